@@ -1,0 +1,29 @@
+import type { Binding, Gap } from "./model.ts";
+import type { Holding, Policy } from "./policy.ts";
+
+/** The gap that hides a resource's objects in a namespace or, without one, anywhere. */
+export function gapOver(policy: Policy, resource: string, namespace?: string): Gap | undefined {
+  return policy.snapshot.gaps.find(
+    (gap) => gap.resource === resource && !(namespace !== undefined && gap.readIn?.includes(namespace)),
+  );
+}
+
+/** The gap in which a binding's absent role may lie. */
+export function gapOverRoleOf(policy: Policy, { roleRef, namespace }: Binding): Gap | undefined {
+  return roleRef.kind === "Role" ? gapOver(policy, "roles", namespace) : gapOver(policy, "clusterroles");
+}
+
+/** The unread lists that could add to what these holdings allow in a namespace or, without one, cluster-wide. */
+export function gapsAffecting(
+  policy: Policy,
+  holdings: readonly Pick<Holding, "binding" | "role">[],
+  namespace: string | undefined,
+): Gap[] {
+  if (policy.snapshot.gaps.length === 0) return [];
+  const gaps = new Set([
+    gapOver(policy, "clusterrolebindings"),
+    namespace === undefined ? undefined : gapOver(policy, "rolebindings", namespace),
+    ...holdings.map(({ binding, role }) => (role ? undefined : gapOverRoleOf(policy, binding))),
+  ]);
+  return [...gaps].filter((gap) => gap !== undefined);
+}

@@ -1,0 +1,55 @@
+import { standingOf, type Origin, type Standing } from "./aggregation.ts";
+import type { BindingKind, ObjectRef, PolicyRule, RoleKind, Source, Subject } from "./model.ts";
+import type { Policy } from "./policy.ts";
+import { refOf, roleRefOf } from "./refs.ts";
+import type { Match } from "./traversal.ts";
+
+/** The role in which a rule is written, and where. */
+export interface RuleOrigin extends ObjectRef<RoleKind> {
+  /** The rule's place in that role's own `rules`, from 0. */
+  readonly index: number;
+  readonly standing: Standing;
+  readonly source?: Source;
+}
+
+/** One reason why a request is allowed: subject → binding → role → feeders → rule. */
+export interface Grant {
+  /** As the binding names it, so it may be a group of the identity that was asked about. */
+  readonly subject: Subject;
+  readonly binding: ObjectRef<BindingKind> & { readonly source?: Source };
+  readonly role: ObjectRef<RoleKind>;
+  /** The ways from `role` to `origin`, shortest first, each ending in `origin`. `[[]]` when they are the same role. */
+  readonly chains: readonly (readonly string[])[];
+  /** Set when there may be more ways than `chains` lists. */
+  readonly moreChains?: boolean;
+  readonly origin: RuleOrigin;
+  readonly rule: PolicyRule;
+}
+
+export function describeOrigin(policy: Policy, { role, index }: Origin): RuleOrigin {
+  const source = role.source && { file: role.source.file, line: role.ruleLines?.[index] ?? role.source.line };
+  return { ...refOf(role), index, standing: standingOf(policy.graph, role), source };
+}
+
+export function grantsOf(policy: Policy, matches: readonly Match[]): Grant[] {
+  const grants: Grant[] = [];
+  for (const { holding, rules } of matches) {
+    const { subject, binding, role } = holding;
+    if (!role) continue;
+    for (const { rule, origins } of rules) {
+      for (const origin of origins) {
+        const { chains, more } = policy.chains(role, origin.role);
+        grants.push({
+          subject,
+          binding: { ...refOf(binding), source: binding.source },
+          role: roleRefOf(binding),
+          chains,
+          moreChains: more || undefined,
+          origin: describeOrigin(policy, origin),
+          rule,
+        });
+      }
+    }
+  }
+  return grants;
+}

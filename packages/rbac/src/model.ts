@@ -1,0 +1,159 @@
+/** The plain data that every source produces. It holds only fields that answers need, so it is safe to share. */
+
+export const RBAC_GROUP = "rbac.authorization.k8s.io";
+
+export interface PolicyRule {
+  readonly apiGroups?: readonly string[];
+  readonly resources?: readonly string[];
+  readonly resourceNames?: readonly string[];
+  readonly nonResourceURLs?: readonly string[];
+  readonly verbs: readonly string[];
+}
+
+/** Keys are users' text: read them with `labelValue`. */
+export type Labels = Readonly<Record<string, string>>;
+
+export type Operator = "In" | "NotIn" | "Exists" | "DoesNotExist";
+
+export interface Requirement {
+  readonly key: string;
+  readonly operator: Operator;
+  readonly values?: readonly string[];
+}
+
+export interface LabelSelector {
+  readonly matchLabels?: Labels;
+  readonly matchExpressions?: readonly Requirement[];
+}
+
+/** A place in a manifest. Lines count from 1. */
+export interface Source {
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface ObjectRef<Kind extends string = string> {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly namespace?: string;
+}
+
+export interface Declared {
+  readonly source?: Source;
+  /** The object that this one was worked out from, such as `ClusterServiceVersion etcd.v1`. */
+  readonly derivedFrom?: string;
+}
+
+export interface RbacMetadata extends Declared {
+  readonly labels?: Labels;
+  /** One of the objects that the API server creates by itself. */
+  readonly builtIn?: boolean;
+  /** Annotated `autoupdate: "false"`, so `kubectl auth reconcile` leaves it alone. */
+  readonly protected?: boolean;
+  /** The label keys of the previous `kubectl apply`, which the next one may remove. */
+  readonly appliedLabels?: readonly string[];
+  /** The findings that the object's author silenced by annotation. */
+  readonly ignore?: readonly string[];
+}
+
+export type RoleKind = "Role" | "ClusterRole";
+
+export interface Role extends ObjectRef<RoleKind>, RbacMetadata {
+  readonly rules: readonly PolicyRule[];
+  /** The line of each of `rules` in `source.file`. */
+  readonly ruleLines?: readonly number[];
+  /** The `clusterRoleSelectors` of an aggregated role. */
+  readonly selectors?: readonly LabelSelector[];
+  /**
+   * What the `rules` of an aggregated role are. `live`: what the cluster enforces now. `exported`: what a cluster once
+   * stored, so they count beside present feeders. Absent: an author's text, which the controller will overwrite.
+   */
+  readonly stored?: "live" | "exported";
+  /** An aggregated role whose manifest spells out `rules: []`. */
+  readonly emptyRulesList?: boolean;
+}
+
+export type SubjectKind = "User" | "Group" | "ServiceAccount";
+
+/** A ServiceAccount always has its namespace; a User or Group never has one. */
+export type Subject = ObjectRef<SubjectKind>;
+
+export type BindingKind = "RoleBinding" | "ClusterRoleBinding";
+
+export interface Binding extends ObjectRef<BindingKind>, RbacMetadata {
+  readonly roleRef: { readonly kind: RoleKind; readonly name: string };
+  readonly subjects: readonly Subject[];
+}
+
+export type RbacObject = Role | Binding;
+
+export interface ServiceAccount extends ObjectRef<"ServiceAccount">, Declared {
+  readonly namespace: string;
+}
+
+export interface Namespace extends ObjectRef<"Namespace">, Declared {
+  /** The level that Pod Security admission enforces there. */
+  readonly podSecurity?: string;
+}
+
+export interface Workload extends ObjectRef, Declared {
+  readonly namespace: string;
+  readonly serviceAccount: string;
+  /** Its pods opt out of the account's token. */
+  readonly noToken?: boolean;
+}
+
+export interface ApiResource {
+  readonly group: string;
+  /** As a rule spells it: `pods`, `pods/log`. */
+  readonly name: string;
+  readonly namespaced: boolean;
+  readonly verbs: readonly string[];
+  readonly kind?: string;
+  readonly shortNames?: readonly string[];
+}
+
+/** A list that a cluster would not give. */
+export interface Gap {
+  /** The plural resource, or `discovery` for a part of the API catalogue. */
+  readonly resource: string;
+  readonly group: string;
+  /** The namespaces in which it was read after all. */
+  readonly readIn?: readonly string[];
+  readonly reason: string;
+}
+
+export type Severity = "error" | "warning" | "note";
+
+/** Something wrong with the input. An `error` left part of it out. Messages never quote values of other kinds. */
+export interface Problem {
+  readonly code: string;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly source?: Source;
+  readonly object?: ObjectRef;
+}
+
+export interface Snapshot {
+  readonly roles: readonly Role[];
+  readonly bindings: readonly Binding[];
+  readonly serviceAccounts: readonly ServiceAccount[];
+  readonly namespaces: readonly Namespace[];
+  readonly workloads: readonly Workload[];
+  readonly resources: readonly ApiResource[];
+  readonly gaps: readonly Gap[];
+  readonly problems: readonly Problem[];
+  /** Read from a cluster: what it lacks, outside its gaps, does not exist. */
+  readonly fromCluster?: boolean;
+}
+
+export const EMPTY_SNAPSHOT: Snapshot = {
+  roles: [],
+  bindings: [],
+  serviceAccounts: [],
+  namespaces: [],
+  workloads: [],
+  resources: [],
+  gaps: [],
+  problems: [],
+};

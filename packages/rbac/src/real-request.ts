@@ -1,0 +1,31 @@
+import type { Catalog } from "./catalog.ts";
+import type { ResourceRequest } from "./rule.ts";
+
+/** Verbs that are checked in the namespace of another object, so a RoleBinding gives them on a cluster-scoped one. */
+const CHECKED_IN_NAMESPACE = new Set(["bind", "use"]);
+const ON_ONE_OBJECT = new Set(["get", "update", "patch", "delete"]);
+
+/**
+ * How far a RoleBinding reaches for this verb and resource. `own-namespace`: only to the Namespace object that it is
+ * in, since a request for the Namespace `x` has the namespace `x`.
+ */
+export function roleBindingReach(
+  catalog: Catalog,
+  { verb, group, resource }: Pick<ResourceRequest, "verb" | "group" | "resource">,
+): "all" | "own-namespace" | "none" {
+  if (group === "" && resource === "namespaces") return ON_ONE_OBJECT.has(verb) ? "own-namespace" : "none";
+  return catalog.isClusterScoped(group, resource) && !CHECKED_IN_NAMESPACE.has(verb) ? "none" : "all";
+}
+
+/** The attributes that the API server would derive from a real request, where they differ from what was asked. */
+export function realRequest(catalog: Catalog, asked: ResourceRequest): ResourceRequest {
+  const name = asked.verb === "deletecollection" ? undefined : asked.name;
+  switch (roleBindingReach(catalog, asked)) {
+    case "all":
+      return { ...asked, name };
+    case "own-namespace":
+      return { ...asked, name, namespace: name };
+    case "none":
+      return { ...asked, name, namespace: undefined };
+  }
+}

@@ -1,0 +1,25 @@
+import { compareText } from "./collections.ts";
+import type { Binding, ObjectRef, RbacObject, Role, RoleKind } from "./model.ts";
+
+export function keyOf({ kind, namespace, name }: ObjectRef): string {
+  return `${kind}/${namespace ?? ""}/${name}`;
+}
+
+/** An object's identity without its content. */
+export function refOf<Kind extends string>({ kind, name, namespace }: ObjectRef<Kind>): ObjectRef<Kind> {
+  return namespace === undefined ? { kind, name } : { kind, name, namespace };
+}
+
+export function roleRefOf({ roleRef, namespace }: Binding): ObjectRef<RoleKind> {
+  return roleRef.kind === "Role" ? { ...roleRef, namespace } : roleRef;
+}
+
+export function isRole(object: RbacObject): object is Role {
+  return object.kind === "Role" || object.kind === "ClusterRole";
+}
+
+export function compareRefs(a: ObjectRef, b: ObjectRef): number {
+  return (
+    compareText(a.kind, b.kind) || compareText(a.namespace ?? "", b.namespace ?? "") || compareText(a.name, b.name)
+  );
+}

@@ -1,0 +1,67 @@
+import { append, compareText, ensure, memoize, unique } from "./collections.ts";
+import { gapOver } from "./gaps.ts";
+import type { Identity } from "./identity.ts";
+import type { ObjectRef, Role, RoleKind } from "./model.ts";
+import type { Holding, Policy } from "./policy.ts";
+import { keyOf, roleRefOf } from "./refs.ts";
+
+/** Namespaces in which RoleBindings give an identity the same permissions. */
+export interface Scope {
+  readonly namespaces: readonly string[];
+  /** The roles that are bound in the first of them. */
+  readonly roles: readonly ObjectRef<RoleKind>[];
+}
+
+/** Beyond this many resources a role is compared by its rules as written, which may fold less but never wrongly. */
+const MAX_TARGETS = 50_000;
+
+const signatures = memoize((_: Policy) => ({ ofRoleSet: new Map<string, number>(), ids: new Map<string, number>() }));
+
+/** The namespaces in which the identity is bound, folded by equal access, the largest fold first. */
+export function scopesOf(policy: Policy, identity: Identity): Scope[] {
+  const byNamespace = new Map<string, Holding[]>();
+  for (const scopes of policy.holdingsByScope(identity)) {
+    for (const [namespace, holdings] of scopes) {
+      if (namespace !== undefined) for (const holding of holdings) append(byNamespace, namespace, holding);
+    }
+  }
+  const { ofRoleSet, ids } = signatures(policy);
+  const folds = new Map<number | string, { namespaces: string[]; roles: ObjectRef<RoleKind>[] }>();
+  for (const namespace of [...byNamespace.keys()].sort(compareText)) {
+    const holdings = byNamespace.get(namespace) ?? [];
+    const roles = unique(holdings.flatMap(({ role }) => role ?? []));
+    const unread =
+      gapOver(policy, "rolebindings", namespace) ??
+      (policy.snapshot.gaps.length > 0 && holdings.some(({ role }) => !role));
+    const id = ensure(ofRoleSet, roles.map(keyOf).sort().join("\n"), () =>
+      ensure(ids, signatureOf(policy, roles), () => ids.size),
+    );
+    const fold = ensure(folds, unread ? namespace : id, () => ({
+      namespaces: [],
+      roles: [...new Map(holdings.map(({ binding }) => [keyOf(roleRefOf(binding)), roleRefOf(binding)])).values()],
+    }));
+    fold.namespaces.push(namespace);
+  }
+  return [...folds.values()].sort((a, b) => b.namespaces.length - a.namespaces.length);
+}
+
+/** Equal for sets of roles that give the same verbs on the same resources, however their rules are cut. */
+function signatureOf(policy: Policy, roles: readonly Role[]): string {
+  const rules = unique(roles.flatMap((role) => policy.rulesOf(role))).map(({ rule }) => rule);
+  const size = rules.reduce((sum, rule) => sum + (rule.apiGroups?.length ?? 0) * (rule.resources?.length ?? 0), 0);
+  if (size > MAX_TARGETS) return JSON.stringify(rules);
+  const verbs = new Map<string, string[]>();
+  for (const { apiGroups = [], resources = [], resourceNames = [], verbs: given } of rules) {
+    const names = resourceNames.length > 0 ? JSON.stringify(resourceNames.toSorted()) : "";
+    for (const group of apiGroups) {
+      for (const resource of resources) {
+        const key = JSON.stringify([group, resource]) + names;
+        verbs.set(key, [...(verbs.get(key) ?? []), ...given]);
+      }
+    }
+  }
+  return [...verbs]
+    .map(([key, given]) => key + JSON.stringify(unique(given).sort()))
+    .sort()
+    .join();
+}

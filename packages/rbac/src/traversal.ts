@@ -1,0 +1,90 @@
+/** The one walk from identities over bindings to rules. Every question about access goes through it. */
+import type { EffectiveRule } from "./aggregation.ts";
+import { append, memoize } from "./collections.ts";
+import type { Identity } from "./identity.ts";
+import type { Role } from "./model.ts";
+import type { Holding, Policy } from "./policy.ts";
+import { allowsSomeName, isUrlRequest, ruleAllows, type Request } from "./rule.ts";
+
+/** A holding and the rules of its role that answer a request. */
+export interface Match {
+  readonly holding: Holding;
+  readonly rules: readonly EffectiveRule[];
+}
+
+export type RuleTest = typeof ruleAllows;
+
+/** Below this many rules, looking at each is quicker than an index. */
+const INDEX_FROM = 12;
+
+interface RuleIndex {
+  readonly byGroup: ReadonlyMap<string, readonly EffectiveRule[]>;
+  readonly anyGroup: readonly EffectiveRule[];
+  readonly urls: readonly EffectiveRule[];
+}
+
+const indexRules = memoize((rules: readonly EffectiveRule[]): RuleIndex => {
+  const byGroup = new Map<string, EffectiveRule[]>();
+  const anyGroup: EffectiveRule[] = [];
+  for (const effective of rules) {
+    const { apiGroups = [] } = effective.rule;
+    if (apiGroups.includes("*")) anyGroup.push(effective);
+    else for (const group of new Set(apiGroups)) append(byGroup, group, effective);
+  }
+  for (const list of byGroup.values()) for (const effective of anyGroup) list.push(effective);
+  return { byGroup, anyGroup, urls: rules.filter(({ rule }) => rule.nonResourceURLs?.length) };
+});
+
+/** The rules of a role that could bear on an API group, or without one on URLs. */
+export function candidateRules(policy: Policy, role: Role, group: string | undefined): readonly EffectiveRule[] {
+  const rules = policy.rulesOf(role);
+  if (rules.length < INDEX_FROM) return rules;
+  const { byGroup, anyGroup, urls } = indexRules(rules);
+  return group === undefined ? urls : (byGroup.get(group) ?? anyGroup);
+}
+
+function candidatesFor(policy: Policy, role: Role | undefined, request: Request): readonly EffectiveRule[] {
+  return role ? candidateRules(policy, role, isUrlRequest(request) ? undefined : request.group) : [];
+}
+
+export function rulesAllowing(
+  policy: Policy,
+  role: Role | undefined,
+  request: Request,
+  test: RuleTest = ruleAllows,
+): EffectiveRule[] {
+  return candidatesFor(policy, role, request).filter(({ rule }) => test(rule, request));
+}
+
+export function roleAllows(policy: Policy, role: Role | undefined, request: Request): boolean {
+  return candidatesFor(policy, role, request).some(({ rule }) => ruleAllows(rule, request));
+}
+
+/** What the identity holds cluster-wide and, if a namespace is given, there. */
+export function holdingsOf(policy: Policy, identity: Identity, namespace: string | undefined): Holding[] {
+  const holdings: Holding[] = [];
+  for (const scopes of policy.holdingsByScope(identity)) {
+    for (const holding of scopes.get(undefined) ?? []) holdings.push(holding);
+    if (namespace !== undefined) for (const holding of scopes.get(namespace) ?? []) holdings.push(holding);
+  }
+  return holdings;
+}
+
+/** Everything that the identity holds, in any scope. */
+export function allHoldingsOf(policy: Policy, identity: Identity): Holding[] {
+  return policy.holdingsByScope(identity).flatMap((scopes) => [...scopes.values()].flat());
+}
+
+export function matchesAmong(
+  policy: Policy,
+  holdings: readonly Holding[],
+  request: Request,
+  test: RuleTest = ruleAllows,
+): Match[] {
+  return holdings
+    .map((holding) => ({ holding, rules: rulesAllowing(policy, holding.role, request, test) }))
+    .filter(({ rules }) => rules.length > 0);
+}
+
+/** A rule test for rules that would allow the request but for their `resourceNames`. */
+export const onlyOtherNames: RuleTest = (rule, request) => allowsSomeName(rule, request) && !ruleAllows(rule, request);
