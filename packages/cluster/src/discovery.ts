@@ -1,0 +1,94 @@
+import { CURRENT_DEFAULTS, defaultsOf, dig } from "@rolegraph/manifests";
+import type { ApiResource, Gap } from "@rolegraph/rbac";
+import type { ApiClient } from "./client.ts";
+import { ClusterError } from "./errors.ts";
+import { hasStatus, listAt, textAt } from "./listing.ts";
+
+const AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
+
+export interface Discovery {
+  readonly resources: readonly ApiResource[];
+  readonly gaps: readonly Gap[];
+}
+
+type Found = ApiResource | Gap;
+
+/** The API catalogue. A group that fails is a gap, filled from Kubernetes' defaults where they know it. */
+export async function discover(client: ApiClient): Promise<Discovery> {
+  const found = (await Promise.all([discoverRoot(client, "/api"), discoverRoot(client, "/apis")])).flat();
+  const gaps = [...new Map(found.filter((each) => "reason" in each).map((gap) => [gap.group, gap])).values()];
+  const failed = new Set(gaps.map(({ group }) => group));
+  const assumed = defaultsOf(CURRENT_DEFAULTS).resources.filter(({ group }) => failed.has(group) || failed.has("*"));
+  const resources = new Map<string, ApiResource>();
+  for (const resource of [...found.filter((each) => "name" in each), ...assumed]) {
+    const key = `${resource.group}/${resource.name}`;
+    if (!resources.has(key)) resources.set(key, resource);
+  }
+  return { resources: [...resources.values()], gaps };
+}
+
+function gapIn(group: string, reason: string): Gap {
+  return { resource: "discovery", group, reason };
+}
+
+async function discoverRoot(client: ApiClient, root: "/api" | "/apis"): Promise<Found[]> {
+  let document: unknown;
+  try {
+    document = await client.get(root, AGGREGATED);
+  } catch (error) {
+    if (!hasStatus(error, 403, 404)) throw error;
+    return [gapIn(root === "/api" ? "" : "*", `status ${error.status ?? ""}`)];
+  }
+  if (dig(document, "items")) return listAt(document, "items").flatMap(fromAggregated);
+
+  // Before Kubernetes 1.30 each version of each group is a request of its own.
+  const versions = listAt(document, "groups").flatMap((group) =>
+    listAt(group, "versions").map((each) => textAt(each, "groupVersion")),
+  );
+  const found = await Promise.all(
+    (root === "/api" ? ["v1"] : versions).map((each) => discoverVersion(client, root, each)),
+  );
+  return found.flat();
+}
+
+function describe(group: string, name: string, namespaced: boolean, entry: unknown, kind?: string): ApiResource {
+  const shortNames = listAt(entry, "shortNames").map(String);
+  const verbs = listAt(entry, "verbs").map(String);
+  return { group, name, namespaced, verbs, kind, shortNames: shortNames.length > 0 ? shortNames : undefined };
+}
+
+function fromAggregated(item: unknown): Found[] {
+  const group = textAt(item, "metadata", "name");
+  return listAt(item, "versions").flatMap((version): Found[] => {
+    if (textAt(version, "freshness") === "Stale") return [gapIn(group, "its API service is unavailable")];
+    return listAt(version, "resources").flatMap((resource) => {
+      const [name, namespaced] = [textAt(resource, "resource"), textAt(resource, "scope") === "Namespaced"];
+      return [
+        describe(group, name, namespaced, resource, textAt(resource, "responseKind", "kind")),
+        ...listAt(resource, "subresources").map((each) =>
+          describe(group, `${name}/${textAt(each, "subresource")}`, namespaced, each),
+        ),
+      ];
+    });
+  });
+}
+
+async function discoverVersion(client: ApiClient, root: string, groupVersion: string): Promise<Found[]> {
+  const group = groupVersion.slice(0, Math.max(groupVersion.indexOf("/"), 0));
+  try {
+    const document = await client.get(`${root}/${groupVersion.split("/").map(encodeURIComponent).join("/")}`);
+    return listAt(document, "resources").map((entry) => {
+      const name = textAt(entry, "name");
+      return describe(
+        group,
+        name,
+        dig(entry, "namespaced") === true,
+        entry,
+        name.includes("/") ? undefined : textAt(entry, "kind"),
+      );
+    });
+  } catch (error) {
+    if (!(error instanceof ClusterError)) throw error;
+    return [gapIn(group, error.status === undefined ? "it did not answer" : `status ${error.status}`)];
+  }
+}

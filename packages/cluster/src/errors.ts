@@ -1,0 +1,54 @@
+/** Why a cluster gave no answer, in words that are safe to show: they never hold a credential. */
+export class ClusterError extends Error {
+  /** What the user can do about it. */
+  readonly hint: string;
+  /** The API server's status code, if it answered. */
+  readonly status: number | undefined;
+
+  constructor(message: string, hint: string, status?: number) {
+    super(message);
+    this.hint = hint;
+    this.status = status;
+  }
+}
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : "unknown error";
+}
+
+const NETWORK_CAUSES = new Map([
+  ["ECONNREFUSED", "the connection was refused"],
+  ["ECONNRESET", "the connection was dropped"],
+  ["ENOTFOUND", "its name was not found"],
+  ["EAI_AGAIN", "its name could not be looked up"],
+  ["ETIMEDOUT", "it did not answer in time"],
+  ["EHOSTUNREACH", "there is no route to it"],
+  ["ENETUNREACH", "there is no route to it"],
+]);
+
+export function connectionError(server: string, error: unknown): ClusterError {
+  if (error instanceof ClusterError) return error;
+  const code = codeOf(error);
+  if (/CERT|SSL|TLS|SIGNATURE|EPROTO/.test(code)) {
+    return new ClusterError(
+      `The secure connection to ${server} failed (${code}).`,
+      "Check certificate-authority, tls-server-name and the client certificate in the kubeconfig.",
+    );
+  }
+  return new ClusterError(
+    `Cannot reach ${server}: ${NETWORK_CAUSES.get(code) ?? `the connection failed (${code})`}.`,
+    "Check that the cluster is running, and your VPN or proxy. kubectl version should fail in the same way.",
+  );
+}
+
+export function statusError(server: string, status: number, message: string | undefined): ClusterError {
+  if (status === 401) {
+    return new ClusterError(
+      `${server} refused the credentials.`,
+      "Sign in again, or renew the token in the kubeconfig.",
+      status,
+    );
+  }
+  const hint = status === 403 ? "Ask a cluster administrator for that permission." : "Try again in a moment.";
+  return new ClusterError(message ?? `${server} answered with status ${status}.`, hint, status);
+}

@@ -1,0 +1,96 @@
+import { dig, isRecord, readLiveObject, type Part } from "@rolegraph/manifests";
+import type { Gap } from "@rolegraph/rbac";
+import type { ApiClient } from "./client.ts";
+import { acceptOf, pathOf, type Collection } from "./collections.ts";
+import { ClusterError } from "./errors.ts";
+
+const PAGE_SIZE = 2000;
+/** After this many expired continue tokens, the list is asked for in one piece. */
+const PAGED_ATTEMPTS = 3;
+
+/** A collection in one namespace or in all, as of one resource version. */
+export interface Listing {
+  readonly namespace: string | undefined;
+  readonly items: Map<string, readonly Part[]>;
+  resourceVersion: string;
+}
+
+/** As much of a collection as the user may read. */
+export interface Readable {
+  readonly listings: readonly Listing[];
+  readonly gap?: Gap;
+}
+
+export function textAt(value: unknown, ...keys: readonly string[]): string {
+  const found = dig(value, ...keys);
+  return typeof found === "string" ? found : "";
+}
+
+export function listAt(value: unknown, ...keys: readonly string[]): readonly unknown[] {
+  const found = dig(value, ...keys);
+  return Array.isArray(found) ? found : [];
+}
+
+export function keyOfItem(item: unknown): string {
+  return `${textAt(item, "metadata", "namespace")}/${textAt(item, "metadata", "name")}`;
+}
+
+export function partsOf({ group, kind }: Collection, item: unknown): Part[] {
+  return isRecord(item) ? readLiveObject(group, kind, item) : [];
+}
+
+export function hasStatus(error: unknown, ...statuses: readonly number[]): error is ClusterError {
+  return error instanceof ClusterError && error.status !== undefined && statuses.includes(error.status);
+}
+
+export async function list(client: ApiClient, collection: Collection, namespace: string | undefined): Promise<Listing> {
+  for (let attempt = 1; ; attempt++) {
+    const limit = attempt > PAGED_ATTEMPTS ? 0 : PAGE_SIZE;
+    const fetchPage = (token: string): Promise<unknown> =>
+      client.get(
+        `${pathOf(collection, namespace)}?limit=${limit}&continue=${encodeURIComponent(token)}`,
+        acceptOf(collection, "List"),
+      );
+    try {
+      const items = new Map<string, readonly Part[]>();
+      for (let page = await fetchPage(""); ;) {
+        if (dig(page, "items") === undefined) {
+          throw new ClusterError(
+            `The server's answer for ${collection.resource} is no list.`,
+            "Check the server address in the kubeconfig.",
+          );
+        }
+        for (const item of listAt(page, "items")) items.set(keyOfItem(item), partsOf(collection, item));
+        const token = textAt(page, "metadata", "continue");
+        if (token === "") return { namespace, items, resourceVersion: textAt(page, "metadata", "resourceVersion") };
+        page = await fetchPage(token);
+      }
+    } catch (error) {
+      if (!hasStatus(error, 410) || limit === 0) throw error;
+    }
+  }
+}
+
+/** The whole collection or, if that is forbidden, its part in those of `namespaces` that are not. */
+export async function listReadable(
+  client: ApiClient,
+  collection: Collection,
+  namespaces: readonly string[],
+): Promise<Readable> {
+  const attempt = (namespace: string | undefined): Promise<Listing | ClusterError> =>
+    list(client, collection, namespace).catch((error: unknown) => {
+      if (hasStatus(error, 403, 404)) return error;
+      throw error;
+    });
+  const whole = await attempt(undefined);
+  if (!(whole instanceof ClusterError)) return { listings: [whole] };
+
+  const parts = collection.namespaced ? await Promise.all(namespaces.map(attempt)) : [];
+  const listings = parts.flatMap((part) => (part instanceof ClusterError ? [] : part));
+  const readIn = listings.flatMap(({ namespace }) => namespace ?? []);
+  const reason =
+    whole.status === 403
+      ? `listing them ${collection.namespaced ? "in all namespaces " : ""}is forbidden`
+      : "the server does not serve them";
+  return { listings, gap: { group: collection.group, resource: collection.resource, readIn, reason } };
+}

@@ -1,0 +1,42 @@
+import { snapshotOf, type Part } from "@rolegraph/manifests";
+import type { Snapshot } from "@rolegraph/rbac";
+import { ApiClient } from "./client.ts";
+import { ALL_COLLECTIONS, RBAC_COLLECTIONS } from "./collections.ts";
+import { discover, type Discovery } from "./discovery.ts";
+import type { Context } from "./kubeconfig.ts";
+import { listReadable, type Readable } from "./listing.ts";
+
+export interface ClusterOptions {
+  /** Where to read if listing in all namespaces is forbidden. By default the context's namespace. */
+  readonly namespaces?: readonly string[];
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+export function assemble(readables: readonly Readable[], discovery: Discovery): Snapshot {
+  const parts: Part[] = [];
+  for (const { items } of readables.flatMap(({ listings }) => listings)) {
+    for (const each of items.values()) parts.push(...each);
+  }
+  const gaps = [...readables.flatMap(({ gap }) => gap ?? []), ...discovery.gaps];
+  return { ...snapshotOf(parts), resources: discovery.resources, gaps, fromCluster: true };
+}
+
+/** Reads a cluster once. `rbac` leaves out accounts, namespaces and workloads, which no decision depends on. */
+export async function loadSnapshot(
+  context: Context,
+  extent: "rbac" | "all",
+  options: ClusterOptions = {},
+): Promise<Snapshot> {
+  const abort = new AbortController();
+  const client = new ApiClient(context, { env: options.env, signal: abort.signal });
+  const collections = extent === "rbac" ? RBAC_COLLECTIONS : ALL_COLLECTIONS;
+  try {
+    const [discovery, ...readables] = await Promise.all([
+      discover(client),
+      ...collections.map((collection) => listReadable(client, collection, options.namespaces ?? [context.namespace])),
+    ]);
+    return assemble(readables, discovery);
+  } finally {
+    abort.abort();
+  }
+}

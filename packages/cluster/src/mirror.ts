@@ -1,0 +1,99 @@
+import type { Snapshot } from "@rolegraph/rbac";
+import { ApiClient } from "./client.ts";
+import { ALL_COLLECTIONS } from "./collections.ts";
+import { discover, type Discovery } from "./discovery.ts";
+import type { ClusterError } from "./errors.ts";
+import { Feed, pause, type FeedHost, type Timing } from "./feed.ts";
+import type { Context } from "./kubeconfig.ts";
+import { listReadable } from "./listing.ts";
+import { assemble, type ClusterOptions } from "./load.ts";
+
+const TIMING: Timing = { retryMs: 3000, pollMs: 30_000 };
+
+export interface MirrorOptions extends ClusterOptions {
+  readonly timing?: Timing;
+  /** Called after each change of the snapshot or of the mirror's health. */
+  readonly onChange?: () => void;
+}
+
+export interface Health {
+  /** Set while the data may be behind the cluster. */
+  readonly stale?: { readonly since: Date; readonly error: ClusterError };
+  /** Some lists may not be watched, so their changes arrive late. */
+  readonly polled: boolean;
+}
+
+/** A cluster's snapshot, kept current by watches until it is closed. */
+export class Mirror {
+  readonly client: ApiClient;
+  private readonly abort = new AbortController();
+  private readonly host: FeedHost;
+  private feeds: readonly Feed[] = [];
+  private discovery: Discovery = { resources: [], gaps: [] };
+  private assembled?: Snapshot;
+  private staleSince?: Date;
+
+  private constructor(context: Context, { env, namespaces, timing = TIMING, onChange }: MirrorOptions) {
+    const { signal } = this.abort;
+    this.client = new ApiClient(context, { env, signal });
+    const changed: FeedHost["changed"] = (what) => {
+      if (what === "data") this.assembled = undefined;
+      this.staleSince = this.failure() && (this.staleSince ?? new Date());
+      if (!signal.aborted) onChange?.();
+    };
+    this.host = { client: this.client, signal, timing, changed, namespaces: namespaces ?? [context.namespace] };
+  }
+
+  /** Resolves once everything that is readable has been listed. */
+  static async open(context: Context, options: MirrorOptions = {}): Promise<Mirror> {
+    const mirror = new Mirror(context, options);
+    const { client, host } = mirror;
+    try {
+      const feeds = ALL_COLLECTIONS.map(
+        async (each) => new Feed(each, await listReadable(client, each, host.namespaces), host),
+      );
+      [mirror.discovery, mirror.feeds] = await Promise.all([discover(client), Promise.all(feeds)]);
+    } catch (error) {
+      mirror.close();
+      throw error;
+    }
+    for (const feed of mirror.feeds) void feed.run();
+    void mirror.followDiscovery();
+    return mirror;
+  }
+
+  /** The same object until something in it changes. */
+  snapshot(): Snapshot {
+    return (this.assembled ??= assemble(
+      this.feeds.map(({ readable }) => readable),
+      this.discovery,
+    ));
+  }
+
+  health(): Health {
+    const error = this.failure();
+    return {
+      stale: error && this.staleSince && { since: this.staleSince, error },
+      polled: this.feeds.some(({ polled }) => polled),
+    };
+  }
+
+  close(): void {
+    this.abort.abort();
+  }
+
+  private failure(): ClusterError | undefined {
+    return this.feeds.flatMap(({ failures }) => [...failures.values()])[0];
+  }
+
+  private async followDiscovery(): Promise<void> {
+    const { signal, timing } = this.host;
+    for (await pause(timing.pollMs, signal); !signal.aborted; await pause(timing.pollMs, signal)) {
+      // While the cluster is unreachable the feeds say so, and the catalogue stays as it was.
+      const fresh = await discover(this.client).catch(() => this.discovery);
+      if (JSON.stringify(fresh) === JSON.stringify(this.discovery)) continue;
+      this.discovery = fresh;
+      this.host.changed("data");
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import { dig } from "@rolegraph/manifests";
+import { isUrlRequest, type Identity, type Request } from "@rolegraph/rbac";
+import type { ApiClient } from "./client.ts";
+import { listAt, textAt } from "./listing.ts";
+
+export interface Review {
+  readonly allowed: boolean;
+  /** An authorizer refused outright, so later ones were not asked. */
+  readonly denied: boolean;
+  readonly reason: string;
+}
+
+/** Who the API server takes the kubeconfig's user for. */
+export async function whoAmI(client: ApiClient): Promise<Identity> {
+  const review = await client.review("self", { apiVersion: "authentication.k8s.io/v1", kind: "SelfSubjectReview" });
+  const user = dig(review, "status", "userInfo");
+  return { user: textAt(user, "username"), groups: listAt(user, "groups").map(String) };
+}
+
+/** The verdict of all of the API server's authorizers together. */
+export async function reviewAccess(client: ApiClient, identity: Identity, request: Request): Promise<Review> {
+  const attributes = isUrlRequest(request) ? { nonResourceAttributes: request } : { resourceAttributes: request };
+  const spec = { ...identity, ...attributes };
+  const status = dig(
+    await client.review("access", { apiVersion: "authorization.k8s.io/v1", kind: "SubjectAccessReview", spec }),
+    "status",
+  );
+  return {
+    allowed: dig(status, "allowed") === true,
+    denied: dig(status, "denied") === true,
+    reason: textAt(status, "reason"),
+  };
+}

@@ -1,0 +1,16 @@
+const MIB = 1024 * 1024;
+
+/** Each is far above real use. They exist so that hostile or mistaken input is refused quickly. */
+export const LIMITS = {
+  /** All files of one run together. */
+  fileBytes: 256 * MIB,
+  /** All text in the browser together, and what a link inflates to. */
+  browserBytes: 64 * MIB,
+  nesting: 100,
+  /** The values that YAML aliases may add to one document. */
+  aliasedValues: 1_000_000,
+} as const;
+
+export function formatMebibytes(bytes: number): string {
+  return `${Math.ceil(bytes / MIB)} MiB`;
+}

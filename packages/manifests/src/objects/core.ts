@@ -1,0 +1,79 @@
+import { labelValue, STANDARD_VERBS, type ApiResource, type Workload } from "@rolegraph/rbac";
+import type { Fields } from "./fields.ts";
+import { readName, readNamespace } from "./metadata.ts";
+import { dnsLabel, dnsSubdomain } from "./names.ts";
+import type { ObjectReader } from "./reading.ts";
+
+export const readServiceAccount: ObjectReader = (object, reading) => {
+  const metadata = object.child("metadata");
+  const [name, namespace] = [readName(metadata, reading, dnsSubdomain), readNamespace(metadata, reading)];
+  return [{ account: { kind: "ServiceAccount", name, namespace, source: reading.sourceAt([]) } }];
+};
+
+export const readNamespaceObject: ObjectReader = (object, reading) => {
+  const metadata = object.child("metadata");
+  const podSecurity = labelValue(metadata.stringMap("labels"), "pod-security.kubernetes.io/enforce");
+  const name = readName(metadata, reading, dnsLabel);
+  return [{ namespace: { kind: "Namespace", name, podSecurity, source: reading.sourceAt([]) } }];
+};
+
+/** The only two things that are taken from a pod's spec. */
+export function accountOfPod(spec: Fields): Pick<Workload, "serviceAccount" | "noToken"> {
+  return {
+    serviceAccount: spec.string("serviceAccountName") || spec.string("serviceAccount") || "default",
+    noToken: spec.raw.automountServiceAccountToken === false || undefined,
+  };
+}
+
+/** A controller of one of these kinds is listed itself, so what it owns would only repeat it. */
+const LISTED_OWNERS = new Set([
+  "Deployment",
+  "StatefulSet",
+  "DaemonSet",
+  "ReplicaSet",
+  "ReplicationController",
+  "Job",
+  "CronJob",
+]);
+
+/** A reader for a kind that holds a pod's spec under `path`. */
+export function workloadReader(...path: readonly string[]): ObjectReader {
+  return (object, reading) => {
+    const metadata = object.child("metadata");
+    const owned = metadata.children("ownerReferences").some((owner) => LISTED_OWNERS.has(owner.string("kind")));
+    if (reading.live && owned) return [];
+    const workload: Workload = {
+      kind: reading.kind,
+      name: readName(metadata, reading, dnsSubdomain),
+      namespace: readNamespace(metadata, reading),
+      ...accountOfPod(path.reduce((fields, key) => fields.child(key), object)),
+      source: reading.sourceAt([]),
+    };
+    return [{ workload }];
+  };
+}
+
+export const readCustomResourceDefinition: ObjectReader = (object) => {
+  const spec = object.child("spec");
+  const names = spec.child("names");
+  const [group, name] = [spec.string("group"), names.string("plural")];
+  if (group === "") spec.refuse("group", "is required");
+  if (name === "") names.refuse("plural", "is required");
+  const namespaced = spec.string("scope") !== "Cluster";
+  const holders = [spec, ...spec.children("versions")];
+  const subresources = ["status", "scale"].filter((each) =>
+    holders.some((holder) => holder.child("subresources").has(each)),
+  );
+  const resources: ApiResource[] = [
+    {
+      group,
+      name,
+      namespaced,
+      verbs: STANDARD_VERBS,
+      kind: names.string("kind"),
+      shortNames: names.strings("shortNames"),
+    },
+    ...subresources.map((each) => ({ group, name: `${name}/${each}`, namespaced, verbs: ["get", "patch", "update"] })),
+  ];
+  return resources.map((resource) => ({ resource }));
+};

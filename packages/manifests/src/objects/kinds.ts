@@ -1,0 +1,45 @@
+import { RBAC_GROUP } from "@rolegraph/rbac";
+import { readCustomResourceDefinition, readNamespaceObject, readServiceAccount, workloadReader } from "./core.ts";
+import { Fields } from "./fields.ts";
+import { readClusterServiceVersion } from "./olm.ts";
+import { readOpenShiftBinding, readOpenShiftRole } from "./openshift-rbac.ts";
+import { readBinding, readRole } from "./rbac.ts";
+import type { ObjectReader, Part } from "./reading.ts";
+
+export const RBAC_KINDS: readonly string[] = ["ClusterRole", "Role", "ClusterRoleBinding", "RoleBinding"];
+
+const POD_TEMPLATE = ["spec", "template", "spec"];
+
+/** API groups, kinds, and their reader. OpenShift 3 served its own kinds without a group as well. */
+const TABLE: readonly [readonly string[], readonly string[], ObjectReader][] = [
+  [[RBAC_GROUP], ["Role", "ClusterRole"], readRole],
+  [[RBAC_GROUP], ["RoleBinding", "ClusterRoleBinding"], readBinding],
+  [["authorization.openshift.io", ""], ["Role", "ClusterRole"], readOpenShiftRole],
+  [["authorization.openshift.io", ""], ["RoleBinding", "ClusterRoleBinding"], readOpenShiftBinding],
+  [[""], ["ServiceAccount"], readServiceAccount],
+  [[""], ["Namespace"], readNamespaceObject],
+  [[""], ["Pod"], workloadReader("spec")],
+  [[""], ["ReplicationController"], workloadReader(...POD_TEMPLATE)],
+  [["apps", "extensions"], ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"], workloadReader(...POD_TEMPLATE)],
+  [["batch"], ["Job"], workloadReader(...POD_TEMPLATE)],
+  [["batch"], ["CronJob"], workloadReader("spec", "jobTemplate", ...POD_TEMPLATE)],
+  [["apps.openshift.io", ""], ["DeploymentConfig"], workloadReader(...POD_TEMPLATE)],
+  [["apiextensions.k8s.io"], ["CustomResourceDefinition"], readCustomResourceDefinition],
+  [["operators.coreos.com"], ["ClusterServiceVersion"], readClusterServiceVersion],
+];
+
+const READERS = new Map(
+  TABLE.flatMap(([groups, kinds, reader]) =>
+    groups.flatMap((group) => kinds.map((kind) => [`${group}/${kind}`, reader])),
+  ),
+);
+
+export function readerOf(group: string, kind: string): ObjectReader | undefined {
+  return READERS.get(`${group}/${kind}`);
+}
+
+/** What an item of an API server's list adds to a snapshot. Everything else in it is dropped. */
+export function readLiveObject(group: string, kind: string, item: Readonly<Record<string, unknown>>): Part[] {
+  const reading = { kind, version: "v1", defaultNamespace: "default", live: true, sourceAt: () => undefined };
+  return readerOf(group, kind)?.(new Fields(item), reading) ?? [];
+}

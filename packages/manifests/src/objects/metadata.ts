@@ -1,0 +1,92 @@
+import { labelValue, type Labels, type RbacMetadata } from "@rolegraph/rbac";
+import { dig, isRecord } from "../text/document.ts";
+import type { Fields } from "./fields.ts";
+import { dnsLabel, labelKey, labelValueRule, pathSegment, type NameRule } from "./names.ts";
+import { validate, type Reading } from "./reading.ts";
+
+export const IGNORE_ANNOTATION = "rolegraph/ignore";
+export const AUTOUPDATE_ANNOTATION = "rbac.authorization.kubernetes.io/autoupdate";
+const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
+const MAX_ANNOTATION_BYTES = 256 * 1024;
+
+const METADATA_FIELDS = [
+  ...["name", "namespace", "labels", "annotations", "generateName", "uid", "resourceVersion", "generation"],
+  ...["creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink"],
+  ...["ownerReferences", "finalizers", "managedFields"],
+];
+
+export function readName(metadata: Fields, reading: Reading, rule: NameRule): string {
+  const name = metadata.string("name");
+  if (name !== "") {
+    validate(reading, rule, name, metadata, "name");
+    return name;
+  }
+  const prefix = metadata.string("generateName");
+  if (prefix === "") metadata.refuse("name", "is required");
+  // The line stands in for the server's random suffix, and keeps two such objects apart.
+  const generated = `${prefix}generated-${reading.sourceAt(metadata.path)?.line ?? 0}`;
+  validate(reading, rule, `${prefix}x`, metadata, "generateName");
+  return generated;
+}
+
+export function readNamespace(metadata: Fields, reading: Reading): string {
+  const namespace = metadata.string("namespace");
+  if (namespace === "") return reading.defaultNamespace;
+  validate(reading, dnsLabel, namespace, metadata, "namespace");
+  return namespace;
+}
+
+export function readLabels(parent: Fields, key: string, reading: Reading): Labels | undefined {
+  const labels = parent.stringMap(key);
+  for (const [name, value] of Object.entries(labels ?? {})) {
+    validate(reading, labelKey, name, parent, key, name);
+    validate(reading, labelValueRule, value, parent, key, name);
+  }
+  return labels;
+}
+
+/** Of the annotations, only the few that change an answer are kept. */
+export function readRbacMetadata(
+  object: Fields,
+  reading: Reading,
+): RbacMetadata & { name: string; namespace?: string } {
+  const metadata = object.child("metadata").only(METADATA_FIELDS);
+  const name = readName(metadata, reading, pathSegment);
+  const namespace = reading.kind.startsWith("Cluster") ? undefined : readNamespace(metadata, reading);
+  const labels = readLabels(metadata, "labels", reading);
+  const annotations = readAnnotations(metadata, reading);
+  return {
+    name,
+    namespace,
+    labels,
+    source: reading.sourceAt([]),
+    builtIn: labelValue(labels, "kubernetes.io/bootstrapping") === "rbac-defaults" || undefined,
+    protected: labelValue(annotations, AUTOUPDATE_ANNOTATION) === "false" || undefined,
+    appliedLabels: appliedLabelKeys(labelValue(annotations, LAST_APPLIED_ANNOTATION)),
+    ignore: labelValue(annotations, IGNORE_ANNOTATION)
+      ?.split(/[\s,]+/)
+      .filter(Boolean),
+  };
+}
+
+function readAnnotations(metadata: Fields, reading: Reading): Labels | undefined {
+  const annotations = metadata.stringMap("annotations");
+  if (!annotations || reading.live) return annotations;
+  const entries = Object.entries(annotations);
+  for (const [key] of entries) validate(reading, labelKey, key.toLowerCase(), metadata, "annotations", key);
+  if (new TextEncoder().encode(entries.flat().join("")).length > MAX_ANNOTATION_BYTES) {
+    metadata.refuse("annotations", "may hold at most 256 KiB");
+  }
+  return annotations;
+}
+
+function appliedLabelKeys(lastApplied: string | undefined): string[] | undefined {
+  if (!lastApplied?.includes('"labels"')) return undefined;
+  try {
+    const labels = dig(JSON.parse(lastApplied), "metadata", "labels");
+    return isRecord(labels) ? Object.keys(labels) : undefined;
+  } catch {
+    // kubectl cannot use a damaged annotation either.
+    return undefined;
+  }
+}

@@ -1,0 +1,53 @@
+/** OpenShift's own RBAC kinds, converted as its API server converts them to Kubernetes'. */
+import { subjectOfUser } from "@rolegraph/rbac";
+import { Fields } from "./fields.ts";
+import { readBinding, readRole } from "./rbac.ts";
+import type { ObjectReader } from "./reading.ts";
+
+function convertRule(rule: Fields): Record<string, unknown>[] {
+  const { attributeRestrictions, nonResourceURLs, ...rest } = rule.raw;
+  // OpenShift drops a rule with restrictions rather than widen it.
+  if (attributeRestrictions !== undefined && attributeRestrictions !== null) return [];
+  const resources = rule.strings("resources");
+  const urls = rule.strings("nonResourceURLs") ? [{ verbs: rest.verbs, nonResourceURLs }] : [];
+  if (!resources && urls.length > 0) return urls;
+  const everything =
+    resources?.join() === "*" && rule.strings("verbs")?.join() === "*" && !rule.strings("resourceNames");
+  return [{ ...rest, apiGroups: rule.strings("apiGroups") ?? [everything ? "*" : ""] }, ...urls];
+}
+
+export const readOpenShiftRole: ObjectReader = (object, reading) => {
+  const converted = object
+    .children("rules")
+    .flatMap((rule, index) => convertRule(rule).map((each) => ({ each, index })));
+  const raw = { ...object.raw, rules: converted.map(({ each }) => each) };
+  return readRole(new Fields(raw, object.path, object.unknown), {
+    ...reading,
+    sourceAt: ([key, index, ...rest]) => {
+      if (key === undefined || index === undefined) return reading.sourceAt(key === undefined ? [] : [key]);
+      return reading.sourceAt([key, key === "rules" ? (converted[Number(index)]?.index ?? index) : index, ...rest]);
+    },
+  });
+};
+
+export const readOpenShiftBinding: ObjectReader = (object, reading) => {
+  const roleRef = object.child("roleRef");
+  // The old lists of names, where present, replace `subjects`.
+  const subjects =
+    object.has("userNames") || object.has("groupNames")
+      ? [
+          ...(object.strings("userNames") ?? []).map(subjectOfUser),
+          ...(object.strings("groupNames") ?? []).map((name) => ({ kind: "Group", name })),
+        ]
+      : object.children("subjects").map((subject) => ({
+          kind: subject.string("kind").replace(/^System/, ""),
+          name: subject.raw.name,
+          namespace: subject.raw.namespace,
+        }));
+  const raw = {
+    ...Object.fromEntries(Object.entries(object.raw).filter(([key]) => key !== "userNames" && key !== "groupNames")),
+    roleRef: { kind: roleRef.string("namespace") === "" ? "ClusterRole" : "Role", name: roleRef.raw.name },
+    subjects,
+  };
+  return readBinding(new Fields(raw, object.path, object.unknown), reading);
+};

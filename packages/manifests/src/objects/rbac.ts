@@ -1,0 +1,138 @@
+import {
+  AUTHENTICATED,
+  RBAC_GROUP,
+  type Binding,
+  type LabelSelector,
+  type PolicyRule,
+  type Requirement,
+  type Role,
+  type Subject,
+} from "@rolegraph/rbac";
+import type { Fields } from "./fields.ts";
+import { readLabels, readRbacMetadata } from "./metadata.ts";
+import { dnsSubdomain, labelKey, labelValueRule, pathSegment } from "./names.ts";
+import { validate, type ObjectReader, type Reading } from "./reading.ts";
+
+const TOP_FIELDS = ["apiVersion", "kind", "metadata"];
+const ROLE_FIELDS = [...TOP_FIELDS, "rules"];
+const CLUSTER_ROLE_FIELDS = [...ROLE_FIELDS, "aggregationRule"];
+const BINDING_FIELDS = [...TOP_FIELDS, "roleRef", "subjects"];
+const RULE_FIELDS = ["apiGroups", "resources", "resourceNames", "nonResourceURLs", "verbs"];
+const ROLE_REF_FIELDS = ["apiGroup", "kind", "name"];
+const SUBJECT_FIELDS = ["kind", "name", "namespace", "apiGroup"];
+const ALPHA_SUBJECT_FIELDS = [...SUBJECT_FIELDS, "apiVersion"];
+
+export function readRule(fields: Fields, namespaced: boolean): PolicyRule {
+  fields.only(RULE_FIELDS);
+  const verbs = fields.strings("verbs") ?? fields.refuse("verbs", "must list at least one verb");
+  const [apiGroups, resources] = [fields.strings("apiGroups"), fields.strings("resources")];
+  const [resourceNames, nonResourceURLs] = [fields.strings("resourceNames"), fields.strings("nonResourceURLs")];
+  if (nonResourceURLs) {
+    if (namespaced) fields.refuse("nonResourceURLs", "belong in a ClusterRole: a Role cannot hold URLs");
+    if (apiGroups ?? resources ?? resourceNames) {
+      fields.refuse("nonResourceURLs", "cannot share a rule with apiGroups, resources or resourceNames");
+    }
+    return { nonResourceURLs, verbs };
+  }
+  if (!apiGroups) fields.refuse("apiGroups", 'must list at least one API group; the core group is ""');
+  if (!resources) fields.refuse("resources", "must list at least one resource");
+  return resourceNames ? { apiGroups, resources, resourceNames, verbs } : { apiGroups, resources, verbs };
+}
+
+export function linesOf(rules: readonly Fields[], reading: Reading): number[] | undefined {
+  return reading.live ? undefined : rules.map(({ path }) => reading.sourceAt(path)?.line ?? 1);
+}
+
+function readRequirement(fields: Fields, reading: Reading): Requirement {
+  fields.only(["key", "operator", "values"]);
+  const [key, operator, values] = [fields.string("key"), fields.string("operator"), fields.strings("values")];
+  if (operator === "In" || operator === "NotIn") {
+    if (!values) fields.refuse("values", `must list at least one value for the operator ${operator}`);
+  } else if (operator === "Exists" || operator === "DoesNotExist") {
+    if (values) fields.refuse("values", `must be empty for the operator ${operator}`);
+  } else return fields.refuse("operator", "must be In, NotIn, Exists or DoesNotExist");
+  validate(reading, labelKey, key, fields, "key");
+  values?.forEach((value, index) => validate(reading, labelValueRule, value, fields, "values", index));
+  return { key, operator, values };
+}
+
+function readSelectors(object: Fields, reading: Reading): LabelSelector[] | undefined {
+  if (reading.kind !== "ClusterRole" || !object.has("aggregationRule")) return undefined;
+  const aggregationRule = object.child("aggregationRule").only(["clusterRoleSelectors"]);
+  const selectors = aggregationRule.children("clusterRoleSelectors");
+  if (selectors.length === 0) aggregationRule.refuse("clusterRoleSelectors", "must list at least one selector");
+  return selectors.map((selector) => {
+    selector.only(["matchLabels", "matchExpressions"]);
+    const expressions = selector.children("matchExpressions").map((each) => readRequirement(each, reading));
+    return {
+      matchLabels: readLabels(selector, "matchLabels", reading),
+      matchExpressions: expressions.length > 0 ? expressions : undefined,
+    };
+  });
+}
+
+export const readRole: ObjectReader = (object, reading) => {
+  const kind = reading.kind === "Role" ? "Role" : "ClusterRole";
+  object.only(kind === "Role" ? ROLE_FIELDS : CLUSTER_ROLE_FIELDS);
+  const metadata = readRbacMetadata(object, reading);
+  const rules = object.children("rules");
+  const role: Role = {
+    kind,
+    ...metadata,
+    rules: rules.map((rule) => readRule(rule, kind === "Role")),
+    ruleLines: linesOf(rules, reading),
+  };
+  const selectors = readSelectors(object, reading);
+  if (!selectors) return [{ rbac: role }];
+  const stored = reading.live ? "live" : object.child("metadata").has("uid") ? "exported" : undefined;
+  const emptyRulesList = (!stored && object.has("rules") && rules.length === 0) || undefined;
+  return [{ rbac: { ...role, selectors, stored, emptyRulesList } }];
+};
+
+function readRoleRef(fields: Fields, reading: Reading): Binding["roleRef"] {
+  fields.only(ROLE_REF_FIELDS);
+  const [apiGroup, kind, name] = [fields.string("apiGroup"), fields.string("kind"), fields.string("name")];
+  if (apiGroup !== "" && apiGroup !== RBAC_GROUP) fields.refuse("apiGroup", `must be ${RBAC_GROUP}`);
+  const namespaced = reading.kind === "RoleBinding";
+  if (kind !== "ClusterRole" && !(namespaced && kind === "Role")) {
+    return fields.refuse(
+      "kind",
+      namespaced ? "must be Role or ClusterRole" : "must be ClusterRole in a ClusterRoleBinding",
+    );
+  }
+  if (name === "") fields.refuse("name", "is required");
+  validate(reading, pathSegment, name, fields, "name");
+  return { kind, name };
+}
+
+function readSubject(fields: Fields, reading: Reading, bindingNamespace: string | undefined): Subject {
+  const alpha = reading.version === "v1alpha1";
+  fields.only(alpha ? ALPHA_SUBJECT_FIELDS : SUBJECT_FIELDS);
+  const [kind, name] = [fields.string("kind"), fields.string("name")];
+  const [apiGroup, ownNamespace] = [fields.string("apiGroup"), fields.string("namespace")];
+  if (name === "") fields.refuse("name", "is required");
+  if (kind === "User" || kind === "Group") {
+    if (apiGroup !== "" && apiGroup !== RBAC_GROUP) fields.refuse("apiGroup", `must be ${RBAC_GROUP} for a ${kind}`);
+    // In v1alpha1 alone, the user "*" meant everyone who is signed in.
+    return alpha && kind === "User" && name === "*" ? { kind: "Group", name: AUTHENTICATED } : { kind, name };
+  }
+  if (kind !== "ServiceAccount") return fields.refuse("kind", "must be User, Group or ServiceAccount");
+  if (apiGroup !== "") fields.refuse("apiGroup", "must be empty for a ServiceAccount");
+  validate(reading, dnsSubdomain, name, fields, "name");
+  const namespace =
+    (ownNamespace || bindingNamespace) ??
+    fields.refuse("namespace", "is required for a ServiceAccount in a ClusterRoleBinding");
+  return { kind, name, namespace };
+}
+
+export const readBinding: ObjectReader = (object, reading) => {
+  object.only(BINDING_FIELDS);
+  const metadata = readRbacMetadata(object, reading);
+  const binding: Binding = {
+    kind: reading.kind === "RoleBinding" ? "RoleBinding" : "ClusterRoleBinding",
+    ...metadata,
+    roleRef: readRoleRef(object.child("roleRef"), reading),
+    subjects: object.children("subjects").map((subject) => readSubject(subject, reading, metadata.namespace)),
+  };
+  return [{ rbac: binding }];
+};

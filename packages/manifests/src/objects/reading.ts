@@ -1,0 +1,56 @@
+import {
+  EMPTY_SNAPSHOT,
+  isRole,
+  type ApiResource,
+  type Binding,
+  type Namespace,
+  type Role,
+  type ServiceAccount,
+  type Snapshot,
+  type Source,
+  type Workload,
+} from "@rolegraph/rbac";
+import type { Path } from "../text/document.ts";
+import { Refusal, type Fields } from "./fields.ts";
+import type { NameRule } from "./names.ts";
+
+/** What the reader of one object knows beside the object. */
+export interface Reading {
+  readonly kind: string;
+  readonly version: string;
+  readonly defaultNamespace: string;
+  /** It comes straight from an API server: it is valid, whatever today's rules say, and its rules are enforced. */
+  readonly live: boolean;
+  sourceAt(path: Path): Source | undefined;
+}
+
+/** What one object adds to a snapshot. */
+export type Part =
+  | { readonly rbac: Role | Binding }
+  | { readonly account: ServiceAccount }
+  | { readonly namespace: Namespace }
+  | { readonly workload: Workload }
+  | { readonly resource: ApiResource };
+
+export type ObjectReader = (object: Fields, reading: Reading) => Part[];
+
+export function validate(reading: Reading, rule: NameRule, text: string, fields: Fields, ...path: Path): void {
+  const fault = reading.live ? undefined : rule(text);
+  if (fault) throw new Refusal([...fields.path, ...path], fault);
+}
+
+export function snapshotOf(parts: Iterable<Part>): Snapshot {
+  const [roles, bindings]: [Role[], Binding[]] = [[], []];
+  const [serviceAccounts, namespaces]: [ServiceAccount[], Namespace[]] = [[], []];
+  const [workloads, resources]: [Workload[], ApiResource[]] = [[], []];
+  for (const part of parts) {
+    if ("rbac" in part) {
+      if (isRole(part.rbac)) roles.push(part.rbac);
+      else bindings.push(part.rbac);
+    } else if ("account" in part) serviceAccounts.push(part.account);
+    else if ("namespace" in part) namespaces.push(part.namespace);
+    else if ("workload" in part) workloads.push(part.workload);
+    else resources.push(part.resource);
+  }
+  return { ...EMPTY_SNAPSHOT, roles, bindings, serviceAccounts, namespaces, workloads, resources };
+}

@@ -1,0 +1,144 @@
+/** The stored form of a snapshot, in files and in links. A released version of it must stay readable. */
+import type { Snapshot } from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import { DEFAULTS_VERSIONS } from "./defaults.ts";
+import { formatPath } from "./objects/fields.ts";
+import { dig } from "./text/document.ts";
+
+const FORMAT = "rolegraph-snapshot";
+const VERSION = 1;
+
+export interface SnapshotFile {
+  /** What it is a snapshot of: a context's name, say. */
+  readonly name?: string;
+  readonly takenAt?: string;
+  /** The Kubernetes version whose default roles lie under the objects. Absent if the snapshot stands alone. */
+  readonly defaults?: string;
+  readonly snapshot: Snapshot;
+}
+
+export class SnapshotError extends Error {}
+
+function buildSchema(): z.ZodMiniType<SnapshotFile> {
+  const text = z.string();
+  const [maybeText, flag] = [z.optional(text), z.optional(z.boolean())];
+  const texts = z.array(text);
+  const maybeTexts = z.optional(texts);
+  // Checked in place: a copy would lose a key called `__proto__`.
+  const labels = z.optional(
+    z.custom<Record<string, string>>(
+      (value) =>
+        typeof value === "object" && value !== null && Object.values(value).every((each) => typeof each === "string"),
+    ),
+  );
+  const source = z.optional(z.object({ file: text, line: z.number() }));
+  const declared = { name: text, source, derivedFrom: maybeText };
+  const metadata = {
+    ...declared,
+    namespace: maybeText,
+    labels,
+    builtIn: flag,
+    protected: flag,
+    appliedLabels: maybeTexts,
+    ignore: maybeTexts,
+  };
+  const scoped = ({ kind, namespace }: { kind: string; namespace?: string }): boolean =>
+    (namespace === undefined) === /^(Cluster|User$|Group$)/.test(kind);
+  const roleKind = z.enum(["Role", "ClusterRole"]);
+  const rule = z.object({
+    apiGroups: maybeTexts,
+    resources: maybeTexts,
+    resourceNames: maybeTexts,
+    nonResourceURLs: maybeTexts,
+    verbs: texts,
+  });
+  const requirement = z.object({
+    key: text,
+    operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]),
+    values: maybeTexts,
+  });
+  const role = z.object({
+    kind: roleKind,
+    ...metadata,
+    rules: z.array(rule),
+    ruleLines: z.optional(z.array(z.number())),
+    selectors: z.optional(
+      z.array(z.object({ matchLabels: labels, matchExpressions: z.optional(z.array(requirement)) })),
+    ),
+    stored: z.optional(z.enum(["live", "exported"])),
+    emptyRulesList: flag,
+  });
+  const subject = z.object({ kind: z.enum(["User", "Group", "ServiceAccount"]), name: text, namespace: maybeText });
+  const binding = z.object({
+    kind: z.enum(["RoleBinding", "ClusterRoleBinding"]),
+    ...metadata,
+    roleRef: z.object({ kind: roleKind, name: text }),
+    subjects: z.array(subject.check(z.refine(scoped))),
+  });
+  const list = <Item extends z.ZodMiniType>(item: Item): z.ZodMiniDefault<z.ZodMiniArray<Item>> =>
+    z._default(z.array(item), () => []);
+  return z.object({
+    name: maybeText,
+    takenAt: maybeText,
+    defaults: maybeText,
+    snapshot: z.object({
+      roles: list(role.check(z.refine(scoped))),
+      bindings: list(binding.check(z.refine(scoped))),
+      serviceAccounts: list(z.object({ kind: z.literal("ServiceAccount"), ...declared, namespace: text })),
+      namespaces: list(z.object({ kind: z.literal("Namespace"), ...declared, podSecurity: maybeText })),
+      workloads: list(z.object({ kind: text, ...declared, namespace: text, serviceAccount: text, noToken: flag })),
+      resources: list(
+        z.object({
+          group: text,
+          name: text,
+          namespaced: z.boolean(),
+          verbs: texts,
+          kind: maybeText,
+          shortNames: maybeTexts,
+        }),
+      ),
+      gaps: list(z.object({ resource: text, group: text, readIn: maybeTexts, reason: text })),
+      problems: list(
+        z.object({
+          code: text,
+          severity: z.enum(["error", "warning", "note"]),
+          message: text,
+          source,
+          object: z.optional(z.object({ kind: text, name: text, namespace: maybeText })),
+        }),
+      ),
+      fromCluster: flag,
+    }),
+  });
+}
+
+let schema: z.ZodMiniType<SnapshotFile> | undefined;
+
+export function isSnapshotFile(value: unknown): boolean {
+  return dig(value, "format") === FORMAT;
+}
+
+export function writeSnapshotFile(file: SnapshotFile): string {
+  const filled = Object.entries(file.snapshot).filter(([, value]) => !Array.isArray(value) || value.length > 0);
+  return JSON.stringify({ format: FORMAT, version: VERSION, ...file, snapshot: Object.fromEntries(filled) });
+}
+
+/** Throws a SnapshotError for anything but a whole snapshot of a known version. */
+export function parseSnapshotFile(value: unknown): SnapshotFile {
+  if (!isSnapshotFile(value)) throw new SnapshotError("It is not a Rolegraph snapshot.");
+  if (dig(value, "version") !== VERSION) {
+    throw new SnapshotError(
+      `Its format is not version ${VERSION}, the newest that this Rolegraph reads. Upgrade Rolegraph.`,
+    );
+  }
+  const parsed = (schema ??= buildSchema()).safeParse(value);
+  if (!parsed.success) {
+    const path = parsed.error.issues[0]?.path.filter((key) => typeof key !== "symbol") ?? [];
+    throw new SnapshotError(`It is damaged at ${formatPath(path)}. Get a fresh copy.`);
+  }
+  const { defaults } = parsed.data;
+  if (defaults !== undefined && !DEFAULTS_VERSIONS.includes(defaults)) {
+    throw new SnapshotError("It builds on default roles that this Rolegraph does not have. Upgrade Rolegraph.");
+  }
+  return parsed.data;
+}

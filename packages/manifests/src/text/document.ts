@@ -1,0 +1,78 @@
+import type { Severity } from "@rolegraph/rbac";
+
+export type Path = readonly (string | number)[];
+
+/** A part of a document: its node in the parser's own numbering, and where its key or item starts. */
+export interface Entry {
+  readonly node: number;
+  readonly offset: number;
+}
+
+/** The syntax under a document, consulted only for the parts whose place is wanted. */
+export interface Outline {
+  entries(node: number): ReadonlyMap<string | number, Entry>;
+  lineAt(offset: number): number;
+}
+
+/** Where a value stands in its file. */
+export class Place {
+  readonly entry: Entry;
+  private readonly outline: Outline;
+  private children?: ReadonlyMap<string | number, Entry>;
+
+  constructor(outline: Outline, entry: Entry) {
+    this.outline = outline;
+    this.entry = entry;
+  }
+
+  get line(): number {
+    return this.outline.lineAt(this.entry.offset);
+  }
+
+  /** The place of a part or, where it is not spelled out (an alias, an absent field), of what is nearest. */
+  at(...[key, ...rest]: Path): Place {
+    if (key === undefined) return this;
+    this.children ??= this.outline.entries(this.entry.node);
+    const child = this.children.get(key);
+    return child ? new Place(this.outline, child).at(...rest) : this;
+  }
+}
+
+/** A problem with text, before it is known which file or object it belongs to. */
+export interface Remark {
+  readonly code: string;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly line: number;
+}
+
+export interface Document {
+  readonly value: unknown;
+  readonly place: Place;
+  /** Worth reporting only if the document turns out to matter. */
+  readonly remarks: readonly Remark[];
+}
+
+/** Turns offsets into line numbers, counting from `firstLine`. */
+export function lineFinder(text: string, firstLine: number): (offset: number) => number {
+  const starts = [0];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+  return (offset) => {
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return firstLine + low;
+  };
+}
+
+export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The value under a path of keys, or undefined. */
+export function dig(value: unknown, ...keys: readonly string[]): unknown {
+  return keys.reduce((current, key) => (isRecord(current) ? current[key] : undefined), value);
+}

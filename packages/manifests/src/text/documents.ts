@@ -1,0 +1,73 @@
+import type { Document, Remark } from "./document.ts";
+import { normalize } from "./decode.ts";
+import { isGitPatch, manifestsInPatch } from "./git-patch.ts";
+import { jsonDocuments } from "./json.ts";
+import { segmentsOf, type Segment } from "./segments.ts";
+import { parseYaml } from "./yaml.ts";
+
+const MANIFEST_KEY = /(?:^|[\s{,"'“])(?:apiVersion|kind|rules|subjects|roleRef|verbs|aggregationRule)["'”]?\s*:/;
+
+const HELM: Omit<Remark, "line"> = {
+  code: "helm-template",
+  severity: "error",
+  message: "This is an unrendered Helm template. Render it first: helm template RELEASE CHART",
+};
+const DESCRIBE: Omit<Remark, "line"> = {
+  code: "kubectl-output",
+  severity: "error",
+  message:
+    "This is what kubectl describe or a kubectl table shows, which leaves fields out. " +
+    "Use: kubectl get clusterroles,clusterrolebindings,roles,rolebindings -A -o yaml",
+};
+
+/** Every YAML or JSON document in the text. A broken one is reported and does not stop the others. */
+export function* documentsOf(raw: string, report: (remark: Remark) => void): Generator<Document> {
+  const normal = normalize(raw);
+  const json = jsonDocuments(normal, 1);
+  if (json) return yield* json;
+
+  let sawTemplate = false;
+  const once = (remark: Remark): void => {
+    if (remark.code !== HELM.code || !sawTemplate) report(remark);
+    sawTemplate ||= remark.code === HELM.code;
+  };
+  const text = isGitPatch(normal) ? manifestsInPatch(normal, report) : normal;
+  for (const segment of segmentsOf(text, report)) yield* documentsIn(segment, once);
+}
+
+function documentsIn({ lines, firstLine }: Segment, report: (remark: Remark) => void): Document[] {
+  if (isKubectlOutput(lines)) {
+    report({ ...DESCRIBE, line: firstLine });
+    return [];
+  }
+  const json = /^[[{]/.test(lines[0] ?? "") ? jsonDocuments(lines.join("\n"), firstLine) : undefined;
+  if (json) return json;
+  const parsed = parseYaml(lines, firstLine);
+  if ("documents" in parsed) return parsed.documents;
+
+  const records = lines.filter((line) => line.trim() !== "");
+  if (records.length > 1 && records.filter((line) => /^\{".*\}\s*$/.test(line)).length * 2 >= records.length) {
+    return lines.flatMap((line, index) => documentsIn({ lines: [line], firstLine: firstLine + index }, report));
+  }
+  const { failure } = parsed;
+  const action = lines.findIndex(hasTemplateAction);
+  if (action >= 0) report({ ...HELM, line: firstLine + action });
+  else if (failure.code === "limit" || lines.some((line) => MANIFEST_KEY.test(line))) {
+    report({ ...failure, message: `This document was left out: ${failure.message}.` });
+  } else {
+    const message = `This text is not a manifest and was skipped (${failure.message}).`;
+    report({ code: "skipped-text", severity: "note", message, line: failure.line });
+  }
+  return [];
+}
+
+/** `{{` where a key or value starts. Inside a string it is only text. */
+function hasTemplateAction(line: string): boolean {
+  return /^\s*(?:- )?(?:[^\s"'#]+: +(?:\[\s*|"(?=\{\{[^}]*"))?)?\{\{/.test(line);
+}
+
+function isKubectlOutput(lines: readonly string[]): boolean {
+  const [first = ""] = lines;
+  if (/^NAME(?:SPACE)? {2,}[A-Z]/.test(first)) return true;
+  return first.startsWith("Name:") && lines.some((line) => /^(?:PolicyRule|Labels|Subjects|Role):/.test(line));
+}

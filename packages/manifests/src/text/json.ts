@@ -1,0 +1,92 @@
+import { lineFinder, Place, type Document, type Entry, type Outline } from "./document.ts";
+
+const [QUOTE, BACKSLASH, COMMA, SPACE] = [34, 92, 44, 32];
+const [OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = [91, 93, 123, 125];
+
+/** One JSON value or several in a row. Undefined if the text is anything else. */
+export function jsonDocuments(text: string, firstLine: number): Document[] | undefined {
+  const first = skipSpace(text, 0);
+  if (!opens(text.charCodeAt(first))) return undefined;
+  const lineAt = lineFinder(text, firstLine);
+  const oneLine = lineAt(first) === lineAt(text.trimEnd().length);
+  const outline: Outline = { lineAt, entries: (node) => (oneLine ? new Map() : entriesAt(text, node)) };
+  const documentAt = (offset: number, end: number): Document => ({
+    value: JSON.parse(text.slice(offset, end)) as unknown,
+    place: new Place(outline, { node: offset, offset }),
+    remarks: [],
+  });
+
+  try {
+    return [documentAt(first, text.length)];
+  } catch {
+    // It may be several values.
+  }
+  const documents: Document[] = [];
+  for (let at = first; at < text.length;) {
+    if (!opens(text.charCodeAt(at))) return undefined;
+    const end = endOfValue(text, at);
+    try {
+      documents.push(documentAt(at, end));
+    } catch {
+      return undefined;
+    }
+    at = skipSpace(text, end);
+  }
+  return documents;
+}
+
+function opens(code: number): boolean {
+  return code === OPEN_MAP || code === OPEN_LIST;
+}
+
+function closes(code: number): boolean {
+  return code === CLOSE_MAP || code === CLOSE_LIST;
+}
+
+function skipSpace(text: string, from: number): number {
+  let at = from;
+  while (text.charCodeAt(at) <= SPACE) at++;
+  return at;
+}
+
+function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (text.charCodeAt(before) === BACKSLASH) before--;
+    if ((at - before) % 2 === 1) return at + 1;
+  }
+  return text.length;
+}
+
+function endOfValue(text: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code <= SPACE) continue;
+    if (code === QUOTE) at = endOfString(text, at) - 1;
+    else if (opens(code)) depth++;
+    else if (depth === 0 && (code === COMMA || closes(code))) return at;
+    else if (closes(code) && --depth === 0) return at + 1;
+  }
+  return text.length;
+}
+
+/** The text is known to be valid JSON. */
+function entriesAt(text: string, start: number): Map<string | number, Entry> {
+  const entries = new Map<string | number, Entry>();
+  const opening = text.charCodeAt(start);
+  if (!opens(opening)) return entries;
+  for (let at = skipSpace(text, start + 1); !closes(text.charCodeAt(at));) {
+    let key: string | number = entries.size;
+    let node = at;
+    if (opening === OPEN_MAP) {
+      const end = endOfString(text, at);
+      key = text.slice(at + 1, end - 1);
+      node = skipSpace(text, skipSpace(text, end) + 1);
+    }
+    entries.set(key, { node, offset: at });
+    at = skipSpace(text, endOfValue(text, node));
+    if (text.charCodeAt(at) === COMMA) at = skipSpace(text, at + 1);
+  }
+  return entries;
+}

@@ -1,0 +1,95 @@
+import { parseEvents, YAMLException } from "js-yaml";
+import { LIMITS } from "../limits.ts";
+import type { Document, Remark } from "./document.ts";
+import { YamlOutline } from "./yaml-outline.ts";
+import { buildDocuments, ValueError } from "./yaml-values.ts";
+
+export type Parsed = { readonly documents: Document[]; readonly outline: YamlOutline } | { readonly failure: Remark };
+
+const TAB_WIDTHS = [2, 4, 8];
+/** How much text may be parsed again while lines that only kubectl accepts are mended one at a time. */
+const REPARSE_BUDGET = 20_000_000;
+
+/** Parses one stretch of YAML. Every repair changes only the start of lines, so places stay true. */
+export function parseYaml(lines: readonly string[], firstLine: number): Parsed {
+  const parsed = attempt(lines, firstLine);
+  if (!("failure" in parsed) || !lines.some((line) => /^[ -]*\t/.test(line))) return parsed;
+
+  const readings = TAB_WIDTHS.map((width) =>
+    attempt(
+      lines.map((line) => expandTabs(line, width)),
+      firstLine,
+    ),
+  );
+  const valid = readings.filter((reading) => "documents" in reading);
+  const meanings = new Set(valid.map(({ documents }) => JSON.stringify(documents.map(({ value }) => value))));
+  const line = firstLine + lines.findIndex((each) => /^[ -]*\t/.test(each));
+  const [reading] = valid;
+  if (!reading) return readings[0] ?? parsed;
+  if (meanings.size > 1) {
+    const message = "it is indented with tabs and spaces, and its meaning depends on the width of a tab; use spaces";
+    return { failure: { code: "syntax", severity: "error", message, line } };
+  }
+  const message = "Tabs were read as indentation. kubectl refuses them, so replace them with spaces.";
+  const remark: Remark = { code: "tabs", severity: "warning", message, line };
+  const documents = reading.documents.map((document) => ({ ...document, remarks: [remark, ...document.remarks] }));
+  return { ...reading, documents };
+}
+
+function expandTabs(line: string, width: number): string {
+  return line.replace(/^[ \t]*(?:-[ \t]+)*/, (indent) =>
+    Array.from(indent).reduce(
+      (out, char) => out + (char === "\t" ? " ".repeat(width - (out.length % width)) : char),
+      "",
+    ),
+  );
+}
+
+function attempt(given: readonly string[], firstLine: number): Parsed {
+  let lines = given;
+  for (let spent = 0; ;) {
+    const text = lines.join("\n");
+    try {
+      const outline = new YamlOutline(text, parseEvents(text, { maxDepth: LIMITS.nesting }), firstLine);
+      return { documents: buildDocuments(outline), outline };
+    } catch (error) {
+      if (error instanceof ValueError) {
+        return { failure: { code: error.code, severity: "error", message: error.message, line: error.line } };
+      }
+      if (!(error instanceof YAMLException)) throw error;
+      const index = Math.min(error.mark?.line ?? 0, lines.length - 1);
+      spent += text.length + 10_000;
+      // kubectl lets a bracketed list or a quoted text go on at any indentation.
+      const mended =
+        error.reason === "deficient indentation" && spent < REPARSE_BUDGET ? indentLine(lines, index) : undefined;
+      if (!mended) return { failure: describe(error.reason, firstLine + index) };
+      lines = mended;
+    }
+  }
+}
+
+function indentLine(lines: readonly string[], index: number): string[] | undefined {
+  const indent = " ".repeat(LIMITS.nesting * 4);
+  const line = lines[index] ?? "";
+  // A line that starts a key or an item more likely follows a bracket that was never closed.
+  if (line.trim() === "" || line.startsWith(indent) || /^ *(- |[\w.-]+:( |$)(?!.*,$))/.test(line)) return undefined;
+  return lines.with(index, indent + line);
+}
+
+function describe(reason: string, line: number): Remark {
+  if (/nesting|depth/i.test(reason)) {
+    return {
+      code: "limit",
+      severity: "error",
+      message: `it nests deeper than the limit of ${LIMITS.nesting} levels`,
+      line,
+    };
+  }
+  const message = reason.startsWith("name of an alias")
+    ? 'a bare "*" starts an alias; put it in quotes'
+    : reason === "deficient indentation"
+      ? "a bracket or quote above this line is never closed"
+      : // Some reasons go on to quote the text, which may be secret.
+        reason.replace(/(: | ["<!]).*/s, "");
+  return { code: "syntax", severity: "error", message, line };
+}

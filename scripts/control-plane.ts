@@ -1,0 +1,252 @@
+/** A real Kubernetes control plane on loopback, without nodes, for tests, benchmarks and generating the defaults. */
+import { spawn, spawnSync, type ChildProcess, type SpawnSyncReturns } from "node:child_process";
+import { generateKeyPairSync, randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import https from "node:https";
+import net from "node:net";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ensureControlPlane, type Programs } from "./test-tools.ts";
+
+export interface Reply {
+  readonly status: number;
+  readonly body: Record<string, unknown>;
+}
+
+export interface Manifest {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: { readonly name: string; readonly namespace?: string };
+}
+
+/** `admin` is for setting scenes. Rolegraph runs as one of the others, so the audit log tells its requests apart. */
+const USERS = { admin: "system:masters", explorer: "system:masters", limited: "guests" } as const;
+export type UserName = keyof typeof USERS;
+
+export async function freePort(): Promise<number> {
+  const server = net.createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as net.AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+export async function until(what: string, holds: () => boolean | Promise<boolean>, seconds = 60): Promise<void> {
+  for (const deadline = Date.now() + seconds * 1000; !(await holds()); await sleep(50)) {
+    if (Date.now() > deadline) throw new Error(`Gave up waiting until ${what}.`);
+  }
+}
+
+/** Maps with a few calls in flight at a time. */
+export async function inParallel<Item, Result>(
+  items: readonly Item[],
+  work: (item: Item) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  const queue = items.entries();
+  const lane = async (): Promise<void> => {
+    for (const [index, item] of queue) results[index] = await work(item);
+  };
+  await Promise.all(Array.from({ length: 12 }, lane));
+  return results;
+}
+
+export function pathOf({ apiVersion, kind, metadata }: Manifest, named = false): string {
+  const scope = metadata.namespace === undefined ? "" : `/namespaces/${metadata.namespace}`;
+  const name = named ? `/${encodeURIComponent(metadata.name)}` : "";
+  return `${apiVersion === "v1" ? "/api" : "/apis"}/${apiVersion}${scope}/${kind.toLowerCase()}s${name}`;
+}
+
+export class ControlPlane {
+  readonly folder = mkdtempSync(path.join(tmpdir(), "rolegraph-control-plane-"));
+  readonly certificate = this.file("tls/apiserver.crt");
+  readonly auditLog = this.file("audit.log");
+  readonly tokens = Object.fromEntries(
+    Object.keys(USERS).map((user) => [user, randomBytes(16).toString("hex")]),
+  ) as Record<UserName, string>;
+  port = 0;
+  private etcdUrl = "";
+  private agent?: https.Agent;
+  private readonly programs: Programs;
+  private readonly audited: boolean;
+  private readonly running = new Map<keyof Programs, ChildProcess>();
+
+  private constructor(programs: Programs, audited: boolean) {
+    this.programs = programs;
+    this.audited = audited;
+  }
+
+  static async start({ audited = true } = {}): Promise<ControlPlane> {
+    const programs = ensureControlPlane();
+    if (!programs)
+      throw new Error("etcd and the Kubernetes servers are missing. Install micromamba, or set KUBEBUILDER_ASSETS.");
+    const plane = new ControlPlane(programs, audited);
+    process.once("exit", plane.stop);
+    plane.port = await freePort();
+    plane.etcdUrl = `http://127.0.0.1:${await freePort()}`;
+    const peer = `http://127.0.0.1:${await freePort()}`;
+
+    const key = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "sec1", format: "pem" });
+    plane.write("accounts.key", key.toString());
+    plane.write(
+      "users.csv",
+      Object.entries(USERS)
+        .map(([user, group]) => `${plane.tokens[user as UserName]},${user},${user},${group}\n`)
+        .join(""),
+    );
+    const quiet = { level: "None", users: ["system:apiserver"] };
+    plane.write(
+      "audit.json",
+      JSON.stringify({ apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [quiet, { level: "Metadata" }] }),
+    );
+    plane.launch("etcd", {
+      "data-dir": "data",
+      "unsafe-no-fsync": true,
+      "listen-client-urls": plane.etcdUrl,
+      "advertise-client-urls": plane.etcdUrl,
+      "listen-peer-urls": peer,
+    });
+    await plane.startApiServer();
+    return plane;
+  }
+
+  get server(): string {
+    return `https://127.0.0.1:${this.port}`;
+  }
+
+  async startApiServer(flags: Record<string, string> = {}): Promise<void> {
+    const child = this.launch("kube-apiserver", {
+      "etcd-servers": this.etcdUrl,
+      "bind-address": "127.0.0.1",
+      "advertise-address": "127.0.0.1",
+      "secure-port": this.port,
+      "cert-dir": "tls",
+      "endpoint-reconciler-type": "none",
+      "service-cluster-ip-range": "10.96.0.0/24",
+      "authorization-mode": "RBAC",
+      "token-auth-file": "users.csv",
+      "service-account-issuer": "https://rolegraph.test",
+      "service-account-key-file": "accounts.key",
+      "service-account-signing-key-file": "accounts.key",
+      ...(this.audited ? { "audit-policy-file": "audit.json", "audit-log-path": this.auditLog } : {}),
+      ...flags,
+    });
+    await until("the API server is ready", async () => {
+      if (child.exitCode !== null) throw new Error(readFileSync(this.file("kube-apiserver.log"), "utf8").slice(-3000));
+      if (!existsSync(this.certificate)) return false;
+      this.agent = new https.Agent({ keepAlive: true, ca: readFileSync(this.certificate) });
+      return (await this.request("GET", "/readyz").catch(() => undefined))?.status === 200;
+    });
+  }
+
+  async killApiServer(): Promise<void> {
+    const child = this.running.get("kube-apiserver");
+    if (child?.kill("SIGKILL")) await once(child, "exit");
+  }
+
+  /** Starts the aggregation controller if need be, and waits until it has nothing left to do. */
+  async settle(): Promise<void> {
+    if (!this.running.has("kube-controller-manager")) {
+      this.launch("kube-controller-manager", {
+        kubeconfig: this.kubeconfig("admin"),
+        controllers: "clusterrole-aggregation-controller",
+        "leader-elect": false,
+        "secure-port": 0,
+        "kube-api-qps": 1000,
+        "kube-api-burst": 1000,
+      });
+    }
+    let [last, since] = ["", 0];
+    await until(
+      "aggregation has settled",
+      async () => {
+        const { body } = await this.request("GET", "/apis/rbac.authorization.k8s.io/v1/clusterroles");
+        const roles = body.items as { metadata: { name: string }; rules: object[] | null }[];
+        // Members of a cycle reorder their rules for ever.
+        const state = JSON.stringify(roles.map(({ rules }) => rules?.map((rule) => JSON.stringify(rule)).sort()));
+        if (state !== last || !roles.some(({ metadata, rules }) => metadata.name === "admin" && rules))
+          [last, since] = [state, Date.now()];
+        return Date.now() - since > 700;
+      },
+      300,
+    );
+  }
+
+  request(method: string, url: string, body?: object, headers: Record<string, string | string[]> = {}): Promise<Reply> {
+    const all = { authorization: `Bearer ${this.tokens.admin}`, "content-type": "application/json", ...headers };
+    return new Promise((resolve, reject) => {
+      const request = https.request(this.server + url, { method, agent: this.agent, headers: all }, (response) => {
+        text(response).then((reply) => {
+          resolve({
+            status: response.statusCode ?? 0,
+            body: (reply.startsWith("{") ? JSON.parse(reply) : {}) as Reply["body"],
+          });
+        }, reject);
+      });
+      request.on("error", reject).end(body && JSON.stringify(body));
+    });
+  }
+
+  /** Creates or replaces the objects, after their namespaces. A refusal throws. */
+  async put(objects: readonly Manifest[]): Promise<void> {
+    const namespaces = new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
+    await inParallel([...namespaces], (name) => this.request("POST", "/api/v1/namespaces", { metadata: { name } }));
+    await inParallel(objects, async (object) => {
+      let reply = await this.request("POST", pathOf(object), object);
+      if (reply.status === 409) reply = await this.request("PUT", pathOf(object, true), object);
+      if (reply.status >= 300) throw new Error(String(reply.body.message));
+    });
+  }
+
+  /** The API server's verdict on a SubjectAccessReview's spec. */
+  async allows(spec: object): Promise<boolean> {
+    const { status, body } = await this.request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", { spec });
+    if (status !== 201) throw new Error(String(body.message));
+    return (body.status as { allowed: boolean }).allowed;
+  }
+
+  kubectl(args: readonly string[], input?: string): SpawnSyncReturns<string> {
+    const options = [`--kubeconfig=${this.kubeconfig("admin")}`, `--cache-dir=${this.file("cache")}`];
+    return spawnSync(this.programs.kubectl, [...options, ...args], { input, encoding: "utf8", maxBuffer: 1 << 30 });
+  }
+
+  /** Writes a kubeconfig with one context and returns its path. */
+  kubeconfig(user: UserName, context = "test", namespace?: string): string {
+    const config = {
+      apiVersion: "v1",
+      kind: "Config",
+      "current-context": context,
+      contexts: [{ name: context, context: { cluster: context, user, namespace } }],
+      clusters: [{ name: context, cluster: { server: this.server, "certificate-authority": this.certificate } }],
+      users: [{ name: user, user: { token: this.tokens[user] } }],
+    };
+    return this.write(`${user}-${context}.kubeconfig`, JSON.stringify(config));
+  }
+
+  file(name: string): string {
+    return path.join(this.folder, name);
+  }
+
+  write(name: string, content: string): string {
+    writeFileSync(this.file(name), content);
+    return this.file(name);
+  }
+
+  readonly stop = (): void => {
+    process.off("exit", this.stop);
+    for (const child of this.running.values()) child.kill("SIGKILL");
+    this.agent?.destroy();
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+  };
+
+  private launch(program: keyof Programs, flags: Record<string, string | number | boolean>): ChildProcess {
+    const log = openSync(this.file(`${program}.log`), "a");
+    const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`);
+    const child = spawn(this.programs[program], args, { cwd: this.folder, stdio: ["ignore", log, log] });
+    this.running.set(program, child);
+    return child;
+  }
+}

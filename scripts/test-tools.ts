@@ -1,0 +1,76 @@
+/** Finds, or installs, the programs that the tests drive. */
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+
+export const KUBERNETES_VERSION = "1.34.3";
+
+const PROGRAMS = ["etcd", "kube-apiserver", "kube-controller-manager", "kubectl"] as const;
+const PREFIX = path.join(
+  process.env.XDG_CACHE_HOME ?? path.join(homedir(), ".cache"),
+  "rolegraph",
+  `control-plane-${KUBERNETES_VERSION}`,
+);
+
+export type Programs = Readonly<Record<(typeof PROGRAMS)[number], string>>;
+
+function find(program: string, folders: readonly (string | undefined)[] = []): string | undefined {
+  const searched = [...folders, ...(process.env.PATH ?? "").split(path.delimiter)];
+  return searched.flatMap((folder) => (folder ? path.join(folder, program) : [])).find((file) => existsSync(file));
+}
+
+function run(command: string, args: readonly string[]): boolean {
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  return spawnSync(command, args, { stdio: "inherit", env, timeout: 300_000 }).status === 0;
+}
+
+export function findControlPlane(): Programs | undefined {
+  const folders = [process.env.KUBEBUILDER_ASSETS, path.join(PREFIX, "bin")];
+  const found = PROGRAMS.map((program) => [program, find(program, folders)] as const);
+  return found.every(([, file]) => file) ? (Object.fromEntries(found) as Programs) : undefined;
+}
+
+export function ensureControlPlane(): Programs | undefined {
+  const installer = ["micromamba", "mamba", "conda"].map((name) => find(name)).find(Boolean);
+  if (!findControlPlane() && installer) {
+    const packages = [`kubernetes-server=${KUBERNETES_VERSION}`, `kubernetes-client=${KUBERNETES_VERSION}`, "etcd"];
+    run(installer, [
+      "create",
+      "--yes",
+      "--quiet",
+      "--prefix",
+      PREFIX,
+      "--override-channels",
+      "--channel",
+      "conda-forge",
+      ...packages,
+    ]);
+  }
+  return findControlPlane();
+}
+
+export async function findChromium(): Promise<string | undefined> {
+  const names = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+  const installed = process.env.CHROMIUM_PATH ?? names.map((name) => find(name)).find(Boolean);
+  if (installed) return installed;
+  const downloaded = (await import("@playwright/test")).chromium.executablePath();
+  return existsSync(downloaded) ? downloaded : undefined;
+}
+
+export async function ensureChromium(): Promise<string | undefined> {
+  if (!(await findChromium())) run("npx", ["playwright", "install", "--no-shell", "chromium"]);
+  if (!(await findChromium()) && process.getuid?.() === 0 && run("apt-get", ["update", "-qq"])) {
+    run("apt-get", ["install", "-qq", "--yes", "--no-install-recommends", "chromium"]);
+  }
+  return findChromium();
+}
+
+/** Keeps Chromium from calling any host by itself. */
+export const CHROMIUM_FLAGS = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+  "--no-first-run",
+];
