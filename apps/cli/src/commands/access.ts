@@ -1,0 +1,75 @@
+import { ask, type AccessRow, type State } from "@rolegraph/questions";
+import { formatResource, listed, unique, type Cell } from "@rolegraph/rbac";
+import { Command } from "commander";
+import { EXIT } from "../failure.ts";
+import { withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
+import type { IdentityOptions, OutputOptions, ScopeOptions, SourceOptions } from "../options.ts";
+import { print, printJson, table, tone, warn, type Line } from "../output/terminal.ts";
+import { load, subjectOf } from "../source.ts";
+
+type Options = SourceOptions & ScopeOptions & IdentityOptions & OutputOptions;
+type Who = Awaited<ReturnType<typeof subjectOf>>;
+
+function verbsText(cells: readonly Cell[]): string {
+  if (cells.some(({ verb, state }) => verb === "*" && state !== "named")) return "*";
+  return cells
+    .map(({ verb, names }) => (names ? `${verb}[${names.map((name) => name || '""').join(" ")}]` : verb))
+    .join(", ");
+}
+
+function section(title: string, rows: readonly AccessRow[]): Line[] {
+  const cells = rows.map(({ url, group = "", resource = "", verbs, grants = [] }) => {
+    const sources = unique(
+      grants.map(({ role, origin }) => (role.name === origin.name ? role.name : `${role.name} ← ${origin.name}`)),
+    );
+    return [
+      url ?? formatResource(group, resource),
+      verbsText(verbs),
+      tone("dim", listed(sources, 2) || "system:masters"),
+    ];
+  });
+  return [tone("bold", title), ...(rows.length > 0 ? table(["RESOURCE", "VERBS", "FROM"], cells) : ["Nothing."]), ""];
+}
+
+function* rowsEverywhere(state: State, who: Who, namespaces: readonly string[]): Generator<AccessRow> {
+  yield* ask(state, "access", who).items;
+  for (const namespace of namespaces) yield* ask(state, "access", { ...who, namespace, local: true }).items;
+}
+
+export function accessCommand(): Command {
+  const command = new Command("access").description("show all that a subject may do, and through which roles");
+  withSource(withOutput(withScope(withIdentity(command), "cluster-wide, and then what each namespace adds")));
+  withExamples(command, "access --as system:serviceaccount:shop:deployer -n shop", "access --as-group developers -A");
+  return command.action(async (options: Options) => {
+    const loaded = await load(options);
+    const { state } = loaded;
+    const who = await subjectOf(options, loaded);
+    const namespace = options.allNamespaces ? undefined : (options.namespace ?? loaded.namespace);
+    const answer = ask(state, "access", { ...who, namespace });
+    const { scopes } = ask(state, "subject", who);
+    const bound = scopes.flatMap(({ namespaces }) => namespaces);
+
+    if (options.output === "json") {
+      await printJson(
+        namespace === undefined ? { ...answer, total: undefined, items: rowsEverywhere(state, who, bound) } : answer,
+      );
+    } else if (namespace === undefined) {
+      print(section("Cluster-wide", answer.items));
+      for (const { namespaces } of scopes) {
+        print(
+          section(
+            `In ${listed(namespaces, 8)}`,
+            ask(state, "access", { ...who, namespace: namespaces[0], local: true }).items,
+          ),
+        );
+      }
+    } else {
+      print(section(`In namespace ${namespace}, with what is held cluster-wide`, answer.items));
+      const others = bound.filter((each) => each !== namespace);
+      if (others.length > 0) warn([`Also bound in ${listed(others, 5)}. Use -n or -A to see that.`]);
+    }
+    const unreadElsewhere =
+      namespace === undefined && state.policy.snapshot.gaps.some(({ resource }) => resource.includes("role"));
+    if (answer.gaps.length > 0 || unreadElsewhere) process.exitCode = EXIT.unanswered;
+  });
+}

@@ -1,0 +1,59 @@
+import { dig, isRecord } from "@rolegraph/manifests";
+import { verdictOf, type Identity, type Policy, type Request } from "@rolegraph/rbac";
+import { EXIT, Failure } from "../failure.ts";
+import { readFiles } from "../files.ts";
+import { toJson, warn, write } from "../output/terminal.ts";
+
+const SHAPE = 'Each line is the spec of a SubjectAccessReview: {"user":…,"groups":[…],"resourceAttributes":{…}}';
+
+function text(value: unknown, field: string): string {
+  const found = dig(value, field) ?? "";
+  if (typeof found === "string") return found;
+  throw new Failure(`${field} must be a string`, SHAPE);
+}
+
+/** Nothing is added or resolved: no implicit group, no short name, and a namespace counts wherever it is given. */
+function readSpec(line: string): { identity: Identity; request: Request } {
+  const parsed: unknown = JSON.parse(line);
+  const spec = dig(parsed, "spec") ?? parsed;
+  const [user, groups] = [text(spec, "user"), dig(spec, "groups") ?? []];
+  if (!Array.isArray(groups) || !groups.every((group) => typeof group === "string"))
+    throw new Failure("groups must be a list of strings", SHAPE);
+  if (user === "" && groups.length === 0) throw new Failure("it names neither a user nor a group", SHAPE);
+  const [resource, url] = [dig(spec, "resourceAttributes"), dig(spec, "nonResourceAttributes")];
+  if (isRecord(resource) === isRecord(url))
+    throw new Failure("it needs either resourceAttributes or nonResourceAttributes", SHAPE);
+  const request = isRecord(url)
+    ? { verb: text(url, "verb"), path: text(url, "path") }
+    : {
+        verb: text(resource, "verb"),
+        group: text(resource, "group"),
+        resource: text(resource, "resource"),
+        subresource: text(resource, "subresource"),
+        name: text(resource, "name"),
+        namespace: text(resource, "namespace"),
+      };
+  return { identity: { user, groups }, request };
+}
+
+/** Writes a line for each line that is not blank. `allowed` is null where there is no answer. */
+export async function answerBatch(policy: Policy, path: string): Promise<void> {
+  for (const file of await readFiles([path])) {
+    const answers = file.text.split("\n").map((line, index) => {
+      if (line.trim() === "") return "";
+      try {
+        const { identity, request } = readSpec(line);
+        const verdict = verdictOf(policy, identity, request);
+        if (verdict !== "unknown") return `{"allowed":${String(verdict === "yes")}}\n`;
+        process.exitCode = EXIT.unanswered;
+        return `{"allowed":null,"error":"unknown: not everything could be read"}\n`;
+      } catch (error) {
+        const cause = error instanceof Failure ? error.message : "it is not valid JSON";
+        warn([`${file.name}:${index + 1}: error: ${cause}. ${SHAPE}`]);
+        process.exitCode = EXIT.unanswered;
+        return `${toJson({ allowed: null, error: cause })}\n`;
+      }
+    });
+    await write(answers.join(""));
+  }
+}

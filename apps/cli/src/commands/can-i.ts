@@ -1,0 +1,76 @@
+import { ask, type CanI } from "@rolegraph/questions";
+import { formatGap, formatRequest } from "@rolegraph/rbac";
+import { Command } from "commander";
+import { EXIT, Failure } from "../failure.ts";
+import { withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
+import type { IdentityOptions, OutputOptions, ScopeOptions, SourceOptions } from "../options.ts";
+import { grantLines } from "../output/grants.ts";
+import { print, printJson, tone, warn, type Line } from "../output/terminal.ts";
+import { load, subjectOf } from "../source.ts";
+import { answerBatch } from "./batch.ts";
+
+type Options = SourceOptions &
+  ScopeOptions &
+  IdentityOptions &
+  OutputOptions & { readonly subresource?: string; readonly batch?: string };
+
+const STATUS = { yes: EXIT.ok, no: EXIT.no, unknown: EXIT.unanswered };
+
+function verdictLines({ verdict, request, superuser, grants, gaps }: CanI): Line[] {
+  const asked = formatRequest(request);
+  switch (verdict) {
+    case "yes":
+      return [
+        [tone("green", "yes"), ` - ${asked}`],
+        ...(superuser ? ["  Group system:masters is allowed everything."] : []),
+        ...grants.flatMap(grantLines),
+      ];
+    case "no":
+      return [[tone("red", "no"), ` - no RBAC rule allows ${asked}`]];
+    case "unknown":
+      return [
+        [tone("yellow", "unknown"), ` - nothing that could be read allows ${asked}`],
+        ...gaps.map((gap) => `  ${formatGap(gap)}`),
+      ];
+  }
+}
+
+export function canICommand(): Command {
+  const command = new Command("can-i")
+    .description("say whether a subject may make a request, and why")
+    .argument("[verb]")
+    .argument("[resource]", "RESOURCE[.GROUP][/NAME] or /url")
+    .option("--subresource <name>", "such as log, exec or scale")
+    .option("--batch <file>", "answer one SubjectAccessReview spec a line; - is standard input");
+  withSource(withOutput(withScope(withIdentity(command), "in all namespaces at once")));
+  withExamples(
+    command,
+    "can-i get secrets --as-group developers -n shop",
+    "can-i create pods --subresource exec --as ci -f rbac/",
+    "can-i --batch reviews.jsonl",
+  );
+  return command.action(async (verb: string | undefined, resource: string | undefined, options: Options) => {
+    if (options.batch !== undefined && verb === undefined)
+      return answerBatch((await load(options)).state.policy, options.batch);
+    if (verb === undefined || resource === undefined || options.batch !== undefined) {
+      throw new Failure(
+        "can-i needs either a verb and a resource, or --batch.",
+        "For example: rolegraph can-i get pods --as USER",
+      );
+    }
+    const loaded = await load(options);
+    const namespace = options.allNamespaces ? undefined : (options.namespace ?? loaded.namespace);
+    const answer = ask(loaded.state, "can-i", {
+      ...(await subjectOf(options, loaded)),
+      verb,
+      resource,
+      subresource: options.subresource,
+      namespace,
+    });
+    warn(answer.notes.map((note) => `note: ${note}`));
+    if (options.output === "json")
+      await printJson({ allowed: answer.allowed, partial: answer.partial, items: [answer] });
+    else print(verdictLines(answer));
+    process.exitCode = STATUS[answer.verdict];
+  });
+}

@@ -1,0 +1,105 @@
+import { ask, type Aggregation, type RoleCard, type State } from "@rolegraph/questions";
+import { count, formatRef, formatRule, qualifiedName, STANDING_NOTES } from "@rolegraph/rbac";
+import { Command } from "commander";
+import { withExamples, withOutput, withSource, type OutputOptions, type SourceOptions } from "../options.ts";
+import { print, printJson, table, tone, type Line } from "../output/terminal.ts";
+import { load } from "../source.ts";
+
+type Options = SourceOptions & OutputOptions & { readonly namespace?: string };
+
+/** Deeper levels are not drawn: their indentation would outgrow any terminal. */
+const MAX_DEPTH = 20;
+
+/** An aggregate is opened once. Where it comes up again, it is only named. */
+function treeLines({ role, aggregates, items }: Aggregation, opened: Set<string>): Line[] {
+  const views = new Map(aggregates.map((view) => [view.name, view]));
+  const cards = new Map(items.map((card) => [card.name, card]));
+  const lines: Line[] = [];
+  const branch = (last: boolean): [string, string] => (last ? ["└─ ", "   "] : ["├─ ", "│  "]);
+
+  const draw = (card: RoleCard, lead: string, indent: string, depth: number): void => {
+    const view = card.aggregated ? views.get(card.name) : undefined;
+    const closed = view && (opened.has(card.name) ? "shown above" : depth > MAX_DEPTH ? "nested further" : undefined);
+    const remarks = [count(card.ruleCount, "rule"), view?.inCycle ? "in a cycle" : undefined, closed].filter(Boolean);
+    lines.push([lead, depth === 0 ? tone("bold", formatRef(card)) : card.name, tone("dim", `  ${remarks.join(", ")}`)]);
+    if (!view || closed) return;
+    opened.add(card.name);
+    view.selectors.forEach(({ requirements, feeders, nearMisses }, index) => {
+      const [fork, below] = branch(index === view.selectors.length - 1);
+      const label = requirements.join(", ") || "every ClusterRole";
+      lines.push([indent + fork, tone("dim", `selects ${label}${feeders.length === 0 ? " (no match)" : ""}`)]);
+      feeders.forEach((name, at) => {
+        const [twig, deeper] = branch(at === feeders.length + nearMisses.length - 1);
+        const feeder = cards.get(name);
+        if (feeder) draw(feeder, indent + below + twig, indent + below + deeper, depth + 1);
+      });
+      nearMisses.forEach(({ name, reason }, at) => {
+        lines.push([
+          indent + below + branch(at === nearMisses.length - 1)[0],
+          tone("yellow", `not ${name}: ${reason}`),
+        ]);
+      });
+    });
+  };
+  draw(role, "", "", 0);
+  return lines;
+}
+
+function oneRole(state: State, params: { role: string; namespace?: string }): Line[] {
+  const graph = ask(state, "aggregation", params);
+  const rules = ask(state, "role-rules", params).items.map(({ rule, origins }) => [
+    formatRule(rule),
+    origins
+      .map(({ name, standing }) => (standing === "written" ? name : `${name} (${STANDING_NOTES[standing] ?? ""})`))
+      .join(", "),
+  ]);
+  const feeds = graph.feeds.length > 0 ? [`Feeds ${graph.feeds.map(({ name }) => name).join(", ")}`] : [];
+  return [...treeLines(graph, new Set()), ...feeds, "", ...table(["RULE", "FROM"], rules)];
+}
+
+function allRoles(state: State): Line[] {
+  const { items } = ask(state, "role-list", {});
+  const opened = new Set<string>();
+  const nested = ({ name }: RoleCard): number => Number(isNested(state, name));
+  const trees = items
+    .filter(({ aggregated }) => aggregated)
+    .sort((a, b) => nested(a) - nested(b))
+    .flatMap(({ name }) =>
+      opened.has(name) ? [] : [...treeLines(ask(state, "aggregation", { role: name }), opened), ""],
+    );
+  const plain = items.filter(({ aggregated }) => !aggregated);
+  return [
+    ...trees,
+    ...table(
+      ["KIND", "NAME", "RULES", ""],
+      plain.map((each) => [
+        each.kind,
+        qualifiedName(each),
+        String(each.ruleCount),
+        tone("dim", each.builtIn ? "built in" : ""),
+      ]),
+    ),
+  ];
+}
+
+function isNested({ policy }: State, name: string): boolean {
+  const role = policy.role(name);
+  return role !== undefined && policy.graph.fedBy(role).length > 0;
+}
+
+export function rolesCommand(): Command {
+  const command = new Command("roles")
+    .description("show roles, with the tree of feeders of each aggregated one")
+    .argument("[name]", "one role, with its rules and where each comes from")
+    .option("-n, --namespace <name>", "the namespace, if the name is a Role's");
+  withExamples(withSource(withOutput(command)), "roles admin", "roles -f deploy/ -o json");
+  return command.action(async (name: string | undefined, options: Options) => {
+    const { state, namespace: usual } = await load(options);
+    const exists = (namespace: string | undefined): boolean => state.policy.role(name ?? "", namespace) !== undefined;
+    const namespace = (options.namespace === undefined ? [undefined, usual] : [options.namespace, undefined])
+      .filter(exists)
+      .concat(options.namespace)[0];
+    if (options.output === "json") await printJson(ask(state, "roles", { role: name, namespace }));
+    else print(name === undefined ? allRoles(state) : oneRole(state, { role: name, namespace }));
+  });
+}

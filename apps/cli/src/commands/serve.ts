@@ -1,0 +1,79 @@
+import { fileURLToPath } from "node:url";
+import type { Source } from "@rolegraph/server";
+import { Command, InvalidArgumentError } from "commander";
+import { codeOf, Failure } from "../failure.ts";
+import { withExamples, withSource, type SourceOptions } from "../options.ts";
+import { print, tone } from "../output/terminal.ts";
+import { load } from "../source.ts";
+
+interface Options extends SourceOptions {
+  readonly port: number;
+  readonly host: string;
+  readonly open: boolean;
+}
+
+/** Relative to the bundle, in a checkout and in an installed package alike. */
+const WEB_ROOT = fileURLToPath(new URL("../../web/dist", import.meta.url));
+
+function portNumber(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("A port is a number from 0 to 65535.");
+}
+
+async function sourcesOf(options: Options): Promise<Source[]> {
+  const { clusterSource, fixedSource } = await import("@rolegraph/server");
+  if (options.filename ?? options.demo) {
+    const { state, namespace } = await load(options, "all");
+    return [fixedSource(options.demo ? "demo" : "files", state, namespace)];
+  }
+  const { loadKubeconfig, selectContext } = await import("@rolegraph/cluster");
+  const kubeconfig = loadKubeconfig(options.kubeconfig);
+  const { contexts } = kubeconfig;
+  if (contexts.length === 0 && options.kubeconfig === undefined && options.context === undefined) {
+    print(["No cluster is configured, so this is the demo cluster."]);
+    return sourcesOf({ ...options, demo: true });
+  }
+  // Without a usable current context none is opened, and the app asks for one.
+  const current =
+    options.context === undefined && contexts.length > 0
+      ? kubeconfig.current
+      : selectContext(kubeconfig, options.context).name;
+  return contexts.map((context) =>
+    clusterSource(context, context.name === current, { namespaces: options.namespaces }),
+  );
+}
+
+async function serve(options: Options): Promise<void> {
+  const { isLoopback, startServer } = await import("@rolegraph/server");
+  const { host, port } = options;
+  if (!isLoopback(host))
+    throw new Failure(`${host} is not a loopback address, and the server has no sign-in.`, "Use 127.0.0.1.");
+  const sources = await sourcesOf(options);
+  const server = await startServer({ sources, host, port, webRoot: WEB_ROOT }).catch((error: unknown) => {
+    const code = codeOf(error);
+    if (code === undefined) throw error;
+    if (code === "EADDRINUSE")
+      throw new Failure(
+        `Port ${port} is in use, perhaps by another Rolegraph.`,
+        "Choose another with --port, or any free one with --port 0.",
+      );
+    throw new Failure(`Cannot listen on ${host}:${port} (${code}).`, "Check --host and --port.");
+  });
+  print([["Rolegraph is at ", tone("bold", server.url)]]);
+  for (const signal of ["SIGINT", "SIGTERM"] as const) process.once(signal, () => void server.close());
+  // The address is printed, so a machine without a browser loses nothing.
+  if (options.open)
+    await (await import("open")).default(server.url).then(
+      (child) => child.on("error", () => undefined),
+      () => undefined,
+    );
+}
+
+export function serveCommand(): Command {
+  const command = new Command("serve")
+    .description("open the explorer in a browser (the default command)")
+    .option("--port <number>", "the port to listen on", portNumber, 7222)
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option("--no-open", "do not open a browser");
+  return withExamples(withSource(command), "", "--demo", "serve -f deploy/ --port 8080").action(serve);
+}

@@ -1,0 +1,70 @@
+import { ask, type WhoCanItem } from "@rolegraph/questions";
+import { count, formatRequest, qualifiedName, unique } from "@rolegraph/rbac";
+import { Command, Option } from "commander";
+import { EXIT } from "../failure.ts";
+import {
+  withExamples,
+  withOutput,
+  withScope,
+  withSource,
+  type OutputOptions,
+  type ScopeOptions,
+  type SourceOptions,
+} from "../options.ts";
+import { routeOf } from "../output/grants.ts";
+import { print, printJson, table, tone, warn, type Span } from "../output/terminal.ts";
+import { load } from "../source.ts";
+
+type Options = SourceOptions &
+  ScopeOptions &
+  OutputOptions & { readonly subresource?: string; readonly anywhere?: boolean };
+
+function rowsOf({ subject, grants, superuser }: WhoCanItem, ...extra: readonly string[]): Span[][] {
+  const routes = [...(superuser ? ["always allowed"] : []), ...unique(grants.map(routeOf))];
+  const lead = [subject.kind, qualifiedName(subject), ...extra];
+  return routes.map((route, index) => [...lead.map((cell) => (index === 0 ? cell : "")), tone("dim", route)]);
+}
+
+export function whoCanCommand(): Command {
+  const command = new Command("who-can")
+    .description("list the subjects that may make a request, and through what")
+    .argument("<verb>")
+    .argument("<resource>", "RESOURCE[.GROUP][/NAME] or /url")
+    .option("--subresource <name>", "such as log, exec or scale")
+    .addOption(new Option("--anywhere", "in at least one namespace").conflicts(["namespace", "allNamespaces"]));
+  withSource(withOutput(withScope(command, "in all namespaces at once")));
+  withExamples(
+    command,
+    "who-can get secrets -n shop",
+    "who-can create pods --subresource exec --anywhere",
+    "who-can get /metrics",
+  );
+  return command.action(async (verb: string, resource: string, options: Options) => {
+    const { subresource, anywhere } = options;
+    const loaded = await load(options);
+    const namespace = options.allNamespaces ? undefined : (options.namespace ?? loaded.namespace);
+    const answer = ask(loaded.state, "who-can", { verb, resource, subresource, namespace, anywhere });
+    warn(answer.notes.map((note) => `note: ${note}`));
+    if (answer.gaps.length > 0) process.exitCode = EXIT.unanswered;
+    if (options.output === "json") return printJson(answer);
+
+    const asked = anywhere
+      ? formatRequest(answer.request).replace(/cluster-wide$/, "somewhere")
+      : formatRequest(answer.request);
+    print([tone("bold", `${answer.gaps.length > 0 ? "At least " : ""}${count(answer.total, "subject")} may ${asked}`)]);
+    print(
+      table(
+        ["KIND", "SUBJECT", "THROUGH"],
+        answer.items.flatMap((item) => rowsOf(item)),
+      ),
+    );
+    if (answer.limited.total === 0) return;
+    print(["", tone("bold", "Only for certain names")]);
+    print(
+      table(
+        ["KIND", "SUBJECT", "NAMES", "THROUGH"],
+        answer.limited.items.flatMap((item) => rowsOf(item, item.names.join(", "))),
+      ),
+    );
+  });
+}

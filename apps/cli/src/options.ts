@@ -1,0 +1,78 @@
+import { dnsLabel } from "@rolegraph/manifests";
+import { InvalidArgumentError, Option, type Command } from "commander";
+
+export interface SourceOptions {
+  readonly filename?: readonly string[];
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly namespaces?: readonly string[];
+  readonly demo?: boolean;
+  readonly defaults: boolean;
+  readonly base?: string;
+  readonly defaultNamespace?: string;
+}
+
+export interface ScopeOptions {
+  readonly namespace?: string;
+  readonly allNamespaces?: boolean;
+}
+
+export interface IdentityOptions {
+  readonly as?: string;
+  readonly asGroup?: string[];
+}
+
+export interface OutputOptions<Format extends string = "table" | "json"> {
+  readonly output: Format;
+}
+
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function namespaceName(value: string): string {
+  const fault = dnsLabel(value);
+  if (fault) throw new InvalidArgumentError(`A namespace ${fault}.`);
+  return value;
+}
+
+export function withSource(command: Command): Command {
+  return command
+    .optionsGroup("Source:")
+    .option("-f, --filename <path>", "manifests or a snapshot: a file, a folder or - (repeatable)", collect)
+    .option("--kubeconfig <file>", "the kubeconfig to use, instead of KUBECONFIG or ~/.kube/config")
+    .option("--context <name>", "the kubeconfig's context to use")
+    .option("--namespaces <list>", "where to read if listing in all namespaces is forbidden", (list) =>
+      list.split(",").map((each) => namespaceName(each.trim())),
+    )
+    .addOption(new Option("--demo", "use the built-in demo cluster").conflicts(["filename", "kubeconfig", "context"]))
+    .option("--no-defaults", "leave Kubernetes' default roles and bindings out from under manifests")
+    .option("--base <cluster|file>", "lay manifests over the kubeconfig's cluster or a snapshot, not over the defaults")
+    .option("--default-namespace <name>", "the namespace of manifests that name none", namespaceName)
+    .optionsGroup("Options:");
+}
+
+export function withScope(command: Command, allNamespaces: string): Command {
+  return command
+    .option("-n, --namespace <name>", "the namespace (default: the context's, or default)")
+    .addOption(new Option("-A, --all-namespaces", allNamespaces).conflicts("namespace"));
+}
+
+export function withIdentity(command: Command): Command {
+  return command
+    .option("--as <user>", "a user, or system:serviceaccount:NAMESPACE:NAME")
+    .option("--as-group <group>", "a group that the user is in (repeatable)", collect);
+}
+
+export function withOutput(command: Command, ...extra: readonly string[]): Command {
+  return command.addOption(
+    new Option("-o, --output <format>", "output format").choices(["table", "json", ...extra]).default("table"),
+  );
+}
+
+export function withExamples(command: Command, ...examples: readonly string[]): Command {
+  return command.addHelpText(
+    "after",
+    `\nExamples:\n${examples.map((example) => `  rolegraph ${example}`.trimEnd()).join("\n")}`,
+  );
+}

@@ -1,0 +1,35 @@
+import { leavesOut } from "@rolegraph/manifests";
+import { mendOf } from "@rolegraph/questions";
+import { count, formatGap, formatSource, type Problem, type Severity, type Snapshot } from "@rolegraph/rbac";
+import { tone, warn, type Line, type Tone } from "./terminal.ts";
+
+const MAX_SHOWN = 50;
+
+export const SEVERITY_TONES: Readonly<Record<Severity, Tone>> = { error: "red", warning: "yellow", note: "dim" };
+
+function problemLine({ severity, source, message }: Problem): Line {
+  return [source ? `${formatSource(source)}: ` : "", tone(SEVERITY_TONES[severity], severity), `: ${message}`];
+}
+
+/** Tells, on standard error, what was wrong with the input and whether answers are partial for it. */
+export function reportProblems({ problems, gaps }: Pick<Snapshot, "problems" | "gaps">): void {
+  const mend = mendOf(gaps);
+  const ordered = [...problems.filter(leavesOut), ...problems.filter((each) => !leavesOut(each))];
+  warn([
+    ...ordered.slice(0, MAX_SHOWN).map(problemLine),
+    ...(problems.length > MAX_SHOWN ? [`… and ${count(problems.length - MAX_SHOWN, "more problem")}`] : []),
+    ...gaps.map((gap) => [tone("yellow", "warning"), `: ${formatGap(gap)}`]),
+    ...(mend
+      ? [
+          "Bound cluster-wide, this ClusterRole would let Rolegraph read the rest:",
+          ...mend
+            .trimEnd()
+            .split("\n")
+            .map((line) => `  ${line}`),
+        ]
+      : []),
+    ...(gaps.length > 0 || problems.some(leavesOut)
+      ? [tone("yellow", "This answer is partial: some of the input could not be read.")]
+      : []),
+  ]);
+}

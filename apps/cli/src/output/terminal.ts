@@ -1,0 +1,86 @@
+import { once } from "node:events";
+
+// eslint-disable-next-line no-control-regex -- control characters are what it looks for
+const UNPRINTABLE = /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
+
+/** Users' text with everything escaped that could move the cursor, start a line or turn the text around. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
+
+export type Tone = keyof typeof CODES;
+/** Colour is data until the line is printed, so that all text can be escaped in one place. */
+export type Span = string | { readonly text: string; readonly tone: Tone };
+export type Line = Span | readonly Span[];
+
+export function tone(name: Tone, text: string): Span {
+  return { text, tone: name };
+}
+
+function render(line: Line, stream: NodeJS.WriteStream): string {
+  const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  const spans = [line].flat().map((span) => {
+    if (typeof span === "string") return printable(span);
+    return coloured ? `\u001B[${CODES[span.tone]}m${printable(span.text)}\u001B[0m` : printable(span.text);
+  });
+  return `${spans.join("").trimEnd()}\n`;
+}
+
+export function print(lines: readonly Line[], stream: NodeJS.WriteStream = process.stdout): void {
+  stream.write(lines.map((line) => render(line, stream)).join(""));
+}
+
+export function warn(lines: readonly Line[]): void {
+  print(lines, process.stderr);
+}
+
+/** Columns wider than this do not push the next ones out in every row. */
+const WIDEST_COLUMN = 72;
+
+export function table(header: readonly string[], rows: readonly (readonly Span[])[]): Line[] {
+  const width = (span: Span | undefined): number =>
+    printable(typeof span === "string" ? span : (span?.text ?? "")).length;
+  const all = [header.map((title) => tone("dim", title)), ...rows];
+  const widths = header.map((_, column) =>
+    Math.min(
+      WIDEST_COLUMN,
+      all.reduce((widest, row) => Math.max(widest, width(row[column])), 0),
+    ),
+  );
+  return all.map((row) =>
+    row.flatMap((cell, column) => [cell, " ".repeat(Math.max(0, (widths[column] ?? 0) - width(cell)) + 2)]),
+  );
+}
+
+/** JSON leaves some of those characters as they are. */
+export function escapeJson(json: string): string {
+  return json.replace(/[\u007F-\u009F\u2028-\u202E\u2066-\u2069]/g, printable);
+}
+
+export function toJson(value: unknown, indent?: number): string {
+  return escapeJson(JSON.stringify(value, undefined, indent));
+}
+
+export async function write(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
+/** One JSON object with an item a line. It is written as it goes: it may be longer than a string can be. */
+export async function printJson<Answer extends { readonly items: Iterable<unknown> }>({
+  items,
+  ...rest
+}: Answer): Promise<void> {
+  const fields = Object.entries(rest).filter(([key, value]) => value !== undefined && key !== "offset");
+  let pending = `{\n${fields.map(([key, value]) => `  ${toJson(key)}: ${toJson(value)},\n`).join("")}  "items": [`;
+  let separator = "\n    ";
+  for (const item of items) {
+    pending += separator + toJson(item);
+    separator = ",\n    ";
+    if (pending.length < 65_536) continue;
+    await write(pending);
+    pending = "";
+  }
+  await write(`${pending}\n  ]\n}\n`);
+}

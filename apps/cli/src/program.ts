@@ -1,0 +1,32 @@
+import { Command } from "commander";
+import manifest from "../../../package.json" with { type: "json" };
+import { accessCommand } from "./commands/access.ts";
+import { canICommand } from "./commands/can-i.ts";
+import { rolesCommand } from "./commands/roles.ts";
+import { serveCommand } from "./commands/serve.ts";
+import { snapshotCommand } from "./commands/snapshot.ts";
+import { whoCanCommand } from "./commands/who-can.ts";
+import { withExamples } from "./options.ts";
+
+export function createProgram(): Command {
+  const program = new Command("rolegraph")
+    .description("Explore Kubernetes RBAC: which roles feed which, who may do what, and why.")
+    .version(manifest.version)
+    .exitOverride();
+  const commands = [serveCommand(), rolesCommand(), accessCommand(), canICommand(), whoCanCommand(), snapshotCommand()];
+  for (const command of commands) program.addCommand(command.exitOverride());
+  return withExamples(program, "--demo", "roles admin", "who-can get secrets -n shop -f deploy/");
+}
+
+/**
+ * The arguments with the command first. As with kubectl, flags may come before it; with no command it is `serve`.
+ * Commander's own default command would take a misspelt command for an argument.
+ */
+export function commandFirst(program: Command, args: readonly string[]): string[] {
+  const options = program.commands.flatMap((command) => command.options);
+  const takesValue = (flag: string | undefined): boolean =>
+    options.some((each) => each.required && (each.long === flag || each.short === flag));
+  const at = args.findIndex((arg, index) => !arg.startsWith("-") && !(index > 0 && takesValue(args[index - 1])));
+  if (at >= 0) return [args[at] ?? "", ...args.toSpliced(at, 1)];
+  return args.some((arg) => /^(-h|--help|-V|--version)$/.test(arg)) ? [...args] : ["serve", ...args];
+}

@@ -1,0 +1,95 @@
+import { whoAmI, type ApiClient } from "@rolegraph/cluster";
+import { writeSnapshotFile } from "@rolegraph/manifests";
+import { ask, isQuestionName, QUESTIONS, type ContextStatus, type ParamsOf } from "@rolegraph/questions";
+import { Router, type Response } from "express";
+import type { Contexts } from "./contexts.ts";
+import { HttpError } from "./problem.ts";
+import { checkWithServer } from "./review.ts";
+import { revisionOf, type OpenSource } from "./source.ts";
+
+const PAGE_SIZE = "500";
+const HEARTBEAT_MS = 25_000;
+
+function statusOf(source: OpenSource): ContextStatus {
+  return { revision: revisionOf(source.state()), ...source.health() };
+}
+
+function clientOf({ client }: OpenSource): ApiClient {
+  if (client) return client;
+  throw new HttpError(
+    404,
+    "This context is not a live cluster, so there is no API server to ask.",
+    "Switch to a cluster's context.",
+  );
+}
+
+function streamStatus(contexts: Contexts, name: string, source: OpenSource, response: Response): void {
+  // `no-transform` keeps compression, here and in proxies, from holding events back.
+  response.writeHead(200, {
+    "content-type": "text/event-stream",
+    "cache-control": "no-store, no-transform",
+    "x-accel-buffering": "no",
+  });
+  const send = (): void => void response.write(`retry: 1000\ndata: ${JSON.stringify(statusOf(source))}\n\n`);
+  const stop = contexts.watch(name, send);
+  const heartbeat = setInterval(() => response.write(":\n\n"), HEARTBEAT_MS);
+  response.once("close", () => {
+    stop();
+    clearInterval(heartbeat);
+  });
+  send();
+}
+
+/** The routes under /api/v1. No part of a request ever becomes part of a path on the API server. */
+export function apiRouter(contexts: Contexts): Router {
+  const router = Router();
+  router.use((_request, response, next) => {
+    response.set("cache-control", "no-store");
+    next();
+  });
+
+  router.get("/contexts", (_request, response) => {
+    response.json({ items: contexts.list() });
+  });
+
+  router.get("/contexts/:context/events", async ({ params, socket }, response) => {
+    const source = await contexts.use(params.context);
+    if (!socket.destroyed) streamStatus(contexts, params.context, source, response);
+  });
+
+  router.get("/contexts/:context/snapshot", async ({ params }, response) => {
+    const source = await contexts.use(params.context);
+    const { file } = source.state();
+    const takenAt = source.health().stale?.since ?? file.takenAt ?? new Date().toISOString();
+    response.type("json").send(writeSnapshotFile({ ...file, takenAt }));
+  });
+
+  router.get("/contexts/:context/me", async ({ params }, response) => {
+    response.json(await whoAmI(clientOf(await contexts.use(params.context))));
+  });
+
+  router.get("/contexts/:context/review", async ({ params, query }, response) => {
+    const source = await contexts.use(params.context);
+    response.json(await checkWithServer(clientOf(source), ask(source.state(), "proof", query as ParamsOf<"proof">)));
+  });
+
+  router.get("/contexts/:context/:question", async ({ params: { context, question }, query }, response) => {
+    if (!isQuestionName(question)) {
+      throw new HttpError(
+        404,
+        `There is no question "${question}".`,
+        `Ask one of: ${Object.keys(QUESTIONS).join(", ")}.`,
+      );
+    }
+    const source = await contexts.use(context);
+    const [state, status] = [source.state(), statusOf(source)];
+    const { revision = status.revision, ...params } = query;
+    if (revision !== status.revision) {
+      throw new HttpError(409, "The cluster has changed since that revision.", "Start again from the first page.");
+    }
+    const paged = "limit" in QUESTIONS[question].params.shape ? { limit: PAGE_SIZE, ...params } : params;
+    response.json({ ...ask(state, question, paged), ...status });
+  });
+
+  return router;
+}

@@ -1,0 +1,78 @@
+import type { ContextInfo } from "@rolegraph/questions";
+import { HttpError } from "./problem.ts";
+import type { OpenSource, Source } from "./source.ts";
+
+const IDLE_MS = 10 * 60_000;
+
+interface Slot {
+  readonly opening: Promise<OpenSource>;
+  readonly listeners: Set<() => void>;
+  readonly idle: NodeJS.Timeout;
+}
+
+/** Opens each context when it is first used, and lets it go when nobody has used or watched it for a while. */
+export class Contexts {
+  private readonly sources: ReadonlyMap<string, Source>;
+  private readonly slots = new Map<string, Slot>();
+  private readonly idleMs: number;
+
+  constructor(sources: readonly Source[], idleMs = IDLE_MS) {
+    this.sources = new Map(sources.map((source) => [source.info.name, source]));
+    this.idleMs = idleMs;
+  }
+
+  list(): ContextInfo[] {
+    return [...this.sources.values()].map(({ info }) => info);
+  }
+
+  use(name: string): Promise<OpenSource> {
+    return this.slot(name).opening;
+  }
+
+  /** Calls back at each change until the returned function is called, and keeps the context open that long. */
+  watch(name: string, listener: () => void): () => void {
+    const { listeners, idle } = this.slot(name);
+    listeners.add(listener);
+    return () => {
+      listeners.delete(listener);
+      idle.refresh();
+    };
+  }
+
+  close(): void {
+    for (const [name, slot] of this.slots) this.release(name, slot);
+  }
+
+  private slot(name: string): Slot {
+    const existing = this.slots.get(name);
+    existing?.idle.refresh();
+    if (existing) return existing;
+    const source = this.sources.get(name);
+    if (!source)
+      throw new HttpError(
+        404,
+        `There is no context "${name}".`,
+        `Choose one of: ${[...this.sources.keys()].join(", ")}.`,
+      );
+
+    const listeners = new Set<() => void>();
+    const slot: Slot = {
+      listeners,
+      opening: source.open(() => listeners.forEach((listener) => listener())),
+      idle: setTimeout(() => listeners.size === 0 && this.release(name, slot), this.idleMs).unref(),
+    };
+    this.slots.set(name, slot);
+    // A failure is the caller's to report. Forgetting it lets the next request try again.
+    slot.opening.catch(() => this.release(name, slot));
+    return slot;
+  }
+
+  private release(name: string, slot: Slot): void {
+    if (this.slots.get(name) === slot) this.slots.delete(name);
+    clearTimeout(slot.idle);
+    slot.opening.then(
+      (open) => open.close(),
+      () => undefined,
+    );
+  }
+}

@@ -1,0 +1,42 @@
+import type { Request, RequestHandler } from "express";
+import { HttpError } from "./problem.ts";
+
+const LOOPBACK = /^(?:localhost|127(?:\.\d{1,3}){3}|\[?::1\]?)$/i;
+
+export function isLoopback(host: string): boolean {
+  return LOOPBACK.test(host);
+}
+
+/** Following a link to the app is fine from anywhere: the page that holds the link learns nothing. */
+function opensTheApp(request: Request): boolean {
+  return (
+    request.method === "GET" &&
+    request.get("sec-fetch-dest") === "document" &&
+    !request.path.toLowerCase().includes("/api/")
+  );
+}
+
+/**
+ * Keeps other web sites from reading through the user's browser: by a name of theirs that resolves to this server
+ * (DNS rebinding), or by a request from their own page.
+ */
+export function guard(allowedHosts: readonly string[]): RequestHandler {
+  return (request, _response, next) => {
+    const host = (request.headers.host ?? "").toLowerCase();
+    const name = host.replace(/:\d+$/, "");
+    if (!isLoopback(name) && !allowedHosts.includes(name)) {
+      throw new HttpError(
+        403,
+        "This server does not answer under that host name.",
+        "Open it at the address that it printed.",
+      );
+    }
+    const { origin, "sec-fetch-site": site } = request.headers;
+    const foreignOrigin = origin !== undefined && !(URL.canParse(origin) && new URL(origin).host === host);
+    const foreignSite = site !== undefined && site !== "same-origin" && site !== "none";
+    if (foreignOrigin || (foreignSite && !opensTheApp(request))) {
+      throw new HttpError(403, "Requests from other sites are refused.", "Open Rolegraph in a tab of its own.");
+    }
+    next();
+  };
+}

@@ -1,0 +1,18 @@
+import { reviewAccess, type ApiClient, type Review } from "@rolegraph/cluster";
+import type { CanI, ServerReview } from "@rolegraph/questions";
+
+function explain({ verdict }: CanI, { allowed, denied, reason }: Review): string {
+  if (verdict === "unknown") return "The API server can see the roles and bindings that Rolegraph may not read.";
+  if (allowed === (verdict === "yes")) return "The API server agrees.";
+  if (denied) return "RBAC allows it, but an authorizer that comes before RBAC, such as a webhook, refuses it.";
+  if (allowed && !reason.startsWith("RBAC:"))
+    return "No RBAC rule allows it, but another authorizer does, such as Node or a cloud provider's webhook.";
+  return "The cluster's RBAC differs from what Rolegraph last read. It has just changed, or the data is stale: check again.";
+}
+
+/** Puts the same request to the API server, and says why its verdict differs, if it does. */
+export async function checkWithServer(client: ApiClient, answer: CanI): Promise<ServerReview> {
+  const review = await reviewAccess(client, answer.identity, answer.request);
+  const agrees = answer.verdict !== "unknown" && review.allowed === answer.allowed;
+  return { allowed: review.allowed, reason: review.reason, agrees, explanation: explain(answer, review) };
+}

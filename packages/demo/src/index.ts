@@ -1,0 +1,2 @@
+export { demoFiles } from "./cluster.ts";
+export { type Example, EXAMPLES } from "./examples.ts";

@@ -1,0 +1,69 @@
+import {
+  formatGroup,
+  grantsOf,
+  holdingsOf,
+  isSuperuser,
+  matchesBehind,
+  matrixOf,
+  STANDARD_VERBS,
+  unique,
+  type Cell,
+  type Gap,
+  type Grant,
+  type Identity,
+  type Row,
+} from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import { flag, identityFrom, identityParams, matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
+import { question } from "../question.ts";
+
+/** Either `group` and `resource`, or `url`. */
+export interface AccessRow {
+  readonly group?: string;
+  readonly resource?: string;
+  readonly url?: string;
+  /** The namespace that was asked about; absent for cluster-wide access. */
+  readonly namespace?: string;
+  readonly clusterScoped: boolean;
+  readonly verbs: readonly Cell[];
+  readonly grants?: readonly Grant[];
+}
+
+export interface Access extends Page<AccessRow> {
+  readonly identity: Identity;
+  readonly superuser: boolean;
+  /** The verbs beyond the standard eight that any resource row has a cell for. */
+  readonly specialVerbs: readonly string[];
+  /** With any gap, a verb without a cell is unknown, not refused. */
+  readonly gaps: readonly Gap[];
+}
+
+function textOf({ target }: Row): string {
+  return "url" in target ? target.url : `${target.resource} ${formatGroup(target.group)}`;
+}
+
+export const access = question({
+  summary:
+    "All that a subject may do in a namespace, or without one cluster-wide. `local` keeps what RoleBindings give.",
+  params: z.object({ ...identityParams, namespace: optional, q: optional, local: flag, grants: flag, ...paging }),
+  answer({ policy }, params): Access {
+    const { namespace, local, grants = true } = params;
+    const identity = identityFrom(params);
+    const { rows, gaps } = matrixOf(policy, identity, namespace);
+    const holdings = holdingsOf(policy, identity, namespace);
+    const matches = matcher(params.q);
+    const found = rows.filter((row) => (!local || row.cells.some((cell) => cell.local)) && matches(textOf(row)));
+    const verbs = unique(found.flatMap(({ target, cells }) => ("url" in target ? [] : cells.map(({ verb }) => verb))));
+    const page = pageOf(found, params, ({ target, clusterScoped, cells }) => ({
+      ...target,
+      namespace,
+      clusterScoped,
+      verbs: cells,
+      grants: grants ? grantsOf(policy, matchesBehind(policy, holdings, target)) : undefined,
+    }));
+    const specialVerbs = verbs
+      .filter((verb) => !STANDARD_VERBS.includes(verb))
+      .sort((a, b) => Number(a === "*") - Number(b === "*") || (a < b ? -1 : 1));
+    return { ...page, identity, superuser: isSuperuser(identity), specialVerbs, gaps };
+  },
+});

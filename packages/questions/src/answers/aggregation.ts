@@ -1,0 +1,145 @@
+import {
+  compareRefs,
+  ensure,
+  explainCheck,
+  formatRequirement,
+  keyOf,
+  memoize,
+  nearMissesOf,
+  qualifiedName,
+  refOf,
+  requirementsOf,
+  type BindingKind,
+  type Labels,
+  type ObjectRef,
+  type Policy,
+  type Role,
+  type Source,
+  type Subject,
+} from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import { matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
+import { findRole, roleParams } from "../params/lookup.ts";
+import { question } from "../question.ts";
+import { cardOf, type RoleCard } from "./roles.ts";
+
+const SUBJECTS_IN_GRAPH = 10;
+
+export interface SelectorView {
+  /** All of these must hold, each in the syntax of `kubectl get -l`. None: it takes every ClusterRole. */
+  readonly requirements: readonly string[];
+  readonly feeders: readonly string[];
+  readonly nearMisses: readonly { readonly name: string; readonly reason: string }[];
+}
+
+export interface AggregateView {
+  readonly name: string;
+  /** 0 for the role that was asked about, 1 for an aggregated feeder of it, and so on. */
+  readonly depth: number;
+  readonly inCycle: boolean;
+  readonly selectors: readonly SelectorView[];
+}
+
+export interface BoundSubject {
+  readonly subject: Subject;
+  readonly clusterWide: boolean;
+  readonly bindingCount: number;
+  /** The first few. */
+  readonly bindings: readonly ObjectRef<BindingKind>[];
+}
+
+export interface Aggregation {
+  readonly role: RoleCard & { readonly labels?: Labels; readonly source?: Source; readonly derivedFrom?: string };
+  /** The role and each aggregated role that feeds it at any depth, nearest first. Empty for a plain role. */
+  readonly aggregates: readonly AggregateView[];
+  /** Every role that `aggregates` names. */
+  readonly items: readonly RoleCard[];
+  /** The aggregates that this role's rules flow into; `depth` 1 selects it directly. */
+  readonly feeds: readonly (RoleCard & { readonly depth: number; readonly via: string })[];
+  readonly bound: Page<BoundSubject>;
+}
+
+function viewOf(policy: Policy, aggregate: Role, depth: number): AggregateView {
+  const misses = nearMissesOf(policy, aggregate);
+  const matches = policy.graph.matchesOf(aggregate);
+  const selectors = (aggregate.selectors ?? []).map((selector, index) => ({
+    requirements: requirementsOf(selector).map(formatRequirement),
+    feeders: (matches[index] ?? []).map(({ name }) => name),
+    nearMisses: misses
+      .filter((miss) => miss.selector === index)
+      .map(({ role, checks }) => ({
+        name: role.name,
+        reason: checks
+          .filter(({ holds }) => !holds)
+          .map(explainCheck)
+          .join("; "),
+      })),
+  }));
+  return { name: aggregate.name, depth, inCycle: policy.graph.cycleOf(aggregate) !== undefined, selectors };
+}
+
+const boundByRole = memoize((_: Policy) => new Map<Role, BoundSubject[]>());
+
+/** Those bound cluster-wide first, then groups, then the most widely bound. */
+function boundTo(policy: Policy, role: Role): readonly BoundSubject[] {
+  return ensure(boundByRole(policy), role, () => {
+    const bound = new Map<
+      string,
+      { subject: Subject; clusterWide: boolean; bindingCount: number; bindings: ObjectRef<BindingKind>[] }
+    >();
+    for (const binding of policy.bindingsTo(role)) {
+      for (const subject of binding.subjects) {
+        const entry = ensure(bound, keyOf(subject), () => ({
+          subject,
+          clusterWide: false,
+          bindingCount: 0,
+          bindings: [],
+        }));
+        entry.clusterWide ||= binding.namespace === undefined;
+        if (entry.bindingCount++ < 3) entry.bindings.push(refOf(binding));
+      }
+    }
+    return [...bound.values()].sort(
+      (a, b) =>
+        Number(b.clusterWide) - Number(a.clusterWide) ||
+        b.bindingCount - a.bindingCount ||
+        compareRefs(a.subject, b.subject),
+    );
+  });
+}
+
+export const aggregation = question({
+  summary: "The graph around a role: its selectors, feeders and near misses, what it feeds, and who is bound to it.",
+  params: z.object(roleParams),
+  answer({ policy }, params): Aggregation {
+    const role = findRole(policy, params);
+    const upstream = policy.graph.upstreamOf(role);
+    const downstream = policy.graph.downstreamOf(role);
+    const aggregates = [...upstream]
+      .filter(([each]) => each.selectors)
+      .map(([each, depth]) => viewOf(policy, each, depth));
+    const missed = aggregates.flatMap(({ selectors }) => selectors.flatMap(({ nearMisses }) => nearMisses));
+    const named = new Set([...upstream.keys(), ...missed.flatMap(({ name }) => policy.role(name) ?? [])]);
+    const feeds = [...downstream].slice(1).map(([each, depth]) => {
+      const via = policy.graph.feedersOf(each).find((feeder) => downstream.get(feeder) === depth - 1) ?? role;
+      return { ...cardOf(policy, each), depth, via: via.name };
+    });
+    return {
+      role: { ...cardOf(policy, role), labels: role.labels, source: role.source, derivedFrom: role.derivedFrom },
+      aggregates,
+      items: [...named].map((each) => cardOf(policy, each)),
+      feeds,
+      bound: pageOf(boundTo(policy, role), { limit: SUBJECTS_IN_GRAPH }, (each) => each),
+    };
+  },
+});
+
+export const roleSubjects = question({
+  summary: "The subjects that are bound to a role.",
+  params: z.object({ ...roleParams, q: optional, ...paging }),
+  answer({ policy }, params): Page<BoundSubject> {
+    const matches = matcher(params.q);
+    const found = boundTo(policy, findRole(policy, params)).filter(({ subject }) => matches(qualifiedName(subject)));
+    return pageOf(found, params, (each) => each);
+  },
+});

@@ -1,0 +1,69 @@
+import {
+  decide,
+  grantsOf,
+  holdingsOf,
+  matchesBehind,
+  realRequest,
+  splitResource,
+  type Decision,
+  type Grant,
+  type Identity,
+  type Request,
+} from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import { identityFrom, identityParams, optional, required } from "../params/common.ts";
+import { requestParams, understand } from "../params/request.ts";
+import { question } from "../question.ts";
+
+export interface CanI extends Decision {
+  readonly allowed: boolean;
+  readonly identity: Identity;
+  readonly request: Request;
+  readonly notes: readonly string[];
+}
+
+export const canI = question({
+  summary: "Whether a subject may make a request, with every grant that allows it.",
+  params: z.object({ ...identityParams, ...requestParams }),
+  answer({ policy }, params): CanI {
+    const identity = identityFrom(params);
+    const { request, notes } = understand(policy, params);
+    const decision = decide(policy, identity, request);
+    return { allowed: decision.verdict === "yes", ...decision, identity, request, notes };
+  },
+});
+
+export interface Proof extends CanI {
+  /** Grants that allow the verb for some names only. */
+  readonly limited: readonly Grant[];
+}
+
+export const proof = question({
+  summary: "What stands behind one cell of `access`. `apiGroup` and `resource`, or `url`, are the row's own.",
+  params: z.object({
+    ...identityParams,
+    verb: required,
+    apiGroup: optional,
+    resource: optional,
+    url: optional,
+    name: optional,
+    namespace: optional,
+  }),
+  answer({ policy }, params): Proof {
+    const { verb, apiGroup: group = "", resource = "", url, name, namespace } = params;
+    const identity = identityFrom(params);
+    const request =
+      url === undefined
+        ? realRequest(policy.catalog, { verb, group, ...splitResource(resource), name, namespace })
+        : { verb, path: url };
+    const decision = decide(policy, identity, request);
+    const behind = matchesBehind(
+      policy,
+      holdingsOf(policy, identity, namespace),
+      url === undefined ? { group, resource } : { url },
+      verb,
+    );
+    const limited = decision.verdict === "yes" ? [] : grantsOf(policy, behind);
+    return { allowed: decision.verdict === "yes", ...decision, identity, request, notes: [], limited };
+  },
+});

@@ -1,0 +1,69 @@
+/** Parameters arrive as a query string's text or as typed values, and every schema here takes both. */
+import { signedIn, type Identity } from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import { QuestionError } from "../question.ts";
+
+export const required = z.string().check(z.minLength(1));
+
+/** An empty field is an absent one. */
+export const optional = z.optional(
+  z.pipe(
+    z.string(),
+    z.transform((text) => text || undefined),
+  ),
+);
+
+export const flag = z.optional(
+  z.pipe(
+    z.union([z.boolean(), z.enum(["true", "false", "1", "0"])]),
+    z.transform((value) => value === true || value === "true" || value === "1"),
+  ),
+);
+
+export const repeated = z.optional(
+  z.pipe(
+    z.union([z.string(), z.array(z.string())]),
+    z.transform((value) => [value].flat().filter(Boolean)),
+  ),
+);
+
+const whole = z.pipe(
+  z.union([z.number().check(z.gte(0)), z.string().check(z.regex(/^\d{1,9}$/))]),
+  z.transform(Number),
+);
+
+export const paging = { offset: z.optional(whole), limit: z.optional(whole) };
+
+export interface Page<Item> {
+  readonly items: readonly Item[];
+  /** Of all pages together. */
+  readonly total: number;
+  readonly offset: number;
+}
+
+/** Only the items of the page are described, which is where the cost lies. Without a limit there is one page. */
+export function pageOf<Raw, Item>(
+  all: readonly Raw[],
+  { offset = 0, limit = Infinity }: { offset?: number; limit?: number },
+  describe: (raw: Raw) => Item,
+): Page<Item> {
+  return { items: all.slice(offset, offset + limit).map(describe), total: all.length, offset };
+}
+
+export const identityParams = { user: optional, group: repeated };
+
+export function identityFrom({ user, group = [] }: { user?: string; group?: readonly string[] }): Identity {
+  if (user === undefined && group.length === 0)
+    throw new QuestionError(400, "No subject is named.", "Give a user, a group or both.");
+  return signedIn(user, group);
+}
+
+/** A test for text that holds every word of the query, in any case and order. */
+export function matcher(query: string | undefined): (text: string) => boolean {
+  const words = (query ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length === 0) return () => true;
+  return (text) => {
+    const lower = text.toLowerCase();
+    return words.every((word) => lower.includes(word));
+  };
+}

@@ -1,0 +1,107 @@
+import {
+  closest,
+  formatResource,
+  listed,
+  realRequest,
+  unique,
+  type Policy,
+  type Request,
+  type ResourceRequest,
+} from "@rolegraph/rbac";
+import { QuestionError } from "../question.ts";
+import { optional, required } from "./common.ts";
+
+export const requestParams = {
+  verb: required,
+  resource: required,
+  subresource: optional,
+  name: optional,
+  namespace: optional,
+};
+
+export interface Asked {
+  readonly verb: string;
+  /** As kubectl takes it: `RESOURCE[.GROUP][/NAME]` or `/url`. */
+  readonly resource: string;
+  readonly subresource?: string;
+  readonly name?: string;
+  readonly namespace?: string;
+}
+
+export interface Understood {
+  readonly request: Request;
+  /** Where the request differs from what was typed, or may not be what was meant. */
+  readonly notes: readonly string[];
+}
+
+/** The request that a real client would make for what the user typed. */
+export function understand(policy: Policy, asked: Asked): Understood {
+  const { verb, subresource, namespace } = asked;
+  if (asked.resource.startsWith("/")) {
+    if (subresource) throw new QuestionError(400, "A URL has no subresource.", "Leave the subresource out.");
+    return { request: { verb, path: asked.resource }, notes: [] };
+  }
+  const [type = "", ...rest] = asked.resource.split("/");
+  const name = asked.name ?? (rest.join("/") || undefined);
+  const notes: string[] = [];
+  const typed = { verb, ...resolve(policy, type, notes), subresource, name, namespace };
+  const request = realRequest(policy.catalog, typed);
+  return { request, notes: [...notes, ...notesOn(policy, typed, request)] };
+}
+
+function resolve(policy: Policy, type: string, notes: string[]): { group: string; resource: string } {
+  const { catalog } = policy;
+  const [word = "", ...parts] = type.split(".");
+  const called = catalog.called(word);
+  const given = parts.join(".");
+  const group = parts.length > 1 && /^v\d+((alpha|beta)\d+)?$/.test(parts[0] ?? "") ? parts.slice(1).join(".") : given;
+  const known =
+    parts.length === 0
+      ? called[0]
+      : (called.find((each) => each.group === group) ?? called.find((each) => each.group.startsWith(`${group}.`)));
+  if (known) return { group: known.group, resource: known.name };
+  if (word === "*" || group === "*") return { group, resource: word };
+
+  const written = parts.length === 0 ? groupsInRules(policy, word) : [];
+  const [only] = written;
+  if (only && written.length === 1) {
+    notes.push(`${word} is not a known resource. It was read as ${formatResource(only, word)}, which rules name.`);
+    return { group: only, resource: word };
+  }
+  const names = catalog.resources.map((each) => (parts.length > 0 ? formatResource(each.group, each.name) : each.name));
+  const meant =
+    written.length > 1
+      ? listed(
+          written.map((each) => formatResource(each, word)),
+          4,
+          "or",
+        )
+      : closest(type, names);
+  notes.push(`${type} is not a known resource, so it was taken as typed.${meant ? ` Did you mean ${meant}?` : ""}`);
+  return { group, resource: word };
+}
+
+function groupsInRules({ snapshot }: Policy, resource: string): string[] {
+  const rules = snapshot.roles.flatMap((role) => role.rules.filter((rule) => rule.resources?.includes(resource)));
+  return unique(rules.flatMap((rule) => rule.apiGroups ?? [])).filter((group) => group !== "*");
+}
+
+function notesOn({ catalog }: Policy, typed: ResourceRequest, real: ResourceRequest): string[] {
+  const { verb, group, resource, subresource, name } = typed;
+  const notes: string[] = [];
+  if (verb !== verb.toLowerCase())
+    notes.push(`Verbs are case-sensitive, and real requests use lower case: ${verb.toLowerCase()}.`);
+  if (typed.namespace && !real.namespace) {
+    notes.push(
+      `${formatResource(group, resource)} are cluster-scoped: this request has no namespace, and no RoleBinding allows it.`,
+    );
+  }
+  if (name && !subresource && catalog.find(group, `${resource}/${name}`)) {
+    notes.push(`"${name}" was taken as a name, as kubectl does. For the subresource, use --subresource ${name}.`);
+  } else if (name && !subresource && verb === "create") {
+    notes.push("Only a server-side apply creates by name. A plain create carries none: ask without the name for that.");
+  } else if (name && (verb === "list" || verb === "watch")) {
+    notes.push(`A ${verb} carries a name only with --field-selector metadata.name=${name}.`);
+  } else if (name && !real.name) notes.push(`A ${verb} carries no name.`);
+  return notes;
+}

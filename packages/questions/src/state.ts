@@ -1,0 +1,21 @@
+import { leavesOut, withDefaults, type KindCount, type SnapshotFile } from "@rolegraph/manifests";
+import { Policy } from "@rolegraph/rbac";
+
+/** What questions are asked about. */
+export interface State {
+  readonly policy: Policy;
+  /** The stored form, from which the same state can be made again. */
+  readonly file: SnapshotFile;
+  /** What the manifests held, if it came from manifests. */
+  readonly input?: { readonly read: readonly KindCount[]; readonly ignored: readonly KindCount[] };
+}
+
+export function stateOf(file: SnapshotFile, input?: State["input"]): State {
+  const policy = new Policy(withDefaults(file.snapshot, file.defaults));
+  return { policy, file, input: input && { read: input.read, ignored: input.ignored } };
+}
+
+/** Whether something could not be read, so that answers may lack what it holds. */
+export function isPartial({ policy }: State): boolean {
+  return policy.snapshot.gaps.length > 0 || policy.snapshot.problems.some(leavesOut);
+}
