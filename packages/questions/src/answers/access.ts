@@ -5,7 +5,6 @@ import {
   isSuperuser,
   matchesBehind,
   matrixOf,
-  STANDARD_VERBS,
   unique,
   type Cell,
   type Gap,
@@ -26,14 +25,14 @@ export interface AccessRow {
   readonly namespace?: string;
   readonly clusterScoped: boolean;
   readonly verbs: readonly Cell[];
+  /** The names of the roles in which its rules are written. */
+  readonly from: readonly string[];
   readonly grants?: readonly Grant[];
 }
 
 export interface Access extends Page<AccessRow> {
   readonly identity: Identity;
   readonly superuser: boolean;
-  /** The verbs beyond the standard eight that any resource row has a cell for. */
-  readonly specialVerbs: readonly string[];
   /** With any gap, a verb without a cell is unknown, not refused. */
   readonly gaps: readonly Gap[];
 }
@@ -53,17 +52,12 @@ export const access = question({
     const holdings = holdingsOf(policy, identity, namespace);
     const matches = matcher(params.q);
     const found = rows.filter((row) => (!local || row.cells.some((cell) => cell.local)) && matches(textOf(row)));
-    const verbs = unique(found.flatMap(({ target, cells }) => ("url" in target ? [] : cells.map(({ verb }) => verb))));
-    const page = pageOf(found, params, ({ target, clusterScoped, cells }) => ({
-      ...target,
-      namespace,
-      clusterScoped,
-      verbs: cells,
-      grants: grants ? grantsOf(policy, matchesBehind(policy, holdings, target)) : undefined,
-    }));
-    const specialVerbs = verbs
-      .filter((verb) => !STANDARD_VERBS.includes(verb))
-      .sort((a, b) => Number(a === "*") - Number(b === "*") || (a < b ? -1 : 1));
-    return { ...page, identity, superuser: isSuperuser(identity), specialVerbs, gaps };
+    const page = pageOf(found, params, ({ target, clusterScoped, cells }) => {
+      const behind = matchesBehind(policy, holdings, target);
+      const origins = behind.flatMap(({ rules }) => rules.flatMap((rule) => rule.origins));
+      const from = unique(origins.map(({ role }) => role.name));
+      return { ...target, namespace, clusterScoped, verbs: cells, from, grants: grants ? grantsOf(policy, behind) : undefined };
+    });
+    return { ...page, identity, superuser: isSuperuser(identity), gaps };
   },
 });

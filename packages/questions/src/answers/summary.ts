@@ -1,5 +1,5 @@
 import { objectsToYaml, type KindCount } from "@rolegraph/manifests";
-import { groupBy, type Gap, type Problem } from "@rolegraph/rbac";
+import { groupBy, refOf, type Gap, type ObjectRef, type Policy, type Problem, type Role } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { question } from "../question.ts";
 
@@ -10,6 +10,8 @@ export interface Summary {
   readonly takenAt?: string;
   readonly defaults?: string;
   readonly counts: Readonly<Record<"roles" | "aggregated" | "bindings" | "serviceAccounts" | "workloads", number>>;
+  /** The role that a newcomer to this source most likely wants to see. */
+  readonly focus?: ObjectRef;
   readonly gaps: readonly Gap[];
   /** The YAML of a ClusterRole that would close the gaps. */
   readonly mend?: string;
@@ -33,6 +35,18 @@ export function mendOf(gaps: readonly Gap[]): string | undefined {
   return rules.length > 0 ? objectsToYaml([{ kind: "ClusterRole", name: "rolegraph-reader", rules }]) : undefined;
 }
 
+function focusOf(policy: Policy): ObjectRef | undefined {
+  const { graph, snapshot } = policy;
+  const own = snapshot.roles.filter(({ builtIn }) => !builtIn);
+  const largest = (roles: readonly Role[]): Role | undefined =>
+    roles.reduce<Role | undefined>((best, role) => (!best || policy.rulesOf(role).length > policy.rulesOf(best).length ? role : best), undefined);
+  const admin = policy.role("admin");
+  const extended = admin && [...graph.upstreamOf(admin).keys()].some(({ builtIn }) => !builtIn) ? admin : undefined;
+  const aggregates = [...own.filter(({ selectors }) => selectors), ...(extended ? [extended] : [])];
+  const focus = (snapshot.fromCluster ? admin : undefined) ?? largest(aggregates) ?? own[0] ?? admin;
+  return focus && refOf(focus);
+}
+
 export const summary = question({
   summary: "What the source holds, and what could not be read.",
   params: z.object({}),
@@ -52,6 +66,7 @@ export const summary = question({
         serviceAccounts: serviceAccounts.length,
         workloads: workloads.length,
       },
+      focus: focusOf(policy),
       gaps,
       mend: mendOf(gaps),
       problems: ordered.slice(0, MAX_PROBLEMS),

@@ -1,0 +1,32 @@
+import { useState, type ReactNode } from "react";
+import { useSource } from "../data/source.ts";
+import { Link } from "../ui/link.tsx";
+import { SOURCE_PARAMS, useAddress, type Address, type Target } from "./address.ts";
+import { screenCalled, SCREENS } from "./screens.ts";
+import { toSource } from "./targets.ts";
+
+export function Rail(): ReactNode {
+  const address = useAddress();
+  const { key } = useSource();
+  const current = screenCalled(address.screen)?.name;
+  // Coming back to a screen shows what was last open there.
+  const [last, setLast] = useState<ReadonlyMap<string, Address>>(new Map());
+  if (last.get(`${key}/${current ?? ""}`) !== address) setLast(new Map(last).set(`${key}/${current ?? ""}`, address));
+
+  const targetOf = (screen: string): Target => {
+    if (screen === "manifests") return toSource(screen, { source: "manifests" });
+    const view = last.get(`${key}/${screen}`)?.params ?? new URLSearchParams();
+    const kept = [...view.keys()].filter((name) => !SOURCE_PARAMS.includes(name) && name !== "panel" && !name.startsWith("p."));
+    return { screen, params: Object.fromEntries(kept.map((name) => [name, view.getAll(name)])) };
+  };
+  return (
+    <nav className="rail" aria-label="Screens">
+      {SCREENS.map(({ name, title, icon: Icon }) => (
+        <Link key={name} to={targetOf(name)} current={name === current}>
+          <Icon size={18} strokeWidth={1.8} aria-hidden />
+          {title}
+        </Link>
+      ))}
+    </nav>
+  );
+}

@@ -1,0 +1,30 @@
+import { FileCode2, Layers, UserSearch, Users, type LucideIcon } from "lucide-react";
+import { lazy, type ComponentType } from "react";
+import { RolesScreen } from "../features/roles/roles-screen.tsx";
+import { SubjectsScreen } from "../features/subjects/subjects-screen.tsx";
+import { WhoCanScreen } from "../features/who-can/who-can-screen.tsx";
+
+export interface Screen {
+  /** As it stands in addresses, so it never changes. */
+  readonly name: string;
+  readonly title: string;
+  readonly icon: LucideIcon;
+  readonly view: ComponentType;
+}
+
+/** The first is the one that an empty address opens. */
+export const SCREENS: readonly Screen[] = [
+  { name: "roles", title: "Roles", icon: Layers, view: RolesScreen },
+  { name: "subjects", title: "Subjects", icon: Users, view: SubjectsScreen },
+  { name: "who-can", title: "Who can", icon: UserSearch, view: WhoCanScreen },
+  {
+    name: "manifests",
+    title: "Manifests",
+    icon: FileCode2,
+    view: lazy(async () => ({ default: (await import("../features/manifests/manifests-screen.tsx")).ManifestsScreen })),
+  },
+];
+
+export function screenCalled(name: string): Screen | undefined {
+  return name === "" ? SCREENS[0] : SCREENS.find((screen) => screen.name === name);
+}

@@ -1,0 +1,60 @@
+import * as Menu from "@radix-ui/react-dropdown-menu";
+import { Check, ChevronsUpDown, FileCode2, FlaskConical, FolderOpen, Link2, Server, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { isBlank, manifestsDraft } from "../data/draft.ts";
+import { useSource, type Origin } from "../data/source.ts";
+import { currentAddress, navigate, type ParamChanges } from "./address.ts";
+import { paramsOfContext } from "./origin.ts";
+import { toSource } from "./targets.ts";
+
+function describe(origin: Origin): [LucideIcon, string] {
+  switch (origin.kind === "server" ? origin.context.kind : origin.kind) {
+    case "demo":
+      return [FlaskConical, "Demo cluster"];
+    case "files":
+      return [FolderOpen, "Files"];
+    case "manifests":
+      return [FileCode2, "Pasted manifests"];
+    case "link":
+      return [Link2, "Shared link"];
+    case "cluster":
+      return [Server, origin.kind === "server" ? origin.context.name : ""];
+  }
+}
+
+export function SourceMenu(): ReactNode {
+  const { origin, contexts } = useSource();
+  const [Icon, title] = describe(origin);
+  const choices: [Origin, ParamChanges][] = [
+    ...contexts.map((context): [Origin, ParamChanges] => [{ kind: "server", context }, paramsOfContext(context)]),
+    [{ kind: "manifests" }, { source: "manifests" }],
+  ];
+  if (!contexts.some(({ kind }) => kind === "demo")) choices.push([{ kind: "demo" }, { source: "demo" }]);
+
+  const choose = (choice: Origin, params: ParamChanges): void => {
+    const { screen } = currentAddress();
+    const needsText = choice.kind === "manifests" && isBlank(manifestsDraft.get());
+    navigate(toSource(needsText ? "manifests" : screen === "manifests" && choice.kind !== "manifests" ? "" : screen, params));
+  };
+  return (
+    <Menu.Root modal={false}>
+      <Menu.Trigger className="button source" aria-label={`Source: ${title}`}>
+        <Icon size={14} aria-hidden />
+        <span className="clip">{title}</span>
+        <ChevronsUpDown size={13} className="muted" aria-hidden />
+      </Menu.Trigger>
+      <Menu.Content className="popup" align="start" sideOffset={6}>
+        {choices.map(([choice, params], index) => {
+          const [ChoiceIcon, name] = describe(choice);
+          return (
+            <Menu.Item key={index} className="option" onSelect={() => choose(choice, params)}>
+              <ChoiceIcon size={14} className="muted" aria-hidden />
+              <span className="grow">{name}</span>
+              {name === title && <Check size={14} aria-hidden />}
+            </Menu.Item>
+          );
+        })}
+      </Menu.Content>
+    </Menu.Root>
+  );
+}

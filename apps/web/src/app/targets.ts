@@ -1,0 +1,43 @@
+/** Where each kind of thing is shown. */
+import { userNameOf, type ObjectRef, type Subject } from "@rolegraph/rbac";
+import { SOURCE_PARAMS, type ParamChanges, type Target } from "./address.ts";
+
+const PANEL_PARAMS = ["panel", "p.kind", "p.name", "p.namespace", "p.rule", "p.verb", "p.group", "p.resource", "p.url", "p.selector"];
+
+function cleared(keys: readonly string[]): ParamChanges {
+  return Object.fromEntries(keys.map((key) => [key, undefined]));
+}
+
+export const CLOSE_PANEL: Target = { params: cleared(PANEL_PARAMS) };
+
+export function toPanel(panel: string, params: Readonly<Record<string, string | undefined>>): Target {
+  const own = Object.fromEntries(Object.entries(params).map(([key, value]) => [`p.${key}`, value]));
+  return { params: { ...CLOSE_PANEL.params, panel, ...own } };
+}
+
+export function toSource(screen: string, params: ParamChanges): Target {
+  return { screen, params: { ...cleared(SOURCE_PARAMS), ...params } };
+}
+
+export function toYaml({ kind, name, namespace }: ObjectRef, rule?: number): Target {
+  return toPanel("yaml", { kind, name, namespace, rule: rule?.toString() });
+}
+
+export function toRole({ name, namespace }: Omit<ObjectRef, "kind">, feeder?: string): Target {
+  return { screen: "roles", params: { role: name, namespace, feeder } };
+}
+
+/** `namespace` is the scope to open; "" is cluster-wide. */
+export function toSubject(subject: Subject, namespace?: string): Target {
+  const who = subject.kind === "Group" ? { group: subject.name } : { user: userNameOf(subject) };
+  return { screen: "subjects", params: { ...who, namespace } };
+}
+
+export function isSubject(ref: ObjectRef): ref is Subject {
+  return ref.kind === "User" || ref.kind === "Group" || ref.kind === "ServiceAccount";
+}
+
+export function toObject(ref: ObjectRef): Target {
+  if (isSubject(ref)) return toSubject(ref);
+  return ref.kind.endsWith("Role") ? toRole(ref) : toYaml(ref);
+}

@@ -1,0 +1,67 @@
+import { Search, Share2, SunMoon } from "lucide-react";
+import { lazy, Suspense, useEffect, useState, type ReactNode } from "react";
+import { useSource } from "../data/source.ts";
+import icon from "./icon.svg";
+import { SourceMenu } from "./source-menu.tsx";
+import { toggleTheme } from "./theme.ts";
+import { SearchDialog } from "../features/search/search-dialog.tsx";
+
+const ShareDialog = lazy(async () => ({ default: (await import("../features/share/share-dialog.tsx")).ShareDialog }));
+
+export function Brand(): ReactNode {
+  return (
+    <span className="brand">
+      <img src={icon} alt="" width={24} height={24} />
+      <span>Rolegraph</span>
+    </span>
+  );
+}
+
+function Liveness(): ReactNode {
+  const { origin, status } = useSource();
+  if (origin.kind === "manifests" || origin.kind === "link") return <span className="badge wide-only">Analysed in this browser</span>;
+  if (origin.kind !== "server" || origin.context.kind !== "cluster") return null;
+  const [tone, text] = !status ? ["", "Not connected"] : status.stale ? ["warning", "Stale"] : ["good", status.polled ? "Polling" : "Live"];
+  return (
+    <span className={`badge dot ${tone}`} role="status" title={status?.polled ? "Watching is forbidden, so changes arrive within 30 seconds." : undefined}>
+      {text}
+    </span>
+  );
+}
+
+export function TopBar(): ReactNode {
+  const [dialog, setDialog] = useState<"search" | "share">();
+  const close = (): void => setDialog(undefined);
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent): void => {
+      if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
+      event.preventDefault();
+      setDialog("search");
+    };
+    window.addEventListener("keydown", onKeyDown);
+    return () => window.removeEventListener("keydown", onKeyDown);
+  }, []);
+
+  return (
+    <header className="top-bar">
+      <button className="button skip" onClick={() => document.querySelector("main")?.focus()}>Skip to content</button>
+      <Brand />
+      <SourceMenu />
+      <Liveness />
+      <span className="grow" />
+      <button className="button search" aria-label="Search" onClick={() => setDialog("search")}>
+        <Search size={14} aria-hidden />
+        <span className="grow clip wide-only">Search roles, subjects, workloads</span>
+        <kbd className="wide-only">{/Mac|iP/.test(navigator.userAgent) ? "⌘K" : "Ctrl K"}</kbd>
+      </button>
+      <button className="button quiet icon" aria-label="Switch between light and dark" title="Light or dark" onClick={toggleTheme}>
+        <SunMoon size={16} aria-hidden />
+      </button>
+      <button className="button primary" onClick={() => setDialog("share")}>
+        <Share2 size={14} aria-hidden /> Share
+      </button>
+      {dialog === "search" && <SearchDialog onClose={close} />}
+      <Suspense>{dialog === "share" && <ShareDialog onClose={close} />}</Suspense>
+    </header>
+  );
+}

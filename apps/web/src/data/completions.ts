@@ -1,0 +1,12 @@
+import { useAnswer } from "./use-answer.ts";
+
+const SHOWN = 12;
+
+function useCompletions(field: "verb" | "resource" | "namespace", q: string | undefined): readonly string[] {
+  return useAnswer("complete", q === undefined ? undefined : { field, q, limit: SHOWN }).data?.items ?? [];
+}
+
+export const useVerbs = (typed: string | undefined): readonly string[] => useCompletions("verb", typed);
+export const useResources = (typed: string | undefined): readonly string[] => useCompletions("resource", typed);
+export const useNamespaces = (typed: string | undefined): readonly string[] => useCompletions("namespace", typed);
+export const useNothing = (): readonly string[] => [];

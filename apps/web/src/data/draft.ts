@@ -1,0 +1,79 @@
+/** What the user has typed or dropped. It outlives a reload of this tab, and never leaves the tab. */
+import type { ManifestFile } from "@rolegraph/manifests";
+import { useSyncExternalStore } from "react";
+
+const VERSION = 1;
+/** Browsers refuse about five million characters, and trying takes long. */
+const MAX_KEPT_CHARS = 4_500_000;
+
+export interface FileDraft {
+  readonly files: readonly ManifestFile[];
+}
+
+export class Draft<Value extends FileDraft> {
+  /** False while the browser has no room for it. */
+  kept = true;
+  private value: Value;
+  private readonly key: string;
+  private readonly listeners = new Set<() => void>();
+
+  constructor(name: string, empty: Value) {
+    this.key = `rolegraph.${name}`;
+    this.value = { ...empty, ...this.restore() };
+    window.addEventListener("beforeunload", (event) => this.kept || event.preventDefault());
+  }
+
+  readonly get = (): Value => this.value;
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+
+  update(changes: Partial<Value>): void {
+    this.value = { ...this.value, ...changes };
+    this.kept = this.save();
+    for (const listener of this.listeners) listener();
+  }
+
+  private save(): boolean {
+    try {
+      // An older text must not come back in place of one that did not fit.
+      window.sessionStorage.removeItem(this.key);
+      if (sizeOf(this.value.files) > MAX_KEPT_CHARS) return false;
+      window.sessionStorage.setItem(this.key, JSON.stringify({ version: VERSION, value: this.value }));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  private restore(): Partial<Value> {
+    try {
+      const stored = JSON.parse(window.sessionStorage.getItem(this.key) ?? "{}") as { version?: number; value?: Value };
+      return stored.version === VERSION && Array.isArray(stored.value?.files) ? stored.value : {};
+    } catch {
+      return {};
+    }
+  }
+}
+
+export function sizeOf(files: readonly ManifestFile[]): number {
+  return files.reduce((sum, { text }) => sum + text.length, 0);
+}
+
+export function isBlank({ files }: FileDraft): boolean {
+  return !files.some(({ text }) => /\S/.test(text));
+}
+
+export function useDraft<Value extends FileDraft>(draft: Draft<Value>): Value {
+  return useSyncExternalStore(draft.subscribe, draft.get);
+}
+
+export interface ManifestsDraft extends FileDraft {
+  readonly defaultNamespace: string;
+  /** `defaults`, `none`, or `context:` and a context's name. */
+  readonly base: string;
+}
+
+export const manifestsDraft = new Draft<ManifestsDraft>("manifests", { files: [], defaultNamespace: "default", base: "defaults" });

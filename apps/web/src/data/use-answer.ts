@@ -1,0 +1,49 @@
+import type { AnswerOf, ParamsOf, QuestionName } from "@rolegraph/questions";
+import { useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { useState } from "react";
+import { contextUrl, getJson } from "./http.ts";
+import { useSource, type Source } from "./source.ts";
+import { idOf, inWorker } from "./worker-client.ts";
+
+const PAGE_SIZE = 150;
+/** Parameters that narrow or reorder an answer and leave it about the same thing. */
+const REFINEMENTS = new Set(["q", "limit", "feeder", "hideBuiltIn", "local", "kind", "severity"]);
+
+export type Answering<Name extends QuestionName> = UseQueryResult<AnswerOf<Name>>;
+
+export function askSource<Name extends QuestionName>(source: Source, name: Name, params: ParamsOf<Name>, signal?: AbortSignal): Promise<AnswerOf<Name>> {
+  if (source.answeredBy !== undefined) return getJson(contextUrl(source.answeredBy, name, params), signal);
+  return inWorker(source.recipe, "ask", name, params) as Promise<AnswerOf<Name>>;
+}
+
+/**
+ * Asks the server or the worker, whichever has the source; without parameters it asks nothing. While newer data or a
+ * refinement loads, the last answer stays. An answer about something else is never shown in its place.
+ */
+export function useAnswer<Name extends QuestionName>(name: Name, params: ParamsOf<Name> | undefined): Answering<Name> {
+  const source = useSource();
+  const topic = JSON.stringify([source.key, name, params && Object.entries(params).filter(([key]) => !REFINEMENTS.has(key) || name === "object")]);
+  // The recipe is held back while an answer is on its way, so that a busy cluster cannot starve a slow question.
+  const [asked, setAsked] = useState(source);
+  const used = asked.key === source.key ? asked : source;
+  const result = useQuery({
+    queryKey: [topic, idOf(used.recipe), params],
+    queryFn: ({ signal }) => askSource(used, name, params as ParamsOf<Name>, signal),
+    enabled: params !== undefined,
+    placeholderData: (previous, query) => (query?.queryKey[0] === topic ? previous : undefined),
+  });
+  if (asked !== source && (!result.isFetching || used === source)) setAsked(source);
+  return result;
+}
+
+/** A list that grows as it is scrolled. It is asked for from its start each time, so it never mixes two revisions. */
+export function usePagedAnswer<Name extends QuestionName>(name: Name, params: ParamsOf<Name> | undefined): [Answering<Name>, () => void] {
+  const key = JSON.stringify(params);
+  const [grown, setGrown] = useState({ key, limit: PAGE_SIZE });
+  const limit = grown.key === key ? grown.limit : PAGE_SIZE;
+  const result = useAnswer(name, params && { ...params, limit });
+  const more = (): void => {
+    if (!result.isFetching) setGrown({ key, limit: limit * 3 });
+  };
+  return [result, more];
+}

@@ -1,0 +1,52 @@
+import { dnsLabel } from "@rolegraph/manifests";
+import { useState, type ReactNode } from "react";
+import { manifestsDraft, useDraft } from "../../data/draft.ts";
+import { useSource } from "../../data/source.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { FileEditor } from "./file-editor.tsx";
+import "./manifests.css";
+import { Results } from "./results.tsx";
+
+const HINT = "Paste YAML or JSON here, or drop files and folders.";
+const NOTHING: readonly never[] = [];
+
+function Settings(): ReactNode {
+  const { contexts } = useSource();
+  const { defaultNamespace, base } = useDraft(manifestsDraft);
+  const [typed, setTyped] = useState(defaultNamespace);
+  const fault = typed === "" ? undefined : dnsLabel(typed);
+  const type = (text: string): void => {
+    setTyped(text);
+    if (text === "" || !dnsLabel(text)) manifestsDraft.update({ defaultNamespace: text || "default" });
+  };
+  return (
+    <>
+      <label className="row small muted">
+        Default namespace
+        <input className="input" size={9} placeholder="default" spellCheck={false} aria-invalid={fault !== undefined} value={typed} onChange={({ target }) => type(target.value)} />
+      </label>
+      <label className="row small muted">
+        Laid over
+        <select className="input" value={base} onChange={({ target }) => manifestsDraft.update({ base: target.value })}>
+          <option value="defaults">Kubernetes' defaults</option>
+          <option value="none">Nothing</option>
+          {contexts.map(({ name }) => <option key={name} value={`context:${name}`}>Context {name}</option>)}
+        </select>
+      </label>
+      {fault && <p className="small" role="alert">A namespace {fault}. Still using {defaultNamespace}.</p>}
+    </>
+  );
+}
+
+export function ManifestsScreen(): ReactNode {
+  const summary = useAnswer("summary", {});
+  return (
+    <div className="screen">
+      <h1 className="hidden">Manifests</h1>
+      <FileEditor draft={manifestsDraft} label="Manifests" hint={HINT} marked={summary.data?.problems ?? NOTHING}>
+        <Settings />
+      </FileEditor>
+      <Results summary={summary} />
+    </div>
+  );
+}

@@ -1,0 +1,123 @@
+import { EXAMPLES } from "@rolegraph/demo";
+import type { KindCount } from "@rolegraph/manifests";
+import type { AnswerOf } from "@rolegraph/questions";
+import { count, keyOf, listed, qualifiedName } from "@rolegraph/rbac";
+import { ArrowRight, FileCode2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { navigate, useParam } from "../../app/address.ts";
+import { toRole } from "../../app/targets.ts";
+import { manifestsDraft } from "../../data/draft.ts";
+import { useSource } from "../../data/source.ts";
+import { useAnswer, type Answering } from "../../data/use-answer.ts";
+import { useSettled } from "../../data/use-settled.ts";
+import { cancelWork } from "../../data/worker-client.ts";
+import { Link } from "../../ui/link.tsx";
+import { KindIcon, Ref } from "../../ui/ref.tsx";
+import { SourceLink } from "../../ui/source-link.tsx";
+import { Answered, Empty, Loading, Notice } from "../../ui/states.tsx";
+import { RoleGraph } from "../roles/role-graph.tsx";
+import { RolePanels } from "../roles/role-panels.tsx";
+import { useOpenRole } from "../roles/roles-screen.tsx";
+import { addFiles } from "./file-editor.tsx";
+
+const MAX_PROBLEMS = 50;
+const MAX_ROLES = 300;
+const MAX_SUBJECTS = 24;
+
+function Examples(): ReactNode {
+  return EXAMPLES.map(({ title, text }) => (
+    <button key={title} className="button" onClick={() => addFiles(manifestsDraft, [{ name: "example.yaml", text }])}>{title}</button>
+  ));
+}
+
+function totalOf(counts: readonly KindCount[]): number {
+  return counts.reduce((sum, each) => sum + each.count, 0);
+}
+
+function Counts({ summary: { read, ignored, takenAt, name, partial } }: { summary: AnswerOf<"summary"> }): ReactNode {
+  return (
+    <div className="stack tight pad">
+      <div className="row wrap">
+        <h2 role="status">Read {count(totalOf(read), "object")}</h2>
+        {partial && <span className="badge warning">Partial: some input was left out</span>}
+        {read.map((each) => <span key={each.kind} className="badge"><KindIcon kind={each.kind} size={12} />{count(each.count, each.kind)}</span>)}
+      </div>
+      {ignored.length > 0 && <p className="muted small">Ignored {totalOf(ignored)} of other kinds: {listed(ignored.map((each) => `${each.count} ${each.kind}`), 6)}.</p>}
+      {takenAt && <p className="muted small">Over a snapshot{name && ` of ${name}`} from {new Date(takenAt).toLocaleString()}.</p>}
+    </div>
+  );
+}
+
+function Graph(): ReactNode {
+  const roles = useAnswer("role-list", { hideBuiltIn: true, limit: MAX_ROLES }).data?.items ?? [];
+  const focus = useAnswer("summary", {}).data?.focus;
+  const named = useOpenRole();
+  // A role's name changes letter by letter as it is edited.
+  const open = [named, focus].map((ref) => roles.find((role) => role.name === ref?.name && role.namespace === ref.namespace)).find(Boolean) ?? focus;
+  const { data: aggregation } = useAnswer("aggregation", open && { role: open.name, namespace: open.namespace });
+  const feeder = useParam("feeder");
+  if (!open) return null;
+  const choose = (key: string): void => {
+    const role = roles.find((each) => keyOf(each) === key);
+    navigate({ params: { role: role?.name, namespace: role?.namespace, feeder: undefined } });
+  };
+  return (
+    <section aria-label="Role graph">
+      <div className="toolbar">
+        <select className="input" aria-label="Role to draw" value={keyOf(open)} onChange={({ target }) => choose(target.value)}>
+          {roles.map((role) => <option key={keyOf(role)} value={keyOf(role)}>{qualifiedName(role)}</option>)}
+        </select>
+        <span className="grow" />
+        <Link className="button" to={toRole(open, feeder)}>See its rules <ArrowRight size={13} aria-hidden /></Link>
+      </div>
+      {aggregation && <RoleGraph aggregation={aggregation} selected={feeder} />}
+      {aggregation && <RolePanels aggregation={aggregation} />}
+    </section>
+  );
+}
+
+function Subjects(): ReactNode {
+  const { data } = useAnswer("subjects", { hideBuiltIn: true, limit: MAX_SUBJECTS });
+  if (!data?.total) return null;
+  return (
+    <section className="stack tight pad" aria-label="Subjects">
+      <h2>Subjects</h2>
+      <div className="row wrap subjects">
+        {data.items.map(({ subject }) => <Ref key={keyOf(subject)} to={subject} />)}
+        {data.total > MAX_SUBJECTS && <Link className="link" to={{ screen: "subjects" }}>All {data.total}</Link>}
+      </div>
+    </section>
+  );
+}
+
+export function Results({ summary }: { summary: Answering<"summary"> }): ReactNode {
+  const { blank } = useSource();
+  const slow = useSettled(summary.isFetching, 600) && summary.isFetching;
+  if (blank) {
+    return (
+      <Empty icon={FileCode2} title="Analyse manifests without a cluster" actions={<Examples />}>
+        Paste the output of <code>helm template</code>, <code>kustomize build</code> or <code>kubectl get -o yaml</code>. It is read in this tab and sent nowhere. Or try an example:
+      </Empty>
+    );
+  }
+  if (slow) return <Loading what="Reading the manifests"><button className="button" onClick={cancelWork}>Cancel</button></Loading>;
+  return (
+    <Answered query={summary}>
+      {(answer) => (
+        <div className="scroll results">
+          <Counts summary={answer} />
+          {answer.problems.length > 0 && (
+            <ul className="stack tight pad problems" aria-label="Problems">
+              {answer.problems.slice(0, MAX_PROBLEMS).map(({ severity, source, message }, index) => (
+                <li key={index}><Notice tone={severity}>{source && <SourceLink source={source} />} {message}</Notice></li>
+              ))}
+              {answer.problemCount > MAX_PROBLEMS && <li className="muted">and {count(answer.problemCount - MAX_PROBLEMS, "more problem")}</li>}
+            </ul>
+          )}
+          <Graph />
+          <Subjects />
+        </div>
+      )}
+    </Answered>
+  );
+}

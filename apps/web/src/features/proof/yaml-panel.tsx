@@ -1,0 +1,53 @@
+import type { ParamsOf } from "@rolegraph/questions";
+import { keyOf, qualifiedName } from "@rolegraph/rbac";
+import type { ReactNode } from "react";
+import { useParam } from "../../app/address.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { Code } from "../../ui/code.tsx";
+import { Panel } from "../../ui/panel.tsx";
+import { Ref } from "../../ui/ref.tsx";
+import { SourceLink } from "../../ui/source-link.tsx";
+import { Answered } from "../../ui/states.tsx";
+
+const MAX_SUBJECTS = 200;
+
+/** For each line, the index of the rule that it belongs to. */
+function ruleOfEachLine(yaml: string): number[] {
+  let [inRules, rule] = [false, -1];
+  return yaml.split("\n").map((line) => {
+    if (inRules && line.startsWith("  - ")) rule++;
+    inRules ||= line === "rules:";
+    return rule;
+  });
+}
+
+export function YamlPanel(): ReactNode {
+  const [kind = "", name = "", namespace, rule] = [useParam("p.kind"), useParam("p.name"), useParam("p.namespace"), useParam("p.rule")];
+  const query = useAnswer("object", { kind: kind as ParamsOf<"object">["kind"], name, namespace });
+  return (
+    <Panel eyebrow={kind} title={qualifiedName({ name, namespace })}>
+      <Answered query={query}>
+        {({ yaml, source, derivedFrom, builtIn, role, subjects }) => {
+          const rules = ruleOfEachLine(yaml);
+          return (
+            <div className="scroll pad stack">
+              <div className="row wrap">
+                {builtIn && <span className="badge">Built in</span>}
+                {derivedFrom && <span className="muted">Derived from {derivedFrom}</span>}
+                {source && <SourceLink source={source} />}
+              </div>
+              {role && <div className="row"><span className="muted">Gives</span><Ref to={role} /></div>}
+              {subjects && (
+                <div className="row wrap">
+                  <span className="muted">To</span>
+                  {subjects.length === 0 ? "nobody" : subjects.slice(0, MAX_SUBJECTS).map((subject, index) => <Ref key={keyOf(subject) + String(index)} to={subject} />)}
+                </div>
+              )}
+              <Code text={yaml} label="YAML" markOf={(_, index) => (rule !== undefined && rules[index] === Number(rule) ? "marked" : undefined)} />
+            </div>
+          );
+        }}
+      </Answered>
+    </Panel>
+  );
+}

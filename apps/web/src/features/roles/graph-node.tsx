@@ -1,0 +1,102 @@
+import { count, qualifiedName } from "@rolegraph/rbac";
+import { ArrowUpRight, Ellipsis, Tag } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Target } from "../../app/address.ts";
+import { toPanel, toRole, toSubject, toYaml } from "../../app/targets.ts";
+import { Link } from "../../ui/link.tsx";
+import { KindIcon } from "../../ui/ref.tsx";
+import { portHeight } from "./graph-layout.ts";
+import type { NodeContent, Port } from "./graph-model.ts";
+
+/** The prefix of a label's key is the same all over a graph, so it gets a line of its own. */
+function Requirement({ text }: { text: string }): ReactNode {
+  const [, not = "", prefix, rest = text] = /^(!?)([^\s=]+\/)(.*)$/.exec(text) ?? [];
+  return (
+    <span className="requirement" title={text}>
+      {prefix && <small className="clip">{prefix}</small>}
+      <span className="clip">{not + rest}</span>
+    </span>
+  );
+}
+
+function PortRow({ port, lit }: { port: Port; lit: boolean }): ReactNode {
+  return (
+    <div className={`port ${lit ? "lit" : ""} ${port.empty ? "empty" : ""}`} style={{ height: portHeight(port) }} title={port.empty ? "This selector matches no ClusterRole" : undefined}>
+      <Tag size={11} aria-hidden />
+      <span className="hidden">Selects</span>
+      <div className="grow">
+        {port.requirements.length === 0 ? <Requirement text="every ClusterRole" /> : port.requirements.map((text) => <Requirement key={text} text={text} />)}
+      </div>
+      {port.empty && <span className="hidden">(no match)</span>}
+    </div>
+  );
+}
+
+interface Props {
+  readonly content: NodeContent;
+  readonly selected: string | undefined;
+  readonly litPorts: ReadonlySet<number | undefined>;
+}
+
+export function toggleFeeder(name: string, selected: string | undefined): Target {
+  return { params: { feeder: name === selected ? undefined : name, rule: undefined } };
+}
+
+export function NodeBody({ content, selected, litPorts }: Props): ReactNode {
+  switch (content.type) {
+    case "role": {
+      const { role, part, ports, hiddenPorts, inCycle } = content;
+      const target = part === "feeder" ? toggleFeeder(role.name, selected) : part === "fed" ? toRole(role) : toYaml(role);
+      const tall = ports.length > 0 || part === "root";
+      return (
+        <>
+          <Link className={`head ${tall ? "tall" : ""}`} to={target} current={part === "feeder" && role.name === selected} title={role.name}>
+            <KindIcon kind={role.kind} aggregated={role.aggregated} />
+            <span className="grow">
+              <span className={tall ? "clip name" : "name"}>{role.name}</span>
+              {tall && <small className="clip">{count(role.ruleCount, "rule")}{inCycle && ", in a cycle"}</small>}
+            </span>
+            {!tall && <small className="amount" title={count(role.ruleCount, "rule")}>{role.ruleCount}<span className="hidden"> rules</span></small>}
+          </Link>
+          {part === "feeder" && (
+            <Link className="open" to={toRole(role)} aria-label={`Open ${role.name}`} title={`Open ${role.name}`}>
+              <ArrowUpRight size={13} aria-hidden />
+            </Link>
+          )}
+          {ports.map((port, index) => <PortRow key={index} port={port} lit={litPorts.has(index)} />)}
+          {hiddenPorts > 0 && <Link className="port link small" to={{ screen: "roles", params: { role: role.name, view: "list" } }}>{count(hiddenPorts, "more selector")}</Link>}
+        </>
+      );
+    }
+    case "miss":
+      return (
+        <Link className="head" to={toRole(content.role)} title={`${content.role.name} ${content.reason}`}>
+          <KindIcon kind="ClusterRole" />
+          <span className="grow">
+            <span className="clip name">{content.role.name}</span>
+            <small className="reason">Near miss: {content.reason.replace(/[\w.-]+\//g, "")}</small>
+          </span>
+        </Link>
+      );
+    case "fold":
+    case "more-subjects":
+      return (
+        <Link className="head" to={content.type === "fold" ? toPanel("feeders", { name: content.aggregate, selector: String(content.selector) }) : toPanel("bound", {})}>
+          <Ellipsis size={14} aria-hidden />
+          <span className="name">{content.label}</span>
+        </Link>
+      );
+    case "subject":
+      return (
+        <Link className="head" to={toSubject(content.subject, content.namespace)} title={`${content.subject.kind} ${qualifiedName(content.subject)}`}>
+          <KindIcon kind={content.subject.kind} />
+          <span className="grow">
+            <span className="clip name">{content.subject.name}</span>
+            <small className="clip">{content.subject.namespace && `of ${content.subject.namespace}, `}{content.scope}</small>
+          </span>
+        </Link>
+      );
+    case "nobody":
+      return <span className="head muted">{content.label}</span>;
+  }
+}

@@ -1,0 +1,92 @@
+import type { Aggregation } from "@rolegraph/questions";
+import { count, listed, qualifiedName } from "@rolegraph/rbac";
+import { Braces, List, SearchX, ShieldOff, Workflow, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { useParam } from "../../app/address.ts";
+import { toYaml } from "../../app/targets.ts";
+import { usePagedAnswer } from "../../data/use-answer.ts";
+import { Filter } from "../../ui/controls.tsx";
+import { Link, Segments } from "../../ui/link.tsx";
+import { KindIcon } from "../../ui/ref.tsx";
+import { SourceLink } from "../../ui/source-link.tsx";
+import { Answered, Empty } from "../../ui/states.tsx";
+import { RoleGraph } from "./role-graph.tsx";
+import { RoleOutline } from "./role-outline.tsx";
+import { RolePanels } from "./role-panels.tsx";
+import { ruleId, RuleTable } from "./rule-table.tsx";
+
+const VIEWS = [
+  { value: undefined, label: <><Workflow size={13} aria-hidden /> Graph</> },
+  { value: "list", label: <><List size={13} aria-hidden /> List</> },
+];
+
+function sentenceOf({ role, aggregates, feeds, bound }: Aggregation): string {
+  const feeders = new Set(aggregates.flatMap(({ selectors }) => selectors.flatMap((selector) => selector.feeders)));
+  feeders.delete(role.name);
+  const nested = aggregates.slice(1).map(({ name }) => name);
+  const through = nested.length > 0 ? `, some through ${listed(nested, 2)}` : "";
+  const rules = role.aggregated ? `${count(role.ruleCount, "rule")} from ${count(feeders.size, "feeder")}${through}.` : `${count(role.ruleCount, "rule")}.`;
+  const flows = feeds.length > 0 ? ` Feeds ${listed(feeds.map(({ name }) => name), 3)}.` : "";
+  return `${rules}${flows} Bound to ${count(bound.total, "subject")}.`;
+}
+
+function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
+  const { role } = aggregation;
+  return (
+    <header className="heading">
+      <div className="row wrap">
+        <KindIcon kind={role.kind} aggregated={role.aggregated} size={18} />
+        <h1>{qualifiedName(role)}</h1>
+        <span className={role.aggregated ? "badge accent" : "badge"}>{role.aggregated ? "Aggregated ClusterRole" : role.kind}</span>
+        {role.builtIn && <span className="badge">Built in</span>}
+        {role.derivedFrom && <span className="badge">Derived from {role.derivedFrom}</span>}
+        <span className="grow" />
+        <Segments label="View" param="view" choices={VIEWS} />
+        <Link className="button" to={toYaml(role)}><Braces size={13} aria-hidden /> YAML</Link>
+      </div>
+      <p className="muted">{sentenceOf(aggregation)} {role.source && <SourceLink source={role.source} />}</p>
+    </header>
+  );
+}
+
+export function RoleDetail({ aggregation }: { aggregation: Aggregation }): ReactNode {
+  const { role } = aggregation;
+  const [feeder, rule, q, view] = [useParam("feeder"), useParam("rule"), useParam("filter"), useParam("view")];
+  const [rules, more] = usePagedAnswer("role-rules", { role: role.name, namespace: role.namespace, feeder, q });
+  const selectedRule = rule === undefined ? undefined : rules.data?.items.find((item) => ruleId(item) === rule);
+  const givers = selectedRule && new Set(selectedRule.origins.flatMap(({ chains }) => chains.flat()));
+
+  return (
+    <div className="pane role-detail">
+      <Heading aggregation={aggregation} />
+      {view === "list" ? <RoleOutline aggregation={aggregation} /> : <RoleGraph aggregation={aggregation} selected={feeder} givers={givers} />}
+      <section className="pane rules" aria-label="Effective rules">
+        <div className="toolbar">
+          <h2>Effective rules</h2>
+          <span className="badge">{role.ruleCount}</span>
+          {feeder === undefined ? (
+            role.feederCount > 0 && <span className="muted small">Select a feeder to light its rules, or a rule to light its feeders.</span>
+          ) : (
+            <Link className="badge accent" to={{ params: { feeder: undefined } }} aria-label={`Clear the selection of ${feeder}`}>
+              {feeder}{rules.data && !rules.isPlaceholderData && rules.data.only + rules.data.shared === 0 && " gives none of these"} <X size={12} aria-hidden />
+            </Link>
+          )}
+          <span className="grow" />
+          <Filter label="Filter rules" param="filter" />
+        </div>
+        <Answered query={rules}>
+          {(answer) => {
+            if (answer.total > 0) return <RuleTable answer={answer} feeder={feeder} selected={rule} onMore={more} />;
+            if (q) return <Empty icon={SearchX} title="No rule matches the filter">Try a resource, a verb or a feeder's name.</Empty>;
+            return (
+              <Empty icon={ShieldOff} title="This role allows nothing">
+                {role.aggregated ? "No ClusterRole with rules matches its selectors. Give a feeder all the labels of one selector." : "It has no rules."}
+              </Empty>
+            );
+          }}
+        </Answered>
+      </section>
+      <RolePanels aggregation={aggregation} />
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+import type { Aggregation } from "@rolegraph/questions";
+import { useMemo, useState, type ReactNode } from "react";
+import { useWidth } from "../../ui/use-width.ts";
+import { layOut } from "./graph-layout.ts";
+import { modelOf, type GraphEdge, type GraphNode } from "./graph-model.ts";
+import { NodeBody } from "./graph-node.tsx";
+import "./graph.css";
+
+/** Below this width a nested graph needs the room of the subjects' column. */
+const ROOM_FOR_SUBJECTS = 820;
+
+interface Props {
+  readonly aggregation: Aggregation;
+  readonly selected?: string;
+  /** The roles that give the selected rule. */
+  readonly givers?: ReadonlySet<string>;
+}
+
+function namesOf({ content }: GraphNode): readonly string[] {
+  if (content.type === "fold") return content.names;
+  return content.type === "role" && content.part === "feeder" ? [content.role.name] : [];
+}
+
+/** The edges from these nodes on to the root. */
+function edgesOnwards(edges: readonly GraphEdge[], starts: readonly GraphNode[]): Set<GraphEdge> {
+  const reached = new Set(starts);
+  const lit = new Set<GraphEdge>();
+  for (const node of reached) {
+    for (const edge of edges) {
+      if (edge.from !== node || node.column >= 0) continue;
+      lit.add(edge);
+      reached.add(edge.to);
+    }
+  }
+  return lit;
+}
+
+export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
+  const [attach, available] = useWidth();
+  const [pointed, setPointed] = useState<number>();
+  const roomy = (available ?? 0) >= ROOM_FOR_SUBJECTS;
+  const model = useMemo(() => modelOf(aggregation, roomy), [aggregation, roomy]);
+  const layout = useMemo(() => layOut(model, (available ?? 0) - 10), [model, available]);
+
+  const chosen = model.nodes.filter((node) => namesOf(node).some((name) => name === selected || givers?.has(name)));
+  const lit = edgesOnwards(model.edges, [...chosen, ...model.nodes.filter(({ id }) => id === pointed)]);
+  // Lit edges are drawn last, over the trunk that they share with others.
+  const edges = layout.edges.toSorted((a, b) => Number(lit.has(a.edge)) - Number(lit.has(b.edge)) || Number(!a.edge.dashed) - Number(!b.edge.dashed));
+
+  return (
+    <div ref={attach} className="graph" role="group" aria-label={`Graph of ${aggregation.role.name}`}>
+      {available !== undefined && (
+        <div style={{ width: layout.width, height: layout.height }}>
+          <svg width={layout.width} height={layout.height} aria-hidden>
+            {edges.map(({ edge, path, tip }) => (
+              <g key={`${edge.from.id}-${edge.to.id}`} className={`edge ${edge.dashed ? "dashed" : ""} ${lit.has(edge) ? "lit" : ""}`}>
+                <path d={path} />
+                <path d={tip} className="tip" />
+              </g>
+            ))}
+          </svg>
+          {layout.captions.map(({ text, x, width }) => <span key={x} className="eyebrow caption clip" style={{ left: x, width }}>{text}</span>)}
+          {layout.nodes.map(({ node, box }) => (
+            <div
+              key={node.id}
+              className={`node ${node.content.type} ${node.column === 0 ? "root" : ""} ${chosen.includes(node) ? "chosen" : ""}`}
+              style={{ left: box.x, top: box.y, width: box.width, height: box.height }}
+              onPointerEnter={() => setPointed(node.id)}
+              onPointerLeave={() => setPointed(undefined)}
+              onFocus={() => setPointed(node.id)}
+              onBlur={() => setPointed(undefined)}
+            >
+              <NodeBody content={node.content} selected={selected} litPorts={new Set([...lit].filter(({ to }) => to === node).map(({ port }) => port))} />
+            </div>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}

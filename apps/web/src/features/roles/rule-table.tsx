@@ -1,0 +1,86 @@
+import type { AnswerOf, RoleRule } from "@rolegraph/questions";
+import { count, ruleKey, STANDING_NOTES } from "@rolegraph/rbac";
+import { Fragment, type ReactNode } from "react";
+import { toRole, toYaml } from "../../app/targets.ts";
+import { Link } from "../../ui/link.tsx";
+import { Ref } from "../../ui/ref.tsx";
+import { Groups, Resources, Verbs } from "../../ui/rule.tsx";
+import { SourceLink } from "../../ui/source-link.tsx";
+import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
+
+const MAX_ORIGINS = 6;
+const MAX_VIA = 3;
+const STANDING_LABELS = { written: "", kept: "Own rule, kept for now", stored: "Stored, no feeder explains it", uncertain: "Own rule, in a cycle" };
+
+/** Names a rule by its content, so that a selection survives changes to the rules around it. */
+export function ruleId({ rule }: RoleRule): string {
+  let hash = 0;
+  for (const char of ruleKey(rule)) hash = (Math.imul(hash, 31) + char.charCodeAt(0)) >>> 0;
+  return hash.toString(36);
+}
+
+function Origin({ origin }: { origin: RoleRule["origins"][number] }): ReactNode {
+  const [chain = []] = origin.chains;
+  const via = chain.slice(0, -1).reverse();
+  const yaml = toYaml(origin, origin.index);
+  const standing = origin.standing !== "written" && <span className="badge warning" title={STANDING_NOTES[origin.standing]}>{STANDING_LABELS[origin.standing]}</span>;
+  if (chain.length === 0) {
+    return <div>{standing} {origin.source ? <SourceLink source={origin.source} otherwise={yaml} /> : <Link className="link small" to={yaml}>Show in YAML</Link>}</div>;
+  }
+  return (
+    <div>
+      <Ref to={origin} /> {standing}
+      {via.length > 0 && (
+        <span className="via muted small">
+          {via.slice(0, MAX_VIA).map((name) => <Fragment key={name}> → <Link to={toRole({ name })}>{name}</Link></Fragment>)}
+          {via.length > MAX_VIA && " → …"}
+        </span>
+      )}
+    </div>
+  );
+}
+
+interface Props {
+  readonly answer: AnswerOf<"role-rules">;
+  readonly feeder: string | undefined;
+  readonly selected: string | undefined;
+  readonly onMore: () => void;
+}
+
+export function RuleTable({ answer: { items, total, only, shared }, feeder = "", selected, onMore }: Props): ReactNode {
+  const sectionOf = ({ given }: RoleRule): string => {
+    if (given === "only") return `Only ${feeder} gives ${count(only, "rule")}`;
+    return given === "shared" ? `Others also give ${count(shared, "rule")} of ${feeder}` : "From other feeders";
+  };
+  const header = (
+    <div className="rule-row table-head" role="row">
+      {["Resources", "API group", "Verbs", "Comes from"].map((title) => <span key={title} role="columnheader">{title}</span>)}
+    </div>
+  );
+  return (
+    <VirtualList label="Rules" role="table" header={header} items={items} total={total} onMore={onMore} rowHeight={36} resetKey={feeder}>
+      {(item, index) => {
+        const id = ruleId(item);
+        const section = only + shared > 0 && sectionStart(items, index, sectionOf);
+        return (
+          <>
+            {section && <div className="table-section" role="row"><span role="cell">{section}</span></div>}
+            <div className={`rule-row ${item.given ?? ""} ${id === selected ? "selected" : ""}`} role="row">
+              <span role="cell">
+                <Link className="select" to={{ params: { rule: id === selected ? undefined : id, feeder: undefined } }} current={id === selected}>
+                  <Resources rule={item.rule} />
+                </Link>
+              </span>
+              <span role="cell" className="muted"><Groups rule={item.rule} /></span>
+              <span role="cell"><Verbs verbs={item.rule.verbs} /></span>
+              <span role="cell" className="origins">
+                {item.origins.slice(0, id === selected ? undefined : MAX_ORIGINS).map((origin, at) => <Origin key={at} origin={origin} />)}
+                {id !== selected && item.origins.length > MAX_ORIGINS && <span className="muted small">and {item.origins.length - MAX_ORIGINS} more: select the rule</span>}
+              </span>
+            </div>
+          </>
+        );
+      }}
+    </VirtualList>
+  );
+}

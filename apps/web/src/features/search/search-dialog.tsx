@@ -1,0 +1,64 @@
+import type { SearchHit } from "@rolegraph/questions";
+import { keyOf, qualifiedName } from "@rolegraph/rbac";
+import { Command } from "cmdk";
+import { Search } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { navigate, type Target } from "../../app/address.ts";
+import { toObject, toSubject } from "../../app/targets.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { Dialog } from "../../ui/dialog.tsx";
+import { KindIcon } from "../../ui/ref.tsx";
+import "./search.css";
+
+const SHOWN = 30;
+
+function targetOf(hit: SearchHit): Target {
+  if (hit.runsAs) return toSubject(hit.runsAs);
+  return hit.kind === "Resource" ? { screen: "who-can", params: { verb: "get", resource: hit.name } } : toObject(hit);
+}
+
+function captionOf({ kind, runsAs }: SearchHit): string {
+  return runsAs ? `${kind}, runs as ${runsAs.name}` : kind === "Resource" ? "Who can get it" : kind;
+}
+
+export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const [q, setQ] = useState("");
+  const [chosen, setChosen] = useState("");
+  const { data, error, isPlaceholderData } = useAnswer("search", { q, limit: SHOWN });
+  const hits = data?.items ?? [];
+  const typedUser = q.trim() !== "" && data !== undefined;
+  const values = [...hits.map((_, index) => `hit-${index}`), "user"];
+  const go = (target: Target): void => {
+    // The results on show belong to an earlier text.
+    if (isPlaceholderData) return;
+    onClose();
+    navigate(target);
+  };
+
+  return (
+    <Dialog title="Search" bare onClose={onClose}>
+      <Command className="search-box" label="Search everything" shouldFilter={false} loop value={values.includes(chosen) ? chosen : values[0]} onValueChange={setChosen}>
+        <div className="row">
+          <Search size={16} className="muted" aria-hidden />
+          <Command.Input value={q} onValueChange={setQ} placeholder="Search roles, subjects, workloads, bindings and resources" />
+        </div>
+        <Command.List aria-busy={isPlaceholderData}>
+          {hits.map((hit, index) => (
+            <Command.Item key={keyOf(hit)} className="option" value={values[index]} onSelect={() => go(targetOf(hit))}>
+              <KindIcon kind={hit.kind} />
+              <span className="grow clip">{qualifiedName(hit)}</span>
+              <span className="muted small">{captionOf(hit)}</span>
+            </Command.Item>
+          ))}
+          {typedUser && (
+            <Command.Item className="option" value="user" onSelect={() => go(toSubject({ kind: "User", name: q.trim() }))}>
+              <KindIcon kind="User" />
+              <span className="grow clip">See what a user called "{q.trim()}" may do</span>
+            </Command.Item>
+          )}
+        </Command.List>
+        <p className="muted small">{error?.message ?? (data && data.total > SHOWN ? `The first ${SHOWN} of ${data.total}. Type more to narrow them.` : "↑ ↓ to move, Enter to open, Esc to close")}</p>
+      </Command>
+    </Dialog>
+  );
+}

@@ -1,0 +1,58 @@
+import type { Identity } from "@rolegraph/rbac";
+import { useMutation } from "@tanstack/react-query";
+import { CircleUser, Keyboard } from "lucide-react";
+import { useState, type ReactNode, type SubmitEvent } from "react";
+import { navigate, useAddress } from "../../app/address.ts";
+import { contextUrl, getJson } from "../../data/http.ts";
+import { useCluster } from "../../data/source.ts";
+import { Dialog } from "../../ui/dialog.tsx";
+import { Notice } from "../../ui/states.tsx";
+
+function open({ user, groups }: Identity): void {
+  navigate({ screen: "subjects", params: { user, group: groups } });
+}
+
+function IdentityDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { params } = useAddress();
+  const [user, setUser] = useState(params.get("user") ?? "");
+  const [lines, setLines] = useState(params.getAll("group").join("\n"));
+  const groups = lines.split("\n").map((line) => line.trim()).filter(Boolean);
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault();
+    onClose();
+    open({ user: user.trim() || undefined, groups });
+  };
+  return (
+    <Dialog title="See anyone's access" onClose={onClose}>
+      <form className="stack" onSubmit={submit}>
+        <p className="muted">Kubernetes keeps no list of users or of their groups. Type them as your identity provider sends them.</p>
+        <label className="field">
+          <span>User name</span>
+          <input className="input" autoFocus spellCheck={false} value={user} onChange={({ target }) => setUser(target.value)} />
+        </label>
+        <label className="field">
+          <span>Groups, one a line</span>
+          <textarea className="input" rows={4} spellCheck={false} value={lines} onChange={({ target }) => setLines(target.value)} />
+        </label>
+        <div><button className="button primary" disabled={user.trim() === "" && groups.length === 0}>Show access</button></div>
+      </form>
+    </Dialog>
+  );
+}
+
+/** Ways to a subject that no binding names. */
+export function IdentityButtons(): ReactNode {
+  const cluster = useCluster();
+  const [typing, setTyping] = useState(false);
+  const me = useMutation({ mutationFn: (context: string) => getJson<Identity>(contextUrl(context, "me")), onSuccess: open });
+  return (
+    <>
+      <div className="row">
+        <button className="button" style={{ flex: 1 }} onClick={() => setTyping(true)}><Keyboard size={14} aria-hidden /> Type a user</button>
+        {cluster !== undefined && <button className="button" onClick={() => me.mutate(cluster)}><CircleUser size={14} aria-hidden /> Me</button>}
+      </div>
+      {me.error && <Notice tone="error">{me.error.message}</Notice>}
+      {typing && <IdentityDialog onClose={() => setTyping(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,135 @@
+import type { Access, AccessRow } from "@rolegraph/questions";
+import { formatGroup, formatResource, listed, STANDARD_VERBS, URL_VERBS, type Cell } from "@rolegraph/rbac";
+import { Asterisk, Check, Minus, Tag, type LucideIcon } from "lucide-react";
+import { useState, type KeyboardEvent, type ReactNode } from "react";
+import { useAddress } from "../../app/address.ts";
+import { toPanel } from "../../app/targets.ts";
+import { Link } from "../../ui/link.tsx";
+import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
+
+type CellState = Cell["state"] | "denied" | "unknown";
+
+const STATES: Readonly<Record<CellState, [LucideIcon | undefined, string]>> = {
+  allowed: [Check, "allowed"],
+  wildcard: [Asterisk, "allowed by wildcard"],
+  named: [Tag, "named objects only"],
+  denied: [Minus, "not allowed"],
+  unknown: [undefined, "unknown"],
+};
+
+function Glyph({ state }: { state: CellState }): ReactNode {
+  const [Icon] = STATES[state];
+  return <span className={`glyph ${state}`} aria-hidden>{Icon ? <Icon size={state === "named" ? 11 : 13} strokeWidth={2.4} /> : "?"}</span>;
+}
+
+export function Legend({ unknown }: { unknown: boolean }): ReactNode {
+  const states: CellState[] = ["allowed", "wildcard", "named", unknown ? "unknown" : "denied"];
+  return (
+    <footer className="legend row wrap muted small">
+      {states.map((state) => <span key={state} className="row"><Glyph state={state} />{STATES[state][1]}</span>)}
+      <span className="grow" />
+      Select a cell to see why.
+    </footer>
+  );
+}
+
+function Columns({ title, verbs, className }: { title: string; verbs: readonly string[]; className: string }): ReactNode {
+  return (
+    <div className={`matrix-row ${className}`} role="row">
+      <span role="columnheader">{title}</span>
+      {verbs.map((verb) => (
+        <span key={verb} role="columnheader" className="verb" aria-label={verb} title={verb}>{verb === "deletecollection" ? "del. all" : verb}</span>
+      ))}
+      <span role="columnheader" className="rest">Other verbs, and source</span>
+    </div>
+  );
+}
+
+function sectionOf({ url, group = "" }: AccessRow): string {
+  return url === undefined ? (group === "*" ? "Every API group" : formatGroup(group)) : "/";
+}
+
+const MOVES = new Map([["ArrowLeft", [0, -1]], ["ArrowRight", [0, 1]], ["ArrowUp", [-1, 0]], ["ArrowDown", [1, 0]]]);
+
+/** The grid is one stop for Tab. Arrow keys move inside it. */
+function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  const [rows = 0, columns = 0] = MOVES.get(event.key) ?? [];
+  const [row, column] = (event.target as HTMLElement).dataset.cell?.split(":").map(Number) ?? [];
+  if (row === undefined || column === undefined || rows + columns === 0) return;
+  event.preventDefault();
+  const cells = [...event.currentTarget.querySelectorAll<HTMLElement>(`[data-cell^="${row + rows}:"]`)];
+  cells[Math.max(0, Math.min(cells.length - 1, column + columns))]?.focus();
+}
+
+export function Matrix({ access: { items, total, gaps }, onMore, resetKey }: { access: Access; onMore: () => void; resetKey: string }): ReactNode {
+  const { params } = useAddress();
+  const [entry, setEntry] = useState("0:0");
+
+  const drawRow = (row: AccessRow, index: number): ReactNode => {
+    const { url, group = "", resource = "" } = row;
+    const columns = url === undefined ? STANDARD_VERBS : URL_VERBS;
+    const name = url ?? formatResource(group, resource);
+    const [base = "", ...sub] = resource.split("/");
+    const nested = sub.length > 0 && items[index - 1]?.resource?.split("/")[0] === base && items.slice(Math.max(0, index - 20), index).some((each) => each.group === group && each.resource === base);
+    const inPanel = params.get("panel") === "proof" && (params.get("p.url") ?? formatResource(params.get("p.group") ?? "", params.get("p.resource") ?? "")) === name;
+
+    const cellLink = (verb: string, column: number, content: (state: CellState) => ReactNode): ReactNode => {
+      const cell = row.verbs.find((each) => each.verb === verb);
+      const state = cell?.state ?? (gaps.length > 0 ? "unknown" : "denied");
+      const label = `${verb} ${name}: ${STATES[state][1]}${cell?.names ? ` (${listed(cell.names.map((each) => each || '""'), 4)})` : ""}`;
+      const id = `${index}:${column}`;
+      return (
+        <Link
+          key={verb}
+          to={toPanel("proof", url === undefined ? { verb, group: group || undefined, resource } : { verb, url })}
+          current={inPanel && params.get("p.verb") === verb}
+          aria-label={label}
+          title={label}
+          data-cell={id}
+          tabIndex={id === entry || (column === 0 && index % 40 === 0) ? 0 : -1}
+          onClick={() => setEntry(id)}
+        >
+          {content(state)}
+        </Link>
+      );
+    };
+
+    const section = sectionStart(items, index, sectionOf);
+    const others = row.verbs.filter(({ verb }) => !columns.includes(verb));
+    return (
+      <>
+        {section === "/" ? <Columns title="URLs" verbs={URL_VERBS} className="table-section" /> : section && <div className="table-section" role="row"><span role="rowheader">{section}</span></div>}
+        <div className="matrix-row" role="row">
+          <span role="rowheader" className={`row ${nested ? "nested" : ""}`} title={name}>
+            <Link className="clip" tabIndex={-1} to={{ screen: "who-can", params: { verb: row.verbs[0]?.verb, resource: name === "*" ? undefined : name, namespace: row.namespace } }}>
+              {url ?? (nested ? `/${sub.join("/")}` : resource === "*" ? "* (every resource)" : resource)}
+            </Link>
+            {row.clusterScoped && url === undefined && !nested && <span className="scope" title="A cluster-scoped resource">cluster</span>}
+          </span>
+          {columns.map((verb, column) => <span key={verb} role="gridcell" className="verb">{cellLink(verb, column, (state) => <Glyph state={state} />)}</span>)}
+          <span role="gridcell" className="rest row">
+            {others.map(({ verb }, at) => cellLink(verb, columns.length + at, (state) => <span className="special"><Glyph state={state} />{verb === "*" ? "any verb" : verb}</span>))}
+            <span className="clip muted small" title={row.from.join(", ")}>{row.from.join(", ")}</span>
+          </span>
+        </div>
+      </>
+    );
+  };
+
+  return (
+    <VirtualList
+      label="Effective access"
+      role="grid"
+      className="matrix"
+      header={items[0]?.url === undefined && <Columns title="Resource" verbs={STANDARD_VERBS} className="table-head" />}
+      items={items}
+      total={total}
+      onMore={onMore}
+      rowHeight={29}
+      resetKey={resetKey}
+      onKeyDown={moveFocus}
+    >
+      {drawRow}
+    </VirtualList>
+  );
+}

@@ -1,0 +1,78 @@
+import type { SubjectCard } from "@rolegraph/questions";
+import { count, qualifiedName, userNameOf } from "@rolegraph/rbac";
+import { SearchX, Users } from "lucide-react";
+import type { ReactNode } from "react";
+import { useAddress, useParam } from "../../app/address.ts";
+import { toSubject } from "../../app/targets.ts";
+import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
+import { Filter, Toggle } from "../../ui/controls.tsx";
+import { Link } from "../../ui/link.tsx";
+import { KindIcon } from "../../ui/ref.tsx";
+import { Answered, Empty } from "../../ui/states.tsx";
+import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
+import { IdentityButtons } from "./identity-form.tsx";
+import { SubjectDetail, type Who } from "./subject-detail.tsx";
+import "./subjects.css";
+
+const KIND_TITLES = { Group: "Groups", User: "Users", ServiceAccount: "Service accounts" };
+
+function sectionOf({ subject, builtIn, bindingCount }: SubjectCard): string {
+  return builtIn ? "Built in" : bindingCount === 0 ? "Accounts without a binding" : KIND_TITLES[subject.kind];
+}
+
+function SubjectList({ who }: { who: Who }): ReactNode {
+  const [q, own] = [useParam("q"), useParam("own")];
+  const [query, more] = usePagedAnswer("subjects", { q, hideBuiltIn: own !== undefined });
+  return (
+    <nav className="sidebar" aria-label="Subjects">
+      <div className="stack">
+        <Filter label="Filter subjects" param="q" />
+        <IdentityButtons />
+        <Toggle param="own">Hide {query.data?.builtIn} built-in</Toggle>
+      </div>
+      <Answered query={query}>
+        {({ items, total }) =>
+          total === 0 ? <Empty icon={SearchX} title="No subject matches">A user whom no binding names can still be typed in.</Empty> : (
+            <VirtualList label="Subjects" items={items} total={total} onMore={more} rowHeight={34} resetKey={q}>
+              {({ subject, bindingCount }, index) => {
+                const section = sectionStart(items, index, sectionOf);
+                const current = subject.kind === "Group" ? who.user === undefined && who.group[0] === subject.name : who.user === userNameOf(subject);
+                const target = toSubject(subject);
+                return (
+                  <>
+                    {section && <span className="eyebrow">{section}</span>}
+                    <Link className="entry" to={{ ...target, params: { ...target.params, q, own } }} current={current} title={qualifiedName(subject)}>
+                      <KindIcon kind={subject.kind} />
+                      <span className="grow clip">{subject.name}{subject.namespace && <small className="clip">{subject.namespace}</small>}</span>
+                      {bindingCount > 0 && <span className="count" title={count(bindingCount, "binding")}>{bindingCount}</span>}
+                    </Link>
+                  </>
+                );
+              }}
+            </VirtualList>
+          )
+        }
+      </Answered>
+    </nav>
+  );
+}
+
+export function SubjectsScreen(): ReactNode {
+  const { params } = useAddress();
+  const who: Who = { user: params.get("user") ?? undefined, group: params.getAll("group") };
+  const named = who.user !== undefined || who.group.length > 0;
+  const query = useAnswer("subject", named ? who : undefined);
+  return (
+    <div className="screen">
+      <SubjectList who={who} />
+      {named ? (
+        <Answered query={query}>{(detail) => <SubjectDetail key={JSON.stringify(who)} who={who} detail={detail} />}</Answered>
+      ) : (
+        <>
+          <h1 className="hidden">Subjects</h1>
+          <Empty icon={Users} title="Choose a subject">Pick a group, user or service account to see all that it may do, and why.</Empty>
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import "./ui/theme.css";
+import "./ui/primitives.css";
+import { App } from "./app/app.tsx";
+
+// An answer is keyed by the revision that it came from, so it never goes stale. The worker needs no network.
+const client = new QueryClient({
+  defaultOptions: { queries: { staleTime: Infinity, gcTime: 30_000, retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
+});
+
+const root = document.getElementById("root");
+if (root) {
+  createRoot(root).render(
+    <StrictMode>
+      <QueryClientProvider client={client}>
+        <App />
+      </QueryClientProvider>
+    </StrictMode>,
+  );
+}

@@ -1,0 +1,46 @@
+import type { ComponentProps, MouseEvent, ReactNode, SyntheticEvent } from "react";
+import { currentAddress, formatAddress, navigate, resolve, useAddress, type Target } from "../app/address.ts";
+
+/** A link's data is repeated in every link of the page only while it is this short. */
+const MAX_INLINE_DATA = 4000;
+
+interface Props extends Omit<ComponentProps<"a">, "href"> {
+  readonly to: Target;
+  readonly current?: boolean;
+}
+
+export function Link({ to, current, onClick, ...rest }: Props): ReactNode {
+  const address = useAddress();
+  const heavy = [...address.params.values()].some((value) => value.length > MAX_INLINE_DATA);
+  const href = formatAddress(resolve(address, heavy ? { ...to, params: { ...to.params, data: undefined, change: undefined } } : to));
+
+  const completeHref = ({ currentTarget }: SyntheticEvent<HTMLAnchorElement>): void => {
+    if (heavy) currentTarget.href = formatAddress(resolve(currentAddress(), to));
+  };
+  const follow = (event: MouseEvent<HTMLAnchorElement>): void => {
+    onClick?.(event);
+    if (event.metaKey || event.ctrlKey || event.shiftKey) return;
+    event.preventDefault();
+    navigate(to);
+  };
+  return <a {...rest} href={href} aria-current={current ? "true" : undefined} onClick={follow} onPointerDown={completeHref} onFocus={completeHref} />;
+}
+
+export interface Choice {
+  readonly label: ReactNode;
+  readonly value: string | undefined;
+}
+
+/** A choice between views that is kept in one parameter of the address. */
+export function Segments({ label, param, choices }: { label: string; param: string; choices: readonly Choice[] }): ReactNode {
+  const chosen = useAddress().params.get(param) ?? undefined;
+  return (
+    <div className="segments" role="group" aria-label={label}>
+      {choices.map((choice) => (
+        <Link key={choice.value ?? ""} to={{ params: { [param]: choice.value } }} current={choice.value === chosen}>
+          {choice.label}
+        </Link>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,37 @@
+import { X } from "lucide-react";
+import { useEffect, useRef, type ReactNode } from "react";
+import { navigate } from "../app/address.ts";
+import { CLOSE_PANEL } from "../app/targets.ts";
+import { Link } from "./link.tsx";
+
+/** Details beside a screen. It lies over the screen's edge, so opening it moves nothing. */
+export function Panel({ eyebrow, title, children }: { eyebrow: string; title: string; children: ReactNode }): ReactNode {
+  const panel = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const opener = document.activeElement;
+    const closeOnEscape = ({ key, defaultPrevented }: KeyboardEvent): void => {
+      if (key === "Escape" && !defaultPrevented) navigate(CLOSE_PANEL);
+    };
+    panel.current?.focus({ preventScroll: true });
+    window.addEventListener("keydown", closeOnEscape);
+    return () => {
+      window.removeEventListener("keydown", closeOnEscape);
+      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus({ preventScroll: true });
+    };
+  }, []);
+
+  return (
+    <section ref={panel} className="panel" aria-label={`${eyebrow}: ${title}`} tabIndex={-1}>
+      <header>
+        <div className="grow">
+          <div className="eyebrow">{eyebrow}</div>
+          <h2>{title}</h2>
+        </div>
+        <Link className="button quiet icon" to={CLOSE_PANEL} aria-label="Close panel">
+          <X size={15} aria-hidden />
+        </Link>
+      </header>
+      {children}
+    </section>
+  );
+}

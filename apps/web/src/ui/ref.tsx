@@ -1,0 +1,37 @@
+import type { ObjectRef } from "@rolegraph/rbac";
+import { Bot, Box, Layers, Link2, Shapes, Shield, ShieldHalf, User, Users, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Target } from "../app/address.ts";
+import { toObject } from "../app/targets.ts";
+import { Link } from "./link.tsx";
+
+/** One icon and one colour for each kind of object. Any other kind is a workload. */
+const KINDS = new Map<string, [LucideIcon, string]>([
+  ["Aggregate", [Layers, "accent"]],
+  ["ClusterRole", [Shield, "cluster-role"]],
+  ["Role", [ShieldHalf, "role"]],
+  ["ClusterRoleBinding", [Link2, "binding"]],
+  ["RoleBinding", [Link2, "binding"]],
+  ["User", [User, "user"]],
+  ["Group", [Users, "group"]],
+  ["ServiceAccount", [Bot, "account"]],
+  ["Resource", [Shapes, "muted"]],
+]);
+
+export function KindIcon({ kind, aggregated, size = 14 }: { kind: string; aggregated?: boolean; size?: number }): ReactNode {
+  const [Icon, colour] = KINDS.get(aggregated ? "Aggregate" : kind) ?? [Box, "muted"];
+  return <Icon size={size} style={{ color: `var(--${colour})` }} aria-hidden />;
+}
+
+/** An object's name with its icon, as a link to where it is shown. */
+export function Ref({ to, target, aggregated }: { to: ObjectRef; target?: Target; aggregated?: boolean }): ReactNode {
+  return (
+    <Link className="ref" to={target ?? toObject(to)} title={to.kind}>
+      <KindIcon kind={to.kind} aggregated={aggregated} />
+      <span>
+        {to.namespace !== undefined && <span className="muted">{to.namespace}/</span>}
+        {to.name}
+      </span>
+    </Link>
+  );
+}

@@ -1,0 +1,46 @@
+import { formatGroup, type PolicyRule } from "@rolegraph/rbac";
+import type { ReactNode } from "react";
+
+const READING = new Set(["get", "list", "watch"]);
+const MAX_WORDS = 24;
+
+export function Verbs({ verbs }: { verbs: readonly string[] }): ReactNode {
+  return (
+    <span className="tokens">
+      {verbs.map((verb, index) => (
+        <span key={index} className={`token ${verb === "*" ? "wild" : READING.has(verb) ? "" : "write"}`}>{verb}</span>
+      ))}
+    </span>
+  );
+}
+
+function Words({ words }: { words: readonly string[] }): ReactNode {
+  if (words.includes("*")) return <span className="token wild">*</span>;
+  const more = words.length - MAX_WORDS;
+  return <span title={more > 0 ? words.join(", ") : undefined}>{words.slice(0, MAX_WORDS).join(", ")}{more > 0 && ` and ${more} more`}</span>;
+}
+
+export function Groups({ rule }: { rule: PolicyRule }): ReactNode {
+  return rule.nonResourceURLs ? "URL" : <Words words={(rule.apiGroups ?? []).map(formatGroup)} />;
+}
+
+export function Resources({ rule }: { rule: PolicyRule }): ReactNode {
+  return (
+    <>
+      <Words words={rule.nonResourceURLs ?? rule.resources ?? []} />
+      {rule.resourceNames && <span className="muted"> named <Words words={rule.resourceNames.map((name) => `"${name}"`)} /></span>}
+    </>
+  );
+}
+
+/** A rule in one narrow block. */
+export function Rule({ rule }: { rule: PolicyRule }): ReactNode {
+  return (
+    <div className="stack tight" style={{ gap: 3, overflowWrap: "anywhere" }}>
+      <div>
+        <Resources rule={rule} /> <span className="muted">· <Groups rule={rule} /></span>
+      </div>
+      <Verbs verbs={rule.verbs} />
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import type { Severity } from "@rolegraph/rbac";
+import type { UseQueryResult } from "@tanstack/react-query";
+import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from "lucide-react";
+import { Component, type ReactNode } from "react";
+import { describeFailure } from "../data/failure.ts";
+
+export function Empty({ icon: Icon, title, children, actions }: { icon: LucideIcon; title: string; children?: ReactNode; actions?: ReactNode }): ReactNode {
+  return (
+    <div className="state">
+      <Icon size={20} aria-hidden />
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+      {actions && <div className="row wrap">{actions}</div>}
+    </div>
+  );
+}
+
+export function Loading({ what = "Loading", children }: { what?: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="state loading" role="status">
+      <LoaderCircle size={18} aria-hidden />
+      <p>{what}…</p>
+      {children}
+    </div>
+  );
+}
+
+export function Failed({ error, retry, children }: { error: unknown; retry?: () => void; children?: ReactNode }): ReactNode {
+  const { message, hint } = describeFailure(error);
+  return (
+    <div className="state" role="alert">
+      <CircleAlert size={20} aria-hidden />
+      <strong>{message}</strong>
+      <p>{hint}</p>
+      <div className="row wrap">
+        {retry && <button className="button" onClick={retry}>Try again</button>}
+        {children}
+      </div>
+    </div>
+  );
+}
+
+/** Draws an answer, or what stands in its place while it loads or after it has failed. */
+export function Answered<Data>({ query, what, children }: { query: UseQueryResult<Data>; what?: string; children: (data: Data) => ReactNode }): ReactNode {
+  if (query.error) return <Failed error={query.error} retry={() => void query.refetch()} />;
+  return query.data === undefined ? <Loading what={what} /> : children(query.data);
+}
+
+export type Tone = Severity | "good";
+
+export const TONE_ICONS: Readonly<Record<Tone, LucideIcon>> = { error: CircleAlert, warning: TriangleAlert, note: Info, good: CircleCheck };
+
+export function Notice({ tone = "note", children }: { tone?: Tone; children: ReactNode }): ReactNode {
+  const Icon = TONE_ICONS[tone];
+  return (
+    <div className={`notice ${tone}`}>
+      <Icon size={14} aria-hidden />
+      <div className="grow">{children}</div>
+    </div>
+  );
+}
+
+/** Keeps a fault in one screen from blanking the page. */
+export class Boundary extends Component<{ children: ReactNode }, { error?: unknown }> {
+  override state: { error?: unknown } = {};
+
+  static getDerivedStateFromError(error: unknown): { error: unknown } {
+    return { error };
+  }
+
+  override render(): ReactNode {
+    return this.state.error === undefined ? this.props.children : <Failed error={this.state.error} retry={() => window.location.reload()} />;
+  }
+}

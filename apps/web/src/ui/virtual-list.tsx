@@ -1,0 +1,57 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { useEffect, useRef, type KeyboardEventHandler, type ReactNode } from "react";
+
+interface Props<Item> {
+  readonly label: string;
+  readonly items: readonly Item[];
+  /** Of all pages. While there are more than `loaded`, nearing the end calls `onMore`. */
+  readonly total?: number;
+  readonly loaded?: number;
+  readonly onMore?: () => void;
+  /** A first guess: rows are measured once they are drawn. */
+  readonly rowHeight: number;
+  /** With `grid` or `table`, `header` and each item must draw their own rows. */
+  readonly role?: "list" | "grid" | "table";
+  readonly header?: ReactNode;
+  readonly className?: string;
+  /** The list scrolls to its top when this changes. */
+  readonly resetKey?: string;
+  readonly onKeyDown?: KeyboardEventHandler<HTMLDivElement>;
+  readonly children: (item: Item, index: number) => ReactNode;
+}
+
+/** Draws only the rows that are in view. */
+export function VirtualList<Item>(props: Props<Item>): ReactNode {
+  const { label, items, total = 0, loaded = items.length, onMore, rowHeight, role = "list", header, className = "", resetKey, onKeyDown, children } = props;
+  const scroller = useRef<HTMLDivElement>(null);
+  // eslint-disable-next-line react-hooks/incompatible-library -- the React compiler is not used
+  const virtualizer = useVirtualizer({ count: items.length, getScrollElement: () => scroller.current, estimateSize: () => rowHeight, overscan: 6 });
+  const rows = virtualizer.getVirtualItems();
+  const wantsMore = total > loaded && (rows.at(-1)?.index ?? 0) >= items.length - 20;
+  useEffect(() => {
+    if (wantsMore) onMore?.();
+  });
+  useEffect(() => {
+    scroller.current?.scrollTo({ top: 0 });
+  }, [resetKey]);
+
+  return (
+    <div ref={scroller} className={`scroll ${className}`} role={role} aria-label={label} onKeyDown={onKeyDown}>
+      {header}
+      <div role={role === "list" ? "presentation" : "rowgroup"} style={{ height: virtualizer.getTotalSize(), paddingTop: rows[0]?.start }}>
+        {rows.map(({ index }) => (
+          <div key={index} ref={virtualizer.measureElement} data-index={index} role={role === "list" ? "listitem" : "presentation"} style={{ display: "flow-root" }}>
+            {children(items[index] as Item, index)}
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** The heading that belongs above an item, if it starts a section. */
+export function sectionStart<Item>(items: readonly Item[], index: number, sectionOf: (item: Item) => string): string | undefined {
+  const [previous, item] = [items[index - 1], items[index]];
+  const section = item === undefined ? undefined : sectionOf(item);
+  return previous !== undefined && sectionOf(previous) === section ? undefined : section;
+}
