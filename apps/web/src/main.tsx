@@ -7,7 +7,10 @@ import { App } from "./app/app.tsx";
 
 // An answer is keyed by the revision that it came from, so it never goes stale. The worker needs no network.
 const client = new QueryClient({
-  defaultOptions: { queries: { staleTime: Infinity, gcTime: 30_000, retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
+  defaultOptions: {
+    queries: { staleTime: Infinity, gcTime: 30_000, retry: false, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
 });
 
 const root = document.getElementById("root");

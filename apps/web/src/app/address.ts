@@ -31,7 +31,9 @@ export function formatAddress({ screen, params }: Address): string {
 }
 
 export function resolve(from: Address, { screen, params: changes = {} }: Target): Address {
-  const params = new URLSearchParams([...from.params].filter(([key]) => screen === undefined || SOURCE_PARAMS.includes(key)));
+  const params = new URLSearchParams(
+    [...from.params].filter(([key]) => screen === undefined || SOURCE_PARAMS.includes(key)),
+  );
   for (const [key, value] of Object.entries(changes)) {
     params.delete(key);
     for (const each of [value ?? []].flat()) params.append(key, each);

@@ -20,21 +20,37 @@ import { Brand, TopBar } from "./top-bar.tsx";
 
 export function App(): ReactNode {
   const { data: contexts } = useQuery({ queryKey: ["contexts"], queryFn: fetchContexts });
-  const [context, cluster, source, data] = [useParam("context"), useParam("cluster"), useParam("source"), useParam("data")];
+  const [context, cluster, source, data] = [
+    useParam("context"),
+    useParam("cluster"),
+    useParam("source"),
+    useParam("data"),
+  ];
   const { screen } = useAddress();
   const origin = useMemo(
-    () => contexts && originOf(screen === "manifests" ? { source: "manifests" } : { context, cluster, source, data }, contexts),
+    () =>
+      contexts &&
+      originOf(screen === "manifests" ? { source: "manifests" } : { context, cluster, source, data }, contexts),
     [contexts, context, cluster, source, data, screen],
   );
 
   // The address always names its source in full, so that it can be copied as it stands.
   useEffect(() => {
     if (origin?.kind === "server") navigate({ params: paramsOfContext(origin.context) }, "replace");
-    else if (origin && origin.kind !== "link" && source !== origin.kind) navigate({ params: toSource(screen, { source: origin.kind }).params }, "replace");
+    else if (origin && origin.kind !== "link" && source !== origin.kind)
+      navigate({ params: toSource(screen, { source: origin.kind }).params }, "replace");
   }, [origin, screen, source]);
 
   if (!contexts) return <Loading />;
-  return <Boundary>{origin ? <Explorer origin={origin} contexts={contexts} /> : <ChooseContext contexts={contexts} wanted={context} />}</Boundary>;
+  return (
+    <Boundary>
+      {origin ? (
+        <Explorer origin={origin} contexts={contexts} />
+      ) : (
+        <ChooseContext contexts={contexts} wanted={context} />
+      )}
+    </Boundary>
+  );
 }
 
 function Explorer({ origin, contexts }: { origin: Origin; contexts: readonly ContextInfo[] }): ReactNode {
@@ -68,19 +84,35 @@ function Stage({ name }: { name: string }): ReactNode {
   const screen = screenCalled(name);
   if (!screen) {
     return (
-      <Empty icon={MapPinOff} title="There is no such screen" actions={<Link className="button" to={{ screen: "" }}>Go to the start</Link>}>
+      <Empty
+        icon={MapPinOff}
+        title="There is no such screen"
+        actions={
+          <Link className="button" to={{ screen: "" }}>
+            Go to the start
+          </Link>
+        }
+      >
         The link may be damaged, or come from a newer Rolegraph.
       </Empty>
     );
   }
   // The editor must stay in reach whatever is wrong with its text.
   if (name !== "manifests" && summary.error) {
-    return <Failed error={summary.error} retry={() => void summary.refetch()}><OtherSources /></Failed>;
+    return (
+      <Failed error={summary.error} retry={() => void summary.refetch()}>
+        <OtherSources />
+      </Failed>
+    );
   }
   if (name !== "manifests" && !summary.data) {
     return (
       <Loading what={origin.kind === "server" ? `Reading ${origin.context.name}` : "Analysing"}>
-        {answeredBy === undefined && <button className="button" onClick={cancelWork}>Cancel</button>}
+        {answeredBy === undefined && (
+          <button className="button" onClick={cancelWork}>
+            Cancel
+          </button>
+        )}
       </Loading>
     );
   }
@@ -95,25 +127,49 @@ function Stage({ name }: { name: string }): ReactNode {
 function OtherSources(): ReactNode {
   return (
     <>
-      <Link className="button" to={toSource("", { source: "demo" })}>Open the demo</Link>
-      <Link className="button" to={toSource("manifests", { source: "manifests" })}>Paste manifests</Link>
+      <Link className="button" to={toSource("", { source: "demo" })}>
+        Open the demo
+      </Link>
+      <Link className="button" to={toSource("manifests", { source: "manifests" })}>
+        Paste manifests
+      </Link>
     </>
   );
 }
 
-function ChooseContext({ contexts, wanted }: { contexts: readonly ContextInfo[]; wanted: string | undefined }): ReactNode {
+function ChooseContext({
+  contexts,
+  wanted,
+}: {
+  contexts: readonly ContextInfo[];
+  wanted: string | undefined;
+}): ReactNode {
   const choices = contexts.map((context) => (
     <Link key={context.name} className="button" to={{ params: paramsOfContext(context) }}>
       <Server size={14} aria-hidden /> {context.name}
     </Link>
   ));
-  const next = contexts.length > 0 ? "Add that cluster to your kubeconfig and restart Rolegraph, or choose where to open this view." : "Open it in a Rolegraph that runs with a kubeconfig for that cluster.";
+  const next =
+    contexts.length > 0
+      ? "Add that cluster to your kubeconfig and restart Rolegraph, or choose where to open this view."
+      : "Open it in a Rolegraph that runs with a kubeconfig for that cluster.";
   return (
     <div className="shell alone">
-      <header className="top-bar"><Brand /></header>
+      <header className="top-bar">
+        <Brand />
+      </header>
       <main>
         <h1 className="hidden">Choose a source</h1>
-        <Empty icon={Server} title={wanted === undefined ? "Choose a context" : "This link points at a cluster that is not here"} actions={<>{choices}<OtherSources /></>}>
+        <Empty
+          icon={Server}
+          title={wanted === undefined ? "Choose a context" : "This link points at a cluster that is not here"}
+          actions={
+            <>
+              {choices}
+              <OtherSources />
+            </>
+          }
+        >
           {wanted === undefined ? "The kubeconfig has no current context." : `Its sender calls it "${wanted}". ${next}`}
         </Empty>
       </main>

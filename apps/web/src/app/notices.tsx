@@ -38,14 +38,27 @@ function Partial({ summary }: { summary: Summary }): ReactNode {
       <details>
         <summary>
           <b>Answers are partial.</b>{" "}
-          {gaps.length > 0 ? `Not all ${listed(unread, 4)} could be read. What depends on them is shown as unknown.` : `Part of the input was left out: ${count(errors.length, "error")}.`}
+          {gaps.length > 0
+            ? `Not all ${listed(unread, 4)} could be read. What depends on them is shown as unknown.`
+            : `Part of the input was left out: ${count(errors.length, "error")}.`}
         </summary>
         <div className="stack notice-details" tabIndex={0}>
           <ul>
-            {gaps.map((gap) => <li key={`${gap.group}/${gap.resource}`}>{formatGap(gap)}.</li>)}
-            {errors.map(({ source, message }, index) => <li key={index}>{source && <SourceLink source={source} />} {message}</li>)}
+            {gaps.map((gap) => (
+              <li key={`${gap.group}/${gap.resource}`}>{formatGap(gap)}.</li>
+            ))}
+            {errors.map(({ source, message }, index) => (
+              <li key={index}>
+                {source && <SourceLink source={source} />} {message}
+              </li>
+            ))}
           </ul>
-          {mend && <p>Bound to you with a ClusterRoleBinding, this ClusterRole lets Rolegraph read the rest. Until then, <code>--namespaces</code> names more namespaces to try.</p>}
+          {mend && (
+            <p>
+              Bound to you with a ClusterRoleBinding, this ClusterRole lets Rolegraph read the rest. Until then,{" "}
+              <code>--namespaces</code> names more namespaces to try.
+            </p>
+          )}
           {mend && <Code text={mend} label="the ClusterRole that mends it" />}
         </div>
       </details>
@@ -63,7 +76,11 @@ export function Notices(): ReactNode {
       {summary?.partial && (!editing || summary.gaps.length > 0) && <Partial summary={summary} />}
       {blank && !editing && (
         <Notice>
-          Nothing is pasted in this tab, so this shows only what lies under the manifests. <Link className="link" to={{ screen: "manifests" }}>Paste manifests</Link>. To send them to someone, use Share.
+          Nothing is pasted in this tab, so this shows only what lies under the manifests.{" "}
+          <Link className="link" to={{ screen: "manifests" }}>
+            Paste manifests
+          </Link>
+          . To send them to someone, use Share.
         </Notice>
       )}
     </div>

@@ -10,14 +10,18 @@ export interface SourceParams {
 }
 
 /** Undefined if the address means a cluster that is not here. Another one is never opened in its place. */
-export function originOf({ context, cluster, source, data }: SourceParams, contexts: readonly ContextInfo[]): Origin | undefined {
+export function originOf(
+  { context, cluster, source, data }: SourceParams,
+  contexts: readonly ContextInfo[],
+): Origin | undefined {
   if (source === "link" || data !== undefined) return { kind: "link", data: data ?? "" };
   if (source === "manifests" || source === "demo") return { kind: source };
   if (context === undefined && cluster === undefined && contexts.length === 0) return { kind: "demo" };
   const candidates = contexts.filter(({ fingerprint }) => cluster === undefined || fingerprint === cluster);
   const named = candidates.find(({ name }) => name === context);
   const usual = candidates.find(({ current }) => current);
-  const found = named ?? (cluster === undefined ? (context === undefined ? usual : undefined) : (usual ?? candidates[0]));
+  const found =
+    named ?? (cluster === undefined ? (context === undefined ? usual : undefined) : (usual ?? candidates[0]));
   if (found) return { kind: "server", context: found };
   return context === "demo" && cluster === undefined ? { kind: "demo" } : undefined;
 }

@@ -16,7 +16,9 @@ export function Rail(): ReactNode {
   const targetOf = (screen: string): Target => {
     if (screen === "manifests") return toSource(screen, { source: "manifests" });
     const view = last.get(`${key}/${screen}`)?.params ?? new URLSearchParams();
-    const kept = [...view.keys()].filter((name) => !SOURCE_PARAMS.includes(name) && name !== "panel" && !name.startsWith("p."));
+    const kept = [...view.keys()].filter(
+      (name) => !SOURCE_PARAMS.includes(name) && name !== "panel" && !name.startsWith("p."),
+    );
     return { screen, params: Object.fromEntries(kept.map((name) => [name, view.getAll(name)])) };
   };
   return (

@@ -1,5 +1,14 @@
 import * as Menu from "@radix-ui/react-dropdown-menu";
-import { Check, ChevronsUpDown, FileCode2, FlaskConical, FolderOpen, Link2, Server, type LucideIcon } from "lucide-react";
+import {
+  Check,
+  ChevronsUpDown,
+  FileCode2,
+  FlaskConical,
+  FolderOpen,
+  Link2,
+  Server,
+  type LucideIcon,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { isBlank, manifestsDraft } from "../data/draft.ts";
 import { useSource, type Origin } from "../data/source.ts";
@@ -34,7 +43,9 @@ export function SourceMenu(): ReactNode {
   const choose = (choice: Origin, params: ParamChanges): void => {
     const { screen } = currentAddress();
     const needsText = choice.kind === "manifests" && isBlank(manifestsDraft.get());
-    navigate(toSource(needsText ? "manifests" : screen === "manifests" && choice.kind !== "manifests" ? "" : screen, params));
+    navigate(
+      toSource(needsText ? "manifests" : screen === "manifests" && choice.kind !== "manifests" ? "" : screen, params),
+    );
   };
   return (
     <Menu.Root modal={false}>

@@ -2,7 +2,18 @@
 import { userNameOf, type ObjectRef, type Subject } from "@rolegraph/rbac";
 import { SOURCE_PARAMS, type ParamChanges, type Target } from "./address.ts";
 
-const PANEL_PARAMS = ["panel", "p.kind", "p.name", "p.namespace", "p.rule", "p.verb", "p.group", "p.resource", "p.url", "p.selector"];
+const PANEL_PARAMS = [
+  "panel",
+  "p.kind",
+  "p.name",
+  "p.namespace",
+  "p.rule",
+  "p.verb",
+  "p.group",
+  "p.resource",
+  "p.url",
+  "p.selector",
+];
 
 function cleared(keys: readonly string[]): ParamChanges {
   return Object.fromEntries(keys.map((key) => [key, undefined]));

@@ -19,11 +19,20 @@ export function Brand(): ReactNode {
 
 function Liveness(): ReactNode {
   const { origin, status } = useSource();
-  if (origin.kind === "manifests" || origin.kind === "link") return <span className="badge wide-only">Analysed in this browser</span>;
+  if (origin.kind === "manifests" || origin.kind === "link")
+    return <span className="badge wide-only">Analysed in this browser</span>;
   if (origin.kind !== "server" || origin.context.kind !== "cluster") return null;
-  const [tone, text] = !status ? ["", "Not connected"] : status.stale ? ["warning", "Stale"] : ["good", status.polled ? "Polling" : "Live"];
+  const [tone, text] = !status
+    ? ["", "Not connected"]
+    : status.stale
+      ? ["warning", "Stale"]
+      : ["good", status.polled ? "Polling" : "Live"];
   return (
-    <span className={`badge dot ${tone}`} role="status" title={status?.polled ? "Watching is forbidden, so changes arrive within 30 seconds." : undefined}>
+    <span
+      className={`badge dot ${tone}`}
+      role="status"
+      title={status?.polled ? "Watching is forbidden, so changes arrive within 30 seconds." : undefined}
+    >
       {text}
     </span>
   );
@@ -44,7 +53,9 @@ export function TopBar(): ReactNode {
 
   return (
     <header className="top-bar">
-      <button className="button skip" onClick={() => document.querySelector("main")?.focus()}>Skip to content</button>
+      <button className="button skip" onClick={() => document.querySelector("main")?.focus()}>
+        Skip to content
+      </button>
       <Brand />
       <SourceMenu />
       <Liveness />
@@ -54,7 +65,12 @@ export function TopBar(): ReactNode {
         <span className="grow clip wide-only">Search roles, subjects, workloads</span>
         <kbd className="wide-only">{/Mac|iP/.test(navigator.userAgent) ? "⌘K" : "Ctrl K"}</kbd>
       </button>
-      <button className="button quiet icon" aria-label="Switch between light and dark" title="Light or dark" onClick={toggleTheme}>
+      <button
+        className="button quiet icon"
+        aria-label="Switch between light and dark"
+        title="Light or dark"
+        onClick={toggleTheme}
+      >
         <SunMoon size={16} aria-hidden />
       </button>
       <button className="button primary" onClick={() => setDialog("share")}>

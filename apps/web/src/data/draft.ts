@@ -76,4 +76,8 @@ export interface ManifestsDraft extends FileDraft {
   readonly base: string;
 }
 
-export const manifestsDraft = new Draft<ManifestsDraft>("manifests", { files: [], defaultNamespace: "default", base: "defaults" });
+export const manifestsDraft = new Draft<ManifestsDraft>("manifests", {
+  files: [],
+  defaultNamespace: "default",
+  base: "defaults",
+});

@@ -10,6 +10,9 @@ export class Failure extends Error {
 
 export function describeFailure(error: unknown): { message: string; hint: string } {
   const message = error instanceof Error ? error.message : String(error);
-  const hint = error instanceof Error && "hint" in error ? String(error.hint) : "This is a fault in Rolegraph. Reload the page to try again.";
+  const hint =
+    error instanceof Error && "hint" in error
+      ? String(error.hint)
+      : "This is a fault in Rolegraph. Reload the page to try again.";
   return { message, hint };
 }

@@ -5,7 +5,8 @@ type Query = Readonly<Record<string, string | number | boolean | readonly string
 
 export function apiUrl(path: string, query: Query = {}): string {
   const url = new URL(`api/v1/${path}`, document.baseURI);
-  for (const [key, value] of Object.entries(query)) for (const each of [value ?? []].flat()) url.searchParams.append(key, String(each));
+  for (const [key, value] of Object.entries(query))
+    for (const each of [value ?? []].flat()) url.searchParams.append(key, String(each));
   return url.href;
 }
 
@@ -20,7 +21,10 @@ export async function request(url: string, init?: RequestInit): Promise<Response
   });
   if (response.ok) return response;
   const problem = (await response.json().catch(() => ({}))) as Partial<ProblemDetails>;
-  throw new Failure(problem.detail ?? `The server answered with status ${response.status}.`, problem.hint ?? "Try again in a moment.");
+  throw new Failure(
+    problem.detail ?? `The server answered with status ${response.status}.`,
+    problem.hint ?? "Try again in a moment.",
+  );
 }
 
 export async function getJson<Body>(url: string, signal?: AbortSignal): Promise<Body> {

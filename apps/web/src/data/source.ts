@@ -51,7 +51,8 @@ export function useSourceOf(origin: Origin, contexts: readonly ContextInfo[]): S
   const typed = useDraft(manifestsDraft);
   const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
   const shown = origin.kind === "server" ? origin.context.name : undefined;
-  const under = origin.kind === "manifests" && draft.base.startsWith("context:") ? draft.base.slice("context:".length) : undefined;
+  const under =
+    origin.kind === "manifests" && draft.base.startsWith("context:") ? draft.base.slice("context:".length) : undefined;
   const context = shown ?? under;
   const status = useContextStatus(context);
   const revision = status?.revision ?? "";
@@ -63,12 +64,21 @@ export function useSourceOf(origin: Origin, contexts: readonly ContextInfo[]): S
   }, [context, revision, data]);
   const pasted = useMemo((): Recipe => {
     const { files, defaultNamespace, base } = draft;
-    return { kind: "manifests", files, defaultNamespace, defaults: base === "defaults", base: under === undefined ? undefined : { recipe: remote } };
+    return {
+      kind: "manifests",
+      files,
+      defaultNamespace,
+      defaults: base === "defaults",
+      base: under === undefined ? undefined : { recipe: remote },
+    };
   }, [draft, under, remote]);
 
   const isPasted = origin.kind === "manifests";
   const recipe = isPasted ? pasted : remote;
   const key = `${origin.kind}/${shown ?? data?.slice(-64) ?? ""}`;
   const blank = isPasted && isBlank(draft);
-  return useMemo(() => ({ origin, contexts, key, answeredBy: shown, recipe, status, blank }), [origin, contexts, key, shown, recipe, status, blank]);
+  return useMemo(
+    () => ({ origin, contexts, key, answeredBy: shown, recipe, status, blank }),
+    [origin, contexts, key, shown, recipe, status, blank],
+  );
 }

@@ -21,11 +21,16 @@ export function useContextStatus(context: string | undefined): ContextStatus | u
       // A browser gives one host six connections, which tabs in the background would use up.
       if (document.hidden) return;
       events = new EventSource(contextUrl(context, "events"));
-      events.onmessage = ({ data }: MessageEvent<string>) => setKnown({ context, status: JSON.parse(data) as ContextStatus });
+      events.onmessage = ({ data }: MessageEvent<string>) =>
+        setKnown({ context, status: JSON.parse(data) as ContextStatus });
       events.onerror = () => {
         disconnect();
         timer = window.setTimeout(connect, RECONNECT_MS);
-        const stale = { since: new Date().toISOString(), detail: "The connection to the Rolegraph server is lost.", hint: "Check that it is still running." };
+        const stale = {
+          since: new Date().toISOString(),
+          detail: "The connection to the Rolegraph server is lost.",
+          hint: "Check that it is still running.",
+        };
         setKnown((last) => (last?.context === context ? { context, status: { stale, ...last.status } } : last));
       };
     };

@@ -11,7 +11,12 @@ const REFINEMENTS = new Set(["q", "limit", "feeder", "hideBuiltIn", "local", "ki
 
 export type Answering<Name extends QuestionName> = UseQueryResult<AnswerOf<Name>>;
 
-export function askSource<Name extends QuestionName>(source: Source, name: Name, params: ParamsOf<Name>, signal?: AbortSignal): Promise<AnswerOf<Name>> {
+export function askSource<Name extends QuestionName>(
+  source: Source,
+  name: Name,
+  params: ParamsOf<Name>,
+  signal?: AbortSignal,
+): Promise<AnswerOf<Name>> {
   if (source.answeredBy !== undefined) return getJson(contextUrl(source.answeredBy, name, params), signal);
   return inWorker(source.recipe, "ask", name, params) as Promise<AnswerOf<Name>>;
 }
@@ -22,7 +27,11 @@ export function askSource<Name extends QuestionName>(source: Source, name: Name,
  */
 export function useAnswer<Name extends QuestionName>(name: Name, params: ParamsOf<Name> | undefined): Answering<Name> {
   const source = useSource();
-  const topic = JSON.stringify([source.key, name, params && Object.entries(params).filter(([key]) => !REFINEMENTS.has(key) || name === "object")]);
+  const topic = JSON.stringify([
+    source.key,
+    name,
+    params && Object.entries(params).filter(([key]) => !REFINEMENTS.has(key) || name === "object"),
+  ]);
   // The recipe is held back while an answer is on its way, so that a busy cluster cannot starve a slow question.
   const [asked, setAsked] = useState(source);
   const used = asked.key === source.key ? asked : source;
@@ -37,7 +46,10 @@ export function useAnswer<Name extends QuestionName>(name: Name, params: ParamsO
 }
 
 /** A list that grows as it is scrolled. It is asked for from its start each time, so it never mixes two revisions. */
-export function usePagedAnswer<Name extends QuestionName>(name: Name, params: ParamsOf<Name> | undefined): [Answering<Name>, () => void] {
+export function usePagedAnswer<Name extends QuestionName>(
+  name: Name,
+  params: ParamsOf<Name> | undefined,
+): [Answering<Name>, () => void] {
   const key = JSON.stringify(params);
   const [grown, setGrown] = useState({ key, limit: PAGE_SIZE });
   const limit = grown.key === key ? grown.limit : PAGE_SIZE;

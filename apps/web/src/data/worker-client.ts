@@ -26,7 +26,9 @@ export function idOf(recipe: Recipe): number {
 
 function start(): Session {
   const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
-  worker.addEventListener("error", () => stop(new Failure("The analysis could not run in this browser tab.", "Reload the page.")));
+  worker.addEventListener("error", () =>
+    stop(new Failure("The analysis could not run in this browser tab.", "Reload the page.")),
+  );
   return { worker, api: wrap<WorkerApi>(worker), defined: new Set(), pending: new Set() };
 }
 
@@ -56,7 +58,11 @@ function define(current: Session, recipe: Recipe): number {
 
 type ArgsOf<Task extends keyof Tasks> = Parameters<Tasks[Task]> extends [unknown, ...infer Rest] ? Rest : never;
 
-export function inWorker<Task extends keyof Tasks>(recipe: Recipe, task: Task, ...args: ArgsOf<Task>): Promise<Awaited<ReturnType<Tasks[Task]>>> {
+export function inWorker<Task extends keyof Tasks>(
+  recipe: Recipe,
+  task: Task,
+  ...args: ArgsOf<Task>
+): Promise<Awaited<ReturnType<Tasks[Task]>>> {
   const current = (session ??= start());
   return new Promise((resolve, reject) => {
     current.pending.add(reject);

@@ -1,7 +1,15 @@
 /** Reads manifests and answers questions off the page's thread. Pasted text goes no further than this. */
 import { demoFiles } from "@rolegraph/demo";
 import { overBase, parseSnapshotFile, readManifests, writeSnapshotFile } from "@rolegraph/manifests";
-import { ask, decodeLinkData, encodeLinkData, stateOf, type ParamsOf, type QuestionName, type State } from "@rolegraph/questions";
+import {
+  ask,
+  decodeLinkData,
+  encodeLinkData,
+  stateOf,
+  type ParamsOf,
+  type QuestionName,
+  type State,
+} from "@rolegraph/questions";
 import { expose } from "comlink";
 import { describeFailure, Failure } from "./failure.ts";
 import { getJson } from "./http.ts";
@@ -27,7 +35,10 @@ async function make(recipe: RecipeOf<number>, base: LazyState | undefined): Prom
       return stateOf(parseSnapshotFile(await getJson(recipe.url)));
     case "manifests": {
       const manifests = readManifests(recipe.files, recipe.defaultNamespace);
-      return stateOf(overBase(manifests, base ? (await base()).file : recipe.defaults ? "defaults" : "none"), manifests);
+      return stateOf(
+        overBase(manifests, base ? (await base()).file : recipe.defaults ? "defaults" : "none"),
+        manifests,
+      );
     }
   }
 }

@@ -2,11 +2,27 @@ import { Check, Copy, Search } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { navigate, useParam } from "../app/address.ts";
 
-export function FilterInput({ label, value, onChange }: { label: string; value: string; onChange: (value: string) => void }): ReactNode {
+export function FilterInput({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: string;
+  onChange: (value: string) => void;
+}): ReactNode {
   return (
     <div className="filter">
       <Search size={13} aria-hidden />
-      <input className="input" type="search" aria-label={label} placeholder={label} spellCheck={false} value={value} onChange={({ target }) => onChange(target.value)} />
+      <input
+        className="input"
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        spellCheck={false}
+        value={value}
+        onChange={({ target }) => onChange(target.value)}
+      />
     </div>
   );
 }
@@ -14,10 +30,24 @@ export function FilterInput({ label, value, onChange }: { label: string; value: 
 /** A filter that is kept in a parameter of the address. */
 export function Filter({ label, param }: { label: string; param: string }): ReactNode {
   const value = useParam(param) ?? "";
-  return <FilterInput label={label} value={value} onChange={(text) => navigate({ params: { [param]: text || undefined } }, "replace")} />;
+  return (
+    <FilterInput
+      label={label}
+      value={value}
+      onChange={(text) => navigate({ params: { [param]: text || undefined } }, "replace")}
+    />
+  );
 }
 
-export function Checkbox({ checked, onChange, children }: { checked: boolean; onChange: (checked: boolean) => void; children: ReactNode }): ReactNode {
+export function Checkbox({
+  checked,
+  onChange,
+  children,
+}: {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+  children: ReactNode;
+}): ReactNode {
   return (
     <label className="check">
       <input type="checkbox" checked={checked} onChange={({ target }) => onChange(target.checked)} />
@@ -29,13 +59,24 @@ export function Checkbox({ checked, onChange, children }: { checked: boolean; on
 /** A switch that is kept in a parameter of the address. */
 export function Toggle({ param, children }: { param: string; children: ReactNode }): ReactNode {
   return (
-    <Checkbox checked={useParam(param) !== undefined} onChange={(on) => navigate({ params: { [param]: on ? "1" : undefined } }, "replace")}>
+    <Checkbox
+      checked={useParam(param) !== undefined}
+      onChange={(on) => navigate({ params: { [param]: on ? "1" : undefined } }, "replace")}
+    >
       {children}
     </Checkbox>
   );
 }
 
-export function CopyButton({ text, label, className = "button quiet icon" }: { text: string; label: string; className?: string }): ReactNode {
+export function CopyButton({
+  text,
+  label,
+  className = "button quiet icon",
+}: {
+  text: string;
+  label: string;
+  className?: string;
+}): ReactNode {
   const [outcome, setOutcome] = useState<"Copied" | "Copy it by hand">();
   useEffect(() => {
     const timer = window.setTimeout(() => setOutcome(undefined), 2000);
@@ -54,7 +95,9 @@ export function CopyButton({ text, label, className = "button quiet icon" }: { t
   return (
     <button className={compact ? className : className.replace("icon", "")} title={label} onClick={() => void copy()}>
       {outcome === "Copied" ? <Check size={14} aria-hidden /> : <Copy size={14} aria-hidden />}
-      <span className={compact ? "hidden" : undefined} aria-live="polite">{outcome ?? label}</span>
+      <span className={compact ? "hidden" : undefined} aria-live="polite">
+        {outcome ?? label}
+      </span>
     </button>
   );
 }

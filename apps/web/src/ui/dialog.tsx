@@ -3,7 +3,17 @@ import { X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 
 /** `bare` leaves the heading and the padding to the content. */
-export function Dialog({ title, bare, onClose, children }: { title: string; bare?: boolean; onClose: () => void; children: ReactNode }): ReactNode {
+export function Dialog({
+  title,
+  bare,
+  onClose,
+  children,
+}: {
+  title: string;
+  bare?: boolean;
+  onClose: () => void;
+  children: ReactNode;
+}): ReactNode {
   const [opener] = useState(document.activeElement);
   const refocus = (event: Event): void => {
     event.preventDefault();
@@ -13,7 +23,11 @@ export function Dialog({ title, bare, onClose, children }: { title: string; bare
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="scrim" />
-        <Radix.Content className={bare ? "dialog" : "dialog pad stack"} aria-describedby={undefined} onCloseAutoFocus={refocus}>
+        <Radix.Content
+          className={bare ? "dialog" : "dialog pad stack"}
+          aria-describedby={undefined}
+          onCloseAutoFocus={refocus}
+        >
           <div className={bare ? "hidden" : "row"}>
             <Radix.Title className="grow">{title}</Radix.Title>
             {!bare && (

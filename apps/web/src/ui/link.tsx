@@ -12,7 +12,9 @@ interface Props extends Omit<ComponentProps<"a">, "href"> {
 export function Link({ to, current, onClick, ...rest }: Props): ReactNode {
   const address = useAddress();
   const heavy = [...address.params.values()].some((value) => value.length > MAX_INLINE_DATA);
-  const href = formatAddress(resolve(address, heavy ? { ...to, params: { ...to.params, data: undefined, change: undefined } } : to));
+  const href = formatAddress(
+    resolve(address, heavy ? { ...to, params: { ...to.params, data: undefined, change: undefined } } : to),
+  );
 
   const completeHref = ({ currentTarget }: SyntheticEvent<HTMLAnchorElement>): void => {
     if (heavy) currentTarget.href = formatAddress(resolve(currentAddress(), to));
@@ -23,7 +25,16 @@ export function Link({ to, current, onClick, ...rest }: Props): ReactNode {
     event.preventDefault();
     navigate(to);
   };
-  return <a {...rest} href={href} aria-current={current ? "true" : undefined} onClick={follow} onPointerDown={completeHref} onFocus={completeHref} />;
+  return (
+    <a
+      {...rest}
+      href={href}
+      aria-current={current ? "true" : undefined}
+      onClick={follow}
+      onPointerDown={completeHref}
+      onFocus={completeHref}
+    />
+  );
 }
 
 export interface Choice {
@@ -32,7 +43,15 @@ export interface Choice {
 }
 
 /** A choice between views that is kept in one parameter of the address. */
-export function Segments({ label, param, choices }: { label: string; param: string; choices: readonly Choice[] }): ReactNode {
+export function Segments({
+  label,
+  param,
+  choices,
+}: {
+  label: string;
+  param: string;
+  choices: readonly Choice[];
+}): ReactNode {
   const chosen = useAddress().params.get(param) ?? undefined;
   return (
     <div className="segments" role="group" aria-label={label}>

@@ -5,7 +5,15 @@ import { CLOSE_PANEL } from "../app/targets.ts";
 import { Link } from "./link.tsx";
 
 /** Details beside a screen. It lies over the screen's edge, so opening it moves nothing. */
-export function Panel({ eyebrow, title, children }: { eyebrow: string; title: string; children: ReactNode }): ReactNode {
+export function Panel({
+  eyebrow,
+  title,
+  children,
+}: {
+  eyebrow: string;
+  title: string;
+  children: ReactNode;
+}): ReactNode {
   const panel = useRef<HTMLElement>(null);
   useEffect(() => {
     const opener = document.activeElement;
@@ -16,7 +24,8 @@ export function Panel({ eyebrow, title, children }: { eyebrow: string; title: st
     window.addEventListener("keydown", closeOnEscape);
     return () => {
       window.removeEventListener("keydown", closeOnEscape);
-      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus({ preventScroll: true });
+      if (opener instanceof HTMLElement && document.activeElement === document.body)
+        opener.focus({ preventScroll: true });
     };
   }, []);
 

@@ -18,7 +18,15 @@ const KINDS = new Map<string, [LucideIcon, string]>([
   ["Resource", [Shapes, "muted"]],
 ]);
 
-export function KindIcon({ kind, aggregated, size = 14 }: { kind: string; aggregated?: boolean; size?: number }): ReactNode {
+export function KindIcon({
+  kind,
+  aggregated,
+  size = 14,
+}: {
+  kind: string;
+  aggregated?: boolean;
+  size?: number;
+}): ReactNode {
   const [Icon, colour] = KINDS.get(aggregated ? "Aggregate" : kind) ?? [Box, "muted"];
   return <Icon size={size} style={{ color: `var(--${colour})` }} aria-hidden />;
 }

@@ -8,7 +8,9 @@ export function Verbs({ verbs }: { verbs: readonly string[] }): ReactNode {
   return (
     <span className="tokens">
       {verbs.map((verb, index) => (
-        <span key={index} className={`token ${verb === "*" ? "wild" : READING.has(verb) ? "" : "write"}`}>{verb}</span>
+        <span key={index} className={`token ${verb === "*" ? "wild" : READING.has(verb) ? "" : "write"}`}>
+          {verb}
+        </span>
       ))}
     </span>
   );
@@ -17,7 +19,12 @@ export function Verbs({ verbs }: { verbs: readonly string[] }): ReactNode {
 function Words({ words }: { words: readonly string[] }): ReactNode {
   if (words.includes("*")) return <span className="token wild">*</span>;
   const more = words.length - MAX_WORDS;
-  return <span title={more > 0 ? words.join(", ") : undefined}>{words.slice(0, MAX_WORDS).join(", ")}{more > 0 && ` and ${more} more`}</span>;
+  return (
+    <span title={more > 0 ? words.join(", ") : undefined}>
+      {words.slice(0, MAX_WORDS).join(", ")}
+      {more > 0 && ` and ${more} more`}
+    </span>
+  );
 }
 
 export function Groups({ rule }: { rule: PolicyRule }): ReactNode {
@@ -28,7 +35,12 @@ export function Resources({ rule }: { rule: PolicyRule }): ReactNode {
   return (
     <>
       <Words words={rule.nonResourceURLs ?? rule.resources ?? []} />
-      {rule.resourceNames && <span className="muted"> named <Words words={rule.resourceNames.map((name) => `"${name}"`)} /></span>}
+      {rule.resourceNames && (
+        <span className="muted">
+          {" "}
+          named <Words words={rule.resourceNames.map((name) => `"${name}"`)} />
+        </span>
+      )}
     </>
   );
 }
@@ -38,7 +50,10 @@ export function Rule({ rule }: { rule: PolicyRule }): ReactNode {
   return (
     <div className="stack tight" style={{ gap: 3, overflowWrap: "anywhere" }}>
       <div>
-        <Resources rule={rule} /> <span className="muted">· <Groups rule={rule} /></span>
+        <Resources rule={rule} />{" "}
+        <span className="muted">
+          · <Groups rule={rule} />
+        </span>
       </div>
       <Verbs verbs={rule.verbs} />
     </div>

@@ -7,9 +7,21 @@ import { Link } from "./link.tsx";
 
 /** A file and line. It opens the editor if the text is there, and `otherwise` if it is not. */
 export function SourceLink({ source, otherwise }: { source: Source; otherwise?: Target }): ReactNode {
-  const editable = useSource().origin.kind === "manifests" && manifestsDraft.get().files.some(({ name }) => name === source.file);
-  const target = editable ? { screen: "manifests", params: { file: source.file, line: String(source.line) } } : otherwise;
+  const editable =
+    useSource().origin.kind === "manifests" && manifestsDraft.get().files.some(({ name }) => name === source.file);
+  const target = editable
+    ? { screen: "manifests", params: { file: source.file, line: String(source.line) } }
+    : otherwise;
   const text = formatSource({ ...source, file: source.file.split("/").slice(-2).join("/") });
-  if (!target) return <span className="muted small" title={source.file}>{text}</span>;
-  return <Link className="link small" to={target} title={source.file}>{text}</Link>;
+  if (!target)
+    return (
+      <span className="muted small" title={source.file}>
+        {text}
+      </span>
+    );
+  return (
+    <Link className="link small" to={target} title={source.file}>
+      {text}
+    </Link>
+  );
 }

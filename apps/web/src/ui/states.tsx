@@ -4,7 +4,17 @@ import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type Lucid
 import { Component, type ReactNode } from "react";
 import { describeFailure } from "../data/failure.ts";
 
-export function Empty({ icon: Icon, title, children, actions }: { icon: LucideIcon; title: string; children?: ReactNode; actions?: ReactNode }): ReactNode {
+export function Empty({
+  icon: Icon,
+  title,
+  children,
+  actions,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+  actions?: ReactNode;
+}): ReactNode {
   return (
     <div className="state">
       <Icon size={20} aria-hidden />
@@ -25,7 +35,15 @@ export function Loading({ what = "Loading", children }: { what?: string; childre
   );
 }
 
-export function Failed({ error, retry, children }: { error: unknown; retry?: () => void; children?: ReactNode }): ReactNode {
+export function Failed({
+  error,
+  retry,
+  children,
+}: {
+  error: unknown;
+  retry?: () => void;
+  children?: ReactNode;
+}): ReactNode {
   const { message, hint } = describeFailure(error);
   return (
     <div className="state" role="alert">
@@ -33,7 +51,11 @@ export function Failed({ error, retry, children }: { error: unknown; retry?: () 
       <strong>{message}</strong>
       <p>{hint}</p>
       <div className="row wrap">
-        {retry && <button className="button" onClick={retry}>Try again</button>}
+        {retry && (
+          <button className="button" onClick={retry}>
+            Try again
+          </button>
+        )}
         {children}
       </div>
     </div>
@@ -41,14 +63,27 @@ export function Failed({ error, retry, children }: { error: unknown; retry?: () 
 }
 
 /** Draws an answer, or what stands in its place while it loads or after it has failed. */
-export function Answered<Data>({ query, what, children }: { query: UseQueryResult<Data>; what?: string; children: (data: Data) => ReactNode }): ReactNode {
+export function Answered<Data>({
+  query,
+  what,
+  children,
+}: {
+  query: UseQueryResult<Data>;
+  what?: string;
+  children: (data: Data) => ReactNode;
+}): ReactNode {
   if (query.error) return <Failed error={query.error} retry={() => void query.refetch()} />;
   return query.data === undefined ? <Loading what={what} /> : children(query.data);
 }
 
 export type Tone = Severity | "good";
 
-export const TONE_ICONS: Readonly<Record<Tone, LucideIcon>> = { error: CircleAlert, warning: TriangleAlert, note: Info, good: CircleCheck };
+export const TONE_ICONS: Readonly<Record<Tone, LucideIcon>> = {
+  error: CircleAlert,
+  warning: TriangleAlert,
+  note: Info,
+  good: CircleCheck,
+};
 
 export function Notice({ tone = "note", children }: { tone?: Tone; children: ReactNode }): ReactNode {
   const Icon = TONE_ICONS[tone];
@@ -69,6 +104,10 @@ export class Boundary extends Component<{ children: ReactNode }, { error?: unkno
   }
 
   override render(): ReactNode {
-    return this.state.error === undefined ? this.props.children : <Failed error={this.state.error} retry={() => window.location.reload()} />;
+    return this.state.error === undefined ? (
+      this.props.children
+    ) : (
+      <Failed error={this.state.error} retry={() => window.location.reload()} />
+    );
   }
 }

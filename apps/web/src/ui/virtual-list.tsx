@@ -22,10 +22,28 @@ interface Props<Item> {
 
 /** Draws only the rows that are in view. */
 export function VirtualList<Item>(props: Props<Item>): ReactNode {
-  const { label, items, total = 0, loaded = items.length, onMore, rowHeight, role = "list", header, className = "", resetKey, onKeyDown, children } = props;
+  const {
+    label,
+    items,
+    total = 0,
+    loaded = items.length,
+    onMore,
+    rowHeight,
+    role = "list",
+    header,
+    className = "",
+    resetKey,
+    onKeyDown,
+    children,
+  } = props;
   const scroller = useRef<HTMLDivElement>(null);
   // eslint-disable-next-line react-hooks/incompatible-library -- the React compiler is not used
-  const virtualizer = useVirtualizer({ count: items.length, getScrollElement: () => scroller.current, estimateSize: () => rowHeight, overscan: 6 });
+  const virtualizer = useVirtualizer({
+    count: items.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 6,
+  });
   const rows = virtualizer.getVirtualItems();
   const wantsMore = total > loaded && (rows.at(-1)?.index ?? 0) >= items.length - 20;
   useEffect(() => {
@@ -38,9 +56,18 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
   return (
     <div ref={scroller} className={`scroll ${className}`} role={role} aria-label={label} onKeyDown={onKeyDown}>
       {header}
-      <div role={role === "list" ? "presentation" : "rowgroup"} style={{ height: virtualizer.getTotalSize(), paddingTop: rows[0]?.start }}>
+      <div
+        role={role === "list" ? "presentation" : "rowgroup"}
+        style={{ height: virtualizer.getTotalSize(), paddingTop: rows[0]?.start }}
+      >
         {rows.map(({ index }) => (
-          <div key={index} ref={virtualizer.measureElement} data-index={index} role={role === "list" ? "listitem" : "presentation"} style={{ display: "flow-root" }}>
+          <div
+            key={index}
+            ref={virtualizer.measureElement}
+            data-index={index}
+            role={role === "list" ? "listitem" : "presentation"}
+            style={{ display: "flow-root" }}
+          >
             {children(items[index] as Item, index)}
           </div>
         ))}
@@ -50,7 +77,11 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
 }
 
 /** The heading that belongs above an item, if it starts a section. */
-export function sectionStart<Item>(items: readonly Item[], index: number, sectionOf: (item: Item) => string): string | undefined {
+export function sectionStart<Item>(
+  items: readonly Item[],
+  index: number,
+  sectionOf: (item: Item) => string,
+): string | undefined {
   const [previous, item] = [items[index - 1], items[index]];
   const section = item === undefined ? undefined : sectionOf(item);
   return previous !== undefined && sectionOf(previous) === section ? undefined : section;

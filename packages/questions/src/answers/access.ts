@@ -56,7 +56,14 @@ export const access = question({
       const behind = matchesBehind(policy, holdings, target);
       const origins = behind.flatMap(({ rules }) => rules.flatMap((rule) => rule.origins));
       const from = unique(origins.map(({ role }) => role.name));
-      return { ...target, namespace, clusterScoped, verbs: cells, from, grants: grants ? grantsOf(policy, behind) : undefined };
+      return {
+        ...target,
+        namespace,
+        clusterScoped,
+        verbs: cells,
+        from,
+        grants: grants ? grantsOf(policy, behind) : undefined,
+      };
     });
     return { ...page, identity, superuser: isSuperuser(identity), gaps };
   },

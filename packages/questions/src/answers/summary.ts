@@ -39,7 +39,10 @@ function focusOf(policy: Policy): ObjectRef | undefined {
   const { graph, snapshot } = policy;
   const own = snapshot.roles.filter(({ builtIn }) => !builtIn);
   const largest = (roles: readonly Role[]): Role | undefined =>
-    roles.reduce<Role | undefined>((best, role) => (!best || policy.rulesOf(role).length > policy.rulesOf(best).length ? role : best), undefined);
+    roles.reduce<Role | undefined>(
+      (best, role) => (!best || policy.rulesOf(role).length > policy.rulesOf(best).length ? role : best),
+      undefined,
+    );
   const admin = policy.role("admin");
   const extended = admin && [...graph.upstreamOf(admin).keys()].some(({ builtIn }) => !builtIn) ? admin : undefined;
   const aggregates = [...own.filter(({ selectors }) => selectors), ...(extended ? [extended] : [])];

@@ -40,7 +40,10 @@ const BASICS: Extension = [
     HighlightStyle.define([
       { tag: [tags.propertyName, tags.definition(tags.propertyName)], color: "var(--accent)" },
       { tag: tags.string, color: "var(--role)" },
-      { tag: [tags.comment, tags.meta, tags.punctuation, tags.separator, tags.squareBracket, tags.brace], color: "var(--muted)" },
+      {
+        tag: [tags.comment, tags.meta, tags.punctuation, tags.separator, tags.squareBracket, tags.brace],
+        color: "var(--muted)",
+      },
     ]),
   ),
 ];
@@ -68,7 +71,11 @@ export function CodeEditor({ label, hint, text, marks, line, onChange }: Props):
     const attributes = EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" });
     // Dropped files are the page's business: the editor would insert their text undecoded.
     const leaveFiles = EditorView.domEventHandlers({ drop: ({ dataTransfer }) => Boolean(dataTransfer?.files.length) });
-    const editor = new EditorView({ parent: host.current ?? undefined, doc: known.current, extensions: [BASICS, placeholder(hint), attributes, leaveFiles, listener] });
+    const editor = new EditorView({
+      parent: host.current ?? undefined,
+      doc: known.current,
+      extensions: [BASICS, placeholder(hint), attributes, leaveFiles, listener],
+    });
     view.current = editor;
     return () => editor.destroy();
   }, [label, hint]);
@@ -76,7 +83,10 @@ export function CodeEditor({ label, hint, text, marks, line, onChange }: Props):
   useEffect(() => {
     if (!view.current || text === known.current) return;
     known.current = text;
-    view.current.dispatch({ changes: difference(view.current.state.doc.toString(), text.replace(/\r\n?/g, "\n")), annotations: fromOutside.of(true) });
+    view.current.dispatch({
+      changes: difference(view.current.state.doc.toString(), text.replace(/\r\n?/g, "\n")),
+      annotations: fromOutside.of(true),
+    });
   }, [text]);
 
   useEffect(() => {
@@ -85,7 +95,12 @@ export function CodeEditor({ label, hint, text, marks, line, onChange }: Props):
     const { doc } = editor.state;
     const diagnostics = marks.map(({ line: number, severity, message }): Diagnostic => {
       const { from, to, text: content } = doc.line(Math.max(1, Math.min(number, doc.lines)));
-      return { from: from + Math.max(0, content.search(/\S/)), to, message, severity: severity === "note" ? "info" : severity };
+      return {
+        from: from + Math.max(0, content.search(/\S/)),
+        to,
+        message,
+        severity: severity === "note" ? "info" : severity,
+      };
     });
     editor.dispatch(setDiagnostics(editor.state, diagnostics));
   }, [marks]);

@@ -40,12 +40,21 @@ export function chosenFiles(files: FileList | null): NamedFile[] {
 
 export function checkRoom(bytes: number): void {
   if (bytes <= LIMITS.browserBytes) return;
-  throw new Failure(`That would make ${formatMebibytes(bytes)}, and the browser takes ${formatMebibytes(LIMITS.browserBytes)}.`, "Open it with rolegraph -f instead.");
+  throw new Failure(
+    `That would make ${formatMebibytes(bytes)}, and the browser takes ${formatMebibytes(LIMITS.browserBytes)}.`,
+    "Open it with rolegraph -f instead.",
+  );
 }
 
 export async function readTexts(found: readonly NamedFile[], used: number): Promise<ManifestFile[]> {
-  if (found.length === 0) throw new Failure("There is no .yaml, .yml or .json file in that.", "Drop the files themselves to read other kinds.");
+  if (found.length === 0)
+    throw new Failure(
+      "There is no .yaml, .yml or .json file in that.",
+      "Drop the files themselves to read other kinds.",
+    );
   checkRoom(found.reduce((sum, { file }) => sum + file.size, used));
   const ordered = found.toSorted((a, b) => compareText(a.name, b.name));
-  return Promise.all(ordered.map(async ({ name, file }) => ({ name, text: decodeText(new Uint8Array(await file.arrayBuffer())) })));
+  return Promise.all(
+    ordered.map(async ({ name, file }) => ({ name, text: decodeText(new Uint8Array(await file.arrayBuffer())) })),
+  );
 }

@@ -51,14 +51,27 @@ export function FileEditor<Value extends FileDraft>({ draft, label, hint, marked
   const open = files.find((file) => file.name === name) ?? files[0] ?? { name: PASTED, text: "" };
   const [dragging, setDragging] = useState(false);
   const [removed, setRemoved] = useState<readonly ManifestFile[]>();
-  const marks = useMemo(() => marked.flatMap(({ source, severity, message }) => (source?.file === open.name ? { line: source.line, severity, message } : [])), [marked, open.name]);
+  const marks = useMemo(
+    () =>
+      marked.flatMap(({ source, severity, message }) =>
+        source?.file === open.name ? { line: source.line, severity, message } : [],
+      ),
+    [marked, open.name],
+  );
 
   const setFiles = (next: readonly ManifestFile[]): void => draft.update({ files: next } as Partial<Value>);
-  const adding = useMutation({ mutationFn: async (read: () => Promise<readonly ManifestFile[]>) => addFiles(draft, await read()) });
-  const add = (found: NamedFile[] | Promise<NamedFile[]>): void => adding.mutate(async () => readTexts(await found, sizeOf(files)));
+  const adding = useMutation({
+    mutationFn: async (read: () => Promise<readonly ManifestFile[]>) => addFiles(draft, await read()),
+  });
+  const add = (found: NamedFile[] | Promise<NamedFile[]>): void =>
+    adding.mutate(async () => readTexts(await found, sizeOf(files)));
   const edit = (text: string): void => {
     const current = draft.get().files;
-    setFiles(current.some((file) => file.name === open.name) ? current.map((file) => (file.name === open.name ? { ...file, text } : file)) : [{ name: open.name, text }]);
+    setFiles(
+      current.some((file) => file.name === open.name)
+        ? current.map((file) => (file.name === open.name ? { ...file, text } : file))
+        : [{ name: open.name, text }],
+    );
   };
   const remove = (gone: readonly ManifestFile[]): void => {
     setRemoved(gone);
@@ -82,38 +95,101 @@ export function FileEditor<Value extends FileDraft>({ draft, label, hint, marked
   };
 
   return (
-    <section className={`pane file-editor ${dragging ? "dragging" : ""}`} aria-label={`${label} editor`} onDragOver={onDrag} onDragLeave={onDrag} onDrop={onDrag} onPasteCapture={onPaste}>
+    <section
+      className={`pane file-editor ${dragging ? "dragging" : ""}`}
+      aria-label={`${label} editor`}
+      onDragOver={onDrag}
+      onDragLeave={onDrag}
+      onDrop={onDrag}
+      onPasteCapture={onPaste}
+    >
       <div className="toolbar">
         {files.length > 1 ? (
-          <select className="input grow" aria-label={`Open file, one of ${files.length}`} value={open.name} onChange={({ target }) => navigate({ params: { file: target.value, line: undefined } }, "replace")}>
-            {files.map((file) => <option key={file.name}>{file.name}</option>)}
+          <select
+            className="input grow"
+            aria-label={`Open file, one of ${files.length}`}
+            value={open.name}
+            onChange={({ target }) => navigate({ params: { file: target.value, line: undefined } }, "replace")}
+          >
+            {files.map((file) => (
+              <option key={file.name}>{file.name}</option>
+            ))}
           </select>
         ) : (
           <span className="grow clip">{open.name}</span>
         )}
-        <FilePicker label="Files" onChoose={add}><FileUp size={14} aria-hidden /></FilePicker>
-        <FilePicker label="Folder" folder onChoose={add}><FolderUp size={14} aria-hidden /></FilePicker>
+        <FilePicker label="Files" onChoose={add}>
+          <FileUp size={14} aria-hidden />
+        </FilePicker>
+        <FilePicker label="Folder" folder onChoose={add}>
+          <FolderUp size={14} aria-hidden />
+        </FilePicker>
         {removed && (
-          <button className="button quiet icon" aria-label="Bring back what was removed" title="Bring back what was removed" onClick={() => { addFiles(draft, removed); setRemoved(undefined); }}>
+          <button
+            className="button quiet icon"
+            aria-label="Bring back what was removed"
+            title="Bring back what was removed"
+            onClick={() => {
+              addFiles(draft, removed);
+              setRemoved(undefined);
+            }}
+          >
             <Undo2 size={14} aria-hidden />
           </button>
         )}
-        {!isBlank({ files }) && <button className="button quiet icon" aria-label={`Remove ${open.name}`} title="Remove this file" onClick={() => remove([open])}><Trash2 size={14} aria-hidden /></button>}
-        {files.length > 1 && <button className="button quiet" onClick={() => remove(files)}>Clear all</button>}
+        {!isBlank({ files }) && (
+          <button
+            className="button quiet icon"
+            aria-label={`Remove ${open.name}`}
+            title="Remove this file"
+            onClick={() => remove([open])}
+          >
+            <Trash2 size={14} aria-hidden />
+          </button>
+        )}
+        {files.length > 1 && (
+          <button className="button quiet" onClick={() => remove(files)}>
+            Clear all
+          </button>
+        )}
       </div>
-      {adding.error && <Notice tone="error">{adding.error.message} {describeFailure(adding.error).hint}</Notice>}
+      {adding.error && (
+        <Notice tone="error">
+          {adding.error.message} {describeFailure(adding.error).hint}
+        </Notice>
+      )}
       {!draft.kept && <Notice tone="warning">The browser has no room to keep this text over a reload.</Notice>}
       {open.text.length > MAX_EDITED_CHARS ? (
-        <Empty icon={FileText} title={`${open.name} is ${formatMebibytes(open.text.length)}`}>It is analysed in full, but is too large to edit here.</Empty>
+        <Empty icon={FileText} title={`${open.name} is ${formatMebibytes(open.text.length)}`}>
+          It is analysed in full, but is too large to edit here.
+        </Empty>
       ) : (
-        <CodeEditor key={open.name} label={label} hint={hint} text={open.text} marks={marks} line={line === undefined ? undefined : Number(line)} onChange={edit} />
+        <CodeEditor
+          key={open.name}
+          label={label}
+          hint={hint}
+          text={open.text}
+          marks={marks}
+          line={line === undefined ? undefined : Number(line)}
+          onChange={edit}
+        />
       )}
       {children && <div className="toolbar settings">{children}</div>}
     </section>
   );
 }
 
-function FilePicker({ label, folder, onChoose, children }: { label: string; folder?: boolean; onChoose: (files: NamedFile[]) => void; children: ReactNode }): ReactNode {
+function FilePicker({
+  label,
+  folder,
+  onChoose,
+  children,
+}: {
+  label: string;
+  folder?: boolean;
+  onChoose: (files: NamedFile[]) => void;
+  children: ReactNode;
+}): ReactNode {
   return (
     <label className="button">
       {children} {label}

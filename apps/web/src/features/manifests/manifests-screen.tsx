@@ -23,17 +23,33 @@ function Settings(): ReactNode {
     <>
       <label className="row small muted">
         Default namespace
-        <input className="input" size={9} placeholder="default" spellCheck={false} aria-invalid={fault !== undefined} value={typed} onChange={({ target }) => type(target.value)} />
+        <input
+          className="input"
+          size={9}
+          placeholder="default"
+          spellCheck={false}
+          aria-invalid={fault !== undefined}
+          value={typed}
+          onChange={({ target }) => type(target.value)}
+        />
       </label>
       <label className="row small muted">
         Laid over
         <select className="input" value={base} onChange={({ target }) => manifestsDraft.update({ base: target.value })}>
           <option value="defaults">Kubernetes' defaults</option>
           <option value="none">Nothing</option>
-          {contexts.map(({ name }) => <option key={name} value={`context:${name}`}>Context {name}</option>)}
+          {contexts.map(({ name }) => (
+            <option key={name} value={`context:${name}`}>
+              Context {name}
+            </option>
+          ))}
         </select>
       </label>
-      {fault && <p className="small" role="alert">A namespace {fault}. Still using {defaultNamespace}.</p>}
+      {fault && (
+        <p className="small" role="alert">
+          A namespace {fault}. Still using {defaultNamespace}.
+        </p>
+      )}
     </>
   );
 }

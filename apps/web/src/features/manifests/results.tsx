@@ -26,7 +26,9 @@ const MAX_SUBJECTS = 24;
 
 function Examples(): ReactNode {
   return EXAMPLES.map(({ title, text }) => (
-    <button key={title} className="button" onClick={() => addFiles(manifestsDraft, [{ name: "example.yaml", text }])}>{title}</button>
+    <button key={title} className="button" onClick={() => addFiles(manifestsDraft, [{ name: "example.yaml", text }])}>
+      {title}
+    </button>
   ));
 }
 
@@ -40,10 +42,28 @@ function Counts({ summary: { read, ignored, takenAt, name, partial } }: { summar
       <div className="row wrap">
         <h2 role="status">Read {count(totalOf(read), "object")}</h2>
         {partial && <span className="badge warning">Partial: some input was left out</span>}
-        {read.map((each) => <span key={each.kind} className="badge"><KindIcon kind={each.kind} size={12} />{count(each.count, each.kind)}</span>)}
+        {read.map((each) => (
+          <span key={each.kind} className="badge">
+            <KindIcon kind={each.kind} size={12} />
+            {count(each.count, each.kind)}
+          </span>
+        ))}
       </div>
-      {ignored.length > 0 && <p className="muted small">Ignored {totalOf(ignored)} of other kinds: {listed(ignored.map((each) => `${each.count} ${each.kind}`), 6)}.</p>}
-      {takenAt && <p className="muted small">Over a snapshot{name && ` of ${name}`} from {new Date(takenAt).toLocaleString()}.</p>}
+      {ignored.length > 0 && (
+        <p className="muted small">
+          Ignored {totalOf(ignored)} of other kinds:{" "}
+          {listed(
+            ignored.map((each) => `${each.count} ${each.kind}`),
+            6,
+          )}
+          .
+        </p>
+      )}
+      {takenAt && (
+        <p className="muted small">
+          Over a snapshot{name && ` of ${name}`} from {new Date(takenAt).toLocaleString()}.
+        </p>
+      )}
     </div>
   );
 }
@@ -53,7 +73,10 @@ function Graph(): ReactNode {
   const focus = useAnswer("summary", {}).data?.focus;
   const named = useOpenRole();
   // A role's name changes letter by letter as it is edited.
-  const open = [named, focus].map((ref) => roles.find((role) => role.name === ref?.name && role.namespace === ref.namespace)).find(Boolean) ?? focus;
+  const open =
+    [named, focus]
+      .map((ref) => roles.find((role) => role.name === ref?.name && role.namespace === ref.namespace))
+      .find(Boolean) ?? focus;
   const { data: aggregation } = useAnswer("aggregation", open && { role: open.name, namespace: open.namespace });
   const feeder = useParam("feeder");
   if (!open) return null;
@@ -64,11 +87,22 @@ function Graph(): ReactNode {
   return (
     <section aria-label="Role graph">
       <div className="toolbar">
-        <select className="input" aria-label="Role to draw" value={keyOf(open)} onChange={({ target }) => choose(target.value)}>
-          {roles.map((role) => <option key={keyOf(role)} value={keyOf(role)}>{qualifiedName(role)}</option>)}
+        <select
+          className="input"
+          aria-label="Role to draw"
+          value={keyOf(open)}
+          onChange={({ target }) => choose(target.value)}
+        >
+          {roles.map((role) => (
+            <option key={keyOf(role)} value={keyOf(role)}>
+              {qualifiedName(role)}
+            </option>
+          ))}
         </select>
         <span className="grow" />
-        <Link className="button" to={toRole(open, feeder)}>See its rules <ArrowRight size={13} aria-hidden /></Link>
+        <Link className="button" to={toRole(open, feeder)}>
+          See its rules <ArrowRight size={13} aria-hidden />
+        </Link>
       </div>
       {aggregation && <RoleGraph aggregation={aggregation} selected={feeder} />}
       {aggregation && <RolePanels aggregation={aggregation} />}
@@ -83,8 +117,14 @@ function Subjects(): ReactNode {
     <section className="stack tight pad" aria-label="Subjects">
       <h2>Subjects</h2>
       <div className="row wrap subjects">
-        {data.items.map(({ subject }) => <Ref key={keyOf(subject)} to={subject} />)}
-        {data.total > MAX_SUBJECTS && <Link className="link" to={{ screen: "subjects" }}>All {data.total}</Link>}
+        {data.items.map(({ subject }) => (
+          <Ref key={keyOf(subject)} to={subject} />
+        ))}
+        {data.total > MAX_SUBJECTS && (
+          <Link className="link" to={{ screen: "subjects" }}>
+            All {data.total}
+          </Link>
+        )}
       </div>
     </section>
   );
@@ -96,11 +136,19 @@ export function Results({ summary }: { summary: Answering<"summary"> }): ReactNo
   if (blank) {
     return (
       <Empty icon={FileCode2} title="Analyse manifests without a cluster" actions={<Examples />}>
-        Paste the output of <code>helm template</code>, <code>kustomize build</code> or <code>kubectl get -o yaml</code>. It is read in this tab and sent nowhere. Or try an example:
+        Paste the output of <code>helm template</code>, <code>kustomize build</code> or <code>kubectl get -o yaml</code>
+        . It is read in this tab and sent nowhere. Or try an example:
       </Empty>
     );
   }
-  if (slow) return <Loading what="Reading the manifests"><button className="button" onClick={cancelWork}>Cancel</button></Loading>;
+  if (slow)
+    return (
+      <Loading what="Reading the manifests">
+        <button className="button" onClick={cancelWork}>
+          Cancel
+        </button>
+      </Loading>
+    );
   return (
     <Answered query={summary}>
       {(answer) => (
@@ -109,9 +157,15 @@ export function Results({ summary }: { summary: Answering<"summary"> }): ReactNo
           {answer.problems.length > 0 && (
             <ul className="stack tight pad problems" aria-label="Problems">
               {answer.problems.slice(0, MAX_PROBLEMS).map(({ severity, source, message }, index) => (
-                <li key={index}><Notice tone={severity}>{source && <SourceLink source={source} />} {message}</Notice></li>
+                <li key={index}>
+                  <Notice tone={severity}>
+                    {source && <SourceLink source={source} />} {message}
+                  </Notice>
+                </li>
               ))}
-              {answer.problemCount > MAX_PROBLEMS && <li className="muted">and {count(answer.problemCount - MAX_PROBLEMS, "more problem")}</li>}
+              {answer.problemCount > MAX_PROBLEMS && (
+                <li className="muted">and {count(answer.problemCount - MAX_PROBLEMS, "more problem")}</li>
+              )}
             </ul>
           )}
           <Graph />

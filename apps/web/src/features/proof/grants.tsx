@@ -23,32 +23,66 @@ function Step({ lead, children }: { lead: string; children: ReactNode }): ReactN
 function GrantChain({ grant, identity }: { grant: Grant; identity?: Identity }): ReactNode {
   const { subject, binding, role, chains, moreChains, origin, rule } = grant;
   const [shortest = [], ...others] = chains;
-  const member = identity?.user !== undefined && (subject.kind === "Group" || userNameOf(subject) !== identity.user) ? identity.user : undefined;
+  const member =
+    identity?.user !== undefined && (subject.kind === "Group" || userNameOf(subject) !== identity.user)
+      ? identity.user
+      : undefined;
   const note = STANDING_NOTES[origin.standing];
   const yaml = toYaml(origin, origin.index);
   return (
     <ol className="chain card" aria-label={`Through ${binding.name}`}>
-      {member !== undefined && <Step lead="Subject"><Ref to={subjectOfUser(member)} /></Step>}
-      <Step lead={member === undefined ? "Subject" : "is in"}><Ref to={subject} /></Step>
+      {member !== undefined && (
+        <Step lead="Subject">
+          <Ref to={subjectOfUser(member)} />
+        </Step>
+      )}
+      <Step lead={member === undefined ? "Subject" : "is in"}>
+        <Ref to={subject} />
+      </Step>
       <Step lead="bound by">
         <Ref to={binding} /> {binding.namespace === undefined && <span className="muted small">cluster-wide</span>}
       </Step>
-      <Step lead="to role"><Ref to={role} aggregated={shortest.length > 0} target={toRole(role, shortest.at(-1))} /></Step>
+      <Step lead="to role">
+        <Ref to={role} aggregated={shortest.length > 0} target={toRole(role, shortest.at(-1))} />
+      </Step>
       {shortest.map((name, index) => (
-        <Step key={name} lead="fed by"><Ref to={{ kind: "ClusterRole", name }} aggregated={index < shortest.length - 1} /></Step>
+        <Step key={name} lead="fed by">
+          <Ref to={{ kind: "ClusterRole", name }} aggregated={index < shortest.length - 1} />
+        </Step>
       ))}
       <Step lead="rule">
         <div className="stack tight">
           <Rule rule={rule} />
-          <span>{origin.source ? <SourceLink source={origin.source} otherwise={yaml} /> : <Link className="link small" to={yaml}>Show in YAML</Link>}</span>
+          <span>
+            {origin.source ? (
+              <SourceLink source={origin.source} otherwise={yaml} />
+            ) : (
+              <Link className="link small" to={yaml}>
+                Show in YAML
+              </Link>
+            )}
+          </span>
           {others.map((chain, index) => (
             <span key={index} className="muted small">
               Also as {role.name}
-              {chain.map((name) => <Fragment key={name}> ← <Link className="link" to={toRole({ name })}>{name}</Link></Fragment>)}
+              {chain.map((name) => (
+                <Fragment key={name}>
+                  {" "}
+                  ←{" "}
+                  <Link className="link" to={toRole({ name })}>
+                    {name}
+                  </Link>
+                </Fragment>
+              ))}
             </span>
           ))}
           {moreChains && <span className="muted small">More chains lead to the same rule.</span>}
-          {note && <Notice tone="warning">This is {origin.standing === "uncertain" ? "an " : ""}{note}.</Notice>}
+          {note && (
+            <Notice tone="warning">
+              This is {origin.standing === "uncertain" ? "an " : ""}
+              {note}.
+            </Notice>
+          )}
         </div>
       </Step>
     </ol>
@@ -59,8 +93,14 @@ export function Grants({ grants, identity }: { grants: readonly Grant[]; identit
   const [shown, setShown] = useState(FIRST_SHOWN);
   return (
     <div className="grants">
-      {grants.slice(0, shown).map((grant, index) => <GrantChain key={keyOf(grant.binding) + String(index)} grant={grant} identity={identity} />)}
-      {grants.length > shown && <button className="button" onClick={() => setShown(shown * 4)}>Show more ({count(grants.length - shown, "grant")} left)</button>}
+      {grants.slice(0, shown).map((grant, index) => (
+        <GrantChain key={keyOf(grant.binding) + String(index)} grant={grant} identity={identity} />
+      ))}
+      {grants.length > shown && (
+        <button className="button" onClick={() => setShown(shown * 4)}>
+          Show more ({count(grants.length - shown, "grant")} left)
+        </button>
+      )}
     </div>
   );
 }

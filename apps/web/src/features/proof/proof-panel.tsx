@@ -10,21 +10,48 @@ import { ServerCheck } from "./server-check.tsx";
 
 function Verdict({ proof: { verdict, request, superuser, grants, limited, gaps } }: { proof: Proof }): ReactNode {
   if (verdict === "yes") {
-    return <Notice tone="good"><b>Allowed</b> {superuser ? "as a member of system:masters, which needs no binding" : `by ${count(grants.length, "grant")}`}.</Notice>;
+    return (
+      <Notice tone="good">
+        <b>Allowed</b>{" "}
+        {superuser ? "as a member of system:masters, which needs no binding" : `by ${count(grants.length, "grant")}`}.
+      </Notice>
+    );
   }
   if (verdict === "unknown") {
-    return <Notice tone="warning"><b>Unknown.</b> Nothing that could be read allows it{limited.length > 0 && " for every name"}, but {gaps.map(formatGap).join("; ")}.</Notice>;
+    return (
+      <Notice tone="warning">
+        <b>Unknown.</b> Nothing that could be read allows it{limited.length > 0 && " for every name"}, but{" "}
+        {gaps.map(formatGap).join("; ")}.
+      </Notice>
+    );
   }
-  if (limited.length > 0) return <Notice tone="warning"><b>Allowed for named objects only.</b></Notice>;
-  return <Notice><b>Not allowed.</b> No RBAC rule allows {formatRequest(request)}.</Notice>;
+  if (limited.length > 0)
+    return (
+      <Notice tone="warning">
+        <b>Allowed for named objects only.</b>
+      </Notice>
+    );
+  return (
+    <Notice>
+      <b>Not allowed.</b> No RBAC rule allows {formatRequest(request)}.
+    </Notice>
+  );
 }
 
 /** Why one cell of a subject's matrix is what it is. */
 export function ProofPanel({ who }: { who: Pick<ParamsOf<"proof">, "user" | "group" | "namespace"> }): ReactNode {
-  const [verb = "", apiGroup, resource, url] = [useParam("p.verb"), useParam("p.group"), useParam("p.resource"), useParam("p.url")];
+  const [verb = "", apiGroup, resource, url] = [
+    useParam("p.verb"),
+    useParam("p.group"),
+    useParam("p.resource"),
+    useParam("p.url"),
+  ];
   const query = useAnswer("proof", { ...who, verb, apiGroup, resource, url });
   return (
-    <Panel eyebrow={who.namespace ? `Proof, in ${who.namespace}` : "Proof, cluster-wide"} title={`${verb} ${url ?? formatResource(apiGroup ?? "", resource ?? "")}`}>
+    <Panel
+      eyebrow={who.namespace ? `Proof, in ${who.namespace}` : "Proof, cluster-wide"}
+      title={`${verb} ${url ?? formatResource(apiGroup ?? "", resource ?? "")}`}
+    >
       <Answered query={query}>
         {(proof) => (
           <div className="scroll pad stack" tabIndex={0}>

@@ -15,7 +15,12 @@ export function ServerCheck({ identity, request }: { identity: Identity; request
   const target = isUrlRequest(request)
     ? { url: request.path }
     : { apiGroup: request.group, resource: joinResource(request), name: request.name, namespace: request.namespace };
-  const url = contextUrl(cluster ?? "", "review", { user: identity.user, group: identity.groups, verb: request.verb, ...target });
+  const url = contextUrl(cluster ?? "", "review", {
+    user: identity.user,
+    group: identity.groups,
+    verb: request.verb,
+    ...target,
+  });
   const { data, error, isFetching, refetch } = useQuery({
     queryKey: ["review", url, status?.revision],
     queryFn: () => getJson<ServerReview>(url),
@@ -31,7 +36,11 @@ export function ServerCheck({ identity, request }: { identity: Identity; request
         </button>
       </div>
       <div role="status">
-        {error && <Notice tone="error">{error.message} {describeFailure(error).hint}</Notice>}
+        {error && (
+          <Notice tone="error">
+            {error.message} {describeFailure(error).hint}
+          </Notice>
+        )}
         {data && !error && (
           <Notice tone={data.agrees ? "good" : "warning"}>
             <b>It says {data.allowed ? "yes" : "no"}.</b> {data.explanation}

@@ -22,7 +22,12 @@ function ruleOfEachLine(yaml: string): number[] {
 }
 
 export function YamlPanel(): ReactNode {
-  const [kind = "", name = "", namespace, rule] = [useParam("p.kind"), useParam("p.name"), useParam("p.namespace"), useParam("p.rule")];
+  const [kind = "", name = "", namespace, rule] = [
+    useParam("p.kind"),
+    useParam("p.name"),
+    useParam("p.namespace"),
+    useParam("p.rule"),
+  ];
   const query = useAnswer("object", { kind: kind as ParamsOf<"object">["kind"], name, namespace });
   return (
     <Panel eyebrow={kind} title={qualifiedName({ name, namespace })}>
@@ -36,14 +41,27 @@ export function YamlPanel(): ReactNode {
                 {derivedFrom && <span className="muted">Derived from {derivedFrom}</span>}
                 {source && <SourceLink source={source} />}
               </div>
-              {role && <div className="row"><span className="muted">Gives</span><Ref to={role} /></div>}
+              {role && (
+                <div className="row">
+                  <span className="muted">Gives</span>
+                  <Ref to={role} />
+                </div>
+              )}
               {subjects && (
                 <div className="row wrap">
                   <span className="muted">To</span>
-                  {subjects.length === 0 ? "nobody" : subjects.slice(0, MAX_SUBJECTS).map((subject, index) => <Ref key={keyOf(subject) + String(index)} to={subject} />)}
+                  {subjects.length === 0
+                    ? "nobody"
+                    : subjects
+                        .slice(0, MAX_SUBJECTS)
+                        .map((subject, index) => <Ref key={keyOf(subject) + String(index)} to={subject} />)}
                 </div>
               )}
-              <Code text={yaml} label="YAML" markOf={(_, index) => (rule !== undefined && rules[index] === Number(rule) ? "marked" : undefined)} />
+              <Code
+                text={yaml}
+                label="YAML"
+                markOf={(_, index) => (rule !== undefined && rules[index] === Number(rule) ? "marked" : undefined)}
+              />
             </div>
           );
         }}

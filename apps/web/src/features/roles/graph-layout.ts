@@ -62,7 +62,11 @@ function captionOf(column: number, nodes: readonly GraphNode[]): string {
   if (column < 0) return column === -1 ? "Feeders" : "Their feeders";
   if (column === 0) return nodes.some((node) => portsOf(node).length > 0) ? "Aggregated role" : "Role";
   const feeds = nodes.some(({ content }) => content.type === "role");
-  return !feeds ? "Bound to it" : nodes.every(({ content }) => content.type === "role") ? "Feeds" : "Feeds, and bound to it";
+  return !feeds
+    ? "Bound to it"
+    : nodes.every(({ content }) => content.type === "role")
+      ? "Feeds"
+      : "Feeds, and bound to it";
 }
 
 export function layOut({ nodes, edges }: GraphModel, available: number): Layout {
@@ -98,7 +102,14 @@ export function layOut({ nodes, edges }: GraphModel, available: number): Layout 
   stacks.forEach(({ members, tops, bottom }, index) => {
     const [first] = members;
     const offset = chained ? (HEAD_HEIGHT - (first ? headHeight(first) : 0)) / 2 : Math.round((tallest - bottom) / 2);
-    members.forEach((node, row) => boxes.set(node, { x: xOf(index), y: CAPTION_HEIGHT + 4 + offset + (tops[row] ?? 0), width, height: heightOf(node) }));
+    members.forEach((node, row) =>
+      boxes.set(node, {
+        x: xOf(index),
+        y: CAPTION_HEIGHT + 4 + offset + (tops[row] ?? 0),
+        width,
+        height: heightOf(node),
+      }),
+    );
   });
 
   const trunks = groupBy(edges, (edge) => edge.from.column);

@@ -16,9 +16,22 @@ export interface Port {
 }
 
 export type NodeContent =
-  | { readonly type: "role"; readonly role: RoleCard; readonly ports: readonly Port[]; readonly hiddenPorts: number; readonly part: "root" | "feeder" | "fed"; readonly inCycle?: boolean }
+  | {
+      readonly type: "role";
+      readonly role: RoleCard;
+      readonly ports: readonly Port[];
+      readonly hiddenPorts: number;
+      readonly part: "root" | "feeder" | "fed";
+      readonly inCycle?: boolean;
+    }
   | { readonly type: "miss"; readonly role: RoleCard; readonly reason: string; readonly aggregate: string }
-  | { readonly type: "fold"; readonly label: string; readonly aggregate: string; readonly selector: number; readonly names: readonly string[] }
+  | {
+      readonly type: "fold";
+      readonly label: string;
+      readonly aggregate: string;
+      readonly selector: number;
+      readonly names: readonly string[];
+    }
   | { readonly type: "subject"; readonly subject: Subject; readonly scope: string; readonly namespace?: string }
   | { readonly type: "more-subjects" | "nobody"; readonly label: string };
 
@@ -59,11 +72,25 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
     nodes.push(node);
     return node;
   };
-  const addRole = (column: number, role: RoleCard, part: "root" | "feeder" | "fed", view?: AggregateView): GraphNode => {
+  const addRole = (
+    column: number,
+    role: RoleCard,
+    part: "root" | "feeder" | "fed",
+    view?: AggregateView,
+  ): GraphNode => {
     const selectors = view?.selectors ?? [];
-    const ports = selectors.slice(0, MAX_SELECTORS).map(({ requirements, feeders }) => ({ requirements, empty: feeders.length === 0 }));
+    const ports = selectors
+      .slice(0, MAX_SELECTORS)
+      .map(({ requirements, feeders }) => ({ requirements, empty: feeders.length === 0 }));
     if (view) opened.add(role.name);
-    return add(column, { type: "role", role, ports, hiddenPorts: selectors.length - ports.length, part, inCycle: view?.inCycle });
+    return add(column, {
+      type: "role",
+      role,
+      ports,
+      hiddenPorts: selectors.length - ports.length,
+      part,
+      inCycle: view?.inCycle,
+    });
   };
 
   const rootView = aggregation.role.aggregated ? views.get(aggregation.role.name) : undefined;
@@ -72,14 +99,20 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
   let column = 0;
   while (level.length > 0) {
     column--;
-    const ports = level.flatMap(({ node, view }) => view.selectors.slice(0, MAX_SELECTORS).map((selector, port) => ({ node, view, selector, port })));
+    const ports = level.flatMap(({ node, view }) =>
+      view.selectors.slice(0, MAX_SELECTORS).map((selector, port) => ({ node, view, selector, port })),
+    );
     const quotas = shareOut(ports.map(({ selector }) => selector.feeders.length));
     level = [];
     for (const [index, { node: to, view, selector, port }] of ports.entries()) {
       const feeders = selector.feeders.flatMap((name) => cards.get(name) ?? []);
       const quota = quotas[index] ?? 0;
       // Where some must fold, those that give the most stay.
-      const ranked = feeders.toSorted((a, b) => Number(b.aggregated) - Number(a.aggregated) || (a.aggregated || feeders.length > quota ? b.ruleCount - a.ruleCount : 0));
+      const ranked = feeders.toSorted(
+        (a, b) =>
+          Number(b.aggregated) - Number(a.aggregated) ||
+          (a.aggregated || feeders.length > quota ? b.ruleCount - a.ruleCount : 0),
+      );
       const shown = ranked.length > quota ? ranked.slice(0, Math.min(quota - 1, 6)) : ranked;
       for (const role of shown) {
         const opens = -column <= MAX_NESTING && level.length < OPENED_PER_COLUMN && !opened.has(role.name);
@@ -91,14 +124,33 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
       const fold = (names: readonly string[], noun: string, dashed: boolean): void => {
         if (names.length === 0) return;
         const label = count(names.length, `more ${noun}`, `more ${noun}${dashed ? "es" : "s"}`);
-        edges.push({ from: add(column, { type: "fold", label, aggregate: view.name, selector: port, names }), to, port, dashed });
+        edges.push({
+          from: add(column, { type: "fold", label, aggregate: view.name, selector: port, names }),
+          to,
+          port,
+          dashed,
+        });
       };
-      fold(ranked.slice(shown.length).map(({ name }) => name), "feeder", false);
+      fold(
+        ranked.slice(shown.length).map(({ name }) => name),
+        "feeder",
+        false,
+      );
       for (const { name, reason } of selector.nearMisses.slice(0, MAX_MISSES)) {
         const role = cards.get(name);
-        if (role) edges.push({ from: add(column, { type: "miss", role, reason, aggregate: view.name }), to, port, dashed: true });
+        if (role)
+          edges.push({
+            from: add(column, { type: "miss", role, reason, aggregate: view.name }),
+            to,
+            port,
+            dashed: true,
+          });
       }
-      fold(selector.nearMisses.slice(MAX_MISSES).map(({ name }) => name), "near miss", true);
+      fold(
+        selector.nearMisses.slice(MAX_MISSES).map(({ name }) => name),
+        "near miss",
+        true,
+      );
     }
   }
 
@@ -118,10 +170,18 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
   const shown = items.slice(0, Math.max(2, MAX_SUBJECTS - nodes.filter((node) => node.column === 1).length));
   for (const bound of shown) {
     const namespace = bound.clusterWide ? "" : bound.bindings[0]?.namespace;
-    edges.push({ from: root, to: add(1, { type: "subject", subject: bound.subject, scope: scopeOf(bound), namespace }) });
+    edges.push({
+      from: root,
+      to: add(1, { type: "subject", subject: bound.subject, scope: scopeOf(bound), namespace }),
+    });
   }
-  if (total > shown.length) edges.push({ from: root, to: add(1, { type: "more-subjects", label: count(total - shown.length, "more subject") }) });
-  if (total === 0 && aggregation.feeds.length === 0) edges.push({ from: root, to: add(1, { type: "nobody", label: "No binding found" }), dashed: true });
+  if (total > shown.length)
+    edges.push({
+      from: root,
+      to: add(1, { type: "more-subjects", label: count(total - shown.length, "more subject") }),
+    });
+  if (total === 0 && aggregation.feeds.length === 0)
+    edges.push({ from: root, to: add(1, { type: "nobody", label: "No binding found" }), dashed: true });
   return { nodes, edges };
 }
 

@@ -21,11 +21,19 @@ function Requirement({ text }: { text: string }): ReactNode {
 
 function PortRow({ port, lit }: { port: Port; lit: boolean }): ReactNode {
   return (
-    <div className={`port ${lit ? "lit" : ""} ${port.empty ? "empty" : ""}`} style={{ height: portHeight(port) }} title={port.empty ? "This selector matches no ClusterRole" : undefined}>
+    <div
+      className={`port ${lit ? "lit" : ""} ${port.empty ? "empty" : ""}`}
+      style={{ height: portHeight(port) }}
+      title={port.empty ? "This selector matches no ClusterRole" : undefined}
+    >
       <Tag size={11} aria-hidden />
       <span className="hidden">Selects</span>
       <div className="grow">
-        {port.requirements.length === 0 ? <Requirement text="every ClusterRole" /> : port.requirements.map((text) => <Requirement key={text} text={text} />)}
+        {port.requirements.length === 0 ? (
+          <Requirement text="every ClusterRole" />
+        ) : (
+          port.requirements.map((text) => <Requirement key={text} text={text} />)
+        )}
       </div>
       {port.empty && <span className="hidden">(no match)</span>}
     </div>
@@ -46,25 +54,47 @@ export function NodeBody({ content, selected, litPorts }: Props): ReactNode {
   switch (content.type) {
     case "role": {
       const { role, part, ports, hiddenPorts, inCycle } = content;
-      const target = part === "feeder" ? toggleFeeder(role.name, selected) : part === "fed" ? toRole(role) : toYaml(role);
+      const target =
+        part === "feeder" ? toggleFeeder(role.name, selected) : part === "fed" ? toRole(role) : toYaml(role);
       const tall = ports.length > 0 || part === "root";
       return (
         <>
-          <Link className={`head ${tall ? "tall" : ""}`} to={target} current={part === "feeder" && role.name === selected} title={role.name}>
+          <Link
+            className={`head ${tall ? "tall" : ""}`}
+            to={target}
+            current={part === "feeder" && role.name === selected}
+            title={role.name}
+          >
             <KindIcon kind={role.kind} aggregated={role.aggregated} />
             <span className="grow">
               <span className={tall ? "clip name" : "name"}>{role.name}</span>
-              {tall && <small className="clip">{count(role.ruleCount, "rule")}{inCycle && ", in a cycle"}</small>}
+              {tall && (
+                <small className="clip">
+                  {count(role.ruleCount, "rule")}
+                  {inCycle && ", in a cycle"}
+                </small>
+              )}
             </span>
-            {!tall && <small className="amount" title={count(role.ruleCount, "rule")}>{role.ruleCount}<span className="hidden"> rules</span></small>}
+            {!tall && (
+              <small className="amount" title={count(role.ruleCount, "rule")}>
+                {role.ruleCount}
+                <span className="hidden"> rules</span>
+              </small>
+            )}
           </Link>
           {part === "feeder" && (
             <Link className="open" to={toRole(role)} aria-label={`Open ${role.name}`} title={`Open ${role.name}`}>
               <ArrowUpRight size={13} aria-hidden />
             </Link>
           )}
-          {ports.map((port, index) => <PortRow key={index} port={port} lit={litPorts.has(index)} />)}
-          {hiddenPorts > 0 && <Link className="port link small" to={{ screen: "roles", params: { role: role.name, view: "list" } }}>{count(hiddenPorts, "more selector")}</Link>}
+          {ports.map((port, index) => (
+            <PortRow key={index} port={port} lit={litPorts.has(index)} />
+          ))}
+          {hiddenPorts > 0 && (
+            <Link className="port link small" to={{ screen: "roles", params: { role: role.name, view: "list" } }}>
+              {count(hiddenPorts, "more selector")}
+            </Link>
+          )}
         </>
       );
     }
@@ -81,18 +111,32 @@ export function NodeBody({ content, selected, litPorts }: Props): ReactNode {
     case "fold":
     case "more-subjects":
       return (
-        <Link className="head" to={content.type === "fold" ? toPanel("feeders", { name: content.aggregate, selector: String(content.selector) }) : toPanel("bound", {})}>
+        <Link
+          className="head"
+          to={
+            content.type === "fold"
+              ? toPanel("feeders", { name: content.aggregate, selector: String(content.selector) })
+              : toPanel("bound", {})
+          }
+        >
           <Ellipsis size={14} aria-hidden />
           <span className="name">{content.label}</span>
         </Link>
       );
     case "subject":
       return (
-        <Link className="head" to={toSubject(content.subject, content.namespace)} title={`${content.subject.kind} ${qualifiedName(content.subject)}`}>
+        <Link
+          className="head"
+          to={toSubject(content.subject, content.namespace)}
+          title={`${content.subject.kind} ${qualifiedName(content.subject)}`}
+        >
           <KindIcon kind={content.subject.kind} />
           <span className="grow">
             <span className="clip name">{content.subject.name}</span>
-            <small className="clip">{content.subject.namespace && `of ${content.subject.namespace}, `}{content.scope}</small>
+            <small className="clip">
+              {content.subject.namespace && `of ${content.subject.namespace}, `}
+              {content.scope}
+            </small>
           </span>
         </Link>
       );

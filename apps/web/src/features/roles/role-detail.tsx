@@ -16,8 +16,22 @@ import { RolePanels } from "./role-panels.tsx";
 import { ruleId, RuleTable } from "./rule-table.tsx";
 
 const VIEWS = [
-  { value: undefined, label: <><Workflow size={13} aria-hidden /> Graph</> },
-  { value: "list", label: <><List size={13} aria-hidden /> List</> },
+  {
+    value: undefined,
+    label: (
+      <>
+        <Workflow size={13} aria-hidden /> Graph
+      </>
+    ),
+  },
+  {
+    value: "list",
+    label: (
+      <>
+        <List size={13} aria-hidden /> List
+      </>
+    ),
+  },
 ];
 
 function sentenceOf({ role, aggregates, feeds, bound }: Aggregation): string {
@@ -25,8 +39,16 @@ function sentenceOf({ role, aggregates, feeds, bound }: Aggregation): string {
   feeders.delete(role.name);
   const nested = aggregates.slice(1).map(({ name }) => name);
   const through = nested.length > 0 ? `, some through ${listed(nested, 2)}` : "";
-  const rules = role.aggregated ? `${count(role.ruleCount, "rule")} from ${count(feeders.size, "feeder")}${through}.` : `${count(role.ruleCount, "rule")}.`;
-  const flows = feeds.length > 0 ? ` Feeds ${listed(feeds.map(({ name }) => name), 3)}.` : "";
+  const rules = role.aggregated
+    ? `${count(role.ruleCount, "rule")} from ${count(feeders.size, "feeder")}${through}.`
+    : `${count(role.ruleCount, "rule")}.`;
+  const flows =
+    feeds.length > 0
+      ? ` Feeds ${listed(
+          feeds.map(({ name }) => name),
+          3,
+        )}.`
+      : "";
   return `${rules}${flows} Bound to ${count(bound.total, "subject")}.`;
 }
 
@@ -37,14 +59,20 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
       <div className="row wrap">
         <KindIcon kind={role.kind} aggregated={role.aggregated} size={18} />
         <h1>{qualifiedName(role)}</h1>
-        <span className={role.aggregated ? "badge accent" : "badge"}>{role.aggregated ? "Aggregated ClusterRole" : role.kind}</span>
+        <span className={role.aggregated ? "badge accent" : "badge"}>
+          {role.aggregated ? "Aggregated ClusterRole" : role.kind}
+        </span>
         {role.builtIn && <span className="badge">Built in</span>}
         {role.derivedFrom && <span className="badge">Derived from {role.derivedFrom}</span>}
         <span className="grow" />
         <Segments label="View" param="view" choices={VIEWS} />
-        <Link className="button" to={toYaml(role)}><Braces size={13} aria-hidden /> YAML</Link>
+        <Link className="button" to={toYaml(role)}>
+          <Braces size={13} aria-hidden /> YAML
+        </Link>
       </div>
-      <p className="muted">{sentenceOf(aggregation)} {role.source && <SourceLink source={role.source} />}</p>
+      <p className="muted">
+        {sentenceOf(aggregation)} {role.source && <SourceLink source={role.source} />}
+      </p>
     </header>
   );
 }
@@ -59,16 +87,31 @@ export function RoleDetail({ aggregation }: { aggregation: Aggregation }): React
   return (
     <div className="pane role-detail">
       <Heading aggregation={aggregation} />
-      {view === "list" ? <RoleOutline aggregation={aggregation} /> : <RoleGraph aggregation={aggregation} selected={feeder} givers={givers} />}
+      {view === "list" ? (
+        <RoleOutline aggregation={aggregation} />
+      ) : (
+        <RoleGraph aggregation={aggregation} selected={feeder} givers={givers} />
+      )}
       <section className="pane rules" aria-label="Effective rules">
         <div className="toolbar">
           <h2>Effective rules</h2>
           <span className="badge">{role.ruleCount}</span>
           {feeder === undefined ? (
-            role.feederCount > 0 && <span className="muted small">Select a feeder to light its rules, or a rule to light its feeders.</span>
+            role.feederCount > 0 && (
+              <span className="muted small">Select a feeder to light its rules, or a rule to light its feeders.</span>
+            )
           ) : (
-            <Link className="badge accent" to={{ params: { feeder: undefined } }} aria-label={`Clear the selection of ${feeder}`}>
-              {feeder}{rules.data && !rules.isPlaceholderData && rules.data.only + rules.data.shared === 0 && " gives none of these"} <X size={12} aria-hidden />
+            <Link
+              className="badge accent"
+              to={{ params: { feeder: undefined } }}
+              aria-label={`Clear the selection of ${feeder}`}
+            >
+              {feeder}
+              {rules.data &&
+                !rules.isPlaceholderData &&
+                rules.data.only + rules.data.shared === 0 &&
+                " gives none of these"}{" "}
+              <X size={12} aria-hidden />
             </Link>
           )}
           <span className="grow" />
@@ -77,10 +120,17 @@ export function RoleDetail({ aggregation }: { aggregation: Aggregation }): React
         <Answered query={rules}>
           {(answer) => {
             if (answer.total > 0) return <RuleTable answer={answer} feeder={feeder} selected={rule} onMore={more} />;
-            if (q) return <Empty icon={SearchX} title="No rule matches the filter">Try a resource, a verb or a feeder's name.</Empty>;
+            if (q)
+              return (
+                <Empty icon={SearchX} title="No rule matches the filter">
+                  Try a resource, a verb or a feeder's name.
+                </Empty>
+              );
             return (
               <Empty icon={ShieldOff} title="This role allows nothing">
-                {role.aggregated ? "No ClusterRole with rules matches its selectors. Give a feeder all the labels of one selector." : "It has no rules."}
+                {role.aggregated
+                  ? "No ClusterRole with rules matches its selectors. Give a feeder all the labels of one selector."
+                  : "It has no rules."}
               </Empty>
             );
           }}

@@ -45,7 +45,9 @@ export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
   const chosen = model.nodes.filter((node) => namesOf(node).some((name) => name === selected || givers?.has(name)));
   const lit = edgesOnwards(model.edges, [...chosen, ...model.nodes.filter(({ id }) => id === pointed)]);
   // Lit edges are drawn last, over the trunk that they share with others.
-  const edges = layout.edges.toSorted((a, b) => Number(lit.has(a.edge)) - Number(lit.has(b.edge)) || Number(!a.edge.dashed) - Number(!b.edge.dashed));
+  const edges = layout.edges.toSorted(
+    (a, b) => Number(lit.has(a.edge)) - Number(lit.has(b.edge)) || Number(!a.edge.dashed) - Number(!b.edge.dashed),
+  );
 
   return (
     <div ref={attach} className="graph" role="group" aria-label={`Graph of ${aggregation.role.name}`}>
@@ -53,13 +55,20 @@ export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
         <div style={{ width: layout.width, height: layout.height }}>
           <svg width={layout.width} height={layout.height} aria-hidden>
             {edges.map(({ edge, path, tip }) => (
-              <g key={`${edge.from.id}-${edge.to.id}`} className={`edge ${edge.dashed ? "dashed" : ""} ${lit.has(edge) ? "lit" : ""}`}>
+              <g
+                key={`${edge.from.id}-${edge.to.id}`}
+                className={`edge ${edge.dashed ? "dashed" : ""} ${lit.has(edge) ? "lit" : ""}`}
+              >
                 <path d={path} />
                 <path d={tip} className="tip" />
               </g>
             ))}
           </svg>
-          {layout.captions.map(({ text, x, width }) => <span key={x} className="eyebrow caption clip" style={{ left: x, width }}>{text}</span>)}
+          {layout.captions.map(({ text, x, width }) => (
+            <span key={x} className="eyebrow caption clip" style={{ left: x, width }}>
+              {text}
+            </span>
+          ))}
           {layout.nodes.map(({ node, box }) => (
             <div
               key={node.id}
@@ -70,7 +79,11 @@ export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
               onFocus={() => setPointed(node.id)}
               onBlur={() => setPointed(undefined)}
             >
-              <NodeBody content={node.content} selected={selected} litPorts={new Set([...lit].filter(({ to }) => to === node).map(({ port }) => port))} />
+              <NodeBody
+                content={node.content}
+                selected={selected}
+                litPorts={new Set([...lit].filter(({ to }) => to === node).map(({ port }) => port))}
+              />
             </div>
           ))}
         </div>

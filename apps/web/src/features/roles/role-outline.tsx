@@ -15,12 +15,22 @@ function Selectors({ view, aggregated }: { view: AggregateView; aggregated: Read
       <span className="muted">selects</span> <code>{requirements.join(", ") || "every ClusterRole"}</code>
       {feeders.length === 0 && <span className="muted">, which matches nothing</span>}
       <ul>
-        {feeders.slice(0, MAX_FEEDERS).map((name) => <li key={name}><Ref to={{ kind: "ClusterRole", name }} aggregated={aggregated.has(name)} /></li>)}
+        {feeders.slice(0, MAX_FEEDERS).map((name) => (
+          <li key={name}>
+            <Ref to={{ kind: "ClusterRole", name }} aggregated={aggregated.has(name)} />
+          </li>
+        ))}
         {feeders.length > MAX_FEEDERS && (
-          <li><Link className="link" to={toPanel("feeders", { name: view.name, selector: String(index) })}>All {count(feeders.length, "feeder")}</Link></li>
+          <li>
+            <Link className="link" to={toPanel("feeders", { name: view.name, selector: String(index) })}>
+              All {count(feeders.length, "feeder")}
+            </Link>
+          </li>
         )}
         {nearMisses.slice(0, MAX_FEEDERS).map(({ name, reason }) => (
-          <li key={name}><span className="badge warning">Near miss</span> <Ref to={{ kind: "ClusterRole", name }} /> {reason}</li>
+          <li key={name}>
+            <span className="badge warning">Near miss</span> <Ref to={{ kind: "ClusterRole", name }} /> {reason}
+          </li>
         ))}
       </ul>
     </li>
@@ -34,23 +44,44 @@ export function RoleOutline({ aggregation: { aggregates, feeds, bound } }: { agg
     <ul className="outline pad" aria-label="Feeders and subjects">
       {aggregates.slice(0, MAX_AGGREGATES).map((view) => (
         <li key={view.name}>
-          <Ref to={{ kind: "ClusterRole", name: view.name }} aggregated /> {view.inCycle && <span className="badge warning">In a cycle</span>}
-          <ul><Selectors view={view} aggregated={aggregated} /></ul>
+          <Ref to={{ kind: "ClusterRole", name: view.name }} aggregated />{" "}
+          {view.inCycle && <span className="badge warning">In a cycle</span>}
+          <ul>
+            <Selectors view={view} aggregated={aggregated} />
+          </ul>
         </li>
       ))}
-      {aggregates.length > MAX_AGGREGATES && <li className="muted">Open a nested role to see the other {aggregates.length - MAX_AGGREGATES}.</li>}
+      {aggregates.length > MAX_AGGREGATES && (
+        <li className="muted">Open a nested role to see the other {aggregates.length - MAX_AGGREGATES}.</li>
+      )}
       {feeds.length > 0 && (
         <li>
           <b>Feeds</b>
-          <ul>{feeds.map((fed) => <li key={fed.name}><Ref to={fed} aggregated /> {fed.depth > 1 && <span className="muted">through {fed.via}</span>}</li>)}</ul>
+          <ul>
+            {feeds.map((fed) => (
+              <li key={fed.name}>
+                <Ref to={fed} aggregated /> {fed.depth > 1 && <span className="muted">through {fed.via}</span>}
+              </li>
+            ))}
+          </ul>
         </li>
       )}
       <li>
         <b>Bound to it</b>
         <ul>
-          {bound.items.map((each) => <li key={keyOf(each.subject)}><Ref to={each.subject} /> <span className="muted">{scopeOf(each)}</span></li>)}
+          {bound.items.map((each) => (
+            <li key={keyOf(each.subject)}>
+              <Ref to={each.subject} /> <span className="muted">{scopeOf(each)}</span>
+            </li>
+          ))}
           {bound.total === 0 && <li className="muted">No binding found</li>}
-          {bound.total > bound.items.length && <li><Link className="link" to={toPanel("bound", {})}>All {count(bound.total, "subject")}</Link></li>}
+          {bound.total > bound.items.length && (
+            <li>
+              <Link className="link" to={toPanel("bound", {})}>
+                All {count(bound.total, "subject")}
+              </Link>
+            </li>
+          )}
         </ul>
       </li>
     </ul>

@@ -17,16 +17,31 @@ function FeedersPanel({ aggregation }: { aggregation: Aggregation }): ReactNode 
   const [q, setQ] = useState("");
   const selector = aggregation.aggregates.find((view) => view.name === name)?.selectors[Number(index)];
   const cards = new Map(aggregation.items.map((card) => [card.name, card]));
-  const all = [...(selector?.feeders ?? []).map((feeder) => ({ name: feeder, reason: "" })), ...(selector?.nearMisses ?? [])];
+  const all = [
+    ...(selector?.feeders ?? []).map((feeder) => ({ name: feeder, reason: "" })),
+    ...(selector?.nearMisses ?? []),
+  ];
   const found = all.filter((each) => each.name.toLowerCase().includes(q.toLowerCase()));
   return (
-    <Panel eyebrow={`${count(selector?.feeders.length ?? 0, "feeder")} of ${name}`} title={selector?.requirements.join(", ") ?? "This selector is gone"}>
-      <div className="pad"><FilterInput label="Filter feeders" value={q} onChange={setQ} /></div>
-      {found.length === 0 ? <Empty icon={SearchX} title="No feeder matches">Shorten the filter.</Empty> : (
+    <Panel
+      eyebrow={`${count(selector?.feeders.length ?? 0, "feeder")} of ${name}`}
+      title={selector?.requirements.join(", ") ?? "This selector is gone"}
+    >
+      <div className="pad">
+        <FilterInput label="Filter feeders" value={q} onChange={setQ} />
+      </div>
+      {found.length === 0 ? (
+        <Empty icon={SearchX} title="No feeder matches">
+          Shorten the filter.
+        </Empty>
+      ) : (
         <VirtualList label="Feeders" items={found} rowHeight={30}>
           {(each) =>
             each.reason ? (
-              <div className="entry wrap"><Ref to={{ kind: "ClusterRole", name: each.name }} /><small>Near miss: {each.reason}</small></div>
+              <div className="entry wrap">
+                <Ref to={{ kind: "ClusterRole", name: each.name }} />
+                <small>Near miss: {each.reason}</small>
+              </div>
             ) : (
               <Link className="entry" to={toggleFeeder(each.name, selected)} current={each.name === selected}>
                 <KindIcon kind="ClusterRole" aggregated={cards.get(each.name)?.aggregated} />
@@ -46,17 +61,27 @@ function BoundPanel({ aggregation: { role, bound } }: { aggregation: Aggregation
   const [query, more] = usePagedAnswer("role-subjects", { role: role.name, namespace: role.namespace, q });
   return (
     <Panel eyebrow={`${count(bound.total, "subject")} bound to`} title={role.name}>
-      <div className="pad"><FilterInput label="Filter subjects" value={q} onChange={setQ} /></div>
+      <div className="pad">
+        <FilterInput label="Filter subjects" value={q} onChange={setQ} />
+      </div>
       <Answered query={query}>
         {({ items, total }) =>
-          total === 0 ? <Empty icon={SearchX} title="No subject matches">Shorten the filter.</Empty> : (
+          total === 0 ? (
+            <Empty icon={SearchX} title="No subject matches">
+              Shorten the filter.
+            </Empty>
+          ) : (
             <VirtualList label="Subjects" items={items} total={total} onMore={more} rowHeight={52}>
               {({ subject, bindings, bindingCount }) => (
                 <div className="bound-subject">
                   <Ref to={subject} />
                   <div className="row wrap small">
-                    {bindings.map((binding) => <Ref key={keyOf(binding)} to={binding} />)}
-                    {bindingCount > bindings.length && <span className="muted">and {count(bindingCount - bindings.length, "more binding")}</span>}
+                    {bindings.map((binding) => (
+                      <Ref key={keyOf(binding)} to={binding} />
+                    ))}
+                    {bindingCount > bindings.length && (
+                      <span className="muted">and {count(bindingCount - bindings.length, "more binding")}</span>
+                    )}
                   </div>
                 </div>
               )}

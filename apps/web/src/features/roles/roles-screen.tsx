@@ -28,18 +28,39 @@ function RoleList({ open }: { open: Omit<ObjectRef, "kind"> | undefined }): Reac
       </div>
       <Answered query={query}>
         {({ items, total }) =>
-          total === 0 ? <Empty icon={SearchX} title="No role matches">Shorten the filter.</Empty> : (
+          total === 0 ? (
+            <Empty icon={SearchX} title="No role matches">
+              Shorten the filter.
+            </Empty>
+          ) : (
             <VirtualList label="Roles" items={items} total={total} onMore={more} rowHeight={30} resetKey={q}>
               {(role, index) => {
                 const section = sectionStart(items, index, sectionOf);
-                const params = { ...CLOSE_PANEL.params, role: role.name, namespace: role.namespace, feeder: undefined, rule: undefined, filter: undefined };
+                const params = {
+                  ...CLOSE_PANEL.params,
+                  role: role.name,
+                  namespace: role.namespace,
+                  feeder: undefined,
+                  rule: undefined,
+                  filter: undefined,
+                };
                 return (
                   <>
                     {section && <span className="eyebrow">{section}</span>}
-                    <Link className="entry" to={{ params }} current={role.name === open?.name && role.namespace === open.namespace} title={qualifiedName(role)}>
+                    <Link
+                      className="entry"
+                      to={{ params }}
+                      current={role.name === open?.name && role.namespace === open.namespace}
+                      title={qualifiedName(role)}
+                    >
                       <KindIcon kind={role.kind} aggregated={role.aggregated} />
-                      <span className="grow clip">{role.name}{role.namespace && <small className="clip">{role.namespace}</small>}</span>
-                      <span className="count" title="Effective rules">{role.ruleCount}</span>
+                      <span className="grow clip">
+                        {role.name}
+                        {role.namespace && <small className="clip">{role.namespace}</small>}
+                      </span>
+                      <span className="count" title="Effective rules">
+                        {role.ruleCount}
+                      </span>
                     </Link>
                   </>
                 );
@@ -69,9 +90,13 @@ export function RolesScreen(): ReactNode {
     <div className="screen">
       <RoleList open={open} />
       {open ? (
-        <Answered query={query}>{(aggregation) => <RoleDetail key={keyOf(aggregation.role)} aggregation={aggregation} />}</Answered>
+        <Answered query={query}>
+          {(aggregation) => <RoleDetail key={keyOf(aggregation.role)} aggregation={aggregation} />}
+        </Answered>
       ) : (
-        <Empty icon={Layers} title="No role to show">Choose one from the list, or another source in the top bar.</Empty>
+        <Empty icon={Layers} title="No role to show">
+          Choose one from the list, or another source in the top bar.
+        </Empty>
       )}
     </div>
   );

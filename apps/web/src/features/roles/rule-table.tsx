@@ -10,7 +10,12 @@ import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 
 const MAX_ORIGINS = 6;
 const MAX_VIA = 3;
-const STANDING_LABELS = { written: "", kept: "Own rule, kept for now", stored: "Stored, no feeder explains it", uncertain: "Own rule, in a cycle" };
+const STANDING_LABELS = {
+  written: "",
+  kept: "Own rule, kept for now",
+  stored: "Stored, no feeder explains it",
+  uncertain: "Own rule, in a cycle",
+};
 
 /** Names a rule by its content, so that a selection survives changes to the rules around it. */
 export function ruleId({ rule }: RoleRule): string {
@@ -23,16 +28,36 @@ function Origin({ origin }: { origin: RoleRule["origins"][number] }): ReactNode 
   const [chain = []] = origin.chains;
   const via = chain.slice(0, -1).reverse();
   const yaml = toYaml(origin, origin.index);
-  const standing = origin.standing !== "written" && <span className="badge warning" title={STANDING_NOTES[origin.standing]}>{STANDING_LABELS[origin.standing]}</span>;
+  const standing = origin.standing !== "written" && (
+    <span className="badge warning" title={STANDING_NOTES[origin.standing]}>
+      {STANDING_LABELS[origin.standing]}
+    </span>
+  );
   if (chain.length === 0) {
-    return <div>{standing} {origin.source ? <SourceLink source={origin.source} otherwise={yaml} /> : <Link className="link small" to={yaml}>Show in YAML</Link>}</div>;
+    return (
+      <div>
+        {standing}{" "}
+        {origin.source ? (
+          <SourceLink source={origin.source} otherwise={yaml} />
+        ) : (
+          <Link className="link small" to={yaml}>
+            Show in YAML
+          </Link>
+        )}
+      </div>
+    );
   }
   return (
     <div>
       <Ref to={origin} /> {standing}
       {via.length > 0 && (
         <span className="via muted small">
-          {via.slice(0, MAX_VIA).map((name) => <Fragment key={name}> → <Link to={toRole({ name })}>{name}</Link></Fragment>)}
+          {via.slice(0, MAX_VIA).map((name) => (
+            <Fragment key={name}>
+              {" "}
+              → <Link to={toRole({ name })}>{name}</Link>
+            </Fragment>
+          ))}
           {via.length > MAX_VIA && " → …"}
         </span>
       )}
@@ -54,28 +79,57 @@ export function RuleTable({ answer: { items, total, only, shared }, feeder = "",
   };
   const header = (
     <div className="rule-row table-head" role="row">
-      {["Resources", "API group", "Verbs", "Comes from"].map((title) => <span key={title} role="columnheader">{title}</span>)}
+      {["Resources", "API group", "Verbs", "Comes from"].map((title) => (
+        <span key={title} role="columnheader">
+          {title}
+        </span>
+      ))}
     </div>
   );
   return (
-    <VirtualList label="Rules" role="table" header={header} items={items} total={total} onMore={onMore} rowHeight={36} resetKey={feeder}>
+    <VirtualList
+      label="Rules"
+      role="table"
+      header={header}
+      items={items}
+      total={total}
+      onMore={onMore}
+      rowHeight={36}
+      resetKey={feeder}
+    >
       {(item, index) => {
         const id = ruleId(item);
         const section = only + shared > 0 && sectionStart(items, index, sectionOf);
         return (
           <>
-            {section && <div className="table-section" role="row"><span role="cell">{section}</span></div>}
+            {section && (
+              <div className="table-section" role="row">
+                <span role="cell">{section}</span>
+              </div>
+            )}
             <div className={`rule-row ${item.given ?? ""} ${id === selected ? "selected" : ""}`} role="row">
               <span role="cell">
-                <Link className="select" to={{ params: { rule: id === selected ? undefined : id, feeder: undefined } }} current={id === selected}>
+                <Link
+                  className="select"
+                  to={{ params: { rule: id === selected ? undefined : id, feeder: undefined } }}
+                  current={id === selected}
+                >
                   <Resources rule={item.rule} />
                 </Link>
               </span>
-              <span role="cell" className="muted"><Groups rule={item.rule} /></span>
-              <span role="cell"><Verbs verbs={item.rule.verbs} /></span>
+              <span role="cell" className="muted">
+                <Groups rule={item.rule} />
+              </span>
+              <span role="cell">
+                <Verbs verbs={item.rule.verbs} />
+              </span>
               <span role="cell" className="origins">
-                {item.origins.slice(0, id === selected ? undefined : MAX_ORIGINS).map((origin, at) => <Origin key={at} origin={origin} />)}
-                {id !== selected && item.origins.length > MAX_ORIGINS && <span className="muted small">and {item.origins.length - MAX_ORIGINS} more: select the rule</span>}
+                {item.origins.slice(0, id === selected ? undefined : MAX_ORIGINS).map((origin, at) => (
+                  <Origin key={at} origin={origin} />
+                ))}
+                {id !== selected && item.origins.length > MAX_ORIGINS && (
+                  <span className="muted small">and {item.origins.length - MAX_ORIGINS} more: select the rule</span>
+                )}
               </span>
             </div>
           </>

@@ -37,10 +37,21 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
 
   return (
     <Dialog title="Search" bare onClose={onClose}>
-      <Command className="search-box" label="Search everything" shouldFilter={false} loop value={values.includes(chosen) ? chosen : values[0]} onValueChange={setChosen}>
+      <Command
+        className="search-box"
+        label="Search everything"
+        shouldFilter={false}
+        loop
+        value={values.includes(chosen) ? chosen : values[0]}
+        onValueChange={setChosen}
+      >
         <div className="row">
           <Search size={16} className="muted" aria-hidden />
-          <Command.Input value={q} onValueChange={setQ} placeholder="Search roles, subjects, workloads, bindings and resources" />
+          <Command.Input
+            value={q}
+            onValueChange={setQ}
+            placeholder="Search roles, subjects, workloads, bindings and resources"
+          />
         </div>
         <Command.List aria-busy={isPlaceholderData}>
           {hits.map((hit, index) => (
@@ -51,13 +62,22 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
             </Command.Item>
           ))}
           {typedUser && (
-            <Command.Item className="option" value="user" onSelect={() => go(toSubject({ kind: "User", name: q.trim() }))}>
+            <Command.Item
+              className="option"
+              value="user"
+              onSelect={() => go(toSubject({ kind: "User", name: q.trim() }))}
+            >
               <KindIcon kind="User" />
               <span className="grow clip">See what a user called "{q.trim()}" may do</span>
             </Command.Item>
           )}
         </Command.List>
-        <p className="muted small">{error?.message ?? (data && data.total > SHOWN ? `The first ${SHOWN} of ${data.total}. Type more to narrow them.` : "↑ ↓ to move, Enter to open, Esc to close")}</p>
+        <p className="muted small">
+          {error?.message ??
+            (data && data.total > SHOWN
+              ? `The first ${SHOWN} of ${data.total}. Type more to narrow them.`
+              : "↑ ↓ to move, Enter to open, Esc to close")}
+        </p>
       </Command>
     </Dialog>
   );

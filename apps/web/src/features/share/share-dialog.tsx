@@ -33,13 +33,18 @@ function DataLink(): ReactNode {
       {(packed) => {
         // The recipient gets the objects and not the text, so the editor's graph opens on the Roles screen.
         const view = address.screen === "manifests" ? { ...address, screen: "roles" } : address;
-        const url = urlOf(resolve(view, { params: toSource("", { source: "link", data: packed, file: undefined, line: undefined }).params }));
+        const url = urlOf(
+          resolve(view, {
+            params: toSource("", { source: "link", data: packed, file: undefined, line: undefined }).params,
+          }),
+        );
         return (
           <>
             <LinkField url={url} />
             <p className="muted">
-              The link itself holds this view and the roles, bindings and names that were read, in {count(url.length, "character")}. It holds no
-              Secret and none of the pasted text. Nothing is uploaded, and anyone who has the link can read it.
+              The link itself holds this view and the roles, bindings and names that were read, in{" "}
+              {count(url.length, "character")}. It holds no Secret and none of the pasted text. Nothing is uploaded, and
+              anyone who has the link can read it.
             </p>
           </>
         );
@@ -52,8 +57,13 @@ export function ShareDialog({ onClose }: { onClose: () => void }): ReactNode {
   const address = useAddress();
   const { origin, recipe } = useSource();
   const cluster = useCluster();
-  const carriesData = origin.kind === "manifests" || origin.kind === "link" || (origin.kind === "server" && origin.context.kind === "files");
-  const save = useMutation({ mutationFn: async () => download(`${cluster ?? "rolegraph"}-snapshot.json`, await inWorker(recipe, "snapshotText")) });
+  const carriesData =
+    origin.kind === "manifests" ||
+    origin.kind === "link" ||
+    (origin.kind === "server" && origin.context.kind === "files");
+  const save = useMutation({
+    mutationFn: async () => download(`${cluster ?? "rolegraph"}-snapshot.json`, await inWorker(recipe, "snapshotText")),
+  });
   return (
     <Dialog title="Share this view" onClose={onClose}>
       {carriesData ? (
@@ -72,7 +82,9 @@ export function ShareDialog({ onClose }: { onClose: () => void }): ReactNode {
         <button className="button" disabled={save.isPending} onClick={() => save.mutate()}>
           <Download size={14} aria-hidden /> Download snapshot
         </button>
-        <span className="muted small">One file that the editor and <code>rolegraph -f</code> open again.</span>
+        <span className="muted small">
+          One file that the editor and <code>rolegraph -f</code> open again.
+        </span>
       </div>
       {save.error && <Notice tone="error">{save.error.message}</Notice>}
     </Dialog>

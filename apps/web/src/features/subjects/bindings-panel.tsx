@@ -13,15 +13,23 @@ export function BindingsPanel({ who, title }: { who: ParamsOf<"subject">; title:
     <Panel eyebrow="Bindings of" title={title}>
       <Answered query={query}>
         {({ items, total }) =>
-          total === 0 ? <Empty icon={Unlink} title="No binding names this subject or its groups" /> : (
+          total === 0 ? (
+            <Empty icon={Unlink} title="No binding names this subject or its groups" />
+          ) : (
             <VirtualList label="Bindings" items={items} total={total} onMore={more} rowHeight={54}>
               {({ subject, binding, role, roleState }) => (
                 <div className="bound-subject">
                   <Ref to={binding} />
                   <div className="row wrap small">
                     <span className="muted">gives</span> <Ref to={role} />
-                    {roleState !== "present" && <span className="badge warning">{roleState === "missing" ? "Missing" : "Not readable"}</span>}
-                    {subject.kind === "Group" && <><span className="muted">to</span> <Ref to={subject} /></>}
+                    {roleState !== "present" && (
+                      <span className="badge warning">{roleState === "missing" ? "Missing" : "Not readable"}</span>
+                    )}
+                    {subject.kind === "Group" && (
+                      <>
+                        <span className="muted">to</span> <Ref to={subject} />
+                      </>
+                    )}
                   </div>
                 </div>
               )}

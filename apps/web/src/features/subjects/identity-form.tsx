@@ -16,7 +16,10 @@ function IdentityDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { params } = useAddress();
   const [user, setUser] = useState(params.get("user") ?? "");
   const [lines, setLines] = useState(params.getAll("group").join("\n"));
-  const groups = lines.split("\n").map((line) => line.trim()).filter(Boolean);
+  const groups = lines
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
     onClose();
@@ -25,16 +28,34 @@ function IdentityDialog({ onClose }: { onClose: () => void }): ReactNode {
   return (
     <Dialog title="See anyone's access" onClose={onClose}>
       <form className="stack" onSubmit={submit}>
-        <p className="muted">Kubernetes keeps no list of users or of their groups. Type them as your identity provider sends them.</p>
+        <p className="muted">
+          Kubernetes keeps no list of users or of their groups. Type them as your identity provider sends them.
+        </p>
         <label className="field">
           <span>User name</span>
-          <input className="input" autoFocus spellCheck={false} value={user} onChange={({ target }) => setUser(target.value)} />
+          <input
+            className="input"
+            autoFocus
+            spellCheck={false}
+            value={user}
+            onChange={({ target }) => setUser(target.value)}
+          />
         </label>
         <label className="field">
           <span>Groups, one a line</span>
-          <textarea className="input" rows={4} spellCheck={false} value={lines} onChange={({ target }) => setLines(target.value)} />
+          <textarea
+            className="input"
+            rows={4}
+            spellCheck={false}
+            value={lines}
+            onChange={({ target }) => setLines(target.value)}
+          />
         </label>
-        <div><button className="button primary" disabled={user.trim() === "" && groups.length === 0}>Show access</button></div>
+        <div>
+          <button className="button primary" disabled={user.trim() === "" && groups.length === 0}>
+            Show access
+          </button>
+        </div>
       </form>
     </Dialog>
   );
@@ -44,12 +65,21 @@ function IdentityDialog({ onClose }: { onClose: () => void }): ReactNode {
 export function IdentityButtons(): ReactNode {
   const cluster = useCluster();
   const [typing, setTyping] = useState(false);
-  const me = useMutation({ mutationFn: (context: string) => getJson<Identity>(contextUrl(context, "me")), onSuccess: open });
+  const me = useMutation({
+    mutationFn: (context: string) => getJson<Identity>(contextUrl(context, "me")),
+    onSuccess: open,
+  });
   return (
     <>
       <div className="row">
-        <button className="button" style={{ flex: 1 }} onClick={() => setTyping(true)}><Keyboard size={14} aria-hidden /> Type a user</button>
-        {cluster !== undefined && <button className="button" onClick={() => me.mutate(cluster)}><CircleUser size={14} aria-hidden /> Me</button>}
+        <button className="button" style={{ flex: 1 }} onClick={() => setTyping(true)}>
+          <Keyboard size={14} aria-hidden /> Type a user
+        </button>
+        {cluster !== undefined && (
+          <button className="button" onClick={() => me.mutate(cluster)}>
+            <CircleUser size={14} aria-hidden /> Me
+          </button>
+        )}
       </div>
       {me.error && <Notice tone="error">{me.error.message}</Notice>}
       {typing && <IdentityDialog onClose={() => setTyping(false)} />}

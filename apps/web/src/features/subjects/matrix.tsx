@@ -19,28 +19,49 @@ const STATES: Readonly<Record<CellState, [LucideIcon | undefined, string]>> = {
 
 function Glyph({ state }: { state: CellState }): ReactNode {
   const [Icon] = STATES[state];
-  return <span className={`glyph ${state}`} aria-hidden>{Icon ? <Icon size={state === "named" ? 11 : 13} strokeWidth={2.4} /> : "?"}</span>;
+  return (
+    <span className={`glyph ${state}`} aria-hidden>
+      {Icon ? <Icon size={state === "named" ? 11 : 13} strokeWidth={2.4} /> : "?"}
+    </span>
+  );
 }
 
 export function Legend({ unknown }: { unknown: boolean }): ReactNode {
   const states: CellState[] = ["allowed", "wildcard", "named", unknown ? "unknown" : "denied"];
   return (
     <footer className="legend row wrap muted small">
-      {states.map((state) => <span key={state} className="row"><Glyph state={state} />{STATES[state][1]}</span>)}
+      {states.map((state) => (
+        <span key={state} className="row">
+          <Glyph state={state} />
+          {STATES[state][1]}
+        </span>
+      ))}
       <span className="grow" />
       Select a cell to see why.
     </footer>
   );
 }
 
-function Columns({ title, verbs, className }: { title: string; verbs: readonly string[]; className: string }): ReactNode {
+function Columns({
+  title,
+  verbs,
+  className,
+}: {
+  title: string;
+  verbs: readonly string[];
+  className: string;
+}): ReactNode {
   return (
     <div className={`matrix-row ${className}`} role="row">
       <span role="columnheader">{title}</span>
       {verbs.map((verb) => (
-        <span key={verb} role="columnheader" className="verb" aria-label={verb} title={verb}>{verb === "deletecollection" ? "del. all" : verb}</span>
+        <span key={verb} role="columnheader" className="verb" aria-label={verb} title={verb}>
+          {verb === "deletecollection" ? "del. all" : verb}
+        </span>
       ))}
-      <span role="columnheader" className="rest">Other verbs, and source</span>
+      <span role="columnheader" className="rest">
+        Other verbs, and source
+      </span>
     </div>
   );
 }
@@ -49,7 +70,12 @@ function sectionOf({ url, group = "" }: AccessRow): string {
   return url === undefined ? (group === "*" ? "Every API group" : formatGroup(group)) : "/";
 }
 
-const MOVES = new Map([["ArrowLeft", [0, -1]], ["ArrowRight", [0, 1]], ["ArrowUp", [-1, 0]], ["ArrowDown", [1, 0]]]);
+const MOVES = new Map([
+  ["ArrowLeft", [0, -1]],
+  ["ArrowRight", [0, 1]],
+  ["ArrowUp", [-1, 0]],
+  ["ArrowDown", [1, 0]],
+]);
 
 /** The grid is one stop for Tab. Arrow keys move inside it. */
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
@@ -61,7 +87,15 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   cells[Math.max(0, Math.min(cells.length - 1, column + columns))]?.focus();
 }
 
-export function Matrix({ access: { items, total, gaps }, onMore, resetKey }: { access: Access; onMore: () => void; resetKey: string }): ReactNode {
+export function Matrix({
+  access: { items, total, gaps },
+  onMore,
+  resetKey,
+}: {
+  access: Access;
+  onMore: () => void;
+  resetKey: string;
+}): ReactNode {
   const { params } = useAddress();
   const [entry, setEntry] = useState("0:0");
 
@@ -70,13 +104,25 @@ export function Matrix({ access: { items, total, gaps }, onMore, resetKey }: { a
     const columns = url === undefined ? STANDARD_VERBS : URL_VERBS;
     const name = url ?? formatResource(group, resource);
     const [base = "", ...sub] = resource.split("/");
-    const nested = sub.length > 0 && items[index - 1]?.resource?.split("/")[0] === base && items.slice(Math.max(0, index - 20), index).some((each) => each.group === group && each.resource === base);
-    const inPanel = params.get("panel") === "proof" && (params.get("p.url") ?? formatResource(params.get("p.group") ?? "", params.get("p.resource") ?? "")) === name;
+    const nested =
+      sub.length > 0 &&
+      items[index - 1]?.resource?.split("/")[0] === base &&
+      items.slice(Math.max(0, index - 20), index).some((each) => each.group === group && each.resource === base);
+    const inPanel =
+      params.get("panel") === "proof" &&
+      (params.get("p.url") ?? formatResource(params.get("p.group") ?? "", params.get("p.resource") ?? "")) === name;
 
     const cellLink = (verb: string, column: number, content: (state: CellState) => ReactNode): ReactNode => {
       const cell = row.verbs.find((each) => each.verb === verb);
       const state = cell?.state ?? (gaps.length > 0 ? "unknown" : "denied");
-      const label = `${verb} ${name}: ${STATES[state][1]}${cell?.names ? ` (${listed(cell.names.map((each) => each || '""'), 4)})` : ""}`;
+      const label = `${verb} ${name}: ${STATES[state][1]}${
+        cell?.names
+          ? ` (${listed(
+              cell.names.map((each) => each || '""'),
+              4,
+            )})`
+          : ""
+      }`;
       const id = `${index}:${column}`;
       return (
         <Link
@@ -98,18 +144,56 @@ export function Matrix({ access: { items, total, gaps }, onMore, resetKey }: { a
     const others = row.verbs.filter(({ verb }) => !columns.includes(verb));
     return (
       <>
-        {section === "/" ? <Columns title="URLs" verbs={URL_VERBS} className="table-section" /> : section && <div className="table-section" role="row"><span role="rowheader">{section}</span></div>}
+        {section === "/" ? (
+          <Columns title="URLs" verbs={URL_VERBS} className="table-section" />
+        ) : (
+          section && (
+            <div className="table-section" role="row">
+              <span role="rowheader">{section}</span>
+            </div>
+          )
+        )}
         <div className="matrix-row" role="row">
           <span role="rowheader" className={`row ${nested ? "nested" : ""}`} title={name}>
-            <Link className="clip" tabIndex={-1} to={{ screen: "who-can", params: { verb: row.verbs[0]?.verb, resource: name === "*" ? undefined : name, namespace: row.namespace } }}>
+            <Link
+              className="clip"
+              tabIndex={-1}
+              to={{
+                screen: "who-can",
+                params: {
+                  verb: row.verbs[0]?.verb,
+                  resource: name === "*" ? undefined : name,
+                  namespace: row.namespace,
+                },
+              }}
+            >
               {url ?? (nested ? `/${sub.join("/")}` : resource === "*" ? "* (every resource)" : resource)}
             </Link>
-            {row.clusterScoped && url === undefined && !nested && <span className="scope" title="A cluster-scoped resource">cluster</span>}
+            {row.clusterScoped && url === undefined && !nested && (
+              <span className="scope" title="A cluster-scoped resource">
+                cluster
+              </span>
+            )}
           </span>
-          {columns.map((verb, column) => <span key={verb} role="gridcell" className="verb">{cellLink(verb, column, (state) => <Glyph state={state} />)}</span>)}
+          {columns.map((verb, column) => (
+            <span key={verb} role="gridcell" className="verb">
+              {cellLink(verb, column, (state) => (
+                <Glyph state={state} />
+              ))}
+            </span>
+          ))}
           <span role="gridcell" className="rest row">
-            {others.map(({ verb }, at) => cellLink(verb, columns.length + at, (state) => <span className="special"><Glyph state={state} />{verb === "*" ? "any verb" : verb}</span>))}
-            <span className="clip muted small" title={row.from.join(", ")}>{row.from.join(", ")}</span>
+            {others.map(({ verb }, at) =>
+              cellLink(verb, columns.length + at, (state) => (
+                <span className="special">
+                  <Glyph state={state} />
+                  {verb === "*" ? "any verb" : verb}
+                </span>
+              )),
+            )}
+            <span className="clip muted small" title={row.from.join(", ")}>
+              {row.from.join(", ")}
+            </span>
           </span>
         </div>
       </>

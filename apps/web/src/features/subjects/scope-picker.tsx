@@ -21,9 +21,18 @@ export function ScopePicker({ scopes, namespace }: { scopes: readonly Scope[]; n
       {shown.map((scope) => {
         const { namespaces, roles } = scope;
         const name = scope === current ? namespace : namespaces[0];
-        const title = `${listed(roles.map((role) => role.name), 4)} in ${listed(namespaces, 12)}`;
+        const title = `${listed(
+          roles.map((role) => role.name),
+          4,
+        )} in ${listed(namespaces, 12)}`;
         return (
-          <Link key={namespaces[0]} className="scope-choice" to={{ params: { namespace: name } }} current={scope === current} title={title}>
+          <Link
+            key={namespaces[0]}
+            className="scope-choice"
+            to={{ params: { namespace: name } }}
+            current={scope === current}
+            title={title}
+          >
             <Folder size={13} aria-hidden /> {name}
             {namespaces.length > 1 && <span className="muted">+{namespaces.length - 1} alike</span>}
           </Link>
@@ -31,7 +40,13 @@ export function ScopePicker({ scopes, namespace }: { scopes: readonly Scope[]; n
       })}
       {hidden > 0 && <span className="muted small">and {count(hidden, "more namespace")}</span>}
       <span className="grow" />
-      <CompletingField label="Namespace" placeholder="Any other namespace" value={current ? "" : namespace} useOptions={useNamespaces} onCommit={(value) => navigate({ params: { namespace: value } })} />
+      <CompletingField
+        label="Namespace"
+        placeholder="Any other namespace"
+        value={current ? "" : namespace}
+        useOptions={useNamespaces}
+        onCommit={(value) => navigate({ params: { namespace: value } })}
+      />
     </div>
   );
 }

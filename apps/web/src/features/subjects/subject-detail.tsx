@@ -30,32 +30,72 @@ function Heading({ subject, detail }: { subject: Subject; detail: Detail }): Rea
         <KindIcon kind={subject.kind} size={18} />
         <h1>{qualifiedName(subject)}</h1>
         <span className="badge">{subject.kind}</span>
-        {exists === false && <span className="badge warning" title="No ServiceAccount of this name was read. Whoever creates it gets this access.">Account not found</span>}
+        {exists === false && (
+          <span
+            className="badge warning"
+            title="No ServiceAccount of this name was read. Whoever creates it gets this access."
+          >
+            Account not found
+          </span>
+        )}
         <span className="grow" />
-        <Link className="button" to={toPanel("bindings", {})}><Link2 size={13} aria-hidden /> {count(bindingCount, "binding")}</Link>
+        <Link className="button" to={toPanel("bindings", {})}>
+          <Link2 size={13} aria-hidden /> {count(bindingCount, "binding")}
+        </Link>
       </div>
       <div className="row wrap small facts">
-        {groups.length > 0 && <span className="muted">{subject.kind === "Group" ? "Members are also in" : "In groups"}</span>}
-        {groups.map((name) => <Link key={name} className="badge" to={toSubject({ kind: "Group", name })}>{name}</Link>)}
+        {groups.length > 0 && (
+          <span className="muted">{subject.kind === "Group" ? "Members are also in" : "In groups"}</span>
+        )}
+        {groups.map((name) => (
+          <Link key={name} className="badge" to={toSubject({ kind: "Group", name })}>
+            {name}
+          </Link>
+        ))}
         {workloads.length > 0 && <span className="muted">Runs</span>}
         {workloads.slice(0, MAX_WORKLOADS).map((workload) => (
-          <span key={keyOf(workload)} className="ref"><KindIcon kind={workload.kind} size={13} /><span className="muted">{workload.kind}</span>{workload.name}</span>
+          <span key={keyOf(workload)} className="ref">
+            <KindIcon kind={workload.kind} size={13} />
+            <span className="muted">{workload.kind}</span>
+            {workload.name}
+          </span>
         ))}
-        {workloads.length > MAX_WORKLOADS && <span className="muted" title={listed(workloads.map(({ name }) => name), 60)}>and {workloads.length - MAX_WORKLOADS} more</span>}
+        {workloads.length > MAX_WORKLOADS && (
+          <span
+            className="muted"
+            title={listed(
+              workloads.map(({ name }) => name),
+              60,
+            )}
+          >
+            and {workloads.length - MAX_WORKLOADS} more
+          </span>
+        )}
       </div>
-      {superuser && <Notice tone="warning">The API server allows system:masters everything, whatever the bindings say.</Notice>}
+      {superuser && (
+        <Notice tone="warning">The API server allows system:masters everything, whatever the bindings say.</Notice>
+      )}
     </header>
   );
 }
 
 export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): ReactNode {
-  const subject: Subject = who.user === undefined ? { kind: "Group", name: who.group[0] ?? "" } : subjectOfUser(who.user);
+  const subject: Subject =
+    who.user === undefined ? { kind: "Group", name: who.group[0] ?? "" } : subjectOfUser(who.user);
   const { scopes } = detail;
-  const home = scopes.find(({ namespaces }) => namespaces.includes(subject.namespace ?? "")) ? subject.namespace : undefined;
+  const home = scopes.find(({ namespaces }) => namespaces.includes(subject.namespace ?? ""))
+    ? subject.namespace
+    : undefined;
   const namespace = useParam("namespace") ?? home ?? scopes[0]?.namespaces[0] ?? "";
-  const [q, panel, local] = [useParam("filter"), useParam("panel"), useParam("local") !== undefined && namespace !== ""];
+  const [q, panel, local] = [
+    useParam("filter"),
+    useParam("panel"),
+    useParam("local") !== undefined && namespace !== "",
+  ];
   const [query, more] = usePagedAnswer("access", { ...who, namespace, q, local, grants: false });
-  const alike = scopes.find(({ namespaces }) => namespaces.includes(namespace))?.namespaces.filter((name) => name !== namespace) ?? [];
+  const alike =
+    scopes.find(({ namespaces }) => namespaces.includes(namespace))?.namespaces.filter((name) => name !== namespace) ??
+    [];
 
   return (
     <div className="pane">
@@ -70,11 +110,35 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): Re
       <Answered query={query}>
         {(access) => {
           const unknown = access.gaps.length > 0;
-          if (access.total > 0) return <><Matrix access={access} onMore={more} resetKey={namespace + (q ?? "")} /><Legend unknown={unknown} /></>;
-          if (q) return <Empty icon={SearchX} title="No resource matches the filter">{unknown ? "Bindings that could not be read may still allow it." : "No rule of this subject names it here."}</Empty>;
+          if (access.total > 0)
+            return (
+              <>
+                <Matrix access={access} onMore={more} resetKey={namespace + (q ?? "")} />
+                <Legend unknown={unknown} />
+              </>
+            );
+          if (q)
+            return (
+              <Empty icon={SearchX} title="No resource matches the filter">
+                {unknown
+                  ? "Bindings that could not be read may still allow it."
+                  : "No rule of this subject names it here."}
+              </Empty>
+            );
           return (
-            <Empty icon={ShieldOff} title={unknown ? "Access here is unknown" : local ? "No RoleBinding gives anything here" : "No RBAC rule allows anything here"}>
-              {unknown ? "Nothing that could be read allows anything, but not all roles and bindings could be read." : "Choose another scope above, or look at the subject's bindings."}
+            <Empty
+              icon={ShieldOff}
+              title={
+                unknown
+                  ? "Access here is unknown"
+                  : local
+                    ? "No RoleBinding gives anything here"
+                    : "No RBAC rule allows anything here"
+              }
+            >
+              {unknown
+                ? "Nothing that could be read allows anything, but not all roles and bindings could be read."
+                : "Choose another scope above, or look at the subject's bindings."}
             </Empty>
           );
         }}

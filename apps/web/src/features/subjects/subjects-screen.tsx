@@ -32,19 +32,38 @@ function SubjectList({ who }: { who: Who }): ReactNode {
       </div>
       <Answered query={query}>
         {({ items, total }) =>
-          total === 0 ? <Empty icon={SearchX} title="No subject matches">A user whom no binding names can still be typed in.</Empty> : (
+          total === 0 ? (
+            <Empty icon={SearchX} title="No subject matches">
+              A user whom no binding names can still be typed in.
+            </Empty>
+          ) : (
             <VirtualList label="Subjects" items={items} total={total} onMore={more} rowHeight={34} resetKey={q}>
               {({ subject, bindingCount }, index) => {
                 const section = sectionStart(items, index, sectionOf);
-                const current = subject.kind === "Group" ? who.user === undefined && who.group[0] === subject.name : who.user === userNameOf(subject);
+                const current =
+                  subject.kind === "Group"
+                    ? who.user === undefined && who.group[0] === subject.name
+                    : who.user === userNameOf(subject);
                 const target = toSubject(subject);
                 return (
                   <>
                     {section && <span className="eyebrow">{section}</span>}
-                    <Link className="entry" to={{ ...target, params: { ...target.params, q, own } }} current={current} title={qualifiedName(subject)}>
+                    <Link
+                      className="entry"
+                      to={{ ...target, params: { ...target.params, q, own } }}
+                      current={current}
+                      title={qualifiedName(subject)}
+                    >
                       <KindIcon kind={subject.kind} />
-                      <span className="grow clip">{subject.name}{subject.namespace && <small className="clip">{subject.namespace}</small>}</span>
-                      {bindingCount > 0 && <span className="count" title={count(bindingCount, "binding")}>{bindingCount}</span>}
+                      <span className="grow clip">
+                        {subject.name}
+                        {subject.namespace && <small className="clip">{subject.namespace}</small>}
+                      </span>
+                      {bindingCount > 0 && (
+                        <span className="count" title={count(bindingCount, "binding")}>
+                          {bindingCount}
+                        </span>
+                      )}
                     </Link>
                   </>
                 );
@@ -66,11 +85,15 @@ export function SubjectsScreen(): ReactNode {
     <div className="screen">
       <SubjectList who={who} />
       {named ? (
-        <Answered query={query}>{(detail) => <SubjectDetail key={JSON.stringify(who)} who={who} detail={detail} />}</Answered>
+        <Answered query={query}>
+          {(detail) => <SubjectDetail key={JSON.stringify(who)} who={who} detail={detail} />}
+        </Answered>
       ) : (
         <>
           <h1 className="hidden">Subjects</h1>
-          <Empty icon={Users} title="Choose a subject">Pick a group, user or service account to see all that it may do, and why.</Empty>
+          <Empty icon={Users} title="Choose a subject">
+            Pick a group, user or service account to see all that it may do, and why.
+          </Empty>
         </>
       )}
     </div>

@@ -1,5 +1,15 @@
 import type { WhoCan, WhoCanItem } from "@rolegraph/questions";
-import { count, formatGap, formatRequest, identityOf, isUrlRequest, keyOf, listed, unique, type Request } from "@rolegraph/rbac";
+import {
+  count,
+  formatGap,
+  formatRequest,
+  identityOf,
+  isUrlRequest,
+  keyOf,
+  listed,
+  unique,
+  type Request,
+} from "@rolegraph/rbac";
 import { ChevronDown, ChevronRight, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParam } from "../../app/address.ts";
@@ -25,27 +35,55 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
   const scopes = unique(grants.map(({ binding }) => binding.namespace ?? ""));
   const everywhere = superuser === true || scopes.includes("");
   const roles = [...new Map(grants.map((grant) => [keyOf(grant.role), grant])).values()];
-  const checked = isUrlRequest(request) ? request : { ...request, namespace: request.namespace ?? (everywhere ? undefined : scopes[0]), name: names?.[0] ?? request.name };
+  const checked = isUrlRequest(request)
+    ? request
+    : {
+        ...request,
+        namespace: request.namespace ?? (everywhere ? undefined : scopes[0]),
+        name: names?.[0] ?? request.name,
+      };
   const Chevron = open ? ChevronDown : ChevronRight;
   return (
     <div className={`holder ${open ? "open" : ""}`}>
       <div className="holder-row">
         <Ref to={subject} target={toSubject(subject, everywhere ? "" : scopes[0])} />
         <span>
-          {everywhere ? <span className="badge warning">Cluster-wide</span> : <span>in {bindingCount ? `${scopes.slice(0, 2).join(", ")} and more` : listed(scopes, 2)}</span>}
-          {names && <span className="muted"> only {listed(names.map((name) => `"${name}"`), 3)}</span>}
+          {everywhere ? (
+            <span className="badge warning">Cluster-wide</span>
+          ) : (
+            <span>in {bindingCount ? `${scopes.slice(0, 2).join(", ")} and more` : listed(scopes, 2)}</span>
+          )}
+          {names && (
+            <span className="muted">
+              {" "}
+              only{" "}
+              {listed(
+                names.map((name) => `"${name}"`),
+                3,
+              )}
+            </span>
+          )}
         </span>
         <span className="row wrap">
           {superuser && <span className="muted">always allowed</span>}
           {roles.slice(0, 2).map(({ role, origin }) => (
             <span key={keyOf(role)}>
-              <Ref to={role} aggregated={origin.name !== role.name} target={toRole(role, origin.name === role.name ? undefined : origin.name)} />
+              <Ref
+                to={role}
+                aggregated={origin.name !== role.name}
+                target={toRole(role, origin.name === role.name ? undefined : origin.name)}
+              />
               {origin.name !== role.name && <span className="muted small"> ← {origin.name}</span>}
             </span>
           ))}
           {roles.length > 2 && <span className="muted small">and {count(roles.length - 2, "more role")}</span>}
         </span>
-        <Link className="button quiet" to={{ params: { open: open ? undefined : id } }} aria-expanded={open} aria-label={`Why ${subject.name}`}>
+        <Link
+          className="button quiet"
+          to={{ params: { open: open ? undefined : id } }}
+          aria-expanded={open}
+          aria-label={`Why ${subject.name}`}
+        >
           Why <Chevron size={14} aria-hidden />
         </Link>
       </div>
@@ -53,7 +91,11 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
         <div className="stack holder-proof">
           {superuser && <p>The API server allows system:masters everything before it looks at any binding.</p>}
           <Grants grants={grants} />
-          {bindingCount && <p className="muted">These are the first of {count(bindingCount, "binding")}. Name a namespace to see its own.</p>}
+          {bindingCount && (
+            <p className="muted">
+              These are the first of {count(bindingCount, "binding")}. Name a namespace to see its own.
+            </p>
+          )}
           <ServerCheck identity={identityOf(subject)} request={checked} />
         </div>
       )}
@@ -61,16 +103,29 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
   );
 }
 
-export function Holders({ answer, anywhere, onMore }: { answer: WhoCan; anywhere: boolean; onMore: () => void }): ReactNode {
+export function Holders({
+  answer,
+  anywhere,
+  onMore,
+}: {
+  answer: WhoCan;
+  anywhere: boolean;
+  onMore: () => void;
+}): ReactNode {
   const { request, notes, gaps, limited, total, builtIn } = answer;
   const complete = answer.items.length === total;
   const own = answer.items.filter((item) => !item.builtIn);
-  const items: readonly Item[] = complete ? [...own, ...limited.items, ...answer.items.slice(own.length)] : answer.items;
+  const items: readonly Item[] = complete
+    ? [...own, ...limited.items, ...answer.items.slice(own.length)]
+    : answer.items;
   const asked = anywhere ? formatRequest(request).replace(/ cluster-wide$/, "") : formatRequest(request);
   return (
     <>
       <div className="toolbar">
-        <h2 role="status">{gaps.length > 0 && "At least "}{count(total, "subject")} may {asked}</h2>
+        <h2 role="status">
+          {gaps.length > 0 && "At least "}
+          {count(total, "subject")} may {asked}
+        </h2>
         {limited.total > 0 && <span className="muted">and {limited.total} for certain names only</span>}
         <span className="grow" />
         <Toggle param="own">Hide {builtIn} built-in</Toggle>
@@ -78,15 +133,33 @@ export function Holders({ answer, anywhere, onMore }: { answer: WhoCan; anywhere
       </div>
       {notes.length + gaps.length > 0 && (
         <div className="toolbar">
-          {notes.map((note) => <Notice key={note}>{note}</Notice>)}
+          {notes.map((note) => (
+            <Notice key={note}>{note}</Notice>
+          ))}
           {gaps.length > 0 && <Notice tone="warning">There may be more: {gaps.map(formatGap).join("; ")}.</Notice>}
         </div>
       )}
-      {items.length === 0 ? <Empty icon={SearchX} title="No subject is left to show">Clear the filter, or show the built-in ones.</Empty> : (
-        <VirtualList label="Subjects" items={items} total={total + limited.total} onMore={onMore} rowHeight={41} resetKey={asked}>
+      {items.length === 0 ? (
+        <Empty icon={SearchX} title="No subject is left to show">
+          Clear the filter, or show the built-in ones.
+        </Empty>
+      ) : (
+        <VirtualList
+          label="Subjects"
+          items={items}
+          total={total + limited.total}
+          onMore={onMore}
+          rowHeight={41}
+          resetKey={asked}
+        >
           {(item, index) => {
             const section = sectionStart(items, index, sectionOf);
-            return <>{section && <div className="table-section">{section}</div>}<HolderRow item={item} request={request} /></>;
+            return (
+              <>
+                {section && <div className="table-section">{section}</div>}
+                <HolderRow item={item} request={request} />
+              </>
+            );
           }}
         </VirtualList>
       )}

@@ -10,7 +10,13 @@ import { Answered, Empty } from "../../ui/states.tsx";
 import { Holders } from "./holders.tsx";
 import "./who-can.css";
 
-const SUGGESTIONS = [["get", "secrets"], ["create", "pods/exec"], ["create", "rolebindings"], ["delete", "namespaces"], ["impersonate", "users"]];
+const SUGGESTIONS = [
+  ["get", "secrets"],
+  ["create", "pods/exec"],
+  ["create", "rolebindings"],
+  ["delete", "namespaces"],
+  ["impersonate", "users"],
+];
 const PROOFS_PER_SUBJECT = 25;
 
 /** Here the name has a field of its own, so a slash starts a subresource. */
@@ -20,27 +26,56 @@ function splitTyped(typed: string): Pick<ParamsOf<"who-can">, "resource" | "subr
 }
 
 export function WhoCanScreen(): ReactNode {
-  const [verb = "get", resource = "", namespace, name] = [useParam("verb"), useParam("resource"), useParam("namespace"), useParam("name")];
+  const [verb = "get", resource = "", namespace, name] = [
+    useParam("verb"),
+    useParam("resource"),
+    useParam("namespace"),
+    useParam("name"),
+  ];
   const [q, hideBuiltIn] = [useParam("q"), useParam("own") !== undefined];
   const asked = { verb, ...splitTyped(resource), namespace, name, anywhere: !namespace };
-  const [query, more] = usePagedAnswer("who-can", resource === "" ? undefined : { ...asked, q, hideBuiltIn, bindings: PROOFS_PER_SUBJECT });
-  const set = (param: string) => (value: string) => navigate({ params: { [param]: value || undefined, open: undefined } });
+  const [query, more] = usePagedAnswer(
+    "who-can",
+    resource === "" ? undefined : { ...asked, q, hideBuiltIn, bindings: PROOFS_PER_SUBJECT },
+  );
+  const set = (param: string) => (value: string) =>
+    navigate({ params: { [param]: value || undefined, open: undefined } });
 
   return (
     <div className="pane">
       <header className="heading who-can">
         <h1>Who can</h1>
         <CompletingField label="Verb" value={verb} useOptions={useVerbs} onCommit={set("verb")} />
-        <CompletingField label="Resource or URL" placeholder="secrets, pods/exec, /metrics" value={resource} useOptions={useResources} onCommit={set("resource")} />
-        <CompletingField label="Namespace" placeholder="Any namespace" value={namespace ?? ""} useOptions={useNamespaces} onCommit={set("namespace")} />
-        <CompletingField label="Name" placeholder="Every object" value={name ?? ""} useOptions={useNothing} onCommit={set("name")} />
+        <CompletingField
+          label="Resource or URL"
+          placeholder="secrets, pods/exec, /metrics"
+          value={resource}
+          useOptions={useResources}
+          onCommit={set("resource")}
+        />
+        <CompletingField
+          label="Namespace"
+          placeholder="Any namespace"
+          value={namespace ?? ""}
+          useOptions={useNamespaces}
+          onCommit={set("namespace")}
+        />
+        <CompletingField
+          label="Name"
+          placeholder="Every object"
+          value={name ?? ""}
+          useOptions={useNothing}
+          onCommit={set("name")}
+        />
       </header>
       {resource === "" ? (
         <Empty
           icon={UserSearch}
           title="Ask who may make a request"
           actions={SUGGESTIONS.map(([eachVerb, eachResource]) => (
-            <Link key={eachResource} className="button" to={{ params: { verb: eachVerb, resource: eachResource } }}>{eachVerb} {eachResource}</Link>
+            <Link key={eachResource} className="button" to={{ params: { verb: eachVerb, resource: eachResource } }}>
+              {eachVerb} {eachResource}
+            </Link>
           ))}
         >
           Name a resource above, or start from one of these.

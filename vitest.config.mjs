@@ -1,0 +1,16 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    // Generous, so that a slow machine fails no test: speed is the benchmark's business.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    setupFiles: ["e2e/support/seed.ts"],
+    projects: [
+      { extends: true, test: { name: "unit", include: ["{packages,apps}/*/src/**/*.test.ts"], isolate: false } },
+      { extends: true, test: { name: "command", include: ["e2e/command/*.test.ts"] } },
+      { extends: true, test: { name: "cluster", include: ["e2e/cluster/*.test.ts"] } },
+    ],
+    maxWorkers: 2,
+  },
+});
