@@ -1,5 +1,6 @@
 import { formatGroup, type PolicyRule } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
+import { Breakable } from "./breakable.tsx";
 
 const READING = new Set(["get", "list", "watch"]);
 const MAX_WORDS = 24;
@@ -21,7 +22,7 @@ function Words({ words }: { words: readonly string[] }): ReactNode {
   const more = words.length - MAX_WORDS;
   return (
     <span title={more > 0 ? words.join(", ") : undefined}>
-      {words.slice(0, MAX_WORDS).join(", ")}
+      <Breakable text={words.slice(0, MAX_WORDS).join(", ")} />
       {more > 0 && ` and ${more} more`}
     </span>
   );

@@ -1,13 +1,16 @@
 /** Places a graph's nodes. The columns share the width, so the text is never scaled. */
 import { groupBy } from "@rolegraph/rbac";
-import type { GraphEdge, GraphModel, GraphNode, Port } from "./graph-model.ts";
+import { type GraphEdge, type GraphModel, type GraphNode, type NodeContent, type Port } from "./graph-model.ts";
+import { nameLines, requirementLines } from "./graph-text.ts";
 
-export const HEAD_HEIGHT = 42;
+const HEAD_HEIGHT = 42;
+const LINE_HEIGHT = 14;
 const ROW_HEIGHT = 34;
 const REQUIREMENT_HEIGHT = 28;
 const ROW_GAP = 5;
 const PADDING = 20;
-const CAPTION_HEIGHT = 34;
+/** Below the captions. */
+const TOP = 38;
 const CORNER = 7;
 
 export interface Box {
@@ -25,30 +28,38 @@ export interface Layout {
   readonly captions: readonly { readonly text: string; readonly x: number; readonly width: number }[];
 }
 
-export function portHeight({ requirements }: Port): number {
-  return Math.max(1, requirements.length) * REQUIREMENT_HEIGHT + 8;
+export function portHeight({ requirements }: Port, width: number): number {
+  const lines = requirements.map((text) => requirementLines(text, width).lines.length);
+  return (
+    Math.max(
+      REQUIREMENT_HEIGHT,
+      lines.reduce((sum, each) => sum + LINE_HEIGHT * (each + 1), 0),
+    ) + 8
+  );
 }
 
-function headHeight({ content }: GraphNode): number {
-  if (content.type === "role") return content.ports.length > 0 || content.part === "root" ? HEAD_HEIGHT : ROW_HEIGHT;
-  return content.type === "miss" ? 50 : content.type === "subject" ? 38 : ROW_HEIGHT;
+export function headHeight(content: NodeContent, width: number): number {
+  if (content.type !== "role") return content.type === "miss" ? 52 : content.type === "subject" ? 38 : ROW_HEIGHT;
+  const lines = nameLines(content.role.name, width).length;
+  if (content.ports.length > 0 || content.part === "root") return HEAD_HEIGHT + LINE_HEIGHT * (lines - 1);
+  return ROW_HEIGHT + LINE_HEIGHT * Math.max(0, lines - 2);
 }
 
 function portsOf({ content }: GraphNode): readonly Port[] {
   return content.type === "role" ? content.ports : [];
 }
 
-function heightOf(node: GraphNode): number {
+function heightOf(node: GraphNode, width: number): number {
   const hidden = node.content.type === "role" && node.content.hiddenPorts > 0 ? 26 : 0;
-  return portsOf(node).reduce((sum, port) => sum + portHeight(port), headHeight(node) + hidden);
+  return portsOf(node).reduce((sum, port) => sum + portHeight(port, width), headHeight(node.content, width) + hidden);
 }
 
 /** How far below a node's top an edge meets it. */
-function anchorOf(node: GraphNode, port?: number): number {
-  const ports = portsOf(node);
+function anchorOf(node: GraphNode, width: number, port?: number): number {
+  const [ports, head] = [portsOf(node), headHeight(node.content, width)];
   const own = port === undefined ? undefined : ports[port];
-  if (!own) return headHeight(node) / 2;
-  return ports.slice(0, port).reduce((sum, each) => sum + portHeight(each), headHeight(node)) + portHeight(own) / 2;
+  if (!own) return head / 2;
+  return ports.slice(0, port).reduce((sum, each) => sum + portHeight(each, width), head) + portHeight(own, width) / 2;
 }
 
 /** Across, up or down a trunk at `trunk`, and across again. */
@@ -58,8 +69,9 @@ function elbow(x1: number, y1: number, trunk: number, x2: number, y2: number): s
   return `M${x1} ${y1}H${trunk - radius}q${radius} 0 ${radius} ${turn}V${y2 - turn}q0 ${turn} ${radius} ${turn}H${x2}`;
 }
 
-function captionOf(column: number, nodes: readonly GraphNode[]): string {
-  if (column < 0) return column === -1 ? "Feeders" : "Their feeders";
+function captionOf(column: number, nodes: readonly GraphNode[], fed: GraphNode | undefined): string {
+  if (column < 0)
+    return column < -1 && fed?.content.type === "role" ? `Feeders of ${fed.content.role.name}` : "Feeders";
   if (column === 0) return nodes.some((node) => portsOf(node).length > 0) ? "Aggregated role" : "Role";
   const feeds = nodes.some(({ content }) => content.type === "role");
   return !feeds
@@ -89,7 +101,7 @@ export function layOut({ nodes, edges }: GraphModel, available: number): Layout 
       const previous = members[index - 1];
       const wide = previous && (groupOf(previous) !== groupOf(node) || portsOf(previous).length > 0);
       const top = previous ? bottom + (wide ? 3 * ROW_GAP : ROW_GAP) : 0;
-      bottom = top + heightOf(node);
+      bottom = top + heightOf(node, width);
       return top;
     });
     return { members, tops, bottom };
@@ -101,13 +113,17 @@ export function layOut({ nodes, edges }: GraphModel, available: number): Layout 
   const boxes = new Map<GraphNode, Box>();
   stacks.forEach(({ members, tops, bottom }, index) => {
     const [first] = members;
-    const offset = chained ? (HEAD_HEIGHT - (first ? headHeight(first) : 0)) / 2 : Math.round((tallest - bottom) / 2);
+    const root = nodes[0] && boxes.get(nodes[0]);
+    const middle = Math.round((tallest - bottom) / 2);
+    // The first node right of the root is level with the root's head, so that its edge is straight.
+    const level = first && nodes[0] && root && root.y - TOP + anchorOf(nodes[0], width) - anchorOf(first, width);
+    const offset = level !== undefined && (chained || members.length === 1) ? level : chained ? 0 : middle;
     members.forEach((node, row) =>
       boxes.set(node, {
         x: xOf(index),
-        y: CAPTION_HEIGHT + 4 + offset + (tops[row] ?? 0),
+        y: TOP + offset + (tops[row] ?? 0),
         width,
-        height: heightOf(node),
+        height: heightOf(node, width),
       }),
     );
   });
@@ -118,16 +134,24 @@ export function layOut({ nodes, edges }: GraphModel, available: number): Layout 
     const [from, to] = [boxes.get(edge.from), boxes.get(edge.to)];
     if (!from || !to) return [];
     const keys = [...new Set(trunks.get(edge.from.column)?.map(trunkKey))];
-    const [x1, y1, y2] = [from.x + from.width, from.y + anchorOf(edge.from), to.y + anchorOf(edge.to, edge.port)];
+    const [x1, y1, y2] = [
+      from.x + from.width,
+      from.y + anchorOf(edge.from, width),
+      to.y + anchorOf(edge.to, width, edge.port),
+    ];
     const trunk = Math.round(x1 + ((gap - 6) * (keys.indexOf(trunkKey(edge)) + 1)) / (keys.length + 1));
     return { edge, path: elbow(x1, y1, trunk, to.x - 4, y2), tip: `M${to.x} ${y2}l-6 -3.5v7z` };
   });
 
   return {
     width: Math.ceil(left + used + PADDING),
-    height: CAPTION_HEIGHT + tallest + PADDING + 4,
+    height: Math.max(...[...boxes.values()].map(({ y, height }) => y + height)) + PADDING,
     nodes: [...boxes].map(([node, box]) => ({ node, box })),
     edges: routed,
-    captions: columns.map(([column, members], index) => ({ text: captionOf(column, members), x: xOf(index), width })),
+    captions: columns.map(([column, members], index) => ({
+      text: captionOf(column, members, members[0] && outgoing.get(members[0])?.to),
+      x: xOf(index),
+      width,
+    })),
   };
 }

@@ -5,7 +5,6 @@ import { count, type Subject } from "@rolegraph/rbac";
 const MAX_NESTING = 2;
 const MAX_COLUMNS = 5;
 const ROWS_PER_COLUMN = 10;
-const OPENED_PER_COLUMN = 2;
 const MAX_SELECTORS = 8;
 const MAX_MISSES = 3;
 const MAX_SUBJECTS = 8;
@@ -115,7 +114,7 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
       );
       const shown = ranked.length > quota ? ranked.slice(0, Math.min(quota - 1, 6)) : ranked;
       for (const role of shown) {
-        const opens = -column <= MAX_NESTING && level.length < OPENED_PER_COLUMN && !opened.has(role.name);
+        const opens = -column <= MAX_NESTING && level.length === 0 && !opened.has(role.name);
         const nested = opens ? views.get(role.name) : undefined;
         const from = addRole(column, role, "feeder", nested);
         edges.push({ from, to, port });
@@ -180,7 +179,7 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
       from: root,
       to: add(1, { type: "more-subjects", label: count(total - shown.length, "more subject") }),
     });
-  if (total === 0 && aggregation.feeds.length === 0)
+  if (total === 0 && aggregation.feeds.length === 0 && leftmost >= -1)
     edges.push({ from: root, to: add(1, { type: "nobody", label: "No binding found" }), dashed: true });
   return { nodes, edges };
 }

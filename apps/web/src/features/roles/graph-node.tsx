@@ -1,38 +1,50 @@
 import { count, qualifiedName } from "@rolegraph/rbac";
-import { ArrowUpRight, Ellipsis, Tag } from "lucide-react";
+import { ArrowUpRight, Ellipsis } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Target } from "../../app/address.ts";
 import { toPanel, toRole, toSubject, toYaml } from "../../app/targets.ts";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { portHeight } from "./graph-layout.ts";
+import { headHeight, portHeight } from "./graph-layout.ts";
 import type { NodeContent, Port } from "./graph-model.ts";
+import { nameLines, requirementLines, showsAmount } from "./graph-text.ts";
 
-/** The prefix of a label's key is the same all over a graph, so it gets a line of its own. */
-function Requirement({ text }: { text: string }): ReactNode {
-  const [, not = "", prefix, rest = text] = /^(!?)([^\s=]+\/)(.*)$/.exec(text) ?? [];
+function Lines({ lines }: { lines: readonly string[] }): ReactNode {
+  return (
+    <>
+      <span className="hidden">{lines.join("")}</span>
+      {lines.map((line, index) => (
+        <span key={index} className="line clip" aria-hidden>
+          {line}
+        </span>
+      ))}
+    </>
+  );
+}
+
+function Requirement({ text, width }: { text: string; width: number }): ReactNode {
+  const { prefix, lines } = requirementLines(text, width);
   return (
     <span className="requirement" title={text}>
       {prefix && <small className="clip">{prefix}</small>}
-      <span className="clip">{not + rest}</span>
+      <Lines lines={lines} />
     </span>
   );
 }
 
-function PortRow({ port, lit }: { port: Port; lit: boolean }): ReactNode {
+function PortRow({ port, lit, width }: { port: Port; lit: boolean; width: number }): ReactNode {
   return (
     <div
       className={`port ${lit ? "lit" : ""} ${port.empty ? "empty" : ""}`}
-      style={{ height: portHeight(port) }}
+      style={{ height: portHeight(port, width) }}
       title={port.empty ? "This selector matches no ClusterRole" : undefined}
     >
-      <Tag size={11} aria-hidden />
       <span className="hidden">Selects</span>
       <div className="grow">
         {port.requirements.length === 0 ? (
-          <Requirement text="every ClusterRole" />
+          <Requirement text="every ClusterRole" width={width} />
         ) : (
-          port.requirements.map((text) => <Requirement key={text} text={text} />)
+          port.requirements.map((text) => <Requirement key={text} text={text} width={width} />)
         )}
       </div>
       {port.empty && <span className="hidden">(no match)</span>}
@@ -42,6 +54,7 @@ function PortRow({ port, lit }: { port: Port; lit: boolean }): ReactNode {
 
 interface Props {
   readonly content: NodeContent;
+  readonly width: number;
   readonly selected: string | undefined;
   readonly litPorts: ReadonlySet<number | undefined>;
 }
@@ -50,7 +63,7 @@ export function toggleFeeder(name: string, selected: string | undefined): Target
   return { params: { feeder: name === selected ? undefined : name, rule: undefined } };
 }
 
-export function NodeBody({ content, selected, litPorts }: Props): ReactNode {
+export function NodeBody({ content, width, selected, litPorts }: Props): ReactNode {
   switch (content.type) {
     case "role": {
       const { role, part, ports, hiddenPorts, inCycle } = content;
@@ -61,13 +74,16 @@ export function NodeBody({ content, selected, litPorts }: Props): ReactNode {
         <>
           <Link
             className={`head ${tall ? "tall" : ""}`}
+            style={{ height: headHeight(content, width) }}
             to={target}
             current={part === "feeder" && role.name === selected}
             title={role.name}
           >
             <KindIcon kind={role.kind} aggregated={role.aggregated} />
             <span className="grow">
-              <span className={tall ? "clip name" : "name"}>{role.name}</span>
+              <span className="name">
+                <Lines lines={nameLines(role.name, width)} />
+              </span>
               {tall && (
                 <small className="clip">
                   {count(role.ruleCount, "rule")}
@@ -75,7 +91,7 @@ export function NodeBody({ content, selected, litPorts }: Props): ReactNode {
                 </small>
               )}
             </span>
-            {!tall && (
+            {!tall && showsAmount(width) && (
               <small className="amount" title={count(role.ruleCount, "rule")}>
                 {role.ruleCount}
                 <span className="hidden"> rules</span>
@@ -88,7 +104,7 @@ export function NodeBody({ content, selected, litPorts }: Props): ReactNode {
             </Link>
           )}
           {ports.map((port, index) => (
-            <PortRow key={index} port={port} lit={litPorts.has(index)} />
+            <PortRow key={index} port={port} lit={litPorts.has(index)} width={width} />
           ))}
           {hiddenPorts > 0 && (
             <Link className="port link small" to={{ screen: "roles", params: { role: role.name, view: "list" } }}>

@@ -81,6 +81,7 @@ export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
             >
               <NodeBody
                 content={node.content}
+                width={box.width}
                 selected={selected}
                 litPorts={new Set([...lit].filter(({ to }) => to === node).map(({ port }) => port))}
               />

@@ -1,0 +1,70 @@
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { test as base, expect } from "@playwright/test";
+import { ControlPlane } from "../../scripts/control-plane.ts";
+import { assertOnlyRead } from "./audit-check.ts";
+import { ROOT, serve } from "./command.ts";
+
+export const test = base.extend({
+  /** The address of a server with the demo. */
+  demo: [
+    async ({ browserName: _ }, use) => {
+      const server = await serve(["--demo"]);
+      await use(server.url);
+      await server.stop();
+    },
+    { scope: "worker" },
+  ],
+  plane: [
+    async ({ browserName: _ }, use) => {
+      const plane = await ControlPlane.start();
+      try {
+        await plane.settle();
+        await use(plane);
+        assertOnlyRead(plane);
+      } finally {
+        plane.stop();
+      }
+    },
+    { scope: "worker", timeout: 180_000 },
+  ],
+  /** Starts servers that end with the test, and gives their addresses. */
+  start: async ({ browserName: _ }, use) => {
+    const servers = [];
+    await use(async (args, options) => servers[servers.push(await serve(args, options)) - 1].url);
+    await Promise.all(servers.map((server) => server.stop()));
+  },
+  page: async ({ page }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+export const caseText = (name) => readFileSync(path.join(ROOT, "e2e/cases", name), "utf8");
+
+export async function paste(page, text, editor = "Manifests") {
+  await page.getByRole("textbox", { name: editor, exact: true }).evaluate((element, content) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", content);
+    element.focus();
+    element.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, text);
+}
+
+export const go = (page, screen) =>
+  page.getByRole("navigation", { name: "Screens" }).getByRole("link", { name: screen }).click();
+
+export async function sharedLink(page) {
+  await page.getByRole("button", { name: "Share" }).click();
+  return page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
+}
+
+/** A page in a browser profile that has seen nothing yet. */
+export async function freshPage(browser, url) {
+  const page = await (await browser.newContext()).newPage();
+  await page.goto(url);
+  return page;
+}

@@ -1,0 +1,16 @@
+import { defineConfig } from "@playwright/test";
+import { CHROMIUM_FLAGS, findChromium } from "./scripts/test-tools.ts";
+
+export default defineConfig({
+  testDir: "e2e/browser",
+  timeout: 180_000,
+  expect: { timeout: 30_000 },
+  workers: 2,
+  forbidOnly: true,
+  reporter: "list",
+  use: {
+    viewport: { width: 1280, height: 800 },
+    actionTimeout: 30_000,
+    launchOptions: { executablePath: await findChromium(), args: CHROMIUM_FLAGS },
+  },
+});

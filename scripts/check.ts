@@ -1,0 +1,42 @@
+/** All checks of `npm test`. Every one runs, so that one failure does not hide the next. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { ensureChromium, ensureControlPlane } from "./test-tools.ts";
+
+const hasControlPlane = ensureControlPlane() !== undefined;
+const chromium = await ensureChromium();
+const env = { ...process.env, CHROMIUM_PATH: chromium, TURBO_TELEMETRY_DISABLED: "1", TURBO_NO_UPDATE_NOTIFIER: "1" };
+
+const projects = (names: string): string => names.replace(/\S+/g, "--project $&");
+const STATIC = [
+  "prettier --check --log-level warn .",
+  "turbo run typecheck --concurrency 1 --output-logs errors-only",
+  "tsc -p scripts",
+  "eslint --max-warnings 0 .",
+  "knip",
+];
+const TESTS = [
+  `vitest run ${projects(hasControlPlane ? "unit command cluster" : "unit command")}`,
+  ...(chromium ? [`playwright test${hasControlPlane ? "" : " --grep-invert @cluster"}`] : []),
+];
+const leftOut = [
+  ...(hasControlPlane
+    ? []
+    : ["all tests against a real control plane. Install micromamba, mamba or conda, or set KUBEBUILDER_ASSETS."]),
+  ...(chromium ? [] : ["all browser tests. Install Chromium, or set CHROMIUM_PATH."]),
+];
+
+const failed: string[] = [];
+async function runEach(commands: readonly string[]): Promise<void> {
+  for (const command of commands) {
+    console.log(`\n> ${command}`);
+    const [status] = (await once(spawn(command, { shell: true, stdio: "inherit", env }), "exit")) as [number | null];
+    if (status !== 0) failed.push(command);
+  }
+}
+await Promise.all([runEach(STATIC), runEach(TESTS)]);
+
+const bar = "!".repeat(100);
+for (const what of leftOut) console.error(`\n${bar}\nLEFT OUT: ${what}\n${bar}`);
+for (const command of failed) console.error(`FAILED: ${command}`);
+if (failed.length > 0 || (leftOut.length > 0 && process.env.CI === "true")) process.exitCode = 1;
