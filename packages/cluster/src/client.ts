@@ -1,15 +1,16 @@
 import { setMaxListeners } from "node:events";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
-import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { dig } from "@rolegraph/manifests";
-import { Connection, type ConnectionOptions } from "./connection.ts";
+import { Connection } from "./connection.ts";
 import { ClusterError, connectionError, statusError } from "./errors.ts";
 import { parseQuietly } from "./exec-plugin.ts";
 import type { Context } from "./kubeconfig.ts";
+import { pause } from "./pause.ts";
 import { isLoopback } from "./proxy.ts";
+import type { Transport } from "./transport.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 /** A healthy watch sends a bookmark every minute. */
@@ -36,7 +37,7 @@ export class ApiClient {
   private readonly signal: AbortSignal | undefined;
 
   constructor(context: Context, { env = process.env, signal }: { env?: NodeJS.ProcessEnv; signal?: AbortSignal } = {}) {
-    this.connection = new Connection(context, env);
+    this.connection = new Connection(context, env, signal);
     this.signal = signal;
     if (signal) setMaxListeners(0, signal);
   }
@@ -92,7 +93,7 @@ export class ApiClient {
   }
 
   private async open(call: Call): Promise<IncomingMessage> {
-    for (let attempt = 1; ; attempt++) {
+    for (let refused = 0, throttled = 0; ;) {
       const options = this.connection.options();
       const response = await this.send(call, await options);
       const status = response?.statusCode ?? 0;
@@ -101,19 +102,19 @@ export class ApiClient {
 
       const message = dig(await this.read(response), "message");
       if (status === 401) this.connection.refuse(options);
-      if (status === 401 && attempt === 1) continue;
-      if (status !== 429 || attempt >= THROTTLED_ATTEMPTS) {
+      if (status === 401 && ++refused === 1) continue;
+      if (status !== 429 || ++throttled >= THROTTLED_ATTEMPTS) {
         throw statusError(this.origin, status, typeof message === "string" ? message : undefined);
       }
       const seconds = Number(response.headers["retry-after"] ?? 1);
-      await sleep(1000 * Math.min(Number.isNaN(seconds) ? 1 : seconds, 30), undefined, { signal: this.signal });
+      await pause(1000 * Math.min(Number.isNaN(seconds) ? 1 : seconds, 30), call.until ?? this.signal);
     }
   }
 
   /** Undefined if a kept connection turned out to be closed, which calls for a fresh one. */
   private send(
     { path, accept = "application/json", body, until }: Call,
-    options: ConnectionOptions,
+    options: Transport,
   ): Promise<IncomingMessage | undefined> {
     const { server } = this.connection;
     const headers = {
@@ -140,12 +141,12 @@ export class ApiClient {
       request.once("finish", () => clearTimeout(connecting)).setTimeout(SILENCE_TIMEOUT_MS, giveUp);
       request.on("error", (error: NodeJS.ErrnoException) => {
         clearTimeout(connecting);
-        if (request.reusedSocket && error.code === "ECONNRESET") resolve(undefined);
+        if (request.reusedSocket && (error.code === "ECONNRESET" || error.code === "EPIPE")) resolve(undefined);
         else reject(error);
       });
       request.end(body && JSON.stringify(body));
     }).catch((error: unknown) => {
-      throw connectionError(this.origin, error);
+      throw connectionError(this.origin, error, this.connection.proxy);
     });
   }
 }

@@ -1,52 +1,57 @@
-import type { OutgoingHttpHeaders } from "node:http";
-import type { RequestOptions } from "node:https";
-import type { User } from "@kubernetes/client-node";
-import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { ClusterError } from "./errors.ts";
+import { validateHeaderValue, type Agent, type OutgoingHttpHeaders } from "node:http";
+import { dig, isRecord } from "@rolegraph/manifests";
+import { ClusterError, codeOf } from "./errors.ts";
 import { runPlugin, type Credential } from "./exec-plugin.ts";
-import { readNamedFile, serverOf, type Context } from "./kubeconfig.ts";
+import { readNamedFile, serverOf, type Context, type Entry } from "./kubeconfig.ts";
 import { OidcTokens } from "./oidc.ts";
 import { proxyFromEnvironment } from "./proxy.ts";
+import { retire, transportTo, type Transport } from "./transport.ts";
 
 /** Token files and certificates are rotated on disk, so they are read again this often. */
 const REREAD_MS = 60_000;
-
-export type ConnectionOptions = Omit<RequestOptions, "headers"> & { headers?: OutgoingHttpHeaders };
+/** Every watch retries by itself, and a plugin may open a browser each time that it runs. */
+const FAILURE_KEPT_MS = 10_000;
 
 /** The TLS settings, proxy and credentials for one context, renewed when they run out. */
 export class Connection {
   readonly server: URL;
+  readonly proxy: string | undefined;
   private readonly context: Context;
   private readonly env: NodeJS.ProcessEnv;
+  private readonly signal: AbortSignal | undefined;
   private readonly oidc: OidcTokens | undefined;
+  private agent?: Agent;
   private pluginCredential?: Credential;
-  private current?: Promise<ConnectionOptions>;
+  private current?: Promise<Transport>;
   private validUntil = 0;
 
-  constructor(context: Context, env: NodeJS.ProcessEnv) {
+  constructor(context: Context, env: NodeJS.ProcessEnv, signal?: AbortSignal) {
     this.server = serverOf(context);
+    this.proxy = context.cluster.text("proxy-url") ?? proxyFromEnvironment(this.server, env);
     this.context = context;
     this.env = env;
-    this.oidc = context.user.text("auth-provider", "name") === "oidc" ? new OidcTokens(context.user) : undefined;
+    this.oidc = context.user.text("auth-provider", "name") === "oidc" ? OidcTokens.of(context.user) : undefined;
+    this.signal = signal;
+    signal?.addEventListener("abort", () => retire(this.agent));
   }
 
   /** Requests that start together share one run of a plugin. */
-  options(): Promise<ConnectionOptions> {
+  options(): Promise<Transport> {
     if (this.current && Date.now() < this.validUntil) return this.current;
     this.validUntil = Infinity;
     this.current = this.build().catch((error: unknown) => {
-      this.validUntil = 0;
+      this.validUntil = Date.now() + FAILURE_KEPT_MS;
       if (error instanceof ClusterError) throw error;
       throw new ClusterError(
-        `The credentials of the context "${this.context.name}" could not be used.`,
-        "Check that kubectl works with it.",
+        `The credentials of the context "${this.context.name}" could not be used (${codeOf(error)}).`,
+        "Check its token, client certificate, key and proxy-url. kubectl version should fail in the same way.",
       );
     });
     return this.current;
   }
 
   /** Call it when the API server has refused these options. */
-  refuse(refused: Promise<ConnectionOptions>): void {
+  refuse(refused: Promise<Transport>): void {
     if (refused !== this.current) return;
     this.validUntil = 0;
     this.pluginCredential = undefined;
@@ -62,49 +67,55 @@ export class Connection {
       key: user.bytes("client-key"),
       expires: Infinity,
     };
-    if (this.oidc) return { ...fixed, ...(await this.oidc.credential()) };
+    if (this.oidc) return { ...fixed, ...(await this.oidc.credential(this.env)) };
     if (!user.fields.exec || token !== undefined || fixed.certificate) return fixed;
     if (!this.pluginCredential || this.pluginCredential.expires <= Date.now())
-      this.pluginCredential = await runPlugin(this.context);
+      this.pluginCredential = await runPlugin(this.context, this.env, this.signal);
     return this.pluginCredential;
   }
 
-  private async build(): Promise<ConnectionOptions> {
+  private async build(): Promise<Transport> {
     const { cluster, user } = this.context;
     const secure = this.server.protocol === "https:";
     // Like kubectl, it sends no credential over plain HTTP.
     const credential = secure ? await this.credential() : { expires: Infinity };
-    const secrets: Omit<User, "name"> = {
+    validateHeaderValue("authorization", credential.token ?? "");
+    const secrets = {
       token: credential.token,
       certData: credential.certificate?.toString("base64"),
       keyData: credential.key?.toString("base64"),
       username: user.text("username"),
-      password: user.text("password"),
+      password: user.text("password") ?? "",
       authProvider: this.oidc ? undefined : user.fields["auth-provider"],
     };
-    const config = new KubeConfig();
-    config.loadFromClusterAndUser(
+    const options = await transportTo(
       {
-        name: "cluster",
         server: this.server.origin,
         caData: cluster.bytes("certificate-authority")?.toString("base64"),
         skipTLSVerify: !secure || cluster.fields["insecure-skip-tls-verify"] === true,
         tlsServerName: cluster.text("tls-server-name"),
-        proxyUrl: cluster.text("proxy-url") ?? proxyFromEnvironment(this.server, this.env),
+        proxyUrl: this.proxy,
       },
-      { name: "user", ...(secure ? secrets : {}) },
+      secure ? secrets : {},
     );
-    const options: ConnectionOptions = {};
-    await config.applyToHTTPSOptions(options);
+    retire(this.agent);
     // The library's agents open a new connection for each page of a list.
-    Object.assign(options.agent ?? {}, { keepAlive: true });
-    const impersonation = {
-      "impersonate-user": user.text("as"),
-      "impersonate-uid": user.text("as-uid"),
-      "impersonate-group": user.list("as-groups").map(String),
-    };
-    const headers = Object.fromEntries(Object.entries(impersonation).filter(([, value]) => value?.length));
+    this.agent = options.agent && Object.assign(options.agent, { keepAlive: true });
     this.validUntil = Math.min(credential.expires, Date.now() + REREAD_MS);
-    return { ...options, headers: { ...options.headers, ...headers } };
+    return { ...options, headers: { ...options.headers, ...impersonationOf(user) } };
   }
+}
+
+function impersonationOf(user: Entry): OutgoingHttpHeaders {
+  const extra = dig(user.fields, "as-user-extra");
+  const headers: [string, string | string[] | undefined][] = [
+    ["impersonate-user", user.text("as")],
+    ["impersonate-uid", user.text("as-uid")],
+    ["impersonate-group", user.list("as-groups").map(String)],
+    ...Object.keys(isRecord(extra) ? extra : {}).map((key): [string, string[]] => [
+      `impersonate-extra-${encodeURIComponent(key)}`,
+      user.list("as-user-extra", key).map(String),
+    ]),
+  ];
+  return Object.fromEntries(headers.filter(([, value]) => value?.length));
 }

@@ -36,7 +36,7 @@ async function discoverRoot(client: ApiClient, root: "/api" | "/apis"): Promise<
   try {
     document = await client.get(root, AGGREGATED);
   } catch (error) {
-    if (!hasStatus(error, 403, 404)) throw error;
+    if (!hasStatus(error, 403, 404, 500, 503)) throw error;
     return [gapIn(root === "/api" ? "" : "*", `status ${error.status ?? ""}`)];
   }
   if (dig(document, "items")) return listAt(document, "items").flatMap(fromAggregated);

@@ -26,7 +26,12 @@ const NETWORK_CAUSES = new Map([
   ["ENETUNREACH", "there is no route to it"],
 ]);
 
-export function connectionError(server: string, error: unknown): ClusterError {
+/** Without the password that a proxy's address may hold. */
+function throughProxy(proxy: string | undefined): string {
+  return proxy !== undefined && URL.canParse(proxy) ? ` through the proxy ${new URL(proxy).host}` : "";
+}
+
+export function connectionError(server: string, error: unknown, proxy?: string): ClusterError {
   if (error instanceof ClusterError) return error;
   const code = codeOf(error);
   if (/CERT|SSL|TLS|SIGNATURE|EPROTO/.test(code)) {
@@ -35,8 +40,11 @@ export function connectionError(server: string, error: unknown): ClusterError {
       "Check certificate-authority, tls-server-name and the client certificate in the kubeconfig.",
     );
   }
+  // The proxy agent gives the proxy's status in no other form.
+  const refusal = error instanceof Error ? /^Bad response: (\d+)$/.exec(error.message)?.[1] : undefined;
+  const cause = refusal ? `the proxy answered with status ${refusal}` : NETWORK_CAUSES.get(code);
   return new ClusterError(
-    `Cannot reach ${server}: ${NETWORK_CAUSES.get(code) ?? `the connection failed (${code})`}.`,
+    `Cannot reach ${server}${throughProxy(proxy)}: ${cause ?? `the connection failed (${code})`}.`,
     "Check that the cluster is running, and your VPN or proxy. kubectl version should fail in the same way.",
   );
 }

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { text } from "node:stream/consumers";
+import { isatty } from "node:tty";
 import { dig } from "@rolegraph/manifests";
 import { ClusterError, codeOf } from "./errors.ts";
 import { Entry, type Context } from "./kubeconfig.ts";
@@ -16,7 +17,11 @@ export interface Credential {
 }
 
 /** Runs a kubeconfig's credential plugin. As with kubectl, what it tells the user goes to the terminal. */
-export async function runPlugin({ user, cluster }: Context): Promise<Credential> {
+export async function runPlugin(
+  { user, cluster }: Context,
+  env: NodeJS.ProcessEnv,
+  signal?: AbortSignal,
+): Promise<Credential> {
   const given = user.text("exec", "command") ?? "";
   const command = /[\\/]/.test(given) ? (user.path("exec", "command") ?? given) : given;
   const clusterInfo = {
@@ -30,11 +35,13 @@ export async function runPlugin({ user, cluster }: Context): Promise<Credential>
       "extension",
     ),
   };
+  const mode = user.text("exec", "interactiveMode");
+  const interactive = mode !== "Never" && isatty(0);
   const info = {
     kind: "ExecCredential",
     apiVersion: user.text("exec", "apiVersion"),
     spec: {
-      interactive: false,
+      interactive,
       cluster: dig(user.fields, "exec", "provideClusterInfo") === true ? clusterInfo : undefined,
     },
   };
@@ -47,11 +54,15 @@ export async function runPlugin({ user, cluster }: Context): Promise<Credential>
       hint ?? "Its own message is in the terminal. Sign in again, then retry.",
     );
 
+  if (mode === "Always" && !interactive)
+    throw failure("needs a terminal", "Run Rolegraph from one, with nothing piped in.");
+
   let output: string;
   try {
     const child = spawn(command, user.list("exec", "args").map(String), {
-      env: { ...process.env, ...Object.fromEntries(added), KUBERNETES_EXEC_INFO: JSON.stringify(info) },
-      stdio: ["ignore", "pipe", "inherit"],
+      env: { ...env, ...Object.fromEntries(added), KUBERNETES_EXEC_INFO: JSON.stringify(info) },
+      stdio: [interactive ? "inherit" : "ignore", "pipe", "inherit"],
+      signal,
     });
     const timer = setTimeout(() => child.kill(), PLUGIN_TIMEOUT_MS).unref();
     const ended = new Promise<number | null>((resolve, reject) => child.once("error", reject).once("close", resolve));

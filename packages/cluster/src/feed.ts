@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { dig } from "@rolegraph/manifests";
 import type { ApiClient } from "./client.ts";
 import { acceptOf, pathOf, type Collection } from "./collections.ts";
 import { ClusterError } from "./errors.ts";
 import { hasStatus, keyOfItem, list, listReadable, partsOf, textAt, type Listing, type Readable } from "./listing.ts";
+import { pause } from "./pause.ts";
 
 export interface Timing {
   /** The longest wait between attempts to reconnect. */
@@ -24,14 +24,16 @@ export interface FeedHost {
 
 /** An API server that has just started refuses everything until it has read its own roles. */
 const REFUSALS_TOLERATED = 3;
+/** A watch that lasts this long has worked, even if nothing happened. */
+const HEALTHY_WATCH_MS = 5000;
 
 /** One collection, kept current. It keeps its last data through any failure. */
 export class Feed {
   readable: Readable;
   /** Why some of its listings are not being followed at the moment. */
   readonly failures = new Map<Listing, ClusterError>();
-  /** It may be listed but not watched. */
-  polled = false;
+  /** The listings that may be listed but not watched. */
+  readonly polled = new Set<Listing>();
   private readonly collection: Collection;
   private readonly host: FeedHost;
 
@@ -43,7 +45,7 @@ export class Feed {
 
   /** Runs until the host's signal aborts. */
   async run(): Promise<void> {
-    const { client, signal, namespaces, timing } = this.host;
+    const { signal, timing } = this.host;
     while (!signal.aborted) {
       const round = new AbortController();
       const end = (): void => round.abort();
@@ -56,52 +58,71 @@ export class Feed {
       end();
       signal.removeEventListener("abort", end);
       await Promise.all(following);
-      try {
-        const before = contentOf(this.readable);
-        this.readable = await listReadable(client, this.collection, namespaces);
-        this.failures.clear();
-        this.host.changed(contentOf(this.readable) === before ? "health" : "data");
-      } catch {
-        // The next round's watches report what is wrong.
-        await pause(timing.retryMs, signal);
-      }
+      // If this fails, the next round's watches report what is wrong.
+      await this.reassess().catch(() => pause(timing.retryMs, signal));
     }
+  }
+
+  /** Finds out afresh how much of the collection the user may read. */
+  private async reassess(): Promise<void> {
+    const { client, signal, namespaces, timing } = this.host;
+    const read = (): Promise<Readable> => {
+      signal.throwIfAborted();
+      return listReadable(client, this.collection, namespaces);
+    };
+    const before = this.readable;
+    let fresh = await read();
+    // Data is given up only at the second refusal: the first may come from an API server that is starting.
+    if (fresh.gap && !before.listings.every((listing) => counterpartOf(listing, fresh))) {
+      await pause(timing.retryMs, signal);
+      fresh = await read();
+    }
+    const polled = [...this.polled].flatMap((listing) => counterpartOf(listing, fresh) ?? []);
+    this.readable = fresh;
+    this.failures.clear();
+    this.polled.clear();
+    for (const listing of polled) this.polled.add(listing);
+    this.host.changed(contentOf(fresh) === contentOf(before) ? "health" : "data");
   }
 
   /** Follows one listing, and returns when the user's access to it has changed. */
   private async follow(listing: Listing, signal: AbortSignal): Promise<void> {
-    const { client, timing } = this.host;
-    for (let failures = 0, refusals = 0, current = true; !signal.aborted;) {
-      const started = Date.now();
+    const { timing } = this.host;
+    for (let setbacks = 0, refusals = 0, resumable = true; !signal.aborted;) {
+      const [started, version] = [Date.now(), listing.resourceVersion];
+      let listed = false;
       try {
-        if (!current) await this.relist(listing);
-        current = await this.watch(listing, signal, () => (failures = refusals = 0));
-        // A server that ends every watch at once must not be hammered.
-        if (Date.now() - started < 100) await pause(100, signal);
+        if (!resumable) {
+          await this.relist(listing);
+          [listed, resumable, refusals] = [true, true, 0];
+        }
+        await this.watch(listing, signal);
       } catch (error) {
         if (signal.aborted) return;
-        if (hasStatus(error, 403, 404, 405)) {
-          const fresh = await list(client, this.collection, listing.namespace).catch(() => undefined);
-          if (fresh && refusals > 0) {
-            this.adopt(listing, fresh);
-            this.setHealth(listing, undefined, true);
-            await pause(timing.pollMs, signal);
-            continue;
-          }
-          if (++refusals > REFUSALS_TOLERATED) return;
+        const refused = hasStatus(error, 403, 404, 405);
+        if (refused && listed) {
+          this.setHealth(listing, undefined, true);
+          await pause(timing.pollMs, signal);
+          resumable = false;
+          continue;
         }
-        if (hasStatus(error, 410, 504)) current = false;
-        const failure =
-          error instanceof ClusterError
-            ? error
-            : new ClusterError(
-                `An update of ${this.collection.resource} could not be read.`,
-                "It is being tried again.",
-              );
-        this.setHealth(listing, failure, this.polled);
-        await pause(Math.min(timing.retryMs, 200 * 2 ** failures++), signal);
+        if (refused && !resumable && ++refusals > REFUSALS_TOLERATED) return;
+        // After these only a new list can tell whether anything is wrong.
+        const undecided = resumable && (refused || hasStatus(error, 410));
+        if (undecided || hasStatus(error, 504) || !(error instanceof ClusterError)) resumable = false;
+        if (!undecided) this.setHealth(listing, this.explain(error), this.polled.has(listing));
       }
+      // A server that ends or fails every watch at once must not be hammered.
+      const progressed = !listed && listing.resourceVersion !== version;
+      if (progressed || Date.now() - started > HEALTHY_WATCH_MS) setbacks = 0;
+      await pause(Math.min(timing.retryMs, 100 * 2 ** setbacks++), signal);
     }
+  }
+
+  private explain(error: unknown): ClusterError {
+    return error instanceof ClusterError
+      ? error
+      : new ClusterError(`An update of ${this.collection.resource} could not be read.`, "It is being tried again.");
   }
 
   private async relist(listing: Listing): Promise<void> {
@@ -116,23 +137,25 @@ export class Feed {
     this.host.changed("data");
   }
 
-  /** Applies events until the watch ends. False if it cannot be resumed from where it stands. */
-  private async watch(listing: Listing, signal: AbortSignal, accepted: () => void): Promise<boolean> {
+  /** Applies events until the watch ends. */
+  private async watch(listing: Listing, signal: AbortSignal): Promise<void> {
     const query = `watch=1&allowWatchBookmarks=true&timeoutSeconds=600&resourceVersion=${encodeURIComponent(listing.resourceVersion)}`;
     const events = await this.host.client.watch(
       `${pathOf(this.collection, listing.namespace)}?${query}`,
       acceptOf(this.collection, ""),
       signal,
     );
-    accepted();
     this.setHealth(listing, undefined, false);
     for await (const event of events) {
       const [type, object] = [textAt(event, "type"), dig(event, "object")];
-      if (type === "ERROR" || type === "") return false;
+      if (type === "") throw new Error("Not a watch event.");
+      if (type === "ERROR") {
+        const message = `The watch of ${this.collection.resource} failed: ${textAt(object, "message")}`;
+        throw new ClusterError(message, "It is being tried again.", Number(dig(object, "code")));
+      }
       if (type !== "BOOKMARK") this.apply(listing, type, object);
-      listing.resourceVersion = textAt(object, "metadata", "resourceVersion");
+      listing.resourceVersion = textAt(object, "metadata", "resourceVersion") || listing.resourceVersion;
     }
-    return true;
   }
 
   private apply({ items }: Listing, type: string, object: unknown): void {
@@ -146,19 +169,21 @@ export class Feed {
   }
 
   private setHealth(listing: Listing, failure: ClusterError | undefined, polled: boolean): void {
-    const unchanged = this.failures.get(listing)?.message === failure?.message && this.polled === polled;
+    const unchanged = this.failures.get(listing)?.message === failure?.message && this.polled.has(listing) === polled;
     if (failure) this.failures.set(listing, failure);
     else this.failures.delete(listing);
-    this.polled = polled;
+    if (polled) this.polled.add(listing);
+    else this.polled.delete(listing);
     if (!unchanged) this.host.changed("health");
   }
 }
 
-function contentOf({ listings, gap }: Readable): string {
-  return JSON.stringify([gap, listings.map(({ items }) => [...items.values()].flat())]);
+function counterpartOf({ namespace }: Listing, { listings }: Readable): Listing | undefined {
+  return listings.find((each) => each.namespace === namespace);
 }
 
-/** Waits, but no longer than the signal allows. */
-export async function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
-  await sleep(milliseconds, undefined, { signal }).catch(() => undefined);
+/** Leaves order out of it: a watch appends what a list sorts. */
+function contentOf({ listings, gap }: Readable): string {
+  const contents = listings.map(({ items }) => [...items.keys()].sort().flatMap((key) => items.get(key) ?? []));
+  return JSON.stringify([gap, contents]);
 }

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { decodeText, dig, isRecord } from "@rolegraph/manifests";
-import { loadAll, YAMLException } from "js-yaml";
+import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
 import { ClusterError, codeOf } from "./errors.ts";
 
 const ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount";
@@ -13,10 +13,12 @@ const ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount";
 export class Entry {
   readonly fields: Readonly<Record<string, unknown>>;
   readonly file: string;
+  readonly name: string | undefined;
 
-  constructor(fields: unknown, file: string) {
+  constructor(fields: unknown, file: string, name?: string) {
     this.fields = isRecord(fields) ? fields : {};
     this.file = file;
+    this.name = name;
   }
 
   text(...keys: readonly string[]): string | undefined {
@@ -81,7 +83,8 @@ export function loadKubeconfig(explicit: string | undefined, env: NodeJS.Process
     for (const [section, entries] of Object.entries(sections)) {
       for (const item of config.list(`${section}s`)) {
         const name = dig(item, "name");
-        if (typeof name === "string" && !entries.has(name)) entries.set(name, new Entry(dig(item, section), file));
+        if (typeof name === "string" && !entries.has(name))
+          entries.set(name, new Entry(dig(item, section), file, name));
       }
     }
   }
@@ -94,10 +97,16 @@ export function loadKubeconfig(explicit: string | undefined, env: NodeJS.Process
   return contexts.length === 0 && explicit === undefined ? inCluster(env) : { current, contexts };
 }
 
+/** A user as its file has it now. */
+export function rereadUser({ file, name }: Entry): Entry {
+  const item = new Entry(parse(file), file).list("users").find((each) => dig(each, "name") === name);
+  return new Entry(dig(item, "user"), file, name);
+}
+
 function parse(file: string): unknown {
   const text = decodeText(readNamedFile(file));
   try {
-    return loadAll(text, { json: true })[0];
+    return loadAll(text, { json: true, schema: CORE_SCHEMA.withTags(mergeTag) })[0];
   } catch (error) {
     // The parser's own message quotes the file, which holds credentials.
     const line = error instanceof YAMLException && error.mark ? `:${error.mark.line + 1}` : "";

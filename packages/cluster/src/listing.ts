@@ -43,9 +43,14 @@ export function hasStatus(error: unknown, ...statuses: readonly number[]): error
   return error instanceof ClusterError && error.status !== undefined && statuses.includes(error.status);
 }
 
-export async function list(client: ApiClient, collection: Collection, namespace: string | undefined): Promise<Listing> {
+export async function list(
+  client: ApiClient,
+  collection: Collection,
+  namespace: string | undefined,
+  pageSize = PAGE_SIZE,
+): Promise<Listing> {
   for (let attempt = 1; ; attempt++) {
-    const limit = attempt > PAGED_ATTEMPTS ? 0 : PAGE_SIZE;
+    const limit = attempt > PAGED_ATTEMPTS ? 0 : pageSize;
     const fetchPage = (token: string): Promise<unknown> =>
       client.get(
         `${pathOf(collection, namespace)}?limit=${limit}&continue=${encodeURIComponent(token)}`,
@@ -85,7 +90,7 @@ export async function listReadable(
   const whole = await attempt(undefined);
   if (!(whole instanceof ClusterError)) return { listings: [whole] };
 
-  const parts = collection.namespaced ? await Promise.all(namespaces.map(attempt)) : [];
+  const parts = collection.namespaced ? await Promise.all([...new Set(namespaces)].map(attempt)) : [];
   const listings = parts.flatMap((part) => (part instanceof ClusterError ? [] : part));
   const readIn = listings.flatMap(({ namespace }) => namespace ?? []);
   const reason =

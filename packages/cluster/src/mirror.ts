@@ -3,10 +3,11 @@ import { ApiClient } from "./client.ts";
 import { ALL_COLLECTIONS } from "./collections.ts";
 import { discover, type Discovery } from "./discovery.ts";
 import type { ClusterError } from "./errors.ts";
-import { Feed, pause, type FeedHost, type Timing } from "./feed.ts";
+import { Feed, type FeedHost, type Timing } from "./feed.ts";
 import type { Context } from "./kubeconfig.ts";
 import { listReadable } from "./listing.ts";
 import { assemble, type ClusterOptions } from "./load.ts";
+import { pause } from "./pause.ts";
 
 const TIMING: Timing = { retryMs: 3000, pollMs: 30_000 };
 
@@ -74,7 +75,7 @@ export class Mirror {
     const error = this.failure();
     return {
       stale: error && this.staleSince && { since: this.staleSince, error },
-      polled: this.feeds.some(({ polled }) => polled),
+      polled: this.feeds.some(({ polled }) => polled.size > 0),
     };
   }
 
@@ -91,7 +92,7 @@ export class Mirror {
     for (await pause(timing.pollMs, signal); !signal.aborted; await pause(timing.pollMs, signal)) {
       // While the cluster is unreachable the feeds say so, and the catalogue stays as it was.
       const fresh = await discover(this.client).catch(() => this.discovery);
-      if (JSON.stringify(fresh) === JSON.stringify(this.discovery)) continue;
+      if (this.failure() || JSON.stringify(fresh) === JSON.stringify(this.discovery)) continue;
       this.discovery = fresh;
       this.host.changed("data");
     }

@@ -1,11 +1,13 @@
-import { readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
 import { dig } from "@rolegraph/manifests";
 import { ClusterError } from "./errors.ts";
 import { parseQuietly, type Credential } from "./exec-plugin.ts";
-import { Entry } from "./kubeconfig.ts";
+import { Entry, rereadUser } from "./kubeconfig.ts";
+import { proxyFromEnvironment } from "./proxy.ts";
+import { transportTo } from "./transport.ts";
 
 const EARLY_MS = 10_000;
 
@@ -14,79 +16,135 @@ function expiryOf(idToken: string): number {
   return Number(dig(claims, "exp")) * 1000 - EARLY_MS || 0;
 }
 
+interface Tokens {
+  readonly id: string;
+  readonly refresh: string;
+}
+
+function tokensOf(user: Entry): Tokens {
+  const read = (key: string): string => user.text("auth-provider", "config", key) ?? "";
+  return { id: read("id-token"), refresh: read("refresh-token") };
+}
+
 /** The `oidc` auth provider of a kubeconfig's user. */
 export class OidcTokens {
+  private static readonly shared = new WeakMap<Entry, OidcTokens>();
+  private readonly user: Entry;
   private readonly config: Entry;
-  private idToken: string;
-  private refreshToken: string;
+  private tokens: Tokens;
+  /** What the file held when it was last read or written. */
+  private stored: Tokens;
+  private renewing?: Promise<void>;
 
-  constructor(user: Entry) {
+  private constructor(user: Entry) {
+    this.user = user;
     this.config = new Entry(dig(user.fields, "auth-provider", "config"), user.file);
-    this.idToken = this.config.text("id-token") ?? "";
-    this.refreshToken = this.config.text("refresh-token") ?? "";
+    this.tokens = this.stored = tokensOf(user);
   }
 
-  async credential(): Promise<Credential> {
-    if (expiryOf(this.idToken) <= Date.now()) await this.refresh();
-    return { token: this.idToken, expires: expiryOf(this.idToken) };
+  /** One for each user, however many clients it has, since a refresh token may be good for one use only. */
+  static of(user: Entry): OidcTokens {
+    const tokens = OidcTokens.shared.get(user) ?? new OidcTokens(user);
+    OidcTokens.shared.set(user, tokens);
+    return tokens;
   }
 
-  private async refresh(): Promise<void> {
+  async credential(env: NodeJS.ProcessEnv): Promise<Credential> {
+    if (this.expired()) this.reread();
+    if (this.expired()) await (this.renewing ??= this.refresh(env).finally(() => (this.renewing = undefined)));
+    return { token: this.tokens.id, expires: expiryOf(this.tokens.id) };
+  }
+
+  private expired(): boolean {
+    return expiryOf(this.tokens.id) <= Date.now();
+  }
+
+  /** kubectl may have renewed the tokens meanwhile, or the user signed in again. */
+  private reread(): void {
+    try {
+      const found = tokensOf(rereadUser(this.user));
+      if (found.id !== this.stored.id || found.refresh !== this.stored.refresh) this.tokens = this.stored = found;
+    } catch {
+      // The tokens in hand may still do.
+    }
+  }
+
+  private async refresh(env: NodeJS.ProcessEnv): Promise<void> {
     const issuer = this.config.text("idp-issuer-url")?.replace(/\/$/, "");
     const failure = new ClusterError(
       "The OIDC token has expired and could not be renewed.",
       "Sign in to the cluster again.",
     );
-    if (!issuer || this.refreshToken === "") throw failure;
+    if (!issuer || this.tokens.refresh === "") throw failure;
+    const answer = await this.exchange(issuer, env).catch(() => undefined);
+    const id = answer?.text("id_token");
+    const refresh = answer?.text("refresh_token") ?? this.tokens.refresh;
+    const rotated = refresh !== this.tokens.refresh;
+    this.tokens = { id: id ?? this.tokens.id, refresh };
+    if (rotated) this.save();
+    if (!id) throw failure;
+  }
+
+  /** Like kubectl, it offers a client's secret in a header first and then in the form: providers take one or the other. */
+  private async exchange(issuer: string, env: NodeJS.ProcessEnv): Promise<Entry> {
+    const endpoint = (await this.call(`${issuer}/.well-known/openid-configuration`, env)).text("token_endpoint") ?? "";
+    const [client, secret] = [this.config.text("client-id") ?? "", this.config.text("client-secret")];
     const form = new URLSearchParams({
       grant_type: "refresh_token",
-      refresh_token: this.refreshToken,
-      client_id: this.config.text("client-id") ?? "",
+      refresh_token: this.tokens.refresh,
+      client_id: client,
     });
-    const secret = this.config.text("client-secret");
-    if (secret) form.set("client_secret", secret);
-
-    let tokens: Entry;
-    try {
-      const provider = await this.call(`${issuer}/.well-known/openid-configuration`);
-      tokens = await this.call(provider.text("token_endpoint") ?? "", form);
-    } catch {
-      throw failure;
+    if (secret) {
+      const answer = await this.call(
+        endpoint,
+        env,
+        form,
+        `${encodeURIComponent(client)}:${encodeURIComponent(secret)}`,
+      );
+      if (answer.text("id_token") ?? answer.text("access_token")) return answer;
+      form.set("client_secret", secret);
     }
-    const idToken = tokens.text("id_token");
-    if (!idToken) throw failure;
-    const refreshToken = tokens.text("refresh_token") ?? this.refreshToken;
-    if (refreshToken !== this.refreshToken) this.save(idToken, refreshToken);
-    [this.idToken, this.refreshToken] = [idToken, refreshToken];
+    return this.call(endpoint, env, form);
   }
 
   /** A provider that rotates refresh tokens has now voided the one in the file, which would sign kubectl out. */
-  private save(idToken: string, refreshToken: string): void {
+  private save(): void {
+    const { stored, tokens } = this;
+    let temporary: string | undefined;
     try {
-      const file = realpathSync(this.config.file);
-      let updated = readFileSync(file, "utf8").replaceAll(this.refreshToken, () => refreshToken);
-      if (this.idToken !== "") updated = updated.replaceAll(this.idToken, () => idToken);
-      const temporary = `${file}.${process.pid}`;
+      const file = realpathSync(this.user.file);
+      const before = readFileSync(file, "utf8");
+      if (!before.includes(stored.refresh)) return;
+      let updated = before.replaceAll(stored.refresh, () => tokens.refresh);
+      if (stored.id !== "") updated = updated.replaceAll(stored.id, () => tokens.id);
+      temporary = `${file}.${process.pid}`;
       writeFileSync(temporary, updated, { mode: statSync(file).mode });
       renameSync(temporary, file);
+      this.stored = { id: stored.id && tokens.id, refresh: tokens.refresh };
     } catch {
       // A read-only kubeconfig still works for as long as this process keeps the new tokens.
+      if (temporary !== undefined) rmSync(temporary, { force: true });
     }
   }
 
-  private async call(url: string, form?: URLSearchParams): Promise<Entry> {
+  private async call(address: string, env: NodeJS.ProcessEnv, form?: URLSearchParams, auth?: string): Promise<Entry> {
+    const url = new URL(address);
+    const secure = url.protocol === "https:";
     const options = {
+      ...(await transportTo({
+        server: url.origin,
+        caData: this.config.bytes("idp-certificate-authority")?.toString("base64"),
+        skipTLSVerify: !secure,
+        proxyUrl: proxyFromEnvironment(url, env),
+      })),
       method: form ? "POST" : "GET",
       headers: form ? { "content-type": "application/x-www-form-urlencoded" } : {},
-      ca: this.config.bytes("idp-certificate-authority"),
+      auth,
       signal: AbortSignal.timeout(20_000),
     };
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      (url.startsWith("https:") ? https : http)
-        .request(url, options, resolve)
-        .on("error", reject)
-        .end(form?.toString());
+      (secure ? https : http).request(url, options, resolve).on("error", reject).end(form?.toString());
     });
-    return new Entry(parseQuietly(await text(response)), this.config.file);
+    return new Entry(parseQuietly(await text(response)), this.user.file);
   }
 }

@@ -15,7 +15,7 @@ export function proxyFromEnvironment(server: URL, env: NodeJS.ProcessEnv): strin
   if (!proxy || isLoopback(server)) return undefined;
   const exceptions = (variable("NO_PROXY") ?? "")
     .toLowerCase()
-    .split(/\s*,\s*/)
+    .split(/[\s,]+/)
     .filter(Boolean);
   if (exceptions.some((exception) => exempts(exception, server))) return undefined;
   return proxy.includes("://") ? proxy : `http://${proxy}`;
@@ -35,5 +35,6 @@ function exempts(exception: string, server: URL): boolean {
   }
   const [, domain = "", port] = /^\*?(.*?)(?::(\d+))?$/.exec(exception) ?? [];
   if (port !== undefined && port !== (server.port || (server.protocol === "https:" ? "443" : "80"))) return false;
+  if (isIP(host) !== 0) return domain === server.hostname;
   return host === domain || host.endsWith(domain.startsWith(".") ? domain : `.${domain}`);
 }

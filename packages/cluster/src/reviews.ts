@@ -1,7 +1,8 @@
 import { dig } from "@rolegraph/manifests";
 import { isUrlRequest, type Identity, type Request } from "@rolegraph/rbac";
 import type { ApiClient } from "./client.ts";
-import { listAt, textAt } from "./listing.ts";
+import { ClusterError } from "./errors.ts";
+import { hasStatus, listAt, textAt } from "./listing.ts";
 
 export interface Review {
   readonly allowed: boolean;
@@ -12,7 +13,16 @@ export interface Review {
 
 /** Who the API server takes the kubeconfig's user for. */
 export async function whoAmI(client: ApiClient): Promise<Identity> {
-  const review = await client.review("self", { apiVersion: "authentication.k8s.io/v1", kind: "SelfSubjectReview" });
+  const review = await client
+    .review("self", { apiVersion: "authentication.k8s.io/v1", kind: "SelfSubjectReview" })
+    .catch((error: unknown) => {
+      if (!hasStatus(error, 404)) throw error;
+      throw new ClusterError(
+        "This API server cannot say who you are: that takes Kubernetes 1.28.",
+        "Name the user yourself; on the command line, with --as.",
+        error.status,
+      );
+    });
   const user = dig(review, "status", "userInfo");
   return { user: textAt(user, "username"), groups: listAt(user, "groups").map(String) };
 }
