@@ -1,286 +1,125 @@
-import {
-  closest,
-  formatRef,
-  formatSource,
-  keyOf,
-  listed,
-  RBAC_GROUP,
-  refOf,
-  type Declared,
-  type ObjectRef,
-  type Problem,
-  type Severity,
-} from "@rolegraph/rbac";
+import { RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
+import { needsParameters, refused, removedVersion, unknownField } from "./collect/complaints.ts";
+import type { Inventory } from "./collect/inventory.ts";
+import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.ts";
+import { refOfRaw, typeOf, within, type Json, type ObjectType, type Site } from "./collect/site.ts";
+import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/strays.ts";
 import { LIMITS } from "./limits.ts";
-import { Fields, formatPath, Refusal, type UnknownField } from "./objects/fields.ts";
+import { Fields, Refusal } from "./objects/fields.ts";
 import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
 import { instantiate } from "./objects/openshift-template.ts";
 import type { ObjectReader, Part } from "./objects/reading.ts";
-import { dig, isRecord, type Place } from "./text/document.ts";
+import { isRecord, type Path } from "./text/document.ts";
 
-type Json = Readonly<Record<string, unknown>>;
-
-/** A value's place, and what the list or template around it says about it. */
-interface Site {
-  readonly file: string;
-  readonly place: Place;
-  readonly depth: number;
-  readonly implied?: { readonly apiVersion: string; readonly kind: string };
-  readonly template?: { readonly name: string; readonly unset: readonly string[] };
-}
-
-const KUSTOMIZE = "Give the built result instead: kustomize build DIRECTORY";
-const RBAC_FIELDS = ["roleRef", "subjects", "aggregationRule"];
-const TOP_FIELDS = ["apiVersion", "kind", "metadata"];
-
-/** Gathers what the documents of all files hold, and what is wrong with them. */
+/** Walks documents, lists and templates, and hands each object to the reader of its kind. */
 export class Collector {
-  readonly problems: Problem[] = [];
-  readonly read = new Map<string, number>();
-  readonly ignored = new Map<string, number>();
   /** Grows whenever a value turns out to be of a kind that is read. */
   relevant = 0;
-  private readonly byKey = new Map<string, Part>();
+  private readonly inventory: Inventory;
   private readonly defaultNamespace: string;
 
-  constructor(defaultNamespace: string) {
+  constructor(inventory: Inventory, defaultNamespace: string) {
+    this.inventory = inventory;
     this.defaultNamespace = defaultNamespace;
-  }
-
-  parts(): Iterable<Part> {
-    return this.byKey.values();
   }
 
   add(value: unknown, site: Site): void {
     if (site.depth > LIMITS.nesting) {
-      this.report(site, "limit", "error", `Lists nest deeper than the limit of ${LIMITS.nesting} levels.`);
+      const message = `Lists nest deeper than the limit of ${LIMITS.nesting} levels.`;
+      this.inventory.report(site, { code: "limit", severity: "error", message });
     } else if (Array.isArray(value)) {
-      const [first] = value as unknown[];
-      if (dig(first, "op") && dig(first, "path"))
-        this.report(site, "kustomize", "error", `This is a JSON patch. ${KUSTOMIZE}`);
-      else if (dig(first, "verbs") && !dig(first, "kind")) this.reportFragment(site);
-      else this.addItems(value, site, site.place);
+      const complaint = asJsonPatch(value) ?? asBareRules(value);
+      if (complaint) this.inventory.report(site, complaint);
+      else this.addItems(value, { ...site, implied: undefined });
     } else if (isRecord(value)) this.addObject(value, site);
   }
 
-  private addItems(items: readonly unknown[], site: Site, list: Place, implied?: Site["implied"]): void {
-    items.forEach((item, index) => this.add(item, { ...site, place: list.at(index), depth: site.depth + 1, implied }));
+  private addItems(items: readonly unknown[], list: Site): void {
+    items.forEach((item, index) => this.add(item, { ...list, place: list.place.at(index), depth: list.depth + 1 }));
   }
 
   private addObject(object: Json, site: Site): void {
-    const kind = textOf(object.kind) || (site.implied?.kind ?? "");
-    const apiVersion = textOf(object.apiVersion) || (site.implied?.apiVersion ?? "");
-    const slash = apiVersion.indexOf("/");
-    const [group, version] = [apiVersion.slice(0, Math.max(slash, 0)), apiVersion.slice(slash + 1)];
+    const type = typeOf(object, site);
+    const { apiVersion, group, kind } = type;
+    // Without this, a group that lost its "/v1" would pass for a version of the core group.
+    const reader = group !== "" || apiVersion === "v1" ? readerOf(group, kind) : undefined;
+    const isTemplate = kind === "Template" && (group === "template.openshift.io" || apiVersion === "v1");
 
     if ((kind === "" || kind.endsWith("List")) && (Array.isArray(object.items) || object.items === null)) {
-      const items = (object.items ?? []) as unknown[];
-      this.addItems(items, site, site.place.at("items"), { apiVersion, kind: kind.slice(0, -"List".length) });
-    } else if (kind === "Template" && (group === "template.openshift.io" || apiVersion === "v1")) {
-      this.guard(object, kind, site, () => this.addTemplate(object, site));
-    } else if (
-      group === "kustomize.config.k8s.io" ||
-      (kind === "" && /(^|[/\\])kustomization\.ya?ml$/.test(site.file))
-    ) {
-      const message = `A kustomization is not followed: its namespace, prefixes, labels and patches are missing here. ${KUSTOMIZE}`;
-      this.report(site, "kustomize", "warning", message);
-    } else {
-      const reader = apiVersion === "" ? undefined : readerOf(group, kind);
-      if (reader) this.guard(object, kind, site, () => this.readWith(reader, object, { group, version, kind }, site));
-      else this.ignore(object, { apiVersion, group, kind }, site);
-    }
+      const implied = { apiVersion, kind: kind.slice(0, -"List".length) };
+      this.addItems((object.items ?? []) as unknown[], { ...within(site, ["items"]), implied });
+    } else if (isTemplate && !site.template) {
+      this.guard(object, kind, site, (ref) => this.addTemplate(object, ref, site));
+    } else if (reader) {
+      this.guard(object, kind, site, (ref) => this.read(reader, object, type, ref, site));
+    } else this.addOther(object, type, site);
   }
 
-  private addTemplate(template: Json, site: Site): void {
-    const name = `Template ${textOf(dig(template, "metadata", "name"))}`;
-    const list = site.place.at("objects");
+  private addTemplate(template: Json, { name }: ObjectRef, site: Site): void {
     instantiate(new Fields(template)).forEach(({ object, unset }, index) => {
-      this.add(object, { file: site.file, place: list.at(index), depth: site.depth + 1, template: { name, unset } });
+      const place = site.place.at("objects", index);
+      this.add(object, {
+        file: site.file,
+        place,
+        depth: site.depth + 1,
+        template: { name: `Template ${name}`, unset },
+      });
     });
   }
 
-  private readWith(
-    reader: ObjectReader,
-    object: Json,
-    type: { group: string; version: string; kind: string },
-    site: Site,
-  ): void {
+  private read(reader: ObjectReader, object: Json, type: ObjectType, ref: ObjectRef, site: Site): void {
     const { group, version, kind } = type;
-    const isRbac = RBAC_KINDS.includes(kind);
     if (group === RBAC_GROUP && !["v1", "v1beta1", "v1alpha1"].includes(version)) {
       throw new Refusal(["apiVersion"], `must be ${RBAC_GROUP}/v1`);
     }
-    if (isRbac && site.template?.unset.length) {
-      const names = listed(site.template.unset);
-      throw new Refusal([], `it needs a value for ${names}. Use: oc process --local -f FILE -p NAME=VALUE -o yaml`);
-    }
-    if (isPatch(object, isRbac)) {
-      this.report(
-        site,
-        "kustomize",
-        isRbac ? "error" : "note",
-        `This is a kustomize patch, not a whole object. ${KUSTOMIZE}`,
-      );
-      return;
-    }
+    // An unset parameter in a part that is not read, such as a generated password, does no harm.
+    const demandParameters = (used: unknown): void => {
+      const names = site.template?.unset.filter((name) => JSON.stringify(used).includes(`{${name}}`));
+      if (names?.length) throw needsParameters(names);
+    };
+    demandParameters(RBAC_KINDS.includes(kind) ? object : ref);
+    const patch = asMergePatch(object, type);
+    if (patch) return this.inventory.report(site, patch);
+
     const fields = new Fields(object);
-    const sourceAt = (path: readonly (string | number)[]) => ({ file: site.file, line: site.place.at(...path).line });
+    const sourceAt = (path: Path) => ({ file: site.file, line: site.place.at(...path).line });
     let parts: Part[];
     try {
       parts = reader(fields, { kind, version, defaultNamespace: this.defaultNamespace, live: false, sourceAt });
     } finally {
       // A misspelt field is often the reason for a refusal, so it is reported either way.
-      for (const field of fields.unknown) this.reportUnknown(field, this.refOfRaw(object, kind), site);
+      for (const field of fields.unknown) this.inventory.report(within(site, field.path), unknownField(field, ref));
     }
-    for (const part of parts) this.keep(part, site);
-    tally(this.read, kind);
-
-    if (group === RBAC_GROUP && version !== "v1") {
-      const message = `${RBAC_GROUP}/${version} is not served since Kubernetes 1.22. It was analysed as v1, which is what to write.`;
-      this.report(
-        { ...site, place: site.place.at("apiVersion") },
-        "removed-api-version",
-        "error",
-        message,
-        this.refOfRaw(object, kind),
-      );
-    } else if (isRbac && group === "" && !site.template) {
-      const message = `Only OpenShift 3 serves ${kind} under apiVersion ${version}, and it was analysed as OpenShift's. Kubernetes needs ${RBAC_GROUP}/v1.`;
-      this.report(
-        { ...site, place: site.place.at("apiVersion") },
-        "removed-api-version",
-        "error",
-        message,
-        this.refOfRaw(object, kind),
-      );
+    demandParameters(parts);
+    const derivedFrom = site.template?.name;
+    for (const part of parts) {
+      this.inventory.keep(derivedFrom && "rbac" in part ? { rbac: { ...part.rbac, derivedFrom } } : part, site);
     }
+    this.inventory.count("read", kind);
+    const removed = removedVersion(type, site, ref);
+    if (removed) this.inventory.report(within(site, ["apiVersion"]), removed);
   }
 
-  private guard(object: Json, kind: string, site: Site, work: () => void): void {
+  private addOther(object: Json, type: ObjectType, site: Site): void {
+    const mistyped = asMistypedRbac(type);
+    if (mistyped) {
+      return this.guard(object, mistyped.kind, site, () => {
+        throw mistyped.refusal;
+      });
+    }
+    const complaint = asKustomization(type, site.file) ?? asMisplacedRbac(object, type);
+    if (complaint) this.inventory.report(site, complaint);
+    else this.inventory.count("ignored", type.kind.slice(0, 63) || "not Kubernetes");
+  }
+
+  private guard(object: Json, kind: string, site: Site, work: (ref: ObjectRef) => void): void {
     this.relevant++;
+    const ref = refOfRaw(object, kind, this.defaultNamespace);
     try {
-      work();
+      work(ref);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const ref = this.refOfRaw(object, kind);
-      const message = `${formatRef(ref)} was left out: ${error.message}.`;
-      this.report({ ...site, place: site.place.at(...error.path) }, "invalid-object", "error", message, ref);
+      this.inventory.report(within(site, error.path), refused(error, ref));
     }
   }
-
-  private keep(given: Part, site: Site): void {
-    if ("resource" in given) {
-      this.byKey.set(`${given.resource.group}/${given.resource.name}`, given);
-      return;
-    }
-    const part =
-      site.template && "rbac" in given ? { rbac: { ...given.rbac, derivedFrom: site.template.name } } : given;
-    const object = objectOf(part);
-    const key = keyOf(object);
-    const earlier = this.byKey.get(key);
-    this.byKey.set(key, part);
-    if (!earlier || !("rbac" in earlier) || contentOf(earlier.rbac) === contentOf(object)) return;
-    const where = earlier.rbac.source ? formatSource(earlier.rbac.source) : "an earlier place";
-    const message = `${formatRef(object)} is also defined at ${where}, with other content. This one replaces it.`;
-    this.report(site, "duplicate-object", "warning", message, refOf(object));
-  }
-
-  private ignore(
-    object: Json,
-    { apiVersion, group, kind }: { apiVersion: string; group: string; kind: string },
-    site: Site,
-  ): void {
-    const meant = RBAC_KINDS.includes(kind) ? kind : closest(kind, RBAC_KINDS);
-    const rbacShaped =
-      RBAC_FIELDS.some((key) => key in object) ||
-      (Array.isArray(object.rules) && Boolean(dig(object.rules[0], "verbs")));
-    const wrongGroup =
-      apiVersion === "" ||
-      group === "" ||
-      group.startsWith("rbac.authorization") ||
-      Boolean(closest(group, [RBAC_GROUP]));
-    if (group === RBAC_GROUP || (meant && wrongGroup)) {
-      this.guard(object, kind || "Object", site, () => {
-        if (meant === kind) throw new Refusal(["apiVersion"], `must be ${RBAC_GROUP}/v1`);
-        throw new Refusal(["kind"], `must be ${meant ?? listed(RBAC_KINDS, 4, "or")}`);
-      });
-    } else if (kind === "" && rbacShaped) this.reportFragment(site);
-    else if (
-      kind === "" &&
-      Object.values(object).some((value) => RBAC_KINDS.includes(textOf(dig(value, "kind"))) && dig(value, "metadata"))
-    ) {
-      this.report(site, "invalid-object", "error", "An RBAC object is indented under a key here, so it was left out.");
-    } else tally(this.ignored, kind === "" ? "not Kubernetes" : kind.slice(0, 63));
-  }
-
-  private reportFragment(site: Site): void {
-    this.relevant++;
-    const message = `This looks like part of an RBAC object but has no ${listed(TOP_FIELDS, 3, "or")} of its own, so it was left out.`;
-    this.report(site, "invalid-object", "error", message);
-  }
-
-  private reportUnknown({ path, isNull, known }: UnknownField, object: ObjectRef, site: Site): void {
-    const meant = closest(String(path.at(-1)), known);
-    const effect = isNull
-      ? "It is null, so kubectl apply lets it pass; kubectl create refuses it."
-      : "kubectl apply refuses the object. kubectl auth reconcile drops the field, and so does this analysis.";
-    const message = `${formatPath(path)} is not a field of a ${object.kind}${meant ? `; did you mean ${meant}?` : "."} ${effect}`;
-    this.report(
-      { ...site, place: site.place.at(...path) },
-      "unknown-field",
-      isNull ? "note" : "error",
-      message,
-      object,
-    );
-  }
-
-  private refOfRaw(object: Json, kind: string): ObjectRef {
-    const name = textOf(dig(object, "metadata", "name")) || "(unnamed)";
-    const clusterScoped = /^(Cluster(?!ServiceVersion)|Namespace$|CustomResourceDefinition$|Template$)/.test(kind);
-    const namespace = textOf(dig(object, "metadata", "namespace")) || this.defaultNamespace;
-    return clusterScoped ? { kind, name } : { kind, name, namespace };
-  }
-
-  private report({ file, place }: Site, code: string, severity: Severity, message: string, object?: ObjectRef): void {
-    this.problems.push({ code, severity, message, source: { file, line: place.line }, object });
-  }
-}
-
-function textOf(value: unknown): string {
-  return typeof value === "string" ? value : "";
-}
-
-function tally(counts: Map<string, number>, kind: string): void {
-  counts.set(kind, (counts.get(kind) ?? 0) + 1);
-}
-
-function objectOf(part: Exclude<Part, { resource: unknown }>): ObjectRef & Declared {
-  return "rbac" in part
-    ? part.rbac
-    : "account" in part
-      ? part.account
-      : "namespace" in part
-        ? part.namespace
-        : part.workload;
-}
-
-function contentOf(object: ObjectRef): string {
-  return JSON.stringify({ ...object, source: undefined, ruleLines: undefined });
-}
-
-/** A strategic merge patch has a `$patch` directive, or is a workload or CRD that lacks what every real one has. */
-function isPatch(object: Json, isRbac: boolean): boolean {
-  if ("$patch" in object) return true;
-  if (isRbac)
-    return [object.rules, object.subjects].some(
-      (list) => Array.isArray(list) && list.some((item) => dig(item, "$patch")),
-    );
-  if (object.kind === "CustomResourceDefinition") return !dig(object, "spec", "names");
-  const containers = dig(object, "spec", "template", "spec", "containers");
-  return (
-    object.kind === "Deployment" &&
-    Array.isArray(containers) &&
-    !containers.some((each) => dig(each, "image")) &&
-    !dig(object, "spec", "selector")
-  );
 }

@@ -7,7 +7,7 @@ export const LIMITS = {
   /** All text in the browser together, and what a link inflates to. */
   browserBytes: 64 * MIB,
   nesting: 100,
-  /** The values that YAML aliases may add to one document. */
+  /** The values that YAML aliases may add to one document. Long text counts as several. */
   aliasedValues: 1_000_000,
 } as const;
 

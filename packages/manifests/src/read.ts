@@ -1,6 +1,8 @@
 import { compareText, overlay, type Problem, type Snapshot } from "@rolegraph/rbac";
+import { Inventory } from "./collect/inventory.ts";
 import { Collector } from "./collector.ts";
 import { CURRENT_DEFAULTS } from "./defaults.ts";
+import { LIMITS } from "./limits.ts";
 import { snapshotOf } from "./objects/reading.ts";
 import { isSnapshotFile, parseSnapshotFile, SnapshotError, type SnapshotFile } from "./snapshot-file.ts";
 import type { Remark } from "./text/document.ts";
@@ -31,13 +33,23 @@ export interface Manifests {
  * @example readManifests([{ name: "rbac.yaml", text }], "default").objects.roles
  */
 export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = "default"): Manifests {
-  const collector = new Collector(defaultNamespace);
+  const inventory = new Inventory();
+  const collector = new Collector(inventory, defaultNamespace);
+  // Shared, since many small documents that each stay under the limit would otherwise add up to hours of work.
+  let aliasAllowance: number = LIMITS.aliasedValues;
   let base: SnapshotFile | undefined;
 
   for (const { name: file, text } of files) {
     const report = ({ line, ...remark }: Remark): void =>
-      void collector.problems.push({ ...remark, source: { file, line } });
-    for (const { value, place, remarks } of documentsOf(text, report)) {
+      void inventory.problems.push({ ...remark, source: { file, line } });
+    aliasAllowance += text.length;
+    for (const { value, place, remarks, aliased = 0 } of documentsOf(text, report)) {
+      if (aliased > aliasAllowance) {
+        const message = "This document was left out: with those before it, its aliases expand beyond the limit.";
+        report({ code: "limit", severity: "error", message, line: place.line });
+        continue;
+      }
+      aliasAllowance -= aliased;
       if (isSnapshotFile(value)) {
         try {
           if (base) throw new SnapshotError("Another snapshot came before it, and only one can be the base.");
@@ -59,8 +71,8 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
       for (const remark of remarks) if (matters || remark.severity === "error") report(remark);
     }
   }
-  const objects = { ...snapshotOf(collector.parts()), problems: collector.problems };
-  return { objects, base, read: counts(collector.read), ignored: counts(collector.ignored) };
+  const objects = { ...snapshotOf(inventory.parts()), problems: inventory.problems };
+  return { objects, base, read: counts(inventory.read), ignored: counts(inventory.ignored) };
 }
 
 function counts(byKind: ReadonlyMap<string, number>): KindCount[] {

@@ -1,5 +1,5 @@
 import { isRole, RBAC_GROUP, type RbacObject, type Subject } from "@rolegraph/rbac";
-import { dump } from "js-yaml";
+import { dump, SCALAR_STYLE, visit, type Document } from "js-yaml";
 import { AUTOUPDATE_ANNOTATION, IGNORE_ANNOTATION } from "./objects/metadata.ts";
 
 /** The object as a manifest that kubectl takes. */
@@ -25,9 +25,28 @@ export function manifestOf(object: RbacObject): Record<string, unknown> {
   return { ...head, aggregationRule: { clusterRoleSelectors: object.selectors }, rules };
 }
 
+/** What the reader takes for damage from a web page, and would mend in a name that really holds it. */
+const TYPOGRAPHY = /[\u00AB\u2000-\u200B\u2018-\u201E\u202F\u3000]/g;
+
+function quoteTypography(documents: Document[]): void {
+  visit(documents, (node) => {
+    if (node.kind !== "scalar") return;
+    // The lines of a block scalar would be open to the same mending.
+    if (node.value.includes("\n") || node.value.search(TYPOGRAPHY) >= 0) node.style = SCALAR_STYLE.DOUBLE_QUOTED;
+  });
+}
+
 /** Block YAML down to `flowLevel`, and one line a value below it. Text that YAML 1.1 would misread is quoted. */
 export function toYaml(value: unknown, flowLevel = -1): string {
-  return dump(value, { skipInvalid: true, noRefs: true, lineWidth: -1, quoteStyle: "double", flowLevel });
+  const text = dump(value, {
+    skipInvalid: true,
+    noRefs: true,
+    lineWidth: -1,
+    quoteStyle: "double",
+    flowLevel,
+    transform: quoteTypography,
+  });
+  return text.replace(TYPOGRAPHY, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 export function objectsToYaml(objects: readonly RbacObject[]): string {

@@ -1,18 +1,19 @@
 import { labelValue, STANDARD_VERBS, type ApiResource, type Workload } from "@rolegraph/rbac";
 import type { Fields } from "./fields.ts";
-import { readName, readNamespace } from "./metadata.ts";
+import { readMarks, readName, readNamespace } from "./metadata.ts";
 import { dnsLabel, dnsSubdomain } from "./names.ts";
 import type { ObjectReader } from "./reading.ts";
 
 export const readServiceAccount: ObjectReader = (object, reading) => {
   const metadata = object.child("metadata");
   const [name, namespace] = [readName(metadata, reading, dnsSubdomain), readNamespace(metadata, reading)];
+  readMarks(metadata, reading);
   return [{ account: { kind: "ServiceAccount", name, namespace, source: reading.sourceAt([]) } }];
 };
 
 export const readNamespaceObject: ObjectReader = (object, reading) => {
   const metadata = object.child("metadata");
-  const podSecurity = labelValue(metadata.stringMap("labels"), "pod-security.kubernetes.io/enforce");
+  const podSecurity = labelValue(readMarks(metadata, reading).labels, "pod-security.kubernetes.io/enforce");
   const name = readName(metadata, reading, dnsLabel);
   return [{ namespace: { kind: "Namespace", name, podSecurity, source: reading.sourceAt([]) } }];
 };

@@ -1,5 +1,6 @@
 import { labelValue, type Labels, type RbacMetadata } from "@rolegraph/rbac";
 import { dig, isRecord } from "../text/document.ts";
+import { checkBookkeeping } from "./bookkeeping.ts";
 import type { Fields } from "./fields.ts";
 import { dnsLabel, labelKey, labelValueRule, pathSegment, type NameRule } from "./names.ts";
 import { validate, type Reading } from "./reading.ts";
@@ -16,17 +17,16 @@ const METADATA_FIELDS = [
 ];
 
 export function readName(metadata: Fields, reading: Reading, rule: NameRule): string {
-  const name = metadata.string("name");
+  const [name, prefix] = [metadata.string("name"), metadata.string("generateName")];
+  // A prefix may end in a dash, which a name may not.
+  if (prefix !== "") validate(reading, rule, prefix.replace(/-$/, "x"), metadata, "generateName");
   if (name !== "") {
     validate(reading, rule, name, metadata, "name");
     return name;
   }
-  const prefix = metadata.string("generateName");
   if (prefix === "") metadata.refuse("name", "is required");
   // The line stands in for the server's random suffix, and keeps two such objects apart.
-  const generated = `${prefix}generated-${reading.sourceAt(metadata.path)?.line ?? 0}`;
-  validate(reading, rule, `${prefix}x`, metadata, "generateName");
-  return generated;
+  return `${prefix}generated-${reading.sourceAt(metadata.path)?.line ?? 0}`;
 }
 
 export function readNamespace(metadata: Fields, reading: Reading): string {
@@ -53,8 +53,7 @@ export function readRbacMetadata(
   const metadata = object.child("metadata").only(METADATA_FIELDS);
   const name = readName(metadata, reading, pathSegment);
   const namespace = reading.kind.startsWith("Cluster") ? undefined : readNamespace(metadata, reading);
-  const labels = readLabels(metadata, "labels", reading);
-  const annotations = readAnnotations(metadata, reading);
+  const { labels, annotations } = readMarks(metadata, reading);
   return {
     name,
     namespace,
@@ -67,6 +66,12 @@ export function readRbacMetadata(
       ?.split(/[\s,]+/)
       .filter(Boolean),
   };
+}
+
+/** Labels and annotations, once the rest of the metadata that every kind shares has been checked. */
+export function readMarks(metadata: Fields, reading: Reading): { labels?: Labels; annotations?: Labels } {
+  checkBookkeeping(metadata, reading);
+  return { labels: readLabels(metadata, "labels", reading), annotations: readAnnotations(metadata, reading) };
 }
 
 function readAnnotations(metadata: Fields, reading: Reading): Labels | undefined {

@@ -3,7 +3,7 @@ import { dig, isRecord } from "../text/document.ts";
 import { Refusal, type Fields } from "./fields.ts";
 
 const PARAMETER = /\$\{\{(\w+)\}\}|\$\{(\w+)\}/g;
-const MAX_EXPANSION = 1_000_000;
+const MAX_EXPANSION = 10_000_000;
 
 export interface Instance {
   readonly object: unknown;
@@ -18,6 +18,7 @@ export function instantiate(template: Fields): Instance[] {
     const needsInput = parameter.raw.required === true || parameter.has("generate");
     values.set(parameter.string("name"), parameter.string("value") || (needsInput ? undefined : ""));
   }
+  const total = { added: 0 };
   return template.children("objects").map(({ raw }) => {
     const unset = new Set<string>();
     const metadata = isRecord(raw.metadata) ? raw.metadata : {};
@@ -27,7 +28,7 @@ export function instantiate(template: Fields): Instance[] {
     // A namespace that is not a parameter is dropped: a template is made for any project.
     const given = dig(metadata, "namespace");
     const namespace = typeof given === "string" && given.includes("${") ? given : undefined;
-    const object = substitute({ ...raw, metadata: { ...metadata, labels, namespace } }, { values, unset, added: 0 }, 0);
+    const object = substitute({ ...raw, metadata: { ...metadata, labels, namespace } }, { values, unset, total }, 0);
     return { object, unset: [...unset] };
   });
 }
@@ -39,7 +40,7 @@ function asRecord(value: unknown): Readonly<Record<string, unknown>> {
 interface Substitution {
   readonly values: ReadonlyMap<string, string | undefined>;
   readonly unset: Set<string>;
-  added: number;
+  readonly total: { added: number };
 }
 
 function substitute(value: unknown, state: Substitution, depth: number): unknown {
@@ -60,9 +61,8 @@ function substituteText(text: string, state: Substitution): unknown {
     const name = typed ?? plain ?? "";
     const value = state.values.get(name);
     if (value === undefined && state.values.has(name)) state.unset.add(name);
-    state.added += value?.length ?? 0;
-    if (state.added > MAX_EXPANSION)
-      throw new Refusal(["parameters"], "add more than a million characters to one object");
+    state.total.added += value?.length ?? 0;
+    if (state.total.added > MAX_EXPANSION) throw new Refusal(["parameters"], "add more than ten million characters");
     return value ?? whole;
   });
   if (result === text || !/^\$\{\{\w+\}\}$/.test(text)) return result;

@@ -19,6 +19,8 @@ export class Place {
   readonly entry: Entry;
   private readonly outline: Outline;
   private children?: ReadonlyMap<string | number, Entry>;
+  /** Kept, or the place of each rule of a role would cost a walk over all of them. */
+  private visited?: Map<string, Place>;
 
   constructor(outline: Outline, entry: Entry) {
     this.outline = outline;
@@ -34,7 +36,11 @@ export class Place {
     if (key === undefined) return this;
     this.children ??= this.outline.entries(this.entry.node);
     const child = this.children.get(key);
-    return child ? new Place(this.outline, child).at(...rest) : this;
+    if (!child) return this;
+    if (typeof key === "number") return new Place(this.outline, child).at(...rest);
+    const place = this.visited?.get(key) ?? new Place(this.outline, child);
+    (this.visited ??= new Map()).set(key, place);
+    return place.at(...rest);
   }
 }
 
@@ -51,6 +57,8 @@ export interface Document {
   readonly place: Place;
   /** Worth reporting only if the document turns out to matter. */
   readonly remarks: readonly Remark[];
+  /** The values that its aliases add. */
+  readonly aliased?: number;
 }
 
 /** Turns offsets into line numbers, counting from `firstLine`. */

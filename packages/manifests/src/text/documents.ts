@@ -12,6 +12,11 @@ const HELM: Omit<Remark, "line"> = {
   severity: "error",
   message: "This is an unrendered Helm template. Render it first: helm template RELEASE CHART",
 };
+const ZERO_WIDTH: Omit<Remark, "line"> = {
+  code: "zero-width-space",
+  severity: "note",
+  message: "Zero-width spaces were dropped, the first on this line. kubectl takes them as part of the text.",
+};
 const DESCRIBE: Omit<Remark, "line"> = {
   code: "kubectl-output",
   severity: "error",
@@ -23,8 +28,14 @@ const DESCRIBE: Omit<Remark, "line"> = {
 /** Every YAML or JSON document in the text. A broken one is reported and does not stop the others. */
 export function* documentsOf(raw: string, report: (remark: Remark) => void): Generator<Document> {
   const normal = normalize(raw);
-  const json = jsonDocuments(normal, 1);
+  // Valid JSON is taken as it is: there, an invisible character is part of a name.
+  const intact =
+    normal === raw ? undefined : jsonDocuments(raw.replace(/^\uFEFF/, "").replace(/\r{1,2}\n|\r/g, "\n"), 1);
+  const json = intact ?? jsonDocuments(normal, 1);
   if (json) return yield* json;
+
+  const invisible = raw.indexOf("\u200B");
+  if (invisible >= 0) report({ ...ZERO_WIDTH, line: normalize(raw.slice(0, invisible)).split("\n").length });
 
   let sawTemplate = false;
   const once = (remark: Remark): void => {

@@ -11,7 +11,7 @@ const SEPARATOR = /^(?:---|\.\.\.)(?:[ \t]|$)/;
 const FENCE = /^(?:```|~~~)/;
 const HELM_SECTION = /^(?:HOOKS|MANIFEST|USER-SUPPLIED VALUES|COMPUTED VALUES):\s*$/;
 const PROMPT =
-  /^(?:\(\S+\) )?(?:[$%❯➜](?: |$)|PS [^>]*>|[A-Z]:\\[^>]*>|\[?[\w.-]+@[\w.-]+[^#$%]*[#$%](?: |$)|\w*sh-[\d.]+[#$](?: |$))/;
+  /^(?:\(\S+\) )?(?:[$%❯➜](?: |$)|PS [^>]*>|[A-Z]:\\[^>]*>|\[?[\w.-]+@[\w.-][^#$%]*[#$%](?: |$)|\w*sh-[\d.]+[#$](?: |$))/;
 const COMMAND = /^(?:# cat .*<<|(?:sudo )?(?:kubectl|oc|helm|kustomize|cat|tee|k) )/;
 const HEREDOC = /<<-?\s*['"\\]?(\w+)/;
 const QUOTE_MARK = /^(?:heredoc|pipe heredoc)?>(?: |$)/;
@@ -26,8 +26,14 @@ export function segmentsOf(text: string, report: (remark: Remark) => void): Segm
   const segments: Segment[] = [];
   let open: { segment: Segment; indent: number } | undefined;
   let heredocEnd: string | undefined;
+  let sawHelmSection = false;
   let inHelmNotes = false;
   let lastSkipped = -2;
+
+  const skip = (index: number, message: string): void => {
+    if (lastSkipped < segments.length) report({ code: "skipped-text", severity: "note", message, line: index + 1 });
+    lastSkipped = segments.length;
+  };
 
   for (let index = 0; index < lines.length; index++) {
     let line = lines[index] ?? "";
@@ -38,7 +44,11 @@ export function segmentsOf(text: string, report: (remark: Remark) => void): Segm
       continue;
     }
     const content = line.slice(indent);
-    if (inHelmNotes && !(indent === 0 && (PROMPT.test(content) || content.startsWith("NAME: ")))) continue;
+    if (inHelmNotes && !(indent === 0 && (PROMPT.test(content) || content.startsWith("NAME: ")))) {
+      if (OBJECT_START.test(content))
+        skip(index, "This is in the NOTES of Helm's output, which Helm does not apply, and was skipped.");
+      continue;
+    }
     inHelmNotes = false;
 
     if (SEPARATOR.test(content)) {
@@ -52,21 +62,14 @@ export function segmentsOf(text: string, report: (remark: Remark) => void): Segm
       heredocEnd = HEREDOC.exec(content)?.[1];
       open = undefined;
     } else if (FENCE.test(content) || HELM_SECTION.test(content) || content.trimEnd() === "NOTES:") {
-      inHelmNotes = content.startsWith("NOTES");
+      inHelmNotes = sawHelmSection && content.startsWith("NOTES");
+      sawHelmSection ||= HELM_SECTION.test(content);
       open = undefined;
     } else if (content === "" || content.startsWith("#") || /^%(?:YAML|TAG) /.test(content)) {
       open?.segment.lines.push(content);
     } else if (open ? endsDocument(lines, index, open.segment) : isTitle(lines, index)) {
       open = undefined;
-      if (lastSkipped < segments.length) {
-        report({
-          code: "skipped-text",
-          severity: "note",
-          message: "This text is not a manifest and was skipped.",
-          line: index + 1,
-        });
-      }
-      lastSkipped = segments.length;
+      skip(index, "This text is not a manifest and was skipped.");
     } else if (open) {
       // A line left of the first one shows that the block was not indented as a whole, only its first line.
       if (indent < open.indent) open.indent = indent;
@@ -79,12 +82,14 @@ export function segmentsOf(text: string, report: (remark: Remark) => void): Segm
   return segments;
 }
 
+/** In quotes or between two letters such a space carries no structure, and may be part of a user's name. */
+const TEXT_OR_ODD_SPACE =
+  /"(?:[^"\\\n]|\\.){0,256}"|\p{L}[\u00A0\u2000-\u200A\u202F\u3000](?=\p{L})|[\u00A0\u2000-\u200A\u202F\u3000]/gu;
+
 /** Undoes what web pages and word processors do to the spaces and dashes that carry YAML's structure. */
 function mendTypography(text: string): string {
   return text
-    .replace(/"(?:[^"\\\n]|\\.){0,256}"|[\u00A0\u2000-\u200A\u202F\u3000]/g, (found) =>
-      found.length > 1 ? found : " ",
-    )
+    .replace(TEXT_OR_ODD_SPACE, (found) => (found.length > 1 ? found : " "))
     .replace(/^([ \t]*)[–—](?=[ \t])/gm, "$1-")
     .replace(/^(?:—-?|–-|–—|—–)[ \t]*$/gm, "---");
 }

@@ -16,7 +16,7 @@ export function resolvePlain(text: string): string | number | boolean | null {
   if (text.charCodeAt(0) > 57) return text;
   const digits = text.replaceAll("_", "");
   if (!NUMBER.test(digits)) return text;
-  const value = Number(digits.replace(/^[-+]/, ""));
+  const value = Number(digits.replace(/^[-+]/, "").replace(/^0(?=[0-7]+$)/, "0o"));
   if (value === Infinity) return text;
   return digits.startsWith("-") ? -value : value;
 }

@@ -17,6 +17,9 @@ export class ValueError extends Error {
   }
 }
 
+/** An alias of a long text costs memory as soon as the snapshot is written out. */
+const CHARACTERS_PER_VALUE = 64;
+
 const CURLY = /^[“”„‘’‚«]([^“”]*)[“”‘’»"']$/;
 
 /** The documents in parsed YAML, read the way kubectl reads them. */
@@ -25,7 +28,7 @@ export function buildDocuments(outline: YamlOutline): Document[] {
   for (let node = 0; node < outline.events.length;) {
     const builder = new Builder(outline, node + 1);
     const place = new Place(outline, { node: node + 1, offset: outline.offsetOf(node + 1) });
-    documents.push({ value: builder.value(), place, remarks: builder.remarks });
+    documents.push({ value: builder.value(), place, remarks: builder.remarks, aliased: builder.aliased });
     node = builder.next + 1;
   }
   return documents;
@@ -34,9 +37,11 @@ export function buildDocuments(outline: YamlOutline): Document[] {
 class Builder {
   readonly remarks: Remark[] = [];
   next: number;
+  aliased = 0;
   private readonly outline: YamlOutline;
   private readonly anchors = new Map<string, { value: unknown; size: number }>();
-  private aliased = 0;
+  private size = 0;
+  private sawCurly = false;
 
   constructor(outline: YamlOutline, first: number) {
     this.outline = outline;
@@ -50,14 +55,15 @@ class Builder {
     const anchor = event.anchorStart < 0 ? undefined : this.outline.text.slice(event.anchorStart, event.anchorEnd);
     if (event.type === EVENT_ID.ALIAS) return this.alias(anchor ?? "", node);
 
-    const before = this.aliased;
+    const before = this.size + this.aliased;
     const value =
       event.type === EVENT_ID.SCALAR
         ? this.scalar(event, node)
         : event.type === EVENT_ID.SEQUENCE
           ? this.sequence()
           : this.mapping();
-    if (anchor !== undefined) this.anchors.set(anchor, { value, size: this.next - node + this.aliased - before });
+    this.size += typeof value === "string" ? 1 + Math.floor(value.length / CHARACTERS_PER_VALUE) : 1;
+    if (anchor !== undefined) this.anchors.set(anchor, { value, size: this.size + this.aliased - before });
     return value;
   }
 
@@ -100,7 +106,8 @@ class Builder {
     }
     const quoted = text.charCodeAt(0) > 127 ? CURLY.exec(text)?.[1] : undefined;
     if (quoted === undefined) return resolvePlain(text);
-    if (!this.remarks.some(({ code }) => code === "curly-quotes")) {
+    if (!this.sawCurly) {
+      this.sawCurly = true;
       const message =
         "Curly quotes were read as straight ones. kubectl takes them as part of the text, so replace them.";
       this.remarks.push({ code: "curly-quotes", severity: "warning", message, line: this.lineOf(node) });
@@ -124,7 +131,8 @@ class Builder {
         throw new ValueError("a list or map stands where a key belongs", this.lineOf(node));
       const name = String(key);
       const value = this.value();
-      if (name === "<<") {
+      const event = this.outline.events[node];
+      if (name === "<<" && event?.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN) {
         for (const [each, inherited] of this.mergedEntries(value, node)) {
           (merged ??= new Set()).add(each);
           put(record, each, inherited);

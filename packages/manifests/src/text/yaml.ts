@@ -1,4 +1,4 @@
-import { parseEvents, YAMLException } from "js-yaml";
+import { EVENT_ID, getScalarValue, parseEvents, YAMLException } from "js-yaml";
 import { LIMITS } from "../limits.ts";
 import type { Document, Remark } from "./document.ts";
 import { YamlOutline } from "./yaml-outline.ts";
@@ -22,7 +22,7 @@ export function parseYaml(lines: readonly string[], firstLine: number): Parsed {
     ),
   );
   const valid = readings.filter((reading) => "documents" in reading);
-  const meanings = new Set(valid.map(({ documents }) => JSON.stringify(documents.map(({ value }) => value))));
+  const meanings = new Set(valid.map(({ outline }) => meaningOf(outline)));
   const line = firstLine + lines.findIndex((each) => /^[ -]*\t/.test(each));
   const [reading] = valid;
   if (!reading) return readings[0] ?? parsed;
@@ -34,6 +34,13 @@ export function parseYaml(lines: readonly string[], firstLine: number): Parsed {
   const remark: Remark = { code: "tabs", severity: "warning", message, line };
   const documents = reading.documents.map((document) => ({ ...document, remarks: [remark, ...document.remarks] }));
   return { ...reading, documents };
+}
+
+/** From the syntax, because the values may be far larger and deeper once aliases are followed. */
+function meaningOf({ text, events }: YamlOutline): string {
+  return JSON.stringify(
+    events.map((event) => (event.type === EVENT_ID.SCALAR ? getScalarValue(text, event) : event.type)),
+  );
 }
 
 function expandTabs(line: string, width: number): string {

@@ -1,0 +1,53 @@
+/** The wording of what is wrong with one object. */
+import { closest, formatRef, listed, RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
+import { formatPath, Refusal, type UnknownField } from "../objects/fields.ts";
+import { RBAC_KINDS } from "../objects/kinds.ts";
+import type { Complaint } from "./inventory.ts";
+import type { ObjectType, Site } from "./site.ts";
+
+export function refused({ message }: Refusal, object: ObjectRef): Complaint {
+  return {
+    code: "invalid-object",
+    severity: "error",
+    message: `${formatRef(object)} was left out: ${message}.`,
+    object,
+  };
+}
+
+export function needsParameters(names: readonly string[]): Refusal {
+  return new Refusal(
+    [],
+    `it needs a value for ${listed(names)}. Use: oc process --local -f FILE -p NAME=VALUE -o yaml`,
+  );
+}
+
+export function unknownField({ path, isNull, known }: UnknownField, object: ObjectRef): Complaint {
+  const meant = closest(String(path.at(-1)), known);
+  const guess = meant
+    ? `; did you mean ${meant}?`
+    : known.includes("matchLabels")
+      ? "; does it belong under matchLabels?"
+      : ".";
+  const effect = isNull
+    ? "It is null, so kubectl apply lets it pass; kubectl create refuses it."
+    : "kubectl apply refuses the object. kubectl auth reconcile drops the field, and so does this analysis.";
+  const message = `${formatPath(path)} is not a field of a ${object.kind}${guess} ${effect}`;
+  return { code: "unknown-field", severity: isNull ? "note" : "error", message, object };
+}
+
+export function removedVersion(
+  { group, version, kind }: ObjectType,
+  site: Site,
+  object: ObjectRef,
+): Complaint | undefined {
+  const removed = (message: string): Complaint => ({ code: "removed-api-version", severity: "error", message, object });
+  if (group === RBAC_GROUP && version !== "v1") {
+    return removed(
+      `${RBAC_GROUP}/${version} is not served since Kubernetes 1.22. It was analysed as v1, which is what to write.`,
+    );
+  }
+  if (group !== "" || !RBAC_KINDS.includes(kind) || site.template) return undefined;
+  return removed(
+    `Only OpenShift 3 serves ${kind} under apiVersion ${version}, and it was analysed as OpenShift's. Kubernetes needs ${RBAC_GROUP}/v1.`,
+  );
+}
