@@ -14,6 +14,7 @@ const STATIC = [
   "tsc -p scripts",
   "eslint --max-warnings 0 .",
   "knip",
+  "tsx scripts/generate-docs.ts --check",
 ];
 const TESTS = [
   `vitest run ${projects(hasControlPlane ? "unit command cluster" : "unit command")}`,

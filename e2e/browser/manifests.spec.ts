@@ -10,12 +10,12 @@ test("pasted manifests are analysed in the tab, sent nowhere and kept over a rel
   await paste(page, `${caseText("view-flows-into-edit.yaml")}${SECRET}---\nkind: Role\nrules: [\n}\n`);
   await expect(page.getByText("Read 2 objects")).toBeVisible();
   await expect(page.getByText("Ignored 1 of other kinds")).toBeVisible();
-  await expect(page.getByRole("list", { name: "Problems" })).toContainText(/pasted\.yaml:\d+.*left out/);
+  await expect(page.getByRole("region", { name: "Findings" })).toContainText(/pasted\.yaml:\d+.*left out/);
 
   await page.getByRole("link", { name: "tester" }).click();
   await page.getByRole("searchbox", { name: "Filter resources" }).fill("crates");
   await page.getByRole("link", { name: "list crates.fruit.example.com: allowed" }).click();
-  await page.getByRole("link", { name: "pasted.yaml:11" }).click();
+  await page.getByRole("link", { name: "pasted.yaml:12" }).click();
   await page.reload();
   await expect(page.getByRole("textbox", { name: "Manifests" })).toContainText("crate-view");
   expect(sent.filter((each) => /crate|tester|hunter2/.test(each))).toEqual([]);

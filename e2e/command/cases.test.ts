@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { rolegraph, ROOT } from "../support/command.ts";
+import { rolegraph, rolegraphJson, ROOT } from "../support/command.ts";
 
 const FOLDER = path.join(ROOT, "e2e/cases");
 
@@ -10,7 +10,14 @@ const canI = (status, word) => (file, args) => {
   const result = rolegraph(["can-i", ...args, "-f", file]);
   expect([result.status, result.stdout.split(" ")[0]]).toEqual([status, word]);
 };
-const CHECKS = { yes: canI(0, "yes"), no: canI(1, "no") };
+const findings = (file) => rolegraphJson(["lint", "-f", file]).items;
+const CHECKS = {
+  yes: canI(0, "yes"),
+  no: canI(1, "no"),
+  finds: (file, [rule, name]) =>
+    expect(findings(file).map((each) => [each.rule, each.object.name])).toContainEqual([rule, name]),
+  clean: (file) => expect(findings(file).filter(({ severity }) => severity !== "note")).toEqual([]),
+};
 
 describe.each(readdirSync(FOLDER).filter((name) => name.endsWith(".yaml")))("%s", (name) => {
   const file = path.join(FOLDER, name);

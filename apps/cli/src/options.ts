@@ -30,6 +30,10 @@ export function collect(value: string, earlier: readonly string[] = []): string[
   return [...earlier, value];
 }
 
+export function collectList(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...value.split(",").map((each) => each.trim())];
+}
+
 function namespaceName(value: string): string {
   const fault = dnsLabel(value);
   if (fault) throw new InvalidArgumentError(`A namespace ${fault}.`);

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { accessCommand } from "./commands/access.ts";
 import { canICommand } from "./commands/can-i.ts";
+import { lintCommand } from "./commands/lint.ts";
 import { rolesCommand } from "./commands/roles.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { snapshotCommand } from "./commands/snapshot.ts";
@@ -13,7 +14,15 @@ export function createProgram(): Command {
     .description("Explore Kubernetes RBAC: which roles feed which, who may do what, and why.")
     .version(manifest.version)
     .exitOverride();
-  const commands = [serveCommand(), rolesCommand(), accessCommand(), canICommand(), whoCanCommand(), snapshotCommand()];
+  const commands = [
+    serveCommand(),
+    rolesCommand(),
+    accessCommand(),
+    canICommand(),
+    whoCanCommand(),
+    lintCommand(),
+    snapshotCommand(),
+  ];
   for (const command of commands) program.addCommand(command.exitOverride());
   return withExamples(program, "--demo", "roles admin", "who-can get secrets -n shop -f deploy/");
 }

@@ -1,1 +1,2 @@
-export {};
+export { type Finding, lint } from "./findings/lint.ts";
+export { LINT_RULES } from "./findings/rules/index.ts";

@@ -15,3 +15,5 @@ export {
 export { decodeText } from "./text/decode.ts";
 export { isRecord, dig } from "./text/document.ts";
 export { manifestOf, toYaml, objectsToYaml } from "./write.ts";
+export { applyFix } from "./edit/apply-fix.ts";
+export { type Edit, type Fix } from "./edit/fix.ts";

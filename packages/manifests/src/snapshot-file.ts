@@ -84,7 +84,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
     snapshot: z.object({
       roles: list(role.check(z.refine(scoped))),
       bindings: list(binding.check(z.refine(scoped))),
-      serviceAccounts: list(z.object({ kind: z.literal("ServiceAccount"), ...declared, namespace: text })),
+      serviceAccounts: list(z.object({ kind: z.literal("ServiceAccount"), ...declared, namespace: text, unplaced: flag })),
       namespaces: list(z.object({ kind: z.literal("Namespace"), ...declared, podSecurity: maybeText })),
       workloads: list(z.object({ kind: text, ...declared, namespace: text, serviceAccount: text, noToken: flag })),
       resources: list(

@@ -2,6 +2,7 @@ import type * as z from "zod/mini";
 import { access } from "./answers/access.ts";
 import { aggregation, roleSubjects } from "./answers/aggregation.ts";
 import { canI, proof } from "./answers/can-i.ts";
+import { lint, whyNot } from "./answers/lint.ts";
 import { object } from "./answers/object.ts";
 import { roleRules } from "./answers/role-rules.ts";
 import { roleList, roles } from "./answers/roles.ts";
@@ -30,6 +31,8 @@ export const QUESTIONS = {
   complete,
   search,
   object,
+  lint,
+  "why-not": whyNot,
 } as const;
 
 export type QuestionName = keyof typeof QUESTIONS;

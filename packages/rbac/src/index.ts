@@ -50,6 +50,7 @@ export {
   type Workload,
   type ApiResource,
   type Gap,
+  SEVERITIES,
   type Severity,
   type Problem,
   type Snapshot,

@@ -89,6 +89,8 @@ export type RbacObject = Role | Binding;
 
 export interface ServiceAccount extends ObjectRef<"ServiceAccount">, Declared {
   readonly namespace: string;
+  /** Its manifest names no namespace, so this is the default one. */
+  readonly unplaced?: boolean;
 }
 
 export interface Namespace extends ObjectRef<"Namespace">, Declared {
@@ -123,7 +125,9 @@ export interface Gap {
   readonly reason: string;
 }
 
-export type Severity = "error" | "warning" | "note";
+/** The most severe first. */
+export const SEVERITIES = ["error", "warning", "note"] as const;
+export type Severity = (typeof SEVERITIES)[number];
 
 /** Something wrong with the input. An `error` left part of it out. Messages never quote values of other kinds. */
 export interface Problem {
@@ -132,6 +136,12 @@ export interface Problem {
   readonly message: string;
   readonly source?: Source;
   readonly object?: ObjectRef;
+  /** The field that is at fault, the field that was likely meant, and whether quotes would mend its value. */
+  readonly field?: {
+    readonly path: readonly (string | number)[];
+    readonly meant?: string;
+    readonly unquoted?: boolean;
+  };
 }
 
 export interface Snapshot {

@@ -1,11 +1,11 @@
-import { ask, type Aggregation, type RoleCard, type State } from "@rolegraph/questions";
+import { ask, type Aggregation, type AnswerOf, type RoleCard, type State } from "@rolegraph/questions";
 import { count, formatRef, formatRule, qualifiedName, STANDING_NOTES } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { withExamples, withOutput, withSource, type OutputOptions, type SourceOptions } from "../options.ts";
 import { print, printJson, table, tone, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
-type Options = SourceOptions & OutputOptions & { readonly namespace?: string };
+type Options = SourceOptions & OutputOptions & { readonly namespace?: string; readonly whyNot?: string };
 
 /** Deeper levels are not drawn: their indentation would outgrow any terminal. */
 const MAX_DEPTH = 20;
@@ -82,6 +82,16 @@ function allRoles(state: State): Line[] {
   ];
 }
 
+function whyNotLines({ verdict, items }: AnswerOf<"why-not">): Line[] {
+  return [
+    verdict,
+    ...items.flatMap(({ matches, requirements }, index) => [
+      tone("bold", `Selector ${index + 1} ${matches ? "matches" : "does not match"}`),
+      ...requirements.map(({ holds, text }) => tone(holds ? "green" : "red", `  It ${text}`)),
+    ]),
+  ];
+}
+
 function isNested({ policy }: State, name: string): boolean {
   const role = policy.role(name);
   return role !== undefined && policy.graph.fedBy(role).length > 0;
@@ -91,10 +101,20 @@ export function rolesCommand(): Command {
   const command = new Command("roles")
     .description("show roles, with the tree of feeders of each aggregated one")
     .argument("[name]", "one role, with its rules and where each comes from")
-    .option("-n, --namespace <name>", "the namespace, if the name is a Role's");
-  withExamples(withSource(withOutput(command)), "roles admin", "roles -f deploy/ -o json");
+    .option("-n, --namespace <name>", "the namespace, if the name is a Role's")
+    .option("--why-not <clusterrole>", "say why that ClusterRole does not feed this one");
+  withExamples(
+    withSource(withOutput(command)),
+    "roles admin",
+    "roles view --why-not widgets-view",
+    "roles -f deploy/ -o json",
+  );
   return command.action(async (name: string | undefined, options: Options) => {
     const { state, namespace: usual } = await load(options);
+    if (options.whyNot !== undefined) {
+      const answer = ask(state, "why-not", { role: name ?? "", candidate: options.whyNot });
+      return options.output === "json" ? printJson(answer) : print(whyNotLines(answer));
+    }
     const exists = (namespace: string | undefined): boolean => state.policy.role(name ?? "", namespace) !== undefined;
     const namespace = (options.namespace === undefined ? [undefined, usual] : [options.namespace, undefined])
       .filter(exists)

@@ -12,7 +12,10 @@ function problemLine({ severity, source, message }: Problem): Line {
 }
 
 /** Tells, on standard error, what was wrong with the input and whether answers are partial for it. */
-export function reportProblems({ problems, gaps }: Pick<Snapshot, "problems" | "gaps">): void {
+export function reportProblems(
+  { problems, gaps }: Pick<Snapshot, "problems" | "gaps">,
+  partial = gaps.length > 0 || problems.some(leavesOut),
+): void {
   const mend = mendOf(gaps);
   const ordered = [...problems.filter(leavesOut), ...problems.filter((each) => !leavesOut(each))];
   warn([
@@ -28,8 +31,6 @@ export function reportProblems({ problems, gaps }: Pick<Snapshot, "problems" | "
             .map((line) => `  ${line}`),
         ]
       : []),
-    ...(gaps.length > 0 || problems.some(leavesOut)
-      ? [tone("yellow", "This answer is partial: some of the input could not be read.")]
-      : []),
+    ...(partial ? [tone("yellow", "This answer is partial: some of the input could not be read.")] : []),
   ]);
 }

@@ -1,5 +1,6 @@
-import { FileCode2, Layers, UserSearch, Users, type LucideIcon } from "lucide-react";
+import { FileCode2, Layers, Stethoscope, Users, UserSearch, type LucideIcon } from "lucide-react";
 import { lazy, type ComponentType } from "react";
+import { FindingsScreen } from "../features/findings/findings-screen.tsx";
 import { RolesScreen } from "../features/roles/roles-screen.tsx";
 import { SubjectsScreen } from "../features/subjects/subjects-screen.tsx";
 import { WhoCanScreen } from "../features/who-can/who-can-screen.tsx";
@@ -17,6 +18,7 @@ export const SCREENS: readonly Screen[] = [
   { name: "roles", title: "Roles", icon: Layers, view: RolesScreen },
   { name: "subjects", title: "Subjects", icon: Users, view: SubjectsScreen },
   { name: "who-can", title: "Who can", icon: UserSearch, view: WhoCanScreen },
+  { name: "findings", title: "Findings", icon: Stethoscope, view: FindingsScreen },
   {
     name: "manifests",
     title: "Manifests",

@@ -13,6 +13,7 @@ const PANEL_PARAMS = [
   "p.resource",
   "p.url",
   "p.selector",
+  "p.aggregate",
 ];
 
 function cleared(keys: readonly string[]): ParamChanges {

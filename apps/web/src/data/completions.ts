@@ -1,8 +1,9 @@
+import type { ParamsOf } from "@rolegraph/questions";
 import { useAnswer } from "./use-answer.ts";
 
 const SHOWN = 12;
 
-function useCompletions(field: "verb" | "resource" | "namespace", q: string | undefined): readonly string[] {
+function useCompletions(field: ParamsOf<"complete">["field"], q: string | undefined): readonly string[] {
   return useAnswer("complete", q === undefined ? undefined : { field, q, limit: SHOWN }).data?.items ?? [];
 }
 
@@ -10,3 +11,4 @@ export const useVerbs = (typed: string | undefined): readonly string[] => useCom
 export const useResources = (typed: string | undefined): readonly string[] => useCompletions("resource", typed);
 export const useNamespaces = (typed: string | undefined): readonly string[] => useCompletions("namespace", typed);
 export const useNothing = (): readonly string[] => [];
+export const useClusterRoles = (typed: string | undefined): readonly string[] => useCompletions("clusterRole", typed);

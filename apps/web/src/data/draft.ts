@@ -6,6 +6,9 @@ const VERSION = 1;
 /** Browsers refuse about five million characters, and trying takes long. */
 const MAX_KEPT_CHARS = 4_500_000;
 
+/** Longer texts are analysed but not shown: laying them out would block the page. */
+export const MAX_EDITED_CHARS = 3_000_000;
+
 export interface FileDraft {
   readonly files: readonly ManifestFile[];
 }

@@ -78,12 +78,34 @@ export function Answered<Data>({
 
 export type Tone = Severity | "good";
 
-export const TONE_ICONS: Readonly<Record<Tone, LucideIcon>> = {
+const TONE_ICONS: Readonly<Record<Tone, LucideIcon>> = {
   error: CircleAlert,
   warning: TriangleAlert,
   note: Info,
   good: CircleCheck,
 };
+
+const SEVERITY_COLOURS = { error: "var(--bad)", warning: "var(--warn)", note: "var(--muted)" };
+
+/** An empty label is for an icon beside words that say the same. */
+export function SeverityIcon({
+  severity,
+  label = severity,
+  size = 15,
+}: {
+  severity: Severity;
+  label?: string;
+  size?: number;
+}): ReactNode {
+  const Icon = TONE_ICONS[severity];
+  return (
+    <Icon
+      size={size}
+      color={SEVERITY_COLOURS[severity]}
+      {...(label ? { role: "img", "aria-label": label } : { "aria-hidden": true })}
+    />
+  );
+}
 
 export function Notice({ tone = "note", children }: { tone?: Tone; children: ReactNode }): ReactNode {
   const Icon = TONE_ICONS[tone];

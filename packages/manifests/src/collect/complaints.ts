@@ -1,16 +1,17 @@
 /** The wording of what is wrong with one object. */
 import { closest, formatRef, listed, RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
-import { formatPath, Refusal, type UnknownField } from "../objects/fields.ts";
+import { formatPath, NEEDS_QUOTES, Refusal, type UnknownField } from "../objects/fields.ts";
 import { RBAC_KINDS } from "../objects/kinds.ts";
 import type { Complaint } from "./inventory.ts";
 import type { ObjectType, Site } from "./site.ts";
 
-export function refused({ message }: Refusal, object: ObjectRef): Complaint {
+export function refused({ message, path }: Refusal, object: ObjectRef): Complaint {
   return {
     code: "invalid-object",
     severity: "error",
     message: `${formatRef(object)} was left out: ${message}.`,
     object,
+    field: { path, unquoted: message.endsWith(NEEDS_QUOTES) },
   };
 }
 
@@ -32,7 +33,7 @@ export function unknownField({ path, isNull, known }: UnknownField, object: Obje
     ? "It is null, so kubectl apply lets it pass; kubectl create refuses it."
     : "kubectl apply refuses the object. kubectl auth reconcile drops the field, and so does this analysis.";
   const message = `${formatPath(path)} is not a field of a ${object.kind}${guess} ${effect}`;
-  return { code: "unknown-field", severity: isNull ? "note" : "error", message, object };
+  return { code: "unknown-field", severity: isNull ? "note" : "error", message, object, field: { path, meant } };
 }
 
 export function removedVersion(
@@ -40,7 +41,9 @@ export function removedVersion(
   site: Site,
   object: ObjectRef,
 ): Complaint | undefined {
-  const removed = (message: string): Complaint => ({ code: "removed-api-version", severity: "error", message, object });
+  // Only v1beta1 has the same fields as v1.
+const field = group === RBAC_GROUP && version === "v1beta1" ? { path: ["apiVersion"] } : undefined;
+const removed = (message: string): Complaint => ({ code: "removed-api-version", severity: "error", message, object, field });
   if (group === RBAC_GROUP && version !== "v1") {
     return removed(
       `${RBAC_GROUP}/${version} is not served since Kubernetes 1.22. It was analysed as v1, which is what to write.`,

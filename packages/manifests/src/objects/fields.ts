@@ -1,6 +1,8 @@
 import type { Labels } from "@rolegraph/rbac";
 import { isRecord, type Path } from "../text/document.ts";
 
+export const NEEDS_QUOTES = ": put it in quotes";
+
 /** Why the API server would not take an object. */
 export class Refusal extends Error {
   readonly path: Path;
@@ -104,6 +106,6 @@ function asString(value: unknown, path: Path): string {
   if (value === undefined || value === null || typeof value === "string") return value ?? "";
   throw new Refusal(
     path,
-    `must be a string, not ${describe(value)}${typeof value === "object" ? "" : ": put it in quotes"}`,
+    `must be a string, not ${describe(value)}${typeof value === "object" ? "" : NEEDS_QUOTES}`,
   );
 }

@@ -35,6 +35,7 @@ const vocabulary = memoize(({ snapshot, catalog }: Policy) => {
   ]);
   const scoped = [...snapshot.bindings, ...snapshot.serviceAccounts].flatMap(({ namespace }) => namespace ?? []);
   return {
+    clusterRole: snapshot.roles.flatMap(({ kind, name }) => (kind === "ClusterRole" ? name : [])).sort(compareText),
     verb: unique([...STANDARD_VERBS, "bind", "escalate", "impersonate", ...rules.flatMap(({ verbs }) => verbs)]),
     resource: unique([...known, ...written.filter((each) => !each.includes("*"))]),
     namespace: unique([...snapshot.namespaces.map(({ name }) => name), ...scoped]).sort(compareText),
@@ -53,8 +54,9 @@ function ranked<Item>(items: readonly Item[], query: string, nameOf: (item: Item
 }
 
 export const complete = question({
-  summary: "Completions for a verb, resource or namespace. A subresource is spelled `deployments.apps/scale`.",
-  params: z.object({ field: z.enum(["verb", "resource", "namespace"]), q: optional, ...paging }),
+  summary:
+    "Completions for a verb, resource, namespace or ClusterRole. A subresource is spelled `deployments.apps/scale`.",
+  params: z.object({ field: z.enum(["verb", "resource", "namespace", "clusterRole"]), q: optional, ...paging }),
   answer({ policy }, { field, q = "", ...page }): Page<string> {
     const aliased =
       field === "resource" ? policy.catalog.called(q).map(({ group, name }) => formatResource(group, name)) : [];

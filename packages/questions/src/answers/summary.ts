@@ -1,5 +1,14 @@
 import { objectsToYaml, type KindCount } from "@rolegraph/manifests";
-import { groupBy, refOf, type Gap, type ObjectRef, type Policy, type Problem, type Role } from "@rolegraph/rbac";
+import {
+  groupBy,
+  refOf,
+  SEVERITIES,
+  type Gap,
+  type ObjectRef,
+  type Policy,
+  type Problem,
+  type Role,
+} from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { question } from "../question.ts";
 
@@ -55,9 +64,7 @@ export const summary = question({
   params: z.object({}),
   answer({ policy, file, input }): Summary {
     const { roles, bindings, serviceAccounts, workloads, gaps, problems } = policy.snapshot;
-    const ordered = ["error", "warning", "note"].flatMap((severity) =>
-      problems.filter((each) => each.severity === severity),
-    );
+    const ordered = SEVERITIES.flatMap((severity) => problems.filter((each) => each.severity === severity));
     return {
       name: file.name,
       takenAt: file.takenAt,

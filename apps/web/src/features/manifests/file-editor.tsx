@@ -4,7 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { FileText, FileUp, FolderUp, Trash2, Undo2 } from "lucide-react";
 import { useMemo, useState, type ClipboardEvent, type DragEvent, type ReactNode } from "react";
 import { navigate, useParam } from "../../app/address.ts";
-import { isBlank, sizeOf, useDraft, type Draft, type FileDraft } from "../../data/draft.ts";
+import { isBlank, MAX_EDITED_CHARS, sizeOf, useDraft, type Draft, type FileDraft } from "../../data/draft.ts";
 import { describeFailure } from "../../data/failure.ts";
 import { Empty, Notice } from "../../ui/states.tsx";
 import { CodeEditor } from "./code-editor.tsx";
@@ -12,8 +12,6 @@ import { checkRoom, chosenFiles, droppedFiles, readTexts, type NamedFile } from 
 import "./editor.css";
 
 export const PASTED = "pasted.yaml";
-/** Longer texts are analysed but not shown: laying them out would block the page. */
-const MAX_EDITED_CHARS = 3_000_000;
 
 export interface Marked {
   readonly source?: Source;

@@ -1,5 +1,5 @@
 import { dnsLabel } from "@rolegraph/manifests";
-import { useState, type ReactNode } from "react";
+import { useMemo, useState, type ReactNode } from "react";
 import { manifestsDraft, useDraft } from "../../data/draft.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
@@ -8,7 +8,7 @@ import "./manifests.css";
 import { Results } from "./results.tsx";
 
 const HINT = "Paste YAML or JSON here, or drop files and folders.";
-const NOTHING: readonly never[] = [];
+const MAX_FINDINGS = 1000;
 
 function Settings(): ReactNode {
   const { contexts } = useSource();
@@ -56,13 +56,23 @@ function Settings(): ReactNode {
 
 export function ManifestsScreen(): ReactNode {
   const summary = useAnswer("summary", {});
+  const lint = useAnswer("lint", { limit: MAX_FINDINGS }).data;
+  const [problems, marked] = useMemo(() => {
+    const findings = lint?.items ?? [];
+    const found = new Set(findings.map(({ message }) => message));
+    const others = summary.data?.problems.filter(({ message }) => !found.has(message)) ?? [];
+    return [
+      others,
+      [...others, ...findings.map(({ file = "", line = 1, ...rest }) => ({ ...rest, source: { file, line } }))],
+    ];
+  }, [summary.data, lint]);
   return (
     <div className="screen">
       <h1 className="hidden">Manifests</h1>
-      <FileEditor draft={manifestsDraft} label="Manifests" hint={HINT} marked={summary.data?.problems ?? NOTHING}>
+      <FileEditor draft={manifestsDraft} label="Manifests" hint={HINT} marked={marked}>
         <Settings />
       </FileEditor>
-      <Results summary={summary} />
+      <Results summary={summary} problems={problems} lint={lint} />
     </div>
   );
 }

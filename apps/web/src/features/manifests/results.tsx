@@ -1,7 +1,7 @@
 import { EXAMPLES } from "@rolegraph/demo";
 import type { KindCount } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, keyOf, listed, qualifiedName } from "@rolegraph/rbac";
+import { count, keyOf, listed, qualifiedName, type Problem } from "@rolegraph/rbac";
 import { ArrowRight, FileCode2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { navigate, useParam } from "../../app/address.ts";
@@ -15,12 +15,14 @@ import { Link } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
 import { SourceLink } from "../../ui/source-link.tsx";
 import { Answered, Empty, Loading, Notice } from "../../ui/states.tsx";
+import { FindingItem, keyOfFinding } from "../findings/finding.tsx";
 import { RoleGraph } from "../roles/role-graph.tsx";
 import { RolePanels } from "../roles/role-panels.tsx";
 import { useOpenRole } from "../roles/roles-screen.tsx";
 import { addFiles } from "./file-editor.tsx";
 
 const MAX_PROBLEMS = 50;
+const MAX_FINDINGS = 12;
 const MAX_ROLES = 300;
 const MAX_SUBJECTS = 24;
 
@@ -130,7 +132,37 @@ function Subjects(): ReactNode {
   );
 }
 
-export function Results({ summary }: { summary: Answering<"summary"> }): ReactNode {
+function Findings({ lint: { items, total } }: { lint: AnswerOf<"lint"> }): ReactNode {
+  const shown = items.filter(({ severity }) => severity !== "note").slice(0, MAX_FINDINGS);
+  if (total === 0) return null;
+  return (
+    <section aria-label="Findings">
+      {shown.map((finding) => (
+        <FindingItem
+          key={keyOfFinding(finding)}
+          finding={finding}
+          unfolded={finding === shown.find(({ fix }) => fix)}
+        />
+      ))}
+      {total > shown.length && (
+        <p className="pad">
+          <Link className="link" to={{ screen: "findings" }}>
+            {shown.length > 0 ? `All ${total} findings` : count(total, "note")}
+          </Link>
+        </p>
+      )}
+    </section>
+  );
+}
+
+interface Props {
+  readonly summary: Answering<"summary">;
+  /** Those that are not among the findings. */
+  readonly problems: readonly Problem[];
+  readonly lint: AnswerOf<"lint"> | undefined;
+}
+
+export function Results({ summary, problems, lint }: Props): ReactNode {
   const { blank } = useSource();
   const slow = useSettled(summary.isFetching, 600) && summary.isFetching;
   if (blank) {
@@ -154,21 +186,22 @@ export function Results({ summary }: { summary: Answering<"summary"> }): ReactNo
       {(answer) => (
         <div className="scroll results">
           <Counts summary={answer} />
-          {answer.problems.length > 0 && (
+          {problems.length > 0 && (
             <ul className="stack tight pad problems" aria-label="Problems">
-              {answer.problems.slice(0, MAX_PROBLEMS).map(({ severity, source, message }, index) => (
+              {problems.slice(0, MAX_PROBLEMS).map(({ severity, source, message }, index) => (
                 <li key={index}>
                   <Notice tone={severity}>
                     {source && <SourceLink source={source} />} {message}
                   </Notice>
                 </li>
               ))}
-              {answer.problemCount > MAX_PROBLEMS && (
-                <li className="muted">and {count(answer.problemCount - MAX_PROBLEMS, "more problem")}</li>
+              {problems.length > MAX_PROBLEMS && (
+                <li className="muted">and {count(problems.length - MAX_PROBLEMS, "more problem")}</li>
               )}
             </ul>
           )}
           <Graph />
+          {lint && <Findings lint={lint} />}
           <Subjects />
         </div>
       )}

@@ -1,3 +1,4 @@
+import type { Finding } from "@rolegraph/audit";
 import { count, qualifiedName } from "@rolegraph/rbac";
 import { ArrowUpRight, Ellipsis } from "lucide-react";
 import type { ReactNode } from "react";
@@ -5,6 +6,7 @@ import type { Target } from "../../app/address.ts";
 import { toPanel, toRole, toSubject, toYaml } from "../../app/targets.ts";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
+import { SeverityIcon } from "../../ui/states.tsx";
 import { headHeight, portHeight } from "./graph-layout.ts";
 import type { NodeContent, Port } from "./graph-model.ts";
 import { nameLines, requirementLines, showsAmount } from "./graph-text.ts";
@@ -116,7 +118,11 @@ export function NodeBody({ content, width, selected, litPorts }: Props): ReactNo
     }
     case "miss":
       return (
-        <Link className="head" to={toRole(content.role)} title={`${content.role.name} ${content.reason}`}>
+        <Link
+          className="head"
+          to={toPanel("why-not", { name: content.role.name, aggregate: content.aggregate })}
+          title={`${content.role.name} ${content.reason}`}
+        >
           <KindIcon kind="ClusterRole" />
           <span className="grow">
             <span className="clip name">{content.role.name}</span>
@@ -159,4 +165,19 @@ export function NodeBody({ content, width, selected, litPorts }: Props): ReactNo
     case "nobody":
       return <span className="head muted">{content.label}</span>;
   }
+}
+
+export function FindingMark({ content, findings }: { content: NodeContent; findings: readonly Finding[] }): ReactNode {
+  const own = content.type === "role" ? findings.filter(({ object }) => object.name === content.role.name) : [];
+  if (!own[0]) return null;
+  return (
+    <Link
+      className="mark"
+      to={toPanel("findings", {})}
+      title={own[0].message}
+      aria-label={`${count(own.length, "finding")} on ${own[0].object.name}`}
+    >
+      <SeverityIcon severity={own[0].severity} label="" size={12} />
+    </Link>
+  );
 }

@@ -3,17 +3,18 @@ import { count, listed, qualifiedName } from "@rolegraph/rbac";
 import { Braces, List, SearchX, ShieldOff, Workflow, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParam } from "../../app/address.ts";
-import { toYaml } from "../../app/targets.ts";
+import { toPanel, toYaml } from "../../app/targets.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter } from "../../ui/controls.tsx";
 import { Link, Segments } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { SourceLink } from "../../ui/source-link.tsx";
-import { Answered, Empty } from "../../ui/states.tsx";
+import { Answered, Empty, Notice } from "../../ui/states.tsx";
 import { RoleGraph } from "./role-graph.tsx";
 import { RoleOutline } from "./role-outline.tsx";
 import { RolePanels } from "./role-panels.tsx";
 import { ruleId, RuleTable } from "./rule-table.tsx";
+import { useFindings } from "./use-findings.ts";
 
 const VIEWS = [
   {
@@ -54,6 +55,8 @@ function sentenceOf({ role, aggregates, feeds, bound }: Aggregation): string {
 
 function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
   const { role } = aggregation;
+  const findings = useFindings(role);
+  const serious = findings.find(({ object, severity }) => object.name === role.name && severity !== "note");
   return (
     <header className="heading">
       <div className="row wrap">
@@ -64,7 +67,17 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
         </span>
         {role.builtIn && <span className="badge">Built in</span>}
         {role.derivedFrom && <span className="badge">Derived from {role.derivedFrom}</span>}
+        {findings[0] && (
+          <Link className={`badge ${findings[0].severity}`} to={toPanel("findings", {})}>
+            {count(findings.length, "finding")}
+          </Link>
+        )}
         <span className="grow" />
+        {role.aggregated && (
+          <Link className="button quiet" to={toPanel("why-not", {})} title="Why does a ClusterRole not feed this one?">
+            Why not…
+          </Link>
+        )}
         <Segments label="View" param="view" choices={VIEWS} />
         <Link className="button" to={toYaml(role)}>
           <Braces size={13} aria-hidden /> YAML
@@ -73,6 +86,16 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
       <p className="muted">
         {sentenceOf(aggregation)} {role.source && <SourceLink source={role.source} />}
       </p>
+      {serious && (
+        <Notice tone={serious.severity}>
+          {serious.message}{" "}
+          {serious.fix && (
+            <Link className="link" to={toPanel("findings", {})}>
+              See the fix
+            </Link>
+          )}
+        </Notice>
+      )}
     </header>
   );
 }

@@ -3,8 +3,9 @@ import { useMemo, useState, type ReactNode } from "react";
 import { useWidth } from "../../ui/use-width.ts";
 import { layOut } from "./graph-layout.ts";
 import { modelOf, type GraphEdge, type GraphNode } from "./graph-model.ts";
-import { NodeBody } from "./graph-node.tsx";
+import { FindingMark, NodeBody } from "./graph-node.tsx";
 import "./graph.css";
+import { useFindings } from "./use-findings.ts";
 
 /** Below this width a nested graph needs the room of the subjects' column. */
 const ROOM_FOR_SUBJECTS = 820;
@@ -37,6 +38,7 @@ function edgesOnwards(edges: readonly GraphEdge[], starts: readonly GraphNode[])
 
 export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
   const [attach, available] = useWidth();
+  const serious = useFindings(aggregation.role).filter(({ severity }) => severity !== "note");
   const [pointed, setPointed] = useState<number>();
   const roomy = (available ?? 0) >= ROOM_FOR_SUBJECTS;
   const model = useMemo(() => modelOf(aggregation, roomy), [aggregation, roomy]);
@@ -85,6 +87,7 @@ export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
                 selected={selected}
                 litPorts={new Set([...lit].filter(({ to }) => to === node).map(({ port }) => port))}
               />
+              <FindingMark content={node.content} findings={serious} />
             </div>
           ))}
         </div>

@@ -10,7 +10,10 @@ import { Panel } from "../../ui/panel.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
 import { Answered, Empty } from "../../ui/states.tsx";
 import { VirtualList } from "../../ui/virtual-list.tsx";
+import { FindingItem, keyOfFinding } from "../findings/finding.tsx";
 import { toggleFeeder } from "./graph-node.tsx";
+import { useFindings } from "./use-findings.ts";
+import { WhyNotPanel } from "./why-not-panel.tsx";
 
 function FeedersPanel({ aggregation }: { aggregation: Aggregation }): ReactNode {
   const [name = "", index, selected] = [useParam("p.name"), useParam("p.selector"), useParam("feeder")];
@@ -93,9 +96,25 @@ function BoundPanel({ aggregation: { role, bound } }: { aggregation: Aggregation
   );
 }
 
-/** The lists behind a graph's folded nodes. */
+function FindingsPanel({ aggregation: { role } }: { aggregation: Aggregation }): ReactNode {
+  const findings = useFindings(role);
+  return (
+    <Panel eyebrow="Findings in the graph of" title={role.name}>
+      <div className="scroll">
+        {findings.length === 0 && <p className="pad muted">There are none.</p>}
+        {findings.map((finding) => (
+          <FindingItem key={keyOfFinding(finding)} finding={finding} />
+        ))}
+      </div>
+    </Panel>
+  );
+}
+
+/** The lists and explanations behind a graph's nodes. */
 export function RolePanels({ aggregation }: { aggregation: Aggregation }): ReactNode {
   const panel = useParam("panel");
   if (panel === "feeders") return <FeedersPanel aggregation={aggregation} />;
+  if (panel === "findings") return <FindingsPanel aggregation={aggregation} />;
+  if (panel === "why-not") return <WhyNotPanel open={aggregation.role.name} />;
   return panel === "bound" && <BoundPanel aggregation={aggregation} />;
 }

@@ -1,0 +1,67 @@
+import { LINT_RULES, type Finding } from "@rolegraph/audit";
+import { ask, isPartial } from "@rolegraph/questions";
+import { count, formatRef, SEVERITIES } from "@rolegraph/rbac";
+import { Command } from "commander";
+import {
+  collectList,
+  withExamples,
+  withOutput,
+  withSource,
+  type OutputOptions,
+  type SourceOptions,
+} from "../options.ts";
+import { gate, printGithub, printSarif, withGate, type GateOptions } from "../output/ci.ts";
+import { reportProblems, SEVERITY_TONES } from "../output/problems.ts";
+import { print, printJson, tone, type Line } from "../output/terminal.ts";
+import { loadQuietly } from "../source.ts";
+
+type Options = SourceOptions &
+  GateOptions &
+  OutputOptions<"table" | "json" | "sarif" | "github"> & { readonly ignore?: string[] };
+
+function linesOf({ rule, severity, object, message, file, line, fix }: Finding): Line[] {
+  return [
+    [
+      file === undefined ? "" : `${file}:${line ?? 1}: `,
+      tone(SEVERITY_TONES[severity], severity),
+      " ",
+      tone("bold", formatRef(object)),
+      tone("dim", ` [${rule}]`),
+    ],
+    `  ${message}`,
+    ...(fix ? [tone("green", `  Fix: ${fix.title}`)] : []),
+  ];
+}
+
+export function lintCommand(): Command {
+  const command = new Command("lint")
+    .description("find the RBAC mistakes that Kubernetes accepts without a word")
+    .option("--ignore <rules>", "leave out these rules (with commas, or repeated)", collectList);
+  withSource(withOutput(withGate(command, "error"), "sarif", "github"));
+  withExamples(command, "lint -f deploy/", "lint -f deploy/ --fail-on warning --ignore unused-role -o github");
+  return command.action(async (options: Options) => {
+    const { state } = await loadQuietly(options, "all");
+    const answer = ask(state, "lint", { ignore: options.ignore });
+    const { items, counts } = answer;
+    const { problems, gaps } = state.policy.snapshot;
+    const reported = new Set(items.map(({ message }) => message));
+    const others = problems.filter(({ message }) => !reported.has(message));
+    reportProblems({ problems: others, gaps }, isPartial(state));
+
+    const results = items.map((item) => ({ ...item, about: formatRef(item.object) }));
+    if (options.output === "json") await printJson(answer);
+    else if (options.output === "github") printGithub(results);
+    else if (options.output === "sarif")
+      await printSarif(results, new Map(LINT_RULES.map(({ name, finds }) => [name, finds])), answer.partial);
+    else
+      print([
+        ...items.flatMap(linesOf),
+        items.length === 0 ? "No findings." : SEVERITIES.map((each) => count(counts[each], each)).join(", "),
+      ]);
+    gate(
+      items,
+      options,
+      gaps.some(({ resource }) => resource.includes("role")),
+    );
+  });
+}

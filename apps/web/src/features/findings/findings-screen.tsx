@@ -1,0 +1,50 @@
+import { CircleCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { useParam } from "../../app/address.ts";
+import { usePagedAnswer } from "../../data/use-answer.ts";
+import { Filter } from "../../ui/controls.tsx";
+import { SeverityChoice, useSeverity } from "../../ui/severity-choice.tsx";
+import { Answered, Empty } from "../../ui/states.tsx";
+import { VirtualList } from "../../ui/virtual-list.tsx";
+import { FindingItem, keyOfFinding } from "./finding.tsx";
+
+export function FindingsScreen(): ReactNode {
+  const [q, severity] = [useParam("q"), useSeverity()];
+  const [query, more] = usePagedAnswer("lint", { q, severity });
+  return (
+    <div className="pane">
+      <header className="heading">
+        <div className="row wrap">
+          <h1 className="grow">Findings</h1>
+          <SeverityChoice counts={query.data?.counts} />
+          <Filter label="Filter findings" param="q" />
+        </div>
+        <p className="muted">
+          Mistakes that Kubernetes accepts without a word. Notes are harmless, or cannot be known from what was read.
+        </p>
+      </header>
+      <Answered query={query} what="Checking every role and binding">
+        {({ items, total }) =>
+          total === 0 ? (
+            <Empty icon={CircleCheck} title="No findings">
+              {(q ?? severity)
+                ? "Clear the filters to see the others."
+                : "Every rule and selector that was read does what it says."}
+            </Empty>
+          ) : (
+            <VirtualList
+              label="Findings"
+              items={items}
+              total={total}
+              onMore={more}
+              rowHeight={72}
+              resetKey={`${q ?? ""}/${severity ?? ""}`}
+            >
+              {(finding) => <FindingItem key={keyOfFinding(finding)} finding={finding} />}
+            </VirtualList>
+          )
+        }
+      </Answered>
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+import { applyFix, type Fix } from "@rolegraph/manifests";
+import type { ParamsOf } from "@rolegraph/questions";
+import { structuredPatch } from "diff";
+import { useMemo, type ReactNode } from "react";
+import { manifestsDraft, MAX_EDITED_CHARS, useDraft } from "../../data/draft.ts";
+import { useSource } from "../../data/source.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { Code } from "../../ui/code.tsx";
+
+function diffOf(before: string, after: string): string {
+  const { hunks } = structuredPatch("", "", before, after, "", "", { context: 2 });
+  return hunks.map(({ lines }) => lines.filter((line) => !line.startsWith("\\")).join("\n")).join("\n…\n");
+}
+
+/** The fix as a diff of the user's text or, where that is not in the editor, of the object written afresh. */
+export function FixPreview({ fix }: { fix: Fix }): ReactNode {
+  const { origin, recipe } = useSource();
+  const { files } = useDraft(manifestsDraft);
+  const file =
+    origin.kind === "manifests"
+      ? files.find(({ name, text }) => name === fix.source?.file && text.length <= MAX_EDITED_CHARS)
+      : undefined;
+  const written = useAnswer("object", file ? undefined : (fix.object as ParamsOf<"object">));
+  const before = file?.text ?? written.data?.yaml;
+  const preview = useMemo(() => {
+    const after = before && applyFix(before, file ? fix : { ...fix, source: undefined });
+    return before && after ? { after, diff: diffOf(before, after) } : undefined;
+  }, [before, file, fix]);
+
+  // A fix names its places by position, so it holds only for the text that was analysed.
+  if (file && !(recipe.kind === "manifests" && recipe.files === files)) return null;
+  if (!preview)
+    return written.isFetching ? null : (
+      <p className="muted small">This text cannot be edited safely from here. Make the change by hand.</p>
+    );
+  const apply = (): void =>
+    manifestsDraft.update({ files: files.map((each) => (each === file ? { ...each, text: preview.after } : each)) });
+  return (
+    <>
+      <Code
+        text={preview.diff}
+        label="the fix as a diff"
+        markOf={(line) => (line[0] === "+" ? "added" : line[0] === "-" ? "removed" : undefined)}
+      />
+      {file && (
+        <div>
+          <button className="button primary" onClick={apply}>
+            Apply fix
+          </button>
+        </div>
+      )}
+    </>
+  );
+}

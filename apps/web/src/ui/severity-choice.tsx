@@ -1,0 +1,30 @@
+import { SEVERITIES, type Severity } from "@rolegraph/rbac";
+import type { ReactNode } from "react";
+import { useParam } from "../app/address.ts";
+import { Segments } from "./link.tsx";
+import { SeverityIcon } from "./states.tsx";
+
+const TITLES = { error: "Errors", warning: "Warnings", note: "Notes" };
+
+export function useSeverity(): Severity | undefined {
+  const given = useParam("severity");
+  return SEVERITIES.find((severity) => severity === given);
+}
+
+export function SeverityChoice({
+  counts,
+  titles = TITLES,
+}: {
+  counts?: Readonly<Record<Severity, number>>;
+  titles?: Readonly<Record<Severity, string>>;
+}): ReactNode {
+  const choices = SEVERITIES.map((value) => ({
+    value,
+    label: (
+      <>
+        <SeverityIcon severity={value} label="" size={13} /> {titles[value]} {counts?.[value]}
+      </>
+    ),
+  }));
+  return <Segments label="Severity" param="severity" choices={[{ value: undefined, label: "All" }, ...choices]} />;
+}

@@ -1,0 +1,35 @@
+import { expect } from "@playwright/test";
+import { caseText, go, paste, test } from "../support/browser.ts";
+
+test("near misses are dashed, and one click splits the selector and fills the role", async ({ page, demo }) => {
+  await page.goto(`${demo}#/manifests`);
+  await paste(page, caseText("selector-and-for-or.yaml"));
+  const graph = page.getByRole("group", { name: "Graph of pod-janitor" });
+  for (const name of ["pod-reader", "pod-deleter"]) {
+    await expect(graph.getByRole("link", { name: `${name} Near miss` }).locator("..")).toHaveCSS(
+      "outline-style",
+      "dashed",
+    );
+  }
+  await expect(graph.getByRole("link", { name: /^pod-janitor 0 rules/ })).toBeVisible();
+  await graph.getByRole("link", { name: "pod-reader Near miss" }).click();
+  await expect(page.getByRole("region", { name: /Why does it not feed/ })).toContainText(
+    /It meets reader=true.*It lacks delete=true/,
+  );
+  await page.keyboard.press("Escape");
+
+  await page.getByRole("button", { name: "Apply fix" }).click();
+  await expect(graph.getByRole("link", { name: /^pod-janitor 2 rules/ })).toBeVisible();
+  await expect(page.getByRole("textbox", { name: "Manifests" })).toContainText("# Repeating --aggregation-rule");
+  await go(page, "Findings");
+  await expect(page.getByText("No findings")).toBeVisible();
+});
+
+test("a cluster's finding shows on the role's page, with its fix as a diff", async ({ page, demo }) => {
+  await page.goto(`${demo}#/roles?role=on-call`);
+  await page.getByRole("link", { name: /^\d+ findings?$/ }).click();
+  await page.getByRole("button", { name: "Correct the label of pause-queues" }).click();
+  await expect(page.getByRole("group", { name: "the fix as a diff" })).toContainText(
+    /\+ +shop.example\/aggregate-to-on-call/,
+  );
+});

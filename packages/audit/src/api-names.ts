@@ -1,0 +1,100 @@
+/** What is known about the names in a rule, beyond what discovery lists. */
+import { CURRENT_DEFAULTS, defaultsOf } from "@rolegraph/manifests";
+import { closest, ensure, memoize, splitResource, unique, type Catalog } from "@rolegraph/rbac";
+
+const KUBERNETES_GROUPS = new Set(defaultsOf(CURRENT_DEFAULTS).resources.map(({ group }) => group));
+
+/** Permissions that are checked though nothing serves them, and resources behind feature gates. */
+const UNLISTED = new Set(
+  Object.entries({
+    "": "uids endpoints/restricted nodes/metrics nodes/stats nodes/log nodes/pods nodes/configz nodes/healthz nodes/spec nodes/checkpoint",
+    "certificates.k8s.io":
+      "certificatesigningrequests/nodeclient certificatesigningrequests/selfnodeclient clustertrustbundles podcertificaterequests",
+    "admissionregistration.k8s.io": "mutatingadmissionpolicies mutatingadmissionpolicybindings",
+    "coordination.k8s.io": "leasecandidates",
+    "discovery.k8s.io": "endpointslices/restricted",
+    "resource.k8s.io": "devicetaintrules",
+  }).flatMap(([group, names]) => names.split(" ").map((name) => `${group}/${name}`)),
+);
+
+/** Kubernetes once served these. Roles keep them to work on older clusters. */
+const RETIRED = new Set([
+  // OpenShift 3 served its own kinds in the core group.
+  ...[
+    "routes",
+    "securitycontextconstraints",
+    "resourcequotausages",
+    "deploymentconfigs",
+    "builds",
+    "buildconfigs",
+    "imagestreams",
+    "projects",
+    "templates",
+  ].map((name) => `/${name}`),
+  "policy/podsecuritypolicies",
+  "extensions/podsecuritypolicies",
+  "extensions/thirdpartyresources",
+  "apps/deployments/rollback",
+  "extensions/deployments/rollback",
+  "admissionregistration.k8s.io/initializerconfigurations",
+  "certificates.k8s.io/certificatesigningrequests/selfnodeserver",
+]);
+
+export function isKubernetesGroup(group: string): boolean {
+  return KUBERNETES_GROUPS.has(group);
+}
+
+export function isPartialWildcard(word: string): boolean {
+  return word !== "*" && word.includes("*");
+}
+
+export function isRetired(group: string, name: string): boolean {
+  return RETIRED.has(`${group}/${name}`);
+}
+
+export function serves(catalog: Catalog, group: string, name: string): boolean {
+  if (group === "*") return groupsServing(catalog, name).length > 0;
+  if (catalog.find(group, name) ?? UNLISTED.has(`${group}/${name}`)) return true;
+  const { resource, subresource } = splitResource(name);
+  if (subresource === undefined) return false;
+  return (
+    (subresource === "finalizers" || resource === "userextras" || name === "routes/custom-host") &&
+    serves(catalog, group, resource)
+  );
+}
+
+const servingByName = memoize((_: Catalog) => new Map<string, string[]>());
+
+export function groupsServing(catalog: Catalog, name: string): readonly string[] {
+  return ensure(servingByName(catalog), name, () =>
+    [...catalog.groups()].filter((group) => serves(catalog, group, name)),
+  );
+}
+
+/** A group that may well exist somewhere, and of which nothing is known here. A CRD's group always has a dot. */
+export function isForeign(catalog: Catalog, group: string): boolean {
+  if (catalog.inGroup(group).length > 0 || !/^[a-z0-9-]+(\.[a-z0-9-]+)+$/.test(group)) return false;
+  // `rbac.authorization.k8s.oi` is a slip, where `metrics.k8s.io` is somebody's API.
+  const meant = closest(group, KUBERNETES_GROUPS);
+  return (
+    meant === undefined ||
+    (group.endsWith(".k8s.io") && closest(group.slice(0, -7), [meant.slice(0, -7)]) === undefined)
+  );
+}
+
+/** The resource of these groups that a singular, a kind, a short name or a typo stands for. */
+export function resourceMeant(catalog: Catalog, groups: readonly string[], name: string): string | undefined {
+  const { resource, subresource } = splitResource(name);
+  const within = ({ group }: { group: string }): boolean => groups.includes(group) || groups.includes("*");
+  const names = unique(catalog.resources.filter(within).map((each) => each.name));
+  const dotted = resource.split(".")[0] ?? "";
+  const base = names.includes(resource)
+    ? resource
+    : (catalog.called(dotted).find(within)?.name ?? (groups.includes("*") ? undefined : closest(resource, names)));
+  if (base === undefined || subresource === undefined) return base;
+  const own = names.filter((each) => each.startsWith(`${base}/`)).map((each) => each.slice(base.length + 1));
+  const options = [...own, "finalizers"];
+  const sub =
+    options.find((each) => each === subresource || `${each}s` === subresource) ?? closest(subresource, options);
+  return sub && `${base}/${sub}`;
+}

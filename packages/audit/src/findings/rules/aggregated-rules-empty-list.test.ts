@@ -1,0 +1,4 @@
+import { testRule } from "../../testing/lint.ts";
+import { aggregatedRulesEmptyList } from "./aggregated-rules-empty-list.ts";
+
+testRule(aggregatedRulesEmptyList, { fixes: true });

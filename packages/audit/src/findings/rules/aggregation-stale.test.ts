@@ -1,0 +1,4 @@
+import { testRule } from "../../testing/lint.ts";
+import { aggregationStale } from "./aggregation-stale.ts";
+
+testRule(aggregationStale, { fixes: false }, [["in an export it is a note", aggregationStale.bad, ["note"]]]);

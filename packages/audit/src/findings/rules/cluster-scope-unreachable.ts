@@ -1,0 +1,85 @@
+import {
+  gapOver,
+  identityOf,
+  listed,
+  roleBindingReach,
+  splitResource,
+  unique,
+  verdictOf,
+  type Policy,
+  type PolicyRule,
+  type Request,
+  type Role,
+} from "@rolegraph/rbac";
+import { bindingOf, documents, roleWith } from "../examples.ts";
+import { ownRoles, type LintRule } from "../rule.ts";
+
+interface Unreachable {
+  readonly name: string;
+  readonly request: Request;
+}
+
+/** The resources and URLs of a rule on which a RoleBinding gives none of its verbs. */
+function unreachableIn({ catalog }: Policy, rule: PolicyRule): Unreachable[] {
+  const { apiGroups = [], resources = [], nonResourceURLs, resourceNames, verbs } = rule;
+  const verb = verbs[0] ?? "";
+  if (nonResourceURLs) return nonResourceURLs.map((path) => ({ name: path, request: { verb, path } }));
+  return resources.flatMap((name) => {
+    const target = splitResource(name);
+    const groups = apiGroups.filter((group) => catalog.find(group, target.resource));
+    const reaches = (group: string): boolean =>
+      verbs
+        .flatMap((each) => (each === "*" && name === "namespaces" ? "get" : each))
+        .some((each) => roleBindingReach(catalog, { verb: each, group, ...target }) !== "none");
+    return groups[0] === undefined || groups.some(reaches)
+      ? []
+      : { name, request: { verb, group: groups[0], ...target, name: resourceNames?.[0] } };
+  });
+}
+
+function isBoundClusterWide(policy: Policy, role: Role): boolean {
+  return [...policy.graph.downstreamOf(role).keys()].some((each) =>
+    policy.bindingsTo(each).some(({ namespace }) => namespace === undefined),
+  );
+}
+
+const NODES = roleWith('apiGroups: [""], resources: [nodes], verbs: [list]');
+
+export const clusterScopeUnreachable: LintRule = {
+  name: "cluster-scope-unreachable",
+  finds:
+    "Cluster-scoped resources or URLs in a Role, or in a ClusterRole that only RoleBindings name. It is a note where the subjects have that access another way, or where the rest of a ClusterRole does work in a namespace.",
+  bad: documents(NODES, bindingOf("kind: ClusterRole, name: reader", "kind: User, name: ann", "shop")),
+  good: documents(NODES, bindingOf("kind: ClusterRole, name: reader", "kind: User, name: ann")),
+  *check(policy) {
+    for (const object of ownRoles(policy)) {
+      const rules = policy.rulesOf(object).map(({ rule }) => rule);
+      const lost = rules.map((rule) => unreachableIn(policy, rule));
+      const first = lost.findIndex(({ length }) => length > 0);
+      if (first < 0) continue;
+      const bindings = policy.bindingsTo(object);
+      const isCluster = object.kind === "ClusterRole";
+      if (
+        isCluster &&
+        (bindings.length === 0 || isBoundClusterWide(policy, object) || gapOver(policy, "clusterrolebindings"))
+      )
+        continue;
+
+      const subjects = bindings.flatMap((binding) => binding.subjects).map(identityOf);
+      const lacking = lost
+        .flat()
+        .filter(
+          ({ request }) => subjects.length === 0 || subjects.some((each) => verdictOf(policy, each, request) === "no"),
+        );
+      const partlyWorks = rules.some((rule, index) => (rule.resources?.length ?? 0) > (lost[index]?.length ?? 0));
+      const names = listed(unique((lacking.length > 0 ? lacking : lost.flat()).map(({ name }) => name)), 4);
+      const line = object.selectors ? undefined : object.ruleLines?.[first];
+      yield {
+        object,
+        source: object.source && line ? { ...object.source, line } : undefined,
+        severity: lacking.length === 0 || (isCluster && partlyWorks) ? "note" : "warning",
+        message: `${isCluster ? "Only RoleBindings name this role, and they" : "A Role"} cannot give what lies outside namespaces: ${names}. ${lacking.length > 0 ? "That takes a ClusterRole and a ClusterRoleBinding." : "Its subjects have that another way."}`,
+      };
+    }
+  },
+};

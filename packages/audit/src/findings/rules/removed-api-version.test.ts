@@ -1,0 +1,4 @@
+import { testRule } from "../../testing/lint.ts";
+import { removedApiVersion } from "./removed-api-version.ts";
+
+testRule(removedApiVersion, { fixes: true });

@@ -1,0 +1,84 @@
+import type { Fix } from "@rolegraph/manifests";
+import { explainCheck, formatSelector, groupBy, listed, nearMissesOf, type NearMiss, type Role } from "@rolegraph/rbac";
+import { aggregate, documents, feeder } from "../examples.ts";
+import { fixOf, type LintRule } from "../rule.ts";
+
+/** One selector for each set of the wanted labels that a near miss carries. */
+function split(role: Role, index: number, misses: readonly NearMiss[]): Fix | undefined {
+  const { matchLabels = {}, matchExpressions } = role.selectors?.[index] ?? {};
+  const sets = misses.map(({ checks }) =>
+    checks.filter(({ holds }) => holds).map(({ requirement }) => requirement.key),
+  );
+  const keys = Object.keys(matchLabels);
+  // If a wanted label is on no role at all, it is the feeders that lack it.
+  if (matchExpressions || !keys.every((key) => sets.some((set) => set.includes(key)))) return undefined;
+  const values = [...new Map(sets.map((set) => [set.join(), set])).values()]
+    .sort((a, b) => keys.indexOf(a[0] ?? "") - keys.indexOf(b[0] ?? ""))
+    .map((set) => ({ matchLabels: Object.fromEntries(set.map((key) => [key, matchLabels[key]])) }));
+  return fixOf(role, "Split the selector", {
+    op: "splice",
+    path: ["aggregationRule", "clusterRoleSelectors", index],
+    values,
+  });
+}
+
+function relabel({ role, checks }: NearMiss): Fix | undefined {
+  const [slip, ...others] = checks.filter(({ holds }) => !holds);
+  const [wanted, ...alternatives] = slip?.requirement.values ?? [];
+  if (!slip?.found || others.length > 0 || role.builtIn) return undefined;
+  const path = ["metadata", "labels", slip.found.key];
+  if (slip.slip === "key")
+    return fixOf(role, `Correct the label of ${role.name}`, { op: "rename", path, key: slip.requirement.key });
+  return alternatives.length > 0
+    ? undefined
+    : fixOf(role, `Correct the label of ${role.name}`, { op: "replace", path, value: wanted });
+}
+
+const FEEDERS = [
+  feeder("reads", 'read: "true"'),
+  feeder("deletes", 'delete: "true"', 'apiGroups: [""], resources: [pods], verbs: [delete]'),
+];
+
+export const selectorNearMiss: LintRule = {
+  name: "selector-near-miss",
+  finds:
+    "A ClusterRole that seems meant to feed an aggregate and does not: one selector wants several labels and each feeder carries some of them, which repeating kubectl's `--aggregation-rule` does, or a key or value is off by case or a typo.",
+  bad: documents(aggregate("name: janitor", ['read: "true", delete: "true"']), ...FEEDERS),
+  good: documents(aggregate("name: janitor", ['read: "true"', 'delete: "true"']), ...FEEDERS),
+  *check(policy) {
+    for (const object of policy.graph.order.flat()) {
+      const misses = nearMissesOf(policy, object);
+      const partial = misses.filter(({ cause }) => cause === "some-labels");
+      for (const [index, group] of groupBy(partial, ({ selector }) => selector)) {
+        const fix = split(object, index, group);
+        const names = listed(
+          group.map(({ role }) => role.name),
+          3,
+        );
+        yield {
+          object,
+          severity: fix || policy.graph.feedersOf(object).length === 0 ? "warning" : "note",
+          message: `One selector wants all of ${formatSelector(object.selectors?.[index] ?? {})}. ${names} ${group.length > 1 ? "each have" : "has"} only some of that, so it takes nothing.`,
+          fix,
+        };
+      }
+      for (const miss of misses.filter(({ cause }) => cause !== "some-labels")) {
+        const reason = miss.checks
+          .filter(({ holds }) => !holds)
+          .map(explainCheck)
+          .join("; ");
+        yield {
+          object,
+          severity: "warning",
+          message: `${miss.role.name} ${reason}, so ${object.name} does not get its rules.`,
+          source: object.source ?? miss.role.source,
+          // With no role that spells it the selector's way, the slip may as well be the selector's.
+          fix:
+            object.builtIn || policy.graph.matchesOf(object)[miss.selector]?.length || misses.length === 1
+              ? relabel(miss)
+              : undefined,
+        };
+      }
+    }
+  },
+};

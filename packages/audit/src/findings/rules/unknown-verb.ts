@@ -1,0 +1,84 @@
+import {
+  closest,
+  listed,
+  STANDARD_VERBS,
+  URL_VERBS,
+  type ApiResource,
+  type Catalog,
+  type PolicyRule,
+} from "@rolegraph/rbac";
+import { isKubernetesGroup } from "../../api-names.ts";
+import { roleWith } from "../examples.ts";
+import { quoted, respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
+
+const SPECIAL =
+  /^(?:bind|escalate|approve|sign|attest|use|proxy|impersonate.*|unsafe-delete-ignore-read-errors|request-serviceaccounts-token-audience)$/;
+const SYNONYMS = new Map(
+  Object.entries({ post: "create", put: "update", remove: "delete", describe: "get", apply: "patch", edit: "patch" }),
+);
+const HINTS = new Map([
+  ["read", " Reading takes get, list and watch."],
+  ["write", " Writing takes create, update and patch."],
+  ["exec", " Running a command takes create on pods/exec."],
+]);
+
+/** Undefined if the rule may reach resources whose verbs are not known: any verb may mean something there. */
+function resourcesOf(catalog: Catalog, { apiGroups = [], resources = [] }: PolicyRule): ApiResource[] | undefined {
+  if (!apiGroups.every((group) => isKubernetesGroup(group) || group === "extensions")) return undefined;
+  const found = resources.map((name) =>
+    name === "*"
+      ? apiGroups.flatMap((group) => catalog.inGroup(group))
+      : apiGroups.flatMap((group) => catalog.find(group, name) ?? []),
+  );
+  return found.every(({ length }) => length > 0) ? found.flat() : undefined;
+}
+
+function* lacking({ object, rule, source }: WrittenRule, targets: readonly ApiResource[]): Generator<Report> {
+  if (!rule.verbs.every((verb) => STANDARD_VERBS.includes(verb)) || rule.resources?.includes("*")) return;
+  const useless = targets.filter(
+    ({ verbs }) =>
+      verbs.some((verb) => STANDARD_VERBS.includes(verb)) && !rule.verbs.some((verb) => verbs.includes(verb)),
+  );
+  for (const { name, verbs } of useless) {
+    const message = `${name} has only ${listed(verbs)}, so this rule's verbs give nothing on it.`;
+    yield { object, source, severity: useless.length === targets.length ? "warning" : "note", message };
+  }
+  const spare = rule.verbs.filter((verb) => !targets.some(({ verbs }) => verbs.includes(verb)));
+  if (useless.length > 0 || spare.length === 0) return;
+  const message = `${listed(
+    targets.map(({ name }) => name),
+    3,
+  )} cannot be asked to ${listed(quoted(spare), 4, "or")}, so that gives nothing.`;
+  yield { object, source, severity: "note", message };
+}
+
+export const unknownVerb: LintRule = {
+  name: "unknown-verb",
+  finds:
+    "`GET`, `read`, a typo, or verbs that the resource lacks. `bind`, `escalate`, `impersonate`, `approve`, `sign`, `attest`, `use`, `proxy` and any lower-case verb on a custom resource are not reported.",
+  bad: roleWith('apiGroups: [""], resources: [pods], verbs: [GET]'),
+  good: roleWith('apiGroups: [""], resources: [pods], verbs: [get]'),
+  *check(policy) {
+    for (const written of writtenRules(policy)) {
+      const { object, rule, source } = written;
+      const isUrl = rule.nonResourceURLs !== undefined;
+      const known = isUrl ? [...URL_VERBS, "options"] : STANDARD_VERBS;
+      const targets = isUrl ? [] : resourcesOf(policy.catalog, rule);
+      for (const verb of rule.verbs) {
+        if (known.includes(verb) || verb.includes("*") || SPECIAL.test(verb)) continue;
+        const lower = verb.toLowerCase();
+        if (!targets && !known.includes(lower)) continue;
+        const meant = closest(verb, known) ?? (isUrl ? undefined : SYNONYMS.get(lower));
+        const harmless = meant === undefined ? isUrl && rule.verbs.includes("get") : rule.verbs.includes(meant);
+        yield {
+          object,
+          source,
+          severity: harmless ? "note" : "warning",
+          message: `No request ${isUrl ? "for a URL " : ""}has the verb "${verb}", so it gives nothing.${meant ? ` Did you mean "${meant}"?` : (HINTS.get(lower) ?? "")}`,
+          fix: meant === undefined ? undefined : respell(written, "verbs", verb, meant),
+        };
+      }
+      if (targets?.length) yield* lacking(written, targets);
+    }
+  },
+};

@@ -1,0 +1,7 @@
+import { testRule } from "../../testing/lint.ts";
+import { feeder } from "../examples.ts";
+import { unusedRole } from "./unused-role.ts";
+
+testRule(unusedRole, { fixes: false }, [
+  ["a feeder is used", feeder("r", 'rbac.authorization.k8s.io/aggregate-to-view: "true"'), []],
+]);
