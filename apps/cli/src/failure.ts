@@ -1,5 +1,7 @@
 export const EXIT = { ok: 0, no: 1, unanswered: 2 } as const;
 
+export const VERDICT_STATUS = { yes: EXIT.ok, no: EXIT.no, unknown: EXIT.unanswered } as const;
+
 /** The command cannot answer, for a reason that the user can act on. */
 export class Failure extends Error {
   readonly hint: string;

@@ -1,7 +1,13 @@
 import { dnsLabel } from "@rolegraph/manifests";
+import { METHODS, type Manner } from "@rolegraph/rbac";
 import { InvalidArgumentError, Option, type Command } from "commander";
 
-export interface SourceOptions {
+export interface ChangeOptions extends Manner {
+  readonly change?: readonly string[];
+  readonly delete?: readonly string[];
+}
+
+export interface SourceOptions extends ChangeOptions {
   readonly filename?: readonly string[];
   readonly kubeconfig?: string;
   readonly context?: string;
@@ -53,6 +59,16 @@ export function withSource(command: Command): Command {
     .option("--no-defaults", "leave Kubernetes' default roles and bindings out from under manifests")
     .option("--base <cluster|file>", "lay manifests over the kubeconfig's cluster or a snapshot, not over the defaults")
     .option("--default-namespace <name>", "the namespace of manifests that name none", namespaceName)
+    .optionsGroup("Proposed change:")
+    .option("--change <path>", "answer for the state after these manifests are applied (repeatable)", collect)
+    .option(
+      "--delete <kind/name>",
+      "and after this role or binding is deleted: KIND/[NAMESPACE/]NAME (repeatable)",
+      collect,
+    )
+    .addOption(new Option("--method <method>", "how kubectl writes the change").choices(METHODS).default("apply"))
+    .option("--remove-extra-permissions", "as for kubectl auth reconcile")
+    .option("--remove-extra-subjects", "as for kubectl auth reconcile")
     .optionsGroup("Options:");
 }
 

@@ -1,7 +1,11 @@
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { accessCommand } from "./commands/access.ts";
+import { canApplyCommand } from "./commands/can-apply.ts";
 import { canICommand } from "./commands/can-i.ts";
+import { compareCommand } from "./commands/compare.ts";
+import { diffCommand } from "./commands/diff.ts";
+import { explainCommand } from "./commands/explain.ts";
 import { lintCommand } from "./commands/lint.ts";
 import { rolesCommand } from "./commands/roles.ts";
 import { serveCommand } from "./commands/serve.ts";
@@ -21,6 +25,10 @@ export function createProgram(): Command {
     canICommand(),
     whoCanCommand(),
     lintCommand(),
+    diffCommand(),
+    compareCommand(),
+    canApplyCommand(),
+    explainCommand(),
     snapshotCommand(),
   ];
   for (const command of commands) program.addCommand(command.exitOverride());

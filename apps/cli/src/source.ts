@@ -1,10 +1,13 @@
 import type { Context } from "@rolegraph/cluster";
-import { leavesOut, overBase, readManifests, type Manifests, type SnapshotFile } from "@rolegraph/manifests";
+import { overBase, readManifests, type SnapshotFile } from "@rolegraph/manifests";
 import { stateOf, type State } from "@rolegraph/questions";
+import { formatRef } from "@rolegraph/rbac";
+import { withProposal } from "./change.ts";
 import { Failure } from "./failure.ts";
-import { readFiles } from "./files.ts";
+import { manifestsAt } from "./manifests.ts";
 import type { IdentityOptions, SourceOptions } from "./options.ts";
 import { reportProblems } from "./output/problems.ts";
+import { warn } from "./output/terminal.ts";
 
 export interface Loaded {
   readonly state: State;
@@ -24,20 +27,6 @@ async function fromCluster(options: SourceOptions, extent: Extent): Promise<{ fi
   return { file: { name: context.name, takenAt: new Date().toISOString(), snapshot }, context };
 }
 
-/** Fails if nothing at all could be read: an answer would then be about the defaults alone, and look like one about the files. */
-export async function manifestsAt(paths: readonly string[], defaultNamespace: string): Promise<Manifests> {
-  const manifests = readManifests(await readFiles(paths), defaultNamespace);
-  const { read, ignored, base, objects } = manifests;
-  const recognised = read.length > 0 || base !== undefined || objects.problems.some(({ object }) => object);
-  const onlyOtherKinds = ignored.some(({ kind }) => kind !== "not Kubernetes") && !objects.problems.some(leavesOut);
-  if (recognised || onlyOtherKinds) return manifests;
-  reportProblems({ gaps: [], problems: objects.problems.map((problem) => ({ ...problem, severity: "warning" })) });
-  throw new Failure(
-    `No Kubernetes object could be read from ${paths.join(", ")}.`,
-    "Give YAML or JSON manifests, as kubectl apply takes them.",
-  );
-}
-
 async function baseOf(
   options: SourceOptions,
   extent: Extent,
@@ -49,8 +38,7 @@ async function baseOf(
   throw new Failure(`${options.base} is not a snapshot.`, "Make one with: rolegraph snapshot > FILE");
 }
 
-/** The state that the options name, without a word about its problems. */
-export async function loadQuietly(options: SourceOptions, extent: Extent): Promise<Loaded> {
+async function loadSource(options: SourceOptions, extent: Extent): Promise<Loaded> {
   if (options.demo) {
     const manifests = readManifests((await import("@rolegraph/demo")).demoFiles());
     return { state: stateOf({ ...overBase(manifests, "defaults"), name: "demo" }, manifests), namespace: "default" };
@@ -71,9 +59,17 @@ export async function loadQuietly(options: SourceOptions, extent: Extent): Promi
   return { state: stateOf(overBase(manifests, file), manifests), namespace, context };
 }
 
+/** The state that the options name, without a word about its problems. */
+export async function loadQuietly(options: SourceOptions, extent: Extent): Promise<Loaded> {
+  const loaded = await loadSource(options, extent);
+  return { ...loaded, state: await withProposal(loaded.state, options, options.defaultNamespace ?? loaded.namespace) };
+}
+
 export async function load(options: SourceOptions, extent: Extent = "rbac"): Promise<Loaded> {
   const loaded = await loadQuietly(options, extent);
   reportProblems(loaded.state.policy.snapshot);
+  const refused = loaded.state.outcomes?.filter(({ outcome }) => outcome === "refused") ?? [];
+  warn(refused.map((each) => `warning: the change to ${formatRef(each)} is refused. ${each.reason ?? ""}`));
   return loaded;
 }
 

@@ -1,6 +1,16 @@
 /** What is known about the names in a rule, beyond what discovery lists. */
 import { CURRENT_DEFAULTS, defaultsOf } from "@rolegraph/manifests";
-import { closest, ensure, memoize, splitResource, unique, type Catalog } from "@rolegraph/rbac";
+import {
+  closest,
+  ensure,
+  formatResource,
+  memoize,
+  splitResource,
+  unique,
+  type Catalog,
+  type Policy,
+  type PolicyRule,
+} from "@rolegraph/rbac";
 
 const KUBERNETES_GROUPS = new Set(defaultsOf(CURRENT_DEFAULTS).resources.map(({ group }) => group));
 
@@ -97,4 +107,20 @@ export function resourceMeant(catalog: Catalog, groups: readonly string[], name:
   const sub =
     options.find((each) => each === subresource || `${each}s` === subresource) ?? closest(subresource, options);
   return sub && `${base}/${sub}`;
+}
+
+/** The resources that a rule names and that do not exist. In manifests, those of a foreign group may well exist. */
+export function namesNothing({ catalog, snapshot }: Policy, { apiGroups = [], resources = [] }: PolicyRule): string[] {
+  const knowable = (group: string): boolean =>
+    !group.includes("*") &&
+    (snapshot.fromCluster
+      ? !snapshot.gaps.some(({ resource }) => resource === "discovery")
+      : isKubernetesGroup(group) || !group.includes("."));
+  return apiGroups
+    .filter(knowable)
+    .flatMap((group) =>
+      resources
+        .filter((name) => !name.startsWith("*") && !serves(catalog, group, name))
+        .map((name) => formatResource(group, name)),
+    );
 }

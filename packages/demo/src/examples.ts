@@ -51,3 +51,27 @@ export const EXAMPLES: readonly Example[] = [
     ]),
   },
 ];
+
+/** They tell the most on the demo cluster. */
+export const CHANGE_EXAMPLES: readonly Example[] = [
+  { title: "A new feeder of edit", text: role("widgets-edit", [rule(MANAGE, GROUP, "widgets")], aggregateTo("edit")) },
+  {
+    title: "A feeder of view that reads Secrets",
+    text: role("secrets-view", [rule(READ, "", "secrets")], aggregateTo("view")),
+  },
+  {
+    title: "An operator's role",
+    text: documents([
+      role("search/tuner", [rule(MANAGE, "apps", "deployments"), rule("update", "apps", "deployments/finalizers")]),
+      binding("search/tuner", "Role tuner", ["ServiceAccount search/query"]),
+    ]),
+  },
+];
+
+const INDEXER = 'User "system:serviceaccount:search:indexer"';
+
+export const DENIAL_EXAMPLE = [
+  `E0312 09:41:07 sync.go:88] deployments.apps "query" is forbidden: ${INDEXER} cannot patch resource "deployments" in API group "apps" in the namespace "search"`,
+  `E0312 09:41:09 tail.go:31] pods "query-0" is forbidden: ${INDEXER} cannot get resource "pods/log" in API group "" in the namespace "search"`,
+  'E0312 09:41:12 jobs.go:54] pods "reindex" is forbidden: violates PodSecurity "restricted:latest"',
+].join("\n");

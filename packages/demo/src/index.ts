@@ -1,2 +1,2 @@
 export { demoFiles } from "./cluster.ts";
-export { type Example, EXAMPLES } from "./examples.ts";
+export { type Example, CHANGE_EXAMPLES, DENIAL_EXAMPLE, EXAMPLES } from "./examples.ts";

@@ -21,7 +21,9 @@ export interface KindCount {
 export interface Manifests {
   /** The objects alone, with nothing under them. */
   readonly objects: Snapshot;
-  /** A snapshot file that was among the input. */
+  /** The keys of the roles and bindings, in the order of the files. */
+readonly order: readonly string[];
+/** A snapshot file that was among the input. */
   readonly base?: SnapshotFile;
   readonly read: readonly KindCount[];
   readonly ignored: readonly KindCount[];
@@ -72,7 +74,7 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
     }
   }
   const objects = { ...snapshotOf(inventory.parts()), problems: inventory.problems };
-  return { objects, base, read: counts(inventory.read), ignored: counts(inventory.ignored) };
+  return { objects, order: inventory.rbacKeys(), base, read: counts(inventory.read), ignored: counts(inventory.ignored) };
 }
 
 function counts(byKind: ReadonlyMap<string, number>): KindCount[] {

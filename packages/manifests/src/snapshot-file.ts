@@ -73,7 +73,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
     kind: z.enum(["RoleBinding", "ClusterRoleBinding"]),
     ...metadata,
     roleRef: z.object({ kind: roleKind, name: text }),
-    subjects: z.array(subject.check(z.refine(scoped))),
+    subjects: z.array(subject.check(z.refine(scoped))), emptySubjectsList: flag,
   });
   const list = <Item extends z.ZodMiniType>(item: Item): z.ZodMiniDefault<z.ZodMiniArray<Item>> =>
     z._default(z.array(item), () => []);
@@ -105,6 +105,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
           message: text,
           source,
           object: z.optional(z.object({ kind: text, name: text, namespace: maybeText })),
+field: z.optional(z.object({ path: z.array(z.union([text, z.number()])), meant: maybeText, unquoted: flag })),
         }),
       ),
       fromCluster: flag,

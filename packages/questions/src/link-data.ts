@@ -14,7 +14,7 @@ const PREFIX = "v1.";
 /** Deflate expands at most about a thousandfold, which bounds what one step can add beyond the limit. */
 const STEP_BYTES = 4096;
 
-function damaged(
+export function damaged(
   cause: string,
   hint = "Links are often cut off by chat and mail programs. Ask for it again, whole.",
 ): QuestionError {

@@ -1,5 +1,5 @@
 import { leavesOut, withDefaults, type KindCount, type SnapshotFile } from "@rolegraph/manifests";
-import { Policy } from "@rolegraph/rbac";
+import { Policy, type Change, type Outcome } from "@rolegraph/rbac";
 
 /** What questions are asked about. */
 export interface State {
@@ -8,6 +8,10 @@ export interface State {
   readonly file: SnapshotFile;
   /** What the manifests held, if it came from manifests. */
   readonly input?: { readonly read: readonly KindCount[]; readonly ignored: readonly KindCount[] };
+  /** The state that this one is compared with: the one under `change`, or another whole state. */
+  readonly before?: State;
+  readonly change?: Change;
+  readonly outcomes?: readonly Outcome[];
 }
 
 export function stateOf(file: SnapshotFile, input?: State["input"]): State {
@@ -16,6 +20,10 @@ export function stateOf(file: SnapshotFile, input?: State["input"]): State {
 }
 
 /** Whether something could not be read, so that answers may lack what it holds. */
-export function isPartial({ policy }: State): boolean {
-  return policy.snapshot.gaps.length > 0 || policy.snapshot.problems.some(leavesOut);
+export function isPartial({ policy, before }: State): boolean {
+  return (
+    policy.snapshot.gaps.length > 0 ||
+    policy.snapshot.problems.some(leavesOut) ||
+    (before !== undefined && isPartial(before))
+  );
 }

@@ -1,7 +1,11 @@
 import type * as z from "zod/mini";
 import { access } from "./answers/access.ts";
 import { aggregation, roleSubjects } from "./answers/aggregation.ts";
+import { canApply, whoCanApply } from "./answers/can-apply.ts";
 import { canI, proof } from "./answers/can-i.ts";
+import { compare } from "./answers/compare.ts";
+import { diff, diffGroups } from "./answers/diff.ts";
+import { explain } from "./answers/explain.ts";
 import { lint, whyNot } from "./answers/lint.ts";
 import { object } from "./answers/object.ts";
 import { roleRules } from "./answers/role-rules.ts";
@@ -33,6 +37,12 @@ export const QUESTIONS = {
   object,
   lint,
   "why-not": whyNot,
+  diff,
+  "diff-groups": diffGroups,
+  compare,
+  "can-apply": canApply,
+  "who-can-apply": whoCanApply,
+  explain,
 } as const;
 
 export type QuestionName = keyof typeof QUESTIONS;

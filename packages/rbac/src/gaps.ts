@@ -1,4 +1,4 @@
-import type { Binding, Gap } from "./model.ts";
+import { RBAC_GROUP, type Binding, type Gap } from "./model.ts";
 import type { Holding, Policy } from "./policy.ts";
 
 /** The gap that hides a resource's objects in a namespace or, without one, anywhere. */
@@ -26,4 +26,9 @@ export function gapsAffecting(
     ...holdings.map(({ binding, role }) => (role ? undefined : gapOverRoleOf(policy, binding))),
   ]);
   return [...gaps].filter((gap) => gap !== undefined);
+}
+
+/** Whether any role or binding could not be read. */
+export function lacksRbac({ snapshot }: Policy): boolean {
+  return snapshot.gaps.some(({ group, resource }) => group === RBAC_GROUP && resource !== "discovery");
 }

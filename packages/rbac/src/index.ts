@@ -2,7 +2,7 @@ export { type Origin, type EffectiveRule, type Standing, standingOf, ownRules, a
 export { Catalog } from "./catalog.ts";
 export { ensure, append, groupBy, unique, compareText, memoize } from "./collections.ts";
 export { type Verdict, type Decision, verdictOf, decide } from "./decide.ts";
-export { gapOver, gapOverRoleOf, gapsAffecting } from "./gaps.ts";
+export { gapOver, gapOverRoleOf, gapsAffecting, lacksRbac } from "./gaps.ts";
 export { type RuleOrigin, type Grant, describeOrigin, grantsOf } from "./grant.ts";
 export {
   MASTERS,
@@ -69,11 +69,12 @@ export {
   formatRule,
   formatRequest,
   formatGap,
+  formatRoute,
   STANDING_NOTES,
 } from "./phrases.ts";
 export { type Holding, type HoldingsByScope, Policy } from "./policy.ts";
-export { roleBindingReach, realRequest } from "./real-request.ts";
-export { keyOf, refOf, roleRefOf, isRole, compareRefs } from "./refs.ts";
+export { roleBindingReach, realRequest, withinNamespace } from "./real-request.ts";
+export { keyOf, refOf, roleRefOf, isRole, isSubject, compareRefs } from "./refs.ts";
 export {
   type ResourceRequest,
   type UrlRequest,
@@ -90,6 +91,9 @@ export {
   allowsSomeName,
   ruleAllows,
   ruleKey,
+  EVERYTHING,
+  ruleFor,
+  requestsOf,
 } from "./rule.ts";
 export { type Scope, scopesOf } from "./scopes.ts";
 export { labelValue, requirementsOf, satisfies, needsKey, formatRequirement, formatSelector } from "./selector.ts";
@@ -107,3 +111,10 @@ export {
 } from "./traversal.ts";
 export { type Holder, type Holders, whoCan, whoCanAnywhere } from "./who-can.ts";
 export { compact, countPermissions, uncovered } from "./covers.ts";
+export { type Almost, almostAllowing } from "./almost.ts";
+export { type Outcome, applyChange } from "./change/apply.ts";
+export { type RoleDiff, type SubjectDiff, type Surplus, diffPolicies } from "./change/diff.ts";
+export { type Change, Ledger, stepsOf } from "./change/ledger.ts";
+export { type Clearance, clearances } from "./change/may-write.ts";
+export { type Manner, METHODS } from "./change/write.ts";
+export { rolesGiving } from "./least.ts";

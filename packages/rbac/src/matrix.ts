@@ -5,7 +5,15 @@ import { isSuperuser, type Identity } from "./identity.ts";
 import type { Gap, PolicyRule, Role } from "./model.ts";
 import type { Holding, Policy } from "./policy.ts";
 import { roleBindingReach } from "./real-request.ts";
-import { matchesGroup, matchesName, matchesResource, matchesUrl, matchesVerb, splitResource } from "./rule.ts";
+import {
+  EVERYTHING,
+  matchesGroup,
+  matchesName,
+  matchesResource,
+  matchesUrl,
+  matchesVerb,
+  splitResource,
+} from "./rule.ts";
 import { candidateRules, holdingsOf, type Match } from "./traversal.ts";
 
 export const STANDARD_VERBS: readonly string[] = [
@@ -51,14 +59,7 @@ interface Held {
   readonly namespace: string | undefined;
 }
 
-const SUPERUSER: Role = {
-  kind: "ClusterRole",
-  name: "",
-  rules: [
-    { apiGroups: ["*"], resources: ["*"], verbs: ["*"] },
-    { nonResourceURLs: ["*"], verbs: ["*"] },
-  ],
-};
+const SUPERUSER: Role = { kind: "ClusterRole", name: "", rules: EVERYTHING };
 
 /** All that an identity may do cluster-wide or, with a namespace, all that it may do there too. */
 export function matrixOf(policy: Policy, identity: Identity, namespace: string | undefined): Matrix {

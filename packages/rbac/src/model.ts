@@ -50,7 +50,7 @@ export interface RbacMetadata extends Declared {
   readonly builtIn?: boolean;
   /** Annotated `autoupdate: "false"`, so `kubectl auth reconcile` leaves it alone. */
   readonly protected?: boolean;
-  /** The label keys of the previous `kubectl apply`, which the next one may remove. */
+  /** The label keys of the previous `kubectl apply`, which the next one may remove. Absent if there was none. */
   readonly appliedLabels?: readonly string[];
   /** The findings that the object's author silenced by annotation. */
   readonly ignore?: readonly string[];
@@ -69,7 +69,7 @@ export interface Role extends ObjectRef<RoleKind>, RbacMetadata {
    * stored, so they count beside present feeders. Absent: an author's text, which the controller will overwrite.
    */
   readonly stored?: "live" | "exported";
-  /** An aggregated role whose manifest spells out `rules: []`. */
+  /** Its manifest spells out `rules: []`, which an apply tells from no `rules` at all. */
   readonly emptyRulesList?: boolean;
 }
 
@@ -83,6 +83,8 @@ export type BindingKind = "RoleBinding" | "ClusterRoleBinding";
 export interface Binding extends ObjectRef<BindingKind>, RbacMetadata {
   readonly roleRef: { readonly kind: RoleKind; readonly name: string };
   readonly subjects: readonly Subject[];
+  /** Its manifest spells out `subjects: []`. */
+  readonly emptySubjectsList?: boolean;
 }
 
 export type RbacObject = Role | Binding;

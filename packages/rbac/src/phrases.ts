@@ -1,5 +1,6 @@
 /** Kubernetes' things in words, the same in the terminal and the browser. */
 import type { Standing } from "./aggregation.ts";
+import type { Grant } from "./grant.ts";
 import type { Gap, ObjectRef, PolicyRule, Source } from "./model.ts";
 import { isUrlRequest, joinResource, type Request } from "./rule.ts";
 
@@ -68,3 +69,12 @@ export const STANDING_NOTES: Readonly<Record<Standing, string | undefined>> = {
   stored: "stored in the cluster; no present feeder explains it",
   uncertain: "own rule of a role in a cycle; whether it survives depends on the controller's timing",
 };
+
+/** `RoleBinding shop/lead → ClusterRole admin ← edit ← widgets-edit` */
+export function formatRoute({
+  binding,
+  role,
+  chains: [shortest = []],
+}: Pick<Grant, "binding" | "role" | "chains">): string {
+  return [`${formatRef(binding)} → ${formatRef(role)}`, ...shortest].join(" ← ");
+}

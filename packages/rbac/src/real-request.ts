@@ -1,5 +1,7 @@
 import type { Catalog } from "./catalog.ts";
-import type { ResourceRequest } from "./rule.ts";
+import { uncovered } from "./covers.ts";
+import type { PolicyRule } from "./model.ts";
+import { splitResource, type ResourceRequest } from "./rule.ts";
 
 /** Verbs that are checked in the namespace of another object, so a RoleBinding gives them on a cluster-scoped one. */
 const CHECKED_IN_NAMESPACE = new Set(["bind", "use"]);
@@ -28,4 +30,22 @@ export function realRequest(catalog: Catalog, asked: ResourceRequest): ResourceR
     case "none":
       return { ...asked, name, namespace: undefined };
   }
+}
+
+/** The part of a rule that counts through a RoleBinding: no URL, and nothing known to lie outside namespaces. */
+export function withinNamespace(catalog: Catalog, rule: PolicyRule): PolicyRule[] {
+  const { apiGroups = [], resources = [], nonResourceURLs, verbs } = rule;
+  if (nonResourceURLs) return [];
+  const outside = apiGroups.flatMap((group) =>
+    (catalog.inGroup(group).length === 0 ? [] : resources).flatMap((name) => {
+      const { resource } = splitResource(name);
+      const reaches = (verb: string): boolean => roleBindingReach(catalog, { verb, group, resource }) !== "none";
+      // `*` takes in the verbs that do reach one's own Namespace, and bind.
+      const lost = verbs.filter(
+        (verb) => !reaches(verb) && !(verb === "*" && (resource === "namespaces" || resource === "clusterroles")),
+      );
+      return lost.length > 0 ? { apiGroups: [group], resources: [name], verbs: lost } : [];
+    }),
+  );
+  return uncovered([rule], outside);
 }

@@ -1,5 +1,5 @@
 import { compareText } from "./collections.ts";
-import type { Binding, ObjectRef, RbacObject, Role, RoleKind } from "./model.ts";
+import { type Binding, type ObjectRef, type RbacObject, type Role, type RoleKind, type Subject } from "./model.ts";
 
 export function keyOf({ kind, namespace, name }: ObjectRef): string {
   return `${kind}/${namespace ?? ""}/${name}`;
@@ -22,4 +22,8 @@ export function compareRefs(a: ObjectRef, b: ObjectRef): number {
   return (
     compareText(a.kind, b.kind) || compareText(a.namespace ?? "", b.namespace ?? "") || compareText(a.name, b.name)
   );
+}
+
+export function isSubject(ref: ObjectRef): ref is Subject {
+  return ref.kind === "User" || ref.kind === "Group" || ref.kind === "ServiceAccount";
 }

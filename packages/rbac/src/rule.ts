@@ -89,3 +89,41 @@ export const ruleKey = memoize((rule: PolicyRule): string =>
     rule.nonResourceURLs ?? [],
   ]),
 );
+
+/** The rules of cluster-admin. */
+export const EVERYTHING: readonly PolicyRule[] = [
+  { apiGroups: ["*"], resources: ["*"], verbs: ["*"] },
+  { nonResourceURLs: ["*"], verbs: ["*"] },
+];
+
+/** The narrowest rule that allows the request. */
+export function ruleFor(request: Request): PolicyRule {
+  const verbs = [request.verb];
+  if (isUrlRequest(request)) return { nonResourceURLs: [request.path], verbs };
+  const names = request.name ? { resourceNames: [request.name] } : {};
+  return { apiGroups: [request.group], resources: [joinResource(request)], ...names, verbs };
+}
+
+/** The first requests that a rule spells out. */
+export function requestsOf(rule: PolicyRule, namespace: string | undefined, limit: number): Request[] {
+  const { apiGroups = [], resources = [], resourceNames = [undefined], nonResourceURLs, verbs } = rule;
+  const cross = <A, B>(left: readonly A[], right: readonly B[]): (A & B)[] =>
+    left.flatMap((a) => right.slice(0, limit).map((b) => ({ ...a, ...b }))).slice(0, limit);
+  const asked = verbs.slice(0, limit).map((verb) => ({ verb }));
+  if (nonResourceURLs)
+    return cross(
+      asked,
+      nonResourceURLs.map((path) => ({ path })),
+    );
+  const targets = cross(
+    cross(
+      asked,
+      apiGroups.map((group) => ({ group })),
+    ),
+    resources.map(splitResource),
+  );
+  return cross(
+    targets,
+    resourceNames.map((name) => ({ name, namespace })),
+  );
+}

@@ -1,5 +1,5 @@
 import { ask, type AccessRow, type State } from "@rolegraph/questions";
-import { formatResource, listed, unique, type Cell } from "@rolegraph/rbac";
+import { formatResource, lacksRbac, listed, unique, type Cell } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { EXIT } from "../failure.ts";
 import { withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
@@ -68,8 +68,7 @@ export function accessCommand(): Command {
       const others = bound.filter((each) => each !== namespace);
       if (others.length > 0) warn([`Also bound in ${listed(others, 5)}. Use -n or -A to see that.`]);
     }
-    const unreadElsewhere =
-      namespace === undefined && state.policy.snapshot.gaps.some(({ resource }) => resource.includes("role"));
+    const unreadElsewhere = namespace === undefined && lacksRbac(state.policy);
     if (answer.gaps.length > 0 || unreadElsewhere) process.exitCode = EXIT.unanswered;
   });
 }

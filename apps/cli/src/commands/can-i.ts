@@ -1,10 +1,10 @@
 import { ask, type CanI } from "@rolegraph/questions";
 import { formatGap, formatRequest } from "@rolegraph/rbac";
 import { Command } from "commander";
-import { EXIT, Failure } from "../failure.ts";
+import { Failure, VERDICT_STATUS } from "../failure.ts";
 import { withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
 import type { IdentityOptions, OutputOptions, ScopeOptions, SourceOptions } from "../options.ts";
-import { grantLines } from "../output/grants.ts";
+import { almostLines, grantLines } from "../output/grants.ts";
 import { print, printJson, tone, warn, type Line } from "../output/terminal.ts";
 import { load, subjectOf } from "../source.ts";
 import { answerBatch } from "./batch.ts";
@@ -14,9 +14,7 @@ type Options = SourceOptions &
   IdentityOptions &
   OutputOptions & { readonly subresource?: string; readonly batch?: string };
 
-const STATUS = { yes: EXIT.ok, no: EXIT.no, unknown: EXIT.unanswered };
-
-function verdictLines({ verdict, request, superuser, grants, gaps }: CanI): Line[] {
+function verdictLines({ verdict, request, superuser, grants, gaps, nearMisses }: CanI): Line[] {
   const asked = formatRequest(request);
   switch (verdict) {
     case "yes":
@@ -26,7 +24,7 @@ function verdictLines({ verdict, request, superuser, grants, gaps }: CanI): Line
         ...grants.flatMap(grantLines),
       ];
     case "no":
-      return [[tone("red", "no"), ` - no RBAC rule allows ${asked}`]];
+      return [[tone("red", "no"), ` - no RBAC rule allows ${asked}`], ...almostLines(nearMisses)];
     case "unknown":
       return [
         [tone("yellow", "unknown"), ` - nothing that could be read allows ${asked}`],
@@ -71,6 +69,6 @@ export function canICommand(): Command {
     if (options.output === "json")
       await printJson({ allowed: answer.allowed, partial: answer.partial, items: [answer] });
     else print(verdictLines(answer));
-    process.exitCode = STATUS[answer.verdict];
+    process.exitCode = VERDICT_STATUS[answer.verdict];
   });
 }

@@ -1,6 +1,6 @@
 import { LINT_RULES, type Finding } from "@rolegraph/audit";
 import { ask, isPartial } from "@rolegraph/questions";
-import { count, formatRef, SEVERITIES } from "@rolegraph/rbac";
+import { count, formatRef, lacksRbac, SEVERITIES } from "@rolegraph/rbac";
 import { Command } from "commander";
 import {
   collectList,
@@ -58,10 +58,6 @@ export function lintCommand(): Command {
         ...items.flatMap(linesOf),
         items.length === 0 ? "No findings." : SEVERITIES.map((each) => count(counts[each], each)).join(", "),
       ]);
-    gate(
-      items,
-      options,
-      gaps.some(({ resource }) => resource.includes("role")),
-    );
+    gate(items, options, lacksRbac(state.policy));
   });
 }

@@ -22,7 +22,7 @@ function portNumber(text: string): number {
 
 async function sourcesOf(options: Options): Promise<Source[]> {
   const { clusterSource, fixedSource } = await import("@rolegraph/server");
-  if (options.filename ?? options.demo) {
+  if (options.filename ?? options.demo ?? options.change ?? options.delete) {
     const { state, namespace } = await load(options, "all");
     return [fixedSource(options.demo ? "demo" : "files", state, namespace)];
   }

@@ -1,5 +1,5 @@
 import { ask, type WhoCanItem } from "@rolegraph/questions";
-import { count, formatRequest, qualifiedName, unique } from "@rolegraph/rbac";
+import { count, formatRequest, formatRoute, qualifiedName, unique } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
 import { EXIT } from "../failure.ts";
 import {
@@ -11,7 +11,6 @@ import {
   type ScopeOptions,
   type SourceOptions,
 } from "../options.ts";
-import { routeOf } from "../output/grants.ts";
 import { print, printJson, table, tone, warn, type Span } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
@@ -20,7 +19,7 @@ type Options = SourceOptions &
   OutputOptions & { readonly subresource?: string; readonly anywhere?: boolean };
 
 function rowsOf({ subject, grants, superuser }: WhoCanItem, ...extra: readonly string[]): Span[][] {
-  const routes = [...(superuser ? ["always allowed"] : []), ...unique(grants.map(routeOf))];
+  const routes = [...(superuser ? ["always allowed"] : []), ...unique(grants.map(formatRoute))];
   const lead = [subject.kind, qualifiedName(subject), ...extra];
   return routes.map((route, index) => [...lead.map((cell) => (index === 0 ? cell : "")), tone("dim", route)]);
 }

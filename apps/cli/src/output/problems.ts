@@ -1,7 +1,7 @@
 import { leavesOut } from "@rolegraph/manifests";
 import { mendOf } from "@rolegraph/questions";
 import { count, formatGap, formatSource, type Problem, type Severity, type Snapshot } from "@rolegraph/rbac";
-import { tone, warn, type Line, type Tone } from "./terminal.ts";
+import { indented, tone, warn, type Line, type Tone } from "./terminal.ts";
 
 const MAX_SHOWN = 50;
 
@@ -22,15 +22,7 @@ export function reportProblems(
     ...ordered.slice(0, MAX_SHOWN).map(problemLine),
     ...(problems.length > MAX_SHOWN ? [`… and ${count(problems.length - MAX_SHOWN, "more problem")}`] : []),
     ...gaps.map((gap) => [tone("yellow", "warning"), `: ${formatGap(gap)}`]),
-    ...(mend
-      ? [
-          "Bound cluster-wide, this ClusterRole would let Rolegraph read the rest:",
-          ...mend
-            .trimEnd()
-            .split("\n")
-            .map((line) => `  ${line}`),
-        ]
-      : []),
+    ...(mend ? ["Bound cluster-wide, this ClusterRole would let Rolegraph read the rest:", ...indented(mend, 2)] : []),
     ...(partial ? [tone("yellow", "This answer is partial: some of the input could not be read.")] : []),
   ]);
 }

@@ -19,6 +19,15 @@ export function tone(name: Tone, text: string): Span {
   return { text, tone: name };
 }
 
+export const VERDICT_TONES = { yes: "green", no: "red", unknown: "yellow" } as const;
+
+export function indented(text: string, by: number): string[] {
+  return text
+    .trimEnd()
+    .split("\n")
+    .map((line) => " ".repeat(by) + line);
+}
+
 function render(line: Line, stream: NodeJS.WriteStream): string {
   const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
   const spans = [line].flat().map((span) => {

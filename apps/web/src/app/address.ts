@@ -14,9 +14,9 @@ export interface Target {
   readonly params?: ParamChanges;
 }
 
-export const SOURCE_PARAMS = ["context", "cluster", "source", "after", "change", "data"];
+export const SOURCE_PARAMS = ["context", "cluster", "source", "after", "change", "versus", "data"];
 /** They are long, so they go last, after the readable part. */
-const PAYLOADS = ["change", "data"];
+export const PAYLOADS = ["change", "versus", "data"];
 
 export function parseAddress(hash: string): Address {
   const [, screen = "", query = ""] = /^#?\/?([^?]*)\??(.*)$/s.exec(hash) ?? [];

@@ -38,7 +38,7 @@ export function App(): ReactNode {
   useEffect(() => {
     if (origin?.kind === "server") navigate({ params: paramsOfContext(origin.context) }, "replace");
     else if (origin && origin.kind !== "link" && source !== origin.kind)
-      navigate({ params: toSource(screen, { source: origin.kind }).params }, "replace");
+      navigate({ params: { context: undefined, cluster: undefined, data: undefined, source: origin.kind } }, "replace");
   }, [origin, screen, source]);
 
   if (!contexts) return <Loading />;
@@ -54,8 +54,8 @@ export function App(): ReactNode {
 }
 
 function Explorer({ origin, contexts }: { origin: Origin; contexts: readonly ContextInfo[] }): ReactNode {
-  const source = useSourceOf(origin, contexts);
-  const { screen } = useAddress();
+  const { screen, params } = useAddress();
+  const source = useSourceOf(origin, contexts, screen === "changes" || (params.has("after") && screen !== "manifests"));
   useEffect(() => {
     document.title = `${screenCalled(screen)?.title ?? "Not found"} · Rolegraph`;
   }, [screen]);
@@ -67,7 +67,7 @@ function Explorer({ origin, contexts }: { origin: Origin; contexts: readonly Con
         <main tabIndex={-1}>
           <Notices />
           <div className="stage">
-            <Boundary key={`${source.key}/${screen}`}>
+            <Boundary key={screenCalled(screen)?.edits ? screen : `${source.key}/${screen}`}>
               <Stage name={screen} />
             </Boundary>
           </div>
@@ -97,15 +97,14 @@ function Stage({ name }: { name: string }): ReactNode {
       </Empty>
     );
   }
-  // The editor must stay in reach whatever is wrong with its text.
-  if (name !== "manifests" && summary.error) {
+  if (!screen.edits && summary.error) {
     return (
       <Failed error={summary.error} retry={() => void summary.refetch()}>
         <OtherSources />
       </Failed>
     );
   }
-  if (name !== "manifests" && !summary.data) {
+  if (!screen.edits && !summary.data) {
     return (
       <Loading what={origin.kind === "server" ? `Reading ${origin.context.name}` : "Analysing"}>
         {answeredBy === undefined && (

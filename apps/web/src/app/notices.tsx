@@ -67,13 +67,27 @@ function Partial({ summary }: { summary: Summary }): ReactNode {
 }
 
 export function Notices(): ReactNode {
-  const { status, blank } = useSource();
+  const { status, blank, unchanged } = useSource();
   const { data: summary } = useAnswer("summary", {});
-  const editing = useAddress().screen === "manifests";
+  const { screen } = useAddress();
+  const editing = screen === "manifests";
   return (
     <div className="notices">
       {status?.stale && <Stale stale={status.stale} />}
       {summary?.partial && (!editing || summary.gaps.length > 0) && <Partial summary={summary} />}
+      {unchanged && screen !== "changes" && (
+        <Notice tone="warning">
+          <b>This is the state after the proposed change.</b>{" "}
+          <Link className="link" to={{ params: { after: undefined } }}>
+            Show it as it is
+          </Link>{" "}
+          or{" "}
+          <Link className="link" to={{ screen: "changes" }}>
+            see the change
+          </Link>
+          .
+        </Notice>
+      )}
       {blank && !editing && (
         <Notice>
           Nothing is pasted in this tab, so this shows only what lies under the manifests.{" "}

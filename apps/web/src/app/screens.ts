@@ -1,4 +1,13 @@
-import { FileCode2, Layers, Stethoscope, Users, UserSearch, type LucideIcon } from "lucide-react";
+import {
+  FileCode2,
+  GitCompareArrows,
+  Layers,
+  MessageCircleQuestion,
+  Stethoscope,
+  Users,
+  UserSearch,
+  type LucideIcon,
+} from "lucide-react";
 import { lazy, type ComponentType } from "react";
 import { FindingsScreen } from "../features/findings/findings-screen.tsx";
 import { RolesScreen } from "../features/roles/roles-screen.tsx";
@@ -11,6 +20,8 @@ export interface Screen {
   readonly title: string;
   readonly icon: LucideIcon;
   readonly view: ComponentType;
+  /** It holds an editor, which must stay in reach whatever is wrong with its text. */
+  readonly edits?: boolean;
 }
 
 /** The first is the one that an empty address opens. */
@@ -20,7 +31,22 @@ export const SCREENS: readonly Screen[] = [
   { name: "who-can", title: "Who can", icon: UserSearch, view: WhoCanScreen },
   { name: "findings", title: "Findings", icon: Stethoscope, view: FindingsScreen },
   {
+    name: "changes",
+    title: "Changes",
+    icon: GitCompareArrows,
+    edits: true,
+    view: lazy(async () => ({ default: (await import("../features/changes/changes-screen.tsx")).ChangesScreen })),
+  },
+  {
+    name: "explain",
+    title: "Explain",
+    icon: MessageCircleQuestion,
+    edits: true,
+    view: lazy(async () => ({ default: (await import("../features/explain/explain-screen.tsx")).ExplainScreen })),
+  },
+  {
     name: "manifests",
+    edits: true,
     title: "Manifests",
     icon: FileCode2,
     view: lazy(async () => ({ default: (await import("../features/manifests/manifests-screen.tsx")).ManifestsScreen })),

@@ -1,5 +1,5 @@
 /** Where each kind of thing is shown. */
-import { userNameOf, type ObjectRef, type Subject } from "@rolegraph/rbac";
+import { isSubject, userNameOf, type ObjectRef, type Subject } from "@rolegraph/rbac";
 import { SOURCE_PARAMS, type ParamChanges, type Target } from "./address.ts";
 
 const PANEL_PARAMS = [
@@ -16,7 +16,7 @@ const PANEL_PARAMS = [
   "p.aggregate",
 ];
 
-function cleared(keys: readonly string[]): ParamChanges {
+export function cleared(keys: readonly string[]): ParamChanges {
   return Object.fromEntries(keys.map((key) => [key, undefined]));
 }
 
@@ -43,10 +43,6 @@ export function toRole({ name, namespace }: Omit<ObjectRef, "kind">, feeder?: st
 export function toSubject(subject: Subject, namespace?: string): Target {
   const who = subject.kind === "Group" ? { group: subject.name } : { user: userNameOf(subject) };
   return { screen: "subjects", params: { ...who, namespace } };
-}
-
-export function isSubject(ref: ObjectRef): ref is Subject {
-  return ref.kind === "User" || ref.kind === "Group" || ref.kind === "ServiceAccount";
 }
 
 export function toObject(ref: ObjectRef): Target {

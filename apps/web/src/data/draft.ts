@@ -1,5 +1,6 @@
 /** What the user has typed or dropped. It outlives a reload of this tab, and never leaves the tab. */
 import type { ManifestFile } from "@rolegraph/manifests";
+import type { ObjectRef } from "@rolegraph/rbac";
 import { useSyncExternalStore } from "react";
 
 const VERSION = 1;
@@ -84,3 +85,26 @@ export const manifestsDraft = new Draft<ManifestsDraft>("manifests", {
   defaultNamespace: "default",
   base: "defaults",
 });
+
+export interface ChangeDraft extends FileDraft {
+  /** One of kubectl's methods; `whole` for a whole state in `files`; or `context:` and the context to compare with. */
+  readonly mode: string;
+  readonly removeExtraPermissions: boolean;
+  readonly removeExtraSubjects: boolean;
+  readonly deletions: readonly ObjectRef[];
+}
+
+export const changeDraft = new Draft<ChangeDraft>("change", {
+  files: [],
+  mode: "apply",
+  removeExtraPermissions: false,
+  removeExtraSubjects: false,
+  deletions: [],
+});
+
+export const logDraft = new Draft<FileDraft>("log", { files: [] });
+
+/** Longer texts take longer to read, so they wait for a longer pause in typing. */
+export function typingPause(size: number): number {
+  return Math.min(150 + size / 4000, 600);
+}

@@ -1,4 +1,5 @@
 import type { ManifestFile } from "@rolegraph/manifests";
+import type { Manner, ObjectRef } from "@rolegraph/rbac";
 
 /** How the worker makes a state. `Base` is a recipe on the page, and the number of one in the worker. */
 export type RecipeOf<Base> =
@@ -11,6 +12,16 @@ export type RecipeOf<Base> =
       readonly defaultNamespace: string;
       readonly defaults: boolean;
       readonly base?: Base;
-    };
+    }
+  | {
+      readonly kind: "change";
+      readonly base: Base;
+      readonly files: readonly ManifestFile[];
+      readonly defaultNamespace: string;
+      readonly manner: Manner;
+      readonly deletions: readonly ObjectRef[];
+    }
+  | { readonly kind: "shared-change"; readonly base: Base; readonly data: string }
+  | { readonly kind: "versus"; readonly base: Base; readonly other: RecipeOf<never> };
 
 export type Recipe = RecipeOf<{ readonly recipe: Recipe }>;

@@ -1,9 +1,10 @@
 import type { ContextInfo, ContextStatus } from "@rolegraph/questions";
 import { createContext, use, useMemo } from "react";
-import { isBlank, manifestsDraft, sizeOf, useDraft } from "./draft.ts";
+import { isBlank, manifestsDraft, sizeOf, typingPause, useDraft } from "./draft.ts";
 import { contextUrl } from "./http.ts";
 import type { Recipe } from "./recipe.ts";
 import { useContextStatus } from "./status.ts";
+import { useChangeOver } from "./use-change.ts";
 import { useSettled } from "./use-settled.ts";
 
 /** What the address asks to see. */
@@ -20,6 +21,8 @@ export interface Source {
   /** The context whose server answers questions. Without one the worker does, from `recipe`. */
   readonly answeredBy?: string;
   readonly recipe: Recipe;
+  /** Set while the state after a proposed change is shown: the recipe for the state before it. */
+  readonly unchanged?: Recipe;
   /** Of the cluster that is shown, or that lies under the manifests. */
   readonly status?: ContextStatus;
   /** The editor is the source, and holds nothing. */
@@ -42,12 +45,8 @@ export function useCluster(): string | undefined {
 
 const DEMO: Recipe = { kind: "demo" };
 
-/** Longer texts take longer to read, so they wait for a longer pause in typing. */
-export function typingPause(size: number): number {
-  return Math.min(150 + size / 4000, 600);
-}
-
-export function useSourceOf(origin: Origin, contexts: readonly ContextInfo[]): Source {
+/** With `after`, it is the state after the proposed change, if there is one. */
+export function useSourceOf(origin: Origin, contexts: readonly ContextInfo[], after: boolean): Source {
   const typed = useDraft(manifestsDraft);
   const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
   const shown = origin.kind === "server" ? origin.context.name : undefined;
@@ -75,10 +74,13 @@ export function useSourceOf(origin: Origin, contexts: readonly ContextInfo[]): S
 
   const isPasted = origin.kind === "manifests";
   const recipe = isPasted ? pasted : remote;
-  const key = `${origin.kind}/${shown ?? data?.slice(-64) ?? ""}`;
+  const namespace = origin.kind === "server" ? origin.context.namespace : isPasted ? draft.defaultNamespace : "default";
+  const proposal = useChangeOver(recipe, namespace);
+  const changed = after ? proposal : undefined;
+  const key = `${origin.kind}/${shown ?? data?.slice(-64) ?? ""}${changed ? "/after" : ""}`;
   const blank = isPasted && isBlank(draft);
-  return useMemo(
-    () => ({ origin, contexts, key, answeredBy: shown, recipe, status, blank }),
-    [origin, contexts, key, shown, recipe, status, blank],
-  );
+  return useMemo(() => {
+    const common = { origin, contexts, key, status, blank };
+    return changed ? { ...common, recipe: changed, unchanged: recipe } : { ...common, recipe, answeredBy: shown };
+  }, [origin, contexts, key, shown, recipe, changed, status, blank]);
 }

@@ -49,10 +49,11 @@ export function useAnswer<Name extends QuestionName>(name: Name, params: ParamsO
 export function usePagedAnswer<Name extends QuestionName>(
   name: Name,
   params: ParamsOf<Name> | undefined,
+  pageSize = PAGE_SIZE,
 ): [Answering<Name>, () => void] {
   const key = JSON.stringify(params);
-  const [grown, setGrown] = useState({ key, limit: PAGE_SIZE });
-  const limit = grown.key === key ? grown.limit : PAGE_SIZE;
+  const [grown, setGrown] = useState({ key, limit: pageSize });
+  const limit = grown.key === key ? grown.limit : pageSize;
   const result = useAnswer(name, params && { ...params, limit });
   const more = (): void => {
     if (!result.isFetching) setGrown({ key, limit: limit * 3 });

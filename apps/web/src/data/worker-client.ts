@@ -1,7 +1,8 @@
 import { wrap, type Remote } from "comlink";
 import { Failure } from "./failure.ts";
 import type { Recipe } from "./recipe.ts";
-import type { Tasks, WorkerApi } from "./worker.ts";
+import type { Tasks } from "./tasks.ts";
+import type { WorkerApi } from "./worker.ts";
 
 /** The states that the worker keeps. Each may be a whole cluster. */
 const KEPT = 5;

@@ -1,29 +1,22 @@
 /** Reads manifests and answers questions off the page's thread. Pasted text goes no further than this. */
 import { demoFiles } from "@rolegraph/demo";
-import { overBase, parseSnapshotFile, readManifests, writeSnapshotFile } from "@rolegraph/manifests";
-import {
-  ask,
-  decodeLinkData,
-  encodeLinkData,
-  stateOf,
-  type ParamsOf,
-  type QuestionName,
-  type State,
-} from "@rolegraph/questions";
+import { overBase, parseSnapshotFile, readManifests } from "@rolegraph/manifests";
+import { changeOf, decodeChange, decodeLinkData, stateAfter, stateOf, type State } from "@rolegraph/questions";
 import { expose } from "comlink";
 import { describeFailure, Failure } from "./failure.ts";
 import { getJson } from "./http.ts";
 import type { RecipeOf } from "./recipe.ts";
+import { TASKS } from "./tasks.ts";
 
 type LazyState = () => Promise<State>;
 
 const states = new Map<number, LazyState>();
 
-function stateWith(id: number): LazyState {
-  return states.get(id) ?? (() => Promise.reject(new Failure("The input has changed.", "Try again.")));
+function stateWith(id: number | undefined): LazyState {
+  return states.get(id ?? 0) ?? (() => Promise.reject(new Failure("The input has changed.", "Try again.")));
 }
 
-async function make(recipe: RecipeOf<number>, base: LazyState | undefined): Promise<State> {
+async function make(recipe: RecipeOf<number>, base: LazyState): Promise<State> {
   switch (recipe.kind) {
     case "demo": {
       const manifests = readManifests(demoFiles());
@@ -33,29 +26,31 @@ async function make(recipe: RecipeOf<number>, base: LazyState | undefined): Prom
       return stateOf(decodeLinkData(recipe.data));
     case "fetched":
       return stateOf(parseSnapshotFile(await getJson(recipe.url)));
+    case "change":
+      return stateAfter(
+        await base(),
+        changeOf(readManifests(recipe.files, recipe.defaultNamespace), recipe.manner, recipe.deletions),
+      );
+    case "shared-change":
+      return stateAfter(await base(), decodeChange(recipe.data));
+    case "versus":
+      return { ...(await make(recipe.other, base)), before: await base() };
     case "manifests": {
       const manifests = readManifests(recipe.files, recipe.defaultNamespace);
       return stateOf(
-        overBase(manifests, base ? (await base()).file : recipe.defaults ? "defaults" : "none"),
+        overBase(manifests, recipe.base !== undefined ? (await base()).file : recipe.defaults ? "defaults" : "none"),
         manifests,
       );
     }
   }
 }
 
-const TASKS = {
-  ask: (state: State, name: QuestionName, params: ParamsOf<QuestionName>): unknown => ask(state, name, params),
-  linkData: (state: State): string => encodeLinkData(state.file),
-  snapshotText: (state: State): string => writeSnapshotFile(state.file),
-};
-
-export type Tasks = typeof TASKS;
 /** An error would lose its hint on the way to the page. */
 export type Outcome = { readonly value: unknown } | { readonly message: string; readonly hint: string };
 
 const api = {
   define(id: number, recipe: RecipeOf<number>): void {
-    const base = "base" in recipe && recipe.base !== undefined ? stateWith(recipe.base) : undefined;
+    const base = stateWith("base" in recipe ? recipe.base : undefined);
     let made: Promise<State> | undefined;
     states.set(id, () => {
       made ??= make(recipe, base);
@@ -68,7 +63,7 @@ const api = {
     states.delete(id);
   },
 
-  async run(id: number, task: keyof Tasks, args: readonly unknown[]): Promise<Outcome> {
+  async run(id: number, task: keyof typeof TASKS, args: readonly unknown[]): Promise<Outcome> {
     try {
       const work = TASKS[task] as (state: State, ...rest: readonly unknown[]) => unknown;
       return { value: await work(await stateWith(id)(), ...args) };

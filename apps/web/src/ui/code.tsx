@@ -4,13 +4,14 @@ import { CopyButton } from "./controls.tsx";
 interface Props {
   readonly text: string;
   readonly label: string;
+  readonly wrapped?: boolean;
   readonly markOf?: (line: string, index: number) => "marked" | "added" | "removed" | undefined;
 }
 
 const MAX_LINES = 2000;
 
 /** YAML to read and copy. The first marked line is scrolled into view. */
-export function Code({ text, label, markOf }: Props): ReactNode {
+export function Code({ text, label, wrapped, markOf }: Props): ReactNode {
   const block = useRef<HTMLPreElement>(null);
   const lines = text.trimEnd().split("\n");
   const firstMarked = lines.findIndex((line, index) => markOf?.(line, index) === "marked");
@@ -20,7 +21,7 @@ export function Code({ text, label, markOf }: Props): ReactNode {
 
   return (
     <div className="code-block">
-      <pre ref={block} className="code" tabIndex={0} role="group" aria-label={label}>
+      <pre ref={block} className={wrapped ? "code wrapped" : "code"} tabIndex={0} role="group" aria-label={label}>
         {lines.slice(0, MAX_LINES).map((line, index) => {
           const key = /^[-+ ]*[\w./-]+:(?= |$)/.exec(line)?.[0] ?? "";
           return (

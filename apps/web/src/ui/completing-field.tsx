@@ -1,4 +1,5 @@
 import { useId, useState, type KeyboardEvent, type ReactNode } from "react";
+import { navigate, useParam } from "../app/address.ts";
 
 interface Props {
   readonly label: string;
@@ -75,5 +76,19 @@ export function CompletingField({ label, value, placeholder, useOptions, onCommi
         ))}
       </ul>
     </div>
+  );
+}
+
+/** A field that is kept in a parameter of the address. */
+export function ParamField({
+  param,
+  ...rest
+}: Omit<Props, "value" | "onCommit"> & { readonly param: string }): ReactNode {
+  return (
+    <CompletingField
+      {...rest}
+      value={useParam(param) ?? ""}
+      onCommit={(value) => navigate({ params: { [param]: value || undefined } })}
+    />
   );
 }

@@ -73,7 +73,7 @@ export function CopyButton({
   label,
   className = "button quiet icon",
 }: {
-  text: string;
+  text: string | (() => Promise<string>);
   label: string;
   className?: string;
 }): ReactNode {
@@ -84,7 +84,7 @@ export function CopyButton({
   }, [outcome]);
   const copy = async (): Promise<void> => {
     try {
-      await navigator.clipboard.writeText(text);
+      await navigator.clipboard.writeText(typeof text === "string" ? text : await text());
       setOutcome("Copied");
     } catch {
       // Pages that are served without TLS have no clipboard.

@@ -1,5 +1,6 @@
 import type { ComponentProps, MouseEvent, ReactNode, SyntheticEvent } from "react";
-import { currentAddress, formatAddress, navigate, resolve, useAddress, type Target } from "../app/address.ts";
+import { currentAddress, formatAddress, navigate, PAYLOADS, resolve, useAddress, type Target } from "../app/address.ts";
+import { cleared } from "../app/targets.ts";
 
 /** A link's data is repeated in every link of the page only while it is this short. */
 const MAX_INLINE_DATA = 4000;
@@ -12,9 +13,7 @@ interface Props extends Omit<ComponentProps<"a">, "href"> {
 export function Link({ to, current, onClick, ...rest }: Props): ReactNode {
   const address = useAddress();
   const heavy = [...address.params.values()].some((value) => value.length > MAX_INLINE_DATA);
-  const href = formatAddress(
-    resolve(address, heavy ? { ...to, params: { ...to.params, data: undefined, change: undefined } } : to),
-  );
+  const href = formatAddress(resolve(address, heavy ? { ...to, params: { ...to.params, ...cleared(PAYLOADS) } } : to));
 
   const completeHref = ({ currentTarget }: SyntheticEvent<HTMLAnchorElement>): void => {
     if (heavy) currentTarget.href = formatAddress(resolve(currentAddress(), to));

@@ -16,6 +16,12 @@ export class Inventory {
     return this.byKey.values();
   }
 
+  rbacKeys(): string[] {
+    const keys: string[] = [];
+    for (const [key, part] of this.byKey) if ("rbac" in part) keys.push(key);
+    return keys;
+  }
+
   count(outcome: "read" | "ignored", kind: string): void {
     this[outcome].set(kind, (this[outcome].get(kind) ?? 0) + 1);
   }

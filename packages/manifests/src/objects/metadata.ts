@@ -86,10 +86,10 @@ function readAnnotations(metadata: Fields, reading: Reading): Labels | undefined
 }
 
 function appliedLabelKeys(lastApplied: string | undefined): string[] | undefined {
-  if (!lastApplied?.includes('"labels"')) return undefined;
+  if (!lastApplied?.includes('"labels"')) return lastApplied ? [] : undefined;
   try {
     const labels = dig(JSON.parse(lastApplied), "metadata", "labels");
-    return isRecord(labels) ? Object.keys(labels) : undefined;
+    return isRecord(labels) ? Object.keys(labels) : [];
   } catch {
     // kubectl cannot use a damaged annotation either.
     return undefined;

@@ -83,9 +83,10 @@ export const readRole: ObjectReader = (object, reading) => {
     ruleLines: linesOf(rules, reading),
   };
   const selectors = readSelectors(object, reading);
-  if (!selectors) return [{ rbac: role }];
+  const isEmptied = !reading.live && object.has("rules") && rules.length === 0;
+if (!selectors) return [{ rbac: isEmptied ? { ...role, emptyRulesList: true } : role }];
   const stored = reading.live ? "live" : object.child("metadata").has("uid") ? "exported" : undefined;
-  const emptyRulesList = (!stored && object.has("rules") && rules.length === 0) || undefined;
+  const emptyRulesList = (!stored && isEmptied) || undefined;
   return [{ rbac: { ...role, selectors, stored, emptyRulesList } }];
 };
 
@@ -134,5 +135,6 @@ export const readBinding: ObjectReader = (object, reading) => {
     roleRef: readRoleRef(object.child("roleRef"), reading),
     subjects: object.children("subjects").map((subject) => readSubject(subject, reading, metadata.namespace)),
   };
-  return [{ rbac: binding }];
+  const isEmptied = !reading.live && object.has("subjects") && binding.subjects.length === 0;
+return [{ rbac: isEmptied ? { ...binding, emptySubjectsList: true } : binding }];
 };

@@ -9,6 +9,7 @@ import {
   qualifiedName,
   refOf,
   requirementsOf,
+  unique,
   type BindingKind,
   type Labels,
   type ObjectRef,
@@ -21,6 +22,7 @@ import * as z from "zod/mini";
 import { matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
 import { findRole, roleParams } from "../params/lookup.ts";
 import { question } from "../question.ts";
+import type { State } from "../state.ts";
 import { cardOf, type RoleCard } from "./roles.ts";
 
 const SUBJECTS_IN_GRAPH = 10;
@@ -29,6 +31,9 @@ export interface SelectorView {
   /** All of these must hold, each in the syntax of `kubectl get -l`. None: it takes every ClusterRole. */
   readonly requirements: readonly string[];
   readonly feeders: readonly string[];
+  /** With a change: those of `feeders` that it adds, and the feeders that it takes away. */
+  readonly added?: readonly string[];
+  readonly removed?: readonly string[];
   readonly nearMisses: readonly { readonly name: string; readonly reason: string }[];
 }
 
@@ -59,12 +64,36 @@ export interface Aggregation {
   readonly bound: Page<BoundSubject>;
 }
 
-function viewOf(policy: Policy, aggregate: Role, depth: number): AggregateView {
+/** A removed feeder is listed under the selector in whose place it was, or under the last. */
+function changesOf({ policy, before }: State, aggregate: Role, index: number): Pick<SelectorView, "added" | "removed"> {
+  if (!before) return {};
+  const old = before.policy.role(aggregate.name);
+  const names = (roles: readonly Role[] = []): string[] => roles.map(({ name }) => name);
+  const [had, has] = [
+    new Set(names(old && before.policy.graph.feedersOf(old))),
+    new Set(names(policy.graph.feedersOf(aggregate))),
+  ];
+  const isLast = index === (aggregate.selectors?.length ?? 0) - 1;
+  const former = old
+    ? before.policy.graph
+        .matchesOf(old)
+        .slice(index, isLast ? undefined : index + 1)
+        .flat()
+    : [];
+  return {
+    added: names(policy.graph.matchesOf(aggregate)[index]).filter((name) => !had.has(name)),
+    removed: unique(names(former)).filter((name) => !has.has(name)),
+  };
+}
+
+function viewOf(state: State, aggregate: Role, depth: number): AggregateView {
+  const { policy } = state;
   const misses = nearMissesOf(policy, aggregate);
   const matches = policy.graph.matchesOf(aggregate);
   const selectors = (aggregate.selectors ?? []).map((selector, index) => ({
     requirements: requirementsOf(selector).map(formatRequirement),
     feeders: (matches[index] ?? []).map(({ name }) => name),
+    ...changesOf(state, aggregate, index),
     nearMisses: misses
       .filter((miss) => miss.selector === index)
       .map(({ role, checks }) => ({
@@ -111,13 +140,14 @@ function boundTo(policy: Policy, role: Role): readonly BoundSubject[] {
 export const aggregation = question({
   summary: "The graph around a role: its selectors, feeders and near misses, what it feeds, and who is bound to it.",
   params: z.object(roleParams),
-  answer({ policy }, params): Aggregation {
+  answer(state, params): Aggregation {
+    const { policy } = state;
     const role = findRole(policy, params);
     const upstream = policy.graph.upstreamOf(role);
     const downstream = policy.graph.downstreamOf(role);
     const aggregates = [...upstream]
       .filter(([each]) => each.selectors)
-      .map(([each, depth]) => viewOf(policy, each, depth));
+      .map(([each, depth]) => viewOf(state, each, depth));
     const missed = aggregates.flatMap(({ selectors }) => selectors.flatMap(({ nearMisses }) => nearMisses));
     const named = new Set([...upstream.keys(), ...missed.flatMap(({ name }) => policy.role(name) ?? [])]);
     const feeds = [...downstream].slice(1).map(([each, depth]) => {

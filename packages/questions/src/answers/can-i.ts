@@ -1,13 +1,16 @@
 import {
+  almostAllowing,
   decide,
   grantsOf,
   holdingsOf,
   matchesBehind,
   realRequest,
   splitResource,
+  type Almost,
   type Decision,
   type Grant,
   type Identity,
+  type Policy,
   type Request,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
@@ -20,6 +23,21 @@ export interface CanI extends Decision {
   readonly identity: Identity;
   readonly request: Request;
   readonly notes: readonly string[];
+  /** For a request that is not allowed: what nearly allows it. */
+  readonly nearMisses: readonly Almost[];
+}
+
+function judge(policy: Policy, identity: Identity, request: Request, notes: readonly string[]): CanI {
+  const decision = decide(policy, identity, request);
+  const allowed = decision.verdict === "yes";
+  return {
+    allowed,
+    ...decision,
+    identity,
+    request,
+    notes,
+    nearMisses: allowed ? [] : almostAllowing(policy, identity, request),
+  };
 }
 
 export const canI = question({
@@ -28,8 +46,7 @@ export const canI = question({
   answer({ policy }, params): CanI {
     const identity = identityFrom(params);
     const { request, notes } = understand(policy, params);
-    const decision = decide(policy, identity, request);
-    return { allowed: decision.verdict === "yes", ...decision, identity, request, notes };
+    return judge(policy, identity, request, notes);
   },
 });
 
@@ -56,7 +73,7 @@ export const proof = question({
       url === undefined
         ? realRequest(policy.catalog, { verb, group, ...splitResource(resource), name, namespace })
         : { verb, path: url };
-    const decision = decide(policy, identity, request);
+    const decision = judge(policy, identity, request, []);
     const behind = matchesBehind(
       policy,
       holdingsOf(policy, identity, namespace),
@@ -64,6 +81,6 @@ export const proof = question({
       verb,
     );
     const limited = decision.verdict === "yes" ? [] : grantsOf(policy, behind);
-    return { allowed: decision.verdict === "yes", ...decision, identity, request, notes: [], limited };
+    return { ...decision, limited };
   },
 });

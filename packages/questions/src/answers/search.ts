@@ -6,6 +6,7 @@ import {
   refOf,
   STANDARD_VERBS,
   unique,
+  userNameOf,
   type ObjectRef,
   type Policy,
   type Subject,
@@ -42,6 +43,10 @@ const vocabulary = memoize(({ snapshot, catalog }: Policy) => {
   };
 });
 
+const users = memoize((policy: Policy) =>
+  subjectsInOrder(policy).flatMap(({ subject }) => (subject.kind === "Group" ? [] : userNameOf(subject))),
+);
+
 /** Whole names first, then those that start with the query, each in the given order. */
 function ranked<Item>(items: readonly Item[], query: string, nameOf: (item: Item) => string): Item[] {
   const lower = query.trim().toLowerCase();
@@ -55,12 +60,16 @@ function ranked<Item>(items: readonly Item[], query: string, nameOf: (item: Item
 
 export const complete = question({
   summary:
-    "Completions for a verb, resource, namespace or ClusterRole. A subresource is spelled `deployments.apps/scale`.",
-  params: z.object({ field: z.enum(["verb", "resource", "namespace", "clusterRole"]), q: optional, ...paging }),
+    "Completions for a verb, resource, namespace, ClusterRole or user. A subresource is spelled `deployments.apps/scale`.",
+  params: z.object({ field: z.enum(["verb", "resource", "namespace", "clusterRole", "user"]), q: optional, ...paging }),
   answer({ policy }, { field, q = "", ...page }): Page<string> {
     const aliased =
       field === "resource" ? policy.catalog.called(q).map(({ group, name }) => formatResource(group, name)) : [];
-    const found = ranked(vocabulary(policy)[field].filter(matcher(q)), q, (text) => text);
+    const found = ranked(
+      (field === "user" ? users(policy) : vocabulary(policy)[field]).filter(matcher(q)),
+      q,
+      (text) => text,
+    );
     return pageOf(unique([...aliased, ...found]), page, (text) => text);
   },
 });

@@ -27,6 +27,8 @@ export interface Summary {
   /** The first few hundred, errors first. */
   readonly problems: readonly Problem[];
   readonly problemCount: number;
+  /** Those of the proposed change alone. */
+  readonly changeProblems?: readonly Problem[];
   readonly read: readonly KindCount[];
   readonly ignored: readonly KindCount[];
 }
@@ -62,7 +64,7 @@ function focusOf(policy: Policy): ObjectRef | undefined {
 export const summary = question({
   summary: "What the source holds, and what could not be read.",
   params: z.object({}),
-  answer({ policy, file, input }): Summary {
+  answer({ policy, file, input, before, change }): Summary {
     const { roles, bindings, serviceAccounts, workloads, gaps, problems } = policy.snapshot;
     const ordered = SEVERITIES.flatMap((severity) => problems.filter((each) => each.severity === severity));
     return {
@@ -81,6 +83,7 @@ export const summary = question({
       mend: mendOf(gaps),
       problems: ordered.slice(0, MAX_PROBLEMS),
       problemCount: problems.length,
+      changeProblems: before && (change?.snapshot.problems ?? problems).slice(0, MAX_PROBLEMS),
       read: input?.read ?? [],
       ignored: input?.ignored ?? [],
     };

@@ -40,6 +40,7 @@ export function FixPreview({ fix }: { fix: Fix }): ReactNode {
       <Code
         text={preview.diff}
         label="the fix as a diff"
+        wrapped
         markOf={(line) => (line[0] === "+" ? "added" : line[0] === "-" ? "removed" : undefined)}
       />
       {file && (

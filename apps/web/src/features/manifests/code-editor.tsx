@@ -18,6 +18,7 @@ export interface Mark {
 interface Props {
   readonly label: string;
   readonly hint: string;
+  readonly prose?: boolean;
   readonly text: string;
   readonly marks: readonly Mark[];
   /** A line to bring into view. */
@@ -35,7 +36,6 @@ const BASICS: Extension = [
   drawSelection(),
   highlightActiveLine(),
   keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
-  yaml(),
   syntaxHighlighting(
     HighlightStyle.define([
       { tag: [tags.propertyName, tags.definition(tags.propertyName)], color: "var(--accent)" },
@@ -57,7 +57,7 @@ function difference(old: string, next: string): { from: number; to: number; inse
   return { from, to: old.length - back, insert: next.slice(from, next.length - back) };
 }
 
-export function CodeEditor({ label, hint, text, marks, line, onChange }: Props): ReactNode {
+export function CodeEditor({ label, hint, prose, text, marks, line, onChange }: Props): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const known = useRef("");
@@ -74,11 +74,18 @@ export function CodeEditor({ label, hint, text, marks, line, onChange }: Props):
     const editor = new EditorView({
       parent: host.current ?? undefined,
       doc: known.current,
-      extensions: [BASICS, placeholder(hint), attributes, leaveFiles, listener],
+      extensions: [
+        BASICS,
+        prose ? EditorView.lineWrapping : yaml(),
+        placeholder(hint),
+        attributes,
+        leaveFiles,
+        listener,
+      ],
     });
     view.current = editor;
     return () => editor.destroy();
-  }, [label, hint]);
+  }, [label, hint, prose]);
 
   useEffect(() => {
     if (!view.current || text === known.current) return;

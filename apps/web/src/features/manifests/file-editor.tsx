@@ -23,6 +23,8 @@ interface Props<Value extends FileDraft> {
   readonly draft: Draft<Value>;
   readonly label: string;
   readonly hint: string;
+  /** The text is a log, not YAML. */
+  readonly prose?: boolean;
   readonly marked: readonly Marked[];
   /** Settings that go below the text. */
   readonly children?: ReactNode;
@@ -43,10 +45,18 @@ export function addFiles<Value extends FileDraft>(draft: Draft<Value>, added: re
 }
 
 /** An editor for a draft's files, which also takes files and folders by drop or by button. */
-export function FileEditor<Value extends FileDraft>({ draft, label, hint, marked, children }: Props<Value>): ReactNode {
+export function FileEditor<Value extends FileDraft>({
+  draft,
+  label,
+  hint,
+  prose,
+  marked,
+  children,
+}: Props<Value>): ReactNode {
   const { files } = useDraft(draft);
   const [name, line] = [useParam("file"), useParam("line")];
-  const open = files.find((file) => file.name === name) ?? files[0] ?? { name: PASTED, text: "" };
+  const open = files.find((file) => file.name === name) ??
+    files[0] ?? { name: prose ? "pasted.log" : PASTED, text: "" };
   const [dragging, setDragging] = useState(false);
   const [removed, setRemoved] = useState<readonly ManifestFile[]>();
   const marks = useMemo(
@@ -166,6 +176,7 @@ export function FileEditor<Value extends FileDraft>({ draft, label, hint, marked
           key={open.name}
           label={label}
           hint={hint}
+          prose={prose}
           text={open.text}
           marks={marks}
           line={line === undefined ? undefined : Number(line)}

@@ -2,6 +2,7 @@ import { EXAMPLES } from "@rolegraph/demo";
 import type { KindCount } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, keyOf, listed, qualifiedName, type Problem } from "@rolegraph/rbac";
+import { useQuery } from "@tanstack/react-query";
 import { ArrowRight, FileCode2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { navigate, useParam } from "../../app/address.ts";
@@ -10,7 +11,7 @@ import { manifestsDraft } from "../../data/draft.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer, type Answering } from "../../data/use-answer.ts";
 import { useSettled } from "../../data/use-settled.ts";
-import { cancelWork } from "../../data/worker-client.ts";
+import { cancelWork, idOf, inWorker } from "../../data/worker-client.ts";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
 import { SourceLink } from "../../ui/source-link.tsx";
@@ -23,6 +24,7 @@ import { addFiles } from "./file-editor.tsx";
 
 const MAX_PROBLEMS = 50;
 const MAX_FINDINGS = 12;
+const MAX_LOG_CHARS = 100_000;
 const MAX_ROLES = 300;
 const MAX_SUBJECTS = 24;
 
@@ -132,6 +134,35 @@ function Subjects(): ReactNode {
   );
 }
 
+/** People paste an error into the first box that they see. */
+function Denials(): ReactNode {
+  const { recipe } = useSource();
+  const { data } = useQuery({
+    queryKey: ["denials", idOf(recipe)],
+    queryFn: () =>
+      inWorker(
+        recipe,
+        "denialsIn",
+        manifestsDraft
+          .get()
+          .files.map(({ text }) => text.slice(0, MAX_LOG_CHARS))
+          .filter((text) => /orbidden/.test(text))
+          .join("\n"),
+      ),
+  });
+  if (!data) return null;
+  return (
+    <div className="pad">
+      <Notice>
+        This text holds a denial from Kubernetes.{" "}
+        <Link className="link" to={{ screen: "explain", params: { denials: data } }}>
+          Explain it
+        </Link>
+      </Notice>
+    </div>
+  );
+}
+
 function Findings({ lint: { items, total } }: { lint: AnswerOf<"lint"> }): ReactNode {
   const shown = items.filter(({ severity }) => severity !== "note").slice(0, MAX_FINDINGS);
   if (total === 0) return null;
@@ -185,6 +216,7 @@ export function Results({ summary, problems, lint }: Props): ReactNode {
     <Answered query={summary}>
       {(answer) => (
         <div className="scroll results">
+          <Denials />
           <Counts summary={answer} />
           {problems.length > 0 && (
             <ul className="stack tight pad problems" aria-label="Problems">

@@ -6,6 +6,7 @@ import { useAnswer } from "../../data/use-answer.ts";
 import { Panel } from "../../ui/panel.tsx";
 import { Answered, Notice } from "../../ui/states.tsx";
 import { Grants } from "./grants.tsx";
+import { NearMisses } from "./near-misses.tsx";
 import { ServerCheck } from "./server-check.tsx";
 
 function Verdict({ proof: { verdict, request, superuser, grants, limited, gaps } }: { proof: Proof }): ReactNode {
@@ -57,6 +58,9 @@ export function ProofPanel({ who }: { who: Pick<ParamsOf<"proof">, "user" | "gro
           <div className="scroll pad stack" tabIndex={0}>
             <Verdict proof={proof} />
             <Grants grants={[...proof.grants, ...proof.limited]} identity={proof.identity} />
+            <NearMisses
+              misses={proof.nearMisses.filter(({ cause }) => cause !== "name" || proof.limited.length === 0)}
+            />
             <ServerCheck identity={proof.identity} request={proof.request} />
           </div>
         )}

@@ -1,7 +1,8 @@
 import type { ParamsOf } from "@rolegraph/questions";
-import { keyOf, qualifiedName } from "@rolegraph/rbac";
+import { keyOf, METHODS, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
-import { useParam } from "../../app/address.ts";
+import { navigate, useParam } from "../../app/address.ts";
+import { changeDraft } from "../../data/draft.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { Code } from "../../ui/code.tsx";
 import { Panel } from "../../ui/panel.tsx";
@@ -19,6 +20,15 @@ function ruleOfEachLine(yaml: string): number[] {
     inRules ||= line === "rules:";
     return rule;
   });
+}
+
+function proposeDeleting(ref: ObjectRef): void {
+  const { deletions, mode } = changeDraft.get();
+  changeDraft.update({
+    deletions: [...deletions.filter((each) => keyOf(each) !== keyOf(ref)), ref],
+    mode: METHODS.find((each) => each === mode) ?? "apply",
+  });
+  navigate({ screen: "changes", params: { change: undefined, versus: undefined } });
 }
 
 export function YamlPanel(): ReactNode {
@@ -62,6 +72,11 @@ export function YamlPanel(): ReactNode {
                 label="YAML"
                 markOf={(_, index) => (rule !== undefined && rules[index] === Number(rule) ? "marked" : undefined)}
               />
+              <div className="row wrap">
+                <button className="button" onClick={() => proposeDeleting({ kind, name, namespace })}>
+                  What breaks if it is deleted?
+                </button>
+              </div>
             </div>
           );
         }}

@@ -23,6 +23,7 @@ export type NodeContent =
       readonly part: "root" | "feeder" | "fed";
       readonly inCycle?: boolean;
     }
+  | { readonly type: "removed"; readonly name: string }
   | { readonly type: "miss"; readonly role: RoleCard; readonly reason: string; readonly aggregate: string }
   | {
       readonly type: "fold";
@@ -39,6 +40,8 @@ export interface GraphNode {
   /** The root's is 0. Feeders are to its left, below 0. */
   readonly column: number;
   readonly content: NodeContent;
+  /** The proposed change makes it a feeder. */
+  readonly added?: boolean;
 }
 
 export interface GraphEdge {
@@ -66,8 +69,8 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
   const nodes: GraphNode[] = [];
   const edges: GraphEdge[] = [];
   const opened = new Set<string>();
-  const add = (column: number, content: NodeContent): GraphNode => {
-    const node = { id: nodes.length, column, content };
+  const add = (column: number, content: NodeContent, added?: boolean): GraphNode => {
+    const node = { id: nodes.length, column, content, added };
     nodes.push(node);
     return node;
   };
@@ -76,20 +79,25 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
     role: RoleCard,
     part: "root" | "feeder" | "fed",
     view?: AggregateView,
+    added?: boolean,
   ): GraphNode => {
     const selectors = view?.selectors ?? [];
     const ports = selectors
       .slice(0, MAX_SELECTORS)
       .map(({ requirements, feeders }) => ({ requirements, empty: feeders.length === 0 }));
     if (view) opened.add(role.name);
-    return add(column, {
-      type: "role",
-      role,
-      ports,
-      hiddenPorts: selectors.length - ports.length,
-      part,
-      inCycle: view?.inCycle,
-    });
+    return add(
+      column,
+      {
+        type: "role",
+        role,
+        ports,
+        hiddenPorts: selectors.length - ports.length,
+        part,
+        inCycle: view?.inCycle,
+      },
+      added,
+    );
   };
 
   const rootView = aggregation.role.aggregated ? views.get(aggregation.role.name) : undefined;
@@ -106,20 +114,24 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
     for (const [index, { node: to, view, selector, port }] of ports.entries()) {
       const feeders = selector.feeders.flatMap((name) => cards.get(name) ?? []);
       const quota = quotas[index] ?? 0;
-      // Where some must fold, those that give the most stay.
+      const added = new Set(selector.added);
+      // Where some must fold, the new ones and those that give the most stay.
       const ranked = feeders.toSorted(
         (a, b) =>
           Number(b.aggregated) - Number(a.aggregated) ||
+          Number(added.has(b.name)) - Number(added.has(a.name)) ||
           (a.aggregated || feeders.length > quota ? b.ruleCount - a.ruleCount : 0),
       );
       const shown = ranked.length > quota ? ranked.slice(0, Math.min(quota - 1, 6)) : ranked;
       for (const role of shown) {
         const opens = -column <= MAX_NESTING && level.length === 0 && !opened.has(role.name);
         const nested = opens ? views.get(role.name) : undefined;
-        const from = addRole(column, role, "feeder", nested);
+        const from = addRole(column, role, "feeder", nested, added.has(role.name));
         edges.push({ from, to, port });
         if (nested) level.push({ node: from, view: nested });
       }
+      for (const name of selector.removed?.slice(0, ROWS_PER_COLUMN / 2) ?? [])
+        edges.push({ from: add(column, { type: "removed", name }), to, port, dashed: true });
       const fold = (names: readonly string[], noun: string, dashed: boolean): void => {
         if (names.length === 0) return;
         const label = count(names.length, `more ${noun}`, `more ${noun}${dashed ? "es" : "s"}`);

@@ -162,6 +162,14 @@ export function NodeBody({ content, width, selected, litPorts }: Props): ReactNo
           </span>
         </Link>
       );
+    case "removed":
+      return (
+        <span className="head" title={content.name}>
+          <KindIcon kind="ClusterRole" />
+          <s className="name clip">{content.name}</s>
+          <span className="stamp">Removed</span>
+        </span>
+      );
     case "nobody":
       return <span className="head muted">{content.label}</span>;
   }

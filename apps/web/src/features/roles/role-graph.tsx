@@ -74,7 +74,7 @@ export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
           {layout.nodes.map(({ node, box }) => (
             <div
               key={node.id}
-              className={`node ${node.content.type} ${node.column === 0 ? "root" : ""} ${chosen.includes(node) ? "chosen" : ""}`}
+              className={`node ${node.content.type} ${node.added ? "added" : ""} ${node.column === 0 ? "root" : ""} ${chosen.includes(node) ? "chosen" : ""}`}
               style={{ left: box.x, top: box.y, width: box.width, height: box.height }}
               onPointerEnter={() => setPointed(node.id)}
               onPointerLeave={() => setPointed(undefined)}
@@ -87,6 +87,7 @@ export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
                 selected={selected}
                 litPorts={new Set([...lit].filter(({ to }) => to === node).map(({ port }) => port))}
               />
+              {node.added && <span className="stamp">Added</span>}
               <FindingMark content={node.content} findings={serious} />
             </div>
           ))}

@@ -1,5 +1,5 @@
 import type { AggregateView, Aggregation } from "@rolegraph/questions";
-import { count, keyOf } from "@rolegraph/rbac";
+import { count, keyOf, listed } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { toPanel } from "../../app/targets.ts";
 import { Link } from "../../ui/link.tsx";
@@ -10,7 +10,7 @@ const MAX_AGGREGATES = 30;
 const MAX_FEEDERS = 25;
 
 function Selectors({ view, aggregated }: { view: AggregateView; aggregated: ReadonlySet<string> }): ReactNode {
-  return view.selectors.map(({ requirements, feeders, nearMisses }, index) => (
+  return view.selectors.map(({ requirements, feeders, nearMisses, added = [], removed = [] }, index) => (
     <li key={index}>
       <span className="muted">selects</span> <code>{requirements.join(", ") || "every ClusterRole"}</code>
       {feeders.length === 0 && <span className="muted">, which matches nothing</span>}
@@ -25,6 +25,16 @@ function Selectors({ view, aggregated }: { view: AggregateView; aggregated: Read
             <Link className="link" to={toPanel("feeders", { name: view.name, selector: String(index) })}>
               All {count(feeders.length, "feeder")}
             </Link>
+          </li>
+        )}
+        {added.length > 0 && (
+          <li>
+            <span className="badge good">Added</span> {listed(added, MAX_FEEDERS)}
+          </li>
+        )}
+        {removed.length > 0 && (
+          <li>
+            <span className="badge error">Removed</span> {listed(removed, MAX_FEEDERS)}
           </li>
         )}
         {nearMisses.slice(0, MAX_FEEDERS).map(({ name, reason }) => (

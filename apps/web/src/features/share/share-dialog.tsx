@@ -10,6 +10,7 @@ import { CopyButton } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { download } from "../../ui/download.ts";
 import { Answered, Notice } from "../../ui/states.tsx";
+import { addressToShare } from "./link-of-view.ts";
 
 function urlOf(address: Address): string {
   return window.location.href.replace(/#.*/s, "") + formatAddress(address);
@@ -24,68 +25,29 @@ function LinkField({ url }: { url: string }): ReactNode {
   );
 }
 
-function DataLink(): ReactNode {
-  const address = useAddress();
-  const { recipe } = useSource();
-  const data = useQuery({ queryKey: ["link", idOf(recipe)], queryFn: () => inWorker(recipe, "linkData") });
-  return (
-    <Answered query={data} what="Making the link">
-      {(packed) => {
-        // The recipient gets the objects and not the text, so the editor's graph opens on the Roles screen.
-        const view = address.screen === "manifests" ? { ...address, screen: "roles" } : address;
-        const url = urlOf(
-          resolve(view, {
-            params: toSource("", { source: "link", data: packed, file: undefined, line: undefined }).params,
-          }),
-        );
-        return (
-          <>
-            <LinkField url={url} />
-            <p className="muted">
-              The link itself holds this view and the roles, bindings and names that were read, in{" "}
-              {count(url.length, "character")}. It holds no Secret and none of the pasted text. Nothing is uploaded, and
-              anyone who has the link can read it.
-            </p>
-          </>
-        );
-      }}
-    </Answered>
-  );
-}
-
 export function ShareDialog({ onClose }: { onClose: () => void }): ReactNode {
   const address = useAddress();
-  const { origin, recipe } = useSource();
-  const cluster = useCluster();
+  const source = useSource();
+  const { origin, recipe, unchanged = recipe } = source;
   const carriesData =
     origin.kind === "manifests" ||
     origin.kind === "link" ||
     (origin.kind === "server" && origin.context.kind === "files");
+  const link = useQuery({
+    queryKey: ["link", idOf(recipe)],
+    gcTime: 0,
+    queryFn: async () =>
+      urlOf(await addressToShare(address, source, carriesData ? await inWorker(unchanged, "linkData") : undefined)),
+  });
   const save = useMutation({
-    mutationFn: async () => download(`${cluster ?? "rolegraph"}-snapshot.json`, await inWorker(recipe, "snapshotText")),
+    mutationFn: async () => download("rolegraph-snapshot.json", await inWorker(recipe, "snapshotText")),
   });
   return (
     <Dialog title="Share this view" onClose={onClose}>
-      {carriesData ? (
-        <DataLink />
-      ) : (
-        <>
-          <LinkField url={urlOf(address)} />
-          <p className="muted">
-            {cluster === undefined
-              ? "The link holds this view of the demo cluster. Anyone can open it."
-              : "The link holds this view and a fingerprint of the cluster, and no data. It opens for those whose own kubeconfig has this cluster."}
-          </p>
-        </>
-      )}
-      <div className="row">
-        <button className="button" disabled={save.isPending} onClick={() => save.mutate()}>
-          <Download size={14} aria-hidden /> Download snapshot
-        </button>
-        <span className="muted small">
-          One file that the editor and <code>rolegraph -f</code> open again.
-        </span>
-      </div>
+      <Answered query={link}>{(url) => <LinkField url={url} />}</Answered>
+      <button className="button" disabled={save.isPending} onClick={() => save.mutate()}>
+        <Download size={14} aria-hidden /> Download snapshot
+      </button>
       {save.error && <Notice tone="error">{save.error.message}</Notice>}
     </Dialog>
   );

@@ -9,7 +9,7 @@ export const aggregatedRulesEmptyList: LintRule = {
   good: aggregate("name: support", ['to-support: "true"']),
   check: (policy) =>
     ownRoles(policy)
-      .filter(({ emptyRulesList }) => emptyRulesList)
+      .filter(({ selectors, emptyRulesList }) => selectors && emptyRulesList)
       .map((object) => ({
         object,
         severity: "note",

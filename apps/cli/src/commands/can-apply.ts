@@ -1,0 +1,99 @@
+import { ask, type CanApplyItem, type State } from "@rolegraph/questions";
+import { count, formatRef, lacksRbac, listed, type PolicyRule } from "@rolegraph/rbac";
+import { Command, Option } from "commander";
+import { EXIT, VERDICT_STATUS } from "../failure.ts";
+import {
+  withExamples,
+  withIdentity,
+  withOutput,
+  withSource,
+  type IdentityOptions,
+  type OutputOptions,
+  type SourceOptions,
+} from "../options.ts";
+import { indented, print, printJson, tone, VERDICT_TONES, type Line } from "../output/terminal.ts";
+import { load, subjectOf } from "../source.ts";
+
+type Options = SourceOptions & IdentityOptions & OutputOptions & { readonly who?: boolean };
+
+/** As the API server lists it in its refusal. */
+function inServerWords({ apiGroups, resources, resourceNames, nonResourceURLs, verbs }: PolicyRule): string {
+  const fields = {
+    APIGroups: apiGroups,
+    Resources: resources,
+    NonResourceURLs: nonResourceURLs,
+    ResourceNames: resourceNames,
+    Verbs: verbs,
+  };
+  const parts = Object.entries(fields).flatMap(([name, words]) =>
+    words ? `${name}:[${words.map((word) => JSON.stringify(word)).join(" ")}]` : [],
+  );
+  return `{${parts.join(", ")}}`;
+}
+
+function itemLines(item: CanApplyItem): Line[] {
+  const { verdict, outcome, reasons, missing, namesNothing, trimmed } = item;
+  return [
+    [
+      "  ",
+      tone(VERDICT_TONES[verdict], verdict.padEnd(4)),
+      ` ${formatRef(item)}`,
+      tone("dim", verdict === "yes" ? ` (${outcome})` : ""),
+    ],
+    ...reasons.map((reason) => `       ${reason}`),
+    ...missing.map((rule) => `       ${inServerWords(rule)}`),
+    ...(namesNothing.length > 0
+      ? [tone("yellow", `       No such resource exists, so these can go: ${listed(namesNothing, 8)}`)]
+      : []),
+    ...(trimmed === undefined ? [] : ["       Trimmed to what the writer holds:", ...indented(trimmed, 9)]),
+  ];
+}
+
+async function printWho(state: State, { output }: Options): Promise<void> {
+  const answer = ask(state, "who-can-apply", {});
+  if (lacksRbac(state.policy)) process.exitCode = EXIT.unanswered;
+  if (output === "json") return printJson(answer);
+  print([
+    tone(
+      "bold",
+      `${count(answer.total, "subject")} may apply this. A namespace admin is ${answer.namespaceAdmin ? "enough" : "not enough"}.`,
+    ),
+    ...answer.items.map(({ subject }) => `  ${formatRef(subject)}`),
+  ]);
+}
+
+export function canApplyCommand(): Command {
+  const command = new Command("can-apply")
+    .description("predict the API server's verdict on each RBAC object of a change")
+    .addOption(
+      new Option("--who", "list who may apply it, and say whether a namespace admin is enough").conflicts([
+        "as",
+        "asGroup",
+      ]),
+    );
+  withSource(withOutput(withIdentity(command)));
+  withExamples(
+    command,
+    "can-apply --as lead --change operator.yaml",
+    "can-apply --who --change operator.yaml --method create",
+  );
+  return command.action(async (options: Options) => {
+    const loaded = await load(options, "all");
+    const isNamed = options.as !== undefined || options.asGroup !== undefined || loaded.context !== undefined;
+    if (options.who ?? !isNamed) return printWho(loaded.state, options);
+    const answer = ask(loaded.state, "can-apply", await subjectOf(options, loaded));
+    const { verdict, items, grant } = answer;
+    process.exitCode = VERDICT_STATUS[verdict];
+    if (options.output === "json") return printJson(answer);
+    print([
+      [
+        tone(VERDICT_TONES[verdict], verdict),
+        ` - ${items.filter(({ allowed }) => allowed).length} of ${count(items.length, "object")} would be accepted`,
+      ],
+      ...items.flatMap(itemLines),
+      ...(grant === undefined
+        ? []
+        : ["", tone("bold", "The smallest grant that lets the writer apply it"), ...indented(grant, 2)]),
+    ]);
+  });
+}

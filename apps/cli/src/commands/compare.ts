@@ -1,0 +1,47 @@
+import { ask } from "@rolegraph/questions";
+import { formatRef, formatRule, lacksRbac, type PolicyRule } from "@rolegraph/rbac";
+import { Command } from "commander";
+import { EXIT } from "../failure.ts";
+import {
+  withExamples,
+  withOutput,
+  withScope,
+  withSource,
+  type OutputOptions,
+  type ScopeOptions,
+  type SourceOptions,
+} from "../options.ts";
+import { print, printJson, tone, type Line } from "../output/terminal.ts";
+import { load } from "../source.ts";
+
+function section(title: string, rules: readonly PolicyRule[]): Line[] {
+  return [tone("bold", title), ...(rules.length > 0 ? rules.map((rule) => `  ${formatRule(rule)}`) : ["  Nothing."])];
+}
+
+export function compareCommand(): Command {
+  const command = new Command("compare")
+    .description("put two roles or two subjects side by side")
+    .argument("<left>", "KIND/NAME or KIND/NAMESPACE/NAME")
+    .argument("<right>");
+  withSource(withOutput(withScope(command, "compare subjects' cluster-wide access")));
+  withExamples(
+    command,
+    "compare clusterrole/edit clusterrole/admin",
+    "compare group/developers sa/delivery/deployer -n shop",
+  );
+  return command.action(async (left: string, right: string, options: SourceOptions & ScopeOptions & OutputOptions) => {
+    const { state, namespace } = await load(options);
+    const answer = ask(state, "compare", {
+      left,
+      right,
+      namespace: options.allNamespaces ? undefined : (options.namespace ?? namespace),
+    });
+    if (options.output === "json") await printJson(answer);
+    else
+      print([
+        ...answer.items.flatMap((side) => section(`Only ${formatRef(side)}`, side.only)),
+        ...section("Both", answer.both),
+      ]);
+    if (lacksRbac(state.policy)) process.exitCode = EXIT.unanswered;
+  });
+}

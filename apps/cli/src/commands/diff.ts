@@ -1,0 +1,87 @@
+import { ask, diffComment, type AnswerOf, type State } from "@rolegraph/questions";
+import { formatRef, formatRoute, formatRule, lacksRbac, type PolicyRule } from "@rolegraph/rbac";
+import { Command, Option } from "commander";
+import { EXIT } from "../failure.ts";
+import { collect, withExamples, withOutput, withSource, type OutputOptions, type SourceOptions } from "../options.ts";
+import { print, printJson, tone, type Line } from "../output/terminal.ts";
+import { load } from "../source.ts";
+
+type Options = SourceOptions &
+  OutputOptions<"table" | "json" | "markdown"> & { readonly to?: string[]; readonly toContext?: string };
+
+function ruleLines({ gained, lost }: { gained: readonly PolicyRule[]; lost: readonly PolicyRule[] }): Line[] {
+  return [
+    ...gained.map((rule) => tone("green", `  + ${formatRule(rule)}`)),
+    ...lost.map((rule) => tone("red", `  - ${formatRule(rule)}`)),
+  ];
+}
+
+function diffLines({ sentence, items, roles, outcomes }: AnswerOf<"diff-groups">): Line[] {
+  return [
+    tone("bold", sentence),
+    ...outcomes
+      .filter(({ reason }) => reason)
+      .map((each) => tone("yellow", `${formatRef(each)} is ${each.outcome}. ${each.reason ?? ""}`)),
+    ...items.flatMap((group) => [
+      "",
+      ...group.members.flatMap(({ subject, namespace, gainedBy, lostBy }): Line[] => [
+        `${formatRef(subject)} ${namespace === undefined ? "cluster-wide" : `in ${namespace}`}`,
+        ...[...gainedBy, ...lostBy].map((route) => tone("dim", `    ${formatRoute(route)}`)),
+      ]),
+      ...(group.memberCount > group.members.length
+        ? [`and ${group.memberCount - group.members.length} more; -o json lists all`]
+        : []),
+      ...ruleLines(group),
+    ]),
+    ...(roles.length > 0 ? ["", tone("bold", "Roles")] : []),
+    ...roles.flatMap((role): Line[] => [
+      [
+        formatRef(role),
+        tone(
+          "dim",
+          [
+            ...role.addedFeeders.map((name) => `  new feeder ${name}`),
+            ...role.removedFeeders.map((name) => `  no longer fed by ${name}`),
+          ].join(""),
+        ),
+      ],
+      ...ruleLines(role),
+    ]),
+  ];
+}
+
+async function stateToDiff(options: Options): Promise<State> {
+  const { state } = await load(options, "all");
+  if (!options.to && options.toContext === undefined) return state;
+  const { kubeconfig, namespaces, defaults, defaultNamespace, method, to: filename, toContext: context } = options;
+  const other = await load({ kubeconfig, namespaces, defaults, defaultNamespace, method, filename, context }, "all");
+  return { ...other.state, before: state };
+}
+
+export function diffCommand(): Command {
+  const command = new Command("diff")
+    .description("show who gains and loses what by a change, or between two states")
+    .addOption(
+      new Option("--to <path>", "compare with these manifests or this snapshot as a whole (repeatable)")
+        .argParser(collect)
+        .conflicts(["change", "delete"]),
+    )
+    .addOption(new Option("--to-context <name>", "compare with another context").conflicts(["change", "delete", "to"]));
+  withSource(withOutput(command, "markdown"));
+  withExamples(
+    command,
+    "diff --change new-role.yaml",
+    "diff --delete clusterrole/deployer",
+    "diff -f old/ --to new/ -o markdown",
+    "diff --context staging --to-context production",
+  );
+  return command.action(async (options: Options) => {
+    const state = await stateToDiff(options);
+    if (options.output === "json") await printJson(ask(state, "diff", {}));
+    else {
+      const answer = ask(state, "diff-groups", {});
+      print(options.output === "markdown" ? diffComment(answer).trimEnd().split("\n") : diffLines(answer));
+    }
+    if ([state, state.before].some((each) => each && lacksRbac(each.policy))) process.exitCode = EXIT.unanswered;
+  });
+}

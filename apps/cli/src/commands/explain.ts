@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { ask, type Explained } from "@rolegraph/questions";
+import { formatRule } from "@rolegraph/rbac";
+import { Command } from "commander";
+import { EXIT, Failure } from "../failure.ts";
+import { readFiles } from "../files.ts";
+import {
+  withExamples,
+  withIdentity,
+  withOutput,
+  withSource,
+  type IdentityOptions,
+  type OutputOptions,
+  type SourceOptions,
+} from "../options.ts";
+import { almostLines } from "../output/grants.ts";
+import { indented, print, printJson, tone, warn, type Line } from "../output/terminal.ts";
+import { load } from "../source.ts";
+
+type Options = SourceOptions &
+  IdentityOptions &
+  OutputOptions<"table" | "json" | "yaml"> & { readonly namespace?: string; readonly owner?: string };
+
+function itemLines({
+  text,
+  kind,
+  user = "Someone",
+  namespace,
+  rules,
+  explanation,
+  notes,
+  nearMisses,
+}: Explained): Line[] {
+  const where = namespace === undefined ? "cluster-wide" : `in ${namespace}`;
+  return [
+    tone("dim", text.replace(/\s+/g, " ")),
+    ...(kind === "other"
+      ? [tone("yellow", "  Not an RBAC denial.")]
+      : rules.map((rule) => tone("bold", `  ${user} needs ${formatRule(rule)} ${where}`))),
+    ...[...(explanation ? [explanation] : []), ...notes].map((line) => `  ${line}`),
+    ...almostLines(nearMisses),
+    "",
+  ];
+}
+
+/** An argument is a file or, if there is no such file and it has spaces, the message itself. */
+async function textOf(inputs: readonly string[]): Promise<string> {
+  if (inputs.length === 0 && process.stdin.isTTY)
+    throw new Failure("There is no message to explain.", "Give it in quotes, name a log file, or pipe it in.");
+  const isMessage = (input: string): boolean => input.includes(" ") && !existsSync(input);
+  const files = await readFiles(inputs.length === 0 ? ["-"] : inputs.filter((input) => !isMessage(input)));
+  return [...inputs.filter(isMessage), ...files.map(({ text }) => text)].join("\n");
+}
+
+export function explainCommand(): Command {
+  const command = new Command("explain")
+    .description("say why requests were forbidden, and write the smallest role that allows them")
+    .argument("[message|file...]", "denial messages, or logs that hold them (default: standard input)")
+    .option("-n, --namespace <name>", "the namespace, where a message names none")
+    .option("--owner <resource>", "the owner's resource, for a refused blockOwnerDeletion");
+  withSource(withOutput(withIdentity(command), "yaml"));
+  withExamples(command, "explain operator.log", "explain operator.log -o yaml > access.yaml");
+  return command.action(async (inputs: string[], options: Options) => {
+    const { as: user, asGroup: group, namespace, owner, output } = options;
+    const text = await textOf(inputs);
+    const answer = ask((await load(options)).state, "explain", { text, user, group, namespace, owner });
+    const { items, yaml } = answer;
+    if (items.length === 0)
+      throw new Failure(
+        "That text holds no denial from Kubernetes.",
+        'Give the whole message, with its "is forbidden: User … cannot …".',
+      );
+    if (items.some(({ verdict }) => verdict === "unknown")) process.exitCode = EXIT.unanswered;
+    if (output === "json") return printJson(answer);
+    if (output === "yaml") warn(items.flatMap(({ notes }) => notes.map((note) => `note: ${note}`)));
+    else
+      print([
+        ...items.flatMap(itemLines),
+        ...(yaml === undefined ? [] : [tone("bold", "The smallest roles and bindings that allow it")]),
+      ]);
+    if (yaml !== undefined) print(indented(yaml, 0));
+  });
+}

@@ -1,0 +1,43 @@
+/** What the page may have the worker do with a state. */
+import { objectsToYaml, writeSnapshotFile } from "@rolegraph/manifests";
+import {
+  ask,
+  diffComment,
+  encodeChange,
+  encodeLinkData,
+  parseDenials,
+  type ParamsOf,
+  type QuestionName,
+  type State,
+} from "@rolegraph/questions";
+import { formatRef, stepsOf } from "@rolegraph/rbac";
+
+function changeText({ change, policy }: State): string {
+  if (!change)
+    return objectsToYaml([...policy.snapshot.roles, ...policy.snapshot.bindings].filter(({ builtIn }) => !builtIn));
+  const comments = [
+    `Method: ${change.method}`,
+    ...change.deletions.map((ref) => `Deletes ${JSON.stringify(formatRef(ref))}`),
+  ];
+  return (
+    comments.map((line) => `# ${line}\n`).join("") + objectsToYaml(stepsOf(change).flatMap(({ given }) => given ?? []))
+  );
+}
+
+export const TASKS = {
+  ask: (state: State, name: QuestionName, params: ParamsOf<QuestionName>): unknown => ask(state, name, params),
+  linkData: (state: State): string => encodeLinkData(state.file),
+  /** The parameters that carry the change in a link. */
+  changeParams: ({ change, file }: State): { change?: string; versus?: string } =>
+    change ? { change: encodeChange(change) } : { versus: encodeLinkData(file) },
+  changeText,
+  diffComment: (state: State): string => diffComment(ask(state, "diff-groups", {})),
+  /** The messages in a log, and nothing else of it. */
+  denialsIn: (_: State, text: string): string =>
+    parseDenials(text)
+      .map((denial) => denial.text)
+      .join("\n"),
+  snapshotText: (state: State): string => writeSnapshotFile(state.file),
+};
+
+export type Tasks = typeof TASKS;

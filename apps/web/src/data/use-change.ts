@@ -1,0 +1,39 @@
+import { METHODS } from "@rolegraph/rbac";
+import { useMemo } from "react";
+import { useParam } from "../app/address.ts";
+import { changeDraft, isBlank, sizeOf, typingPause, useDraft } from "./draft.ts";
+import { contextUrl } from "./http.ts";
+import type { Recipe } from "./recipe.ts";
+import { useSettled } from "./use-settled.ts";
+
+/** The recipe for the state after the proposed change: the link's, else the one in this tab. Undefined without one. */
+export function useChangeOver(recipe: Recipe, defaultNamespace: string): Recipe | undefined {
+  const typed = useDraft(changeDraft);
+  const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
+  const [change, versus] = [useParam("change"), useParam("versus")];
+
+  return useMemo((): Recipe | undefined => {
+    const base = { recipe };
+    if (change !== undefined) return { kind: "shared-change", base, data: change };
+    if (versus !== undefined) return { kind: "versus", base, other: { kind: "link", data: versus } };
+    const { files, mode, deletions, removeExtraPermissions, removeExtraSubjects } = draft;
+    if (mode.startsWith("context:")) {
+      return {
+        kind: "versus",
+        base,
+        other: { kind: "fetched", url: contextUrl(mode.slice("context:".length), "snapshot"), revision: "" },
+      };
+    }
+    const method = METHODS.find((each) => each === mode);
+    if (isBlank(draft) && (!method || deletions.length === 0)) return undefined;
+    if (!method) return { kind: "versus", base, other: { kind: "manifests", files, defaultNamespace, defaults: true } };
+    return {
+      kind: "change",
+      base,
+      files,
+      defaultNamespace,
+      deletions,
+      manner: { method, removeExtraPermissions, removeExtraSubjects },
+    };
+  }, [recipe, change, versus, draft, defaultNamespace]);
+}

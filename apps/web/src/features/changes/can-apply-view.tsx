@@ -1,0 +1,109 @@
+import type { CanApplyItem } from "@rolegraph/questions";
+import { count, formatRef, keyOf, listed, userNameOf } from "@rolegraph/rbac";
+import type { ReactNode } from "react";
+import { useAnswer } from "../../data/use-answer.ts";
+import { Code } from "../../ui/code.tsx";
+import { IdentityFields, useIdentity } from "../../ui/identity-fields.tsx";
+import { Ref } from "../../ui/ref.tsx";
+import { RuleList } from "../../ui/rule-list.tsx";
+import { Answered, Notice } from "../../ui/states.tsx";
+import { ChangeProblems } from "./diff-view.tsx";
+
+const SUBJECTS_SHOWN = 30;
+const VERDICTS = { yes: ["good", "Accepted"], no: ["error", "Refused"], unknown: ["warning", "Unknown"] } as const;
+
+function Item({ item }: { item: CanApplyItem }): ReactNode {
+  const { verdict, outcome, reasons, missing, namesNothing, trimmed } = item;
+  const [tone, word] = VERDICTS[verdict];
+  return (
+    <li className="card">
+      <div className="stack tight verdict">
+        <div className="row">
+          <span className={`badge ${tone}`}>{word}</span> <b>{formatRef(item)}</b>{" "}
+          {verdict === "yes" && <span className="muted">{outcome}</span>}
+        </div>
+        {reasons.map((reason) => (
+          <p key={reason}>{reason}</p>
+        ))}
+        {namesNothing.length > 0 && (
+          <Notice>No such resource exists, so these can go: {listed(namesNothing, 8)}.</Notice>
+        )}
+      </div>
+      <RuleList rules={missing} mark="missing" />
+      {trimmed !== undefined && (
+        <details className="verdict">
+          <summary>One way out: the role, trimmed to what the writer holds</summary>
+          <Code text={trimmed} label="the trimmed role" />
+        </details>
+      )}
+    </li>
+  );
+}
+
+function WhoMay(): ReactNode {
+  const query = useAnswer("who-can-apply", { limit: SUBJECTS_SHOWN });
+  return (
+    <Answered query={query}>
+      {({ items, total, namespaceAdmin }) => (
+        <section className="stack tight" aria-label="Who may apply it">
+          <h2 className="lead-sentence">
+            {count(total, "subject")} may apply this. A namespace admin is {namespaceAdmin ? "enough" : "not enough"}.
+          </h2>
+          <div className="row wrap" style={{ columnGap: 16 }}>
+            {items.map(({ subject }) => (
+              <Ref
+                key={keyOf(subject)}
+                to={subject}
+                target={{
+                  params:
+                    subject.kind === "Group"
+                      ? { user: undefined, group: subject.name }
+                      : { user: userNameOf(subject), group: undefined },
+                }}
+              />
+            ))}
+            {total > items.length && <span className="muted">and {total - items.length} more</span>}
+          </div>
+        </section>
+      )}
+    </Answered>
+  );
+}
+
+export function CanApplyView(): ReactNode {
+  const who = useIdentity();
+  const query = useAnswer("can-apply", who);
+  return (
+    <div className="scroll pad stack">
+      <WhoMay />
+      <ChangeProblems />
+      <div className="fields">
+        <IdentityFields label="May this user apply it?" />
+      </div>
+      {who && (
+        <Answered query={query}>
+          {({ verdict, items, grant }) => (
+            <>
+              <Notice tone={VERDICTS[verdict][0]}>
+                <b role="status">
+                  {items.filter(({ allowed }) => allowed).length} of {count(items.length, "object")} would be accepted.
+                </b>
+              </Notice>
+              <ul className="stack tight" aria-label="Verdicts">
+                {items.map((item, index) => (
+                  <Item key={index} item={item} />
+                ))}
+              </ul>
+              {grant !== undefined && (
+                <>
+                  <h3>The smallest grant that lets the writer apply it</h3>
+                  <Code text={grant} label="the grant" />
+                </>
+              )}
+            </>
+          )}
+        </Answered>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import { CHANGE_EXAMPLES } from "@rolegraph/demo";
+import { GitCompareArrows } from "lucide-react";
+import type { ReactNode } from "react";
+import { useParam } from "../../app/address.ts";
+import { changeDraft } from "../../data/draft.ts";
+import { useSource } from "../../data/source.ts";
+import { Segments } from "../../ui/link.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { addFiles } from "../manifests/file-editor.tsx";
+import { CanApplyView } from "./can-apply-view.tsx";
+import { ChangeEditor } from "./change-editor.tsx";
+import "./changes.css";
+import { CompareView } from "./compare-view.tsx";
+import { DiffView } from "./diff-view.tsx";
+
+const TABS = [
+  { value: undefined, label: "What changes" },
+  { value: "apply", label: "Who may apply it" },
+  { value: "compare", label: "Compare two" },
+];
+
+function NoChange(): ReactNode {
+  const examples = CHANGE_EXAMPLES.map(({ title, text }) => (
+    <button key={title} className="button" onClick={() => addFiles(changeDraft, [{ name: "example.yaml", text }])}>
+      {title}
+    </button>
+  ));
+  return (
+    <Empty icon={GitCompareArrows} title="Try a change before you make it" actions={examples}>
+      Paste manifests to see who gains and loses what, and who may apply them. Nothing is sent anywhere, and nothing is
+      applied.
+    </Empty>
+  );
+}
+
+export function ChangesScreen(): ReactNode {
+  const tab = useParam("tab");
+  const { unchanged } = useSource();
+  return (
+    <div className="pane">
+      <header className="heading">
+        <div className="row wrap">
+          <h1>Changes</h1>
+          <span className="grow" />
+          <Segments label="Question" param="tab" choices={TABS} />
+        </div>
+      </header>
+      {tab === "compare" ? (
+        <CompareView />
+      ) : (
+        <div className="screen">
+          <ChangeEditor />
+          {!unchanged ? <NoChange /> : tab === "apply" ? <CanApplyView /> : <DiffView />}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,79 @@
+import { qualifiedName, type PolicyRule } from "@rolegraph/rbac";
+import { Columns2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { useParam } from "../../app/address.ts";
+import { useNamespaces } from "../../data/completions.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { ParamField } from "../../ui/completing-field.tsx";
+import { Link } from "../../ui/link.tsx";
+import { Ref } from "../../ui/ref.tsx";
+import { RuleList } from "../../ui/rule-list.tsx";
+import { Answered, Empty } from "../../ui/states.tsx";
+
+function useComparable(typed: string | undefined): readonly string[] {
+  const q = typed?.replace(/^(ClusterRole|Role|User|Group|ServiceAccount)\//i, "");
+  const hits = useAnswer("search", q === undefined ? undefined : { q, limit: 40 }).data?.items ?? [];
+  return hits
+    .filter(({ kind }) => /Role$|^User$|^Group$|^ServiceAccount$/.test(kind))
+    .slice(0, 12)
+    .map((hit) => `${hit.kind}/${qualifiedName(hit)}`);
+}
+
+function Side({ title, rules }: { title: ReactNode; rules: readonly PolicyRule[] }): ReactNode {
+  return (
+    <section className="card">
+      <h2 className="verdict row">{title}</h2>
+      {rules.length > 0 ? <RuleList rules={rules} /> : <p className="verdict muted">Nothing.</p>}
+    </section>
+  );
+}
+
+export function CompareView(): ReactNode {
+  const [left, right, namespace] = [useParam("left"), useParam("right"), useParam("namespace")];
+  const query = useAnswer("compare", left && right ? { left, right, namespace } : undefined);
+  const example = (
+    <Link className="button" to={{ params: { left: "ClusterRole/edit", right: "ClusterRole/admin" } }}>
+      edit and admin
+    </Link>
+  );
+  return (
+    <div className="scroll pad stack">
+      <div className="fields">
+        <ParamField label="A role or subject" placeholder="ClusterRole/edit" param="left" useOptions={useComparable} />
+        <ParamField label="Another" placeholder="Group/developers" param="right" useOptions={useComparable} />
+        <ParamField
+          label="Namespace, for subjects"
+          placeholder="Cluster-wide"
+          param="namespace"
+          useOptions={useNamespaces}
+        />
+      </div>
+      {left && right ? (
+        <Answered query={query}>
+          {({ items, both }) => (
+            <>
+              <div className="side-by-side">
+                {items.map((side, index) => (
+                  <Side
+                    key={index}
+                    title={
+                      <>
+                        Only <Ref to={side} />
+                      </>
+                    }
+                    rules={side.only}
+                  />
+                ))}
+              </div>
+              <Side title="Both" rules={both} />
+            </>
+          )}
+        </Answered>
+      ) : (
+        <Empty icon={Columns2} title="Put two roles or subjects side by side" actions={example}>
+          See what each may do that the other may not.
+        </Empty>
+      )}
+    </div>
+  );
+}

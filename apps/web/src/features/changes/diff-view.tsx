@@ -1,0 +1,169 @@
+import type { AnswerOf, DiffGroup, Route } from "@rolegraph/questions";
+import { count, formatRef, keyOf } from "@rolegraph/rbac";
+import { Eye } from "lucide-react";
+import { Fragment, type ReactNode } from "react";
+import { navigate, useParam, type Target } from "../../app/address.ts";
+import { toRole, toSubject } from "../../app/targets.ts";
+import { useSource } from "../../data/source.ts";
+import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
+import { inWorker } from "../../data/worker-client.ts";
+import { CopyButton } from "../../ui/controls.tsx";
+import { Link } from "../../ui/link.tsx";
+import { Ref } from "../../ui/ref.tsx";
+import { RuleList } from "../../ui/rule-list.tsx";
+import { SourceLink } from "../../ui/source-link.tsx";
+import { Answered, Notice } from "../../ui/states.tsx";
+import { RoleGraph } from "../roles/role-graph.tsx";
+import { RolePanels } from "../roles/role-panels.tsx";
+
+const MEMBERS_SHOWN = 8;
+const ROLES_SHOWN = 60;
+
+function afterwards(target: Target): Target {
+  return { ...target, params: { ...target.params, after: "1" } };
+}
+
+function Routes({ routes }: { routes: readonly Route[] }): ReactNode {
+  return routes.map(({ binding, role, chains: [chain = []] }, index) => (
+    <span key={index} className="muted small">
+      {binding.name} →{" "}
+      <Link className="link" to={afterwards(toRole(role))}>
+        {role.name}
+      </Link>
+      {chain.map((name) => (
+        <Fragment key={name}> ← {name}</Fragment>
+      ))}
+    </span>
+  ));
+}
+
+function Group({ group: { members, memberCount, gained, lost } }: { group: DiffGroup }): ReactNode {
+  return (
+    <li className="card">
+      <ul className="members">
+        {members.slice(0, MEMBERS_SHOWN).map(({ subject, namespace, gainedBy, lostBy }) => (
+          <li key={`${keyOf(subject)}/${namespace ?? ""}`}>
+            <span>
+              <Ref to={subject} target={afterwards(toSubject(subject, namespace ?? ""))} />{" "}
+              {namespace === undefined ? (
+                <span className="badge warning">Cluster-wide</span>
+              ) : (
+                <span className="muted">in {namespace}</span>
+              )}
+            </span>
+            <span className="stack" style={{ gap: 0 }}>
+              <Routes routes={[...gainedBy, ...lostBy]} />
+            </span>
+          </li>
+        ))}
+        {memberCount > MEMBERS_SHOWN && (
+          <li className="muted">and {count(memberCount - MEMBERS_SHOWN, "more subject and namespace pair")}</li>
+        )}
+      </ul>
+      <RuleList rules={gained} mark="gained" />
+      <RuleList rules={lost} mark="lost" />
+    </li>
+  );
+}
+
+function Graph({ roles }: { roles: AnswerOf<"diff-groups">["roles"] }): ReactNode {
+  const names = roles
+    .filter(({ addedFeeders, removedFeeders }) => addedFeeders.length + removedFeeders.length > 0)
+    .map(({ name }) => name);
+  const [chosen, feeder] = [useParam("role"), useParam("feeder")];
+  const role = names.find((name) => name === chosen) ?? names[0];
+  const { data } = useAnswer("aggregation", role === undefined ? undefined : { role });
+  if (role === undefined) return null;
+  return (
+    <section className="card changed-graph" aria-label="Changed feeders">
+      <label className="toolbar">
+        <b>Feeders of</b>
+        <select className="input" value={role} onChange={({ target }) => navigate({ params: { role: target.value } })}>
+          {names.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      </label>
+      {data && (
+        <>
+          <RoleGraph aggregation={data} selected={feeder} />
+          <RolePanels aggregation={data} />
+        </>
+      )}
+    </section>
+  );
+}
+
+export function ChangeProblems(): ReactNode {
+  const problems = useAnswer("summary", {}).data?.changeProblems ?? [];
+  return problems
+    .filter(({ severity }) => severity !== "note")
+    .slice(0, 10)
+    .map(({ severity, source, message }, index) => (
+      <Notice key={index} tone={severity}>
+        {source && <SourceLink source={source} />} {message}
+      </Notice>
+    ));
+}
+
+export function DiffView(): ReactNode {
+  const { recipe } = useSource();
+  const [query, more] = usePagedAnswer("diff-groups", {}, 20);
+  return (
+    <Answered query={query} what="Comparing">
+      {({ sentence, items, total, roles, outcomes }) => (
+        <div className="scroll pad stack">
+          <h2 className="lead-sentence" role="status">
+            {sentence}
+          </h2>
+          <div className="row wrap">
+            <Link className="button" to={{ screen: "roles", params: { after: "1" } }}>
+              <Eye size={14} aria-hidden /> Explore the state after
+            </Link>
+            <CopyButton className="button" label="Copy as Markdown" text={() => inWorker(recipe, "diffComment")} />
+          </div>
+          <ChangeProblems />
+          {outcomes
+            .filter(({ reason }) => reason)
+            .map((each) => (
+              <Notice key={keyOf(each)} tone="warning">
+                {formatRef(each)} is {each.outcome}. {each.reason}
+              </Notice>
+            ))}
+          {total > 0 && (
+            <ul className="stack" aria-label="Subjects who gain or lose">
+              {items.map((group, index) => (
+                <Group key={index} group={group} />
+              ))}
+            </ul>
+          )}
+          {total > items.length && (
+            <div>
+              <button className="button" onClick={more}>
+                Show more of the {total} groups
+              </button>
+            </div>
+          )}
+          <Graph roles={roles} />
+          {roles.length > 0 && <h3>{count(roles.length, "role changes", "roles change")}</h3>}
+          {roles.slice(0, ROLES_SHOWN).map((role) => (
+            <details key={keyOf(role)} className="card role-change">
+              <summary>
+                {formatRef(role)}{" "}
+                {role.gained.length > 0 && <span className="badge good">+{count(role.gained.length, "rule")}</span>}{" "}
+                {role.lost.length > 0 && <span className="badge error">−{count(role.lost.length, "rule")}</span>}
+              </summary>
+              <RuleList rules={role.gained} mark="gained" />
+              <RuleList rules={role.lost} mark="lost" />
+            </details>
+          ))}
+          {roles.length > ROLES_SHOWN && (
+            <p className="muted">
+              And {roles.length - ROLES_SHOWN} more. <code>rolegraph diff</code> lists all.
+            </p>
+          )}
+        </div>
+      )}
+    </Answered>
+  );
+}

@@ -1,0 +1,153 @@
+import { DENIAL_EXAMPLE } from "@rolegraph/demo";
+import type { Explained } from "@rolegraph/questions";
+import { count, subjectOfUser } from "@rolegraph/rbac";
+import { MessageCircleQuestion, SearchX } from "lucide-react";
+import { useMemo, type ReactNode } from "react";
+import { navigate, useParam } from "../../app/address.ts";
+import { toSubject } from "../../app/targets.ts";
+import { useNamespaces, useResources } from "../../data/completions.ts";
+import { logDraft, sizeOf, typingPause, useDraft } from "../../data/draft.ts";
+import { SourceContext, useSource } from "../../data/source.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { useSettled } from "../../data/use-settled.ts";
+import { Code } from "../../ui/code.tsx";
+import { ParamField } from "../../ui/completing-field.tsx";
+import { IdentityFields, useIdentity } from "../../ui/identity-fields.tsx";
+import { Ref } from "../../ui/ref.tsx";
+import { RuleList } from "../../ui/rule-list.tsx";
+import { Answered, Empty, Notice } from "../../ui/states.tsx";
+import { addFiles, FileEditor } from "../manifests/file-editor.tsx";
+import { NearMisses } from "../proof/near-misses.tsx";
+
+const NOTHING: readonly never[] = [];
+
+function Denial({ item }: { item: Explained }): ReactNode {
+  const { text, kind, user, namespace, rules, verdict, explanation, notes, nearMisses } = item;
+  const subject = user === undefined ? undefined : subjectOfUser(user);
+  return (
+    <li className="card">
+      <div className="verdict stack tight">
+        <div className="row wrap">
+          {kind === "other" ? (
+            <b>Not an RBAC denial</b>
+          ) : (
+            <>
+              {subject ? <Ref to={subject} target={toSubject(subject, namespace ?? "")} /> : "Someone"} needs this{" "}
+              {namespace === undefined ? "cluster-wide" : `in ${namespace}`}
+            </>
+          )}
+          {verdict === "yes" && <span className="badge good">Allowed now</span>}
+          {verdict === "unknown" && <span className="badge warning">Unknown here</span>}
+        </div>
+        <code className="muted">{text}</code>
+        {explanation && <p>{explanation}</p>}
+        {notes.map((note) => (
+          <Notice key={note}>{note}</Notice>
+        ))}
+      </div>
+      <RuleList rules={rules} mark="missing" />
+      {nearMisses.length > 0 && (
+        <div className="verdict">
+          <NearMisses misses={nearMisses} />
+        </div>
+      )}
+    </li>
+  );
+}
+
+function Results({ text }: { text: string }): ReactNode {
+  const [namespace, owner, who] = [useParam("namespace"), useParam("owner"), useIdentity()];
+  const query = useAnswer("explain", { text, namespace, owner, ...who });
+  return (
+    <Answered query={query}>
+      {({ items, yaml }) =>
+        items.length === 0 ? (
+          <Empty icon={SearchX} title="This text holds no denial from Kubernetes">
+            Paste the whole message, with its "is forbidden: User … cannot …".
+          </Empty>
+        ) : (
+          <div className="scroll pad stack">
+            <h2 className="lead-sentence" role="status">
+              {count(items.length, "denial")}
+            </h2>
+            {items.some(({ kind }) => kind === "hidden" || kind === "escalation") && (
+              <div className="fields">
+                <IdentityFields label="Who was refused" />
+                <ParamField label="Namespace" param="namespace" useOptions={useNamespaces} />
+                <ParamField label="Owner's resource" param="owner" useOptions={useResources} />
+              </div>
+            )}
+            <ul className="stack" aria-label="Denials">
+              {items.map((item) => (
+                <Denial key={item.text} item={item} />
+              ))}
+            </ul>
+            {yaml !== undefined && (
+              <>
+                <h3>The smallest roles and bindings that allow it</h3>
+                <Code text={yaml} label="the roles that allow it" />
+              </>
+            )}
+          </div>
+        )
+      }
+    </Answered>
+  );
+}
+
+export function ExplainScreen(): ReactNode {
+  const source = useSource();
+  // A log may hold anything, so it is never sent to the server.
+  const inBrowser = useMemo(() => ({ ...source, answeredBy: undefined }), [source]);
+  const { files } = useDraft(logDraft);
+  const shared = useParam("denials");
+  const typed = useSettled(
+    useMemo(() => files.map((file) => file.text).join("\n"), [files]),
+    typingPause(sizeOf(files)),
+  );
+  const text = shared ?? typed;
+  const example = (
+    <button className="button" onClick={() => addFiles(logDraft, [{ name: "example.log", text: DENIAL_EXAMPLE }])}>
+      Try an example
+    </button>
+  );
+  return (
+    <div className="pane">
+      <header className="heading">
+        <h1>Why was it forbidden?</h1>
+      </header>
+      <div className="screen">
+        {shared === undefined ? (
+          <FileEditor
+            draft={logDraft}
+            label="Log"
+            prose
+            hint="Paste an error message or a whole log."
+            marked={NOTHING}
+          />
+        ) : (
+          <section className="pane file-editor" aria-label="Shared messages">
+            <div className="toolbar">
+              <span className="grow">The messages in this link</span>
+              <button className="button" onClick={() => navigate({ params: { denials: undefined } })}>
+                Paste my own
+              </button>
+            </div>
+            <div className="scroll pad">
+              <Code text={shared} label="the messages" wrapped />
+            </div>
+          </section>
+        )}
+        {/\S/.test(text) ? (
+          <SourceContext value={inBrowser}>
+            <Results text={text} />
+          </SourceContext>
+        ) : (
+          <Empty icon={MessageCircleQuestion} title="Explain a denial" actions={example}>
+            See what nearly allows the request, and get the smallest role that does. The text stays in this tab.
+          </Empty>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,25 @@
+import type { Almost } from "@rolegraph/rbac";
+import type { ReactNode } from "react";
+import { toObject } from "../../app/targets.ts";
+import { Link } from "../../ui/link.tsx";
+import { SourceLink } from "../../ui/source-link.tsx";
+import { Notice } from "../../ui/states.tsx";
+
+export function NearMisses({ misses }: { misses: readonly Almost[] }): ReactNode {
+  if (misses.length === 0) return null;
+  return (
+    <ul className="stack tight" aria-label="Nearest misses">
+      {misses.map(({ message, object, source }) => (
+        <li key={message}>
+          <Notice tone="warning">
+            <b>Nearly:</b> {message}{" "}
+            <Link className="link" to={toObject(object)}>
+              Open it
+            </Link>{" "}
+            {source && <SourceLink source={source} />}
+          </Notice>
+        </li>
+      ))}
+    </ul>
+  );
+}

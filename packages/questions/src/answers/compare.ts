@@ -1,0 +1,54 @@
+import {
+  compact,
+  EVERYTHING,
+  holdingsOf,
+  identityOf,
+  isSubject,
+  isSuperuser,
+  uncovered,
+  withinNamespace,
+  type ObjectRef,
+  type Policy,
+  type PolicyRule,
+} from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import { parseRef } from "../change.ts";
+import { optional, required } from "../params/common.ts";
+import { findRole } from "../params/lookup.ts";
+import { question, QuestionError } from "../question.ts";
+
+export interface Comparison {
+  /** The left and the right side, each with what it has and the other lacks. */
+  readonly items: readonly (ObjectRef & { readonly only: readonly PolicyRule[] })[];
+  readonly both: readonly PolicyRule[];
+}
+
+function rulesOf(policy: Policy, ref: ObjectRef, namespace: string | undefined): readonly PolicyRule[] {
+  if (ref.kind.endsWith("Binding"))
+    throw new QuestionError(400, "Bindings cannot be compared.", "Name their roles or their subjects.");
+  if (!isSubject(ref))
+    return policy.rulesOf(findRole(policy, { role: ref.name, namespace: ref.namespace })).map(({ rule }) => rule);
+  if (isSuperuser(identityOf(ref))) return EVERYTHING;
+  return holdingsOf(policy, identityOf(ref), namespace).flatMap(({ binding, role }) =>
+    (role ? policy.rulesOf(role) : []).flatMap(({ rule }) =>
+      binding.namespace === undefined ? rule : withinNamespace(policy.catalog, rule),
+    ),
+  );
+}
+
+export const compare = question({
+  summary:
+    "Two roles or subjects side by side, each as `KIND/NAME` or `KIND/NAMESPACE/NAME`. Subjects are compared in `namespace`.",
+  params: z.object({ left: required, right: required, namespace: optional }),
+  answer({ policy }, { left, right, namespace }): Comparison {
+    const refs = [left, right].map((text) => parseRef(text, namespace));
+    const [first = [], second = []] = refs.map((ref) => rulesOf(policy, ref, namespace));
+    const only = [compact(uncovered(first, second)), compact(uncovered(second, first))];
+    const shared = (own: readonly PolicyRule[], other: readonly PolicyRule[]): PolicyRule[] =>
+      own.flatMap((rule) => uncovered([rule], uncovered([rule], other)));
+    return {
+      items: refs.map((ref, index) => ({ ...ref, only: only[index] ?? [] })),
+      both: compact([...shared(first, second), ...shared(second, first)]),
+    };
+  },
+});

@@ -1,0 +1,146 @@
+import { objectsToYaml } from "@rolegraph/manifests";
+import {
+  almostAllowing,
+  append,
+  ensure,
+  formatResource,
+  holdingsOf,
+  listed,
+  requestsOf,
+  rolesGiving,
+  ruleFor,
+  signedIn,
+  subjectOfUser,
+  unique,
+  verdictOf,
+  type Almost,
+  type Identity,
+  type Policy,
+  type PolicyRule,
+  type Verdict,
+} from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import { parseDenials, type Denial } from "../denials.ts";
+import { identityParams, optional } from "../params/common.ts";
+import { understand } from "../params/request.ts";
+import { question } from "../question.ts";
+
+/** The requests of one denial that are looked at for near misses. */
+const MAX_REQUESTS = 200;
+
+export interface Explained extends Pick<Denial, "text" | "kind" | "user" | "namespace" | "request" | "explanation"> {
+  /** The permissions that it asks for. */
+  readonly rules: readonly PolicyRule[];
+  /** In this state, which may be newer than the message. Absent if that cannot be asked. */
+  readonly verdict?: Verdict;
+  readonly nearMisses: readonly Almost[];
+  /** What had to be assumed, or is still needed. */
+  readonly notes: readonly string[];
+}
+
+export interface Explanation {
+  readonly items: readonly Explained[];
+  /** The YAML of the smallest roles and bindings that would allow what is still refused. */
+  readonly yaml?: string;
+}
+
+interface Hints {
+  readonly user?: string;
+  readonly group?: readonly string[];
+  readonly namespace?: string;
+  readonly owner?: string;
+}
+
+/** A controller writes the status of the kinds that it manages, and those are the owners of what it creates. */
+function ownerRules(
+  policy: Policy,
+  identity: Identity,
+  namespace: string | undefined,
+  owner: string | undefined,
+  notes: string[],
+): PolicyRule[] {
+  if (owner !== undefined)
+    return [ruleFor(understand(policy, { verb: "update", resource: owner, subresource: "finalizers" }).request)];
+  const held = holdingsOf(policy, identity, namespace).flatMap(({ role }) => (role ? policy.rulesOf(role) : []));
+  const owners = held
+    .flatMap(({ rule }) =>
+      (rule.apiGroups ?? []).flatMap((group) =>
+        (rule.resources ?? [])
+          .filter((name) => name.endsWith("/status"))
+          .map((name) => ({ group, resource: name.slice(0, -7) })),
+      ),
+    )
+    .map((target) => ({ verb: "update", ...target, subresource: "finalizers", namespace }))
+    .filter((request) => request.group.includes(".") && verdictOf(policy, identity, request) !== "yes");
+  const names = unique(owners.map(({ group, resource }) => formatResource(group, resource)));
+  notes.push(
+    names.length === 1
+      ? `The message does not name the owner. ${names.join()} was assumed, since the subject writes its status.`
+      : `The message does not name the owner. Give the owner's resource${names.length > 0 ? `, such as ${listed(names, 3, "or")}` : ""}.`,
+  );
+  return names.length === 1 ? owners.slice(0, 1).map(ruleFor) : [];
+}
+
+function explainOne(policy: Policy, denial: Denial, hints: Hints): Explained {
+  const { text, kind, request, explanation } = denial;
+  if (kind === "other") return { text, kind, explanation, rules: [], nearMisses: [], notes: [] };
+  const notes: string[] = [];
+  const user = denial.user ?? hints.user;
+  const identity = signedIn(user, [...(denial.groups ?? []), ...(hints.group ?? [])]);
+  let namespace = denial.namespace ?? (denial.namespaced ? hints.namespace : undefined);
+  if (denial.namespaced && namespace === undefined) {
+    namespace = subjectOfUser(user ?? "").namespace ?? "default";
+    notes.push(`The message names no namespace, so ${namespace} was assumed.`);
+  }
+  const rules = denial.needsOwner
+    ? ownerRules(policy, identity, namespace, hints.owner, notes)
+    : (denial.rules ?? (request ? [ruleFor(request)] : []));
+  if (user === undefined) notes.push("The message does not say who was refused. Name the user to get a role for it.");
+  if (user === undefined || rules.length === 0)
+    return { text, kind, explanation, user, namespace, rules, nearMisses: [], notes };
+
+  const requests = request
+    ? [request]
+    : rules.flatMap((rule) => requestsOf(rule, namespace, MAX_REQUESTS)).slice(0, MAX_REQUESTS);
+  const refused = requests.filter((each) => verdictOf(policy, identity, each) !== "yes");
+  const verdict = refused[0] ? verdictOf(policy, identity, refused[0]) : "yes";
+  if (verdict === "yes") notes.push("This state allows it. The message may be older, or from another cluster.");
+  const misses = refused.slice(0, 10).flatMap((each) => almostAllowing(policy, identity, each));
+  return {
+    text,
+    kind,
+    explanation,
+    user,
+    namespace,
+    request,
+    rules,
+    verdict,
+    nearMisses: [...new Map(misses.map((each) => [each.message, each])).values()],
+    notes,
+  };
+}
+
+export const explain = question({
+  summary:
+    "Why the denials in `text` happened, and the smallest roles that end them. The other parameters fill in what a message leaves out.",
+  params: z.object({ text: z.string(), ...identityParams, namespace: optional, owner: optional }),
+  answer({ policy }, { text, ...hints }): Explanation {
+    const items = parseDenials(text).map((denial) => explainOne(policy, denial, hints));
+    const wanted = new Map<string, Map<string | undefined, PolicyRule[]>>();
+    for (const { user, namespace, rules, verdict } of items) {
+      if (user === undefined || verdict === "yes") continue;
+      // Only a ClusterRoleBinding gives a URL.
+      for (const rule of rules)
+        append(
+          ensure(wanted, user, () => new Map<string | undefined, PolicyRule[]>()),
+          rule.nonResourceURLs ? undefined : namespace,
+          rule,
+        );
+    }
+    const taken = new Set<string>();
+    const objects = [...wanted].flatMap(([user, rules]) =>
+      rolesGiving(policy, subjectOfUser(user), rules, "access", taken),
+    );
+    return { items, yaml: objects.length > 0 ? objectsToYaml(objects) : undefined };
+  },
+});

@@ -1,0 +1,43 @@
+import type { ObjectRef, RbacObject, Role, Snapshot } from "../model.ts";
+import { overlay, thaw } from "../overlay.ts";
+import { Policy } from "../policy.ts";
+import { isRole, keyOf, refOf } from "../refs.ts";
+import { Ledger, stepsOf, type Change } from "./ledger.ts";
+import type { Write } from "./write.ts";
+
+export interface Outcome extends ObjectRef, Pick<Write, "outcome" | "reason"> {}
+
+/** Members of a cycle keep the rules that they have now, whatever becomes of their feeders. */
+function withCyclesStored(policy: Policy): Snapshot {
+  const keep = (role: Role): Role =>
+    policy.graph.cycleOf(role) && !role.stored
+      ? { ...role, rules: policy.rulesOf(role).map(({ rule }) => rule), ruleLines: undefined, stored: "exported" }
+      : role;
+  return { ...policy.snapshot, roles: policy.snapshot.roles.map(keep) };
+}
+
+/** The state that a cluster settles to after the change, written by someone who may write anything. */
+export function applyChange(before: Policy, change: Change): { snapshot: Snapshot; outcomes: Outcome[] } {
+  const isLive = before.snapshot.roles.some(({ stored }) => stored === "live");
+  const hasCycle = before.graph.order.some(({ length }) => length > 1);
+  const base = isLive || hasCycle ? new Policy(thaw(withCyclesStored(before))) : before;
+  const ledger = new Ledger(base);
+  const outcomes = stepsOf(change).map((step) => {
+    const planned = ledger.plan(step, change);
+    ledger.commit(step, planned);
+    return { ...refOf(step.ref), outcome: planned.outcome, reason: planned.reason };
+  });
+
+  const names = new Set(outcomes.map(({ name }) => name));
+  const untouched = (object: RbacObject): boolean => !names.has(object.name) || !ledger.written.has(keyOf(object));
+  const written = [...ledger.written.values()].filter((object) => object !== undefined);
+  const snapshot = {
+    ...overlay(base.snapshot, { ...change.snapshot, roles: [], bindings: [] }),
+    roles: [...base.snapshot.roles.filter(untouched), ...written.filter(isRole)],
+    bindings: [
+      ...base.snapshot.bindings.filter(untouched),
+      ...written.flatMap((object) => (isRole(object) ? [] : object)),
+    ],
+  };
+  return { snapshot, outcomes };
+}

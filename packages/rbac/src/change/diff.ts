@@ -1,0 +1,217 @@
+/** The difference in effective access between two policies. */
+import type { EffectiveRule } from "../aggregation.ts";
+import { ensure, memoize, unique } from "../collections.ts";
+import { compact, uncovered } from "../covers.ts";
+import { identityOf, isSuperuser, subjectOfUser, userNameOf, type Identity } from "../identity.ts";
+import type { Binding, ObjectRef, PolicyRule, Role, RoleKind, Subject } from "../model.ts";
+import type { Holding, Policy } from "../policy.ts";
+import { withinNamespace } from "../real-request.ts";
+import { compareRefs, keyOf, refOf } from "../refs.ts";
+import { ruleKey } from "../rule.ts";
+import { candidateRules, holdingsOf, type Match } from "../traversal.ts";
+
+export interface RoleDiff extends ObjectRef<RoleKind> {
+  readonly gained: readonly PolicyRule[];
+  readonly lost: readonly PolicyRule[];
+  readonly addedFeeders: readonly string[];
+  readonly removedFeeders: readonly string[];
+}
+
+/** What one side gives beyond the other. Subjects with the same surplus mostly share one `rules`. */
+export interface Surplus {
+  readonly rules: readonly PolicyRule[];
+  readonly matches: readonly Match[];
+}
+
+export interface SubjectDiff {
+  readonly subject: Subject;
+  /** Absent for cluster-wide access, which is not repeated for each namespace. */
+  readonly namespace?: string;
+  readonly gained: Surplus;
+  readonly lost: Surplus;
+}
+
+const NOTHING: Surplus = { rules: [], matches: [] };
+const NO_RULES: readonly EffectiveRule[] = [];
+
+const plain = (rules: readonly EffectiveRule[]): PolicyRule[] => rules.map(({ rule }) => rule);
+const groupsOf = memoize((rules: readonly EffectiveRule[]) =>
+  unique(rules.flatMap(({ rule }): readonly (string | undefined)[] => rule.apiGroups ?? [undefined])),
+);
+
+/** Finds what `side` gives that `other` does not. */
+class Comparison {
+  private readonly side: Policy;
+  private readonly other: Policy;
+  private readonly fresh = new Map<Role, readonly EffectiveRule[]>();
+  private readonly known = new Map<string, { rules: readonly PolicyRule[]; giving: ReadonlySet<string> }>();
+  private readonly ids = new Map<object | string, number>();
+
+  constructor(side: Policy, other: Policy) {
+    this.side = side;
+    this.other = other;
+  }
+
+  /** The role's rules that its namesake on the other side does not have word for word. */
+  freshRules(role: Role | undefined): readonly EffectiveRule[] {
+    if (!role) return NO_RULES;
+    const namesake = this.other.role(role.name, role.namespace);
+    if (namesake === role && !role.selectors) return NO_RULES;
+    return ensure(this.fresh, role, () => {
+      const had = new Set(namesake && plain(this.other.rulesOf(namesake)).map(ruleKey));
+      return this.side.rulesOf(role).filter(({ rule }) => !had.has(ruleKey(rule)));
+    });
+  }
+
+  ofRole(role: Role | undefined): PolicyRule[] {
+    const fresh = plain(this.freshRules(role));
+    const namesake = role && fresh.length > 0 ? this.other.role(role.name, role.namespace) : undefined;
+    return compact(uncovered(fresh, namesake ? plain(this.other.rulesOf(namesake)) : []));
+  }
+
+  ofSubject(subject: Subject, identity: Identity, namespace: string | undefined): Surplus {
+    const literal = subject.kind === "Group" ? { groups: [subject.name] } : { user: identity.user, groups: [] };
+    const before = holdingsOf(this.other, identity, namespace);
+    const isHeld = ({ name, namespace: scope }: Role): boolean =>
+      before.some(({ role }) => role?.name === name && role.namespace === scope);
+    const matches = (this.side.holdingsByScope(literal)[0]?.get(namespace) ?? [])
+      .map((holding) => ({
+        holding,
+        rules: !holding.role
+          ? NO_RULES
+          : isHeld(holding.role)
+            ? this.freshRules(holding.role)
+            : this.side.rulesOf(holding.role),
+      }))
+      .filter(({ rules }) => rules.length > 0);
+    if (matches.length === 0) return NOTHING;
+
+    const groups = unique(matches.flatMap(({ rules }) => groupsOf(rules)));
+    const relevant = (policy: Policy, holdings: readonly Holding[]): (readonly EffectiveRule[])[] =>
+      holdings.flatMap(({ role }) =>
+        !role
+          ? []
+          : groups.length > 4
+            ? [policy.rulesOf(role)]
+            : groups.map((group) => bearingOn(candidateRules(policy, role, group), group)),
+      );
+    const everywhere = namespace === undefined ? [] : holdingsOf(this.side, identity, undefined);
+    const held = [...relevant(this.other, before), ...relevant(this.side, everywhere)].filter(
+      ({ length }) => length > 0,
+    );
+    const idsOf = (lists: readonly (readonly EffectiveRule[])[]): string =>
+      unique(lists.map((list) => this.idOf(list)))
+        .sort()
+        .join();
+
+    const key = `${String(namespace === undefined)}/${idsOf(matches.map(({ rules }) => rules))}/${idsOf(held)}`;
+    const { rules, giving } = ensure(this.known, key, () => {
+      const had = plain(held.flat());
+      const parts = plain(matches.flatMap((match) => match.rules))
+        .map((rule) => ({
+          rule,
+          surplus: uncovered(namespace === undefined ? [rule] : withinNamespace(this.side.catalog, rule), had),
+        }))
+        .filter(({ surplus }) => surplus.length > 0);
+      return {
+        rules: compact(parts.flatMap(({ surplus }) => surplus)),
+        giving: new Set(parts.map(({ rule }) => ruleKey(rule))),
+      };
+    });
+    return rules.length === 0 ? NOTHING : new LazySurplus(rules, matches, giving);
+  }
+
+  /** The same for lists of the same rules, so that tenants with equal roles share one answer. */
+  private idOf(list: readonly EffectiveRule[]): number {
+    return ensure(this.ids, list, () => ensure(this.ids, plain(list).map(ruleKey).join(), () => this.ids.size));
+  }
+}
+
+/** Few of the subjects are ever asked for their reasons. */
+class LazySurplus implements Surplus {
+  readonly rules: readonly PolicyRule[];
+  private readonly candidates: readonly Match[];
+  private readonly giving: ReadonlySet<string>;
+
+  constructor(rules: readonly PolicyRule[], candidates: readonly Match[], giving: ReadonlySet<string>) {
+    this.rules = rules;
+    this.candidates = candidates;
+    this.giving = giving;
+  }
+
+  get matches(): Match[] {
+    return this.candidates.map(({ holding, rules }) => ({
+      holding,
+      rules: rules.filter(({ rule }) => this.giving.has(ruleKey(rule))),
+    }));
+  }
+}
+
+function bearingOn(rules: readonly EffectiveRule[], group: string | undefined): readonly EffectiveRule[] {
+  const groups = groupsOf(rules);
+  return groups.includes(group) || (group !== undefined && groups.includes("*")) ? rules : NO_RULES;
+}
+
+function diffRoles(before: Policy, after: Policy, gains: Comparison, losses: Comparison): RoleDiff[] {
+  const gone = before.snapshot.roles.filter(({ name, namespace }) => !after.role(name, namespace));
+  const feeders = (policy: Policy, role: Role | undefined): Set<string> =>
+    new Set(role?.selectors && policy.graph.feedersOf(role).map(({ name }) => name));
+  const diffs: RoleDiff[] = [];
+  for (const role of [...after.snapshot.roles, ...gone]) {
+    const [old, next] = [before.role(role.name, role.namespace), after.role(role.name, role.namespace)];
+    if (old === next && !role.selectors) continue;
+    const [had, has] = [feeders(before, old), feeders(after, next)];
+    const changes = {
+      gained: gains.ofRole(next),
+      lost: losses.ofRole(old),
+      addedFeeders: [...has].filter((name) => !had.has(name)),
+      removedFeeders: [...had].filter((name) => !has.has(name)),
+    };
+    if (Object.values(changes).some(({ length }) => length > 0)) diffs.push({ ...refOf(role), ...changes });
+  }
+  return diffs.sort(compareRefs);
+}
+
+/** The bindings of `side` that may give something new: those to a role with new rules, and those that differ. */
+function* suspects(side: Policy, other: Policy, comparison: Comparison): Generator<Binding> {
+  const same = new Set(other.snapshot.bindings);
+  const content = ({ roleRef, subjects }: Binding): string => keyOf(roleRef) + subjects.map(keyOf).join();
+  let contents: Map<string, Binding> | undefined;
+  for (const binding of side.snapshot.bindings) {
+    if (comparison.freshRules(side.roleOf(binding)).length > 0) yield binding;
+    else if (!same.has(binding)) {
+      const namesake = (contents ??= new Map(other.snapshot.bindings.map((each) => [keyOf(each), each]))).get(
+        keyOf(binding),
+      );
+      if (!namesake || content(namesake) !== content(binding)) yield binding;
+    }
+  }
+}
+
+/** Access that a subject has another way, through its implicit groups or cluster-wide, is no gain and no loss. */
+export function diffPolicies(before: Policy, after: Policy): { roles: RoleDiff[]; subjects: SubjectDiff[] } {
+  const [gains, losses] = [new Comparison(after, before), new Comparison(before, after)];
+  const touched = new Map<string, { subject: Subject; scopes: Set<string | undefined> }>();
+  for (const { subjects, namespace } of [...suspects(after, before, gains), ...suspects(before, after, losses)]) {
+    for (const named of subjects) {
+      const make = () => ({
+        subject: named.kind === "User" ? subjectOfUser(named.name) : named,
+        scopes: new Set<string | undefined>(),
+      });
+      ensure(touched, named.kind === "Group" ? `g${named.name}` : `u${userNameOf(named)}`, make).scopes.add(namespace);
+    }
+  }
+  const subjects: SubjectDiff[] = [];
+  for (const { subject, scopes } of [...touched.values()].sort((a, b) => compareRefs(a.subject, b.subject))) {
+    const identity = identityOf(subject);
+    if (isSuperuser(identity)) continue;
+    for (const namespace of [...scopes].sort()) {
+      const [gained, lost] = [
+        gains.ofSubject(subject, identity, namespace),
+        losses.ofSubject(subject, identity, namespace),
+      ];
+      if (gained !== NOTHING || lost !== NOTHING) subjects.push({ subject, namespace, gained, lost });
+    }
+  }
+  return { roles: diffRoles(before, after, gains, losses), subjects };
+}

@@ -1,0 +1,149 @@
+/** The API server's checks on whoever writes a role or binding. */
+import { compact, uncovered } from "../covers.ts";
+import { gapOver, gapOverRoleOf, gapsAffecting } from "../gaps.ts";
+import { isSuperuser, type Identity } from "../identity.ts";
+import { RBAC_GROUP, type ObjectRef, type PolicyRule, type RbacObject } from "../model.ts";
+import { formatRef } from "../phrases.ts";
+import { isRole, refOf, roleRefOf } from "../refs.ts";
+import { EVERYTHING, ruleAllows, ruleFor, type ResourceRequest } from "../rule.ts";
+import { holdingsOf } from "../traversal.ts";
+import { stepsOf, type Change, type Ledger, type Step } from "./ledger.ts";
+import type { Manner, Write } from "./write.ts";
+
+export interface Clearance extends ObjectRef {
+  readonly outcome: Write["outcome"];
+  /** `unknown`: something that could not be read may decide otherwise. */
+  readonly verdict: "yes" | "no" | "unknown";
+  readonly reasons: readonly string[];
+  /** What the writer lacks: the verbs to write it, and the permissions that it would grant. */
+  readonly missing: readonly PolicyRule[];
+  /** The least that would let the writer pass, at the object's scope. */
+  readonly needs: readonly PolicyRule[];
+  /** For a role: those of its rules that the writer does hold. */
+  readonly trimmed?: readonly PolicyRule[];
+}
+
+type Objection = { readonly reason: string } & Partial<Pick<Clearance, "missing" | "needs" | "trimmed">>;
+
+function requestOn({ kind, name, namespace }: ObjectRef, verb: string, named = verb !== "create"): ResourceRequest {
+  return { verb, group: RBAC_GROUP, resource: `${kind.toLowerCase()}s`, name: named ? name : undefined, namespace };
+}
+
+function verbsFor({ given }: Step, { outcome }: Write, { method }: Manner): string[] {
+  if (!given) return ["delete"];
+  if (method === "create") return ["create"];
+  if (outcome === "unchanged") return ["get"];
+  if (outcome === "recreated") return ["get", "delete", "create"];
+  return ["get", outcome === "created" ? "create" : method === "apply" ? "patch" : "update"];
+}
+
+function escalation(
+  ledger: Ledger,
+  held: readonly PolicyRule[],
+  object: RbacObject,
+  creating: boolean,
+): Objection | undefined {
+  const permit = isRole(object) ? requestOn(object, "escalate", !creating) : requestOn(roleRefOf(object), "bind");
+  if (held.some((rule) => ruleAllows(rule, permit))) return undefined;
+  const needs = [ruleFor(permit)];
+  if (!isRole(object)) {
+    const role = roleRefOf(object);
+    if (!ledger.find(role))
+      return {
+        reason: `${formatRef(role)} does not exist by then, so its rules cannot be checked.`,
+        missing: needs,
+        needs,
+      };
+    const missing = compact(uncovered(ledger.rulesOf(role), held));
+    return missing.length > 0
+      ? { reason: `It would give permissions of ${formatRef(role)} that the writer does not hold.`, missing, needs }
+      : undefined;
+  }
+  const old = ledger.find(object);
+  if ((object.selectors ?? (old && isRole(old) && old.selectors)) && uncovered(EVERYTHING, held).length > 0) {
+    return { reason: "A role with an aggregationRule takes escalate, or every permission.", missing: needs, needs };
+  }
+  const lacking = object.rules.map((rule) => uncovered([rule], held));
+  if (lacking.every(({ length }) => length === 0)) return undefined;
+  const missing = compact(lacking.flat());
+  const trimmed = object.rules.flatMap((rule, index) => uncovered([rule], lacking[index] ?? []));
+  return { reason: "It holds permissions that the writer does not.", missing, needs: missing, trimmed };
+}
+
+function lacksNamespace({ policy }: Ledger, { snapshot, method }: Change, namespace: string | undefined): boolean {
+  const { fromCluster, namespaces } = policy.snapshot;
+  if (
+    namespace === undefined ||
+    method === "reconcile" ||
+    !fromCluster ||
+    namespaces.length === 0 ||
+    gapOver(policy, "namespaces")
+  )
+    return false;
+  return ![namespaces, snapshot.namespaces].some((list) => list.some(({ name }) => name === namespace));
+}
+
+function isUncertain({ policy }: Ledger, identity: Identity, { ref, given }: Step, refused: boolean): boolean {
+  if (policy.snapshot.gaps.length === 0) return false;
+  const roleUnread = given && !isRole(given) && !policy.roleOf(given) && gapOverRoleOf(policy, given);
+  const ownUnread = gapsAffecting(policy, holdingsOf(policy, identity, ref.namespace), ref.namespace).length > 0;
+  return (
+    Boolean(gapOver(policy, requestOn(ref, "get").resource, ref.namespace)) ||
+    (refused && (ownUnread || Boolean(roleUnread)))
+  );
+}
+
+/**
+ * The verdict on each step in turn. What is accepted counts for later steps; with `regardless` everything does, which
+ * tells what the writer needs to get through the whole change.
+ */
+export function* clearances(
+  ledger: Ledger,
+  identity: Identity,
+  change: Change,
+  regardless = false,
+): Generator<Clearance> {
+  for (const step of stepsOf(change)) {
+    const { ref } = step;
+    const planned = ledger.plan(step, change);
+    const { outcome, result, reason } = planned;
+    const held = isSuperuser(identity) ? EVERYTHING : ledger.heldBy(identity, ref.namespace);
+    const refusedVerbs = verbsFor(step, planned, change)
+      .map((verb) => requestOn(ref, verb))
+      .filter((request) => !held.some((rule) => ruleAllows(rule, request)));
+    const objections: Objection[] = refusedVerbs.map((request) => {
+      const needs = [ruleFor(request)];
+      return { reason: `The writer may not ${request.verb} ${request.resource}.`, missing: needs, needs };
+    });
+    if (outcome === "refused") objections.push({ reason: reason ?? "" });
+    else if (outcome === "created" && lacksNamespace(ledger, change, ref.namespace))
+      objections.push({ reason: "Its namespace does not exist." });
+    else if (result && outcome !== "unchanged") {
+      // Reconcile deletes a binding before it creates the new one, and so takes away what the old one gave.
+      const deletes = outcome === "recreated" && !refusedVerbs.some(({ verb }) => verb !== "create");
+      if (deletes) ledger.commit(step, { outcome: "deleted", result: undefined });
+      const now = deletes && !isSuperuser(identity) ? ledger.heldBy(identity, ref.namespace) : held;
+      const create = requestOn(ref, "create");
+      if (deletes && refusedVerbs.length === 0 && !now.some((rule) => ruleAllows(rule, create))) {
+        objections.push({
+          reason: "Deleting the old binding takes away the writer's right to create it.",
+          missing: [ruleFor(create)],
+          needs: [ruleFor(create)],
+        });
+      }
+      const objection = escalation(ledger, now, result, outcome !== "updated");
+      if (objection) objections.push(objection);
+    }
+    const uncertain = isUncertain(ledger, identity, step, objections.length > 0);
+    if (objections.length === 0 || regardless) ledger.commit(step, planned);
+    yield {
+      ...refOf(ref),
+      outcome,
+      verdict: uncertain ? "unknown" : objections.length === 0 ? "yes" : "no",
+      reasons: objections.map((each) => each.reason),
+      missing: objections.flatMap(({ missing = [] }) => missing),
+      needs: objections.flatMap(({ needs = [] }) => needs),
+      trimmed: objections.find(({ trimmed }) => trimmed)?.trimmed,
+    };
+  }
+}
