@@ -47,7 +47,7 @@ export default defineConfig(
     },
   },
   {
-    files: ["{packages,apps}/*/src/**/*.{ts,tsx}", "scripts/**/*.ts"],
+    files: ["{packages,apps}/*/src/**/*.{ts,tsx}", "{scripts,bench}/**/*.ts"],
     ignores: TESTS,
     extends: [ts.configs.recommendedTypeCheckedOnly],
     languageOptions: { parserOptions: { projectService: true } },

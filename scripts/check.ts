@@ -12,6 +12,7 @@ const STATIC = [
   "prettier --check --log-level warn .",
   "turbo run typecheck --concurrency 1 --output-logs errors-only",
   "tsc -p scripts",
+  "tsc -p bench",
   "eslint --max-warnings 0 .",
   "knip",
   "tsx scripts/generate-docs.ts --check",

@@ -11,7 +11,15 @@ const canI = (status, word) => (file, args) => {
   expect([result.status, result.stdout.split(" ")[0]]).toEqual([status, word]);
 };
 const findings = (file) => rolegraphJson(["lint", "-f", file]).items;
+const reachesAdmin =
+  (expected) =>
+  (file, [user]) =>
+    expect(
+      rolegraphJson(["escalations", "--as", user, "-f", file]).items.some(({ target }) => target === "cluster-admin"),
+    ).toBe(expected);
 const CHECKS = {
+  admin: reachesAdmin(true),
+  safe: reachesAdmin(false),
   yes: canI(0, "yes"),
   no: canI(1, "no"),
   finds: (file, [rule, name]) =>
@@ -22,6 +30,5 @@ const CHECKS = {
 describe.each(readdirSync(FOLDER).filter((name) => name.endsWith(".yaml")))("%s", (name) => {
   const file = path.join(FOLDER, name);
   const expectations = [...readFileSync(file, "utf8").matchAll(/^# (\w+): (.+)$/gm)];
-  for (const [line, kind, args] of expectations)
-    test.runIf(CHECKS[kind])(line, () => CHECKS[kind](file, args.split(" ")));
+  for (const [line, kind, args] of expectations) test(line, () => CHECKS[kind](file, args.split(" ")));
 });

@@ -5,11 +5,14 @@ import { canApplyCommand } from "./commands/can-apply.ts";
 import { canICommand } from "./commands/can-i.ts";
 import { compareCommand } from "./commands/compare.ts";
 import { diffCommand } from "./commands/diff.ts";
+import { escalationsCommand } from "./commands/escalations.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { lintCommand } from "./commands/lint.ts";
+import { risksCommand } from "./commands/risks.ts";
 import { rolesCommand } from "./commands/roles.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { snapshotCommand } from "./commands/snapshot.ts";
+import { usageCommand } from "./commands/usage.ts";
 import { whoCanCommand } from "./commands/who-can.ts";
 import { withExamples } from "./options.ts";
 
@@ -29,6 +32,9 @@ export function createProgram(): Command {
     compareCommand(),
     canApplyCommand(),
     explainCommand(),
+    risksCommand(),
+    escalationsCommand(),
+    usageCommand(),
     snapshotCommand(),
   ];
   for (const command of commands) program.addCommand(command.exitOverride());

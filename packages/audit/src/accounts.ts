@@ -1,4 +1,4 @@
-import { ensure, memoize, type Policy, type Subject } from "@rolegraph/rbac";
+import { ensure, groupBy, memoize, type Policy, type Subject, type Workload } from "@rolegraph/rbac";
 
 const byNamespace = memoize(({ snapshot }: Policy) => {
   const names = new Map<string, Set<string>>();
@@ -10,4 +10,12 @@ const byNamespace = memoize(({ snapshot }: Policy) => {
 /** Kubernetes makes a `default` account in every namespace. */
 export function accountExists(policy: Policy, { name, namespace = "" }: Subject): boolean {
   return name === "default" || Boolean(byNamespace(policy).get(namespace)?.has(name));
+}
+
+const byAccount = memoize(({ snapshot }: Policy) =>
+  groupBy(snapshot.workloads, ({ namespace, serviceAccount }) => `${namespace}/${serviceAccount}`),
+);
+
+export function workloadsOf(policy: Policy, { name, namespace }: Subject): readonly Workload[] {
+  return (namespace !== undefined && byAccount(policy).get(`${namespace}/${name}`)) || [];
 }

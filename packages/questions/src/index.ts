@@ -20,3 +20,4 @@ export { changeOf, decodeChange, encodeChange, parseRef, stateAfter } from "./ch
 export { parseDenials } from "./denials.ts";
 export { diffComment } from "./export/diff-comment.ts";
 export { type Table, toCsv, toMarkdown } from "./export/tables.ts";
+export { type SubjectUsage, periodOf, usageOf } from "./usage.ts";

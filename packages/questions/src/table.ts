@@ -8,6 +8,7 @@ import { diff, diffGroups } from "./answers/diff.ts";
 import { explain } from "./answers/explain.ts";
 import { lint, whyNot } from "./answers/lint.ts";
 import { object } from "./answers/object.ts";
+import { risks, escalations, powerful, diffRisks } from "./answers/risks.ts";
 import { roleRules } from "./answers/role-rules.ts";
 import { roleList, roles } from "./answers/roles.ts";
 import { complete, search } from "./answers/search.ts";
@@ -43,6 +44,10 @@ export const QUESTIONS = {
   "can-apply": canApply,
   "who-can-apply": whoCanApply,
   explain,
+  risks,
+  escalations,
+  powerful,
+  "diff-risks": diffRisks,
 } as const;
 
 export type QuestionName = keyof typeof QUESTIONS;

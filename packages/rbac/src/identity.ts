@@ -47,3 +47,13 @@ export function identityOf(subject: Subject): Identity {
 export function isSuperuser({ groups }: Identity): boolean {
   return groups.includes(MASTERS);
 }
+
+/** The identity's user or, if it has none, its first group. */
+export function subjectOfIdentity({ user, groups }: Identity): Subject {
+  return user === undefined ? { kind: "Group", name: groups[0] ?? "" } : subjectOfUser(user);
+}
+
+/** The subject alone, without the groups that signing in adds. */
+export function literally(subject: Subject): Identity {
+  return subject.kind === "Group" ? { groups: [subject.name] } : { user: userNameOf(subject), groups: [] };
+}

@@ -15,6 +15,8 @@ export {
   subjectOfUser,
   signedIn,
   identityOf,
+  subjectOfIdentity,
+  literally,
   isSuperuser,
 } from "./identity.ts";
 export {

@@ -1,13 +1,16 @@
 import { ask, diffComment, type AnswerOf, type State } from "@rolegraph/questions";
-import { formatRef, formatRoute, formatRule, lacksRbac, type PolicyRule } from "@rolegraph/rbac";
+import { count, formatRef, formatRoute, formatRule, lacksRbac, type PolicyRule } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
 import { EXIT } from "../failure.ts";
 import { collect, withExamples, withOutput, withSource, type OutputOptions, type SourceOptions } from "../options.ts";
+import { riskLines, pathLines } from "../output/audit.ts";
 import { print, printJson, tone, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
 type Options = SourceOptions &
   OutputOptions<"table" | "json" | "markdown"> & { readonly to?: string[]; readonly toContext?: string };
+
+const RISKS_SHOWN = 25;
 
 function ruleLines({ gained, lost }: { gained: readonly PolicyRule[]; lost: readonly PolicyRule[] }): Line[] {
   return [
@@ -20,7 +23,7 @@ function diffLines({ sentence, items, roles, outcomes }: AnswerOf<"diff-groups">
   return [
     tone("bold", sentence),
     ...outcomes
-      .filter(({ reason }) => reason)
+      .filter(({ reason, outcome }) => reason && outcome !== "refused")
       .map((each) => tone("yellow", `${formatRef(each)} is ${each.outcome}. ${each.reason ?? ""}`)),
     ...items.flatMap((group) => [
       "",
@@ -47,6 +50,17 @@ function diffLines({ sentence, items, roles, outcomes }: AnswerOf<"diff-groups">
       ],
       ...ruleLines(role),
     ]),
+  ];
+}
+
+function riskChangeLines(verb: string, { risks, paths }: AnswerOf<"diff-risks">["opened"]): Line[] {
+  if (risks.total + paths.total === 0) return [];
+  const more = Math.max(risks.total, paths.total) > RISKS_SHOWN ? "; -o json lists all" : "";
+  return [
+    "",
+    tone("bold", `${verb} ${count(risks.total, "risk")} and ${count(paths.total, "escalation path")}${more}`),
+    ...risks.items.flatMap(riskLines),
+    ...paths.items.flatMap(pathLines),
   ];
 }
 
@@ -77,10 +91,19 @@ export function diffCommand(): Command {
   );
   return command.action(async (options: Options) => {
     const state = await stateToDiff(options);
-    if (options.output === "json") await printJson(ask(state, "diff", {}));
+    const risks = ask(state, "diff-risks", { limit: options.output === "json" ? undefined : RISKS_SHOWN });
+    if (options.output === "json") await printJson({ ...ask(state, "diff", {}), ...risks });
     else {
       const answer = ask(state, "diff-groups", {});
-      print(options.output === "markdown" ? diffComment(answer).trimEnd().split("\n") : diffLines(answer));
+      print(
+        options.output === "markdown"
+          ? diffComment(answer, risks).trimEnd().split("\n")
+          : [
+              ...diffLines(answer),
+              ...riskChangeLines("Opens", risks.opened),
+              ...riskChangeLines("Closes", risks.closed),
+            ],
+      );
     }
     if ([state, state.before].some((each) => each && lacksRbac(each.policy))) process.exitCode = EXIT.unanswered;
   });

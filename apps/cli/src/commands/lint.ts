@@ -10,7 +10,7 @@ import {
   type OutputOptions,
   type SourceOptions,
 } from "../options.ts";
-import { gate, printGithub, printSarif, withGate, type GateOptions } from "../output/ci.ts";
+import { gate, printCi, withGate, type GateOptions } from "../output/ci.ts";
 import { reportProblems, SEVERITY_TONES } from "../output/problems.ts";
 import { print, printJson, tone, type Line } from "../output/terminal.ts";
 import { loadQuietly } from "../source.ts";
@@ -50,9 +50,13 @@ export function lintCommand(): Command {
 
     const results = items.map((item) => ({ ...item, about: formatRef(item.object) }));
     if (options.output === "json") await printJson(answer);
-    else if (options.output === "github") printGithub(results);
-    else if (options.output === "sarif")
-      await printSarif(results, new Map(LINT_RULES.map(({ name, finds }) => [name, finds])), answer.partial);
+    else if (options.output !== "table")
+      await printCi(
+        options.output,
+        results,
+        new Map(LINT_RULES.map(({ name, finds }) => [name, finds])),
+        answer.partial,
+      );
     else
       print([
         ...items.flatMap(linesOf),

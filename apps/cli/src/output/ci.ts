@@ -45,7 +45,7 @@ function uriOf(file: string): string {
     : relative.split(path.sep).map(encodeURIComponent).join("/");
 }
 
-export async function printSarif(
+async function printSarif(
   results: readonly CiResult[],
   rules: ReadonlyMap<string, string>,
   partial: boolean,
@@ -79,7 +79,7 @@ export async function printSarif(
   );
 }
 
-export function printGithub(results: readonly CiResult[]): void {
+function printGithub(results: readonly CiResult[]): void {
   print(
     results.map(({ rule, severity, about, message, file, line = 1 }) => {
       const place = file === undefined ? "" : `file=${file.replace(/[%\r\n:,]/g, encodeURIComponent)},line=${line},`;
@@ -87,4 +87,15 @@ export function printGithub(results: readonly CiResult[]): void {
       return `::${severity === "note" ? "notice" : severity} ${place}title=${rule}::${text}`;
     }),
   );
+}
+
+/** `rules` has a description for each rule's name. */
+export async function printCi(
+  format: "sarif" | "github",
+  results: readonly CiResult[],
+  rules: ReadonlyMap<string, string>,
+  partial: boolean,
+): Promise<void> {
+  if (format === "sarif") await printSarif(results, rules, partial);
+  else printGithub(results);
 }

@@ -2,7 +2,9 @@ import {
   FileCode2,
   GitCompareArrows,
   Layers,
+  LayoutDashboard,
   MessageCircleQuestion,
+  ShieldAlert,
   Stethoscope,
   Users,
   UserSearch,
@@ -10,6 +12,8 @@ import {
 } from "lucide-react";
 import { lazy, type ComponentType } from "react";
 import { FindingsScreen } from "../features/findings/findings-screen.tsx";
+import { OverviewScreen } from "../features/overview/overview-screen.tsx";
+import { RisksScreen } from "../features/risks/risks-screen.tsx";
 import { RolesScreen } from "../features/roles/roles-screen.tsx";
 import { SubjectsScreen } from "../features/subjects/subjects-screen.tsx";
 import { WhoCanScreen } from "../features/who-can/who-can-screen.tsx";
@@ -26,10 +30,12 @@ export interface Screen {
 
 /** The first is the one that an empty address opens. */
 export const SCREENS: readonly Screen[] = [
+  { name: "overview", title: "Overview", icon: LayoutDashboard, view: OverviewScreen },
   { name: "roles", title: "Roles", icon: Layers, view: RolesScreen },
   { name: "subjects", title: "Subjects", icon: Users, view: SubjectsScreen },
   { name: "who-can", title: "Who can", icon: UserSearch, view: WhoCanScreen },
   { name: "findings", title: "Findings", icon: Stethoscope, view: FindingsScreen },
+  { name: "risks", title: "Risks", icon: ShieldAlert, view: RisksScreen },
   {
     name: "changes",
     title: "Changes",

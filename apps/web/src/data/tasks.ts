@@ -1,4 +1,5 @@
 /** What the page may have the worker do with a state. */
+import type { Usage } from "@rolegraph/audit";
 import { objectsToYaml, writeSnapshotFile } from "@rolegraph/manifests";
 import {
   ask,
@@ -6,6 +7,7 @@ import {
   encodeChange,
   encodeLinkData,
   parseDenials,
+  usageOf,
   type ParamsOf,
   type QuestionName,
   type State,
@@ -31,12 +33,15 @@ export const TASKS = {
   changeParams: ({ change, file }: State): { change?: string; versus?: string } =>
     change ? { change: encodeChange(change) } : { versus: encodeLinkData(file) },
   changeText,
-  diffComment: (state: State): string => diffComment(ask(state, "diff-groups", {})),
+  diffComment: (state: State): string =>
+    diffComment(ask(state, "diff-groups", {}), ask(state, "diff-risks", { limit: 25 })),
   /** The messages in a log, and nothing else of it. */
   denialsIn: (_: State, text: string): string =>
     parseDenials(text)
       .map((denial) => denial.text)
       .join("\n"),
+  leastRoles: ({ policy }: State, usage: Usage, who: ParamsOf<"subject"> & { group: string[] }): string =>
+    usageOf(policy, usage, who).yaml ?? "",
   snapshotText: (state: State): string => writeSnapshotFile(state.file),
 };
 

@@ -25,12 +25,17 @@ export function idOf(recipe: Recipe): number {
   return ids.get(recipe) ?? 0;
 }
 
-function start(): Session {
+export function startWorker(): Pick<Session, "worker" | "api"> {
   const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+  return { worker, api: wrap<WorkerApi>(worker) };
+}
+
+function start(): Session {
+  const { worker, api } = startWorker();
   worker.addEventListener("error", () =>
     stop(new Failure("The analysis could not run in this browser tab.", "Reload the page.")),
   );
-  return { worker, api: wrap<WorkerApi>(worker), defined: new Set(), pending: new Set() };
+  return { worker, api, defined: new Set(), pending: new Set() };
 }
 
 function stop(reason: Failure): void {

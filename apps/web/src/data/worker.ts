@@ -1,4 +1,5 @@
 /** Reads manifests and answers questions off the page's thread. Pasted text goes no further than this. */
+import { readAuditLog, UsageLog, type Usage } from "@rolegraph/audit";
 import { demoFiles } from "@rolegraph/demo";
 import { overBase, parseSnapshotFile, readManifests } from "@rolegraph/manifests";
 import { changeOf, decodeChange, decodeLinkData, stateAfter, stateOf, type State } from "@rolegraph/questions";
@@ -7,6 +8,8 @@ import { describeFailure, Failure } from "./failure.ts";
 import { getJson } from "./http.ts";
 import type { RecipeOf } from "./recipe.ts";
 import { TASKS } from "./tasks.ts";
+
+const CHUNK_BYTES = 1 << 22;
 
 type LazyState = () => Promise<State>;
 
@@ -48,6 +51,11 @@ async function make(recipe: RecipeOf<number>, base: LazyState): Promise<State> {
 /** An error would lose its hint on the way to the page. */
 export type Outcome = { readonly value: unknown } | { readonly message: string; readonly hint: string };
 
+async function* chunksOf(file: File): AsyncGenerator<Uint8Array> {
+  for (let at = 0; at < file.size; at += CHUNK_BYTES)
+    yield new Uint8Array(await file.slice(at, at + CHUNK_BYTES).arrayBuffer());
+}
+
 const api = {
   define(id: number, recipe: RecipeOf<number>): void {
     const base = stateWith("base" in recipe ? recipe.base : undefined);
@@ -57,6 +65,16 @@ const api = {
       made.catch(() => (made = undefined));
       return made;
     });
+  },
+
+  async readLogs(files: readonly File[], onProgress: (done: number) => void): Promise<Usage> {
+    const [log, total] = [new UsageLog(), files.reduce((sum, { size }) => sum + size, 1)];
+    let done = 0;
+    for (const file of files) {
+      await readAuditLog(chunksOf(file), log, (bytes) => onProgress((done + bytes) / total));
+      done += file.size;
+    }
+    return log.finish();
   },
 
   forget(id: number): void {

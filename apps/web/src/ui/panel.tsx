@@ -8,10 +8,12 @@ import { Link } from "./link.tsx";
 export function Panel({
   eyebrow,
   title,
+  wide,
   children,
 }: {
   eyebrow: string;
   title: string;
+  wide?: boolean;
   children: ReactNode;
 }): ReactNode {
   const panel = useRef<HTMLElement>(null);
@@ -30,7 +32,7 @@ export function Panel({
   }, []);
 
   return (
-    <section ref={panel} className="panel" aria-label={`${eyebrow}: ${title}`} tabIndex={-1}>
+    <section ref={panel} className={wide ? "panel wide" : "panel"} aria-label={`${eyebrow}: ${title}`} tabIndex={-1}>
       <header>
         <div className="grow">
           <div className="eyebrow">{eyebrow}</div>

@@ -10,7 +10,7 @@ import {
   rolesGiving,
   signedIn,
   stepsOf,
-  subjectOfUser,
+  subjectOfIdentity,
   unique,
   whoCan,
   type Change,
@@ -57,9 +57,9 @@ function grantFor(policy: Policy, identity: Identity, change: Change): string | 
   for (const clearance of clearances(new Ledger(policy), identity, change, true)) {
     for (const rule of clearance.needs) append(needs, clearance.namespace, rule);
   }
-  const subject: Subject =
-    identity.user === undefined ? { kind: "Group", name: identity.groups[0] ?? "" } : subjectOfUser(identity.user);
-  return needs.size > 0 ? objectsToYaml(rolesGiving(policy, subject, needs, "installer")) : undefined;
+  return needs.size > 0
+    ? objectsToYaml(rolesGiving(policy, subjectOfIdentity(identity), needs, "installer"))
+    : undefined;
 }
 
 export const canApply = question({

@@ -28,15 +28,19 @@ export function countsOf(items: readonly { readonly severity: Severity }[]): Rec
 }
 
 /** A misspelt name would silently ignore nothing. */
-export function checkRuleNames(given: readonly string[], rules: readonly { readonly name: string }[]): void {
+export function checkRuleNames(
+  given: readonly string[],
+  rules: readonly { readonly name: string }[],
+  noun = "rule",
+): void {
   const names = rules.map(({ name }) => name);
   const stray = given.find((name) => !names.includes(name));
   if (stray === undefined) return;
   const meant = closest(stray, names);
   throw new QuestionError(
     400,
-    `There is no rule "${stray}".`,
-    meant ? `Did you mean ${meant}?` : `The rules are: ${names.join(", ")}.`,
+    `There is no ${noun} "${stray}".`,
+    meant ? `Did you mean ${meant}?` : `Choose from: ${names.join(", ")}.`,
   );
 }
 

@@ -1,5 +1,6 @@
 import { count, formatRef, formatRoute, formatRule, type PolicyRule } from "@rolegraph/rbac";
 import type { DiffSummary } from "../answers/diff.ts";
+import type { RiskChanges } from "../answers/risks.ts";
 import { markdownCode, markdownText, toMarkdown } from "./tables.ts";
 
 /** A comment on GitHub holds 65,536 characters. */
@@ -16,14 +17,25 @@ function rulesBlock({ gained, lost }: { gained: readonly PolicyRule[]; lost: rea
   return `\`\`\`diff\n${shown.map((line) => line.replace(/[\r\n]+/g, " ")).join("\n")}\n\`\`\``;
 }
 
+function riskBlocks(verb: string, { risks, paths }: RiskChanges): string[] {
+  if (risks.total + paths.total === 0) return [];
+  const lines = [
+    ...risks.items.slice(0, MAX_ROWS).map(({ title, message }) => `- ${title}. ${markdownText(message)}`),
+    ...paths.items
+      .slice(0, MAX_ROWS)
+      .map(
+        ({ subject, target, length }) =>
+          `- ${markdownCode(formatRef(subject))} reaches ${target} in ${count(length, "step")}.`,
+      ),
+  ];
+  return [`**${verb} ${count(risks.total, "risk")} and ${count(paths.total, "escalation path")}**`, lines.join("\n")];
+}
+
 /** The difference as a comment for a pull request. */
-export function diffComment({
-  sentence,
-  items,
-  roles,
-  outcomes,
-  partial,
-}: DiffSummary & { readonly partial: boolean }): string {
+export function diffComment(
+  { sentence, items, roles, outcomes, partial }: DiffSummary & { readonly partial: boolean },
+  changes: { opened: RiskChanges; closed: RiskChanges },
+): string {
   const blocks = [
     "### RBAC changes",
     markdownText(sentence),
@@ -31,6 +43,8 @@ export function diffComment({
     ...outcomes
       .filter(({ reason }) => reason)
       .map((each) => `- ${markdownCode(formatRef(each))} is ${each.outcome}. ${each.reason ?? ""}`),
+    ...riskBlocks("Opens", changes.opened),
+    ...riskBlocks("Closes", changes.closed),
     ...items.map((group) => {
       const rows = group.members
         .slice(0, MAX_ROWS)

@@ -2,7 +2,7 @@
 import type { EffectiveRule } from "../aggregation.ts";
 import { ensure, memoize, unique } from "../collections.ts";
 import { compact, uncovered } from "../covers.ts";
-import { identityOf, isSuperuser, subjectOfUser, userNameOf, type Identity } from "../identity.ts";
+import { identityOf, isSuperuser, literally, subjectOfUser, userNameOf, type Identity } from "../identity.ts";
 import type { Binding, ObjectRef, PolicyRule, Role, RoleKind, Subject } from "../model.ts";
 import type { Holding, Policy } from "../policy.ts";
 import { withinNamespace } from "../real-request.ts";
@@ -70,11 +70,10 @@ class Comparison {
   }
 
   ofSubject(subject: Subject, identity: Identity, namespace: string | undefined): Surplus {
-    const literal = subject.kind === "Group" ? { groups: [subject.name] } : { user: identity.user, groups: [] };
     const before = holdingsOf(this.other, identity, namespace);
     const isHeld = ({ name, namespace: scope }: Role): boolean =>
       before.some(({ role }) => role?.name === name && role.namespace === scope);
-    const matches = (this.side.holdingsByScope(literal)[0]?.get(namespace) ?? [])
+    const matches = (this.side.holdingsByScope(literally(subject))[0]?.get(namespace) ?? [])
       .map((holding) => ({
         holding,
         rules: !holding.role

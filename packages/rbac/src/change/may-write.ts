@@ -1,4 +1,5 @@
 /** The API server's checks on whoever writes a role or binding. */
+import { append } from "../collections.ts";
 import { compact, uncovered } from "../covers.ts";
 import { gapOver, gapOverRoleOf, gapsAffecting } from "../gaps.ts";
 import { isSuperuser, type Identity } from "../identity.ts";
@@ -103,11 +104,16 @@ export function* clearances(
   change: Change,
   regardless = false,
 ): Generator<Clearance> {
+  const granted = new Map<string | undefined, PolicyRule[]>();
+  const heldIn = (namespace: string | undefined): readonly PolicyRule[] =>
+    isSuperuser(identity)
+      ? EVERYTHING
+      : [...ledger.heldBy(identity, namespace), ...(granted.get(undefined) ?? []), ...(granted.get(namespace) ?? [])];
   for (const step of stepsOf(change)) {
     const { ref } = step;
     const planned = ledger.plan(step, change);
     const { outcome, result, reason } = planned;
-    const held = isSuperuser(identity) ? EVERYTHING : ledger.heldBy(identity, ref.namespace);
+    const held = heldIn(ref.namespace);
     const refusedVerbs = verbsFor(step, planned, change)
       .map((verb) => requestOn(ref, verb))
       .filter((request) => !held.some((rule) => ruleAllows(rule, request)));
@@ -122,7 +128,7 @@ export function* clearances(
       // Reconcile deletes a binding before it creates the new one, and so takes away what the old one gave.
       const deletes = outcome === "recreated" && !refusedVerbs.some(({ verb }) => verb !== "create");
       if (deletes) ledger.commit(step, { outcome: "deleted", result: undefined });
-      const now = deletes && !isSuperuser(identity) ? ledger.heldBy(identity, ref.namespace) : held;
+      const now = deletes ? heldIn(ref.namespace) : held;
       const create = requestOn(ref, "create");
       if (deletes && refusedVerbs.length === 0 && !now.some((rule) => ruleAllows(rule, create))) {
         objections.push({
@@ -136,13 +142,15 @@ export function* clearances(
     }
     const uncertain = isUncertain(ledger, identity, step, objections.length > 0);
     if (objections.length === 0 || regardless) ledger.commit(step, planned);
+    const needs = objections.flatMap((each) => each.needs ?? []);
+    if (regardless) for (const rule of needs) append(granted, ref.namespace, rule);
     yield {
       ...refOf(ref),
       outcome,
       verdict: uncertain ? "unknown" : objections.length === 0 ? "yes" : "no",
       reasons: objections.map((each) => each.reason),
       missing: objections.flatMap(({ missing = [] }) => missing),
-      needs: objections.flatMap(({ needs = [] }) => needs),
+      needs,
       trimmed: objections.find(({ trimmed }) => trimmed)?.trimmed,
     };
   }

@@ -13,6 +13,7 @@ import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
 import { SourceLink } from "../../ui/source-link.tsx";
 import { Answered, Notice } from "../../ui/states.tsx";
+import { RiskChanges } from "../risks/risk-changes.tsx";
 import { RoleGraph } from "../roles/role-graph.tsx";
 import { RolePanels } from "../roles/role-panels.tsx";
 
@@ -56,9 +57,7 @@ function Group({ group: { members, memberCount, gained, lost } }: { group: DiffG
             </span>
           </li>
         ))}
-        {memberCount > MEMBERS_SHOWN && (
-          <li className="muted">and {count(memberCount - MEMBERS_SHOWN, "more subject and namespace pair")}</li>
-        )}
+        {memberCount > MEMBERS_SHOWN && <li className="muted">and {memberCount - MEMBERS_SHOWN} more</li>}
       </ul>
       <RuleList rules={gained} mark="gained" />
       <RuleList rules={lost} mark="lost" />
@@ -144,6 +143,7 @@ export function DiffView(): ReactNode {
               </button>
             </div>
           )}
+          <RiskChanges />
           <Graph roles={roles} />
           {roles.length > 0 && <h3>{count(roles.length, "role changes", "roles change")}</h3>}
           {roles.slice(0, ROLES_SHOWN).map((role) => (

@@ -1,5 +1,6 @@
+import { timesUsed, type Used } from "@rolegraph/audit";
 import type { Access, AccessRow } from "@rolegraph/questions";
-import { formatGroup, formatResource, listed, STANDARD_VERBS, URL_VERBS, type Cell } from "@rolegraph/rbac";
+import { count, formatGroup, formatResource, listed, STANDARD_VERBS, URL_VERBS, type Cell } from "@rolegraph/rbac";
 import { Asterisk, Check, Minus, Tag, type LucideIcon } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactNode } from "react";
 import { useAddress } from "../../app/address.ts";
@@ -26,7 +27,7 @@ function Glyph({ state }: { state: CellState }): ReactNode {
   );
 }
 
-export function Legend({ unknown }: { unknown: boolean }): ReactNode {
+export function Legend({ unknown, usage }: { unknown: boolean; usage: boolean }): ReactNode {
   const states: CellState[] = ["allowed", "wildcard", "named", unknown ? "unknown" : "denied"];
   return (
     <footer className="legend row wrap muted small">
@@ -36,6 +37,18 @@ export function Legend({ unknown }: { unknown: boolean }): ReactNode {
           {STATES[state][1]}
         </span>
       ))}
+      {usage && (
+        <>
+          <span className="row used">
+            <Glyph state="allowed" />
+            used
+          </span>
+          <span className="row unused">
+            <Glyph state="allowed" />
+            unused
+          </span>
+        </>
+      )}
       <span className="grow" />
       Select a cell to see why.
     </footer>
@@ -89,10 +102,12 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
 
 export function Matrix({
   access: { items, total, gaps },
+  used,
   onMore,
   resetKey,
 }: {
   access: Access;
+  used?: readonly Used[];
   onMore: () => void;
   resetKey: string;
 }): ReactNode {
@@ -115,6 +130,9 @@ export function Matrix({
     const cellLink = (verb: string, column: number, content: (state: CellState) => ReactNode): ReactNode => {
       const cell = row.verbs.find((each) => each.verb === verb);
       const state = cell?.state ?? (gaps.length > 0 ? "unknown" : "denied");
+      const times =
+        cell && used && timesUsed(used, url === undefined ? { group, resource } : { url }, verb, row.namespace);
+      const use = times === undefined ? "" : times > 0 ? `, used ${count(times, "time")}` : ", unused";
       const label = `${verb} ${name}: ${STATES[state][1]}${
         cell?.names
           ? ` (${listed(
@@ -122,7 +140,7 @@ export function Matrix({
               4,
             )})`
           : ""
-      }`;
+      }${use}`;
       const id = `${index}:${column}`;
       return (
         <Link
@@ -131,6 +149,7 @@ export function Matrix({
           current={inPanel && params.get("p.verb") === verb}
           aria-label={label}
           title={label}
+          className={times === undefined ? undefined : times > 0 ? "used" : "unused"}
           data-cell={id}
           tabIndex={id === entry || (column === 0 && index % 40 === 0) ? 0 : -1}
           onClick={() => setEntry(id)}

@@ -1,18 +1,21 @@
 import type { SubjectDetail as Detail } from "@rolegraph/questions";
-import { count, keyOf, listed, qualifiedName, subjectOfUser, type Subject } from "@rolegraph/rbac";
+import { count, keyOf, listed, qualifiedName, subjectOfIdentity, type Subject } from "@rolegraph/rbac";
 import { Link2, SearchX, ShieldOff } from "lucide-react";
-import type { ReactNode } from "react";
+import { type DragEvent, type ReactNode } from "react";
 import { useParam } from "../../app/address.ts";
 import { toPanel, toSubject } from "../../app/targets.ts";
+import { readUsage } from "../../data/usage.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Answered, Empty, Notice } from "../../ui/states.tsx";
 import { ProofPanel } from "../proof/proof-panel.tsx";
+import { SubjectRisksLink, SubjectRisksPanel } from "../risks/subject-risks.tsx";
 import { BindingsPanel } from "./bindings-panel.tsx";
 import { Legend, Matrix } from "./matrix.tsx";
 import { ScopePicker } from "./scope-picker.tsx";
+import { AuditLogButton, LeastPanel, UsageBar, useUsed } from "./usage.tsx";
 
 export interface Who {
   readonly user?: string;
@@ -21,7 +24,7 @@ export interface Who {
 
 const MAX_WORKLOADS = 6;
 
-function Heading({ subject, detail }: { subject: Subject; detail: Detail }): ReactNode {
+function Heading({ who, subject, detail }: { who: Who; subject: Subject; detail: Detail }): ReactNode {
   const { identity, exists, workloads, bindingCount, superuser } = detail;
   const groups = identity.groups.filter((group) => subject.kind !== "Group" || group !== subject.name);
   return (
@@ -38,7 +41,9 @@ function Heading({ subject, detail }: { subject: Subject; detail: Detail }): Rea
             Account not found
           </span>
         )}
+        <SubjectRisksLink who={who} />
         <span className="grow" />
+        <AuditLogButton />
         <Link className="button" to={toPanel("bindings", {})}>
           <Link2 size={13} aria-hidden /> {count(bindingCount, "binding")}
         </Link>
@@ -79,9 +84,16 @@ function Heading({ subject, detail }: { subject: Subject; detail: Detail }): Rea
   );
 }
 
+/** A file that is dropped on a subject is an audit log. */
+function onDrag(event: DragEvent): void {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  if (event.type === "drop") readUsage([...event.dataTransfer.files]);
+}
+
 export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): ReactNode {
-  const subject: Subject =
-    who.user === undefined ? { kind: "Group", name: who.group[0] ?? "" } : subjectOfUser(who.user);
+  const subject = subjectOfIdentity({ user: who.user, groups: who.group });
+  const used = useUsed(who);
   const { scopes } = detail;
   const home = scopes.find(({ namespaces }) => namespaces.includes(subject.namespace ?? ""))
     ? subject.namespace
@@ -98,8 +110,9 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): Re
     [];
 
   return (
-    <div className="pane">
-      <Heading subject={subject} detail={detail} />
+    <div className="pane" onDragOver={onDrag} onDrop={onDrag}>
+      <Heading who={who} subject={subject} detail={detail} />
+      <UsageBar who={who} />
       <ScopePicker scopes={scopes} namespace={namespace} />
       <div className="toolbar">
         <h2>{namespace === "" ? "In every namespace, and on the cluster" : `In ${namespace}`}</h2>
@@ -113,8 +126,8 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): Re
           if (access.total > 0)
             return (
               <>
-                <Matrix access={access} onMore={more} resetKey={namespace + (q ?? "")} />
-                <Legend unknown={unknown} />
+                <Matrix access={access} used={used} onMore={more} resetKey={namespace + (q ?? "")} />
+                <Legend unknown={unknown} usage={used !== undefined} />
               </>
             );
           if (q)
@@ -144,6 +157,8 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): Re
         }}
       </Answered>
       {panel === "proof" && <ProofPanel who={{ ...who, namespace }} />}
+      {panel === "risks" && <SubjectRisksPanel who={who} title={qualifiedName(subject)} />}
+      {panel === "least" && <LeastPanel who={who} title={qualifiedName(subject)} />}
       {panel === "bindings" && <BindingsPanel who={who} title={qualifiedName(subject)} />}
     </div>
   );

@@ -1,0 +1,62 @@
+import { fingerprintOfPath, TARGETS } from "@rolegraph/audit";
+import { ask } from "@rolegraph/questions";
+import { count, formatRef, lacksRbac } from "@rolegraph/rbac";
+import { Command, Option } from "commander";
+import { acceptedIn, writeBaseline } from "../baseline.ts";
+import { withExamples } from "../options.ts";
+import { leftOutLine, pathLines } from "../output/audit.ts";
+import { gate, printCi } from "../output/ci.ts";
+import { print, printJson, tone } from "../output/terminal.ts";
+import { load } from "../source.ts";
+import { withAudit, type AuditOptions } from "./risks.ts";
+
+export function escalationsCommand(): Command {
+  const command = new Command("escalations")
+    .description("find the shortest chain from each subject to cluster-admin and other targets")
+    .addOption(new Option("--target <name>", "only the paths to this target").choices(Object.keys(TARGETS)));
+  withExamples(
+    withAudit(command),
+    "escalations --target cluster-admin",
+    "escalations --as-group developers",
+    "escalations -f deploy/ --baseline accepted.json --fail-on error",
+  );
+  return command.action(async (options: AuditOptions & { readonly target?: string }) => {
+    const { as: user, asGroup: group, builtIn, target, output } = options;
+    const accepted = acceptedIn(options, "escalations");
+    const { state } = await load(options, "all");
+    const { fingerprints, ...answer } = ask(state, "escalations", {
+      user,
+      group,
+      builtIn,
+      target,
+      accepted,
+      fingerprints: options.writeBaseline !== undefined,
+    });
+    if (options.writeBaseline !== undefined)
+      return writeBaseline(options.writeBaseline, "escalations", fingerprints ?? []);
+    const { items, targets, cuts, partial } = answer;
+    gate(items, options, options.failOn === "never" ? lacksRbac(state.policy) : partial);
+
+    if (output === "json") return printJson(answer);
+    if (output === "table") {
+      return print([
+        ...items.flatMap(pathLines),
+        "",
+        items.length === 0 ? "No paths." : targets.map((each) => `${each.count} to ${each.name}`).join(", "),
+        ...cuts.map(({ binding, paths }) =>
+          tone("green", `Removing ${formatRef(binding)} cuts ${count(paths, "path")} to cluster-admin.`),
+        ),
+        leftOutLine(answer, builtIn),
+      ]);
+    }
+    const results = items.map((path) => ({
+      rule: path.target,
+      severity: path.severity,
+      about: formatRef(path.subject),
+      message: `Reaches ${path.target}: it can ${path.steps.map(({ action }) => action).join(", then ")}.`,
+      ...path.steps[0]?.grants[0]?.binding.source,
+      fingerprint: fingerprintOfPath(path),
+    }));
+    await printCi(output, results, new Map(Object.entries(TARGETS).map(([name, { title }]) => [name, title])), partial);
+  });
+}

@@ -1,0 +1,76 @@
+import { RISK_RULES } from "@rolegraph/audit";
+import { ask } from "@rolegraph/questions";
+import { count, formatRef, keyOf, lacksRbac, SEVERITIES } from "@rolegraph/rbac";
+import { Command } from "commander";
+import { acceptedIn, withBaseline, writeBaseline, type BaselineOptions } from "../baseline.ts";
+import {
+  collectList,
+  withExamples,
+  withIdentity,
+  withOutput,
+  withSource,
+  type IdentityOptions,
+  type OutputOptions,
+  type SourceOptions,
+} from "../options.ts";
+import { leftOutLine, riskLines } from "../output/audit.ts";
+import { gate, printCi, withGate, type GateOptions } from "../output/ci.ts";
+import { print, printJson } from "../output/terminal.ts";
+import { load } from "../source.ts";
+
+export type AuditOptions = SourceOptions &
+  IdentityOptions &
+  GateOptions &
+  BaselineOptions &
+  OutputOptions<"table" | "json" | "sarif" | "github"> & { readonly builtIn?: boolean };
+
+export function withAudit(command: Command): Command {
+  command.option("--built-in", "also show what Kubernetes' own bindings give");
+  return withSource(withOutput(withBaseline(withGate(withIdentity(command), "never")), "sarif", "github"));
+}
+
+export function risksCommand(): Command {
+  const command = new Command("risks")
+    .description("list dangerous access, the furthest-reaching first")
+    .option("--ignore <rules>", "leave out these rules (with commas, or repeated)", collectList);
+  withExamples(
+    withAudit(command),
+    "risks",
+    "risks -f deploy/ --write-baseline accepted.json",
+    "risks -f deploy/ --baseline accepted.json --fail-on warning -o sarif",
+  );
+  return command.action(async (options: AuditOptions & { readonly ignore?: string[] }) => {
+    const { as: user, asGroup: group, builtIn, ignore, output } = options;
+    const accepted = acceptedIn(options, "risks");
+    const { state } = await load(options, "all");
+    const { fingerprints, ...answer } = ask(state, "risks", {
+      user,
+      group,
+      builtIn,
+      ignore,
+      accepted,
+      fingerprints: options.writeBaseline !== undefined,
+    });
+    if (options.writeBaseline !== undefined) return writeBaseline(options.writeBaseline, "risks", fingerprints ?? []);
+    const { items, counts, partial } = answer;
+    gate(items, options, options.failOn === "never" ? lacksRbac(state.policy) : partial);
+
+    if (output === "json") return printJson(answer);
+    if (output === "table") {
+      return print([
+        ...items.flatMap(riskLines),
+        items.length === 0 ? "No risks." : SEVERITIES.map((each) => count(counts[each], each)).join(", "),
+        leftOutLine(answer, builtIn),
+      ]);
+    }
+    const results = items.map(({ rule, severity, subject, title, message, repair, cause }) => ({
+      rule,
+      severity,
+      about: formatRef(subject),
+      message: `${title}. ${message} ${repair}`,
+      ...cause.source,
+      fingerprint: `${rule} ${keyOf(cause)} ${keyOf(subject)}`,
+    }));
+    await printCi(output, results, new Map(RISK_RULES.map(({ name, why }) => [name, why])), partial);
+  });
+}

@@ -1,0 +1,71 @@
+import type { Escalation, Risk } from "@rolegraph/audit";
+import { count, formatRef, formatRoute, formatSource, listed, unique } from "@rolegraph/rbac";
+import { SEVERITY_TONES } from "./problems.ts";
+import { tone, type Line } from "./terminal.ts";
+
+const ROUTES_SHOWN = 3;
+
+export function riskLines(risk: Risk): Line[] {
+  const {
+    rule,
+    severity,
+    title,
+    message,
+    why,
+    condition,
+    cis,
+    repair,
+    cause,
+    subjects,
+    subjectCount,
+    workloads,
+    grants,
+  } = risk;
+  const names = unique(subjects.map(({ subject }) => formatRef(subject))).slice(0, 5);
+  return [
+    [
+      tone(SEVERITY_TONES[severity], severity),
+      " ",
+      tone("bold", title),
+      tone("dim", ` [${rule}${cis ? `, CIS ${cis}` : ""}]`),
+    ],
+    [`  ${message}`, tone("dim", cause.source ? `  ${formatSource(cause.source)}` : "")],
+    ...(subjectCount > 1 ? [`  Among them: ${names.join(", ")}`] : []),
+    ...(workloads.length > 0 ? [`  Runs as ${risk.subject.name}: ${listed(workloads.map(formatRef), 4)}`] : []),
+    ...unique(grants.map(formatRoute))
+      .slice(0, ROUTES_SHOWN)
+      .map((route) => tone("dim", `  ${route}`)),
+    `  Why: ${why}${condition ? ` Only if: ${condition}` : ""}`,
+    tone("green", `  Repair: ${repair}`),
+    "",
+  ];
+}
+
+export function pathLines({ subject, target, severity, length, steps }: Escalation): Line[] {
+  return [
+    [
+      tone("bold", formatRef(subject)),
+      " → ",
+      tone(SEVERITY_TONES[severity], target),
+      tone("dim", length === 0 ? "  already" : `  in ${count(length, "step")}`),
+    ],
+    ...steps.flatMap(({ action, namespace, gives, condition, grants }): Line[] => [
+      `  can ${action}${namespace === undefined ? "" : ` in ${namespace}`}${gives === target ? "" : `, which gives ${gives}`}`,
+      ...(condition ? [tone("yellow", `    Only if: ${condition}`)] : []),
+      ...unique(grants.map(formatRoute))
+        .slice(0, ROUTES_SHOWN)
+        .map((route) => tone("dim", `    ${route}`)),
+    ]),
+  ];
+}
+
+export function leftOutLine(
+  { builtIn, accepted }: { builtIn: number; accepted: number },
+  shown: boolean | undefined,
+): Line {
+  const folded =
+    shown || builtIn === 0
+      ? ""
+      : `${count(builtIn, "result")} of Kubernetes' own bindings folded away; --built-in shows them. `;
+  return tone("dim", folded + (accepted > 0 ? `${accepted} accepted by the baseline.` : ""));
+}

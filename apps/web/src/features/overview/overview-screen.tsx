@@ -1,0 +1,214 @@
+import { count, keyOf, listed, qualifiedName, type Severity } from "@rolegraph/rbac";
+import { ArrowRight, Crown, Layers, ShieldAlert, Stethoscope, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Target } from "../../app/address.ts";
+import { toPanel, toRole, toSubject } from "../../app/targets.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { Link } from "../../ui/link.tsx";
+import { KindIcon } from "../../ui/ref.tsx";
+import { Answered, SeverityIcon } from "../../ui/states.tsx";
+import "./overview.css";
+
+const ROWS = 5;
+
+function Card({
+  icon: Icon,
+  title,
+  more,
+  to,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  more: string;
+  to: Target;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <section className="card" aria-label={title}>
+      <header className="row">
+        <Icon size={16} color="var(--accent)" aria-hidden />
+        <h2 className="grow">{title}</h2>
+        <Link className="button quiet" to={to}>
+          {more} <ArrowRight size={13} aria-hidden />
+        </Link>
+      </header>
+      {children}
+    </section>
+  );
+}
+
+interface Row {
+  readonly key: string;
+  readonly to: Target;
+  readonly icon: ReactNode;
+  readonly name: string;
+  readonly detail: string;
+  readonly badge?: string;
+  readonly tone?: Severity;
+}
+
+function Rows({ rows, none }: { rows: readonly Row[]; none: string }): ReactNode {
+  if (rows.length === 0) return <p className="state muted">{none}</p>;
+  return (
+    <ul>
+      {rows.map(({ key, to, icon, name, detail, badge, tone = "" }) => (
+        <li key={key}>
+          <Link className="entry" to={to} title={detail}>
+            {icon}
+            <span className="grow">
+              <b className="clip">{name}</b>
+              <small className="clip">{detail}</small>
+            </span>
+            {badge && <span className={`badge ${tone}`}>{badge}</span>}
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function withRisks(target: Target): Target {
+  return { ...target, params: { ...target.params, ...toPanel("risks", {}).params } };
+}
+
+function Paths(): ReactNode {
+  const query = useAnswer("escalations", { target: "cluster-admin", limit: ROWS });
+  return (
+    <Card
+      icon={Crown}
+      title="Paths to cluster-admin"
+      more={query.data ? `All ${query.data.total}` : "All"}
+      to={{ screen: "risks", params: { tab: "paths" } }}
+    >
+      <Answered query={query} what="Following every step">
+        {({ items }) => (
+          <Rows
+            none="Only Kubernetes itself can become cluster-admin."
+            rows={items.map(({ subject, steps, length }) => ({
+              key: keyOf(subject),
+              to: withRisks(toSubject(subject)),
+              icon: <KindIcon kind={subject.kind} />,
+              name: qualifiedName(subject),
+              detail:
+                length === 0
+                  ? `Through the binding ${steps[0]?.grants[0]?.binding.name ?? "system:masters"}`
+                  : `Can ${steps
+                      .slice(0, length)
+                      .map(({ action, namespace }) => action + (namespace ? ` in ${namespace}` : ""))
+                      .join(", then ")}`,
+              badge: length === 0 ? "Already" : count(length, "step"),
+              tone: length === 0 ? undefined : "error",
+            }))}
+          />
+        )}
+      </Answered>
+    </Card>
+  );
+}
+
+function Powerful(): ReactNode {
+  const query = useAnswer("powerful", { limit: ROWS });
+  return (
+    <Card icon={ShieldAlert} title="Most powerful subjects" more="All risks" to={{ screen: "risks" }}>
+      <Answered query={query} what="Looking at every subject">
+        {({ items }) => (
+          <Rows
+            none="Nobody but Kubernetes itself holds dangerous access."
+            rows={items.map(({ subject, powers, severity }) => ({
+              key: keyOf(subject),
+              to: withRisks(toSubject(subject)),
+              icon: <KindIcon kind={subject.kind} />,
+              name: qualifiedName(subject),
+              detail: listed(
+                powers.map((title, index) =>
+                  index === 0 ? title : title.replace(/^./, (first) => first.toLowerCase()),
+                ),
+                2,
+              ),
+              badge: count(powers.length, "risk"),
+              tone: severity,
+            }))}
+          />
+        )}
+      </Answered>
+    </Card>
+  );
+}
+
+function Aggregates(): ReactNode {
+  const query = useAnswer("role-list", { clusterOnly: true, limit: 300 });
+  return (
+    <Card icon={Layers} title="Aggregated roles" more="All roles" to={{ screen: "roles" }}>
+      <Answered query={query}>
+        {({ items }) => (
+          <Rows
+            none="No role is aggregated."
+            rows={items
+              .filter(({ aggregated }) => aggregated)
+              .sort((a, b) => b.ruleCount - a.ruleCount)
+              .slice(0, ROWS)
+              .map((role) => ({
+                key: role.name,
+                to: toRole(role),
+                icon: <KindIcon kind={role.kind} aggregated />,
+                name: role.name,
+                detail: count(role.feederCount, "direct feeder"),
+                badge: count(role.ruleCount, "rule"),
+              }))}
+          />
+        )}
+      </Answered>
+    </Card>
+  );
+}
+
+function Findings(): ReactNode {
+  const query = useAnswer("lint", { limit: ROWS });
+  return (
+    <Card
+      icon={Stethoscope}
+      title="Findings"
+      more={query.data ? `All ${query.data.total}` : "All"}
+      to={{ screen: "findings" }}
+    >
+      <Answered query={query} what="Checking every role and binding">
+        {({ items }) => (
+          <Rows
+            none="No mistake was found."
+            rows={items.map(({ object, rule, message, severity }, index) => ({
+              key: String(index),
+              to: { screen: "findings", params: { q: `${rule} ${object.name}` } },
+              icon: <SeverityIcon severity={severity} size={14} />,
+              name: qualifiedName(object),
+              detail: message,
+            }))}
+          />
+        )}
+      </Answered>
+    </Card>
+  );
+}
+
+export function OverviewScreen(): ReactNode {
+  const counts = useAnswer("summary", {}).data?.counts;
+  return (
+    <div className="scroll overview">
+      <header>
+        <h1>What to look at</h1>
+        {counts && (
+          <p className="muted">
+            {count(counts.roles, "role")}, {counts.aggregated} of them aggregated · {count(counts.bindings, "binding")}{" "}
+            · {count(counts.serviceAccounts, "service account")} · {count(counts.workloads, "workload")}
+          </p>
+        )}
+      </header>
+      <div>
+        <Aggregates />
+        <Paths />
+        <Powerful />
+        <Findings />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,132 @@
+import { count, keyOf } from "@rolegraph/rbac";
+import { Scissors, ShieldCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { useParam } from "../../app/address.ts";
+import { usePagedAnswer } from "../../data/use-answer.ts";
+import { Filter, Toggle } from "../../ui/controls.tsx";
+import { Link, Segments } from "../../ui/link.tsx";
+import { Ref } from "../../ui/ref.tsx";
+import { SeverityChoice, useSeverity } from "../../ui/severity-choice.tsx";
+import { Answered, Empty } from "../../ui/states.tsx";
+import { VirtualList } from "../../ui/virtual-list.tsx";
+import { PathGraph } from "./path-graph.tsx";
+import { keyOfRisk, RiskItem } from "./risk.tsx";
+
+const TABS = [
+  { value: undefined, label: "Dangerous access" },
+  { value: "paths", label: "Escalation paths" },
+];
+const TITLES = { error: "High", warning: "Medium", note: "Low" };
+const PAGE = 40;
+
+function Risks(): ReactNode {
+  const [q, severity, builtIn] = [useParam("q"), useSeverity(), useParam("builtIn") !== undefined];
+  const [query, more] = usePagedAnswer("risks", { q, severity, builtIn }, PAGE);
+  return (
+    <>
+      <div className="toolbar">
+        <SeverityChoice counts={query.data?.counts} titles={TITLES} />
+        <span className="grow" />
+        <Toggle param="builtIn">Show {query.data?.builtIn} of Kubernetes' own</Toggle>
+        <Filter label="Filter risks" param="q" />
+      </div>
+      <Answered query={query} what="Looking at every subject">
+        {({ items, total }) =>
+          total === 0 ? (
+            <Empty icon={ShieldCheck} title="No risks">
+              {(q ?? severity)
+                ? "Clear the filters to see the others."
+                : "Nobody but Kubernetes itself holds dangerous access in what was read."}
+            </Empty>
+          ) : (
+            <VirtualList
+              label="Risks"
+              items={items}
+              total={total}
+              onMore={more}
+              rowHeight={62}
+              resetKey={`${q ?? ""}/${severity ?? ""}`}
+            >
+              {(risk) => <RiskItem key={keyOfRisk(risk)} risk={risk} />}
+            </VirtualList>
+          )
+        }
+      </Answered>
+    </>
+  );
+}
+
+function Paths(): ReactNode {
+  const [q, target = "cluster-admin", builtIn] = [useParam("q"), useParam("target"), useParam("builtIn") !== undefined];
+  const [query, more] = usePagedAnswer("escalations", { q, target, builtIn }, PAGE);
+  const { targets = [], cuts = [] } = query.data ?? {};
+  return (
+    <>
+      <div className="toolbar scopes" role="group" aria-label="Target">
+        {targets.map(({ name, title, count: paths }) => (
+          <Link
+            key={name}
+            className="scope-choice"
+            to={{ params: { target: name } }}
+            current={name === target}
+            title={title}
+          >
+            {name} <span className="muted">{paths}</span>
+          </Link>
+        ))}
+        <span className="grow" />
+        <Toggle param="builtIn">Show {query.data?.builtIn} of Kubernetes' own</Toggle>
+        <Filter label="Filter subjects" param="q" />
+      </div>
+      {target === "cluster-admin" && cuts.length > 0 && (
+        <div className="toolbar cuts" role="group" aria-label="Bindings whose removal cuts the most paths">
+          <Scissors size={14} aria-hidden /> <b>Remove to cut the most</b>
+          {cuts.slice(0, 3).map(({ binding, paths }) => (
+            <span key={keyOf(binding)} className="row">
+              <Ref to={binding} />
+              <span className="badge good">{count(paths, "path")}</span>
+            </span>
+          ))}
+        </div>
+      )}
+      <Answered query={query} what="Following every step">
+        {({ items, total }) =>
+          total === 0 ? (
+            <Empty icon={ShieldCheck} title={`No path leads to ${target}`}>
+              {q
+                ? "Clear the filter to see the others."
+                : "None was found in what was read. Operators and cloud roles can give more than RBAC shows."}
+            </Empty>
+          ) : (
+            <VirtualList
+              label="Paths"
+              items={items}
+              total={total}
+              onMore={more}
+              rowHeight={74}
+              resetKey={`${q ?? ""}/${target}`}
+            >
+              {(path) => <PathGraph key={keyOf(path.subject) + path.target} path={path} />}
+            </VirtualList>
+          )
+        }
+      </Answered>
+    </>
+  );
+}
+
+export function RisksScreen(): ReactNode {
+  const tab = useParam("tab");
+  return (
+    <div className="pane">
+      <header className="heading">
+        <div className="row wrap">
+          <h1>Risks</h1>
+          <span className="grow" />
+          <Segments label="Kind of result" param="tab" choices={TABS} />
+        </div>
+      </header>
+      {tab === "paths" ? <Paths /> : <Risks />}
+    </div>
+  );
+}

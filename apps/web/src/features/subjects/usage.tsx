@@ -1,0 +1,101 @@
+import { actorsOf, type Used } from "@rolegraph/audit";
+import { periodOf } from "@rolegraph/questions";
+import { count } from "@rolegraph/rbac";
+import { useQuery } from "@tanstack/react-query";
+import { ScrollText } from "lucide-react";
+import type { ReactNode } from "react";
+import { toPanel } from "../../app/targets.ts";
+import { useSource } from "../../data/source.ts";
+import { forgetUsage, readUsage, useUsage } from "../../data/usage.ts";
+import { idOf, inWorker } from "../../data/worker-client.ts";
+import { Code } from "../../ui/code.tsx";
+import { Link } from "../../ui/link.tsx";
+import { Panel } from "../../ui/panel.tsx";
+import { Answered, Notice } from "../../ui/states.tsx";
+import type { Who } from "./subject-detail.tsx";
+
+/** Undefined until a log has been read. */
+export function useUsed({ user, group }: Who): readonly Used[] | undefined {
+  const { usage } = useUsage();
+  return usage && actorsOf(usage, user, group).flatMap(({ used }) => used);
+}
+
+export function AuditLogButton(): ReactNode {
+  return (
+    <label className="button" title="Choose or drop an audit log to see what is never used. It stays in this tab.">
+      <ScrollText size={13} aria-hidden /> Audit log
+      <input
+        className="hidden"
+        type="file"
+        multiple
+        onChange={({ target }) => {
+          if (target.files?.length) readUsage([...target.files]);
+          target.value = "";
+        }}
+      />
+    </label>
+  );
+}
+
+export function UsageBar({ who }: { who: Who }): ReactNode {
+  const { usage, progress, error } = useUsage();
+  const requests = useUsed(who)?.reduce((sum, each) => sum + each.count, 0) ?? 0;
+  if (error !== undefined)
+    return (
+      <div className="toolbar" role="alert">
+        <Notice tone="error">{error}</Notice>
+      </div>
+    );
+  if (progress === undefined && !usage) return null;
+  return (
+    <div className="toolbar usage" role="status">
+      {usage ? (
+        <span className="grow">
+          {periodOf(usage)} This subject made {count(requests, "allowed request")}.
+        </span>
+      ) : (
+        <label className="row grow">
+          Reading the log <progress className="grow" value={progress} />
+        </label>
+      )}
+      {usage && (
+        <Link className="button" to={toPanel("least", {})}>
+          Smallest roles
+        </Link>
+      )}
+      <button className="button quiet" onClick={forgetUsage}>
+        {usage ? "Forget the log" : "Cancel"}
+      </button>
+    </div>
+  );
+}
+
+export function LeastPanel({ who, title }: { who: Who; title: string }): ReactNode {
+  const { usage } = useUsage();
+  const { recipe } = useSource();
+  const query = useQuery({
+    queryKey: ["least", idOf(recipe), who, usage?.requests, usage?.to],
+    queryFn: () => usage && inWorker(recipe, "leastRoles", usage, who),
+    enabled: usage !== undefined,
+  });
+  return (
+    <Panel eyebrow="Smallest roles for" title={title} wide>
+      <div className="scroll pad stack">
+        {!usage ? (
+          <p>Choose an audit log first. Logs are never part of a link.</p>
+        ) : (
+          <Answered query={query}>
+            {(yaml) => (
+              <>
+                <Notice tone="warning">
+                  They allow what this log shows, and nothing that is needed more rarely or that its policy left out.
+                </Notice>
+                {yaml ? <Code text={yaml} label="the smallest roles" /> : <p>Nothing that it did takes a role.</p>}
+              </>
+            )}
+          </Answered>
+        )}
+      </div>
+    </Panel>
+  );
+}

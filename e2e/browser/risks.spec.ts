@@ -1,0 +1,49 @@
+import { expect } from "@playwright/test";
+import { go, test } from "../support/browser.ts";
+
+test("the overview leads to a path, and each step opens its proof", async ({ page, demo }) => {
+  await page.goto(demo);
+  await page
+    .getByRole("region", { name: "Paths to cluster-admin" })
+    .getByRole("link", { name: /^storefront-developers/ })
+    .click();
+  const path = page.getByRole("list", { name: "From storefront-developers to cluster-admin" });
+  await expect(path).toContainText(/in storefront-staging.*migration.*cluster-admin/);
+  await path.getByRole("link", { name: /in storefront-staging/ }).click();
+  await expect(page.getByRole("list", { name: "Through developers" })).toContainText(/edit.*system:aggregate-to-edit/);
+
+  await go(page, "Risks");
+  await page.getByRole("link", { name: "Why: Is cluster-admin, migration" }).click();
+  await expect(page.getByText("Take migration out of ClusterRoleBinding migration")).toBeVisible();
+  await page.getByRole("link", { name: "Escalation paths" }).click();
+  await expect(page.getByRole("group", { name: "Bindings whose removal cuts the most paths" })).toContainText(
+    "migration",
+  );
+});
+
+test("a change shows the risks that it opens", async ({ page, demo }) => {
+  await page.goto(`${demo}#/changes`);
+  await page.getByRole("button", { name: "A feeder of view that reads Secrets" }).click();
+  await expect(page.getByRole("region", { name: "What it opens" })).toContainText(/Can read Secrets.*auditors/);
+});
+
+test("an audit log marks what is used, and gives the smallest roles", async ({ page, demo }) => {
+  const user = "system:serviceaccount:payments:ledger";
+  const event = {
+    verb: "list",
+    user: { username: user },
+    objectRef: { resource: "configmaps", namespace: "payments" },
+    requestReceivedTimestamp: "2026-03-01T10:00:00Z",
+  };
+  await page.goto(`${demo}#/subjects?user=${user}`);
+  await page
+    .getByLabel("Audit log")
+    .setInputFiles({ name: "audit.log", mimeType: "text/plain", buffer: Buffer.from(JSON.stringify(event)) });
+  await expect(page.getByText("from 2026-03-01 10:00 UTC")).toBeVisible();
+  await expect(page.getByRole("link", { name: "list configmaps: allowed, used 1 time" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "watch configmaps: allowed, unused" })).toBeVisible();
+  await page.getByRole("link", { name: "Smallest roles" }).click();
+  await expect(page.getByRole("group", { name: "the smallest roles" })).toContainText(
+    /resources: \[configmaps\]\s+verbs: \[list\]/,
+  );
+});

@@ -1,0 +1,143 @@
+/** Each step that a control plane can prove is really taken there, and its near miss is really refused. */
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { RBAC_GROUP as RBAC } from "@rolegraph/rbac";
+import { expect, test } from "vitest";
+import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
+import { pathOf, until } from "../../scripts/control-plane.ts";
+import { rolegraph, rolegraphJson, scratchFile } from "../support/command.ts";
+import { manifestsOf } from "../support/objects.ts";
+import { planeForFile } from "../support/plane.ts";
+
+const plane = await planeForFile();
+await plane.settle();
+const source = ["--kubeconfig", plane.kubeconfig("explorer")];
+
+test("an untouched cluster shows nothing outside the folded defaults", () => {
+  for (const command of ["lint", "risks", "escalations"]) expect(rolegraphJson([command, ...source]).items).toEqual([]);
+});
+
+/** A real token, since somebody who is impersonated cannot impersonate in turn. */
+async function tokenFor(namespace, name, headers = {}) {
+  const { body } = await plane.request(
+    "POST",
+    `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`,
+    { spec: {} },
+    headers,
+  );
+  return { authorization: `Bearer ${body.status?.token ?? "refused"}` };
+}
+async function account(namespace, name) {
+  await plane.put([{ apiVersion: "v1", kind: "ServiceAccount", metadata: { name, namespace } }]);
+  return tokenFor(namespace, name);
+}
+const write = (method, object, headers) =>
+  plane.request(method, pathOf(manifestsOf([object])[0], method === "PUT"), manifestsOf([object])[0], headers);
+const isAdmin = async (headers) => (await plane.request("GET", "/api/v1/secrets", undefined, headers)).status === 200;
+
+const STEPS = {
+  bind: async (name, own) => (await write("POST", binding(`${name}-won`, "cluster-admin", `team/${name}`), own), own),
+  escalate: async (name, own) => (await write("PUT", role(name, [rule("*", "*", "*")]), own), own),
+  "impersonate-users": (_, own) => ({ ...own, "impersonate-user": "boss" }),
+  "impersonate-groups": (_, own) => ({ ...own, "impersonate-user": "nobody", "impersonate-group": "system:masters" }),
+  "impersonate-accounts": (_, own) => ({ ...own, "impersonate-user": "system:serviceaccount:ops:root" }),
+  "create-tokens": (_, own) => tokenFor("ops", "root", own),
+};
+
+test.each([
+  [
+    "bind",
+    [rule("create", RBAC, "clusterrolebindings"), rule("bind", RBAC, "clusterroles")],
+    [rule("create", RBAC, "clusterrolebindings"), rule("bind", RBAC, "clusterroles", "view")],
+  ],
+  ["escalate", [rule("update escalate", RBAC, "clusterroles")], [rule("update", RBAC, "clusterroles")]],
+  [
+    "impersonate-users",
+    [rule("impersonate", "core", "users", "boss")],
+    [rule("impersonate", "core", "users", "nobody")],
+  ],
+  [
+    "impersonate-groups",
+    [rule("impersonate", "core", "groups"), rule("impersonate", "core", "users", "nobody")],
+    [rule("impersonate", "core", "groups")],
+  ],
+  [
+    "impersonate-accounts",
+    [rule("impersonate", "core", "serviceaccounts", "root")],
+    [rule("impersonate", "core", "users", "system:serviceaccount:ops:root")],
+  ],
+  [
+    "create-tokens",
+    [rule("create", "core", "serviceaccounts/token", "root")],
+    [rule("create", "core", "serviceaccounts/token", "other")],
+  ],
+])("%s", async (step, enough, nearly) => {
+  await account("ops", "root");
+  await plane.put(manifestsOf([binding("roots", "cluster-admin", "ops/root", "boss")]));
+  for (const [name, rules, works] of [
+    [step, enough, true],
+    [`nearly-${step}`, nearly, false],
+  ]) {
+    await plane.put(manifestsOf([role(name, rules), binding(name, name, `team/${name}`)]));
+    const own = await account("team", name);
+    const { items } = rolegraphJson([
+      "escalations",
+      "--as",
+      `system:serviceaccount:team:${name}`,
+      "--target",
+      "cluster-admin",
+      ...source,
+    ]);
+    expect(items[0]?.steps[0].rule).toBe(works ? step : undefined);
+    expect(await isAdmin(own)).toBe(false);
+    const after = await STEPS[step](name, own);
+    if (works) await until("the new rights count", () => isAdmin(after));
+    else expect(await isAdmin(after)).toBe(false);
+  }
+});
+
+test("under the roles written from a real audit log, the same requests succeed and others do not", async () => {
+  const as = { "impersonate-user": "worker" };
+  const maps = "/api/v1/namespaces/team/configmaps";
+  const work = async () =>
+    [
+      await plane.request("POST", maps, { metadata: { name: "state" } }, as),
+      await plane.request("GET", `${maps}/state`, undefined, as),
+      await plane.request("GET", `${maps}?watch=1&timeoutSeconds=1&fieldSelector=metadata.name=none`, undefined, as),
+      await plane.request("DELETE", `${maps}/state`, undefined, as),
+      await plane.request("GET", "/api/v1/nodes", undefined, as),
+      await plane.request("GET", "/api/v1/namespaces/team", undefined, as),
+      await plane.request("GET", "/metrics/slis", undefined, as),
+    ].map(({ status }) => status < 300);
+  await account("team", "any");
+  await plane.put(manifestsOf([binding("worker", "cluster-admin", "worker")]));
+  await until("the binding counts", () =>
+    plane.allows({ user: "worker", nonResourceAttributes: { verb: "get", path: "/x" } }),
+  );
+  expect(await work()).not.toContain(false);
+  await until("the log is written", () =>
+    /ResponseComplete","requestURI":"\/metrics\/slis/.test(readFileSync(plane.auditLog, "utf8")),
+  );
+
+  const args = [
+    "usage",
+    "--audit-log",
+    scratchFile("audit.gz", gzipSync(readFileSync(plane.auditLog))),
+    "--as",
+    "worker",
+    ...source,
+  ];
+  const { requests, items } = rolegraphJson(args);
+  expect([requests, items.find(({ name }) => name === "configmaps").used]).toEqual([
+    7,
+    ["get", "watch", "create", "delete", "*"],
+  ]);
+  const { stdout } = rolegraph([...args, "-o", "yaml"]);
+  expect([
+    plane.kubectl(["delete", "clusterrolebinding", "worker"]).status,
+    plane.kubectl(["apply", "-f", "-"], stdout).status,
+  ]).toEqual([0, 0]);
+  expect(await work()).not.toContain(false);
+  for (const url of [maps, `${maps}/other`, "/api/v1/namespaces/ops"])
+    expect((await plane.request("GET", url, undefined, as)).status).toBe(403);
+});

@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { binding } from "../../packages/rbac/src/testing/build.ts";
+import { rolegraph, rolegraphJson, SCRATCH, scratchFile } from "../support/command.ts";
+import { fileOf } from "../support/objects.ts";
+
+const admins = (...names) => fileOf(`admins-${names.length}.json`, [binding("b", "cluster-admin", ...names)]);
+
+test.each(["risks", "escalations"])(
+  "%s fails only on what a baseline does not accept, even inside a fold",
+  (command) => {
+    const [old, grown, baseline] = [
+      admins("a", "b", "c", "d"),
+      admins("a", "b", "c", "d", "e"),
+      `${SCRATCH}/accepted.json`,
+    ];
+    const status = (args) => rolegraph(`${command} ${args}`).status;
+    expect([
+      status(`-f ${old}`),
+      status(`-f ${old} --fail-on error`),
+      status(`-f ${old} --write-baseline ${baseline}`),
+    ]).toEqual([0, 1, 0]);
+    expect([old, grown].map((file) => status(`-f ${file} --baseline ${baseline} --fail-on error`))).toEqual([0, 1]);
+  },
+);
+
+test("a baseline of version 1 is read, and another file is never overwritten", () => {
+  const frozen =
+    '{"format":"rolegraph-baseline","version":1,"risks":["cluster-admin User//a cluster-wide"],"escalations":["cluster-admin User//a"]}';
+  const args = `-f ${admins("a")} --baseline ${scratchFile("v1.json", frozen)}`;
+  expect(["risks", "escalations"].map((command) => rolegraphJson(`${command} ${args}`))).toMatchObject([
+    { items: [], accepted: 1 },
+    { items: [], accepted: 1 },
+  ]);
+  expect(rolegraph(`risks -f ${admins("a")} --write-baseline ${admins("a")}`).stderr).toContain(
+    "is not a Rolegraph baseline",
+  );
+});
+
+test("SARIF points at the binding", () => {
+  const [run] = JSON.parse(rolegraph("risks -f e2e/cases/escalation-through-pod.yaml -o sarif").stdout).runs;
+  expect(run.results[0]).toMatchObject({
+    ruleId: "cluster-admin",
+    level: "error",
+    locations: [{ physicalLocation: { region: { startLine: 8 } } }],
+  });
+});
+
+test("diff lists the risks and paths that a change closes", () => {
+  const { opened, closed } = rolegraphJson(
+    "diff -f e2e/cases/escalation-through-pod.yaml --delete clusterrolebinding/root",
+  );
+  expect([opened.risks.items, opened.paths.items]).toEqual([[], []]);
+  expect(closed.risks.items).toMatchObject([{ rule: "cluster-admin" }]);
+  expect(closed.paths.items.map(({ subject, target }) => `${subject.name} ${target}`)).toEqual([
+    "tester cluster-admin",
+    "root cluster-admin",
+  ]);
+});

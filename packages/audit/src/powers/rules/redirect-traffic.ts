@@ -1,0 +1,18 @@
+import { endIf, type Power } from "../power.ts";
+import { permission, WRITE } from "../standpoint.ts";
+
+export const redirectTraffic: Power = {
+  name: "redirect-traffic",
+  title: "Can redirect traffic or pods",
+  why: "Endpoints, the status of services and pods, network policies and nodes decide where traffic and pods go.",
+  severity: "warning",
+  moves: endIf(
+    [
+      ...permission(WRITE, "", "endpoints services/status pods/status nodes"),
+      ...permission(WRITE, "discovery.k8s.io", "endpointslices"),
+      ...permission(WRITE, "networking.k8s.io", "networkpolicies"),
+    ],
+    "redirect traffic or pods",
+    "traffic",
+  ),
+};

@@ -1,0 +1,28 @@
+import { memoize, type EffectiveRule } from "@rolegraph/rbac";
+import { target, type Power } from "../power.ts";
+
+const starred = memoize((rules: readonly EffectiveRule[]) =>
+  rules.filter(
+    ({ rule: { verbs, apiGroups = [], resources } }) =>
+      resources && [verbs, apiGroups, resources].some((words) => words.includes("*")),
+  ),
+);
+const TO = [target("future-access")];
+
+export const wildcard: Power = {
+  name: "wildcard",
+  title: "Holds a wildcard",
+  why: "A * as verb, group or resource also covers whatever is installed later.",
+  cis: "5.1.3",
+  severity: "warning",
+  narrower: "List the verbs, groups and resources.",
+  moves({ policy, holdings }) {
+    const matches = holdings.flatMap((holding) => {
+      const rules = holding.role && starred(policy.rulesOf(holding.role));
+      return rules?.length ? { holding, rules } : [];
+    });
+    return matches.length > 0
+      ? [{ action: "use whatever its wildcards come to cover", needs: [{ names: undefined, matches }], to: TO }]
+      : [];
+  },
+};

@@ -1,0 +1,16 @@
+import { RBAC_GROUP } from "@rolegraph/rbac";
+import { endIf, type Power } from "../power.ts";
+import { permission, WRITE } from "../standpoint.ts";
+
+export const writeClusterRoles: Power = {
+  name: "write-cluster-roles",
+  title: "Can feed view, edit and admin",
+  why: "An aggregation label on a ClusterRole hands the writer's own rights to everyone who is bound to the aggregate.",
+  severity: "warning",
+  moves: endIf(
+    permission(WRITE, RBAC_GROUP, "clusterroles"),
+    "write a ClusterRole with an aggregation label",
+    "aggregation",
+    "It gives away only what the writer holds.",
+  ),
+};

@@ -1,0 +1,137 @@
+import {
+  compareRefs,
+  count,
+  describeOrigin,
+  ensure,
+  formatRef,
+  formatRule,
+  grantsOf,
+  keyOf,
+  refOf,
+  SEVERITIES,
+  unique,
+} from "@rolegraph/rbac";
+import type { Grant, ObjectRef, Policy, Severity, Source, Subject, Workload } from "@rolegraph/rbac";
+import { workloadsOf } from "../accounts.ts";
+import { mergeMatches } from "../powers/standpoint.ts";
+import { isBroad } from "../stock.ts";
+import type { Exposure, RiskRule } from "./exposure.ts";
+import { RISK_RULES } from "./exposures.ts";
+
+/** Up to this many subjects with one cause each get a result of their own. */
+const MAX_UNFOLDED = 3;
+const HOLDERS_SHOWN = 100;
+const RULES_SHOWN = 20;
+
+export interface Risk extends Pick<RiskRule, "title" | "why" | "cis"> {
+  readonly rule: string;
+  readonly severity: Severity;
+  /** In a folded result, the first of `subjects`. `grants` and `workloads` are its own. */
+  readonly subject: Subject;
+  /** Absent for cluster-wide. */
+  readonly namespace?: string;
+  readonly message: string;
+  readonly condition?: string;
+  readonly repair: string;
+  /** The role in which the rule is written, or the binding. */
+  readonly cause: ObjectRef & { readonly source?: Source };
+  /** The first hundred subjects and scopes that have it for the same cause. */
+  readonly subjects: readonly { readonly subject: Subject; readonly namespace?: string }[];
+  readonly subjectCount: number;
+  readonly workloads: readonly Workload[];
+  readonly grants: readonly Grant[];
+}
+
+/** What a baseline remembers. It names no line and no role, so moving a rule makes nothing new. */
+export function fingerprintOf({ rule, subject, namespace }: Exposure): string {
+  return `${rule.name} ${keyOf(subject)} ${namespace ?? "cluster-wide"}`;
+}
+
+/** Broad groups before other subjects, and cluster-wide before one namespace. */
+function reachOf({ subject, namespace }: Exposure): number {
+  return (namespace === undefined ? 0 : 3) + (isBroad(subject) ? 0 : 1);
+}
+
+/** Exposures of one rule, cause and reach as one result each, the furthest-reaching first. */
+export function fold(exposures: readonly Exposure[]): (readonly Exposure[])[] {
+  const folds = new Map<RiskRule, Map<unknown, Exposure[][]>>();
+  for (const exposure of exposures) {
+    const [cause] = exposure.matches;
+    const role = exposure.ofBinding ? cause?.holding.role : cause?.rules[0]?.origins[0]?.role;
+    // Roles of one name in many namespaces come from one template.
+    const byCause = ensure(folds, exposure.rule, () => new Map<unknown, Exposure[][]>());
+    const byReach = ensure(byCause, role?.kind === "Role" ? role.name : role, () => []);
+    (byReach[reachOf(exposure) * 3 + SEVERITIES.indexOf(exposure.severity)] ??= []).push(exposure);
+  }
+  const results = [...folds.values()]
+    .flatMap((byCause) => [...byCause.values()].flat())
+    .flatMap((members) => {
+      const subjects = unique(members.map(({ subject }) => subject));
+      return subjects.length > MAX_UNFOLDED
+        ? [members]
+        : subjects.map((subject) => members.filter((each) => each.subject === subject));
+    });
+  return results.sort(({ 0: a, length: sizeOfA }, { 0: b, length: sizeOfB }) =>
+    !a || !b
+      ? 0
+      : SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+        reachOf(a) - reachOf(b) ||
+        RISK_RULES.indexOf(a.rule) - RISK_RULES.indexOf(b.rule) ||
+        sizeOfB - sizeOfA ||
+        compareRefs(a.subject, b.subject),
+  );
+}
+
+export function describeRisk(policy: Policy, members: readonly Exposure[]): Risk {
+  const [first] = members;
+  const match = first?.matches[0];
+  if (!first || !match) throw new Error("A risk has no cause.");
+  const { rule, severity, subject, namespace, condition, ofBinding, matches } = first;
+  const { binding, role } = match.holding;
+  const [effective] = match.rules;
+  const origin = !ofBinding && effective?.origins[0] ? describeOrigin(policy, effective.origins[0]) : undefined;
+  const subjectCount = new Set(members.map((each) => each.subject)).size;
+  const namespaces = new Set(members.map((each) => each.namespace)).size;
+  const where =
+    namespace === undefined
+      ? "cluster-wide"
+      : namespaces > 1
+        ? `in ${count(namespaces, "namespace")}`
+        : `in ${namespace}`;
+  const feeds = origin && role && origin.name !== role.name;
+  const giver = origin
+    ? feeds
+      ? `The feeder ${origin.name}`
+      : origin.kind === "Role"
+        ? `The Role ${origin.name}`
+        : formatRef(origin)
+    : `A binding to ${binding.roleRef.name}`;
+
+  const unbind = `Take ${subjectCount > 1 ? "the subjects that do not need it out of their bindings" : `${subject.name} out of ${formatRef(binding)}`}.`;
+  const isEditable = origin && effective && !effective.origins[0]?.role.builtIn;
+  const narrow = isEditable
+    ? `Narrow rule ${origin.index + 1} of ${formatRef(origin)} (${formatRule(effective.rule)})${feeds ? `, or stop it feeding ${role.name}` : ""}.`
+    : unbind;
+  return {
+    rule: rule.name,
+    severity,
+    subject,
+    namespace,
+    title: rule.title,
+    message: `${giver} gives it to ${subjectCount > 1 ? count(subjectCount, "subject") : formatRef(subject)} ${where}.`,
+    why: rule.why,
+    condition,
+    cis: rule.cis,
+    repair: [narrow, rule.narrower].filter(Boolean).join(" "),
+    cause: origin
+      ? { ...refOf(origin), source: origin.source ?? binding.source }
+      : { ...refOf(binding), source: binding.source },
+    subjects: members.slice(0, HOLDERS_SHOWN).map((each) => ({ subject: each.subject, namespace: each.namespace })),
+    subjectCount,
+    workloads: workloadsOf(policy, subject),
+    grants: grantsOf(
+      policy,
+      mergeMatches(matches).map(({ holding, rules }) => ({ holding, rules: rules.slice(0, RULES_SHOWN) })),
+    ),
+  };
+}

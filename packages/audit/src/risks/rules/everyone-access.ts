@@ -1,0 +1,12 @@
+import { isAnonymous, isBroad } from "../../stock.ts";
+import type { BindingRule } from "../exposure.ts";
+
+export const everyoneAccess: BindingRule = {
+  name: "everyone-access",
+  title: "Open to every user or account",
+  why: "Everyone who signs in, or every service account of the group, has this access, and so will those who come later.",
+  severity: "warning",
+  narrower: "Bind those who need it.",
+  severityOf: (_, { subject }, worst) =>
+    !isBroad(subject) || isAnonymous(subject) ? undefined : worst === "error" ? "error" : "warning",
+};

@@ -1,0 +1,28 @@
+import { CURRENT_DEFAULTS, withDefaults } from "@rolegraph/manifests";
+import { Policy, signedIn } from "@rolegraph/rbac";
+import { binding, role, snapshotOf } from "../../../rbac/src/testing/build.ts";
+import { describePath, pathsOf } from "../escalations/paths.ts";
+import { allExposures, isStock } from "../risks/exposures.ts";
+import { describeRisk, fold } from "../risks/risks.ts";
+
+export * from "../../../rbac/src/testing/build.ts";
+
+export const overDefaults = (objects, extra = {}) =>
+  new Policy(withDefaults(snapshotOf(objects, { resources: [], ...extra }), CURRENT_DEFAULTS));
+
+/** Gives ann the rules cluster-wide, or in a namespace. */
+export const everywhere = (...rules) => [role("given", rules), binding("given", "given", "ann")];
+export const within = (namespace, ...rules) => [
+  role(`${namespace}/local`, rules),
+  binding(`${namespace}/local`, `${namespace}/local`, "ann"),
+];
+
+export function escalationsOf(objects, extra?) {
+  const policy = overDefaults(objects, extra);
+  return pathsOf(policy, signedIn("ann")).map((path) => describePath(policy, path));
+}
+
+export function risksIn(objects, extra?) {
+  const policy = overDefaults(objects, extra);
+  return fold(allExposures(policy).filter((each) => !isStock(each))).map((members) => describeRisk(policy, members));
+}

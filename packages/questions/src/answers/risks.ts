@@ -1,0 +1,219 @@
+import {
+  allExposures,
+  allPaths,
+  cutsOf,
+  describePath,
+  describeRisk,
+  exposuresOfIdentity,
+  fingerprintOf,
+  fingerprintOfPath,
+  fold,
+  isStock,
+  pathsOf,
+  RISK_RULES,
+  TARGETS,
+} from "@rolegraph/audit";
+import type { Escalation, Exposure, Path, Risk } from "@rolegraph/audit";
+import {
+  ensure,
+  formatRef,
+  keyOf,
+  memoize,
+  SEVERITIES,
+  type Identity,
+  type ObjectRef,
+  type Policy,
+  type Severity,
+  type Subject,
+} from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import {
+  flag,
+  identityFrom,
+  identityParams,
+  matcher,
+  optional,
+  pageOf,
+  paging,
+  repeated,
+  type Page,
+} from "../params/common.ts";
+import { question } from "../question.ts";
+import { beforeOf } from "./diff.ts";
+import { checkRuleNames, countsOf, severityParam } from "./lint.ts";
+
+const common = { ...identityParams, q: optional, builtIn: flag, accepted: repeated, fingerprints: flag, ...paging };
+
+interface Audit<Item> extends Page<Item> {
+  /** How many results Kubernetes' own bindings give. They are among `items` only with `builtIn`. */
+  readonly builtIn: number;
+  /** How many of the fingerprints given as `accepted` were found, and left out. */
+  readonly accepted: number;
+  /** With `fingerprints`: those of all results, accepted or not. */
+  readonly fingerprints?: readonly string[];
+}
+
+function identityIn(params: { user?: string; group?: readonly string[] }): Identity | undefined {
+  return params.user !== undefined || params.group?.length ? identityFrom(params) : undefined;
+}
+
+function without<Item>(
+  items: readonly Item[],
+  accepted: Iterable<string>,
+  fingerprint: (item: Item) => string,
+): readonly Item[] {
+  const known = new Set(accepted);
+  return known.size === 0 ? items : items.filter((item) => !known.has(fingerprint(item)));
+}
+
+const split = memoize((exposures: readonly Exposure[]) => ({
+  own: exposures.filter((each) => !isStock(each)),
+  stock: exposures.filter(isStock),
+}));
+const folded = memoize(fold);
+const ownPaths = memoize((paths: readonly Path[]) => paths.filter(({ stock }) => !stock));
+const cuts = memoize(cutsOf);
+
+export const risks = question({
+  summary: "Dangerous access, the furthest-reaching first. With a user or group, that subject's alone.",
+  params: z.object({ ...common, severity: severityParam, ignore: repeated }),
+  slow: true,
+  answer({ policy }, params): Audit<Risk> & { counts: Record<Severity, number> } {
+    const { severity, ignore = [], accepted = [], q } = params;
+    checkRuleNames(ignore, RISK_RULES);
+    const identity = identityIn(params);
+    const all = identity ? exposuresOfIdentity(policy, identity) : allExposures(policy);
+    const { own, stock } = split(all);
+    const wanted = params.builtIn ? all : own;
+    const fresh = without(wanted, accepted, fingerprintOf);
+    const matches = matcher(q);
+    const isShown = ({ rule, subject, namespace = "" }: Exposure): boolean =>
+      !ignore.includes(rule.name) && matches(`${rule.name} ${rule.title} ${formatRef(subject)} ${namespace}`);
+    const results = folded(q !== undefined || ignore.length > 0 ? fresh.filter(isShown) : fresh);
+    return {
+      ...pageOf(severity ? results.filter(([first]) => first?.severity === severity) : results, params, (members) =>
+        describeRisk(policy, members),
+      ),
+      counts: countsOf(results.flatMap(([first]) => first ?? [])),
+      builtIn: stock.length,
+      accepted: wanted.length - fresh.length,
+      fingerprints: params.fingerprints ? wanted.map(fingerprintOf) : undefined,
+    };
+  },
+});
+
+export interface Escalations extends Audit<Escalation> {
+  /** How many subjects reach each target, before `target` narrows them. */
+  readonly targets: readonly { readonly name: string; readonly title: string; readonly count: number }[];
+  /** The bindings whose removal leaves the most subjects without a path to cluster-admin. */
+  readonly cuts: readonly { readonly binding: ObjectRef; readonly paths: number }[];
+}
+
+export const escalations = question({
+  summary:
+    "The shortest chain from each subject to cluster-admin and to each other target. With a user or group, that subject's alone.",
+  params: z.object({ ...common, target: optional }),
+  slow: true,
+  answer({ policy }, params): Escalations {
+    const { target, accepted = [], q } = params;
+    checkRuleNames(
+      target === undefined ? [] : [target],
+      Object.keys(TARGETS).map((name) => ({ name })),
+      "target",
+    );
+    const identity = identityIn(params);
+    const all = identity ? pathsOf(policy, identity) : allPaths(policy);
+    const wanted = params.builtIn ? all : ownPaths(all);
+    const fresh = without(wanted, accepted, fingerprintOfPath);
+    const matches = matcher(q);
+    const found = q === undefined ? fresh : fresh.filter(({ subject }) => matches(formatRef(subject)));
+    const targets = Object.entries(TARGETS).map(([name, { title }]) => ({
+      name,
+      title,
+      count: found.reduce((sum, path) => sum + Number(path.target === name), 0),
+    }));
+    return {
+      ...pageOf(target === undefined ? found : found.filter((path) => path.target === target), params, (path) =>
+        describePath(policy, path),
+      ),
+      targets: targets.filter(({ count }) => count > 0),
+      cuts: cuts(wanted),
+      builtIn: all.length - ownPaths(all).length,
+      accepted: wanted.length - fresh.length,
+      fingerprints: params.fingerprints ? wanted.map(fingerprintOfPath) : undefined,
+    };
+  },
+});
+
+export interface Powerful {
+  readonly subject: Subject;
+  readonly severity: Severity;
+  /** The titles of its risks, the most severe first. */
+  readonly powers: readonly string[];
+}
+
+export const powerful = question({
+  summary: "The subjects with the most dangerous access, apart from Kubernetes' own.",
+  params: z.object(paging),
+  slow: true,
+  answer({ policy }, page): Page<Powerful> {
+    const weightOf = ({ rule, severity }: Exposure): number =>
+      rule.name === "cluster-admin" ? 1e7 : ([1e4, 1, 0.01][SEVERITIES.indexOf(severity)] ?? 0);
+    const subjects = new Map<Subject, { weight: number; exposures: Exposure[] }>();
+    for (const exposure of split(allExposures(policy)).own) {
+      const entry = ensure(subjects, exposure.subject, () => ({ weight: 0, exposures: [] as Exposure[] }));
+      entry.weight += weightOf(exposure);
+      entry.exposures.push(exposure);
+    }
+    return pageOf(
+      [...subjects].sort(([, a], [, b]) => b.weight - a.weight),
+      page,
+      ([subject, { exposures }]) => {
+        const ordered = exposures.toSorted((a, b) => weightOf(b) - weightOf(a));
+        return {
+          subject,
+          severity: ordered[0]?.severity ?? "note",
+          powers: [...new Set(ordered.map(({ rule }) => rule.title))],
+        };
+      },
+    );
+  },
+});
+
+export interface RiskChanges {
+  readonly risks: Page<Risk>;
+  readonly paths: Page<Escalation>;
+}
+
+function beyond(policy: Policy, other: Policy, page: { limit?: number }): RiskChanges {
+  const [had, reached] = [allExposures(other), allPaths(other)];
+  const known = new Set(had.map(fingerprintOf));
+  // Whoever is an administrator on the other side, or can become one, lacks nothing there.
+  const admins = new Set(had.flatMap(({ rule, subject }) => (rule.name === "cluster-admin" ? keyOf(subject) : [])));
+  const almighty = new Set(
+    reached.flatMap(({ target, subject }) => (target === "cluster-admin" ? keyOf(subject) : [])),
+  );
+  const isNew = (exposure: Exposure): boolean =>
+    !known.has(fingerprintOf(exposure)) &&
+    (exposure.ofBinding === true ||
+      !(admins.has(keyOf(exposure.subject)) || known.has(fingerprintOf({ ...exposure, namespace: undefined }))));
+  const paths = without(ownPaths(allPaths(policy)), reached.map(fingerprintOfPath), fingerprintOfPath).filter(
+    ({ subject }) => !almighty.has(keyOf(subject)),
+  );
+  return {
+    risks: pageOf(fold(split(allExposures(policy)).own.filter(isNew)), page, (members) =>
+      describeRisk(policy, members),
+    ),
+    paths: pageOf(paths, page, (path) => describePath(policy, path)),
+  };
+}
+
+export const diffRisks = question({
+  summary: "The risks and escalation paths that the proposed change opens and closes.",
+  params: z.object({ limit: paging.limit }),
+  slow: true,
+  answer(state, page): { opened: RiskChanges; closed: RiskChanges } {
+    const { policy } = beforeOf(state);
+    return { opened: beyond(state.policy, policy, page), closed: beyond(policy, state.policy, page) };
+  },
+});
