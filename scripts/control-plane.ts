@@ -159,6 +159,7 @@ export class ControlPlane {
         "kube-api-burst": 1000,
       });
     }
+    await this.passMarker();
     let [last, since] = ["", 0];
     await until(
       "aggregation has settled",
@@ -173,6 +174,28 @@ export class ControlPlane {
       },
       300,
     );
+  }
+
+  /** The controller takes roles in turn, so once it has filled a new one it has seen all that came before. */
+  private async passMarker(): Promise<void> {
+    const [head, labels] = [{ apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole" }, { marker: "settle" }];
+    const feeder = {
+      ...head,
+      metadata: { name: "settle-feeder", labels },
+      rules: [{ nonResourceURLs: ["/settle"], verbs: ["get"] }],
+    };
+    const marker = {
+      ...head,
+      metadata: { name: "settle" },
+      aggregationRule: { clusterRoleSelectors: [{ matchLabels: labels }] },
+    };
+    await this.put([feeder, marker]);
+    await until(
+      "the controller has caught up",
+      async () => Boolean((await this.request("GET", pathOf(marker, true))).body.rules),
+      300,
+    );
+    for (const each of [marker, feeder]) await this.request("DELETE", pathOf(each, true));
   }
 
   request(method: string, url: string, body?: object, headers: Record<string, string | string[]> = {}): Promise<Reply> {

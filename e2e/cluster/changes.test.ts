@@ -151,6 +151,8 @@ test.each(MANNERS)("kubectl %j leaves the predicted state", async (command, mann
   const change = tags
     .flatMap((tag, index) => sample(tag, seed + index + 5, true))
     .filter((_, at) => manner.method !== "reconcile" || at % 2 === 0);
+  // Aggregates go first: reconcile gives up on a role that the controller rewrites under its hands.
+  change.sort((a, b) => Number(!a.selectors) - Number(!b.selectors));
   const predicted = predict(await live(), change, manner);
   plane.kubectl([...command, "-f", "-"], listOf(change));
   await plane.settle();

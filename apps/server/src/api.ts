@@ -1,13 +1,13 @@
 import { whoAmI, type ApiClient } from "@rolegraph/cluster";
 import { writeSnapshotFile } from "@rolegraph/manifests";
-import { ask, isQuestionName, QUESTIONS, type ContextStatus, type ParamsOf } from "@rolegraph/questions";
+import { ask, isQuestionName, QUESTIONS, type ContextStatus, type ParamsOf, type State } from "@rolegraph/questions";
 import { Router, type Response } from "express";
 import type { Contexts } from "./contexts.ts";
 import { HttpError } from "./problem.ts";
 import { checkWithServer } from "./review.ts";
 import { revisionOf, type OpenSource } from "./source.ts";
 
-const PAGE_SIZE = "500";
+const PAGE_SIZE = "200";
 const HEARTBEAT_MS = 25_000;
 
 function statusOf(source: OpenSource): ContextStatus {
@@ -82,13 +82,17 @@ export function apiRouter(contexts: Contexts): Router {
       );
     }
     const source = await contexts.use(context);
-    const [state, status] = [source.state(), statusOf(source)];
-    const { revision = status.revision, ...params } = query;
-    if (revision !== status.revision) {
-      throw new HttpError(409, "The cluster has changed since that revision.", "Start again from the first page.");
-    }
+    const { revision, ...params } = query;
     const paged = "limit" in QUESTIONS[question].params.shape ? { limit: PAGE_SIZE, ...params } : params;
-    response.json({ ...ask(state, question, paged), ...status });
+    const statusAt = (state: State): ContextStatus => {
+      const status = { revision: revisionOf(state), ...source.health() };
+      if (revision === undefined || revision === status.revision) return status;
+      throw new HttpError(409, "The cluster has changed since that revision.", "Start again from the first page.");
+    };
+    const status = statusAt(source.state());
+    if (!QUESTIONS[question].slow) return void response.json({ ...ask(source.state(), question, paged), ...status });
+    const { json, state } = await (await contexts.auditor(context)).ask(question, paged, () => !response.destroyed);
+    response.type("json").send(`${json.slice(0, -1)},${JSON.stringify(statusAt(state)).slice(1)}`);
   });
 
   return router;

@@ -3,10 +3,9 @@ import { stateOf, type State } from "@rolegraph/questions";
 import type { Source } from "./source.ts";
 
 /** Changes that arrive within this time are indexed together. */
-const BATCH_MS = 100;
-/** In a storm of changes, at most one part in this many of the time goes to indexing. */
-const DUTY = 4;
-const LONGEST_BATCH_MS = 600;
+const BATCH_MS = 50;
+/** In a storm of changes a state lasts at least this long, so that what was worked out for it gets used. */
+const SHORTEST_STATE_MS = 300;
 
 /** A live cluster. Its state moves in steps, so that every answer comes from one revision. */
 export function clusterSource(context: Context, current: boolean, options: MirrorOptions = {}): Source {
@@ -15,17 +14,16 @@ export function clusterSource(context: Context, current: boolean, options: Mirro
     info: { name, kind: "cluster", current, namespace, fingerprint: fingerprintOf(context) },
     async open(changed) {
       let timer: NodeJS.Timeout | undefined;
-      let cost = 0;
-      const index = (): State => stateOf({ name, snapshot: mirror.snapshot() });
+      let stepped = 0;
+      const index = (previous?: State): State => stateOf({ name, snapshot: mirror.snapshot() }, undefined, previous);
       const step = (): void => {
         timer = undefined;
-        const started = performance.now();
-        if (mirror.snapshot() !== state.file.snapshot) state = index();
-        cost = performance.now() - started;
+        stepped = performance.now();
+        if (mirror.snapshot() !== state.file.snapshot) state = index(state);
         changed();
       };
       const onChange = (): void => {
-        timer ??= setTimeout(step, Math.min(Math.max(BATCH_MS, cost * DUTY), LONGEST_BATCH_MS));
+        timer ??= setTimeout(step, Math.max(BATCH_MS, stepped + SHORTEST_STATE_MS - performance.now()));
       };
       const mirror = await Mirror.open(context, { ...options, onChange });
       let state = index();

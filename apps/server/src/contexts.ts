@@ -1,4 +1,5 @@
 import type { ContextInfo } from "@rolegraph/questions";
+import { Auditor } from "./audit/auditor.ts";
 import { HttpError } from "./problem.ts";
 import type { OpenSource, Source } from "./source.ts";
 
@@ -8,6 +9,7 @@ interface Slot {
   readonly opening: Promise<OpenSource>;
   readonly listeners: Set<() => void>;
   readonly idle: NodeJS.Timeout;
+  auditor?: Auditor;
 }
 
 /** Opens each context when it is first used, and lets it go when nobody has used or watched it for a while. */
@@ -16,7 +18,10 @@ export class Contexts {
   private readonly slots = new Map<string, Slot>();
   private readonly idleMs: number;
 
-  constructor(sources: readonly Source[], idleMs = IDLE_MS) {
+  private readonly auditScript: URL;
+
+  constructor(sources: readonly Source[], auditScript: URL, idleMs = IDLE_MS) {
+    this.auditScript = auditScript;
     this.sources = new Map(sources.map((source) => [source.info.name, source]));
     this.idleMs = idleMs;
   }
@@ -27,6 +32,12 @@ export class Contexts {
 
   use(name: string): Promise<OpenSource> {
     return this.slot(name).opening;
+  }
+
+  async auditor(name: string): Promise<Auditor> {
+    const slot = this.slot(name);
+    const source = await slot.opening;
+    return (slot.auditor ??= new Auditor(this.auditScript, () => source.state()));
   }
 
   /** Calls back at each change until the returned function is called, and keeps the context open that long. */
@@ -70,6 +81,7 @@ export class Contexts {
   private release(name: string, slot: Slot): void {
     if (this.slots.get(name) === slot) this.slots.delete(name);
     clearTimeout(slot.idle);
+    slot.auditor?.close();
     slot.opening.then(
       (open) => open.close(),
       () => undefined,

@@ -17,6 +17,8 @@ export interface ServerOptions {
   readonly port: number;
   /** The folder of the built web app. */
   readonly webRoot: string;
+  /** The built `@rolegraph/server/audit-worker`. */
+  readonly auditScript: URL;
   readonly log?: Logger;
 }
 
@@ -44,9 +46,10 @@ export async function startServer({
   host,
   port,
   webRoot,
+  auditScript,
   log = pino(process.stderr),
 }: ServerOptions): Promise<RunningServer> {
-  const contexts = new Contexts(sources);
+  const contexts = new Contexts(sources, auditScript);
   const app = express();
   app.set("etag", false);
   app.use(

@@ -85,7 +85,7 @@ export function groupsServing(catalog: Catalog, name: string): readonly string[]
 export function isForeign(catalog: Catalog, group: string): boolean {
   if (catalog.inGroup(group).length > 0 || !/^[a-z0-9-]+(\.[a-z0-9-]+)+$/.test(group)) return false;
   // `rbac.authorization.k8s.oi` is a slip, where `metrics.k8s.io` is somebody's API.
-  const meant = closest(group, KUBERNETES_GROUPS);
+  const meant = /k8|\.io$/.test(group) ? closest(group, KUBERNETES_GROUPS) : undefined;
   return (
     meant === undefined ||
     (group.endsWith(".k8s.io") && closest(group.slice(0, -7), [meant.slice(0, -7)]) === undefined)

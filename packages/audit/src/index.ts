@@ -17,3 +17,4 @@ export { type Risk, describeRisk, fingerprintOf, fold } from "./risks/risks.ts";
 export { type Usage, type Used, UsageLog } from "./usage/log.ts";
 export { readAuditLog } from "./usage/read.ts";
 export { actorsOf, leastRoles, timesUsed } from "./usage/used.ts";
+export { hasSameRisks } from "./inert.ts";

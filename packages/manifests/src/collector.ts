@@ -35,7 +35,8 @@ export class Collector {
   }
 
   private addItems(items: readonly unknown[], list: Site): void {
-    items.forEach((item, index) => this.add(item, { ...list, place: list.place.at(index), depth: list.depth + 1 }));
+    const { file, place, depth, implied, template } = list;
+items.forEach((item, index) => this.add(item, { file, place: place.at(index), depth: depth + 1, implied, template }));
   }
 
   private addObject(object: Json, site: Site): void {

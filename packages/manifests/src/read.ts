@@ -1,4 +1,4 @@
-import { compareText, overlay, type Problem, type Snapshot } from "@rolegraph/rbac";
+import { compareText, overlay, type ObjectRef, type Problem, type Snapshot } from "@rolegraph/rbac";
 import { Inventory } from "./collect/inventory.ts";
 import { Collector } from "./collector.ts";
 import { CURRENT_DEFAULTS } from "./defaults.ts";
@@ -21,8 +21,8 @@ export interface KindCount {
 export interface Manifests {
   /** The objects alone, with nothing under them. */
   readonly objects: Snapshot;
-  /** The keys of the roles and bindings, in the order of the files. */
-readonly order: readonly string[];
+  /** The roles and bindings, in the order of the files. */
+readonly order: readonly ObjectRef[];
 /** A snapshot file that was among the input. */
   readonly base?: SnapshotFile;
   readonly read: readonly KindCount[];
@@ -73,8 +73,8 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
       for (const remark of remarks) if (matters || remark.severity === "error") report(remark);
     }
   }
-  const objects = { ...snapshotOf(inventory.parts()), problems: inventory.problems };
-  return { objects, order: inventory.rbacKeys(), base, read: counts(inventory.read), ignored: counts(inventory.ignored) };
+  const objects = { ...snapshotOf(inventory.parts), problems: inventory.problems };
+  return { objects, order: inventory.parts.filter((part) => "rbac" in part).map(({ rbac }) => rbac), base, read: counts(inventory.read), ignored: counts(inventory.ignored) };
 }
 
 function counts(byKind: ReadonlyMap<string, number>): KindCount[] {

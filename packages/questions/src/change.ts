@@ -1,6 +1,6 @@
 /** Proposed changes: from manifests and names to the state after them, and into a link and back. */
 import { parseSnapshotFile, SnapshotError, writeSnapshotFile, type Manifests } from "@rolegraph/manifests";
-import { applyChange, METHODS, Policy, type Change, type Manner, type ObjectRef } from "@rolegraph/rbac";
+import { applyChange, keyOf, METHODS, Policy, type Change, type Manner, type ObjectRef } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { damaged, packText, unpackJson } from "./link-data.ts";
 import { QuestionError } from "./question.ts";
@@ -31,7 +31,7 @@ export function changeOf(
 ): Change {
   const stray = deletions.find(({ kind }) => !/Role(Binding)?$/.test(kind));
   if (stray) throw new QuestionError(400, `A ${stray.kind} cannot be deleted here.`, "Name a role or a binding.");
-  return { ...manner, snapshot: objects, order, deletions };
+  return { ...manner, snapshot: objects, order: order.map(keyOf), deletions };
 }
 
 export function stateAfter(before: State, change: Change): State {

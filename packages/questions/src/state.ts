@@ -14,8 +14,9 @@ export interface State {
   readonly outcomes?: readonly Outcome[];
 }
 
-export function stateOf(file: SnapshotFile, input?: State["input"]): State {
-  const policy = new Policy(withDefaults(file.snapshot, file.defaults));
+/** `previous` is an earlier state of the same source, whose work is used again where it still holds. */
+export function stateOf(file: SnapshotFile, input?: State["input"], previous?: State): State {
+  const policy = new Policy(withDefaults(file.snapshot, file.defaults), previous?.policy);
   return { policy, file, input: input && { read: input.read, ignored: input.ignored } };
 }
 

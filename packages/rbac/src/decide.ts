@@ -23,7 +23,7 @@ export function verdictOf(policy: Policy, identity: Identity, request: Request):
   if (isSuperuser(identity)) return "yes";
   const namespace = namespaceOf(request);
   const holdings = holdingsOf(policy, identity, namespace);
-  if (holdings.some(({ role }) => roleAllows(policy, role, request))) return "yes";
+  for (const { role } of holdings) if (roleAllows(policy, role, request)) return "yes";
   return gapsAffecting(policy, holdings, namespace).length > 0 ? "unknown" : "no";
 }
 

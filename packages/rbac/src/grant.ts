@@ -1,7 +1,7 @@
 import { standingOf, type Origin, type Standing } from "./aggregation.ts";
 import type { BindingKind, ObjectRef, PolicyRule, RoleKind, Source, Subject } from "./model.ts";
 import type { Policy } from "./policy.ts";
-import { refOf, roleRefOf } from "./refs.ts";
+import { roleRefOf } from "./refs.ts";
 import type { Match } from "./traversal.ts";
 
 /** The role in which a rule is written, and where. */
@@ -27,22 +27,23 @@ export interface Grant {
 }
 
 export function describeOrigin(policy: Policy, { role, index }: Origin): RuleOrigin {
+  const { kind, name, namespace } = role;
   const source = role.source && { file: role.source.file, line: role.ruleLines?.[index] ?? role.source.line };
-  return { ...refOf(role), index, standing: standingOf(policy.graph, role), source };
+  return { kind, name, namespace, index, standing: standingOf(policy.graph, role), source };
 }
 
 export function grantsOf(policy: Policy, matches: readonly Match[]): Grant[] {
   const grants: Grant[] = [];
   for (const { holding, rules } of matches) {
-    const { subject, binding, role } = holding;
-    if (!role) continue;
+    const { kind, name, namespace, source } = holding.binding;
+    const [binding, role] = [{ kind, name, namespace, source }, roleRefOf(holding.binding)];
     for (const { rule, origins } of rules) {
       for (const origin of origins) {
-        const { chains, more } = policy.chains(role, origin.role);
+        const { chains, more } = policy.chains(holding.role ?? origin.role, origin.role);
         grants.push({
-          subject,
-          binding: { ...refOf(binding), source: binding.source },
-          role: roleRefOf(binding),
+          subject: holding.subject,
+          binding,
+          role,
           chains,
           moreChains: more || undefined,
           origin: describeOrigin(policy, origin),

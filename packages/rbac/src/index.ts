@@ -115,7 +115,7 @@ export { type Holder, type Holders, whoCan, whoCanAnywhere } from "./who-can.ts"
 export { compact, countPermissions, uncovered } from "./covers.ts";
 export { type Almost, almostAllowing } from "./almost.ts";
 export { type Outcome, applyChange } from "./change/apply.ts";
-export { type RoleDiff, type SubjectDiff, type Surplus, diffPolicies } from "./change/diff.ts";
+export { type RoleDiff, type SubjectDiff, type Surplus, diffPolicies, diffRoles } from "./change/diff.ts";
 export { type Change, Ledger, stepsOf } from "./change/ledger.ts";
 export { type Clearance, clearances } from "./change/may-write.ts";
 export { type Manner, METHODS } from "./change/write.ts";

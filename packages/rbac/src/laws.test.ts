@@ -4,6 +4,7 @@ import { compact, uncovered } from "./covers.ts";
 import { decide, verdictOf } from "./decide.ts";
 import { identityOf, userNameOf } from "./identity.ts";
 import { matrixOf } from "./matrix.ts";
+import { Policy } from "./policy.ts";
 import { realRequest } from "./real-request.ts";
 import { ruleAllows, splitResource } from "./rule.ts";
 import * as any from "./testing/arbitraries.ts";
@@ -102,5 +103,31 @@ test("compacting rules changes no decision", () => {
       const allowedBy = (list) => requests.map((request) => list.some((rule) => ruleAllows(rule, request)));
       expect(allowedBy(compact(rules))).toEqual(allowedBy(rules));
     }),
+  );
+});
+
+test("a policy made from the previous one answers as a fresh one does", () => {
+  const reasons = (policy, subject, request) =>
+    decide(policy, identityOf(subject), request)
+      .grants.map((grant) => JSON.stringify(grant))
+      .sort();
+  fc.assert(
+    fc.property(
+      any.objects(),
+      any.objects(),
+      fc.infiniteStream(fc.nat(5)),
+      any.subjects,
+      manyRequests,
+      (objects, others, picks, subject, requests) => {
+        const previous = policyOf(objects);
+        previous.holdingsByScope({ groups: [] });
+        const { snapshot } = policyOf(
+          objects.flatMap((object, at) => [[], [others[at]]][picks.next().value] ?? [object]),
+        );
+        const [patched, fresh] = [new Policy(snapshot, previous), new Policy(snapshot)];
+        for (const request of requests)
+          expect(reasons(patched, subject, request)).toEqual(reasons(fresh, subject, request));
+      },
+    ),
   );
 });

@@ -1,4 +1,5 @@
 import { ensure, memoize, unique } from "./collections.ts";
+import type { FeederGraph } from "./feeder-graph.ts";
 import type { Labels, Requirement, Role } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { formatRequirement, labelValue, needsKey, requirementsOf, satisfies } from "./selector.ts";
@@ -25,7 +26,7 @@ export interface NearMiss {
 
 /** Whether two spellings differ only by case, or by a typo in a word long enough to tell. Numbers are no typos. */
 function isSlip(a: string, b: string): boolean {
-  if (a === b) return false;
+  if (a === b || Math.abs(a.length - b.length) > 4 || a.replace(/\d/g, "") === b.replace(/\d/g, "")) return false;
   const words = (text: string): string[] => text.toLowerCase().split(/[-_./]/);
   const [left, right] = [words(a), words(b)];
   if (left.join("") === right.join("")) return true;
@@ -63,12 +64,12 @@ export function explainCheck({ requirement, holds, found, slip }: Check): string
   return slip ? `has ${has}, a slip for ${wanted}` : `has ${has}, not ${wanted}`;
 }
 
-const slipsByKey = memoize((_: Policy) => new Map<string, string[]>());
+const slipsByKey = memoize((_: FeederGraph) => new Map<string, string[]>());
 
 export function nearMissesOf(policy: Policy, aggregate: Role): NearMiss[] {
   const { graph } = policy;
   const spellings = (key: string): string[] =>
-    ensure(slipsByKey(policy), key, () => [key, ...[...graph.labelKeys()].filter((other) => isSlip(key, other))]);
+    ensure(slipsByKey(graph), key, () => [key, ...[...graph.labelKeys()].filter((other) => isSlip(key, other))]);
   const reached = graph.upstreamOf(aggregate);
   const misses = new Map<Role, NearMiss>();
 

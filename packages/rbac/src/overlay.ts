@@ -2,12 +2,16 @@ import type { ObjectRef, Role, Snapshot } from "./model.ts";
 import { Policy } from "./policy.ts";
 import { keyOf } from "./refs.ts";
 
-function replaceByKey<Item>(base: readonly Item[], top: readonly Item[], key: (item: Item) => string): readonly Item[] {
+function replaceByKey<Item extends { readonly name: string }>(
+  base: readonly Item[],
+  top: readonly Item[],
+  key: (item: Item) => string,
+): readonly Item[] {
   if (base.length === 0 || top.length === 0) return base.length === 0 ? top : base;
-  // Only the smaller side is indexed: usually a few defaults lie under many objects, or a small change over many.
-  const small = new Set((base.length < top.length ? base : top).map(key));
-  const replaced = base.length < top.length ? new Set(top.map(key).filter((each) => small.has(each))) : small;
-  return [...base.filter((item) => !replaced.has(key(item))), ...top];
+  // Usually a few defaults lie under many objects, or a small change over many, so few names are on both sides.
+  const names = new Set((base.length < top.length ? base : top).map(({ name }) => name));
+  const replaced = new Set(top.filter(({ name }) => names.has(name)).map(key));
+  return base.filter((item) => !names.has(item.name) || !replaced.has(key(item))).concat(top);
 }
 
 /** `top` laid over `base`: an object of the same kind, namespace and name replaces the one below. */

@@ -1,22 +1,15 @@
 import { aggregate, ownRules, type EffectiveRule } from "./aggregation.ts";
 import { Catalog } from "./catalog.ts";
 import { chainsBetween, type Chains } from "./chains.ts";
-import { append, ensure, groupBy } from "./collections.ts";
+import { ensure, groupBy } from "./collections.ts";
 import { FeederGraph } from "./feeder-graph.ts";
-import { userNameOf, type Identity } from "./identity.ts";
-import type { Binding, ObjectRef, Role, Snapshot, Subject } from "./model.ts";
+import type { Identity } from "./identity.ts";
+import type { Binding, ObjectRef, Role, Snapshot } from "./model.ts";
+import { indexSubjects, type Holding, type HoldingsByScope, type SubjectIndex } from "./subject-index.ts";
 
-/** One subject of one binding. `role` is absent when the binding names a role that is not there. */
-export interface Holding {
-  readonly subject: Subject;
-  readonly binding: Binding;
-  readonly role: Role | undefined;
-}
+export type { Holding, HoldingsByScope };
 
-/** Holdings by the namespace of their binding; those of ClusterRoleBindings are under `undefined`. */
-export type HoldingsByScope = ReadonlyMap<string | undefined, readonly Holding[]>;
-
-type HoldingIndex = Map<string, Map<string | undefined, Holding[]>>;
+const ITSELF: Chains = { chains: [[]], more: false };
 
 let revisions = 0;
 
@@ -29,20 +22,28 @@ export class Policy {
   readonly catalog: Catalog;
   private readonly roles = new Map<string | undefined, Map<string, Role>>();
   private readonly aggregated: ReadonlyMap<Role, readonly EffectiveRule[]>;
-  private readonly chainCache = new Map<Role, Map<Role, Chains>>();
-  private bySubject?: { users: HoldingIndex; groups: HoldingIndex };
+  private readonly clusterRoles: readonly Role[];
+  private readonly chainCache: Map<Role, Map<Role, Chains>>;
+  private bySubject?: SubjectIndex;
   private byScope?: Map<string | undefined, Binding[]>;
   private byRole?: Map<Role | undefined, Binding[]>;
 
-  /** The snapshot must hold each object once. */
-  constructor(snapshot: Snapshot) {
+  /** The snapshot must hold each object once. With `previous`, only what differs from that is worked out again. */
+  constructor(snapshot: Snapshot, previous?: Policy) {
     this.snapshot = snapshot;
     for (const role of snapshot.roles) {
       ensure(this.roles, role.namespace, () => new Map<string, Role>()).set(role.name, role);
     }
-    this.graph = new FeederGraph(this.roles.get(undefined)?.values() ?? []);
-    this.aggregated = aggregate(this.graph);
-    this.catalog = new Catalog(snapshot.resources);
+    this.clusterRoles = [...(this.roles.get(undefined)?.values() ?? [])];
+    const alike = previous && isSame(previous.clusterRoles, this.clusterRoles) ? previous : undefined;
+    this.graph = alike?.graph ?? new FeederGraph(this.clusterRoles);
+    this.aggregated = alike?.aggregated ?? aggregate(this.graph);
+    this.chainCache = alike?.chainCache ?? new Map<Role, Map<Role, Chains>>();
+    this.catalog =
+      previous && isSame(previous.snapshot.resources, snapshot.resources)
+        ? previous.catalog
+        : new Catalog(snapshot.resources);
+    this.bySubject = previous?.bySubject && this.reindex(previous, previous.bySubject);
   }
 
   /** A Role, or without a namespace a ClusterRole. */
@@ -63,6 +64,8 @@ export class Policy {
   }
 
   chains(role: Role, origin: Role): Chains {
+    // Roles of namespaces come and go, and the cache may outlive them.
+    if (role === origin) return ITSELF;
     const known = ensure(this.chainCache, role, () => new Map<Role, Chains>());
     return ensure(known, origin, () => chainsBetween(this.graph, role, origin));
   }
@@ -80,7 +83,7 @@ export class Policy {
 
   /** What the identity holds under its user name and under each of its groups. */
   holdingsByScope({ user, groups }: Identity): HoldingsByScope[] {
-    this.bySubject ??= this.indexSubjects();
+    this.bySubject ??= indexSubjects(this.snapshot.bindings, (binding) => this.roleOf(binding));
     const found: HoldingsByScope[] = [];
     const own = user === undefined ? undefined : this.bySubject.users.get(user);
     if (own) found.push(own);
@@ -91,19 +94,25 @@ export class Policy {
     return found;
   }
 
-  private indexSubjects(): { users: HoldingIndex; groups: HoldingIndex } {
-    const users: HoldingIndex = new Map();
-    const groups: HoldingIndex = new Map();
-    for (const binding of this.snapshot.bindings) {
-      const role = this.roleOf(binding);
-      for (const subject of binding.subjects) {
-        const index = subject.kind === "Group" ? groups : users;
-        const scopes = ensure(index, userNameOf(subject), () => new Map<string | undefined, Holding[]>());
-        const last = scopes.get(binding.namespace)?.at(-1);
-        const repeated = last?.binding === binding && last.subject.kind === subject.kind;
-        if (!repeated) append(scopes, binding.namespace, { subject, binding, role });
-      }
-    }
-    return { users, groups };
+  /** Takes over what a change has left alone: the holdings of bindings that are the same and still name the same role. */
+  private reindex(previous: Policy, index: SubjectIndex): SubjectIndex {
+    const { bindings, roles } = this.snapshot;
+    const [had, has] = [new Set(previous.snapshot.roles), new Set(roles)];
+    const changedNames = new Set(
+      [...roles.filter((role) => !had.has(role)), ...previous.snapshot.roles.filter((role) => !has.has(role))].map(
+        ({ name }) => name,
+      ),
+    );
+    const removed = new Set(previous.snapshot.bindings);
+    const added = bindings.filter(
+      (binding) =>
+        (changedNames.has(binding.roleRef.name) && previous.roleOf(binding) !== this.roleOf(binding)) ||
+        !removed.delete(binding),
+    );
+    return indexSubjects(added, (binding) => this.roleOf(binding), index, removed);
   }
+}
+
+function isSame<Item>(a: readonly Item[], b: readonly Item[]): boolean {
+  return a.length === b.length && a.every((item, index) => item === b[index]);
 }

@@ -11,7 +11,7 @@ export function refOf<Kind extends string>({ kind, name, namespace }: ObjectRef<
 }
 
 export function roleRefOf({ roleRef, namespace }: Binding): ObjectRef<RoleKind> {
-  return roleRef.kind === "Role" ? { ...roleRef, namespace } : roleRef;
+  return roleRef.kind === "Role" ? { kind: "Role", name: roleRef.name, namespace } : roleRef;
 }
 
 export function isRole(object: RbacObject): object is Role {

@@ -57,7 +57,8 @@ export function rulesAllowing(
 }
 
 export function roleAllows(policy: Policy, role: Role | undefined, request: Request): boolean {
-  return candidatesFor(policy, role, request).some(({ rule }) => ruleAllows(rule, request));
+  for (const { rule } of candidatesFor(policy, role, request)) if (ruleAllows(rule, request)) return true;
+  return false;
 }
 
 /** What the identity holds cluster-wide and, if a namespace is given, there. */

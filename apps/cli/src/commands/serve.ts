@@ -49,7 +49,13 @@ async function serve(options: Options): Promise<void> {
   if (!isLoopback(host))
     throw new Failure(`${host} is not a loopback address, and the server has no sign-in.`, "Use 127.0.0.1.");
   const sources = await sourcesOf(options);
-  const server = await startServer({ sources, host, port, webRoot: WEB_ROOT }).catch((error: unknown) => {
+  const server = await startServer({
+    sources,
+    host,
+    port,
+    webRoot: WEB_ROOT,
+    auditScript: new URL("audit-worker.js", import.meta.url),
+  }).catch((error: unknown) => {
     const code = codeOf(error);
     if (code === undefined) throw error;
     if (code === "EADDRINUSE")

@@ -1,9 +1,17 @@
 import type { Escalation, Risk } from "@rolegraph/audit";
-import { count, formatRef, formatRoute, formatSource, listed, unique } from "@rolegraph/rbac";
+import { count, formatRef, formatRoute, formatSource, listed, unique, type Grant } from "@rolegraph/rbac";
 import { SEVERITY_TONES } from "./problems.ts";
 import { tone, type Line } from "./terminal.ts";
 
 const ROUTES_SHOWN = 3;
+
+function routesOf(grants: readonly Grant[]): string[] {
+  // The rules of one role come one after another, and share their route.
+  const distinct = grants.filter(
+    ({ binding, chains }, index) => binding !== grants[index - 1]?.binding || chains !== grants[index - 1]?.chains,
+  );
+  return unique(distinct.slice(0, ROUTES_SHOWN).map(formatRoute));
+}
 
 export function riskLines(risk: Risk): Line[] {
   const {
@@ -32,9 +40,7 @@ export function riskLines(risk: Risk): Line[] {
     [`  ${message}`, tone("dim", cause.source ? `  ${formatSource(cause.source)}` : "")],
     ...(subjectCount > 1 ? [`  Among them: ${names.join(", ")}`] : []),
     ...(workloads.length > 0 ? [`  Runs as ${risk.subject.name}: ${listed(workloads.map(formatRef), 4)}`] : []),
-    ...unique(grants.map(formatRoute))
-      .slice(0, ROUTES_SHOWN)
-      .map((route) => tone("dim", `  ${route}`)),
+    ...routesOf(grants).map((route) => tone("dim", `  ${route}`)),
     `  Why: ${why}${condition ? ` Only if: ${condition}` : ""}`,
     tone("green", `  Repair: ${repair}`),
     "",
@@ -52,9 +58,7 @@ export function pathLines({ subject, target, severity, length, steps }: Escalati
     ...steps.flatMap(({ action, namespace, gives, condition, grants }): Line[] => [
       `  can ${action}${namespace === undefined ? "" : ` in ${namespace}`}${gives === target ? "" : `, which gives ${gives}`}`,
       ...(condition ? [tone("yellow", `    Only if: ${condition}`)] : []),
-      ...unique(grants.map(formatRoute))
-        .slice(0, ROUTES_SHOWN)
-        .map((route) => tone("dim", `    ${route}`)),
+      ...routesOf(grants).map((route) => tone("dim", `    ${route}`)),
     ]),
   ];
 }

@@ -5,7 +5,9 @@ const UNPRINTABLE = /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\
 
 /** Users' text with everything escaped that could move the cursor, start a line or turn the text around. */
 export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.search(UNPRINTABLE) < 0
+    ? text
+    : text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
@@ -28,9 +30,8 @@ export function indented(text: string, by: number): string[] {
     .map((line) => " ".repeat(by) + line);
 }
 
-function render(line: Line, stream: NodeJS.WriteStream): string {
-  const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-  const spans = [line].flat().map((span) => {
+function render(line: Line, coloured: boolean): string {
+  const spans = (typeof line === "string" || "text" in line ? [line] : line).map((span) => {
     if (typeof span === "string") return printable(span);
     return coloured ? `\u001B[${CODES[span.tone]}m${printable(span.text)}\u001B[0m` : printable(span.text);
   });
@@ -38,7 +39,14 @@ function render(line: Line, stream: NodeJS.WriteStream): string {
 }
 
 export function print(lines: readonly Line[], stream: NodeJS.WriteStream = process.stdout): void {
-  stream.write(lines.map((line) => render(line, stream)).join(""));
+  const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  for (let at = 0; at < lines.length; at += 5000)
+    stream.write(
+      lines
+        .slice(at, at + 5000)
+        .map((line) => render(line, coloured))
+        .join(""),
+    );
 }
 
 export function warn(lines: readonly Line[]): void {

@@ -13,6 +13,7 @@ import {
 import { mayExist } from "../powers/destinations.ts";
 import { ADMIN, target, type Destination } from "../powers/power.ts";
 import { idOf, surveyOf, type Found } from "../powers/survey.ts";
+import { isBroad } from "../stock.ts";
 
 export interface Vertex {
   /** Absent for an identity that was typed in. */
@@ -28,14 +29,10 @@ export interface Edge {
   readonly found?: Found;
 }
 
-function keyOfDestination(at: Destination): string {
+function keyOfDestination(at: Exclude<Destination, { type: "target" | "accounts" }>): string {
   switch (at.type) {
-    case "target":
-      return `t${at.name}`;
     case "subject":
       return idOf(at.subject);
-    case "accounts":
-      return `a${at.which}/${at.namespace ?? ""}`;
     case "anyone":
       return `e${String(at.groups)}`;
     case "role":
@@ -78,15 +75,37 @@ function accountsIn(policy: Policy, { which, namespace }: Destination & { type: 
 /** Holds what can be reached from the vertices that were asked for, and no more. */
 export class Graph {
   private readonly policy: Policy;
-  private readonly vertices = new Map<string, Vertex>();
+  private readonly targets = new Map<string | undefined, Vertex>();
+  private readonly accounts = {
+    any: new Map<string | undefined, Vertex>(),
+    existing: new Map<string | undefined, Vertex>(),
+    running: new Map<string | undefined, Vertex>(),
+  };
+  private readonly others = new Map<string | undefined, Vertex>();
+  /** Of the groups that Kubernetes puts identities in, those that have any move. */
+  private readonly ableGroups: ReadonlySet<string>;
   private readonly waiting: Vertex[] = [];
 
   constructor(policy: Policy) {
     this.policy = policy;
+    const survey = surveyOf(policy);
+    this.ableGroups = new Set(
+      survey
+        .subjects()
+        .filter((each) => isBroad(each) && survey.ofSubject(each).length > 0)
+        .map(({ name }) => name),
+    );
   }
 
   vertex(at: Destination): Vertex {
-    return ensure(this.vertices, keyOfDestination(at), () => {
+    // These two come up hundreds of thousands of times, and need no key built.
+    const [known, key] =
+      at.type === "target"
+        ? [this.targets, at.name]
+        : at.type === "accounts"
+          ? [this.accounts[at.which], at.namespace]
+          : [this.others, keyOfDestination(at)];
+    return ensure<string | undefined, Vertex>(known, key, () => {
       const vertex = { at, out: [], into: [] };
       this.waiting.push(vertex);
       return vertex;
@@ -101,12 +120,10 @@ export class Graph {
   }
 
   /** Follows every move, and gives the targets that are reached. */
-  complete(): Map<string, Vertex> {
+  complete(): ReadonlyMap<string | undefined, Vertex> {
     for (const vertex of this.waiting) if (vertex.at) this.expand(vertex, vertex.at);
     this.waiting.length = 0;
-    return new Map(
-      [...this.vertices.values()].flatMap((vertex) => (vertex.at?.type === "target" ? [[vertex.at.name, vertex]] : [])),
-    );
+    return this.targets;
   }
 
   private link(from: Vertex, at: Destination, found?: Found): void {
@@ -115,7 +132,7 @@ export class Graph {
     const last = from.out.at(-1);
     if (
       to === from ||
-      (last?.to === to && last.found?.move.needs[0]?.matches[0]?.holding === found?.move.needs[0]?.matches[0]?.holding)
+      (last?.to === to && found?.isSole && last.found?.isSole && last.found.cause?.holding === found.cause?.holding)
     )
       return;
     const edge = { from, to, found };
@@ -124,7 +141,7 @@ export class Graph {
   }
 
   private addMoves(from: Vertex, moves: readonly Found[]): void {
-    for (const found of moves) for (const at of found.move.to) this.link(from, at, found);
+    for (const found of moves) for (const at of found.to) this.link(from, at, found);
   }
 
   private expand(vertex: Vertex, at: Destination): void {
@@ -136,8 +153,7 @@ export class Graph {
         const { groups } = identityOf(at.subject);
         if (groups.includes(MASTERS)) return this.link(vertex, target(ADMIN));
         this.addMoves(vertex, survey.ofSubject(at.subject));
-        const bound = groups.filter((name) => this.policy.holdingsByScope({ groups: [name] }).length > 0);
-        return become(bound.map((name) => ({ kind: "Group", name })));
+        return become(groups.filter((name) => this.ableGroups.has(name)).map((name) => ({ kind: "Group", name })));
       }
       case "accounts":
         return become(accountsIn(this.policy, at));
@@ -167,20 +183,25 @@ export function costOf({ found }: Edge): number {
 /** For each vertex that reaches the goal, the first edge of a shortest way there. */
 export function waysTo(goal: Vertex, usable: (edge: Edge) => boolean = () => true): Map<Vertex, Edge | undefined> {
   const ways = new Map<Vertex, Edge | undefined>([[goal, undefined]]);
-  for (let level = [goal]; level.length > 0;) {
+  let level = [goal];
+  const take = (edge: Edge): void => {
+    if (ways.has(edge.from)) return;
+    ways.set(edge.from, edge);
+    level.push(edge.from);
+  };
+  while (level.length > 0) {
     const steps: Edge[] = [];
     for (const vertex of level) {
       for (const edge of vertex.into) {
         if (ways.has(edge.from) || !usable(edge)) continue;
         if (costOf(edge) > 0) steps.push(edge);
-        else level.push((ways.set(edge.from, edge), edge.from));
+        else take(edge);
       }
     }
     level = [];
     // Of equally short ways, one without a condition is the surer.
-    for (const edge of [...steps.filter(({ found }) => !found?.move.condition), ...steps]) {
-      if (!ways.has(edge.from)) level.push((ways.set(edge.from, edge), edge.from));
-    }
+    for (const edge of steps) if (!edge.found?.isConditional) take(edge);
+    steps.forEach(take);
   }
   return ways;
 }

@@ -4,7 +4,7 @@ import { accountExists } from "../accounts.ts";
 import { ANY_RULES } from "../powers/destinations.ts";
 import { ADMIN, type Destination } from "../powers/power.ts";
 import { EVERY_NAMESPACE, mergeMatches } from "../powers/standpoint.ts";
-import { names, surveyOf } from "../powers/survey.ts";
+import { surveyOf } from "../powers/survey.ts";
 import { isBroad, isStockMatch } from "../stock.ts";
 import { costOf, Graph, waysTo, type Edge, type Vertex } from "./graph.ts";
 
@@ -73,22 +73,17 @@ function pathsFrom(graph: Graph, starts: readonly (readonly [Subject, Vertex])[]
       const first = ways?.get(start);
       if (!ways || !first) continue;
       if (target === ADMIN) admins.add(start);
-      const matches = first.found?.move.needs.flatMap((need) => need.matches) ?? [];
-      const own = ownOnly ? matches.filter(({ holding }) => names(holding, subject)) : matches;
+      const cause = first.found?.cause;
       // What it has through a group of Kubernetes' making is listed once, for that group.
-      if (ownOnly && own.length === 0 && (first.found ?? first.to !== goal)) continue;
+      if (ownOnly && !cause && (first.found ?? first.to !== goal)) continue;
       const length = edgesOf({ start, ways }).reduce((sum, edge) => sum + costOf(edge), 0);
       // Whoever can become an administrator can then reach everything else.
       if (target === ADMIN || !admins.has(start) || length === 1)
-        found.push({ subject, target, length, stock: ownOnly && own.every(isStockMatch), start, ways });
+        found.push({ subject, target, length, stock: ownOnly && (!cause || isStockMatch(cause)), start, ways });
     }
-    found.sort(
-      (a, b) =>
-        Number(isBroad(b.subject)) - Number(isBroad(a.subject)) ||
-        Number(a.length === 0) - Number(b.length === 0) ||
-        a.length - b.length ||
-        compareRefs(a.subject, b.subject),
-    );
+    // Those who hold it already come last, unless everybody does.
+    const rank = ({ subject, length }: Path): number => (isBroad(subject) ? 0 : length || Infinity);
+    found.sort((a, b) => rank(a) - rank(b) || 0);
     for (const path of found) paths.push(path);
   }
   return paths;
@@ -101,6 +96,7 @@ export const allPaths = memoize((policy: Policy): readonly Path[] => {
     graph,
     surveyOf(policy)
       .subjects()
+      .toSorted((a, b) => Number(isBroad(b)) - Number(isBroad(a)) || compareRefs(a, b))
       .map((subject) => [subject, graph.vertex({ type: "subject", subject })]),
     true,
   );
@@ -136,7 +132,11 @@ export function describePath(policy: Policy, path: Path): Escalation {
       return at?.type === "target"
         ? [{ rule: ADMIN, action: "do anything, as system:masters", gives: ADMIN, grants: [] }]
         : [];
-    const { power, move, namespace } = edge.found;
+    const {
+      power,
+      move,
+      at: { namespace },
+    } = edge.found;
     const matches = mergeMatches(move.needs.flatMap((need) => need.matches)).filter(
       ({ holding }) => holding.binding.name !== "",
     );
@@ -194,7 +194,8 @@ export function cutsOf(paths: readonly Path[]): { binding: ObjectRef; paths: num
       const ways = waysTo(
         goal,
         (edge) =>
-          !edge.found?.move.needs.some(({ matches }) => matches.every(({ holding }) => holding.binding === binding)),
+          !edge.found?.at.holdings.some((each) => each.binding === binding) ||
+          !edge.found.move.needs.some(({ matches }) => matches.every(({ holding }) => holding.binding === binding)),
       );
       return { binding: refOf(binding), paths: indirect.filter(({ start }) => !ways.has(start)).length };
     })

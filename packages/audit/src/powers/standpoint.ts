@@ -1,5 +1,14 @@
 /** What somebody holds in one scope, asked permission by permission through the engine's traversal. */
-import { allowsSomeName, groupBy, roleBindingReach, rulesAllowing, splitResource, unique } from "@rolegraph/rbac";
+import {
+  allowsSomeName,
+  ensure,
+  groupBy,
+  memoize,
+  roleBindingReach,
+  rulesAllowing,
+  splitResource,
+  unique,
+} from "@rolegraph/rbac";
 import type { EffectiveRule, Holding, Match, Policy, ResourceRequest, Role, RuleTest } from "@rolegraph/rbac";
 
 /** Any of these requests. */
@@ -39,48 +48,72 @@ const allowsForSomeName: RuleTest = (rule, request) =>
     "subresource" in request ||
     rule.resourceNames.includes(""));
 
-/** What each role gives of each permission. Thousands of subjects share a few roles, so it is worked out once. */
-export class Abilities {
-  readonly policy: Policy;
-  private readonly known = new Map<
-    Permission,
-    { everywhere: Map<Role, Ability | null>; local: Map<Role, Ability | null>; localRequests: Permission }
-  >();
+/** What one role gives of each permission, through one kind of binding. Thousands of subjects share a few roles. */
+class RoleAbilities {
+  private readonly known = new Map<Permission, Ability | null>();
+  private readonly policy: Policy;
+  private readonly role: Role;
+  private readonly local: boolean;
+  /** The resources that its rules name, so that most requests need no look at them. Undefined if one is a wildcard. */
+  private readonly mentioned: ReadonlySet<string> | undefined;
 
-  constructor(policy: Policy) {
+  constructor(policy: Policy, role: Role, local: boolean) {
     this.policy = policy;
+    this.role = role;
+    this.local = local;
+    const words = new Set<string>();
+    for (const { rule } of policy.rulesOf(role)) {
+      for (const word of rule.resources ?? [])
+        if (!word.startsWith("selfsubject")) words.add(splitResource(word).resource);
+    }
+    this.mentioned = words.has("*") ? undefined : words;
   }
 
-  /** `local`: through a RoleBinding, which gives nothing outside namespaces. */
-  of(role: Role, wanted: Permission, local: boolean): Ability | null {
-    let entry = this.known.get(wanted);
-    if (!entry) {
-      const localRequests = wanted.filter((request) => roleBindingReach(this.policy.catalog, request) !== "none");
-      this.known.set(wanted, (entry = { everywhere: new Map(), local: new Map(), localRequests }));
-    }
-    const [requests, cache] = local ? [entry.localRequests, entry.local] : [wanted, entry.everywhere];
-    if (requests.length === 0) return null;
-    let ability = cache.get(role);
-    if (ability === undefined) cache.set(role, (ability = this.work(role, requests)));
+  /** Everybody holds several roles that give only URLs and reviews of themselves. */
+  get isIdle(): boolean {
+    return this.mentioned?.size === 0;
+  }
+
+  of(wanted: Permission): Ability | null {
+    let ability = this.known.get(wanted);
+    if (ability !== undefined) return ability;
+    if (this.mentioned && !overlaps(this.mentioned, resourcesOf(wanted))) return null;
+    this.known.set(wanted, (ability = this.work(wanted)));
     return ability;
   }
 
-  private work(role: Role, requests: Permission): Ability | null {
-    let rules: EffectiveRule[] | undefined;
-    for (const request of requests) {
-      const found = rulesAllowing(this.policy, role, request, allowsForSomeName);
-      if (found.length > 0) rules = rules ? [...rules, ...found] : found;
+  private work(wanted: Permission): Ability | null {
+    const found = new Set<EffectiveRule>();
+    for (const request of wanted) {
+      if (
+        this.mentioned?.has(request.resource) === false ||
+        (this.local && roleBindingReach(this.policy.catalog, request) === "none")
+      )
+        continue;
+      for (const rule of rulesAllowing(this.policy, this.role, request, allowsForSomeName)) found.add(rule);
     }
-    if (!rules) return null;
+    if (found.size === 0) return null;
+    const rules = [...found];
     const limits = rules.map(({ rule }) => rule.resourceNames);
     return {
-      rules: unique(rules),
+      rules,
       names: limits.every((names) => names?.length && !names.includes(""))
         ? limits.flatMap((names) => names ?? [])
         : undefined,
     };
   }
 }
+
+function overlaps(mentioned: ReadonlySet<string>, resources: readonly string[]): boolean {
+  for (const resource of resources) if (mentioned.has(resource)) return true;
+  return false;
+}
+
+const resourcesOf = memoize((wanted: Permission) => unique(wanted.map(({ resource }) => resource)));
+const abilitiesIn = memoize((_: Policy) => ({
+  everywhere: new Map<Role, RoleAbilities>(),
+  local: new Map<Role, RoleAbilities>(),
+}));
 
 /** In the place of a namespace: a RoleBinding in each one. No real namespace is called that. */
 export const EVERY_NAMESPACE = "*";
@@ -91,11 +124,17 @@ export class Standpoint {
   readonly namespace: string | undefined;
   /** Those of the namespace, and the cluster-wide ones. */
   readonly holdings: readonly Holding[];
-  private readonly abilities: Abilities;
+  private readonly abilities: { readonly holding: Holding; readonly role: RoleAbilities }[] = [];
 
-  constructor(abilities: Abilities, holdings: readonly Holding[], namespace: string | undefined) {
-    this.abilities = abilities;
-    this.policy = abilities.policy;
+  constructor(policy: Policy, holdings: readonly Holding[], namespace: string | undefined) {
+    const { everywhere, local } = abilitiesIn(policy);
+    for (const holding of holdings) {
+      const [{ role }, isLocal] = [holding, holding.binding.namespace !== undefined];
+      const abilities =
+        role && ensure(isLocal ? local : everywhere, role, () => new RoleAbilities(policy, role, isLocal));
+      if (abilities && !abilities.isIdle) this.abilities.push({ holding, role: abilities });
+    }
+    this.policy = policy;
     this.holdings = holdings;
     this.namespace = namespace;
   }
@@ -107,12 +146,12 @@ export class Standpoint {
 
   reach(wanted: Permission): Reach | undefined {
     let matches: Match[] | undefined;
-    let names: readonly string[] | undefined = [];
-    for (const holding of this.holdings) {
-      const ability = holding.role && this.abilities.of(holding.role, wanted, holding.binding.namespace !== undefined);
+    let names: readonly string[] | undefined;
+    for (const { holding, role } of this.abilities) {
+      const ability = role.of(wanted);
       if (!ability) continue;
+      names = matches ? names && ability.names && [...names, ...ability.names] : ability.names;
       (matches ??= []).push({ holding, rules: ability.rules });
-      names = names && ability.names && [...names, ...ability.names];
     }
     return matches && { names, matches };
   }
@@ -121,15 +160,19 @@ export class Standpoint {
   reachFor(wanted: Permission, ...names: readonly string[]): Reach | undefined {
     const gives = ({ rule: { resourceNames } }: EffectiveRule): boolean =>
       !resourceNames?.length || names.some((name) => resourceNames.includes(name));
-    const matches = this.reach(wanted)
-      ?.matches.map(({ holding, rules }) => ({ holding, rules: rules.filter(gives) }))
+    const reach = this.reach(wanted);
+    if (!reach || reach.matches.every(({ rules }) => rules.every(gives)))
+      return reach && { names: undefined, matches: reach.matches };
+    const matches = reach.matches
+      .map(({ holding, rules }) => ({ holding, rules: rules.filter(gives) }))
       .filter(({ rules }) => rules.length > 0);
-    return matches?.length ? { names: undefined, matches } : undefined;
+    return matches.length > 0 ? { names: undefined, matches } : undefined;
   }
 }
 
 /** One match for each holding, so that a rule which gives two permissions is shown once. */
-export function mergeMatches(matches: readonly Match[]): Match[] {
+export function mergeMatches(matches: readonly Match[]): readonly Match[] {
+  if (matches.length < 2) return matches;
   return [...groupBy(matches, ({ holding }) => holding)].map(([holding, each]) => ({
     holding,
     rules: unique(each.flatMap(({ rules }) => rules)),

@@ -8,42 +8,71 @@ import {
   subjectOfUser,
   userNameOf,
 } from "@rolegraph/rbac";
-import type { Holding, Identity, Policy, Subject } from "@rolegraph/rbac";
-import type { Move, Power } from "./power.ts";
+import type { Holding, Identity, Match, Policy, Subject } from "@rolegraph/rbac";
+import { isStockMatch } from "../stock.ts";
+import type { Destination, Move, Power } from "./power.ts";
 import { clusterAdmin } from "./rules/cluster-admin.ts";
 import { POWERS } from "./rules/index.ts";
-import { Abilities, Standpoint } from "./standpoint.ts";
-
-export interface Found {
-  readonly power: Power;
-  readonly move: Move;
-  /** Undefined for cluster-wide. */
-  readonly namespace: string | undefined;
-}
+import { Standpoint } from "./standpoint.ts";
 
 /** Equal for an account and the User of its name. */
 export function idOf(subject: Subject): string {
   return subject.kind === "Group" ? `g${subject.name}` : `u${userNameOf(subject)}`;
 }
 
-/** Whether the holding names this very subject, and not a group that it is in. */
-export function names(holding: Holding, subject: Subject): boolean {
-  const named = holding.subject;
-  return named.kind === subject.kind
-    ? named.name === subject.name && named.namespace === subject.namespace
-    : idOf(named) === idOf(subject);
+/** A move that is open somewhere. A large cluster has hundreds of thousands, so its proof is made again when wanted. */
+export class Found {
+  readonly power: Power;
+  readonly at: Standpoint;
+  readonly to: readonly Destination[];
+  readonly isConditional: boolean;
+  /** The permission that matters most is held for some names only. */
+  readonly isNamed: boolean;
+  /** All of it rests on one holding. */
+  readonly isSole: boolean;
+  /** A match of the subject's own in this very scope, not Kubernetes' own if there is a choice. */
+  readonly cause: Match | undefined;
+  private readonly index: number;
+
+  constructor(power: Power, at: Standpoint, index: number, move: Move, isOwn: (holding: Holding) => boolean) {
+    this.power = power;
+    this.at = at;
+    this.index = index;
+    this.to = move.to;
+    this.isConditional = move.condition !== undefined;
+    this.isNamed = move.needs[0]?.names !== undefined;
+    const first = move.needs[0]?.matches[0]?.holding;
+    let [cause, isSole]: [Match | undefined, boolean] = [undefined, true];
+    for (const { matches } of move.needs) {
+      for (const match of matches) {
+        isSole &&= match.holding === first;
+        if ((!cause || isStockMatch(cause)) && match.holding.binding.namespace === at.namespace && isOwn(match.holding))
+          cause = match;
+      }
+    }
+    this.cause = cause;
+    this.isSole = isSole;
+  }
+
+  get move(): Move {
+    return this.power.moves(this.at)[this.index] as Move;
+  }
+
+  get matches(): readonly Match[] {
+    return this.move.needs.flatMap(({ matches }) => matches);
+  }
 }
+
+const always = (): boolean => true;
 
 /** The moves that are open to the subjects of one policy. */
 class Survey {
-  readonly policy: Policy;
-  private readonly abilities: Abilities;
+  private readonly policy: Policy;
   private readonly bySubject = new Map<string, readonly Found[]>();
   private named?: Subject[];
 
   constructor(policy: Policy) {
     this.policy = policy;
-    this.abilities = new Abilities(policy);
   }
 
   /** Everyone whom a binding names. */
@@ -58,42 +87,54 @@ class Survey {
   }
 
   /** What is open cluster-wide is not repeated for a namespace, and a cluster-admin has no other move. */
-  at(holdings: readonly Holding[], namespace: string | undefined): Found[] {
-    const standpoint = new Standpoint(this.abilities, holdings, namespace);
+  at(
+    holdings: readonly Holding[],
+    namespace: string | undefined,
+    isOwn: (holding: Holding) => boolean = always,
+  ): Found[] {
+    const standpoint = new Standpoint(this.policy, holdings, namespace);
     const found: Found[] = [];
     for (const power of POWERS) {
-      for (const move of power.moves(standpoint)) {
-        if (
-          namespace !== undefined &&
-          !move.needs.some(({ matches }) => matches.some(({ holding }) => holding.binding.namespace !== undefined))
-        )
-          continue;
-        if (power === clusterAdmin) return [{ power, move, namespace }];
-        found.push({ power, move, namespace });
+      const moves = power.moves(standpoint);
+      for (let index = 0; index < moves.length; index++) {
+        const each = new Found(power, standpoint, index, moves[index] as Move, isOwn);
+        if (power === clusterAdmin) return [each];
+        if (each.cause) found.push(each);
       }
     }
     return found;
   }
 
-  /** Cluster-wide, and wherever a binding names the subject itself. Its implicit groups' rights count there too. */
+  /** The moves that take a binding of the subject's own. Its implicit groups' rights count towards them. */
   ofSubject(subject: Subject): readonly Found[] {
     return ensure(this.bySubject, idOf(subject), () => {
-      const identity = identityOf(subject);
-
-      return this.across(identity, this.policy.holdingsByScope(literally(subject))[0]?.keys() ?? []);
+      const isOwn = ({ subject: named }: Holding): boolean =>
+        subject.kind === "Group" ? named.name === subject.name : named.kind !== "Group";
+      return this.across(identityOf(subject), this.policy.holdingsByScope(literally(subject))[0]?.keys() ?? [], isOwn);
     });
   }
 
   ofIdentity(identity: Identity): readonly Found[] {
-    return this.across(identity, new Set(allHoldingsOf(this.policy, identity).map(({ binding }) => binding.namespace)));
+    return this.across(
+      identity,
+      new Set(allHoldingsOf(this.policy, identity).map(({ binding }) => binding.namespace)),
+      always,
+    );
   }
 
-  private across(identity: Identity, scopes: Iterable<string | undefined>): Found[] {
-    const found = this.at(holdingsOf(this.policy, identity, undefined), undefined);
+  private across(
+    identity: Identity,
+    within: Iterable<string | undefined>,
+    isOwn: (holding: Holding) => boolean,
+  ): Found[] {
+    const scopes = [...within];
+    const found = scopes.includes(undefined)
+      ? this.at(holdingsOf(this.policy, identity, undefined), undefined, isOwn)
+      : [];
     if (found[0]?.power === clusterAdmin) return found;
     for (const namespace of scopes) {
       if (namespace !== undefined)
-        for (const each of this.at(holdingsOf(this.policy, identity, namespace), namespace)) found.push(each);
+        for (const each of this.at(holdingsOf(this.policy, identity, namespace), namespace, isOwn)) found.push(each);
     }
     return found;
   }

@@ -1,5 +1,6 @@
 import type { Holding, Match, Policy, Severity, Subject } from "@rolegraph/rbac";
 import type { Power } from "../powers/power.ts";
+import type { Found } from "../powers/survey.ts";
 
 export type RiskRule = Pick<Power, "name" | "title" | "why" | "cis" | "severity" | "narrower">;
 
@@ -9,15 +10,13 @@ export interface Exposure {
   readonly severity: Severity;
   readonly subject: Subject;
   readonly namespace: string | undefined;
-  /** The first is its cause. */
-  readonly matches: readonly Match[];
-  readonly condition?: string;
-  /** The fault lies in who is bound, not in what the role gives. */
-  readonly ofBinding?: boolean;
+  readonly cause: Match;
+  /** Absent where the fault lies in who is bound, not in what the role gives. */
+  readonly found: Found | undefined;
 }
 
 /** A rule about who is bound. */
 export interface BindingRule extends RiskRule {
-  /** `worst` is the severity of the most serious power that this holding gives, if it gives any. */
-  severityOf(policy: Policy, holding: Holding, worst: Severity | undefined): Severity | undefined;
+  /** `worst` gives the severity of the most serious power that this holding gives, if it gives any. */
+  severityOf(policy: Policy, holding: Holding, worst: () => Severity | undefined): Severity | undefined;
 }

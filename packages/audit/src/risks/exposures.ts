@@ -1,18 +1,18 @@
 import {
   allHoldingsOf,
+  groupBy,
   literally,
   memoize,
   SEVERITIES,
   subjectOfIdentity,
   type Holding,
   type Identity,
-  type Match,
   type Policy,
   type Severity,
   type Subject,
 } from "@rolegraph/rbac";
 import { POWERS } from "../powers/rules/index.ts";
-import { names, surveyOf, type Found } from "../powers/survey.ts";
+import { surveyOf, type Found } from "../powers/survey.ts";
 import { isBroad, isStockHolding, isStockMatch } from "../stock.ts";
 import type { BindingRule, Exposure, RiskRule } from "./exposure.ts";
 import { anonymousAccess } from "./rules/anonymous-access.ts";
@@ -33,55 +33,56 @@ const BINDING_RULES: readonly BindingRule[] = [
 export const RISK_RULES: readonly RiskRule[] = [...POWERS, ...BINDING_RULES];
 
 /** One namespace, or a limit to named objects, makes it a step less severe. A broad group makes it a step more. */
-function severityOf({ power, move, namespace }: Found, subject: Subject): Severity {
+function severityOf({ power, isNamed, at: { namespace } }: Found, broad: boolean): Severity {
   const isConfined = namespace !== undefined && namespace !== "kube-system";
-  const level =
-    SEVERITIES.indexOf(power.severity) +
-    Number(isConfined || move.needs[0]?.names !== undefined) -
-    Number(isBroad(subject));
+  const level = SEVERITIES.indexOf(power.severity) + Number(isConfined || isNamed) - Number(broad);
   return SEVERITIES[Math.max(0, Math.min(2, level))] ?? power.severity;
 }
 
-/** With `inherited`, also what the subject has only through the groups that Kubernetes puts it in. */
 function exposuresOf(
   policy: Policy,
   subject: Subject,
-  found: readonly Found[],
+  moves: readonly Found[],
   holdings: readonly Holding[],
-  inherited = false,
 ): Exposure[] {
   const exposures: Exposure[] = [];
-  const worst = new Map<Holding, Severity>();
-  for (const [index, each] of found.entries()) {
-    const { power, move, namespace } = each;
+  const broad = isBroad(subject);
+  for (const found of moves) {
+    const {
+      power: rule,
+      cause,
+      at: { namespace },
+    } = found;
+    const last = exposures.at(-1);
     // Two ways to use one power in one scope are one risk.
-    if (found[index - 1]?.power === power && found[index - 1]?.namespace === namespace) continue;
-    const all = move.needs.length === 1 ? (move.needs[0]?.matches ?? []) : move.needs.flatMap(({ matches }) => matches);
-    const isOwn = ({ holding }: Match): boolean =>
-      holding.binding.namespace === namespace && (inherited || names(holding, subject));
-    const cause = all.find((match) => isOwn(match) && !isStockMatch(match)) ?? all.find(isOwn);
-    if (!cause) continue;
-    const severity = severityOf(each, subject);
-    const matches = cause === all[0] ? all : [cause, ...all.filter((match) => match !== cause)];
-    exposures.push({ rule: power, severity, subject, namespace, matches, condition: move.condition });
-    for (const { holding } of all)
-      if (SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(worst.get(holding) ?? "note"))
-        worst.set(holding, severity);
+    if (cause && (last?.rule !== rule || last.namespace !== namespace))
+      exposures.push({ rule, severity: severityOf(found, broad), subject, namespace, cause, found });
   }
+  let byHolding: Map<Holding, { holding: Holding; severity: Severity }[]> | undefined;
+  const worstOf = (holding: Holding): Severity | undefined => {
+    byHolding ??= groupBy(
+      moves.flatMap((found) =>
+        found.matches.map((match) => ({ holding: match.holding, severity: severityOf(found, broad) })),
+      ),
+      (each) => each.holding,
+    );
+    return SEVERITIES.find((severity) => byHolding?.get(holding)?.some((each) => each.severity === severity));
+  };
   for (const holding of holdings) {
+    const worst = (): Severity | undefined => worstOf(holding);
     for (const rule of BINDING_RULES) {
-      const severity = rule.severityOf(policy, holding, worst.get(holding));
+      const severity = rule.severityOf(policy, holding, worst);
       if (!severity) continue;
-      const matches = [{ holding, rules: holding.role ? policy.rulesOf(holding.role) : [] }];
-      exposures.push({ rule, severity, subject, namespace: holding.binding.namespace, matches, ofBinding: true });
+      const cause = { holding, rules: holding.role ? policy.rulesOf(holding.role) : [] };
+      exposures.push({ rule, severity, subject, namespace: holding.binding.namespace, cause, found: undefined });
     }
   }
   return exposures;
 }
 
-/** Whether it comes with Kubernetes. What is wrong with one of its bindings is so whatever their roles hold. */
-export function isStock({ matches: [cause], rule }: Exposure): boolean {
-  return cause !== undefined && (rule === claimableName ? isStockHolding(cause.holding) : isStockMatch(cause));
+/** Whether it comes with Kubernetes. A missing account of one of its bindings is so whatever the role holds. */
+export function isStock({ cause, rule }: Exposure): boolean {
+  return rule === claimableName ? isStockHolding(cause.holding) : isStockMatch(cause);
 }
 
 export const allExposures = memoize((policy: Policy): readonly Exposure[] => {
@@ -97,6 +98,5 @@ export function exposuresOfIdentity(policy: Policy, identity: Identity): Exposur
     subjectOfIdentity(identity),
     surveyOf(policy).ofIdentity(identity),
     allHoldingsOf(policy, identity),
-    true,
   );
 }

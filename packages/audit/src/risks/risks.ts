@@ -56,8 +56,8 @@ function reachOf({ subject, namespace }: Exposure): number {
 export function fold(exposures: readonly Exposure[]): (readonly Exposure[])[] {
   const folds = new Map<RiskRule, Map<unknown, Exposure[][]>>();
   for (const exposure of exposures) {
-    const [cause] = exposure.matches;
-    const role = exposure.ofBinding ? cause?.holding.role : cause?.rules[0]?.origins[0]?.role;
+    const { cause, found } = exposure;
+    const role = found ? cause.rules[0]?.origins[0]?.role : cause.holding.role;
     // Roles of one name in many namespaces come from one template.
     const byCause = ensure(folds, exposure.rule, () => new Map<unknown, Exposure[][]>());
     const byReach = ensure(byCause, role?.kind === "Role" ? role.name : role, () => []);
@@ -84,12 +84,13 @@ export function fold(exposures: readonly Exposure[]): (readonly Exposure[])[] {
 
 export function describeRisk(policy: Policy, members: readonly Exposure[]): Risk {
   const [first] = members;
-  const match = first?.matches[0];
-  if (!first || !match) throw new Error("A risk has no cause.");
-  const { rule, severity, subject, namespace, condition, ofBinding, matches } = first;
+
+  if (!first) throw new Error("A risk has no cause.");
+  const { rule, severity, subject, namespace, cause: match, found } = first;
+  const [condition, matches] = [found?.move.condition, [match, ...(found?.matches ?? [])]];
   const { binding, role } = match.holding;
   const [effective] = match.rules;
-  const origin = !ofBinding && effective?.origins[0] ? describeOrigin(policy, effective.origins[0]) : undefined;
+  const origin = found && effective?.origins[0] ? describeOrigin(policy, effective.origins[0]) : undefined;
   const subjectCount = new Set(members.map((each) => each.subject)).size;
   const namespaces = new Set(members.map((each) => each.namespace)).size;
   const where =

@@ -1,4 +1,4 @@
-import { formatRef, formatSource, keyOf, refOf, type Declared, type ObjectRef, type Problem } from "@rolegraph/rbac";
+import { ensure, formatRef, formatSource, refOf, type Declared, type ObjectRef, type Problem } from "@rolegraph/rbac";
 import type { Part } from "../objects/reading.ts";
 import type { Site } from "./site.ts";
 
@@ -10,17 +10,10 @@ export class Inventory {
   readonly problems: Problem[] = [];
   readonly read = new Map<string, number>();
   readonly ignored = new Map<string, number>();
-  private readonly byKey = new Map<string, Part>();
-
-  parts(): Iterable<Part> {
-    return this.byKey.values();
-  }
-
-  rbacKeys(): string[] {
-    const keys: string[] = [];
-    for (const [key, part] of this.byKey) if ("rbac" in part) keys.push(key);
-    return keys;
-  }
+  /** In the order in which each name first came up. */
+  readonly parts: Part[] = [];
+  /** Places in `parts` by kind, name and namespace. Joining them into one key would cost more than all the lookups. */
+  private readonly places = new Map<string, Map<string, Map<string | undefined, number>>>();
 
   count(outcome: "read" | "ignored", kind: string): void {
     this[outcome].set(kind, (this[outcome].get(kind) ?? 0) + 1);
@@ -32,13 +25,11 @@ export class Inventory {
 
   keep(part: Part, site: Site): void {
     if ("resource" in part) {
-      this.byKey.set(`${part.resource.group}/${part.resource.name}`, part);
+      this.put({ kind: "", name: part.resource.name, namespace: part.resource.group }, part);
       return;
     }
     const object = objectOf(part);
-    const key = keyOf(object);
-    const earlier = this.byKey.get(key);
-    this.byKey.set(key, part);
+    const earlier = this.put(object, part);
     // Only these change who may do what, or what runs as whom.
     if (!earlier || !("rbac" in earlier || "workload" in earlier)) return;
     const replaced = objectOf(earlier);
@@ -46,6 +37,15 @@ export class Inventory {
     const where = replaced.source ? formatSource(replaced.source) : "an earlier place";
     const message = `${formatRef(object)} is also defined at ${where}, with other content. This one replaces it.`;
     this.report(site, { code: "duplicate-object", severity: "warning", message, object: refOf(object) });
+  }
+
+  /** Gives the part that it replaces, if any. */
+  private put({ kind, name, namespace }: ObjectRef, part: Part): Part | undefined {
+    const byName = ensure(this.places, kind, () => new Map<string, Map<string | undefined, number>>());
+    const place = ensure(ensure(byName, name, () => new Map<string | undefined, number>()), namespace, () => this.parts.length);
+    const earlier = this.parts[place];
+    this.parts[place] = part;
+    return earlier;
   }
 }
 

@@ -1,5 +1,8 @@
-import type { ObjectRef } from "@rolegraph/rbac";
+import { RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
 import { dig, type Path, type Place } from "../text/document.ts";
+
+/** Most objects have it, and a constant is quicker to compare than a slice. */
+const RBAC_V1 = `${RBAC_GROUP}/v1`;
 
 export type Json = Readonly<Record<string, unknown>>;
 
@@ -31,7 +34,8 @@ export function textOf(value: unknown): string {
 export function typeOf(object: Json, { implied }: Site): ObjectType {
   const kind = textOf(object.kind) || (implied?.kind ?? "");
   const apiVersion = textOf(object.apiVersion) || (implied?.apiVersion ?? "");
-  const slash = apiVersion.indexOf("/");
+  if (apiVersion === RBAC_V1) return { apiVersion, kind, group: RBAC_GROUP, version: "v1" };
+const slash = apiVersion.indexOf("/");
   return { apiVersion, kind, group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
 }
 

@@ -4,6 +4,8 @@ import { labelKey, type NameRule } from "./names.ts";
 import { validate, type Reading } from "./reading.ts";
 
 const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)$/;
+/** What most manifests hold, and all that they hold. */
+const USUAL = new Set(["name", "namespace", "labels", "annotations"]);
 const STANDARD_FINALIZERS = ["kubernetes", "orphan", "foregroundDeletion"];
 
 const finalizer: NameRule = (name) =>
@@ -11,7 +13,9 @@ const finalizer: NameRule = (name) =>
 
 export function checkBookkeeping(metadata: Fields, reading: Reading): void {
   if (reading.live) return;
-  for (const key of ["namespace", "uid", "resourceVersion", "selfLink"]) metadata.string(key);
+metadata.string("namespace");
+if (Object.keys(metadata.raw).every((key) => USUAL.has(key))) return;
+  for (const key of ["uid", "resourceVersion", "selfLink"]) metadata.string(key);
   for (const key of ["generation", "deletionGracePeriodSeconds"]) {
     if (metadata.has(key) && !Number.isInteger(metadata.raw[key])) metadata.refuse(key, "must be a whole number");
   }

@@ -34,17 +34,33 @@ function describe(value: unknown): string {
 /** One map of a manifest, read as the API server decodes it: a null is an absent field, a wrong type is refused. */
 export class Fields {
   readonly raw: Readonly<Record<string, unknown>>;
-  readonly path: Path;
   readonly unknown: UnknownField[];
+  private readonly parent: Fields | undefined;
+  private readonly key: string;
+  private readonly index: number | undefined;
 
-  constructor(raw: Readonly<Record<string, unknown>>, path: Path = [], unknown: UnknownField[] = []) {
+  constructor(raw: Readonly<Record<string, unknown>>, parent?: Fields, key = "", index?: number) {
     this.raw = raw;
-    this.path = path;
-    this.unknown = unknown;
+    this.unknown = parent?.unknown ?? [];
+    this.parent = parent;
+    this.key = key;
+    this.index = index;
   }
 
-  has(key: string): boolean {
-    return this.raw[key] !== undefined && this.raw[key] !== null;
+  /** Worked out on demand: most maps are never spoken of. */
+  get path(): Path {
+    if (!this.parent) return [];
+    return this.index === undefined ? [...this.parent.path, this.key] : [...this.parent.path, this.key, this.index];
+  }
+
+  /** Other content in the same place. */
+restated(raw: Readonly<Record<string, unknown>>): Fields {
+return Object.assign(new Fields(raw, this.parent, this.key, this.index), { unknown: this.unknown });
+}
+
+has(key: string): boolean {
+    const value = this.raw[key];
+return value !== undefined && value !== null;
   }
 
   refuse(key: string, reason: string): never {
@@ -61,13 +77,14 @@ export class Fields {
 
   /** "" when absent. */
   string(key: string): string {
-    const value = this.raw[key];
+    const value = this.raw[key] ?? "";
     return typeof value === "string" ? value : asString(value, [...this.path, key]);
   }
 
   /** Undefined when absent or empty. */
   strings(key: string): readonly string[] | undefined {
-    const list = this.list(key);
+    if (this.raw[key] === undefined) return undefined;
+const list = this.list(key);
     if (list.length === 0) return undefined;
     if (list.every((item) => typeof item === "string")) return list;
     return list.map((item, index) => asString(item, [...this.path, key, index]));
@@ -83,11 +100,11 @@ export class Fields {
 
   /** Empty when absent. */
   child(key: string): Fields {
-    return this.nested(this.raw[key], [...this.path, key]);
+    return this.nested(this.raw[key], key);
   }
 
   children(key: string): Fields[] {
-    return this.list(key).map((item, index) => this.nested(item, [...this.path, key, index]));
+    return this.list(key).map((item, index) => this.nested(item, key, index));
   }
 
   private list(key: string): readonly unknown[] {
@@ -95,10 +112,10 @@ export class Fields {
     return Array.isArray(value) ? value : this.refuse(key, `must be a list, not ${describe(value)}`);
   }
 
-  private nested(given: unknown, path: Path): Fields {
+  private nested(given: unknown, key: string, index?: number): Fields {
     const value = given ?? {};
-    if (!isRecord(value)) throw new Refusal(path, `must be a map, not ${describe(value)}`);
-    return new Fields(value, path, this.unknown);
+    if (isRecord(value)) return new Fields(value, this, key, index);
+    throw new Refusal(new Fields({}, this, key, index).path, `must be a map, not ${describe(value)}`);
   }
 }
 

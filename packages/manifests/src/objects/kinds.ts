@@ -1,4 +1,4 @@
-import { RBAC_GROUP } from "@rolegraph/rbac";
+import { ensure, RBAC_GROUP } from "@rolegraph/rbac";
 import { readCustomResourceDefinition, readNamespaceObject, readServiceAccount, workloadReader } from "./core.ts";
 import { Fields } from "./fields.ts";
 import { readClusterServiceVersion } from "./olm.ts";
@@ -28,14 +28,13 @@ const TABLE: readonly [readonly string[], readonly string[], ObjectReader][] = [
   [["operators.coreos.com"], ["ClusterServiceVersion"], readClusterServiceVersion],
 ];
 
-const READERS = new Map(
-  TABLE.flatMap(([groups, kinds, reader]) =>
-    groups.flatMap((group) => kinds.map((kind) => [`${group}/${kind}`, reader])),
-  ),
-);
+const READERS = new Map<string, Map<string, ObjectReader>>();
+for (const [groups, kinds, reader] of TABLE) {
+for (const kind of kinds) for (const group of groups) ensure(READERS, kind, () => new Map<string, ObjectReader>()).set(group, reader);
+}
 
 export function readerOf(group: string, kind: string): ObjectReader | undefined {
-  return READERS.get(`${group}/${kind}`);
+  return READERS.get(kind)?.get(group);
 }
 
 /** What an item of an API server's list adds to a snapshot. Everything else in it is dropped. */

@@ -38,7 +38,8 @@ export function readNamespace(metadata: Fields, reading: Reading): string {
 
 export function readLabels(parent: Fields, key: string, reading: Reading): Labels | undefined {
   const labels = parent.stringMap(key);
-  for (const [name, value] of Object.entries(labels ?? {})) {
+  if (!labels) return undefined;
+for (const [name, value] of Object.entries(labels)) {
     validate(reading, labelKey, name, parent, key, name);
     validate(reading, labelValueRule, value, parent, key, name);
   }
@@ -54,11 +55,13 @@ export function readRbacMetadata(
   const name = readName(metadata, reading, pathSegment);
   const namespace = reading.kind.startsWith("Cluster") ? undefined : readNamespace(metadata, reading);
   const { labels, annotations } = readMarks(metadata, reading);
+  const source = reading.sourceAt([]);
+  if (!labels && !annotations) return { name, namespace, source };
   return {
     name,
     namespace,
     labels,
-    source: reading.sourceAt([]),
+    source,
     builtIn: labelValue(labels, "kubernetes.io/bootstrapping") === "rbac-defaults" || undefined,
     protected: labelValue(annotations, AUTOUPDATE_ANNOTATION) === "false" || undefined,
     appliedLabels: appliedLabelKeys(labelValue(annotations, LAST_APPLIED_ANNOTATION)),

@@ -12,7 +12,7 @@ export const dnsLabel: NameRule = (name) =>
     : 'must be at most 63 lower-case letters, digits or "-", starting and ending with a letter or digit';
 
 export const dnsSubdomain: NameRule = (name) =>
-  name.length <= 253 && name.split(".").every((part) => LABEL.test(part))
+  name.length <= 253 && (LABEL.test(name) || name.split(".").every((part) => LABEL.test(part)))
     ? undefined
     : 'must be at most 253 lower-case letters, digits, "-" or ".", starting and ending with a letter or digit';
 

@@ -1,6 +1,6 @@
 /** OpenShift's own RBAC kinds, converted as its API server converts them to Kubernetes'. */
 import { subjectOfUser } from "@rolegraph/rbac";
-import { Fields } from "./fields.ts";
+import type { Fields } from "./fields.ts";
 import { readBinding, readRole } from "./rbac.ts";
 import type { ObjectReader } from "./reading.ts";
 
@@ -21,7 +21,7 @@ export const readOpenShiftRole: ObjectReader = (object, reading) => {
     .children("rules")
     .flatMap((rule, index) => convertRule(rule).map((each) => ({ each, index })));
   const raw = { ...object.raw, rules: converted.map(({ each }) => each) };
-  return readRole(new Fields(raw, object.path, object.unknown), {
+  return readRole(object.restated(raw), {
     ...reading,
     sourceAt: ([key, index, ...rest]) => {
       if (key === undefined || index === undefined) return reading.sourceAt(key === undefined ? [] : [key]);
@@ -49,5 +49,5 @@ export const readOpenShiftBinding: ObjectReader = (object, reading) => {
     roleRef: { kind: roleRef.string("namespace") === "" ? "ClusterRole" : "Role", name: roleRef.raw.name },
     subjects,
   };
-  return readBinding(new Fields(raw, object.path, object.unknown), reading);
+  return readBinding(object.restated(raw), reading);
 };

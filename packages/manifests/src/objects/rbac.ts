@@ -76,12 +76,8 @@ export const readRole: ObjectReader = (object, reading) => {
   object.only(kind === "Role" ? ROLE_FIELDS : CLUSTER_ROLE_FIELDS);
   const metadata = readRbacMetadata(object, reading);
   const rules = object.children("rules");
-  const role: Role = {
-    kind,
-    ...metadata,
-    rules: rules.map((rule) => readRule(rule, kind === "Role")),
-    ruleLines: linesOf(rules, reading),
-  };
+  // Spreading into the middle of a literal is several times slower, and this runs for every object of a cluster.
+  const role: Role = Object.assign({ kind } as const, metadata, { rules: rules.map((rule) => readRule(rule, kind === "Role")), ruleLines: linesOf(rules, reading) });
   const selectors = readSelectors(object, reading);
   const isEmptied = !reading.live && object.has("rules") && rules.length === 0;
 if (!selectors) return [{ rbac: isEmptied ? { ...role, emptyRulesList: true } : role }];
@@ -129,12 +125,10 @@ function readSubject(fields: Fields, reading: Reading, bindingNamespace: string 
 export const readBinding: ObjectReader = (object, reading) => {
   object.only(BINDING_FIELDS);
   const metadata = readRbacMetadata(object, reading);
-  const binding: Binding = {
-    kind: reading.kind === "RoleBinding" ? "RoleBinding" : "ClusterRoleBinding",
-    ...metadata,
+  const binding: Binding = Object.assign({ kind: reading.kind === "RoleBinding" ? "RoleBinding" : "ClusterRoleBinding" } as const, metadata, {
     roleRef: readRoleRef(object.child("roleRef"), reading),
     subjects: object.children("subjects").map((subject) => readSubject(subject, reading, metadata.namespace)),
-  };
+  });
   const isEmptied = !reading.live && object.has("subjects") && binding.subjects.length === 0;
 return [{ rbac: isEmptied ? { ...binding, emptySubjectsList: true } : binding }];
 };

@@ -32,15 +32,18 @@ export class Place {
   }
 
   /** The place of a part or, where it is not spelled out (an alias, an absent field), of what is nearest. */
-  at(...[key, ...rest]: Path): Place {
-    if (key === undefined) return this;
-    this.children ??= this.outline.entries(this.entry.node);
-    const child = this.children.get(key);
-    if (!child) return this;
-    if (typeof key === "number") return new Place(this.outline, child).at(...rest);
+  at(...path: Path): Place {
+    return this.along(path, 0);
+  }
+
+  private along(path: Path, depth: number): Place {
+    const key = path[depth];
+    const child = key === undefined ? undefined : (this.children ??= this.outline.entries(this.entry.node)).get(key);
+    if (key === undefined || !child) return this;
+    if (typeof key === "number") return new Place(this.outline, child).along(path, depth + 1);
     const place = this.visited?.get(key) ?? new Place(this.outline, child);
     (this.visited ??= new Map()).set(key, place);
-    return place.at(...rest);
+    return place.along(path, depth + 1);
   }
 }
 
@@ -82,5 +85,7 @@ export function isRecord(value: unknown): value is Readonly<Record<string, unkno
 
 /** The value under a path of keys, or undefined. */
 export function dig(value: unknown, ...keys: readonly string[]): unknown {
-  return keys.reduce((current, key) => (isRecord(current) ? current[key] : undefined), value);
+  let current = value;
+for (const key of keys) current = isRecord(current) ? current[key] : undefined;
+return current;
 }

@@ -3,9 +3,11 @@ import { normalize } from "./decode.ts";
 import { isGitPatch, manifestsInPatch } from "./git-patch.ts";
 import { jsonDocuments } from "./json.ts";
 import { segmentsOf, type Segment } from "./segments.ts";
-import { parseYaml } from "./yaml.ts";
+import { parseTogether, parseYaml } from "./yaml.ts";
 
 const MANIFEST_KEY = /(?:^|[\s{,"'“])(?:apiVersion|kind|rules|subjects|roleRef|verbs|aggregationRule)["'”]?\s*:/;
+
+const BATCH_LINES = 4000;
 
 const HELM: Omit<Remark, "line"> = {
   code: "helm-template",
@@ -43,7 +45,27 @@ export function* documentsOf(raw: string, report: (remark: Remark) => void): Gen
     sawTemplate ||= remark.code === HELM.code;
   };
   const text = isGitPatch(normal) ? manifestsInPatch(normal, report) : normal;
-  for (const segment of segmentsOf(text, report)) yield* documentsIn(segment, once);
+  for (const batch of batchesOf(segmentsOf(text, report))) {
+    yield* (batch.length > 1 && parseTogether(batch)) || eachOf(batch, once);
+  }
+}
+
+function* eachOf(segments: readonly Segment[], report: (remark: Remark) => void): Generator<Document> {
+  for (const segment of segments) yield* documentsIn(segment, report);
+}
+
+/** Runs of plain YAML documents with a line between each two, where a separator can go. */
+function* batchesOf(segments: readonly Segment[]): Generator<Segment[]> {
+  const batch: Segment[] = [];
+  for (const segment of segments) {
+    const [first, last] = [batch[0], batch.at(-1)];
+    const isPlain = !/^[[{]/.test(segment.lines[0] ?? "") && !isKubectlOutput(segment.lines);
+    const follows = first && last && segment.firstLine > last.firstLine + last.lines.length && segment.firstLine - first.firstLine < BATCH_LINES;
+    if (last && !(isPlain && follows)) yield batch.splice(0);
+    batch.push(segment);
+    if (!isPlain) yield batch.splice(0);
+  }
+  yield batch;
 }
 
 function documentsIn({ lines, firstLine }: Segment, report: (remark: Remark) => void): Document[] {

@@ -3,13 +3,15 @@ import { lineFinder, Place, type Document, type Entry, type Outline } from "./do
 const [QUOTE, BACKSLASH, COMMA, SPACE] = [34, 92, 44, 32];
 const [OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = [91, 93, 123, 125];
 
+const NO_ENTRIES: ReadonlyMap<string, Entry> = new Map();
+
 /** One JSON value or several in a row. Undefined if the text is anything else. */
 export function jsonDocuments(text: string, firstLine: number): Document[] | undefined {
   const first = skipSpace(text, 0);
   if (!opens(text.charCodeAt(first))) return undefined;
   const lineAt = lineFinder(text, firstLine);
   const oneLine = lineAt(first) === lineAt(text.trimEnd().length);
-  const outline: Outline = { lineAt, entries: (node) => (oneLine ? new Map() : entriesAt(text, node)) };
+  const outline: Outline = { lineAt, entries: (node) => (oneLine ? NO_ENTRIES : entriesAt(text, node)) };
   const documentAt = (offset: number, end: number): Document => ({
     value: JSON.parse(text.slice(offset, end)) as unknown,
     place: new Place(outline, { node: offset, offset }),

@@ -16,6 +16,8 @@ const COMMAND = /^(?:# cat .*<<|(?:sudo )?(?:kubectl|oc|helm|kustomize|cat|tee|k
 const HEREDOC = /<<-?\s*['"\\]?(\w+)/;
 const QUOTE_MARK = /^(?:heredoc|pipe heredoc)?>(?: |$)/;
 const KEY = /^[^\s:#][^\s:]*[ \t]*:(?:[ \t]|$)|^["'“]/;
+/** The commonest line by far, and none of the other kinds. */
+const PLAIN_FIELD = /^[a-z][A-Za-z]*:(?: |$)/;
 const STRUCTURE = /^(?:-(?:[ \t]|$)|[[\]{}&*%?])/;
 const OBJECT_START = /^(?:apiVersion|kind)[ \t]*:/;
 /** Output whose own message says more than "skipped". */
@@ -51,7 +53,8 @@ export function segmentsOf(text: string, report: (remark: Remark) => void): Segm
     }
     inHelmNotes = false;
 
-    if (SEPARATOR.test(content)) {
+    if (open && indent === open.indent && PLAIN_FIELD.test(content)) open.segment.lines.push(content);
+else if (SEPARATOR.test(content)) {
       const rest = content.slice(3).trim();
       open = undefined;
       if (/^[{[]/.test(rest))

@@ -1,6 +1,7 @@
 import { EVENT_ID, getScalarValue, parseEvents, YAMLException } from "js-yaml";
 import { LIMITS } from "../limits.ts";
 import type { Document, Remark } from "./document.ts";
+import type { Segment } from "./segments.ts";
 import { YamlOutline } from "./yaml-outline.ts";
 import { buildDocuments, ValueError } from "./yaml-values.ts";
 
@@ -36,6 +37,22 @@ export function parseYaml(lines: readonly string[], firstLine: number): Parsed {
   return { ...reading, documents };
 }
 
+/**
+ * The documents of many segments from one run of the parser, which costs far more to start than a small document does
+ * to read. Undefined if any of them is broken or needs a repair.
+ */
+export function parseTogether(segments: readonly Segment[]): Document[] | undefined {
+  const firstLine = segments[0]?.firstLine ?? 1;
+  const lines: string[] = [];
+  for (const segment of segments) {
+    if (lines.length > 0) lines.push("---");
+    while (firstLine + lines.length < segment.firstLine) lines.push("");
+    for (const line of segment.lines) lines.push(line);
+  }
+  const parsed = attempt(lines, firstLine, 0);
+  return "documents" in parsed && parsed.documents.length === segments.length ? parsed.documents : undefined;
+}
+
 /** From the syntax, because the values may be far larger and deeper once aliases are followed. */
 function meaningOf({ text, events }: YamlOutline): string {
   return JSON.stringify(
@@ -52,7 +69,7 @@ function expandTabs(line: string, width: number): string {
   );
 }
 
-function attempt(given: readonly string[], firstLine: number): Parsed {
+function attempt(given: readonly string[], firstLine: number, budget = REPARSE_BUDGET): Parsed {
   let lines = given;
   for (let spent = 0; ;) {
     const text = lines.join("\n");
@@ -68,7 +85,7 @@ function attempt(given: readonly string[], firstLine: number): Parsed {
       spent += text.length + 10_000;
       // kubectl lets a bracketed list or a quoted text go on at any indentation.
       const mended =
-        error.reason === "deficient indentation" && spent < REPARSE_BUDGET ? indentLine(lines, index) : undefined;
+        error.reason === "deficient indentation" && spent < budget ? indentLine(lines, index) : undefined;
       if (!mended) return { failure: describe(error.reason, firstLine + index) };
       lines = mended;
     }

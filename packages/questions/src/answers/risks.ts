@@ -8,6 +8,7 @@ import {
   fingerprintOf,
   fingerprintOfPath,
   fold,
+  hasSameRisks,
   isStock,
   pathsOf,
   RISK_RULES,
@@ -17,6 +18,7 @@ import type { Escalation, Exposure, Path, Risk } from "@rolegraph/audit";
 import {
   ensure,
   formatRef,
+  groupBy,
   keyOf,
   memoize,
   SEVERITIES,
@@ -185,25 +187,40 @@ export interface RiskChanges {
   readonly paths: Page<Escalation>;
 }
 
-function beyond(policy: Policy, other: Policy, page: { limit?: number }): RiskChanges {
-  const [had, reached] = [allExposures(other), allPaths(other)];
-  const known = new Set(had.map(fingerprintOf));
-  // Whoever is an administrator on the other side, or can become one, lacks nothing there.
-  const admins = new Set(had.flatMap(({ rule, subject }) => (rule.name === "cluster-admin" ? keyOf(subject) : [])));
-  const almighty = new Set(
-    reached.flatMap(({ target, subject }) => (target === "cluster-admin" ? keyOf(subject) : [])),
+/** The results of `own` that `isKnown` does not find among the same subject's in `other`. */
+function unmatched<Item extends { readonly subject: Subject }>(
+  own: readonly Item[],
+  other: readonly Item[],
+  isKnown: (item: Item, theirs: readonly Item[], index: number) => boolean,
+): Item[] {
+  const theirs = new Map(
+    [...groupBy(other, ({ subject }) => subject)].map(([subject, items]) => [keyOf(subject), items]),
   );
-  const isNew = (exposure: Exposure): boolean =>
-    !known.has(fingerprintOf(exposure)) &&
-    (exposure.ofBinding === true ||
-      !(admins.has(keyOf(exposure.subject)) || known.has(fingerprintOf({ ...exposure, namespace: undefined }))));
-  const paths = without(ownPaths(allPaths(policy)), reached.map(fingerprintOfPath), fingerprintOfPath).filter(
-    ({ subject }) => !almighty.has(keyOf(subject)),
+  return [...groupBy(own, ({ subject }) => subject)].flatMap(([subject, items]) => {
+    const known = theirs.get(keyOf(subject)) ?? [];
+    return items.filter((item, index) => !isKnown(item, known, index));
+  });
+}
+
+const byScope = memoize((exposures: readonly Exposure[]) => groupBy(exposures, ({ namespace }) => namespace));
+
+/** What is held cluster-wide is held in each namespace, and an administrator holds everything. */
+function isExposed({ rule, namespace, found }: Exposure, theirs: readonly Exposure[], index: number): boolean {
+  if (theirs[index]?.rule === rule && theirs[index].namespace === namespace) return true;
+  const scopes = byScope(theirs);
+  const covers = (each: Exposure): boolean => each.rule === rule || each.rule.name === "cluster-admin";
+  return Boolean(
+    scopes.get(namespace)?.some((each) => each.rule === rule) || (found && scopes.get(undefined)?.some(covers)),
+  );
+}
+
+function beyond(policy: Policy, other: Policy, page: { limit?: number }): RiskChanges {
+  const exposures = unmatched(allExposures(policy), allExposures(other), isExposed).filter((each) => !isStock(each));
+  const paths = unmatched(ownPaths(allPaths(policy)), allPaths(other), (path, theirs) =>
+    theirs.some(({ target }) => target === path.target || target === "cluster-admin"),
   );
   return {
-    risks: pageOf(fold(split(allExposures(policy)).own.filter(isNew)), page, (members) =>
-      describeRisk(policy, members),
-    ),
+    risks: pageOf(fold(exposures), page, (members) => describeRisk(policy, members)),
     paths: pageOf(paths, page, (path) => describePath(policy, path)),
   };
 }
@@ -211,9 +228,11 @@ function beyond(policy: Policy, other: Policy, page: { limit?: number }): RiskCh
 export const diffRisks = question({
   summary: "The risks and escalation paths that the proposed change opens and closes.",
   params: z.object({ limit: paging.limit }),
-  slow: true,
   answer(state, page): { opened: RiskChanges; closed: RiskChanges } {
     const { policy } = beforeOf(state);
+    const none = { items: [], total: 0, offset: 0 };
+    if (hasSameRisks(policy, state.policy))
+      return { opened: { risks: none, paths: none }, closed: { risks: none, paths: none } };
     return { opened: beyond(state.policy, policy, page), closed: beyond(policy, state.policy, page) };
   },
 });

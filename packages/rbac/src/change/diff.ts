@@ -151,7 +151,12 @@ function bearingOn(rules: readonly EffectiveRule[], group: string | undefined): 
   return groups.includes(group) || (group !== undefined && groups.includes("*")) ? rules : NO_RULES;
 }
 
-function diffRoles(before: Policy, after: Policy, gains: Comparison, losses: Comparison): RoleDiff[] {
+export function diffRoles(
+  before: Policy,
+  after: Policy,
+  gains = new Comparison(after, before),
+  losses = new Comparison(before, after),
+): RoleDiff[] {
   const gone = before.snapshot.roles.filter(({ name, namespace }) => !after.role(name, namespace));
   const feeders = (policy: Policy, role: Role | undefined): Set<string> =>
     new Set(role?.selectors && policy.graph.feedersOf(role).map(({ name }) => name));

@@ -16,6 +16,7 @@ function faultOf({ catalog }: Policy, groups: readonly string[], name: string): 
     return { severity: "note", what: `No current cluster serves ${name} in this group` };
   const { resource, subresource } = splitResource(name);
   const open = groups.some((group) => isForeign(catalog, group) || group.includes("*"));
+  if (groups.every((group) => isForeign(catalog, group)) && resource === resource.toLowerCase()) return undefined;
   const found = resourceMeant(catalog, groups, name);
   const meant = found === name ? undefined : found;
   if (resource !== resource.toLowerCase())

@@ -1,4 +1,4 @@
-import { memoize, type EffectiveRule } from "@rolegraph/rbac";
+import { memoize, type EffectiveRule, type Match } from "@rolegraph/rbac";
 import { target, type Power } from "../power.ts";
 
 const starred = memoize((rules: readonly EffectiveRule[]) =>
@@ -17,10 +17,11 @@ export const wildcard: Power = {
   severity: "warning",
   narrower: "List the verbs, groups and resources.",
   moves({ policy, holdings }) {
-    const matches = holdings.flatMap((holding) => {
+    const matches: Match[] = [];
+    for (const holding of holdings) {
       const rules = holding.role && starred(policy.rulesOf(holding.role));
-      return rules?.length ? { holding, rules } : [];
-    });
+      if (rules?.length) matches.push({ holding, rules });
+    }
     return matches.length > 0
       ? [{ action: "use whatever its wildcards come to cover", needs: [{ names: undefined, matches }], to: TO }]
       : [];

@@ -9,6 +9,6 @@ export const claimableName: BindingRule = {
   severity: "warning",
   severityOf(policy, { subject, role, binding }, worst) {
     if (!role) return gapOverRoleOf(policy, binding) ? undefined : policy.snapshot.fromCluster ? "warning" : "note";
-    return subject.kind === "ServiceAccount" && !mayExist(policy, subject) ? (worst ?? "note") : undefined;
+    return subject.kind === "ServiceAccount" && !mayExist(policy, subject) ? (worst() ?? "note") : undefined;
   },
 };

@@ -8,5 +8,5 @@ export const defaultAccount: BindingRule = {
   severity: "warning",
   narrower: "Give the workload an account of its own, and bind that.",
   severityOf: (_, { subject }, worst) =>
-    subject.kind === "ServiceAccount" && subject.name === "default" ? (worst ?? "note") : undefined,
+    subject.kind === "ServiceAccount" && subject.name === "default" ? (worst() ?? "note") : undefined,
 };

@@ -8,5 +8,5 @@ export const everyoneAccess: BindingRule = {
   severity: "warning",
   narrower: "Bind those who need it.",
   severityOf: (_, { subject }, worst) =>
-    !isBroad(subject) || isAnonymous(subject) ? undefined : worst === "error" ? "error" : "warning",
+    !isBroad(subject) || isAnonymous(subject) ? undefined : worst() === "error" ? "error" : "warning",
 };

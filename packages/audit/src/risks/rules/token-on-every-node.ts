@@ -9,9 +9,7 @@ export const tokenOnEveryNode: BindingRule = {
   severity: "error",
   narrower: "Move the powerful work into a Deployment with an account of its own.",
   severityOf: (policy, { subject }, worst) =>
-    worst &&
-    worst !== "note" &&
-    workloadsOf(policy, subject).some(({ kind, noToken }) => kind === "DaemonSet" && !noToken)
-      ? worst
+    workloadsOf(policy, subject).some(({ kind, noToken }) => kind === "DaemonSet" && !noToken) && worst() !== "note"
+      ? worst()
       : undefined,
 };

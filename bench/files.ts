@@ -1,0 +1,129 @@
+/** Whole processes on files. */
+import { toYaml } from "@rolegraph/manifests";
+import type { RbacObject } from "@rolegraph/rbac";
+import { feeder, feeds, generate, grant, manifests, range } from "./generate.ts";
+import { listOf, node, race, report, rolegraph, save } from "./measure.ts";
+
+const WHO_CAN = "who-can get secrets -n tenant-7";
+const GET_PODS = [{ apiGroups: [""], resources: ["pods"], verbs: ["get"] }];
+const NEW_FEEDER = save(
+  "feeder.json",
+  listOf(
+    manifests([feeder("new", feeds("edit"), [{ apiGroups: ["new.test"], resources: ["things"], verbs: ["get"] }])]),
+  ),
+);
+
+function audits(file: string): Record<"lint" | "risks" | "escalations" | "diff", string[]> {
+  const on = (command: string): string[] => rolegraph(`${command} -f ${file}`);
+  return {
+    lint: on("lint"),
+    risks: on("risks"),
+    escalations: on("escalations"),
+    diff: on(`diff --change ${NEW_FEEDER}`),
+  };
+}
+
+export async function benchFiles(): Promise<void> {
+  const objects = generate(5000);
+  const [json, yaml] = [
+    save("big.json", listOf(objects)),
+    save("big.yaml", objects.map((each) => toYaml(each)).join("---\n")),
+  ];
+  const read = (file: string): string => `require("fs").readFileSync(${JSON.stringify(file)}, "utf8")`;
+  const costs = await race({
+    parse: node(`JSON.parse(${read(json)})`),
+    whoCan: rolegraph(`${WHO_CAN} -f ${json}`),
+    ...audits(json),
+  });
+  report("Cold `who-can`, JSON file", costs.whoCan.ms, "ms", {
+    baseline: costs.parse.ms,
+    of: "JSON.parse",
+    atMost: 2.5,
+  });
+  for (const name of ["lint", "risks", "escalations", "diff"] as const) {
+    report(`\`${name}\``, costs[name].ms, "ms", { baseline: costs.whoCan.ms, of: "that `who-can`", atMost: 3 });
+  }
+  const slow = await race(
+    { parse: node(`require("js-yaml").loadAll(${read(yaml)})`), whoCan: rolegraph(`${WHO_CAN} -f ${yaml}`) },
+    3,
+  );
+  report("Cold `who-can`, YAML file", slow.whoCan.ms, "ms", { baseline: slow.parse.ms, of: "js-yaml", atMost: 1.5 });
+  const small = save(
+    "small.yaml",
+    generate(1)
+      .map((each) => toYaml(each))
+      .join("---\n"),
+  );
+  const start = await race(
+    { bare: node("0"), canI: rolegraph(`can-i get pods -n tenant-0 --as user-0 -f ${small}`) },
+    15,
+  );
+  report("`can-i`, small file", start.canI.ms, "ms", { baseline: start.bare.ms, of: "`node -e 0`", atMost: 4 });
+}
+
+export async function benchScale(): Promise<void> {
+  const [one, ten] = [save("big.json", listOf(generate(5000))), save("huge.json", listOf(generate(50_000)))];
+  const work = (file: string) => ({ "who-can": rolegraph(`${WHO_CAN} -f ${file}`), ...audits(file) });
+  const [small, large] = [await race(work(one), 3), await race(work(ten), 1)];
+  for (const name of Object.keys(small) as (keyof typeof small)[]) {
+    report(`Ten times the objects: \`${name}\``, large[name].ms, "ms", {
+      baseline: small[name].ms,
+      of: "62,200",
+      atMost: 12,
+    });
+    report("Its memory", large[name].mib, "MiB", { baseline: small[name].mib, of: "62,200", atMost: 12 });
+  }
+}
+
+export async function benchShapes(): Promise<void> {
+  const aggregate = (name: string, selects: string, label: string): RbacObject => ({
+    kind: "ClusterRole",
+    name,
+    labels: { to: label },
+    rules: [],
+    selectors: [{ matchLabels: { to: selects } }],
+  });
+  const hundred = (prefix: string): string[] => range(100, (index) => prefix + String(index));
+  const shapes: Record<string, RbacObject[]> = {
+    "Aggregation 1,000 levels deep": [
+      ...range(1000, (at) => aggregate(`r${at}`, `r${at}`, `r${at - 1}`)),
+      feeder("seed", { to: "r999" }, GET_PODS),
+    ],
+    "200 aggregates that all select one another": [
+      ...range(200, (at) => aggregate(`r${at}`, "all", "all")),
+      feeder("seed", { to: "all" }, GET_PODS),
+    ],
+    "A rule of 100 groups × 100 resources × 100 names": [
+      feeder("r0", {}, [
+        { apiGroups: hundred("g"), resources: hundred("r"), resourceNames: hundred("n"), verbs: ["get"] },
+      ]),
+    ],
+  };
+  const base = save(
+    "base.json",
+    listOf(manifests([grant("admin", "default", "admin", { kind: "User", name: "lead" })])),
+  );
+  for (const [name, objects] of Object.entries(shapes)) {
+    const file = save(
+      "shape.json",
+      listOf(manifests([...objects, grant("b", undefined, "r0", { kind: "User", name: "ann" })])),
+    );
+    const commands = [
+      ...[
+        "roles r0",
+        "access --as ann",
+        "who-can get pods",
+        "can-i list pods --as ann",
+        "lint",
+        "risks",
+        "escalations",
+      ].map((each) => `${each} -f ${file}`),
+      ...["diff", "can-apply --as lead"].map((each) => `${each} -f ${base} --change ${file}`),
+    ];
+    const costs = Object.entries(
+      await race(Object.fromEntries(commands.map((each) => [each.split(" ")[0] ?? "", rolegraph(each)])), 1),
+    );
+    const [slowest = "", cost] = costs.sort(([, a], [, b]) => b.ms - a.ms)[0] ?? [];
+    report(`${name}: the slowest of nine commands, \`${slowest}\``, cost?.ms ?? NaN, "ms");
+  }
+}

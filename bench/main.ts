@@ -1,0 +1,33 @@
+/** `npm run bench [PART…]` measures Rolegraph beside its baselines and prints a Markdown table. */
+import { cpus, totalmem } from "node:os";
+import type { ControlPlane } from "../scripts/control-plane.ts";
+import { benchBrowser } from "./browser.ts";
+import { benchFiles, benchScale, benchShapes } from "./files.ts";
+import { benchLive, benchLoad, startBigCluster } from "./live.ts";
+import { benchUsage } from "./usage.ts";
+
+let plane: ControlPlane | undefined;
+const cluster = async (): Promise<ControlPlane> => (plane ??= await startBigCluster());
+
+// The parts on files come first, while no control plane competes for the processor.
+const PARTS: Readonly<Record<string, () => Promise<void>>> = {
+  files: benchFiles,
+  scale: benchScale,
+  shapes: benchShapes,
+  usage: benchUsage,
+  live: async () => benchLive(await cluster()),
+  browser: async () => benchBrowser(`--kubeconfig ${(await cluster()).kubeconfig("explorer")}`),
+  load: async () => benchLoad(await cluster()),
+};
+
+const wanted = process.argv.slice(2);
+if (wanted.some((name) => !Object.hasOwn(PARTS, name))) {
+  console.error(`The parts are: ${Object.keys(PARTS).join(", ")}.`);
+  process.exit(2);
+}
+console.log(
+  `${cpus().length} × ${cpus()[0]?.model ?? ""}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`,
+);
+console.log("| Work | Rolegraph | Baseline | Ratio | Target | |\n|---|---|---|---|---|---|");
+for (const [name, part] of Object.entries(PARTS)) if (wanted.length === 0 || wanted.includes(name)) await part();
+plane?.stop();
