@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
@@ -13,7 +14,7 @@ await build({
   target: "node20.19",
   // Some bundled libraries are CommonJS and require Node's own modules.
   banner: {
-    js: 'import { createRequire, createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
   // Its ES module builds the parser's state with a spread, which Node 20 runs three times slower from the tenth call on.
   alias: { "js-yaml": createRequire(import.meta.url).resolve("js-yaml") },
