@@ -12,6 +12,7 @@ const MAY_IMPORT = {
   "packages/manifests": ["rbac"],
   "packages/audit": ["rbac", "manifests"],
   "packages/questions": ["rbac", "manifests", "audit"],
+  "packages/library": ["rbac", "manifests"],
   "packages/cluster": ["rbac", "manifests", "node"],
   "apps/server": ["rbac", "manifests", "questions", "cluster", "node"],
   "apps/web": ["rbac", "manifests", "audit", "questions", "demo"],

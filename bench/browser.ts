@@ -12,7 +12,7 @@ const SCREENS = {
   "Who can": ["who-can?verb=get&resource=secrets", ".holder"],
   Findings: ["findings", ".result, .state strong"],
   Risks: ["risks", ".result"],
-  "Escalation paths": ["risks?tab=paths", ".path"],
+  "Escalation paths": ["risks?tab=paths", ".path, .state strong"],
   Changes: ["changes", ".cm-editor"],
   Explain: ["explain", ".cm-lineWrapping"],
   Overview: ["overview", ".overview:not(:has(.loading)) .entry"],

@@ -1,6 +1,14 @@
-import { rmSync } from "node:fs";
-import { createRequire } from "node:module";
-import { build } from "esbuild";
+import { readFileSync, rmSync } from "node:fs";
+import { build, transform } from "esbuild";
+
+/** The parser builds its state with a spread, which under Node 20 makes every call after the first few three times slower. */
+const withoutSpreadInYaml = {
+  name: "without-spread-in-yaml",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /js-yaml\.mjs$/ }, async ({ path }) => ({
+      contents: (await transform(readFileSync(path, "utf8"), { supported: { "object-rest-spread": false } })).code,
+    })),
+};
 
 rmSync("dist", { recursive: true, force: true });
 await build({
@@ -16,7 +24,6 @@ await build({
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
-  // Its ES module builds the parser's state with a spread, which Node 20 runs three times slower from the tenth call on.
-  alias: { "js-yaml": createRequire(import.meta.url).resolve("js-yaml") },
+  plugins: [withoutSpreadInYaml],
   logLevel: "warning",
 });

@@ -4,9 +4,11 @@ import { accessCommand } from "./commands/access.ts";
 import { canApplyCommand } from "./commands/can-apply.ts";
 import { canICommand } from "./commands/can-i.ts";
 import { compareCommand } from "./commands/compare.ts";
+import { completionCommand } from "./commands/completion.ts";
 import { diffCommand } from "./commands/diff.ts";
 import { escalationsCommand } from "./commands/escalations.ts";
 import { explainCommand } from "./commands/explain.ts";
+import { linkCommand } from "./commands/link.ts";
 import { lintCommand } from "./commands/lint.ts";
 import { risksCommand } from "./commands/risks.ts";
 import { rolesCommand } from "./commands/roles.ts";
@@ -36,6 +38,8 @@ export function createProgram(): Command {
     escalationsCommand(),
     usageCommand(),
     snapshotCommand(),
+    linkCommand(),
+    completionCommand(program),
   ];
   for (const command of commands) program.addCommand(command.exitOverride());
   return withExamples(program, "--demo", "roles admin", "who-can get secrets -n shop -f deploy/");

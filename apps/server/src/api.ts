@@ -30,8 +30,9 @@ function streamStatus(contexts: Contexts, name: string, source: OpenSource, resp
     "cache-control": "no-store, no-transform",
     "x-accel-buffering": "no",
   });
-  const send = (): void => void response.write(`retry: 1000\ndata: ${JSON.stringify(statusOf(source))}\n\n`);
-  const stop = contexts.watch(name, send);
+  const send = (): void =>
+    void (response.writableEnded || response.write(`retry: 1000\ndata: ${JSON.stringify(statusOf(source))}\n\n`));
+  const stop = contexts.watch(name, { changed: send, end: () => response.end() });
   const heartbeat = setInterval(() => response.write(":\n\n"), HEARTBEAT_MS);
   response.once("close", () => {
     stop();
@@ -43,14 +44,6 @@ function streamStatus(contexts: Contexts, name: string, source: OpenSource, resp
 /** The routes under /api/v1. No part of a request ever becomes part of a path on the API server. */
 export function apiRouter(contexts: Contexts): Router {
   const router = Router();
-  router.use((_request, response, next) => {
-    response.set("cache-control", "no-store");
-    next();
-  });
-
-  router.get("/contexts", (_request, response) => {
-    response.json({ items: contexts.list() });
-  });
 
   router.get("/contexts/:context/events", async ({ params, socket }, response) => {
     const source = await contexts.use(params.context);

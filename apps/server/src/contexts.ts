@@ -1,13 +1,22 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ClusterError } from "@rolegraph/cluster";
 import type { ContextInfo } from "@rolegraph/questions";
+import type { Logger } from "pino";
 import { Auditor } from "./audit/auditor.ts";
 import { HttpError } from "./problem.ts";
 import type { OpenSource, Source } from "./source.ts";
 
+const READY_WAIT_MS = 800;
 const IDLE_MS = 10 * 60_000;
+
+interface Listener {
+  changed(): void;
+  end(): void;
+}
 
 interface Slot {
   readonly opening: Promise<OpenSource>;
-  readonly listeners: Set<() => void>;
+  readonly listeners: Set<Listener>;
   readonly idle: NodeJS.Timeout;
   auditor?: Auditor;
 }
@@ -17,10 +26,12 @@ export class Contexts {
   private readonly sources: ReadonlyMap<string, Source>;
   private readonly slots = new Map<string, Slot>();
   private readonly idleMs: number;
+  private readonly log: Logger;
 
   private readonly auditScript: URL;
 
-  constructor(sources: readonly Source[], auditScript: URL, idleMs = IDLE_MS) {
+  constructor(sources: readonly Source[], auditScript: URL, log: Logger, idleMs = IDLE_MS) {
+    this.log = log;
     this.auditScript = auditScript;
     this.sources = new Map(sources.map((source) => [source.info.name, source]));
     this.idleMs = idleMs;
@@ -41,13 +52,30 @@ export class Contexts {
   }
 
   /** Calls back at each change until the returned function is called, and keeps the context open that long. */
-  watch(name: string, listener: () => void): () => void {
+  watch(name: string, listener: Listener): () => void {
     const { listeners, idle } = this.slot(name);
     listeners.add(listener);
     return () => {
       listeners.delete(listener);
       idle.refresh();
     };
+  }
+
+  /** Starts reading the current context, and waits for it only briefly. Stale data still counts: it is served as such. */
+  async isReady(): Promise<boolean> {
+    const current = this.list().find((context) => context.current);
+    if (!current) return true;
+    return Promise.race([
+      this.use(current.name).then(
+        () => true,
+        () => false,
+      ),
+      sleep(READY_WAIT_MS, false, { ref: false }),
+    ]);
+  }
+
+  endWatches(): void {
+    for (const { listeners } of this.slots.values()) for (const listener of listeners) listener.end();
   }
 
   close(): void {
@@ -66,15 +94,21 @@ export class Contexts {
         `Choose one of: ${[...this.sources.keys()].join(", ")}.`,
       );
 
-    const listeners = new Set<() => void>();
+    const listeners = new Set<Listener>();
     const slot: Slot = {
       listeners,
-      opening: source.open(() => listeners.forEach((listener) => listener())),
+      opening: source.open(() => listeners.forEach((listener) => listener.changed())),
       idle: setTimeout(() => listeners.size === 0 && this.release(name, slot), this.idleMs).unref(),
     };
     this.slots.set(name, slot);
     // A failure is the caller's to report. Forgetting it lets the next request try again.
-    slot.opening.catch(() => this.release(name, slot));
+    slot.opening.catch((error: unknown) => {
+      this.log.warn(
+        { context: name, cause: error instanceof ClusterError ? error.message : undefined },
+        "a context could not be read",
+      );
+      this.release(name, slot);
+    });
     return slot;
   }
 

@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import type { Request, RequestHandler } from "express";
 import { HttpError } from "./problem.ts";
 
@@ -20,15 +21,17 @@ function opensTheApp(request: Request): boolean {
  * Keeps other web sites from reading through the user's browser: by a name of theirs that resolves to this server
  * (DNS rebinding), or by a request from their own page.
  */
-export function guard(allowedHosts: readonly string[]): RequestHandler {
+export function guard(allowedHosts: readonly string[], hosted: boolean): RequestHandler {
   return (request, _response, next) => {
     const host = (request.headers.host ?? "").toLowerCase();
     const name = host.replace(/:\d+$/, "");
-    if (!isLoopback(name) && !allowedHosts.includes(name)) {
+    // Probes come by address, and an address cannot be rebound.
+    const isAddress = hosted && isIP(name.replace(/^\[|\]$/g, "")) !== 0;
+    if (!isLoopback(name) && !isAddress && !allowedHosts.includes(name)) {
       throw new HttpError(
         403,
         "This server does not answer under that host name.",
-        "Open it at the address that it printed.",
+        "Open it at the address that it printed, or start it with --allowed-host.",
       );
     }
     const { origin, "sec-fetch-site": site } = request.headers;

@@ -1,25 +1,43 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import compression from "compression";
-import express from "express";
-import helmet from "helmet";
+import express, { Router, type RequestHandler } from "express";
 import { pino, type Logger } from "pino";
 import { apiRouter } from "./api.ts";
+import { tokenGate } from "./auth.ts";
 import { Contexts } from "./contexts.ts";
-import { guard } from "./guard.ts";
+import { guard, isLoopback } from "./guard.ts";
+import { limiter } from "./limits.ts";
+import { linksRouter, type LinkStore } from "./links.ts";
+import { openApi } from "./openapi.ts";
 import { HttpError, problemHandler } from "./problem.ts";
 import type { Source } from "./source.ts";
+import { securityHeaders, webRouter } from "./web.ts";
+
+/** How long requests that are under way get to finish at shutdown. */
+const GRACE_MS = 10_000;
 
 export interface ServerOptions {
   readonly sources: readonly Source[];
   readonly host: string;
   /** 0 takes any free port. */
   readonly port: number;
+  readonly version: string;
   /** The folder of the built web app. */
   readonly webRoot: string;
   /** The built `@rolegraph/server/audit-worker`. */
   readonly auditScript: URL;
-  readonly log?: Logger;
+  /** `/`, or a path without a slash at its end. */
+  readonly basePath: string;
+  readonly allowedHosts: readonly string[];
+  /** Without it, whoever reaches the server may ask anything. */
+  readonly token?: string;
+  /** How many proxies in front may say whose request it is. */
+  readonly trustedProxies: number;
+  /** Requests a minute from one address. 0 is no limit. */
+  readonly rateLimit: number;
+  readonly links?: LinkStore;
+  readonly logLevel: string;
 }
 
 export interface RunningServer {
@@ -27,61 +45,85 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-const CONTENT_POLICY = {
-  "default-src": ["'none'"],
-  "script-src": ["'self'"],
-  // The editor and the dialogs write style elements.
-  "style-src": ["'self'", "'unsafe-inline'"],
-  "img-src": ["'self'", "data:", "blob:"],
-  "font-src": ["'self'"],
-  "connect-src": ["'self'"],
-  "worker-src": ["'self'"],
-  "base-uri": ["'none'"],
-  "form-action": ["'self'"],
-  "frame-ancestors": ["'none'"],
-};
+/** The query is left out, since it names people. So are all headers, since they hold credentials. */
+function requestLog(log: Logger): RequestHandler {
+  return ({ method, path, ip }, response, next) => {
+    const started = performance.now();
+    const level = /\/(?:health|ready)z$/.test(path) ? "debug" : "info";
+    response.once("close", () =>
+      log[level](
+        { method, path, ip, status: response.statusCode, ms: Math.round(performance.now() - started) },
+        "request",
+      ),
+    );
+    next();
+  };
+}
 
-export async function startServer({
-  sources,
-  host,
-  port,
-  webRoot,
-  auditScript,
-  log = pino(process.stderr),
-}: ServerOptions): Promise<RunningServer> {
-  const contexts = new Contexts(sources, auditScript);
-  const app = express();
-  app.set("etag", false);
-  app.use(
-    helmet({
-      contentSecurityPolicy: { useDefaults: false, directives: CONTENT_POLICY },
-      strictTransportSecurity: false,
-    }),
-  );
-  app.use(guard([]));
-  app.use(compression({ level: 1 }));
-  app.get("/healthz", (_request, response) => {
+/** Probes need no token, so they tell nothing but yes or no. */
+function probes(contexts: Contexts): Router {
+  const router = Router();
+  router.get("/healthz", (_request, response) => void response.json({ status: "ok" }));
+  router.get("/readyz", async (_request, response) => {
+    if (!(await contexts.isReady()))
+      throw new HttpError(503, "The current context has not been read.", "Wait, or see the server's log.");
     response.json({ status: "ok" });
   });
-  app.use("/api/v1", apiRouter(contexts));
-  app.use(express.static(webRoot));
+  return router;
+}
+
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { host, port, basePath, token, links, rateLimit } = options;
+  const log = pino({ level: options.logLevel }, process.stderr);
+  const contexts = new Contexts(options.sources, options.auditScript, log);
+
+  const api = Router();
+  api.use((_request, response, next) => {
+    response.set("cache-control", "no-store");
+    next();
+  });
+  if (token !== undefined) api.use(tokenGate(token, basePath));
+  api.get("/openapi.json", (_request, response) => void response.json(openApi(options.version, basePath)));
+  api.get(
+    "/contexts",
+    (_request, response) => void response.json({ items: contexts.list(), shortLinks: links !== undefined }),
+  );
+  if (links) api.use("/links", linksRouter(links));
+  api.use(apiRouter(contexts));
+
+  const app = express().set("etag", false).set("trust proxy", options.trustedProxies);
+  app.use(requestLog(log), securityHeaders(), guard(options.allowedHosts, !isLoopback(host)));
+  app.use(probes(contexts)).use(basePath, probes(contexts));
+  if (rateLimit > 0) app.use(limiter(rateLimit));
+  app.use(compression({ level: 1 }));
+  app.use(basePath, Router().use("/api/v1", api).use(webRouter(options.webRoot)));
+  const home = basePath.replace(/\/?$/, "/");
   app.use(() => {
     throw new HttpError(
       404,
       "There is nothing at this address.",
-      "The app is at /, and the API under /api/v1/contexts.",
+      `The app is at ${home}, and the API under ${home}api/v1/contexts.`,
     );
   });
   app.use(problemHandler(log));
 
   const server = app.listen(port, host);
   await once(server, "listening");
+  const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}${home}`;
+  log.info({ url }, "listening");
   return {
-    url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`,
+    url,
     async close() {
+      log.info("shutting down");
+      const closed = once(server.close(), "close");
+      contexts.endWatches();
+      const timers = [
+        setInterval(() => server.closeIdleConnections(), 50),
+        setTimeout(() => server.closeAllConnections(), GRACE_MS),
+      ];
+      await closed;
+      timers.forEach(clearTimeout);
       contexts.close();
-      server.close().closeAllConnections();
-      await once(server, "close");
     },
   };
 }

@@ -12,6 +12,8 @@ export interface SnapshotFile {
   /** What it is a snapshot of: a context's name, say. */
   readonly name?: string;
   readonly takenAt?: string;
+/** Set if it holds only what one view needs: that view, in words. */
+readonly slice?: string;
   /** The Kubernetes version whose default roles lie under the objects. Absent if the snapshot stands alone. */
   readonly defaults?: string;
   readonly snapshot: Snapshot;
@@ -79,7 +81,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
     z._default(z.array(item), () => []);
   return z.object({
     name: maybeText,
-    takenAt: maybeText,
+    takenAt: maybeText, slice: maybeText,
     defaults: maybeText,
     snapshot: z.object({
       roles: list(role.check(z.refine(scoped))),

@@ -36,8 +36,8 @@ export function changeOf(
 
 export function stateAfter(before: State, change: Change): State {
   const { snapshot, outcomes } = applyChange(before.policy, change);
-  const { name, takenAt } = before.file;
-  return { policy: new Policy(snapshot), file: { name, takenAt, snapshot }, before, change, outcomes };
+  const { name, takenAt, slice } = before.file;
+  return { policy: new Policy(snapshot), file: { name, takenAt, slice, snapshot }, before, change, outcomes };
 }
 
 export function encodeChange({ snapshot, ...rest }: Change): string {

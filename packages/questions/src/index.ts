@@ -21,3 +21,15 @@ export { parseDenials } from "./denials.ts";
 export { diffComment } from "./export/diff-comment.ts";
 export { type Table, toCsv, toMarkdown } from "./export/tables.ts";
 export { type SubjectUsage, periodOf, usageOf } from "./usage.ts";
+export { type TableName, tableOf } from "./export/answer-tables.ts";
+export { toDot, toMermaid } from "./export/graphs.ts";
+export {
+  type Address,
+  formatAddress,
+  parseAddress,
+  PAYLOADS,
+  SHORT_LINK_CHARS,
+  splitSubresource,
+  standalonePage,
+} from "./permalink.ts";
+export { sliceFor } from "./slice.ts";

@@ -21,8 +21,9 @@ export function stateOf(file: SnapshotFile, input?: State["input"], previous?: S
 }
 
 /** Whether something could not be read, so that answers may lack what it holds. */
-export function isPartial({ policy, before }: State): boolean {
+export function isPartial({ policy, file, before }: State): boolean {
   return (
+    file.slice !== undefined ||
     policy.snapshot.gaps.length > 0 ||
     policy.snapshot.problems.some(leavesOut) ||
     (before !== undefined && isPartial(before))

@@ -1,5 +1,6 @@
 import type { EffectiveRule } from "./aggregation.ts";
-import { compareText, ensure, unique } from "./collections.ts";
+import type { Catalog } from "./catalog.ts";
+import { compareText, ensure, memoize, unique } from "./collections.ts";
 import { gapsAffecting } from "./gaps.ts";
 import { isSuperuser, type Identity } from "./identity.ts";
 import type { Gap, PolicyRule, Role } from "./model.ts";
@@ -66,8 +67,35 @@ export function matrixOf(policy: Policy, identity: Identity, namespace: string |
   const holdings = holdingsOf(policy, identity, namespace);
   const held = heldRoles(holdings);
   if (isSuperuser(identity)) held.push({ role: SUPERUSER, namespace: undefined });
-  const rows = targetsOf(policy, held).flatMap((target) => rowOf(policy, held, target) ?? []);
+  const rows = rowsOf(policy, held);
   return { rows, gaps: isSuperuser(identity) ? [] : gapsAffecting(policy, holdings, namespace) };
+}
+
+const MATRICES_KEPT = 32;
+const kept = memoize(
+  (_: Policy["graph"]) => [] as { catalog: Catalog; held: readonly Held[]; rows: readonly (Row | Target)[] }[],
+);
+
+/** Thousands of namespaces bind the same few roles. Only the rows of Namespace objects depend on which one it is. */
+function rowsOf(policy: Policy, held: readonly Held[]): Row[] {
+  const recent = kept(policy.graph);
+  const isAlike = (other: readonly Held[]): boolean =>
+    other.length === held.length &&
+    other.every(
+      ({ role, namespace }, index) =>
+        role === held[index]?.role && (namespace === undefined) === (held[index].namespace === undefined),
+    );
+  let entry = recent.find((each) => each.catalog === policy.catalog && isAlike(each.held));
+  if (!entry) {
+    const rows = targetsOf(policy, held).flatMap<Row | Target>((target) =>
+      "group" in target && target.resource.startsWith("namespaces") ? target : (rowOf(policy, held, target) ?? []),
+    );
+    recent.unshift((entry = { catalog: policy.catalog, held, rows }));
+    recent.splice(MATRICES_KEPT);
+  }
+  return entry.rows
+    .map((each) => ("cells" in each ? each : rowOf(policy, held, each)))
+    .filter((row) => row !== undefined);
 }
 
 /** What stands behind one cell or, without a verb, behind a whole row. Name-limited rules are included. */

@@ -64,23 +64,26 @@ export function explainCheck({ requirement, holds, found, slip }: Check): string
   return slip ? `has ${has}, a slip for ${wanted}` : `has ${has}, not ${wanted}`;
 }
 
+const idleByKey = memoize((_: FeederGraph) => new Map<string, Role[]>());
 const slipsByKey = memoize((_: FeederGraph) => new Map<string, string[]>());
 
 export function nearMissesOf(policy: Policy, aggregate: Role): NearMiss[] {
   const { graph } = policy;
   const spellings = (key: string): string[] =>
     ensure(slipsByKey(graph), key, () => [key, ...[...graph.labelKeys()].filter((other) => isSlip(key, other))]);
-  const reached = graph.upstreamOf(aggregate);
+  let reached: ReadonlyMap<Role, number> | undefined;
+  const idleLabelled = (key: string): Role[] =>
+    ensure(idleByKey(graph), key, () => graph.rolesLabelled(key).filter((role) => graph.fedBy(role).length === 0));
   const misses = new Map<Role, NearMiss>();
 
   aggregate.selectors?.forEach((selector, index) => {
     const requirements = requirementsOf(selector);
     const keys = requirements.filter(needsKey).flatMap(({ key }) => spellings(key));
-    const takesNothing = graph.matchesOf(aggregate)[index]?.length === 0;
-    for (const role of unique(keys.flatMap((key) => graph.rolesLabelled(key)))) {
-      if (reached.has(role) || misses.has(role)) continue;
+    const mayWantTooMuch = requirements.length > 1 && graph.matchesOf(aggregate)[index]?.length === 0;
+    for (const role of unique(keys.flatMap((key) => (mayWantTooMuch ? graph.rolesLabelled(key) : idleLabelled(key))))) {
+      if (misses.has(role) || (reached ??= graph.upstreamOf(aggregate)).has(role)) continue;
       const checks = requirements.map((requirement) => check(role.labels, requirement));
-      const cause = causeOf(checks, takesNothing, graph.fedBy(role).length > 0);
+      const cause = causeOf(checks, mayWantTooMuch, graph.fedBy(role).length > 0);
       if (cause) misses.set(role, { role, selector: index, cause, checks });
     }
   });

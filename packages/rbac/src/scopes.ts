@@ -15,6 +15,7 @@ export interface Scope {
 /** Beyond this many resources a role is compared by its rules as written, which may fold less but never wrongly. */
 const MAX_TARGETS = 50_000;
 
+const keyOfRole = memoize(keyOf);
 const signatures = memoize((_: Policy) => ({ ofRoleSet: new Map<string, number>(), ids: new Map<string, number>() }));
 
 /** The namespaces in which the identity is bound, folded by equal access, the largest fold first. */
@@ -29,11 +30,11 @@ export function scopesOf(policy: Policy, identity: Identity): Scope[] {
   const folds = new Map<number | string, { namespaces: string[]; roles: ObjectRef<RoleKind>[] }>();
   for (const namespace of [...byNamespace.keys()].sort(compareText)) {
     const holdings = byNamespace.get(namespace) ?? [];
-    const roles = unique(holdings.flatMap(({ role }) => role ?? []));
+    const roles = unique(holdings.map(({ role }) => role).filter((role) => role !== undefined));
     const unread =
       gapOver(policy, "rolebindings", namespace) ??
       (policy.snapshot.gaps.length > 0 && holdings.some(({ role }) => !role));
-    const id = ensure(ofRoleSet, roles.map(keyOf).sort().join("\n"), () =>
+    const id = ensure(ofRoleSet, roles.map(keyOfRole).sort().join("\n"), () =>
       ensure(ids, signatureOf(policy, roles), () => ids.size),
     );
     const fold = ensure(folds, unread ? namespace : id, () => ({

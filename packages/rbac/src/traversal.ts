@@ -1,6 +1,6 @@
 /** The one walk from identities over bindings to rules. Every question about access goes through it. */
 import type { EffectiveRule } from "./aggregation.ts";
-import { append, memoize } from "./collections.ts";
+import { append, ensure, memoize } from "./collections.ts";
 import type { Identity } from "./identity.ts";
 import type { Role } from "./model.ts";
 import type { Holding, Policy } from "./policy.ts";
@@ -58,6 +58,21 @@ export function rulesAllowing(
 
 export function roleAllows(policy: Policy, role: Role | undefined, request: Request): boolean {
   for (const { rule } of candidatesFor(policy, role, request)) if (ruleAllows(rule, request)) return true;
+  return false;
+}
+
+const indexesIn = memoize((_: Policy) => new Map<readonly Holding[], RuleIndex>());
+
+/** For a bare verdict, all the rules of a list of holdings are looked up at once. */
+export function anyAllows(policy: Policy, holdings: readonly Holding[] | undefined, request: Request): boolean {
+  if (!holdings) return false;
+  const role = holdings.length === 1 ? holdings[0]?.role : undefined;
+  if (role) return roleAllows(policy, role, request);
+  const index = ensure(indexesIn(policy), holdings, () =>
+    indexRules(holdings.flatMap((each) => (each.role ? policy.rulesOf(each.role) : []))),
+  );
+  for (const { rule } of isUrlRequest(request) ? index.urls : (index.byGroup.get(request.group) ?? index.anyGroup))
+    if (ruleAllows(rule, request)) return true;
   return false;
 }
 

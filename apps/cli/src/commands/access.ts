@@ -1,13 +1,14 @@
-import { ask, type AccessRow, type State } from "@rolegraph/questions";
+import { ask, tableOf, type AccessRow, type State } from "@rolegraph/questions";
 import { formatResource, lacksRbac, listed, unique, type Cell } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { EXIT } from "../failure.ts";
 import { withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
 import type { IdentityOptions, OutputOptions, ScopeOptions, SourceOptions } from "../options.ts";
+import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
 import { print, printJson, table, tone, warn, type Line } from "../output/terminal.ts";
 import { load, subjectOf } from "../source.ts";
 
-type Options = SourceOptions & ScopeOptions & IdentityOptions & OutputOptions;
+type Options = SourceOptions & ScopeOptions & IdentityOptions & OutputOptions<"table" | "json" | TableFormat>;
 type Who = Awaited<ReturnType<typeof subjectOf>>;
 
 function verbsText(cells: readonly Cell[]): string {
@@ -38,7 +39,9 @@ function* rowsEverywhere(state: State, who: Who, namespaces: readonly string[]):
 
 export function accessCommand(): Command {
   const command = new Command("access").description("show all that a subject may do, and through which roles");
-  withSource(withOutput(withScope(withIdentity(command), "cluster-wide, and then what each namespace adds")));
+  withSource(
+    withOutput(withScope(withIdentity(command), "cluster-wide, and then what each namespace adds"), ...TABLE_FORMATS),
+  );
   withExamples(command, "access --as system:serviceaccount:shop:deployer -n shop", "access --as-group developers -A");
   return command.action(async (options: Options) => {
     const loaded = await load(options);
@@ -52,6 +55,14 @@ export function accessCommand(): Command {
     if (options.output === "json") {
       await printJson(
         namespace === undefined ? { ...answer, total: undefined, items: rowsEverywhere(state, who, bound) } : answer,
+      );
+    } else if (isTableFormat(options.output)) {
+      await printTable(
+        options.output,
+        tableOf(
+          "access",
+          namespace === undefined ? { ...answer, items: [...rowsEverywhere(state, who, bound)] } : answer,
+        ),
       );
     } else if (namespace === undefined) {
       print(section("Cluster-wide", answer.items));

@@ -1,11 +1,26 @@
-import { ask, type Aggregation, type AnswerOf, type RoleCard, type State } from "@rolegraph/questions";
+import {
+  ask,
+  tableOf,
+  toDot,
+  toMermaid,
+  type Aggregation,
+  type AnswerOf,
+  type RoleCard,
+  type State,
+} from "@rolegraph/questions";
 import { count, formatRef, formatRule, qualifiedName, STANDING_NOTES } from "@rolegraph/rbac";
 import { Command } from "commander";
+import { Failure } from "../failure.ts";
 import { withExamples, withOutput, withSource, type OutputOptions, type SourceOptions } from "../options.ts";
-import { print, printJson, table, tone, type Line } from "../output/terminal.ts";
+import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
+import { indented, print, printJson, table, tone, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
-type Options = SourceOptions & OutputOptions & { readonly namespace?: string; readonly whyNot?: string };
+type Options = SourceOptions &
+  OutputOptions<"table" | "json" | "mermaid" | "dot" | "yaml" | TableFormat> & {
+    readonly namespace?: string;
+    readonly whyNot?: string;
+  };
 
 /** Deeper levels are not drawn: their indentation would outgrow any terminal. */
 const MAX_DEPTH = 20;
@@ -92,6 +107,24 @@ function whyNotLines({ verdict, items }: AnswerOf<"why-not">): Line[] {
   ];
 }
 
+async function exportRole(
+  state: State,
+  params: { role: string; namespace?: string },
+  format: Exclude<Options["output"], "table" | "json">,
+): Promise<void> {
+  if (isTableFormat(format)) return printTable(format, tableOf("role-rules", ask(state, "role-rules", params)));
+  const graph = ask(state, "aggregation", params);
+  const { kind, name, namespace } = graph.role;
+  print(
+    indented(
+      format === "yaml"
+        ? ask(state, "object", { kind, name, namespace }).yaml
+        : (format === "dot" ? toDot : toMermaid)(graph),
+      0,
+    ),
+  );
+}
+
 function isNested({ policy }: State, name: string): boolean {
   const role = policy.role(name);
   return role !== undefined && policy.graph.fedBy(role).length > 0;
@@ -104,7 +137,7 @@ export function rolesCommand(): Command {
     .option("-n, --namespace <name>", "the namespace, if the name is a Role's")
     .option("--why-not <clusterrole>", "say why that ClusterRole does not feed this one");
   withExamples(
-    withSource(withOutput(command)),
+    withSource(withOutput(command, "mermaid", "dot", "yaml", ...TABLE_FORMATS)),
     "roles admin",
     "roles view --why-not widgets-view",
     "roles -f deploy/ -o json",
@@ -120,6 +153,10 @@ export function rolesCommand(): Command {
       .filter(exists)
       .concat(options.namespace)[0];
     if (options.output === "json") await printJson(ask(state, "roles", { role: name, namespace }));
-    else print(name === undefined ? allRoles(state) : oneRole(state, { role: name, namespace }));
+    else if (options.output === "table")
+      print(name === undefined ? allRoles(state) : oneRole(state, { role: name, namespace }));
+    else if (name === undefined)
+      throw new Failure(`-o ${options.output} is for one role.`, `Name it: rolegraph roles admin -o ${options.output}`);
+    else await exportRole(state, { role: name, namespace }, options.output);
   });
 }

@@ -1,19 +1,17 @@
-import { fileURLToPath } from "node:url";
 import type { Source } from "@rolegraph/server";
 import { Command, InvalidArgumentError } from "commander";
+import manifest from "../../../../package.json" with { type: "json" };
 import { codeOf, Failure } from "../failure.ts";
+import { hostingOf, withHosting, type HostingOptions } from "../hosting.ts";
 import { withExamples, withSource, type SourceOptions } from "../options.ts";
 import { print, tone } from "../output/terminal.ts";
+import { AUDIT_SCRIPT, WEB_ROOT } from "../paths.ts";
 import { load } from "../source.ts";
 
-interface Options extends SourceOptions {
+interface Options extends SourceOptions, HostingOptions {
   readonly port: number;
-  readonly host: string;
   readonly open: boolean;
 }
-
-/** Relative to the bundle, in a checkout and in an installed package alike. */
-const WEB_ROOT = fileURLToPath(new URL("../../web/dist", import.meta.url));
 
 function portNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -46,15 +44,15 @@ async function sourcesOf(options: Options): Promise<Source[]> {
 async function serve(options: Options): Promise<void> {
   const { isLoopback, startServer } = await import("@rolegraph/server");
   const { host, port } = options;
-  if (!isLoopback(host))
-    throw new Failure(`${host} is not a loopback address, and the server has no sign-in.`, "Use 127.0.0.1.");
+  const hosting = hostingOf(options, isLoopback(host));
   const sources = await sourcesOf(options);
   const server = await startServer({
+    ...hosting,
     sources,
-    host,
+    version: manifest.version,
     port,
     webRoot: WEB_ROOT,
-    auditScript: new URL("audit-worker.js", import.meta.url),
+    auditScript: AUDIT_SCRIPT,
   }).catch((error: unknown) => {
     const code = codeOf(error);
     if (code === undefined) throw error;
@@ -68,7 +66,7 @@ async function serve(options: Options): Promise<void> {
   print([["Rolegraph is at ", tone("bold", server.url)]]);
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.once(signal, () => void server.close());
   // The address is printed, so a machine without a browser loses nothing.
-  if (options.open)
+  if (options.open && isLoopback(host))
     await (await import("open")).default(server.url).then(
       (child) => child.on("error", () => undefined),
       () => undefined,
@@ -81,5 +79,11 @@ export function serveCommand(): Command {
     .option("--port <number>", "the port to listen on", portNumber, 7222)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--no-open", "do not open a browser");
-  return withExamples(withSource(command), "", "--demo", "serve -f deploy/ --port 8080").action(serve);
+  return withExamples(
+    withHosting(withSource(command)),
+    "",
+    "--demo",
+    "serve -f deploy/ --port 8080",
+    "serve --host 0.0.0.0 --token-file token --allowed-host rbac.example.com",
+  ).action(serve);
 }

@@ -1,4 +1,4 @@
-import { ask, type WhoCanItem } from "@rolegraph/questions";
+import { ask, tableOf, type WhoCanItem } from "@rolegraph/questions";
 import { count, formatRequest, formatRoute, qualifiedName, unique } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
 import { EXIT } from "../failure.ts";
@@ -11,12 +11,13 @@ import {
   type ScopeOptions,
   type SourceOptions,
 } from "../options.ts";
+import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
 import { print, printJson, table, tone, warn, type Span } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
 type Options = SourceOptions &
   ScopeOptions &
-  OutputOptions & { readonly subresource?: string; readonly anywhere?: boolean };
+  OutputOptions<"table" | "json" | TableFormat> & { readonly subresource?: string; readonly anywhere?: boolean };
 
 function rowsOf({ subject, grants, superuser }: WhoCanItem, ...extra: readonly string[]): Span[][] {
   const routes = [...(superuser ? ["always allowed"] : []), ...unique(grants.map(formatRoute))];
@@ -31,7 +32,7 @@ export function whoCanCommand(): Command {
     .argument("<resource>", "RESOURCE[.GROUP][/NAME] or /url")
     .option("--subresource <name>", "such as log, exec or scale")
     .addOption(new Option("--anywhere", "in at least one namespace").conflicts(["namespace", "allNamespaces"]));
-  withSource(withOutput(withScope(command, "in all namespaces at once")));
+  withSource(withOutput(withScope(command, "in all namespaces at once"), ...TABLE_FORMATS));
   withExamples(
     command,
     "who-can get secrets -n shop",
@@ -46,6 +47,7 @@ export function whoCanCommand(): Command {
     warn(answer.notes.map((note) => `note: ${note}`));
     if (answer.gaps.length > 0) process.exitCode = EXIT.unanswered;
     if (options.output === "json") return printJson(answer);
+    if (isTableFormat(options.output)) return printTable(options.output, tableOf("who-can", answer));
 
     const asked = anywhere
       ? formatRequest(answer.request).replace(/cluster-wide$/, "somewhere")

@@ -1,10 +1,6 @@
-/** The whole address lives in the fragment, `#/SCREEN?PARAMS`, so no name in it ever reaches a server. */
+/** The address of this tab, and the ways to change it. */
+import { formatAddress, parseAddress, type Address } from "@rolegraph/questions";
 import { useSyncExternalStore } from "react";
-
-export interface Address {
-  readonly screen: string;
-  readonly params: URLSearchParams;
-}
 
 export type ParamChanges = Readonly<Record<string, string | readonly string[] | undefined>>;
 
@@ -14,21 +10,7 @@ export interface Target {
   readonly params?: ParamChanges;
 }
 
-export const SOURCE_PARAMS = ["context", "cluster", "source", "after", "change", "versus", "data"];
-/** They are long, so they go last, after the readable part. */
-export const PAYLOADS = ["change", "versus", "data"];
-
-export function parseAddress(hash: string): Address {
-  const [, screen = "", query = ""] = /^#?\/?([^?]*)\??(.*)$/s.exec(hash) ?? [];
-  return { screen, params: new URLSearchParams(query) };
-}
-
-export function formatAddress({ screen, params }: Address): string {
-  const pairs = [...params].sort(([a], [b]) => PAYLOADS.indexOf(a) - PAYLOADS.indexOf(b));
-  const encode = (text: string): string => encodeURIComponent(text).replace(/%3A/g, ":").replace(/%2F/g, "/");
-  const query = pairs.map(([key, value]) => `${encode(key)}=${encode(value)}`).join("&");
-  return `#/${screen}${query && `?${query}`}`;
-}
+export const SOURCE_PARAMS = ["context", "cluster", "source", "stored", "after", "change", "versus", "data"];
 
 export function resolve(from: Address, { screen, params: changes = {} }: Target): Address {
   const params = new URLSearchParams(

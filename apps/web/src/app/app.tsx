@@ -1,12 +1,12 @@
 import type { ContextInfo } from "@rolegraph/questions";
-import { useQuery } from "@tanstack/react-query";
 import { MapPinOff, Server } from "lucide-react";
 import { Suspense, useEffect, useMemo, type ReactNode } from "react";
-import { fetchContexts } from "../data/http.ts";
+import { useServer } from "../data/http.ts";
 import { SourceContext, useSource, useSourceOf, type Origin } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
 import { cancelWork } from "../data/worker-client.ts";
 import { YamlPanel } from "../features/proof/yaml-panel.tsx";
+import { useOpeningOfPastedLinks } from "../features/share/open-link.tsx";
 import { Link } from "../ui/link.tsx";
 import { Boundary, Empty, Failed, Loading } from "../ui/states.tsx";
 import { navigate, useAddress, useParam } from "./address.ts";
@@ -15,11 +15,15 @@ import { originOf, paramsOfContext } from "./origin.ts";
 import { Rail } from "./rail.tsx";
 import { screenCalled } from "./screens.ts";
 import "./shell.css";
+import { SignIn } from "./sign-in.tsx";
 import { toSource } from "./targets.ts";
 import { Brand, TopBar } from "./top-bar.tsx";
 
 export function App(): ReactNode {
-  const { data: contexts } = useQuery({ queryKey: ["contexts"], queryFn: fetchContexts });
+  const server = useServer();
+  const contexts = server.data?.locked ? undefined : server.data?.items;
+  const stored = useParam("stored");
+  useOpeningOfPastedLinks();
   const [context, cluster, source, data] = [
     useParam("context"),
     useParam("cluster"),
@@ -30,8 +34,8 @@ export function App(): ReactNode {
   const origin = useMemo(
     () =>
       contexts &&
-      originOf(screen === "manifests" ? { source: "manifests" } : { context, cluster, source, data }, contexts),
-    [contexts, context, cluster, source, data, screen],
+      originOf(screen === "manifests" ? { source: "manifests" } : { context, cluster, source, data, stored }, contexts),
+    [contexts, context, cluster, source, data, stored, screen],
   );
 
   // The address always names its source in full, so that it can be copied as it stands.
@@ -41,6 +45,9 @@ export function App(): ReactNode {
       navigate({ params: { context: undefined, cluster: undefined, data: undefined, source: origin.kind } }, "replace");
   }, [origin, screen, source]);
 
+  const retry = (): void => void server.refetch();
+  if (server.error) return <Failed error={server.error} retry={retry} />;
+  if (server.data?.locked) return <SignIn onDone={retry} />;
   if (!contexts) return <Loading />;
   return (
     <Boundary>

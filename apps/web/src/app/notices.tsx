@@ -74,7 +74,15 @@ export function Notices(): ReactNode {
   return (
     <div className="notices">
       {status?.stale && <Stale stale={status.stale} />}
-      {summary?.partial && (!editing || summary.gaps.length > 0) && <Partial summary={summary} />}
+      {summary?.slice !== undefined && (
+        <Notice tone="warning">
+          <b>This is a slice.</b> It holds only what {summary.slice} needs{summary.name && `, from ${summary.name}`}.
+          Any other view of it is incomplete.
+        </Notice>
+      )}
+      {summary?.partial &&
+        (summary.slice === undefined || summary.gaps.length + summary.problemCount > 0) &&
+        (!editing || summary.gaps.length > 0) && <Partial summary={summary} />}
       {unchanged && screen !== "changes" && (
         <Notice tone="warning">
           <b>This is the state after the proposed change.</b>{" "}

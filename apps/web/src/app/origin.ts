@@ -1,19 +1,24 @@
 import type { ContextInfo } from "@rolegraph/questions";
 import type { Origin } from "../data/source.ts";
 import type { ParamChanges } from "./address.ts";
+import { EMBEDDED } from "./page.ts";
 
 export interface SourceParams {
   readonly context?: string;
   readonly cluster?: string;
   readonly source?: string;
   readonly data?: string;
+  /** A short link's id, or `file` for the data in this very page. */
+  readonly stored?: string;
 }
 
 /** Undefined if the address means a cluster that is not here. Another one is never opened in its place. */
 export function originOf(
-  { context, cluster, source, data }: SourceParams,
+  { context, cluster, source, data, stored }: SourceParams,
   contexts: readonly ContextInfo[],
 ): Origin | undefined {
+  if (stored !== undefined)
+    return stored === "file" ? { kind: "link", data: EMBEDDED?.data ?? "" } : { kind: "link", data: "", stored };
   if (source === "link" || data !== undefined) return { kind: "link", data: data ?? "" };
   if (source === "manifests" || source === "demo") return { kind: source };
   if (context === undefined && cluster === undefined && contexts.length === 0) return { kind: "demo" };

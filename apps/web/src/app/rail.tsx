@@ -1,7 +1,8 @@
+import type { Address } from "@rolegraph/questions";
 import { useState, type ReactNode } from "react";
 import { useSource } from "../data/source.ts";
 import { Link } from "../ui/link.tsx";
-import { SOURCE_PARAMS, useAddress, type Address, type Target } from "./address.ts";
+import { SOURCE_PARAMS, useAddress, type Target } from "./address.ts";
 import { screenCalled, SCREENS } from "./screens.ts";
 import { toSource } from "./targets.ts";
 

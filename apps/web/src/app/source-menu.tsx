@@ -9,9 +9,10 @@ import {
   Server,
   type LucideIcon,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { isBlank, manifestsDraft } from "../data/draft.ts";
 import { useSource, type Origin } from "../data/source.ts";
+import { OpenLinkDialog } from "../features/share/open-link.tsx";
 import { currentAddress, navigate, type ParamChanges } from "./address.ts";
 import { paramsOfContext } from "./origin.ts";
 import { toSource } from "./targets.ts";
@@ -34,6 +35,7 @@ function describe(origin: Origin): [LucideIcon, string] {
 export function SourceMenu(): ReactNode {
   const { origin, contexts } = useSource();
   const [Icon, title] = describe(origin);
+  const [opening, setOpening] = useState(false);
   const choices: [Origin, ParamChanges][] = [
     ...contexts.map((context): [Origin, ParamChanges] => [{ kind: "server", context }, paramsOfContext(context)]),
     [{ kind: "manifests" }, { source: "manifests" }],
@@ -65,7 +67,11 @@ export function SourceMenu(): ReactNode {
             </Menu.Item>
           );
         })}
+        <Menu.Item className="option" onSelect={() => setOpening(true)}>
+          <Link2 size={14} className="muted" aria-hidden /> Open a link…
+        </Menu.Item>
       </Menu.Content>
+      {opening && <OpenLinkDialog onClose={() => setOpening(false)} />}
     </Menu.Root>
   );
 }

@@ -1,7 +1,7 @@
 import { Search, Share2, SunMoon } from "lucide-react";
 import { lazy, Suspense, useEffect, useState, type ReactNode } from "react";
 import { useSource } from "../data/source.ts";
-import icon from "./icon.svg";
+import icon from "./icon.svg?inline";
 import { SourceMenu } from "./source-menu.tsx";
 import { toggleTheme } from "./theme.ts";
 import { SearchDialog } from "../features/search/search-dialog.tsx";

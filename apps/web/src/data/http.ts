@@ -1,4 +1,6 @@
 import type { ContextInfo, ProblemDetails } from "@rolegraph/questions";
+import { useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { EMBEDDED } from "../app/page.ts";
 import { Failure } from "./failure.ts";
 
 type Query = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
@@ -14,26 +16,26 @@ export function contextUrl(context: string, route: string, query?: Query): strin
   return apiUrl(`contexts/${encodeURIComponent(context)}/${route}`, query);
 }
 
-/** Rejects with a Failure that says what the server said. */
-export async function request(url: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch(() => {
-    throw new Failure("The Rolegraph server does not answer.", "Start it again with rolegraph, then retry.");
-  });
-  if (response.ok) return response;
-  const problem = (await response.json().catch(() => ({}))) as Partial<ProblemDetails>;
-  throw new Failure(
-    problem.detail ?? `The server answered with status ${response.status}.`,
-    problem.hint ?? "Try again in a moment.",
-  );
+interface Server {
+  readonly items: readonly ContextInfo[];
+  readonly shortLinks?: boolean;
+  /** It asks for a token first. */
+  readonly locked?: boolean;
 }
 
-export async function getJson<Body>(url: string, signal?: AbortSignal): Promise<Body> {
-  return (await (await request(url, { signal })).json()) as Body;
+/** No contexts where there is no server: on a static host, or from disk. */
+async function fetchServer(): Promise<Server> {
+  const response =
+    EMBEDDED || !window.location.protocol.startsWith("http")
+      ? undefined
+      : await fetch(apiUrl("contexts")).catch(() => undefined);
+  if (response?.status === 401) return { items: [], locked: true };
+  const body = (await response?.json().catch(() => undefined)) as Partial<Server & ProblemDetails> | undefined;
+  // A server that refuses must not pass for a static host, where the demo would open.
+  if (body?.hint !== undefined) throw new Failure(body.detail ?? "", body.hint);
+  return { ...body, items: body?.items ?? [] };
 }
 
-/** None where there is no server: on a static host, or from disk. */
-export async function fetchContexts(): Promise<readonly ContextInfo[]> {
-  if (!window.location.protocol.startsWith("http")) return [];
-  const { items } = await getJson<{ items?: ContextInfo[] }>(apiUrl("contexts")).catch(() => ({ items: undefined }));
-  return items ?? [];
+export function useServer(): UseQueryResult<Server> {
+  return useQuery({ queryKey: ["server"], queryFn: fetchServer });
 }

@@ -5,6 +5,7 @@ import type { Manner, ObjectRef } from "@rolegraph/rbac";
 export type RecipeOf<Base> =
   | { readonly kind: "demo" }
   | { readonly kind: "link"; readonly data: string }
+  | { readonly kind: "stored"; readonly url: string }
   | { readonly kind: "fetched"; readonly url: string; readonly revision: string }
   | {
       readonly kind: "manifests";

@@ -1,7 +1,7 @@
 import type { ContextInfo, ContextStatus } from "@rolegraph/questions";
 import { createContext, use, useMemo } from "react";
 import { isBlank, manifestsDraft, sizeOf, typingPause, useDraft } from "./draft.ts";
-import { contextUrl } from "./http.ts";
+import { apiUrl, contextUrl } from "./http.ts";
 import type { Recipe } from "./recipe.ts";
 import { useContextStatus } from "./status.ts";
 import { useChangeOver } from "./use-change.ts";
@@ -11,7 +11,7 @@ import { useSettled } from "./use-settled.ts";
 export type Origin =
   | { readonly kind: "server"; readonly context: ContextInfo }
   | { readonly kind: "manifests" | "demo" }
-  | { readonly kind: "link"; readonly data: string };
+  | { readonly kind: "link"; readonly data: string; readonly stored?: string };
 
 export interface Source {
   readonly origin: Origin;
@@ -57,10 +57,13 @@ export function useSourceOf(origin: Origin, contexts: readonly ContextInfo[], af
   const revision = status?.revision ?? "";
   const data = origin.kind === "link" ? origin.data : undefined;
 
+  const stored = origin.kind === "link" ? origin.stored : undefined;
+
   const remote = useMemo((): Recipe => {
+    if (stored !== undefined) return { kind: "stored", url: apiUrl(`links/${encodeURIComponent(stored)}`) };
     if (context !== undefined) return { kind: "fetched", url: contextUrl(context, "snapshot"), revision };
     return data === undefined ? DEMO : { kind: "link", data };
-  }, [context, revision, data]);
+  }, [context, revision, data, stored]);
   const pasted = useMemo((): Recipe => {
     const { files, defaultNamespace, base } = draft;
     return {
@@ -77,7 +80,7 @@ export function useSourceOf(origin: Origin, contexts: readonly ContextInfo[], af
   const namespace = origin.kind === "server" ? origin.context.namespace : isPasted ? draft.defaultNamespace : "default";
   const proposal = useChangeOver(recipe, namespace);
   const changed = after ? proposal : undefined;
-  const key = `${origin.kind}/${shown ?? data?.slice(-64) ?? ""}${changed ? "/after" : ""}`;
+  const key = `${origin.kind}/${shown ?? stored ?? data?.slice(-64) ?? ""}${changed ? "/after" : ""}`;
   const blank = isPasted && isBlank(draft);
   return useMemo(() => {
     const common = { origin, contexts, key, status, blank };

@@ -6,13 +6,15 @@ import {
   diffComment,
   encodeChange,
   encodeLinkData,
+  parseAddress,
   parseDenials,
+  sliceFor,
   usageOf,
   type ParamsOf,
   type QuestionName,
   type State,
 } from "@rolegraph/questions";
-import { formatRef, stepsOf } from "@rolegraph/rbac";
+import { formatRef, stepsOf, type ObjectRef } from "@rolegraph/rbac";
 
 function changeText({ change, policy }: State): string {
   if (!change)
@@ -28,7 +30,12 @@ function changeText({ change, policy }: State): string {
 
 export const TASKS = {
   ask: (state: State, name: QuestionName, params: ParamsOf<QuestionName>): unknown => ask(state, name, params),
-  linkData: (state: State): string => encodeLinkData(state.file),
+  /** The data for a link to everything and, where the view at `hash` has one, to its slice. */
+  linkData(state: State, hash: string): { whole: string; slice?: string } {
+    const slice = sliceFor(state, parseAddress(hash));
+    return { whole: encodeLinkData(state.file), slice: slice && encodeLinkData(slice) };
+  },
+  focus: (state: State): ObjectRef | undefined => ask(state, "summary", {}).focus,
   /** The parameters that carry the change in a link. */
   changeParams: ({ change, file }: State): { change?: string; versus?: string } =>
     change ? { change: encodeChange(change) } : { versus: encodeLinkData(file) },

@@ -1,7 +1,8 @@
 import type { AnswerOf, ParamsOf, QuestionName } from "@rolegraph/questions";
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
-import { contextUrl, getJson } from "./http.ts";
+import { contextUrl } from "./http.ts";
+import { getJson } from "./request.ts";
 import { useSource, type Source } from "./source.ts";
 import { idOf, inWorker } from "./worker-client.ts";
 

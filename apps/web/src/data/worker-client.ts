@@ -3,6 +3,7 @@ import { Failure } from "./failure.ts";
 import type { Recipe } from "./recipe.ts";
 import type { Tasks } from "./tasks.ts";
 import type { WorkerApi } from "./worker.ts";
+import EngineWorker from "./worker.ts?worker";
 
 /** The states that the worker keeps. Each may be a whole cluster. */
 const KEPT = 5;
@@ -26,7 +27,7 @@ export function idOf(recipe: Recipe): number {
 }
 
 export function startWorker(): Pick<Session, "worker" | "api"> {
-  const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+  const worker = new EngineWorker();
   return { worker, api: wrap<WorkerApi>(worker) };
 }
 

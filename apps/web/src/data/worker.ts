@@ -5,7 +5,7 @@ import { overBase, parseSnapshotFile, readManifests } from "@rolegraph/manifests
 import { changeOf, decodeChange, decodeLinkData, stateAfter, stateOf, type State } from "@rolegraph/questions";
 import { expose } from "comlink";
 import { describeFailure, Failure } from "./failure.ts";
-import { getJson } from "./http.ts";
+import { getJson } from "./request.ts";
 import type { RecipeOf } from "./recipe.ts";
 import { TASKS } from "./tasks.ts";
 
@@ -27,6 +27,8 @@ async function make(recipe: RecipeOf<number>, base: LazyState): Promise<State> {
     }
     case "link":
       return stateOf(decodeLinkData(recipe.data));
+    case "stored":
+      return stateOf(decodeLinkData((await getJson<{ data: string }>(recipe.url)).data));
     case "fetched":
       return stateOf(parseSnapshotFile(await getJson(recipe.url)));
     case "change":

@@ -1,5 +1,6 @@
+import { formatAddress, PAYLOADS } from "@rolegraph/questions";
 import type { ComponentProps, MouseEvent, ReactNode, SyntheticEvent } from "react";
-import { currentAddress, formatAddress, navigate, PAYLOADS, resolve, useAddress, type Target } from "../app/address.ts";
+import { currentAddress, navigate, resolve, useAddress, type Target } from "../app/address.ts";
 import { cleared } from "../app/targets.ts";
 
 /** A link's data is repeated in every link of the page only while it is this short. */

@@ -17,6 +17,7 @@ const MAX_PROBLEMS = 500;
 export interface Summary {
   readonly name?: string;
   readonly takenAt?: string;
+  readonly slice?: string;
   readonly defaults?: string;
   readonly counts: Readonly<Record<"roles" | "aggregated" | "bindings" | "serviceAccounts" | "workloads", number>>;
   /** The role that a newcomer to this source most likely wants to see. */
@@ -70,6 +71,7 @@ export const summary = question({
     return {
       name: file.name,
       takenAt: file.takenAt,
+      slice: file.slice,
       defaults: file.defaults,
       counts: {
         roles: roles.length,

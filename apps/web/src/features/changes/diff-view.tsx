@@ -112,7 +112,7 @@ export function DiffView(): ReactNode {
     <Answered query={query} what="Comparing">
       {({ sentence, items, total, roles, outcomes }) => (
         <div className="scroll pad stack">
-          <h2 className="lead-sentence" role="status">
+          <h2 className="lead-sentence" aria-live="polite">
             {sentence}
           </h2>
           <div className="row wrap">

@@ -67,7 +67,7 @@ function Results({ text }: { text: string }): ReactNode {
           </Empty>
         ) : (
           <div className="scroll pad stack">
-            <h2 className="lead-sentence" role="status">
+            <h2 className="lead-sentence" aria-live="polite">
               {count(items.length, "denial")}
             </h2>
             {items.some(({ kind }) => kind === "hidden" || kind === "escalation") && (

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useParam } from "../../app/address.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter } from "../../ui/controls.tsx";
+import { TableExport } from "../../ui/export-menu.tsx";
 import { SeverityChoice, useSeverity } from "../../ui/severity-choice.tsx";
 import { Answered, Empty } from "../../ui/states.tsx";
 import { VirtualList } from "../../ui/virtual-list.tsx";
@@ -18,6 +19,7 @@ export function FindingsScreen(): ReactNode {
           <h1 className="grow">Findings</h1>
           <SeverityChoice counts={query.data?.counts} />
           <Filter label="Filter findings" param="q" />
+          <TableExport question="lint" params={{ q, severity }} />
         </div>
         <p className="muted">
           Mistakes that Kubernetes accepts without a word. Notes are harmless, or cannot be known from what was read.

@@ -8,6 +8,7 @@ import { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers, pl
 import { tags } from "@lezer/highlight";
 import type { Severity } from "@rolegraph/rbac";
 import { useEffect, useEffectEvent, useRef, type ReactNode } from "react";
+import { STYLE_NONCE } from "../../app/page.ts";
 
 export interface Mark {
   readonly line: number;
@@ -30,6 +31,7 @@ const fromOutside = Annotation.define<boolean>();
 
 // Tab is left to the browser, so that the keyboard can leave the editor.
 const BASICS: Extension = [
+  EditorView.cspNonce.of(STYLE_NONCE),
   lineNumbers(),
   lintGutter(),
   history(),

@@ -44,7 +44,7 @@ function Counts({ summary: { read, ignored, takenAt, name, partial } }: { summar
   return (
     <div className="stack tight pad">
       <div className="row wrap">
-        <h2 role="status">Read {count(totalOf(read), "object")}</h2>
+        <h2 aria-live="polite">Read {count(totalOf(read), "object")}</h2>
         {partial && <span className="badge warning">Partial: some input was left out</span>}
         {read.map((each) => (
           <span key={each.kind} className="badge">

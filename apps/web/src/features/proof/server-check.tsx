@@ -4,7 +4,8 @@ import { useQuery } from "@tanstack/react-query";
 import { ServerCog } from "lucide-react";
 import type { ReactNode } from "react";
 import { describeFailure } from "../../data/failure.ts";
-import { contextUrl, getJson } from "../../data/http.ts";
+import { contextUrl } from "../../data/http.ts";
+import { getJson } from "../../data/request.ts";
 import { useCluster, useSource } from "../../data/source.ts";
 import { Notice } from "../../ui/states.tsx";
 

@@ -5,6 +5,7 @@ import { navigate, useParam } from "../../app/address.ts";
 import { changeDraft } from "../../data/draft.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { Code } from "../../ui/code.tsx";
+import { download } from "../../ui/download.ts";
 import { Panel } from "../../ui/panel.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { SourceLink } from "../../ui/source-link.tsx";
@@ -73,6 +74,9 @@ export function YamlPanel(): ReactNode {
                 markOf={(_, index) => (rule !== undefined && rules[index] === Number(rule) ? "marked" : undefined)}
               />
               <div className="row wrap">
+                <button className="button" onClick={() => download(`${name}.yaml`, yaml)}>
+                  Download
+                </button>
                 <button className="button" onClick={() => proposeDeleting({ kind, name, namespace })}>
                   What breaks if it is deleted?
                 </button>

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { useParam } from "../../app/address.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
+import { TableExport } from "../../ui/export-menu.tsx";
 import { Link, Segments } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { SeverityChoice, useSeverity } from "../../ui/severity-choice.tsx";
@@ -29,6 +30,7 @@ function Risks(): ReactNode {
         <span className="grow" />
         <Toggle param="builtIn">Show {query.data?.builtIn} of Kubernetes' own</Toggle>
         <Filter label="Filter risks" param="q" />
+        <TableExport question="risks" params={{ q, severity, builtIn }} />
       </div>
       <Answered query={query} what="Looking at every subject">
         {({ items, total }) =>
@@ -77,6 +79,7 @@ function Paths(): ReactNode {
         <span className="grow" />
         <Toggle param="builtIn">Show {query.data?.builtIn} of Kubernetes' own</Toggle>
         <Filter label="Filter subjects" param="q" />
+        <TableExport question="escalations" params={{ q, target, builtIn }} />
       </div>
       {target === "cluster-admin" && cuts.length > 0 && (
         <div className="toolbar cuts" role="group" aria-label="Bindings whose removal cuts the most paths">

@@ -1,4 +1,4 @@
-import type { Aggregation } from "@rolegraph/questions";
+import { toDot, toMermaid, type Aggregation } from "@rolegraph/questions";
 import { count, listed, qualifiedName } from "@rolegraph/rbac";
 import { Braces, List, SearchX, ShieldOff, Workflow, X } from "lucide-react";
 import type { ReactNode } from "react";
@@ -6,10 +6,12 @@ import { useParam } from "../../app/address.ts";
 import { toPanel, toYaml } from "../../app/targets.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter } from "../../ui/controls.tsx";
+import { ExportMenu, useTableFormats, type Format } from "../../ui/export-menu.tsx";
 import { Link, Segments } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { SourceLink } from "../../ui/source-link.tsx";
 import { Answered, Empty, Notice } from "../../ui/states.tsx";
+import { toSvg, toPng } from "./graph-image.ts";
 import { RoleGraph } from "./role-graph.tsx";
 import { RoleOutline } from "./role-outline.tsx";
 import { RolePanels } from "./role-panels.tsx";
@@ -56,6 +58,13 @@ function sentenceOf({ role, aggregates, feeds, bound }: Aggregation): string {
 function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
   const { role } = aggregation;
   const findings = useFindings(role);
+  const formats: Format[] = [
+    { title: "Graph as SVG", extension: "svg", make: () => toSvg(aggregation) },
+    { title: "Graph as PNG", extension: "png", make: () => toPng(aggregation) },
+    { title: "Graph as Mermaid", extension: "mmd", make: () => toMermaid(aggregation) },
+    { title: "Graph as DOT", extension: "dot", make: () => toDot(aggregation) },
+    ...useTableFormats("role-rules", { role: role.name, namespace: role.namespace }, "Rules"),
+  ];
   const serious = findings.find(({ object, severity }) => object.name === role.name && severity !== "note");
   return (
     <header className="heading">
@@ -82,6 +91,7 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
         <Link className="button" to={toYaml(role)}>
           <Braces size={13} aria-hidden /> YAML
         </Link>
+        <ExportMenu name={role.name} formats={formats} />
       </div>
       <p className="muted">
         {sentenceOf(aggregation)} {role.source && <SourceLink source={role.source} />}

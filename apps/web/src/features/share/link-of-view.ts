@@ -1,14 +1,11 @@
-import { resolve, type Address, type ParamChanges } from "../../app/address.ts";
+import { formatAddress, type Address } from "@rolegraph/questions";
+import { resolve, type ParamChanges } from "../../app/address.ts";
 import { logDraft } from "../../data/draft.ts";
 import type { Source } from "../../data/source.ts";
 import { inWorker } from "../../data/worker-client.ts";
 
-/** The address that opens this view elsewhere. With `data` it carries the objects; without, it points at the source. */
-export async function addressToShare(
-  address: Address,
-  { recipe, unchanged }: Source,
-  data: string | undefined,
-): Promise<Address> {
+/** The view as another browser needs it: with the change and the denials that this tab holds in its editors. */
+export async function viewToShare(address: Address, { recipe, unchanged }: Source): Promise<Address> {
   // The recipient gets the objects and not the text, so the editor's graph opens on the Roles screen.
   const screen = address.screen === "manifests" ? "roles" : address.screen;
   const log =
@@ -18,14 +15,28 @@ export async function addressToShare(
           .files.map(({ text }) => text)
           .join("\n")
       : "";
+  const focus = screen === "roles" && !address.params.has("role") ? await inWorker(recipe, "focus") : undefined;
   const params: ParamChanges = {
     file: undefined,
     line: undefined,
     change: undefined,
     versus: undefined,
-    ...(data === undefined ? {} : { context: undefined, cluster: undefined, source: "link", data }),
+    ...(focus && { role: focus.name, namespace: focus.namespace }),
     ...(unchanged ? await inWorker(recipe, "changeParams") : { after: undefined }),
     ...(log === "" ? {} : { denials: await inWorker(recipe, "denialsIn", log) }),
   };
   return resolve({ ...address, screen }, { params });
+}
+
+/** With `data` or `stored` the link has its own objects. With neither it points at the view's source. */
+export function urlOf(view: Address, own?: { data?: string; stored?: string }): string {
+  const params = own && {
+    context: undefined,
+    cluster: undefined,
+    data: undefined,
+    stored: undefined,
+    source: "link",
+    ...own,
+  };
+  return window.location.href.replace(/#.*/s, "") + formatAddress(resolve(view, { params }));
 }

@@ -1,54 +1,195 @@
+import { formatAddress, SHORT_LINK_CHARS, standalonePage, type Address } from "@rolegraph/questions";
 import { count } from "@rolegraph/rbac";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Download } from "lucide-react";
-import type { ReactNode } from "react";
-import { formatAddress, resolve, useAddress, type Address } from "../../app/address.ts";
-import { toSource } from "../../app/targets.ts";
-import { useCluster, useSource } from "../../data/source.ts";
+import { Download, FileCode2, Link2 } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { useAddress } from "../../app/address.ts";
+import { EMBEDDED } from "../../app/page.ts";
+import { describeFailure } from "../../data/failure.ts";
+import { apiUrl, useServer } from "../../data/http.ts";
+import { request } from "../../data/request.ts";
+import { useSource } from "../../data/source.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
 import { CopyButton } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { download } from "../../ui/download.ts";
 import { Answered, Notice } from "../../ui/states.tsx";
-import { addressToShare } from "./link-of-view.ts";
+import { urlOf, viewToShare } from "./link-of-view.ts";
+import "./share.css";
 
-function urlOf(address: Address): string {
-  return window.location.href.replace(/#.*/s, "") + formatAddress(address);
-}
+/** Chromium opens no longer address. */
+const MAX_LINK_CHARS = 2_000_000;
+
+type Kind = "pointer" | "slice" | "whole";
+
+const OPEN_TO_ALL =
+  "Anyone who has the link can read it, with no cluster. It holds no Secret and none of the pasted text.";
+const KINDS: Readonly<Record<Kind, [string, string]>> = {
+  pointer: [
+    "A pointer to the live view",
+    "It holds this view and a fingerprint of the cluster, and no data. It opens for those whose own Rolegraph has this cluster.",
+  ],
+  slice: [
+    "A frozen slice",
+    `It holds only the roles, bindings and names that this view needs, as they are now, and says that it is a slice. ${OPEN_TO_ALL}`,
+  ],
+  whole: [
+    "Everything, frozen",
+    `It holds all roles, bindings and names that were read, so that every screen gives the same answers. ${OPEN_TO_ALL}`,
+  ],
+};
 
 function LinkField({ url }: { url: string }): ReactNode {
+  if (url.length > MAX_LINK_CHARS)
+    return <Notice tone="warning">That is too much for a link. Share it as an HTML file.</Notice>;
   return (
-    <div className="row">
-      <input className="input grow" aria-label="Link" readOnly value={url} onFocus={({ target }) => target.select()} />
-      <CopyButton text={url} label="Copy link" className="button primary" />
+    <div className="stack tight">
+      <div className="row">
+        <input
+          className="input grow"
+          aria-label="Link"
+          readOnly
+          value={url}
+          onFocus={({ target }) => target.select()}
+        />
+        <CopyButton text={url} label="Copy link" className="button primary" />
+      </div>
+      <p className="muted small">
+        {count(url.length, "character")}.
+        {url.length > SHORT_LINK_CHARS && " Chat programs may cut a link this long; a file is safer."}
+      </p>
     </div>
+  );
+}
+
+function Choices({ view }: { view: Address }): ReactNode {
+  const { origin, recipe, unchanged } = useSource();
+  const base = unchanged ?? recipe;
+  const sourceKind = origin.kind === "server" ? origin.context.kind : origin.kind;
+  const canPoint = sourceKind === "cluster" || sourceKind === "demo";
+  const [picked, setPicked] = useState<Kind | undefined>(canPoint ? "pointer" : undefined);
+  const packed = useQuery({
+    queryKey: ["link-data", formatAddress(view)],
+    gcTime: 0,
+    enabled: picked !== "pointer",
+    queryFn: () => inWorker(base, "linkData", unchanged ? "" : formatAddress(view)),
+  });
+  const sliceable =
+    !unchanged &&
+    ["role", "user", "group", "resource"].some((name) => view.params.has(name)) &&
+    ["roles", "subjects", "who-can"].includes(view.screen);
+  const isLong = packed.data && urlOf(view, { data: packed.data.whole }).length > SHORT_LINK_CHARS;
+  const kind = picked ?? (sliceable && isLong ? "slice" : "whole");
+  const dataOf = ({ slice, whole }: { slice?: string; whole: string }): string =>
+    (kind === "slice" ? slice : undefined) ?? whole;
+  const fresh = async (): Promise<string> => dataOf(packed.data ?? (await inWorker(base, "linkData", "")));
+
+  const shorten = useMutation({
+    mutationFn: async () =>
+      (await (await request(apiUrl("links"), { method: "POST", body: await fresh() })).json()) as { id: string },
+  });
+  const savePage = useMutation({
+    mutationFn: async () =>
+      download(
+        "rolegraph.html",
+        standalonePage(EMBEDDED?.html ?? (await (await request("standalone.html")).text()), view, await fresh()),
+      ),
+  });
+  const saveSnapshot = useMutation({
+    mutationFn: async () => download("rolegraph-snapshot.json", await inWorker(recipe, "snapshotText")),
+  });
+  const error = shorten.error ?? savePage.error ?? saveSnapshot.error;
+  const holds = kind === "slice" ? "the slice" : "everything";
+  const offersShort = useServer().data?.shortLinks === true && kind !== "pointer";
+
+  return (
+    <>
+      <div className="stack tight" role="radiogroup" aria-label="What the link holds">
+        {([canPoint && "pointer", sliceable && "slice", "whole"] as const).map(
+          (each) =>
+            each && (
+              <label key={each} className="choice">
+                <input
+                  type="radio"
+                  name="kind"
+                  checked={each === kind}
+                  onChange={() => {
+                    setPicked(each);
+                    shorten.reset();
+                  }}
+                />
+                <span>
+                  <b>{KINDS[each][0]}</b>
+                  <small>
+                    {each === "pointer" && sourceKind === "demo"
+                      ? "It holds this view of the demo cluster. Anyone can open it."
+                      : KINDS[each][1]}
+                  </small>
+                </span>
+              </label>
+            ),
+        )}
+      </div>
+      {kind === "pointer" ? (
+        <LinkField url={urlOf(view)} />
+      ) : (
+        <Answered query={packed} what="Making the link">
+          {(data) => (
+            <LinkField url={urlOf(view, shorten.data ? { stored: shorten.data.id } : { data: dataOf(data) })} />
+          )}
+        </Answered>
+      )}
+      {(unchanged ?? view.screen === "explain") && (
+        <p className="muted small">
+          The link also holds{" "}
+          {unchanged ? "the objects of the proposed change" : "the denial messages, and nothing else of the log"}.
+        </p>
+      )}
+      <div className="other-ways">
+        {offersShort && (
+          <>
+            <button
+              className="button"
+              disabled={shorten.isPending || shorten.isSuccess}
+              onClick={() => shorten.mutate()}
+            >
+              <Link2 size={14} aria-hidden /> Short link
+            </button>
+            <span>Uploads {holds} to this server, for all who may use it. Nothing else here uploads anything.</span>
+          </>
+        )}
+        <button className="button" disabled={savePage.isPending} onClick={() => savePage.mutate()}>
+          <FileCode2 size={14} aria-hidden /> HTML file
+        </button>
+        <span>The explorer and {holds} in one file, which opens from disk.</span>
+        <button className="button" disabled={saveSnapshot.isPending} onClick={() => saveSnapshot.mutate()}>
+          <Download size={14} aria-hidden /> Snapshot
+        </button>
+        <span>
+          Everything, for the editor and <code>rolegraph -f</code>.
+        </span>
+      </div>
+      {error && (
+        <Notice tone="error">
+          {error.message} {describeFailure(error).hint}
+        </Notice>
+      )}
+    </>
   );
 }
 
 export function ShareDialog({ onClose }: { onClose: () => void }): ReactNode {
   const address = useAddress();
   const source = useSource();
-  const { origin, recipe, unchanged = recipe } = source;
-  const carriesData =
-    origin.kind === "manifests" ||
-    origin.kind === "link" ||
-    (origin.kind === "server" && origin.context.kind === "files");
-  const link = useQuery({
-    queryKey: ["link", idOf(recipe)],
+  // A live cluster keeps changing, and the dialog must not start over each time.
+  const query = useQuery({
+    queryKey: ["shared-view", source.status ? source.key : idOf(source.recipe)],
     gcTime: 0,
-    queryFn: async () =>
-      urlOf(await addressToShare(address, source, carriesData ? await inWorker(unchanged, "linkData") : undefined)),
-  });
-  const save = useMutation({
-    mutationFn: async () => download("rolegraph-snapshot.json", await inWorker(recipe, "snapshotText")),
+    queryFn: () => viewToShare(address, source),
   });
   return (
     <Dialog title="Share this view" onClose={onClose}>
-      <Answered query={link}>{(url) => <LinkField url={url} />}</Answered>
-      <button className="button" disabled={save.isPending} onClick={() => save.mutate()}>
-        <Download size={14} aria-hidden /> Download snapshot
-      </button>
-      {save.error && <Notice tone="error">{save.error.message}</Notice>}
+      <Answered query={query}>{(view) => <Choices view={view} />}</Answered>
     </Dialog>
   );
 }

@@ -7,6 +7,7 @@ import { toPanel, toSubject } from "../../app/targets.ts";
 import { readUsage } from "../../data/usage.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
+import { TableExport } from "../../ui/export-menu.tsx";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Answered, Empty, Notice } from "../../ui/states.tsx";
@@ -119,6 +120,7 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): Re
         <span className="muted small grow clip">{alike.length > 0 && `The same in ${listed(alike, 3)}`}</span>
         {namespace !== "" && <Toggle param="local">Hide what is held cluster-wide</Toggle>}
         <Filter label="Filter resources" param="filter" />
+        <TableExport question="access" params={{ ...who, namespace, q, local, grants: false }} />
       </div>
       <Answered query={query}>
         {(access) => {

@@ -1,4 +1,4 @@
-import type { WhoCan, WhoCanItem } from "@rolegraph/questions";
+import { type ParamsOf, type WhoCan, type WhoCanItem } from "@rolegraph/questions";
 import {
   count,
   formatGap,
@@ -15,6 +15,7 @@ import type { ReactNode } from "react";
 import { useParam } from "../../app/address.ts";
 import { toRole, toSubject } from "../../app/targets.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
+import { TableExport } from "../../ui/export-menu.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Empty, Notice } from "../../ui/states.tsx";
@@ -105,10 +106,12 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
 
 export function Holders({
   answer,
+  asked,
   anywhere,
   onMore,
 }: {
   answer: WhoCan;
+  asked: ParamsOf<"who-can">;
   anywhere: boolean;
   onMore: () => void;
 }): ReactNode {
@@ -118,18 +121,19 @@ export function Holders({
   const items: readonly Item[] = complete
     ? [...own, ...limited.items, ...answer.items.slice(own.length)]
     : answer.items;
-  const asked = anywhere ? formatRequest(request).replace(/ cluster-wide$/, "") : formatRequest(request);
+  const words = anywhere ? formatRequest(request).replace(/ cluster-wide$/, "") : formatRequest(request);
   return (
     <>
       <div className="toolbar">
-        <h2 role="status">
+        <h2 aria-live="polite">
           {gaps.length > 0 && "At least "}
-          {count(total, "subject")} may {asked}
+          {count(total, "subject")} may {words}
         </h2>
         {limited.total > 0 && <span className="muted">and {limited.total} for certain names only</span>}
         <span className="grow" />
         <Toggle param="own">Hide {builtIn} built-in</Toggle>
         <Filter label="Filter subjects" param="q" />
+        <TableExport question="who-can" params={asked} />
       </div>
       {notes.length + gaps.length > 0 && (
         <div className="toolbar">
@@ -150,7 +154,7 @@ export function Holders({
           total={total + limited.total}
           onMore={onMore}
           rowHeight={41}
-          resetKey={asked}
+          resetKey={words}
         >
           {(item, index) => {
             const section = sectionStart(items, index, sectionOf);

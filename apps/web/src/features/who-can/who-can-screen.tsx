@@ -1,4 +1,4 @@
-import type { ParamsOf } from "@rolegraph/questions";
+import { splitSubresource } from "@rolegraph/questions";
 import { UserSearch } from "lucide-react";
 import type { ReactNode } from "react";
 import { navigate, useParam } from "../../app/address.ts";
@@ -19,12 +19,6 @@ const SUGGESTIONS = [
 ];
 const PROOFS_PER_SUBJECT = 25;
 
-/** Here the name has a field of its own, so a slash starts a subresource. */
-function splitTyped(typed: string): Pick<ParamsOf<"who-can">, "resource" | "subresource"> {
-  const slash = typed.indexOf("/");
-  return slash <= 0 ? { resource: typed } : { resource: typed.slice(0, slash), subresource: typed.slice(slash + 1) };
-}
-
 export function WhoCanScreen(): ReactNode {
   const [verb = "get", resource = "", namespace, name] = [
     useParam("verb"),
@@ -33,7 +27,7 @@ export function WhoCanScreen(): ReactNode {
     useParam("name"),
   ];
   const [q, hideBuiltIn] = [useParam("q"), useParam("own") !== undefined];
-  const asked = { verb, ...splitTyped(resource), namespace, name, anywhere: !namespace };
+  const asked = { verb, ...splitSubresource(resource), namespace, name, anywhere: !namespace };
   const [query, more] = usePagedAnswer(
     "who-can",
     resource === "" ? undefined : { ...asked, q, hideBuiltIn, bindings: PROOFS_PER_SUBJECT },
@@ -81,7 +75,11 @@ export function WhoCanScreen(): ReactNode {
           Name a resource above, or start from one of these.
         </Empty>
       ) : (
-        <Answered query={query}>{(answer) => <Holders answer={answer} anywhere={!namespace} onMore={more} />}</Answered>
+        <Answered query={query}>
+          {(answer) => (
+            <Holders answer={answer} asked={{ ...asked, q, hideBuiltIn }} anywhere={!namespace} onMore={more} />
+          )}
+        </Answered>
       )}
     </div>
   );

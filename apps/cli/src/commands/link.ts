@@ -1,0 +1,112 @@
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import {
+  encodeChange,
+  encodeLinkData,
+  formatAddress,
+  parseAddress,
+  SHORT_LINK_CHARS,
+  sliceFor,
+  standalonePage,
+  type Address,
+} from "@rolegraph/questions";
+import { count } from "@rolegraph/rbac";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { Failure } from "../failure.ts";
+import {
+  withExamples,
+  withIdentity,
+  withOutput,
+  withSource,
+  type IdentityOptions,
+  type OutputOptions,
+  type SourceOptions,
+} from "../options.ts";
+import { print, printJson, warn, write } from "../output/terminal.ts";
+import { WEB_ROOT } from "../paths.ts";
+import { load } from "../source.ts";
+
+type Options = SourceOptions &
+  IdentityOptions &
+  OutputOptions<"table" | "json" | "html"> & {
+    readonly baseUrl: string;
+    readonly namespace?: string;
+    readonly view?: string;
+    readonly whole?: boolean;
+    readonly pointer?: boolean;
+  };
+
+function baseUrl(text: string): string {
+  if (!/^https?:/i.test(text) || !URL.canParse(text))
+    throw new InvalidArgumentError("It takes an address such as https://rolegraph.example.com/.");
+  const { origin, pathname } = new URL(text);
+  return origin + pathname;
+}
+
+function viewOf(
+  role: string | undefined,
+  { view, as, asGroup = [], namespace, change, delete: deletions }: Options,
+): Address {
+  if (view !== undefined) return parseAddress(view.replace(/^[^#]*#/, ""));
+  const pairs = [["role", role], ["user", as], ...asGroup.map((group) => ["group", group]), ["namespace", namespace]];
+  const params = new URLSearchParams(pairs.filter((pair): pair is [string, string] => pair[1] !== undefined));
+  const screen =
+    role !== undefined
+      ? "roles"
+      : params.has("user") || params.has("group")
+        ? "subjects"
+        : (change ?? deletions)
+          ? "changes"
+          : "overview";
+  return { screen, params };
+}
+
+export function linkCommand(): Command {
+  const command = new Command("link")
+    .description("make a link, or one HTML file, that opens a view without any cluster")
+    .argument("[role]", "open this role's graph")
+    .option("-n, --namespace <name>", "the Role's namespace, or the subject's scope")
+    .option("--view <address>", "any other view, as the app's address has it: 'who-can?verb=get&resource=secrets'")
+    .option("--base-url <url>", "where the recipient opens Rolegraph", baseUrl, "http://127.0.0.1:7222/")
+    .option("--whole", "carry all objects, not only those that the view needs")
+    .addOption(
+      new Option("--pointer", "carry no data: point at the live cluster").conflicts(["whole", "filename", "demo"]),
+    );
+  withSource(withOutput(withIdentity(command), "html"));
+  withExamples(
+    command,
+    "link admin -f deploy/ --base-url https://rolegraph.example.com/",
+    "link -f main/ --change pull-request/",
+    "link -o html > cluster.html",
+  );
+  return command.action(async (role: string | undefined, options: Options) => {
+    const isPage = options.output === "html";
+    if (isPage && options.pointer) throw new Failure("An HTML file always carries its data.", "Drop --pointer.");
+    const { state, context } = await load(options, "all");
+    const view = viewOf(role, options);
+    const { params } = view;
+    if (state.change) params.set("change", encodeChange(state.change));
+    if (state.change && view.screen !== "changes") params.set("after", "1");
+    // It also fails early for a role that is not there.
+    const slice = sliceFor(state, view);
+    const file = (options.whole || isPage || state.change ? undefined : slice) ?? (state.before ?? state).file;
+    if (isPage)
+      return write(
+        standalonePage(readFileSync(path.join(WEB_ROOT, "standalone.html"), "utf8"), view, encodeLinkData(file)),
+      );
+
+    const source =
+      options.pointer && context
+        ? { context: context.name, cluster: (await import("@rolegraph/cluster")).fingerprintOf(context) ?? "" }
+        : { source: "link", data: encodeLinkData(file) };
+    for (const [key, value] of Object.entries(source)) params.set(key, value);
+    const url = options.baseUrl + formatAddress(view);
+    if (url.length > SHORT_LINK_CHARS)
+      warn([
+        `note: the link has ${count(url.length, "character")}, and chat programs may cut it. -o html makes a file instead.`,
+      ]);
+    if (options.output === "json")
+      await printJson({ items: [{ url, slice: options.pointer ? undefined : file.slice }] });
+    else print([url]);
+  });
+}

@@ -1,0 +1,113 @@
+/** The options of `serve` that matter once others can reach the server. */
+import { accessSync, constants, mkdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import type { ServerOptions } from "@rolegraph/server";
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { codeOf, Failure } from "./failure.ts";
+import { unreadable } from "./files.ts";
+import { collectList } from "./options.ts";
+
+const MIN_TOKEN_CHARS = 16;
+const HOSTED_RATE_LIMIT = 3000;
+
+export interface HostingOptions {
+  readonly host: string;
+  readonly tokenFile?: string;
+  readonly authProxy?: boolean;
+  readonly allowedHost?: string[];
+  readonly trustProxy?: number;
+  readonly basePath: string;
+  readonly rateLimit?: number;
+  readonly dataDir?: string;
+  readonly dataQuota: number;
+  readonly logLevel?: string;
+}
+
+function wholeNumber(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It takes a whole number.");
+}
+
+function basePath(text: string): string {
+  const parts = text.split("/").filter(Boolean);
+  if (parts.every((part) => /^\w[\w.-]*$/.test(part))) return `/${parts.join("/")}`;
+  throw new InvalidArgumentError('A base path has letters, digits, ".", "-" and "/", as in /tools/rolegraph.');
+}
+
+export function withHosting(command: Command): Command {
+  return command
+    .optionsGroup("Hosting:")
+    .option("--token-file <file>", "ask viewers for the token in this file (or set ROLEGRAPH_TOKEN)")
+    .option("--auth-proxy", "an authenticating proxy is the only way to this server, so it needs no token")
+    .option(
+      "--allowed-host <names>",
+      "the host names under which it is reached (with commas, or repeated)",
+      collectList,
+    )
+    .option(
+      "--trust-proxy <count>",
+      "how many proxies in front set X-Forwarded-For (default: 1 with --auth-proxy, else 0)",
+      wholeNumber,
+    )
+    .option("--base-path <path>", "serve under this path", basePath, "/")
+    .option(
+      "--rate-limit <number>",
+      `requests a minute from one address; 0 is none (default: ${HOSTED_RATE_LIMIT}, and 0 on loopback)`,
+      wholeNumber,
+    )
+    .option("--data-dir <folder>", "store short links in this folder")
+    .option("--data-quota <mebibytes>", "the room for all short links", wholeNumber, 1024)
+    .addOption(
+      new Option(
+        "--log-level <level>",
+        "of the JSON log on standard error (default: info, and error on loopback)",
+      ).choices(["debug", "info", "warn", "error", "silent"]),
+    );
+}
+
+function tokenOf({ tokenFile }: HostingOptions): string | undefined {
+  let token = process.env.ROLEGRAPH_TOKEN;
+  try {
+    if (tokenFile !== undefined) token = readFileSync(tokenFile, "utf8");
+  } catch (error) {
+    throw unreadable(tokenFile ?? "", error);
+  }
+  // An empty one is more likely a secret that failed to load than a wish for no sign-in.
+  if (token === undefined || token.trim().length >= MIN_TOKEN_CHARS) return token?.trim();
+  throw new Failure(`The token has fewer than ${MIN_TOKEN_CHARS} characters.`, "Make one with: openssl rand -hex 32");
+}
+
+function dataFolder(given: string): string {
+  try {
+    mkdirSync(given, { recursive: true });
+    accessSync(given, constants.W_OK);
+    return path.resolve(given);
+  } catch (error) {
+    throw new Failure(`Cannot write to ${given} (${codeOf(error) ?? "unknown error"}).`, "Check --data-dir.");
+  }
+}
+
+export function hostingOf(
+  options: HostingOptions,
+  loopback: boolean,
+): Omit<ServerOptions, "sources" | "port" | "version" | "webRoot" | "auditScript"> {
+  const { host, authProxy, allowedHost = [], dataDir } = options;
+  const token = tokenOf(options);
+  if (!loopback && token === undefined && !authProxy) {
+    throw new Failure(
+      `Anyone who can reach ${host} would see all that this server's account sees.`,
+      "Set ROLEGRAPH_TOKEN or --token-file, or pass --auth-proxy if an authenticating proxy is the only way in.",
+    );
+  }
+  return {
+    host,
+    token,
+    basePath: options.basePath,
+    allowedHosts: [...allowedHost, host].map((name) => name.toLowerCase().replace(/(?<!:.*):\d+$/, "")),
+    trustedProxies: options.trustProxy ?? Number(authProxy === true),
+    rateLimit: options.rateLimit ?? (loopback ? 0 : HOSTED_RATE_LIMIT),
+    links:
+      dataDir === undefined ? undefined : { folder: dataFolder(dataDir), quotaBytes: options.dataQuota * 1024 * 1024 },
+    logLevel: options.logLevel ?? (loopback ? "error" : "info"),
+  };
+}

@@ -1,0 +1,13 @@
+import { toCsv, toMarkdown, type Table } from "@rolegraph/questions";
+import { printable, write } from "./terminal.ts";
+
+export const TABLE_FORMATS = ["csv", "markdown"] as const;
+export type TableFormat = (typeof TABLE_FORMATS)[number];
+
+export function isTableFormat(format: string): format is TableFormat {
+  return TABLE_FORMATS.some((each) => each === format);
+}
+
+export function printTable(format: TableFormat, { header, rows }: Table): Promise<void> {
+  return write((format === "csv" ? toCsv : toMarkdown)({ header, rows: rows.map((row) => row.map(printable)) }));
+}

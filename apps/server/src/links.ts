@@ -1,0 +1,75 @@
+import { createHash, randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { formatMebibytes } from "@rolegraph/manifests";
+import { decodeLinkData } from "@rolegraph/questions";
+import express, { Router } from "express";
+import { limiter } from "./limits.ts";
+import { HttpError } from "./problem.ts";
+
+const MAX_LINK_BYTES = 4 * 1024 * 1024;
+const UPLOADS_A_MINUTE = 30;
+/** Small files take a block each, whatever their size. */
+const BLOCK_BYTES = 4096;
+const ID = /^[0-9a-f]{32}$/;
+
+export interface LinkStore {
+  readonly folder: string;
+  readonly quotaBytes: number;
+}
+
+function idOf(data: string): string {
+  return createHash("sha256").update(data).digest("hex").slice(0, 32);
+}
+
+async function bytesIn(folder: string): Promise<number> {
+  const sizes = (await readdir(folder))
+    .filter((name) => ID.test(name))
+    .map(async (name) => Math.max(BLOCK_BYTES, (await stat(path.join(folder, name))).size));
+  return (await Promise.all(sizes)).reduce((sum, size) => sum + size, 0);
+}
+
+/** Nothing is ever evicted: a link that was handed out must keep working. */
+async function store({ folder, quotaBytes }: LinkStore, data: string): Promise<void> {
+  const file = path.join(folder, idOf(data));
+  if (existsSync(file) && (await readFile(file, "utf8")) === data) return;
+  if ((await bytesIn(folder)) + Math.max(BLOCK_BYTES, data.length) > quotaBytes) {
+    throw new HttpError(
+      507,
+      `The server's ${formatMebibytes(quotaBytes)} for short links are used up.`,
+      "Share an HTML file instead, or have --data-quota raised.",
+    );
+  }
+  const temporary = `${file}.${randomBytes(6).toString("hex")}`;
+  try {
+    await writeFile(temporary, data, { mode: 0o600, flush: true });
+    await rename(temporary, file);
+  } finally {
+    await rm(temporary, { force: true });
+  }
+}
+
+/** Short links: the data of a link, stored under its hash. */
+export function linksRouter(links: LinkStore): Router {
+  const router = Router();
+  // One upload at a time, or two could both find room.
+  let last: Promise<unknown> = Promise.resolve();
+
+  router.post("/", limiter(UPLOADS_A_MINUTE), express.text({ limit: MAX_LINK_BYTES }), async ({ body }, response) => {
+    const data = typeof body === "string" ? body : "";
+    decodeLinkData(data);
+    const stored = last.then(() => store(links, data));
+    last = stored.catch(() => undefined);
+    await stored;
+    response.status(201).json({ id: idOf(data) });
+  });
+
+  router.get("/:id", async ({ params: { id } }, response) => {
+    const data = ID.test(id) ? await readFile(path.join(links.folder, id), "utf8").catch(() => undefined) : undefined;
+    if (data === undefined || idOf(data) !== id)
+      throw new HttpError(404, "This server has no such short link.", "Open it on the server that made it.");
+    response.json({ data });
+  });
+  return router;
+}

@@ -1,0 +1,17 @@
+/** What the page itself says, before the app has drawn anything. */
+
+const meta = document.querySelector<HTMLMetaElement>('meta[name="rolegraph"]');
+
+/** Set in a standalone HTML file: its data, its first view, and its own text, from which it can make another. */
+export const EMBEDDED = meta && {
+  data: meta.content,
+  view: meta.dataset.view,
+  html: `<!doctype html>\n${document.documentElement.outerHTML}`,
+};
+
+/** Lets the editor and the dialogs write styles under the server's content security policy. */
+export const STYLE_NONCE = document.querySelector<HTMLMetaElement>('meta[property="csp-nonce"]')?.nonce ?? "";
+
+// The dialogs' scroll lock looks for the nonce under this name.
+Object.assign(window, { __webpack_nonce__: STYLE_NONCE });
+if (EMBEDDED?.view && window.location.hash === "") window.history.replaceState(null, "", EMBEDDED.view);

@@ -1,0 +1,65 @@
+import { useMutation } from "@tanstack/react-query";
+import { KeyRound } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { describeFailure } from "../data/failure.ts";
+import { apiUrl } from "../data/http.ts";
+import { request } from "../data/request.ts";
+import { Notice } from "../ui/states.tsx";
+import { Brand } from "./top-bar.tsx";
+
+/** The address stays as it is, so a link opens once its reader has signed in. */
+export function SignIn({ onDone }: { onDone: () => void }): ReactNode {
+  const [token, setToken] = useState("");
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: () =>
+      request(apiUrl("session"), {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify({ token: token.trim() }),
+      }),
+    onSuccess: onDone,
+  });
+  return (
+    <div className="shell alone">
+      <header className="top-bar">
+        <Brand />
+      </header>
+      <main>
+        <form
+          className="state"
+          onSubmit={(event) => {
+            event.preventDefault();
+            mutate();
+          }}
+        >
+          <KeyRound size={20} aria-hidden />
+          <h1>Sign in</h1>
+          <p>This server asks for the token that whoever runs it has set.</p>
+          <div className="row">
+            <input
+              className="input"
+              type="password"
+              aria-label="Token"
+              placeholder="Token"
+              size={32}
+              autoFocus
+              autoComplete="current-password"
+              value={token}
+              onChange={({ target }) => setToken(target.value)}
+            />
+            <button className="button primary" disabled={isPending}>
+              Sign in
+            </button>
+          </div>
+          <div role="alert">
+            {error && (
+              <Notice tone="error">
+                {error.message} {describeFailure(error).hint}
+              </Notice>
+            )}
+          </div>
+        </form>
+      </main>
+    </div>
+  );
+}

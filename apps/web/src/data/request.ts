@@ -1,0 +1,19 @@
+import type { ProblemDetails } from "@rolegraph/questions";
+import { Failure } from "./failure.ts";
+
+/** Rejects with a Failure that says what the server said. */
+export async function request(url: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch(() => {
+    throw new Failure("The Rolegraph server does not answer.", "Start it again with rolegraph, then retry.");
+  });
+  if (response.ok) return response;
+  const problem = (await response.json().catch(() => ({}))) as Partial<ProblemDetails>;
+  throw new Failure(
+    problem.detail ?? `The server answered with status ${response.status}.`,
+    problem.hint ?? "Try again in a moment.",
+  );
+}
+
+export async function getJson<Body>(url: string, signal?: AbortSignal): Promise<Body> {
+  return (await (await request(url, { signal })).json()) as Body;
+}

@@ -1,0 +1,99 @@
+/** The graph as a picture of its own, in the light theme. */
+import type { Aggregation } from "@rolegraph/questions";
+import { count } from "@rolegraph/rbac";
+import { headHeight, layOut, portHeight, type Box } from "./graph-layout.ts";
+import { modelOf, type GraphNode } from "./graph-model.ts";
+import { nameLines, requirementLines, wrap } from "./graph-text.ts";
+
+const COLUMN_WIDTH = 320;
+const [INK, MUTED, LINE, ACCENT, WARN] = ["#181c25", "#596273", "#c5cbd5", "#4f46e5", "#8f5200"];
+
+function text(x: number, y: number, content: string, size: number, fill: string, weight = 400): string {
+  const escaped = content
+    .replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, " ")
+    .replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`);
+  return `<text x="${x}" y="${y}" font-size="${size}" font-weight="${weight}" fill="${fill}">${escaped}</text>`;
+}
+
+/** The node's name, and the small lines below it. */
+function wordsOf({ content }: GraphNode, width: number): [string[], string[]] {
+  switch (content.type) {
+    case "role":
+      return [
+        nameLines(content.role.name, width),
+        content.ports.length > 0 || content.part === "root" ? [count(content.role.ruleCount, "rule")] : [],
+      ];
+    case "miss":
+      return [
+        [content.role.name],
+        wrap(`Near miss: ${content.reason.replace(/[\w.-]+\//g, "")}`, width - 20, 11).slice(0, 2),
+      ];
+    case "subject":
+      return [
+        [content.subject.name],
+        [
+          `${content.subject.kind}${content.subject.namespace ? ` of ${content.subject.namespace}` : ""}, ${content.scope}`,
+        ],
+      ];
+    case "removed":
+      return [[`${content.name} (removed)`], []];
+    default:
+      return [[content.label], []];
+  }
+}
+
+function drawNode(node: GraphNode, { x, y, width, height }: Box): string {
+  const { content, column } = node;
+  const [names, details] = wordsOf(node, width);
+  const dashed = ["miss", "removed", "nobody"].includes(content.type);
+  let bottom = headHeight(content, width);
+  const top = (bottom - 14 * (names.length + details.length)) / 2 + 11;
+  const parts = [
+    `<rect x="1" y="1" width="${width - 2}" height="${height - 2}" rx="8" fill="${column === 0 ? "#eef0ff" : "#fff"}" stroke="${column === 0 ? ACCENT : dashed ? WARN : LINE}"${dashed ? ' stroke-dasharray="4 3"' : ""}/>`,
+    ...names.map((line, index) =>
+      text(10, top + 14 * index, line + (node.added && index === 0 ? " (added)" : ""), 12, INK, 600),
+    ),
+    ...details.map((line, index) => text(10, top + 14 * (names.length + index), line, 11, dashed ? WARN : MUTED)),
+  ];
+  for (const port of content.type === "role" ? content.ports : []) {
+    const lines = port.requirements
+      .map((each) => requirementLines(each, width))
+      .flatMap(({ prefix, lines: rest }) => [prefix ?? [], rest].flat());
+    parts.push(
+      `<path d="M1 ${bottom}h${width - 2}" stroke="${LINE}"/>`,
+      ...(lines.length > 0 ? lines : ["every ClusterRole"]).map((line, index) =>
+        text(10, bottom + 15 + 14 * index, line, 11, MUTED),
+      ),
+    );
+    bottom += portHeight(port, width);
+  }
+  // A nested svg cuts off what does not fit.
+  return `<svg x="${x}" y="${y}" width="${width}" height="${height}">${parts.join("")}</svg>`;
+}
+
+export function toSvg(aggregation: Aggregation): string {
+  const model = modelOf(aggregation, true);
+  const { width, height, nodes, edges, captions } = layOut(
+    model,
+    COLUMN_WIDTH * new Set(model.nodes.map(({ column }) => column)).size,
+  );
+  const parts = [
+    `<rect width="${width}" height="${height}" fill="#f6f7f9"/>`,
+    ...edges.map(
+      ({ edge, path, tip }) =>
+        `<path d="${path}" fill="none" stroke="${MUTED}"${edge.dashed ? ' stroke-dasharray="4 3"' : ""}/><path d="${tip}" fill="${MUTED}"/>`,
+    ),
+    ...captions.map((caption) => text(caption.x, 24, caption.text, 11, MUTED, 600)),
+    ...nodes.map(({ node, box }) => drawNode(node, box)),
+  ];
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="Inter, Helvetica, Arial, sans-serif">\n${parts.join("\n")}\n</svg>\n`;
+}
+
+export async function toPng(aggregation: Aggregation): Promise<Blob> {
+  const image = new Image();
+  image.src = `data:image/svg+xml,${encodeURIComponent(toSvg(aggregation))}`;
+  await image.decode();
+  const canvas = new OffscreenCanvas(image.width * 2, image.height * 2);
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  return canvas.convertToBlob();
+}

@@ -1,0 +1,15 @@
+# Build from the repository's root: docker build -f deploy/Dockerfile -t rolegraph .
+FROM node:22-bookworm-slim AS build
+WORKDIR /source
+COPY . .
+RUN npm run build
+
+FROM node:22-bookworm-slim
+WORKDIR /app
+COPY --from=build /source/package.json /source/LICENSE ./
+COPY --from=build /source/apps/cli/dist apps/cli/dist
+COPY --from=build /source/apps/web/dist apps/web/dist
+USER 1000:1000
+EXPOSE 7222
+ENTRYPOINT ["node", "apps/cli/dist/rolegraph.js"]
+CMD ["serve", "--host", "0.0.0.0", "--no-open"]

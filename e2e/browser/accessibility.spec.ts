@@ -1,0 +1,105 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect } from "@playwright/test";
+import { caseText, test } from "../support/browser.ts";
+
+const LEDGER = "subjects?user=system:serviceaccount:payments:ledger";
+/** An address, what is there once it is drawn, and buttons to press first. */
+const VIEWS = [
+  ["overview", "storefront-developers"],
+  ["roles?role=on-call&feeder=cordon-nodes", "Only cordon-nodes gives"],
+  ["roles?role=cloud-provisioner&view=list&panel=yaml&p.kind=ClusterRole&p.name=observer", "clusterRoleSelectors"],
+  ["subjects", "Choose a subject"],
+  [`${LEDGER}&panel=proof&p.verb=get&p.resource=secrets`, "Allowed for named objects only"],
+  ["who-can?verb=get&resource=secrets&open=Group//platform-admins", "bound by"],
+  ["findings", "matchLabels", "Split the selector"],
+  ["risks?open=cluster-admin:Group//platform-admins::cluster-admin", "Narrowest repair"],
+  ["risks?tab=paths", "Remove to cut the most"],
+  ["changes", "Opens", "A feeder of view that reads Secrets"],
+  ["changes?tab=apply&group=search-leads", "The smallest grant"],
+  ["changes?tab=compare&left=ClusterRole/edit&right=ClusterRole/admin", "Both"],
+  ["explain", "Nearly:", "Try an example"],
+  ["manifests", "Apply fix", "An aggregated role stays empty"],
+  ["roles?role=admin", "Type more", "Search"],
+  ["roles?role=view", "characters", "Share"],
+];
+
+for (const colorScheme of ["light", "dark"] as const) {
+  test(`axe finds no violation on any screen in the ${colorScheme} theme`, async ({ page, demo }) => {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    for (const [address, drawn, button] of VIEWS) {
+      await page.keyboard.press("Escape");
+      await page.goto(`${demo}#/${address}`);
+      if (button) await page.getByRole("button", { name: button }).click();
+      await expect(page.getByText(drawn).first()).toBeVisible();
+      await expect(page.getByRole("status").filter({ hasText: "…" })).toHaveCount(0);
+      const { violations } = await new AxeBuilder({ page })
+        .setLegacyMode()
+        .options({ resultTypes: ["violations"] })
+        .analyze();
+      expect
+        .soft(
+          violations.flatMap(({ id, nodes }) =>
+            nodes.slice(0, 3).map(({ html }) => `${address}: ${id}: ${html.slice(0, 160)}`),
+          ),
+        )
+        .toEqual([]);
+    }
+  });
+}
+
+/** Presses Tab until the target has the focus. */
+async function tabTo(page, target, key = "Tab") {
+  await target.waitFor();
+  for (let presses = 0; !(await target.evaluate((element) => element === document.activeElement)); presses++) {
+    expect(presses).toBeLessThan(150);
+    await page.keyboard.press(key);
+  }
+}
+
+async function activate(page, target, key?) {
+  await tabTo(page, target, key);
+  await page.keyboard.press("Enter");
+}
+
+test("browsing from a role to a subject's proof works by keyboard alone", async ({ page, demo }) => {
+  await page.goto(demo);
+  await page.getByRole("heading", { name: "What to look at" }).waitFor();
+  await page.keyboard.press("Control+k");
+  await expect(page.getByRole("combobox")).toBeFocused();
+  await page.keyboard.type("observer");
+  await expect(page.getByRole("listbox")).toHaveAttribute("aria-busy", "false");
+  await page.keyboard.press("Enter");
+  await activate(page, page.getByRole("group", { name: "Graph of observer" }).getByRole("link", { name: /^scraper/ }));
+  await tabTo(page, page.getByRole("link", { name: "get events: allowed" }));
+  for (const key of ["ArrowDown", "ArrowRight", "Enter"]) await page.keyboard.press(key);
+  await expect(page.getByRole("region", { name: /list nodes/ })).toBeFocused();
+  await expect(page.getByRole("list", { name: "Through scraper" })).toContainText("observe-nodes");
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("link", { name: "list nodes: allowed" })).toBeFocused();
+});
+
+test("pasting manifests, sharing them and opening the link work by keyboard alone", async ({ page, demo }) => {
+  await page.goto(demo);
+  await activate(page, page.getByRole("link", { name: "Manifests" }));
+  await tabTo(page, page.getByRole("textbox", { name: "Manifests" }));
+  await page.keyboard.insertText(caseText("selector-and-for-or-fixed.yaml"));
+  await activate(
+    page,
+    page.getByRole("group", { name: "Graph of pod-janitor" }).getByRole("link", { name: /^pod-reader/ }),
+  );
+  await activate(page, page.getByRole("button", { name: "Share" }), "Shift+Tab");
+  const field = page.getByRole("textbox", { name: "Link", exact: true });
+  await tabTo(page, field);
+  const link = await field.inputValue();
+  await page.keyboard.press("Escape");
+
+  await activate(page, page.getByRole("button", { name: /^Source/ }), "Shift+Tab");
+  await page.getByRole("menu").waitFor();
+  await page.keyboard.press("End");
+  await expect(page.getByRole("menuitem", { name: "Open a link" })).toBeFocused();
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("textbox", { name: "Link to open" })).toBeFocused();
+  await page.keyboard.insertText(link);
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Only pod-reader gives 1 rule")).toBeVisible();
+});

@@ -1,0 +1,142 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import http from "node:http";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect } from "@playwright/test";
+import { aggregated, binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
+import { caseText, freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
+import { rolegraph, ROOT, SCRATCH, scratchFile } from "../support/command.ts";
+import { fileOf, manifestsOf } from "../support/objects.ts";
+
+const linkField = (page) => page.getByRole("textbox", { name: "Link", exact: true });
+
+async function downloaded(page, click) {
+  const [download] = await Promise.all([page.waitForEvent("download"), click.click()]);
+  return readFileSync(await download.path());
+}
+
+test(
+  "a frozen link to a cluster's graph opens without the cluster, and says that it is a slice",
+  { tag: "@cluster" },
+  async ({ page, browser, plane, start, demo }) => {
+    await plane.put(
+      manifestsOf([
+        aggregated("frozen", { to: "frozen" }),
+        role("ice", [rule("get", "core", "pods")], { labels: { to: "frozen" } }),
+        binding("frozen", "frozen", "elsa"),
+      ]),
+    );
+    await plane.settle();
+    await page.goto(`${await start(["--kubeconfig", plane.kubeconfig("explorer")])}#/roles?role=frozen`);
+    const picture = await page.getByRole("group", { name: "Graph of frozen" }).filter({ hasText: "elsa" }).innerText();
+    await sharedLink(page);
+    await page.getByRole("radio", { name: "A frozen slice" }).check();
+    await expect(linkField(page)).toHaveValue(/data=v1\..{100,1500}$/);
+    const other = await freshPage(browser, demo + new URL(await linkField(page).inputValue()).hash);
+    await expect(other.getByText("This is a slice.")).toBeVisible();
+    await expect(other.getByRole("group", { name: "Graph of frozen" })).toHaveText(picture, { useInnerText: true });
+  },
+);
+
+test("a link that the command made for another host can be pasted in", async ({ page, demo }) => {
+  const { stdout } = rolegraph(
+    "link pod-janitor -f e2e/cases/selector-and-for-or-fixed.yaml --base-url https://elsewhere.test/rbac/",
+  );
+  expect(stdout).toMatch(/^https:\/\/elsewhere\.test\/rbac\/#\/roles\?role=pod-janitor/);
+  await page.goto(`${demo}#/manifests`);
+  await paste(page, stdout);
+  await expect(page.getByRole("group", { name: "Graph of pod-janitor" })).toContainText("pod-deleter");
+});
+
+test("links of version 1 keep opening", async ({ page, demo }) => {
+  for (const { hash, shows } of JSON.parse(readFileSync(path.join(ROOT, "e2e/frozen/links-v1.json"), "utf8"))) {
+    await page.goto(demo + hash);
+    await expect(page.getByText(shows)).toBeVisible();
+  }
+});
+
+test("an HTML file opens from disk with the whole explorer, and can make another", async ({ page, demo }) => {
+  await page.goto(`${demo}#/roles?role=on-call`);
+  for (const name of ["first.html", "second.html"]) {
+    await page.getByRole("button", { name: "Share", exact: true }).click();
+    await page.goto(
+      pathToFileURL(scratchFile(name, await downloaded(page, page.getByRole("button", { name: "HTML file" })))).href,
+    );
+    await expect(page.getByRole("group", { name: "Graph of on-call" })).toContainText("restart-workloads");
+  }
+  await page.goto(pathToFileURL(scratchFile("made.html", rolegraph("link --demo -o html").stdout)).href);
+  await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText("storefront-developers");
+  await go(page, "Changes");
+  await page.getByRole("button", { name: "A new feeder of edit" }).click();
+  await expect(page.getByText("8 subjects in 8 namespaces gain")).toBeVisible();
+});
+
+test("a short link is uploaded only when asked for, and opens after signing in", async ({ page, browser, start }) => {
+  const token = "a-token-of-enough-length";
+  const signIn = async (at) => {
+    await at.getByLabel("Token").fill(token);
+    await at.keyboard.press("Enter");
+  };
+  const uploads = [];
+  page.on("request", (request) => request.url().includes("/links") && uploads.push(request.method()));
+  await page.goto(
+    `${await start(["--demo", "--base-path", "/rbac", "--data-dir", `${SCRATCH}/links`], { env: { ROLEGRAPH_TOKEN: token } })}#/manifests`,
+  );
+  await signIn(page);
+  await paste(page, caseText("selector-and-for-or-fixed.yaml"));
+  await page.getByRole("group", { name: "Graph of pod-janitor" }).waitFor();
+  await sharedLink(page);
+  expect(uploads).toEqual([]);
+  await page.getByRole("button", { name: "Short link" }).click();
+  await expect(linkField(page)).toHaveValue(/\/rbac\/#.*stored=[0-9a-f]{32}&source=link$/);
+  const other = await freshPage(browser, await linkField(page).inputValue());
+  await signIn(other);
+  await expect(other.getByRole("group", { name: "Graph of pod-janitor" })).toContainText("pod-reader");
+});
+
+test("the static build works under a sub-path, links included, and calls no other host", async ({ page }) => {
+  const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
+  const host = http.createServer(({ url }, response) => {
+    const name = /^\/a\/b\/(assets\/[\w.-]+|)$/.exec(url)?.[1];
+    if (name === undefined) return response.writeHead(404).end();
+    response
+      .writeHead(200, { "content-type": types[path.extname(name || "a.html")] ?? "" })
+      .end(readFileSync(path.join(ROOT, "apps/web/dist", name || "index.html")));
+  });
+  await once(host.listen(0, "127.0.0.1"), "listening");
+  const base = `http://127.0.0.1:${host.address().port}/a/b/`;
+  const asked = [];
+  page.on("request", (request) => asked.push(request.url()));
+  await page.goto(`${base}#/manifests`);
+  await page.getByRole("button", { name: "An operator extends view and edit" }).click();
+  await page.getByRole("link", { name: "See its rules" }).click();
+  await page.goto(await sharedLink(page));
+  await page.reload();
+  await expect(page.getByRole("button", { name: "Source: Shared link" })).toBeVisible();
+  await expect(page.getByRole("group", { name: "Graph of admin" })).toContainText("widgets-edit");
+  host.close().closeAllConnections();
+  expect(asked.filter((url) => !url.startsWith(base))).toEqual([]);
+});
+
+test("a hostile name stays text on the page and in each export", async ({ page, start }) => {
+  const name = '=<img src=x onerror=alert(1)>&"';
+  await page.goto(
+    `${await start(["-f", fileOf("hostile.json", [aggregated("top", { to: "top" }), role(name, [rule("get", "core", "pods")], { labels: { to: "top" } })])])}#/roles?role=top`,
+  );
+  await expect(page.getByRole("table", { name: "Rules" })).toContainText(name);
+  const exported = async (title) => {
+    await page.getByRole("button", { name: "Export" }).click();
+    return downloaded(page, page.getByRole("menuitem", { name: title }));
+  };
+  const svg = (await exported("Graph as SVG")).toString();
+  expect(svg).not.toContain("<img");
+  expect(
+    await page.evaluate(
+      (text) => new DOMParser().parseFromString(text, "image/svg+xml").documentElement.textContent,
+      svg,
+    ),
+  ).toContain(name);
+  expect((await exported("Graph as PNG")).subarray(1, 4).toString()).toBe("PNG");
+  expect((await exported("Rules as CSV")).toString()).toContain(`"'${name}""`);
+});

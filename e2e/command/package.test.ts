@@ -1,0 +1,76 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { ENV, rolegraph, ROOT, SCRATCH, serve } from "../support/command.ts";
+import { send } from "../support/http.ts";
+
+const CASE = path.join(ROOT, "e2e/cases/view-flows-into-edit.yaml");
+
+test("the tarball works in an empty folder: command, app, and library with types", async () => {
+  const cwd = path.join(SCRATCH, "empty");
+  mkdirSync(cwd);
+  const run = (program, ...args) => execFileSync(program, args, { cwd, env: ENV, encoding: "utf8" });
+  // Other tests are using the build, so it must not be made again.
+  run("npm", "pack", "--ignore-scripts", "--silent", ROOT);
+  writeFileSync(path.join(cwd, "package.json"), '{"type":"module"}');
+  run("npm", "install", "--offline", "--silent", `./${readdirSync(cwd).find((name) => name.endsWith(".tgz"))}`);
+  expect(readdirSync(path.join(cwd, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["rolegraph"]);
+
+  for (const name of ["rolegraph", "kubectl-rolegraph"])
+    expect(run(`node_modules/.bin/${name}`, "roles", "edit", "-f", CASE)).toContain("crate-view");
+  const server = await serve(["--demo"], { bin: path.join(cwd, "node_modules/.bin/rolegraph") });
+  const script = /src="\.\/(assets\/[^"]+\.js)"/.exec((await send(server.url)).text)[1];
+  const statuses = await Promise.all(
+    [script, "standalone.html", "api/v1/contexts/demo/risks"].map(
+      async (route) => (await send(server.url + route)).status,
+    ),
+  );
+  await server.stop();
+  expect(statuses).toEqual([200, 200, 200]);
+
+  const program = `import { decide, policyOf, signedIn, type Verdict } from "rolegraph";
+    const policy = policyOf([]);
+    const verdict: Verdict = decide(policy, signedIn("ann"), { verb: "get", path: "/version" }).verdict;
+    // @ts-expect-error a request needs its verb
+    const unfinished = () => decide(policy, signedIn("ann"), { path: "/" });
+    console.log(verdict);`;
+  writeFileSync(path.join(cwd, "use.ts"), program);
+  run(
+    process.execPath,
+    path.join(ROOT, "node_modules/typescript/bin/tsc"),
+    "--strict",
+    "--module",
+    "nodenext",
+    "use.ts",
+  );
+  expect(run(process.execPath, "use.js")).toBe("yes\n");
+});
+
+test("every command's help has examples", () => {
+  const names = [
+    ...rolegraph("--help")
+      .stdout.split("Commands:")[1]
+      .matchAll(/^ {2}([a-z-]+) [[<]/gm),
+  ]
+    .map(([, name]) => name)
+    .filter((name) => name !== "help");
+  expect(names).toEqual(expect.arrayContaining(["serve", "lint", "link", "completion"]));
+  for (const name of names) expect(rolegraph([name, "--help"]).stdout).toMatch(/Examples:\n {2}rolegraph/);
+});
+
+test.each([
+  ["wh", "who-can"],
+  ["lint --fail", "--fail-on"],
+  ["lint -o sa", "sarif"],
+])("bash completes %s to %s", (typed, completed) => {
+  const script = `${rolegraph("completion bash").stdout}COMP_WORDS=(rolegraph ${typed}); COMP_CWORD=${typed.split(" ").length}; _rolegraph; echo "\${COMPREPLY[@]}"`;
+  expect(execFileSync("bash", ["-c", script], { encoding: "utf8" })).toBe(`${completed}\n`);
+});
+
+test("a role's graph and a matrix are exported", () => {
+  expect(rolegraph("roles observer --demo -o mermaid").stdout).toMatch(/^flowchart LR\n(?:.*\n)*.*"observe-logs"/);
+  expect(rolegraph("access --as-group on-call -A --demo -o csv").stdout).toContain(
+    '"cluster-wide","core","pods/log","get","observe-logs"\r\n',
+  );
+});
