@@ -2,7 +2,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { LINT_RULES, RISK_RULES, TARGETS } from "@rolegraph/audit";
+import { QUESTIONS } from "@rolegraph/questions";
+import { Command, Help, type Option } from "commander";
 import { format, resolveConfig } from "prettier";
+import { withSource } from "../apps/cli/src/options.ts";
+import { createProgram } from "../apps/cli/src/program.ts";
 
 /** Each page keeps its own text down to this line. */
 const MARK = "<!-- The rest of this page is written by `npm run generate:docs`. -->";
@@ -16,6 +20,39 @@ function table(header: readonly string[], rows: readonly (readonly string[])[]):
 }
 
 const PAGES: Readonly<Record<string, () => string[]>> = {
+  "commands.md": () => {
+    const { commands } = createProgram();
+    // Most commands take these, so they are listed once.
+    const shared = withSource(new Command()).options;
+    const flags = (options: readonly Option[]): string =>
+      table(
+        ["Flag", "Meaning"],
+        options.map((option) => [`\`${option.flags}\``, new Help().optionDescription(option)]),
+      );
+    return [
+      "## Source and proposed change",
+      "Every command but `completion` takes these.",
+      flags(shared),
+      ...commands.flatMap((command) => {
+        const own = command.options.filter(({ long }) => !shared.some((each) => each.long === long));
+        return [
+          `## ${command.name()}`,
+          `\`rolegraph ${command.name()} ${command.usage()}\`: ${command.description()}.`,
+          ...(own.length > 0 ? [flags(own)] : []),
+        ];
+      }),
+    ];
+  },
+  "api.md": () => [
+    table(
+      ["Question", "Parameters", "Answer"],
+      Object.entries(QUESTIONS).map(([name, { params, summary }]) => [
+        `\`${name}\``,
+        Object.keys(params.shape).join(", "),
+        summary,
+      ]),
+    ),
+  ],
   "risks.md": () => [
     table(
       ["Rule", "Result", "Cluster-wide", "CIS", "Why it matters"],

@@ -67,7 +67,7 @@ test("browsing from a role to a subject's proof works by keyboard alone", async 
   await page.keyboard.press("Control+k");
   await expect(page.getByRole("combobox")).toBeFocused();
   await page.keyboard.type("observer");
-  await expect(page.getByRole("listbox")).toHaveAttribute("aria-busy", "false");
+
   await page.keyboard.press("Enter");
   await activate(page, page.getByRole("group", { name: "Graph of observer" }).getByRole("link", { name: /^scraper/ }));
   await tabTo(page, page.getByRole("link", { name: "get events: allowed" }));

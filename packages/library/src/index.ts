@@ -1,5 +1,5 @@
 /** What `import … from "rolegraph"` gives. Everything here is a promise to users, so it is kept small. */
-import { CURRENT_DEFAULTS, overBase, readManifests, withDefaults, type ManifestFile } from "@rolegraph/manifests";
+import { overBase, readManifests, withDefaults, type ManifestFile } from "@rolegraph/manifests";
 import { Policy } from "@rolegraph/rbac";
 
 export {

@@ -36,7 +36,9 @@ export class Collector {
 
   private addItems(items: readonly unknown[], list: Site): void {
     const { file, place, depth, implied, template } = list;
-items.forEach((item, index) => this.add(item, { file, place: place.at(index), depth: depth + 1, implied, template }));
+    items.forEach((item, index) =>
+      this.add(item, { file, place: place.at(index), depth: depth + 1, implied, template }),
+    );
   }
 
   private addObject(object: Json, site: Site): void {

@@ -22,8 +22,8 @@ export interface Manifests {
   /** The objects alone, with nothing under them. */
   readonly objects: Snapshot;
   /** The roles and bindings, in the order of the files. */
-readonly order: readonly ObjectRef[];
-/** A snapshot file that was among the input. */
+  readonly order: readonly ObjectRef[];
+  /** A snapshot file that was among the input. */
   readonly base?: SnapshotFile;
   readonly read: readonly KindCount[];
   readonly ignored: readonly KindCount[];
@@ -74,7 +74,13 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
     }
   }
   const objects = { ...snapshotOf(inventory.parts), problems: inventory.problems };
-  return { objects, order: inventory.parts.filter((part) => "rbac" in part).map(({ rbac }) => rbac), base, read: counts(inventory.read), ignored: counts(inventory.ignored) };
+  return {
+    objects,
+    order: inventory.parts.filter((part) => "rbac" in part).map(({ rbac }) => rbac),
+    base,
+    read: counts(inventory.read),
+    ignored: counts(inventory.ignored),
+  };
 }
 
 function counts(byKind: ReadonlyMap<string, number>): KindCount[] {

@@ -12,8 +12,8 @@ export interface SnapshotFile {
   /** What it is a snapshot of: a context's name, say. */
   readonly name?: string;
   readonly takenAt?: string;
-/** Set if it holds only what one view needs: that view, in words. */
-readonly slice?: string;
+  /** Set if it holds only what one view needs: that view, in words. */
+  readonly slice?: string;
   /** The Kubernetes version whose default roles lie under the objects. Absent if the snapshot stands alone. */
   readonly defaults?: string;
   readonly snapshot: Snapshot;
@@ -75,18 +75,22 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
     kind: z.enum(["RoleBinding", "ClusterRoleBinding"]),
     ...metadata,
     roleRef: z.object({ kind: roleKind, name: text }),
-    subjects: z.array(subject.check(z.refine(scoped))), emptySubjectsList: flag,
+    subjects: z.array(subject.check(z.refine(scoped))),
+    emptySubjectsList: flag,
   });
   const list = <Item extends z.ZodMiniType>(item: Item): z.ZodMiniDefault<z.ZodMiniArray<Item>> =>
     z._default(z.array(item), () => []);
   return z.object({
     name: maybeText,
-    takenAt: maybeText, slice: maybeText,
+    takenAt: maybeText,
+    slice: maybeText,
     defaults: maybeText,
     snapshot: z.object({
       roles: list(role.check(z.refine(scoped))),
       bindings: list(binding.check(z.refine(scoped))),
-      serviceAccounts: list(z.object({ kind: z.literal("ServiceAccount"), ...declared, namespace: text, unplaced: flag })),
+      serviceAccounts: list(
+        z.object({ kind: z.literal("ServiceAccount"), ...declared, namespace: text, unplaced: flag }),
+      ),
       namespaces: list(z.object({ kind: z.literal("Namespace"), ...declared, podSecurity: maybeText })),
       workloads: list(z.object({ kind: text, ...declared, namespace: text, serviceAccount: text, noToken: flag })),
       resources: list(
@@ -107,7 +111,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
           message: text,
           source,
           object: z.optional(z.object({ kind: text, name: text, namespace: maybeText })),
-field: z.optional(z.object({ path: z.array(z.union([text, z.number()])), meant: maybeText, unquoted: flag })),
+          field: z.optional(z.object({ path: z.array(z.union([text, z.number()])), meant: maybeText, unquoted: flag })),
         }),
       ),
       fromCluster: flag,

@@ -1,15 +1,14 @@
 export { type AccessRow, type Access } from "./answers/access.ts";
-export { type SelectorView, type AggregateView, type BoundSubject, type Aggregation } from "./answers/aggregation.ts";
+export { type AggregateView, type BoundSubject, type Aggregation } from "./answers/aggregation.ts";
 export { type CanI, type Proof } from "./answers/can-i.ts";
 export { type RoleRule } from "./answers/role-rules.ts";
-export { type RoleCard, type RoleItem } from "./answers/roles.ts";
+export { type RoleCard } from "./answers/roles.ts";
 export { type SearchHit } from "./answers/search.ts";
 export { type SubjectCard, type SubjectDetail } from "./answers/subjects.ts";
 export { type Summary, mendOf } from "./answers/summary.ts";
 export { type WhoCanItem, type WhoCan } from "./answers/who-can.ts";
 export { type ContextInfo, type ProblemDetails, type ContextStatus, type ServerReview } from "./api.ts";
-export { packText, unpackJson, encodeLinkData, decodeLinkData } from "./link-data.ts";
-export { type Page } from "./params/common.ts";
+export { encodeLinkData, decodeLinkData } from "./link-data.ts";
 export { QuestionError } from "./question.ts";
 export { type State, stateOf, isPartial } from "./state.ts";
 export { QUESTIONS, type QuestionName, type ParamsOf, type AnswerOf, isQuestionName, ask } from "./table.ts";

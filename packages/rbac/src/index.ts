@@ -1,8 +1,8 @@
-export { type Origin, type EffectiveRule, type Standing, standingOf, ownRules, aggregate } from "./aggregation.ts";
+export { type EffectiveRule } from "./aggregation.ts";
 export { Catalog } from "./catalog.ts";
 export { ensure, append, groupBy, unique, compareText, memoize } from "./collections.ts";
 export { type Verdict, type Decision, verdictOf, decide } from "./decide.ts";
-export { gapOver, gapOverRoleOf, gapsAffecting, lacksRbac } from "./gaps.ts";
+export { gapOver, gapOverRoleOf, lacksRbac } from "./gaps.ts";
 export { type RuleOrigin, type Grant, describeOrigin, grantsOf } from "./grant.ts";
 export {
   MASTERS,
@@ -19,21 +19,11 @@ export {
   literally,
   isSuperuser,
 } from "./identity.ts";
-export {
-  STANDARD_VERBS,
-  URL_VERBS,
-  type Target,
-  type Cell,
-  type Row,
-  type Matrix,
-  matrixOf,
-  matchesBehind,
-} from "./matrix.ts";
+export { STANDARD_VERBS, URL_VERBS, type Target, type Cell, type Row, matrixOf, matchesBehind } from "./matrix.ts";
 export {
   RBAC_GROUP,
   type PolicyRule,
   type Labels,
-  type Operator,
   type Requirement,
   type LabelSelector,
   type Source,
@@ -42,7 +32,6 @@ export {
   type RbacMetadata,
   type RoleKind,
   type Role,
-  type SubjectKind,
   type Subject,
   type BindingKind,
   type Binding,
@@ -58,8 +47,8 @@ export {
   type Snapshot,
   EMPTY_SNAPSHOT,
 } from "./model.ts";
-export { type Check, type NearMiss, check, explainCheck, nearMissesOf } from "./near-miss.ts";
-export { overlay, thaw } from "./overlay.ts";
+export { type NearMiss, check, explainCheck, nearMissesOf } from "./near-miss.ts";
+export { overlay } from "./overlay.ts";
 export {
   count,
   listed,
@@ -74,22 +63,16 @@ export {
   formatRoute,
   STANDING_NOTES,
 } from "./phrases.ts";
-export { type Holding, type HoldingsByScope, Policy } from "./policy.ts";
+export { type Holding, Policy } from "./policy.ts";
 export { roleBindingReach, realRequest, withinNamespace } from "./real-request.ts";
 export { keyOf, refOf, roleRefOf, isRole, isSubject, compareRefs } from "./refs.ts";
 export {
   type ResourceRequest,
-  type UrlRequest,
   type Request,
   isUrlRequest,
   namespaceOf,
   splitResource,
   joinResource,
-  matchesVerb,
-  matchesGroup,
-  matchesResource,
-  matchesName,
-  matchesUrl,
   allowsSomeName,
   ruleAllows,
   ruleKey,
@@ -98,20 +81,10 @@ export {
   requestsOf,
 } from "./rule.ts";
 export { type Scope, scopesOf } from "./scopes.ts";
-export { labelValue, requirementsOf, satisfies, needsKey, formatRequirement, formatSelector } from "./selector.ts";
-export { editDistance, closest } from "./spelling.ts";
-export {
-  type Match,
-  type RuleTest,
-  candidateRules,
-  rulesAllowing,
-  roleAllows,
-  holdingsOf,
-  allHoldingsOf,
-  matchesAmong,
-  onlyOtherNames,
-} from "./traversal.ts";
-export { type Holder, type Holders, whoCan, whoCanAnywhere } from "./who-can.ts";
+export { labelValue, requirementsOf, satisfies, formatRequirement, formatSelector } from "./selector.ts";
+export { closest } from "./spelling.ts";
+export { type Match, type RuleTest, rulesAllowing, holdingsOf, allHoldingsOf, matchesAmong } from "./traversal.ts";
+export { type Holder, whoCan, whoCanAnywhere } from "./who-can.ts";
 export { compact, countPermissions, uncovered } from "./covers.ts";
 export { type Almost, almostAllowing } from "./almost.ts";
 export { type Outcome, applyChange } from "./change/apply.ts";

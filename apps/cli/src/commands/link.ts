@@ -95,7 +95,7 @@ export function linkCommand(): Command {
         standalonePage(readFileSync(path.join(WEB_ROOT, "standalone.html"), "utf8"), view, encodeLinkData(file)),
       );
 
-    const source =
+    const source: Readonly<Record<string, string>> =
       options.pointer && context
         ? { context: context.name, cluster: (await import("@rolegraph/cluster")).fingerprintOf(context) ?? "" }
         : { source: "link", data: encodeLinkData(file) };

@@ -42,8 +42,14 @@ export function removedVersion(
   object: ObjectRef,
 ): Complaint | undefined {
   // Only v1beta1 has the same fields as v1.
-const field = group === RBAC_GROUP && version === "v1beta1" ? { path: ["apiVersion"] } : undefined;
-const removed = (message: string): Complaint => ({ code: "removed-api-version", severity: "error", message, object, field });
+  const field = group === RBAC_GROUP && version === "v1beta1" ? { path: ["apiVersion"] } : undefined;
+  const removed = (message: string): Complaint => ({
+    code: "removed-api-version",
+    severity: "error",
+    message,
+    object,
+    field,
+  });
   if (group === RBAC_GROUP && version !== "v1") {
     return removed(
       `${RBAC_GROUP}/${version} is not served since Kubernetes 1.22. It was analysed as v1, which is what to write.`,

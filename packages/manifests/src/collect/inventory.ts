@@ -42,7 +42,11 @@ export class Inventory {
   /** Gives the part that it replaces, if any. */
   private put({ kind, name, namespace }: ObjectRef, part: Part): Part | undefined {
     const byName = ensure(this.places, kind, () => new Map<string, Map<string | undefined, number>>());
-    const place = ensure(ensure(byName, name, () => new Map<string | undefined, number>()), namespace, () => this.parts.length);
+    const place = ensure(
+      ensure(byName, name, () => new Map<string | undefined, number>()),
+      namespace,
+      () => this.parts.length,
+    );
     const earlier = this.parts[place];
     this.parts[place] = part;
     return earlier;

@@ -35,7 +35,7 @@ export function typeOf(object: Json, { implied }: Site): ObjectType {
   const kind = textOf(object.kind) || (implied?.kind ?? "");
   const apiVersion = textOf(object.apiVersion) || (implied?.apiVersion ?? "");
   if (apiVersion === RBAC_V1) return { apiVersion, kind, group: RBAC_GROUP, version: "v1" };
-const slash = apiVersion.indexOf("/");
+  const slash = apiVersion.indexOf("/");
   return { apiVersion, kind, group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
 }
 

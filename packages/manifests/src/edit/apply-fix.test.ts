@@ -9,21 +9,26 @@ const into = { kind: "ClusterRole", metadata: { name: "s" } };
 
 test.each([
   ["plain", "rules:\n- verbs: [get, LIST] # why\n", "rules:\n- verbs: [get, list] # why\n"],
-  ["single-quoted", "rules:\n- verbs:\n  - 'get'\n  # why\n  - 'LIST'\n", "rules:\n- verbs:\n  - 'get'\n  # why\n  - 'list'\n"],
+  [
+    "single-quoted",
+    "rules:\n- verbs:\n  - 'get'\n  # why\n  - 'LIST'\n",
+    "rules:\n- verbs:\n  - 'get'\n  # why\n  - 'list'\n",
+  ],
 ])("a %s value is replaced in its own style, and comments stay", (_, before, after) => {
   expect(fixed(HEAD + before, { op: "replace", path: verb, value: "list" })).toBe(HEAD + after);
 });
 
 test("line ends, indentation and what surrounds the YAML stay", () => {
-  const text = (word) => `Notes\r\n\`\`\`\r\n   kind: ClusterRole\r\n   metadata: {name: r}\r\n   rules: [{verbs: [get, ${word}]}]\r\n\`\`\`\r\n`;
+  const text = (word) =>
+    `Notes\r\n\`\`\`\r\n   kind: ClusterRole\r\n   metadata: {name: r}\r\n   rules: [{verbs: [get, ${word}]}]\r\n\`\`\`\r\n`;
   expect(fixed(text("LIST"), { op: "replace", path: verb, value: "list" }, 3)).toBe(text("list"));
 });
 
 test("an item of a block list is split into several", () => {
   const values = [{ a: { b: "1" } }, { a: { c: "2" } }];
-  expect(fixed(`${HEAD}list:\n  - a:\n      b: "1"\n      c: "2"\nlast: 1\n`, { op: "splice", path: ["list", 0], values })).toBe(
-    `${HEAD}list:\n  - a:\n      b: "1"\n  - a:\n      c: "2"\nlast: 1\n`,
-  );
+  expect(
+    fixed(`${HEAD}list:\n  - a:\n      b: "1"\n      c: "2"\nlast: 1\n`, { op: "splice", path: ["list", 0], values }),
+  ).toBe(`${HEAD}list:\n  - a:\n      b: "1"\n  - a:\n      c: "2"\nlast: 1\n`);
 });
 
 test("extracted rules take their comments along", () => {
@@ -42,5 +47,7 @@ test("a JSON list stays JSON", () => {
 });
 
 test("an edit that an alias would spread is refused", () => {
-  expect(fixed(`${HEAD}rules:\n- verbs: &v [get, LIST]\n- verbs: *v\n`, { op: "replace", path: verb, value: "list" })).toBeUndefined();
+  expect(
+    fixed(`${HEAD}rules:\n- verbs: &v [get, LIST]\n- verbs: *v\n`, { op: "replace", path: verb, value: "list" }),
+  ).toBeUndefined();
 });

@@ -34,7 +34,9 @@ function isTarget({ object, source }: Fix, value: unknown, place: Place): boolea
 }
 
 function applyEdit(text: string, fix: Fix, edit: Edit): string | undefined {
-  const segment = segmentsOf(normalize(text), quietly).findLast(({ firstLine }) => firstLine <= (fix.source?.line ?? 1));
+  const segment = segmentsOf(normalize(text), quietly).findLast(
+    ({ firstLine }) => firstLine <= (fix.source?.line ?? 1),
+  );
   const parsed = segment && parseYaml(segment.lines, segment.firstLine);
   if (!parsed || "failure" in parsed || !parsed.documents[0]) return undefined;
   const { outline } = parsed;

@@ -40,7 +40,13 @@ function put(text: string, { from, to }: Span, insert: string): string {
 }
 
 /** `objectPath` leads from the document's node `root` to the object. Undefined if the edit has no place there. */
-export function editText(outline: YamlOutline, root: number, objectPath: Path, edit: Edit, value: unknown): string | undefined {
+export function editText(
+  outline: YamlOutline,
+  root: number,
+  objectPath: Path,
+  edit: Edit,
+  value: unknown,
+): string | undefined {
   const { text } = outline;
   const part = partAt(outline, root, [...objectPath, ...edit.path]);
   if (!part) return undefined;
@@ -53,7 +59,11 @@ export function editText(outline: YamlOutline, root: number, objectPath: Path, e
     case "quote":
       return put(text, part.value, JSON.stringify(text.slice(part.value.from, part.value.to)));
     case "splice":
-      return put(text, part.value, edit.values.map((each) => render(outline, part, each)).join(part.inFlow ? ", " : `\n${lead}`));
+      return put(
+        text,
+        part.value,
+        edit.values.map((each) => render(outline, part, each)).join(part.inFlow ? ", " : `\n${lead}`),
+      );
     case "remove":
       return put(text, removal(text, part), "");
     case "rename":
@@ -66,8 +76,16 @@ export function editText(outline: YamlOutline, root: number, objectPath: Path, e
       const column = object.from - lineStart(text, object.from);
       // A block keeps its own text, comments included.
       const moved = text.slice(part.from, lines.to).replace(new RegExp(`\\n {0,${column}}`, "g"), "\n");
-      const added = part.inFlow ? inline({ ...edit.into, [edit.path[0]]: value }) : indented(toYaml(edit.into) + moved, column);
-      const separator = !item ? (part.inFlow ? "\n" : "\n---\n") : item.inFlow ? ", " : `\n${text.slice(object.from - column, object.from)}`;
+      const added = part.inFlow
+        ? inline({ ...edit.into, [edit.path[0]]: value })
+        : indented(toYaml(edit.into) + moved, column);
+      const separator = !item
+        ? part.inFlow
+          ? "\n"
+          : "\n---\n"
+        : item.inFlow
+          ? ", "
+          : `\n${text.slice(object.from - column, object.from)}`;
       const end = part.inFlow ? object.to : lineEnd(text, object.to);
       return put(put(text, { from: end, to: end }, separator + added), removal(text, part), "");
     }

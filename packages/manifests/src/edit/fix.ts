@@ -42,7 +42,8 @@ export function editValue(object: unknown, edit: Edit, written: string): unknown
   if (edit.op === "quote") return update(object, edit.path, () => written);
   const last = edit.path.at(-1) ?? "";
   return update(object, edit.path.slice(0, -1), (parent) => {
-    if (Array.isArray(parent)) return parent.toSpliced(Number(last), 1, ...(edit.op === "splice" ? edit.values : []));
+    if (Array.isArray(parent))
+      return (parent as unknown[]).toSpliced(Number(last), 1, ...(edit.op === "splice" ? edit.values : []));
     if (!isRecord(parent)) return parent;
     const { [last]: moved, ...others } = parent;
     if (edit.op === "rename") return { ...others, [edit.key]: moved };

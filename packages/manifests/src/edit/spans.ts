@@ -20,7 +20,9 @@ export interface Part extends Span {
 
 export function isFlow({ events }: YamlOutline, node: number): boolean {
   const event = events[node];
-  return (event?.type === EVENT_ID.MAPPING || event?.type === EVENT_ID.SEQUENCE) && event.style === COLLECTION_STYLE.FLOW;
+  return (
+    (event?.type === EVENT_ID.MAPPING || event?.type === EVENT_ID.SEQUENCE) && event.style === COLLECTION_STYLE.FLOW
+  );
 }
 
 /** With its quotes or brackets. An empty value is an empty span at `fallback`. */
@@ -44,14 +46,19 @@ function partsOf(outline: YamlOutline, parent: number): Map<string | number, Par
     const value = spanOf(outline, node, name && outline.text.indexOf(":", name.to) + 1);
     return [key, { from: (name ?? value).from, to: value.to, node, value, inFlow }];
   });
-  return new Map(parts.map(([key, part], at) => [key, { ...part, previous: parts[at - 1]?.[1], next: parts[at + 1]?.[1] }]));
+  return new Map(
+    parts.map(([key, part], at) => [key, { ...part, previous: parts[at - 1]?.[1], next: parts[at + 1]?.[1] }]),
+  );
 }
 
 /** Undefined where the path is not spelled out, as behind an alias. */
 export function partAt(outline: YamlOutline, root: number, path: Path): Part | undefined {
   const parent = path
     .slice(0, -1)
-    .reduce<number | undefined>((node, key) => (node === undefined ? node : outline.entries(node).get(key)?.node), root);
+    .reduce<number | undefined>(
+      (node, key) => (node === undefined ? node : outline.entries(node).get(key)?.node),
+      root,
+    );
   return parent === undefined ? undefined : partsOf(outline, parent).get(path.at(-1) ?? "");
 }
 

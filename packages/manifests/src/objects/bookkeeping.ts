@@ -13,8 +13,8 @@ const finalizer: NameRule = (name) =>
 
 export function checkBookkeeping(metadata: Fields, reading: Reading): void {
   if (reading.live) return;
-metadata.string("namespace");
-if (Object.keys(metadata.raw).every((key) => USUAL.has(key))) return;
+  metadata.string("namespace");
+  if (Object.keys(metadata.raw).every((key) => USUAL.has(key))) return;
   for (const key of ["uid", "resourceVersion", "selfLink"]) metadata.string(key);
   for (const key of ["generation", "deletionGracePeriodSeconds"]) {
     if (metadata.has(key) && !Number.isInteger(metadata.raw[key])) metadata.refuse(key, "must be a whole number");

@@ -8,7 +8,17 @@ export const readServiceAccount: ObjectReader = (object, reading) => {
   const metadata = object.child("metadata");
   const [name, namespace] = [readName(metadata, reading, dnsSubdomain), readNamespace(metadata, reading)];
   readMarks(metadata, reading);
-  return [{ account: { kind: "ServiceAccount", name, namespace, unplaced: !metadata.has("namespace") || undefined, source: reading.sourceAt([]) } }];
+  return [
+    {
+      account: {
+        kind: "ServiceAccount",
+        name,
+        namespace,
+        unplaced: !metadata.has("namespace") || undefined,
+        source: reading.sourceAt([]),
+      },
+    },
+  ];
 };
 
 export const readNamespaceObject: ObjectReader = (object, reading) => {

@@ -54,13 +54,13 @@ export class Fields {
   }
 
   /** Other content in the same place. */
-restated(raw: Readonly<Record<string, unknown>>): Fields {
-return Object.assign(new Fields(raw, this.parent, this.key, this.index), { unknown: this.unknown });
-}
+  restated(raw: Readonly<Record<string, unknown>>): Fields {
+    return Object.assign(new Fields(raw, this.parent, this.key, this.index), { unknown: this.unknown });
+  }
 
-has(key: string): boolean {
+  has(key: string): boolean {
     const value = this.raw[key];
-return value !== undefined && value !== null;
+    return value !== undefined && value !== null;
   }
 
   refuse(key: string, reason: string): never {
@@ -84,7 +84,7 @@ return value !== undefined && value !== null;
   /** Undefined when absent or empty. */
   strings(key: string): readonly string[] | undefined {
     if (this.raw[key] === undefined) return undefined;
-const list = this.list(key);
+    const list = this.list(key);
     if (list.length === 0) return undefined;
     if (list.every((item) => typeof item === "string")) return list;
     return list.map((item, index) => asString(item, [...this.path, key, index]));
@@ -121,8 +121,5 @@ const list = this.list(key);
 
 function asString(value: unknown, path: Path): string {
   if (value === undefined || value === null || typeof value === "string") return value ?? "";
-  throw new Refusal(
-    path,
-    `must be a string, not ${describe(value)}${typeof value === "object" ? "" : NEEDS_QUOTES}`,
-  );
+  throw new Refusal(path, `must be a string, not ${describe(value)}${typeof value === "object" ? "" : NEEDS_QUOTES}`);
 }

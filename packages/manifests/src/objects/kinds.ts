@@ -30,7 +30,8 @@ const TABLE: readonly [readonly string[], readonly string[], ObjectReader][] = [
 
 const READERS = new Map<string, Map<string, ObjectReader>>();
 for (const [groups, kinds, reader] of TABLE) {
-for (const kind of kinds) for (const group of groups) ensure(READERS, kind, () => new Map<string, ObjectReader>()).set(group, reader);
+  for (const kind of kinds)
+    for (const group of groups) ensure(READERS, kind, () => new Map<string, ObjectReader>()).set(group, reader);
 }
 
 export function readerOf(group: string, kind: string): ObjectReader | undefined {

@@ -39,7 +39,7 @@ export function readNamespace(metadata: Fields, reading: Reading): string {
 export function readLabels(parent: Fields, key: string, reading: Reading): Labels | undefined {
   const labels = parent.stringMap(key);
   if (!labels) return undefined;
-for (const [name, value] of Object.entries(labels)) {
+  for (const [name, value] of Object.entries(labels)) {
     validate(reading, labelKey, name, parent, key, name);
     validate(reading, labelValueRule, value, parent, key, name);
   }

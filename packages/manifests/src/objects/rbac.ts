@@ -77,10 +77,13 @@ export const readRole: ObjectReader = (object, reading) => {
   const metadata = readRbacMetadata(object, reading);
   const rules = object.children("rules");
   // Spreading into the middle of a literal is several times slower, and this runs for every object of a cluster.
-  const role: Role = Object.assign({ kind } as const, metadata, { rules: rules.map((rule) => readRule(rule, kind === "Role")), ruleLines: linesOf(rules, reading) });
+  const role: Role = Object.assign({ kind } as const, metadata, {
+    rules: rules.map((rule) => readRule(rule, kind === "Role")),
+    ruleLines: linesOf(rules, reading),
+  });
   const selectors = readSelectors(object, reading);
   const isEmptied = !reading.live && object.has("rules") && rules.length === 0;
-if (!selectors) return [{ rbac: isEmptied ? { ...role, emptyRulesList: true } : role }];
+  if (!selectors) return [{ rbac: isEmptied ? { ...role, emptyRulesList: true } : role }];
   const stored = reading.live ? "live" : object.child("metadata").has("uid") ? "exported" : undefined;
   const emptyRulesList = (!stored && isEmptied) || undefined;
   return [{ rbac: { ...role, selectors, stored, emptyRulesList } }];
@@ -125,10 +128,14 @@ function readSubject(fields: Fields, reading: Reading, bindingNamespace: string 
 export const readBinding: ObjectReader = (object, reading) => {
   object.only(BINDING_FIELDS);
   const metadata = readRbacMetadata(object, reading);
-  const binding: Binding = Object.assign({ kind: reading.kind === "RoleBinding" ? "RoleBinding" : "ClusterRoleBinding" } as const, metadata, {
-    roleRef: readRoleRef(object.child("roleRef"), reading),
-    subjects: object.children("subjects").map((subject) => readSubject(subject, reading, metadata.namespace)),
-  });
+  const binding: Binding = Object.assign(
+    { kind: reading.kind === "RoleBinding" ? "RoleBinding" : "ClusterRoleBinding" } as const,
+    metadata,
+    {
+      roleRef: readRoleRef(object.child("roleRef"), reading),
+      subjects: object.children("subjects").map((subject) => readSubject(subject, reading, metadata.namespace)),
+    },
+  );
   const isEmptied = !reading.live && object.has("subjects") && binding.subjects.length === 0;
-return [{ rbac: isEmptied ? { ...binding, emptySubjectsList: true } : binding }];
+  return [{ rbac: isEmptied ? { ...binding, emptySubjectsList: true } : binding }];
 };

@@ -86,6 +86,6 @@ export function isRecord(value: unknown): value is Readonly<Record<string, unkno
 /** The value under a path of keys, or undefined. */
 export function dig(value: unknown, ...keys: readonly string[]): unknown {
   let current = value;
-for (const key of keys) current = isRecord(current) ? current[key] : undefined;
-return current;
+  for (const key of keys) current = isRecord(current) ? current[key] : undefined;
+  return current;
 }

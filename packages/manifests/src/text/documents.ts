@@ -60,7 +60,11 @@ function* batchesOf(segments: readonly Segment[]): Generator<Segment[]> {
   for (const segment of segments) {
     const [first, last] = [batch[0], batch.at(-1)];
     const isPlain = !/^[[{]/.test(segment.lines[0] ?? "") && !isKubectlOutput(segment.lines);
-    const follows = first && last && segment.firstLine > last.firstLine + last.lines.length && segment.firstLine - first.firstLine < BATCH_LINES;
+    const follows =
+      first &&
+      last &&
+      segment.firstLine > last.firstLine + last.lines.length &&
+      segment.firstLine - first.firstLine < BATCH_LINES;
     if (last && !(isPlain && follows)) yield batch.splice(0);
     batch.push(segment);
     if (!isPlain) yield batch.splice(0);

@@ -54,7 +54,7 @@ export function segmentsOf(text: string, report: (remark: Remark) => void): Segm
     inHelmNotes = false;
 
     if (open && indent === open.indent && PLAIN_FIELD.test(content)) open.segment.lines.push(content);
-else if (SEPARATOR.test(content)) {
+    else if (SEPARATOR.test(content)) {
       const rest = content.slice(3).trim();
       open = undefined;
       if (/^[{[]/.test(rest))

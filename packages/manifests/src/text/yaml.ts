@@ -84,8 +84,7 @@ function attempt(given: readonly string[], firstLine: number, budget = REPARSE_B
       const index = Math.min(error.mark?.line ?? 0, lines.length - 1);
       spent += text.length + 10_000;
       // kubectl lets a bracketed list or a quoted text go on at any indentation.
-      const mended =
-        error.reason === "deficient indentation" && spent < budget ? indentLine(lines, index) : undefined;
+      const mended = error.reason === "deficient indentation" && spent < budget ? indentLine(lines, index) : undefined;
       if (!mended) return { failure: describe(error.reason, firstLine + index) };
       lines = mended;
     }

@@ -2,10 +2,11 @@ import type { SearchHit } from "@rolegraph/questions";
 import { keyOf, qualifiedName } from "@rolegraph/rbac";
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { navigate, type Target } from "../../app/address.ts";
 import { toObject, toSubject } from "../../app/targets.ts";
-import { useAnswer } from "../../data/use-answer.ts";
+import { useSource } from "../../data/source.ts";
+import { askSource, useAnswer } from "../../data/use-answer.ts";
 import { Dialog } from "../../ui/dialog.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import "./search.css";
@@ -23,16 +24,28 @@ function captionOf({ kind, runsAs }: SearchHit): string {
 
 export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [q, setQ] = useState("");
+  const source = useSource();
+  // Until the user moves, the best hit is chosen, whichever item the list mounted first.
   const [chosen, setChosen] = useState("");
+  const moved = useRef(false);
   const { data, error, isPlaceholderData } = useAnswer("search", { q, limit: SHOWN });
   const hits = data?.items ?? [];
   const typedUser = q.trim() !== "" && data !== undefined;
   const values = [...hits.map((_, index) => `hit-${index}`), "user"];
   const go = (target: Target): void => {
-    // The results on show belong to an earlier text.
-    if (isPlaceholderData) return;
     onClose();
     navigate(target);
+  };
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    moved.current = /^(Arrow(Up|Down)|Home|End)$/.test(event.key);
+    if (event.key !== "Enter" || (data && !isPlaceholderData)) return;
+    // The results on show belong to an earlier text.
+    event.preventDefault();
+    askSource(source, "search", { q, limit: 1 }).then(
+      ({ items: [best] }) => go(best ? targetOf(best) : toSubject({ kind: "User", name: q.trim() })),
+      onClose,
+    );
   };
 
   return (
@@ -43,13 +56,18 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
         shouldFilter={false}
         loop
         value={values.includes(chosen) ? chosen : values[0]}
-        onValueChange={setChosen}
+        onValueChange={(value) => moved.current && setChosen(value)}
+        onKeyDown={onKeyDown}
+        onPointerMoveCapture={() => (moved.current = true)}
       >
         <div className="row">
           <Search size={16} className="muted" aria-hidden />
           <Command.Input
             value={q}
-            onValueChange={setQ}
+            onValueChange={(text) => {
+              setQ(text);
+              setChosen("");
+            }}
             placeholder="Search roles, subjects, workloads, bindings and resources"
           />
         </div>
