@@ -51,7 +51,7 @@ export default defineConfig(
     files: ["{packages,apps}/*/src/**/*.{ts,tsx}", "{scripts,bench}/**/*.ts"],
     ignores: TESTS,
     extends: [ts.configs.recommendedTypeCheckedOnly],
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: { parserOptions: { project: ["tsconfig.json", "apps/web/tsconfig.json"] } },
     rules: {
       "@typescript-eslint/explicit-module-boundary-types": "error",
       "@typescript-eslint/no-non-null-assertion": "error",

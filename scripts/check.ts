@@ -5,14 +5,13 @@ import { ensureChromium, ensureControlPlane } from "./test-tools.ts";
 
 const hasControlPlane = ensureControlPlane() !== undefined;
 const chromium = await ensureChromium();
-const env = { ...process.env, CHROMIUM_PATH: chromium, TURBO_TELEMETRY_DISABLED: "1", TURBO_NO_UPDATE_NOTIFIER: "1" };
+const env = { ...process.env, CHROMIUM_PATH: chromium };
 
 const projects = (names: string): string => names.replace(/\S+/g, "--project $&");
 const STATIC = [
   "prettier --check --log-level warn .",
-  "turbo run typecheck --concurrency 1 --output-logs errors-only",
-  "tsc -p scripts",
-  "tsc -p bench",
+  "tsc -p .",
+  "tsc -p apps/web",
   "eslint --max-warnings 0 .",
   "knip",
   "tsx scripts/generate-docs.ts --check",

@@ -13,7 +13,7 @@ const VIEWS = [
   ["who-can?verb=get&resource=secrets&open=Group//platform-admins", "bound by"],
   ["findings", "matchLabels", "Split the selector"],
   ["risks?open=cluster-admin:Group//platform-admins::cluster-admin", "Narrowest repair"],
-  ["risks?tab=paths", "Remove to cut the most"],
+  ["risks?tab=paths", "Subjects left without a path"],
   ["changes", "Opens", "A feeder of view that reads Secrets"],
   ["changes?tab=apply&group=search-leads", "The smallest grant"],
   ["changes?tab=compare&left=ClusterRole/edit&right=ClusterRole/admin", "Both"],
@@ -23,29 +23,27 @@ const VIEWS = [
   ["roles?role=view", "characters", "Share"],
 ];
 
-for (const colorScheme of ["light", "dark"] as const) {
-  test(`axe finds no violation on any screen in the ${colorScheme} theme`, async ({ page, demo }) => {
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    for (const [address, drawn, button] of VIEWS) {
-      await page.keyboard.press("Escape");
-      await page.goto(`${demo}#/${address}`);
-      if (button) await page.getByRole("button", { name: button }).click();
-      await expect(page.getByText(drawn).first()).toBeVisible();
-      await expect(page.getByRole("status").filter({ hasText: "…" })).toHaveCount(0);
-      const { violations } = await new AxeBuilder({ page })
-        .setLegacyMode()
-        .options({ resultTypes: ["violations"] })
-        .analyze();
-      expect
-        .soft(
-          violations.flatMap(({ id, nodes }) =>
-            nodes.slice(0, 3).map(({ html }) => `${address}: ${id}: ${html.slice(0, 160)}`),
-          ),
-        )
-        .toEqual([]);
-    }
-  });
+async function violationsOn(page, colorScheme) {
+  await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+  // The themes differ in nothing but colour.
+  const { violations } = await (
+    colorScheme === "dark" ? axe.withRules(["color-contrast", "link-in-text-block"]) : axe
+  ).analyze();
+  return violations.flatMap(({ id, nodes }) => nodes.slice(0, 3).map(({ html }) => `${id}: ${html.slice(0, 160)}`));
 }
+
+test("axe finds no violation on any screen in either theme", async ({ page, demo }) => {
+  for (const [address, drawn, button] of VIEWS) {
+    await page.keyboard.press("Escape");
+    await page.goto(`${demo}#/${address}`);
+    if (button) await page.getByRole("button", { name: button }).click();
+    await expect(page.getByText(drawn).first()).toBeVisible();
+    await expect(page.getByRole("status").filter({ hasText: "…" })).toHaveCount(0);
+    for (const theme of ["light", "dark"])
+      expect.soft(await violationsOn(page, theme), `${address}, ${theme}`).toEqual([]);
+  }
+});
 
 /** Presses Tab until the target has the focus. */
 async function tabTo(page, target, key = "Tab") {

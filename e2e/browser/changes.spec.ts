@@ -24,7 +24,7 @@ test("a new feeder of edit shows who gains, in the graph, on other screens and t
   await other.getByRole("link", { name: "lead", exact: true }).click();
   await other.getByRole("searchbox", { name: "Filter resources" }).fill("revisions knative");
   await expect(other.getByRole("link", { name: "get revisions.serving.knative.dev: allowed" })).toBeVisible();
-  await other.getByRole("link", { name: "Show it as it is" }).click();
+  await other.getByRole("link", { name: "Show the state before" }).click();
   await expect(other.getByText("No resource matches the filter")).toBeVisible();
 });
 
@@ -47,12 +47,17 @@ test("an old install is analysed, and its version is named", async ({ page, star
   await expect(page.getByText("is not served since Kubernetes 1.22")).toHaveCount(3);
 });
 
-test("a deletion shows what breaks", async ({ page, demo }) => {
+test("a deletion shows what breaks, whatever other change is being tried", async ({ page, demo }) => {
+  await page.goto(`${demo}#/roles?role=deployer`);
+  await page.getByRole("link", { name: "YAML" }).click();
+  await page.getByRole("button", { name: "Delete it in my change" }).click();
   await page.goto(`${demo}#/roles?role=observe-logs`);
   await page.getByRole("link", { name: "YAML" }).click();
   await page.getByRole("button", { name: "What breaks if it is deleted?" }).click();
-  await expect(page.getByText("2 subjects cluster-wide lose 1 permission on core.")).toBeVisible();
+  await expect(page.getByText("2 subjects cluster-wide lose 1 permission on pods/log.")).toBeVisible();
   await expect(page.getByRole("group", { name: "Graph of observer" })).toContainText("Removed");
+  await page.getByRole("button", { name: "Edit my own change" }).click();
+  await expect(page.getByRole("button", { name: "Do not delete ClusterRole deployer" })).toBeVisible();
 });
 
 test("a denial is explained, and its link holds the message but not the log", async ({ page, browser, demo }) => {

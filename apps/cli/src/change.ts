@@ -1,5 +1,5 @@
 import { changeOf, parseRef, stateAfter, type State } from "@rolegraph/questions";
-import { EMPTY_SNAPSHOT } from "@rolegraph/rbac";
+import { closest, EMPTY_SNAPSHOT, formatRef, keyOf, qualifiedName, type ObjectRef, type Policy } from "@rolegraph/rbac";
 import { Failure } from "./failure.ts";
 import { manifestsAt } from "./manifests.ts";
 import type { ChangeOptions } from "./options.ts";
@@ -20,5 +20,30 @@ export async function withProposal(state: State, options: ChangeOptions, namespa
   if (manifests.base)
     throw new Failure("A snapshot is a whole state, not a change.", "Compare with it: rolegraph diff --to FILE");
   const refs = deletions.map((text) => parseRef(text, namespace));
-  return stateAfter(state, changeOf(manifests, { method, removeExtraPermissions, removeExtraSubjects }, refs));
+  const proposal = changeOf(manifests, { method, removeExtraPermissions, removeExtraSubjects }, refs);
+  for (const ref of refs) checkExists(state.policy, ref);
+  return stateAfter(state, proposal);
+}
+
+/** Deleting nothing changes nothing, which would read as "safe to delete". */
+function checkExists({ snapshot }: Policy, ref: ObjectRef): void {
+  const objects = [...snapshot.roles, ...snapshot.bindings];
+  const named = (name: string | undefined): ObjectRef[] => objects.filter((each) => each.name === name);
+  const namesakes = named(ref.name);
+  if (namesakes.some((each) => keyOf(each) === keyOf(ref))) return;
+  const [meant] =
+    namesakes.length > 0
+      ? [...namesakes.filter(({ kind }) => kind === ref.kind), ...namesakes]
+      : named(
+          closest(
+            ref.name,
+            objects.map(({ name }) => name),
+          ),
+        );
+  throw new Failure(
+    `No ${formatRef(ref)} was read, so it cannot be deleted.`,
+    meant
+      ? `Did you mean --delete ${meant.kind.toLowerCase()}/${qualifiedName(meant)}?`
+      : "Check its kind, namespace and name.",
+  );
 }

@@ -18,6 +18,13 @@ import { usageCommand } from "./commands/usage.ts";
 import { whoCanCommand } from "./commands/who-can.ts";
 import { withExamples } from "./options.ts";
 
+function nextStepFor(command: Command): string {
+  const files = command.options.some(({ long }) => long === "--change")
+    ? "Manifests follow -f, and a proposed change --change. "
+    : "";
+  return `${files}See: rolegraph ${command.name()} --help`;
+}
+
 export function createProgram(): Command {
   const program = new Command("rolegraph")
     .description("Explore Kubernetes RBAC: which roles feed which, who may do what, and why.")
@@ -41,7 +48,7 @@ export function createProgram(): Command {
     linkCommand(),
     completionCommand(program),
   ];
-  for (const command of commands) program.addCommand(command.exitOverride());
+  for (const command of commands) program.addCommand(command.exitOverride().showHelpAfterError(nextStepFor(command)));
   return withExamples(program, "--demo", "roles admin", "who-can get secrets -n shop -f deploy/");
 }
 

@@ -1,7 +1,7 @@
 import type { Context } from "@rolegraph/cluster";
 import { overBase, readManifests, type SnapshotFile } from "@rolegraph/manifests";
-import { stateOf, type State } from "@rolegraph/questions";
-import { formatRef } from "@rolegraph/rbac";
+import { formatUnbound, stateOf, subjectsNamed, unboundAmong, type State } from "@rolegraph/questions";
+import { formatRef, userNameOf, type Subject } from "@rolegraph/rbac";
 import { withProposal } from "./change.ts";
 import { Failure } from "./failure.ts";
 import { manifestsAt } from "./manifests.ts";
@@ -65,11 +65,17 @@ export async function loadQuietly(options: SourceOptions, extent: Extent): Promi
   return { ...loaded, state: await withProposal(loaded.state, options, options.defaultNamespace ?? loaded.namespace) };
 }
 
-export async function load(options: SourceOptions, extent: Extent = "rbac"): Promise<Loaded> {
+function flagFor(subject: Subject): string {
+  return `${subject.kind === "Group" ? "--as-group" : "--as"} ${userNameOf(subject)}`;
+}
+
+export async function load(options: SourceOptions & IdentityOptions, extent: Extent = "rbac"): Promise<Loaded> {
   const loaded = await loadQuietly(options, extent);
   reportProblems(loaded.state.policy.snapshot);
   const refused = loaded.state.outcomes?.filter(({ outcome }) => outcome === "refused") ?? [];
   warn(refused.map((each) => `warning: the change to ${formatRef(each)} is refused. ${each.reason ?? ""}`));
+  const unbound = unboundAmong(loaded.state.policy, subjectsNamed({ user: options.as, group: options.asGroup }));
+  warn(unbound.map((each) => `note: ${formatUnbound(each, flagFor)}`));
   return loaded;
 }
 

@@ -25,10 +25,13 @@ export { toDot, toMermaid } from "./export/graphs.ts";
 export {
   type Address,
   formatAddress,
+  isLocalLink,
   parseAddress,
+  SCREEN_NAMES,
   PAYLOADS,
   SHORT_LINK_CHARS,
   splitSubresource,
   standalonePage,
 } from "./permalink.ts";
 export { sliceFor } from "./slice.ts";
+export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";

@@ -7,6 +7,19 @@ export interface Address {
   readonly params: URLSearchParams;
 }
 
+/** As they stand in addresses, so none ever changes. */
+export const SCREEN_NAMES = [
+  "overview",
+  "roles",
+  "subjects",
+  "who-can",
+  "findings",
+  "risks",
+  "changes",
+  "explain",
+  "manifests",
+] as const;
+
 /** They are long, so they go last, after the readable part. */
 export const PAYLOADS: readonly string[] = ["change", "versus", "data"];
 
@@ -43,4 +56,9 @@ export function standalonePage(template: string, view: Address, data: string): s
 /** Where the name has a field of its own, a slash starts a subresource. */
 export function splitSubresource(typed: string): { resource: string; subresource?: string } {
   return typed.startsWith("/") ? { resource: typed } : splitResource(typed);
+}
+
+/** Whether a link leads to the machine of whoever opens it. */
+export function isLocalLink(url: string): boolean {
+  return /^https?:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?\//.test(url);
 }

@@ -93,3 +93,4 @@ export { type Change, Ledger, stepsOf } from "./change/ledger.ts";
 export { type Clearance, clearances } from "./change/may-write.ts";
 export { type Manner, METHODS } from "./change/write.ts";
 export { rolesGiving } from "./least.ts";
+export { adviceOnVerb, isSpecialVerb } from "./verbs.ts";

@@ -44,10 +44,13 @@ export function formatRule({
   resourceNames,
   nonResourceURLs,
 }: PolicyRule): string {
-  if (nonResourceURLs?.length) return `${verbs.join(", ")} on ${nonResourceURLs.join(", ")}`;
-  const groups = apiGroups.length === 1 && apiGroups[0] === "" ? "" : ` (${apiGroups.map(formatGroup).join(", ")})`;
+  const list = (words: readonly string[], noun: string): string =>
+    words.includes("*") ? `every ${noun}` : words.join(", ");
+  if (nonResourceURLs?.length) return `${list(verbs, "verb")} on ${list(nonResourceURLs, "URL")}`;
+  const onlyCore = apiGroups.length === 1 && apiGroups[0] === "" && !resources.includes("*");
+  const groups = onlyCore ? "" : ` (${list(apiGroups.map(formatGroup), "group")})`;
   const names = resourceNames?.length ? ` named ${resourceNames.map((name) => `"${name}"`).join(", ")}` : "";
-  return `${verbs.join(", ")} on ${resources.join(", ")}${groups}${names}`;
+  return `${list(verbs, "verb")} on ${list(resources, "resource")}${groups}${names}`;
 }
 
 export function formatRequest(request: Request): string {

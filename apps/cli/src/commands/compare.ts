@@ -11,7 +11,7 @@ import {
   type ScopeOptions,
   type SourceOptions,
 } from "../options.ts";
-import { print, printJson, tone, type Line } from "../output/terminal.ts";
+import { print, printJson, tone, warn, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
 function section(title: string, rules: readonly PolicyRule[]): Line[] {
@@ -21,14 +21,10 @@ function section(title: string, rules: readonly PolicyRule[]): Line[] {
 export function compareCommand(): Command {
   const command = new Command("compare")
     .description("put two roles or two subjects side by side")
-    .argument("<left>", "KIND/NAME or KIND/NAMESPACE/NAME")
+    .argument("<left>", "NAME, KIND/NAME or KIND/NAMESPACE/NAME")
     .argument("<right>");
   withSource(withOutput(withScope(command, "compare subjects' cluster-wide access")));
-  withExamples(
-    command,
-    "compare clusterrole/edit clusterrole/admin",
-    "compare group/developers sa/delivery/deployer -n shop",
-  );
+  withExamples(command, "compare edit admin", "compare group/developers sa/delivery/deployer -n shop");
   return command.action(async (left: string, right: string, options: SourceOptions & ScopeOptions & OutputOptions) => {
     const { state, namespace } = await load(options);
     const answer = ask(state, "compare", {
@@ -36,6 +32,7 @@ export function compareCommand(): Command {
       right,
       namespace: options.allNamespaces ? undefined : (options.namespace ?? namespace),
     });
+    warn(answer.notes.map((note) => `note: ${note}`));
     if (options.output === "json") await printJson(answer);
     else
       print([

@@ -44,7 +44,10 @@ export function escalationsCommand(): Command {
         "",
         items.length === 0 ? "No paths." : targets.map((each) => `${each.count} to ${each.name}`).join(", "),
         ...cuts.map(({ binding, paths }) =>
-          tone("green", `Removing ${formatRef(binding)} cuts ${count(paths, "path")} to cluster-admin.`),
+          tone(
+            "green",
+            `Removing ${formatRef(binding)} leaves ${count(paths, "subject")} without a path to cluster-admin.`,
+          ),
         ),
         leftOutLine(answer, builtIn),
       ]);

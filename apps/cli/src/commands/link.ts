@@ -4,13 +4,15 @@ import {
   encodeChange,
   encodeLinkData,
   formatAddress,
+  isLocalLink,
   parseAddress,
+  SCREEN_NAMES,
   SHORT_LINK_CHARS,
   sliceFor,
   standalonePage,
   type Address,
 } from "@rolegraph/questions";
-import { count } from "@rolegraph/rbac";
+import { count, listed } from "@rolegraph/rbac";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { Failure } from "../failure.ts";
 import {
@@ -47,7 +49,14 @@ function viewOf(
   role: string | undefined,
   { view, as, asGroup = [], namespace, change, delete: deletions }: Options,
 ): Address {
-  if (view !== undefined) return parseAddress(view.replace(/^[^#]*#/, ""));
+  if (view !== undefined) {
+    const address = parseAddress(view.replace(/^[^#]*#/, ""));
+    if (address.screen === "" || SCREEN_NAMES.some((name) => name === address.screen)) return address;
+    throw new Failure(
+      `There is no screen "${address.screen}".`,
+      `A view starts with ${listed(SCREEN_NAMES, Infinity, "or")}.`,
+    );
+  }
   const pairs = [["role", role], ["user", as], ...asGroup.map((group) => ["group", group]), ["namespace", namespace]];
   const params = new URLSearchParams(pairs.filter((pair): pair is [string, string] => pair[1] !== undefined));
   const screen =
@@ -101,6 +110,8 @@ export function linkCommand(): Command {
         : { source: "link", data: encodeLinkData(file) };
     for (const [key, value] of Object.entries(source)) params.set(key, value);
     const url = options.baseUrl + formatAddress(view);
+    if (isLocalLink(url))
+      warn(["note: it opens where Rolegraph runs on the reader's own machine. --base-url names a shared one."]);
     if (url.length > SHORT_LINK_CHARS)
       warn([
         `note: the link has ${count(url.length, "character")}, and chat programs may cut it. -o html makes a file instead.`,

@@ -87,7 +87,7 @@ export function Notices(): ReactNode {
         <Notice tone="warning">
           <b>This is the state after the proposed change.</b>{" "}
           <Link className="link" to={{ params: { after: undefined } }}>
-            Show it as it is
+            Show the state before
           </Link>{" "}
           or{" "}
           <Link className="link" to={{ screen: "changes" }}>

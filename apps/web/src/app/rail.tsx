@@ -1,5 +1,5 @@
 import type { Address } from "@rolegraph/questions";
-import { useState, type ReactNode } from "react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
 import { useSource } from "../data/source.ts";
 import { Link } from "../ui/link.tsx";
 import { SOURCE_PARAMS, useAddress, type Target } from "./address.ts";
@@ -14,6 +14,13 @@ export function Rail(): ReactNode {
   const [last, setLast] = useState<ReadonlyMap<string, Address>>(new Map());
   if (last.get(`${key}/${current ?? ""}`) !== address) setLast(new Map(last).set(`${key}/${current ?? ""}`, address));
 
+  const rail = useRef<HTMLElement>(null);
+  useEffect(() => {
+    // scrollIntoView would also move the place from which Tab starts.
+    const link = rail.current?.querySelector<HTMLElement>("[aria-current]");
+    rail.current?.scrollTo({ left: (link?.offsetLeft ?? 0) - rail.current.clientWidth / 2 });
+  }, [current]);
+
   const targetOf = (screen: string): Target => {
     if (screen === "manifests") return toSource(screen, { source: "manifests" });
     const view = last.get(`${key}/${screen}`)?.params ?? new URLSearchParams();
@@ -23,7 +30,7 @@ export function Rail(): ReactNode {
     return { screen, params: Object.fromEntries(kept.map((name) => [name, view.getAll(name)])) };
   };
   return (
-    <nav className="rail" aria-label="Screens">
+    <nav ref={rail} className="rail" aria-label="Screens">
       {SCREENS.map(({ name, title, icon: Icon }) => (
         <Link key={name} to={targetOf(name)} current={name === current}>
           <Icon size={18} strokeWidth={1.8} aria-hidden />

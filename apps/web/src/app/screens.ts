@@ -1,3 +1,4 @@
+import type { SCREEN_NAMES } from "@rolegraph/questions";
 import {
   FileCode2,
   GitCompareArrows,
@@ -19,8 +20,7 @@ import { SubjectsScreen } from "../features/subjects/subjects-screen.tsx";
 import { WhoCanScreen } from "../features/who-can/who-can-screen.tsx";
 
 export interface Screen {
-  /** As it stands in addresses, so it never changes. */
-  readonly name: string;
+  readonly name: (typeof SCREEN_NAMES)[number];
   readonly title: string;
   readonly icon: LucideIcon;
   readonly view: ComponentType;

@@ -14,7 +14,7 @@ import {
   type QuestionName,
   type State,
 } from "@rolegraph/questions";
-import { formatRef, stepsOf, type ObjectRef } from "@rolegraph/rbac";
+import { EMPTY_SNAPSHOT, formatRef, stepsOf, type ObjectRef } from "@rolegraph/rbac";
 
 function changeText({ change, policy }: State): string {
   if (!change)
@@ -40,6 +40,8 @@ export const TASKS = {
   changeParams: ({ change, file }: State): { change?: string; versus?: string } =>
     change ? { change: encodeChange(change) } : { versus: encodeLinkData(file) },
   changeText,
+  deletion: (_: State, ref: ObjectRef): string =>
+    encodeChange({ method: "apply", snapshot: EMPTY_SNAPSHOT, order: [], deletions: [ref] }),
   diffComment: (state: State): string =>
     diffComment(ask(state, "diff-groups", {}), ask(state, "diff-risks", { limit: 25 })),
   /** The messages in a log, and nothing else of it. */

@@ -85,8 +85,8 @@ const api = {
 
   async run(id: number, task: keyof typeof TASKS, args: readonly unknown[]): Promise<Outcome> {
     try {
-      const work = TASKS[task] as (state: State, ...rest: readonly unknown[]) => unknown;
-      return { value: await work(await stateWith(id)(), ...args) };
+      const tasks = TASKS as Record<typeof task, (state: State, ...rest: readonly unknown[]) => unknown>;
+      return { value: await tasks[task](await stateWith(id)(), ...args) };
     } catch (error) {
       return describeFailure(error);
     }

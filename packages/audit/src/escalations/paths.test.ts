@@ -159,7 +159,7 @@ test("a binding cuts only the paths that have no way around it", () => {
   ];
   const cuts = cutsOf(allPaths(overDefaults(objects)).filter(({ stock }) => !stock));
   expect(cuts.map(({ binding: { name }, paths }) => [name, paths])).toEqual([
-    ["root", 2],
+    ["root", 3],
     ["a", 1],
   ]);
 });

@@ -16,7 +16,7 @@ export const TARGETS: Readonly<Record<string, { readonly title: string; readonly
   "api-requests": { title: "Other people's API requests", severity: "warning" },
   aggregation: { title: "What view, edit and admin give", severity: "warning" },
   "pod-security": { title: "Pod Security switched off", severity: "warning" },
-  traffic: { title: "Where traffic and pods go", severity: "note" },
+  traffic: { title: "Redirecting traffic and pods", severity: "note" },
   "future-access": { title: "Whatever is installed later", severity: "note" },
 };
 
@@ -180,7 +180,8 @@ function bindingsUnder({ found }: Edge): Binding[] {
 
 /** The bindings whose removal leaves the most of these subjects with no way at all to cluster-admin. */
 export function cutsOf(paths: readonly Path[]): { binding: ObjectRef; paths: number }[] {
-  const indirect = paths.filter(({ target, length }) => target === ADMIN && length > 0);
+  const toAdmin = paths.filter(({ target }) => target === ADMIN);
+  const indirect = toAdmin.filter(({ length }) => length > 0);
   const goal = indirect[0] && edgesOf(indirect[0]).at(-1)?.to;
   if (!goal) return [];
   const uses = new Map<Binding, number>();
@@ -197,7 +198,7 @@ export function cutsOf(paths: readonly Path[]): { binding: ObjectRef; paths: num
           !edge.found?.at.holdings.some((each) => each.binding === binding) ||
           !edge.found.move.needs.some(({ matches }) => matches.every(({ holding }) => holding.binding === binding)),
       );
-      return { binding: refOf(binding), paths: indirect.filter(({ start }) => !ways.has(start)).length };
+      return { binding: refOf(binding), paths: toAdmin.filter(({ start }) => !ways.has(start)).length };
     })
     .filter((cut) => cut.paths > 0)
     .sort((a, b) => b.paths - a.paths);

@@ -1,26 +1,56 @@
 import {
   compact,
   EVERYTHING,
+  formatRef,
   holdingsOf,
   identityOf,
   isSubject,
   isSuperuser,
+  keyOf,
+  listed,
+  qualifiedName,
+  refOf,
+  scopesOf,
   uncovered,
   withinNamespace,
   type ObjectRef,
   type Policy,
   type PolicyRule,
+  type Subject,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { parseRef } from "../change.ts";
 import { optional, required } from "../params/common.ts";
 import { findRole } from "../params/lookup.ts";
+import { formatUnbound, subjectsCalled, unboundAmong } from "../params/unbound.ts";
 import { question, QuestionError } from "../question.ts";
 
 export interface Comparison {
   /** The left and the right side, each with what it has and the other lacks. */
   readonly items: readonly (ObjectRef & { readonly only: readonly PolicyRule[] })[];
   readonly both: readonly PolicyRule[];
+  /** What the comparison leaves out, or may have mistaken. */
+  readonly notes: readonly string[];
+}
+
+/** A bare name is a ClusterRole's, or the one subject's that has it. */
+function sideOf(policy: Policy, text: string, namespace: string | undefined): ObjectRef {
+  const role = policy.role(text);
+  if (role) return refOf(role);
+  const [subject, ...others] = subjectsCalled(policy, text).filter((each) =>
+    [each.name, qualifiedName(each)].includes(text),
+  );
+  return subject && others.every((each) => keyOf(each) === keyOf(subject)) ? refOf(subject) : parseRef(text, namespace);
+}
+
+function notesOn(policy: Policy, subject: Subject, namespace: string | undefined): string[] {
+  const elsewhere = scopesOf(policy, identityOf(subject))
+    .flatMap(({ namespaces }) => namespaces)
+    .filter((each) => each !== namespace);
+  const notes = unboundAmong(policy, [subject]).map((each) => formatUnbound(each));
+  if (elsewhere.length > 0)
+    notes.push(`${formatRef(subject)} is also bound in ${listed(elsewhere, 4)}. Name a namespace to compare that.`);
+  return notes;
 }
 
 function rulesOf(policy: Policy, ref: ObjectRef, namespace: string | undefined): readonly PolicyRule[] {
@@ -38,10 +68,10 @@ function rulesOf(policy: Policy, ref: ObjectRef, namespace: string | undefined):
 
 export const compare = question({
   summary:
-    "Two roles or subjects side by side, each as `KIND/NAME` or `KIND/NAMESPACE/NAME`. Subjects are compared in `namespace`.",
+    "Two roles or subjects side by side, each as `NAME`, `KIND/NAME` or `KIND/NAMESPACE/NAME`. Subjects are compared in `namespace`.",
   params: z.object({ left: required, right: required, namespace: optional }),
   answer({ policy }, { left, right, namespace }): Comparison {
-    const refs = [left, right].map((text) => parseRef(text, namespace));
+    const refs = [left, right].map((text) => sideOf(policy, text, namespace));
     const [first = [], second = []] = refs.map((ref) => rulesOf(policy, ref, namespace));
     const only = [compact(uncovered(first, second)), compact(uncovered(second, first))];
     const shared = (own: readonly PolicyRule[], other: readonly PolicyRule[]): PolicyRule[] =>
@@ -49,6 +79,7 @@ export const compare = question({
     return {
       items: refs.map((ref, index) => ({ ...ref, only: only[index] ?? [] })),
       both: compact([...shared(first, second), ...shared(second, first)]),
+      notes: refs.filter(isSubject).flatMap((subject) => notesOn(policy, subject, namespace)),
     };
   },
 });

@@ -4,7 +4,7 @@ import {
   countPermissions,
   diffPolicies,
   ensure,
-  formatGroup,
+  formatResource,
   grantsOf,
   keyOf,
   listed,
@@ -26,6 +26,7 @@ import type { State } from "../state.ts";
 
 const MEMBERS_SHOWN = 50;
 const ROUTES_SHOWN = 6;
+const RESOURCES_NAMED = 3;
 
 /** A binding, its role, and the feeders from there to where the rules are written. */
 export type Route = Pick<Grant, "binding" | "role" | "chains">;
@@ -66,6 +67,27 @@ export function beforeOf({ before }: State): State {
 
 const diffOf = memoize((state: State) => diffPolicies(beforeOf(state).policy, state.policy));
 
+/** A few resources are named; many are told by their API groups. */
+function permissionsIn(rules: readonly PolicyRule[]): string {
+  const wildcards = rules.map(
+    ({ verbs, apiGroups = [], resources = [] }) =>
+      [verbs, apiGroups, resources].filter((words) => words.includes("*")).length,
+  );
+  if (rules.some(({ resourceNames }, index) => wildcards[index] === 3 && !resourceNames?.length))
+    return "every permission";
+  const wild = wildcards.some(Boolean);
+  const targets = (name: (group: string, resources: readonly string[]) => string[]): string[] =>
+    unique(
+      rules.flatMap(({ apiGroups, resources = [] }) => apiGroups?.flatMap((group) => name(group, resources)) ?? "URLs"),
+    );
+  const resources = targets((group, names) => names.map((each) => formatResource(group, each)));
+  const on =
+    resources.length <= RESOURCES_NAMED && !resources.some((each) => each.includes("*"))
+      ? resources
+      : targets((group) => [group === "*" ? "every API group" : group || "core resources"]);
+  return `${count(countPermissions(rules), "permission")}${wild ? ", wildcards among them," : ""} on ${listed(on, 3)}`;
+}
+
 function clause(subjects: readonly SubjectDiff[], side: "gained" | "lost"): string | undefined {
   const affected = subjects.filter((each) => each[side].rules.length > 0);
   if (affected.length === 0) return undefined;
@@ -76,16 +98,8 @@ function clause(subjects: readonly SubjectDiff[], side: "gained" | "lost"): stri
     .filter(Boolean)
     .join(" and ");
   const rules = compact(unique(affected.map((each) => each[side].rules)).flat());
-  const groups = unique(
-    rules.flatMap(
-      ({ apiGroups }) => apiGroups?.map((group) => (group === "*" ? "every API group" : formatGroup(group))) ?? "URLs",
-    ),
-  );
-  const wild = rules.some(({ verbs, apiGroups = [], resources = [] }) =>
-    [...verbs, ...apiGroups, ...resources].includes("*"),
-  );
   const verb = (side === "gained" ? "gain" : "lose") + (people === 1 ? "s" : "");
-  return `${count(people, "subject")} ${where} ${verb} ${count(countPermissions(rules), "permission")}${wild ? ", wildcards among them," : ""} on ${listed(groups, 3)}`;
+  return `${count(people, "subject")} ${where} ${verb} ${permissionsIn(rules)}`;
 }
 
 function sentenceOf({ subjects, roles }: ReturnType<typeof diffPolicies>): string {

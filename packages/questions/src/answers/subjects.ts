@@ -23,6 +23,7 @@ import {
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { flag, identityFrom, identityParams, matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
+import { subjectsNamed, unboundAmong, type Unbound } from "../params/unbound.ts";
 import { question } from "../question.ts";
 
 export interface SubjectCard {
@@ -84,6 +85,8 @@ export interface SubjectDetail {
   readonly scopes: readonly Scope[];
   readonly bindingCount: number;
   readonly workloads: readonly Workload[];
+  /** The given names that no binding has, where that may be a slip. */
+  readonly unbound: readonly Unbound[];
 }
 
 export const subject = question({
@@ -103,6 +106,7 @@ export const subject = question({
       scopes: scopesOf(policy, identity),
       bindingCount: allHoldingsOf(policy, identity).length,
       workloads: workloads.filter((each) => each.serviceAccount === name && each.namespace === namespace),
+      unbound: unboundAmong(policy, subjectsNamed(params)),
     };
   },
 });

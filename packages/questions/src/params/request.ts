@@ -1,8 +1,11 @@
 import {
+  adviceOnVerb,
   closest,
   formatResource,
+  isSpecialVerb,
   listed,
   realRequest,
+  STANDARD_VERBS,
   unique,
   type Policy,
   type Request,
@@ -91,6 +94,13 @@ function notesOn({ catalog }: Policy, typed: ResourceRequest, real: ResourceRequ
   const notes: string[] = [];
   if (verb !== verb.toLowerCase())
     notes.push(`Verbs are case-sensitive, and real requests use lower case: ${verb.toLowerCase()}.`);
+  else if (verb !== "*" && !STANDARD_VERBS.includes(verb) && !isSpecialVerb(verb)) {
+    const { advice = "Only a wildcard, or a rule with that very word, allows it." } = adviceOnVerb(
+      verb,
+      STANDARD_VERBS,
+    );
+    notes.push(`Kubernetes itself never asks about the verb "${verb}". ${advice}`);
+  }
   if (typed.namespace && !real.namespace) {
     notes.push(
       `${formatResource(group, resource)} are cluster-scoped: this request has no namespace, and no RoleBinding allows it.`,

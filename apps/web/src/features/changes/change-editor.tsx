@@ -70,9 +70,9 @@ function SharedChange(): ReactNode {
   return (
     <section className="pane file-editor" aria-label="Shared change">
       <div className="toolbar">
-        <span className="grow">The change in this link</span>
+        <span className="grow">The change in this address</span>
         <button className="button" onClick={() => navigate({ params: { change: undefined, versus: undefined } })}>
-          Try my own
+          Edit my own change
         </button>
       </div>
       <Answered query={query}>

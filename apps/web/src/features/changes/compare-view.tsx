@@ -8,7 +8,7 @@ import { ParamField } from "../../ui/completing-field.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { Answered, Empty } from "../../ui/states.tsx";
+import { Answered, Empty, Notice } from "../../ui/states.tsx";
 
 function useComparable(typed: string | undefined): readonly string[] {
   const q = typed?.replace(/^(ClusterRole|Role|User|Group|ServiceAccount)\//i, "");
@@ -40,7 +40,7 @@ export function CompareView(): ReactNode {
     <div className="scroll pad stack">
       <div className="fields">
         <ParamField label="A role or subject" placeholder="ClusterRole/edit" param="left" useOptions={useComparable} />
-        <ParamField label="Another" placeholder="Group/developers" param="right" useOptions={useComparable} />
+        <ParamField label="Another" placeholder="Group/NAME" param="right" useOptions={useComparable} />
         <ParamField
           label="Namespace, for subjects"
           placeholder="Cluster-wide"
@@ -50,8 +50,13 @@ export function CompareView(): ReactNode {
       </div>
       {left && right ? (
         <Answered query={query}>
-          {({ items, both }) => (
+          {({ items, both, notes }) => (
             <>
+              {notes.map((note, index) => (
+                <Notice key={index} tone="warning">
+                  {note}
+                </Notice>
+              ))}
               <div className="side-by-side">
                 {items.map((side, index) => (
                   <Side

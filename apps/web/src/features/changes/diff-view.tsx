@@ -24,6 +24,13 @@ function afterwards(target: Target): Target {
   return { ...target, params: { ...target.params, after: "1" } };
 }
 
+function firstAffected([group]: readonly DiffGroup[], roles: AnswerOf<"diff-groups">["roles"]): Target {
+  const [member] = group?.members ?? [];
+  if (member) return toSubject(member.subject, member.namespace ?? "");
+  const role = roles.find(({ gained }) => gained.length > 0);
+  return role ? toRole(role) : { screen: "overview" };
+}
+
 function Routes({ routes }: { routes: readonly Route[] }): ReactNode {
   return routes.map(({ binding, role, chains: [chain = []] }, index) => (
     <span key={index} className="muted small">
@@ -116,7 +123,7 @@ export function DiffView(): ReactNode {
             {sentence}
           </h2>
           <div className="row wrap">
-            <Link className="button" to={{ screen: "roles", params: { after: "1" } }}>
+            <Link className="button" to={afterwards(firstAffected(items, roles))}>
               <Eye size={14} aria-hidden /> Explore the state after
             </Link>
             <CopyButton className="button" label="Copy as Markdown" text={() => inWorker(recipe, "diffComment")} />

@@ -16,7 +16,8 @@ export function FindingsScreen(): ReactNode {
     <div className="pane">
       <header className="heading">
         <div className="row wrap">
-          <h1 className="grow">Findings</h1>
+          <h1>Findings</h1>
+          <span className="grow" />
           <SeverityChoice counts={query.data?.counts} />
           <Filter label="Filter findings" param="q" />
           <TableExport question="lint" params={{ q, severity }} />

@@ -153,7 +153,7 @@ function Aggregates(): ReactNode {
                 to: toRole(role),
                 icon: <KindIcon kind={role.kind} aggregated />,
                 name: role.name,
-                detail: count(role.feederCount, "direct feeder"),
+                detail: `takes its rules from ${count(role.feederCount, "role")}`,
                 badge: count(role.ruleCount, "rule"),
               }))}
           />

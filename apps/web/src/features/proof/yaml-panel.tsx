@@ -3,7 +3,10 @@ import { keyOf, METHODS, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { navigate, useParam } from "../../app/address.ts";
 import { changeDraft } from "../../data/draft.ts";
+import type { Recipe } from "../../data/recipe.ts";
+import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
+import { inWorker } from "../../data/worker-client.ts";
 import { Code } from "../../ui/code.tsx";
 import { download } from "../../ui/download.ts";
 import { Panel } from "../../ui/panel.tsx";
@@ -23,7 +26,12 @@ function ruleOfEachLine(yaml: string): number[] {
   });
 }
 
-function proposeDeleting(ref: ObjectRef): void {
+/** It goes into the address, so that it is tried alone and leaves the user's own change as it is. */
+async function tryDeleting(recipe: Recipe, ref: ObjectRef): Promise<void> {
+  navigate({ screen: "changes", params: { change: await inWorker(recipe, "deletion", ref), versus: undefined } });
+}
+
+function addDeletion(ref: ObjectRef): void {
   const { deletions, mode } = changeDraft.get();
   changeDraft.update({
     deletions: [...deletions.filter((each) => keyOf(each) !== keyOf(ref)), ref],
@@ -39,6 +47,8 @@ export function YamlPanel(): ReactNode {
     useParam("p.namespace"),
     useParam("p.rule"),
   ];
+  const ref = { kind, name, namespace };
+  const { recipe, unchanged } = useSource();
   const query = useAnswer("object", { kind: kind as ParamsOf<"object">["kind"], name, namespace });
   return (
     <Panel eyebrow={kind} title={qualifiedName({ name, namespace })}>
@@ -71,14 +81,18 @@ export function YamlPanel(): ReactNode {
               <Code
                 text={yaml}
                 label="YAML"
+                wrapped
                 markOf={(_, index) => (rule !== undefined && rules[index] === Number(rule) ? "marked" : undefined)}
               />
               <div className="row wrap">
                 <button className="button" onClick={() => download(`${name}.yaml`, yaml)}>
                   Download
                 </button>
-                <button className="button" onClick={() => proposeDeleting({ kind, name, namespace })}>
+                <button className="button" onClick={() => void tryDeleting(unchanged ?? recipe, ref)}>
                   What breaks if it is deleted?
+                </button>
+                <button className="button quiet" onClick={() => addDeletion(ref)}>
+                  Delete it in my change
                 </button>
               </div>
             </div>

@@ -29,10 +29,11 @@ export function PathGraph({ path: { subject, target, steps } }: { path: Escalati
               className={`hop ${step.condition ? "conditional" : ""}`}
               to={{ params: { open: step === opened ? undefined : idOf(index) } }}
               aria-expanded={step === opened}
+              title={step.condition}
             >
               <span>{step.rule === "cluster-admin" ? "holds" : step.action}</span>
               <small>
-                {[step.namespace && `in ${step.namespace}`, step.condition && "on a condition"]
+                {[step.namespace && `in ${step.namespace}`, step.condition && "if a condition holds"]
                   .filter(Boolean)
                   .join(", ")}
               </small>

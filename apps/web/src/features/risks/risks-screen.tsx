@@ -62,16 +62,17 @@ function Paths(): ReactNode {
   const [q, target = "cluster-admin", builtIn] = [useParam("q"), useParam("target"), useParam("builtIn") !== undefined];
   const [query, more] = usePagedAnswer("escalations", { q, target, builtIn }, PAGE);
   const { targets = [], cuts = [] } = query.data ?? {};
+  const title = targets.find(({ name }) => name === target)?.title;
   return (
     <>
       <div className="toolbar scopes" role="group" aria-label="Target">
-        {targets.map(({ name, title, count: paths }) => (
+        {targets.map(({ name, title: meaning, count: paths }) => (
           <Link
             key={name}
             className="scope-choice"
             to={{ params: { target: name } }}
             current={name === target}
-            title={title}
+            title={meaning}
           >
             {name} <span className="muted">{paths}</span>
           </Link>
@@ -81,13 +82,16 @@ function Paths(): ReactNode {
         <Filter label="Filter subjects" param="q" />
         <TableExport question="escalations" params={{ q, target, builtIn }} />
       </div>
+      <p className="toolbar muted small">
+        {title && `${title}. `}Each arrow is a step that the subject can take, and opens its proof.
+      </p>
       {target === "cluster-admin" && cuts.length > 0 && (
         <div className="toolbar cuts" role="group" aria-label="Bindings whose removal cuts the most paths">
-          <Scissors size={14} aria-hidden /> <b>Remove to cut the most</b>
+          <Scissors size={14} aria-hidden /> <b>Subjects left without a path if you remove</b>
           {cuts.slice(0, 3).map(({ binding, paths }) => (
             <span key={keyOf(binding)} className="row">
               <Ref to={binding} />
-              <span className="badge good">{count(paths, "path")}</span>
+              <span className="badge good">{count(paths, "subject")}</span>
             </span>
           ))}
         </div>

@@ -84,7 +84,7 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
         <span className="grow" />
         {role.aggregated && (
           <Link className="button quiet" to={toPanel("why-not", {})} title="Why does a ClusterRole not feed this one?">
-            Why not…
+            Missing a feeder?
           </Link>
         )}
         <Segments label="View" param="view" choices={VIEWS} />

@@ -1,5 +1,5 @@
 import type { Aggregation } from "@rolegraph/questions";
-import { useMemo, useState, type ReactNode } from "react";
+import { useMemo, useRef, useState, type ReactNode } from "react";
 import { useWidth } from "../../ui/use-width.ts";
 import { layOut } from "./graph-layout.ts";
 import { modelOf, type GraphEdge, type GraphNode } from "./graph-model.ts";
@@ -9,6 +9,7 @@ import { useFindings } from "./use-findings.ts";
 
 /** Below this width a nested graph needs the room of the subjects' column. */
 const ROOM_FOR_SUBJECTS = 820;
+const EDGE_ROOM = 12;
 
 interface Props {
   readonly aggregation: Aggregation;
@@ -44,6 +45,15 @@ export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
   const model = useMemo(() => modelOf(aggregation, roomy), [aggregation, roomy]);
   const layout = useMemo(() => layOut(model, (available ?? 0) - 10), [model, available]);
 
+  // In a narrow window the role itself would lie beyond the edge. It is brought in once: a live change moves nothing.
+  const shown = useRef<string>(undefined);
+  const showRoot = (canvas: HTMLElement | null): void => {
+    const root = layout.nodes.find(({ node }) => node.column === 0)?.box;
+    if (!canvas || !root || shown.current === aggregation.role.name) return;
+    shown.current = aggregation.role.name;
+    canvas.parentElement?.scrollTo({ left: root.x + root.width + EDGE_ROOM - (available ?? 0) });
+  };
+
   const chosen = model.nodes.filter((node) => namesOf(node).some((name) => name === selected || givers?.has(name)));
   const lit = edgesOnwards(model.edges, [...chosen, ...model.nodes.filter(({ id }) => id === pointed)]);
   // Lit edges are drawn last, over the trunk that they share with others.
@@ -54,7 +64,7 @@ export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
   return (
     <div ref={attach} className="graph" role="group" aria-label={`Graph of ${aggregation.role.name}`}>
       {available !== undefined && (
-        <div style={{ width: layout.width, height: layout.height }}>
+        <div ref={showRoot} style={{ width: layout.width, height: layout.height }}>
           <svg width={layout.width} height={layout.height} aria-hidden>
             {edges.map(({ edge, path, tip }) => (
               <g

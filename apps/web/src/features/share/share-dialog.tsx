@@ -1,4 +1,4 @@
-import { formatAddress, SHORT_LINK_CHARS, standalonePage, type Address } from "@rolegraph/questions";
+import { formatAddress, isLocalLink, SHORT_LINK_CHARS, standalonePage, type Address } from "@rolegraph/questions";
 import { count } from "@rolegraph/rbac";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Download, FileCode2, Link2 } from "lucide-react";
@@ -57,6 +57,8 @@ function LinkField({ url }: { url: string }): ReactNode {
       <p className="muted small">
         {count(url.length, "character")}.
         {url.length > SHORT_LINK_CHARS && " Chat programs may cut a link this long; a file is safer."}
+        {isLocalLink(url) &&
+          " It starts with this machine's address: others run Rolegraph themselves to open it, or paste it into theirs."}
       </p>
     </div>
   );
@@ -122,7 +124,7 @@ function Choices({ view }: { view: Address }): ReactNode {
                   <b>{KINDS[each][0]}</b>
                   <small>
                     {each === "pointer" && sourceKind === "demo"
-                      ? "It holds this view of the demo cluster. Anyone can open it."
+                      ? "It holds this view of the demo cluster, which every Rolegraph has."
                       : KINDS[each][1]}
                   </small>
                 </span>

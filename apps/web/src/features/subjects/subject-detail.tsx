@@ -1,4 +1,4 @@
-import type { SubjectDetail as Detail } from "@rolegraph/questions";
+import { formatUnbound, type SubjectDetail as Detail } from "@rolegraph/questions";
 import { count, keyOf, listed, qualifiedName, subjectOfIdentity, type Subject } from "@rolegraph/rbac";
 import { Link2, SearchX, ShieldOff } from "lucide-react";
 import { type DragEvent, type ReactNode } from "react";
@@ -9,7 +9,7 @@ import { usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { TableExport } from "../../ui/export-menu.tsx";
 import { Link } from "../../ui/link.tsx";
-import { KindIcon } from "../../ui/ref.tsx";
+import { KindIcon, Ref } from "../../ui/ref.tsx";
 import { Answered, Empty, Notice } from "../../ui/states.tsx";
 import { ProofPanel } from "../proof/proof-panel.tsx";
 import { SubjectRisksLink, SubjectRisksPanel } from "../risks/subject-risks.tsx";
@@ -26,7 +26,7 @@ export interface Who {
 const MAX_WORKLOADS = 6;
 
 function Heading({ who, subject, detail }: { who: Who; subject: Subject; detail: Detail }): ReactNode {
-  const { identity, exists, workloads, bindingCount, superuser } = detail;
+  const { identity, exists, workloads, bindingCount, superuser, unbound } = detail;
   const groups = identity.groups.filter((group) => subject.kind !== "Group" || group !== subject.name);
   return (
     <header className="heading">
@@ -46,7 +46,7 @@ function Heading({ who, subject, detail }: { who: Who; subject: Subject; detail:
         <span className="grow" />
         <AuditLogButton />
         <Link className="button" to={toPanel("bindings", {})}>
-          <Link2 size={13} aria-hidden /> {count(bindingCount, "binding")}
+          <Link2 size={13} aria-hidden /> {count(bindingCount, "binding")} with its groups
         </Link>
       </div>
       <div className="row wrap small facts">
@@ -78,6 +78,18 @@ function Heading({ who, subject, detail }: { who: Who; subject: Subject; detail:
           </span>
         )}
       </div>
+      {unbound.map(({ subject: named, meant }) => (
+        <Notice key={keyOf(named)}>
+          {formatUnbound({ subject: named })}{" "}
+          {meant ? (
+            <>
+              Did you mean {meant.kind} <Ref to={meant} />?
+            </>
+          ) : (
+            "It has only what the groups above have."
+          )}
+        </Notice>
+      ))}
       {superuser && (
         <Notice tone="warning">The API server allows system:masters everything, whatever the bindings say.</Notice>
       )}

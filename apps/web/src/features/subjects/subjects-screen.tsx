@@ -60,7 +60,7 @@ function SubjectList({ who }: { who: Who }): ReactNode {
                         {subject.namespace && <small className="clip">{subject.namespace}</small>}
                       </span>
                       {bindingCount > 0 && (
-                        <span className="count" title={count(bindingCount, "binding")}>
+                        <span className="count" title={`Named by ${count(bindingCount, "binding")}`}>
                           {bindingCount}
                         </span>
                       )}

@@ -138,7 +138,9 @@ export function Holders({
       {notes.length + gaps.length > 0 && (
         <div className="toolbar">
           {notes.map((note) => (
-            <Notice key={note}>{note}</Notice>
+            <Notice key={note} tone="warning">
+              {note}
+            </Notice>
           ))}
           {gaps.length > 0 && <Notice tone="warning">There may be more: {gaps.map(formatGap).join("; ")}.</Notice>}
         </div>

@@ -1,5 +1,6 @@
 import {
-  closest,
+  adviceOnVerb,
+  isSpecialVerb,
   listed,
   STANDARD_VERBS,
   URL_VERBS,
@@ -10,17 +11,6 @@ import {
 import { isKubernetesGroup } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
 import { quoted, respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
-
-const SPECIAL =
-  /^(?:bind|escalate|approve|sign|attest|use|proxy|impersonate.*|unsafe-delete-ignore-read-errors|request-serviceaccounts-token-audience)$/;
-const SYNONYMS = new Map(
-  Object.entries({ post: "create", put: "update", remove: "delete", describe: "get", apply: "patch", edit: "patch" }),
-);
-const HINTS = new Map([
-  ["read", " Reading takes get, list and watch."],
-  ["write", " Writing takes create, update and patch."],
-  ["exec", " Running a command takes create on pods/exec."],
-]);
 
 /** Undefined if the rule may reach resources whose verbs are not known: any verb may mean something there. */
 function resourcesOf(catalog: Catalog, { apiGroups = [], resources = [] }: PolicyRule): ApiResource[] | undefined {
@@ -65,16 +55,16 @@ export const unknownVerb: LintRule = {
       const known = isUrl ? [...URL_VERBS, "options"] : STANDARD_VERBS;
       const targets = isUrl ? [] : resourcesOf(policy.catalog, rule);
       for (const verb of rule.verbs) {
-        if (known.includes(verb) || verb.includes("*") || SPECIAL.test(verb)) continue;
+        if (known.includes(verb) || verb.includes("*") || isSpecialVerb(verb)) continue;
         const lower = verb.toLowerCase();
         if (!targets && !known.includes(lower)) continue;
-        const meant = closest(verb, known) ?? (isUrl ? undefined : SYNONYMS.get(lower));
+        const { meant, advice } = adviceOnVerb(verb, known);
         const harmless = meant === undefined ? isUrl && rule.verbs.includes("get") : rule.verbs.includes(meant);
         yield {
           object,
           source,
           severity: harmless ? "note" : "warning",
-          message: `No request ${isUrl ? "for a URL " : ""}has the verb "${verb}", so it gives nothing.${meant ? ` Did you mean "${meant}"?` : (HINTS.get(lower) ?? "")}`,
+          message: `No request ${isUrl ? "for a URL " : ""}has the verb "${verb}", so it gives nothing.${advice ? ` ${advice}` : ""}`,
           fix: meant === undefined ? undefined : respell(written, "verbs", verb, meant),
         };
       }

@@ -11,7 +11,7 @@ const on = (resource: string) => ({
 });
 const PERMISSIONS = { ClusterRole: on("clusterroles"), Role: on("roles") };
 
-function* movesOn(at: Standpoint, kind: Role["kind"], escalate: Reach): Generator<Move, void> {
+function* movesOn(at: Standpoint, kind: Role["kind"], escalate: Reach): Generator<Move, void, void> {
   const change = at.reach(PERMISSIONS[kind].change);
   const mayRewrite = (role: Role): boolean =>
     role.kind === kind && change !== undefined && takesIn(escalate, role.name) && takesIn(change, role.name);

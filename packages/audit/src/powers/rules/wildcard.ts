@@ -23,7 +23,7 @@ export const wildcard: Power = {
       if (rules?.length) matches.push({ holding, rules });
     }
     return matches.length > 0
-      ? [{ action: "use whatever its wildcards come to cover", needs: [{ names: undefined, matches }], to: TO }]
+      ? [{ action: "use resources and verbs that are added later", needs: [{ names: undefined, matches }], to: TO }]
       : [];
   },
 };

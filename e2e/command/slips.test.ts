@@ -1,0 +1,27 @@
+/** A slip must not get an answer that looks like an all-clear. */
+import { expect, test } from "vitest";
+import { rolegraph } from "../support/command.ts";
+
+test.each([
+  ["escalations --as storefront-developers", 0, "Did you mean --as-group storefront-developers?"],
+  ["risks --as delivery/deployer", 0, "Did you mean --as system:serviceaccount:delivery:deployer?"],
+  ["access --as-group nobody", 0, "No binding that was read names Group nobody."],
+  ["who-can exec pods", 0, "Running a command takes create on pods/exec."],
+  ["compare view checkout-leads", 0, "Group checkout-leads is also bound in"],
+  ["diff --delete role/reindexer", 2, "Did you mean --delete role/search/reindexer?"],
+  ["lint rbac.yaml", 2, "Manifests follow -f"],
+  ["link --view riks", 2, 'There is no screen "riks".'],
+])("%s", (args, status, words) => {
+  expect(rolegraph(`${args} --demo`)).toMatchObject({ status, stderr: expect.stringContaining(words) });
+});
+
+test("a user who is bound only through a group gets no note", () => {
+  expect(rolegraph("can-i get pods --demo --as ann --as-group platform-admins")).toMatchObject({
+    status: 0,
+    stderr: "",
+  });
+});
+
+test("losing cluster-admin is told as what it is", () => {
+  expect(rolegraph("diff --demo --delete clusterrolebinding/migration").stdout).toContain("loses every permission.");
+});
