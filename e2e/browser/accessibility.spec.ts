@@ -49,7 +49,7 @@ test("axe finds no violation on any screen in either theme", async ({ page, demo
 async function tabTo(page, target, key = "Tab") {
   await target.waitFor();
   for (let presses = 0; !(await target.evaluate((element) => element === document.activeElement)); presses++) {
-    expect(presses).toBeLessThan(150);
+    expect(presses).toBeLessThan(60);
     await page.keyboard.press(key);
   }
 }

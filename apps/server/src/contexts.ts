@@ -5,6 +5,7 @@ import type { Logger } from "pino";
 import { Auditor } from "./audit/auditor.ts";
 import { HttpError } from "./problem.ts";
 import type { OpenSource, Source } from "./source.ts";
+import { warmUp } from "./warm-up.ts";
 
 const READY_WAIT_MS = 800;
 const IDLE_MS = 10 * 60_000;
@@ -27,7 +28,6 @@ export class Contexts {
   private readonly slots = new Map<string, Slot>();
   private readonly idleMs: number;
   private readonly log: Logger;
-
   private readonly auditScript: URL;
 
   constructor(sources: readonly Source[], auditScript: URL, log: Logger, idleMs = IDLE_MS) {
@@ -95,12 +95,17 @@ export class Contexts {
       );
 
     const listeners = new Set<Listener>();
+    const warm = (): void => void slot.opening.then((open) => warmUp(() => open.state())).catch(() => undefined);
     const slot: Slot = {
       listeners,
-      opening: source.open(() => listeners.forEach((listener) => listener.changed())),
+      opening: source.open(() => {
+        for (const listener of listeners) listener.changed();
+        warm();
+      }),
       idle: setTimeout(() => listeners.size === 0 && this.release(name, slot), this.idleMs).unref(),
     };
     this.slots.set(name, slot);
+    warm();
     // A failure is the caller's to report. Forgetting it lets the next request try again.
     slot.opening.catch((error: unknown) => {
       this.log.warn(

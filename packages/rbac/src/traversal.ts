@@ -103,4 +103,5 @@ export function matchesAmong(
 }
 
 /** A rule test for rules that would allow the request but for their `resourceNames`. */
-export const onlyOtherNames: RuleTest = (rule, request) => allowsSomeName(rule, request) && !ruleAllows(rule, request);
+export const onlyOtherNames: RuleTest = (rule, request) =>
+  Boolean(rule.resourceNames?.length) && allowsSomeName(rule, request) && !ruleAllows(rule, request);

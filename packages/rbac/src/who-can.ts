@@ -3,9 +3,10 @@ import { ensure } from "./collections.ts";
 import { gapOver, gapsAffecting } from "./gaps.ts";
 import { MASTERS } from "./identity.ts";
 import type { Binding, Gap, Role, Subject } from "./model.ts";
-import type { Policy } from "./policy.ts";
+import { allNamed, namedBy, type Named } from "./named-subjects.ts";
+import type { Holding, Policy } from "./policy.ts";
 import { roleBindingReach } from "./real-request.ts";
-import { compareRefs, keyOf } from "./refs.ts";
+import { compareRefs } from "./refs.ts";
 import { isUrlRequest, namespaceOf, ruleAllows, type Request } from "./rule.ts";
 import { onlyOtherNames, rulesAllowing, type Match, type RuleTest } from "./traversal.ts";
 
@@ -25,59 +26,67 @@ export interface Holders {
 /** Who may make this very request. */
 export function whoCan(policy: Policy, request: Request): Holders {
   const namespace = namespaceOf(request);
-  const local = namespace === undefined ? [] : policy.bindingsIn(namespace);
-  return holdersAmong(policy, [...policy.bindingsIn(undefined), ...local], request, namespace);
+  const bindings = [...policy.bindingsIn(undefined), ...(namespace === undefined ? [] : policy.bindingsIn(namespace))];
+  return {
+    ...holdersAmong(policy, namedBy(policy, bindings), request, namespace !== undefined),
+    gaps: gapsAmong(policy, bindings, namespace),
+  };
 }
 
 /** Who may make the request in at least one namespace. */
 export function whoCanAnywhere(policy: Policy, request: Request): Holders {
   if (isUrlRequest(request) || roleBindingReach(policy.catalog, request) !== "all") return whoCan(policy, request);
-  const holders = holdersAmong(policy, policy.snapshot.bindings, request, undefined);
+  const gaps = gapsAmong(policy, policy.snapshot.bindings, undefined);
   const unread = gapOver(policy, "rolebindings");
-  return unread ? { ...holders, gaps: [...holders.gaps, unread] } : holders;
+  return { ...holdersAmong(policy, allNamed(policy), request, false), gaps: unread ? [...gaps, unread] : gaps };
+}
+
+function gapsAmong(policy: Policy, bindings: readonly Binding[], namespace: string | undefined): readonly Gap[] {
+  if (policy.snapshot.gaps.length === 0) return [];
+  return gapsAffecting(
+    policy,
+    bindings.map((binding) => ({ binding, role: policy.roleOf(binding) })),
+    namespace,
+  );
 }
 
 function holdersAmong(
   policy: Policy,
-  bindings: readonly Binding[],
+  named: readonly Named[],
   request: Request,
-  namespace: string | undefined,
-): Holders {
-  const allowed = collect(policy, bindings, request, ruleAllows);
-  const masters: Subject = { kind: "Group", name: MASTERS };
-  ensure(allowed, keyOf(masters), () => ({ subject: masters, matches: [] }));
-  const limited = collect(policy, bindings, request, onlyOtherNames);
-  // Access in one namespace does not hide a name limit in another.
-  for (const [key, holder] of limited) {
-    const scopes = new Set(allowed.get(key)?.matches.map(({ holding }) => holding.binding.namespace));
-    const covered = ({ holding }: Match): boolean => scopes.has(undefined) || scopes.has(holding.binding.namespace);
-    if (holder.matches.every(covered) || (namespace !== undefined && allowed.has(key))) limited.delete(key);
+  inOneNamespace: boolean,
+): Omit<Holders, "gaps"> {
+  const [allowing, limiting] = [matcherOf(policy, request, ruleAllows), matcherOf(policy, request, onlyOtherNames)];
+  const [allowed, limited]: [Holder[], Holder[]] = [[], []];
+  for (const { subject, holdings } of named) {
+    const [matches, narrow] = [allowing(holdings), limiting(holdings)];
+    if (matches.length > 0) allowed.push({ subject, matches });
+    if (narrow.length === 0 || (inOneNamespace && matches.length > 0)) continue;
+    // Access in one namespace does not hide a name limit in another.
+    const scopes = new Set(matches.map(({ holding }) => holding.binding.namespace));
+    if (!scopes.has(undefined) && narrow.some(({ holding }) => !scopes.has(holding.binding.namespace)))
+      limited.push({ subject, matches: narrow });
   }
-  const roles =
-    policy.snapshot.gaps.length > 0 ? bindings.map((binding) => ({ binding, role: policy.roleOf(binding) })) : [];
-  return { allowed: sorted(allowed), limited: sorted(limited), gaps: gapsAffecting(policy, roles, namespace) };
+  return { allowed: withMasters(allowed), limited };
 }
 
-function collect(
-  policy: Policy,
-  bindings: readonly Binding[],
-  request: Request,
-  test: RuleTest,
-): Map<string, { subject: Subject; matches: Match[] }> {
+/** Thousands of holdings share a few roles, so each role is looked at once. */
+function matcherOf(policy: Policy, request: Request, test: RuleTest): (holdings: readonly Holding[]) => Match[] {
   const rulesByRole = new Map<Role | undefined, EffectiveRule[]>();
-  const holders = new Map<string, { subject: Subject; matches: Match[] }>();
-  for (const binding of bindings) {
-    const role = policy.roleOf(binding);
-    const rules = ensure(rulesByRole, role, () => rulesAllowing(policy, role, request, test));
-    if (rules.length === 0) continue;
-    for (const subject of binding.subjects) {
-      const { matches } = ensure(holders, keyOf(subject), () => ({ subject, matches: [] }));
-      if (matches.at(-1)?.holding.binding !== binding) matches.push({ holding: { subject, binding, role }, rules });
+  return (holdings) => {
+    const matches: Match[] = [];
+    for (const holding of holdings) {
+      const rules = ensure(rulesByRole, holding.role, () => rulesAllowing(policy, holding.role, request, test));
+      if (rules.length > 0) matches.push({ holding, rules });
     }
-  }
-  return holders;
+    return matches;
+  };
 }
 
-function sorted(holders: ReadonlyMap<string, Holder>): Holder[] {
-  return [...holders.values()].sort((a, b) => compareRefs(a.subject, b.subject));
+function withMasters(holders: readonly Holder[]): readonly Holder[] {
+  const subject: Subject = { kind: "Group", name: MASTERS };
+  const at = holders.findIndex((each) => compareRefs(each.subject, subject) >= 0);
+  const next = holders[at];
+  if (next && compareRefs(next.subject, subject) === 0) return holders;
+  return holders.toSpliced(next ? at : holders.length, 0, { subject, matches: [] });
 }

@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useRef, type KeyboardEventHandler, type ReactNode } from "react";
+import { useEffect, useRef, type KeyboardEvent, type KeyboardEventHandler, type ReactNode } from "react";
 
 interface Props<Item> {
   readonly label: string;
@@ -74,6 +74,15 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
       </div>
     </div>
   );
+}
+
+/** For a list with one link a row: the arrows move within it, and Tab leaves it however long it is. */
+export function asOneTabStop(event: KeyboardEvent<HTMLElement>): void {
+  const links = [...event.currentTarget.querySelectorAll("a")];
+  if (event.key === "Tab") return links.at(event.shiftKey ? 0 : -1)?.focus({ preventScroll: true });
+  if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
+  event.preventDefault();
+  links[links.findIndex((link) => link === event.target) + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
 }
 
 /** The heading that belongs above an item, if it starts a section. */

@@ -55,7 +55,7 @@ function ranked<Item>(items: readonly Item[], query: string, nameOf: (item: Item
     const name = nameOf(item).toLowerCase();
     ranks[name === lower ? 0 : name.startsWith(lower) ? 1 : 2]?.push(item);
   }
-  return ranks.flat();
+  return ([] as Item[]).concat(...ranks);
 }
 
 export const complete = question({
@@ -85,12 +85,16 @@ const searchable = memoize((policy: Policy): readonly SearchHit[] => [
   ...vocabulary(policy).resource.map((name) => ({ kind: "Resource", name })),
 ]);
 
+const lowerNames = memoize((hits: readonly SearchHit[]) => hits.map((hit) => qualifiedName(hit).toLowerCase()));
+
 export const search = question({
   summary: "Roles, subjects, workloads, bindings and resources by name.",
   params: z.object({ q: optional, ...paging }),
   answer({ policy }, { q = "", ...page }): Page<SearchHit> {
     const matches = matcher(q);
-    const found = searchable(policy).filter((hit) => matches(qualifiedName(hit)));
+    const hits = searchable(policy);
+    const names = lowerNames(hits);
+    const found = hits.filter((_, index) => matches(names[index] ?? ""));
     return pageOf(
       ranked(found, q, ({ name }) => name),
       page,

@@ -69,7 +69,7 @@ export const whoCan = question({
     const { allowed, limited, gaps } = (params.anywhere ? whoCanAnywhere : holdersOf)(policy, request);
     const matches = matcher(params.q);
     const shown = (holders: readonly Holder[]): Holder[] => {
-      const found = holders.filter(({ subject }) => matches(qualifiedName(subject)));
+      const found = params.q === undefined ? holders : holders.filter(({ subject }) => matches(qualifiedName(subject)));
       return [...found.filter((each) => !isBuiltIn(each)), ...(params.hideBuiltIn ? [] : found.filter(isBuiltIn))];
     };
     return {

@@ -9,7 +9,7 @@ import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Answered, Empty } from "../../ui/states.tsx";
-import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
+import { asOneTabStop, sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 import { RoleDetail } from "./role-detail.tsx";
 import "./roles.css";
 
@@ -33,7 +33,15 @@ function RoleList({ open }: { open: Omit<ObjectRef, "kind"> | undefined }): Reac
               Shorten the filter.
             </Empty>
           ) : (
-            <VirtualList label="Roles" items={items} total={total} onMore={more} rowHeight={30} resetKey={q}>
+            <VirtualList
+              label="Roles"
+              items={items}
+              total={total}
+              onMore={more}
+              rowHeight={30}
+              resetKey={q}
+              onKeyDown={asOneTabStop}
+            >
               {(role, index) => {
                 const section = sectionStart(items, index, sectionOf);
                 const params = {

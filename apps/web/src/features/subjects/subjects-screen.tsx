@@ -9,7 +9,7 @@ import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Answered, Empty } from "../../ui/states.tsx";
-import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
+import { asOneTabStop, sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 import { IdentityButtons } from "./identity-form.tsx";
 import { SubjectDetail, type Who } from "./subject-detail.tsx";
 import "./subjects.css";
@@ -37,7 +37,15 @@ function SubjectList({ who }: { who: Who }): ReactNode {
               A user whom no binding names can still be typed in.
             </Empty>
           ) : (
-            <VirtualList label="Subjects" items={items} total={total} onMore={more} rowHeight={34} resetKey={q}>
+            <VirtualList
+              label="Subjects"
+              items={items}
+              total={total}
+              onMore={more}
+              rowHeight={34}
+              resetKey={q}
+              onKeyDown={asOneTabStop}
+            >
               {({ subject, bindingCount }, index) => {
                 const section = sectionStart(items, index, sectionOf);
                 const current =

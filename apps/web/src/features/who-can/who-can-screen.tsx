@@ -17,7 +17,9 @@ const SUGGESTIONS = [
   ["delete", "namespaces"],
   ["impersonate", "users"],
 ];
-const PROOFS_PER_SUBJECT = 25;
+/** Across namespaces, one subject may have thousands of bindings. */
+const BINDINGS_SHOWN = 5;
+const PAGE = 60;
 
 export function WhoCanScreen(): ReactNode {
   const [verb = "get", resource = "", namespace, name] = [
@@ -30,7 +32,8 @@ export function WhoCanScreen(): ReactNode {
   const asked = { verb, ...splitSubresource(resource), namespace, name, anywhere: !namespace };
   const [query, more] = usePagedAnswer(
     "who-can",
-    resource === "" ? undefined : { ...asked, q, hideBuiltIn, bindings: PROOFS_PER_SUBJECT },
+    resource === "" ? undefined : { ...asked, q, hideBuiltIn, bindings: namespace ? undefined : BINDINGS_SHOWN },
+    PAGE,
   );
   const set = (param: string) => (value: string) =>
     navigate({ params: { [param]: value || undefined, open: undefined } });

@@ -1,0 +1,27 @@
+/** Builds a state's indexes while nobody waits for them, so that the first click on a large cluster is as quick as the next. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { ask, type State } from "@rolegraph/questions";
+
+/** A state that is replaced sooner than this is not worth the work. */
+const QUIET_MS = 1000;
+/** Between steps, waiting requests are answered. */
+const PAUSE_MS = 20;
+
+const STEPS: readonly ((state: State) => unknown)[] = [
+  (state) => ask(state, "role-list", { limit: 1 }),
+  (state) => state.policy.role("admin") && ask(state, "aggregation", { role: "admin" }),
+  (state) => ask(state, "subjects", { limit: 1 }),
+  (state) => ask(state, "access", { user: "anyone", limit: 1 }),
+  (state) => ask(state, "who-can", { verb: "get", resource: "pods", anywhere: true, limit: 1, bindings: 1 }),
+  (state) => ask(state, "complete", { field: "namespace", limit: 1 }),
+  (state) => ask(state, "search", { limit: 1 }),
+];
+
+export async function warmUp(latest: () => State): Promise<void> {
+  const state = latest();
+  for (const [index, step] of STEPS.entries()) {
+    await sleep(index === 0 ? QUIET_MS : PAUSE_MS, undefined, { ref: false });
+    if (latest() !== state) return;
+    step(state);
+  }
+}
