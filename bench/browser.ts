@@ -22,7 +22,8 @@ const SCREENS = {
 function timeToDraw(page: Page, address: string, selector: string): Promise<number> {
   return page.evaluate(`new Promise((resolve) => {
     const [old, started] = [new Set(document.querySelectorAll(${JSON.stringify(selector)})), performance.now()];
-    location.hash = ${JSON.stringify(`#/${address}`)};
+    const source = location.hash.match(/\\b(context|cluster)=[^&]*/g) ?? [];
+    location.hash = ${JSON.stringify(`#/${address}${address.includes("?") ? "&" : "?"}`)} + source.join("&");
     const isDrawn = () => [...document.querySelectorAll(${JSON.stringify(selector)})].some((element) => !old.has(element));
     const look = () => requestAnimationFrame(() => (isDrawn() ? setTimeout(() => resolve(performance.now() - started)) : look()));
     look();

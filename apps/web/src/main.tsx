@@ -14,6 +14,9 @@ const client = new QueryClient({
   },
 });
 
+// Were it fetched when a table first needs it, the table would be laid out twice.
+document.fonts.load('12px "JetBrains Mono"').catch(() => undefined);
+
 const root = document.getElementById("root");
 if (root) {
   createRoot(root).render(

@@ -1,6 +1,6 @@
 import type { ContextInfo } from "@rolegraph/questions";
 import { MapPinOff, Server } from "lucide-react";
-import { Suspense, useEffect, useMemo, type ReactNode } from "react";
+import { useEffect, useMemo, type ReactNode } from "react";
 import { useServer } from "../data/http.ts";
 import { SourceContext, useSource, useSourceOf, type Origin } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
@@ -123,10 +123,10 @@ function Stage({ name }: { name: string }): ReactNode {
     );
   }
   return (
-    <Suspense fallback={<Loading />}>
+    <>
       <screen.view />
       {panel === "yaml" && <YamlPanel />}
-    </Suspense>
+    </>
   );
 }
 

@@ -31,8 +31,8 @@ export function Rail(): ReactNode {
   };
   return (
     <nav ref={rail} className="rail" aria-label="Screens">
-      {SCREENS.map(({ name, title, icon: Icon }) => (
-        <Link key={name} to={targetOf(name)} current={name === current}>
+      {SCREENS.map(({ name, title, icon: Icon, view }) => (
+        <Link key={name} to={targetOf(name)} current={name === current} onPointerEnter={view.preload}>
           <Icon size={18} strokeWidth={1.8} aria-hidden />
           {title}
         </Link>

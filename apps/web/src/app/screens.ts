@@ -11,19 +11,20 @@ import {
   UserSearch,
   type LucideIcon,
 } from "lucide-react";
-import { lazy, type ComponentType } from "react";
+import type { ComponentType } from "react";
 import { FindingsScreen } from "../features/findings/findings-screen.tsx";
 import { OverviewScreen } from "../features/overview/overview-screen.tsx";
 import { RisksScreen } from "../features/risks/risks-screen.tsx";
 import { RolesScreen } from "../features/roles/roles-screen.tsx";
 import { SubjectsScreen } from "../features/subjects/subjects-screen.tsx";
 import { WhoCanScreen } from "../features/who-can/who-can-screen.tsx";
+import { onDemand } from "../ui/on-demand.tsx";
 
 export interface Screen {
   readonly name: (typeof SCREEN_NAMES)[number];
   readonly title: string;
   readonly icon: LucideIcon;
-  readonly view: ComponentType;
+  readonly view: ComponentType & { readonly preload?: () => void };
   /** It holds an editor, which must stay in reach whatever is wrong with its text. */
   readonly edits?: boolean;
 }
@@ -41,21 +42,24 @@ export const SCREENS: readonly Screen[] = [
     title: "Changes",
     icon: GitCompareArrows,
     edits: true,
-    view: lazy(async () => ({ default: (await import("../features/changes/changes-screen.tsx")).ChangesScreen })),
+    view: onDemand("changes", async () => (await import("../features/changes/changes-screen.tsx")).ChangesScreen),
   },
   {
     name: "explain",
     title: "Explain",
     icon: MessageCircleQuestion,
     edits: true,
-    view: lazy(async () => ({ default: (await import("../features/explain/explain-screen.tsx")).ExplainScreen })),
+    view: onDemand("explain", async () => (await import("../features/explain/explain-screen.tsx")).ExplainScreen),
   },
   {
     name: "manifests",
     edits: true,
     title: "Manifests",
     icon: FileCode2,
-    view: lazy(async () => ({ default: (await import("../features/manifests/manifests-screen.tsx")).ManifestsScreen })),
+    view: onDemand(
+      "manifests",
+      async () => (await import("../features/manifests/manifests-screen.tsx")).ManifestsScreen,
+    ),
   },
 ];
 

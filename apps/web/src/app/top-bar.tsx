@@ -1,12 +1,17 @@
 import { Search, Share2, SunMoon } from "lucide-react";
-import { lazy, Suspense, useEffect, useState, type ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 import { useSource } from "../data/source.ts";
+import { onDemand } from "../ui/on-demand.tsx";
 import icon from "./icon.svg?inline";
 import { SourceMenu } from "./source-menu.tsx";
 import { toggleTheme } from "./theme.ts";
 import { SearchDialog } from "../features/search/search-dialog.tsx";
 
-const ShareDialog = lazy(async () => ({ default: (await import("../features/share/share-dialog.tsx")).ShareDialog }));
+const ShareDialog = onDemand(
+  "share",
+  async () => (await import("../features/share/share-dialog.tsx")).ShareDialog,
+  true,
+);
 
 export function Brand(): ReactNode {
   return (
@@ -77,7 +82,7 @@ export function TopBar(): ReactNode {
         <Share2 size={14} aria-hidden /> Share
       </button>
       {dialog === "search" && <SearchDialog onClose={close} />}
-      <Suspense>{dialog === "share" && <ShareDialog onClose={close} />}</Suspense>
+      {dialog === "share" && <ShareDialog onClose={close} />}
     </header>
   );
 }

@@ -1,4 +1,5 @@
-import { formatAddress, PAYLOADS } from "@rolegraph/questions";
+import { formatAddress, PAYLOADS, type Address } from "@rolegraph/questions";
+import { memoize } from "@rolegraph/rbac";
 import type { ComponentProps, MouseEvent, ReactNode, SyntheticEvent } from "react";
 import { currentAddress, navigate, resolve, useAddress, type Target } from "../app/address.ts";
 import { cleared } from "../app/targets.ts";
@@ -6,18 +7,24 @@ import { cleared } from "../app/targets.ts";
 /** A link's data is repeated in every link of the page only while it is this short. */
 const MAX_INLINE_DATA = 4000;
 
+const isHeavy = memoize(({ params }: Address) => [...params.values()].some((value) => value.length > MAX_INLINE_DATA));
+
 interface Props extends Omit<ComponentProps<"a">, "href"> {
   readonly to: Target;
   readonly current?: boolean;
+  /** The page has hundreds like it, so its address is worked out only when it is pointed at or focused. */
+  readonly oneOfMany?: boolean;
 }
 
-export function Link({ to, current, onClick, ...rest }: Props): ReactNode {
+export function Link({ to, current, oneOfMany, onClick, ...rest }: Props): ReactNode {
   const address = useAddress();
-  const heavy = [...address.params.values()].some((value) => value.length > MAX_INLINE_DATA);
-  const href = formatAddress(resolve(address, heavy ? { ...to, params: { ...to.params, ...cleared(PAYLOADS) } } : to));
+  const heavy = isHeavy(address);
+  const href = oneOfMany
+    ? `#/${address.screen}`
+    : formatAddress(resolve(address, heavy ? { ...to, params: { ...to.params, ...cleared(PAYLOADS) } } : to));
 
   const completeHref = ({ currentTarget }: SyntheticEvent<HTMLAnchorElement>): void => {
-    if (heavy) currentTarget.href = formatAddress(resolve(currentAddress(), to));
+    if (heavy || oneOfMany) currentTarget.href = formatAddress(resolve(currentAddress(), to));
   };
   const follow = (event: MouseEvent<HTMLAnchorElement>): void => {
     onClick?.(event);
@@ -27,12 +34,13 @@ export function Link({ to, current, onClick, ...rest }: Props): ReactNode {
   };
   return (
     <a
-      {...rest}
       href={href}
       aria-current={current ? "true" : undefined}
       onClick={follow}
+      onPointerEnter={completeHref}
       onPointerDown={completeHref}
       onFocus={completeHref}
+      {...rest}
     />
   );
 }

@@ -1,5 +1,12 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useRef, type KeyboardEvent, type KeyboardEventHandler, type ReactNode } from "react";
+import {
+  useDeferredValue,
+  useEffect,
+  useRef,
+  type KeyboardEvent,
+  type KeyboardEventHandler,
+  type ReactNode,
+} from "react";
 
 interface Props<Item> {
   readonly label: string;
@@ -42,9 +49,10 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
     count: items.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
-    overscan: 6,
+    overscan: 4,
   });
-  const rows = virtualizer.getVirtualItems();
+  // The first rows are drawn in slices, which leave the page free to respond.
+  const rows = useDeferredValue(true, false) ? virtualizer.getVirtualItems() : [];
   const wantsMore = total > loaded && (rows.at(-1)?.index ?? 0) >= items.length - 20;
   useEffect(() => {
     if (wantsMore) onMore?.();

@@ -1,12 +1,13 @@
 import type { Finding } from "@rolegraph/audit";
 import { ChevronDown, ChevronRight, Wrench } from "lucide-react";
-import { lazy, Suspense, useState, type ReactNode } from "react";
+import { useState, type ReactNode } from "react";
+import { onDemand } from "../../ui/on-demand.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { SourceLink } from "../../ui/source-link.tsx";
 import { SeverityIcon } from "../../ui/states.tsx";
 import "./findings.css";
 
-const FixPreview = lazy(async () => ({ default: (await import("./fix-preview.tsx")).FixPreview }));
+const FixPreview = onDemand("fix", async () => (await import("./fix-preview.tsx")).FixPreview, true);
 
 export function keyOfFinding({ rule, object, message, line }: Finding): string {
   return JSON.stringify([rule, object, message, line]);
@@ -34,7 +35,7 @@ export function FindingItem({ finding, unfolded = false }: { finding: Finding; u
             <Wrench size={13} aria-hidden /> {fix.title} <Chevron size={13} aria-hidden />
           </button>
         )}
-        <Suspense>{fix && open && <FixPreview fix={fix} />}</Suspense>
+        {fix && open && <FixPreview fix={fix} />}
       </div>
     </div>
   );

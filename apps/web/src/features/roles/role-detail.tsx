@@ -1,10 +1,10 @@
 import { toDot, toMermaid, type Aggregation } from "@rolegraph/questions";
-import { count, listed, qualifiedName } from "@rolegraph/rbac";
+import { count, listed, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import { Braces, List, SearchX, ShieldOff, Workflow, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParam } from "../../app/address.ts";
 import { toPanel, toYaml } from "../../app/targets.ts";
-import { usePagedAnswer } from "../../data/use-answer.ts";
+import { usePagedAnswer, type Answering } from "../../data/use-answer.ts";
 import { Filter } from "../../ui/controls.tsx";
 import { ExportMenu, useTableFormats, type Format } from "../../ui/export-menu.tsx";
 import { Link, Segments } from "../../ui/link.tsx";
@@ -110,10 +110,15 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
   );
 }
 
+export function useRules(role: Omit<ObjectRef, "kind"> | undefined): [Answering<"role-rules">, () => void] {
+  const [feeder, q] = [useParam("feeder"), useParam("filter")];
+  return usePagedAnswer("role-rules", role && { role: role.name, namespace: role.namespace, feeder, q });
+}
+
 export function RoleDetail({ aggregation }: { aggregation: Aggregation }): ReactNode {
   const { role } = aggregation;
   const [feeder, rule, q, view] = [useParam("feeder"), useParam("rule"), useParam("filter"), useParam("view")];
-  const [rules, more] = usePagedAnswer("role-rules", { role: role.name, namespace: role.namespace, feeder, q });
+  const [rules, more] = useRules(role);
   const selectedRule = rule === undefined ? undefined : rules.data?.items.find((item) => ruleId(item) === rule);
   const givers = selectedRule && new Set(selectedRule.origins.flatMap(({ chains }) => chains.flat()));
 

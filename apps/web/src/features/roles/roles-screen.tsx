@@ -10,7 +10,7 @@ import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Answered, Empty } from "../../ui/states.tsx";
 import { asOneTabStop, sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
-import { RoleDetail } from "./role-detail.tsx";
+import { RoleDetail, useRules } from "./role-detail.tsx";
 import "./roles.css";
 
 function sectionOf({ aggregated, builtIn, kind }: RoleCard): string {
@@ -91,6 +91,8 @@ export function useOpenRole(): Omit<ObjectRef, "kind"> | undefined {
 export function RolesScreen(): ReactNode {
   const open = useOpenRole();
   const query = useAnswer("aggregation", open && { role: open.name, namespace: open.namespace });
+  // Asked for here too, so that the rules need not wait for the graph.
+  useRules(open);
   useEffect(() => {
     if (open) navigate({ params: { role: open.name, namespace: open.namespace } }, "replace");
   }, [open]);

@@ -1,7 +1,6 @@
 import { timesUsed, type Used } from "@rolegraph/audit";
 import type { Access, AccessRow } from "@rolegraph/questions";
 import { count, formatGroup, formatResource, listed, STANDARD_VERBS, URL_VERBS, type Cell } from "@rolegraph/rbac";
-import { Asterisk, Check, Minus, Tag, type LucideIcon } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactNode } from "react";
 import { useAddress } from "../../app/address.ts";
 import { toPanel } from "../../app/targets.ts";
@@ -10,21 +9,17 @@ import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 
 type CellState = Cell["state"] | "denied" | "unknown";
 
-const STATES: Readonly<Record<CellState, [LucideIcon | undefined, string]>> = {
-  allowed: [Check, "allowed"],
-  wildcard: [Asterisk, "allowed by wildcard"],
-  named: [Tag, "named objects only"],
-  denied: [Minus, "not allowed"],
-  unknown: [undefined, "unknown"],
+const STATES: Readonly<Record<CellState, string>> = {
+  allowed: "allowed",
+  wildcard: "allowed by wildcard",
+  named: "named objects only",
+  denied: "not allowed",
+  unknown: "unknown",
 };
 
+/** The style sheet draws the sign: a page has hundreds, and an SVG element each is slow. */
 function Glyph({ state }: { state: CellState }): ReactNode {
-  const [Icon] = STATES[state];
-  return (
-    <span className={`glyph ${state}`} aria-hidden>
-      {Icon ? <Icon size={state === "named" ? 11 : 13} strokeWidth={2.4} /> : "?"}
-    </span>
-  );
+  return <span className={`glyph ${state}`} aria-hidden />;
 }
 
 export function Legend({ unknown, usage }: { unknown: boolean; usage: boolean }): ReactNode {
@@ -34,7 +29,7 @@ export function Legend({ unknown, usage }: { unknown: boolean; usage: boolean })
       {states.map((state) => (
         <span key={state} className="row">
           <Glyph state={state} />
-          {STATES[state][1]}
+          {STATES[state]}
         </span>
       ))}
       {usage && (
@@ -133,7 +128,7 @@ export function Matrix({
       const times =
         cell && used && timesUsed(used, url === undefined ? { group, resource } : { url }, verb, row.namespace);
       const use = times === undefined ? "" : times > 0 ? `, used ${count(times, "time")}` : ", unused";
-      const label = `${verb} ${name}: ${STATES[state][1]}${
+      const label = `${verb} ${name}: ${STATES[state]}${
         cell?.names
           ? ` (${listed(
               cell.names.map((each) => each || '""'),
@@ -151,6 +146,7 @@ export function Matrix({
           title={label}
           className={times === undefined ? undefined : times > 0 ? "used" : "unused"}
           data-cell={id}
+          oneOfMany
           tabIndex={id === entry || (column === 0 && index % 40 === 0) ? 0 : -1}
           onClick={() => setEntry(id)}
         >

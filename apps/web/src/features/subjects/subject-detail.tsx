@@ -1,11 +1,11 @@
 import { formatUnbound, type SubjectDetail as Detail } from "@rolegraph/questions";
 import { count, keyOf, listed, qualifiedName, subjectOfIdentity, type Subject } from "@rolegraph/rbac";
 import { Link2, SearchX, ShieldOff } from "lucide-react";
-import { type DragEvent, type ReactNode } from "react";
+import { useState, type DragEvent, type ReactNode } from "react";
 import { useParam } from "../../app/address.ts";
 import { toPanel, toSubject } from "../../app/targets.ts";
 import { readUsage } from "../../data/usage.ts";
-import { usePagedAnswer } from "../../data/use-answer.ts";
+import { usePagedAnswer, type Answering } from "../../data/use-answer.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { TableExport } from "../../ui/export-menu.tsx";
 import { Link } from "../../ui/link.tsx";
@@ -25,7 +25,18 @@ export interface Who {
 
 const MAX_WORKLOADS = 6;
 
-function Heading({ who, subject, detail }: { who: Who; subject: Subject; detail: Detail }): ReactNode {
+/** The audit of the subject waits until its access is `settled`: on a small machine the two would compete. */
+function Heading({
+  who,
+  subject,
+  detail,
+  settled,
+}: {
+  who: Who;
+  subject: Subject;
+  detail: Detail;
+  settled: boolean;
+}): ReactNode {
   const { identity, exists, workloads, bindingCount, superuser, unbound } = detail;
   const groups = identity.groups.filter((group) => subject.kind !== "Group" || group !== subject.name);
   return (
@@ -42,7 +53,7 @@ function Heading({ who, subject, detail }: { who: Who; subject: Subject; detail:
             Account not found
           </span>
         )}
-        <SubjectRisksLink who={who} />
+        {settled && <SubjectRisksLink who={who} />}
         <span className="grow" />
         <AuditLogButton />
         <Link className="button" to={toPanel("bindings", {})}>
@@ -104,6 +115,18 @@ function onDrag(event: DragEvent): void {
   if (event.type === "drop") readUsage([...event.dataTransfer.files]);
 }
 
+export function useAccess(
+  who: Who,
+  namespace: string | undefined,
+): { query: Answering<"access">; more: () => void; q?: string; local: boolean } {
+  const [q, local] = [useParam("filter"), useParam("local") !== undefined && namespace !== ""];
+  const [query, more] = usePagedAnswer(
+    "access",
+    namespace === undefined ? undefined : { ...who, namespace, q, local, grants: false },
+  );
+  return { query, more, q, local };
+}
+
 export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): ReactNode {
   const subject = subjectOfIdentity({ user: who.user, groups: who.group });
   const used = useUsed(who);
@@ -112,19 +135,17 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): Re
     ? subject.namespace
     : undefined;
   const namespace = useParam("namespace") ?? home ?? scopes[0]?.namespaces[0] ?? "";
-  const [q, panel, local] = [
-    useParam("filter"),
-    useParam("panel"),
-    useParam("local") !== undefined && namespace !== "",
-  ];
-  const [query, more] = usePagedAnswer("access", { ...who, namespace, q, local, grants: false });
+  const panel = useParam("panel");
+  const { query, more, q, local } = useAccess(who, namespace);
+  const [settled, setSettled] = useState(false);
+  if (!settled && !query.isPending) setSettled(true);
   const alike =
     scopes.find(({ namespaces }) => namespaces.includes(namespace))?.namespaces.filter((name) => name !== namespace) ??
     [];
 
   return (
     <div className="pane" onDragOver={onDrag} onDrop={onDrag}>
-      <Heading who={who} subject={subject} detail={detail} />
+      <Heading who={who} subject={subject} detail={detail} settled={settled} />
       <UsageBar who={who} />
       <ScopePicker scopes={scopes} namespace={namespace} />
       <div className="toolbar">

@@ -1,5 +1,5 @@
 import type { SubjectCard } from "@rolegraph/questions";
-import { count, qualifiedName, userNameOf } from "@rolegraph/rbac";
+import { count, qualifiedName, subjectOfUser, userNameOf } from "@rolegraph/rbac";
 import { SearchX, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAddress, useParam } from "../../app/address.ts";
@@ -11,7 +11,7 @@ import { KindIcon } from "../../ui/ref.tsx";
 import { Answered, Empty } from "../../ui/states.tsx";
 import { asOneTabStop, sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 import { IdentityButtons } from "./identity-form.tsx";
-import { SubjectDetail, type Who } from "./subject-detail.tsx";
+import { SubjectDetail, useAccess, type Who } from "./subject-detail.tsx";
 import "./subjects.css";
 
 const KIND_TITLES = { Group: "Groups", User: "Users", ServiceAccount: "Service accounts" };
@@ -89,6 +89,8 @@ export function SubjectsScreen(): ReactNode {
   const who: Who = { user: params.get("user") ?? undefined, group: params.getAll("group") };
   const named = who.user !== undefined || who.group.length > 0;
   const query = useAnswer("subject", named ? who : undefined);
+  // Asked for here too, in the scope that will most likely open, so that it need not wait for the heading.
+  useAccess(who, named ? (params.get("namespace") ?? subjectOfUser(who.user ?? "").namespace) : undefined);
   return (
     <div className="screen">
       <SubjectList who={who} />
