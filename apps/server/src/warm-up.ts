@@ -1,6 +1,7 @@
 /** Builds a state's indexes while nobody waits for them, so that the first click on a large cluster is as quick as the next. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { ask, type State } from "@rolegraph/questions";
+import { identityOf, matrixOf } from "@rolegraph/rbac";
 
 /** A state that is replaced sooner than this is not worth the work. */
 const QUIET_MS = 1000;
@@ -11,7 +12,14 @@ const STEPS: readonly ((state: State) => unknown)[] = [
   (state) => ask(state, "role-list", { limit: 1 }),
   (state) => state.policy.role("admin") && ask(state, "aggregation", { role: "admin" }),
   (state) => ask(state, "subjects", { limit: 1 }),
-  (state) => ask(state, "access", { user: "anyone", limit: 1 }),
+  (state) => ask(state, "subject", { user: "anyone" }),
+  (state) => {
+    // Most namespaces bind edit, and all who hold the same roles share one matrix.
+    const edit = state.policy.role("edit");
+    const [binding] = edit ? state.policy.bindingsTo(edit) : [];
+    const [subject] = binding?.subjects ?? [];
+    return subject && matrixOf(state.policy, identityOf(subject), binding?.namespace);
+  },
   (state) => ask(state, "who-can", { verb: "get", resource: "pods", anywhere: true, limit: 1, bindings: 1 }),
   (state) => ask(state, "complete", { field: "namespace", limit: 1 }),
   (state) => ask(state, "search", { limit: 1 }),

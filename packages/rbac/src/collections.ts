@@ -33,5 +33,10 @@ export function compareText(a: string, b: string): number {
 /** Remembers a function's result for as long as its argument lives. */
 export function memoize<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const cache = new WeakMap<Key, Value>();
-  return (key) => ensure(cache, key, () => compute(key));
+  return (key) => {
+    // Not through `ensure`: this is called millions of times, and a closure each time shows.
+    let value = cache.get(key);
+    if (value === undefined) cache.set(key, (value = compute(key)));
+    return value;
+  };
 }

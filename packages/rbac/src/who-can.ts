@@ -4,11 +4,11 @@ import { gapOver, gapsAffecting } from "./gaps.ts";
 import { MASTERS } from "./identity.ts";
 import type { Binding, Gap, Role, Subject } from "./model.ts";
 import { allNamed, namedBy, type Named } from "./named-subjects.ts";
-import type { Holding, Policy } from "./policy.ts";
+import type { Policy } from "./policy.ts";
 import { roleBindingReach } from "./real-request.ts";
 import { compareRefs } from "./refs.ts";
-import { isUrlRequest, namespaceOf, ruleAllows, type Request } from "./rule.ts";
-import { onlyOtherNames, rulesAllowing, type Match, type RuleTest } from "./traversal.ts";
+import { isUrlRequest, namespaceOf, type Request } from "./rule.ts";
+import { onlyOtherNames, rulesAllowing, type Match } from "./traversal.ts";
 
 export interface Holder {
   readonly subject: Subject;
@@ -56,10 +56,20 @@ function holdersAmong(
   request: Request,
   inOneNamespace: boolean,
 ): Omit<Holders, "gaps"> {
-  const [allowing, limiting] = [matcherOf(policy, request, ruleAllows), matcherOf(policy, request, onlyOtherNames)];
+  // Thousands of holdings share a few roles, so each role is looked at once.
+  const known = new Map<Role | undefined, { allowing: EffectiveRule[]; limiting: EffectiveRule[] }>();
   const [allowed, limited]: [Holder[], Holder[]] = [[], []];
   for (const { subject, holdings } of named) {
-    const [matches, narrow] = [allowing(holdings), limiting(holdings)];
+    const matches: Match[] = [];
+    const narrow: Match[] = [];
+    for (const holding of holdings) {
+      const { allowing, limiting } = ensure(known, holding.role, () => ({
+        allowing: rulesAllowing(policy, holding.role, request),
+        limiting: rulesAllowing(policy, holding.role, request, onlyOtherNames),
+      }));
+      if (allowing.length > 0) matches.push({ holding, rules: allowing });
+      if (limiting.length > 0) narrow.push({ holding, rules: limiting });
+    }
     if (matches.length > 0) allowed.push({ subject, matches });
     if (narrow.length === 0 || (inOneNamespace && matches.length > 0)) continue;
     // Access in one namespace does not hide a name limit in another.
@@ -68,19 +78,6 @@ function holdersAmong(
       limited.push({ subject, matches: narrow });
   }
   return { allowed: withMasters(allowed), limited };
-}
-
-/** Thousands of holdings share a few roles, so each role is looked at once. */
-function matcherOf(policy: Policy, request: Request, test: RuleTest): (holdings: readonly Holding[]) => Match[] {
-  const rulesByRole = new Map<Role | undefined, EffectiveRule[]>();
-  return (holdings) => {
-    const matches: Match[] = [];
-    for (const holding of holdings) {
-      const rules = ensure(rulesByRole, holding.role, () => rulesAllowing(policy, holding.role, request, test));
-      if (rules.length > 0) matches.push({ holding, rules });
-    }
-    return matches;
-  };
 }
 
 function withMasters(holders: readonly Holder[]): readonly Holder[] {

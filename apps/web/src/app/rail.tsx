@@ -6,6 +6,9 @@ import { SOURCE_PARAMS, useAddress, type Target } from "./address.ts";
 import { screenCalled, SCREENS } from "./screens.ts";
 import { toSource } from "./targets.ts";
 
+/** By then the first screen has all that it needs. */
+const PRELOAD_AFTER_MS = 4000;
+
 export function Rail(): ReactNode {
   const address = useAddress();
   const { key } = useSource();
@@ -20,6 +23,11 @@ export function Rail(): ReactNode {
     const link = rail.current?.querySelector<HTMLElement>("[aria-current]");
     rail.current?.scrollTo({ left: (link?.offsetLeft ?? 0) - rail.current.clientWidth / 2 });
   }, [current]);
+
+  useEffect(() => {
+    const timer = window.setTimeout(() => SCREENS.forEach(({ view }) => view.preload?.()), PRELOAD_AFTER_MS);
+    return () => window.clearTimeout(timer);
+  }, []);
 
   const targetOf = (screen: string): Target => {
     if (screen === "manifests") return toSource(screen, { source: "manifests" });

@@ -1,6 +1,5 @@
 /** Who can become what: the moves of the survey as edges between identities, roles and targets. */
 import {
-  ensure,
   groupBy,
   identityOf,
   keyOf,
@@ -18,7 +17,6 @@ import { isBroad } from "../stock.ts";
 export interface Vertex {
   /** Absent for an identity that was typed in. */
   readonly at?: Destination;
-  readonly out: Edge[];
   readonly into: Edge[];
 }
 
@@ -99,21 +97,14 @@ export class Graph {
 
   vertex(at: Destination): Vertex {
     // These two come up hundreds of thousands of times, and need no key built.
-    const [known, key] =
-      at.type === "target"
-        ? [this.targets, at.name]
-        : at.type === "accounts"
-          ? [this.accounts[at.which], at.namespace]
-          : [this.others, keyOfDestination(at)];
-    return ensure<string | undefined, Vertex>(known, key, () => {
-      const vertex = { at, out: [], into: [] };
-      this.waiting.push(vertex);
-      return vertex;
-    });
+    if (at.type === "target") return this.targets.get(at.name) ?? this.add(this.targets, at.name, at);
+    const known = at.type === "accounts" ? this.accounts[at.which] : this.others;
+    const key = at.type === "accounts" ? at.namespace : keyOfDestination(at);
+    return known.get(key) ?? this.add(known, key, at);
   }
 
   start(identity: Identity): Vertex {
-    const vertex = { out: [], into: [] };
+    const vertex = { into: [] };
     this.addMoves(vertex, surveyOf(this.policy).ofIdentity(identity));
     if (identity.groups.includes(MASTERS)) this.link(vertex, target(ADMIN));
     return vertex;
@@ -126,18 +117,27 @@ export class Graph {
     return this.targets;
   }
 
+  private add(known: Map<string | undefined, Vertex>, key: string | undefined, at: Destination): Vertex {
+    const vertex = { at, into: [] };
+    known.set(key, vertex);
+    this.waiting.push(vertex);
+    return vertex;
+  }
+
   private link(from: Vertex, at: Destination, found?: Found): void {
     const to = this.vertex(at);
     // A second way to the same place matters only if it rests on another binding.
-    const last = from.out.at(-1);
+    const last = to.into.at(-1);
     if (
       to === from ||
-      (last?.to === to && found?.isSole && last.found?.isSole && last.found.cause?.holding === found.cause?.holding)
+      (last?.from === from &&
+        found?.isSole &&
+        last.found?.isSole &&
+        last.found.cause?.holding === found.cause?.holding &&
+        (found.isConditional || !last.found.isConditional))
     )
       return;
-    const edge = { from, to, found };
-    from.out.push(edge);
-    to.into.push(edge);
+    to.into.push({ from, to, found });
   }
 
   private addMoves(from: Vertex, moves: readonly Found[]): void {

@@ -124,15 +124,16 @@ export class Standpoint {
   readonly namespace: string | undefined;
   /** Those of the namespace, and the cluster-wide ones. */
   readonly holdings: readonly Holding[];
-  private readonly abilities: { readonly holding: Holding; readonly role: RoleAbilities }[] = [];
+  private readonly abilities: readonly { readonly holding: Holding; readonly role: RoleAbilities }[] = [];
 
   constructor(policy: Policy, holdings: readonly Holding[], namespace: string | undefined) {
     const { everywhere, local } = abilitiesIn(policy);
     for (const holding of holdings) {
-      const [{ role }, isLocal] = [holding, holding.binding.namespace !== undefined];
+      const { role } = holding;
+      const isLocal = holding.binding.namespace !== undefined;
       const abilities =
         role && ensure(isLocal ? local : everywhere, role, () => new RoleAbilities(policy, role, isLocal));
-      if (abilities && !abilities.isIdle) this.abilities.push({ holding, role: abilities });
+      if (abilities && !abilities.isIdle) this.abilities = [...this.abilities, { holding, role: abilities }];
     }
     this.policy = policy;
     this.holdings = holdings;
@@ -151,7 +152,10 @@ export class Standpoint {
       const ability = role.of(wanted);
       if (!ability) continue;
       names = matches ? names && ability.names && [...names, ...ability.names] : ability.names;
-      (matches ??= []).push({ holding, rules: ability.rules });
+      const match = { holding, rules: ability.rules };
+      // An array that is pushed to while empty takes room for 17.
+      if (matches) matches.push(match);
+      else matches = [match];
     }
     return matches && { names, matches };
   }

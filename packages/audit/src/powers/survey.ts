@@ -42,7 +42,8 @@ export class Found {
     this.isConditional = move.condition !== undefined;
     this.isNamed = move.needs[0]?.names !== undefined;
     const first = move.needs[0]?.matches[0]?.holding;
-    let [cause, isSole]: [Match | undefined, boolean] = [undefined, true];
+    let cause: Match | undefined;
+    let isSole = true;
     for (const { matches } of move.needs) {
       for (const match of matches) {
         isSole &&= match.holding === first;
@@ -70,6 +71,7 @@ class Survey {
   private readonly policy: Policy;
   private readonly bySubject = new Map<string, readonly Found[]>();
   private named?: Subject[];
+  private last?: { readonly key: string; readonly found: readonly Found[] };
 
   constructor(policy: Policy) {
     this.policy = policy;
@@ -114,12 +116,14 @@ class Survey {
     });
   }
 
+  /** The last identity is remembered: a subject's page asks for its risks and then for its paths. */
   ofIdentity(identity: Identity): readonly Found[] {
-    return this.across(
-      identity,
-      new Set(allHoldingsOf(this.policy, identity).map(({ binding }) => binding.namespace)),
-      always,
-    );
+    const key = JSON.stringify(identity);
+    if (this.last?.key !== key) {
+      const scopes = new Set(allHoldingsOf(this.policy, identity).map(({ binding }) => binding.namespace));
+      this.last = { key, found: this.across(identity, scopes, always) };
+    }
+    return this.last.found;
   }
 
   private across(
@@ -128,13 +132,14 @@ class Survey {
     isOwn: (holding: Holding) => boolean,
   ): Found[] {
     const scopes = [...within];
-    const found = scopes.includes(undefined)
-      ? this.at(holdingsOf(this.policy, identity, undefined), undefined, isOwn)
-      : [];
+    const held = this.policy.holdingsByScope(identity);
+    const everywhere = holdingsOf(this.policy, identity, undefined);
+    const found = scopes.includes(undefined) ? this.at(everywhere, undefined, isOwn) : [];
     if (found[0]?.power === clusterAdmin) return found;
     for (const namespace of scopes) {
-      if (namespace !== undefined)
-        for (const each of this.at(holdingsOf(this.policy, identity, namespace), namespace, isOwn)) found.push(each);
+      if (namespace === undefined) continue;
+      const holdings = everywhere.concat(...held.map((each) => each.get(namespace) ?? []));
+      for (const each of this.at(holdings, namespace, isOwn)) found.push(each);
     }
     return found;
   }

@@ -68,9 +68,15 @@ export const whoCan = question({
     const { request, notes } = understand(policy, params.anywhere ? { ...params, namespace: undefined } : params);
     const { allowed, limited, gaps } = (params.anywhere ? whoCanAnywhere : holdersOf)(policy, request);
     const matches = matcher(params.q);
+    let builtIn = 0;
     const shown = (holders: readonly Holder[]): Holder[] => {
-      const found = params.q === undefined ? holders : holders.filter(({ subject }) => matches(qualifiedName(subject)));
-      return [...found.filter((each) => !isBuiltIn(each)), ...(params.hideBuiltIn ? [] : found.filter(isBuiltIn))];
+      const [own, stock]: [Holder[], Holder[]] = [[], []];
+      for (const holder of holders) {
+        const list = isBuiltIn(holder) ? stock : own;
+        if (list === stock) builtIn++;
+        if (params.q === undefined || matches(qualifiedName(holder.subject))) list.push(holder);
+      }
+      return params.hideBuiltIn ? own : own.concat(stock);
     };
     return {
       ...pageOf(shown(allowed), params, (holder) => itemOf(policy, holder, params.bindings)),
@@ -80,7 +86,7 @@ export const whoCan = question({
         ...itemOf(policy, holder, params.bindings),
         names: unique(holder.matches.flatMap(({ rules }) => rules.flatMap(({ rule }) => rule.resourceNames ?? []))),
       })),
-      builtIn: allowed.filter(isBuiltIn).length + limited.filter(isBuiltIn).length,
+      builtIn,
       gaps,
     };
   },

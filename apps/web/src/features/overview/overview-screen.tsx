@@ -109,8 +109,14 @@ function Paths(): ReactNode {
 
 function Powerful(): ReactNode {
   const query = useAnswer("powerful", { limit: ROWS });
+  const total = useAnswer("risks", query.data && { limit: 0 }).data?.total;
   return (
-    <Card icon={ShieldAlert} title="Most powerful subjects" more="All risks" to={{ screen: "risks" }}>
+    <Card
+      icon={ShieldAlert}
+      title="Most powerful subjects"
+      more={total && total > 1 ? `All ${count(total, "risk")}` : "All risks"}
+      to={{ screen: "risks" }}
+    >
       <Answered query={query} what="Looking at every subject">
         {({ items }) => (
           <Rows
