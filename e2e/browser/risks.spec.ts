@@ -47,3 +47,12 @@ test("an audit log marks what is used, and gives the smallest roles", async ({ p
     /resources: \[configmaps\]\s+verbs: \[list\]/,
   );
 });
+
+test("an audit can be cancelled, and started again", async ({ page, demo }) => {
+  await page.route("**/risks?*", () => undefined, { times: 1 });
+  await page.goto(`${demo}#/risks`);
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await expect(page.getByRole("alert")).toContainText("cancelled");
+  await page.getByRole("button", { name: "Try again" }).click();
+  await expect(page.getByRole("list", { name: "Risks" })).toContainText("platform-admins");
+});

@@ -1,6 +1,14 @@
 import { whoAmI, type ApiClient } from "@rolegraph/cluster";
 import { writeSnapshotFile } from "@rolegraph/manifests";
-import { ask, isQuestionName, QUESTIONS, type ContextStatus, type ParamsOf, type State } from "@rolegraph/questions";
+import {
+  ask,
+  isQuestionName,
+  isSlow,
+  QUESTIONS,
+  type ContextStatus,
+  type ParamsOf,
+  type State,
+} from "@rolegraph/questions";
 import { Router, type Response } from "express";
 import type { Contexts } from "./contexts.ts";
 import { HttpError } from "./problem.ts";
@@ -82,8 +90,9 @@ export function apiRouter(contexts: Contexts): Router {
       if (revision === undefined || revision === status.revision) return status;
       throw new HttpError(409, "The cluster has changed since that revision.", "Start again from the first page.");
     };
-    const status = statusAt(source.state());
-    if (!QUESTIONS[question].slow) return void response.json({ ...ask(source.state(), question, paged), ...status });
+    const now = source.state();
+    const status = statusAt(now);
+    if (!isSlow(question)) return void response.json({ ...ask(now, question, paged), ...status });
     const { json, state } = await (await contexts.auditor(context)).ask(question, paged, () => !response.destroyed);
     response.type("json").send(`${json.slice(0, -1)},${JSON.stringify(statusAt(state)).slice(1)}`);
   });

@@ -14,23 +14,30 @@ export function clusterSource(context: Context, current: boolean, options: Mirro
     info: { name, kind: "cluster", current, namespace, fingerprint: fingerprintOf(context) },
     async open(changed) {
       let timer: NodeJS.Timeout | undefined;
-      let stepped = 0;
+      let [stepped, due] = [0, Infinity];
       const index = (previous?: State): State => stateOf({ name, snapshot: mirror.snapshot() }, undefined, previous);
       const step = (): void => {
-        timer = undefined;
+        clearTimeout(timer);
+        [timer, due] = [undefined, Infinity];
         stepped = performance.now();
         if (mirror.snapshot() !== state.file.snapshot) state = index(state);
         changed();
       };
       const onChange = (): void => {
-        timer ??= setTimeout(step, Math.max(BATCH_MS, stepped + SHORTEST_STATE_MS - performance.now()));
+        if (timer) return;
+        due = Math.max(performance.now() + BATCH_MS, stepped + SHORTEST_STATE_MS);
+        timer = setTimeout(step, due - performance.now());
       };
       const mirror = await Mirror.open(context, { ...options, onChange });
       let state = index();
 
       return {
         client: mirror.client,
-        state: () => state,
+        state() {
+          // On a busy server the timer waits behind every queued request.
+          if (performance.now() >= due) step();
+          return state;
+        },
         health() {
           const { stale, polled } = mirror.health();
           return {

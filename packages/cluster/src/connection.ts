@@ -12,6 +12,9 @@ const REREAD_MS = 60_000;
 /** Every watch retries by itself, and a plugin may open a browser each time that it runs. */
 const FAILURE_KEPT_MS = 10_000;
 
+/** Shared by the clients of one context, so that one command asks for a sign-in once. */
+const pluginCredentials = new WeakMap<Context, Credential>();
+
 /** The TLS settings, proxy and credentials for one context, renewed when they run out. */
 export class Connection {
   readonly server: URL;
@@ -21,7 +24,6 @@ export class Connection {
   private readonly signal: AbortSignal | undefined;
   private readonly oidc: OidcTokens | undefined;
   private agent?: Agent;
-  private pluginCredential?: Credential;
   private current?: Promise<Transport>;
   private validUntil = 0;
 
@@ -54,7 +56,7 @@ export class Connection {
   refuse(refused: Promise<Transport>): void {
     if (refused !== this.current) return;
     this.validUntil = 0;
-    this.pluginCredential = undefined;
+    pluginCredentials.delete(this.context);
   }
 
   private async credential(): Promise<Credential> {
@@ -69,9 +71,11 @@ export class Connection {
     };
     if (this.oidc) return { ...fixed, ...(await this.oidc.credential(this.env)) };
     if (!user.fields.exec || token !== undefined || fixed.certificate) return fixed;
-    if (!this.pluginCredential || this.pluginCredential.expires <= Date.now())
-      this.pluginCredential = await runPlugin(this.context, this.env, this.signal);
-    return this.pluginCredential;
+    const known = pluginCredentials.get(this.context);
+    const credential =
+      known && known.expires > Date.now() ? known : await runPlugin(this.context, this.env, this.signal);
+    pluginCredentials.set(this.context, credential);
+    return credential;
   }
 
   private async build(): Promise<Transport> {

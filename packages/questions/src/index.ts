@@ -35,3 +35,4 @@ export {
 } from "./permalink.ts";
 export { sliceFor } from "./slice.ts";
 export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";
+export { isSlow } from "./slow.ts";

@@ -4,8 +4,6 @@ import type { State } from "./state.ts";
 export interface Question<Params extends z.ZodMiniObject = z.ZodMiniObject, Answer extends object = object> {
   readonly summary: string;
   readonly params: Params;
-  /** It looks at the whole cluster, so a server answers it off its event loop. */
-  readonly slow?: boolean;
   answer(state: State, params: z.output<Params>): Answer;
 }
 

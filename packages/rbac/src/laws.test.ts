@@ -5,11 +5,13 @@ import { decide, verdictOf } from "./decide.ts";
 import { identityOf, userNameOf } from "./identity.ts";
 import { matrixOf } from "./matrix.ts";
 import { Policy } from "./policy.ts";
-import { realRequest } from "./real-request.ts";
+import { realRequest, roleBindingReach } from "./real-request.ts";
+import { keyOf } from "./refs.ts";
 import { ruleAllows, splitResource } from "./rule.ts";
 import * as any from "./testing/arbitraries.ts";
 import { policyOf } from "./testing/build.ts";
-import { whoCan } from "./who-can.ts";
+import { allHoldingsOf } from "./traversal.ts";
+import { whoCan, whoCanAnywhere } from "./who-can.ts";
 
 const manyRequests = fc.array(any.requests, { minLength: 30, maxLength: 30 });
 const literally = (subject) =>
@@ -23,6 +25,26 @@ test("who-can and can-i agree", () => {
         const listed = whoCan(policy, request).allowed.map(({ subject }) => JSON.stringify(literally(subject)));
         for (const identity of any.SUBJECTS.map(literally)) {
           expect(listed.includes(JSON.stringify(identity))).toBe(verdictOf(policy, identity, request) === "yes");
+        }
+      }
+    }),
+  );
+});
+
+test("who can anywhere is who can in some namespace, cluster-wide bindings first", () => {
+  fc.assert(
+    fc.property(any.objects(), manyRequests, (objects, requests) => {
+      const policy = policyOf(objects);
+      const subjectsOf = ({ allowed }) => allowed.map(({ subject }) => keyOf(subject));
+      for (const request of requests.filter(
+        (each) => each.resource && roleBindingReach(policy.catalog, each) === "all",
+      )) {
+        const anywhere = whoCanAnywhere(policy, { ...request, namespace: undefined });
+        const each = any.NAMESPACES.flatMap((namespace) => subjectsOf(whoCan(policy, { ...request, namespace })));
+        expect(subjectsOf(anywhere).toSorted()).toEqual([...new Set(each)].sort());
+        for (const { matches } of anywhere.allowed) {
+          const local = matches.map(({ holding }) => holding.binding.namespace !== undefined);
+          expect(local).toEqual(local.toSorted());
         }
       }
     }),
@@ -111,6 +133,12 @@ test("a policy made from the previous one answers as a fresh one does", () => {
     decide(policy, identityOf(subject), request)
       .grants.map((grant) => JSON.stringify(grant))
       .sort();
+  const indexed = (policy) =>
+    [
+      ...any.SUBJECTS.map((subject) => allHoldingsOf(policy, identityOf(subject)).map(({ binding }) => binding)),
+      ...[undefined, ...any.NAMESPACES].map((namespace) => policy.bindingsIn(namespace)),
+      ...policy.snapshot.roles.map((role) => policy.bindingsTo(role)),
+    ].map((bindings) => bindings.map((binding) => JSON.stringify(binding)).sort());
   fc.assert(
     fc.property(
       any.objects(),
@@ -120,11 +148,12 @@ test("a policy made from the previous one answers as a fresh one does", () => {
       manyRequests,
       (objects, others, picks, subject, requests) => {
         const previous = policyOf(objects);
-        previous.holdingsByScope({ groups: [] });
+        indexed(previous);
         const { snapshot } = policyOf(
           objects.flatMap((object, at) => [[], [others[at]]][picks.next().value] ?? [object]),
         );
         const [patched, fresh] = [new Policy(snapshot, previous), new Policy(snapshot)];
+        expect(indexed(patched)).toEqual(indexed(fresh));
         for (const request of requests)
           expect(reasons(patched, subject, request)).toEqual(reasons(fresh, subject, request));
       },

@@ -1,15 +1,29 @@
 import { aggregate, ownRules, type EffectiveRule } from "./aggregation.ts";
+import {
+  BY_CLUSTER_ROLE,
+  BY_NAMESPACE,
+  differenceOf,
+  indexOf,
+  patched,
+  type Filing,
+  type Index,
+} from "./binding-index.ts";
 import { Catalog } from "./catalog.ts";
 import { chainsBetween, type Chains } from "./chains.ts";
-import { ensure, groupBy } from "./collections.ts";
+import { ensure, groupBy, memoize } from "./collections.ts";
 import { FeederGraph } from "./feeder-graph.ts";
 import type { Identity } from "./identity.ts";
 import type { Binding, ObjectRef, Role, Snapshot } from "./model.ts";
-import { indexSubjects, type Holding, type HoldingsByScope, type SubjectIndex } from "./subject-index.ts";
+import { BY_GROUP, BY_USER, holdingsFrom, type Holding, type HoldingsByScope, type Mention } from "./subject-index.ts";
 
 export type { Holding, HoldingsByScope };
 
 const ITSELF: Chains = { chains: [[]], more: false };
+
+const NONE: readonly Binding[] = [];
+const byRole = memoize((bindings: readonly Binding[]) =>
+  groupBy(bindings, ({ roleRef }) => (roleRef.kind === "Role" ? roleRef.name : undefined)),
+);
 
 let revisions = 0;
 
@@ -24,9 +38,9 @@ export class Policy {
   private readonly aggregated: ReadonlyMap<Role, readonly EffectiveRule[]>;
   private readonly clusterRoles: readonly Role[];
   private readonly chainCache: Map<Role, Map<Role, Chains>>;
-  private bySubject?: SubjectIndex;
-  private byScope?: Map<string | undefined, Binding[]>;
-  private byRole?: Map<Role | undefined, Binding[]>;
+  private readonly indexes = new Map<Filing<unknown, unknown>, Index<unknown, unknown>>();
+  private readonly users = new Map<string, HoldingsByScope>();
+  private readonly groups = new Map<string, HoldingsByScope>();
 
   /** The snapshot must hold each object once. With `previous`, only what differs from that is worked out again. */
   constructor(snapshot: Snapshot, previous?: Policy) {
@@ -43,7 +57,9 @@ export class Policy {
       previous && isSame(previous.snapshot.resources, snapshot.resources)
         ? previous.catalog
         : new Catalog(snapshot.resources);
-    this.bySubject = previous?.bySubject && this.reindex(previous, previous.bySubject);
+    if (!previous) return;
+    const difference = differenceOf(previous.snapshot.bindings, snapshot.bindings);
+    for (const [filing, index] of previous.indexes) this.indexes.set(filing, patched(index, difference, filing));
   }
 
   /** A Role, or without a namespace a ClusterRole. */
@@ -72,44 +88,42 @@ export class Policy {
 
   /** The RoleBindings of a namespace, or without one the ClusterRoleBindings. */
   bindingsIn(namespace: string | undefined): readonly Binding[] {
-    this.byScope ??= groupBy(this.snapshot.bindings, (binding) => binding.namespace);
-    return this.byScope.get(namespace) ?? [];
+    return this.index(BY_NAMESPACE).get(namespace) ?? NONE;
   }
 
-  bindingsTo(role: Role): readonly Binding[] {
-    this.byRole ??= groupBy(this.snapshot.bindings, (binding) => this.roleOf(binding));
-    return this.byRole.get(role) ?? [];
+  bindingsTo({ name, namespace }: Role): readonly Binding[] {
+    return (
+      (namespace === undefined ? this.index(BY_CLUSTER_ROLE) : byRole(this.bindingsIn(namespace))).get(name) ?? NONE
+    );
   }
 
   /** What the identity holds under its user name and under each of its groups. */
   holdingsByScope({ user, groups }: Identity): HoldingsByScope[] {
-    this.bySubject ??= indexSubjects(this.snapshot.bindings, (binding) => this.roleOf(binding));
     const found: HoldingsByScope[] = [];
-    const own = user === undefined ? undefined : this.bySubject.users.get(user);
+    const own = user === undefined ? undefined : (this.users.get(user) ?? this.resolve(this.users, BY_USER, user));
     if (own) found.push(own);
     for (const group of groups) {
-      const shared = this.bySubject.groups.get(group);
+      const shared = this.groups.get(group) ?? this.resolve(this.groups, BY_GROUP, group);
       if (shared) found.push(shared);
     }
     return found;
   }
 
-  /** Takes over what a change has left alone: the holdings of bindings that are the same and still name the same role. */
-  private reindex(previous: Policy, index: SubjectIndex): SubjectIndex {
-    const { bindings, roles } = this.snapshot;
-    const [had, has] = [new Set(previous.snapshot.roles), new Set(roles)];
-    const changedNames = new Set(
-      [...roles.filter((role) => !had.has(role)), ...previous.snapshot.roles.filter((role) => !has.has(role))].map(
-        ({ name }) => name,
-      ),
-    );
-    const removed = new Set(previous.snapshot.bindings);
-    const added = bindings.filter(
-      (binding) =>
-        (changedNames.has(binding.roleRef.name) && previous.roleOf(binding) !== this.roleOf(binding)) ||
-        !removed.delete(binding),
-    );
-    return indexSubjects(added, (binding) => this.roleOf(binding), index, removed);
+  /** Names that no binding has are not remembered: anybody can ask about any number of them. */
+  private resolve(
+    known: Map<string, HoldingsByScope>,
+    filing: Filing<string, Mention>,
+    name: string,
+  ): HoldingsByScope | undefined {
+    const mentions = this.index(filing).get(name);
+    const holdings = mentions && holdingsFrom(mentions, (binding) => this.roleOf(binding));
+    if (holdings) known.set(name, holdings);
+    return holdings;
+  }
+
+  private index<Key, Entry>(filing: Filing<Key, Entry>): Index<Key, Entry> {
+    if (!this.indexes.has(filing)) this.indexes.set(filing, indexOf(this.snapshot.bindings, filing));
+    return this.indexes.get(filing) as Index<Key, Entry>;
   }
 }
 

@@ -1,63 +1,46 @@
-import { append, ensure } from "./collections.ts";
+import type { Filing } from "./binding-index.ts";
 import { userNameOf } from "./identity.ts";
 import type { Binding, Role, Subject } from "./model.ts";
 
-/** One subject of one binding. `role` is absent when the binding names a role that is not there. */
-export interface Holding {
+/** One subject of one binding. */
+export interface Mention {
   readonly subject: Subject;
   readonly binding: Binding;
+}
+
+/** `role` is absent when the binding names a role that is not there. */
+export interface Holding extends Mention {
   readonly role: Role | undefined;
 }
 
 /** Holdings by the namespace of their binding; those of ClusterRoleBindings are under `undefined`. */
 export type HoldingsByScope = ReadonlyMap<string | undefined, readonly Holding[]>;
 
-type Scopes = Map<string | undefined, Holding[]>;
-
-export interface SubjectIndex {
-  readonly users: ReadonlyMap<string, HoldingsByScope>;
-  readonly groups: ReadonlyMap<string, HoldingsByScope>;
+function byName(groups: boolean): Filing<string, Mention> {
+  return {
+    file(binding, put) {
+      for (const subject of binding.subjects)
+        if ((subject.kind === "Group") === groups) put(userNameOf(subject), { subject, binding });
+    },
+    bindingOf: ({ binding }) => binding,
+  };
 }
 
-const EMPTY: SubjectIndex = { users: new Map(), groups: new Map() };
+export const BY_USER = byName(false);
+export const BY_GROUP = byName(true);
 
-/** `base` without the holdings of `removed`, and with those of `added`. Subjects that neither names are shared with it. */
-export function indexSubjects(
-  added: readonly Binding[],
+export function holdingsFrom(
+  mentions: readonly Mention[],
   roleOf: (binding: Binding) => Role | undefined,
-  base = EMPTY,
-  removed: ReadonlySet<Binding> = new Set(),
-): SubjectIndex {
-  const touched = { users: new Map<string, Scopes>(), groups: new Map<string, Scopes>() };
-  const scopesOf = (subject: Subject): Scopes => {
-    const [side, name] = [subject.kind === "Group" ? "groups" : "users", userNameOf(subject)] as const;
-    return ensure(touched[side], name, () => {
-      const scopes: Scopes = new Map();
-      for (const holdings of base[side].get(name)?.values() ?? []) {
-        for (const holding of holdings)
-          if (!removed.has(holding.binding)) append(scopes, holding.binding.namespace, holding);
-      }
-      return scopes;
-    });
-  };
-  for (const { subjects } of removed) subjects.forEach(scopesOf);
-  for (const binding of added) {
-    const role = roleOf(binding);
-    for (const subject of binding.subjects) {
-      const scopes = scopesOf(subject);
-      const last = scopes.get(binding.namespace)?.at(-1);
-      const repeated = last?.binding === binding && last.subject.kind === subject.kind;
-      if (!repeated) append(scopes, binding.namespace, { subject, binding, role });
-    }
+): HoldingsByScope {
+  const scopes = new Map<string | undefined, Holding[]>();
+  for (const { subject, binding } of mentions) {
+    const holdings = scopes.get(binding.namespace);
+    const last = holdings?.at(-1);
+    if (last?.binding === binding && last.subject.kind === subject.kind) continue;
+    const holding = { subject, binding, role: roleOf(binding) };
+    if (holdings) holdings.push(holding);
+    else scopes.set(binding.namespace, [holding]);
   }
-  if (base === EMPTY) return touched;
-  const merged = (side: keyof SubjectIndex): Map<string, HoldingsByScope> => {
-    const all = new Map(base[side]);
-    for (const [name, scopes] of touched[side]) {
-      if (scopes.size > 0) all.set(name, scopes);
-      else all.delete(name);
-    }
-    return all;
-  };
-  return { users: merged("users"), groups: merged("groups") };
+  return scopes;
 }

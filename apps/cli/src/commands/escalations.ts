@@ -1,4 +1,4 @@
-import { fingerprintOfPath, TARGETS } from "@rolegraph/audit";
+import { fingerprintOfPath, TARGETS, type Escalation } from "@rolegraph/audit";
 import { ask } from "@rolegraph/questions";
 import { count, formatRef, lacksRbac } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
@@ -9,6 +9,8 @@ import { gate, printCi } from "../output/ci.ts";
 import { print, printJson, tone } from "../output/terminal.ts";
 import { load } from "../source.ts";
 import { withAudit, type AuditOptions } from "./risks.ts";
+
+const PAGE = 1000;
 
 export function escalationsCommand(): Command {
   const command = new Command("escalations")
@@ -24,25 +26,34 @@ export function escalationsCommand(): Command {
     const { as: user, asGroup: group, builtIn, target, output } = options;
     const accepted = acceptedIn(options, "escalations");
     const { state } = await load(options, "all");
+    const asked = { user, group, builtIn, target, accepted };
     const { fingerprints, ...answer } = ask(state, "escalations", {
-      user,
-      group,
-      builtIn,
-      target,
-      accepted,
+      ...asked,
+      limit: 0,
       fingerprints: options.writeBaseline !== undefined,
     });
     if (options.writeBaseline !== undefined)
       return writeBaseline(options.writeBaseline, "escalations", fingerprints ?? []);
-    const { items, targets, cuts, partial } = answer;
-    gate(items, options, options.failOn === "never" ? lacksRbac(state.policy) : partial);
+    const { total, targets, cuts, partial } = answer;
+    const reached = Object.entries(TARGETS).filter(
+      ([name]) => name === (target ?? name) && targets.some((each) => each.name === name),
+    );
+    gate(
+      reached.map(([, each]) => each),
+      options,
+      options.failOn === "never" ? lacksRbac(state.policy) : partial,
+    );
 
-    if (output === "json") return printJson(answer);
+    /** The proofs of a large cluster's paths are not all held at once. */
+    function* pages(): Generator<readonly Escalation[]> {
+      for (let offset = 0; offset < total; offset += PAGE)
+        yield ask(state, "escalations", { ...asked, offset, limit: PAGE }).items;
+    }
     if (output === "table") {
+      for (const page of pages()) print(page.flatMap(pathLines));
       return print([
-        ...items.flatMap(pathLines),
         "",
-        items.length === 0 ? "No paths." : targets.map((each) => `${each.count} to ${each.name}`).join(", "),
+        total === 0 ? "No paths." : targets.map((each) => `${each.count} to ${each.name}`).join(", "),
         ...cuts.map(({ binding, paths }) =>
           tone(
             "green",
@@ -52,6 +63,8 @@ export function escalationsCommand(): Command {
         leftOutLine(answer, builtIn),
       ]);
     }
+    const items = [...pages()].flat();
+    if (output === "json") return printJson({ ...answer, items });
     const results = items.map((path) => ({
       rule: path.target,
       severity: path.severity,

@@ -4,7 +4,6 @@ import { useEffect, useMemo, type ReactNode } from "react";
 import { useServer } from "../data/http.ts";
 import { SourceContext, useSource, useSourceOf, type Origin } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
-import { cancelWork } from "../data/worker-client.ts";
 import { YamlPanel } from "../features/proof/yaml-panel.tsx";
 import { useOpeningOfPastedLinks } from "../features/share/open-link.tsx";
 import { Link } from "../ui/link.tsx";
@@ -113,13 +112,10 @@ function Stage({ name }: { name: string }): ReactNode {
   }
   if (!screen.edits && !summary.data) {
     return (
-      <Loading what={origin.kind === "server" ? `Reading ${origin.context.name}` : "Analysing"}>
-        {answeredBy === undefined && (
-          <button className="button" onClick={cancelWork}>
-            Cancel
-          </button>
-        )}
-      </Loading>
+      <Loading
+        what={origin.kind === "server" ? `Reading ${origin.context.name}` : "Analysing"}
+        cancellable={answeredBy === undefined}
+      />
     );
   }
   return (

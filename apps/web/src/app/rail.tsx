@@ -1,13 +1,14 @@
 import type { Address } from "@rolegraph/questions";
 import { useEffect, useRef, useState, type ReactNode } from "react";
 import { useSource } from "../data/source.ts";
+import { useAnswer } from "../data/use-answer.ts";
 import { Link } from "../ui/link.tsx";
 import { SOURCE_PARAMS, useAddress, type Target } from "./address.ts";
 import { screenCalled, SCREENS } from "./screens.ts";
 import { toSource } from "./targets.ts";
 
-/** By then the first screen has all that it needs. */
-const PRELOAD_AFTER_MS = 4000;
+/** So long after the source is read, the first screen has all that it needs. */
+const PRELOAD_AFTER_MS = 2000;
 
 export function Rail(): ReactNode {
   const address = useAddress();
@@ -24,10 +25,12 @@ export function Rail(): ReactNode {
     rail.current?.scrollTo({ left: (link?.offsetLeft ?? 0) - rail.current.clientWidth / 2 });
   }, [current]);
 
+  const isRead = useAnswer("summary", {}).data !== undefined;
   useEffect(() => {
+    if (!isRead) return;
     const timer = window.setTimeout(() => SCREENS.forEach(({ view }) => view.preload?.()), PRELOAD_AFTER_MS);
     return () => window.clearTimeout(timer);
-  }, []);
+  }, [isRead]);
 
   const targetOf = (screen: string): Target => {
     if (screen === "manifests") return toSource(screen, { source: "manifests" });

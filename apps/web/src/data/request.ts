@@ -3,7 +3,8 @@ import { Failure } from "./failure.ts";
 
 /** Rejects with a Failure that says what the server said. */
 export async function request(url: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch(() => {
+  const response = await fetch(url, init).catch((error: unknown) => {
+    if (error instanceof Failure) throw error;
     throw new Failure("The Rolegraph server does not answer.", "Start it again with rolegraph, then retry.");
   });
   if (response.ok) return response;

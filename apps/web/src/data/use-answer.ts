@@ -1,6 +1,7 @@
-import type { AnswerOf, ParamsOf, QuestionName } from "@rolegraph/questions";
+import { isSlow, type AnswerOf, type ParamsOf, type QuestionName } from "@rolegraph/questions";
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
+import { cancellation } from "./cancel.ts";
 import { contextUrl } from "./http.ts";
 import { getJson } from "./request.ts";
 import { useSource, type Source } from "./source.ts";
@@ -18,7 +19,10 @@ export function askSource<Name extends QuestionName>(
   params: ParamsOf<Name>,
   signal?: AbortSignal,
 ): Promise<AnswerOf<Name>> {
-  if (source.answeredBy !== undefined) return getJson(contextUrl(source.answeredBy, name, params), signal);
+  if (source.answeredBy !== undefined) {
+    const signals = [signal, isSlow(name) ? cancellation() : undefined].filter((each) => each !== undefined);
+    return getJson(contextUrl(source.answeredBy, name, params), AbortSignal.any(signals));
+  }
   return inWorker(source.recipe, "ask", name, params) as Promise<AnswerOf<Name>>;
 }
 

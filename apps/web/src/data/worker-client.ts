@@ -1,12 +1,19 @@
+import { isSlow, type QuestionName } from "@rolegraph/questions";
+import { ensure } from "@rolegraph/rbac";
 import { wrap, type Remote } from "comlink";
+import { cancellation } from "./cancel.ts";
+import { sizeOf } from "./draft.ts";
 import { Failure } from "./failure.ts";
 import type { Recipe } from "./recipe.ts";
 import type { Tasks } from "./tasks.ts";
 import type { WorkerApi } from "./worker.ts";
 import EngineWorker from "./worker.ts?worker";
 
-/** The states that the worker keeps. Each may be a whole cluster. */
+/** The states that a worker keeps. Each may be a whole cluster. */
 const KEPT = 5;
+const LARGE_CHARS = 3_000_000;
+
+type Lane = "quick" | "slow";
 
 interface Session {
   readonly worker: Worker;
@@ -18,7 +25,7 @@ interface Session {
 
 const ids = new WeakMap<Recipe, number>();
 let lastId = 0;
-let session: Session | undefined;
+const sessions = new Map<Lane, Session>();
 
 /** The same for as long as the recipe is the same object. */
 export function idOf(recipe: Recipe): number {
@@ -31,22 +38,26 @@ export function startWorker(): Pick<Session, "worker" | "api"> {
   return { worker, api: wrap<WorkerApi>(worker) };
 }
 
-function start(): Session {
-  const { worker, api } = startWorker();
-  worker.addEventListener("error", () =>
+function start(lane: Lane): Session {
+  const session: Session = { ...startWorker(), defined: new Set(), pending: new Set() };
+  const stop = (reason: Failure): void => {
+    session.worker.terminate();
+    for (const reject of session.pending) reject(reason);
+    if (sessions.get(lane) === session) sessions.delete(lane);
+  };
+  session.worker.addEventListener("error", () =>
     stop(new Failure("The analysis could not run in this browser tab.", "Reload the page.")),
   );
-  return { worker, api, defined: new Set(), pending: new Set() };
+  const signal = cancellation();
+  signal.addEventListener("abort", () => stop(signal.reason as Failure));
+  return session;
 }
 
-function stop(reason: Failure): void {
-  session?.worker.terminate();
-  for (const reject of session?.pending ?? []) reject(reason);
-  session = undefined;
-}
-
-export function cancelWork(): void {
-  stop(new Failure("The analysis was cancelled.", "Nothing that you typed is lost."));
+/** A second worker reads the source again, which pays only where an audit takes long. */
+function isLarge(recipe: Recipe): boolean {
+  if ("url" in recipe || ("data" in recipe && recipe.data.length > LARGE_CHARS / 10)) return true;
+  if ("files" in recipe && sizeOf(recipe.files) > LARGE_CHARS) return true;
+  return "base" in recipe && recipe.base !== undefined && isLarge(recipe.base.recipe);
 }
 
 function define(current: Session, recipe: Recipe): number {
@@ -70,7 +81,8 @@ export function inWorker<Task extends keyof Tasks>(
   task: Task,
   ...args: ArgsOf<Task>
 ): Promise<Awaited<ReturnType<Tasks[Task]>>> {
-  const current = (session ??= start());
+  const lane = task === "ask" && isSlow(args[0] as QuestionName) && isLarge(recipe) ? "slow" : "quick";
+  const current = ensure(sessions, lane, () => start(lane));
   return new Promise((resolve, reject) => {
     current.pending.add(reject);
     current.api.run(define(current, recipe), task, args).then((outcome) => {

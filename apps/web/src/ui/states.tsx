@@ -1,7 +1,8 @@
 import type { Severity } from "@rolegraph/rbac";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from "lucide-react";
-import { Component, type ReactNode } from "react";
+import { Component, useEffect, useState, type ReactNode } from "react";
+import { cancelWork } from "../data/cancel.ts";
 import { describeFailure } from "../data/failure.ts";
 
 export function Empty({
@@ -25,12 +26,23 @@ export function Empty({
   );
 }
 
-export function Loading({ what = "Loading", children }: { what?: string; children?: ReactNode }): ReactNode {
+export function Loading({ what = "Loading", cancellable }: { what?: string; cancellable?: boolean }): ReactNode {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const timer = window.setInterval(() => setSeconds((before) => before + 1), 1000);
+    return () => window.clearInterval(timer);
+  }, []);
   return (
     <div className="state loading" role="status">
       <LoaderCircle size={18} aria-hidden />
-      <p>{what}…</p>
-      {children}
+      <p>
+        {what}… {seconds > 1 && <span aria-hidden>{seconds} s</span>}
+      </p>
+      {cancellable && (
+        <button className="button" onClick={cancelWork}>
+          Cancel
+        </button>
+      )}
     </div>
   );
 }
@@ -62,7 +74,7 @@ export function Failed({
   );
 }
 
-/** Draws an answer, or what stands in its place while it loads or after it has failed. */
+/** Draws an answer, or what stands in its place while it loads or after it has failed. `what` names long work. */
 export function Answered<Data>({
   query,
   what,
@@ -73,7 +85,7 @@ export function Answered<Data>({
   children: (data: Data) => ReactNode;
 }): ReactNode {
   if (query.error) return <Failed error={query.error} retry={() => void query.refetch()} />;
-  return query.data === undefined ? <Loading what={what} /> : children(query.data);
+  return query.data === undefined ? <Loading what={what} cancellable={what !== undefined} /> : children(query.data);
 }
 
 export type Tone = Severity | "good";

@@ -55,6 +55,16 @@ export interface Remark {
   readonly line: number;
 }
 
+/** The key is not quoted: it may belong to a Secret. */
+export function repeatedKeyAt(line: number): Remark {
+  return {
+    code: "repeated-key",
+    severity: "warning",
+    message: "This key is repeated. As in kubectl, the last value counts.",
+    line,
+  };
+}
+
 export interface Document {
   readonly value: unknown;
   readonly place: Place;

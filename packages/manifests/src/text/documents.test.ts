@@ -52,6 +52,12 @@ describe("gives the same objects as a clean file, and true lines", () => {
     ["anchors", `${ROLE}---\n${BINDING.replace("name: readers", "name: &a readers\n  annotations: {b: *a}")}`, 1],
     ["merge keys", CLEAN.replace("  name: reader\n", "  <<: [{name: reader}, {name: other}]\n"), 1],
     ["a repeated key", CLEAN.replace("  name: reader\n", "  name: old\n  name: reader\n"), 1, "5 warning repeated-key"],
+    [
+      "a repeated key in JSON",
+      `${JSON.stringify(ROLE_JSON).replace("{", '{"rul\\u0065s": [],\n')}\n${JSON.stringify(BINDING_JSON)}`,
+      1,
+      "2 warning repeated-key",
+    ],
     ["byte order marks", `\uFEFF${ROLE}\uFEFF---\n${BINDING}`, 1],
     ["CRLF", `\n${CLEAN}`.replaceAll("\n", "\r\n"), 2],
     ["CR", `\n${CLEAN}`.replaceAll("\n", "\r"), 2],

@@ -1,6 +1,9 @@
-import { lineFinder, Place, type Document, type Entry, type Outline } from "./document.ts";
+import { lineFinder, Place, repeatedKeyAt, type Document, type Entry, type Outline } from "./document.ts";
 
-const [QUOTE, BACKSLASH, COMMA, SPACE] = [34, 92, 44, 32];
+/** Longer JSON comes from programs, which repeat no key, and looking would take as long as parsing. */
+const MAX_CHECKED_CHARS = 2_000_000;
+
+const [QUOTE, BACKSLASH, COLON, COMMA, SPACE] = [34, 92, 58, 44, 32];
 const [OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = [91, 93, 123, 125];
 
 const NO_ENTRIES: ReadonlyMap<string, Entry> = new Map();
@@ -15,7 +18,7 @@ export function jsonDocuments(text: string, firstLine: number): Document[] | und
   const documentAt = (offset: number, end: number): Document => ({
     value: JSON.parse(text.slice(offset, end)) as unknown,
     place: new Place(outline, { node: offset, offset }),
-    remarks: [],
+    remarks: text.length > MAX_CHECKED_CHARS ? [] : repeatedKeys(text, offset, end).map(lineAt).map(repeatedKeyAt),
   });
 
   try {
@@ -91,4 +94,25 @@ function entriesAt(text: string, start: number): Map<string | number, Entry> {
     if (text.charCodeAt(at) === COMMA) at = skipSpace(text, at + 1);
   }
   return entries;
+}
+
+/** Where a key stands that its object has had before. The text is known to be valid JSON. */
+function repeatedKeys(text: string, start: number, end: number): number[] {
+  const repeats: number[] = [];
+  const open: Set<string>[] = [];
+  for (let at = start; at < end; at++) {
+    const code = text.charCodeAt(at);
+    if (code === OPEN_MAP) open.push(new Set());
+    else if (code === CLOSE_MAP) open.pop();
+    else if (code === QUOTE) {
+      const after = endOfString(text, at);
+      if (text.charCodeAt(skipSpace(text, after)) === COLON) {
+        const key = JSON.parse(text.slice(at, after)) as string;
+        if (open.at(-1)?.has(key)) repeats.push(at);
+        open.at(-1)?.add(key);
+      }
+      at = after - 1;
+    }
+  }
+  return repeats;
 }

@@ -1,7 +1,7 @@
 import { count } from "@rolegraph/rbac";
 import { EVENT_ID, getScalarValue, SCALAR_STYLE, type ScalarEvent } from "js-yaml";
 import { LIMITS } from "../limits.ts";
-import { isRecord, Place, type Document, type Remark } from "./document.ts";
+import { isRecord, Place, repeatedKeyAt, type Document, type Remark } from "./document.ts";
 import type { YamlOutline } from "./yaml-outline.ts";
 import { resolvePlain } from "./yaml-scalar.ts";
 
@@ -164,11 +164,5 @@ function repeatedKey(key: string, line: number): Remark {
       'A second "metadata" starts here, and kubectl keeps only the last. If these are two objects, put "---" between them.';
     return { code: "missing-separator", severity: "error", message, line };
   }
-  // The key is not quoted: it may belong to a Secret.
-  return {
-    code: "repeated-key",
-    severity: "warning",
-    message: "This key is repeated. As in kubectl, the last value counts.",
-    line,
-  };
+  return repeatedKeyAt(line);
 }

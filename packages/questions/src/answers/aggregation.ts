@@ -10,10 +10,10 @@ import {
   refOf,
   requirementsOf,
   unique,
+  type Binding,
   type BindingKind,
   type Labels,
   type ObjectRef,
-  type Policy,
   type Role,
   type Source,
   type Subject,
@@ -107,35 +107,31 @@ function viewOf(state: State, aggregate: Role, depth: number): AggregateView {
   return { name: aggregate.name, depth, inCycle: policy.graph.cycleOf(aggregate) !== undefined, selectors };
 }
 
-const boundByRole = memoize((_: Policy) => new Map<Role, BoundSubject[]>());
-
 /** Those bound cluster-wide first, then groups, then the most widely bound. */
-function boundTo(policy: Policy, role: Role): readonly BoundSubject[] {
-  return ensure(boundByRole(policy), role, () => {
-    const bound = new Map<
-      string,
-      { subject: Subject; clusterWide: boolean; bindingCount: number; bindings: ObjectRef<BindingKind>[] }
-    >();
-    for (const binding of policy.bindingsTo(role)) {
-      for (const subject of binding.subjects) {
-        const entry = ensure(bound, keyOf(subject), () => ({
-          subject,
-          clusterWide: false,
-          bindingCount: 0,
-          bindings: [],
-        }));
-        entry.clusterWide ||= binding.namespace === undefined;
-        if (entry.bindingCount++ < 3) entry.bindings.push(refOf(binding));
-      }
+const boundBy = memoize((bindings: readonly Binding[]): readonly BoundSubject[] => {
+  const bound = new Map<
+    string,
+    { subject: Subject; clusterWide: boolean; bindingCount: number; bindings: ObjectRef<BindingKind>[] }
+  >();
+  for (const binding of bindings) {
+    for (const subject of binding.subjects) {
+      const entry = ensure(bound, keyOf(subject), () => ({
+        subject,
+        clusterWide: false,
+        bindingCount: 0,
+        bindings: [],
+      }));
+      entry.clusterWide ||= binding.namespace === undefined;
+      if (entry.bindingCount++ < 3) entry.bindings.push(refOf(binding));
     }
-    return [...bound.values()].sort(
-      (a, b) =>
-        Number(b.clusterWide) - Number(a.clusterWide) ||
-        b.bindingCount - a.bindingCount ||
-        compareRefs(a.subject, b.subject),
-    );
-  });
-}
+  }
+  return [...bound.values()].sort(
+    (a, b) =>
+      Number(b.clusterWide) - Number(a.clusterWide) ||
+      b.bindingCount - a.bindingCount ||
+      compareRefs(a.subject, b.subject),
+  );
+});
 
 export const aggregation = question({
   summary: "The graph around a role: its selectors, feeders and near misses, what it feeds, and who is bound to it.",
@@ -159,7 +155,7 @@ export const aggregation = question({
       aggregates,
       items: [...named].map((each) => cardOf(policy, each)),
       feeds,
-      bound: pageOf(boundTo(policy, role), { limit: SUBJECTS_IN_GRAPH }, (each) => each),
+      bound: pageOf(boundBy(policy.bindingsTo(role)), { limit: SUBJECTS_IN_GRAPH }, (each) => each),
     };
   },
 });
@@ -169,7 +165,9 @@ export const roleSubjects = question({
   params: z.object({ ...roleParams, q: optional, ...paging }),
   answer({ policy }, params): Page<BoundSubject> {
     const matches = matcher(params.q);
-    const found = boundTo(policy, findRole(policy, params)).filter(({ subject }) => matches(qualifiedName(subject)));
+    const found = boundBy(policy.bindingsTo(findRole(policy, params))).filter(({ subject }) =>
+      matches(qualifiedName(subject)),
+    );
     return pageOf(found, params, (each) => each);
   },
 });

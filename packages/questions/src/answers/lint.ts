@@ -63,7 +63,6 @@ export const lint = question({
     q: optional,
     ...paging,
   }),
-  slow: true,
   answer({ policy }, { severity, ignore = [], role, namespace, file, q, ...page }): Lint {
     checkRuleNames(ignore, LINT_RULES);
     const [matches, inGraph] = [matcher(q), role === undefined ? undefined : around(policy, { role, namespace })];

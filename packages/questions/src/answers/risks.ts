@@ -74,12 +74,12 @@ const split = memoize((exposures: readonly Exposure[]) => ({
 }));
 const folded = memoize(fold);
 const ownPaths = memoize((paths: readonly Path[]) => paths.filter(({ stock }) => !stock));
+const byTarget = memoize((paths: readonly Path[]) => groupBy(paths, ({ target }) => target));
 const cuts = memoize(cutsOf);
 
 export const risks = question({
   summary: "Dangerous access, the furthest-reaching first. With a user or group, that subject's alone.",
   params: z.object({ ...common, severity: severityParam, ignore: repeated }),
-  slow: true,
   answer({ policy }, params): Audit<Risk> & { counts: Record<Severity, number> } {
     const { severity, ignore = [], accepted = [], q } = params;
     checkRuleNames(ignore, RISK_RULES);
@@ -115,7 +115,6 @@ export const escalations = question({
   summary:
     "The shortest chain from each subject to cluster-admin and to each other target. With a user or group, that subject's alone.",
   params: z.object({ ...common, target: optional }),
-  slow: true,
   answer({ policy }, params): Escalations {
     const { target, accepted = [], q } = params;
     checkRuleNames(
@@ -132,10 +131,10 @@ export const escalations = question({
     const targets = Object.entries(TARGETS).map(([name, { title }]) => ({
       name,
       title,
-      count: found.reduce((sum, path) => sum + Number(path.target === name), 0),
+      count: byTarget(found).get(name)?.length ?? 0,
     }));
     return {
-      ...pageOf(target === undefined ? found : found.filter((path) => path.target === target), params, (path) =>
+      ...pageOf(target === undefined ? found : (byTarget(found).get(target) ?? []), params, (path) =>
         describePath(policy, path),
       ),
       targets: targets.filter(({ count }) => count > 0),
@@ -157,7 +156,6 @@ export interface Powerful {
 export const powerful = question({
   summary: "The subjects with the most dangerous access, apart from Kubernetes' own.",
   params: z.object(paging),
-  slow: true,
   answer({ policy }, page): Page<Powerful> {
     const weightOf = ({ rule, severity }: Exposure): number =>
       rule.name === "cluster-admin" ? 1e7 : ([1e4, 1, 0.01][SEVERITIES.indexOf(severity)] ?? 0);

@@ -11,7 +11,7 @@ import { manifestsDraft } from "../../data/draft.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer, type Answering } from "../../data/use-answer.ts";
 import { useSettled } from "../../data/use-settled.ts";
-import { cancelWork, idOf, inWorker } from "../../data/worker-client.ts";
+import { idOf, inWorker } from "../../data/worker-client.ts";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
 import { SourceLink } from "../../ui/source-link.tsx";
@@ -204,14 +204,7 @@ export function Results({ summary, problems, lint }: Props): ReactNode {
       </Empty>
     );
   }
-  if (slow)
-    return (
-      <Loading what="Reading the manifests">
-        <button className="button" onClick={cancelWork}>
-          Cancel
-        </button>
-      </Loading>
-    );
+  if (slow) return <Loading what="Reading the manifests" cancellable />;
   return (
     <Answered query={summary}>
       {(answer) => (

@@ -1,0 +1,14 @@
+import { Failure } from "./failure.ts";
+
+let controller = new AbortController();
+
+/** Aborts, with a Failure as its reason, when the user cancels the work that is under way now. */
+export function cancellation(): AbortSignal {
+  return controller.signal;
+}
+
+export function cancelWork(): void {
+  const cancelled = controller;
+  controller = new AbortController();
+  cancelled.abort(new Failure("The analysis was cancelled.", "Nothing that you typed is lost."));
+}
