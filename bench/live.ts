@@ -95,7 +95,7 @@ export async function benchLive(plane: ControlPlane): Promise<void> {
 }
 
 /** Each change gives one binding two subjects of the same number, so an answer that mixed states would show two numbers. */
-export async function benchLoad(plane: ControlPlane): Promise<void> {
+export async function benchLoad(plane: ControlPlane, pauseMs: number): Promise<void> {
   await plane.put(
     manifests([
       grant("mark", "tenant-1", "view", { kind: "User", name: "nobody" }),
@@ -106,7 +106,7 @@ export async function benchLoad(plane: ControlPlane): Promise<void> {
   const get = (question: string): Promise<Response> => fetch(`${server.url}api/v1/contexts/test/${question}`);
   const marked = async (): Promise<number[]> =>
     [
-      ...(await (await get("who-can?verb=get&resource=pods&namespace=tenant-1")).text()).matchAll(/"mark-[ab]-(\d+)"/g),
+      ...(await (await get("who-can?verb=get&resource=pods&namespace=tenant-1&q=mark-")).text()).matchAll(/"mark-[ab]-(\d+)"/g),
     ].map(([, number]) => Number(number));
   await marked();
   const [times, lags, memory, sent]: [number[], number[], number[], number[]] = [[], [], [], []];
@@ -130,7 +130,7 @@ export async function benchLoad(plane: ControlPlane): Promise<void> {
     }
   };
   const watch = async (): Promise<void> => {
-    for (; performance.now() < end; await sleep(25)) {
+    for (; performance.now() < end; await sleep(50)) {
       const numbers = await marked();
       if (new Set(numbers).size > 1) mixed++;
       for (; seen < (numbers[0] ?? -1); seen++) lags.push(performance.now() - (sent[seen + 1] ?? NaN));
@@ -138,7 +138,7 @@ export async function benchLoad(plane: ControlPlane): Promise<void> {
   };
   const browse = async (): Promise<void> => {
     const questions = Object.values(QUESTIONS);
-    for (await sleep(next(500)); performance.now() < end; await sleep(500)) {
+    for (await sleep(next(pauseMs)); performance.now() < end; await sleep(pauseMs)) {
       const started = performance.now();
       const response = await get(questions[next(questions.length)]?.() ?? "").catch(() => undefined);
       await response?.arrayBuffer();
@@ -149,7 +149,7 @@ export async function benchLoad(plane: ControlPlane): Promise<void> {
   await Promise.all([change(), watch(), ...range(50, browse)]);
   await until("the last change shows", async () => (await marked())[0] === sent.length - 1);
   server.stop();
-  report(`Under load: errors in ${times.length} answers to 50 clients`, errors, "answers", { atMost: 0 });
+  report(`50 clients that pause ${pauseMs} ms: errors in ${times.length} answers`, errors, "answers", { atMost: 0 });
   report("Answers that mix two states", mixed, "answers", { atMost: 0 });
   report("Time of an answer, 95%", quantile(times, 0.95), "ms");
   report(`The slowest of ${lags.length} changes shows after`, quantile(lags, 1), "ms", { atMost: 1000 });

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { whoAmI, type ApiClient } from "@rolegraph/cluster";
 import { writeSnapshotFile } from "@rolegraph/manifests";
 import {
@@ -52,6 +53,7 @@ function streamStatus(contexts: Contexts, name: string, source: OpenSource, resp
 /** The routes under /api/v1. No part of a request ever becomes part of a path on the API server. */
 export function apiRouter(contexts: Contexts): Router {
   const router = Router();
+  let turn = Promise.resolve();
 
   router.get("/contexts/:context/events", async ({ params, socket }, response) => {
     const source = await contexts.use(params.context);
@@ -83,6 +85,8 @@ export function apiRouter(contexts: Contexts): Router {
       );
     }
     const source = await contexts.use(context);
+    // One answer for each turn of the event loop, so that a crowd of clients cannot keep the watches from being read.
+    await (turn = turn.then(() => nextTurn()));
     const { revision, ...params } = query;
     const paged = "limit" in QUESTIONS[question].params.shape ? { limit: PAGE_SIZE, ...params } : params;
     const statusAt = (state: State): ContextStatus => {

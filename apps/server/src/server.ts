@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import compression from "compression";
-import express, { Router, type RequestHandler } from "express";
+import express, { Router, type RequestHandler, type Request } from "express";
 import { pino, type Logger } from "pino";
 import { apiRouter } from "./api.ts";
 import { tokenGate } from "./auth.ts";
@@ -95,7 +95,14 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   app.use(requestLog(log), securityHeaders(), guard(options.allowedHosts, !isLoopback(host)));
   app.use(probes(contexts)).use(basePath, probes(contexts));
   if (rateLimit > 0) app.use(limiter(rateLimit));
-  app.use(compression({ level: 1 }));
+  // On one machine, compressing takes longer than sending.
+  const isRemote = (request: Request): boolean => !isLoopback(host) || !isLoopback(request.hostname);
+  app.use(
+    compression({
+      level: 1,
+      filter: (request, response) => isRemote(request) && compression.filter(request, response),
+    }),
+  );
   app.use(basePath, Router().use("/api/v1", api).use(webRouter(options.webRoot)));
   const home = basePath.replace(/\/?$/, "/");
   app.use(() => {

@@ -132,6 +132,7 @@ export class Feed {
   private adopt(listing: Listing, fresh: Listing): void {
     listing.resourceVersion = fresh.resourceVersion;
     if (contentOf({ listings: [listing] }) === contentOf({ listings: [fresh] })) return;
+    listing.sorted = undefined;
     listing.items.clear();
     for (const [key, parts] of fresh.items) listing.items.set(key, parts);
     this.host.changed("data");
@@ -158,14 +159,17 @@ export class Feed {
     }
   }
 
-  private apply({ items }: Listing, type: string, object: unknown): void {
+  private apply(listing: Listing, type: string, object: unknown): void {
+    const { items } = listing;
     const key = keyOfItem(object);
     const parts = type === "DELETED" ? [] : partsOf(this.collection, object);
     // Most updates, such as a pod's status, touch nothing that a snapshot holds.
     const same = JSON.stringify(items.get(key) ?? []) === JSON.stringify(parts);
     if (type === "DELETED") items.delete(key);
     else if (!same) items.set(key, parts);
-    if (!same) this.host.changed("data");
+    if (same) return;
+    listing.sorted = undefined;
+    this.host.changed("data");
   }
 
   private setHealth(listing: Listing, failure: ClusterError | undefined, polled: boolean): void {

@@ -1,5 +1,5 @@
 import { dig, isRecord, readLiveObject, type Part } from "@rolegraph/manifests";
-import type { Gap } from "@rolegraph/rbac";
+import type { Gap, Snapshot } from "@rolegraph/rbac";
 import type { ApiClient } from "./client.ts";
 import { acceptOf, pathOf, type Collection } from "./collections.ts";
 import { ClusterError } from "./errors.ts";
@@ -13,6 +13,8 @@ export interface Listing {
   readonly namespace: string | undefined;
   readonly items: Map<string, readonly Part[]>;
   resourceVersion: string;
+  /** `items` sorted into lists. Whoever changes `items` clears it. */
+  sorted?: Snapshot;
 }
 
 /** As much of a collection as the user may read. */

@@ -1,10 +1,10 @@
 import { snapshotOf, type Part } from "@rolegraph/manifests";
-import type { Snapshot } from "@rolegraph/rbac";
+import { EMPTY_SNAPSHOT, type Snapshot } from "@rolegraph/rbac";
 import { ApiClient } from "./client.ts";
 import { ALL_COLLECTIONS, RBAC_COLLECTIONS } from "./collections.ts";
 import { discover, type Discovery } from "./discovery.ts";
 import type { Context } from "./kubeconfig.ts";
-import { listReadable, type Readable } from "./listing.ts";
+import { listReadable, type Listing, type Readable } from "./listing.ts";
 
 export interface ClusterOptions {
   /** Where to read if listing in all namespaces is forbidden. By default the context's namespace. */
@@ -13,12 +13,27 @@ export interface ClusterOptions {
 }
 
 export function assemble(readables: readonly Readable[], discovery: Discovery): Snapshot {
+  const sorted = readables
+    .flatMap(({ listings }) => listings)
+    .map((listing) => (listing.sorted ??= snapshotOf(partsIn(listing))));
+  const all = <Item>(list: (each: Snapshot) => readonly Item[]): Item[] => ([] as Item[]).concat(...sorted.map(list));
+  return {
+    ...EMPTY_SNAPSHOT,
+    roles: all(({ roles }) => roles),
+    bindings: all(({ bindings }) => bindings),
+    serviceAccounts: all(({ serviceAccounts }) => serviceAccounts),
+    namespaces: all(({ namespaces }) => namespaces),
+    workloads: all(({ workloads }) => workloads),
+    resources: discovery.resources,
+    gaps: [...readables.flatMap(({ gap }) => gap ?? []), ...discovery.gaps],
+    fromCluster: true,
+  };
+}
+
+function partsIn({ items }: Listing): Part[] {
   const parts: Part[] = [];
-  for (const { items } of readables.flatMap(({ listings }) => listings)) {
-    for (const each of items.values()) parts.push(...each);
-  }
-  const gaps = [...readables.flatMap(({ gap }) => gap ?? []), ...discovery.gaps];
-  return { ...snapshotOf(parts), resources: discovery.resources, gaps, fromCluster: true };
+  for (const each of items.values()) for (const part of each) parts.push(part);
+  return parts;
 }
 
 /** Reads a cluster once. `rbac` leaves out accounts, namespaces and workloads, which no decision depends on. */

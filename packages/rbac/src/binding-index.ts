@@ -2,7 +2,9 @@
 import { append } from "./collections.ts";
 import type { Binding } from "./model.ts";
 
-export interface Difference {
+const NONE: readonly never[] = [];
+
+interface Difference {
   readonly added: readonly Binding[];
   readonly removed: ReadonlySet<Binding>;
 }
@@ -13,32 +15,47 @@ export interface Filing<Key, Entry> {
   bindingOf(entry: Entry): Binding;
 }
 
-export type Index<Key, Entry> = ReadonlyMap<Key, readonly Entry[]>;
+/** Up to this many keys, changes lie over the index that they were made to, which spares copying it. */
+const MAX_OVERLAID = 500;
 
-export function indexOf<Key, Entry>(bindings: readonly Binding[], filing: Filing<Key, Entry>): Map<Key, Entry[]> {
-  const index = new Map<Key, Entry[]>();
-  const put = (key: Key, entry: Entry): void => append(index, key, entry);
+function filed<Key, Entry>(bindings: Iterable<Binding>, filing: Filing<Key, Entry>): Map<Key, Entry[]> {
+  const lists = new Map<Key, Entry[]>();
+  const put = (key: Key, entry: Entry): void => append(lists, key, entry);
   for (const binding of bindings) filing.file(binding, put);
-  return index;
+  return lists;
 }
 
-/** The lists that the difference leaves alone stay the same objects, so that what was worked out from them still holds. */
-export function patched<Key, Entry>(
-  base: Index<Key, Entry>,
-  { added, removed }: Difference,
-  filing: Filing<Key, Entry>,
-): Index<Key, Entry> {
-  const fresh = indexOf(added, filing);
-  const touched = new Set([...fresh.keys(), ...indexOf([...removed], filing).keys()]);
-  if (touched.size === 0) return base;
-  const index = new Map(base);
-  for (const key of touched) {
-    const kept = base.get(key)?.filter((entry) => !removed.has(filing.bindingOf(entry))) ?? [];
-    const entries = kept.concat(fresh.get(key) ?? []);
-    if (entries.length > 0) index.set(key, entries);
-    else index.delete(key);
+export class Index<Key, Entry> {
+  private readonly filing: Filing<Key, Entry>;
+  private readonly base: ReadonlyMap<Key, readonly Entry[]>;
+  private readonly changed?: ReadonlyMap<Key, readonly Entry[]>;
+
+  private constructor(filing: Filing<Key, Entry>, base: ReadonlyMap<Key, readonly Entry[]>, changed?: typeof base) {
+    this.filing = filing;
+    this.base = base;
+    this.changed = changed;
   }
-  return index;
+
+  static of<Key, Entry>(bindings: readonly Binding[], filing: Filing<Key, Entry>): Index<Key, Entry> {
+    return new Index(filing, filed(bindings, filing));
+  }
+
+  get(key: Key): readonly Entry[] {
+    return this.changed?.get(key) ?? this.base.get(key) ?? NONE;
+  }
+
+  /** The lists that the difference leaves alone stay the same objects, so that what was worked out from them holds. */
+  patched({ added, removed }: Difference): Index<Key, Entry> {
+    const { filing, base } = this;
+    const fresh = filed(added, filing);
+    const changed = new Map(this.changed);
+    for (const key of new Set([...fresh.keys(), ...filed(removed, filing).keys()])) {
+      const kept = this.get(key).filter((entry) => !removed.has(filing.bindingOf(entry)));
+      changed.set(key, kept.concat(fresh.get(key) ?? []));
+    }
+    if (changed.size <= MAX_OVERLAID) return new Index(filing, base, changed);
+    return new Index(filing, new Map([...new Map([...base, ...changed])].filter(([, entries]) => entries.length > 0)));
+  }
 }
 
 /** Quick where most bindings have kept their places, as they do under a watch. */

@@ -105,7 +105,9 @@ export function matchesBehind(policy: Policy, holdings: readonly Holding[], targ
     if (!holding.role) continue;
     const held = { role: holding.role, namespace: holding.binding.namespace };
     const rules = rulesOn(policy, held.role, target).filter(({ rule }) =>
-      (verb === undefined ? verbsOf([rule], target) : [verb]).some((each) => reach(policy, held, rule, target, each)),
+      (verb !== undefined ? [verb] : rule.verbs.includes("*") ? verbsOf([rule], target) : rule.verbs).some((each) =>
+        reach(policy, held, rule, target, each),
+      ),
     );
     if (rules.length > 0) matches.push({ holding, rules });
   }

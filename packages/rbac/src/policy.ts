@@ -1,13 +1,5 @@
 import { aggregate, ownRules, type EffectiveRule } from "./aggregation.ts";
-import {
-  BY_CLUSTER_ROLE,
-  BY_NAMESPACE,
-  differenceOf,
-  indexOf,
-  patched,
-  type Filing,
-  type Index,
-} from "./binding-index.ts";
+import { BY_CLUSTER_ROLE, BY_NAMESPACE, differenceOf, Index, type Filing } from "./binding-index.ts";
 import { Catalog } from "./catalog.ts";
 import { chainsBetween, type Chains } from "./chains.ts";
 import { ensure, groupBy, memoize } from "./collections.ts";
@@ -20,7 +12,8 @@ export type { Holding, HoldingsByScope };
 
 const ITSELF: Chains = { chains: [[]], more: false };
 
-const NONE: readonly Binding[] = [];
+/** Policies with the same roles share the holdings of subjects whose bindings are the same. */
+const resolvedWith = memoize((_: object) => new WeakMap<readonly Mention[], HoldingsByScope>());
 const byRole = memoize((bindings: readonly Binding[]) =>
   groupBy(bindings, ({ roleRef }) => (roleRef.kind === "Role" ? roleRef.name : undefined)),
 );
@@ -34,7 +27,7 @@ export class Policy {
   readonly snapshot: Snapshot;
   readonly graph: FeederGraph;
   readonly catalog: Catalog;
-  private readonly roles = new Map<string | undefined, Map<string, Role>>();
+  private readonly roles: ReadonlyMap<string | undefined, ReadonlyMap<string, Role>>;
   private readonly aggregated: ReadonlyMap<Role, readonly EffectiveRule[]>;
   private readonly clusterRoles: readonly Role[];
   private readonly chainCache: Map<Role, Map<Role, Chains>>;
@@ -45,9 +38,7 @@ export class Policy {
   /** The snapshot must hold each object once. With `previous`, only what differs from that is worked out again. */
   constructor(snapshot: Snapshot, previous?: Policy) {
     this.snapshot = snapshot;
-    for (const role of snapshot.roles) {
-      ensure(this.roles, role.namespace, () => new Map<string, Role>()).set(role.name, role);
-    }
+    this.roles = previous && isSame(previous.snapshot.roles, snapshot.roles) ? previous.roles : byName(snapshot.roles);
     this.clusterRoles = [...(this.roles.get(undefined)?.values() ?? [])];
     const alike = previous && isSame(previous.clusterRoles, this.clusterRoles) ? previous : undefined;
     this.graph = alike?.graph ?? new FeederGraph(this.clusterRoles);
@@ -59,7 +50,7 @@ export class Policy {
         : new Catalog(snapshot.resources);
     if (!previous) return;
     const difference = differenceOf(previous.snapshot.bindings, snapshot.bindings);
-    for (const [filing, index] of previous.indexes) this.indexes.set(filing, patched(index, difference, filing));
+    for (const [filing, index] of previous.indexes) this.indexes.set(filing, index.patched(difference));
   }
 
   /** A Role, or without a namespace a ClusterRole. */
@@ -88,13 +79,12 @@ export class Policy {
 
   /** The RoleBindings of a namespace, or without one the ClusterRoleBindings. */
   bindingsIn(namespace: string | undefined): readonly Binding[] {
-    return this.index(BY_NAMESPACE).get(namespace) ?? NONE;
+    return this.index(BY_NAMESPACE).get(namespace);
   }
 
   bindingsTo({ name, namespace }: Role): readonly Binding[] {
-    return (
-      (namespace === undefined ? this.index(BY_CLUSTER_ROLE) : byRole(this.bindingsIn(namespace))).get(name) ?? NONE
-    );
+    if (namespace === undefined) return this.index(BY_CLUSTER_ROLE).get(name);
+    return byRole(this.bindingsIn(namespace)).get(name) ?? [];
   }
 
   /** What the identity holds under its user name and under each of its groups. */
@@ -116,15 +106,25 @@ export class Policy {
     name: string,
   ): HoldingsByScope | undefined {
     const mentions = this.index(filing).get(name);
-    const holdings = mentions && holdingsFrom(mentions, (binding) => this.roleOf(binding));
-    if (holdings) known.set(name, holdings);
+    if (mentions.length === 0) return undefined;
+    const holdings = ensure(resolvedWith(this.roles), mentions, () =>
+      holdingsFrom(mentions, (binding) => this.roleOf(binding)),
+    );
+    known.set(name, holdings);
     return holdings;
   }
 
   private index<Key, Entry>(filing: Filing<Key, Entry>): Index<Key, Entry> {
-    if (!this.indexes.has(filing)) this.indexes.set(filing, indexOf(this.snapshot.bindings, filing));
-    return this.indexes.get(filing) as Index<Key, Entry>;
+    let index = this.indexes.get(filing);
+    if (!index) this.indexes.set(filing, (index = Index.of(this.snapshot.bindings, filing)));
+    return index as Index<Key, Entry>;
   }
+}
+
+function byName(roles: readonly Role[]): Map<string | undefined, Map<string, Role>> {
+  const scopes = new Map<string | undefined, Map<string, Role>>();
+  for (const role of roles) ensure(scopes, role.namespace, () => new Map<string, Role>()).set(role.name, role);
+  return scopes;
 }
 
 function isSame<Item>(a: readonly Item[], b: readonly Item[]): boolean {

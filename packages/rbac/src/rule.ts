@@ -37,19 +37,24 @@ export function joinResource({ resource, subresource }: { resource: string; subr
   return subresource ? `${resource}/${subresource}` : resource;
 }
 
+function hasOrStar(words: readonly string[], word: string): boolean {
+  for (const each of words) if (each === word || each === "*") return true;
+  return false;
+}
+
 export function matchesVerb(rule: PolicyRule, verb: string): boolean {
-  return rule.verbs.includes(verb) || rule.verbs.includes("*");
+  return hasOrStar(rule.verbs, verb);
 }
 
 export function matchesGroup({ apiGroups = [] }: PolicyRule, group: string): boolean {
-  return apiGroups.includes(group) || apiGroups.includes("*");
+  return hasOrStar(apiGroups, group);
 }
 
 export function matchesResource(
   { resources = [] }: PolicyRule,
   target: { resource: string; subresource?: string },
 ): boolean {
-  if (resources.includes("*") || resources.includes(joinResource(target))) return true;
+  if (hasOrStar(resources, joinResource(target))) return true;
   return Boolean(target.subresource) && resources.includes(`*/${target.subresource ?? ""}`);
 }
 

@@ -61,19 +61,26 @@ export function roleAllows(policy: Policy, role: Role | undefined, request: Requ
   return false;
 }
 
-const indexesIn = memoize((_: Policy) => new Map<readonly Holding[], RuleIndex>());
+const indexesIn = memoize((_: Policy) => new Map<Role | readonly Holding[], RuleIndex>());
 
-/** For a bare verdict, all the rules of a list of holdings are looked up at once. */
+/** For a bare verdict. It follows as few pointers as it can: those, not the matching, take the time. */
 export function anyAllows(policy: Policy, holdings: readonly Holding[] | undefined, request: Request): boolean {
   if (!holdings) return false;
   const role = holdings.length === 1 ? holdings[0]?.role : undefined;
-  if (role) return roleAllows(policy, role, request);
-  const index = ensure(indexesIn(policy), holdings, () =>
-    indexRules(holdings.flatMap((each) => (each.role ? policy.rulesOf(each.role) : []))),
-  );
+  if (role && !role.selectors && role.rules.length < INDEX_FROM) {
+    for (const rule of role.rules) if (ruleAllows(rule, request)) return true;
+    return false;
+  }
+  const indexes = indexesIn(policy);
+  let index = indexes.get(role ?? holdings);
+  if (!index) indexes.set(role ?? holdings, (index = indexOfAll(policy, holdings)));
   for (const { rule } of isUrlRequest(request) ? index.urls : (index.byGroup.get(request.group) ?? index.anyGroup))
     if (ruleAllows(rule, request)) return true;
   return false;
+}
+
+function indexOfAll(policy: Policy, holdings: readonly Holding[]): RuleIndex {
+  return indexRules(holdings.flatMap(({ role }) => (role ? policy.rulesOf(role) : [])));
 }
 
 /** What the identity holds cluster-wide and, if a namespace is given, there. */

@@ -27,7 +27,9 @@ export interface RoleCard extends ObjectRef<RoleKind> {
 
 export function cardOf(policy: Policy, role: Role): RoleCard {
   return {
-    ...refOf(role),
+    kind: role.kind,
+    name: role.name,
+    namespace: role.namespace,
     aggregated: role.selectors !== undefined,
     builtIn: role.builtIn === true,
     ruleCount: policy.rulesOf(role).length,
