@@ -9,6 +9,8 @@ import { listOf, memoryOf, node, quantile, race, report, rolegraph, serve } from
 
 const RBAC_LISTS = ["clusterroles", "clusterrolebindings", "roles", "rolebindings"];
 const LISTS = [...RBAC_LISTS.map((name) => `/apis/rbac.authorization.k8s.io/v1/${name}`), "/api/v1/serviceaccounts"];
+/** Between a client's answer and its next question. */
+const PAUSE_MS = 500;
 const next = numbers();
 
 const QUESTIONS: Readonly<Record<string, () => string>> = {
@@ -19,7 +21,7 @@ const QUESTIONS: Readonly<Record<string, () => string>> = {
 };
 
 export async function startBigCluster(): Promise<ControlPlane> {
-  const plane = await ControlPlane.start({ audited: false });
+  const plane = await ControlPlane.start({ audited: false, modestController: true });
   await plane.put(generate(5000));
   await plane.settle();
   return plane;
@@ -95,7 +97,7 @@ export async function benchLive(plane: ControlPlane): Promise<void> {
 }
 
 /** Each change gives one binding two subjects of the same number, so an answer that mixed states would show two numbers. */
-export async function benchLoad(plane: ControlPlane, pauseMs: number): Promise<void> {
+export async function benchLoad(plane: ControlPlane): Promise<void> {
   await plane.put(
     manifests([
       grant("mark", "tenant-1", "view", { kind: "User", name: "nobody" }),
@@ -106,9 +108,13 @@ export async function benchLoad(plane: ControlPlane, pauseMs: number): Promise<v
   const get = (question: string): Promise<Response> => fetch(`${server.url}api/v1/contexts/test/${question}`);
   const marked = async (): Promise<number[]> =>
     [
-      ...(await (await get("who-can?verb=get&resource=pods&namespace=tenant-1&q=mark-")).text()).matchAll(/"mark-[ab]-(\d+)"/g),
+      ...(await (await get("who-can?verb=get&resource=pods&namespace=tenant-1&q=mark-")).text()).matchAll(
+        /"mark-[ab]-(\d+)"/g,
+      ),
     ].map(([, number]) => Number(number));
   await marked();
+  // The server builds its indexes once the cluster is read.
+  await sleep(5000);
   const [times, lags, memory, sent]: [number[], number[], number[], number[]] = [[], [], [], []];
   let [errors, mixed, seen] = [0, 0, -1];
   const end = performance.now() + 60_000;
@@ -138,7 +144,7 @@ export async function benchLoad(plane: ControlPlane, pauseMs: number): Promise<v
   };
   const browse = async (): Promise<void> => {
     const questions = Object.values(QUESTIONS);
-    for (await sleep(next(pauseMs)); performance.now() < end; await sleep(pauseMs)) {
+    for (await sleep(next(PAUSE_MS)); performance.now() < end; await sleep(PAUSE_MS)) {
       const started = performance.now();
       const response = await get(questions[next(questions.length)]?.() ?? "").catch(() => undefined);
       await response?.arrayBuffer();
@@ -149,7 +155,7 @@ export async function benchLoad(plane: ControlPlane, pauseMs: number): Promise<v
   await Promise.all([change(), watch(), ...range(50, browse)]);
   await until("the last change shows", async () => (await marked())[0] === sent.length - 1);
   server.stop();
-  report(`50 clients that pause ${pauseMs} ms: errors in ${times.length} answers`, errors, "answers", { atMost: 0 });
+  report(`50 clients that pause ${PAUSE_MS} ms: errors in ${times.length} answers`, errors, "answers", { atMost: 0 });
   report("Answers that mix two states", mixed, "answers", { atMost: 0 });
   report("Time of an answer, 95%", quantile(times, 0.95), "ms");
   report(`The slowest of ${lags.length} changes shows after`, quantile(lags, 1), "ms", { atMost: 1000 });

@@ -17,9 +17,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   usage: benchUsage,
   live: async () => benchLive(await cluster()),
   browser: async () => benchBrowser(`--kubeconfig ${(await cluster()).kubeconfig("explorer")}`),
-  load: async () => {
-    for (const pauseMs of [1000, 500]) await benchLoad(await cluster(), pauseMs);
-  },
+  load: async () => benchLoad(await cluster()),
 };
 
 const wanted = process.argv.slice(2);

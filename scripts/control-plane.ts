@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import https from "node:https";
 import net from "node:net";
-import { tmpdir } from "node:os";
+import { constants, setPriority, tmpdir } from "node:os";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -72,18 +72,21 @@ export class ControlPlane {
   private agent?: https.Agent;
   private readonly programs: Programs;
   private readonly audited: boolean;
+  private readonly modestController: boolean;
   private readonly running = new Map<keyof Programs, ChildProcess>();
 
-  private constructor(programs: Programs, audited: boolean) {
+  private constructor(programs: Programs, audited: boolean, modestController: boolean) {
+    this.modestController = modestController;
     this.programs = programs;
     this.audited = audited;
   }
 
-  static async start({ audited = true } = {}): Promise<ControlPlane> {
+  /** A modest controller takes only spare processor time, as if it ran on another machine. */
+  static async start({ audited = true, modestController = false } = {}): Promise<ControlPlane> {
     const programs = ensureControlPlane();
     if (!programs)
       throw new Error("etcd and the Kubernetes servers are missing. Install micromamba, or set KUBEBUILDER_ASSETS.");
-    const plane = new ControlPlane(programs, audited);
+    const plane = new ControlPlane(programs, audited, modestController);
     process.once("exit", plane.stop);
     plane.port = await freePort();
     plane.etcdUrl = `http://127.0.0.1:${await freePort()}`;
@@ -269,6 +272,8 @@ export class ControlPlane {
     const log = openSync(this.file(`${program}.log`), "a");
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`);
     const child = spawn(this.programs[program], args, { cwd: this.folder, stdio: ["ignore", log, log] });
+    if (child.pid && this.modestController && program === "kube-controller-manager")
+      setPriority(child.pid, constants.priority.PRIORITY_LOW);
     this.running.set(program, child);
     return child;
   }

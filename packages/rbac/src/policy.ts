@@ -92,7 +92,10 @@ export class Policy {
     const found: HoldingsByScope[] = [];
     const own = user === undefined ? undefined : (this.users.get(user) ?? this.resolve(this.users, BY_USER, user));
     if (own) found.push(own);
+    const byGroup = this.index(BY_GROUP);
     for (const group of groups) {
+      // Most groups that accounts are in have no binding.
+      if (byGroup.get(group).length === 0) continue;
       const shared = this.groups.get(group) ?? this.resolve(this.groups, BY_GROUP, group);
       if (shared) found.push(shared);
     }
