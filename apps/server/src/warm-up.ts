@@ -1,25 +1,27 @@
 /** Builds a state's indexes while nobody waits for them, so that the first click on a large cluster is as quick as the next. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { ask, type State } from "@rolegraph/questions";
-import { identityOf, matrixOf } from "@rolegraph/rbac";
+import { identityOf } from "@rolegraph/rbac";
 
 /** A state that is replaced sooner than this is not worth the work. */
 const QUIET_MS = 1000;
 /** Between steps, waiting requests are answered. */
 const PAUSE_MS = 20;
 
+/** Most namespaces bind edit, and all who hold the same roles share one matrix. */
+function editorIn({ policy }: State): { who: { user?: string; group: string[] }; namespace?: string } {
+  const edit = policy.role("edit");
+  const [binding] = edit ? policy.bindingsTo(edit) : [];
+  const { user, groups } = identityOf(binding?.subjects[0] ?? { kind: "User", name: "anyone" });
+  return { who: { user, group: [...groups] }, namespace: binding?.namespace };
+}
+
 const STEPS: readonly ((state: State) => unknown)[] = [
   (state) => ask(state, "role-list", { limit: 1 }),
   (state) => state.policy.role("admin") && ask(state, "aggregation", { role: "admin" }),
   (state) => ask(state, "subjects", { limit: 1 }),
-  (state) => ask(state, "subject", { user: "anyone" }),
-  (state) => {
-    // Most namespaces bind edit, and all who hold the same roles share one matrix.
-    const edit = state.policy.role("edit");
-    const [binding] = edit ? state.policy.bindingsTo(edit) : [];
-    const [subject] = binding?.subjects ?? [];
-    return subject && matrixOf(state.policy, identityOf(subject), binding?.namespace);
-  },
+  (state) => ask(state, "subject", editorIn(state).who),
+  (state) => ask(state, "access", { ...editorIn(state).who, namespace: editorIn(state).namespace, limit: 150 }),
   (state) => ask(state, "who-can", { verb: "get", resource: "pods", anywhere: true, limit: 1, bindings: 1 }),
   (state) => ask(state, "complete", { field: "namespace", limit: 1 }),
   (state) => ask(state, "search", { limit: 1 }),

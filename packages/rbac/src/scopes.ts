@@ -1,4 +1,4 @@
-import { append, compareText, ensure, memoize, unique } from "./collections.ts";
+import { append, ensure, memoize, unique } from "./collections.ts";
 import { gapOver } from "./gaps.ts";
 import type { Identity } from "./identity.ts";
 import type { ObjectRef, Role, RoleKind } from "./model.ts";
@@ -16,7 +16,10 @@ export interface Scope {
 const MAX_TARGETS = 50_000;
 
 const keyOfRole = memoize(keyOf);
-const signatures = memoize((_: Policy) => ({ ofRoleSet: new Map<string, number>(), ids: new Map<string, number>() }));
+const signatures = memoize((_: Policy) => ({
+  ofRoles: new Map<Role | string | undefined, number>(),
+  ids: new Map<string, number>(),
+}));
 
 /** The namespaces in which the identity is bound, folded by equal access, the largest fold first. */
 export function scopesOf(policy: Policy, identity: Identity): Scope[] {
@@ -26,17 +29,16 @@ export function scopesOf(policy: Policy, identity: Identity): Scope[] {
       if (namespace !== undefined) for (const holding of holdings) append(byNamespace, namespace, holding);
     }
   }
-  const { ofRoleSet, ids } = signatures(policy);
+  const { ofRoles, ids } = signatures(policy);
   const folds = new Map<number | string, { namespaces: string[]; roles: ObjectRef<RoleKind>[] }>();
-  for (const namespace of [...byNamespace.keys()].sort(compareText)) {
+  const hasGaps = policy.snapshot.gaps.length > 0;
+  for (const namespace of [...byNamespace.keys()].sort()) {
     const holdings = byNamespace.get(namespace) ?? [];
-    const roles = unique(holdings.map(({ role }) => role).filter((role) => role !== undefined));
-    const unread =
-      gapOver(policy, "rolebindings", namespace) ??
-      (policy.snapshot.gaps.length > 0 && holdings.some(({ role }) => !role));
-    const id = ensure(ofRoleSet, roles.map(keyOfRole).sort().join("\n"), () =>
-      ensure(ids, signatureOf(policy, roles), () => ids.size),
-    );
+    const unread = hasGaps && (gapOver(policy, "rolebindings", namespace) ?? holdings.some(({ role }) => !role));
+    const roles = (): Role[] => unique(holdings.flatMap(({ role }) => role ?? []));
+    // Most namespaces have one binding of a subject, and need no key built.
+    const key = holdings.length === 1 ? holdings[0]?.role : roles().map(keyOfRole).sort().join("\n");
+    const id = ensure(ofRoles, key, () => ensure(ids, signatureOf(policy, roles()), () => ids.size));
     const fold = ensure(folds, unread ? namespace : id, () => ({
       namespaces: [],
       roles: [...new Map(holdings.map(({ binding }) => [keyOf(roleRefOf(binding)), roleRefOf(binding)])).values()],

@@ -1,5 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import {
+  memo,
   useDeferredValue,
   useEffect,
   useRef,
@@ -26,6 +27,17 @@ interface Props<Item> {
   readonly onKeyDown?: KeyboardEventHandler<HTMLDivElement>;
   readonly children: (item: Item, index: number) => ReactNode;
 }
+
+interface RowProps {
+  readonly draw: (item: unknown, index: number) => ReactNode;
+  readonly item: unknown;
+  readonly index: number;
+}
+
+/** Measuring and scrolling draw the list again, but not the rows that it has already. */
+const Row = memo(function Row({ draw, item, index }: RowProps): ReactNode {
+  return draw(item, index);
+});
 
 /** Draws only the rows that are in view. */
 export function VirtualList<Item>(props: Props<Item>): ReactNode {
@@ -76,7 +88,7 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
             role={role === "list" ? "listitem" : "presentation"}
             style={{ display: "flow-root" }}
           >
-            {children(items[index] as Item, index)}
+            <Row draw={children as RowProps["draw"]} item={items[index]} index={index} />
           </div>
         ))}
       </div>

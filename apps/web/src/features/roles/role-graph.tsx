@@ -1,5 +1,5 @@
 import type { Aggregation } from "@rolegraph/questions";
-import { useMemo, useRef, useState, type ReactNode } from "react";
+import { memo, useMemo, useRef, useState, type ReactNode } from "react";
 import { useWidth } from "../../ui/use-width.ts";
 import { layOut } from "./graph-layout.ts";
 import { modelOf, type GraphEdge, type GraphNode } from "./graph-model.ts";
@@ -37,7 +37,7 @@ function edgesOnwards(edges: readonly GraphEdge[], starts: readonly GraphNode[])
   return lit;
 }
 
-export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
+export const RoleGraph = memo(function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
   const [attach, available] = useWidth();
   const serious = useFindings(aggregation.role).filter(({ severity }) => severity !== "note");
   const [pointed, setPointed] = useState<number>();
@@ -105,4 +105,4 @@ export function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
       )}
     </div>
   );
-}
+});
