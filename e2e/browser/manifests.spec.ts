@@ -80,3 +80,13 @@ test("the search finds a workload and opens its account", async ({ page, demo })
   await page.getByRole("option", { name: /Deployment, runs as fraud-check/ }).click();
   await expect(page.getByRole("heading", { name: "payments/fraud-check" })).toBeVisible();
 });
+
+test("a long text keeps its last key over a reload", async ({ page, demo }) => {
+  await page.goto(`${demo}#/manifests`);
+  const buffer = Buffer.from(`#\n${caseText("selector-and-for-or-fixed.yaml")}${"# padding\n".repeat(20_000)}`);
+  await page.getByLabel("Files", { exact: true }).setInputFiles({ name: "long.yaml", mimeType: "text/yaml", buffer });
+  await page.getByRole("textbox", { name: "Manifests" }).getByText("#", { exact: true }).click();
+  await page.keyboard.insertText(" just typed");
+  await page.reload();
+  await expect(page.getByRole("textbox", { name: "Manifests" })).toContainText("just typed");
+});

@@ -6,6 +6,9 @@ import { useSyncExternalStore } from "react";
 const VERSION = 1;
 /** Browsers refuse about five million characters, and trying takes long. */
 const MAX_KEPT_CHARS = 4_500_000;
+/** Storing more at each key would slow typing, so it waits for a pause, or until the page is left. */
+const SAVED_AT_ONCE_CHARS = 100_000;
+const SAVE_PAUSE_MS = 1000;
 
 /** Longer texts are analysed but not shown: laying them out would block the page. */
 export const MAX_EDITED_CHARS = 3_000_000;
@@ -18,13 +21,18 @@ export class Draft<Value extends FileDraft> {
   /** False while the browser has no room for it. */
   kept = true;
   private value: Value;
+  private unsaved?: number;
   private readonly key: string;
   private readonly listeners = new Set<() => void>();
 
   constructor(name: string, empty: Value) {
     this.key = `rolegraph.${name}`;
     this.value = { ...empty, ...this.restore() };
-    window.addEventListener("beforeunload", (event) => this.kept || event.preventDefault());
+    window.addEventListener("beforeunload", (event) => {
+      this.flush();
+      if (!this.kept) event.preventDefault();
+    });
+    document.addEventListener("visibilitychange", () => this.flush());
   }
 
   readonly get = (): Value => this.value;
@@ -36,7 +44,23 @@ export class Draft<Value extends FileDraft> {
 
   update(changes: Partial<Value>): void {
     this.value = { ...this.value, ...changes };
+    const size = sizeOf(this.value.files);
+    window.clearTimeout(this.unsaved);
+    this.unsaved = undefined;
+    if (size > SAVED_AT_ONCE_CHARS && size <= MAX_KEPT_CHARS)
+      this.unsaved = window.setTimeout(() => this.flush(), SAVE_PAUSE_MS);
+    else this.kept = this.save();
+    for (const listener of this.listeners) listener();
+  }
+
+  private flush(): void {
+    if (this.unsaved === undefined) return;
+    this.unsaved = undefined;
+    const wasKept = this.kept;
     this.kept = this.save();
+    if (this.kept === wasKept) return;
+    // Views draw again only for a new value.
+    this.value = { ...this.value };
     for (const listener of this.listeners) listener();
   }
 

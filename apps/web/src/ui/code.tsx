@@ -24,8 +24,14 @@ export function Code({ text, label, wrapped, markOf }: Props): ReactNode {
       <pre ref={block} className={wrapped ? "code wrapped" : "code"} tabIndex={0} role="group" aria-label={label}>
         {lines.slice(0, MAX_LINES).map((line, index) => {
           const key = /^[-+ ]*[\w./-]+:(?= |$)/.exec(line)?.[0] ?? "";
+          // The rest of a wrapped line stays under its own key, so that it cannot pass for another level.
+          const indent = `${line.search(/[^- ]|$/) + 2}ch`;
           return (
-            <span key={index} className={markOf?.(line, index)}>
+            <span
+              key={index}
+              className={markOf?.(line, index)}
+              style={wrapped ? { textIndent: `-${indent}`, paddingLeft: `calc(12px + ${indent})` } : undefined}
+            >
               <span className="key">{key}</span>
               {line.slice(key.length)}
               {"\n"}

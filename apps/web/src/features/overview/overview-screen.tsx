@@ -78,7 +78,7 @@ function Paths(): ReactNode {
     <Card
       icon={Crown}
       title="Paths to cluster-admin"
-      more={query.data ? `All ${query.data.total}` : "All"}
+      more={query.data?.total ? `All ${query.data.total}` : "All"}
       to={{ screen: "risks", params: { tab: "paths" } }}
     >
       <Answered query={query} what="Following every step">
@@ -159,7 +159,7 @@ function Aggregates(): ReactNode {
                 to: toRole(role),
                 icon: <KindIcon kind={role.kind} aggregated />,
                 name: role.name,
-                detail: `takes its rules from ${count(role.feederCount, "role")}`,
+                detail: `selects ${count(role.feederCount, "role")}`,
                 badge: count(role.ruleCount, "rule"),
               }))}
           />
@@ -175,7 +175,7 @@ function Findings(): ReactNode {
     <Card
       icon={Stethoscope}
       title="Findings"
-      more={query.data ? `All ${query.data.total}` : "All"}
+      more={query.data?.total ? `All ${query.data.total}` : "All"}
       to={{ screen: "findings" }}
     >
       <Answered query={query} what="Checking every role and binding">
