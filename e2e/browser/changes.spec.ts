@@ -49,10 +49,10 @@ test("an old install is analysed, and its version is named", async ({ page, star
 
 test("a deletion shows what breaks, whatever other change is being tried", async ({ page, demo }) => {
   await page.goto(`${demo}#/roles?role=deployer`);
-  await page.getByRole("link", { name: "YAML" }).click();
+  await page.getByRole("link", { name: "YAML", exact: true }).click();
   await page.getByRole("button", { name: "Delete it in my change" }).click();
   await page.goto(`${demo}#/roles?role=observe-logs`);
-  await page.getByRole("link", { name: "YAML" }).click();
+  await page.getByRole("link", { name: "YAML", exact: true }).click();
   await page.getByRole("button", { name: "What breaks if it is deleted?" }).click();
   await expect(page.getByText("2 subjects cluster-wide lose 1 permission on pods/log.")).toBeVisible();
   await expect(page.getByRole("group", { name: "Graph of observer" })).toContainText("Removed");

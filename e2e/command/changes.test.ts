@@ -47,7 +47,7 @@ test("names stay text in a pull-request comment", () => {
   ]);
   const { stdout } = rolegraph(`diff ${BEFORE} --change ${file} -o markdown`);
   expect(stdout).toContain("| `` User a`\\|[x](y) # b `` |");
-  expect(stdout).toContain("on `@team<img>`.");
+  expect(stdout).toContain("on ```` ``` ```` `#.@team<img>`.");
   expect(stdout).toContain("+ get on ``` # (");
 });
 

@@ -1,6 +1,6 @@
 /** The one walk from identities over bindings to rules. Every question about access goes through it. */
 import type { EffectiveRule } from "./aggregation.ts";
-import { append, ensure, memoize } from "./collections.ts";
+import { append, memoize } from "./collections.ts";
 import type { Identity } from "./identity.ts";
 import type { Role } from "./model.ts";
 import type { Holding, Policy } from "./policy.ts";
