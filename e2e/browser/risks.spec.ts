@@ -48,11 +48,24 @@ test("an audit log marks what is used, and gives the smallest roles", async ({ p
   );
 });
 
-test("an audit can be cancelled, and started again", async ({ page, demo }) => {
-  await page.route("**/risks?*", () => undefined, { times: 1 });
+test("a cancelled audit stays cancelled when a new revision arrives, until it is started again", async ({
+  page,
+  demo,
+}) => {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route("**/events*", (route) => released.then(() => route.continue()));
+  await page.route("**/risks?*", () => undefined);
   await page.goto(`${demo}#/risks`);
   await page.getByRole("button", { name: "Cancel" }).click();
   await expect(page.getByRole("alert")).toContainText("cancelled");
+
+  const refreshed = page.waitForResponse("**/summary*");
+  release();
+  await refreshed;
+  await expect(page.getByRole("alert")).toContainText("cancelled");
+
+  await page.unroute("**/risks?*");
   await page.getByRole("button", { name: "Try again" }).click();
   await expect(page.getByRole("list", { name: "Risks" })).toContainText("platform-admins");
 });

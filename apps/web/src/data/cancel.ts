@@ -1,8 +1,10 @@
 import { Failure } from "./failure.ts";
 
+export class Cancelled extends Failure {}
+
 let controller = new AbortController();
 
-/** Aborts, with a Failure as its reason, when the user cancels the work that is under way now. */
+/** Aborts, with Cancelled as its reason, when the user cancels the work that is under way now. */
 export function cancellation(): AbortSignal {
   return controller.signal;
 }
@@ -10,5 +12,5 @@ export function cancellation(): AbortSignal {
 export function cancelWork(): void {
   const cancelled = controller;
   controller = new AbortController();
-  cancelled.abort(new Failure("The analysis was cancelled.", "Nothing that you typed is lost."));
+  cancelled.abort(new Cancelled("The analysis was cancelled.", "Nothing that you typed is lost."));
 }

@@ -26,3 +26,11 @@ export type RecipeOf<Base> =
   | { readonly kind: "versus"; readonly base: Base; readonly other: RecipeOf<never> };
 
 export type Recipe = RecipeOf<{ readonly recipe: Recipe }>;
+
+/** Whether two recipes, or parts of them, differ at most in the revisions of their clusters. */
+export function sameInput(one: unknown, other: unknown): boolean {
+  if (one === other) return true;
+  if (typeof one !== "object" || typeof other !== "object" || !one || !other) return false;
+  const [left, right] = [one, other] as [Record<string, unknown>, Record<string, unknown>];
+  return Object.keys({ ...left, ...right }).every((key) => key === "revision" || sameInput(left[key], right[key]));
+}

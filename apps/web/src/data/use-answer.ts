@@ -1,8 +1,9 @@
 import { isSlow, type AnswerOf, type ParamsOf, type QuestionName } from "@rolegraph/questions";
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
-import { cancellation } from "./cancel.ts";
+import { cancellation, Cancelled } from "./cancel.ts";
 import { contextUrl } from "./http.ts";
+import { sameInput } from "./recipe.ts";
 import { getJson } from "./request.ts";
 import { useSource, type Source } from "./source.ts";
 import { idOf, inWorker } from "./worker-client.ts";
@@ -46,7 +47,9 @@ export function useAnswer<Name extends QuestionName>(name: Name, params: ParamsO
     enabled: params !== undefined,
     placeholderData: (previous, query) => (query?.queryKey[0] === topic ? previous : undefined),
   });
-  if (asked !== source && (!result.isFetching || used === source)) setAsked(source);
+  // Nor does a change in the cluster start cancelled work again; the user's own edit does.
+  const held = result.isFetching || (result.error instanceof Cancelled && sameInput(used.recipe, source.recipe));
+  if (asked !== source && (!held || used === source)) setAsked(source);
   return result;
 }
 
