@@ -30,11 +30,14 @@ export async function benchFiles(): Promise<void> {
     save("big.yaml", objects.map((each) => toYaml(each)).join("---\n")),
   ];
   const read = (file: string): string => `require("fs").readFileSync(${JSON.stringify(file)}, "utf8")`;
-  const costs = await race({
-    parse: node(`JSON.parse(${read(json)})`),
-    whoCan: rolegraph(`${WHO_CAN} -f ${json}`),
-    ...audits(json),
-  });
+  const costs = await race(
+    {
+      parse: node(`JSON.parse(${read(json)})`),
+      whoCan: rolegraph(`${WHO_CAN} -f ${json}`),
+      ...audits(json),
+    },
+    9,
+  );
   report("Cold `who-can`, JSON file", costs.whoCan.ms, "ms", {
     baseline: costs.parse.ms,
     of: "JSON.parse",
@@ -43,10 +46,10 @@ export async function benchFiles(): Promise<void> {
   for (const name of ["lint", "risks", "escalations", "diff"] as const) {
     report(`\`${name}\``, costs[name].ms, "ms", { baseline: costs.whoCan.ms, of: "that `who-can`", atMost: 3 });
   }
-  const slow = await race(
-    { parse: node(`require("js-yaml").loadAll(${read(yaml)})`), whoCan: rolegraph(`${WHO_CAN} -f ${yaml}`) },
-    3,
-  );
+  const slow = await race({
+    parse: node(`require("js-yaml").loadAll(${read(yaml)})`),
+    whoCan: rolegraph(`${WHO_CAN} -f ${yaml}`),
+  });
   report("Cold `who-can`, YAML file", slow.whoCan.ms, "ms", { baseline: slow.parse.ms, of: "js-yaml", atMost: 1.5 });
   const small = save(
     "small.yaml",
@@ -56,7 +59,7 @@ export async function benchFiles(): Promise<void> {
   );
   const start = await race(
     { bare: node("0"), canI: rolegraph(`can-i get pods -n tenant-0 --as user-0 -f ${small}`) },
-    15,
+    31,
   );
   report("`can-i`, small file", start.canI.ms, "ms", { baseline: start.bare.ms, of: "`node -e 0`", atMost: 4 });
 }

@@ -10,6 +10,9 @@ export const BIN = fileURLToPath(new URL("../apps/cli/dist/rolegraph.js", import
 const FOLDER = mkdtempSync(path.join(tmpdir(), "rolegraph-bench-"));
 process.once("exit", () => rmSync(FOLDER, { recursive: true, force: true }));
 
+/** These add a fixed cost to every start of Node, which would flatter the ratios. */
+const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
+
 export interface Cost {
   readonly ms: number;
   /** Peak resident memory. NaN outside Linux. */
@@ -39,7 +42,7 @@ export function quantile(values: readonly number[], part: number): number {
 
 async function runOnce([program = "", ...args]: readonly string[]): Promise<Cost> {
   const started = performance.now();
-  const child = spawn(program, args, { stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(program, args, { stdio: ["ignore", "ignore", "pipe"], env: ENV });
   let [mib, errors] = [NaN, ""];
   child.stderr.on("data", (chunk: Buffer) => (errors += chunk.toString()));
   const timer = setInterval(() => (mib = memoryOf(child.pid, "VmHWM") || mib), 20);
@@ -77,6 +80,7 @@ export const node = (script: string): string[] => [process.execPath, "-e", scrip
 export async function serve(args: string): Promise<{ url: string; pid?: number; stop(): void }> {
   const child = spawn(process.execPath, [BIN, "--no-open", "--port", "0", ...args.split(" ")], {
     stdio: ["ignore", "pipe", "inherit"],
+    env: ENV,
   });
   process.once("exit", () => child.kill());
   const [line] = (await once(createInterface(child.stdout), "line")) as [string];

@@ -140,7 +140,8 @@ export class ControlPlane {
     await until("the API server is ready", async () => {
       if (child.exitCode !== null) throw new Error(readFileSync(this.file("kube-apiserver.log"), "utf8").slice(-3000));
       if (!existsSync(this.certificate)) return false;
-      this.agent = new https.Agent({ keepAlive: true, ca: readFileSync(this.certificate) });
+      // Idle connections are dropped before the API server drops them, or a request could pick one that is closing.
+      this.agent = new https.Agent({ keepAlive: true, timeout: 30_000, ca: readFileSync(this.certificate) });
       return (await this.request("GET", "/readyz").catch(() => undefined))?.status === 200;
     });
   }
