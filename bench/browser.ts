@@ -3,7 +3,11 @@ import { gzipSync } from "node:zlib";
 import { chromium, type Page } from "@playwright/test";
 import { CHROMIUM_FLAGS, ensureChromium } from "../scripts/test-tools.ts";
 import { EVERYWHERE, generate } from "./generate.ts";
-import { listOf, report, serve } from "./measure.ts";
+import { listOf, quantile, report, serve } from "./measure.ts";
+
+type Row = Parameters<typeof report>;
+
+const ROUNDS = 5;
 
 /** An address, and what is on the page once it is drawn. */
 const SCREENS = {
@@ -34,7 +38,25 @@ function longestTask(page: Page): Promise<number> {
   return page.evaluate("Math.max(0, ...window.longTasks.splice(0))");
 }
 
+/** Every figure is that of a first visit, so each round has a new server and a new browser. */
 export async function benchBrowser(source: string): Promise<void> {
+  const rounds: Row[][] = [];
+  while (rounds.length < ROUNDS) rounds.push(await visit(source));
+  for (const [index, [work, , unit, goal]] of (rounds[0] ?? []).entries())
+    report(
+      work,
+      quantile(
+        rounds.map((rows) => rows[index]?.[1] ?? NaN),
+        0.5,
+      ),
+      unit,
+      goal,
+    );
+}
+
+async function visit(source: string): Promise<Row[]> {
+  const rows: Row[] = [];
+  const note = (...row: Row): void => void rows.push(row);
   const server = await serve(source);
   const browser = await chromium.launch({ executablePath: await ensureChromium(), args: CHROMIUM_FLAGS });
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
@@ -47,18 +69,18 @@ export async function benchBrowser(source: string): Promise<void> {
   await page.locator(".overview").waitFor({ timeout: 120_000 });
   const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
   await page.locator(SCREENS.Overview[1]).first().waitFor({ timeout: 120_000 });
-  report("Browser: from opening until the source is read and audited", performance.now() - opened, "ms");
-  report("Compressed JavaScript of the first screen", bytes / 1000, "KB", { atMost: 250 });
+  note("Browser: from opening until the source is read and audited", performance.now() - opened, "ms");
+  note("Compressed JavaScript of the first screen", bytes / 1000, "KB", { atMost: 250 });
   await page.waitForTimeout(1500);
   await longestTask(page);
 
   for (const [name, [address, selector]] of Object.entries(SCREENS)) {
-    report(`${name} is drawn in`, await timeToDraw(page, address, selector), "ms", { atMost: 300 });
+    note(`${name} is drawn in`, await timeToDraw(page, address, selector), "ms", { atMost: 300 });
     await page.waitForTimeout(500);
   }
-  report("Longest task meanwhile (0: none over 50 ms)", await longestTask(page), "ms", { atMost: 100 });
+  note("Longest task meanwhile (0: none over 50 ms)", await longestTask(page), "ms", { atMost: 100 });
 
-  report("Manifests is drawn in", await timeToDraw(page, "manifests", ".cm-editor"), "ms", { atMost: 300 });
+  note("Manifests is drawn in", await timeToDraw(page, "manifests", ".cm-editor"), "ms", { atMost: 300 });
   await page.evaluate(
     `window.pasted = new DataTransfer(); pasted.setData("text/plain", ${JSON.stringify(listOf(generate(5000)))})`,
   );
@@ -69,9 +91,10 @@ export async function benchBrowser(source: string): Promise<void> {
     'document.querySelector(".cm-content").dispatchEvent(new ClipboardEvent("paste", { clipboardData: pasted, bubbles: true, cancelable: true }))',
   );
   await page.getByText("Read 62,200 objects").waitFor();
-  report("The pasted 16 MB file is read in", performance.now() - pasted, "ms");
+  note("The pasted 16 MB file is read in", performance.now() - pasted, "ms");
   await page.waitForTimeout(3000);
-  report("Longest task meanwhile", await longestTask(page), "ms", { atMost: 100 });
+  note("Longest task meanwhile", await longestTask(page), "ms", { atMost: 100 });
   await browser.close();
   server.stop();
+  return rows;
 }

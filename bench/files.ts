@@ -67,14 +67,14 @@ export async function benchFiles(): Promise<void> {
 export async function benchScale(): Promise<void> {
   const [one, ten] = [save("big.json", listOf(generate(5000))), save("huge.json", listOf(generate(50_000)))];
   const work = (file: string) => ({ "who-can": rolegraph(`${WHO_CAN} -f ${file}`), ...audits(file) });
-  const [small, large] = [await race(work(one), 3), await race(work(ten), 1)];
-  for (const name of Object.keys(small) as (keyof typeof small)[]) {
-    report(`Ten times the objects: \`${name}\``, large[name].ms, "ms", {
-      baseline: small[name].ms,
+  for (const name of Object.keys(work(one)) as (keyof ReturnType<typeof work>)[]) {
+    const { small, large } = await race({ small: work(one)[name], large: work(ten)[name] }, 3);
+    report(`Ten times the objects: \`${name}\``, large.ms, "ms", {
+      baseline: small.ms,
       of: "62,200",
       atMost: 12,
     });
-    report("Its memory", large[name].mib, "MiB", { baseline: small[name].mib, of: "62,200", atMost: 12 });
+    report("Its memory", large.mib, "MiB", { baseline: small.mib, of: "62,200", atMost: 12 });
   }
 }
 
