@@ -25,18 +25,18 @@ interface Props<Item> {
   /** The list scrolls to its top when this changes. */
   readonly resetKey?: string;
   readonly onKeyDown?: KeyboardEventHandler<HTMLDivElement>;
-  readonly children: (item: Item, index: number) => ReactNode;
+  readonly children: (item: Item, index: number, items: readonly Item[]) => ReactNode;
 }
 
 interface RowProps {
-  readonly draw: (item: unknown, index: number) => ReactNode;
-  readonly item: unknown;
+  readonly draw: Props<unknown>["children"];
+  readonly items: readonly unknown[];
   readonly index: number;
 }
 
 /** Measuring and scrolling draw the list again, but not the rows that it has already. */
-const Row = memo(function Row({ draw, item, index }: RowProps): ReactNode {
-  return draw(item, index);
+const Row = memo(function Row({ draw, items, index }: RowProps): ReactNode {
+  return draw(items[index], index, items);
 });
 
 /** Draws only the rows that are in view. */
@@ -88,7 +88,7 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
             role={role === "list" ? "listitem" : "presentation"}
             style={{ display: "flow-root" }}
           >
-            <Row draw={children as RowProps["draw"]} item={items[index]} index={index} />
+            <Row draw={children as RowProps["draw"]} items={items} index={index} />
           </div>
         ))}
       </div>

@@ -4,9 +4,9 @@ import { useParam } from "../../app/address.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter } from "../../ui/controls.tsx";
 import { TableExport } from "../../ui/export-menu.tsx";
+import { PagedList } from "../../ui/paged-list.tsx";
 import { SeverityChoice, useSeverity } from "../../ui/severity-choice.tsx";
-import { Answered, Empty } from "../../ui/states.tsx";
-import { VirtualList } from "../../ui/virtual-list.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { FindingItem, keyOfFinding } from "./finding.tsx";
 
 export function FindingsScreen(): ReactNode {
@@ -26,28 +26,23 @@ export function FindingsScreen(): ReactNode {
           Mistakes that Kubernetes accepts without a word. Notes are harmless, or cannot be known from what was read.
         </p>
       </header>
-      <Answered query={query} what="Checking every role and binding">
-        {({ items, total }) =>
-          total === 0 ? (
-            <Empty icon={CircleCheck} title="No findings">
-              {(q ?? severity)
-                ? "Clear the filters to see the others."
-                : "Every rule and selector that was read does what it says."}
-            </Empty>
-          ) : (
-            <VirtualList
-              label="Findings"
-              items={items}
-              total={total}
-              onMore={more}
-              rowHeight={72}
-              resetKey={`${q ?? ""}/${severity ?? ""}`}
-            >
-              {(finding) => <FindingItem key={keyOfFinding(finding)} finding={finding} />}
-            </VirtualList>
-          )
+      <PagedList
+        label="Findings"
+        query={query}
+        what="Checking every role and binding"
+        onMore={more}
+        rowHeight={72}
+        resetKey={`${q ?? ""}/${severity ?? ""}`}
+        empty={
+          <Empty icon={CircleCheck} title="No findings">
+            {(q ?? severity)
+              ? "Clear the filters to see the others."
+              : "Every rule and selector that was read does what it says."}
+          </Empty>
         }
-      </Answered>
+      >
+        {(finding) => <FindingItem key={keyOfFinding(finding)} finding={finding} />}
+      </PagedList>
     </div>
   );
 }

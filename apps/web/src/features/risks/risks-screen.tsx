@@ -6,10 +6,10 @@ import { usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { TableExport } from "../../ui/export-menu.tsx";
 import { Link, Segments } from "../../ui/link.tsx";
+import { PagedList } from "../../ui/paged-list.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { SeverityChoice, useSeverity } from "../../ui/severity-choice.tsx";
-import { Answered, Empty } from "../../ui/states.tsx";
-import { VirtualList } from "../../ui/virtual-list.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { PathGraph } from "./path-graph.tsx";
 import { keyOfRisk, RiskItem } from "./risk.tsx";
 
@@ -32,28 +32,23 @@ function Risks(): ReactNode {
         <Filter label="Filter risks" param="q" />
         <TableExport question="risks" params={{ q, severity, builtIn }} />
       </div>
-      <Answered query={query} what="Looking at every subject">
-        {({ items, total }) =>
-          total === 0 ? (
-            <Empty icon={ShieldCheck} title="No risks">
-              {(q ?? severity)
-                ? "Clear the filters to see the others."
-                : "Nobody but Kubernetes itself holds dangerous access in what was read."}
-            </Empty>
-          ) : (
-            <VirtualList
-              label="Risks"
-              items={items}
-              total={total}
-              onMore={more}
-              rowHeight={62}
-              resetKey={`${q ?? ""}/${severity ?? ""}`}
-            >
-              {(risk) => <RiskItem key={keyOfRisk(risk)} risk={risk} />}
-            </VirtualList>
-          )
+      <PagedList
+        label="Risks"
+        query={query}
+        what="Looking at every subject"
+        onMore={more}
+        rowHeight={62}
+        resetKey={`${q ?? ""}/${severity ?? ""}`}
+        empty={
+          <Empty icon={ShieldCheck} title="No risks">
+            {(q ?? severity)
+              ? "Clear the filters to see the others."
+              : "Nobody but Kubernetes itself holds dangerous access in what was read."}
+          </Empty>
         }
-      </Answered>
+      >
+        {(risk) => <RiskItem key={keyOfRisk(risk)} risk={risk} />}
+      </PagedList>
     </>
   );
 }
@@ -96,28 +91,23 @@ function Paths(): ReactNode {
           ))}
         </div>
       )}
-      <Answered query={query} what="Following every step">
-        {({ items, total }) =>
-          total === 0 ? (
-            <Empty icon={ShieldCheck} title={`No path leads to ${target}`}>
-              {q
-                ? "Clear the filter to see the others."
-                : "None was found in what was read. Operators and cloud roles can give more than RBAC shows."}
-            </Empty>
-          ) : (
-            <VirtualList
-              label="Paths"
-              items={items}
-              total={total}
-              onMore={more}
-              rowHeight={74}
-              resetKey={`${q ?? ""}/${target}`}
-            >
-              {(path) => <PathGraph key={keyOf(path.subject) + path.target} path={path} />}
-            </VirtualList>
-          )
+      <PagedList
+        label="Paths"
+        query={query}
+        what="Following every step"
+        onMore={more}
+        rowHeight={74}
+        resetKey={`${q ?? ""}/${target}`}
+        empty={
+          <Empty icon={ShieldCheck} title={`No path leads to ${target}`}>
+            {q
+              ? "Clear the filter to see the others."
+              : "None was found in what was read. Operators and cloud roles can give more than RBAC shows."}
+          </Empty>
         }
-      </Answered>
+      >
+        {(path) => <PathGraph key={keyOf(path.subject) + path.target} path={path} />}
+      </PagedList>
     </>
   );
 }

@@ -6,9 +6,10 @@ import { useParam } from "../../app/address.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { FilterInput } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
+import { PagedList } from "../../ui/paged-list.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
-import { Answered, Empty } from "../../ui/states.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { VirtualList } from "../../ui/virtual-list.tsx";
 import { FindingItem, keyOfFinding } from "../findings/finding.tsx";
 import { toggleFeeder } from "./graph-node.tsx";
@@ -67,31 +68,31 @@ function BoundPanel({ aggregation: { role, bound } }: { aggregation: Aggregation
       <div className="pad">
         <FilterInput label="Filter subjects" value={q} onChange={setQ} />
       </div>
-      <Answered query={query}>
-        {({ items, total }) =>
-          total === 0 ? (
-            <Empty icon={SearchX} title="No subject matches">
-              Shorten the filter.
-            </Empty>
-          ) : (
-            <VirtualList label="Subjects" items={items} total={total} onMore={more} rowHeight={52}>
-              {({ subject, bindings, bindingCount }) => (
-                <div className="bound-subject">
-                  <Ref to={subject} />
-                  <div className="row wrap small">
-                    {bindings.map((binding) => (
-                      <Ref key={keyOf(binding)} to={binding} />
-                    ))}
-                    {bindingCount > bindings.length && (
-                      <span className="muted">and {count(bindingCount - bindings.length, "more binding")}</span>
-                    )}
-                  </div>
-                </div>
-              )}
-            </VirtualList>
-          )
+      <PagedList
+        label="Subjects"
+        query={query}
+        onMore={more}
+        rowHeight={52}
+        empty={
+          <Empty icon={SearchX} title="No subject matches">
+            Shorten the filter.
+          </Empty>
         }
-      </Answered>
+      >
+        {({ subject, bindings, bindingCount }) => (
+          <div className="bound-subject">
+            <Ref to={subject} />
+            <div className="row wrap small">
+              {bindings.map((binding) => (
+                <Ref key={keyOf(binding)} to={binding} />
+              ))}
+              {bindingCount > bindings.length && (
+                <span className="muted">and {count(bindingCount - bindings.length, "more binding")}</span>
+              )}
+            </div>
+          </div>
+        )}
+      </PagedList>
     </Panel>
   );
 }

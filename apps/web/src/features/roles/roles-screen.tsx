@@ -7,9 +7,10 @@ import { CLOSE_PANEL } from "../../app/targets.ts";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
+import { PagedList } from "../../ui/paged-list.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Answered, Empty } from "../../ui/states.tsx";
-import { asOneTabStop, sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
+import { asOneTabStop, sectionStart } from "../../ui/virtual-list.tsx";
 import { RoleDetail, useRules } from "./role-detail.tsx";
 import "./roles.css";
 
@@ -26,57 +27,51 @@ function RoleList({ open }: { open: Omit<ObjectRef, "kind"> | undefined }): Reac
         <Filter label="Filter roles" param="q" />
         <Toggle param="own">Hide {query.data?.builtIn} built-in</Toggle>
       </div>
-      <Answered query={query}>
-        {({ items, total }) =>
-          total === 0 ? (
-            <Empty icon={SearchX} title="No role matches">
-              Shorten the filter.
-            </Empty>
-          ) : (
-            <VirtualList
-              label="Roles"
-              items={items}
-              total={total}
-              onMore={more}
-              rowHeight={30}
-              resetKey={q}
-              onKeyDown={asOneTabStop}
-            >
-              {(role, index) => {
-                const section = sectionStart(items, index, sectionOf);
-                const params = {
-                  ...CLOSE_PANEL.params,
-                  role: role.name,
-                  namespace: role.namespace,
-                  feeder: undefined,
-                  rule: undefined,
-                  filter: undefined,
-                };
-                return (
-                  <>
-                    {section && <span className="eyebrow">{section}</span>}
-                    <Link
-                      className="entry"
-                      to={{ params }}
-                      current={role.name === open?.name && role.namespace === open.namespace}
-                      title={qualifiedName(role)}
-                    >
-                      <KindIcon kind={role.kind} aggregated={role.aggregated} />
-                      <span className="grow clip">
-                        {role.name}
-                        {role.namespace && <small className="clip">{role.namespace}</small>}
-                      </span>
-                      <span className="count" title="Effective rules">
-                        {role.ruleCount}
-                      </span>
-                    </Link>
-                  </>
-                );
-              }}
-            </VirtualList>
-          )
+      <PagedList
+        label="Roles"
+        query={query}
+        onMore={more}
+        rowHeight={30}
+        resetKey={q}
+        onKeyDown={asOneTabStop}
+        empty={
+          <Empty icon={SearchX} title="No role matches">
+            Shorten the filter.
+          </Empty>
         }
-      </Answered>
+      >
+        {(role, index, items) => {
+          const section = sectionStart(items, index, sectionOf);
+          const params = {
+            ...CLOSE_PANEL.params,
+            role: role.name,
+            namespace: role.namespace,
+            feeder: undefined,
+            rule: undefined,
+            filter: undefined,
+          };
+          return (
+            <>
+              {section && <span className="eyebrow">{section}</span>}
+              <Link
+                className="entry"
+                to={{ params }}
+                current={role.name === open?.name && role.namespace === open.namespace}
+                title={qualifiedName(role)}
+              >
+                <KindIcon kind={role.kind} aggregated={role.aggregated} />
+                <span className="grow clip">
+                  {role.name}
+                  {role.namespace && <small className="clip">{role.namespace}</small>}
+                </span>
+                <span className="count" title="Effective rules">
+                  {role.ruleCount}
+                </span>
+              </Link>
+            </>
+          );
+        }}
+      </PagedList>
     </nav>
   );
 }

@@ -2,41 +2,39 @@ import type { ParamsOf } from "@rolegraph/questions";
 import { Unlink } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePagedAnswer } from "../../data/use-answer.ts";
+import { PagedList } from "../../ui/paged-list.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { Ref } from "../../ui/ref.tsx";
-import { Answered, Empty } from "../../ui/states.tsx";
-import { VirtualList } from "../../ui/virtual-list.tsx";
+import { Empty } from "../../ui/states.tsx";
 
 export function BindingsPanel({ who, title }: { who: ParamsOf<"subject">; title: string }): ReactNode {
   const [query, more] = usePagedAnswer("subject-bindings", who);
   return (
     <Panel eyebrow="Bindings of" title={title}>
-      <Answered query={query}>
-        {({ items, total }) =>
-          total === 0 ? (
-            <Empty icon={Unlink} title="No binding names this subject or its groups" />
-          ) : (
-            <VirtualList label="Bindings" items={items} total={total} onMore={more} rowHeight={54}>
-              {({ subject, binding, role, roleState }) => (
-                <div className="bound-subject">
-                  <Ref to={binding} />
-                  <div className="row wrap small">
-                    <span className="muted">gives</span> <Ref to={role} />
-                    {roleState !== "present" && (
-                      <span className="badge warning">{roleState === "missing" ? "Missing" : "Not readable"}</span>
-                    )}
-                    {subject.kind === "Group" && (
-                      <>
-                        <span className="muted">to</span> <Ref to={subject} />
-                      </>
-                    )}
-                  </div>
-                </div>
+      <PagedList
+        label="Bindings"
+        query={query}
+        onMore={more}
+        rowHeight={54}
+        empty={<Empty icon={Unlink} title="No binding names this subject or its groups" />}
+      >
+        {({ subject, binding, role, roleState }) => (
+          <div className="bound-subject">
+            <Ref to={binding} />
+            <div className="row wrap small">
+              <span className="muted">gives</span> <Ref to={role} />
+              {roleState !== "present" && (
+                <span className="badge warning">{roleState === "missing" ? "Missing" : "Not readable"}</span>
               )}
-            </VirtualList>
-          )
-        }
-      </Answered>
+              {subject.kind === "Group" && (
+                <>
+                  <span className="muted">to</span> <Ref to={subject} />
+                </>
+              )}
+            </div>
+          </div>
+        )}
+      </PagedList>
     </Panel>
   );
 }

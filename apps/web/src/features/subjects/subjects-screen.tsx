@@ -7,9 +7,10 @@ import { toSubject } from "../../app/targets.ts";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
+import { PagedList } from "../../ui/paged-list.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Answered, Empty } from "../../ui/states.tsx";
-import { asOneTabStop, sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
+import { asOneTabStop, sectionStart } from "../../ui/virtual-list.tsx";
 import { IdentityButtons } from "./identity-form.tsx";
 import { SubjectDetail, useAccess, type Who } from "./subject-detail.tsx";
 import "./subjects.css";
@@ -30,56 +31,50 @@ function SubjectList({ who }: { who: Who }): ReactNode {
         <IdentityButtons />
         <Toggle param="own">Hide {query.data?.builtIn} built-in</Toggle>
       </div>
-      <Answered query={query}>
-        {({ items, total }) =>
-          total === 0 ? (
-            <Empty icon={SearchX} title="No subject matches">
-              A user whom no binding names can still be typed in.
-            </Empty>
-          ) : (
-            <VirtualList
-              label="Subjects"
-              items={items}
-              total={total}
-              onMore={more}
-              rowHeight={34}
-              resetKey={q}
-              onKeyDown={asOneTabStop}
-            >
-              {({ subject, bindingCount }, index) => {
-                const section = sectionStart(items, index, sectionOf);
-                const current =
-                  subject.kind === "Group"
-                    ? who.user === undefined && who.group[0] === subject.name
-                    : who.user === userNameOf(subject);
-                const target = toSubject(subject);
-                return (
-                  <>
-                    {section && <span className="eyebrow">{section}</span>}
-                    <Link
-                      className="entry"
-                      to={{ ...target, params: { ...target.params, q, own } }}
-                      current={current}
-                      title={qualifiedName(subject)}
-                    >
-                      <KindIcon kind={subject.kind} />
-                      <span className="grow clip">
-                        {subject.name}
-                        {subject.namespace && <small className="clip">{subject.namespace}</small>}
-                      </span>
-                      {bindingCount > 0 && (
-                        <span className="count" title={`Named by ${count(bindingCount, "binding")}`}>
-                          {bindingCount}
-                        </span>
-                      )}
-                    </Link>
-                  </>
-                );
-              }}
-            </VirtualList>
-          )
+      <PagedList
+        label="Subjects"
+        query={query}
+        onMore={more}
+        rowHeight={34}
+        resetKey={q}
+        onKeyDown={asOneTabStop}
+        empty={
+          <Empty icon={SearchX} title="No subject matches">
+            A user whom no binding names can still be typed in.
+          </Empty>
         }
-      </Answered>
+      >
+        {({ subject, bindingCount }, index, items) => {
+          const section = sectionStart(items, index, sectionOf);
+          const current =
+            subject.kind === "Group"
+              ? who.user === undefined && who.group[0] === subject.name
+              : who.user === userNameOf(subject);
+          const target = toSubject(subject);
+          return (
+            <>
+              {section && <span className="eyebrow">{section}</span>}
+              <Link
+                className="entry"
+                to={{ ...target, params: { ...target.params, q, own } }}
+                current={current}
+                title={qualifiedName(subject)}
+              >
+                <KindIcon kind={subject.kind} />
+                <span className="grow clip">
+                  {subject.name}
+                  {subject.namespace && <small className="clip">{subject.namespace}</small>}
+                </span>
+                {bindingCount > 0 && (
+                  <span className="count" title={`Named by ${count(bindingCount, "binding")}`}>
+                    {bindingCount}
+                  </span>
+                )}
+              </Link>
+            </>
+          );
+        }}
+      </PagedList>
     </nav>
   );
 }
