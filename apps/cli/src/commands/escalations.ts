@@ -1,4 +1,4 @@
-import { fingerprintOfPath, TARGETS, type Escalation } from "@rolegraph/audit";
+import { fingerprintOfPath, TARGETS } from "@rolegraph/audit";
 import { ask } from "@rolegraph/questions";
 import { count, formatRef, lacksRbac } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
@@ -10,6 +10,7 @@ import { print, printJson, tone } from "../output/terminal.ts";
 import { load } from "../source.ts";
 import { withAudit, type AuditOptions } from "./risks.ts";
 
+/** A table is printed this many paths at a time, so that a large cluster's proofs are not all held at once. */
 const PAGE = 1000;
 
 export function escalationsCommand(): Command {
@@ -27,14 +28,12 @@ export function escalationsCommand(): Command {
     const accepted = acceptedIn(options, "escalations");
     const { state } = await load(options, "all");
     const asked = { user, group, builtIn, target, accepted };
-    const { fingerprints, ...answer } = ask(state, "escalations", {
-      ...asked,
-      limit: 0,
-      fingerprints: options.writeBaseline !== undefined,
-    });
-    if (options.writeBaseline !== undefined)
-      return writeBaseline(options.writeBaseline, "escalations", fingerprints ?? []);
-    const { total, targets, cuts, partial } = answer;
+    if (options.writeBaseline !== undefined) {
+      const { fingerprints = [] } = ask(state, "escalations", { ...asked, limit: 0, fingerprints: true });
+      return writeBaseline(options.writeBaseline, "escalations", fingerprints);
+    }
+    const answer = ask(state, "escalations", { ...asked, limit: output === "table" ? PAGE : undefined });
+    const { items, total, targets, cuts, partial } = answer;
     const reached = Object.entries(TARGETS).filter(
       ([name]) => name === (target ?? name) && targets.some((each) => each.name === name),
     );
@@ -44,13 +43,11 @@ export function escalationsCommand(): Command {
       options.failOn === "never" ? lacksRbac(state.policy) : partial,
     );
 
-    /** The proofs of a large cluster's paths are not all held at once. */
-    function* pages(): Generator<readonly Escalation[]> {
-      for (let offset = 0; offset < total; offset += PAGE)
-        yield ask(state, "escalations", { ...asked, offset, limit: PAGE }).items;
-    }
+    if (output === "json") return printJson(answer);
     if (output === "table") {
-      for (const page of pages()) print(page.flatMap(pathLines));
+      print(items.flatMap(pathLines));
+      for (let offset = PAGE; offset < total; offset += PAGE)
+        print(ask(state, "escalations", { ...asked, offset, limit: PAGE }).items.flatMap(pathLines));
       return print([
         "",
         total === 0 ? "No paths." : targets.map((each) => `${each.count} to ${each.name}`).join(", "),
@@ -63,8 +60,6 @@ export function escalationsCommand(): Command {
         leftOutLine(answer, builtIn),
       ]);
     }
-    const items = [...pages()].flat();
-    if (output === "json") return printJson({ ...answer, items });
     const results = items.map((path) => ({
       rule: path.target,
       severity: path.severity,
