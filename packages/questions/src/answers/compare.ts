@@ -8,7 +8,6 @@ import {
   isSuperuser,
   keyOf,
   listed,
-  qualifiedName,
   refOf,
   scopesOf,
   uncovered,
@@ -37,9 +36,7 @@ export interface Comparison {
 function sideOf(policy: Policy, text: string, namespace: string | undefined): ObjectRef {
   const role = policy.role(text);
   if (role) return refOf(role);
-  const [subject, ...others] = subjectsCalled(policy, text).filter((each) =>
-    [each.name, qualifiedName(each)].includes(text),
-  );
+  const [subject, ...others] = subjectsCalled(policy, text);
   return subject && others.every((each) => keyOf(each) === keyOf(subject)) ? refOf(subject) : parseRef(text, namespace);
 }
 

@@ -4,6 +4,7 @@ import {
   formatRef,
   isSuperuser,
   literally,
+  memoize,
   qualifiedName,
   subjectOfUser,
   type Policy,
@@ -21,20 +22,26 @@ function isBound(policy: Policy, subject: Subject): boolean {
   return isSuperuser(identity) || policy.holdingsByScope(identity).length > 0;
 }
 
-/** The bound subjects that go by this name, or else by one that it may be a slip for. */
-export function subjectsCalled({ snapshot }: Policy, name: string): Subject[] {
-  const all = snapshot.bindings.flatMap(({ subjects }) => subjects);
-  const called = (word: string | undefined): Subject[] =>
-    all.filter((each) => each.name === word || qualifiedName(each) === word);
-  const exact = called(name);
-  return exact.length > 0 ? exact : called(closest(name, new Set(all.map(qualifiedName))));
+const mentionedIn = memoize(({ snapshot }: Policy) => snapshot.bindings.flatMap(({ subjects }) => subjects));
+
+/** The bound subjects that go by this name, once for each mention. */
+export function subjectsCalled(policy: Policy, name: string | undefined): Subject[] {
+  return mentionedIn(policy).filter((each) => each.name === name || qualifiedName(each) === name);
+}
+
+/** A bound subject of this name, or else of one that it may be a slip for. */
+function meantBy(policy: Policy, name: string): Subject | undefined {
+  return (
+    subjectsCalled(policy, name)[0] ??
+    subjectsCalled(policy, closest(name, new Set(mentionedIn(policy).map(qualifiedName))))[0]
+  );
 }
 
 /** It is usual for a user or some groups to have no binding of their own, as long as one of them has. */
 export function unboundAmong(policy: Policy, subjects: readonly Subject[]): Unbound[] {
   const unbound = subjects.filter((subject) => !isBound(policy, subject));
   return unbound
-    .map((subject) => ({ subject, meant: subjectsCalled(policy, qualifiedName(subject))[0] }))
+    .map((subject) => ({ subject, meant: meantBy(policy, qualifiedName(subject)) }))
     .filter(({ meant }) => meant !== undefined || unbound.length === subjects.length);
 }
 
