@@ -124,7 +124,7 @@ export class Standpoint {
   readonly namespace: string | undefined;
   /** Those of the namespace, and the cluster-wide ones. */
   readonly holdings: readonly Holding[];
-  private readonly abilities: readonly { readonly holding: Holding; readonly role: RoleAbilities }[] = [];
+  private readonly abilities: { readonly holding: Holding; readonly role: RoleAbilities }[] = [];
 
   constructor(policy: Policy, holdings: readonly Holding[], namespace: string | undefined) {
     const { everywhere, local } = abilitiesIn(policy);
@@ -133,7 +133,7 @@ export class Standpoint {
       const isLocal = holding.binding.namespace !== undefined;
       const abilities =
         role && ensure(isLocal ? local : everywhere, role, () => new RoleAbilities(policy, role, isLocal));
-      if (abilities && !abilities.isIdle) this.abilities = [...this.abilities, { holding, role: abilities }];
+      if (abilities && !abilities.isIdle) this.abilities.push({ holding, role: abilities });
     }
     this.policy = policy;
     this.holdings = holdings;
