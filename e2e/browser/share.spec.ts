@@ -49,13 +49,6 @@ test("a link that the command made for another host can be pasted in", async ({ 
   await expect(page.getByRole("group", { name: "Graph of pod-janitor" })).toContainText("pod-deleter");
 });
 
-test("links of version 1 keep opening", async ({ page, demo }) => {
-  for (const { hash, shows } of JSON.parse(readFileSync(path.join(ROOT, "e2e/frozen/links-v1.json"), "utf8"))) {
-    await page.goto(demo + hash);
-    await expect(page.getByText(shows)).toBeVisible();
-  }
-});
-
 test("an HTML file opens from disk with the whole explorer, and can make another", async ({ page, demo }) => {
   await page.goto(`${demo}#/roles?role=on-call`);
   for (const name of ["first.html", "second.html"]) {

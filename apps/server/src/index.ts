@@ -1,4 +1,4 @@
 export { clusterSource } from "./cluster-source.ts";
 export { isLoopback } from "./guard.ts";
-export { type ServerOptions, startServer } from "./server.ts";
-export { type Source, fixedSource } from "./source.ts";
+export { startServer, type ServerOptions } from "./server.ts";
+export { fixedSource, type Source } from "./source.ts";

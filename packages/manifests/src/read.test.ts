@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decodeText, objectsToYaml, writeSnapshotFile } from "./index.ts";
+import { writeSnapshotFile } from "./snapshot-file.ts";
 import { damaged, misshapen, noise } from "./testing/damage.ts";
 import {
   BINDING_JSON,
@@ -17,6 +17,8 @@ import {
   template,
   yamlOf,
 } from "./testing/samples.ts";
+import { decodeText } from "./text/decode.ts";
+import { objectsToYaml } from "./write.ts";
 
 const RUNS = { numRuns: 600 };
 const OBJECTS = [

@@ -1,13 +1,7 @@
 import { expect, test } from "vitest";
-import {
-  CURRENT_DEFAULTS,
-  defaultsOf,
-  overBase,
-  parseSnapshotFile,
-  SnapshotError,
-  withDefaults,
-  writeSnapshotFile,
-} from "./index.ts";
+import { CURRENT_DEFAULTS, defaultsOf, withDefaults } from "./defaults.ts";
+import { overBase } from "./read.ts";
+import { parseSnapshotFile, SnapshotError, writeSnapshotFile } from "./snapshot-file.ts";
 import {
   BINDING_JSON,
   CLEAN,

@@ -1,38 +1,38 @@
-export { type AccessRow, type Access } from "./answers/access.ts";
-export { type AggregateView, type BoundSubject, type Aggregation } from "./answers/aggregation.ts";
+export { type Access, type AccessRow } from "./answers/access.ts";
+export { type AggregateView, type Aggregation, type BoundSubject } from "./answers/aggregation.ts";
+export { type CanApplyItem } from "./answers/can-apply.ts";
 export { type CanI, type Proof } from "./answers/can-i.ts";
+export { type DiffGroup, type Route } from "./answers/diff.ts";
+export { type Explained } from "./answers/explain.ts";
 export { type RoleRule } from "./answers/role-rules.ts";
 export { type RoleCard } from "./answers/roles.ts";
 export { type SearchHit } from "./answers/search.ts";
 export { type SubjectCard, type SubjectDetail } from "./answers/subjects.ts";
-export { type Summary, mendOf } from "./answers/summary.ts";
-export { type WhoCanItem, type WhoCan } from "./answers/who-can.ts";
-export { type ContextInfo, type ProblemDetails, type ContextStatus, type ServerReview } from "./api.ts";
-export { encodeLinkData, decodeLinkData } from "./link-data.ts";
-export { QuestionError } from "./question.ts";
-export { type State, stateOf, isPartial } from "./state.ts";
-export { QUESTIONS, type QuestionName, type ParamsOf, type AnswerOf, isQuestionName, ask } from "./table.ts";
-export { type CanApplyItem } from "./answers/can-apply.ts";
-export { type DiffGroup, type Route } from "./answers/diff.ts";
-export { type Explained } from "./answers/explain.ts";
+export { mendOf, type Summary } from "./answers/summary.ts";
+export { type WhoCan, type WhoCanItem } from "./answers/who-can.ts";
+export { type ContextInfo, type ContextStatus, type ProblemDetails, type ServerReview } from "./api.ts";
 export { changeOf, decodeChange, encodeChange, parseRef, stateAfter } from "./change.ts";
 export { parseDenials } from "./denials.ts";
+export { tableOf, type TableName } from "./export/answer-tables.ts";
 export { diffComment } from "./export/diff-comment.ts";
-export { type Table, toCsv, toMarkdown } from "./export/tables.ts";
-export { type SubjectUsage, periodOf, usageOf } from "./usage.ts";
-export { type TableName, tableOf } from "./export/answer-tables.ts";
 export { toDot, toMermaid } from "./export/graphs.ts";
+export { toCsv, toMarkdown, type Table } from "./export/tables.ts";
+export { decodeLinkData, encodeLinkData } from "./link-data.ts";
+export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";
 export {
-  type Address,
   formatAddress,
   isLocalLink,
   parseAddress,
-  SCREEN_NAMES,
   PAYLOADS,
+  SCREEN_NAMES,
   SHORT_LINK_CHARS,
   splitSubresource,
   standalonePage,
+  type Address,
 } from "./permalink.ts";
+export { QuestionError } from "./question.ts";
 export { sliceFor } from "./slice.ts";
-export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";
 export { isSlow } from "./slow.ts";
+export { isPartial, stateOf, type State } from "./state.ts";
+export { ask, isQuestionName, QUESTIONS, type AnswerOf, type ParamsOf, type QuestionName } from "./table.ts";
+export { periodOf, usageOf, type SubjectUsage } from "./usage.ts";

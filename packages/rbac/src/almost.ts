@@ -1,10 +1,11 @@
 /** Why a refused request was nearly allowed. */
+import { gapOverRoleOf } from "./gaps.ts";
 import { describeOrigin } from "./grant.ts";
 import { subjectOfUser, userNameOf, type Identity } from "./identity.ts";
 import type { ObjectRef, PolicyRule, Source } from "./model.ts";
 import { explainCheck, nearMissesOf } from "./near-miss.ts";
 import { formatGroup, formatRef, listed } from "./phrases.ts";
-import type { Holding, Policy } from "./policy.ts";
+import type { Policy } from "./policy.ts";
 import { refOf, roleRefOf } from "./refs.ts";
 import {
   allowsSomeName,
@@ -16,8 +17,8 @@ import {
   type ResourceRequest,
 } from "./rule.ts";
 import { closest } from "./spelling.ts";
+import type { Holding } from "./subject-index.ts";
 import { allHoldingsOf, holdingsOf, roleAllows } from "./traversal.ts";
-import { gapOverRoleOf } from "./gaps.ts";
 
 export interface Almost {
   readonly cause:

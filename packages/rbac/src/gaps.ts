@@ -1,5 +1,6 @@
 import { RBAC_GROUP, type Binding, type Gap } from "./model.ts";
-import type { Holding, Policy } from "./policy.ts";
+import type { Policy } from "./policy.ts";
+import type { Holding } from "./subject-index.ts";
 
 /** The gap that hides a resource's objects in a namespace or, without one, anywhere. */
 export function gapOver(policy: Policy, resource: string, namespace?: string): Gap | undefined {

@@ -1,96 +1,97 @@
 export { type EffectiveRule } from "./aggregation.ts";
+export { almostAllowing, type Almost } from "./almost.ts";
 export { Catalog } from "./catalog.ts";
-export { ensure, append, groupBy, unique, compareText, memoize } from "./collections.ts";
-export { type Verdict, type Decision, verdictOf, decide } from "./decide.ts";
+export { applyChange, type Outcome } from "./change/apply.ts";
+export { diffPolicies, diffRoles, type RoleDiff, type SubjectDiff, type Surplus } from "./change/diff.ts";
+export { Ledger, stepsOf, type Change } from "./change/ledger.ts";
+export { clearances, type Clearance } from "./change/may-write.ts";
+export { METHODS, type Manner } from "./change/write.ts";
+export { append, compareText, ensure, groupBy, memoize, unique } from "./collections.ts";
+export { compact, countPermissions, uncovered } from "./covers.ts";
+export { decide, verdictOf, type Decision, type Verdict } from "./decide.ts";
 export { gapOver, gapOverRoleOf, lacksRbac } from "./gaps.ts";
-export { type RuleOrigin, type Grant, describeOrigin, grantsOf } from "./grant.ts";
+export { describeOrigin, grantsOf, type Grant, type RuleOrigin } from "./grant.ts";
 export {
-  MASTERS,
-  AUTHENTICATED,
-  UNAUTHENTICATED,
   ANONYMOUS,
-  SERVICE_ACCOUNTS,
-  type Identity,
-  userNameOf,
-  subjectOfUser,
-  signedIn,
+  AUTHENTICATED,
   identityOf,
-  subjectOfIdentity,
-  literally,
   isSuperuser,
+  literally,
+  MASTERS,
+  SERVICE_ACCOUNTS,
+  signedIn,
+  subjectOfIdentity,
+  subjectOfUser,
+  UNAUTHENTICATED,
+  userNameOf,
+  type Identity,
 } from "./identity.ts";
-export { STANDARD_VERBS, URL_VERBS, type Target, type Cell, type Row, matrixOf, matchesBehind } from "./matrix.ts";
+export { rolesGiving } from "./least.ts";
+export { matchesBehind, matrixOf, STANDARD_VERBS, URL_VERBS, type Cell, type Row, type Target } from "./matrix.ts";
 export {
-  RBAC_GROUP,
-  type PolicyRule,
-  type Labels,
-  type Requirement,
-  type LabelSelector,
-  type Source,
-  type ObjectRef,
-  type Declared,
-  type RbacMetadata,
-  type RoleKind,
-  type Role,
-  type Subject,
-  type BindingKind,
-  type Binding,
-  type RbacObject,
-  type ServiceAccount,
-  type Namespace,
-  type Workload,
-  type ApiResource,
-  type Gap,
-  SEVERITIES,
-  type Severity,
-  type Problem,
-  type Snapshot,
   EMPTY_SNAPSHOT,
+  RBAC_GROUP,
+  SEVERITIES,
+  type ApiResource,
+  type Binding,
+  type BindingKind,
+  type Declared,
+  type Gap,
+  type Labels,
+  type LabelSelector,
+  type Namespace,
+  type ObjectRef,
+  type PolicyRule,
+  type Problem,
+  type RbacMetadata,
+  type RbacObject,
+  type Requirement,
+  type Role,
+  type RoleKind,
+  type ServiceAccount,
+  type Severity,
+  type Snapshot,
+  type Source,
+  type Subject,
+  type Workload,
 } from "./model.ts";
-export { type NearMiss, check, explainCheck, nearMissesOf } from "./near-miss.ts";
+export { check, explainCheck, nearMissesOf, type NearMiss } from "./near-miss.ts";
 export { overlay } from "./overlay.ts";
 export {
   count,
+  formatGap,
+  formatGroup,
+  formatRef,
+  formatRequest,
+  formatResource,
+  formatRoute,
+  formatRule,
+  formatSource,
   listed,
   qualifiedName,
-  formatRef,
-  formatSource,
-  formatGroup,
-  formatResource,
-  formatRule,
-  formatRequest,
-  formatGap,
-  formatRoute,
   STANDING_NOTES,
 } from "./phrases.ts";
-export { type Holding, Policy } from "./policy.ts";
-export { roleBindingReach, realRequest, withinNamespace } from "./real-request.ts";
-export { keyOf, refOf, roleRefOf, isRole, isSubject, compareRefs } from "./refs.ts";
+export { Policy } from "./policy.ts";
+export { realRequest, roleBindingReach, withinNamespace } from "./real-request.ts";
+export { compareRefs, isRole, isSubject, keyOf, refOf, roleRefOf } from "./refs.ts";
 export {
-  type ResourceRequest,
-  type Request,
-  isUrlRequest,
-  namespaceOf,
-  splitResource,
-  joinResource,
   allowsSomeName,
-  ruleAllows,
-  ruleKey,
   EVERYTHING,
-  ruleFor,
+  isUrlRequest,
+  joinResource,
+  namespaceOf,
   requestsOf,
+  ruleAllows,
+  ruleFor,
+  ruleKey,
+  splitResource,
+  type Request,
+  type ResourceRequest,
 } from "./rule.ts";
-export { type Scope, scopesOf } from "./scopes.ts";
-export { labelValue, requirementsOf, satisfies, formatRequirement, formatSelector } from "./selector.ts";
+export { scopesOf, type Scope } from "./scopes.ts";
+export { formatRequirement, formatSelector, labelValue, requirementsOf, satisfies } from "./selector.ts";
 export { closest } from "./spelling.ts";
-export { type Match, type RuleTest, rulesAllowing, holdingsOf, allHoldingsOf, matchesAmong } from "./traversal.ts";
-export { type Holder, whoCan, whoCanAnywhere } from "./who-can.ts";
-export { compact, countPermissions, uncovered } from "./covers.ts";
-export { type Almost, almostAllowing } from "./almost.ts";
-export { type Outcome, applyChange } from "./change/apply.ts";
-export { type RoleDiff, type SubjectDiff, type Surplus, diffPolicies, diffRoles } from "./change/diff.ts";
-export { type Change, Ledger, stepsOf } from "./change/ledger.ts";
-export { type Clearance, clearances } from "./change/may-write.ts";
-export { type Manner, METHODS } from "./change/write.ts";
-export { rolesGiving } from "./least.ts";
+export { type Holding } from "./subject-index.ts";
+export { allHoldingsOf, holdingsOf, matchesAmong, rulesAllowing, type Match, type RuleTest } from "./traversal.ts";
 export { adviceOnVerb, isSpecialVerb } from "./verbs.ts";
+export { whoCan, whoCanAnywhere, type Holder } from "./who-can.ts";

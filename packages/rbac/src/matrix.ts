@@ -4,7 +4,7 @@ import { compareText, ensure, memoize, unique } from "./collections.ts";
 import { gapsAffecting } from "./gaps.ts";
 import { isSuperuser, type Identity } from "./identity.ts";
 import type { Gap, PolicyRule, Role } from "./model.ts";
-import type { Holding, Policy } from "./policy.ts";
+import type { Policy } from "./policy.ts";
 import { roleBindingReach } from "./real-request.ts";
 import {
   EVERYTHING,
@@ -15,6 +15,7 @@ import {
   matchesVerb,
   splitResource,
 } from "./rule.ts";
+import type { Holding } from "./subject-index.ts";
 import { candidateRules, holdingsOf, type Match } from "./traversal.ts";
 
 export const STANDARD_VERBS: readonly string[] = [

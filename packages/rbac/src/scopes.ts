@@ -2,8 +2,9 @@ import { append, ensure, memoize, unique } from "./collections.ts";
 import { gapOver } from "./gaps.ts";
 import type { Identity } from "./identity.ts";
 import type { ObjectRef, Role, RoleKind } from "./model.ts";
-import type { Holding, Policy } from "./policy.ts";
+import type { Policy } from "./policy.ts";
 import { keyOf, roleRefOf } from "./refs.ts";
+import type { Holding } from "./subject-index.ts";
 
 /** Namespaces in which RoleBindings give an identity the same permissions. */
 export interface Scope {

@@ -3,8 +3,9 @@ import type { EffectiveRule } from "./aggregation.ts";
 import { append, memoize } from "./collections.ts";
 import type { Identity } from "./identity.ts";
 import type { Role } from "./model.ts";
-import type { Holding, Policy } from "./policy.ts";
+import type { Policy } from "./policy.ts";
 import { allowsSomeName, isUrlRequest, ruleAllows, type Request } from "./rule.ts";
+import type { Holding } from "./subject-index.ts";
 
 /** A holding and the rules of its role that answer a request. */
 export interface Match {

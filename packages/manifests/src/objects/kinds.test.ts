@@ -1,6 +1,6 @@
 import { Policy } from "@rolegraph/rbac";
 import { describe, expect, test } from "vitest";
-import { leavesOut, objectsToYaml, readLiveObject } from "../index.ts";
+import { leavesOut } from "../read.ts";
 import {
   BINDING,
   BINDING_JSON,
@@ -20,6 +20,8 @@ import {
   V1,
   yamlOf,
 } from "../testing/samples.ts";
+import { objectsToYaml } from "../write.ts";
+import { readLiveObject } from "./kinds.ts";
 
 const of = (...objects) => snapshotIn(yamlOf(...objects), "home");
 const account = (name) => ({ apiVersion: "v1", kind: "ServiceAccount", metadata: { name } });

@@ -1,4 +1,5 @@
-import { readManifests, toYaml } from "../index.ts";
+import { readManifests } from "../read.ts";
+import { toYaml } from "../write.ts";
 
 export const V1 = "rbac.authorization.k8s.io/v1";
 

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { decodeText } from "../index.ts";
 import {
   BINDING,
   BINDING_JSON,
@@ -14,6 +13,7 @@ import {
   V1,
   yamlOf,
 } from "../testing/samples.ts";
+import { decodeText } from "./decode.ts";
 
 const EXPECTED = contentOf(snapshotIn(CLEAN));
 const BOTH = [ROLE_JSON, BINDING_JSON];

@@ -4,10 +4,11 @@ import { ensure, memoize, unique } from "../collections.ts";
 import { compact, uncovered } from "../covers.ts";
 import { identityOf, isSuperuser, literally, subjectOfUser, userNameOf, type Identity } from "../identity.ts";
 import type { Binding, ObjectRef, PolicyRule, Role, RoleKind, Subject } from "../model.ts";
-import type { Holding, Policy } from "../policy.ts";
+import type { Policy } from "../policy.ts";
 import { withinNamespace } from "../real-request.ts";
 import { compareRefs, keyOf, refOf } from "../refs.ts";
 import { ruleKey } from "../rule.ts";
+import type { Holding } from "../subject-index.ts";
 import { candidateRules, holdingsOf, type Match } from "../traversal.ts";
 
 export interface RoleDiff extends ObjectRef<RoleKind> {

@@ -1,0 +1,92 @@
+/** What programs and files rely on in each release. Never edit `e2e/frozen`: add a folder for a new release. */
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
+import { createProgram } from "../../apps/cli/src/program.ts";
+import { rolegraph, rolegraphJson, ROOT, SCRATCH, serve } from "../support/command.ts";
+import { fieldsOf } from "../support/fields.ts";
+import { send } from "../support/http.ts";
+
+const LIBRARY = path.join(ROOT, "packages/library/dist");
+const POD_CASE = "e2e/cases/escalation-through-pod.yaml";
+const missing = (released, present) => released.filter((each) => each !== "" && !present.includes(each));
+
+describe.each(readdirSync(path.join(ROOT, "e2e/frozen")))("release %s", async (release) => {
+  const folder = path.join(ROOT, "e2e/frozen", release);
+  const contract = JSON.parse(readFileSync(path.join(folder, "contract.json"), "utf8"));
+  const dataDir = path.join(SCRATCH, release);
+  cpSync(path.join(folder, "short-links"), dataDir, { recursive: true });
+  const server = await serve(["--demo", "--data-dir", dataDir]);
+  afterAll(server.stop);
+  const get = async (route) => (await send(`${server.url}api/v1/${route}`)).json();
+
+  test.each(Object.entries(contract.commands))("%s keeps its exit status and JSON fields", (args, released) => {
+    const { status, stdout } = rolegraph(`${args} --demo -o json`);
+    const fields = stdout === "" ? [] : fieldsOf(JSON.parse(stdout));
+    expect([status, missing(released.fields.split(" "), fields)]).toEqual([released.status, []]);
+  });
+
+  test.each(Object.entries(contract.flags))("%s keeps its flags and their choices", (name, flags) => {
+    const { options } = createProgram().commands.find((command) => command.name() === name);
+    const present = options.flatMap(({ short, long, argChoices = [] }) => [
+      short,
+      long,
+      ...argChoices.map((choice) => `${long}=${choice}`),
+    ]);
+    expect(missing(flags.split(" "), present)).toEqual([]);
+  });
+
+  test("every route and parameter is still served", async () => {
+    const { paths } = await get("openapi.json");
+    const routes = Object.entries(paths).map(([route, methods]) => `${Object.keys(methods)[0]} ${route}`);
+    expect(missing(contract.routes, routes)).toEqual([]);
+    for (const [name, { parameters }] of Object.entries(contract.questions)) {
+      const present = paths[`/api/v1/contexts/{context}/${name}`].get.parameters.map((each) => each.name);
+      expect([name, missing(parameters.split(" "), present)]).toEqual([name, []]);
+    }
+  });
+
+  test("the library keeps its exports, types and the fields that its functions exchange", async () => {
+    const library = await import(path.join(LIBRARY, "index.js"));
+    expect(missing(contract.exports, Object.keys(library))).toEqual([]);
+    expect(missing(contract.policyMembers, Object.getOwnPropertyNames(library.Policy.prototype))).toEqual([]);
+    const declared = readFileSync(path.join(LIBRARY, "index.d.ts"), "utf8").matchAll(
+      /(?:^export (?:interface|type)| as) (\w+)/gm,
+    );
+    expect(
+      missing(
+        contract.types,
+        [...declared].map(([, name]) => name),
+      ),
+    ).toEqual([]);
+
+    const files = [{ name: "pod.yaml", text: readFileSync(path.join(ROOT, POD_CASE), "utf8") }];
+    const policy = new library.Policy(
+      library.withDefaults(library.readManifests(files).objects, library.CURRENT_DEFAULTS),
+    );
+    const { allowed } = library.whoCan(policy, { verb: "create", group: "", resource: "pods", namespace: "ops" });
+    const { matches } = allowed.find(({ subject }) => subject.name === "tester");
+    expect(matches).toMatchObject([{ holding: { role: { name: "edit" }, binding: { namespace: "ops" } } }]);
+    expect(library.grantsOf(policy, matches)).toMatchObject([{ chains: [["system:aggregate-to-edit"]] }]);
+    expect(library.diffPolicies(policy, library.policyOf(files))).toEqual({ roles: [], subjects: [] });
+  });
+
+  test("its snapshot gives the answers of the manifests that it was taken from", () => {
+    const paths = (file) => rolegraphJson(["escalations", "-f", file]).items;
+    expect(paths(path.join(folder, "snapshot.json"))).toEqual(paths(POD_CASE));
+    expect(paths(POD_CASE)[0]).toMatchObject({ subject: { name: "tester" }, target: "cluster-admin" });
+  });
+
+  test.each([
+    ["risks", 17],
+    ["escalations", 6],
+  ])("its baseline still accepts all %s", (command, accepted) => {
+    const answer = rolegraphJson([command, "-f", POD_CASE, "--baseline", path.join(folder, "baseline.json")]);
+    expect(answer).toMatchObject({ items: [], accepted });
+  });
+
+  test("its short links are still served", async () => {
+    const [id] = readdirSync(dataDir);
+    expect(await get(`links/${id}`)).toEqual({ data: readFileSync(path.join(dataDir, id), "utf8") });
+  });
+});

@@ -1,0 +1,106 @@
+/** One call of every question about the demo cluster under a proposed change, with a part of its right answer. */
+import { expect } from "@playwright/test";
+
+export const CHANGE_FILE = "e2e/cases/changes/demo-change.yaml";
+export const DELETION = { kind: "ClusterRoleBinding", name: "migration" };
+export const DEMO_WITH_CHANGE = ["--demo", "--change", CHANGE_FILE, "--delete", "clusterrolebinding/migration"];
+
+const LEDGER = "system:serviceaccount:payments:ledger";
+const DENIAL =
+  'User "system:serviceaccount:search:indexer" cannot patch resource "deployments" in API group "apps" in the namespace "search"';
+
+const including = (...items) => expect.arrayContaining(items);
+const containing = (part) => including(expect.objectContaining(part));
+
+export const CALLS = {
+  summary: [{}, { name: "demo", counts: { aggregated: 7 }, focus: { name: "admin" }, gaps: [] }],
+  roles: [{ role: "observer" }, { items: [{ name: "observer", feeders: including("observe-logs", "observe-nodes") }] }],
+  "role-list": [
+    { q: "observe" },
+    { total: 4, items: containing({ name: "observer", aggregated: true, ruleCount: 6, feederCount: 3 }) },
+  ],
+  "role-rules": [
+    { role: "on-call", feeder: "cordon-nodes" },
+    { total: 10, only: 2, shared: 0 },
+  ],
+  "role-subjects": [{ role: "observer" }, { items: [{ subject: { name: "scraper" }, clusterWide: true }] }],
+  aggregation: [
+    { role: "view" },
+    { aggregates: [{ name: "view", selectors: [{ added: ["secrets-view"], removed: [] }] }] },
+  ],
+  subjects: [{ q: "ledger" }, { items: [{ subject: { namespace: "payments" }, bindingCount: 2 }] }],
+  subject: [
+    { user: LEDGER },
+    { exists: true, scopes: [{ namespaces: ["payments"] }], workloads: [{ kind: "Deployment" }] },
+  ],
+  "subject-bindings": [
+    { group: "on-call" },
+    { total: 4, items: containing({ role: { kind: "ClusterRole", name: "on-call" }, roleState: "present" }) },
+  ],
+  access: [
+    { user: LEDGER, namespace: "payments" },
+    {
+      items: containing({
+        resource: "secrets",
+        verbs: [{ verb: "get", state: "named", names: ["payments-database"], local: true }],
+      }),
+    },
+  ],
+  proof: [
+    { user: LEDGER, verb: "get", resource: "secrets", namespace: "payments" },
+    { verdict: "no", limited: [{ role: { name: "settings-reader" } }] },
+  ],
+  "can-i": [
+    { group: "auditors", verb: "get", resource: "secrets", namespace: "search" },
+    { verdict: "yes", grants: [{ chains: [["secrets-view"]], origin: { source: { line: 9 } } }] },
+  ],
+  "who-can": [
+    { verb: "get", resource: "secrets", namespace: "payments" },
+    { total: 10, limited: { total: 2 }, items: containing({ subject: { kind: "Group", name: "auditors" } }) },
+  ],
+  complete: [{ field: "resource", q: "deploy" }, { items: including("deployments.apps", "deployments.apps/scale") }],
+  search: [
+    { q: "fraud" },
+    { items: [{ kind: "ServiceAccount" }, { kind: "Deployment", runsAs: { name: "fraud-check" } }] },
+  ],
+  object: [
+    { kind: "ClusterRoleBinding", name: "scraper" },
+    { role: { name: "observer" }, subjects: [{ name: "scraper" }] },
+  ],
+  lint: [{}, { items: containing({ rule: "cluster-scope-unreachable", file: CHANGE_FILE, line: 17 }) }],
+  "why-not": [
+    { role: "support", candidate: "support-read" },
+    { items: [{ matches: false, requirements: [{ holds: true }, { holds: false }] }] },
+  ],
+  diff: [{}, { total: 7, outcomes: [{ outcome: "deleted" }, { outcome: "created" }, { outcome: "created" }] }],
+  "diff-groups": [{}, { items: [{ memberCount: 6, gained: [{ resources: ["secrets"] }] }, { memberCount: 1 }] }],
+  compare: [
+    { left: "observer", right: "on-call" },
+    { items: [{ only: [] }, { only: containing({ resources: ["pods/eviction"] }) }] },
+  ],
+  "can-apply": [
+    { group: "search-leads" },
+    { verdict: "no", items: containing({ name: "node-reader", allowed: false }) },
+  ],
+  "who-can-apply": [
+    {},
+    {
+      namespaceAdmin: false,
+      items: [{ subject: { name: "platform-admins" } }, { subject: { name: "system:masters" } }],
+    },
+  ],
+  explain: [{ text: DENIAL }, { items: [{ verdict: "no", nearMisses: containing({ cause: "group" }) }] }],
+  risks: [{ fingerprints: true }, { fingerprints: including("read-secrets Group//auditors cluster-wide") }],
+  escalations: [
+    { fingerprints: true },
+    { fingerprints: including("cluster-admin ServiceAccount/operators/certificates-operator") },
+  ],
+  powerful: [{ limit: 3 }, { total: 17, items: containing({ powers: ["Is cluster-admin"] }) }],
+  "diff-risks": [
+    {},
+    {
+      opened: { risks: { items: containing({ rule: "read-secrets" }) } },
+      closed: { risks: { items: [{ rule: "cluster-admin" }] } },
+    },
+  ],
+};
