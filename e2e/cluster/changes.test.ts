@@ -34,8 +34,8 @@ const MANNERS = [
     { method: "reconcile", removeExtraPermissions: true, removeExtraSubjects: true },
   ],
 ];
-const predict = (state, objects, manner) =>
-  stateAfter(state, changeOf(readManifests([{ name: "change", text: listOf(objects) }]), manner, []));
+const predict = (state, objects, applyOptions) =>
+  stateAfter(state, changeOf(readManifests([{ name: "change", text: listOf(objects) }]), applyOptions, []));
 
 /** Reconcile cuts rules up, so roles are compared by what they allow. */
 function expectSame(predicted, actual, tag) {
@@ -91,7 +91,7 @@ test("the YAML from explain makes the refused requests succeed", async () => {
   expect(plane.kubectl(["get", "serviceaccounts", "-n", "west", "--as", user]).status).toBe(1);
 });
 
-test.each(MANNERS)("kubectl %j gets the predicted verdicts", async (command, manner) => {
+test.each(MANNERS)("kubectl %j gets the predicted verdicts", async (command, applyOptions) => {
   const verdicts = [];
   for (const round of [0, 1, 2, 3]) {
     const seed = 100 + MANNERS.findIndex(([each]) => each === command) * 20 + round;
@@ -118,7 +118,7 @@ test.each(MANNERS)("kubectl %j gets the predicted verdicts", async (command, man
         .map((each) => ({ ...mine(each), name: `${each.name}-copy` })),
     ];
     const before = await live();
-    const { items } = ask(predict(before, change, manner), "can-apply", { user });
+    const { items } = ask(predict(before, change, applyOptions), "can-apply", { user });
     const { stderr } = plane.kubectl(
       [...command, "--as", user, "--validate=false", "-f", "-"].filter(
         (arg) => !(arg.startsWith("--validate") && command[0] === "auth"),
@@ -129,7 +129,7 @@ test.each(MANNERS)("kubectl %j gets the predicted verdicts", async (command, man
     const after = (await live()).policy;
     // A refused recreation has deleted its binding by then.
     const halfDone = items.filter((each) => !each.allowed && each.outcome === "recreated" && !after.binding(each));
-    const expected = stateAfter(before, { ...predict(before, accepted, manner).change, deletions: halfDone });
+    const expected = stateAfter(before, { ...predict(before, accepted, applyOptions).change, deletions: halfDone });
     expect(() => expectSame(expected.policy, after, tag), stderr).not.toThrow();
     verdicts.push(...items.map(({ allowed }) => allowed));
   }
@@ -137,7 +137,7 @@ test.each(MANNERS)("kubectl %j gets the predicted verdicts", async (command, man
 });
 
 // These come last: their bindings give everyone something.
-test.each(MANNERS)("kubectl %j leaves the predicted state", async (command, manner) => {
+test.each(MANNERS)("kubectl %j leaves the predicted state", async (command, applyOptions) => {
   const seed = MANNERS.findIndex(([each]) => each === command) * 10;
   const tags = [0, 1, 2].map((index) => `state${seed + index}`);
   const [applied, created, guarded] = tags.map((tag, index) =>
@@ -150,10 +150,10 @@ test.each(MANNERS)("kubectl %j leaves the predicted state", async (command, mann
   // kubectl auth reconcile sends five requests a second, so it gets half as many objects.
   const change = tags
     .flatMap((tag, index) => sample(tag, seed + index + 5, true))
-    .filter((_, at) => manner.method !== "reconcile" || at % 2 === 0);
+    .filter((_, at) => applyOptions.method !== "reconcile" || at % 2 === 0);
   // Aggregates go first: reconcile gives up on a role that the controller rewrites under its hands.
   change.sort((a, b) => Number(!a.selectors) - Number(!b.selectors));
-  const predicted = predict(await live(), change, manner);
+  const predicted = predict(await live(), change, applyOptions);
   plane.kubectl([...command, "-f", "-"], listOf(change));
   await plane.settle();
   expectSame(predicted.policy, (await live()).policy, "state");

@@ -1,4 +1,4 @@
-import { leavesOut, readManifests } from "@rolegraph/manifests";
+import { dropsInput, readManifests } from "@rolegraph/manifests";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { inParallel } from "../../scripts/control-plane.ts";
@@ -23,7 +23,7 @@ const read = (text) => readManifests([{ name: "input", text }]).objects;
 /** Strict is how kubectl create sends an object. Lenient drops unknown fields, as kubectl auth reconcile does. */
 function readerVerdict(manifest) {
   const { problems } = read(JSON.stringify(manifest));
-  const lenient = !problems.some(leavesOut);
+  const lenient = !problems.some(dropsInput);
   return { lenient, strict: lenient && !problems.some(({ code }) => code === "unknown-field") };
 }
 

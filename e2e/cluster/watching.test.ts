@@ -1,9 +1,8 @@
 import { once } from "node:events";
 import http from "node:http";
 import { createInterface } from "node:readline";
-import { ApiClient, loadKubeconfig, loadSnapshot, Mirror } from "@rolegraph/cluster";
+import { ALL_TYPES, ApiClient, ClusterCache, loadKubeconfig, loadSnapshot, RBAC_TYPES } from "@rolegraph/cluster";
 import { expect, onTestFinished, test } from "vitest";
-import { ALL_COLLECTIONS, RBAC_COLLECTIONS } from "../../packages/cluster/src/collections.ts";
 import { list } from "../../packages/cluster/src/listing.ts";
 import { eventually } from "../../packages/cluster/src/testing/fixtures.ts";
 import { pathOf } from "../../scripts/control-plane.ts";
@@ -48,7 +47,7 @@ await plane.put([
   ...granted("ann", role("pods", "depot", rule(["get"], ["pods"]))),
   ...granted("ann", {
     ...role("leftover", undefined, rule(["list"], ["nodes"])),
-    aggregationRule: { clusterRoleSelectors: [{ matchLabels: { feeds: "leftover" } }] },
+    aggregationRule: { clusterRoleSelectors: [{ matchLabels: { reflectors: "leftover" } }] },
   }),
 ]);
 await plane.put([
@@ -62,12 +61,12 @@ await plane.put([
 const kubeconfigs = { explorer: plane.kubeconfig("explorer"), limited: plane.kubeconfig("limited", "test", "shop") };
 const contextOf = (user) => loadKubeconfig(kubeconfigs[user]).contexts[0];
 const as = (user) => ({ env: { KUBECONFIG: kubeconfigs[user] } });
-const find = (mirror, name) => mirror.snapshot().roles.find((each) => each.name === name);
+const find = (cache, name) => cache.snapshot().roles.find((each) => each.name === name);
 
 async function mirrorOf(user, options) {
-  const mirror = await Mirror.open(contextOf(user), { env: {}, ...options });
-  onTestFinished(() => mirror.close());
-  return mirror;
+  const cache = await ClusterCache.open(contextOf(user), { env: {}, ...options });
+  onTestFinished(() => cache.close());
+  return cache;
 }
 
 async function served(user) {
@@ -102,7 +101,7 @@ async function grantLimited(objects, resourceAttributes) {
 
 test("a list read in pages equals the list read whole", async () => {
   const client = new ApiClient(contextOf("explorer"), { env: {} });
-  const paged = await list(client, RBAC_COLLECTIONS[0], undefined, 7);
+  const paged = await list(client, RBAC_TYPES[0], undefined, 7);
   const { body } = await plane.request("GET", `/apis/${RBAC}/v1/clusterroles`);
   expect([...paged.items.keys()]).toEqual(body.items.map(({ metadata }) => `/${metadata.name}`));
   const pages = () => requestsOfRolegraph(plane).flatMap(({ requestURI }) => /limit=7&.*/.exec(requestURI) ?? []);
@@ -120,22 +119,22 @@ test("discovery gives each resource its scope, and its subresources", async () =
 });
 
 test("a mirror follows creates, updates and deletes", async () => {
-  const mirror = await mirrorOf("explorer");
+  const cache = await mirrorOf("explorer");
   for (const verbs of [["get"], ["get", "list"]]) {
     await plane.put([role("changing", "shop", rule(verbs, ["pods"]))]);
-    await eventually(() => expect(find(mirror, "changing").rules[0].verbs).toEqual(verbs));
+    await eventually(() => expect(find(cache, "changing").rules[0].verbs).toEqual(verbs));
   }
   await remove(role("changing", "shop"));
-  await eventually(() => expect(find(mirror, "changing")).toBeUndefined());
-  expect(mirror.health()).toEqual({ polled: false });
+  await eventually(() => expect(find(cache, "changing")).toBeUndefined());
+  expect(cache.health()).toEqual({ polled: false });
 });
 
 test("a mirror follows accounts and namespaces by their metadata alone", async () => {
-  const mirror = await mirrorOf("explorer");
+  const cache = await mirrorOf("explorer");
   const strict = { name: "strict", labels: { "pod-security.kubernetes.io/enforce": "restricted" } };
   await plane.put([{ apiVersion: "v1", kind: "Namespace", metadata: strict }, inShop("v1", "ServiceAccount", "new")]);
   await eventually(() => {
-    const { namespaces, serviceAccounts } = mirror.snapshot();
+    const { namespaces, serviceAccounts } = cache.snapshot();
     expect(namespaces.find(({ name }) => name === "strict").podSecurity).toBe("restricted");
     expect(serviceAccounts.find(({ name }) => name === "new").namespace).toBe("shop");
   });
@@ -145,7 +144,7 @@ test("a namespace-only user gets the context's namespace, and a gap for every li
   const { roles, gaps } = await loadSnapshot(contextOf("limited"), "all", { env: {} });
   expect(roles.map(({ namespace, name }) => `${namespace}/${name}`)).toEqual(["shop/pods", "shop/reader"]);
   expect(gaps.map(({ resource, readIn }) => [resource, readIn])).toEqual(
-    ALL_COLLECTIONS.map(({ resource }) => [resource, ["roles", "rolebindings"].includes(resource) ? ["shop"] : []]),
+    ALL_TYPES.map(({ resource }) => [resource, ["roles", "rolebindings"].includes(resource) ? ["shop"] : []]),
   );
 });
 
@@ -174,27 +173,27 @@ test("a list that may not be watched is polled and never stale, and is given up 
     },
   );
   let wasStale = false;
-  const onChange = () => (wasStale ||= mirror.health().stale !== undefined);
-  const mirror = await mirrorOf("limited", { timing: { retryMs: 100, pollMs: 500 }, onChange });
-  await eventually(() => expect(mirror.health().polled).toBe(true));
+  const onChange = () => (wasStale ||= cache.health().stale !== undefined);
+  const cache = await mirrorOf("limited", { timing: { retryMs: 100, pollMs: 500 }, onChange });
+  await eventually(() => expect(cache.health().polled).toBe(true));
   await plane.put([role("polled", undefined, rule(["get"], ["pods"]))]);
-  await eventually(() => expect(find(mirror, "polled")).toBeDefined());
+  await eventually(() => expect(find(cache, "polled")).toBeDefined());
   expect(wasStale).toBe(false);
 
   await revoke();
-  await eventually(() => expect(find(mirror, "polled")).toBeUndefined());
-  expect(mirror.snapshot().gaps.map(({ resource }) => resource)).toContain("clusterroles");
-  expect(mirror.health()).toEqual({ polled: false });
+  await eventually(() => expect(find(cache, "polled")).toBeUndefined());
+  expect(cache.snapshot().gaps.map(({ resource }) => resource)).toContain("clusterroles");
+  expect(cache.health()).toEqual({ polled: false });
 });
 
 test("binding the ClusterRole that the command prints closes every gap, in an open mirror too", async () => {
-  const mirror = await mirrorOf("limited", { timing: { retryMs: 100, pollMs: 500 } });
+  const cache = await mirrorOf("limited", { timing: { retryMs: 100, pollMs: 500 } });
   const { stderr } = rolegraph("snapshot", as("limited"));
   const mend = /ClusterRole[^\n]*:\n((?: {2}.*\n)+)/.exec(stderr)[1];
   const parsed = JSON.parse(plane.kubectl(["create", "--dry-run=client", "-o", "json", "-f", "-"], mend).stdout);
   await grantLimited(granted("limited", parsed), { verb: "watch", group: "batch", resource: "cronjobs" });
 
-  await eventually(() => expect([mirror.snapshot().gaps, mirror.health()]).toEqual([[], { polled: false }]));
+  await eventually(() => expect([cache.snapshot().gaps, cache.health()]).toEqual([[], { polled: false }]));
   expect(rolegraph("can-i delete pods --as ann", as("limited"))).toMatchObject({ status: 1, stderr: "" });
 });
 
@@ -258,17 +257,17 @@ test("a change is announced by a server-sent event, whose revision answers with 
 
 test("while the API server is down the last data stays, marked stale; after its restart changes arrive again", async () => {
   const mirrors = [await mirrorOf("explorer"), await mirrorOf("limited")];
-  const before = mirrors.map((mirror) => mirror.snapshot());
+  const before = mirrors.map((cache) => cache.snapshot());
   const { base, get } = await served("explorer");
   const statuses = await statusesFrom(base);
 
   await plane.killApiServer();
   try {
     await eventually(() => {
-      for (const mirror of mirrors) expect(mirror.health().stale.error.message).toContain("the connection was refused");
+      for (const cache of mirrors) expect(cache.health().stale.error.message).toContain("the connection was refused");
       expect(Date.parse(statuses.at(-1).stale.since)).not.toBeNaN();
     });
-    expect(mirrors.map((mirror) => mirror.snapshot())).toEqual(before);
+    expect(mirrors.map((cache) => cache.snapshot())).toEqual(before);
     expect(await get("can-i?user=ann&verb=get&resource=pods&namespace=shop")).toMatchObject({
       verdict: "yes",
       stale: { hint: expect.any(String) },
@@ -279,17 +278,17 @@ test("while the API server is down the last data stays, marked stale; after its 
 
   await plane.put([role("after-restart", "shop", rule(["get"], ["pods"]))]);
   await eventually(() => {
-    for (const mirror of mirrors) {
-      expect(find(mirror, "after-restart")).toBeDefined();
-      expect(mirror.health()).toEqual({ polled: false });
+    for (const cache of mirrors) {
+      expect(find(cache, "after-restart")).toBeDefined();
+      expect(cache.health()).toEqual({ polled: false });
     }
     expect(statuses.at(-1).stale).toBeUndefined();
   });
 });
 
 test("the audit log holds Rolegraph's requests, so the closing check can fail", async () => {
-  const mirror = await mirrorOf("explorer");
-  await mirror.client.review("self", {});
+  const cache = await mirrorOf("explorer");
+  await cache.client.review("self", {});
   const seen = () => new Set(requestsOfRolegraph(plane).map(({ verb }) => verb));
   await eventually(() => expect(seen()).toEqual(new Set(["get", "list", "watch", "create"])));
 

@@ -1,4 +1,4 @@
-import { leavesOut, readManifests, type Manifests } from "@rolegraph/manifests";
+import { dropsInput, readManifests, type Manifests } from "@rolegraph/manifests";
 import { Failure } from "./failure.ts";
 import { readFiles } from "./files.ts";
 import { reportProblems } from "./output/problems.ts";
@@ -8,7 +8,7 @@ export async function manifestsAt(paths: readonly string[], defaultNamespace: st
   const manifests = readManifests(await readFiles(paths), defaultNamespace);
   const { read, ignored, base, objects } = manifests;
   const recognised = read.length > 0 || base !== undefined || objects.problems.some(({ object }) => object);
-  const onlyOtherKinds = ignored.some(({ kind }) => kind !== "not Kubernetes") && !objects.problems.some(leavesOut);
+  const onlyOtherKinds = ignored.some(({ kind }) => kind !== "not Kubernetes") && !objects.problems.some(dropsInput);
   if (recognised || onlyOtherKinds) return manifests;
   reportProblems({ gaps: [], problems: objects.problems.map((problem) => ({ ...problem, severity: "warning" })) });
   throw new Failure(

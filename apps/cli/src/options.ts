@@ -1,8 +1,8 @@
 import { dnsLabel } from "@rolegraph/manifests";
-import { METHODS, type Manner } from "@rolegraph/rbac";
+import { METHODS, type ApplyOptions } from "@rolegraph/rbac";
 import { InvalidArgumentError, Option, type Command } from "commander";
 
-export interface ChangeOptions extends Manner {
+export interface ChangeOptions extends ApplyOptions {
   readonly change?: readonly string[];
   readonly delete?: readonly string[];
 }

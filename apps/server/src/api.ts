@@ -14,16 +14,16 @@ import { Router, type Response } from "express";
 import type { Contexts } from "./contexts.ts";
 import { HttpError } from "./problem.ts";
 import { checkWithServer } from "./review.ts";
-import { revisionOf, type OpenSource } from "./source.ts";
+import { revisionOf, type OpenContext } from "./source.ts";
 
 const PAGE_SIZE = "200";
 const HEARTBEAT_MS = 25_000;
 
-function statusOf(source: OpenSource): ContextStatus {
+function statusOf(source: OpenContext): ContextStatus {
   return { revision: revisionOf(source.state()), ...source.health() };
 }
 
-function clientOf({ client }: OpenSource): ApiClient {
+function clientOf({ client }: OpenContext): ApiClient {
   if (client) return client;
   throw new HttpError(
     404,
@@ -32,7 +32,7 @@ function clientOf({ client }: OpenSource): ApiClient {
   );
 }
 
-function streamStatus(contexts: Contexts, name: string, source: OpenSource, response: Response): void {
+function streamStatus(contexts: Contexts, name: string, source: OpenContext, response: Response): void {
   // `no-transform` keeps compression, here and in proxies, from holding events back.
   response.writeHead(200, {
     "content-type": "text/event-stream",

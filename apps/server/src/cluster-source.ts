@@ -1,6 +1,6 @@
-import { fingerprintOf, Mirror, type Context, type MirrorOptions } from "@rolegraph/cluster";
+import { fingerprintOf, ClusterCache, type Context, type ClusterCacheOptions } from "@rolegraph/cluster";
 import { stateOf, type State } from "@rolegraph/questions";
-import type { Source } from "./source.ts";
+import type { ContextProvider } from "./source.ts";
 
 /** Changes that arrive within this time are indexed together. */
 const BATCH_MS = 50;
@@ -8,19 +8,23 @@ const BATCH_MS = 50;
 const SHORTEST_STATE_MS = 300;
 
 /** A live cluster. Its state moves in steps, so that every answer comes from one revision. */
-export function clusterSource(context: Context, current: boolean, options: MirrorOptions = {}): Source {
+export function clusterProvider(
+  context: Context,
+  current: boolean,
+  options: ClusterCacheOptions = {},
+): ContextProvider {
   const { name, namespace } = context;
   return {
     info: { name, kind: "cluster", current, namespace, fingerprint: fingerprintOf(context) },
     async open(changed) {
       let timer: NodeJS.Timeout | undefined;
       let [stepped, due] = [0, Infinity];
-      const index = (previous?: State): State => stateOf({ name, snapshot: mirror.snapshot() }, undefined, previous);
+      const index = (previous?: State): State => stateOf({ name, snapshot: cache.snapshot() }, undefined, previous);
       const step = (): void => {
         clearTimeout(timer);
         [timer, due] = [undefined, Infinity];
         stepped = performance.now();
-        if (mirror.snapshot() !== state.file.snapshot) state = index(state);
+        if (cache.snapshot() !== state.file.snapshot) state = index(state);
         changed();
       };
       const onChange = (): void => {
@@ -28,18 +32,18 @@ export function clusterSource(context: Context, current: boolean, options: Mirro
         due = Math.max(performance.now() + BATCH_MS, stepped + SHORTEST_STATE_MS);
         timer = setTimeout(step, due - performance.now());
       };
-      const mirror = await Mirror.open(context, { ...options, onChange });
+      const cache = await ClusterCache.open(context, { ...options, onChange });
       let state = index();
 
       return {
-        client: mirror.client,
+        client: cache.client,
         state() {
           // On a busy server the timer waits behind every queued request.
           if (performance.now() >= due) step();
           return state;
         },
         health() {
-          const { stale, polled } = mirror.health();
+          const { stale, polled } = cache.health();
           return {
             stale: stale && { since: stale.since.toISOString(), detail: stale.error.message, hint: stale.error.hint },
             polled,
@@ -47,7 +51,7 @@ export function clusterSource(context: Context, current: boolean, options: Mirro
         },
         close() {
           clearTimeout(timer);
-          mirror.close();
+          cache.close();
         },
       };
     },

@@ -4,7 +4,7 @@ import type { ContextInfo } from "@rolegraph/questions";
 import type { Logger } from "pino";
 import { Auditor } from "./audit/auditor.ts";
 import { HttpError } from "./problem.ts";
-import type { OpenSource, Source } from "./source.ts";
+import type { OpenContext, ContextProvider } from "./source.ts";
 import { warmUp } from "./warm-up.ts";
 
 const READY_WAIT_MS = 800;
@@ -15,8 +15,8 @@ interface Listener {
   end(): void;
 }
 
-interface Slot {
-  readonly opening: Promise<OpenSource>;
+interface OpenEntry {
+  readonly opening: Promise<OpenContext>;
   readonly listeners: Set<Listener>;
   readonly idle: NodeJS.Timeout;
   auditor?: Auditor;
@@ -24,13 +24,13 @@ interface Slot {
 
 /** Opens each context when it is first used, and lets it go when nobody has used or watched it for a while. */
 export class Contexts {
-  private readonly sources: ReadonlyMap<string, Source>;
-  private readonly slots = new Map<string, Slot>();
+  private readonly sources: ReadonlyMap<string, ContextProvider>;
+  private readonly slots = new Map<string, OpenEntry>();
   private readonly idleMs: number;
   private readonly log: Logger;
   private readonly auditScript: URL;
 
-  constructor(sources: readonly Source[], auditScript: URL, log: Logger, idleMs = IDLE_MS) {
+  constructor(sources: readonly ContextProvider[], auditScript: URL, log: Logger, idleMs = IDLE_MS) {
     this.log = log;
     this.auditScript = auditScript;
     this.sources = new Map(sources.map((source) => [source.info.name, source]));
@@ -41,7 +41,7 @@ export class Contexts {
     return [...this.sources.values()].map(({ info }) => info);
   }
 
-  use(name: string): Promise<OpenSource> {
+  use(name: string): Promise<OpenContext> {
     return this.slot(name).opening;
   }
 
@@ -82,7 +82,7 @@ export class Contexts {
     for (const [name, slot] of this.slots) this.release(name, slot);
   }
 
-  private slot(name: string): Slot {
+  private slot(name: string): OpenEntry {
     const existing = this.slots.get(name);
     existing?.idle.refresh();
     if (existing) return existing;
@@ -96,7 +96,7 @@ export class Contexts {
 
     const listeners = new Set<Listener>();
     const warm = (): void => void slot.opening.then((open) => warmUp(() => open.state())).catch(() => undefined);
-    const slot: Slot = {
+    const slot: OpenEntry = {
       listeners,
       opening: source.open(() => {
         for (const listener of listeners) listener.changed();
@@ -117,7 +117,7 @@ export class Contexts {
     return slot;
   }
 
-  private release(name: string, slot: Slot): void {
+  private release(name: string, slot: OpenEntry): void {
     if (this.slots.get(name) === slot) this.slots.delete(name);
     clearTimeout(slot.idle);
     slot.auditor?.close();

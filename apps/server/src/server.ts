@@ -11,14 +11,14 @@ import { limiter } from "./limits.ts";
 import { linksRouter, type LinkStore } from "./links.ts";
 import { openApi } from "./openapi.ts";
 import { HttpError, problemHandler } from "./problem.ts";
-import type { Source } from "./source.ts";
+import type { ContextProvider } from "./source.ts";
 import { securityHeaders, webRouter } from "./web.ts";
 
 /** How long requests that are under way get to finish at shutdown. */
 const GRACE_MS = 10_000;
 
 export interface ServerOptions {
-  readonly sources: readonly Source[];
+  readonly sources: readonly ContextProvider[];
   readonly host: string;
   /** 0 takes any free port. */
   readonly port: number;

@@ -3,7 +3,7 @@ import type { ApiClient } from "@rolegraph/cluster";
 import type { ContextInfo, ContextStatus, State } from "@rolegraph/questions";
 
 /** A context that is ready to answer. */
-export interface OpenSource {
+export interface OpenContext {
   state(): State;
   health(): Omit<ContextStatus, "revision">;
   /** Absent unless it is a live cluster. */
@@ -11,13 +11,13 @@ export interface OpenSource {
   close(): void;
 }
 
-export interface Source {
+export interface ContextProvider {
   readonly info: ContextInfo;
   /** `changed` is called whenever its state or health may have changed. */
-  open(changed: () => void): Promise<OpenSource>;
+  open(changed: () => void): Promise<OpenContext>;
 }
 
-export function fixedSource(name: "files" | "demo", state: State, namespace = "default"): Source {
+export function fixedProvider(name: "files" | "demo", state: State, namespace = "default"): ContextProvider {
   return {
     info: { name, kind: name, current: true, namespace },
     open: () => Promise.resolve({ state: () => state, health: () => ({}), close: () => undefined }),

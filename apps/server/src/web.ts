@@ -4,7 +4,7 @@ import type { ServerResponse } from "node:http";
 import path from "node:path";
 import express, { Router, type RequestHandler } from "express";
 import helmet from "helmet";
-import { ensure } from "@rolegraph/rbac";
+import { getOrCreate } from "@rolegraph/rbac";
 
 /** The web app's build leaves this in the place of the nonce. */
 const NONCE_MARK = "ROLEGRAPH_NONCE";
@@ -12,7 +12,7 @@ const NONCE_MARK = "ROLEGRAPH_NONCE";
 const nonces = new WeakMap<ServerResponse, string>();
 
 function nonceOf(response: ServerResponse): string {
-  return ensure(nonces, response, () => randomBytes(16).toString("base64"));
+  return getOrCreate(nonces, response, () => randomBytes(16).toString("base64"));
 }
 
 /** Nothing inline runs, and nothing is fetched from another host. The editor and the dialogs write styles, by nonce. */

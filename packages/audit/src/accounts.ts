@@ -1,9 +1,9 @@
-import { ensure, groupBy, memoize, type Policy, type Subject, type Workload } from "@rolegraph/rbac";
+import { getOrCreate, groupBy, memoize, type Policy, type Subject, type Workload } from "@rolegraph/rbac";
 
 const byNamespace = memoize(({ snapshot }: Policy) => {
   const names = new Map<string, Set<string>>();
   for (const { namespace, name } of snapshot.serviceAccounts)
-    ensure(names, namespace, () => new Set<string>()).add(name);
+    getOrCreate(names, namespace, () => new Set<string>()).add(name);
   return names;
 });
 

@@ -2,7 +2,7 @@
 import { CURRENT_DEFAULTS, defaultsOf } from "@rolegraph/manifests";
 import {
   closest,
-  ensure,
+  getOrCreate,
   formatResource,
   memoize,
   splitResource,
@@ -76,7 +76,7 @@ export function serves(catalog: Catalog, group: string, name: string): boolean {
 const servingByName = memoize((_: Catalog) => new Map<string, string[]>());
 
 export function groupsServing(catalog: Catalog, name: string): readonly string[] {
-  return ensure(servingByName(catalog), name, () =>
+  return getOrCreate(servingByName(catalog), name, () =>
     [...catalog.groups()].filter((group) => serves(catalog, group, name)),
   );
 }

@@ -1,4 +1,5 @@
 export { namesNothing } from "./api-names.ts";
+export { parseDenials, type Denial } from "./denials/parse.ts";
 export {
   allPaths,
   cutsOf,
@@ -11,10 +12,11 @@ export {
 } from "./escalations/paths.ts";
 export { lint, type Finding } from "./findings/lint.ts";
 export { LINT_RULES } from "./findings/rules/index.ts";
-export { hasSameRisks } from "./inert.ts";
-export { type Exposure } from "./risks/exposure.ts";
-export { allExposures, exposuresOfIdentity, isStock, RISK_RULES } from "./risks/exposures.ts";
-export { describeRisk, fingerprintOf, fold, type Risk } from "./risks/risks.ts";
+export { type SubjectRisk } from "./risks/binding-rule.ts";
+export { hasSameRisks } from "./risks/risk-neutral-change.ts";
+export { describeRisk, fingerprintOf, groupRisks, type Risk } from "./risks/risks.ts";
+export { allSubjectRisks, isDefaultRisk, RISK_RULES, risksOfIdentity } from "./risks/subject-risks.ts";
 export { UsageLog, type Usage, type Used } from "./usage/log.ts";
 export { readAuditLog } from "./usage/read.ts";
-export { actorsOf, leastRoles, timesUsed } from "./usage/used.ts";
+export { periodOf, usageOf, type SubjectUsage } from "./usage/subject-usage.ts";
+export { actorsOf, timesUsed } from "./usage/used.ts";

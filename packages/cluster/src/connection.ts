@@ -2,7 +2,7 @@ import { validateHeaderValue, type Agent, type OutgoingHttpHeaders } from "node:
 import { dig, isRecord } from "@rolegraph/manifests";
 import { ClusterError, codeOf } from "./errors.ts";
 import { runPlugin, type Credential } from "./exec-plugin.ts";
-import { readNamedFile, serverOf, type Context, type Entry } from "./kubeconfig.ts";
+import { readNamedFile, serverOf, type Context, type ConfigEntry } from "./kubeconfig.ts";
 import { OidcTokens } from "./oidc.ts";
 import { proxyFromEnvironment } from "./proxy.ts";
 import { retire, transportTo, type Transport } from "./transport.ts";
@@ -110,7 +110,7 @@ export class Connection {
   }
 }
 
-function impersonationOf(user: Entry): OutgoingHttpHeaders {
+function impersonationOf(user: ConfigEntry): OutgoingHttpHeaders {
   const extra = dig(user.fields, "as-user-extra");
   const headers: [string, string | string[] | undefined][] = [
     ["impersonate-user", user.text("as")],

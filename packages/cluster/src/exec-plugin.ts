@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { isatty } from "node:tty";
 import { dig } from "@rolegraph/manifests";
 import { ClusterError, codeOf } from "./errors.ts";
-import { Entry, type Context } from "./kubeconfig.ts";
+import { ConfigEntry, type Context } from "./kubeconfig.ts";
 
 /** Long enough for a sign-in in the browser. */
 const PLUGIN_TIMEOUT_MS = 180_000;
@@ -77,7 +77,7 @@ export async function runPlugin(
     );
   }
 
-  const status = new Entry(dig(parseQuietly(output), "status"), user.file);
+  const status = new ConfigEntry(dig(parseQuietly(output), "status"), user.file);
   const [token, certificate, key] = [
     status.text("token"),
     status.text("clientCertificateData"),

@@ -1,6 +1,7 @@
 export { ApiClient } from "./client.ts";
+export { ClusterCache, type ClusterCacheOptions } from "./cluster-cache.ts";
 export { ClusterError } from "./errors.ts";
 export { fingerprintOf, loadKubeconfig, selectContext, type Context } from "./kubeconfig.ts";
 export { loadSnapshot } from "./load.ts";
-export { Mirror, type MirrorOptions } from "./mirror.ts";
+export { ALL_TYPES, RBAC_TYPES } from "./resource-types.ts";
 export { reviewAccess, whoAmI, type Review } from "./reviews.ts";

@@ -10,7 +10,7 @@ import { ClusterError, codeOf } from "./errors.ts";
 const ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /** A cluster or user of a kubeconfig, with the file that its relative paths start from. */
-export class Entry {
+export class ConfigEntry {
   readonly fields: Readonly<Record<string, unknown>>;
   readonly file: string;
   readonly name: string | undefined;
@@ -55,8 +55,8 @@ export function readNamedFile(file: string): Buffer {
 export interface Context {
   readonly name: string;
   readonly namespace: string;
-  readonly cluster: Entry;
-  readonly user: Entry;
+  readonly cluster: ConfigEntry;
+  readonly user: ConfigEntry;
 }
 
 export interface Kubeconfig {
@@ -71,36 +71,36 @@ export function loadKubeconfig(explicit: string | undefined, env: NodeJS.Process
     : [path.join(env.HOME ?? homedir(), ".kube", "config")];
   const files = explicit === undefined ? listed.filter((file) => file !== "" && existsSync(file)) : [explicit];
   const sections = {
-    cluster: new Map<string, Entry>(),
-    user: new Map<string, Entry>(),
-    context: new Map<string, Entry>(),
+    cluster: new Map<string, ConfigEntry>(),
+    user: new Map<string, ConfigEntry>(),
+    context: new Map<string, ConfigEntry>(),
   };
   let current: string | undefined;
 
   for (const file of files.map((each) => path.resolve(each))) {
-    const config = new Entry(parse(file), file);
+    const config = new ConfigEntry(parse(file), file);
     current ??= config.text("current-context");
     for (const [section, entries] of Object.entries(sections)) {
       for (const item of config.list(`${section}s`)) {
         const name = dig(item, "name");
         if (typeof name === "string" && !entries.has(name))
-          entries.set(name, new Entry(dig(item, section), file, name));
+          entries.set(name, new ConfigEntry(dig(item, section), file, name));
       }
     }
   }
   const contexts = [...sections.context].map(([name, context]) => ({
     name,
     namespace: context.text("namespace") ?? "default",
-    cluster: sections.cluster.get(context.text("cluster") ?? "") ?? new Entry({}, context.file),
-    user: sections.user.get(context.text("user") ?? "") ?? new Entry({}, context.file),
+    cluster: sections.cluster.get(context.text("cluster") ?? "") ?? new ConfigEntry({}, context.file),
+    user: sections.user.get(context.text("user") ?? "") ?? new ConfigEntry({}, context.file),
   }));
   return contexts.length === 0 && explicit === undefined ? inCluster(env) : { current, contexts };
 }
 
 /** A user as its file has it now. */
-export function rereadUser({ file, name }: Entry): Entry {
-  const item = new Entry(parse(file), file).list("users").find((each) => dig(each, "name") === name);
-  return new Entry(dig(item, "user"), file, name);
+export function rereadUser({ file, name }: ConfigEntry): ConfigEntry {
+  const item = new ConfigEntry(parse(file), file).list("users").find((each) => dig(each, "name") === name);
+  return new ConfigEntry(dig(item, "user"), file, name);
 }
 
 function parse(file: string): unknown {
@@ -126,11 +126,11 @@ export function inCluster(env: NodeJS.ProcessEnv, folder = ACCOUNT_FOLDER): Kube
   const context = {
     name: "in-cluster",
     namespace: existsSync(namespaceFile) ? readFileSync(namespaceFile, "utf8").trim() : "default",
-    cluster: new Entry(
+    cluster: new ConfigEntry(
       { server: `https://${host.includes(":") ? `[${host}]` : host}:${port}`, "certificate-authority": "ca.crt" },
       token,
     ),
-    user: new Entry({ tokenFile: token }, token),
+    user: new ConfigEntry({ tokenFile: token }, token),
   };
   return { current: context.name, contexts: [context] };
 }

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { RBAC_COLLECTIONS } from "./collections.ts";
 import { list, listReadable } from "./listing.ts";
+import { RBAC_TYPES } from "./resource-types.ts";
 import { fakeServer, listOf } from "./testing/fake-server.ts";
 
-const [CLUSTER_ROLES, , ROLES] = RBAC_COLLECTIONS;
+const [CLUSTER_ROLES, , ROLES] = RBAC_TYPES;
 
 test("a list whose continue token expires starts again, and keeps nothing of the first try", async () => {
   let starts = 0;

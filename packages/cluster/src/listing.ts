@@ -1,8 +1,8 @@
-import { dig, isRecord, readLiveObject, type Part } from "@rolegraph/manifests";
+import { dig, isRecord, readLiveObject, type SnapshotPart } from "@rolegraph/manifests";
 import type { Gap, Snapshot } from "@rolegraph/rbac";
 import type { ApiClient } from "./client.ts";
-import { acceptOf, pathOf, type Collection } from "./collections.ts";
 import { ClusterError } from "./errors.ts";
+import { acceptOf, pathOf, type ResourceType } from "./resource-types.ts";
 
 const PAGE_SIZE = 2000;
 /** After this many expired continue tokens, the list is asked for in one piece. */
@@ -11,14 +11,14 @@ const PAGED_ATTEMPTS = 3;
 /** A collection in one namespace or in all, as of one resource version. */
 export interface Listing {
   readonly namespace: string | undefined;
-  readonly items: Map<string, readonly Part[]>;
+  readonly items: Map<string, readonly SnapshotPart[]>;
   resourceVersion: string;
   /** `items` sorted into lists. Whoever changes `items` clears it. */
   sorted?: Snapshot;
 }
 
 /** As much of a collection as the user may read. */
-export interface Readable {
+export interface ReadableListings {
   readonly listings: readonly Listing[];
   readonly gap?: Gap;
 }
@@ -37,7 +37,7 @@ export function keyOfItem(item: unknown): string {
   return `${textAt(item, "metadata", "namespace")}/${textAt(item, "metadata", "name")}`;
 }
 
-export function partsOf({ group, kind }: Collection, item: unknown): Part[] {
+export function partsOf({ group, kind }: ResourceType, item: unknown): SnapshotPart[] {
   return isRecord(item) ? readLiveObject(group, kind, item) : [];
 }
 
@@ -47,7 +47,7 @@ export function hasStatus(error: unknown, ...statuses: readonly number[]): error
 
 export async function list(
   client: ApiClient,
-  collection: Collection,
+  resourceType: ResourceType,
   namespace: string | undefined,
   pageSize = PAGE_SIZE,
 ): Promise<Listing> {
@@ -55,19 +55,19 @@ export async function list(
     const limit = attempt > PAGED_ATTEMPTS ? 0 : pageSize;
     const fetchPage = (token: string): Promise<unknown> =>
       client.get(
-        `${pathOf(collection, namespace)}?limit=${limit}&continue=${encodeURIComponent(token)}`,
-        acceptOf(collection, "List"),
+        `${pathOf(resourceType, namespace)}?limit=${limit}&continue=${encodeURIComponent(token)}`,
+        acceptOf(resourceType, "List"),
       );
     try {
-      const items = new Map<string, readonly Part[]>();
+      const items = new Map<string, readonly SnapshotPart[]>();
       for (let page = await fetchPage(""); ;) {
         if (dig(page, "items") === undefined) {
           throw new ClusterError(
-            `The server's answer for ${collection.resource} is no list.`,
+            `The server's answer for ${resourceType.resource} is no list.`,
             "Check the server address in the kubeconfig.",
           );
         }
-        for (const item of listAt(page, "items")) items.set(keyOfItem(item), partsOf(collection, item));
+        for (const item of listAt(page, "items")) items.set(keyOfItem(item), partsOf(resourceType, item));
         const token = textAt(page, "metadata", "continue");
         if (token === "") return { namespace, items, resourceVersion: textAt(page, "metadata", "resourceVersion") };
         page = await fetchPage(token);
@@ -81,23 +81,23 @@ export async function list(
 /** The whole collection or, if that is forbidden, its part in those of `namespaces` that are not. */
 export async function listReadable(
   client: ApiClient,
-  collection: Collection,
+  resourceType: ResourceType,
   namespaces: readonly string[],
-): Promise<Readable> {
+): Promise<ReadableListings> {
   const attempt = (namespace: string | undefined): Promise<Listing | ClusterError> =>
-    list(client, collection, namespace).catch((error: unknown) => {
+    list(client, resourceType, namespace).catch((error: unknown) => {
       if (hasStatus(error, 403, 404)) return error;
       throw error;
     });
   const whole = await attempt(undefined);
   if (!(whole instanceof ClusterError)) return { listings: [whole] };
 
-  const parts = collection.namespaced ? await Promise.all([...new Set(namespaces)].map(attempt)) : [];
+  const parts = resourceType.namespaced ? await Promise.all([...new Set(namespaces)].map(attempt)) : [];
   const listings = parts.flatMap((part) => (part instanceof ClusterError ? [] : part));
   const readIn = listings.flatMap(({ namespace }) => namespace ?? []);
   const reason =
     whole.status === 403
-      ? `listing them ${collection.namespaced ? "in all namespaces " : ""}is forbidden`
+      ? `listing them ${resourceType.namespaced ? "in all namespaces " : ""}is forbidden`
       : "the server does not serve them";
-  return { listings, gap: { group: collection.group, resource: collection.resource, readIn, reason } };
+  return { listings, gap: { group: resourceType.group, resource: resourceType.resource, readIn, reason } };
 }

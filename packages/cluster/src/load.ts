@@ -1,10 +1,10 @@
-import { snapshotOf, type Part } from "@rolegraph/manifests";
+import { snapshotOf, type SnapshotPart } from "@rolegraph/manifests";
 import { EMPTY_SNAPSHOT, type Snapshot } from "@rolegraph/rbac";
 import { ApiClient } from "./client.ts";
-import { ALL_COLLECTIONS, RBAC_COLLECTIONS } from "./collections.ts";
 import { discover, type Discovery } from "./discovery.ts";
 import type { Context } from "./kubeconfig.ts";
-import { listReadable, type Listing, type Readable } from "./listing.ts";
+import { listReadable, type Listing, type ReadableListings } from "./listing.ts";
+import { ALL_TYPES, RBAC_TYPES } from "./resource-types.ts";
 
 export interface ClusterOptions {
   /** Where to read if listing in all namespaces is forbidden. By default the context's namespace. */
@@ -12,7 +12,7 @@ export interface ClusterOptions {
   readonly env?: NodeJS.ProcessEnv;
 }
 
-export function assemble(readables: readonly Readable[], discovery: Discovery): Snapshot {
+export function assemble(readables: readonly ReadableListings[], discovery: Discovery): Snapshot {
   const sorted = readables
     .flatMap(({ listings }) => listings)
     .map((listing) => (listing.sorted ??= snapshotOf(partsIn(listing))));
@@ -30,8 +30,8 @@ export function assemble(readables: readonly Readable[], discovery: Discovery): 
   };
 }
 
-function partsIn({ items }: Listing): Part[] {
-  const parts: Part[] = [];
+function partsIn({ items }: Listing): SnapshotPart[] {
+  const parts: SnapshotPart[] = [];
   for (const each of items.values()) for (const part of each) parts.push(part);
   return parts;
 }
@@ -44,11 +44,13 @@ export async function loadSnapshot(
 ): Promise<Snapshot> {
   const abort = new AbortController();
   const client = new ApiClient(context, { env: options.env, signal: abort.signal });
-  const collections = extent === "rbac" ? RBAC_COLLECTIONS : ALL_COLLECTIONS;
+  const collections = extent === "rbac" ? RBAC_TYPES : ALL_TYPES;
   try {
     const [discovery, ...readables] = await Promise.all([
       discover(client),
-      ...collections.map((collection) => listReadable(client, collection, options.namespaces ?? [context.namespace])),
+      ...collections.map((resourceType) =>
+        listReadable(client, resourceType, options.namespaces ?? [context.namespace]),
+      ),
     ]);
     return assemble(readables, discovery);
   } finally {

@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import { dig } from "@rolegraph/manifests";
 import { ClusterError } from "./errors.ts";
 import { parseQuietly, type Credential } from "./exec-plugin.ts";
-import { Entry, rereadUser } from "./kubeconfig.ts";
+import { ConfigEntry, rereadUser } from "./kubeconfig.ts";
 import { proxyFromEnvironment } from "./proxy.ts";
 import { transportTo } from "./transport.ts";
 
@@ -21,29 +21,29 @@ interface Tokens {
   readonly refresh: string;
 }
 
-function tokensOf(user: Entry): Tokens {
+function tokensOf(user: ConfigEntry): Tokens {
   const read = (key: string): string => user.text("auth-provider", "config", key) ?? "";
   return { id: read("id-token"), refresh: read("refresh-token") };
 }
 
 /** The `oidc` auth provider of a kubeconfig's user. */
 export class OidcTokens {
-  private static readonly shared = new WeakMap<Entry, OidcTokens>();
-  private readonly user: Entry;
-  private readonly config: Entry;
+  private static readonly shared = new WeakMap<ConfigEntry, OidcTokens>();
+  private readonly user: ConfigEntry;
+  private readonly config: ConfigEntry;
   private tokens: Tokens;
   /** What the file held when it was last read or written. */
   private stored: Tokens;
   private renewing?: Promise<void>;
 
-  private constructor(user: Entry) {
+  private constructor(user: ConfigEntry) {
     this.user = user;
-    this.config = new Entry(dig(user.fields, "auth-provider", "config"), user.file);
+    this.config = new ConfigEntry(dig(user.fields, "auth-provider", "config"), user.file);
     this.tokens = this.stored = tokensOf(user);
   }
 
   /** One for each user, however many clients it has, since a refresh token may be good for one use only. */
-  static of(user: Entry): OidcTokens {
+  static of(user: ConfigEntry): OidcTokens {
     const tokens = OidcTokens.shared.get(user) ?? new OidcTokens(user);
     OidcTokens.shared.set(user, tokens);
     return tokens;
@@ -86,7 +86,7 @@ export class OidcTokens {
   }
 
   /** Like kubectl, it offers a client's secret in a header first and then in the form: providers take one or the other. */
-  private async exchange(issuer: string, env: NodeJS.ProcessEnv): Promise<Entry> {
+  private async exchange(issuer: string, env: NodeJS.ProcessEnv): Promise<ConfigEntry> {
     const endpoint = (await this.call(`${issuer}/.well-known/openid-configuration`, env)).text("token_endpoint") ?? "";
     const [client, secret] = [this.config.text("client-id") ?? "", this.config.text("client-secret")];
     const form = new URLSearchParams({
@@ -127,7 +127,12 @@ export class OidcTokens {
     }
   }
 
-  private async call(address: string, env: NodeJS.ProcessEnv, form?: URLSearchParams, auth?: string): Promise<Entry> {
+  private async call(
+    address: string,
+    env: NodeJS.ProcessEnv,
+    form?: URLSearchParams,
+    auth?: string,
+  ): Promise<ConfigEntry> {
     const url = new URL(address);
     const secure = url.protocol === "https:";
     const options = {
@@ -145,6 +150,6 @@ export class OidcTokens {
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       (secure ? https : http).request(url, options, resolve).on("error", reject).end(form?.toString());
     });
-    return new Entry(parseQuietly(await text(response)), this.user.file);
+    return new ConfigEntry(parseQuietly(await text(response)), this.user.file);
   }
 }

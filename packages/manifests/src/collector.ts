@@ -1,14 +1,14 @@
 import { RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
-import { needsParameters, refused, removedVersion, unknownField } from "./collect/complaints.ts";
 import type { Inventory } from "./collect/inventory.ts";
 import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.ts";
-import { refOfRaw, typeOf, within, type Json, type ObjectType, type Site } from "./collect/site.ts";
-import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/strays.ts";
+import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/misplaced-rbac.ts";
+import { needsParameters, refused, removedVersion, unknownField } from "./collect/object-problems.ts";
+import { refOfRaw, typeOf, within, type Json, type ObjectType, type ValueLocation } from "./collect/value-location.ts";
 import { LIMITS } from "./limits.ts";
-import { Fields, Refusal } from "./objects/fields.ts";
+import { Fields, InvalidField } from "./objects/fields.ts";
 import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
 import { instantiate } from "./objects/openshift-template.ts";
-import type { ObjectReader, Part } from "./objects/reading.ts";
+import type { ObjectReader, SnapshotPart } from "./objects/reading.ts";
 import { isRecord, type Path } from "./text/document.ts";
 
 /** Walks documents, lists and templates, and hands each object to the reader of its kind. */
@@ -23,7 +23,7 @@ export class Collector {
     this.defaultNamespace = defaultNamespace;
   }
 
-  add(value: unknown, site: Site): void {
+  add(value: unknown, site: ValueLocation): void {
     if (site.depth > LIMITS.nesting) {
       const message = `Lists nest deeper than the limit of ${LIMITS.nesting} levels.`;
       this.inventory.report(site, { code: "limit", severity: "error", message });
@@ -34,14 +34,14 @@ export class Collector {
     } else if (isRecord(value)) this.addObject(value, site);
   }
 
-  private addItems(items: readonly unknown[], list: Site): void {
+  private addItems(items: readonly unknown[], list: ValueLocation): void {
     const { file, place, depth, implied, template } = list;
     items.forEach((item, index) =>
       this.add(item, { file, place: place.at(index), depth: depth + 1, implied, template }),
     );
   }
 
-  private addObject(object: Json, site: Site): void {
+  private addObject(object: Json, site: ValueLocation): void {
     const type = typeOf(object, site);
     const { apiVersion, group, kind } = type;
     // Without this, a group that lost its "/v1" would pass for a version of the core group.
@@ -58,7 +58,7 @@ export class Collector {
     } else this.addOther(object, type, site);
   }
 
-  private addTemplate(template: Json, { name }: ObjectRef, site: Site): void {
+  private addTemplate(template: Json, { name }: ObjectRef, site: ValueLocation): void {
     instantiate(new Fields(template)).forEach(({ object, unset }, index) => {
       const place = site.place.at("objects", index);
       this.add(object, {
@@ -70,10 +70,10 @@ export class Collector {
     });
   }
 
-  private read(reader: ObjectReader, object: Json, type: ObjectType, ref: ObjectRef, site: Site): void {
+  private read(reader: ObjectReader, object: Json, type: ObjectType, ref: ObjectRef, site: ValueLocation): void {
     const { group, version, kind } = type;
     if (group === RBAC_GROUP && !["v1", "v1beta1", "v1alpha1"].includes(version)) {
-      throw new Refusal(["apiVersion"], `must be ${RBAC_GROUP}/v1`);
+      throw new InvalidField(["apiVersion"], `must be ${RBAC_GROUP}/v1`);
     }
     // An unset parameter in a part that is not read, such as a generated password, does no harm.
     const demandParameters = (used: unknown): void => {
@@ -86,7 +86,7 @@ export class Collector {
 
     const fields = new Fields(object);
     const sourceAt = (path: Path) => ({ file: site.file, line: site.place.at(...path).line });
-    let parts: Part[];
+    let parts: SnapshotPart[];
     try {
       parts = reader(fields, { kind, version, defaultNamespace: this.defaultNamespace, live: false, sourceAt });
     } finally {
@@ -103,7 +103,7 @@ export class Collector {
     if (removed) this.inventory.report(within(site, ["apiVersion"]), removed);
   }
 
-  private addOther(object: Json, type: ObjectType, site: Site): void {
+  private addOther(object: Json, type: ObjectType, site: ValueLocation): void {
     const mistyped = asMistypedRbac(type);
     if (mistyped) {
       return this.guard(object, mistyped.kind, site, () => {
@@ -115,13 +115,13 @@ export class Collector {
     else this.inventory.count("ignored", type.kind.slice(0, 63) || "not Kubernetes");
   }
 
-  private guard(object: Json, kind: string, site: Site, work: (ref: ObjectRef) => void): void {
+  private guard(object: Json, kind: string, site: ValueLocation, work: (ref: ObjectRef) => void): void {
     this.relevant++;
     const ref = refOfRaw(object, kind, this.defaultNamespace);
     try {
       work(ref);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof InvalidField)) throw error;
       this.inventory.report(within(site, error.path), refused(error, ref));
     }
   }

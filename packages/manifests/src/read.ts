@@ -5,7 +5,7 @@ import { CURRENT_DEFAULTS } from "./defaults.ts";
 import { LIMITS } from "./limits.ts";
 import { snapshotOf } from "./objects/reading.ts";
 import { isSnapshotFile, parseSnapshotFile, SnapshotError, type SnapshotFile } from "./snapshot-file.ts";
-import type { Remark } from "./text/document.ts";
+import type { TextProblem } from "./text/document.ts";
 import { documentsOf } from "./text/documents.ts";
 
 export interface ManifestFile {
@@ -42,7 +42,7 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
   let base: SnapshotFile | undefined;
 
   for (const { name: file, text } of files) {
-    const report = ({ line, ...remark }: Remark): void =>
+    const report = ({ line, ...remark }: TextProblem): void =>
       void inventory.problems.push({ ...remark, source: { file, line } });
     aliasAllowance += text.length;
     for (const { value, place, remarks, aliased = 0 } of documentsOf(text, report)) {
@@ -100,6 +100,6 @@ export function overBase({ objects, base }: Manifests, fallback: SnapshotFile | 
 const ANALYSED_ANYWAY = new Set(["unknown-field", "removed-api-version"]);
 
 /** Whether part of the input is missing from the answers because of this problem. */
-export function leavesOut({ severity, code }: Problem): boolean {
+export function dropsInput({ severity, code }: Problem): boolean {
   return severity === "error" && !ANALYSED_ANYWAY.has(code);
 }

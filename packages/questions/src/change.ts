@@ -1,6 +1,6 @@
 /** Proposed changes: from manifests and names to the state after them, and into a link and back. */
 import { parseSnapshotFile, SnapshotError, writeSnapshotFile, type Manifests } from "@rolegraph/manifests";
-import { applyChange, keyOf, METHODS, Policy, type Change, type Manner, type ObjectRef } from "@rolegraph/rbac";
+import { applyChange, keyOf, METHODS, Policy, type Change, type ApplyOptions, type ObjectRef } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { damaged, packText, unpackJson } from "./link-data.ts";
 import { QuestionError } from "./question.ts";
@@ -26,12 +26,12 @@ export function parseRef(text: string, defaultNamespace = "default"): ObjectRef 
 
 export function changeOf(
   { objects, order }: Pick<Manifests, "objects" | "order">,
-  manner: Manner,
+  applyOptions: ApplyOptions,
   deletions: readonly ObjectRef[],
 ): Change {
   const stray = deletions.find(({ kind }) => !/Role(Binding)?$/.test(kind));
   if (stray) throw new QuestionError(400, `A ${stray.kind} cannot be deleted here.`, "Name a role or a binding.");
-  return { ...manner, snapshot: objects, order: order.map(keyOf), deletions };
+  return { ...applyOptions, snapshot: objects, order: order.map(keyOf), deletions };
 }
 
 export function stateAfter(before: State, change: Change): State {

@@ -1,9 +1,9 @@
 /** The objects that one view needs, so that its link stays short and shows nothing else. */
-import { CURRENT_DEFAULTS, defaultsOf, leavesOut, type SnapshotFile } from "@rolegraph/manifests";
+import { CURRENT_DEFAULTS, defaultsOf, dropsInput, type SnapshotFile } from "@rolegraph/manifests";
 import {
-  allHoldingsOf,
+  allBindingsFor,
   EMPTY_SNAPSHOT,
-  ensure,
+  getOrCreate,
   formatRef,
   isUrlRequest,
   keyOf,
@@ -14,16 +14,16 @@ import {
   whoCan,
   whoCanAnywhere,
 } from "@rolegraph/rbac";
-import type { Binding, Holding, Policy, Role, Subject } from "@rolegraph/rbac";
+import type { Binding, SubjectBinding, Policy, Role, Subject } from "@rolegraph/rbac";
 import { findRole } from "./params/lookup.ts";
-import { understand } from "./params/request.ts";
+import { resolveRequest } from "./params/request.ts";
 import { splitSubresource, type Address } from "./permalink.ts";
 import type { State } from "./state.ts";
 
 interface Needs {
   readonly about: string;
   readonly roles: readonly Role[];
-  readonly holdings: readonly Pick<Holding, "subject" | "binding">[];
+  readonly subjectBindings: readonly Pick<SubjectBinding, "subject" | "binding">[];
   readonly account?: Subject;
   readonly groups?: readonly string[];
 }
@@ -31,34 +31,38 @@ interface Needs {
 function needsOf(policy: Policy, { screen, params }: Address): Needs | undefined {
   const param = (name: string): string | undefined => params.get(name) || undefined;
   const [role, user, resource, namespace] = [param("role"), param("user"), param("resource"), param("namespace")];
-  const held = (about: string, holdings: readonly Holding[]): Needs => ({
+  const held = (about: string, subjectBindings: readonly SubjectBinding[]): Needs => ({
     about,
-    holdings,
-    roles: holdings.flatMap((each) => each.role ?? []),
+    subjectBindings,
+    roles: subjectBindings.flatMap((each) => each.role ?? []),
   });
   if (screen === "roles" && role !== undefined) {
     const root = findRole(policy, { role, namespace });
-    const holdings = policy
+    const subjectBindings = policy
       .bindingsTo(root)
       .flatMap((binding) => binding.subjects.map((subject) => ({ subject, binding })));
-    return { about: `the graph of ${formatRef(root)}`, roles: [...policy.graph.downstreamOf(root).keys()], holdings };
+    return {
+      about: `the graph of ${formatRef(root)}`,
+      roles: [...policy.graph.downstreamOf(root).keys()],
+      subjectBindings,
+    };
   }
   if (screen === "subjects" && (user !== undefined || params.has("group"))) {
     const identity = signedIn(user, params.getAll("group"));
     const account = subjectOfIdentity(identity);
-    return { ...held(`the access of ${formatRef(account)}`, allHoldingsOf(policy, identity)), account };
+    return { ...held(`the access of ${formatRef(account)}`, allBindingsFor(policy, identity)), account };
   }
   if (screen !== "who-can" || resource === undefined) return undefined;
-  const { request } = understand(policy, {
+  const { request } = resolveRequest(policy, {
     verb: param("verb") ?? "get",
     ...splitSubresource(resource),
     name: param("name"),
     namespace,
   });
   const { allowed, limited } = (namespace === undefined ? whoCanAnywhere : whoCan)(policy, request);
-  const holdings = [...allowed, ...limited].flatMap(({ matches }) => matches.map(({ holding }) => holding));
+  const subjectBindings = [...allowed, ...limited].flatMap(({ matches }) => matches.map(({ holding }) => holding));
   return {
-    ...held(`who can ${request.verb} ${resource}`, holdings),
+    ...held(`who can ${request.verb} ${resource}`, subjectBindings),
     groups: isUrlRequest(request) ? [] : [request.group],
   };
 }
@@ -71,7 +75,8 @@ export function sliceFor({ policy, file }: State, view: Address): SnapshotFile |
   const misses = new Set([...feeders].flatMap((role) => nearMissesOf(policy, role).map((miss) => miss.role)));
   const roles = new Set([...feeders, ...[...misses].flatMap((role) => [...policy.graph.upstreamOf(role).keys()])]);
   const subjects = new Map<Binding, Set<Subject>>();
-  for (const { binding, subject } of needs.holdings) ensure(subjects, binding, () => new Set<Subject>()).add(subject);
+  for (const { binding, subject } of needs.subjectBindings)
+    getOrCreate(subjects, binding, () => new Set<Subject>()).add(subject);
 
   // What replaces one of the defaults must stay, or the default would come back in its place.
   const under = file.defaults === undefined ? EMPTY_SNAPSHOT : defaultsOf(file.defaults);
@@ -91,7 +96,7 @@ export function sliceFor({ policy, file }: State, view: Address): SnapshotFile |
   };
   const rules = [...roles].flatMap((role) => policy.rulesOf(role));
   const groups = new Set([...rules.flatMap(({ rule }) => rule.apiGroups ?? []), ...(needs.groups ?? [])]);
-  const stock = new Set(defaultsOf(CURRENT_DEFAULTS).resources.map(({ group, name }) => `${group}/${name}`));
+  const fromDefaults = new Set(defaultsOf(CURRENT_DEFAULTS).resources.map(({ group, name }) => `${group}/${name}`));
   const isOwn = (name: string, namespace: string): boolean =>
     name === needs.account?.name && namespace === needs.account.namespace;
 
@@ -112,10 +117,10 @@ export function sliceFor({ policy, file }: State, view: Address): SnapshotFile |
         view.screen === "roles"
           ? []
           : snapshot.resources.filter(
-              ({ group, name }) => (groups.has(group) || groups.has("*")) && !stock.has(`${group}/${name}`),
+              ({ group, name }) => (groups.has(group) || groups.has("*")) && !fromDefaults.has(`${group}/${name}`),
             ),
       gaps: snapshot.gaps,
-      problems: snapshot.problems.filter(leavesOut).slice(0, 1),
+      problems: snapshot.problems.filter(dropsInput).slice(0, 1),
     },
   };
 }

@@ -1,4 +1,4 @@
-import { leavesOut, withDefaults, type KindCount, type SnapshotFile } from "@rolegraph/manifests";
+import { dropsInput, withDefaults, type KindCount, type SnapshotFile } from "@rolegraph/manifests";
 import { Policy, type Change, type Outcome } from "@rolegraph/rbac";
 
 /** What questions are asked about. */
@@ -25,7 +25,7 @@ export function isPartial({ policy, file, before }: State): boolean {
   return (
     file.slice !== undefined ||
     policy.snapshot.gaps.length > 0 ||
-    policy.snapshot.problems.some(leavesOut) ||
+    policy.snapshot.problems.some(dropsInput) ||
     (before !== undefined && isPartial(before))
   );
 }

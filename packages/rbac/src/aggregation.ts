@@ -22,9 +22,9 @@ export interface EffectiveRule {
  * - `stored`: a cluster stored it in an aggregated role, and no present feeder explains it.
  * - `uncertain`: an own rule of a member of a cycle. Whether it survives depends on the controller's timing.
  */
-export type Standing = "written" | "kept" | "stored" | "uncertain";
+export type RuleStatus = "written" | "kept" | "stored" | "uncertain";
 
-export function standingOf(graph: FeederGraph, role: Role): Standing {
+export function ruleStatusOf(graph: FeederGraph, role: Role): RuleStatus {
   if (!role.selectors) return "written";
   if (role.stored) return "stored";
   return graph.cycleOf(role) ? "uncertain" : "kept";

@@ -9,35 +9,45 @@ interface Difference {
   readonly removed: ReadonlySet<Binding>;
 }
 
-/** How entries are filed: `file` calls `put` for each entry that a binding gives. */
-export interface Filing<Key, Entry> {
-  file(binding: Binding, put: (key: Key, entry: Entry) => void): void;
+/** How entries are filed: `addEntries` calls `put` for each entry that a binding gives. */
+export interface IndexDefinition<Key, Entry> {
+  addEntries(binding: Binding, put: (key: Key, entry: Entry) => void): void;
   bindingOf(entry: Entry): Binding;
 }
 
 /** Up to this many keys, changes lie over the index that they were made to, which spares copying it. */
 const MAX_OVERLAID = 500;
 
-function filed<Key, Entry>(bindings: Iterable<Binding>, filing: Filing<Key, Entry>): Map<Key, Entry[]> {
+function entriesByKey<Key, Entry>(
+  bindings: Iterable<Binding>,
+  definition: IndexDefinition<Key, Entry>,
+): Map<Key, Entry[]> {
   const lists = new Map<Key, Entry[]>();
   const put = (key: Key, entry: Entry): void => append(lists, key, entry);
-  for (const binding of bindings) filing.file(binding, put);
+  for (const binding of bindings) definition.addEntries(binding, put);
   return lists;
 }
 
-export class Index<Key, Entry> {
-  private readonly filing: Filing<Key, Entry>;
+export class BindingIndex<Key, Entry> {
+  private readonly definition: IndexDefinition<Key, Entry>;
   private readonly base: ReadonlyMap<Key, readonly Entry[]>;
   private readonly changed?: ReadonlyMap<Key, readonly Entry[]>;
 
-  private constructor(filing: Filing<Key, Entry>, base: ReadonlyMap<Key, readonly Entry[]>, changed?: typeof base) {
-    this.filing = filing;
+  private constructor(
+    definition: IndexDefinition<Key, Entry>,
+    base: ReadonlyMap<Key, readonly Entry[]>,
+    changed?: typeof base,
+  ) {
+    this.definition = definition;
     this.base = base;
     this.changed = changed;
   }
 
-  static of<Key, Entry>(bindings: readonly Binding[], filing: Filing<Key, Entry>): Index<Key, Entry> {
-    return new Index(filing, filed(bindings, filing));
+  static of<Key, Entry>(
+    bindings: readonly Binding[],
+    definition: IndexDefinition<Key, Entry>,
+  ): BindingIndex<Key, Entry> {
+    return new BindingIndex(definition, entriesByKey(bindings, definition));
   }
 
   get(key: Key): readonly Entry[] {
@@ -45,16 +55,19 @@ export class Index<Key, Entry> {
   }
 
   /** The lists that the difference leaves alone stay the same objects, so that what was worked out from them holds. */
-  patched({ added, removed }: Difference): Index<Key, Entry> {
-    const { filing, base } = this;
-    const fresh = filed(added, filing);
+  patched({ added, removed }: Difference): BindingIndex<Key, Entry> {
+    const { definition, base } = this;
+    const fresh = entriesByKey(added, definition);
     const changed = new Map(this.changed);
-    for (const key of new Set([...fresh.keys(), ...filed(removed, filing).keys()])) {
-      const kept = this.get(key).filter((entry) => !removed.has(filing.bindingOf(entry)));
+    for (const key of new Set([...fresh.keys(), ...entriesByKey(removed, definition).keys()])) {
+      const kept = this.get(key).filter((entry) => !removed.has(definition.bindingOf(entry)));
       changed.set(key, kept.concat(fresh.get(key) ?? []));
     }
-    if (changed.size <= MAX_OVERLAID) return new Index(filing, base, changed);
-    return new Index(filing, new Map([...new Map([...base, ...changed])].filter(([, entries]) => entries.length > 0)));
+    if (changed.size <= MAX_OVERLAID) return new BindingIndex(definition, base, changed);
+    return new BindingIndex(
+      definition,
+      new Map([...new Map([...base, ...changed])].filter(([, entries]) => entries.length > 0)),
+    );
   }
 }
 
@@ -76,8 +89,8 @@ export function differenceOf(before: readonly Binding[], after: readonly Binding
   return { added: arrived.filter((binding) => !removed.delete(binding)), removed };
 }
 
-function byKey<Key>(keyOf: (binding: Binding) => Key): Filing<Key, Binding> {
-  return { file: (binding, put) => put(keyOf(binding), binding), bindingOf: (binding) => binding };
+function byKey<Key>(keyOf: (binding: Binding) => Key): IndexDefinition<Key, Binding> {
+  return { addEntries: (binding, put) => put(keyOf(binding), binding), bindingOf: (binding) => binding };
 }
 
 export const BY_NAMESPACE = byKey(({ namespace }) => namespace);

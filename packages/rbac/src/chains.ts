@@ -11,10 +11,10 @@ export interface Chains {
   readonly more: boolean;
 }
 
-interface Trail {
+interface PartialChain {
   readonly role: Role;
   readonly length: number;
-  readonly previous?: Trail;
+  readonly previous?: PartialChain;
 }
 
 /** The ways by which the rules of `origin` reach `role`. A role reaches itself by the empty chain. */
@@ -22,7 +22,7 @@ export function chainsBetween(graph: FeederGraph, role: Role, origin: Role): Cha
   const remaining = graph.downstreamOf(origin);
   const chains: string[][] = [];
   // Trails wait under the length of the shortest chain that they can still become.
-  const waiting: Trail[][] = [[{ role, length: 0 }]];
+  const waiting: PartialChain[][] = [[{ role, length: 0 }]];
   let steps = 0;
 
   for (let length = 0; length < waiting.length; length++) {
@@ -51,12 +51,12 @@ function onwardFeeders(graph: FeederGraph, role: Role, remaining: ReadonlyMap<Ro
   return [...remaining.keys()].filter((candidate) => graph.fedBy(candidate).includes(role));
 }
 
-function passes(trail: Trail, role: Role): boolean {
-  for (let step: Trail | undefined = trail; step; step = step.previous) if (step.role === role) return true;
+function passes(trail: PartialChain, role: Role): boolean {
+  for (let step: PartialChain | undefined = trail; step; step = step.previous) if (step.role === role) return true;
   return false;
 }
 
-function namesAlong(trail: Trail): string[] {
+function namesAlong(trail: PartialChain): string[] {
   const names: string[] = [];
   for (let step = trail; step.previous; step = step.previous) names.push(step.role.name);
   return names.reverse();

@@ -1,5 +1,5 @@
 /** The value under `key`, made and stored on first use. */
-export function ensure<Key, Value>(
+export function getOrCreate<Key, Value>(
   map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
   key: Key,
   make: () => Value,
@@ -34,7 +34,7 @@ export function compareText(a: string, b: string): number {
 export function memoize<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const cache = new WeakMap<Key, Value>();
   return (key) => {
-    // Not through `ensure`: this is called millions of times, and a closure each time shows.
+    // Not through `getOrCreate`: this is called millions of times, and a closure each time shows.
     let value = cache.get(key);
     if (value === undefined) cache.set(key, (value = compute(key)));
     return value;

@@ -1,4 +1,4 @@
-import { append, ensure, memoize, unique } from "./collections.ts";
+import { append, getOrCreate, memoize, unique } from "./collections.ts";
 import type { PolicyRule } from "./model.ts";
 import { matchesGroup, matchesResource, matchesUrl, matchesVerb, splitResource } from "./rule.ts";
 
@@ -62,7 +62,7 @@ function remainder(
   for (const value of new Set(values)) {
     const holding = held.map((each) => dimension.holds(each, value));
     const make = () => ({ values: [], held: held.filter((_, index) => holding[index]) });
-    ensure(classes, holding.map(Number).join(""), make).values.push(value);
+    getOrCreate(classes, holding.map(Number).join(""), make).values.push(value);
   }
   const parts = [...classes.values()].flatMap((each) =>
     remainder({ ...rule, [dimension.field]: each.values }, each.held, rest),
@@ -79,7 +79,7 @@ function mergeAlong(rules: readonly PolicyRule[], field: keyof PolicyRule): Poli
     const key = JSON.stringify(
       fields.map((each) => (each === field ? Boolean(rule[each]?.length) : (rule[each]?.toSorted() ?? []))),
     );
-    const { values } = ensure(merged, key, () => ({ rule, values: new Set<string>() }));
+    const { values } = getOrCreate(merged, key, () => ({ rule, values: new Set<string>() }));
     for (const value of rule[field] ?? []) values.add(value);
   }
   return [...merged.values()].map(({ rule, values }) => (values.size > 0 ? { ...rule, [field]: [...values] } : rule));

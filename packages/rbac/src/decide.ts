@@ -4,7 +4,7 @@ import { isSuperuser, type Identity } from "./identity.ts";
 import type { Gap } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { namespaceOf, type Request } from "./rule.ts";
-import { holdingsOf, matchesAmong, anyAllows } from "./traversal.ts";
+import { bindingsFor, matchesAmong, anyAllows } from "./traversal.ts";
 
 /** `unknown`: nothing that was read allows the request, but something unread might. */
 export type Verdict = "yes" | "no" | "unknown";
@@ -22,22 +22,22 @@ export interface Decision {
 export function verdictOf(policy: Policy, identity: Identity, request: Request): Verdict {
   if (isSuperuser(identity)) return "yes";
   const namespace = namespaceOf(request);
-  for (const scopes of policy.holdingsByScope(identity)) {
+  for (const scopes of policy.bindingsByScope(identity)) {
     if (namespace !== undefined && anyAllows(policy, scopes.get(namespace), request)) return "yes";
     if (anyAllows(policy, scopes.get(undefined), request)) return "yes";
   }
   if (policy.snapshot.gaps.length === 0) return "no";
-  return gapsAffecting(policy, holdingsOf(policy, identity, namespace), namespace).length > 0 ? "unknown" : "no";
+  return gapsAffecting(policy, bindingsFor(policy, identity, namespace), namespace).length > 0 ? "unknown" : "no";
 }
 
 /** The verdict with every grant behind it. */
 export function decide(policy: Policy, identity: Identity, request: Request): Decision {
   const namespace = namespaceOf(request);
-  const holdings = holdingsOf(policy, identity, namespace);
+  const subjectBindings = bindingsFor(policy, identity, namespace);
   return {
     verdict: verdictOf(policy, identity, request),
     superuser: isSuperuser(identity),
-    grants: grantsOf(policy, matchesAmong(policy, holdings, request)),
-    gaps: gapsAffecting(policy, holdings, namespace),
+    grants: grantsOf(policy, matchesAmong(policy, subjectBindings, request)),
+    gaps: gapsAffecting(policy, subjectBindings, namespace),
   };
 }

@@ -1,7 +1,7 @@
 import { append, compareText, unique } from "./collections.ts";
-import { components } from "./components.ts";
 import type { LabelSelector, Role } from "./model.ts";
 import { needsKey, requirementsOf, satisfies } from "./selector.ts";
+import { stronglyConnectedComponents } from "./strongly-connected.ts";
 
 const NONE: readonly Role[] = [];
 
@@ -29,7 +29,9 @@ export class FeederGraph {
       this.feeders.set(role, feeders);
       for (const feeder of feeders) append(this.fed, feeder, role);
     }
-    this.order = components(this.feeders.keys(), (role) => this.feedersOf(role).filter((feeder) => feeder.selectors));
+    this.order = stronglyConnectedComponents(this.feeders.keys(), (role) =>
+      this.feedersOf(role).filter((feeder) => feeder.selectors),
+    );
     for (const members of this.order) {
       if (members.length > 1) for (const member of members) this.cycles.set(member, members);
     }

@@ -1,6 +1,6 @@
 import { RBAC_GROUP, type Binding, type Gap } from "./model.ts";
 import type { Policy } from "./policy.ts";
-import type { Holding } from "./subject-index.ts";
+import type { SubjectBinding } from "./subject-index.ts";
 
 /** The gap that hides a resource's objects in a namespace or, without one, anywhere. */
 export function gapOver(policy: Policy, resource: string, namespace?: string): Gap | undefined {
@@ -17,14 +17,14 @@ export function gapOverRoleOf(policy: Policy, { roleRef, namespace }: Binding): 
 /** The unread lists that could add to what these holdings allow in a namespace or, without one, cluster-wide. */
 export function gapsAffecting(
   policy: Policy,
-  holdings: readonly Pick<Holding, "binding" | "role">[],
+  subjectBindings: readonly Pick<SubjectBinding, "binding" | "role">[],
   namespace: string | undefined,
 ): Gap[] {
   if (policy.snapshot.gaps.length === 0) return [];
   const gaps = new Set([
     gapOver(policy, "clusterrolebindings"),
     namespace === undefined ? undefined : gapOver(policy, "rolebindings", namespace),
-    ...holdings.map(({ binding, role }) => (role ? undefined : gapOverRoleOf(policy, binding))),
+    ...subjectBindings.map(({ binding, role }) => (role ? undefined : gapOverRoleOf(policy, binding))),
   ]);
   return [...gaps].filter((gap) => gap !== undefined);
 }

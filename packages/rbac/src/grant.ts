@@ -1,5 +1,5 @@
-import { standingOf, type Origin, type Standing } from "./aggregation.ts";
-import type { BindingKind, ObjectRef, PolicyRule, RoleKind, Source, Subject } from "./model.ts";
+import { ruleStatusOf, type Origin, type RuleStatus } from "./aggregation.ts";
+import type { BindingKind, ObjectRef, PolicyRule, RoleKind, SourceLocation, Subject } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { roleRefOf } from "./refs.ts";
 import type { Match } from "./traversal.ts";
@@ -8,15 +8,15 @@ import type { Match } from "./traversal.ts";
 export interface RuleOrigin extends ObjectRef<RoleKind> {
   /** The rule's place in that role's own `rules`, from 0. */
   readonly index: number;
-  readonly standing: Standing;
-  readonly source?: Source;
+  readonly standing: RuleStatus;
+  readonly source?: SourceLocation;
 }
 
 /** One reason why a request is allowed: subject → binding → role → feeders → rule. */
 export interface Grant {
   /** As the binding names it, so it may be a group of the identity that was asked about. */
   readonly subject: Subject;
-  readonly binding: ObjectRef<BindingKind> & { readonly source?: Source };
+  readonly binding: ObjectRef<BindingKind> & { readonly source?: SourceLocation };
   readonly role: ObjectRef<RoleKind>;
   /** The ways from `role` to `origin`, shortest first, each ending in `origin`. `[[]]` when they are the same role. */
   readonly chains: readonly (readonly string[])[];
@@ -29,7 +29,7 @@ export interface Grant {
 export function describeOrigin(policy: Policy, { role, index }: Origin): RuleOrigin {
   const { kind, name, namespace } = role;
   const source = role.source && { file: role.source.file, line: role.ruleLines?.[index] ?? role.source.line };
-  return { kind, name, namespace, index, standing: standingOf(policy.graph, role), source };
+  return { kind, name, namespace, index, standing: ruleStatusOf(policy.graph, role), source };
 }
 
 export function grantsOf(policy: Policy, matches: readonly Match[]): Grant[] {

@@ -54,6 +54,6 @@ export function subjectOfIdentity({ user, groups }: Identity): Subject {
 }
 
 /** The subject alone, without the groups that signing in adds. */
-export function literally(subject: Subject): Identity {
+export function withoutImplicitGroups(subject: Subject): Identity {
   return subject.kind === "Group" ? { groups: [subject.name] } : { user: userNameOf(subject), groups: [] };
 }

@@ -5,16 +5,16 @@ import { decide, verdictOf } from "./decide.ts";
 import { identityOf, userNameOf } from "./identity.ts";
 import { matrixOf } from "./matrix.ts";
 import { Policy } from "./policy.ts";
-import { realRequest, roleBindingReach } from "./real-request.ts";
+import { realRequest, roleBindingScope } from "./real-request.ts";
 import { keyOf } from "./refs.ts";
 import { ruleAllows, splitResource } from "./rule.ts";
 import * as any from "./testing/arbitraries.ts";
 import { policyOf } from "./testing/build.ts";
-import { allHoldingsOf } from "./traversal.ts";
+import { allBindingsFor } from "./traversal.ts";
 import { whoCan, whoCanAnywhere } from "./who-can.ts";
 
 const manyRequests = fc.array(any.requests, { minLength: 30, maxLength: 30 });
-const literally = (subject) =>
+const withoutImplicitGroups = (subject) =>
   subject.kind === "Group" ? { groups: [subject.name] } : { user: userNameOf(subject), groups: [] };
 
 test("who-can and can-i agree", () => {
@@ -22,8 +22,10 @@ test("who-can and can-i agree", () => {
     fc.property(any.objects(), manyRequests, (objects, requests) => {
       const policy = policyOf(objects);
       for (const request of requests) {
-        const listed = whoCan(policy, request).allowed.map(({ subject }) => JSON.stringify(literally(subject)));
-        for (const identity of any.SUBJECTS.map(literally)) {
+        const listed = whoCan(policy, request).allowed.map(({ subject }) =>
+          JSON.stringify(withoutImplicitGroups(subject)),
+        );
+        for (const identity of any.SUBJECTS.map(withoutImplicitGroups)) {
           expect(listed.includes(JSON.stringify(identity))).toBe(verdictOf(policy, identity, request) === "yes");
         }
       }
@@ -37,7 +39,7 @@ test("who can anywhere is who can in some namespace, cluster-wide bindings first
       const policy = policyOf(objects);
       const subjectsOf = ({ allowed }) => allowed.map(({ subject }) => keyOf(subject));
       for (const request of requests.filter(
-        (each) => each.resource && roleBindingReach(policy.catalog, each) === "all",
+        (each) => each.resource && roleBindingScope(policy.catalog, each) === "all",
       )) {
         const anywhere = whoCanAnywhere(policy, { ...request, namespace: undefined });
         const each = any.NAMESPACES.flatMap((namespace) => subjectsOf(whoCan(policy, { ...request, namespace })));
@@ -135,7 +137,7 @@ test("a policy made from the previous one answers as a fresh one does", () => {
       .sort();
   const indexed = (policy) =>
     [
-      ...any.SUBJECTS.map((subject) => allHoldingsOf(policy, identityOf(subject)).map(({ binding }) => binding)),
+      ...any.SUBJECTS.map((subject) => allBindingsFor(policy, identityOf(subject)).map(({ binding }) => binding)),
       ...[undefined, ...any.NAMESPACES].map((namespace) => policy.bindingsIn(namespace)),
       ...policy.snapshot.roles.map((role) => policy.bindingsTo(role)),
     ].map((bindings) => bindings.map((binding) => JSON.stringify(binding)).sort());

@@ -1,11 +1,11 @@
 import type { EffectiveRule } from "./aggregation.ts";
 import type { Catalog } from "./catalog.ts";
-import { compareText, ensure, memoize, unique } from "./collections.ts";
+import { compareText, getOrCreate, memoize, unique } from "./collections.ts";
 import { gapsAffecting } from "./gaps.ts";
 import { isSuperuser, type Identity } from "./identity.ts";
 import type { Gap, PolicyRule, Role } from "./model.ts";
 import type { Policy } from "./policy.ts";
-import { roleBindingReach } from "./real-request.ts";
+import { roleBindingScope } from "./real-request.ts";
 import {
   EVERYTHING,
   matchesGroup,
@@ -15,8 +15,8 @@ import {
   matchesVerb,
   splitResource,
 } from "./rule.ts";
-import type { Holding } from "./subject-index.ts";
-import { candidateRules, holdingsOf, type Match } from "./traversal.ts";
+import type { SubjectBinding } from "./subject-index.ts";
+import { candidateRules, bindingsFor, type Match } from "./traversal.ts";
 
 export const STANDARD_VERBS: readonly string[] = [
   "get",
@@ -31,9 +31,9 @@ export const STANDARD_VERBS: readonly string[] = [
 export const URL_VERBS: readonly string[] = ["get", "head", "post", "put", "patch", "delete"];
 
 /** What a row is about. `resource` is spelled as in a rule, so it may be `pods/log` or a wildcard. */
-export type Target = { readonly group: string; readonly resource: string } | { readonly url: string };
+export type MatrixTarget = { readonly group: string; readonly resource: string } | { readonly url: string };
 
-export interface Cell {
+export interface MatrixCell {
   readonly verb: string;
   /** `wildcard`: allowed, but only by rules that do not spell it out. `named`: allowed for `names` alone. */
   readonly state: "allowed" | "wildcard" | "named";
@@ -43,20 +43,20 @@ export interface Cell {
 }
 
 /** A verb without a cell is allowed only if the row has a cell for `*`, and only as far as that one. */
-export interface Row {
-  readonly target: Target;
+export interface MatrixRow {
+  readonly target: MatrixTarget;
   readonly clusterScoped: boolean;
-  readonly cells: readonly Cell[];
+  readonly cells: readonly MatrixCell[];
 }
 
 export interface Matrix {
-  readonly rows: readonly Row[];
+  readonly rows: readonly MatrixRow[];
   /** With any gap, what has no cell is unknown, not refused. */
   readonly gaps: readonly Gap[];
 }
 
 /** A role that is held, and the namespace that it is confined to. */
-interface Held {
+interface ScopedRole {
   readonly role: Role;
   readonly namespace: string | undefined;
 }
@@ -65,22 +65,23 @@ const SUPERUSER: Role = { kind: "ClusterRole", name: "", rules: EVERYTHING };
 
 /** All that an identity may do cluster-wide or, with a namespace, all that it may do there too. */
 export function matrixOf(policy: Policy, identity: Identity, namespace: string | undefined): Matrix {
-  const holdings = holdingsOf(policy, identity, namespace);
-  const held = heldRoles(holdings);
+  const subjectBindings = bindingsFor(policy, identity, namespace);
+  const held = heldRoles(subjectBindings);
   if (isSuperuser(identity)) held.push({ role: SUPERUSER, namespace: undefined });
   const rows = rowsOf(policy, held);
-  return { rows, gaps: isSuperuser(identity) ? [] : gapsAffecting(policy, holdings, namespace) };
+  return { rows, gaps: isSuperuser(identity) ? [] : gapsAffecting(policy, subjectBindings, namespace) };
 }
 
 const MATRICES_KEPT = 32;
 const kept = memoize(
-  (_: Policy["graph"]) => [] as { catalog: Catalog; held: readonly Held[]; rows: readonly (Row | Target)[] }[],
+  (_: Policy["graph"]) =>
+    [] as { catalog: Catalog; held: readonly ScopedRole[]; rows: readonly (MatrixRow | MatrixTarget)[] }[],
 );
 
 /** Thousands of namespaces bind the same few roles. Only the rows of Namespace objects depend on which one it is. */
-function rowsOf(policy: Policy, held: readonly Held[]): Row[] {
+function rowsOf(policy: Policy, held: readonly ScopedRole[]): MatrixRow[] {
   const recent = kept(policy.graph);
-  const isAlike = (other: readonly Held[]): boolean =>
+  const isAlike = (other: readonly ScopedRole[]): boolean =>
     other.length === held.length &&
     other.every(
       ({ role, namespace }, index) =>
@@ -88,7 +89,7 @@ function rowsOf(policy: Policy, held: readonly Held[]): Row[] {
     );
   let entry = recent.find((each) => each.catalog === policy.catalog && isAlike(each.held));
   if (!entry) {
-    const rows = targetsOf(policy, held).flatMap<Row | Target>((target) =>
+    const rows = targetsOf(policy, held).flatMap<MatrixRow | MatrixTarget>((target) =>
       "group" in target && target.resource.startsWith("namespaces") ? target : (rowOf(policy, held, target) ?? []),
     );
     recent.unshift((entry = { catalog: policy.catalog, held, rows }));
@@ -100,9 +101,14 @@ function rowsOf(policy: Policy, held: readonly Held[]): Row[] {
 }
 
 /** What stands behind one cell or, without a verb, behind a whole row. Name-limited rules are included. */
-export function matchesBehind(policy: Policy, holdings: readonly Holding[], target: Target, verb?: string): Match[] {
+export function matchesBehind(
+  policy: Policy,
+  subjectBindings: readonly SubjectBinding[],
+  target: MatrixTarget,
+  verb?: string,
+): Match[] {
   const matches: Match[] = [];
-  for (const holding of holdings) {
+  for (const holding of subjectBindings) {
     if (!holding.role) continue;
     const held = { role: holding.role, namespace: holding.binding.namespace };
     const rules = rulesOn(policy, held.role, target).filter(({ rule }) =>
@@ -115,20 +121,20 @@ export function matchesBehind(policy: Policy, holdings: readonly Holding[], targ
   return matches;
 }
 
-function heldRoles(holdings: readonly Holding[]): Held[] {
+function heldRoles(subjectBindings: readonly SubjectBinding[]): ScopedRole[] {
   const scopes = new Map<Role, Set<string | undefined>>();
-  for (const { role, binding } of holdings) {
-    if (role) ensure(scopes, role, () => new Set<string | undefined>()).add(binding.namespace);
+  for (const { role, binding } of subjectBindings) {
+    if (role) getOrCreate(scopes, role, () => new Set<string | undefined>()).add(binding.namespace);
   }
   return [...scopes].flatMap(([role, namespaces]) => [...namespaces].map((namespace) => ({ role, namespace })));
 }
 
 /** Every target that a rule spells out, and every known resource that a wildcard takes in. */
-function targetsOf(policy: Policy, held: readonly Held[]): Target[] {
+function targetsOf(policy: Policy, held: readonly ScopedRole[]): MatrixTarget[] {
   const resources = new Map<string, Set<string>>();
   const urls = new Set<string>();
   const add = (group: string, resource: string): unknown =>
-    ensure(resources, group, () => new Set<string>()).add(resource);
+    getOrCreate(resources, group, () => new Set<string>()).add(resource);
 
   for (const { rule } of unique(held.flatMap(({ role }) => policy.rulesOf(role)))) {
     for (const url of rule.nonResourceURLs ?? []) urls.add(url);
@@ -157,7 +163,7 @@ function compareResources(a: string, b: string): number {
   return compareText(a.replace("/", "\0"), b.replace("/", "\0"));
 }
 
-function rulesOn(policy: Policy, role: Role, target: Target): EffectiveRule[] {
+function rulesOn(policy: Policy, role: Role, target: MatrixTarget): EffectiveRule[] {
   if ("url" in target)
     return candidateRules(policy, role, undefined).filter(({ rule }) => matchesUrl(rule, target.url));
   const resource = splitResource(target.resource);
@@ -166,7 +172,7 @@ function rulesOn(policy: Policy, role: Role, target: Target): EffectiveRule[] {
   );
 }
 
-function verbsOf(rules: readonly PolicyRule[], target: Target): string[] {
+function verbsOf(rules: readonly PolicyRule[], target: MatrixTarget): string[] {
   const written = unique(rules.flatMap((rule) => rule.verbs));
   if (!written.includes("*")) return written;
   if ("url" in target) return unique([...URL_VERBS, ...written]);
@@ -180,23 +186,23 @@ const USED = new Set(["securitycontextconstraints", "podsecuritypolicies"]);
 /** The names for which a rule on the target gives the verb: `true` for all, `false` for none. */
 function reach(
   policy: Policy,
-  held: Held,
+  held: ScopedRole,
   rule: PolicyRule,
-  target: Target,
+  target: MatrixTarget,
   verb: string,
 ): boolean | readonly string[] {
   if (!matchesVerb(rule, verb)) return false;
   if ("url" in target) return held.namespace === undefined;
   if (held.namespace !== undefined) {
     const { resource } = splitResource(target.resource);
-    const extent = roleBindingReach(policy.catalog, { verb, group: target.group, resource });
+    const extent = roleBindingScope(policy.catalog, { verb, group: target.group, resource });
     if (extent === "none") return false;
     if (extent === "own-namespace") return matchesName(rule, held.namespace) && [held.namespace];
   }
   return rule.resourceNames?.length ? rule.resourceNames : true;
 }
 
-function spellsOut(rule: PolicyRule, target: Target, verb: string): boolean {
+function spellsOut(rule: PolicyRule, target: MatrixTarget, verb: string): boolean {
   if (verb === "*" || !rule.verbs.includes(verb)) return false;
   if ("url" in target) return !target.url.endsWith("*") && Boolean(rule.nonResourceURLs?.includes(target.url));
   const { group, resource } = target;
@@ -204,14 +210,14 @@ function spellsOut(rule: PolicyRule, target: Target, verb: string): boolean {
   return Boolean(rule.apiGroups?.includes(group) && rule.resources?.includes(resource));
 }
 
-function rowOf(policy: Policy, held: readonly Held[], target: Target): Row | undefined {
+function rowOf(policy: Policy, held: readonly ScopedRole[], target: MatrixTarget): MatrixRow | undefined {
   const found = held.flatMap((each) => rulesOn(policy, each.role, target).map(({ rule }) => ({ held: each, rule })));
-  const cells: Cell[] = [];
+  const cells: MatrixCell[] = [];
   for (const verb of verbsOf(
     found.map(({ rule }) => rule),
     target,
   )) {
-    let state: Cell["state"] | undefined;
+    let state: MatrixCell["state"] | undefined;
     let local: true | undefined;
     const names: (readonly string[])[] = [];
     for (const { held: each, rule } of found) {

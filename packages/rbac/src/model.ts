@@ -27,7 +27,7 @@ export interface LabelSelector {
 }
 
 /** A place in a manifest. Lines count from 1. */
-export interface Source {
+export interface SourceLocation {
   readonly file: string;
   readonly line: number;
 }
@@ -39,7 +39,7 @@ export interface ObjectRef<Kind extends string = string> {
 }
 
 export interface Declared {
-  readonly source?: Source;
+  readonly source?: SourceLocation;
   /** The object that this one was worked out from, such as `ClusterServiceVersion etcd.v1`. */
   readonly derivedFrom?: string;
 }
@@ -136,7 +136,7 @@ export interface Problem {
   readonly code: string;
   readonly severity: Severity;
   readonly message: string;
-  readonly source?: Source;
+  readonly source?: SourceLocation;
   readonly object?: ObjectRef;
   /** The field that is at fault, the field that was likely meant, and whether quotes would mend its value. */
   readonly field?: {

@@ -1,4 +1,4 @@
-import { ensure, memoize, unique } from "./collections.ts";
+import { getOrCreate, memoize, unique } from "./collections.ts";
 import type { FeederGraph } from "./feeder-graph.ts";
 import type { Labels, Requirement, Role } from "./model.ts";
 import type { Policy } from "./policy.ts";
@@ -6,13 +6,13 @@ import { formatRequirement, labelValue, needsKey, requirementsOf, satisfies } fr
 import { editDistance } from "./spelling.ts";
 
 /** How one role fares against one requirement of a selector. */
-export interface Check {
+export interface RequirementCheck {
   readonly requirement: Requirement;
   readonly holds: boolean;
   /** The role's label under that key, or under a misspelling of it. */
   readonly found?: { readonly key: string; readonly value: string };
   /** The failure looks like a slip of the pen in the label's key or value. */
-  readonly slip?: "key" | "value";
+  readonly typo?: "key" | "value";
 }
 
 /** A ClusterRole that seems meant to feed an aggregate and does not. */
@@ -21,11 +21,11 @@ export interface NearMiss {
   readonly selector: number;
   /** `some-labels`: it carries some of the labels that the selector wants all of. */
   readonly cause: "some-labels" | "key" | "value";
-  readonly checks: readonly Check[];
+  readonly checks: readonly RequirementCheck[];
 }
 
 /** Whether two spellings differ only by case, or by a typo in a word long enough to tell. Numbers are no typos. */
-function isSlip(a: string, b: string): boolean {
+function isTypo(a: string, b: string): boolean {
   if (a === b || Math.abs(a.length - b.length) > 4 || a.replace(/\d/g, "") === b.replace(/\d/g, "")) return false;
   const words = (text: string): string[] => text.toLowerCase().split(/[-_./]/);
   const [left, right] = [words(a), words(b)];
@@ -41,48 +41,52 @@ function isSlip(a: string, b: string): boolean {
   return editDistance(one, other, limit) <= limit;
 }
 
-export function check(labels: Labels | undefined, requirement: Requirement): Check {
+export function checkRequirement(labels: Labels | undefined, requirement: Requirement): RequirementCheck {
   const holds = satisfies(labels, requirement);
   const value = labelValue(labels, requirement.key);
   if (value !== undefined) {
-    const slip = !holds && requirement.operator === "In" && requirement.values?.some((each) => isSlip(each, value));
-    return { requirement, holds, found: { key: requirement.key, value }, slip: slip ? "value" : undefined };
+    const typo = !holds && requirement.operator === "In" && requirement.values?.some((each) => isTypo(each, value));
+    return { requirement, holds, found: { key: requirement.key, value }, typo: typo ? "value" : undefined };
   }
   if (holds) return { requirement, holds };
   const misspelt = Object.entries(labels ?? {}).find(
-    ([key, given]) => isSlip(key, requirement.key) && satisfies({ [requirement.key]: given }, requirement),
+    ([key, given]) => isTypo(key, requirement.key) && satisfies({ [requirement.key]: given }, requirement),
   );
   if (!misspelt) return { requirement, holds };
-  return { requirement, holds, found: { key: misspelt[0], value: misspelt[1] }, slip: "key" };
+  return { requirement, holds, found: { key: misspelt[0], value: misspelt[1] }, typo: "key" };
 }
 
-export function explainCheck({ requirement, holds, found, slip }: Check): string {
+export function explainCheck({ requirement, holds, found, typo }: RequirementCheck): string {
   const wanted = formatRequirement(requirement);
   if (holds) return `meets ${wanted}`;
   if (!found) return `lacks ${wanted}`;
   const has = `${found.key}=${found.value}`;
-  return slip ? `has ${has}, a slip for ${wanted}` : `has ${has}, not ${wanted}`;
+  return typo ? `has ${has}, a slip for ${wanted}` : `has ${has}, not ${wanted}`;
 }
 
-const idleByKey = memoize((_: FeederGraph) => new Map<string, Role[]>());
-const slipsByKey = memoize((_: FeederGraph) => new Map<string, string[]>());
+const unselectedByKey = memoize((_: FeederGraph) => new Map<string, Role[]>());
+const typosByKey = memoize((_: FeederGraph) => new Map<string, string[]>());
 
 export function nearMissesOf(policy: Policy, aggregate: Role): NearMiss[] {
   const { graph } = policy;
   const spellings = (key: string): string[] =>
-    ensure(slipsByKey(graph), key, () => [key, ...[...graph.labelKeys()].filter((other) => isSlip(key, other))]);
+    getOrCreate(typosByKey(graph), key, () => [key, ...[...graph.labelKeys()].filter((other) => isTypo(key, other))]);
   let reached: ReadonlyMap<Role, number> | undefined;
-  const idleLabelled = (key: string): Role[] =>
-    ensure(idleByKey(graph), key, () => graph.rolesLabelled(key).filter((role) => graph.fedBy(role).length === 0));
+  const unselectedLabelled = (key: string): Role[] =>
+    getOrCreate(unselectedByKey(graph), key, () =>
+      graph.rolesLabelled(key).filter((role) => graph.fedBy(role).length === 0),
+    );
   const misses = new Map<Role, NearMiss>();
 
   aggregate.selectors?.forEach((selector, index) => {
     const requirements = requirementsOf(selector);
     const keys = requirements.filter(needsKey).flatMap(({ key }) => spellings(key));
     const mayWantTooMuch = requirements.length > 1 && graph.matchesOf(aggregate)[index]?.length === 0;
-    for (const role of unique(keys.flatMap((key) => (mayWantTooMuch ? graph.rolesLabelled(key) : idleLabelled(key))))) {
+    for (const role of unique(
+      keys.flatMap((key) => (mayWantTooMuch ? graph.rolesLabelled(key) : unselectedLabelled(key))),
+    )) {
       if (misses.has(role) || (reached ??= graph.upstreamOf(aggregate)).has(role)) continue;
-      const checks = requirements.map((requirement) => check(role.labels, requirement));
+      const checks = requirements.map((requirement) => checkRequirement(role.labels, requirement));
       const cause = causeOf(checks, mayWantTooMuch, graph.fedBy(role).length > 0);
       if (cause) misses.set(role, { role, selector: index, cause, checks });
     }
@@ -91,13 +95,13 @@ export function nearMissesOf(policy: Policy, aggregate: Role): NearMiss[] {
 }
 
 function causeOf(
-  checks: readonly Check[],
+  checks: readonly RequirementCheck[],
   takesNothing: boolean,
   feedsAnother: boolean,
 ): NearMiss["cause"] | undefined {
   const failed = checks.filter(({ holds }) => !holds);
   // A label that another aggregate takes is deliberate, however much it resembles this one.
-  if (failed.every(({ slip }) => slip)) return feedsAnother ? undefined : failed[0]?.slip;
+  if (failed.every(({ typo }) => typo)) return feedsAnother ? undefined : failed[0]?.typo;
   // A selector that does take roles narrows on purpose.
   const someHold = checks.some(({ holds, requirement }) => holds && needsKey(requirement));
   return takesNothing && someHold && failed.every(({ found }) => !found) ? "some-labels" : undefined;

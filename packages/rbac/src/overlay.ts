@@ -18,7 +18,7 @@ function replaceByKey<Item extends { readonly name: string }>(
 export function overlay(base: Snapshot, top: Snapshot): Snapshot {
   const objects = <Item extends ObjectRef>(pick: (snapshot: Snapshot) => readonly Item[]): readonly Item[] =>
     replaceByKey(pick(base), pick(top), keyOf);
-  const below = top.roles.length > 0 ? thaw(base).roles : base.roles;
+  const below = top.roles.length > 0 ? unfreezeAggregates(base).roles : base.roles;
   return {
     roles: replaceByKey(below, top.roles, keyOf),
     bindings: objects(({ bindings }) => bindings),
@@ -36,10 +36,10 @@ export function overlay(base: Snapshot, top: Snapshot): Snapshot {
  * Lets the aggregated roles of a live snapshot follow changes to their feeders. Rules that present feeders explain are
  * dropped, to be derived again. The others stay, as do all rules of a cycle, which its members never give up.
  */
-export function thaw(snapshot: Snapshot): Snapshot {
+export function unfreezeAggregates(snapshot: Snapshot): Snapshot {
   if (!snapshot.roles.some((role) => role.stored === "live")) return snapshot;
   const policy = new Policy(snapshot);
-  const thawed = (role: Role): Role => {
+  const unfrozen = (role: Role): Role => {
     if (role.stored !== "live") return role;
     const unexplained = policy.rulesOf(role).filter(({ origins }) => origins[0]?.role === role);
     const rules = policy.graph.cycleOf(role) ? role.rules : unexplained.map(({ rule }) => rule);
@@ -47,5 +47,5 @@ export function thaw(snapshot: Snapshot): Snapshot {
     const lonely = policy.graph.feedersOf(role).every((feeder) => policy.rulesOf(feeder).length === 0);
     return { ...role, rules, ruleLines: undefined, stored: lonely ? undefined : "exported" };
   };
-  return { ...snapshot, roles: snapshot.roles.map(thawed) };
+  return { ...snapshot, roles: snapshot.roles.map(unfrozen) };
 }

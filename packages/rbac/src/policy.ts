@@ -1,19 +1,17 @@
 import { aggregate, ownRules, type EffectiveRule } from "./aggregation.ts";
-import { BY_CLUSTER_ROLE, BY_NAMESPACE, differenceOf, Index, type Filing } from "./binding-index.ts";
+import { BindingIndex, BY_CLUSTER_ROLE, BY_NAMESPACE, differenceOf, type IndexDefinition } from "./binding-index.ts";
 import { Catalog } from "./catalog.ts";
 import { chainsBetween, type Chains } from "./chains.ts";
-import { ensure, groupBy, memoize } from "./collections.ts";
+import { getOrCreate, groupBy, memoize } from "./collections.ts";
 import { FeederGraph } from "./feeder-graph.ts";
 import type { Identity } from "./identity.ts";
 import type { Binding, ObjectRef, Role, Snapshot } from "./model.ts";
-import { BY_GROUP, BY_USER, holdingsFrom, type Holding, type HoldingsByScope, type Mention } from "./subject-index.ts";
-
-export type { Holding, HoldingsByScope };
+import { BY_GROUP, BY_USER, resolveRoles, type BindingsByScope, type BindingSubject } from "./subject-index.ts";
 
 const ITSELF: Chains = { chains: [[]], more: false };
 
 /** Policies with the same roles share the holdings of subjects whose bindings are the same. */
-const resolvedWith = memoize((_: object) => new WeakMap<readonly Mention[], HoldingsByScope>());
+const resolvedWith = memoize((_: object) => new WeakMap<readonly BindingSubject[], BindingsByScope>());
 const byRole = memoize((bindings: readonly Binding[]) =>
   groupBy(bindings, ({ roleRef }) => (roleRef.kind === "Role" ? roleRef.name : undefined)),
 );
@@ -31,9 +29,9 @@ export class Policy {
   private readonly aggregated: ReadonlyMap<Role, readonly EffectiveRule[]>;
   private readonly clusterRoles: readonly Role[];
   private readonly chainCache: Map<Role, Map<Role, Chains>>;
-  private readonly indexes = new Map<Filing<unknown, unknown>, Index<unknown, unknown>>();
-  private readonly users = new Map<string, HoldingsByScope>();
-  private readonly groups = new Map<string, HoldingsByScope>();
+  private readonly indexes = new Map<IndexDefinition<unknown, unknown>, BindingIndex<unknown, unknown>>();
+  private readonly users = new Map<string, BindingsByScope>();
+  private readonly groups = new Map<string, BindingsByScope>();
 
   /** The snapshot must hold each object once. With `previous`, only what differs from that is worked out again. */
   constructor(snapshot: Snapshot, previous?: Policy) {
@@ -50,7 +48,7 @@ export class Policy {
         : new Catalog(snapshot.resources);
     if (!previous) return;
     const difference = differenceOf(previous.snapshot.bindings, snapshot.bindings);
-    for (const [filing, index] of previous.indexes) this.indexes.set(filing, index.patched(difference));
+    for (const [definition, index] of previous.indexes) this.indexes.set(definition, index.patched(difference));
   }
 
   /** A Role, or without a namespace a ClusterRole. */
@@ -73,8 +71,8 @@ export class Policy {
   chains(role: Role, origin: Role): Chains {
     // Roles of namespaces come and go, and the cache may outlive them.
     if (role === origin) return ITSELF;
-    const known = ensure(this.chainCache, role, () => new Map<Role, Chains>());
-    return ensure(known, origin, () => chainsBetween(this.graph, role, origin));
+    const known = getOrCreate(this.chainCache, role, () => new Map<Role, Chains>());
+    return getOrCreate(known, origin, () => chainsBetween(this.graph, role, origin));
   }
 
   /** The RoleBindings of a namespace, or without one the ClusterRoleBindings. */
@@ -88,8 +86,8 @@ export class Policy {
   }
 
   /** What the identity holds under its user name and under each of its groups. */
-  holdingsByScope({ user, groups }: Identity): HoldingsByScope[] {
-    const found: HoldingsByScope[] = [];
+  bindingsByScope({ user, groups }: Identity): BindingsByScope[] {
+    const found: BindingsByScope[] = [];
     const own = user === undefined ? undefined : (this.users.get(user) ?? this.resolve(this.users, BY_USER, user));
     if (own) found.push(own);
     const byGroup = this.index(BY_GROUP);
@@ -102,31 +100,36 @@ export class Policy {
     return found;
   }
 
-  /** Names that no binding has are not remembered: anybody can ask about any number of them. */
-  private resolve(
-    known: Map<string, HoldingsByScope>,
-    filing: Filing<string, Mention>,
-    name: string,
-  ): HoldingsByScope | undefined {
-    const mentions = this.index(filing).get(name);
-    if (mentions.length === 0) return undefined;
-    const holdings = ensure(resolvedWith(this.roles), mentions, () =>
-      holdingsFrom(mentions, (binding) => this.roleOf(binding)),
-    );
-    known.set(name, holdings);
-    return holdings;
+  /** @deprecated The library's first name for `bindingsByScope`. */
+  holdingsByScope(identity: Identity): BindingsByScope[] {
+    return this.bindingsByScope(identity);
   }
 
-  private index<Key, Entry>(filing: Filing<Key, Entry>): Index<Key, Entry> {
-    let index = this.indexes.get(filing);
-    if (!index) this.indexes.set(filing, (index = Index.of(this.snapshot.bindings, filing)));
-    return index as Index<Key, Entry>;
+  /** Names that no binding has are not remembered: anybody can ask about any number of them. */
+  private resolve(
+    known: Map<string, BindingsByScope>,
+    definition: IndexDefinition<string, BindingSubject>,
+    name: string,
+  ): BindingsByScope | undefined {
+    const bindingSubjects = this.index(definition).get(name);
+    if (bindingSubjects.length === 0) return undefined;
+    const subjectBindings = getOrCreate(resolvedWith(this.roles), bindingSubjects, () =>
+      resolveRoles(bindingSubjects, (binding) => this.roleOf(binding)),
+    );
+    known.set(name, subjectBindings);
+    return subjectBindings;
+  }
+
+  private index<Key, Entry>(definition: IndexDefinition<Key, Entry>): BindingIndex<Key, Entry> {
+    let index = this.indexes.get(definition);
+    if (!index) this.indexes.set(definition, (index = BindingIndex.of(this.snapshot.bindings, definition)));
+    return index as BindingIndex<Key, Entry>;
   }
 }
 
 function byName(roles: readonly Role[]): Map<string | undefined, Map<string, Role>> {
   const scopes = new Map<string | undefined, Map<string, Role>>();
-  for (const role of roles) ensure(scopes, role.namespace, () => new Map<string, Role>()).set(role.name, role);
+  for (const role of roles) getOrCreate(scopes, role.namespace, () => new Map<string, Role>()).set(role.name, role);
   return scopes;
 }
 

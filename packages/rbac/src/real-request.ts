@@ -11,7 +11,7 @@ const ON_ONE_OBJECT = new Set(["get", "update", "patch", "delete"]);
  * How far a RoleBinding reaches for this verb and resource. `own-namespace`: only to the Namespace object that it is
  * in, since a request for the Namespace `x` has the namespace `x`.
  */
-export function roleBindingReach(
+export function roleBindingScope(
   catalog: Catalog,
   { verb, group, resource }: Pick<ResourceRequest, "verb" | "group" | "resource">,
 ): "all" | "own-namespace" | "none" {
@@ -22,7 +22,7 @@ export function roleBindingReach(
 /** The attributes that the API server would derive from a real request, where they differ from what was asked. */
 export function realRequest(catalog: Catalog, asked: ResourceRequest): ResourceRequest {
   const name = asked.verb === "deletecollection" ? undefined : asked.name;
-  switch (roleBindingReach(catalog, asked)) {
+  switch (roleBindingScope(catalog, asked)) {
     case "all":
       return { ...asked, name };
     case "own-namespace":
@@ -39,7 +39,7 @@ export function withinNamespace(catalog: Catalog, rule: PolicyRule): PolicyRule[
   const outside = apiGroups.flatMap((group) =>
     (catalog.inGroup(group).length === 0 ? [] : resources).flatMap((name) => {
       const { resource } = splitResource(name);
-      const reaches = (verb: string): boolean => roleBindingReach(catalog, { verb, group, resource }) !== "none";
+      const reaches = (verb: string): boolean => roleBindingScope(catalog, { verb, group, resource }) !== "none";
       // `*` takes in the verbs that do reach one's own Namespace, and bind.
       const lost = verbs.filter(
         (verb) => !reaches(verb) && !(verb === "*" && (resource === "namespaces" || resource === "clusterroles")),

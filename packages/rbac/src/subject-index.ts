@@ -1,24 +1,24 @@
-import type { Filing } from "./binding-index.ts";
+import type { IndexDefinition } from "./binding-index.ts";
 import { userNameOf } from "./identity.ts";
 import type { Binding, Role, Subject } from "./model.ts";
 
 /** One subject of one binding. */
-export interface Mention {
+export interface BindingSubject {
   readonly subject: Subject;
   readonly binding: Binding;
 }
 
 /** `role` is absent when the binding names a role that is not there. */
-export interface Holding extends Mention {
+export interface SubjectBinding extends BindingSubject {
   readonly role: Role | undefined;
 }
 
 /** Holdings by the namespace of their binding; those of ClusterRoleBindings are under `undefined`. */
-export type HoldingsByScope = ReadonlyMap<string | undefined, readonly Holding[]>;
+export type BindingsByScope = ReadonlyMap<string | undefined, readonly SubjectBinding[]>;
 
-function byName(groups: boolean): Filing<string, Mention> {
+function byName(groups: boolean): IndexDefinition<string, BindingSubject> {
   return {
-    file(binding, put) {
+    addEntries(binding, put) {
       for (const subject of binding.subjects)
         if ((subject.kind === "Group") === groups) put(userNameOf(subject), { subject, binding });
     },
@@ -29,17 +29,17 @@ function byName(groups: boolean): Filing<string, Mention> {
 export const BY_USER = byName(false);
 export const BY_GROUP = byName(true);
 
-export function holdingsFrom(
-  mentions: readonly Mention[],
+export function resolveRoles(
+  bindingSubjects: readonly BindingSubject[],
   roleOf: (binding: Binding) => Role | undefined,
-): HoldingsByScope {
-  const scopes = new Map<string | undefined, Holding[]>();
-  for (const { subject, binding } of mentions) {
-    const holdings = scopes.get(binding.namespace);
-    const last = holdings?.at(-1);
+): BindingsByScope {
+  const scopes = new Map<string | undefined, SubjectBinding[]>();
+  for (const { subject, binding } of bindingSubjects) {
+    const subjectBindings = scopes.get(binding.namespace);
+    const last = subjectBindings?.at(-1);
     if (last?.binding === binding && last.subject.kind === subject.kind) continue;
     const holding = { subject, binding, role: roleOf(binding) };
-    if (holdings) holdings.push(holding);
+    if (subjectBindings) subjectBindings.push(holding);
     else scopes.set(binding.namespace, [holding]);
   }
   return scopes;

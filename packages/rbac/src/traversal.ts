@@ -5,11 +5,11 @@ import type { Identity } from "./identity.ts";
 import type { Role } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { allowsSomeName, isUrlRequest, ruleAllows, type Request } from "./rule.ts";
-import type { Holding } from "./subject-index.ts";
+import type { SubjectBinding } from "./subject-index.ts";
 
 /** A holding and the rules of its role that answer a request. */
 export interface Match {
-  readonly holding: Holding;
+  readonly holding: SubjectBinding;
   readonly rules: readonly EffectiveRule[];
 }
 
@@ -62,50 +62,54 @@ export function roleAllows(policy: Policy, role: Role | undefined, request: Requ
   return false;
 }
 
-const indexesIn = memoize((_: Policy) => new Map<Role | readonly Holding[], RuleIndex>());
+const indexesIn = memoize((_: Policy) => new Map<Role | readonly SubjectBinding[], RuleIndex>());
 
 /** For a bare verdict. It follows as few pointers as it can: those, not the matching, take the time. */
-export function anyAllows(policy: Policy, holdings: readonly Holding[] | undefined, request: Request): boolean {
-  if (!holdings) return false;
-  const role = holdings.length === 1 ? holdings[0]?.role : undefined;
+export function anyAllows(
+  policy: Policy,
+  subjectBindings: readonly SubjectBinding[] | undefined,
+  request: Request,
+): boolean {
+  if (!subjectBindings) return false;
+  const role = subjectBindings.length === 1 ? subjectBindings[0]?.role : undefined;
   if (role && !role.selectors && role.rules.length < INDEX_FROM) {
     for (const rule of role.rules) if (ruleAllows(rule, request)) return true;
     return false;
   }
   const indexes = indexesIn(policy);
-  let index = indexes.get(role ?? holdings);
-  if (!index) indexes.set(role ?? holdings, (index = indexOfAll(policy, holdings)));
+  let index = indexes.get(role ?? subjectBindings);
+  if (!index) indexes.set(role ?? subjectBindings, (index = indexOfAll(policy, subjectBindings)));
   for (const { rule } of isUrlRequest(request) ? index.urls : (index.byGroup.get(request.group) ?? index.anyGroup))
     if (ruleAllows(rule, request)) return true;
   return false;
 }
 
-function indexOfAll(policy: Policy, holdings: readonly Holding[]): RuleIndex {
-  return indexRules(holdings.flatMap(({ role }) => (role ? policy.rulesOf(role) : [])));
+function indexOfAll(policy: Policy, subjectBindings: readonly SubjectBinding[]): RuleIndex {
+  return indexRules(subjectBindings.flatMap(({ role }) => (role ? policy.rulesOf(role) : [])));
 }
 
 /** What the identity holds cluster-wide and, if a namespace is given, there. */
-export function holdingsOf(policy: Policy, identity: Identity, namespace: string | undefined): Holding[] {
-  const holdings: Holding[] = [];
-  for (const scopes of policy.holdingsByScope(identity)) {
-    for (const holding of scopes.get(undefined) ?? []) holdings.push(holding);
-    if (namespace !== undefined) for (const holding of scopes.get(namespace) ?? []) holdings.push(holding);
+export function bindingsFor(policy: Policy, identity: Identity, namespace: string | undefined): SubjectBinding[] {
+  const subjectBindings: SubjectBinding[] = [];
+  for (const scopes of policy.bindingsByScope(identity)) {
+    for (const holding of scopes.get(undefined) ?? []) subjectBindings.push(holding);
+    if (namespace !== undefined) for (const holding of scopes.get(namespace) ?? []) subjectBindings.push(holding);
   }
-  return holdings;
+  return subjectBindings;
 }
 
 /** Everything that the identity holds, in any scope. */
-export function allHoldingsOf(policy: Policy, identity: Identity): Holding[] {
-  return policy.holdingsByScope(identity).flatMap((scopes) => [...scopes.values()].flat());
+export function allBindingsFor(policy: Policy, identity: Identity): SubjectBinding[] {
+  return policy.bindingsByScope(identity).flatMap((scopes) => [...scopes.values()].flat());
 }
 
 export function matchesAmong(
   policy: Policy,
-  holdings: readonly Holding[],
+  subjectBindings: readonly SubjectBinding[],
   request: Request,
   test: RuleTest = ruleAllows,
 ): Match[] {
-  return holdings
+  return subjectBindings
     .map((holding) => ({ holding, rules: rulesAllowing(policy, holding.role, request, test) }))
     .filter(({ rules }) => rules.length > 0);
 }

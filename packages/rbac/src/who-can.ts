@@ -1,30 +1,30 @@
 import type { EffectiveRule } from "./aggregation.ts";
-import { ensure } from "./collections.ts";
+import { getOrCreate } from "./collections.ts";
 import { gapOver, gapsAffecting } from "./gaps.ts";
 import { MASTERS } from "./identity.ts";
 import type { Binding, Gap, Role, Subject } from "./model.ts";
-import { allNamed, namedBy, type Named } from "./named-subjects.ts";
+import { allNamed, namedBy, type NamedSubject } from "./named-subjects.ts";
 import type { Policy } from "./policy.ts";
-import { roleBindingReach } from "./real-request.ts";
+import { roleBindingScope } from "./real-request.ts";
 import { compareRefs } from "./refs.ts";
 import { isUrlRequest, namespaceOf, type Request } from "./rule.ts";
 import { onlyOtherNames, rulesAllowing, type Match } from "./traversal.ts";
 
-export interface Holder {
+export interface AllowedSubject {
   readonly subject: Subject;
   readonly matches: readonly Match[];
 }
 
-export interface Holders {
+export interface AllowedSubjects {
   /** Subjects as bindings name them. `system:masters` is always among them. */
-  readonly allowed: readonly Holder[];
+  readonly allowed: readonly AllowedSubject[];
   /** Subjects who may make the request only for other names. */
-  readonly limited: readonly Holder[];
+  readonly limited: readonly AllowedSubject[];
   readonly gaps: readonly Gap[];
 }
 
 /** Who may make this very request. */
-export function whoCan(policy: Policy, request: Request): Holders {
+export function whoCan(policy: Policy, request: Request): AllowedSubjects {
   const namespace = namespaceOf(request);
   const bindings = [...policy.bindingsIn(undefined), ...(namespace === undefined ? [] : policy.bindingsIn(namespace))];
   return {
@@ -34,8 +34,8 @@ export function whoCan(policy: Policy, request: Request): Holders {
 }
 
 /** Who may make the request in at least one namespace. */
-export function whoCanAnywhere(policy: Policy, request: Request): Holders {
-  if (isUrlRequest(request) || roleBindingReach(policy.catalog, request) !== "all") return whoCan(policy, request);
+export function whoCanAnywhere(policy: Policy, request: Request): AllowedSubjects {
+  if (isUrlRequest(request) || roleBindingScope(policy.catalog, request) !== "all") return whoCan(policy, request);
   const gaps = gapsAmong(policy, policy.snapshot.bindings, undefined);
   const unread = gapOver(policy, "rolebindings");
   return { ...holdersAmong(policy, allNamed(policy), request, false), gaps: unread ? [...gaps, unread] : gaps };
@@ -52,18 +52,18 @@ function gapsAmong(policy: Policy, bindings: readonly Binding[], namespace: stri
 
 function holdersAmong(
   policy: Policy,
-  named: readonly Named[],
+  named: readonly NamedSubject[],
   request: Request,
   inOneNamespace: boolean,
-): Omit<Holders, "gaps"> {
+): Omit<AllowedSubjects, "gaps"> {
   // Thousands of holdings share a few roles, so each role is looked at once.
   const known = new Map<Role | undefined, { allowing: EffectiveRule[]; limiting: EffectiveRule[] }>();
-  const [allowed, limited]: [Holder[], Holder[]] = [[], []];
-  for (const { subject, holdings } of named) {
+  const [allowed, limited]: [AllowedSubject[], AllowedSubject[]] = [[], []];
+  for (const { subject, subjectBindings } of named) {
     const matches: Match[] = [];
     const narrow: Match[] = [];
-    for (const holding of holdings) {
-      const { allowing, limiting } = ensure(known, holding.role, () => ({
+    for (const holding of subjectBindings) {
+      const { allowing, limiting } = getOrCreate(known, holding.role, () => ({
         allowing: rulesAllowing(policy, holding.role, request),
         limiting: rulesAllowing(policy, holding.role, request, onlyOtherNames),
       }));
@@ -80,7 +80,7 @@ function holdersAmong(
   return { allowed: withMasters(allowed), limited };
 }
 
-function withMasters(holders: readonly Holder[]): readonly Holder[] {
+function withMasters(holders: readonly AllowedSubject[]): readonly AllowedSubject[] {
   const subject: Subject = { kind: "Group", name: MASTERS };
   const at = holders.findIndex((each) => compareRefs(each.subject, subject) >= 0);
   const next = holders[at];

@@ -1,5 +1,5 @@
 import { ask, tableOf, type AccessRow, type State } from "@rolegraph/questions";
-import { formatResource, lacksRbac, listed, unique, type Cell } from "@rolegraph/rbac";
+import { formatResource, lacksRbac, joinWords, unique, type MatrixCell } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { EXIT } from "../failure.ts";
 import { withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
@@ -11,7 +11,7 @@ import { load, subjectOf } from "../source.ts";
 type Options = SourceOptions & ScopeOptions & IdentityOptions & OutputOptions<"table" | "json" | TableFormat>;
 type Who = Awaited<ReturnType<typeof subjectOf>>;
 
-function verbsText(cells: readonly Cell[]): string {
+function verbsText(cells: readonly MatrixCell[]): string {
   if (cells.some(({ verb, state }) => verb === "*" && state !== "named")) return "*";
   return cells
     .map(({ verb, names }) => (names ? `${verb}[${names.map((name) => name || '""').join(" ")}]` : verb))
@@ -26,7 +26,7 @@ function section(title: string, rows: readonly AccessRow[]): Line[] {
     return [
       url ?? formatResource(group, resource),
       verbsText(verbs),
-      tone("dim", listed(sources, 2) || "system:masters"),
+      tone("dim", joinWords(sources, 2) || "system:masters"),
     ];
   });
   return [tone("bold", title), ...(rows.length > 0 ? table(["RESOURCE", "VERBS", "FROM"], cells) : ["Nothing."]), ""];
@@ -69,7 +69,7 @@ export function accessCommand(): Command {
       for (const { namespaces } of scopes) {
         print(
           section(
-            `In ${listed(namespaces, 8)}`,
+            `In ${joinWords(namespaces, 8)}`,
             ask(state, "access", { ...who, namespace: namespaces[0], local: true }).items,
           ),
         );
@@ -77,7 +77,7 @@ export function accessCommand(): Command {
     } else {
       print(section(`In namespace ${namespace}, with what is held cluster-wide`, answer.items));
       const others = bound.filter((each) => each !== namespace);
-      if (others.length > 0) warn([`Also bound in ${listed(others, 5)}. Use -n or -A to see that.`]);
+      if (others.length > 0) warn([`Also bound in ${joinWords(others, 5)}. Use -n or -A to see that.`]);
     }
     const unreadElsewhere = namespace === undefined && lacksRbac(state.policy);
     if (answer.gaps.length > 0 || unreadElsewhere) process.exitCode = EXIT.unanswered;

@@ -1,5 +1,5 @@
 import { ask, type CanApplyItem, type State } from "@rolegraph/questions";
-import { count, formatRef, lacksRbac, listed, type PolicyRule } from "@rolegraph/rbac";
+import { count, formatRef, lacksRbac, joinWords, type PolicyRule } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
 import { EXIT, VERDICT_STATUS } from "../failure.ts";
 import {
@@ -43,7 +43,7 @@ function itemLines(item: CanApplyItem): Line[] {
     ...reasons.map((reason) => `       ${reason}`),
     ...missing.map((rule) => `       ${inServerWords(rule)}`),
     ...(namesNothing.length > 0
-      ? [tone("yellow", `       No such resource exists, so these can go: ${listed(namesNothing, 8)}`)]
+      ? [tone("yellow", `       No such resource exists, so these can go: ${joinWords(namesNothing, 8)}`)]
       : []),
     ...(trimmed === undefined ? [] : ["       Trimmed to what the writer holds:", ...indented(trimmed, 9)]),
   ];

@@ -4,7 +4,7 @@ import { Command } from "commander";
 import { Failure, VERDICT_STATUS } from "../failure.ts";
 import { withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
 import type { IdentityOptions, OutputOptions, ScopeOptions, SourceOptions } from "../options.ts";
-import { almostLines, grantLines } from "../output/grants.ts";
+import { hintLines, grantLines } from "../output/grants.ts";
 import { print, printJson, tone, warn, type Line } from "../output/terminal.ts";
 import { load, subjectOf } from "../source.ts";
 import { answerBatch } from "./batch.ts";
@@ -24,7 +24,7 @@ function verdictLines({ verdict, request, superuser, grants, gaps, nearMisses }:
         ...grants.flatMap(grantLines),
       ];
     case "no":
-      return [[tone("red", "no"), ` - no RBAC rule allows ${asked}`], ...almostLines(nearMisses)];
+      return [[tone("red", "no"), ` - no RBAC rule allows ${asked}`], ...hintLines(nearMisses)];
     case "unknown":
       return [
         [tone("yellow", "unknown"), ` - nothing that could be read allows ${asked}`],

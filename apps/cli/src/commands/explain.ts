@@ -13,7 +13,7 @@ import {
   type OutputOptions,
   type SourceOptions,
 } from "../options.ts";
-import { almostLines } from "../output/grants.ts";
+import { hintLines } from "../output/grants.ts";
 import { indented, print, printJson, tone, warn, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
@@ -38,7 +38,7 @@ function itemLines({
       ? [tone("yellow", "  Not an RBAC denial.")]
       : rules.map((rule) => tone("bold", `  ${user} needs ${formatRule(rule)} ${where}`))),
     ...[...(explanation ? [explanation] : []), ...notes].map((line) => `  ${line}`),
-    ...almostLines(nearMisses),
+    ...hintLines(nearMisses),
     "",
   ];
 }

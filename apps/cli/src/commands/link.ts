@@ -12,7 +12,7 @@ import {
   standalonePage,
   type Address,
 } from "@rolegraph/questions";
-import { count, listed } from "@rolegraph/rbac";
+import { count, joinWords } from "@rolegraph/rbac";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { Failure } from "../failure.ts";
 import {
@@ -54,7 +54,7 @@ function viewOf(
     if (address.screen === "" || SCREEN_NAMES.some((name) => name === address.screen)) return address;
     throw new Failure(
       `There is no screen "${address.screen}".`,
-      `A view starts with ${listed(SCREEN_NAMES, Infinity, "or")}.`,
+      `A view starts with ${joinWords(SCREEN_NAMES, Infinity, "or")}.`,
     );
   }
   const pairs = [["role", role], ["user", as], ...asGroup.map((group) => ["group", group]), ["namespace", namespace]];

@@ -5,10 +5,10 @@ import {
   toMermaid,
   type Aggregation,
   type AnswerOf,
-  type RoleCard,
+  type RoleSummary,
   type State,
 } from "@rolegraph/questions";
-import { count, formatRef, formatRule, qualifiedName, STANDING_NOTES } from "@rolegraph/rbac";
+import { count, formatRef, formatRule, qualifiedName, RULE_STATUS_NOTES } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { Failure } from "../failure.ts";
 import { withExamples, withOutput, withSource, type OutputOptions, type SourceOptions } from "../options.ts";
@@ -32,7 +32,7 @@ function treeLines({ role, aggregates, items }: Aggregation, opened: Set<string>
   const lines: Line[] = [];
   const branch = (last: boolean): [string, string] => (last ? ["└─ ", "   "] : ["├─ ", "│  "]);
 
-  const draw = (card: RoleCard, lead: string, indent: string, depth: number): void => {
+  const draw = (card: RoleSummary, lead: string, indent: string, depth: number): void => {
     const view = card.aggregated ? views.get(card.name) : undefined;
     const closed = view && (opened.has(card.name) ? "shown above" : depth > MAX_DEPTH ? "nested further" : undefined);
     const remarks = [count(card.ruleCount, "rule"), view?.inCycle ? "in a cycle" : undefined, closed].filter(Boolean);
@@ -65,7 +65,7 @@ function oneRole(state: State, params: { role: string; namespace?: string }): Li
   const rules = ask(state, "role-rules", params).items.map(({ rule, origins }) => [
     formatRule(rule),
     origins
-      .map(({ name, standing }) => (standing === "written" ? name : `${name} (${STANDING_NOTES[standing] ?? ""})`))
+      .map(({ name, standing }) => (standing === "written" ? name : `${name} (${RULE_STATUS_NOTES[standing] ?? ""})`))
       .join(", "),
   ]);
   const feeds = graph.feeds.length > 0 ? [`Feeds ${graph.feeds.map(({ name }) => name).join(", ")}`] : [];
@@ -75,7 +75,7 @@ function oneRole(state: State, params: { role: string; namespace?: string }): Li
 function allRoles(state: State): Line[] {
   const { items } = ask(state, "role-list", {});
   const opened = new Set<string>();
-  const nested = ({ name }: RoleCard): number => Number(isNested(state, name));
+  const nested = ({ name }: RoleSummary): number => Number(isNested(state, name));
   const trees = items
     .filter(({ aggregated }) => aggregated)
     .sort((a, b) => nested(a) - nested(b))

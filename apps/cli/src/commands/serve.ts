@@ -1,4 +1,4 @@
-import type { Source } from "@rolegraph/server";
+import type { ContextProvider } from "@rolegraph/server";
 import { Command, InvalidArgumentError } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
 import { codeOf, Failure } from "../failure.ts";
@@ -18,11 +18,11 @@ function portNumber(text: string): number {
   throw new InvalidArgumentError("A port is a number from 0 to 65535.");
 }
 
-async function sourcesOf(options: Options): Promise<Source[]> {
-  const { clusterSource, fixedSource } = await import("@rolegraph/server");
+async function sourcesOf(options: Options): Promise<ContextProvider[]> {
+  const { clusterProvider, fixedProvider } = await import("@rolegraph/server");
   if (options.filename ?? options.demo ?? options.change ?? options.delete) {
     const { state, namespace } = await load(options, "all");
-    return [fixedSource(options.demo ? "demo" : "files", state, namespace)];
+    return [fixedProvider(options.demo ? "demo" : "files", state, namespace)];
   }
   const { loadKubeconfig, selectContext } = await import("@rolegraph/cluster");
   const kubeconfig = loadKubeconfig(options.kubeconfig);
@@ -37,7 +37,7 @@ async function sourcesOf(options: Options): Promise<Source[]> {
       ? kubeconfig.current
       : selectContext(kubeconfig, options.context).name;
   return contexts.map((context) =>
-    clusterSource(context, context.name === current, { namespaces: options.namespaces }),
+    clusterProvider(context, context.name === current, { namespaces: options.namespaces }),
   );
 }
 

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
-import { readAuditLog, timesUsed, UsageLog, type Usage } from "@rolegraph/audit";
+import { periodOf, readAuditLog, timesUsed, UsageLog, usageOf, type SubjectUsage, type Usage } from "@rolegraph/audit";
 import { formatMebibytes } from "@rolegraph/manifests";
-import { ask, isPartial, periodOf, usageOf, type State, type SubjectUsage } from "@rolegraph/questions";
+import { ask, isPartial, type State } from "@rolegraph/questions";
 import { count, formatResource, groupBy, namespaceOf, unique } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { Failure } from "../failure.ts";

@@ -1,5 +1,5 @@
 import type { Escalation, Risk } from "@rolegraph/audit";
-import { count, formatRef, formatRoute, formatSource, listed, unique, type Grant } from "@rolegraph/rbac";
+import { count, formatRef, formatRoute, formatSource, joinWords, unique, type Grant } from "@rolegraph/rbac";
 import { SEVERITY_TONES } from "./problems.ts";
 import { tone, type Line } from "./terminal.ts";
 
@@ -39,7 +39,7 @@ export function riskLines(risk: Risk): Line[] {
     ],
     [`  ${message}`, tone("dim", cause.source ? `  ${formatSource(cause.source)}` : "")],
     ...(subjectCount > 1 ? [`  Among them: ${names.join(", ")}`] : []),
-    ...(workloads.length > 0 ? [`  Runs as ${risk.subject.name}: ${listed(workloads.map(formatRef), 4)}`] : []),
+    ...(workloads.length > 0 ? [`  Runs as ${risk.subject.name}: ${joinWords(workloads.map(formatRef), 4)}`] : []),
     ...routesOf(grants).map((route) => tone("dim", `  ${route}`)),
     `  Why: ${why}${condition ? ` Only if: ${condition}` : ""}`,
     tone("green", `  Repair: ${repair}`),

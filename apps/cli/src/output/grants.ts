@@ -3,15 +3,15 @@ import {
   formatRoute,
   formatRule,
   formatSource,
-  STANDING_NOTES,
-  type Almost,
+  RULE_STATUS_NOTES,
+  type DenialHint,
   type Grant,
 } from "@rolegraph/rbac";
 import { tone, type Line } from "./terminal.ts";
 
 export function grantLines(grant: Grant): Line[] {
   const { subject, role, chains, moreChains, origin, rule } = grant;
-  const note = STANDING_NOTES[origin.standing];
+  const note = RULE_STATUS_NOTES[origin.standing];
   return [
     `  ${formatRef(subject)}: ${formatRoute(grant)}`,
     ...chains.slice(1).map((chain) => tone("dim", `    also ${[role.name, ...chain].join(" ← ")}`)),
@@ -21,7 +21,7 @@ export function grantLines(grant: Grant): Line[] {
   ];
 }
 
-export function almostLines(misses: readonly Almost[]): Line[] {
+export function hintLines(misses: readonly DenialHint[]): Line[] {
   return misses.map(({ message, source }) => [
     "  ",
     tone("yellow", "Nearly"),

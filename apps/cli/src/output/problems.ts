@@ -1,5 +1,5 @@
-import { leavesOut } from "@rolegraph/manifests";
-import { mendOf } from "@rolegraph/questions";
+import { dropsInput } from "@rolegraph/manifests";
+import { readerRoleFor } from "@rolegraph/questions";
 import { count, formatGap, formatSource, type Problem, type Severity, type Snapshot } from "@rolegraph/rbac";
 import { indented, tone, warn, type Line, type Tone } from "./terminal.ts";
 
@@ -14,10 +14,10 @@ function problemLine({ severity, source, message }: Problem): Line {
 /** Tells, on standard error, what was wrong with the input and whether answers are partial for it. */
 export function reportProblems(
   { problems, gaps }: Pick<Snapshot, "problems" | "gaps">,
-  partial = gaps.length > 0 || problems.some(leavesOut),
+  partial = gaps.length > 0 || problems.some(dropsInput),
 ): void {
-  const mend = mendOf(gaps);
-  const ordered = [...problems.filter(leavesOut), ...problems.filter((each) => !leavesOut(each))];
+  const mend = readerRoleFor(gaps);
+  const ordered = [...problems.filter(dropsInput), ...problems.filter((each) => !dropsInput(each))];
   warn([
     ...ordered.slice(0, MAX_SHOWN).map(problemLine),
     ...(problems.length > MAX_SHOWN ? [`… and ${count(problems.length - MAX_SHOWN, "more problem")}`] : []),

@@ -5,14 +5,14 @@ import { useSyncExternalStore } from "react";
 export type ParamChanges = Readonly<Record<string, string | readonly string[] | undefined>>;
 
 /** With a screen, the view starts afresh and only the source is kept. Without one, the view is changed in place. */
-export interface Target {
+export interface Destination {
   readonly screen?: string;
   readonly params?: ParamChanges;
 }
 
 export const SOURCE_PARAMS = ["context", "cluster", "source", "stored", "after", "change", "versus", "data"];
 
-export function resolve(from: Address, { screen, params: changes = {} }: Target): Address {
+export function resolve(from: Address, { screen, params: changes = {} }: Destination): Address {
   const params = new URLSearchParams(
     [...from.params].filter(([key]) => screen === undefined || SOURCE_PARAMS.includes(key)),
   );
@@ -42,7 +42,7 @@ export function currentAddress(): Address {
 }
 
 /** `replace` is for changes that Back should skip, such as each letter of a filter. */
-export function navigate(target: Target, mode: "push" | "replace" = "push"): void {
+export function navigate(target: Destination, mode: "push" | "replace" = "push"): void {
   const hash = formatAddress(resolve(currentAddress(), target));
   if (hash === window.location.hash) return;
   window.history[mode === "push" ? "pushState" : "replaceState"](null, "", hash);

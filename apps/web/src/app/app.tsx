@@ -2,7 +2,7 @@ import type { ContextInfo } from "@rolegraph/questions";
 import { MapPinOff, Server } from "lucide-react";
 import { useEffect, useMemo, type ReactNode } from "react";
 import { useServer } from "../data/http.ts";
-import { SourceContext, useSource, useSourceOf, type Origin } from "../data/source.ts";
+import { SourceContext, useSource, useSourceOf, type RequestedSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
 import { YamlPanel } from "../features/proof/yaml-panel.tsx";
 import { useOpeningOfPastedLinks } from "../features/share/open-link.tsx";
@@ -10,8 +10,8 @@ import { Link } from "../ui/link.tsx";
 import { Boundary, Empty, Failed, Loading } from "../ui/states.tsx";
 import { navigate, useAddress, useParam } from "./address.ts";
 import { Notices } from "./notices.tsx";
-import { originOf, paramsOfContext } from "./origin.ts";
-import { Rail } from "./rail.tsx";
+import { requestedSourceOf, paramsOfContext } from "./origin.ts";
+import { NavigationRail } from "./rail.tsx";
 import { screenCalled } from "./screens.ts";
 import "./shell.css";
 import { SignIn } from "./sign-in.tsx";
@@ -33,7 +33,10 @@ export function App(): ReactNode {
   const origin = useMemo(
     () =>
       contexts &&
-      originOf(screen === "manifests" ? { source: "manifests" } : { context, cluster, source, data, stored }, contexts),
+      requestedSourceOf(
+        screen === "manifests" ? { source: "manifests" } : { context, cluster, source, data, stored },
+        contexts,
+      ),
     [contexts, context, cluster, source, data, stored, screen],
   );
 
@@ -59,7 +62,7 @@ export function App(): ReactNode {
   );
 }
 
-function Explorer({ origin, contexts }: { origin: Origin; contexts: readonly ContextInfo[] }): ReactNode {
+function Explorer({ origin, contexts }: { origin: RequestedSource; contexts: readonly ContextInfo[] }): ReactNode {
   const { screen, params } = useAddress();
   const source = useSourceOf(origin, contexts, screen === "changes" || (params.has("after") && screen !== "manifests"));
   useEffect(() => {
@@ -69,12 +72,12 @@ function Explorer({ origin, contexts }: { origin: Origin; contexts: readonly Con
     <SourceContext value={source}>
       <div className="shell">
         <TopBar />
-        <Rail />
+        <NavigationRail />
         <main tabIndex={-1}>
           <Notices />
           <div className="stage">
             <Boundary key={screenCalled(screen)?.edits ? screen : `${source.key}/${screen}`}>
-              <Stage name={screen} />
+              <CurrentScreen name={screen} />
             </Boundary>
           </div>
         </main>
@@ -83,7 +86,7 @@ function Explorer({ origin, contexts }: { origin: Origin; contexts: readonly Con
   );
 }
 
-function Stage({ name }: { name: string }): ReactNode {
+function CurrentScreen({ name }: { name: string }): ReactNode {
   const { origin, answeredBy } = useSource();
   const summary = useAnswer("summary", {});
   const panel = useParam("panel");

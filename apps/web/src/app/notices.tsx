@@ -1,6 +1,6 @@
 /** What must stay in view for as long as it is true: that answers are partial, or old. */
 import type { ContextStatus, Summary } from "@rolegraph/questions";
-import { count, formatGap, listed, unique } from "@rolegraph/rbac";
+import { count, formatGap, joinWords, unique } from "@rolegraph/rbac";
 import { useEffect, useState, type ReactNode } from "react";
 import { useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
@@ -39,7 +39,7 @@ function Partial({ summary }: { summary: Summary }): ReactNode {
         <summary>
           <b>Answers are partial.</b>{" "}
           {gaps.length > 0
-            ? `Not all ${listed(unread, 4)} could be read. What depends on them is shown as unknown.`
+            ? `Not all ${joinWords(unread, 4)} could be read. What depends on them is shown as unknown.`
             : `Part of the input was left out: ${count(errors.length, "error")}.`}
         </summary>
         <div className="stack notice-details" tabIndex={0}>

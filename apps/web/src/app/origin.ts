@@ -1,5 +1,5 @@
 import type { ContextInfo } from "@rolegraph/questions";
-import type { Origin } from "../data/source.ts";
+import type { RequestedSource } from "../data/source.ts";
 import type { ParamChanges } from "./address.ts";
 import { EMBEDDED } from "./page.ts";
 
@@ -13,10 +13,10 @@ export interface SourceParams {
 }
 
 /** Undefined if the address means a cluster that is not here. Another one is never opened in its place. */
-export function originOf(
+export function requestedSourceOf(
   { context, cluster, source, data, stored }: SourceParams,
   contexts: readonly ContextInfo[],
-): Origin | undefined {
+): RequestedSource | undefined {
   if (stored !== undefined)
     return stored === "file" ? { kind: "link", data: EMBEDDED?.data ?? "" } : { kind: "link", data: "", stored };
   if (source === "link" || data !== undefined) return { kind: "link", data: data ?? "" };

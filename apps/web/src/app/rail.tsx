@@ -3,14 +3,14 @@ import { useEffect, useRef, useState, type ReactNode } from "react";
 import { useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
 import { Link } from "../ui/link.tsx";
-import { SOURCE_PARAMS, useAddress, type Target } from "./address.ts";
+import { SOURCE_PARAMS, useAddress, type Destination } from "./address.ts";
 import { screenCalled, SCREENS } from "./screens.ts";
 import { toSource } from "./targets.ts";
 
 /** So long after the source is read, the first screen has all that it needs. */
 const PRELOAD_AFTER_MS = 2000;
 
-export function Rail(): ReactNode {
+export function NavigationRail(): ReactNode {
   const address = useAddress();
   const { key } = useSource();
   const current = screenCalled(address.screen)?.name;
@@ -32,7 +32,7 @@ export function Rail(): ReactNode {
     return () => window.clearTimeout(timer);
   }, [isRead]);
 
-  const targetOf = (screen: string): Target => {
+  const targetOf = (screen: string): Destination => {
     if (screen === "manifests") return toSource(screen, { source: "manifests" });
     const view = last.get(`${key}/${screen}`)?.params ?? new URLSearchParams();
     const kept = [...view.keys()].filter(

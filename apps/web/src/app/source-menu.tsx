@@ -11,13 +11,13 @@ import {
 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { isBlank, manifestsDraft } from "../data/draft.ts";
-import { useSource, type Origin } from "../data/source.ts";
+import { useSource, type RequestedSource } from "../data/source.ts";
 import { OpenLinkDialog } from "../features/share/open-link.tsx";
 import { currentAddress, navigate, type ParamChanges } from "./address.ts";
 import { paramsOfContext } from "./origin.ts";
 import { toSource } from "./targets.ts";
 
-function describe(origin: Origin): [LucideIcon, string] {
+function describe(origin: RequestedSource): [LucideIcon, string] {
   switch (origin.kind === "server" ? origin.context.kind : origin.kind) {
     case "demo":
       return [FlaskConical, "Demo cluster"];
@@ -36,13 +36,16 @@ export function SourceMenu(): ReactNode {
   const { origin, contexts } = useSource();
   const [Icon, title] = describe(origin);
   const [opening, setOpening] = useState(false);
-  const choices: [Origin, ParamChanges][] = [
-    ...contexts.map((context): [Origin, ParamChanges] => [{ kind: "server", context }, paramsOfContext(context)]),
+  const choices: [RequestedSource, ParamChanges][] = [
+    ...contexts.map((context): [RequestedSource, ParamChanges] => [
+      { kind: "server", context },
+      paramsOfContext(context),
+    ]),
     [{ kind: "manifests" }, { source: "manifests" }],
   ];
   if (!contexts.some(({ kind }) => kind === "demo")) choices.push([{ kind: "demo" }, { source: "demo" }]);
 
-  const choose = (choice: Origin, params: ParamChanges): void => {
+  const choose = (choice: RequestedSource, params: ParamChanges): void => {
     const { screen } = currentAddress();
     const needsText = choice.kind === "manifests" && isBlank(manifestsDraft.get());
     navigate(

@@ -1,5 +1,5 @@
 import type { ManifestFile } from "@rolegraph/manifests";
-import type { Manner, ObjectRef } from "@rolegraph/rbac";
+import type { ApplyOptions, ObjectRef } from "@rolegraph/rbac";
 
 /** How the worker makes a state. `Base` is a recipe on the page, and the number of one in the worker. */
 export type RecipeOf<Base> =
@@ -19,13 +19,13 @@ export type RecipeOf<Base> =
       readonly base: Base;
       readonly files: readonly ManifestFile[];
       readonly defaultNamespace: string;
-      readonly manner: Manner;
+      readonly applyOptions: ApplyOptions;
       readonly deletions: readonly ObjectRef[];
     }
   | { readonly kind: "shared-change"; readonly base: Base; readonly data: string }
   | { readonly kind: "versus"; readonly base: Base; readonly other: RecipeOf<never> };
 
-export type Recipe = RecipeOf<{ readonly recipe: Recipe }>;
+export type SourceRecipe = RecipeOf<{ readonly recipe: SourceRecipe }>;
 
 /** Whether two recipes, or parts of them, differ at most in the revisions of their clusters. */
 export function sameInput(one: unknown, other: unknown): boolean {

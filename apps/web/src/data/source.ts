@@ -2,36 +2,36 @@ import type { ContextInfo, ContextStatus } from "@rolegraph/questions";
 import { createContext, use, useMemo } from "react";
 import { isBlank, manifestsDraft, sizeOf, typingPause, useDraft } from "./draft.ts";
 import { apiUrl, contextUrl } from "./http.ts";
-import type { Recipe } from "./recipe.ts";
+import type { SourceRecipe } from "./recipe.ts";
 import { useContextStatus } from "./status.ts";
 import { useChangeOver } from "./use-change.ts";
 import { useSettled } from "./use-settled.ts";
 
 /** What the address asks to see. */
-export type Origin =
+export type RequestedSource =
   | { readonly kind: "server"; readonly context: ContextInfo }
   | { readonly kind: "manifests" | "demo" }
   | { readonly kind: "link"; readonly data: string; readonly stored?: string };
 
-export interface Source {
-  readonly origin: Origin;
+export interface AnswerSource {
+  readonly origin: RequestedSource;
   readonly contexts: readonly ContextInfo[];
   /** Stays the same while the data changes, so that the last answer can be shown until the next is ready. */
   readonly key: string;
   /** The context whose server answers questions. Without one the worker does, from `recipe`. */
   readonly answeredBy?: string;
-  readonly recipe: Recipe;
+  readonly recipe: SourceRecipe;
   /** Set while the state after a proposed change is shown: the recipe for the state before it. */
-  readonly unchanged?: Recipe;
+  readonly unchanged?: SourceRecipe;
   /** Of the cluster that is shown, or that lies under the manifests. */
   readonly status?: ContextStatus;
   /** The editor is the source, and holds nothing. */
   readonly blank: boolean;
 }
 
-export const SourceContext = createContext<Source | undefined>(undefined);
+export const SourceContext = createContext<AnswerSource | undefined>(undefined);
 
-export function useSource(): Source {
+export function useSource(): AnswerSource {
   const source = use(SourceContext);
   if (!source) throw new Error("A screen was drawn without a source.");
   return source;
@@ -43,10 +43,10 @@ export function useCluster(): string | undefined {
   return origin.kind === "server" && origin.context.kind === "cluster" ? answeredBy : undefined;
 }
 
-const DEMO: Recipe = { kind: "demo" };
+const DEMO: SourceRecipe = { kind: "demo" };
 
 /** With `after`, it is the state after the proposed change, if there is one. */
-export function useSourceOf(origin: Origin, contexts: readonly ContextInfo[], after: boolean): Source {
+export function useSourceOf(origin: RequestedSource, contexts: readonly ContextInfo[], after: boolean): AnswerSource {
   const typed = useDraft(manifestsDraft);
   const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
   const shown = origin.kind === "server" ? origin.context.name : undefined;
@@ -59,12 +59,12 @@ export function useSourceOf(origin: Origin, contexts: readonly ContextInfo[], af
 
   const stored = origin.kind === "link" ? origin.stored : undefined;
 
-  const remote = useMemo((): Recipe => {
+  const remote = useMemo((): SourceRecipe => {
     if (stored !== undefined) return { kind: "stored", url: apiUrl(`links/${encodeURIComponent(stored)}`) };
     if (context !== undefined) return { kind: "fetched", url: contextUrl(context, "snapshot"), revision };
     return data === undefined ? DEMO : { kind: "link", data };
   }, [context, revision, data, stored]);
-  const pasted = useMemo((): Recipe => {
+  const pasted = useMemo((): SourceRecipe => {
     const { files, defaultNamespace, base } = draft;
     return {
       kind: "manifests",

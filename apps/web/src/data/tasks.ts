@@ -1,5 +1,5 @@
 /** What the page may have the worker do with a state. */
-import type { Usage } from "@rolegraph/audit";
+import { parseDenials, usageOf, type Usage } from "@rolegraph/audit";
 import { objectsToYaml, writeSnapshotFile } from "@rolegraph/manifests";
 import {
   ask,
@@ -7,9 +7,7 @@ import {
   encodeChange,
   encodeLinkData,
   parseAddress,
-  parseDenials,
   sliceFor,
-  usageOf,
   type ParamsOf,
   type QuestionName,
   type State,
@@ -49,7 +47,7 @@ export const TASKS = {
     parseDenials(text)
       .map((denial) => denial.text)
       .join("\n"),
-  leastRoles: ({ policy }: State, usage: Usage, who: ParamsOf<"subject"> & { group: string[] }): string =>
+  rolesForUsage: ({ policy }: State, usage: Usage, who: ParamsOf<"subject"> & { group: string[] }): string =>
     usageOf(policy, usage, who).yaml ?? "",
   snapshotText: (state: State): string => writeSnapshotFile(state.file),
 };

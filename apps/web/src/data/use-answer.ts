@@ -5,7 +5,7 @@ import { cancellation, Cancelled } from "./cancel.ts";
 import { contextUrl } from "./http.ts";
 import { sameInput } from "./recipe.ts";
 import { getJson } from "./request.ts";
-import { useSource, type Source } from "./source.ts";
+import { useSource, type AnswerSource } from "./source.ts";
 import { idOf, inWorker } from "./worker-client.ts";
 
 const PAGE_SIZE = 150;
@@ -15,7 +15,7 @@ const REFINEMENTS = new Set(["q", "limit", "feeder", "hideBuiltIn", "local", "ki
 export type Answering<Name extends QuestionName> = UseQueryResult<AnswerOf<Name>>;
 
 export function askSource<Name extends QuestionName>(
-  source: Source,
+  source: AnswerSource,
   name: Name,
   params: ParamsOf<Name>,
   signal?: AbortSignal,

@@ -3,16 +3,16 @@ import { useMemo } from "react";
 import { useParam } from "../app/address.ts";
 import { changeDraft, isBlank, sizeOf, typingPause, useDraft } from "./draft.ts";
 import { contextUrl } from "./http.ts";
-import type { Recipe } from "./recipe.ts";
+import type { SourceRecipe } from "./recipe.ts";
 import { useSettled } from "./use-settled.ts";
 
 /** The recipe for the state after the proposed change: the link's, else the one in this tab. Undefined without one. */
-export function useChangeOver(recipe: Recipe, defaultNamespace: string): Recipe | undefined {
+export function useChangeOver(recipe: SourceRecipe, defaultNamespace: string): SourceRecipe | undefined {
   const typed = useDraft(changeDraft);
   const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
   const [change, versus] = [useParam("change"), useParam("versus")];
 
-  return useMemo((): Recipe | undefined => {
+  return useMemo((): SourceRecipe | undefined => {
     const base = { recipe };
     if (change !== undefined) return { kind: "shared-change", base, data: change };
     if (versus !== undefined) return { kind: "versus", base, other: { kind: "link", data: versus } };
@@ -33,7 +33,7 @@ export function useChangeOver(recipe: Recipe, defaultNamespace: string): Recipe 
       files,
       defaultNamespace,
       deletions,
-      manner: { method, removeExtraPermissions, removeExtraSubjects },
+      applyOptions: { method, removeExtraPermissions, removeExtraSubjects },
     };
   }, [recipe, change, versus, draft, defaultNamespace]);
 }

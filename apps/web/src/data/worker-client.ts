@@ -1,10 +1,10 @@
 import { isSlow, type QuestionName } from "@rolegraph/questions";
-import { ensure } from "@rolegraph/rbac";
+import { getOrCreate } from "@rolegraph/rbac";
 import { wrap, type Remote } from "comlink";
 import { cancellation } from "./cancel.ts";
 import { sizeOf } from "./draft.ts";
 import { Failure } from "./failure.ts";
-import type { Recipe } from "./recipe.ts";
+import type { SourceRecipe } from "./recipe.ts";
 import type { Tasks } from "./tasks.ts";
 import type { WorkerApi } from "./worker.ts";
 import EngineWorker from "./worker.ts?worker";
@@ -19,16 +19,16 @@ interface Session {
   readonly worker: Worker;
   readonly api: Remote<WorkerApi>;
   /** In order of last use. */
-  readonly defined: Set<Recipe>;
+  readonly defined: Set<SourceRecipe>;
   readonly pending: Set<(reason: Failure) => void>;
 }
 
-const ids = new WeakMap<Recipe, number>();
+const ids = new WeakMap<SourceRecipe, number>();
 let lastId = 0;
 const sessions = new Map<Lane, Session>();
 
 /** The same for as long as the recipe is the same object. */
-export function idOf(recipe: Recipe): number {
+export function idOf(recipe: SourceRecipe): number {
   if (!ids.has(recipe)) ids.set(recipe, ++lastId);
   return ids.get(recipe) ?? 0;
 }
@@ -54,13 +54,13 @@ function start(lane: Lane): Session {
 }
 
 /** A second worker reads the source again, which pays only where an audit takes long. */
-function isLarge(recipe: Recipe): boolean {
+function isLarge(recipe: SourceRecipe): boolean {
   if ("url" in recipe || ("data" in recipe && recipe.data.length > LARGE_CHARS / 10)) return true;
   if ("files" in recipe && sizeOf(recipe.files) > LARGE_CHARS) return true;
   return "base" in recipe && recipe.base !== undefined && isLarge(recipe.base.recipe);
 }
 
-function define(current: Session, recipe: Recipe): number {
+function define(current: Session, recipe: SourceRecipe): number {
   const { api, defined } = current;
   if (!defined.delete(recipe)) {
     const base = "base" in recipe && recipe.base ? define(current, recipe.base.recipe) : undefined;
@@ -77,12 +77,12 @@ function define(current: Session, recipe: Recipe): number {
 type ArgsOf<Task extends keyof Tasks> = Parameters<Tasks[Task]> extends [unknown, ...infer Rest] ? Rest : never;
 
 export function inWorker<Task extends keyof Tasks>(
-  recipe: Recipe,
+  recipe: SourceRecipe,
   task: Task,
   ...args: ArgsOf<Task>
 ): Promise<Awaited<ReturnType<Tasks[Task]>>> {
   const lane = task === "ask" && isSlow(args[0] as QuestionName) && isLarge(recipe) ? "slow" : "quick";
-  const current = ensure(sessions, lane, () => start(lane));
+  const current = getOrCreate(sessions, lane, () => start(lane));
   return new Promise((resolve, reject) => {
     current.pending.add(reject);
     current.api.run(define(current, recipe), task, args).then((outcome) => {

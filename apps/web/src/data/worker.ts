@@ -34,7 +34,7 @@ async function make(recipe: RecipeOf<number>, base: LazyState): Promise<State> {
     case "change":
       return stateAfter(
         await base(),
-        changeOf(readManifests(recipe.files, recipe.defaultNamespace), recipe.manner, recipe.deletions),
+        changeOf(readManifests(recipe.files, recipe.defaultNamespace), recipe.applyOptions, recipe.deletions),
       );
     case "shared-change":
       return stateAfter(await base(), decodeChange(recipe.data));

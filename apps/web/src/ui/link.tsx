@@ -1,7 +1,7 @@
 import { formatAddress, PAYLOADS, type Address } from "@rolegraph/questions";
 import { memoize } from "@rolegraph/rbac";
 import type { ComponentProps, MouseEvent, ReactNode, SyntheticEvent } from "react";
-import { currentAddress, navigate, resolve, useAddress, type Target } from "../app/address.ts";
+import { currentAddress, navigate, resolve, useAddress, type Destination } from "../app/address.ts";
 import { cleared } from "../app/targets.ts";
 
 /** A link's data is repeated in every link of the page only while it is this short. */
@@ -10,7 +10,7 @@ const MAX_INLINE_DATA = 4000;
 const isHeavy = memoize(({ params }: Address) => [...params.values()].some((value) => value.length > MAX_INLINE_DATA));
 
 interface Props extends Omit<ComponentProps<"a">, "href"> {
-  readonly to: Target;
+  readonly to: Destination;
   readonly current?: boolean;
   /** The page has hundreds like it, so its address is worked out only when it is pointed at or focused. */
   readonly oneOfMany?: boolean;

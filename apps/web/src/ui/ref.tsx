@@ -1,7 +1,7 @@
 import type { ObjectRef } from "@rolegraph/rbac";
 import { Bot, Box, Layers, Link2, Shapes, Shield, ShieldHalf, User, Users, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Target } from "../app/address.ts";
+import type { Destination } from "../app/address.ts";
 import { toObject } from "../app/targets.ts";
 import { Link } from "./link.tsx";
 
@@ -32,7 +32,15 @@ export function KindIcon({
 }
 
 /** An object's name with its icon, as a link to where it is shown. */
-export function Ref({ to, target, aggregated }: { to: ObjectRef; target?: Target; aggregated?: boolean }): ReactNode {
+export function Ref({
+  to,
+  target,
+  aggregated,
+}: {
+  to: ObjectRef;
+  target?: Destination;
+  aggregated?: boolean;
+}): ReactNode {
   return (
     <Link className="ref" to={target ?? toObject(to)} title={to.kind}>
       <KindIcon kind={to.kind} aggregated={aggregated} />

@@ -1,12 +1,12 @@
-import { formatSource, type Source } from "@rolegraph/rbac";
+import { formatSource, type SourceLocation } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
-import type { Target } from "../app/address.ts";
+import type { Destination } from "../app/address.ts";
 import { manifestsDraft } from "../data/draft.ts";
 import { useSource } from "../data/source.ts";
 import { Link } from "./link.tsx";
 
 /** A file and line. It opens the editor if the text is there, and `otherwise` if it is not. */
-export function SourceLink({ source, otherwise }: { source: Source; otherwise?: Target }): ReactNode {
+export function SourceLink({ source, otherwise }: { source: SourceLocation; otherwise?: Destination }): ReactNode {
   const editable =
     useSource().origin.kind === "manifests" && manifestsDraft.get().files.some(({ name }) => name === source.file);
   const target = editable

@@ -9,38 +9,38 @@ import {
   type Policy,
   type Subject,
 } from "@rolegraph/rbac";
-import { mayExist } from "../powers/destinations.ts";
-import { ADMIN, target, type Destination } from "../powers/power.ts";
-import { idOf, surveyOf, type Found } from "../powers/survey.ts";
-import { isBroad } from "../stock.ts";
+import { isBroad } from "../default-policy.ts";
+import { capabilitiesOf, idOf, type HeldCapability } from "../risks/capability-index.ts";
+import { mayExist } from "../risks/reachable-accounts.ts";
+import { ADMIN, toTarget, type StepTarget } from "../risks/risk-rule.ts";
 
 export interface Vertex {
   /** Absent for an identity that was typed in. */
-  readonly at?: Destination;
+  readonly target?: StepTarget;
   readonly into: Edge[];
 }
 
-/** Without `found` it is no step: a member of a set is chosen, or an identity is in a group. */
+/** Without `capability` it is no step: a member of a set is chosen, or an identity is in a group. */
 export interface Edge {
   readonly from: Vertex;
   readonly to: Vertex;
-  readonly found?: Found;
+  readonly capability?: HeldCapability;
 }
 
-function keyOfDestination(at: Exclude<Destination, { type: "target" | "accounts" }>): string {
-  switch (at.type) {
+function keyOfDestination(target: Exclude<StepTarget, { type: "target" | "accounts" }>): string {
+  switch (target.type) {
     case "subject":
-      return idOf(at.subject);
+      return idOf(target.subject);
     case "anyone":
-      return `e${String(at.groups)}`;
+      return `e${String(target.groups)}`;
     case "role":
-      return `r${at.namespace ?? ""}/${keyOf(at.role)}`;
+      return `r${target.namespace ?? ""}/${keyOf(target.role)}`;
   }
 }
 
 const accountsByNamespace = memoize((policy: Policy) =>
   groupBy(
-    surveyOf(policy)
+    capabilitiesOf(policy)
       .subjects()
       .filter(({ kind }) => kind === "ServiceAccount"),
     ({ namespace }) => namespace,
@@ -53,7 +53,7 @@ const workloadsByNamespace = memoize(({ snapshot }: Policy) =>
   ),
 );
 
-function accountsIn(policy: Policy, { which, namespace }: Destination & { type: "accounts" }): Subject[] {
+function accountsIn(policy: Policy, { which, namespace }: StepTarget & { type: "accounts" }): Subject[] {
   const account = (name: string, within: string): Subject => ({ kind: "ServiceAccount", name, namespace: within });
   const within = <Item>(map: ReadonlyMap<string | undefined, Item[]>): Item[] =>
     namespace === undefined ? [...map.values()].flat() : (map.get(namespace) ?? []);
@@ -62,7 +62,7 @@ function accountsIn(policy: Policy, { which, namespace }: Destination & { type: 
   // A namespace's `default` account stands for those that only its groups are bound for.
   const groups =
     namespace === undefined
-      ? surveyOf(policy)
+      ? capabilitiesOf(policy)
           .subjects()
           .flatMap(({ kind, name }) => (kind === "Group" && /^system:serviceaccounts:(.+)/.exec(name)?.[1]) || [])
       : [];
@@ -71,7 +71,7 @@ function accountsIn(policy: Policy, { which, namespace }: Destination & { type: 
 }
 
 /** Holds what can be reached from the vertices that were asked for, and no more. */
-export class Graph {
+export class EscalationGraph {
   private readonly policy: Policy;
   private readonly targets = new Map<string | undefined, Vertex>();
   private readonly accounts = {
@@ -81,86 +81,88 @@ export class Graph {
   };
   private readonly others = new Map<string | undefined, Vertex>();
   /** Of the groups that Kubernetes puts identities in, those that have any move. */
-  private readonly ableGroups: ReadonlySet<string>;
+  private readonly capableGroups: ReadonlySet<string>;
   private readonly waiting: Vertex[] = [];
 
   constructor(policy: Policy) {
     this.policy = policy;
-    const survey = surveyOf(policy);
-    this.ableGroups = new Set(
-      survey
+    const capabilities = capabilitiesOf(policy);
+    this.capableGroups = new Set(
+      capabilities
         .subjects()
-        .filter((each) => isBroad(each) && survey.ofSubject(each).length > 0)
+        .filter((each) => isBroad(each) && capabilities.ofSubject(each).length > 0)
         .map(({ name }) => name),
     );
   }
 
-  vertex(at: Destination): Vertex {
+  vertex(target: StepTarget): Vertex {
     // These two come up hundreds of thousands of times, and need no key built.
-    if (at.type === "target") return this.targets.get(at.name) ?? this.add(this.targets, at.name, at);
-    const known = at.type === "accounts" ? this.accounts[at.which] : this.others;
-    const key = at.type === "accounts" ? at.namespace : keyOfDestination(at);
-    return known.get(key) ?? this.add(known, key, at);
+    if (target.type === "target") return this.targets.get(target.name) ?? this.add(this.targets, target.name, target);
+    const known = target.type === "accounts" ? this.accounts[target.which] : this.others;
+    const key = target.type === "accounts" ? target.namespace : keyOfDestination(target);
+    return known.get(key) ?? this.add(known, key, target);
   }
 
   start(identity: Identity): Vertex {
     const vertex = { into: [] };
-    this.addMoves(vertex, surveyOf(this.policy).ofIdentity(identity));
-    if (identity.groups.includes(MASTERS)) this.link(vertex, target(ADMIN));
+    this.addSteps(vertex, capabilitiesOf(this.policy).ofIdentity(identity));
+    if (identity.groups.includes(MASTERS)) this.link(vertex, toTarget(ADMIN));
     return vertex;
   }
 
   /** Follows every move, and gives the targets that are reached. */
   complete(): ReadonlyMap<string | undefined, Vertex> {
-    for (const vertex of this.waiting) if (vertex.at) this.expand(vertex, vertex.at);
+    for (const vertex of this.waiting) if (vertex.target) this.expand(vertex, vertex.target);
     this.waiting.length = 0;
     return this.targets;
   }
 
-  private add(known: Map<string | undefined, Vertex>, key: string | undefined, at: Destination): Vertex {
-    const vertex = { at, into: [] };
+  private add(known: Map<string | undefined, Vertex>, key: string | undefined, target: StepTarget): Vertex {
+    const vertex = { target, into: [] };
     known.set(key, vertex);
     this.waiting.push(vertex);
     return vertex;
   }
 
-  private link(from: Vertex, at: Destination, found?: Found): void {
-    const to = this.vertex(at);
+  private link(from: Vertex, target: StepTarget, capability?: HeldCapability): void {
+    const to = this.vertex(target);
     // A second way to the same place matters only if it rests on another binding.
     const last = to.into.at(-1);
     if (
       to === from ||
       (last?.from === from &&
-        found?.isSole &&
-        last.found?.isSole &&
-        last.found.cause?.holding === found.cause?.holding &&
-        (found.isConditional || !last.found.isConditional))
+        capability?.isSole &&
+        last.capability?.isSole &&
+        last.capability.cause?.holding === capability.cause?.holding &&
+        (capability.isConditional || !last.capability.isConditional))
     )
       return;
-    to.into.push({ from, to, found });
+    to.into.push({ from, to, capability });
   }
 
-  private addMoves(from: Vertex, moves: readonly Found[]): void {
-    for (const found of moves) for (const at of found.to) this.link(from, at, found);
+  private addSteps(from: Vertex, capabilities: readonly HeldCapability[]): void {
+    for (const capability of capabilities) for (const target of capability.to) this.link(from, target, capability);
   }
 
-  private expand(vertex: Vertex, at: Destination): void {
-    const survey = surveyOf(this.policy);
+  private expand(vertex: Vertex, target: StepTarget): void {
+    const capabilities = capabilitiesOf(this.policy);
     const become = (subjects: readonly Subject[]): void =>
       subjects.forEach((subject) => this.link(vertex, { type: "subject", subject }));
-    switch (at.type) {
+    switch (target.type) {
       case "subject": {
-        const { groups } = identityOf(at.subject);
-        if (groups.includes(MASTERS)) return this.link(vertex, target(ADMIN));
-        this.addMoves(vertex, survey.ofSubject(at.subject));
-        return become(groups.filter((name) => this.ableGroups.has(name)).map((name) => ({ kind: "Group", name })));
+        const { groups } = identityOf(target.subject);
+        if (groups.includes(MASTERS)) return this.link(vertex, toTarget(ADMIN));
+        this.addSteps(vertex, capabilities.ofSubject(target.subject));
+        return become(groups.filter((name) => this.capableGroups.has(name)).map((name) => ({ kind: "Group", name })));
       }
       case "accounts":
-        return become(accountsIn(this.policy, at));
+        return become(accountsIn(this.policy, target));
       case "anyone":
-        return become(survey.subjects().filter(({ kind, name }) => (at.groups ? name !== MASTERS : kind === "User")));
+        return become(
+          capabilities.subjects().filter(({ kind, name }) => (target.groups ? name !== MASTERS : kind === "User")),
+        );
       case "role": {
-        const { role, namespace } = at;
+        const { role, namespace } = target;
         const binding = {
           kind: namespace === undefined ? "ClusterRoleBinding" : "RoleBinding",
           name: "",
@@ -168,7 +170,10 @@ export class Graph {
           roleRef: role,
           subjects: [],
         } as const;
-        return this.addMoves(vertex, survey.at([{ subject: { kind: "User", name: "" }, binding, role }], namespace));
+        return this.addSteps(
+          vertex,
+          capabilities.inScope([{ subject: { kind: "User", name: "" }, binding, role }], namespace),
+        );
       }
       case "target":
     }
@@ -176,12 +181,15 @@ export class Graph {
 }
 
 /** A move that only states what is held already costs nothing: arriving at an administrator is arriving. */
-export function costOf({ found }: Edge): number {
-  return found && found.power.name !== ADMIN ? 1 : 0;
+export function costOf({ capability }: Edge): number {
+  return capability && capability.riskRule.name !== ADMIN ? 1 : 0;
 }
 
 /** For each vertex that reaches the goal, the first edge of a shortest way there. */
-export function waysTo(goal: Vertex, usable: (edge: Edge) => boolean = () => true): Map<Vertex, Edge | undefined> {
+export function shortestWaysTo(
+  goal: Vertex,
+  usable: (edge: Edge) => boolean = () => true,
+): Map<Vertex, Edge | undefined> {
   const ways = new Map<Vertex, Edge | undefined>([[goal, undefined]]);
   let level = [goal];
   const take = (edge: Edge): void => {
@@ -200,7 +208,7 @@ export function waysTo(goal: Vertex, usable: (edge: Edge) => boolean = () => tru
     }
     level = [];
     // Of equally short ways, one without a condition is the surer.
-    for (const edge of steps) if (!edge.found?.isConditional) take(edge);
+    for (const edge of steps) if (!edge.capability?.isConditional) take(edge);
     steps.forEach(take);
   }
   return ways;

@@ -148,7 +148,7 @@ test("pods reach the node only where Pod Security lets them", () => {
 
 test("an untouched cluster has only Kubernetes' own paths", () => {
   const paths = allPaths(overDefaults([]));
-  expect([paths.length > 0, paths.filter(({ stock }) => !stock)]).toEqual([true, []]);
+  expect([paths.length > 0, paths.filter(({ fromDefaults }) => !fromDefaults)]).toEqual([true, []]);
 });
 
 test("a binding cuts only the paths that have no way around it", () => {
@@ -157,7 +157,7 @@ test("a binding cuts only the paths that have no way around it", () => {
     binding("ops/a", "edit", "ann", "bob"),
     binding("ops/b", "admin", "bob"),
   ];
-  const cuts = cutsOf(allPaths(overDefaults(objects)).filter(({ stock }) => !stock));
+  const cuts = cutsOf(allPaths(overDefaults(objects)).filter(({ fromDefaults }) => !fromDefaults));
   expect(cuts.map(({ binding: { name }, paths }) => [name, paths])).toEqual([
     ["root", 3],
     ["a", 1],

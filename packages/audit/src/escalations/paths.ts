@@ -1,12 +1,26 @@
-import { compareRefs, formatRef, grantsOf, keyOf, memoize, refOf, subjectOfIdentity } from "@rolegraph/rbac";
-import type { Binding, Grant, Identity, ObjectRef, Policy, Severity, Subject } from "@rolegraph/rbac";
+import {
+  compareRefs,
+  formatRef,
+  grantsOf,
+  keyOf,
+  memoize,
+  refOf,
+  subjectOfIdentity,
+  type Binding,
+  type Grant,
+  type Identity,
+  type ObjectRef,
+  type Policy,
+  type Severity,
+  type Subject,
+} from "@rolegraph/rbac";
 import { accountExists } from "../accounts.ts";
-import { ANY_RULES } from "../powers/destinations.ts";
-import { ADMIN, type Destination } from "../powers/power.ts";
-import { EVERY_NAMESPACE, mergeMatches } from "../powers/standpoint.ts";
-import { surveyOf } from "../powers/survey.ts";
-import { isBroad, isStockMatch } from "../stock.ts";
-import { costOf, Graph, waysTo, type Edge, type Vertex } from "./graph.ts";
+import { isBroad, isDefaultMatch } from "../default-policy.ts";
+import { capabilitiesOf } from "../risks/capability-index.ts";
+import { ANY_RULES } from "../risks/reachable-accounts.ts";
+import { ADMIN, type StepTarget } from "../risks/risk-rule.ts";
+import { EVERY_NAMESPACE, mergeMatches } from "../risks/scoped-permissions.ts";
+import { costOf, EscalationGraph, shortestWaysTo, type Edge, type Vertex } from "./graph.ts";
 
 /** In the order in which paths are shown. */
 export const TARGETS: Readonly<Record<string, { readonly title: string; readonly severity: Severity }>> = {
@@ -29,12 +43,12 @@ export interface Path {
   /** The number of moves. 0 for a subject that has the target already. */
   readonly length: number;
   /** Its first step comes with Kubernetes. */
-  readonly stock: boolean;
+  readonly fromDefaults: boolean;
   readonly start: Vertex;
   readonly ways: ReadonlyMap<Vertex, Edge | undefined>;
 }
 
-export interface Step {
+export interface PathStep {
   readonly rule: string;
   readonly action: string;
   /** Where the step is taken. Absent for cluster-wide. */
@@ -52,7 +66,7 @@ export interface Escalation {
   readonly target: string;
   readonly severity: Severity;
   readonly length: number;
-  readonly steps: readonly Step[];
+  readonly steps: readonly PathStep[];
 }
 
 function edgesOf({ start, ways }: Pick<Path, "start" | "ways">): Edge[] {
@@ -61,25 +75,32 @@ function edgesOf({ start, ways }: Pick<Path, "start" | "ways">): Edge[] {
   return edges;
 }
 
-function pathsFrom(graph: Graph, starts: readonly (readonly [Subject, Vertex])[], ownOnly: boolean): Path[] {
+function pathsFrom(graph: EscalationGraph, starts: readonly (readonly [Subject, Vertex])[], ownOnly: boolean): Path[] {
   const goals = graph.complete();
   const paths: Path[] = [];
   const admins = new Set<Vertex>();
   for (const target of Object.keys(TARGETS)) {
     const goal = goals.get(target);
-    const ways = goal && waysTo(goal);
+    const ways = goal && shortestWaysTo(goal);
     const found: Path[] = [];
     for (const [subject, start] of ways ? starts : []) {
       const first = ways?.get(start);
       if (!ways || !first) continue;
       if (target === ADMIN) admins.add(start);
-      const cause = first.found?.cause;
+      const cause = first.capability?.cause;
       // What it has through a group of Kubernetes' making is listed once, for that group.
-      if (ownOnly && !cause && (first.found ?? first.to !== goal)) continue;
+      if (ownOnly && !cause && (first.capability ?? first.to !== goal)) continue;
       const length = edgesOf({ start, ways }).reduce((sum, edge) => sum + costOf(edge), 0);
       // Whoever can become an administrator can then reach everything else.
       if (target === ADMIN || !admins.has(start) || length === 1)
-        found.push({ subject, target, length, stock: ownOnly && (!cause || isStockMatch(cause)), start, ways });
+        found.push({
+          subject,
+          target,
+          length,
+          fromDefaults: ownOnly && (!cause || isDefaultMatch(cause)),
+          start,
+          ways,
+        });
     }
     // Those who hold it already come last, unless everybody does.
     const rank = ({ subject, length }: Path): number => (isBroad(subject) ? 0 : length || Infinity);
@@ -91,10 +112,10 @@ function pathsFrom(graph: Graph, starts: readonly (readonly [Subject, Vertex])[]
 
 /** The shortest path of every bound subject to each target that it can reach. */
 export const allPaths = memoize((policy: Policy): readonly Path[] => {
-  const graph = new Graph(policy);
+  const graph = new EscalationGraph(policy);
   return pathsFrom(
     graph,
-    surveyOf(policy)
+    capabilitiesOf(policy)
       .subjects()
       .toSorted((a, b) => Number(isBroad(b)) - Number(isBroad(a)) || compareRefs(a, b))
       .map((subject) => [subject, graph.vertex({ type: "subject", subject })]),
@@ -103,7 +124,7 @@ export const allPaths = memoize((policy: Policy): readonly Path[] => {
 });
 
 export function pathsOf(policy: Policy, identity: Identity): Path[] {
-  const graph = new Graph(policy);
+  const graph = new EscalationGraph(policy);
   return pathsFrom(graph, [[subjectOfIdentity(identity), graph.start(identity)]], false);
 }
 
@@ -111,52 +132,53 @@ export function fingerprintOfPath({ target, subject }: Pick<Path, "target" | "su
   return `${target} ${keyOf(subject)}`;
 }
 
-function describe(at: Destination | undefined): Pick<Step, "gives" | "object"> {
-  if (at?.type === "subject") return { gives: formatRef(at.subject), object: at.subject };
-  if (at?.type !== "role") return { gives: at?.type === "target" ? at.name : "" };
+function describe(target: StepTarget | undefined): Pick<PathStep, "gives" | "object"> {
+  if (target?.type === "subject") return { gives: formatRef(target.subject), object: target.subject };
+  if (target?.type !== "role") return { gives: target?.type === "target" ? target.name : "" };
   const where =
-    at.namespace === undefined
+    target.namespace === undefined
       ? "cluster-wide"
-      : at.namespace === EVERY_NAMESPACE
+      : target.namespace === EVERY_NAMESPACE
         ? "in every namespace"
-        : `in ${at.namespace}`;
-  return { gives: `${at.role.name} ${where}`, object: at.role === ANY_RULES ? undefined : refOf(at.role) };
+        : `in ${target.namespace}`;
+  return { gives: `${target.role.name} ${where}`, object: target.role === ANY_RULES ? undefined : refOf(target.role) };
 }
 
 export function describePath(policy: Policy, path: Path): Escalation {
   const edges = edgesOf(path);
-  const steps = edges.flatMap((edge, index): Step[] => {
+  const steps = edges.flatMap((edge, index): PathStep[] => {
     // A set of subjects is left at once, for the member that leads on.
-    const at = (edge.to.at?.type === "accounts" || edge.to.at?.type === "anyone" ? edges[index + 1] : edge)?.to.at;
-    if (!edge.found)
-      return at?.type === "target"
+    const target = (edge.to.target?.type === "accounts" || edge.to.target?.type === "anyone" ? edges[index + 1] : edge)
+      ?.to.target;
+    if (!edge.capability)
+      return target?.type === "target"
         ? [{ rule: ADMIN, action: "do anything, as system:masters", gives: ADMIN, grants: [] }]
         : [];
     const {
-      power,
-      move,
-      at: { namespace },
-    } = edge.found;
-    const matches = mergeMatches(move.needs.flatMap((need) => need.matches)).filter(
+      riskRule,
+      step,
+      scope: { namespace },
+    } = edge.capability;
+    const matches = mergeMatches(step.needs.flatMap((need) => need.matches)).filter(
       ({ holding }) => holding.binding.name !== "",
     );
     const unseen =
-      at?.type === "subject" &&
-      at.subject.kind === "ServiceAccount" &&
-      power.name !== "impersonate-accounts" &&
-      !accountExists(policy, at.subject);
+      target?.type === "subject" &&
+      target.subject.kind === "ServiceAccount" &&
+      riskRule.name !== "impersonate-accounts" &&
+      !accountExists(policy, target.subject);
     const condition =
-      [move.condition, unseen && "The account exists, or is created first."].filter(Boolean).join(" ") || undefined;
+      [step.condition, unseen && "The account exists, or is created first."].filter(Boolean).join(" ") || undefined;
     const grants = grantsOf(
       policy,
       matches.map(({ holding, rules }) => ({ holding, rules: rules.slice(0, RULES_SHOWN) })),
     );
     return [
       {
-        rule: power.name,
-        action: move.action,
+        rule: riskRule.name,
+        action: step.action,
         namespace: namespace === EVERY_NAMESPACE ? undefined : namespace,
-        ...describe(at),
+        ...describe(target),
         condition,
         grants,
       },
@@ -167,10 +189,10 @@ export function describePath(policy: Policy, path: Path): Escalation {
 }
 
 /** The bindings without which this edge would not be there. */
-function bindingsUnder({ found }: Edge): Binding[] {
-  return (found?.move.needs ?? []).flatMap(({ matches: [first, ...rest] }) =>
+function bindingsRequiredBy({ capability }: Edge): Binding[] {
+  return (capability?.step.needs ?? []).flatMap(({ matches: [first, ...rest] }) =>
     first &&
-    !isStockMatch(first) &&
+    !isDefaultMatch(first) &&
     first.holding.binding.name !== "" &&
     rest.every(({ holding }) => holding.binding === first.holding.binding)
       ? first.holding.binding
@@ -186,17 +208,19 @@ export function cutsOf(paths: readonly Path[]): { binding: ObjectRef; paths: num
   if (!goal) return [];
   const uses = new Map<Binding, number>();
   for (const path of indirect)
-    for (const binding of new Set(edgesOf(path).flatMap(bindingsUnder)))
+    for (const binding of new Set(edgesOf(path).flatMap(bindingsRequiredBy)))
       uses.set(binding, (uses.get(binding) ?? 0) + 1);
   return [...uses]
     .sort(([, a], [, b]) => b - a)
     .slice(0, CUT_CANDIDATES)
     .map(([binding]) => {
-      const ways = waysTo(
+      const ways = shortestWaysTo(
         goal,
         (edge) =>
-          !edge.found?.at.holdings.some((each) => each.binding === binding) ||
-          !edge.found.move.needs.some(({ matches }) => matches.every(({ holding }) => holding.binding === binding)),
+          !edge.capability?.scope.subjectBindings.some((each) => each.binding === binding) ||
+          !edge.capability.step.needs.some(({ matches }) =>
+            matches.every(({ holding }) => holding.binding === binding),
+          ),
       );
       return { binding: refOf(binding), paths: toAdmin.filter(({ start }) => !ways.has(start)).length };
     })

@@ -7,7 +7,7 @@ import {
   type PolicyRule,
   type Role,
   type Severity,
-  type Source,
+  type SourceLocation,
 } from "@rolegraph/rbac";
 
 export interface Report {
@@ -16,7 +16,7 @@ export interface Report {
   /** What is wrong, and what follows from it. */
   readonly message: string;
   /** Where to look, if not at the start of the object. */
-  readonly source?: Source;
+  readonly source?: SourceLocation;
   /** Only where there is one right repair. */
   readonly fix?: Fix;
 }
@@ -45,7 +45,7 @@ export interface WrittenRule {
   readonly object: Role;
   readonly rule: PolicyRule;
   readonly index: number;
-  readonly source?: Source;
+  readonly source?: SourceLocation;
 }
 
 /** The rules that authors wrote. Those of an aggregated role are the controller's. */

@@ -82,7 +82,7 @@ test("a powerful account on a DaemonSet is found, with its workload", () => {
 
 test("one feeder's gift to many subjects is one result", () => {
   const feeder = role("leaky", [secrets], { labels: { "rbac.authorization.k8s.io/aggregate-to-view": "true" } });
-  const viewers = Array.from({ length: 312 }, (_, at) => binding(`n${at}/v`, "view", `user${at}`));
+  const viewers = Array.from({ length: 312 }, (_, scope) => binding(`n${scope}/v`, "view", `user${scope}`));
   expect(risksIn([feeder, ...viewers])).toMatchObject([
     {
       message: "The feeder leaky gives it to 312 subjects in 312 namespaces.",
@@ -106,9 +106,9 @@ test("broad groups come before single subjects, and cluster-wide before one name
 });
 
 test("nothing hides behind the label or the name of one of Kubernetes' own objects", () => {
-  const stock = defaultsOf(CURRENT_DEFAULTS);
-  const basic = stock.roles.find(({ name }) => name === "system:basic-user");
-  const admins = stock.bindings.find(({ name }) => name === "cluster-admin");
+  const defaults = defaultsOf(CURRENT_DEFAULTS);
+  const basic = defaults.roles.find(({ name }) => name === "system:basic-user");
+  const admins = defaults.bindings.find(({ name }) => name === "cluster-admin");
   expect(rulesFound([{ ...basic, rules: [...basic.rules, secrets] }])).toEqual(["read-secrets", "everyone-access"]);
   expect(rulesFound([{ ...admins, subjects: [...admins.subjects, { kind: "User", name: "ann" }] }])).toEqual([
     "cluster-admin",

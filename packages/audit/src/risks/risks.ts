@@ -2,28 +2,34 @@ import {
   compareRefs,
   count,
   describeOrigin,
-  ensure,
   formatRef,
   formatRule,
+  getOrCreate,
   grantsOf,
   keyOf,
   refOf,
   SEVERITIES,
   unique,
+  type Grant,
+  type ObjectRef,
+  type Policy,
+  type Severity,
+  type SourceLocation,
+  type Subject,
+  type Workload,
 } from "@rolegraph/rbac";
-import type { Grant, ObjectRef, Policy, Severity, Source, Subject, Workload } from "@rolegraph/rbac";
 import { workloadsOf } from "../accounts.ts";
-import { mergeMatches } from "../powers/standpoint.ts";
-import { isBroad } from "../stock.ts";
-import type { Exposure, RiskRule } from "./exposure.ts";
-import { RISK_RULES } from "./exposures.ts";
+import { isBroad } from "../default-policy.ts";
+import type { RiskRuleInfo, SubjectRisk } from "./binding-rule.ts";
+import { mergeMatches } from "./scoped-permissions.ts";
+import { RISK_RULES } from "./subject-risks.ts";
 
 /** Up to this many subjects with one cause each get a result of their own. */
 const MAX_UNFOLDED = 3;
 const HOLDERS_SHOWN = 100;
 const RULES_SHOWN = 20;
 
-export interface Risk extends Pick<RiskRule, "title" | "why" | "cis"> {
+export interface Risk extends Pick<RiskRuleInfo, "title" | "why" | "cis"> {
   readonly rule: string;
   readonly severity: Severity;
   /** In a folded result, the first of `subjects`. `grants` and `workloads` are its own. */
@@ -34,7 +40,7 @@ export interface Risk extends Pick<RiskRule, "title" | "why" | "cis"> {
   readonly condition?: string;
   readonly repair: string;
   /** The role in which the rule is written, or the binding. */
-  readonly cause: ObjectRef & { readonly source?: Source };
+  readonly cause: ObjectRef & { readonly source?: SourceLocation };
   /** The first hundred subjects and scopes that have it for the same cause. */
   readonly subjects: readonly { readonly subject: Subject; readonly namespace?: string }[];
   readonly subjectCount: number;
@@ -43,25 +49,25 @@ export interface Risk extends Pick<RiskRule, "title" | "why" | "cis"> {
 }
 
 /** What a baseline remembers. It names no line and no role, so moving a rule makes nothing new. */
-export function fingerprintOf({ rule, subject, namespace }: Exposure): string {
+export function fingerprintOf({ rule, subject, namespace }: SubjectRisk): string {
   return `${rule.name} ${keyOf(subject)} ${namespace ?? "cluster-wide"}`;
 }
 
 /** Broad groups before other subjects, and cluster-wide before one namespace. */
-function reachOf({ subject, namespace }: Exposure): number {
+function reachOf({ subject, namespace }: SubjectRisk): number {
   return (namespace === undefined ? 0 : 3) + (isBroad(subject) ? 0 : 1);
 }
 
 /** Exposures of one rule, cause and reach as one result each, the furthest-reaching first. */
-export function fold(exposures: readonly Exposure[]): (readonly Exposure[])[] {
-  const folds = new Map<RiskRule, Map<unknown, Exposure[][]>>();
-  for (const exposure of exposures) {
-    const { cause, found } = exposure;
-    const role = found ? cause.rules[0]?.origins[0]?.role : cause.holding.role;
+export function groupRisks(subjectRisks: readonly SubjectRisk[]): (readonly SubjectRisk[])[] {
+  const folds = new Map<RiskRuleInfo, Map<unknown, SubjectRisk[][]>>();
+  for (const subjectRisk of subjectRisks) {
+    const { cause, capability } = subjectRisk;
+    const role = capability ? cause.rules[0]?.origins[0]?.role : cause.holding.role;
     // Roles of one name in many namespaces come from one template.
-    const byCause = ensure(folds, exposure.rule, () => new Map<unknown, Exposure[][]>());
-    const byReach = ensure(byCause, role?.kind === "Role" ? role.name : role, () => []);
-    (byReach[reachOf(exposure) * 3 + SEVERITIES.indexOf(exposure.severity)] ??= []).push(exposure);
+    const byCause = getOrCreate(folds, subjectRisk.rule, () => new Map<unknown, SubjectRisk[][]>());
+    const byReach = getOrCreate(byCause, role?.kind === "Role" ? role.name : role, () => []);
+    (byReach[reachOf(subjectRisk) * 3 + SEVERITIES.indexOf(subjectRisk.severity)] ??= []).push(subjectRisk);
   }
   const results = [...folds.values()]
     .flatMap((byCause) => [...byCause.values()].flat())
@@ -82,15 +88,15 @@ export function fold(exposures: readonly Exposure[]): (readonly Exposure[])[] {
   );
 }
 
-export function describeRisk(policy: Policy, members: readonly Exposure[]): Risk {
+export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): Risk {
   const [first] = members;
 
   if (!first) throw new Error("A risk has no cause.");
-  const { rule, severity, subject, namespace, cause: match, found } = first;
-  const [condition, matches] = [found?.move.condition, [match, ...(found?.matches ?? [])]];
+  const { rule, severity, subject, namespace, cause: match, capability } = first;
+  const [condition, matches] = [capability?.step.condition, [match, ...(capability?.matches ?? [])]];
   const { binding, role } = match.holding;
   const [effective] = match.rules;
-  const origin = found && effective?.origins[0] ? describeOrigin(policy, effective.origins[0]) : undefined;
+  const origin = capability && effective?.origins[0] ? describeOrigin(policy, effective.origins[0]) : undefined;
   const subjectCount = new Set(members.map((each) => each.subject)).size;
   const namespaces = new Set(members.map((each) => each.namespace)).size;
   const where =

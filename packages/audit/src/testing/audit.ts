@@ -2,8 +2,8 @@ import { CURRENT_DEFAULTS, withDefaults } from "@rolegraph/manifests";
 import { Policy, signedIn } from "@rolegraph/rbac";
 import { binding, role, snapshotOf } from "../../../rbac/src/testing/build.ts";
 import { describePath, pathsOf } from "../escalations/paths.ts";
-import { allExposures, isStock } from "../risks/exposures.ts";
-import { describeRisk, fold } from "../risks/risks.ts";
+import { describeRisk, groupRisks } from "../risks/risks.ts";
+import { allSubjectRisks, isDefaultRisk } from "../risks/subject-risks.ts";
 
 export * from "../../../rbac/src/testing/build.ts";
 
@@ -24,5 +24,7 @@ export function escalationsOf(objects, extra?) {
 
 export function risksIn(objects, extra?) {
   const policy = overDefaults(objects, extra);
-  return fold(allExposures(policy).filter((each) => !isStock(each))).map((members) => describeRisk(policy, members));
+  return groupRisks(allSubjectRisks(policy).filter((each) => !isDefaultRisk(each))).map((members) =>
+    describeRisk(policy, members),
+  );
 }

@@ -1,6 +1,6 @@
 /** Reduces an audit log to who made which requests. Memory grows with the kinds of request, not with their number. */
 import { dig } from "@rolegraph/manifests";
-import { ensure, subjectOfUser, type Request, type ResourceRequest } from "@rolegraph/rbac";
+import { getOrCreate, subjectOfUser, type Request, type ResourceRequest } from "@rolegraph/rbac";
 
 /** Beyond this many, a request counts as being for any name. */
 const MAX_NAMES = 8;
@@ -143,7 +143,7 @@ export class UsageLog {
   private credit(who: unknown, requests: readonly Request[] | undefined): void {
     const [user, groups] = [text(who, "username"), groupsOf(who)];
     if (user === undefined) return;
-    const actor = ensure(this.actors, `${user}\n${groups.join("\n")}`, () => ({
+    const actor = getOrCreate(this.actors, `${user}\n${groups.join("\n")}`, () => ({
       user,
       groups,
       used: new Map<string, Used>(),
@@ -155,7 +155,7 @@ export class UsageLog {
       const { name, ...nameless } = { name: undefined, ...request };
       const key = Object.values(nameless).join("\n");
       if ("path" in request && !actor.used.has(key) && ++actor.urls > MAX_URLS) return this.skip();
-      const used = ensure(actor.used, key, (): Used => ({ request: nameless, names: [], count: 0 }));
+      const used = getOrCreate(actor.used, key, (): Used => ({ request: nameless, names: [], count: 0 }));
       used.count++;
       if (name === undefined || (used.names?.length === MAX_NAMES && !used.names.includes(name)))
         used.names = undefined;

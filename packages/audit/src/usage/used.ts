@@ -1,17 +1,21 @@
 import {
   append,
-  holdingsOf,
+  bindingsFor,
+  generateRoles,
   isUrlRequest,
   matchesAmong,
   namespaceOf,
-  rolesGiving,
   ruleAllows,
   ruleFor,
   signedIn,
   uncovered,
+  type MatrixTarget,
+  type Policy,
+  type PolicyRule,
+  type RbacObject,
+  type Subject,
 } from "@rolegraph/rbac";
-import type { Policy, PolicyRule, RbacObject, Subject, Target } from "@rolegraph/rbac";
-import { isStockMatch } from "../stock.ts";
+import { isDefaultMatch } from "../default-policy.ts";
 import type { Actor, Usage, Used } from "./log.ts";
 
 /** Their names are made up anew each time, so a role that named them would soon stop working. */
@@ -33,7 +37,12 @@ export function actorsOf({ actors }: Usage, user: string | undefined, groups: re
 }
 
 /** How often one cell of a matrix was used. In a namespace's matrix, requests in other namespaces do not count. */
-export function timesUsed(used: readonly Used[], target: Target, verb: string, namespace: string | undefined): number {
+export function timesUsed(
+  used: readonly Used[],
+  target: MatrixTarget,
+  verb: string,
+  namespace: string | undefined,
+): number {
   const cell: PolicyRule =
     "url" in target
       ? { nonResourceURLs: [target.url], verbs: [verb] }
@@ -44,11 +53,11 @@ export function timesUsed(used: readonly Used[], target: Target, verb: string, n
 }
 
 /** The smallest roles and bindings that allow what was used, but for what Kubernetes gives everyone who signs in. */
-export function leastRoles(policy: Policy, subject: Subject, used: readonly Used[]): RbacObject[] {
-  const everyone = holdingsOf(policy, signedIn(undefined), undefined);
+export function rolesForUsage(policy: Policy, subject: Subject, used: readonly Used[]): RbacObject[] {
+  const everyone = bindingsFor(policy, signedIn(undefined), undefined);
   const wanted = new Map<string | undefined, PolicyRule[]>();
   for (const { request, names } of used) {
-    if (matchesAmong(policy, everyone, request).some(isStockMatch)) continue;
+    if (matchesAmong(policy, everyone, request).some(isDefaultMatch)) continue;
     const limit =
       names && !isUrlRequest(request) && !GENERATED_NAMES.has(request.resource)
         ? { resourceNames: names.toSorted() }
@@ -59,5 +68,5 @@ export function leastRoles(policy: Policy, subject: Subject, used: readonly Used
   const scopes = [...wanted].map(
     ([namespace, rules]) => [namespace, namespace === undefined ? rules : uncovered(rules, everywhere)] as const,
   );
-  return rolesGiving(policy, subject, new Map(scopes), "least");
+  return generateRoles(policy, subject, new Map(scopes), "least");
 }

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { Entry } from "../kubeconfig.ts";
+import { ConfigEntry } from "../kubeconfig.ts";
 
 /** Writes files, as text or JSON, into a folder that lasts for the test. Returns a function from names to paths. */
 export function folderWith(files = {}) {
@@ -21,7 +21,12 @@ export function folderWith(files = {}) {
 }
 
 export function contextOf(cluster, user = {}, file = path.join(tmpdir(), "kubeconfig")) {
-  return { name: "test", namespace: "default", cluster: new Entry(cluster, file), user: new Entry(user, file) };
+  return {
+    name: "test",
+    namespace: "default",
+    cluster: new ConfigEntry(cluster, file),
+    user: new ConfigEntry(user, file),
+  };
 }
 
 /** Listens on loopback until the test ends. Returns `HOST:PORT`. */

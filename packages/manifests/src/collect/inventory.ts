@@ -1,9 +1,17 @@
-import { ensure, formatRef, formatSource, refOf, type Declared, type ObjectRef, type Problem } from "@rolegraph/rbac";
-import type { Part } from "../objects/reading.ts";
-import type { Site } from "./site.ts";
+import {
+  formatRef,
+  formatSource,
+  getOrCreate,
+  refOf,
+  type Declared,
+  type ObjectRef,
+  type Problem,
+} from "@rolegraph/rbac";
+import type { SnapshotPart } from "../objects/reading.ts";
+import type { ValueLocation } from "./value-location.ts";
 
 /** A problem that has no place yet. */
-export type Complaint = Omit<Problem, "source">;
+export type ObjectProblem = Omit<Problem, "source">;
 
 /** What all files hold so far, and what is wrong with them. Of two objects with one name the later counts. */
 export class Inventory {
@@ -11,7 +19,7 @@ export class Inventory {
   readonly read = new Map<string, number>();
   readonly ignored = new Map<string, number>();
   /** In the order in which each name first came up. */
-  readonly parts: Part[] = [];
+  readonly parts: SnapshotPart[] = [];
   /** Places in `parts` by kind, name and namespace. Joining them into one key would cost more than all the lookups. */
   private readonly places = new Map<string, Map<string, Map<string | undefined, number>>>();
 
@@ -19,11 +27,11 @@ export class Inventory {
     this[outcome].set(kind, (this[outcome].get(kind) ?? 0) + 1);
   }
 
-  report({ file, place }: Site, complaint: Complaint): void {
+  report({ file, place }: ValueLocation, complaint: ObjectProblem): void {
     this.problems.push({ ...complaint, source: { file, line: place.line } });
   }
 
-  keep(part: Part, site: Site): void {
+  keep(part: SnapshotPart, site: ValueLocation): void {
     if ("resource" in part) {
       this.put({ kind: "", name: part.resource.name, namespace: part.resource.group }, part);
       return;
@@ -40,10 +48,10 @@ export class Inventory {
   }
 
   /** Gives the part that it replaces, if any. */
-  private put({ kind, name, namespace }: ObjectRef, part: Part): Part | undefined {
-    const byName = ensure(this.places, kind, () => new Map<string, Map<string | undefined, number>>());
-    const place = ensure(
-      ensure(byName, name, () => new Map<string | undefined, number>()),
+  private put({ kind, name, namespace }: ObjectRef, part: SnapshotPart): SnapshotPart | undefined {
+    const byName = getOrCreate(this.places, kind, () => new Map<string, Map<string | undefined, number>>());
+    const place = getOrCreate(
+      getOrCreate(byName, name, () => new Map<string | undefined, number>()),
       namespace,
       () => this.parts.length,
     );
@@ -53,7 +61,7 @@ export class Inventory {
   }
 }
 
-function objectOf(part: Exclude<Part, { resource: unknown }>): ObjectRef & Declared {
+function objectOf(part: Exclude<SnapshotPart, { resource: unknown }>): ObjectRef & Declared {
   if ("rbac" in part) return part.rbac;
   if ("account" in part) return part.account;
   return "namespace" in part ? part.namespace : part.workload;

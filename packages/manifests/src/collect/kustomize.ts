@@ -1,18 +1,18 @@
 /** Recognises kustomize's input, which looks like manifests but means something only once it is built. */
 import { RBAC_KINDS } from "../objects/kinds.ts";
 import { dig } from "../text/document.ts";
-import type { Complaint } from "./inventory.ts";
-import type { Json, ObjectType } from "./site.ts";
+import type { ObjectProblem } from "./inventory.ts";
+import type { Json, ObjectType } from "./value-location.ts";
 
 const ADVICE = "Give the built result instead: kustomize build DIRECTORY";
 const WITH_SELECTOR = ["Deployment", "StatefulSet", "DaemonSet"];
 
-export function asJsonPatch([first]: readonly unknown[]): Complaint | undefined {
+export function asJsonPatch([first]: readonly unknown[]): ObjectProblem | undefined {
   if (!dig(first, "op") || !dig(first, "path")) return undefined;
   return { code: "kustomize", severity: "error", message: `This is a JSON patch. ${ADVICE}` };
 }
 
-export function asKustomization({ group, kind }: ObjectType, file: string): Complaint | undefined {
+export function asKustomization({ group, kind }: ObjectType, file: string): ObjectProblem | undefined {
   const byName = kind === "" && /(^|[/\\])kustomization\.ya?ml$/.test(file);
   // Flux has a Kustomization in a group of its own, which is an ordinary object.
   const byType = group === "kustomize.config.k8s.io" || (group === "" && kind === "Kustomization");
@@ -21,7 +21,7 @@ export function asKustomization({ group, kind }: ObjectType, file: string): Comp
   return { code: "kustomize", severity: "warning", message };
 }
 
-export function asMergePatch(object: Json, { kind }: ObjectType): Complaint | undefined {
+export function asMergePatch(object: Json, { kind }: ObjectType): ObjectProblem | undefined {
   if (!isMergePatch(object, kind)) return undefined;
   const message = `This is a kustomize patch, not a whole object. ${ADVICE}`;
   return { code: "kustomize", severity: RBAC_KINDS.includes(kind) ? "error" : "note", message };

@@ -3,7 +3,7 @@ import { isRecord, type Path } from "../text/document.ts";
 import type { YamlOutline } from "../text/yaml-outline.ts";
 import { toYaml } from "../write.ts";
 import type { Edit } from "./fix.ts";
-import { isFlow, lineEnd, lineStart, partAt, spanOf, type Part, type Span } from "./spans.ts";
+import { isFlow, lineEnd, lineStart, partAt, spanOf, type TextPart, type Span } from "./spans.ts";
 
 function inline(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
@@ -17,7 +17,7 @@ function indented(text: string, column: number): string {
 }
 
 /** `value` as it would be written in the place of `part`. */
-function render(outline: YamlOutline, part: Part, value: unknown): string {
+function render(outline: YamlOutline, part: TextPart, value: unknown): string {
   const old = outline.text.slice(part.value.from, part.value.to);
   if (typeof value === "string") {
     if (old.startsWith("'") && !value.includes("'")) return `'${value}'`;
@@ -27,7 +27,7 @@ function render(outline: YamlOutline, part: Part, value: unknown): string {
   return indented(toYaml(value), part.value.from - lineStart(outline.text, part.value.from));
 }
 
-function removal(text: string, part: Part): Span {
+function removal(text: string, part: TextPart): Span {
   const { from, to, previous, next } = part;
   const start = lineStart(text, from);
   const sharesLine = part.from !== part.value.from && text.slice(start, from).trim() !== "";

@@ -1,4 +1,4 @@
-import type { ObjectRef, Source } from "@rolegraph/rbac";
+import type { ObjectRef, SourceLocation } from "@rolegraph/rbac";
 import { isRecord, type Path } from "../text/document.ts";
 
 /** A change to one object's manifest. */
@@ -19,7 +19,7 @@ export interface Fix {
   readonly title: string;
   readonly object: ObjectRef;
   /** Any line of that object. */
-  readonly source?: Source;
+  readonly source?: SourceLocation;
   readonly edits: readonly Edit[];
 }
 

@@ -9,7 +9,7 @@ export interface Span {
 }
 
 /** A key with its value, or an item of a list without its dash. */
-export interface Part extends Span {
+export interface TextPart extends Span {
   readonly node: number;
   readonly value: Span;
   /** It stands between brackets. */
@@ -39,9 +39,9 @@ export function spanOf(outline: YamlOutline, node: number, fallback = 0): Span {
   return { from: event.start, to: end + (closing?.length ?? 0) };
 }
 
-function partsOf(outline: YamlOutline, parent: number): Map<string | number, Part> {
+function partsOf(outline: YamlOutline, parent: number): Map<string | number, TextPart> {
   const inFlow = isFlow(outline, parent);
-  const parts = [...outline.entries(parent)].map(([key, { node }]): [string | number, Part] => {
+  const parts = [...outline.entries(parent)].map(([key, { node }]): [string | number, TextPart] => {
     const name = typeof key === "string" ? spanOf(outline, node - 1) : undefined;
     const value = spanOf(outline, node, name && outline.text.indexOf(":", name.to) + 1);
     return [key, { from: (name ?? value).from, to: value.to, node, value, inFlow }];
@@ -52,7 +52,7 @@ function partsOf(outline: YamlOutline, parent: number): Map<string | number, Par
 }
 
 /** Undefined where the path is not spelled out, as behind an alias. */
-export function partAt(outline: YamlOutline, root: number, path: Path): Part | undefined {
+export function partAt(outline: YamlOutline, root: number, path: Path): TextPart | undefined {
   const parent = path
     .slice(0, -1)
     .reduce<number | undefined>(

@@ -4,7 +4,7 @@ import { isRecord, type Path } from "../text/document.ts";
 export const NEEDS_QUOTES = ": put it in quotes";
 
 /** Why the API server would not take an object. */
-export class Refusal extends Error {
+export class InvalidField extends Error {
   readonly path: Path;
 
   constructor(path: Path, reason: string) {
@@ -64,7 +64,7 @@ export class Fields {
   }
 
   refuse(key: string, reason: string): never {
-    throw new Refusal([...this.path, key], reason);
+    throw new InvalidField([...this.path, key], reason);
   }
 
   /** Notes every field that is not among the known ones. */
@@ -115,11 +115,14 @@ export class Fields {
   private nested(given: unknown, key: string, index?: number): Fields {
     const value = given ?? {};
     if (isRecord(value)) return new Fields(value, this, key, index);
-    throw new Refusal(new Fields({}, this, key, index).path, `must be a map, not ${describe(value)}`);
+    throw new InvalidField(new Fields({}, this, key, index).path, `must be a map, not ${describe(value)}`);
   }
 }
 
 function asString(value: unknown, path: Path): string {
   if (value === undefined || value === null || typeof value === "string") return value ?? "";
-  throw new Refusal(path, `must be a string, not ${describe(value)}${typeof value === "object" ? "" : NEEDS_QUOTES}`);
+  throw new InvalidField(
+    path,
+    `must be a string, not ${describe(value)}${typeof value === "object" ? "" : NEEDS_QUOTES}`,
+  );
 }

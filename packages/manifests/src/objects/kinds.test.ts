@@ -1,6 +1,6 @@
 import { Policy } from "@rolegraph/rbac";
 import { describe, expect, test } from "vitest";
-import { leavesOut } from "../read.ts";
+import { dropsInput } from "../read.ts";
 import {
   BINDING,
   BINDING_JSON,
@@ -31,7 +31,7 @@ describe("RBAC", () => {
     const snapshot = snapshotIn(CLEAN.replaceAll("/v1", `/${version}`));
     expect(contentOf(snapshot)).toEqual(contentOf(snapshotIn(CLEAN)));
     expect(placesOf(snapshot)).toEqual(["1 error removed-api-version", "13 error removed-api-version"]);
-    expect(snapshot.problems.some(leavesOut)).toBe(false);
+    expect(snapshot.problems.some(dropsInput)).toBe(false);
   });
 
   test.each([

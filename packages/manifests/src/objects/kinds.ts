@@ -1,10 +1,10 @@
-import { ensure, RBAC_GROUP } from "@rolegraph/rbac";
+import { getOrCreate, RBAC_GROUP } from "@rolegraph/rbac";
 import { readCustomResourceDefinition, readNamespaceObject, readServiceAccount, workloadReader } from "./core.ts";
 import { Fields } from "./fields.ts";
 import { readClusterServiceVersion } from "./olm.ts";
 import { readOpenShiftBinding, readOpenShiftRole } from "./openshift-rbac.ts";
 import { readBinding, readRole } from "./rbac.ts";
-import type { ObjectReader, Part } from "./reading.ts";
+import type { ObjectReader, SnapshotPart } from "./reading.ts";
 
 export const RBAC_KINDS: readonly string[] = ["ClusterRole", "Role", "ClusterRoleBinding", "RoleBinding"];
 
@@ -31,7 +31,7 @@ const TABLE: readonly [readonly string[], readonly string[], ObjectReader][] = [
 const READERS = new Map<string, Map<string, ObjectReader>>();
 for (const [groups, kinds, reader] of TABLE) {
   for (const kind of kinds)
-    for (const group of groups) ensure(READERS, kind, () => new Map<string, ObjectReader>()).set(group, reader);
+    for (const group of groups) getOrCreate(READERS, kind, () => new Map<string, ObjectReader>()).set(group, reader);
 }
 
 export function readerOf(group: string, kind: string): ObjectReader | undefined {
@@ -39,7 +39,7 @@ export function readerOf(group: string, kind: string): ObjectReader | undefined 
 }
 
 /** What an item of an API server's list adds to a snapshot. Everything else in it is dropped. */
-export function readLiveObject(group: string, kind: string, item: Readonly<Record<string, unknown>>): Part[] {
+export function readLiveObject(group: string, kind: string, item: Readonly<Record<string, unknown>>): SnapshotPart[] {
   const reading = { kind, version: "v1", defaultNamespace: "default", live: true, sourceAt: () => undefined };
   return readerOf(group, kind)?.(new Fields(item), reading) ?? [];
 }

@@ -1,9 +1,9 @@
 import { labelValue, type Labels, type RbacMetadata } from "@rolegraph/rbac";
 import { dig, isRecord } from "../text/document.ts";
-import { checkBookkeeping } from "./bookkeeping.ts";
 import type { Fields } from "./fields.ts";
 import { dnsLabel, labelKey, labelValueRule, pathSegment, type NameRule } from "./names.ts";
-import { validate, type Reading } from "./reading.ts";
+import { validate, type ReadContext } from "./reading.ts";
+import { checkBookkeeping } from "./server-metadata.ts";
 
 export const IGNORE_ANNOTATION = "rolegraph/ignore";
 export const AUTOUPDATE_ANNOTATION = "rbac.authorization.kubernetes.io/autoupdate";
@@ -16,7 +16,7 @@ const METADATA_FIELDS = [
   ...["ownerReferences", "finalizers", "managedFields"],
 ];
 
-export function readName(metadata: Fields, reading: Reading, rule: NameRule): string {
+export function readName(metadata: Fields, reading: ReadContext, rule: NameRule): string {
   const [name, prefix] = [metadata.string("name"), metadata.string("generateName")];
   // A prefix may end in a dash, which a name may not.
   if (prefix !== "") validate(reading, rule, prefix.replace(/-$/, "x"), metadata, "generateName");
@@ -29,14 +29,14 @@ export function readName(metadata: Fields, reading: Reading, rule: NameRule): st
   return `${prefix}generated-${reading.sourceAt(metadata.path)?.line ?? 0}`;
 }
 
-export function readNamespace(metadata: Fields, reading: Reading): string {
+export function readNamespace(metadata: Fields, reading: ReadContext): string {
   const namespace = metadata.string("namespace");
   if (namespace === "") return reading.defaultNamespace;
   validate(reading, dnsLabel, namespace, metadata, "namespace");
   return namespace;
 }
 
-export function readLabels(parent: Fields, key: string, reading: Reading): Labels | undefined {
+export function readLabels(parent: Fields, key: string, reading: ReadContext): Labels | undefined {
   const labels = parent.stringMap(key);
   if (!labels) return undefined;
   for (const [name, value] of Object.entries(labels)) {
@@ -49,7 +49,7 @@ export function readLabels(parent: Fields, key: string, reading: Reading): Label
 /** Of the annotations, only the few that change an answer are kept. */
 export function readRbacMetadata(
   object: Fields,
-  reading: Reading,
+  reading: ReadContext,
 ): RbacMetadata & { name: string; namespace?: string } {
   const metadata = object.child("metadata").only(METADATA_FIELDS);
   const name = readName(metadata, reading, pathSegment);
@@ -72,12 +72,12 @@ export function readRbacMetadata(
 }
 
 /** Labels and annotations, once the rest of the metadata that every kind shares has been checked. */
-export function readMarks(metadata: Fields, reading: Reading): { labels?: Labels; annotations?: Labels } {
+export function readMarks(metadata: Fields, reading: ReadContext): { labels?: Labels; annotations?: Labels } {
   checkBookkeeping(metadata, reading);
   return { labels: readLabels(metadata, "labels", reading), annotations: readAnnotations(metadata, reading) };
 }
 
-function readAnnotations(metadata: Fields, reading: Reading): Labels | undefined {
+function readAnnotations(metadata: Fields, reading: ReadContext): Labels | undefined {
   const annotations = metadata.stringMap("annotations");
   if (!annotations || reading.live) return annotations;
   const entries = Object.entries(annotations);

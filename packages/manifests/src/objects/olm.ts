@@ -4,7 +4,7 @@ import type { Fields } from "./fields.ts";
 import { readName, readNamespace } from "./metadata.ts";
 import { dnsSubdomain } from "./names.ts";
 import { linesOf, readRule } from "./rbac.ts";
-import type { ObjectReader, Part } from "./reading.ts";
+import type { ObjectReader, SnapshotPart } from "./reading.ts";
 
 /** The accounts, roles and bindings that Operator Lifecycle Manager creates for an operator in its own namespace. */
 export const readClusterServiceVersion: ObjectReader = (object, reading) => {
@@ -17,7 +17,7 @@ export const readClusterServiceVersion: ObjectReader = (object, reading) => {
   const install = object.child("spec").child("install").child("spec");
   const taken = new Set<string>();
 
-  const grant = (entry: Fields, namespace: string | undefined): Part[] => {
+  const grant = (entry: Fields, namespace: string | undefined): SnapshotPart[] => {
     const account = entry.string("serviceAccountName") || entry.refuse("serviceAccountName", "is required");
     const kind = namespace === undefined ? "ClusterRole" : "Role";
     let name = `${operator}-${account}`;

@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.ts";
 import { dig, isRecord } from "../text/document.ts";
-import { Refusal, type Fields } from "./fields.ts";
+import { InvalidField, type Fields } from "./fields.ts";
 
 const PARAMETER = /\$\{\{(\w+)\}\}|\$\{(\w+)\}/g;
 const MAX_EXPANSION = 10_000_000;
@@ -44,7 +44,8 @@ interface Substitution {
 }
 
 function substitute(value: unknown, state: Substitution, depth: number): unknown {
-  if (depth > LIMITS.nesting) throw new Refusal(["objects"], `nest deeper than the limit of ${LIMITS.nesting} levels`);
+  if (depth > LIMITS.nesting)
+    throw new InvalidField(["objects"], `nest deeper than the limit of ${LIMITS.nesting} levels`);
   if (typeof value === "string") return substituteText(value, state);
   if (Array.isArray(value)) return value.map((item) => substitute(item, state, depth + 1));
   if (!isRecord(value)) return value;
@@ -62,7 +63,8 @@ function substituteText(text: string, state: Substitution): unknown {
     const value = state.values.get(name);
     if (value === undefined && state.values.has(name)) state.unset.add(name);
     state.total.added += value?.length ?? 0;
-    if (state.total.added > MAX_EXPANSION) throw new Refusal(["parameters"], "add more than ten million characters");
+    if (state.total.added > MAX_EXPANSION)
+      throw new InvalidField(["parameters"], "add more than ten million characters");
     return value ?? whole;
   });
   if (result === text || !/^\$\{\{\w+\}\}$/.test(text)) return result;

@@ -11,7 +11,7 @@ import {
 import type { Fields } from "./fields.ts";
 import { readLabels, readRbacMetadata } from "./metadata.ts";
 import { dnsSubdomain, labelKey, labelValueRule, pathSegment } from "./names.ts";
-import { validate, type ObjectReader, type Reading } from "./reading.ts";
+import { validate, type ObjectReader, type ReadContext } from "./reading.ts";
 
 const TOP_FIELDS = ["apiVersion", "kind", "metadata"];
 const ROLE_FIELDS = [...TOP_FIELDS, "rules"];
@@ -39,11 +39,11 @@ export function readRule(fields: Fields, namespaced: boolean): PolicyRule {
   return resourceNames ? { apiGroups, resources, resourceNames, verbs } : { apiGroups, resources, verbs };
 }
 
-export function linesOf(rules: readonly Fields[], reading: Reading): number[] | undefined {
+export function linesOf(rules: readonly Fields[], reading: ReadContext): number[] | undefined {
   return reading.live ? undefined : rules.map(({ path }) => reading.sourceAt(path)?.line ?? 1);
 }
 
-function readRequirement(fields: Fields, reading: Reading): Requirement {
+function readRequirement(fields: Fields, reading: ReadContext): Requirement {
   fields.only(["key", "operator", "values"]);
   const [key, operator, values] = [fields.string("key"), fields.string("operator"), fields.strings("values")];
   if (operator === "In" || operator === "NotIn") {
@@ -56,7 +56,7 @@ function readRequirement(fields: Fields, reading: Reading): Requirement {
   return { key, operator, values };
 }
 
-function readSelectors(object: Fields, reading: Reading): LabelSelector[] | undefined {
+function readSelectors(object: Fields, reading: ReadContext): LabelSelector[] | undefined {
   if (reading.kind !== "ClusterRole" || !object.has("aggregationRule")) return undefined;
   const aggregationRule = object.child("aggregationRule").only(["clusterRoleSelectors"]);
   const selectors = aggregationRule.children("clusterRoleSelectors");
@@ -89,7 +89,7 @@ export const readRole: ObjectReader = (object, reading) => {
   return [{ rbac: { ...role, selectors, stored, emptyRulesList } }];
 };
 
-function readRoleRef(fields: Fields, reading: Reading): Binding["roleRef"] {
+function readRoleRef(fields: Fields, reading: ReadContext): Binding["roleRef"] {
   fields.only(ROLE_REF_FIELDS);
   const [apiGroup, kind, name] = [fields.string("apiGroup"), fields.string("kind"), fields.string("name")];
   if (apiGroup !== "" && apiGroup !== RBAC_GROUP) fields.refuse("apiGroup", `must be ${RBAC_GROUP}`);
@@ -105,7 +105,7 @@ function readRoleRef(fields: Fields, reading: Reading): Binding["roleRef"] {
   return { kind, name };
 }
 
-function readSubject(fields: Fields, reading: Reading, bindingNamespace: string | undefined): Subject {
+function readSubject(fields: Fields, reading: ReadContext, bindingNamespace: string | undefined): Subject {
   const alpha = reading.version === "v1alpha1";
   fields.only(alpha ? ALPHA_SUBJECT_FIELDS : SUBJECT_FIELDS);
   const [kind, name] = [fields.string("kind"), fields.string("name")];

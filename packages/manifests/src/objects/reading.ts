@@ -7,39 +7,39 @@ import {
   type Role,
   type ServiceAccount,
   type Snapshot,
-  type Source,
+  type SourceLocation,
   type Workload,
 } from "@rolegraph/rbac";
 import type { Path } from "../text/document.ts";
-import { Refusal, type Fields } from "./fields.ts";
+import { InvalidField, type Fields } from "./fields.ts";
 import type { NameRule } from "./names.ts";
 
 /** What the reader of one object knows beside the object. */
-export interface Reading {
+export interface ReadContext {
   readonly kind: string;
   readonly version: string;
   readonly defaultNamespace: string;
   /** It comes straight from an API server: it is valid, whatever today's rules say, and its rules are enforced. */
   readonly live: boolean;
-  sourceAt(path: Path): Source | undefined;
+  sourceAt(path: Path): SourceLocation | undefined;
 }
 
 /** What one object adds to a snapshot. */
-export type Part =
+export type SnapshotPart =
   | { readonly rbac: Role | Binding }
   | { readonly account: ServiceAccount }
   | { readonly namespace: Namespace }
   | { readonly workload: Workload }
   | { readonly resource: ApiResource };
 
-export type ObjectReader = (object: Fields, reading: Reading) => Part[];
+export type ObjectReader = (object: Fields, reading: ReadContext) => SnapshotPart[];
 
-export function validate(reading: Reading, rule: NameRule, text: string, fields: Fields, ...path: Path): void {
+export function validate(reading: ReadContext, rule: NameRule, text: string, fields: Fields, ...path: Path): void {
   const fault = reading.live ? undefined : rule(text);
-  if (fault) throw new Refusal([...fields.path, ...path], fault);
+  if (fault) throw new InvalidField([...fields.path, ...path], fault);
 }
 
-export function snapshotOf(parts: Iterable<Part>): Snapshot {
+export function snapshotOf(parts: Iterable<SnapshotPart>): Snapshot {
   const [roles, bindings]: [Role[], Binding[]] = [[], []];
   const [serviceAccounts, namespaces]: [ServiceAccount[], Namespace[]] = [[], []];
   const [workloads, resources]: [Workload[], ApiResource[]] = [[], []];

@@ -48,7 +48,7 @@ export class Place {
 }
 
 /** A problem with text, before it is known which file or object it belongs to. */
-export interface Remark {
+export interface TextProblem {
   readonly code: string;
   readonly severity: Severity;
   readonly message: string;
@@ -56,7 +56,7 @@ export interface Remark {
 }
 
 /** The key is not quoted: it may belong to a Secret. */
-export function repeatedKeyAt(line: number): Remark {
+export function repeatedKeyAt(line: number): TextProblem {
   return {
     code: "repeated-key",
     severity: "warning",
@@ -69,7 +69,7 @@ export interface Document {
   readonly value: unknown;
   readonly place: Place;
   /** Worth reporting only if the document turns out to matter. */
-  readonly remarks: readonly Remark[];
+  readonly remarks: readonly TextProblem[];
   /** The values that its aliases add. */
   readonly aliased?: number;
 }

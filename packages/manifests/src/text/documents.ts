@@ -1,4 +1,4 @@
-import type { Document, Remark } from "./document.ts";
+import type { Document, TextProblem } from "./document.ts";
 import { normalize } from "./decode.ts";
 import { isGitPatch, manifestsInPatch } from "./git-patch.ts";
 import { jsonDocuments } from "./json.ts";
@@ -9,17 +9,17 @@ const MANIFEST_KEY = /(?:^|[\s{,"'“])(?:apiVersion|kind|rules|subjects|roleRef
 
 const BATCH_LINES = 4000;
 
-const HELM: Omit<Remark, "line"> = {
+const HELM: Omit<TextProblem, "line"> = {
   code: "helm-template",
   severity: "error",
   message: "This is an unrendered Helm template. Render it first: helm template RELEASE CHART",
 };
-const ZERO_WIDTH: Omit<Remark, "line"> = {
+const ZERO_WIDTH: Omit<TextProblem, "line"> = {
   code: "zero-width-space",
   severity: "note",
   message: "Zero-width spaces were dropped, the first on this line. kubectl takes them as part of the text.",
 };
-const DESCRIBE: Omit<Remark, "line"> = {
+const DESCRIBE: Omit<TextProblem, "line"> = {
   code: "kubectl-output",
   severity: "error",
   message:
@@ -28,7 +28,7 @@ const DESCRIBE: Omit<Remark, "line"> = {
 };
 
 /** Every YAML or JSON document in the text. A broken one is reported and does not stop the others. */
-export function* documentsOf(raw: string, report: (remark: Remark) => void): Generator<Document> {
+export function* documentsOf(raw: string, report: (remark: TextProblem) => void): Generator<Document> {
   const normal = normalize(raw);
   // Valid JSON is taken as it is: there, an invisible character is part of a name.
   const intact =
@@ -40,7 +40,7 @@ export function* documentsOf(raw: string, report: (remark: Remark) => void): Gen
   if (invisible >= 0) report({ ...ZERO_WIDTH, line: normalize(raw.slice(0, invisible)).split("\n").length });
 
   let sawTemplate = false;
-  const once = (remark: Remark): void => {
+  const once = (remark: TextProblem): void => {
     if (remark.code !== HELM.code || !sawTemplate) report(remark);
     sawTemplate ||= remark.code === HELM.code;
   };
@@ -50,7 +50,7 @@ export function* documentsOf(raw: string, report: (remark: Remark) => void): Gen
   }
 }
 
-function* eachOf(segments: readonly Segment[], report: (remark: Remark) => void): Generator<Document> {
+function* eachOf(segments: readonly Segment[], report: (remark: TextProblem) => void): Generator<Document> {
   for (const segment of segments) yield* documentsIn(segment, report);
 }
 
@@ -72,7 +72,7 @@ function* batchesOf(segments: readonly Segment[]): Generator<Segment[]> {
   yield batch;
 }
 
-function documentsIn({ lines, firstLine }: Segment, report: (remark: Remark) => void): Document[] {
+function documentsIn({ lines, firstLine }: Segment, report: (remark: TextProblem) => void): Document[] {
   if (isKubectlOutput(lines)) {
     report({ ...DESCRIBE, line: firstLine });
     return [];

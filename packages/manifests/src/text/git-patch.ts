@@ -1,4 +1,4 @@
-import type { Remark } from "./document.ts";
+import type { TextProblem } from "./document.ts";
 
 const HUNK = /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 
@@ -7,7 +7,7 @@ export function isGitPatch(text: string): boolean {
 }
 
 /** The patch with every line blanked except those of the manifests that it adds whole. */
-export function manifestsInPatch(text: string, report: (remark: Remark) => void): string {
+export function manifestsInPatch(text: string, report: (remark: TextProblem) => void): string {
   const lines = text.split("\n");
   const kept = lines.map(() => "---");
   let file = "";

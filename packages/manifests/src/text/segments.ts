@@ -1,5 +1,5 @@
 /** Finds the YAML in text that also holds what surrounded it: a terminal, a web page, a chat message. */
-import type { Remark } from "./document.ts";
+import type { TextProblem } from "./document.ts";
 
 /** Consecutive lines that hold one document, with their common indentation removed. */
 export interface Segment {
@@ -23,8 +23,8 @@ const OBJECT_START = /^(?:apiVersion|kind)[ \t]*:/;
 /** Output whose own message says more than "skipped". */
 const KNOWN_OUTPUT = /^(?:Name:|NAME[: ]|Kind:|ApiVersion:)/;
 
-export function segmentsOf(text: string, report: (remark: Remark) => void): Segment[] {
-  const lines = (/[\u00A0\u2000-\u2014\u202F\u3000]/.test(text) ? mendTypography(text) : text).split("\n");
+export function segmentsOf(text: string, report: (remark: TextProblem) => void): Segment[] {
+  const lines = (/[\u00A0\u2000-\u2014\u202F\u3000]/.test(text) ? repairTypography(text) : text).split("\n");
   const segments: Segment[] = [];
   let open: { segment: Segment; indent: number } | undefined;
   let heredocEnd: string | undefined;
@@ -90,7 +90,7 @@ const TEXT_OR_ODD_SPACE =
   /"(?:[^"\\\n]|\\.){0,256}"|\p{L}[\u00A0\u2000-\u200A\u202F\u3000](?=\p{L})|[\u00A0\u2000-\u200A\u202F\u3000]/gu;
 
 /** Undoes what web pages and word processors do to the spaces and dashes that carry YAML's structure. */
-function mendTypography(text: string): string {
+function repairTypography(text: string): string {
   return text
     .replace(TEXT_OR_ODD_SPACE, (found) => (found.length > 1 ? found : " "))
     .replace(/^([ \t]*)[–—](?=[ \t])/gm, "$1-")

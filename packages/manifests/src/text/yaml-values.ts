@@ -1,7 +1,7 @@
 import { count } from "@rolegraph/rbac";
 import { EVENT_ID, getScalarValue, SCALAR_STYLE, type ScalarEvent } from "js-yaml";
 import { LIMITS } from "../limits.ts";
-import { isRecord, Place, repeatedKeyAt, type Document, type Remark } from "./document.ts";
+import { isRecord, Place, repeatedKeyAt, type Document, type TextProblem } from "./document.ts";
 import type { YamlOutline } from "./yaml-outline.ts";
 import { resolvePlain } from "./yaml-scalar.ts";
 
@@ -35,7 +35,7 @@ export function buildDocuments(outline: YamlOutline): Document[] {
 }
 
 class Builder {
-  readonly remarks: Remark[] = [];
+  readonly remarks: TextProblem[] = [];
   next: number;
   aliased = 0;
   private readonly outline: YamlOutline;
@@ -158,7 +158,7 @@ function put(record: Record<string, unknown>, key: string, value: unknown): void
   else record[key] = value;
 }
 
-function repeatedKey(key: string, line: number): Remark {
+function repeatedKey(key: string, line: number): TextProblem {
   if (key === "metadata") {
     const message =
       'A second "metadata" starts here, and kubectl keeps only the last. If these are two objects, put "---" between them.';

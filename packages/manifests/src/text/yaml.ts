@@ -1,11 +1,12 @@
 import { EVENT_ID, getScalarValue, parseEvents, YAMLException } from "js-yaml";
 import { LIMITS } from "../limits.ts";
-import type { Document, Remark } from "./document.ts";
+import type { Document, TextProblem } from "./document.ts";
 import type { Segment } from "./segments.ts";
 import { YamlOutline } from "./yaml-outline.ts";
 import { buildDocuments, ValueError } from "./yaml-values.ts";
 
-export type Parsed = { readonly documents: Document[]; readonly outline: YamlOutline } | { readonly failure: Remark };
+export type Parsed =
+  { readonly documents: Document[]; readonly outline: YamlOutline } | { readonly failure: TextProblem };
 
 const TAB_WIDTHS = [2, 4, 8];
 /** How much text may be parsed again while lines that only kubectl accepts are mended one at a time. */
@@ -32,7 +33,7 @@ export function parseYaml(lines: readonly string[], firstLine: number): Parsed {
     return { failure: { code: "syntax", severity: "error", message, line } };
   }
   const message = "Tabs were read as indentation. kubectl refuses them, so replace them with spaces.";
-  const remark: Remark = { code: "tabs", severity: "warning", message, line };
+  const remark: TextProblem = { code: "tabs", severity: "warning", message, line };
   const documents = reading.documents.map((document) => ({ ...document, remarks: [remark, ...document.remarks] }));
   return { ...reading, documents };
 }
@@ -99,7 +100,7 @@ function indentLine(lines: readonly string[], index: number): string[] | undefin
   return lines.with(index, indent + line);
 }
 
-function describe(reason: string, line: number): Remark {
+function describe(reason: string, line: number): TextProblem {
   if (/nesting|depth/i.test(reason)) {
     return {
       code: "limit",

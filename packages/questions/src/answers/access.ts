@@ -1,16 +1,16 @@
 import {
   formatGroup,
   grantsOf,
-  holdingsOf,
+  bindingsFor,
   isSuperuser,
   matchesBehind,
   matrixOf,
   unique,
-  type Cell,
+  type MatrixCell,
   type Gap,
   type Grant,
   type Identity,
-  type Row,
+  type MatrixRow,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { flag, identityFrom, identityParams, matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
@@ -24,7 +24,7 @@ export interface AccessRow {
   /** The namespace that was asked about; absent for cluster-wide access. */
   readonly namespace?: string;
   readonly clusterScoped: boolean;
-  readonly verbs: readonly Cell[];
+  readonly verbs: readonly MatrixCell[];
   /** The names of the roles in which its rules are written. */
   readonly from: readonly string[];
   readonly grants?: readonly Grant[];
@@ -37,7 +37,7 @@ export interface Access extends Page<AccessRow> {
   readonly gaps: readonly Gap[];
 }
 
-function textOf({ target }: Row): string {
+function textOf({ target }: MatrixRow): string {
   return "url" in target ? target.url : `${target.resource} ${formatGroup(target.group)}`;
 }
 
@@ -49,11 +49,11 @@ export const access = question({
     const { namespace, local, grants = true } = params;
     const identity = identityFrom(params);
     const { rows, gaps } = matrixOf(policy, identity, namespace);
-    const holdings = holdingsOf(policy, identity, namespace);
+    const subjectBindings = bindingsFor(policy, identity, namespace);
     const matches = matcher(params.q);
     const found = rows.filter((row) => (!local || row.cells.some((cell) => cell.local)) && matches(textOf(row)));
     const page = pageOf(found, params, ({ target, clusterScoped, cells }) => {
-      const behind = matchesBehind(policy, holdings, target);
+      const behind = matchesBehind(policy, subjectBindings, target);
       const origins = behind.flatMap(({ rules }) => rules.flatMap((rule) => rule.origins));
       const from = unique(origins.map(({ role }) => role.name));
       return {

@@ -1,6 +1,6 @@
 import {
   compareRefs,
-  ensure,
+  getOrCreate,
   explainCheck,
   formatRequirement,
   keyOf,
@@ -15,7 +15,7 @@ import {
   type Labels,
   type ObjectRef,
   type Role,
-  type Source,
+  type SourceLocation,
   type Subject,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
@@ -23,7 +23,7 @@ import { matcher, optional, pageOf, paging, type Page } from "../params/common.t
 import { findRole, roleParams } from "../params/lookup.ts";
 import { question } from "../question.ts";
 import type { State } from "../state.ts";
-import { cardOf, type RoleCard } from "./roles.ts";
+import { roleSummaryOf, type RoleSummary } from "./roles.ts";
 
 const SUBJECTS_IN_GRAPH = 10;
 
@@ -54,13 +54,17 @@ export interface BoundSubject {
 }
 
 export interface Aggregation {
-  readonly role: RoleCard & { readonly labels?: Labels; readonly source?: Source; readonly derivedFrom?: string };
+  readonly role: RoleSummary & {
+    readonly labels?: Labels;
+    readonly source?: SourceLocation;
+    readonly derivedFrom?: string;
+  };
   /** The role and each aggregated role that feeds it at any depth, nearest first. Empty for a plain role. */
   readonly aggregates: readonly AggregateView[];
   /** Every role that `aggregates` names. */
-  readonly items: readonly RoleCard[];
+  readonly items: readonly RoleSummary[];
   /** The aggregates that this role's rules flow into; `depth` 1 selects it directly. */
-  readonly feeds: readonly (RoleCard & { readonly depth: number; readonly via: string })[];
+  readonly feeds: readonly (RoleSummary & { readonly depth: number; readonly via: string })[];
   readonly bound: Page<BoundSubject>;
 }
 
@@ -115,7 +119,7 @@ const boundBy = memoize((bindings: readonly Binding[]): readonly BoundSubject[] 
   >();
   for (const binding of bindings) {
     for (const subject of binding.subjects) {
-      const entry = ensure(bound, keyOf(subject), () => ({
+      const entry = getOrCreate(bound, keyOf(subject), () => ({
         subject,
         clusterWide: false,
         bindingCount: 0,
@@ -148,12 +152,12 @@ export const aggregation = question({
     const named = new Set([...upstream.keys(), ...missed.flatMap(({ name }) => policy.role(name) ?? [])]);
     const feeds = [...downstream].slice(1).map(([each, depth]) => {
       const via = policy.graph.feedersOf(each).find((feeder) => downstream.get(feeder) === depth - 1) ?? role;
-      return { ...cardOf(policy, each), depth, via: via.name };
+      return { ...roleSummaryOf(policy, each), depth, via: via.name };
     });
     return {
-      role: { ...cardOf(policy, role), labels: role.labels, source: role.source, derivedFrom: role.derivedFrom },
+      role: { ...roleSummaryOf(policy, role), labels: role.labels, source: role.source, derivedFrom: role.derivedFrom },
       aggregates,
-      items: [...named].map((each) => cardOf(policy, each)),
+      items: [...named].map((each) => roleSummaryOf(policy, each)),
       feeds,
       bound: pageOf(boundBy(policy.bindingsTo(role)), { limit: SUBJECTS_IN_GRAPH }, (each) => each),
     };

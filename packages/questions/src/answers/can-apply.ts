@@ -1,20 +1,20 @@
 import { namesNothing } from "@rolegraph/audit";
-import { leavesOut, objectsToYaml } from "@rolegraph/manifests";
+import { dropsInput, objectsToYaml } from "@rolegraph/manifests";
 import {
   append,
-  clearances,
+  writeVerdicts,
   identityOf,
   keyOf,
-  Ledger,
+  PendingWrites,
   RBAC_GROUP,
-  rolesGiving,
+  generateRoles,
   signedIn,
   stepsOf,
   subjectOfIdentity,
   unique,
   whoCan,
   type Change,
-  type Clearance,
+  type WriteVerdict,
   type Identity,
   type Policy,
   type PolicyRule,
@@ -26,7 +26,7 @@ import { question, QuestionError } from "../question.ts";
 import type { State } from "../state.ts";
 import { beforeOf } from "./diff.ts";
 
-export interface CanApplyItem extends Omit<Clearance, "needs" | "trimmed"> {
+export interface CanApplyItem extends Omit<WriteVerdict, "needs" | "trimmed"> {
   readonly allowed: boolean;
   /** The resources among `missing` that do not exist. Dropping them loses nothing. */
   readonly namesNothing: readonly string[];
@@ -35,7 +35,7 @@ export interface CanApplyItem extends Omit<Clearance, "needs" | "trimmed"> {
 }
 
 export interface CanApply {
-  readonly verdict: Clearance["verdict"];
+  readonly verdict: WriteVerdict["verdict"];
   readonly allowed: boolean;
   readonly items: readonly CanApplyItem[];
   /** The YAML of the smallest roles and bindings that would let the writer apply all of it. */
@@ -54,11 +54,11 @@ function proposed(state: State): [Policy, Change] {
 
 function grantFor(policy: Policy, identity: Identity, change: Change): string | undefined {
   const needs = new Map<string | undefined, PolicyRule[]>();
-  for (const clearance of clearances(new Ledger(policy), identity, change, true)) {
-    for (const rule of clearance.needs) append(needs, clearance.namespace, rule);
+  for (const judged of writeVerdicts(new PendingWrites(policy), identity, change, true)) {
+    for (const rule of judged.needs) append(needs, judged.namespace, rule);
   }
   return needs.size > 0
-    ? objectsToYaml(rolesGiving(policy, subjectOfIdentity(identity), needs, "installer"))
+    ? objectsToYaml(generateRoles(policy, subjectOfIdentity(identity), needs, "installer"))
     : undefined;
 }
 
@@ -69,7 +69,7 @@ export const canApply = question({
     const [policy, change] = proposed(state);
     const identity = identityFrom(params);
     const roles = new Map(change.snapshot.roles.map((role) => [keyOf(role), role]));
-    const judged = [...clearances(new Ledger(policy), identity, change)].map(
+    const judged = [...writeVerdicts(new PendingWrites(policy), identity, change)].map(
       ({ needs, trimmed, ...rest }): CanApplyItem => {
         const role = roles.get(keyOf(rest));
         return {
@@ -81,7 +81,7 @@ export const canApply = question({
       },
     );
     const invalid = change.snapshot.problems.flatMap(({ object, message, ...problem }): CanApplyItem[] =>
-      object?.kind.includes("Role") && leavesOut({ message, ...problem })
+      object?.kind.includes("Role") && dropsInput({ message, ...problem })
         ? [
             {
               ...object,
@@ -96,7 +96,7 @@ export const canApply = question({
         : [],
     );
     const items = [...judged, ...invalid];
-    const unread = change.snapshot.problems.some(leavesOut) ? "unknown" : "yes";
+    const unread = change.snapshot.problems.some(dropsInput) ? "unknown" : "yes";
     const verdict = (["no", "unknown"] as const).find((each) => items.some((item) => item.verdict === each)) ?? unread;
     return {
       verdict,
@@ -107,8 +107,8 @@ export const canApply = question({
   },
 });
 
-function passes(ledger: Ledger, identity: Identity, change: Change): boolean {
-  for (const { verdict } of clearances(ledger, identity, change)) if (verdict !== "yes") return false;
+function passes(writes: PendingWrites, identity: Identity, change: Change): boolean {
+  for (const { verdict } of writeVerdicts(writes, identity, change)) if (verdict !== "yes") return false;
   return true;
 }
 
@@ -128,9 +128,9 @@ export const whoCanApply = question({
       name: verb === "create" ? undefined : name,
       namespace,
     });
-    const able = allowed.filter(({ subject }) => passes(new Ledger(policy), identityOf(subject), change));
+    const able = allowed.filter(({ subject }) => passes(new PendingWrites(policy), identityOf(subject), change));
 
-    const [ledger, user] = [new Ledger(policy), "\0namespace admin"];
+    const [writes, user] = [new PendingWrites(policy), "\0namespace admin"];
     for (const each of unique(steps.flatMap(({ ref }) => ref.namespace ?? []))) {
       const result = {
         kind: "RoleBinding",
@@ -139,11 +139,11 @@ export const whoCanApply = question({
         roleRef: { kind: "ClusterRole", name: "admin" },
         subjects: [{ kind: "User", name: user }],
       } as const;
-      ledger.commit({ ref: result }, { outcome: "created", result });
+      writes.commit({ ref: result }, { outcome: "created", result });
     }
     return {
       ...pageOf(able, page, ({ subject }) => ({ subject })),
-      namespaceAdmin: passes(ledger, signedIn(user), change),
+      namespaceAdmin: passes(writes, signedIn(user), change),
     };
   },
 });

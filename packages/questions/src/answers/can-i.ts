@@ -1,12 +1,12 @@
 import {
-  almostAllowing,
+  denialHints,
   decide,
   grantsOf,
-  holdingsOf,
+  bindingsFor,
   matchesBehind,
   realRequest,
   splitResource,
-  type Almost,
+  type DenialHint,
   type Decision,
   type Grant,
   type Identity,
@@ -15,7 +15,7 @@ import {
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { identityFrom, identityParams, optional, required } from "../params/common.ts";
-import { requestParams, understand } from "../params/request.ts";
+import { requestParams, resolveRequest } from "../params/request.ts";
 import { question } from "../question.ts";
 
 export interface CanI extends Decision {
@@ -24,7 +24,7 @@ export interface CanI extends Decision {
   readonly request: Request;
   readonly notes: readonly string[];
   /** For a request that is not allowed: what nearly allows it. */
-  readonly nearMisses: readonly Almost[];
+  readonly nearMisses: readonly DenialHint[];
 }
 
 function judge(policy: Policy, identity: Identity, request: Request, notes: readonly string[]): CanI {
@@ -36,7 +36,7 @@ function judge(policy: Policy, identity: Identity, request: Request, notes: read
     identity,
     request,
     notes,
-    nearMisses: allowed ? [] : almostAllowing(policy, identity, request),
+    nearMisses: allowed ? [] : denialHints(policy, identity, request),
   };
 }
 
@@ -45,7 +45,7 @@ export const canI = question({
   params: z.object({ ...identityParams, ...requestParams }),
   answer({ policy }, params): CanI {
     const identity = identityFrom(params);
-    const { request, notes } = understand(policy, params);
+    const { request, notes } = resolveRequest(policy, params);
     return judge(policy, identity, request, notes);
   },
 });
@@ -76,7 +76,7 @@ export const proof = question({
     const decision = judge(policy, identity, request, []);
     const behind = matchesBehind(
       policy,
-      holdingsOf(policy, identity, namespace),
+      bindingsFor(policy, identity, namespace),
       url === undefined ? { group, resource } : { url },
       verb,
     );

@@ -2,14 +2,14 @@ import {
   compact,
   EVERYTHING,
   formatRef,
-  holdingsOf,
+  bindingsFor,
   identityOf,
   isSubject,
   isSuperuser,
   keyOf,
-  listed,
+  joinWords,
   refOf,
-  scopesOf,
+  namespaceGroupsOf,
   uncovered,
   withinNamespace,
   type ObjectRef,
@@ -41,12 +41,12 @@ function sideOf(policy: Policy, text: string, namespace: string | undefined): Ob
 }
 
 function notesOn(policy: Policy, subject: Subject, namespace: string | undefined): string[] {
-  const elsewhere = scopesOf(policy, identityOf(subject))
+  const elsewhere = namespaceGroupsOf(policy, identityOf(subject))
     .flatMap(({ namespaces }) => namespaces)
     .filter((each) => each !== namespace);
   const notes = unboundAmong(policy, [subject]).map((each) => formatUnbound(each));
   if (elsewhere.length > 0)
-    notes.push(`${formatRef(subject)} is also bound in ${listed(elsewhere, 4)}. Name a namespace to compare that.`);
+    notes.push(`${formatRef(subject)} is also bound in ${joinWords(elsewhere, 4)}. Name a namespace to compare that.`);
   return notes;
 }
 
@@ -56,7 +56,7 @@ function rulesOf(policy: Policy, ref: ObjectRef, namespace: string | undefined):
   if (!isSubject(ref))
     return policy.rulesOf(findRole(policy, { role: ref.name, namespace: ref.namespace })).map(({ rule }) => rule);
   if (isSuperuser(identityOf(ref))) return EVERYTHING;
-  return holdingsOf(policy, identityOf(ref), namespace).flatMap(({ binding, role }) =>
+  return bindingsFor(policy, identityOf(ref), namespace).flatMap(({ binding, role }) =>
     (role ? policy.rulesOf(role) : []).flatMap(({ rule }) =>
       binding.namespace === undefined ? rule : withinNamespace(policy.catalog, rule),
     ),

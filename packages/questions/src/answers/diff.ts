@@ -3,11 +3,11 @@ import {
   count,
   countPermissions,
   diffPolicies,
-  ensure,
+  getOrCreate,
   formatResource,
   grantsOf,
   keyOf,
-  listed,
+  joinWords,
   memoize,
   unique,
   type Grant,
@@ -17,7 +17,7 @@ import {
   type RoleDiff,
   type Subject,
   type SubjectDiff,
-  type Surplus,
+  type ExtraPermissions,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { pageOf, paging, type Page } from "../params/common.ts";
@@ -85,7 +85,7 @@ function permissionsIn(rules: readonly PolicyRule[]): string {
     resources.length <= RESOURCES_NAMED && !resources.some((each) => each.includes("*"))
       ? resources
       : targets((group) => [group === "*" ? "every API group" : group || "core resources"]);
-  return `${count(countPermissions(rules), "permission")}${wild ? ", wildcards among them," : ""} on ${listed(on, 3)}`;
+  return `${count(countPermissions(rules), "permission")}${wild ? ", wildcards among them," : ""} on ${joinWords(on, 3)}`;
 }
 
 function clause(subjects: readonly SubjectDiff[], side: "gained" | "lost"): string | undefined {
@@ -110,7 +110,7 @@ function sentenceOf({ subjects, roles }: ReturnType<typeof diffPolicies>): strin
     : "No role's and no subject's access changes.";
 }
 
-function routesOf(policy: Policy, { matches }: Surplus): Route[] {
+function routesOf(policy: Policy, { matches }: ExtraPermissions): Route[] {
   const firstOfEach = matches.map(({ holding, rules }) => ({
     holding,
     rules: [...new Map(rules.map((each) => [each.origins[0]?.role, each])).values()].slice(0, ROUTES_SHOWN),
@@ -142,10 +142,11 @@ export const diffGroups = question({
   answer(state, page): DiffSummary {
     const found = diffOf(state);
     const ids = new Map<object | string, number>();
-    const idOf = ({ rules }: Surplus): number =>
-      ensure(ids, rules, () => ensure(ids, JSON.stringify(rules), () => ids.size));
+    const idOf = ({ rules }: ExtraPermissions): number =>
+      getOrCreate(ids, rules, () => getOrCreate(ids, JSON.stringify(rules), () => ids.size));
     const groups = new Map<string, SubjectDiff[]>();
-    for (const each of found.subjects) ensure(groups, `${idOf(each.gained)}/${idOf(each.lost)}`, () => []).push(each);
+    for (const each of found.subjects)
+      getOrCreate(groups, `${idOf(each.gained)}/${idOf(each.lost)}`, () => []).push(each);
     const ordered = [...groups.values()].sort((a, b) => b.length - a.length);
     const items = pageOf(ordered, page, (members) => ({
       gained: members[0]?.gained.rules ?? [],

@@ -1,28 +1,28 @@
+import { parseDenials, type Denial } from "@rolegraph/audit";
 import { objectsToYaml } from "@rolegraph/manifests";
 import {
-  almostAllowing,
   append,
-  ensure,
+  bindingsFor,
+  denialHints,
   formatResource,
-  holdingsOf,
-  listed,
+  generateRoles,
+  getOrCreate,
+  joinWords,
   requestsOf,
-  rolesGiving,
   ruleFor,
   signedIn,
   subjectOfUser,
   unique,
   verdictOf,
-  type Almost,
+  type DenialHint,
   type Identity,
   type Policy,
   type PolicyRule,
   type Verdict,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
-import { parseDenials, type Denial } from "../denials.ts";
 import { identityParams, optional } from "../params/common.ts";
-import { understand } from "../params/request.ts";
+import { resolveRequest } from "../params/request.ts";
 import { question } from "../question.ts";
 
 /** The requests of one denial that are looked at for near misses. */
@@ -33,7 +33,7 @@ export interface Explained extends Pick<Denial, "text" | "kind" | "user" | "name
   readonly rules: readonly PolicyRule[];
   /** In this state, which may be newer than the message. Absent if that cannot be asked. */
   readonly verdict?: Verdict;
-  readonly nearMisses: readonly Almost[];
+  readonly nearMisses: readonly DenialHint[];
   /** What had to be assumed, or is still needed. */
   readonly notes: readonly string[];
 }
@@ -60,8 +60,8 @@ function ownerRules(
   notes: string[],
 ): PolicyRule[] {
   if (owner !== undefined)
-    return [ruleFor(understand(policy, { verb: "update", resource: owner, subresource: "finalizers" }).request)];
-  const held = holdingsOf(policy, identity, namespace).flatMap(({ role }) => (role ? policy.rulesOf(role) : []));
+    return [ruleFor(resolveRequest(policy, { verb: "update", resource: owner, subresource: "finalizers" }).request)];
+  const held = bindingsFor(policy, identity, namespace).flatMap(({ role }) => (role ? policy.rulesOf(role) : []));
   const owners = held
     .flatMap(({ rule }) =>
       (rule.apiGroups ?? []).flatMap((group) =>
@@ -76,7 +76,7 @@ function ownerRules(
   notes.push(
     names.length === 1
       ? `The message does not name the owner. ${names.join()} was assumed, since the subject writes its status.`
-      : `The message does not name the owner. Give the owner's resource${names.length > 0 ? `, such as ${listed(names, 3, "or")}` : ""}.`,
+      : `The message does not name the owner. Give the owner's resource${names.length > 0 ? `, such as ${joinWords(names, 3, "or")}` : ""}.`,
   );
   return names.length === 1 ? owners.slice(0, 1).map(ruleFor) : [];
 }
@@ -105,7 +105,7 @@ function explainOne(policy: Policy, denial: Denial, hints: Hints): Explained {
   const refused = requests.filter((each) => verdictOf(policy, identity, each) !== "yes");
   const verdict = refused[0] ? verdictOf(policy, identity, refused[0]) : "yes";
   if (verdict === "yes") notes.push("This state allows it. The message may be older, or from another cluster.");
-  const misses = refused.slice(0, 10).flatMap((each) => almostAllowing(policy, identity, each));
+  const misses = refused.slice(0, 10).flatMap((each) => denialHints(policy, identity, each));
   return {
     text,
     kind,
@@ -132,14 +132,14 @@ export const explain = question({
       // Only a ClusterRoleBinding gives a URL.
       for (const rule of rules)
         append(
-          ensure(wanted, user, () => new Map<string | undefined, PolicyRule[]>()),
+          getOrCreate(wanted, user, () => new Map<string | undefined, PolicyRule[]>()),
           rule.nonResourceURLs ? undefined : namespace,
           rule,
         );
     }
     const taken = new Set<string>();
     const objects = [...wanted].flatMap(([user, rules]) =>
-      rolesGiving(policy, subjectOfUser(user), rules, "access", taken),
+      generateRoles(policy, subjectOfUser(user), rules, "access", taken),
     );
     return { items, yaml: objects.length > 0 ? objectsToYaml(objects) : undefined };
   },

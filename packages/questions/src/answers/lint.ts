@@ -1,6 +1,6 @@
 import { lint as findingsOf, LINT_RULES, type Finding } from "@rolegraph/audit";
 import {
-  check,
+  checkRequirement,
   closest,
   explainCheck,
   formatRef,
@@ -95,7 +95,7 @@ export const whyNot = question({
   answer({ policy }, params): WhyNot {
     const [role, candidate] = [findRole(policy, params), findRole(policy, { role: params.candidate })];
     const items = (role.selectors ?? []).map((selector) => {
-      const checks = requirementsOf(selector).map((requirement) => check(candidate.labels, requirement));
+      const checks = requirementsOf(selector).map((requirement) => checkRequirement(candidate.labels, requirement));
       return {
         matches: checks.every(({ holds }) => holds),
         requirements: checks.map((each) => ({ holds: each.holds, text: explainCheck(each) })),

@@ -6,7 +6,7 @@ import {
   roleRefOf,
   type ObjectRef,
   type RoleKind,
-  type Source,
+  type SourceLocation,
   type Subject,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
@@ -17,7 +17,7 @@ import { question, QuestionError } from "../question.ts";
 export interface ObjectDetail extends ObjectRef {
   /** Written afresh from the fields that Rolegraph keeps. */
   readonly yaml: string;
-  readonly source?: Source;
+  readonly source?: SourceLocation;
   readonly derivedFrom?: string;
   readonly builtIn: boolean;
   readonly role?: ObjectRef<RoleKind>;

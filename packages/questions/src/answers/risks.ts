@@ -1,22 +1,22 @@
 import {
-  allExposures,
+  allSubjectRisks,
   allPaths,
   cutsOf,
   describePath,
   describeRisk,
-  exposuresOfIdentity,
+  risksOfIdentity,
   fingerprintOf,
   fingerprintOfPath,
-  fold,
+  groupRisks,
   hasSameRisks,
-  isStock,
+  isDefaultRisk,
   pathsOf,
   RISK_RULES,
   TARGETS,
 } from "@rolegraph/audit";
-import type { Escalation, Exposure, Path, Risk } from "@rolegraph/audit";
+import type { Escalation, SubjectRisk, Path, Risk } from "@rolegraph/audit";
 import {
-  ensure,
+  getOrCreate,
   formatRef,
   groupBy,
   keyOf,
@@ -68,12 +68,12 @@ function without<Item>(
   return known.size === 0 ? items : items.filter((item) => !known.has(fingerprint(item)));
 }
 
-const split = memoize((exposures: readonly Exposure[]) => ({
-  own: exposures.filter((each) => !isStock(each)),
-  stock: exposures.filter(isStock),
+const split = memoize((subjectRisks: readonly SubjectRisk[]) => ({
+  own: subjectRisks.filter((each) => !isDefaultRisk(each)),
+  fromDefaults: subjectRisks.filter(isDefaultRisk),
 }));
-const folded = memoize(fold);
-const ownPaths = memoize((paths: readonly Path[]) => paths.filter(({ stock }) => !stock));
+const folded = memoize(groupRisks);
+const ownPaths = memoize((paths: readonly Path[]) => paths.filter(({ fromDefaults }) => !fromDefaults));
 const byTarget = memoize((paths: readonly Path[]) => groupBy(paths, ({ target }) => target));
 const cuts = memoize(cutsOf);
 
@@ -84,12 +84,12 @@ export const risks = question({
     const { severity, ignore = [], accepted = [], q } = params;
     checkRuleNames(ignore, RISK_RULES);
     const identity = identityIn(params);
-    const all = identity ? exposuresOfIdentity(policy, identity) : allExposures(policy);
-    const { own, stock } = split(all);
+    const all = identity ? risksOfIdentity(policy, identity) : allSubjectRisks(policy);
+    const { own, fromDefaults } = split(all);
     const wanted = params.builtIn ? all : own;
     const fresh = without(wanted, accepted, fingerprintOf);
     const matches = matcher(q);
-    const isShown = ({ rule, subject, namespace = "" }: Exposure): boolean =>
+    const isShown = ({ rule, subject, namespace = "" }: SubjectRisk): boolean =>
       !ignore.includes(rule.name) && matches(`${rule.name} ${rule.title} ${formatRef(subject)} ${namespace}`);
     const results = folded(q !== undefined || ignore.length > 0 ? fresh.filter(isShown) : fresh);
     return {
@@ -97,7 +97,7 @@ export const risks = question({
         describeRisk(policy, members),
       ),
       counts: countsOf(results.flatMap(([first]) => first ?? [])),
-      builtIn: stock.length,
+      builtIn: fromDefaults.length,
       accepted: wanted.length - fresh.length,
       fingerprints: params.fingerprints ? wanted.map(fingerprintOf) : undefined,
     };
@@ -157,19 +157,22 @@ export const powerful = question({
   summary: "The subjects with the most dangerous access, apart from Kubernetes' own.",
   params: z.object(paging),
   answer({ policy }, page): Page<Powerful> {
-    const weightOf = ({ rule, severity }: Exposure): number =>
+    const weightOf = ({ rule, severity }: SubjectRisk): number =>
       rule.name === "cluster-admin" ? 1e7 : ([1e4, 1, 0.01][SEVERITIES.indexOf(severity)] ?? 0);
-    const subjects = new Map<Subject, { weight: number; exposures: Exposure[] }>();
-    for (const exposure of split(allExposures(policy)).own) {
-      const entry = ensure(subjects, exposure.subject, () => ({ weight: 0, exposures: [] as Exposure[] }));
-      entry.weight += weightOf(exposure);
-      entry.exposures.push(exposure);
+    const subjects = new Map<Subject, { weight: number; subjectRisks: SubjectRisk[] }>();
+    for (const subjectRisk of split(allSubjectRisks(policy)).own) {
+      const entry = getOrCreate(subjects, subjectRisk.subject, () => ({
+        weight: 0,
+        subjectRisks: [] as SubjectRisk[],
+      }));
+      entry.weight += weightOf(subjectRisk);
+      entry.subjectRisks.push(subjectRisk);
     }
     return pageOf(
       [...subjects].sort(([, a], [, b]) => b.weight - a.weight),
       page,
-      ([subject, { exposures }]) => {
-        const ordered = exposures.toSorted((a, b) => weightOf(b) - weightOf(a));
+      ([subject, { subjectRisks }]) => {
+        const ordered = subjectRisks.toSorted((a, b) => weightOf(b) - weightOf(a));
         return {
           subject,
           severity: ordered[0]?.severity ?? "note",
@@ -200,25 +203,31 @@ function unmatched<Item extends { readonly subject: Subject }>(
   });
 }
 
-const byScope = memoize((exposures: readonly Exposure[]) => groupBy(exposures, ({ namespace }) => namespace));
+const byScope = memoize((subjectRisks: readonly SubjectRisk[]) => groupBy(subjectRisks, ({ namespace }) => namespace));
 
 /** What is held cluster-wide is held in each namespace, and an administrator holds everything. */
-function isExposed({ rule, namespace, found }: Exposure, theirs: readonly Exposure[], index: number): boolean {
+function isExposed(
+  { rule, namespace, capability }: SubjectRisk,
+  theirs: readonly SubjectRisk[],
+  index: number,
+): boolean {
   if (theirs[index]?.rule === rule && theirs[index].namespace === namespace) return true;
   const scopes = byScope(theirs);
-  const covers = (each: Exposure): boolean => each.rule === rule || each.rule.name === "cluster-admin";
+  const covers = (each: SubjectRisk): boolean => each.rule === rule || each.rule.name === "cluster-admin";
   return Boolean(
-    scopes.get(namespace)?.some((each) => each.rule === rule) || (found && scopes.get(undefined)?.some(covers)),
+    scopes.get(namespace)?.some((each) => each.rule === rule) || (capability && scopes.get(undefined)?.some(covers)),
   );
 }
 
 function beyond(policy: Policy, other: Policy, page: { limit?: number }): RiskChanges {
-  const exposures = unmatched(allExposures(policy), allExposures(other), isExposed).filter((each) => !isStock(each));
+  const subjectRisks = unmatched(allSubjectRisks(policy), allSubjectRisks(other), isExposed).filter(
+    (each) => !isDefaultRisk(each),
+  );
   const paths = unmatched(ownPaths(allPaths(policy)), allPaths(other), (path, theirs) =>
     theirs.some(({ target }) => target === path.target || target === "cluster-admin"),
   );
   return {
-    risks: pageOf(fold(exposures), page, (members) => describeRisk(policy, members)),
+    risks: pageOf(groupRisks(subjectRisks), page, (members) => describeRisk(policy, members)),
     paths: pageOf(paths, page, (path) => describePath(policy, path)),
   };
 }

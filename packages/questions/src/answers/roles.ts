@@ -10,7 +10,7 @@ import {
   type PolicyRule,
   type Role,
   type RoleKind,
-  type Source,
+  type SourceLocation,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { flag, matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
@@ -18,14 +18,14 @@ import { findRole } from "../params/lookup.ts";
 import { question } from "../question.ts";
 
 /** Enough about a role to show it in a list or a graph. */
-export interface RoleCard extends ObjectRef<RoleKind> {
+export interface RoleSummary extends ObjectRef<RoleKind> {
   readonly aggregated: boolean;
   readonly builtIn: boolean;
   readonly ruleCount: number;
   readonly feederCount: number;
 }
 
-export function cardOf(policy: Policy, role: Role): RoleCard {
+export function roleSummaryOf(policy: Policy, role: Role): RoleSummary {
   return {
     kind: role.kind,
     name: role.name,
@@ -52,7 +52,7 @@ export interface RoleItem extends ObjectRef<RoleKind> {
   readonly labels?: Labels;
   readonly builtIn: boolean;
   readonly derivedFrom?: string;
-  readonly source?: Source;
+  readonly source?: SourceLocation;
 }
 
 export const roles = question({
@@ -76,7 +76,7 @@ export const roles = question({
 export const roleList = question({
   summary: "Roles by name, without their rules.",
   params: z.object({ q: optional, hideBuiltIn: flag, clusterOnly: flag, ...paging }),
-  answer({ policy }, { q, hideBuiltIn, clusterOnly, ...page }): Page<RoleCard> & { builtIn: number } {
+  answer({ policy }, { q, hideBuiltIn, clusterOnly, ...page }): Page<RoleSummary> & { builtIn: number } {
     const matches = matcher(q);
     const found = rolesInOrder(policy).filter(
       (role) => !(clusterOnly && role.kind === "Role") && matches(qualifiedName(role)),
@@ -84,7 +84,7 @@ export const roleList = question({
     // view, edit and admin stay: they are where everyone else's roles end up.
     const own = found.filter((role) => !role.builtIn || role.selectors);
     return {
-      ...pageOf(hideBuiltIn ? own : found, page, (role) => cardOf(policy, role)),
+      ...pageOf(hideBuiltIn ? own : found, page, (role) => roleSummaryOf(policy, role)),
       builtIn: found.length - own.length,
     };
   },

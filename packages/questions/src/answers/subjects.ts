@@ -1,7 +1,7 @@
 import {
-  allHoldingsOf,
+  allBindingsFor,
   compareRefs,
-  ensure,
+  getOrCreate,
   gapOver,
   gapOverRoleOf,
   isSuperuser,
@@ -10,20 +10,20 @@ import {
   qualifiedName,
   refOf,
   roleRefOf,
-  scopesOf,
+  namespaceGroupsOf,
   subjectOfUser,
   type BindingKind,
   type Identity,
   type ObjectRef,
   type Policy,
   type RoleKind,
-  type Scope,
+  type NamespaceGroup,
   type Subject,
   type Workload,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { flag, identityFrom, identityParams, matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
-import { subjectsNamed, unboundAmong, type Unbound } from "../params/unbound.ts";
+import { subjectsNamed, unboundAmong, type UnboundSubject } from "../params/unbound.ts";
 import { question } from "../question.ts";
 
 export interface SubjectCard {
@@ -40,14 +40,19 @@ export const subjectsInOrder = memoize(({ snapshot }: Policy): readonly SubjectC
   for (const { subjects, namespace, builtIn = false } of snapshot.bindings) {
     for (const named of subjects) {
       const subject = named.kind === "User" ? subjectOfUser(named.name) : named;
-      const card = ensure(cards, keyOf(subject), () => ({ subject, bindingCount: 0, clusterWide: false, builtIn }));
+      const card = getOrCreate(cards, keyOf(subject), () => ({
+        subject,
+        bindingCount: 0,
+        clusterWide: false,
+        builtIn,
+      }));
       card.bindingCount++;
       card.clusterWide ||= namespace === undefined;
       card.builtIn &&= builtIn;
     }
   }
   for (const account of snapshot.serviceAccounts) {
-    ensure(cards, keyOf(account), () => ({
+    getOrCreate(cards, keyOf(account), () => ({
       subject: refOf(account),
       bindingCount: 0,
       clusterWide: false,
@@ -82,11 +87,11 @@ export interface SubjectDetail {
   readonly superuser: boolean;
   /** For a service account: whether it was among the objects. Absent if accounts could not be read. */
   readonly exists?: boolean;
-  readonly scopes: readonly Scope[];
+  readonly scopes: readonly NamespaceGroup[];
   readonly bindingCount: number;
   readonly workloads: readonly Workload[];
   /** The given names that no binding has, where that may be a slip. */
-  readonly unbound: readonly Unbound[];
+  readonly unbound: readonly UnboundSubject[];
 }
 
 export const subject = question({
@@ -103,15 +108,15 @@ export const subject = question({
       exists: knowable
         ? name === "default" || serviceAccounts.some((each) => each.name === name && each.namespace === namespace)
         : undefined,
-      scopes: scopesOf(policy, identity),
-      bindingCount: allHoldingsOf(policy, identity).length,
+      scopes: namespaceGroupsOf(policy, identity),
+      bindingCount: allBindingsFor(policy, identity).length,
       workloads: workloads.filter((each) => each.serviceAccount === name && each.namespace === namespace),
       unbound: unboundAmong(policy, subjectsNamed(params)),
     };
   },
 });
 
-export interface SubjectBinding {
+export interface BindingItem {
   readonly subject: Subject;
   readonly binding: ObjectRef<BindingKind>;
   readonly role: ObjectRef<RoleKind>;
@@ -121,8 +126,8 @@ export interface SubjectBinding {
 export const subjectBindings = question({
   summary: "The bindings that name a subject or one of its groups.",
   params: z.object({ ...identityParams, ...paging }),
-  answer({ policy }, params): Page<SubjectBinding> {
-    return pageOf(allHoldingsOf(policy, identityFrom(params)), params, (holding) => ({
+  answer({ policy }, params): Page<BindingItem> {
+    return pageOf(allBindingsFor(policy, identityFrom(params)), params, (holding) => ({
       subject: holding.subject,
       binding: refOf(holding.binding),
       role: roleRefOf(holding.binding),

@@ -34,7 +34,7 @@ export interface Summary {
   readonly ignored: readonly KindCount[];
 }
 
-export function mendOf(gaps: readonly Gap[]): string | undefined {
+export function readerRoleFor(gaps: readonly Gap[]): string | undefined {
   const lists = groupBy(
     gaps.filter(({ resource }) => resource !== "discovery"),
     ({ group }) => group,
@@ -82,7 +82,7 @@ export const summary = question({
       },
       focus: focusOf(policy),
       gaps,
-      mend: mendOf(gaps),
+      mend: readerRoleFor(gaps),
       problems: ordered.slice(0, MAX_PROBLEMS),
       problemCount: problems.length,
       changeProblems: before && (change?.snapshot.problems ?? problems).slice(0, MAX_PROBLEMS),

@@ -7,14 +7,14 @@ import {
   whoCanAnywhere,
   type Gap,
   type Grant,
-  type Holder,
+  type AllowedSubject,
   type Policy,
   type Request,
   type Subject,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { flag, matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
-import { requestParams, understand } from "../params/request.ts";
+import { requestParams, resolveRequest } from "../params/request.ts";
 import { question } from "../question.ts";
 
 export interface WhoCanItem {
@@ -38,11 +38,11 @@ export interface WhoCan extends Page<WhoCanItem> {
   readonly gaps: readonly Gap[];
 }
 
-function isBuiltIn({ matches }: Holder): boolean {
+function isBuiltIn({ matches }: AllowedSubject): boolean {
   return matches.every(({ holding }) => holding.binding.builtIn);
 }
 
-function itemOf(policy: Policy, holder: Holder, bindings = Infinity): WhoCanItem {
+function itemOf(policy: Policy, holder: AllowedSubject, bindings = Infinity): WhoCanItem {
   const { subject, matches } = holder;
   return {
     subject,
@@ -65,18 +65,18 @@ export const whoCan = question({
     ...paging,
   }),
   answer({ policy }, params): WhoCan {
-    const { request, notes } = understand(policy, params.anywhere ? { ...params, namespace: undefined } : params);
+    const { request, notes } = resolveRequest(policy, params.anywhere ? { ...params, namespace: undefined } : params);
     const { allowed, limited, gaps } = (params.anywhere ? whoCanAnywhere : holdersOf)(policy, request);
     const matches = matcher(params.q);
     let builtIn = 0;
-    const shown = (holders: readonly Holder[]): Holder[] => {
-      const [own, stock]: [Holder[], Holder[]] = [[], []];
+    const shown = (holders: readonly AllowedSubject[]): AllowedSubject[] => {
+      const [own, fromDefaults]: [AllowedSubject[], AllowedSubject[]] = [[], []];
       for (const holder of holders) {
-        const list = isBuiltIn(holder) ? stock : own;
-        if (list === stock) builtIn++;
+        const list = isBuiltIn(holder) ? fromDefaults : own;
+        if (list === fromDefaults) builtIn++;
         if (params.q === undefined || matches(qualifiedName(holder.subject))) list.push(holder);
       }
-      return params.hideBuiltIn ? own : own.concat(stock);
+      return params.hideBuiltIn ? own : own.concat(fromDefaults);
     };
     return {
       ...pageOf(shown(allowed), params, (holder) => itemOf(policy, holder, params.bindings)),

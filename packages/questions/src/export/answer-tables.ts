@@ -1,10 +1,18 @@
-import { formatGroup, formatRef, formatRoute, qualifiedName, unique, type Cell, type Grant } from "@rolegraph/rbac";
+import {
+  formatGroup,
+  formatRef,
+  formatRoute,
+  qualifiedName,
+  unique,
+  type MatrixCell,
+  type Grant,
+} from "@rolegraph/rbac";
 import type { AnswerOf } from "../table.ts";
 import type { Table } from "./tables.ts";
 
 const routes = (grants: readonly Grant[]): string => unique(grants.map(formatRoute)).join("; ");
 const words = (list: readonly string[] = []): string => list.join(", ");
-const verbs = (cells: readonly Cell[]): string =>
+const verbs = (cells: readonly MatrixCell[]): string =>
   words(cells.map(({ verb, names }) => (names ? `${verb} (only ${words(names)})` : verb)));
 
 export type TableName = "role-rules" | "access" | "who-can" | "lint" | "risks" | "escalations";

@@ -3,7 +3,7 @@ import {
   closest,
   formatResource,
   isSpecialVerb,
-  listed,
+  joinWords,
   realRequest,
   STANDARD_VERBS,
   unique,
@@ -22,7 +22,7 @@ export const requestParams = {
   namespace: optional,
 };
 
-export interface Asked {
+export interface TypedRequest {
   readonly verb: string;
   /** As kubectl takes it: `RESOURCE[.GROUP][/NAME]` or `/url`. */
   readonly resource: string;
@@ -31,14 +31,14 @@ export interface Asked {
   readonly namespace?: string;
 }
 
-export interface Understood {
+export interface ResolvedRequest {
   readonly request: Request;
   /** Where the request differs from what was typed, or may not be what was meant. */
   readonly notes: readonly string[];
 }
 
 /** The request that a real client would make for what the user typed. */
-export function understand(policy: Policy, asked: Asked): Understood {
+export function resolveRequest(policy: Policy, asked: TypedRequest): ResolvedRequest {
   const { verb, subresource, namespace } = asked;
   if (asked.resource.startsWith("/")) {
     if (subresource) throw new QuestionError(400, "A URL has no subresource.", "Leave the subresource out.");
@@ -74,7 +74,7 @@ function resolve(policy: Policy, type: string, notes: string[]): { group: string
   const names = catalog.resources.map((each) => (parts.length > 0 ? formatResource(each.group, each.name) : each.name));
   const meant =
     written.length > 1
-      ? listed(
+      ? joinWords(
           written.map((each) => formatResource(each, word)),
           4,
           "or",

@@ -3,7 +3,7 @@ import {
   closest,
   formatRef,
   isSuperuser,
-  literally,
+  withoutImplicitGroups,
   memoize,
   qualifiedName,
   subjectOfUser,
@@ -11,15 +11,15 @@ import {
   type Subject,
 } from "@rolegraph/rbac";
 
-export interface Unbound {
+export interface UnboundSubject {
   readonly subject: Subject;
   /** A bound subject of the same name and another kind, or of nearly the same name. */
   readonly meant?: Subject;
 }
 
 function isBound(policy: Policy, subject: Subject): boolean {
-  const identity = literally(subject);
-  return isSuperuser(identity) || policy.holdingsByScope(identity).length > 0;
+  const identity = withoutImplicitGroups(subject);
+  return isSuperuser(identity) || policy.bindingsByScope(identity).length > 0;
 }
 
 const mentionedIn = memoize(({ snapshot }: Policy) => snapshot.bindings.flatMap(({ subjects }) => subjects));
@@ -38,7 +38,7 @@ function meantBy(policy: Policy, name: string): Subject | undefined {
 }
 
 /** It is usual for a user or some groups to have no binding of their own, as long as one of them has. */
-export function unboundAmong(policy: Policy, subjects: readonly Subject[]): Unbound[] {
+export function unboundAmong(policy: Policy, subjects: readonly Subject[]): UnboundSubject[] {
   const unbound = subjects.filter((subject) => !isBound(policy, subject));
   return unbound
     .map((subject) => ({ subject, meant: meantBy(policy, qualifiedName(subject)) }))
@@ -52,6 +52,9 @@ export function subjectsNamed({ user, group = [] }: { user?: string; group?: rea
   ];
 }
 
-export function formatUnbound({ subject, meant }: Unbound, spell: (meant: Subject) => string = formatRef): string {
+export function formatUnbound(
+  { subject, meant }: UnboundSubject,
+  spell: (meant: Subject) => string = formatRef,
+): string {
   return `No binding that was read names ${formatRef(subject)}.${meant ? ` Did you mean ${spell(meant)}?` : ""}`;
 }

@@ -1,11 +1,11 @@
 import type { ObjectRef, RbacObject, Role, Snapshot } from "../model.ts";
-import { overlay, thaw } from "../overlay.ts";
+import { overlay, unfreezeAggregates } from "../overlay.ts";
 import { Policy } from "../policy.ts";
 import { isRole, keyOf, refOf } from "../refs.ts";
-import { Ledger, stepsOf, type Change } from "./ledger.ts";
-import type { Write } from "./write.ts";
+import { PendingWrites, stepsOf, type Change } from "./pending-writes.ts";
+import type { WriteResult } from "./write.ts";
 
-export interface Outcome extends ObjectRef, Pick<Write, "outcome" | "reason"> {}
+export interface Outcome extends ObjectRef, Pick<WriteResult, "outcome" | "reason"> {}
 
 /** Members of a cycle keep the rules that they have now, whatever becomes of their feeders. */
 function withCyclesStored(policy: Policy): Snapshot {
@@ -20,17 +20,17 @@ function withCyclesStored(policy: Policy): Snapshot {
 export function applyChange(before: Policy, change: Change): { snapshot: Snapshot; outcomes: Outcome[] } {
   const isLive = before.snapshot.roles.some(({ stored }) => stored === "live");
   const hasCycle = before.graph.order.some(({ length }) => length > 1);
-  const base = isLive || hasCycle ? new Policy(thaw(withCyclesStored(before))) : before;
-  const ledger = new Ledger(base);
+  const base = isLive || hasCycle ? new Policy(unfreezeAggregates(withCyclesStored(before))) : before;
+  const writes = new PendingWrites(base);
   const outcomes = stepsOf(change).map((step) => {
-    const planned = ledger.plan(step, change);
-    ledger.commit(step, planned);
+    const planned = writes.plan(step, change);
+    writes.commit(step, planned);
     return { ...refOf(step.ref), outcome: planned.outcome, reason: planned.reason };
   });
 
   const names = new Set(outcomes.map(({ name }) => name));
-  const untouched = (object: RbacObject): boolean => !names.has(object.name) || !ledger.written.has(keyOf(object));
-  const written = [...ledger.written.values()].filter((object) => object !== undefined);
+  const untouched = (object: RbacObject): boolean => !names.has(object.name) || !writes.written.has(keyOf(object));
+  const written = [...writes.written.values()].filter((object) => object !== undefined);
   const snapshot = {
     ...overlay(base.snapshot, { ...change.snapshot, roles: [], bindings: [] }),
     roles: [...base.snapshot.roles.filter(untouched), ...written.filter(isRole)],

@@ -1,15 +1,22 @@
 /** The difference in effective access between two policies. */
 import type { EffectiveRule } from "../aggregation.ts";
-import { ensure, memoize, unique } from "../collections.ts";
+import { getOrCreate, memoize, unique } from "../collections.ts";
 import { compact, uncovered } from "../covers.ts";
-import { identityOf, isSuperuser, literally, subjectOfUser, userNameOf, type Identity } from "../identity.ts";
+import {
+  identityOf,
+  isSuperuser,
+  withoutImplicitGroups,
+  subjectOfUser,
+  userNameOf,
+  type Identity,
+} from "../identity.ts";
 import type { Binding, ObjectRef, PolicyRule, Role, RoleKind, Subject } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { withinNamespace } from "../real-request.ts";
 import { compareRefs, keyOf, refOf } from "../refs.ts";
 import { ruleKey } from "../rule.ts";
-import type { Holding } from "../subject-index.ts";
-import { candidateRules, holdingsOf, type Match } from "../traversal.ts";
+import type { SubjectBinding } from "../subject-index.ts";
+import { candidateRules, bindingsFor, type Match } from "../traversal.ts";
 
 export interface RoleDiff extends ObjectRef<RoleKind> {
   readonly gained: readonly PolicyRule[];
@@ -19,7 +26,7 @@ export interface RoleDiff extends ObjectRef<RoleKind> {
 }
 
 /** What one side gives beyond the other. Subjects with the same surplus mostly share one `rules`. */
-export interface Surplus {
+export interface ExtraPermissions {
   readonly rules: readonly PolicyRule[];
   readonly matches: readonly Match[];
 }
@@ -28,11 +35,11 @@ export interface SubjectDiff {
   readonly subject: Subject;
   /** Absent for cluster-wide access, which is not repeated for each namespace. */
   readonly namespace?: string;
-  readonly gained: Surplus;
-  readonly lost: Surplus;
+  readonly gained: ExtraPermissions;
+  readonly lost: ExtraPermissions;
 }
 
-const NOTHING: Surplus = { rules: [], matches: [] };
+const NOTHING: ExtraPermissions = { rules: [], matches: [] };
 const NO_RULES: readonly EffectiveRule[] = [];
 
 const plain = (rules: readonly EffectiveRule[]): PolicyRule[] => rules.map(({ rule }) => rule);
@@ -41,7 +48,7 @@ const groupsOf = memoize((rules: readonly EffectiveRule[]) =>
 );
 
 /** Finds what `side` gives that `other` does not. */
-class Comparison {
+class PermissionDiffer {
   private readonly side: Policy;
   private readonly other: Policy;
   private readonly fresh = new Map<Role, readonly EffectiveRule[]>();
@@ -58,7 +65,7 @@ class Comparison {
     if (!role) return NO_RULES;
     const namesake = this.other.role(role.name, role.namespace);
     if (namesake === role && !role.selectors) return NO_RULES;
-    return ensure(this.fresh, role, () => {
+    return getOrCreate(this.fresh, role, () => {
       const had = new Set(namesake && plain(this.other.rulesOf(namesake)).map(ruleKey));
       return this.side.rulesOf(role).filter(({ rule }) => !had.has(ruleKey(rule)));
     });
@@ -70,11 +77,11 @@ class Comparison {
     return compact(uncovered(fresh, namesake ? plain(this.other.rulesOf(namesake)) : []));
   }
 
-  ofSubject(subject: Subject, identity: Identity, namespace: string | undefined): Surplus {
-    const before = holdingsOf(this.other, identity, namespace);
+  ofSubject(subject: Subject, identity: Identity, namespace: string | undefined): ExtraPermissions {
+    const before = bindingsFor(this.other, identity, namespace);
     const isHeld = ({ name, namespace: scope }: Role): boolean =>
       before.some(({ role }) => role?.name === name && role.namespace === scope);
-    const matches = (this.side.holdingsByScope(literally(subject))[0]?.get(namespace) ?? [])
+    const matches = (this.side.bindingsByScope(withoutImplicitGroups(subject))[0]?.get(namespace) ?? [])
       .map((holding) => ({
         holding,
         rules: !holding.role
@@ -87,15 +94,15 @@ class Comparison {
     if (matches.length === 0) return NOTHING;
 
     const groups = unique(matches.flatMap(({ rules }) => groupsOf(rules)));
-    const relevant = (policy: Policy, holdings: readonly Holding[]): (readonly EffectiveRule[])[] =>
-      holdings.flatMap(({ role }) =>
+    const relevant = (policy: Policy, subjectBindings: readonly SubjectBinding[]): (readonly EffectiveRule[])[] =>
+      subjectBindings.flatMap(({ role }) =>
         !role
           ? []
           : groups.length > 4
             ? [policy.rulesOf(role)]
             : groups.map((group) => bearingOn(candidateRules(policy, role, group), group)),
       );
-    const everywhere = namespace === undefined ? [] : holdingsOf(this.side, identity, undefined);
+    const everywhere = namespace === undefined ? [] : bindingsFor(this.side, identity, undefined);
     const held = [...relevant(this.other, before), ...relevant(this.side, everywhere)].filter(
       ({ length }) => length > 0,
     );
@@ -105,30 +112,32 @@ class Comparison {
         .join();
 
     const key = `${String(namespace === undefined)}/${idsOf(matches.map(({ rules }) => rules))}/${idsOf(held)}`;
-    const { rules, giving } = ensure(this.known, key, () => {
+    const { rules, giving } = getOrCreate(this.known, key, () => {
       const had = plain(held.flat());
       const parts = plain(matches.flatMap((match) => match.rules))
         .map((rule) => ({
           rule,
-          surplus: uncovered(namespace === undefined ? [rule] : withinNamespace(this.side.catalog, rule), had),
+          extra: uncovered(namespace === undefined ? [rule] : withinNamespace(this.side.catalog, rule), had),
         }))
-        .filter(({ surplus }) => surplus.length > 0);
+        .filter(({ extra }) => extra.length > 0);
       return {
-        rules: compact(parts.flatMap(({ surplus }) => surplus)),
+        rules: compact(parts.flatMap(({ extra }) => extra)),
         giving: new Set(parts.map(({ rule }) => ruleKey(rule))),
       };
     });
-    return rules.length === 0 ? NOTHING : new LazySurplus(rules, matches, giving);
+    return rules.length === 0 ? NOTHING : new LazyExtraPermissions(rules, matches, giving);
   }
 
   /** The same for lists of the same rules, so that tenants with equal roles share one answer. */
   private idOf(list: readonly EffectiveRule[]): number {
-    return ensure(this.ids, list, () => ensure(this.ids, plain(list).map(ruleKey).join(), () => this.ids.size));
+    return getOrCreate(this.ids, list, () =>
+      getOrCreate(this.ids, plain(list).map(ruleKey).join(), () => this.ids.size),
+    );
   }
 }
 
 /** Few of the subjects are ever asked for their reasons. */
-class LazySurplus implements Surplus {
+class LazyExtraPermissions implements ExtraPermissions {
   readonly rules: readonly PolicyRule[];
   private readonly candidates: readonly Match[];
   private readonly giving: ReadonlySet<string>;
@@ -155,8 +164,8 @@ function bearingOn(rules: readonly EffectiveRule[], group: string | undefined): 
 export function diffRoles(
   before: Policy,
   after: Policy,
-  gains = new Comparison(after, before),
-  losses = new Comparison(before, after),
+  gains = new PermissionDiffer(after, before),
+  losses = new PermissionDiffer(before, after),
 ): RoleDiff[] {
   const gone = before.snapshot.roles.filter(({ name, namespace }) => !after.role(name, namespace));
   const feeders = (policy: Policy, role: Role | undefined): Set<string> =>
@@ -178,7 +187,7 @@ export function diffRoles(
 }
 
 /** The bindings of `side` that may give something new: those to a role with new rules, and those that differ. */
-function* suspects(side: Policy, other: Policy, comparison: Comparison): Generator<Binding> {
+function* changedBindings(side: Policy, other: Policy, comparison: PermissionDiffer): Generator<Binding> {
   const same = new Set(other.snapshot.bindings);
   const content = ({ roleRef, subjects }: Binding): string => keyOf(roleRef) + subjects.map(keyOf).join();
   let contents: Map<string, Binding> | undefined;
@@ -195,15 +204,20 @@ function* suspects(side: Policy, other: Policy, comparison: Comparison): Generat
 
 /** Access that a subject has another way, through its implicit groups or cluster-wide, is no gain and no loss. */
 export function diffPolicies(before: Policy, after: Policy): { roles: RoleDiff[]; subjects: SubjectDiff[] } {
-  const [gains, losses] = [new Comparison(after, before), new Comparison(before, after)];
+  const [gains, losses] = [new PermissionDiffer(after, before), new PermissionDiffer(before, after)];
   const touched = new Map<string, { subject: Subject; scopes: Set<string | undefined> }>();
-  for (const { subjects, namespace } of [...suspects(after, before, gains), ...suspects(before, after, losses)]) {
+  for (const { subjects, namespace } of [
+    ...changedBindings(after, before, gains),
+    ...changedBindings(before, after, losses),
+  ]) {
     for (const named of subjects) {
       const make = () => ({
         subject: named.kind === "User" ? subjectOfUser(named.name) : named,
         scopes: new Set<string | undefined>(),
       });
-      ensure(touched, named.kind === "Group" ? `g${named.name}` : `u${userNameOf(named)}`, make).scopes.add(namespace);
+      getOrCreate(touched, named.kind === "Group" ? `g${named.name}` : `u${userNameOf(named)}`, make).scopes.add(
+        namespace,
+      );
     }
   }
   const subjects: SubjectDiff[] = [];

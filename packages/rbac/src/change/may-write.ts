@@ -1,18 +1,18 @@
 /** The API server's checks on whoever writes a role or binding. */
 import { append } from "../collections.ts";
 import { compact, uncovered } from "../covers.ts";
+import { formatRef } from "../format.ts";
 import { gapOver, gapOverRoleOf, gapsAffecting } from "../gaps.ts";
 import { isSuperuser, type Identity } from "../identity.ts";
 import { RBAC_GROUP, type ObjectRef, type PolicyRule, type RbacObject } from "../model.ts";
-import { formatRef } from "../phrases.ts";
 import { isRole, refOf, roleRefOf } from "../refs.ts";
 import { EVERYTHING, ruleAllows, ruleFor, type ResourceRequest } from "../rule.ts";
-import { holdingsOf } from "../traversal.ts";
-import { stepsOf, type Change, type Ledger, type Step } from "./ledger.ts";
-import type { Manner, Write } from "./write.ts";
+import { bindingsFor } from "../traversal.ts";
+import { stepsOf, type Change, type PendingWrites, type WriteStep } from "./pending-writes.ts";
+import type { ApplyOptions, WriteResult } from "./write.ts";
 
-export interface Clearance extends ObjectRef {
-  readonly outcome: Write["outcome"];
+export interface WriteVerdict extends ObjectRef {
+  readonly outcome: WriteResult["outcome"];
   /** `unknown`: something that could not be read may decide otherwise. */
   readonly verdict: "yes" | "no" | "unknown";
   readonly reasons: readonly string[];
@@ -24,13 +24,13 @@ export interface Clearance extends ObjectRef {
   readonly trimmed?: readonly PolicyRule[];
 }
 
-type Objection = { readonly reason: string } & Partial<Pick<Clearance, "missing" | "needs" | "trimmed">>;
+type Refusal = { readonly reason: string } & Partial<Pick<WriteVerdict, "missing" | "needs" | "trimmed">>;
 
 function requestOn({ kind, name, namespace }: ObjectRef, verb: string, named = verb !== "create"): ResourceRequest {
   return { verb, group: RBAC_GROUP, resource: `${kind.toLowerCase()}s`, name: named ? name : undefined, namespace };
 }
 
-function verbsFor({ given }: Step, { outcome }: Write, { method }: Manner): string[] {
+function verbsFor({ given }: WriteStep, { outcome }: WriteResult, { method }: ApplyOptions): string[] {
   if (!given) return ["delete"];
   if (method === "create") return ["create"];
   if (outcome === "unchanged") return ["get"];
@@ -39,28 +39,28 @@ function verbsFor({ given }: Step, { outcome }: Write, { method }: Manner): stri
 }
 
 function escalation(
-  ledger: Ledger,
+  writes: PendingWrites,
   held: readonly PolicyRule[],
   object: RbacObject,
   creating: boolean,
-): Objection | undefined {
+): Refusal | undefined {
   const permit = isRole(object) ? requestOn(object, "escalate", !creating) : requestOn(roleRefOf(object), "bind");
   if (held.some((rule) => ruleAllows(rule, permit))) return undefined;
   const needs = [ruleFor(permit)];
   if (!isRole(object)) {
     const role = roleRefOf(object);
-    if (!ledger.find(role))
+    if (!writes.find(role))
       return {
         reason: `${formatRef(role)} does not exist by then, so its rules cannot be checked.`,
         missing: needs,
         needs,
       };
-    const missing = compact(uncovered(ledger.rulesOf(role), held));
+    const missing = compact(uncovered(writes.rulesOf(role), held));
     return missing.length > 0
       ? { reason: `It would give permissions of ${formatRef(role)} that the writer does not hold.`, missing, needs }
       : undefined;
   }
-  const old = ledger.find(object);
+  const old = writes.find(object);
   if ((object.selectors ?? (old && isRole(old) && old.selectors)) && uncovered(EVERYTHING, held).length > 0) {
     return { reason: "A role with an aggregationRule takes escalate, or every permission.", missing: needs, needs };
   }
@@ -71,7 +71,11 @@ function escalation(
   return { reason: "It holds permissions that the writer does not.", missing, needs: missing, trimmed };
 }
 
-function lacksNamespace({ policy }: Ledger, { snapshot, method }: Change, namespace: string | undefined): boolean {
+function lacksNamespace(
+  { policy }: PendingWrites,
+  { snapshot, method }: Change,
+  namespace: string | undefined,
+): boolean {
   const { fromCluster, namespaces } = policy.snapshot;
   if (
     namespace === undefined ||
@@ -84,10 +88,15 @@ function lacksNamespace({ policy }: Ledger, { snapshot, method }: Change, namesp
   return ![namespaces, snapshot.namespaces].some((list) => list.some(({ name }) => name === namespace));
 }
 
-function isUncertain({ policy }: Ledger, identity: Identity, { ref, given }: Step, refused: boolean): boolean {
+function isUncertain(
+  { policy }: PendingWrites,
+  identity: Identity,
+  { ref, given }: WriteStep,
+  refused: boolean,
+): boolean {
   if (policy.snapshot.gaps.length === 0) return false;
   const roleUnread = given && !isRole(given) && !policy.roleOf(given) && gapOverRoleOf(policy, given);
-  const ownUnread = gapsAffecting(policy, holdingsOf(policy, identity, ref.namespace), ref.namespace).length > 0;
+  const ownUnread = gapsAffecting(policy, bindingsFor(policy, identity, ref.namespace), ref.namespace).length > 0;
   return (
     Boolean(gapOver(policy, requestOn(ref, "get").resource, ref.namespace)) ||
     (refused && (ownUnread || Boolean(roleUnread)))
@@ -98,60 +107,60 @@ function isUncertain({ policy }: Ledger, identity: Identity, { ref, given }: Ste
  * The verdict on each step in turn. What is accepted counts for later steps; with `regardless` everything does, which
  * tells what the writer needs to get through the whole change.
  */
-export function* clearances(
-  ledger: Ledger,
+export function* writeVerdicts(
+  writes: PendingWrites,
   identity: Identity,
   change: Change,
   regardless = false,
-): Generator<Clearance> {
+): Generator<WriteVerdict> {
   const granted = new Map<string | undefined, PolicyRule[]>();
   const heldIn = (namespace: string | undefined): readonly PolicyRule[] =>
     isSuperuser(identity)
       ? EVERYTHING
-      : [...ledger.heldBy(identity, namespace), ...(granted.get(undefined) ?? []), ...(granted.get(namespace) ?? [])];
+      : [...writes.heldBy(identity, namespace), ...(granted.get(undefined) ?? []), ...(granted.get(namespace) ?? [])];
   for (const step of stepsOf(change)) {
     const { ref } = step;
-    const planned = ledger.plan(step, change);
+    const planned = writes.plan(step, change);
     const { outcome, result, reason } = planned;
     const held = heldIn(ref.namespace);
     const refusedVerbs = verbsFor(step, planned, change)
       .map((verb) => requestOn(ref, verb))
       .filter((request) => !held.some((rule) => ruleAllows(rule, request)));
-    const objections: Objection[] = refusedVerbs.map((request) => {
+    const refusals: Refusal[] = refusedVerbs.map((request) => {
       const needs = [ruleFor(request)];
       return { reason: `The writer may not ${request.verb} ${request.resource}.`, missing: needs, needs };
     });
-    if (outcome === "refused") objections.push({ reason: reason ?? "" });
-    else if (outcome === "created" && lacksNamespace(ledger, change, ref.namespace))
-      objections.push({ reason: "Its namespace does not exist." });
+    if (outcome === "refused") refusals.push({ reason: reason ?? "" });
+    else if (outcome === "created" && lacksNamespace(writes, change, ref.namespace))
+      refusals.push({ reason: "Its namespace does not exist." });
     else if (result && outcome !== "unchanged") {
       // Reconcile deletes a binding before it creates the new one, and so takes away what the old one gave.
       const deletes = outcome === "recreated" && !refusedVerbs.some(({ verb }) => verb !== "create");
-      if (deletes) ledger.commit(step, { outcome: "deleted", result: undefined });
+      if (deletes) writes.commit(step, { outcome: "deleted", result: undefined });
       const now = deletes ? heldIn(ref.namespace) : held;
       const create = requestOn(ref, "create");
       if (deletes && refusedVerbs.length === 0 && !now.some((rule) => ruleAllows(rule, create))) {
-        objections.push({
+        refusals.push({
           reason: "Deleting the old binding takes away the writer's right to create it.",
           missing: [ruleFor(create)],
           needs: [ruleFor(create)],
         });
       }
-      const objection = escalation(ledger, now, result, outcome !== "updated");
-      if (objection) objections.push(objection);
+      const refusal = escalation(writes, now, result, outcome !== "updated");
+      if (refusal) refusals.push(refusal);
     }
-    const uncertain = isUncertain(ledger, identity, step, objections.length > 0);
-    if (objections.length === 0 || regardless) ledger.commit(step, planned);
-    const needs = objections.flatMap((each) => each.needs ?? []);
+    const uncertain = isUncertain(writes, identity, step, refusals.length > 0);
+    if (refusals.length === 0 || regardless) writes.commit(step, planned);
+    const needs = refusals.flatMap((each) => each.needs ?? []);
     if (regardless) for (const rule of needs) append(granted, ref.namespace, rule);
     yield {
       ...refOf(ref),
       outcome,
-      verdict: uncertain ? "unknown" : objections.length === 0 ? "yes" : "no",
-      reasons: objections.map((each) => each.reason),
-      missing: objections.flatMap(({ missing = [] }) => missing),
+      verdict: uncertain ? "unknown" : refusals.length === 0 ? "yes" : "no",
+      reasons: refusals.map((each) => each.reason),
+      missing: refusals.flatMap(({ missing = [] }) => missing),
       needs,
-      trimmed: objections.find(({ trimmed }) => trimmed)?.trimmed,
+      trimmed: refusals.find(({ trimmed }) => trimmed)?.trimmed,
     };
   }
 }

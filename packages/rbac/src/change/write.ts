@@ -7,13 +7,13 @@ import { formatRequirement, requirementsOf } from "../selector.ts";
 
 export const METHODS = ["apply", "create", "reconcile"] as const;
 
-export interface Manner {
+export interface ApplyOptions {
   readonly method: (typeof METHODS)[number];
   readonly removeExtraPermissions?: boolean;
   readonly removeExtraSubjects?: boolean;
 }
 
-export interface Write {
+export interface WriteResult {
   readonly outcome: "created" | "updated" | "recreated" | "deleted" | "unchanged" | "refused";
   /** What the cluster holds afterwards. */
   readonly result: RbacObject | undefined;
@@ -85,7 +85,7 @@ function reconcileRole(
   old: Role,
   given: Role,
   stored: readonly PolicyRule[],
-  { removeExtraPermissions: exact }: Manner,
+  { removeExtraPermissions: exact }: ApplyOptions,
 ): Role {
   const staysAggregated = old.selectors !== undefined && given.selectors !== undefined;
   const missing = uncovered(given.rules, stored);
@@ -109,9 +109,9 @@ export function write(
   old: RbacObject | undefined,
   given: RbacObject,
   stored: readonly PolicyRule[],
-  manner: Manner,
-): Write {
-  const { method } = manner;
+  applyOptions: ApplyOptions,
+): WriteResult {
+  const { method } = applyOptions;
   if (!old) return { outcome: "created", result: given };
   if (method === "create") return { outcome: "refused", result: old, reason: "It exists already." };
   if (method === "reconcile" && old.protected)
@@ -120,7 +120,7 @@ export function write(
   let result: RbacObject = old;
   if (isRole(old) && isRole(given)) {
     const rules = old.selectors ? stored : old.rules;
-    result = method === "apply" ? applyRole(old, given, rules) : reconcileRole(old, given, rules, manner);
+    result = method === "apply" ? applyRole(old, given, rules) : reconcileRole(old, given, rules, applyOptions);
   } else if (!isRole(old) && !isRole(given)) {
     if (keyOf(old.roleRef) !== keyOf(given.roleRef)) {
       if (method === "reconcile") return { outcome: "recreated", result: given };
@@ -130,7 +130,7 @@ export function write(
         reason: "A binding's roleRef cannot change. Delete it first, or reconcile.",
       };
     }
-    const subjects = reconciled(old.subjects, given.subjects, keyOf, manner.removeExtraSubjects);
+    const subjects = reconciled(old.subjects, given.subjects, keyOf, applyOptions.removeExtraSubjects);
     result =
       method === "apply" ? applyBinding(old, given) : { ...old, labels: { ...given.labels, ...old.labels }, subjects };
   }

@@ -1,5 +1,5 @@
 import type { CanApplyItem } from "@rolegraph/questions";
-import { count, formatRef, keyOf, listed, userNameOf } from "@rolegraph/rbac";
+import { count, formatRef, keyOf, joinWords, userNameOf } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { useAnswer } from "../../data/use-answer.ts";
 import { Code } from "../../ui/code.tsx";
@@ -26,7 +26,7 @@ function Item({ item }: { item: CanApplyItem }): ReactNode {
           <p key={reason}>{reason}</p>
         ))}
         {namesNothing.length > 0 && (
-          <Notice>No such resource exists, so these can go: {listed(namesNothing, 8)}.</Notice>
+          <Notice>No such resource exists, so these can go: {joinWords(namesNothing, 8)}.</Notice>
         )}
       </div>
       <RuleList rules={missing} mark="missing" />

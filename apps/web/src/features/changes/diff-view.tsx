@@ -2,7 +2,7 @@ import type { AnswerOf, DiffGroup, Route } from "@rolegraph/questions";
 import { count, formatRef, keyOf } from "@rolegraph/rbac";
 import { Eye } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
-import { navigate, useParam, type Target } from "../../app/address.ts";
+import { navigate, useParam, type Destination } from "../../app/address.ts";
 import { toRole, toSubject } from "../../app/targets.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
@@ -20,11 +20,11 @@ import { RolePanels } from "../roles/role-panels.tsx";
 const MEMBERS_SHOWN = 8;
 const ROLES_SHOWN = 60;
 
-function afterwards(target: Target): Target {
+function afterwards(target: Destination): Destination {
   return { ...target, params: { ...target.params, after: "1" } };
 }
 
-function firstAffected([group]: readonly DiffGroup[], roles: AnswerOf<"diff-groups">["roles"]): Target {
+function firstAffected([group]: readonly DiffGroup[], roles: AnswerOf<"diff-groups">["roles"]): Destination {
   const [member] = group?.members ?? [];
   if (member) return toSubject(member.subject, member.namespace ?? "");
   const role = roles.find(({ gained }) => gained.length > 0);

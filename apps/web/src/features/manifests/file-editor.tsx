@@ -1,5 +1,5 @@
 import { formatMebibytes, type ManifestFile } from "@rolegraph/manifests";
-import type { Severity, Source } from "@rolegraph/rbac";
+import type { Severity, SourceLocation } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
 import { FileText, FileUp, FolderUp, Trash2, Undo2 } from "lucide-react";
 import { useMemo, useState, type ClipboardEvent, type DragEvent, type ReactNode } from "react";
@@ -14,7 +14,7 @@ import "./editor.css";
 export const PASTED = "pasted.yaml";
 
 export interface Marked {
-  readonly source?: Source;
+  readonly source?: SourceLocation;
   readonly severity: Severity;
   readonly message: string;
 }

@@ -1,7 +1,7 @@
 import { EXAMPLES } from "@rolegraph/demo";
 import type { KindCount } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, keyOf, listed, qualifiedName, type Problem } from "@rolegraph/rbac";
+import { count, keyOf, joinWords, qualifiedName, type Problem } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
 import { ArrowRight, FileCode2 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -56,7 +56,7 @@ function Counts({ summary: { read, ignored, takenAt, name, partial } }: { summar
       {ignored.length > 0 && (
         <p className="muted small">
           Ignored {totalOf(ignored)} of other kinds:{" "}
-          {listed(
+          {joinWords(
             ignored.map((each) => `${each.count} ${each.kind}`),
             6,
           )}

@@ -1,7 +1,7 @@
-import { count, keyOf, listed, qualifiedName, type Severity } from "@rolegraph/rbac";
+import { count, keyOf, joinWords, qualifiedName, type Severity } from "@rolegraph/rbac";
 import { ArrowRight, Crown, Layers, ShieldAlert, Stethoscope, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Target } from "../../app/address.ts";
+import type { Destination } from "../../app/address.ts";
 import { toPanel, toRole, toSubject } from "../../app/targets.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { Link } from "../../ui/link.tsx";
@@ -21,7 +21,7 @@ function Card({
   icon: LucideIcon;
   title: string;
   more: string;
-  to: Target;
+  to: Destination;
   children: ReactNode;
 }): ReactNode {
   return (
@@ -40,7 +40,7 @@ function Card({
 
 interface Row {
   readonly key: string;
-  readonly to: Target;
+  readonly to: Destination;
   readonly icon: ReactNode;
   readonly name: string;
   readonly detail: string;
@@ -68,7 +68,7 @@ function Rows({ rows, none }: { rows: readonly Row[]; none: string }): ReactNode
   );
 }
 
-function withRisks(target: Target): Target {
+function withRisks(target: Destination): Destination {
   return { ...target, params: { ...target.params, ...toPanel("risks", {}).params } };
 }
 
@@ -126,7 +126,7 @@ function Powerful(): ReactNode {
               to: withRisks(toSubject(subject)),
               icon: <KindIcon kind={subject.kind} />,
               name: qualifiedName(subject),
-              detail: listed(
+              detail: joinWords(
                 powers.map((title, index) =>
                   index === 0 ? title : title.replace(/^./, (first) => first.toLowerCase()),
                 ),

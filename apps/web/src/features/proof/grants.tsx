@@ -1,4 +1,4 @@
-import { count, keyOf, STANDING_NOTES, subjectOfUser, userNameOf, type Grant, type Identity } from "@rolegraph/rbac";
+import { count, keyOf, RULE_STATUS_NOTES, subjectOfUser, userNameOf, type Grant, type Identity } from "@rolegraph/rbac";
 import { Fragment, useState, type ReactNode } from "react";
 import { toRole, toYaml } from "../../app/targets.ts";
 import { Link } from "../../ui/link.tsx";
@@ -27,7 +27,7 @@ function GrantChain({ grant, identity }: { grant: Grant; identity?: Identity }):
     identity?.user !== undefined && (subject.kind === "Group" || userNameOf(subject) !== identity.user)
       ? identity.user
       : undefined;
-  const note = STANDING_NOTES[origin.standing];
+  const note = RULE_STATUS_NOTES[origin.standing];
   const yaml = toYaml(origin, origin.index);
   return (
     <ol className="chain card" aria-label={`Through ${binding.name}`}>

@@ -1,11 +1,11 @@
-import type { Almost } from "@rolegraph/rbac";
+import type { DenialHint } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { toObject } from "../../app/targets.ts";
 import { Link } from "../../ui/link.tsx";
 import { SourceLink } from "../../ui/source-link.tsx";
 import { Notice } from "../../ui/states.tsx";
 
-export function NearMisses({ misses }: { misses: readonly Almost[] }): ReactNode {
+export function NearMisses({ misses }: { misses: readonly DenialHint[] }): ReactNode {
   if (misses.length === 0) return null;
   return (
     <ul className="stack tight" aria-label="Nearest misses">

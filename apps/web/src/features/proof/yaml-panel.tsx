@@ -3,7 +3,7 @@ import { keyOf, METHODS, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { navigate, useParam } from "../../app/address.ts";
 import { changeDraft } from "../../data/draft.ts";
-import type { Recipe } from "../../data/recipe.ts";
+import type { SourceRecipe } from "../../data/recipe.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { inWorker } from "../../data/worker-client.ts";
@@ -27,7 +27,7 @@ function ruleOfEachLine(yaml: string): number[] {
 }
 
 /** It goes into the address, so that it is tried alone and leaves the user's own change as it is. */
-async function tryDeleting(recipe: Recipe, ref: ObjectRef): Promise<void> {
+async function tryDeleting(recipe: SourceRecipe, ref: ObjectRef): Promise<void> {
   navigate({ screen: "changes", params: { change: await inWorker(recipe, "deletion", ref), versus: undefined } });
 }
 

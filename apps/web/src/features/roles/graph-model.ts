@@ -1,5 +1,5 @@
 /** Turns an aggregation answer into columns of nodes: what is shown, and what is folded away. */
-import type { AggregateView, Aggregation, BoundSubject, RoleCard } from "@rolegraph/questions";
+import type { AggregateView, Aggregation, BoundSubject, RoleSummary } from "@rolegraph/questions";
 import { count, type Subject } from "@rolegraph/rbac";
 
 const MAX_NESTING = 2;
@@ -17,14 +17,14 @@ export interface Port {
 export type NodeContent =
   | {
       readonly type: "role";
-      readonly role: RoleCard;
+      readonly role: RoleSummary;
       readonly ports: readonly Port[];
       readonly hiddenPorts: number;
       readonly part: "root" | "feeder" | "fed";
       readonly inCycle?: boolean;
     }
   | { readonly type: "removed"; readonly name: string }
-  | { readonly type: "miss"; readonly role: RoleCard; readonly reason: string; readonly aggregate: string }
+  | { readonly type: "miss"; readonly role: RoleSummary; readonly reason: string; readonly aggregate: string }
   | {
       readonly type: "fold";
       readonly label: string;
@@ -76,7 +76,7 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
   };
   const addRole = (
     column: number,
-    role: RoleCard,
+    role: RoleSummary,
     part: "root" | "feeder" | "fed",
     view?: AggregateView,
     added?: boolean,

@@ -2,7 +2,7 @@ import type { Finding } from "@rolegraph/audit";
 import { count, qualifiedName } from "@rolegraph/rbac";
 import { ArrowUpRight, Ellipsis } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Target } from "../../app/address.ts";
+import type { Destination } from "../../app/address.ts";
 import { toPanel, toRole, toSubject, toYaml } from "../../app/targets.ts";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
@@ -61,7 +61,7 @@ interface Props {
   readonly litPorts: ReadonlySet<number | undefined>;
 }
 
-export function toggleFeeder(name: string, selected: string | undefined): Target {
+export function toggleFeeder(name: string, selected: string | undefined): Destination {
   return { params: { feeder: name === selected ? undefined : name, rule: undefined } };
 }
 

@@ -1,5 +1,5 @@
 import { toDot, toMermaid, type Aggregation } from "@rolegraph/questions";
-import { count, listed, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
+import { count, joinWords, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import { Braces, List, SearchX, ShieldOff, Workflow, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParam } from "../../app/address.ts";
@@ -41,13 +41,13 @@ function sentenceOf({ role, aggregates, feeds, bound }: Aggregation): string {
   const feeders = new Set(aggregates.flatMap(({ selectors }) => selectors.flatMap((selector) => selector.feeders)));
   feeders.delete(role.name);
   const nested = aggregates.slice(1).map(({ name }) => name);
-  const through = nested.length > 0 ? `, some through ${listed(nested, 2)}` : "";
+  const through = nested.length > 0 ? `, some through ${joinWords(nested, 2)}` : "";
   const rules = role.aggregated
     ? `${count(role.ruleCount, "rule")} from ${count(feeders.size, "feeder")}${through}.`
     : `${count(role.ruleCount, "rule")}.`;
   const flows =
     feeds.length > 0
-      ? ` Feeds ${listed(
+      ? ` Feeds ${joinWords(
           feeds.map(({ name }) => name),
           3,
         )}.`

@@ -1,5 +1,5 @@
 import type { AggregateView, Aggregation } from "@rolegraph/questions";
-import { count, keyOf, listed } from "@rolegraph/rbac";
+import { count, keyOf, joinWords } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { toPanel } from "../../app/targets.ts";
 import { Link } from "../../ui/link.tsx";
@@ -29,12 +29,12 @@ function Selectors({ view, aggregated }: { view: AggregateView; aggregated: Read
         )}
         {added.length > 0 && (
           <li>
-            <span className="badge good">Added</span> {listed(added, MAX_FEEDERS)}
+            <span className="badge good">Added</span> {joinWords(added, MAX_FEEDERS)}
           </li>
         )}
         {removed.length > 0 && (
           <li>
-            <span className="badge error">Removed</span> {listed(removed, MAX_FEEDERS)}
+            <span className="badge error">Removed</span> {joinWords(removed, MAX_FEEDERS)}
           </li>
         )}
         {nearMisses.slice(0, MAX_FEEDERS).map(({ name, reason }) => (

@@ -1,4 +1,4 @@
-import type { RoleCard } from "@rolegraph/questions";
+import type { RoleSummary } from "@rolegraph/questions";
 import { keyOf, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import { Layers, SearchX } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
@@ -14,7 +14,7 @@ import { asOneTabStop, sectionStart } from "../../ui/virtual-list.tsx";
 import { RoleDetail, useRules } from "./role-detail.tsx";
 import "./roles.css";
 
-function sectionOf({ aggregated, builtIn, kind }: RoleCard): string {
+function sectionOf({ aggregated, builtIn, kind }: RoleSummary): string {
   return aggregated ? "Aggregated" : builtIn ? "Built in" : `${kind}s`;
 }
 

@@ -1,5 +1,5 @@
 import type { AnswerOf, RoleRule } from "@rolegraph/questions";
-import { count, ruleKey, STANDING_NOTES } from "@rolegraph/rbac";
+import { count, ruleKey, RULE_STATUS_NOTES } from "@rolegraph/rbac";
 import { Fragment, type ReactNode } from "react";
 import { toRole, toYaml } from "../../app/targets.ts";
 import { Link } from "../../ui/link.tsx";
@@ -10,7 +10,7 @@ import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 
 const MAX_ORIGINS = 6;
 const MAX_VIA = 3;
-const STANDING_LABELS = {
+const RULE_STATUS_LABELS = {
   written: "",
   kept: "Own rule, kept for now",
   stored: "Stored, no feeder explains it",
@@ -29,8 +29,8 @@ function Origin({ origin }: { origin: RoleRule["origins"][number] }): ReactNode 
   const via = chain.slice(0, -1).reverse();
   const yaml = toYaml(origin, origin.index);
   const standing = origin.standing !== "written" && (
-    <span className="badge warning" title={STANDING_NOTES[origin.standing]}>
-      {STANDING_LABELS[origin.standing]}
+    <span className="badge warning" title={RULE_STATUS_NOTES[origin.standing]}>
+      {RULE_STATUS_LABELS[origin.standing]}
     </span>
   );
   if (chain.length === 0) {

@@ -1,10 +1,10 @@
 import type { Finding } from "@rolegraph/audit";
-import type { RoleCard } from "@rolegraph/questions";
+import type { RoleSummary } from "@rolegraph/questions";
 import { useAnswer } from "../../data/use-answer.ts";
 
 const MAX_FINDINGS = 200;
 
 /** The findings on a role and on the roles in its graph, the most severe first. The graph does not wait for them. */
-export function useFindings({ name, namespace }: RoleCard): readonly Finding[] {
+export function useFindings({ name, namespace }: RoleSummary): readonly Finding[] {
   return useAnswer("lint", { role: name, namespace, limit: MAX_FINDINGS }).data?.items ?? [];
 }

@@ -3,7 +3,7 @@ import { keyOf, qualifiedName } from "@rolegraph/rbac";
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
 import { useRef, useState, type KeyboardEvent, type ReactNode } from "react";
-import { navigate, type Target } from "../../app/address.ts";
+import { navigate, type Destination } from "../../app/address.ts";
 import { toObject, toSubject } from "../../app/targets.ts";
 import { useSource } from "../../data/source.ts";
 import { askSource, useAnswer } from "../../data/use-answer.ts";
@@ -13,7 +13,7 @@ import "./search.css";
 
 const SHOWN = 30;
 
-function targetOf(hit: SearchHit): Target {
+function targetOf(hit: SearchHit): Destination {
   if (hit.runsAs) return toSubject(hit.runsAs);
   return hit.kind === "Resource" ? { screen: "who-can", params: { verb: "get", resource: hit.name } } : toObject(hit);
 }
@@ -32,7 +32,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
   const hits = data?.items ?? [];
   const typedUser = q.trim() !== "" && data !== undefined;
   const values = [...hits.map((_, index) => `hit-${index}`), "user"];
-  const go = (target: Target): void => {
+  const go = (target: Destination): void => {
     onClose();
     navigate(target);
   };

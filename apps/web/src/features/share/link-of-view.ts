@@ -1,11 +1,11 @@
 import { formatAddress, type Address } from "@rolegraph/questions";
 import { resolve, type ParamChanges } from "../../app/address.ts";
 import { logDraft } from "../../data/draft.ts";
-import type { Source } from "../../data/source.ts";
+import type { AnswerSource } from "../../data/source.ts";
 import { inWorker } from "../../data/worker-client.ts";
 
 /** The view as another browser needs it: with the change and the denials that this tab holds in its editors. */
-export async function viewToShare(address: Address, { recipe, unchanged }: Source): Promise<Address> {
+export async function viewToShare(address: Address, { recipe, unchanged }: AnswerSource): Promise<Address> {
   // The recipient gets the objects and not the text, so the editor's graph opens on the Roles screen.
   const screen = address.screen === "manifests" ? "roles" : address.screen;
   const log =

@@ -1,13 +1,21 @@
 import { timesUsed, type Used } from "@rolegraph/audit";
 import type { Access, AccessRow } from "@rolegraph/questions";
-import { count, formatGroup, formatResource, listed, STANDARD_VERBS, URL_VERBS, type Cell } from "@rolegraph/rbac";
+import {
+  count,
+  formatGroup,
+  formatResource,
+  joinWords,
+  STANDARD_VERBS,
+  URL_VERBS,
+  type MatrixCell,
+} from "@rolegraph/rbac";
 import { useState, type KeyboardEvent, type ReactNode } from "react";
 import { useAddress } from "../../app/address.ts";
 import { toPanel } from "../../app/targets.ts";
 import { Link } from "../../ui/link.tsx";
 import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 
-type CellState = Cell["state"] | "denied" | "unknown";
+type CellState = MatrixCell["state"] | "denied" | "unknown";
 
 const STATES: Readonly<Record<CellState, string>> = {
   allowed: "allowed",
@@ -130,7 +138,7 @@ export function Matrix({
       const use = times === undefined ? "" : times > 0 ? `, used ${count(times, "time")}` : ", unused";
       const label = `${verb} ${name}: ${STATES[state]}${
         cell?.names
-          ? ` (${listed(
+          ? ` (${joinWords(
               cell.names.map((each) => each || '""'),
               4,
             )})`

@@ -1,4 +1,4 @@
-import { count, listed, type Scope } from "@rolegraph/rbac";
+import { count, joinWords, type NamespaceGroup } from "@rolegraph/rbac";
 import { Folder, Globe } from "lucide-react";
 import type { ReactNode } from "react";
 import { navigate } from "../../app/address.ts";
@@ -9,7 +9,13 @@ import { Link } from "../../ui/link.tsx";
 const MAX_SCOPES = 5;
 
 /** `namespace` is "" for cluster-wide. */
-export function ScopePicker({ scopes, namespace }: { scopes: readonly Scope[]; namespace: string }): ReactNode {
+export function ScopePicker({
+  scopes,
+  namespace,
+}: {
+  scopes: readonly NamespaceGroup[];
+  namespace: string;
+}): ReactNode {
   const current = scopes.find(({ namespaces }) => namespaces.includes(namespace));
   const shown = scopes.filter((scope, index) => index < MAX_SCOPES || scope === current);
   const hidden = scopes.reduce((sum, scope) => sum + (shown.includes(scope) ? 0 : scope.namespaces.length), 0);
@@ -21,10 +27,10 @@ export function ScopePicker({ scopes, namespace }: { scopes: readonly Scope[]; n
       {shown.map((scope) => {
         const { namespaces, roles } = scope;
         const name = scope === current ? namespace : namespaces[0];
-        const title = `${listed(
+        const title = `${joinWords(
           roles.map((role) => role.name),
           4,
-        )} in ${listed(namespaces, 12)}`;
+        )} in ${joinWords(namespaces, 12)}`;
         return (
           <Link
             key={namespaces[0]}

@@ -1,5 +1,5 @@
 import { formatUnbound, type SubjectDetail as Detail } from "@rolegraph/questions";
-import { count, keyOf, listed, qualifiedName, subjectOfIdentity, type Subject } from "@rolegraph/rbac";
+import { count, keyOf, joinWords, qualifiedName, subjectOfIdentity, type Subject } from "@rolegraph/rbac";
 import { Link2, SearchX, ShieldOff } from "lucide-react";
 import { useState, type DragEvent, type ReactNode } from "react";
 import { useParam } from "../../app/address.ts";
@@ -16,7 +16,7 @@ import { SubjectRisksLink, SubjectRisksPanel } from "../risks/subject-risks.tsx"
 import { BindingsPanel } from "./bindings-panel.tsx";
 import { Legend, Matrix } from "./matrix.tsx";
 import { ScopePicker } from "./scope-picker.tsx";
-import { AuditLogButton, LeastPanel, UsageBar, useUsed } from "./usage.tsx";
+import { AuditLogButton, GeneratedRolesPanel, UsageBar, useUsed } from "./usage.tsx";
 
 export interface Who {
   readonly user?: string;
@@ -80,7 +80,7 @@ function Heading({
         {workloads.length > MAX_WORKLOADS && (
           <span
             className="muted"
-            title={listed(
+            title={joinWords(
               workloads.map(({ name }) => name),
               60,
             )}
@@ -150,7 +150,7 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): Re
       <ScopePicker scopes={scopes} namespace={namespace} />
       <div className="toolbar">
         <h2>{namespace === "" ? "In every namespace, and on the cluster" : `In ${namespace}`}</h2>
-        <span className="muted small grow clip">{alike.length > 0 && `The same in ${listed(alike, 3)}`}</span>
+        <span className="muted small grow clip">{alike.length > 0 && `The same in ${joinWords(alike, 3)}`}</span>
         {namespace !== "" && <Toggle param="local">Hide what is held cluster-wide</Toggle>}
         <Filter label="Filter resources" param="filter" />
         <TableExport question="access" params={{ ...who, namespace, q, local, grants: false }} />
@@ -193,7 +193,7 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): Re
       </Answered>
       {panel === "proof" && <ProofPanel who={{ ...who, namespace }} />}
       {panel === "risks" && <SubjectRisksPanel who={who} title={qualifiedName(subject)} />}
-      {panel === "least" && <LeastPanel who={who} title={qualifiedName(subject)} />}
+      {panel === "least" && <GeneratedRolesPanel who={who} title={qualifiedName(subject)} />}
       {panel === "bindings" && <BindingsPanel who={who} title={qualifiedName(subject)} />}
     </div>
   );

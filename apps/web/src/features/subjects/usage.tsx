@@ -1,5 +1,4 @@
-import { actorsOf, type Used } from "@rolegraph/audit";
-import { periodOf } from "@rolegraph/questions";
+import { actorsOf, periodOf, type Used } from "@rolegraph/audit";
 import { count } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
@@ -70,12 +69,12 @@ export function UsageBar({ who }: { who: Who }): ReactNode {
   );
 }
 
-export function LeastPanel({ who, title }: { who: Who; title: string }): ReactNode {
+export function GeneratedRolesPanel({ who, title }: { who: Who; title: string }): ReactNode {
   const { usage } = useUsage();
   const { recipe } = useSource();
   const query = useQuery({
     queryKey: ["least", idOf(recipe), who, usage?.requests, usage?.to],
-    queryFn: () => usage && inWorker(recipe, "leastRoles", usage, who),
+    queryFn: () => usage && inWorker(recipe, "rolesForUsage", usage, who),
     enabled: usage !== undefined,
   });
   return (

@@ -6,7 +6,7 @@ import {
   identityOf,
   isUrlRequest,
   keyOf,
-  listed,
+  joinWords,
   unique,
   type Request,
 } from "@rolegraph/rbac";
@@ -52,13 +52,13 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
           {everywhere ? (
             <span className="badge warning">Cluster-wide</span>
           ) : (
-            <span>in {bindingCount ? `${scopes.slice(0, 2).join(", ")} and more` : listed(scopes, 2)}</span>
+            <span>in {bindingCount ? `${scopes.slice(0, 2).join(", ")} and more` : joinWords(scopes, 2)}</span>
           )}
           {names && (
             <span className="muted">
               {" "}
               only{" "}
-              {listed(
+              {joinWords(
                 names.map((name) => `"${name}"`),
                 3,
               )}
@@ -104,7 +104,7 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
   );
 }
 
-export function Holders({
+export function AllowedSubjects({
   answer,
   asked,
   anywhere,

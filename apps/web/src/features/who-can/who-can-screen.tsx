@@ -7,7 +7,7 @@ import { usePagedAnswer } from "../../data/use-answer.ts";
 import { CompletingField } from "../../ui/completing-field.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Answered, Empty } from "../../ui/states.tsx";
-import { Holders } from "./holders.tsx";
+import { AllowedSubjects } from "./holders.tsx";
 import "./who-can.css";
 
 const SUGGESTIONS = [
@@ -80,7 +80,7 @@ export function WhoCanScreen(): ReactNode {
       ) : (
         <Answered query={query}>
           {(answer) => (
-            <Holders answer={answer} asked={{ ...asked, q, hideBuiltIn }} anywhere={!namespace} onMore={more} />
+            <AllowedSubjects answer={answer} asked={{ ...asked, q, hideBuiltIn }} anywhere={!namespace} onMore={more} />
           )}
         </Answered>
       )}

@@ -1,4 +1,4 @@
-import { listed } from "@rolegraph/rbac";
+import { joinWords } from "@rolegraph/rbac";
 import { aggregate, documents } from "../examples.ts";
 import type { LintRule } from "../rule.ts";
 
@@ -13,7 +13,7 @@ export const aggregationCycle: LintRule = {
   *check({ graph }) {
     for (const members of graph.order.filter(({ length }) => length > 1)) {
       for (const object of members) {
-        const others = listed(
+        const others = joinWords(
           members.filter((each) => each !== object).map(({ name }) => name),
           3,
         );

@@ -1,8 +1,8 @@
 import {
   gapOver,
   identityOf,
-  listed,
-  roleBindingReach,
+  joinWords,
+  roleBindingScope,
   splitResource,
   unique,
   verdictOf,
@@ -30,7 +30,7 @@ function unreachableIn({ catalog }: Policy, rule: PolicyRule): Unreachable[] {
     const reaches = (group: string): boolean =>
       verbs
         .flatMap((each) => (each === "*" && name === "namespaces" ? "get" : each))
-        .some((each) => roleBindingReach(catalog, { verb: each, group, ...target }) !== "none");
+        .some((each) => roleBindingScope(catalog, { verb: each, group, ...target }) !== "none");
     return groups[0] === undefined || groups.some(reaches)
       ? []
       : { name, request: { verb, group: groups[0], ...target, name: resourceNames?.[0] } };
@@ -72,7 +72,7 @@ export const clusterScopeUnreachable: LintRule = {
           ({ request }) => subjects.length === 0 || subjects.some((each) => verdictOf(policy, each, request) === "no"),
         );
       const partlyWorks = rules.some((rule, index) => (rule.resources?.length ?? 0) > (lost[index]?.length ?? 0));
-      const names = listed(unique((lacking.length > 0 ? lacking : lost.flat()).map(({ name }) => name)), 4);
+      const names = joinWords(unique((lacking.length > 0 ? lacking : lost.flat()).map(({ name }) => name)), 4);
       const line = object.selectors ? undefined : object.ruleLines?.[first];
       yield {
         object,

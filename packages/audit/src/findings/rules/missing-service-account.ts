@@ -8,7 +8,7 @@ const ACCOUNT = manifest("ServiceAccount", "name: app, namespace: shop");
 /** The namesakes that a binding could have meant. One that is bound cluster-wide is another installation's. */
 function likely(policy: Policy, namesakes: readonly Subject[]): readonly Subject[] {
   if (namesakes.length > 10) return [];
-  return namesakes.filter((each) => !policy.holdingsByScope({ user: userNameOf(each), groups: [] })[0]?.has(undefined));
+  return namesakes.filter((each) => !policy.bindingsByScope({ user: userNameOf(each), groups: [] })[0]?.has(undefined));
 }
 
 export const missingServiceAccount: LintRule = {
@@ -36,12 +36,12 @@ export const missingServiceAccount: LintRule = {
         )
           continue;
         const namesakes = byName.get(subject.name) ?? [];
-        const listed = (each: Subject): boolean =>
+        const isListed = (each: Subject): boolean =>
           object.subjects.some(({ name, namespace }) => name === each.name && namespace === each.namespace);
         const [meant, ...others] = likely(
           policy,
           namesakes.filter(({ unplaced }) => !unplaced),
-        ).filter((each) => !listed(each));
+        ).filter((each) => !isListed(each));
         const namesake = meant ?? namesakes[0];
         const hint = namesakes.some(({ unplaced }) => unplaced)
           ? ` One of that name has no namespace: set the default namespace to ${subject.namespace ?? ""}.`

@@ -1,4 +1,4 @@
-import { listed, ruleAllows, STANDARD_VERBS } from "@rolegraph/rbac";
+import { joinWords, ruleAllows, STANDARD_VERBS } from "@rolegraph/rbac";
 import { roleWith } from "../examples.ts";
 import { writtenRules, type LintRule } from "../rule.ts";
 
@@ -30,12 +30,12 @@ export const namesNeverMatch: LintRule = {
         const advice = matters
           ? `Give it in a rule without resourceNames, or drop it.${nameless.includes("create") ? " Only a server-side apply creates by name." : ""}`
           : "Another rule of the role allows it.";
-        const message = `A ${listed(nameless, 2, "or")} request carries no name, so this rule never allows it on ${listed(whole, 3)}. ${advice}`;
+        const message = `A ${joinWords(nameless, 2, "or")} request carries no name, so this rule never allows it on ${joinWords(whole, 3)}. ${advice}`;
         yield { object, source, severity: matters ? "warning" : "note", message };
       }
       const listing = among("list", "watch").filter(refused);
       if (listing.length === 0) continue;
-      const message = `With resourceNames, ${listed(listing)} on ${listed(whole, 3)} is allowed only with --field-selector metadata.name=NAME.`;
+      const message = `With resourceNames, ${joinWords(listing)} on ${joinWords(whole, 3)} is allowed only with --field-selector metadata.name=NAME.`;
       yield { object, source, severity: "note", message };
     }
   },

@@ -1,4 +1,4 @@
-import { formatSelector, listed } from "@rolegraph/rbac";
+import { formatSelector, joinWords } from "@rolegraph/rbac";
 import { aggregate, documents, feeder } from "../examples.ts";
 import { isUnbuilt } from "../from-problems.ts";
 import { ownRoles, type LintRule } from "../rule.ts";
@@ -13,7 +13,7 @@ export const selectorMatchesNothing: LintRule = {
       const matches = policy.graph.matchesOf(object);
       const spare = (object.selectors ?? []).filter((_, index) => matches[index]?.length === 0);
       if (spare.length === 0) continue;
-      const lead = `No ClusterRole matches ${listed(
+      const lead = `No ClusterRole matches ${joinWords(
         spare.map((selector) => `{${formatSelector(selector)}}`),
         3,
         "or",

@@ -1,5 +1,13 @@
 import type { Fix } from "@rolegraph/manifests";
-import { explainCheck, formatSelector, groupBy, listed, nearMissesOf, type NearMiss, type Role } from "@rolegraph/rbac";
+import {
+  explainCheck,
+  formatSelector,
+  groupBy,
+  joinWords,
+  nearMissesOf,
+  type NearMiss,
+  type Role,
+} from "@rolegraph/rbac";
 import { aggregate, documents, feeder } from "../examples.ts";
 import { fixOf, type LintRule } from "../rule.ts";
 
@@ -23,12 +31,12 @@ function split(role: Role, index: number, misses: readonly NearMiss[]): Fix | un
 }
 
 function relabel({ role, checks }: NearMiss): Fix | undefined {
-  const [slip, ...others] = checks.filter(({ holds }) => !holds);
-  const [wanted, ...alternatives] = slip?.requirement.values ?? [];
-  if (!slip?.found || others.length > 0 || role.builtIn) return undefined;
-  const path = ["metadata", "labels", slip.found.key];
-  if (slip.slip === "key")
-    return fixOf(role, `Correct the label of ${role.name}`, { op: "rename", path, key: slip.requirement.key });
+  const [typo, ...others] = checks.filter(({ holds }) => !holds);
+  const [wanted, ...alternatives] = typo?.requirement.values ?? [];
+  if (!typo?.found || others.length > 0 || role.builtIn) return undefined;
+  const path = ["metadata", "labels", typo.found.key];
+  if (typo.typo === "key")
+    return fixOf(role, `Correct the label of ${role.name}`, { op: "rename", path, key: typo.requirement.key });
   return alternatives.length > 0
     ? undefined
     : fixOf(role, `Correct the label of ${role.name}`, { op: "replace", path, value: wanted });
@@ -51,7 +59,7 @@ export const selectorNearMiss: LintRule = {
       const partial = misses.filter(({ cause }) => cause === "some-labels");
       for (const [index, group] of groupBy(partial, ({ selector }) => selector)) {
         const fix = split(object, index, group);
-        const names = listed(
+        const names = joinWords(
           group.map(({ role }) => role.name),
           3,
         );

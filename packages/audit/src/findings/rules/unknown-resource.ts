@@ -1,4 +1,4 @@
-import { listed, splitResource, type Policy, type Severity } from "@rolegraph/rbac";
+import { joinWords, splitResource, type Policy, type Severity } from "@rolegraph/rbac";
 import { groupsServing, isForeign, isKubernetesGroup, isRetired, resourceMeant, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
 import { quoted, respell, writtenRules, type LintRule } from "../rule.ts";
@@ -47,7 +47,7 @@ function faultOf({ catalog }: Policy, groups: readonly string[], name: string): 
   const certain = groups.every(builtIn) || (meant !== undefined && catalog.called(resource).length > 0);
   return {
     severity: certain ? "warning" : "note",
-    what: `No resource "${name}" is known in ${listed(quoted(groups), 3, "or")}`,
+    what: `No resource "${name}" is known in ${joinWords(quoted(groups), 3, "or")}`,
     meant,
   };
 }

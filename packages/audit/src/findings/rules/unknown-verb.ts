@@ -1,7 +1,7 @@
 import {
   adviceOnVerb,
   isSpecialVerb,
-  listed,
+  joinWords,
   STANDARD_VERBS,
   URL_VERBS,
   type ApiResource,
@@ -30,15 +30,15 @@ function* lacking({ object, rule, source }: WrittenRule, targets: readonly ApiRe
       verbs.some((verb) => STANDARD_VERBS.includes(verb)) && !rule.verbs.some((verb) => verbs.includes(verb)),
   );
   for (const { name, verbs } of useless) {
-    const message = `${name} has only ${listed(verbs)}, so this rule's verbs give nothing on it.`;
+    const message = `${name} has only ${joinWords(verbs)}, so this rule's verbs give nothing on it.`;
     yield { object, source, severity: useless.length === targets.length ? "warning" : "note", message };
   }
   const spare = rule.verbs.filter((verb) => !targets.some(({ verbs }) => verbs.includes(verb)));
   if (useless.length > 0 || spare.length === 0) return;
-  const message = `${listed(
+  const message = `${joinWords(
     targets.map(({ name }) => name),
     3,
-  )} cannot be asked to ${listed(quoted(spare), 4, "or")}, so that gives nothing.`;
+  )} cannot be asked to ${joinWords(quoted(spare), 4, "or")}, so that gives nothing.`;
   yield { object, source, severity: "note", message };
 }
 

@@ -1,4 +1,4 @@
-import { closest, formatResource, listed, ruleAllows, splitResource, unique, type Catalog } from "@rolegraph/rbac";
+import { closest, formatResource, joinWords, ruleAllows, splitResource, unique, type Catalog } from "@rolegraph/rbac";
 import { groupsServing, isForeign, isKubernetesGroup, isPartialWildcard, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
 import { quoted, respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
@@ -41,7 +41,7 @@ function* misplaced(catalog: Catalog, written: WrittenRule, groups: readonly str
       object,
       source,
       severity: certain && !givenAnyway ? "warning" : "note",
-      message: `${listed(names, 4)} ${names.length > 1 ? "are" : "is"} in the API group "${home}", not in ${listed(quoted(groups), 3, "or")}, so this rule does not give ${names.length > 1 ? "them" : "it"}.${givenAnyway ? " Another rule of the role does." : ""}`,
+      message: `${joinWords(names, 4)} ${names.length > 1 ? "are" : "is"} in the API group "${home}", not in ${joinWords(quoted(groups), 3, "or")}, so this rule does not give ${names.length > 1 ? "them" : "it"}.${givenAnyway ? " Another rule of the role does." : ""}`,
       fix: hasOneRepair && certain && !givenAnyway ? respell(written, "apiGroups", only, home) : undefined,
     };
   }
@@ -83,7 +83,7 @@ export const wrongApiGroup: LintRule = {
         real.filter((name) => !serves(catalog, group, name)).map((name) => formatResource(group, name)),
       );
       if (spare.length === 0) continue;
-      const message = `Every group is paired with every resource, so this rule also names ${listed(spare, 2)}. That gives nothing, and an installer must hold it too.`;
+      const message = `Every group is paired with every resource, so this rule also names ${joinWords(spare, 2)}. That gives nothing, and an installer must hold it too.`;
       yield { object, source, severity: "note", message };
     }
   },

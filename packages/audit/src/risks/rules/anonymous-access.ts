@@ -1,5 +1,5 @@
-import { isAnonymous } from "../../stock.ts";
-import type { BindingRule } from "../exposure.ts";
+import { isAnonymous } from "../../default-policy.ts";
+import type { BindingRule } from "../binding-rule.ts";
 
 export const anonymousAccess: BindingRule = {
   name: "anonymous-access",

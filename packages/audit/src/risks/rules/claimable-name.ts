@@ -1,6 +1,6 @@
 import { gapOverRoleOf } from "@rolegraph/rbac";
-import { mayExist } from "../../powers/destinations.ts";
-import type { BindingRule } from "../exposure.ts";
+import type { BindingRule } from "../binding-rule.ts";
+import { mayExist } from "../reachable-accounts.ts";
 
 export const claimableName: BindingRule = {
   name: "claimable-name",

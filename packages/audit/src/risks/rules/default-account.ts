@@ -1,4 +1,4 @@
-import type { BindingRule } from "../exposure.ts";
+import type { BindingRule } from "../binding-rule.ts";
 
 export const defaultAccount: BindingRule = {
   name: "default-account",

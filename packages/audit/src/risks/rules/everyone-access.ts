@@ -1,5 +1,5 @@
-import { isAnonymous, isBroad } from "../../stock.ts";
-import type { BindingRule } from "../exposure.ts";
+import { isAnonymous, isBroad } from "../../default-policy.ts";
+import type { BindingRule } from "../binding-rule.ts";
 
 export const everyoneAccess: BindingRule = {
   name: "everyone-access",

@@ -1,5 +1,5 @@
 import { workloadsOf } from "../../accounts.ts";
-import type { BindingRule } from "../exposure.ts";
+import type { BindingRule } from "../binding-rule.ts";
 
 export const tokenOnEveryNode: BindingRule = {
   name: "token-on-every-node",

@@ -1,0 +1,49 @@
+/** Tells Kubernetes' own grants from everybody else's. Anyone can copy the label that marks them, so it is not enough. */
+import { CURRENT_DEFAULTS, defaultsOf } from "@rolegraph/manifests";
+import { ANONYMOUS, AUTHENTICATED, keyOf, Policy, SERVICE_ACCOUNTS, UNAUTHENTICATED, uncovered } from "@rolegraph/rbac";
+import type { SubjectBinding, Match, Subject } from "@rolegraph/rbac";
+
+let defaults: Policy | undefined;
+
+export function isAnonymous({ kind, name }: Subject): boolean {
+  return name === (kind === "Group" ? UNAUTHENTICATED : ANONYMOUS);
+}
+
+/** A subject that people are in without anybody adding them. */
+export function isBroad(subject: Subject): boolean {
+  const { kind, name } = subject;
+  return (
+    isAnonymous(subject) ||
+    (kind === "Group" &&
+      (name.startsWith(AUTHENTICATED) || name === SERVICE_ACCOUNTS || name.startsWith(`${SERVICE_ACCOUNTS}:`)))
+  );
+}
+
+export function isDefaultBinding({ binding, subject }: SubjectBinding): boolean {
+  if (!binding.builtIn) return false;
+  const original = (defaults ??= new Policy(defaultsOf(CURRENT_DEFAULTS))).binding(binding);
+  if (original)
+    return (
+      keyOf(original.roleRef) === keyOf(binding.roleRef) &&
+      original.subjects.some((each) => keyOf(each) === keyOf(subject))
+    );
+  // Other versions of Kubernetes have other controllers.
+  return (
+    binding.name === binding.roleRef.name &&
+    binding.name.startsWith("system:controller:") &&
+    subject.namespace === "kube-system"
+  );
+}
+
+/** Also false for a rule that somebody added to one of Kubernetes' roles. */
+export function isDefaultMatch({ holding, rules }: Match): boolean {
+  if (!isDefaultBinding(holding)) return false;
+  const original = holding.role && defaults?.role(holding.role.name, holding.role.namespace);
+  return (
+    !original ||
+    uncovered(
+      rules.map(({ rule }) => rule),
+      original.rules,
+    ).length === 0
+  );
+}

@@ -1,0 +1,166 @@
+import {
+  allBindingsFor,
+  bindingsFor,
+  getOrCreate,
+  identityOf,
+  memoize,
+  subjectOfUser,
+  userNameOf,
+  withoutImplicitGroups,
+  type Identity,
+  type Match,
+  type Policy,
+  type Subject,
+  type SubjectBinding,
+} from "@rolegraph/rbac";
+import { isDefaultMatch } from "../default-policy.ts";
+import { CAPABILITY_RULES } from "./capability-rules.ts";
+import type { EscalationStep, RiskRule, StepTarget } from "./risk-rule.ts";
+import { clusterAdmin } from "./rules/cluster-admin.ts";
+import { ScopedPermissions } from "./scoped-permissions.ts";
+
+/** Equal for an account and the User of its name. */
+export function idOf(subject: Subject): string {
+  return subject.kind === "Group" ? `g${subject.name}` : `u${userNameOf(subject)}`;
+}
+
+/** A move that is open somewhere. A large cluster has hundreds of thousands, so its proof is made again when wanted. */
+export class HeldCapability {
+  readonly riskRule: RiskRule;
+  readonly scope: ScopedPermissions;
+  readonly to: readonly StepTarget[];
+  readonly isConditional: boolean;
+  /** The permission that matters most is held for some names only. */
+  readonly isNamed: boolean;
+  /** All of it rests on one holding. */
+  readonly isSole: boolean;
+  /** A match of the subject's own in this very scope, not Kubernetes' own if there is a choice. */
+  readonly cause: Match | undefined;
+  private readonly index: number;
+
+  constructor(
+    riskRule: RiskRule,
+    scope: ScopedPermissions,
+    index: number,
+    step: EscalationStep,
+    isOwn: (holding: SubjectBinding) => boolean,
+  ) {
+    this.riskRule = riskRule;
+    this.scope = scope;
+    this.index = index;
+    this.to = step.to;
+    this.isConditional = step.condition !== undefined;
+    this.isNamed = step.needs[0]?.names !== undefined;
+    const first = step.needs[0]?.matches[0]?.holding;
+    let cause: Match | undefined;
+    let isSole = true;
+    for (const { matches } of step.needs) {
+      for (const match of matches) {
+        isSole &&= match.holding === first;
+        if (
+          (!cause || isDefaultMatch(cause)) &&
+          match.holding.binding.namespace === scope.namespace &&
+          isOwn(match.holding)
+        )
+          cause = match;
+      }
+    }
+    this.cause = cause;
+    this.isSole = isSole;
+  }
+
+  get step(): EscalationStep {
+    return this.riskRule.steps(this.scope)[this.index] as EscalationStep;
+  }
+
+  get matches(): readonly Match[] {
+    return this.step.needs.flatMap(({ matches }) => matches);
+  }
+}
+
+const always = (): boolean => true;
+
+/** The moves that are open to the subjects of one policy. */
+class CapabilityIndex {
+  private readonly policy: Policy;
+  private readonly bySubject = new Map<string, readonly HeldCapability[]>();
+  private named?: Subject[];
+  private last?: { readonly key: string; readonly found: readonly HeldCapability[] };
+
+  constructor(policy: Policy) {
+    this.policy = policy;
+  }
+
+  /** Everyone whom a binding names. */
+  subjects(): readonly Subject[] {
+    if (this.named) return this.named;
+    const subjects = new Map<string, Subject>();
+    for (const binding of this.policy.snapshot.bindings) {
+      for (const subject of binding.subjects)
+        getOrCreate(subjects, idOf(subject), () => (subject.kind === "User" ? subjectOfUser(subject.name) : subject));
+    }
+    return (this.named = [...subjects.values()]);
+  }
+
+  /** What is open cluster-wide is not repeated for a namespace, and a cluster-admin has no other move. */
+  inScope(
+    subjectBindings: readonly SubjectBinding[],
+    namespace: string | undefined,
+    isOwn: (holding: SubjectBinding) => boolean = always,
+  ): HeldCapability[] {
+    const permissions = new ScopedPermissions(this.policy, subjectBindings, namespace);
+    const found: HeldCapability[] = [];
+    for (const riskRule of CAPABILITY_RULES) {
+      const steps = riskRule.steps(permissions);
+      for (let index = 0; index < steps.length; index++) {
+        const each = new HeldCapability(riskRule, permissions, index, steps[index] as EscalationStep, isOwn);
+        if (riskRule === clusterAdmin) return [each];
+        if (each.cause) found.push(each);
+      }
+    }
+    return found;
+  }
+
+  /** The moves that take a binding of the subject's own. Its implicit groups' rights count towards them. */
+  ofSubject(subject: Subject): readonly HeldCapability[] {
+    return getOrCreate(this.bySubject, idOf(subject), () => {
+      const isOwn = ({ subject: named }: SubjectBinding): boolean =>
+        subject.kind === "Group" ? named.name === subject.name : named.kind !== "Group";
+      return this.across(
+        identityOf(subject),
+        this.policy.bindingsByScope(withoutImplicitGroups(subject))[0]?.keys() ?? [],
+        isOwn,
+      );
+    });
+  }
+
+  /** The last identity is remembered: a subject's page asks for its risks and then for its paths. */
+  ofIdentity(identity: Identity): readonly HeldCapability[] {
+    const key = JSON.stringify(identity);
+    if (this.last?.key !== key) {
+      const scopes = new Set(allBindingsFor(this.policy, identity).map(({ binding }) => binding.namespace));
+      this.last = { key, found: this.across(identity, scopes, always) };
+    }
+    return this.last.found;
+  }
+
+  private across(
+    identity: Identity,
+    within: Iterable<string | undefined>,
+    isOwn: (holding: SubjectBinding) => boolean,
+  ): HeldCapability[] {
+    const scopes = [...within];
+    const held = this.policy.bindingsByScope(identity);
+    const everywhere = bindingsFor(this.policy, identity, undefined);
+    const found = scopes.includes(undefined) ? this.inScope(everywhere, undefined, isOwn) : [];
+    if (found[0]?.riskRule === clusterAdmin) return found;
+    for (const namespace of scopes) {
+      if (namespace === undefined) continue;
+      const subjectBindings = everywhere.concat(...held.map((each) => each.get(namespace) ?? []));
+      for (const each of this.inScope(subjectBindings, namespace, isOwn)) found.push(each);
+    }
+    return found;
+  }
+}
+
+export const capabilitiesOf = memoize((policy: Policy) => new CapabilityIndex(policy));

@@ -1,0 +1,41 @@
+import { EVERYTHING, gapOver, memoize, unique, type Policy, type Role, type Subject } from "@rolegraph/rbac";
+import { accountExists } from "../accounts.ts";
+import type { StepTarget } from "./risk-rule.ts";
+import { permission, type HeldPermission, type ScopedPermissions } from "./scoped-permissions.ts";
+
+const CREATE_ACCOUNTS = permission("create", "", "serviceaccounts");
+
+/** What a role becomes in the hands of someone who may put any rule into it. */
+export const ANY_RULES: Role = { kind: "ClusterRole", name: "any rules", rules: EVERYTHING };
+
+/** Manifests may lack an account that the cluster has. */
+export function mayExist(policy: Policy, account: Subject): boolean {
+  return (
+    !policy.snapshot.fromCluster ||
+    accountExists(policy, account) ||
+    gapOver(policy, "serviceaccounts", account.namespace) !== undefined
+  );
+}
+
+const accountNamespaces = memoize(({ snapshot }: Policy) =>
+  unique(
+    [...snapshot.bindings.flatMap(({ subjects }) => subjects), ...snapshot.serviceAccounts].flatMap(
+      ({ namespace }) => namespace ?? [],
+    ),
+  ),
+);
+
+/** The accounts that a permission reaches from here. Whoever may create accounts can make a missing one exist. */
+export function accountsWithin(
+  scope: ScopedPermissions,
+  { names }: Pick<HeldPermission, "names">,
+  mustExist: boolean,
+): StepTarget[] {
+  const which = mustExist && !scope.held(CREATE_ACCOUNTS) ? "existing" : "any";
+  const namespace = scope.confinedTo;
+  if (!names) return [{ type: "accounts", which, namespace }];
+  return (namespace === undefined ? accountNamespaces(scope.policy) : [namespace])
+    .flatMap((each) => names.map((name): Subject => ({ kind: "ServiceAccount", name, namespace: each })))
+    .filter((subject) => which === "any" || mayExist(scope.policy, subject))
+    .map((subject) => ({ type: "subject", subject }));
+}

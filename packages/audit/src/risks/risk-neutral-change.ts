@@ -1,0 +1,41 @@
+import { diffRoles, type Policy, type PolicyRule, type Role } from "@rolegraph/rbac";
+import { isKubernetesGroup } from "../api-names.ts";
+
+function isRiskNeutral({ apiGroups = [], resources = [], verbs, nonResourceURLs }: PolicyRule): boolean {
+  return (
+    !nonResourceURLs &&
+    ![...apiGroups, ...resources, ...verbs].includes("*") &&
+    !apiGroups.some((group) => isKubernetesGroup(group) || group.endsWith(".openshift.io"))
+  );
+}
+
+/**
+ * True only if the two policies must have the same risks and paths: they differ by new, unbound ClusterRoles whose
+ * rules are all about custom resources. That is the commonest change, and it spares two audits of the whole cluster.
+ */
+export function hasSameRisks(before: Policy, after: Policy): boolean {
+  const [old, next] = [before.snapshot, after.snapshot];
+  const lists = ["bindings", "serviceAccounts", "namespaces", "workloads"] as const;
+  if (
+    !lists.every(
+      (list) => old[list].length === next[list].length && old[list].every((each, index) => each === next[list][index]),
+    )
+  )
+    return false;
+  const isKept = (role: Role): boolean => {
+    const namesake = after.role(role.name, role.namespace);
+    return namesake === role || (role.selectors !== undefined && namesake?.selectors === role.selectors);
+  };
+  const added = next.roles.filter(({ name, namespace }) => !before.role(name, namespace));
+  const names = new Set(added.map(({ name }) => name));
+  return (
+    old.roles.every(isKept) &&
+    added.every((role) => role.kind === "ClusterRole" && !role.selectors && role.rules.every(isRiskNeutral)) &&
+    !next.bindings.some(({ roleRef }) => names.has(roleRef.name)) &&
+    !next.roles.some(({ rules }) =>
+      rules.some(({ resourceNames }) => resourceNames?.some((name) => names.has(name))),
+    ) &&
+    // A first feeder wipes out an aggregate's own rules.
+    diffRoles(before, after).every(({ gained, lost }) => lost.length === 0 && gained.every(isRiskNeutral))
+  );
+}

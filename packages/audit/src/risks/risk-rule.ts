@@ -1,0 +1,56 @@
+import type { Role, Severity, Subject } from "@rolegraph/rbac";
+import type { HeldPermission, Permission, ScopedPermissions } from "./scoped-permissions.ts";
+
+export const ADMIN = "cluster-admin";
+
+/** Where a move leads. */
+export type StepTarget =
+  /** `cluster-admin`, or one of the ends, which are not chained further. */
+  | { readonly type: "target"; readonly name: string }
+  | { readonly type: "subject"; readonly subject: Subject }
+  /** The service accounts of one namespace or of all: any name, those that exist, or those that pods run as. */
+  | {
+      readonly type: "accounts";
+      readonly which: "any" | "existing" | "running";
+      readonly namespace: string | undefined;
+    }
+  /** Any user; with `groups` also any group but system:masters, and any account. */
+  | { readonly type: "anyone"; readonly groups: boolean }
+  | { readonly type: "role"; readonly role: Role; readonly namespace: string | undefined };
+
+export interface EscalationStep {
+  /** What the holder does, as in "… can create a token". */
+  readonly action: string;
+  /** The permissions that it takes, all together. The first is the one that matters most. */
+  readonly needs: readonly HeldPermission[];
+  readonly to: readonly StepTarget[];
+  /** What must also be true, and cannot be seen in RBAC. */
+  readonly condition?: string;
+}
+
+/** A permission, or several together, that leads to more than it says. */
+export interface RiskRule {
+  readonly name: string;
+  readonly title: string;
+  readonly why: string;
+  /** Its number in the CIS Kubernetes Benchmark. */
+  readonly cis?: string;
+  /** When it is held cluster-wide. In one namespace it is a step lower. */
+  readonly severity: Severity;
+  /** A repair short of taking the permission away. */
+  readonly narrower?: string;
+  steps(scope: ScopedPermissions): readonly EscalationStep[];
+}
+
+export function toTarget(name: string): StepTarget {
+  return { type: "target", name };
+}
+
+/** The moves of a power that is one permission and leads to one end. */
+export function stepToTarget(wanted: Permission, action: string, end: string, condition?: string): RiskRule["steps"] {
+  const to = [toTarget(end)];
+  return (scope) => {
+    const held = scope.held(wanted);
+    return held ? [{ action, needs: [held], to, condition }] : [];
+  };
+}

@@ -1,0 +1,18 @@
+import { ADMIN, toTarget, type RiskRule } from "../risk-rule.ts";
+import { permission } from "../scoped-permissions.ts";
+
+/** Only a rule of three stars matches this request. */
+const ANYTHING = permission("*", "*", "*");
+
+export const clusterAdmin: RiskRule = {
+  name: "cluster-admin",
+  title: "Is cluster-admin",
+  why: "It may do anything to anything, read every Secret and give the same to anyone.",
+  cis: "5.1.1",
+  severity: "error",
+  narrower: "Bind a role that lists what it needs.",
+  steps(scope) {
+    const held = scope.namespace === undefined ? scope.heldForNames(ANYTHING) : undefined;
+    return held ? [{ action: "do anything", needs: [held], to: [toTarget(ADMIN)] }] : [];
+  },
+};

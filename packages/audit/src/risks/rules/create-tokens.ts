@@ -1,0 +1,18 @@
+import { accountsWithin } from "../reachable-accounts.ts";
+import type { RiskRule } from "../risk-rule.ts";
+import { permission } from "../scoped-permissions.ts";
+
+const CREATE_TOKENS = permission("create", "", "serviceaccounts/token");
+
+export const createTokens: RiskRule = {
+  name: "create-tokens",
+  title: "Can create tokens for service accounts",
+  why: "A token carries all the access of its account, wherever that account is bound.",
+  cis: "5.1.13",
+  severity: "error",
+  narrower: "Limit it with resourceNames.",
+  steps(scope) {
+    const held = scope.held(CREATE_TOKENS);
+    return held ? [{ action: "create a token", needs: [held], to: accountsWithin(scope, held, true) }] : [];
+  },
+};

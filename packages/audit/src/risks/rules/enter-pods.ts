@@ -1,0 +1,56 @@
+import type { RiskRule, StepTarget } from "../risk-rule.ts";
+import { CHANGE, permission } from "../scoped-permissions.ts";
+
+const WAYS = [
+  {
+    wanted: [
+      ...permission("create", "", "pods/exec pods/attach"),
+      ...permission(CHANGE, "", "pods pods/ephemeralcontainers"),
+    ],
+  },
+  {
+    wanted: permission("get", "", "pods/exec pods/attach"),
+    condition: "The cluster is older than 1.35, where get is enough over WebSocket.",
+  },
+];
+
+export const enterPods: RiskRule = {
+  name: "enter-pods",
+  title: "Can enter running pods",
+  why: "Running a command in a pod, attaching to it or changing its image gives that pod's token and data.",
+  severity: "error",
+  narrower: "For reading logs, pods/log is enough.",
+  steps(scope) {
+    for (const { wanted, condition } of WAYS) {
+      const held = scope.held(wanted);
+      if (!held) continue;
+      const namespace = scope.confinedTo;
+      const { names } = held;
+      // Only a bare pod and the pods of a StatefulSet have names that a rule can foresee.
+      const named =
+        names &&
+        scope.policy.snapshot.workloads.filter(
+          (each) =>
+            (namespace ?? each.namespace) === each.namespace &&
+            !each.noToken &&
+            names.some(
+              (name) =>
+                (each.kind === "Pod" ? name : each.kind === "StatefulSet" && name.replace(/-\d+$/, "")) === each.name,
+            ),
+        );
+      const to = named?.map((each): StepTarget => ({
+        type: "subject",
+        subject: { kind: "ServiceAccount", name: each.serviceAccount, namespace: each.namespace },
+      }));
+      return [
+        {
+          action: "enter a running pod",
+          needs: [held],
+          to: to ?? [{ type: "accounts", which: "running", namespace }],
+          condition,
+        },
+      ];
+    }
+    return [];
+  },
+};

@@ -1,0 +1,20 @@
+import { accountsWithin } from "../reachable-accounts.ts";
+import type { RiskRule } from "../risk-rule.ts";
+import { permission } from "../scoped-permissions.ts";
+
+export const IMPERSONATE_ACCOUNTS = permission("impersonate", "", "serviceaccounts");
+
+export const impersonateAccounts: RiskRule = {
+  name: "impersonate-accounts",
+  title: "Can act as service accounts",
+  why: "It has all the access of each account that it may impersonate, wherever that account is bound.",
+  cis: "5.1.8",
+  severity: "error",
+  narrower: "Limit it with resourceNames.",
+  steps(scope) {
+    const held = scope.held(IMPERSONATE_ACCOUNTS);
+    return held
+      ? [{ action: "impersonate a service account", needs: [held], to: accountsWithin(scope, held, false) }]
+      : [];
+  },
+};

@@ -1,0 +1,28 @@
+import { accountsWithin } from "../reachable-accounts.ts";
+import type { RiskRule } from "../risk-rule.ts";
+import { permission } from "../scoped-permissions.ts";
+import { READ_SECRETS } from "./read-secrets.ts";
+
+const CREATE_SECRETS = permission("create", "", "secrets");
+
+export const mintTokenSecrets: RiskRule = {
+  name: "mint-token-secrets",
+  title: "Can get any account's token through a Secret",
+  why: "Kubernetes fills a new Secret of the token type with a token for the account that it names. It takes creating and reading Secrets together.",
+  cis: "5.1.2",
+  severity: "error",
+  narrower: "Limit reading with resourceNames, and give it only in the namespaces that need it.",
+  steps(scope) {
+    const create = scope.held(CREATE_SECRETS);
+    const read = create && scope.heldForNames(READ_SECRETS);
+    return create && read
+      ? [
+          {
+            action: "create a token Secret and read it",
+            needs: [create, read],
+            to: accountsWithin(scope, { names: undefined }, true),
+          },
+        ]
+      : [];
+  },
+};

@@ -1,0 +1,12 @@
+import { stepToTarget, type RiskRule } from "../risk-rule.ts";
+import { permission } from "../scoped-permissions.ts";
+
+export const nodeProxy: RiskRule = {
+  name: "node-proxy",
+  title: "Can call the kubelet",
+  why: "nodes/proxy, even with get alone, runs commands in any pod of the node, outside audit logs and admission.",
+  cis: "5.1.10",
+  severity: "error",
+  narrower: "For monitoring, give nodes/metrics and nodes/stats.",
+  steps: stepToTarget(permission("get create", "", "nodes/proxy"), "call the kubelet", "node"),
+};

@@ -1,0 +1,36 @@
+import { toTarget, type RiskRule } from "../risk-rule.ts";
+import { permission } from "../scoped-permissions.ts";
+
+const USE = permission("use", "security.openshift.io", "securitycontextconstraints");
+
+export const privilegedScc: RiskRule = {
+  name: "privileged-scc",
+  title: "Can use a privileged SCC",
+  why: "On OpenShift, pods under such a constraint can reach the node.",
+  severity: "warning",
+  narrower: "Limit use with resourceNames to restricted-v2 or nonroot-v2.",
+  steps(scope) {
+    const held = scope.heldForNames(
+      USE,
+      "privileged",
+      "hostaccess",
+      "hostmount-anyuid",
+      "hostmount-anyuid-v2",
+      "node-exporter",
+    );
+    // A wildcard gives it on every cluster, and on most it means nothing.
+    const isOpenShift =
+      scope.policy.catalog.inGroup("security.openshift.io").length > 0 ||
+      held?.matches.some(({ rules }) => rules.some(({ rule }) => !rule.apiGroups?.includes("*")));
+    return held && isOpenShift
+      ? [
+          {
+            action: "use a privileged SCC",
+            needs: [held],
+            to: [toTarget("node")],
+            condition: "It runs a pod, on OpenShift.",
+          },
+        ]
+      : [];
+  },
+};

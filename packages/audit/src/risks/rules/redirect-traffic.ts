@@ -1,0 +1,18 @@
+import { stepToTarget, type RiskRule } from "../risk-rule.ts";
+import { permission, WRITE } from "../scoped-permissions.ts";
+
+export const redirectTraffic: RiskRule = {
+  name: "redirect-traffic",
+  title: "Can redirect traffic or pods",
+  why: "Endpoints, the status of services and pods, network policies and nodes decide where traffic and pods go.",
+  severity: "warning",
+  steps: stepToTarget(
+    [
+      ...permission(WRITE, "", "endpoints services/status pods/status nodes"),
+      ...permission(WRITE, "discovery.k8s.io", "endpointslices"),
+      ...permission(WRITE, "networking.k8s.io", "networkpolicies"),
+    ],
+    "redirect traffic or pods",
+    "traffic",
+  ),
+};

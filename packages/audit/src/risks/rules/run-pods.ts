@@ -1,0 +1,28 @@
+import { accountsWithin } from "../reachable-accounts.ts";
+import type { RiskRule } from "../risk-rule.ts";
+import { permission, WRITE } from "../scoped-permissions.ts";
+
+/** A pod's account, and a Job's template, cannot change once they exist. */
+export const RUN_PODS = [
+  ...permission("create", "", "pods"),
+  ...permission(WRITE, "", "replicationcontrollers"),
+  ...permission(WRITE, "apps", "deployments statefulsets daemonsets replicasets"),
+  ...permission("create", "batch", "jobs"),
+  ...permission(WRITE, "batch", "cronjobs"),
+  ...permission(WRITE, "apps.openshift.io", "deploymentconfigs"),
+];
+
+export const runPods: RiskRule = {
+  name: "run-pods",
+  title: "Can run pods",
+  why: "Whoever writes a pod or a workload can use every service account, Secret and volume of the namespace.",
+  cis: "5.1.4",
+  severity: "error",
+  narrower: "Give it only in namespaces that hold no powerful account; to scale, give the scale subresource.",
+  steps(scope) {
+    const held = scope.held(RUN_PODS);
+    if (!held) return [];
+    const condition = held.names && "A workload of one of the allowed names exists.";
+    return [{ action: "run a pod", needs: [held], to: accountsWithin(scope, { names: undefined }, true), condition }];
+  },
+};

@@ -1,0 +1,28 @@
+import { toTarget, type RiskRule } from "../risk-rule.ts";
+import { CHANGE, permission } from "../scoped-permissions.ts";
+
+const CHANGE_CONFIG = permission(CHANGE, "", "configmaps");
+
+export const systemConfig: RiskRule = {
+  name: "system-config",
+  title: "Can change kube-system's ConfigMaps",
+  why: "aws-auth decides who is a cluster administrator on EKS, and coredns decides where every name leads.",
+  severity: "error",
+  narrower: "Limit it with resourceNames to its own ConfigMaps.",
+  steps(scope) {
+    const held =
+      (scope.confinedTo ?? "kube-system") === "kube-system"
+        ? scope.heldForNames(CHANGE_CONFIG, "aws-auth", "coredns")
+        : undefined;
+    return held
+      ? [
+          {
+            action: "change aws-auth or coredns",
+            needs: [held],
+            to: [toTarget("system-config")],
+            condition: "The cluster uses that ConfigMap.",
+          },
+        ]
+      : [];
+  },
+};

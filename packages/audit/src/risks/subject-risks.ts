@@ -1,0 +1,114 @@
+import {
+  allBindingsFor,
+  groupBy,
+  memoize,
+  SEVERITIES,
+  subjectOfIdentity,
+  withoutImplicitGroups,
+  type Identity,
+  type Policy,
+  type Severity,
+  type Subject,
+  type SubjectBinding,
+} from "@rolegraph/rbac";
+import { isBroad, isDefaultBinding, isDefaultMatch } from "../default-policy.ts";
+import type { BindingRule, RiskRuleInfo, SubjectRisk } from "./binding-rule.ts";
+import { capabilitiesOf, type HeldCapability } from "./capability-index.ts";
+import { CAPABILITY_RULES } from "./capability-rules.ts";
+import { anonymousAccess } from "./rules/anonymous-access.ts";
+import { claimableName } from "./rules/claimable-name.ts";
+import { defaultAccount } from "./rules/default-account.ts";
+import { everyoneAccess } from "./rules/everyone-access.ts";
+import { tokenOnEveryNode } from "./rules/token-on-every-node.ts";
+
+const BINDING_RULES: readonly BindingRule[] = [
+  anonymousAccess,
+  everyoneAccess,
+  defaultAccount,
+  claimableName,
+  tokenOnEveryNode,
+];
+
+/** In the order in which results of equal reach are shown. */
+export const RISK_RULES: readonly RiskRuleInfo[] = [...CAPABILITY_RULES, ...BINDING_RULES];
+
+/** One namespace, or a limit to named objects, makes it a step less severe. A broad group makes it a step more. */
+function severityOf({ riskRule, isNamed, scope: { namespace } }: HeldCapability, broad: boolean): Severity {
+  const isConfined = namespace !== undefined && namespace !== "kube-system";
+  const level = SEVERITIES.indexOf(riskRule.severity) + Number(isConfined || isNamed) - Number(broad);
+  return SEVERITIES[Math.max(0, Math.min(2, level))] ?? riskRule.severity;
+}
+
+function risksOfSubject(
+  policy: Policy,
+  subject: Subject,
+  capabilities: readonly HeldCapability[],
+  subjectBindings: readonly SubjectBinding[],
+): SubjectRisk[] {
+  const subjectRisks: SubjectRisk[] = [];
+  const broad = isBroad(subject);
+  for (const capability of capabilities) {
+    const {
+      riskRule: rule,
+      cause,
+      scope: { namespace },
+    } = capability;
+    const last = subjectRisks.at(-1);
+    // Two ways to use one power in one scope are one risk.
+    if (cause && (last?.rule !== rule || last.namespace !== namespace))
+      subjectRisks.push({ rule, severity: severityOf(capability, broad), subject, namespace, cause, capability });
+  }
+  let byHolding: Map<SubjectBinding, { holding: SubjectBinding; severity: Severity }[]> | undefined;
+  const worstOf = (holding: SubjectBinding): Severity | undefined => {
+    byHolding ??= groupBy(
+      capabilities.flatMap((capability) =>
+        capability.matches.map((match) => ({ holding: match.holding, severity: severityOf(capability, broad) })),
+      ),
+      (each) => each.holding,
+    );
+    return SEVERITIES.find((severity) => byHolding?.get(holding)?.some((each) => each.severity === severity));
+  };
+  for (const holding of subjectBindings) {
+    const worst = (): Severity | undefined => worstOf(holding);
+    for (const rule of BINDING_RULES) {
+      const severity = rule.severityOf(policy, holding, worst);
+      if (!severity) continue;
+      const cause = { holding, rules: holding.role ? policy.rulesOf(holding.role) : [] };
+      subjectRisks.push({
+        rule,
+        severity,
+        subject,
+        namespace: holding.binding.namespace,
+        cause,
+        capability: undefined,
+      });
+    }
+  }
+  return subjectRisks;
+}
+
+/** Whether it comes with Kubernetes. A missing account of one of its bindings is so whatever the role holds. */
+export function isDefaultRisk({ cause, rule }: SubjectRisk): boolean {
+  return rule === claimableName ? isDefaultBinding(cause.holding) : isDefaultMatch(cause);
+}
+
+export const allSubjectRisks = memoize((policy: Policy): readonly SubjectRisk[] => {
+  const capabilities = capabilitiesOf(policy);
+  return capabilities.subjects().flatMap((subject) => {
+    return risksOfSubject(
+      policy,
+      subject,
+      capabilities.ofSubject(subject),
+      allBindingsFor(policy, withoutImplicitGroups(subject)),
+    );
+  });
+});
+
+export function risksOfIdentity(policy: Policy, identity: Identity): SubjectRisk[] {
+  return risksOfSubject(
+    policy,
+    subjectOfIdentity(identity),
+    capabilitiesOf(policy).ofIdentity(identity),
+    allBindingsFor(policy, identity),
+  );
+}

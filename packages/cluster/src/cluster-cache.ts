@@ -1,0 +1,100 @@
+import type { Snapshot } from "@rolegraph/rbac";
+import { ApiClient } from "./client.ts";
+import { discover, type Discovery } from "./discovery.ts";
+import type { ClusterError } from "./errors.ts";
+import type { Context } from "./kubeconfig.ts";
+import { listReadable } from "./listing.ts";
+import { assemble, type ClusterOptions } from "./load.ts";
+import { pause } from "./pause.ts";
+import { Reflector, type ReflectorHost, type Timing } from "./reflector.ts";
+import { ALL_TYPES } from "./resource-types.ts";
+
+const TIMING: Timing = { retryMs: 3000, pollMs: 30_000 };
+
+export interface ClusterCacheOptions extends ClusterOptions {
+  readonly timing?: Timing;
+  /** Called after each change of the snapshot or of the mirror's health. */
+  readonly onChange?: () => void;
+}
+
+export interface Health {
+  /** Set while the data may be behind the cluster. */
+  readonly stale?: { readonly since: Date; readonly error: ClusterError };
+  /** Some lists may not be watched, so their changes arrive late. */
+  readonly polled: boolean;
+}
+
+/** A cluster's snapshot, kept current by watches until it is closed. */
+export class ClusterCache {
+  readonly client: ApiClient;
+  private readonly abort = new AbortController();
+  private readonly host: ReflectorHost;
+  private reflectors: readonly Reflector[] = [];
+  private discovery: Discovery = { resources: [], gaps: [] };
+  private assembled?: Snapshot;
+  private staleSince?: Date;
+
+  private constructor(context: Context, { env, namespaces, timing = TIMING, onChange }: ClusterCacheOptions) {
+    const { signal } = this.abort;
+    this.client = new ApiClient(context, { env, signal });
+    const changed: ReflectorHost["changed"] = (what) => {
+      if (what === "data") this.assembled = undefined;
+      this.staleSince = this.failure() && (this.staleSince ?? new Date());
+      if (!signal.aborted) onChange?.();
+    };
+    this.host = { client: this.client, signal, timing, changed, namespaces: namespaces ?? [context.namespace] };
+  }
+
+  /** Resolves once everything that is readable has been listed. */
+  static async open(context: Context, options: ClusterCacheOptions = {}): Promise<ClusterCache> {
+    const cache = new ClusterCache(context, options);
+    const { client, host } = cache;
+    try {
+      const reflectors = ALL_TYPES.map(
+        async (each) => new Reflector(each, await listReadable(client, each, host.namespaces), host),
+      );
+      [cache.discovery, cache.reflectors] = await Promise.all([discover(client), Promise.all(reflectors)]);
+    } catch (error) {
+      cache.close();
+      throw error;
+    }
+    for (const reflector of cache.reflectors) void reflector.run();
+    void cache.followDiscovery();
+    return cache;
+  }
+
+  /** The same object until something in it changes. */
+  snapshot(): Snapshot {
+    return (this.assembled ??= assemble(
+      this.reflectors.map(({ readable }) => readable),
+      this.discovery,
+    ));
+  }
+
+  health(): Health {
+    const error = this.failure();
+    return {
+      stale: error && this.staleSince && { since: this.staleSince, error },
+      polled: this.reflectors.some(({ polled }) => polled.size > 0),
+    };
+  }
+
+  close(): void {
+    this.abort.abort();
+  }
+
+  private failure(): ClusterError | undefined {
+    return this.reflectors.flatMap(({ failures }) => [...failures.values()])[0];
+  }
+
+  private async followDiscovery(): Promise<void> {
+    const { signal, timing } = this.host;
+    for (await pause(timing.pollMs, signal); !signal.aborted; await pause(timing.pollMs, signal)) {
+      // While the cluster is unreachable the feeds say so, and the catalogue stays as it was.
+      const fresh = await discover(this.client).catch(() => this.discovery);
+      if (this.failure() || JSON.stringify(fresh) === JSON.stringify(this.discovery)) continue;
+      this.discovery = fresh;
+      this.host.changed("data");
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { RBAC_GROUP } from "@rolegraph/rbac";
+
+/** One of the lists that a snapshot is made of. */
+export interface ResourceType {
+  readonly group: string;
+  readonly resource: string;
+  readonly kind: string;
+  readonly namespaced: boolean;
+  /** Nothing but its metadata is asked for. */
+  readonly metadataOnly?: boolean;
+}
+
+/** Enough to decide any request. */
+export const RBAC_TYPES: readonly ResourceType[] = [
+  { group: RBAC_GROUP, resource: "clusterroles", kind: "ClusterRole", namespaced: false },
+  { group: RBAC_GROUP, resource: "clusterrolebindings", kind: "ClusterRoleBinding", namespaced: false },
+  { group: RBAC_GROUP, resource: "roles", kind: "Role", namespaced: true },
+  { group: RBAC_GROUP, resource: "rolebindings", kind: "RoleBinding", namespaced: true },
+];
+
+/** Everything that Rolegraph ever lists. */
+export const ALL_TYPES: readonly ResourceType[] = [
+  ...RBAC_TYPES,
+  { group: "", resource: "namespaces", kind: "Namespace", namespaced: false, metadataOnly: true },
+  { group: "", resource: "serviceaccounts", kind: "ServiceAccount", namespaced: true, metadataOnly: true },
+  { group: "", resource: "pods", kind: "Pod", namespaced: true },
+  { group: "", resource: "replicationcontrollers", kind: "ReplicationController", namespaced: true },
+  { group: "apps", resource: "deployments", kind: "Deployment", namespaced: true },
+  { group: "apps", resource: "statefulsets", kind: "StatefulSet", namespaced: true },
+  { group: "apps", resource: "daemonsets", kind: "DaemonSet", namespaced: true },
+  { group: "apps", resource: "replicasets", kind: "ReplicaSet", namespaced: true },
+  { group: "batch", resource: "jobs", kind: "Job", namespaced: true },
+  { group: "batch", resource: "cronjobs", kind: "CronJob", namespaced: true },
+];
+
+export function pathOf({ group, resource }: ResourceType, namespace: string | undefined): string {
+  const scope = namespace === undefined ? "" : `/namespaces/${encodeURIComponent(namespace)}`;
+  return `${group === "" ? "/api" : `/apis/${group}`}/v1${scope}/${resource}`;
+}
+
+export function acceptOf({ metadataOnly }: ResourceType, shape: "List" | ""): string | undefined {
+  return metadataOnly
+    ? `application/json;as=PartialObjectMetadata${shape};g=meta.k8s.io;v=v1,application/json`
+    : undefined;
+}

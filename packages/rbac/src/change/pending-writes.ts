@@ -1,0 +1,80 @@
+import { userNameOf, type Identity } from "../identity.ts";
+import type { Binding, ObjectRef, PolicyRule, RbacObject, Snapshot } from "../model.ts";
+import type { Policy } from "../policy.ts";
+import { isRole, keyOf, roleRefOf } from "../refs.ts";
+import { bindingsFor } from "../traversal.ts";
+import { write, type ApplyOptions, type WriteResult } from "./write.ts";
+
+/** Manifests to write and objects to delete. Deletions come first. */
+export interface Change extends ApplyOptions {
+  readonly snapshot: Snapshot;
+  /** The keys of its roles and bindings, in the order in which they are written. */
+  readonly order: readonly string[];
+  readonly deletions: readonly ObjectRef[];
+}
+
+/** A role or binding to write or, without `given`, to delete. */
+export interface WriteStep {
+  readonly ref: ObjectRef;
+  readonly given?: RbacObject;
+}
+
+export function stepsOf({ snapshot, order, deletions }: Change): WriteStep[] {
+  const position = new Map(order.map((key, index) => [key, index]));
+  const place = (object: RbacObject): number => position.get(keyOf(object)) ?? order.length;
+  const objects = [...snapshot.roles, ...snapshot.bindings].sort((a, b) => place(a) - place(b));
+  return [...deletions.map((ref) => ({ ref })), ...objects.map((given) => ({ ref: given, given }))];
+}
+
+/** A policy while a change is being written to it, before the aggregation controller has caught up. */
+export class PendingWrites {
+  /** What has been written, by key. A deleted object is there as undefined. */
+  readonly written = new Map<string, RbacObject | undefined>();
+  readonly policy: Policy;
+
+  constructor(policy: Policy) {
+    this.policy = policy;
+  }
+
+  find(ref: ObjectRef): RbacObject | undefined {
+    if (this.written.has(keyOf(ref))) return this.written.get(keyOf(ref));
+    return ref.kind.endsWith("Role") ? this.policy.role(ref.name, ref.namespace) : this.policy.binding(ref);
+  }
+
+  rulesOf(ref: ObjectRef): readonly PolicyRule[] {
+    const role = this.find(ref);
+    if (!role || !isRole(role)) return [];
+    const old = role.selectors && this.policy.role(ref.name);
+    return old ? this.policy.rulesOf(old).map(({ rule }) => rule) : role.rules;
+  }
+
+  /** What the step would do. It does not do it. */
+  plan({ ref, given }: WriteStep, applyOptions: ApplyOptions): WriteResult {
+    const old = this.find(ref);
+    if (given) return write(old, given, this.rulesOf(ref), applyOptions);
+    return old
+      ? { outcome: "deleted", result: undefined }
+      : { outcome: "refused", result: undefined, reason: "There is no such object to delete." };
+  }
+
+  commit({ ref }: WriteStep, { outcome, result }: WriteResult): void {
+    if (outcome !== "refused" && outcome !== "unchanged") this.written.set(keyOf(ref), result);
+  }
+
+  /** The rules that the identity holds cluster-wide and in the namespace. */
+  heldBy(identity: Identity, namespace: string | undefined): PolicyRule[] {
+    const names = (binding: Binding): boolean =>
+      binding.subjects.some((each) =>
+        each.kind === "Group" ? identity.groups.includes(each.name) : userNameOf(each) === identity.user,
+      );
+    const bindings = bindingsFor(this.policy, identity, namespace).flatMap(({ binding }) =>
+      this.written.has(keyOf(binding)) ? [] : binding,
+    );
+    for (const object of this.written.values()) {
+      if (object && !isRole(object) && (object.namespace ?? namespace) === namespace && names(object))
+        bindings.push(object);
+    }
+    const roles = new Map(bindings.map(roleRefOf).map((ref) => [keyOf(ref), ref]));
+    return [...roles.values()].flatMap((ref) => this.rulesOf(ref));
+  }
+}

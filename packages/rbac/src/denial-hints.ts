@@ -1,0 +1,182 @@
+/** Why a refused request was nearly allowed. */
+import { formatGroup, formatRef, joinWords } from "./format.ts";
+import { gapOverRoleOf } from "./gaps.ts";
+import { describeOrigin } from "./grant.ts";
+import { subjectOfUser, userNameOf, type Identity } from "./identity.ts";
+import type { ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
+import { explainCheck, nearMissesOf } from "./near-miss.ts";
+import type { Policy } from "./policy.ts";
+import { refOf, roleRefOf } from "./refs.ts";
+import {
+  allowsSomeName,
+  isUrlRequest,
+  namespaceOf,
+  ruleAllows,
+  splitResource,
+  type Request,
+  type ResourceRequest,
+} from "./rule.ts";
+import { closest } from "./spelling.ts";
+import type { SubjectBinding } from "./subject-index.ts";
+import { allBindingsFor, bindingsFor, roleAllows } from "./traversal.ts";
+
+export interface DenialHint {
+  readonly cause:
+    | "namespace"
+    | "subject"
+    | "missing-role"
+    | "feeder"
+    | "overwritten"
+    | "name"
+    | "group"
+    | "resource"
+    | "subresource"
+    | "verb";
+  readonly message: string;
+  /** The object to look at. */
+  readonly object: ObjectRef;
+  readonly source?: SourceLocation;
+}
+
+const MAX_PER_CAUSE = 3;
+
+/** How a rule that is held just fails the request. */
+function mismatchOf(policy: Policy, rule: PolicyRule, request: Request): [DenialHint["cause"], string] | undefined {
+  const quoted = (words: readonly string[]): string =>
+    joinWords(
+      words.map((word) => `"${word}"`),
+      4,
+    );
+  if (allowsSomeName(rule, request))
+    return [
+      "name",
+      `allows it only for ${quoted(rule.resourceNames ?? [])}${!isUrlRequest(request) && !request.name ? ", and this request carries no name" : ""}`,
+    ];
+  if (!isUrlRequest(request)) {
+    const { apiGroups = [], resources = [] } = rule;
+    const but = (changes: Partial<ResourceRequest>): boolean => allowsSomeName(rule, { ...request, ...changes });
+    const named = resources.some((each) => splitResource(each).resource === request.resource);
+    if (named && apiGroups.some((group) => but({ group }))) {
+      return [
+        "group",
+        `names ${request.resource} under ${quoted(apiGroups)}, and the request is for the group "${formatGroup(request.group)}"`,
+      ];
+    }
+    const others = resources.filter((each) => but({ subresource: undefined, ...splitResource(each) }));
+    const sibling = others.find((each) => splitResource(each).resource === request.resource);
+    if (sibling)
+      return [
+        "subresource",
+        `allows it on ${sibling}, ${sibling.endsWith("/*") ? "which is no wildcard" : "and a subresource is a permission of its own"}`,
+      ];
+    const misspelt = others.find(
+      (each) =>
+        policy.catalog.called(each).some(({ name }) => name === request.resource) ||
+        (!policy.catalog.find(request.group, each) && closest(each, [request.resource])),
+    );
+    if (misspelt) return ["resource", `says "${misspelt}", and the resource is "${request.resource}"`];
+  }
+  return rule.verbs.some((verb) => ruleAllows(rule, { ...request, verb }))
+    ? ["verb", `allows only ${joinWords(rule.verbs, 6)}`]
+    : undefined;
+}
+
+function* inBoundRoles(
+  policy: Policy,
+  subjectBindings: readonly SubjectBinding[],
+  request: Request,
+): Generator<DenialHint> {
+  const seen = new Set<unknown>();
+  for (const { binding, role } of subjectBindings) {
+    if (!role && !gapOverRoleOf(policy, binding)) {
+      const message = `${formatRef(binding)} names ${formatRef(roleRefOf(binding))}, which is not there.`;
+      yield { cause: "missing-role", message, object: refOf(binding), source: binding.source };
+    }
+    if (!role || seen.has(role)) continue;
+    seen.add(role);
+    for (const aggregate of [...policy.graph.upstreamOf(role).keys()].filter(({ selectors }) => selectors)) {
+      if (!aggregate.stored && aggregate.rules.some((rule) => ruleAllows(rule, request))) {
+        const message = `${aggregate.name} has a rule of its own that allows it, but its feeders' rules replace that.`;
+        yield { cause: "overwritten", message, object: refOf(aggregate), source: aggregate.source };
+      }
+      for (const miss of nearMissesOf(policy, aggregate).filter((each) => roleAllows(policy, each.role, request))) {
+        const why = miss.checks
+          .filter(({ holds }) => !holds)
+          .map(explainCheck)
+          .join("; ");
+        yield {
+          cause: "feeder",
+          message: `${miss.role.name} would allow it, but does not feed ${aggregate.name}: it ${why}.`,
+          object: refOf(miss.role),
+          source: miss.role.source,
+        };
+      }
+    }
+    for (const {
+      rule,
+      origins: [origin],
+    } of policy.rulesOf(role)) {
+      const typo = mismatchOf(policy, rule, request);
+      if (!typo || !origin) continue;
+      yield {
+        cause: typo[0],
+        message: `${formatRef(origin.role)} ${typo[1]}.`,
+        object: refOf(origin.role),
+        source: describeOrigin(policy, origin).source,
+      };
+    }
+  }
+}
+
+function* elsewhere(policy: Policy, identity: Identity, request: Request): Generator<DenialHint> {
+  const namespace = namespaceOf(request);
+  for (const { binding, role } of allBindingsFor(policy, identity)) {
+    if ((binding.namespace ?? namespace) === namespace || !roleAllows(policy, role, request)) continue;
+    const reach =
+      namespace === undefined
+        ? "This request is cluster-wide, which takes a ClusterRoleBinding"
+        : `It counts in ${binding.namespace ?? ""}, not in ${namespace}`;
+    yield {
+      cause: "namespace",
+      message: `${formatRef(binding)} gives the right rule. ${reach}.`,
+      object: refOf(binding),
+      source: binding.source,
+    };
+  }
+  const own = identity.user === undefined ? undefined : subjectOfUser(identity.user);
+  for (const binding of own
+    ? [...policy.bindingsIn(undefined), ...(namespace === undefined ? [] : policy.bindingsIn(namespace))]
+    : []) {
+    const namesake = binding.subjects.find((each) => each.name === own?.name || userNameOf(each) === identity.user);
+    if (!namesake || !roleAllows(policy, policy.roleOf(binding), request)) continue;
+    yield {
+      cause: "subject",
+      message: `${formatRef(binding)} gives the right rule to a namesake, the ${formatRef(namesake)}.`,
+      object: refOf(binding),
+      source: binding.source,
+    };
+  }
+}
+
+const ORDER: readonly DenialHint["cause"][] = [
+  "feeder",
+  "overwritten",
+  "group",
+  "resource",
+  "name",
+  "subject",
+  "namespace",
+  "missing-role",
+  "subresource",
+  "verb",
+];
+
+/** The nearest misses of a request that is not allowed, the most telling first. */
+export function denialHints(policy: Policy, identity: Identity, request: Request): DenialHint[] {
+  const all = [
+    ...inBoundRoles(policy, bindingsFor(policy, identity, namespaceOf(request)), request),
+    ...elsewhere(policy, identity, request),
+  ];
+  const distinct = [...new Map(all.map((each) => [each.message, each])).values()];
+  return ORDER.flatMap((cause) => distinct.filter((each) => each.cause === cause).slice(0, MAX_PER_CAUSE));
+}

@@ -1,0 +1,83 @@
+/** Kubernetes' things in words, the same in the terminal and the browser. */
+import type { RuleStatus } from "./aggregation.ts";
+import type { Grant } from "./grant.ts";
+import type { Gap, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
+import { isUrlRequest, joinResource, type Request } from "./rule.ts";
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? noun : plural}`;
+}
+
+/** `a, b and c`, or `a, b and 5 more` beyond the limit. */
+export function joinWords(words: readonly string[], limit = Infinity, conjunction = "and"): string {
+  const shown = words.length > limit + 1 ? [...words.slice(0, limit), `${words.length - limit} more`] : words;
+  return shown.length < 2 ? shown.join() : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1) ?? ""}`;
+}
+
+export function qualifiedName({ name, namespace }: Omit<ObjectRef, "kind">): string {
+  return namespace === undefined ? name : `${namespace}/${name}`;
+}
+
+export function formatRef(ref: ObjectRef): string {
+  return `${ref.kind} ${qualifiedName(ref)}`;
+}
+
+export function formatSource({ file, line }: SourceLocation): string {
+  return `${file}:${line}`;
+}
+
+export function formatGroup(group: string): string {
+  return group === "" ? "core" : group;
+}
+
+/** As kubectl prints it: `deployments.apps/scale`. */
+export function formatResource(group: string, resource: string): string {
+  if (group === "") return resource;
+  const slash = resource.indexOf("/");
+  return slash < 0 ? `${resource}.${group}` : `${resource.slice(0, slash)}.${group}${resource.slice(slash)}`;
+}
+
+export function formatRule({
+  verbs,
+  apiGroups = [],
+  resources = [],
+  resourceNames,
+  nonResourceURLs,
+}: PolicyRule): string {
+  const list = (words: readonly string[], noun: string): string =>
+    words.includes("*") ? `every ${noun}` : words.join(", ");
+  if (nonResourceURLs?.length) return `${list(verbs, "verb")} on ${list(nonResourceURLs, "URL")}`;
+  const onlyCore = apiGroups.length === 1 && apiGroups[0] === "" && !resources.includes("*");
+  const groups = onlyCore ? "" : ` (${list(apiGroups.map(formatGroup), "group")})`;
+  const names = resourceNames?.length ? ` named ${resourceNames.map((name) => `"${name}"`).join(", ")}` : "";
+  return `${list(verbs, "verb")} on ${list(resources, "resource")}${groups}${names}`;
+}
+
+export function formatRequest(request: Request): string {
+  if (isUrlRequest(request)) return `${request.verb} ${request.path}`;
+  const name = request.name ? ` "${request.name}"` : "";
+  const scope = request.namespace ? `in namespace ${request.namespace}` : "cluster-wide";
+  return `${request.verb} ${formatResource(request.group, joinResource(request))}${name} ${scope}`;
+}
+
+export function formatGap({ resource, group, readIn, reason }: Gap): string {
+  if (resource === "discovery") return `The API group ${formatGroup(group)} could not be discovered: ${reason}`;
+  return `${resource} ${readIn?.length ? `were read only in ${joinWords(readIn, 5)}` : "could not be read"}: ${reason}`;
+}
+
+/** What a reader should know about a rule that is not simply written in a plain role. */
+export const RULE_STATUS_NOTES: Readonly<Record<RuleStatus, string | undefined>> = {
+  written: undefined,
+  kept: "the aggregated role's own rule, kept only until a feeder gives it a rule",
+  stored: "stored in the cluster; no present feeder explains it",
+  uncertain: "own rule of a role in a cycle; whether it survives depends on the controller's timing",
+};
+
+/** `RoleBinding shop/lead → ClusterRole admin ← edit ← widgets-edit` */
+export function formatRoute({
+  binding,
+  role,
+  chains: [shortest = []],
+}: Pick<Grant, "binding" | "role" | "chains">): string {
+  return [`${formatRef(binding)} → ${formatRef(role)}`, ...shortest].join(" ← ");
+}
