@@ -7,7 +7,11 @@ export default defineConfig({
     hookTimeout: 180_000,
     setupFiles: ["e2e/support/seed.ts"],
     projects: [
-      { extends: true, test: { name: "unit", include: ["{packages,apps}/*/src/**/*.test.ts"], isolate: false } },
+      {
+        extends: true,
+        test: { name: "unit", include: ["{packages/*,apps/cli,apps/server}/src/**/*.test.ts"], isolate: false },
+      },
+      { extends: true, test: { name: "web", include: ["apps/web/src/**/*.test.{ts,tsx}"], environment: "jsdom" } },
       { extends: true, test: { name: "command", include: ["e2e/command/*.test.ts"] } },
       { extends: true, test: { name: "cluster", include: ["e2e/cluster/*.test.ts"] } },
     ],

@@ -1,7 +1,8 @@
 /** Against a real control plane that holds the big cluster. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { CURRENT_DEFAULTS, readManifests, withDefaults } from "@rolegraph/manifests";
-import { Policy, signedIn, verdictOf } from "@rolegraph/rbac";
+import { readManifests } from "@rolegraph/manifests";
+import { signedIn, verdictOf } from "@rolegraph/rbac";
+import { buildState, defaultsBase } from "@rolegraph/sources";
 import { ControlPlane, inParallel, pathOf, until } from "../scripts/control-plane.ts";
 import { ensureControlPlane } from "../scripts/test-tools.ts";
 import { EVERYWHERE, feeder, feeds, generate, grant, manifests, numbers, range } from "./generate.ts";
@@ -46,9 +47,12 @@ export async function benchLive(plane: ControlPlane): Promise<void> {
   report("The same", ours.ms, "ms", { baseline: dump.ms, of: "`kubectl get`", atMost: 1 / 8 });
   report("Its memory", ours.mib, "MiB", { atMost: 400 });
 
-  const policy = new Policy(
-    withDefaults(readManifests([{ name: "big", text: listOf(generate(5000)) }]).objects, CURRENT_DEFAULTS),
-  );
+  const policy = (
+    await buildState({
+      base: defaultsBase(),
+      manifests: readManifests([{ name: "big", text: listOf(generate(5000)) }]),
+    })
+  ).policy;
   const reviews = range(5000, (index) => {
     const namespace = `tenant-${next(5000)}`;
     const user = [

@@ -17,7 +17,7 @@ const STATIC = [
   "tsx scripts/generate-docs.ts --check",
 ];
 const TESTS = [
-  `vitest run ${projects(hasControlPlane ? "unit command cluster" : "unit command")}`,
+  `vitest run ${projects(hasControlPlane ? "unit web command cluster" : "unit web command")}`,
   ...(chromium ? [`playwright test${hasControlPlane ? "" : " --grep-invert @cluster"}`] : []),
 ];
 const leftOut = [

@@ -21,7 +21,7 @@ try {
   const sections = Object.entries(defaults).map(
     ([name, items]) => `"${name}":[${(items as object[]).map((item) => `\n${JSON.stringify(item)}`).join()}]`,
   );
-  const file = new URL(`../packages/manifests/src/defaults/${String(major)}.${String(minor)}.json`, import.meta.url);
+  const file = new URL(`../packages/defaults/src/${String(major)}.${String(minor)}.json`, import.meta.url);
   writeFileSync(file, `{\n${sections.join(",\n")}\n}\n`);
   console.log(
     `Wrote ${roles.length} roles, ${bindings.length} bindings and ${resources.length} resources to ${file.pathname}`,

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { LINT_RULES, RISK_RULES, TARGETS } from "@rolegraph/audit";
-import { QUESTIONS } from "@rolegraph/questions";
+import { paramsSchemaOf, QUESTION_ENTRIES } from "@rolegraph/questions";
 import { Command, Help, type Option } from "commander";
 import { format, resolveConfig } from "prettier";
 import { withSource } from "../apps/cli/src/options.ts";
@@ -46,10 +46,10 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
   "api.md": () => [
     table(
       ["Question", "Parameters", "Answer"],
-      Object.entries(QUESTIONS).map(([name, { params, summary }]) => [
+      QUESTION_ENTRIES.map(([name, question]) => [
         `\`${name}\``,
-        Object.keys(params.shape).join(", "),
-        summary,
+        Object.keys(paramsSchemaOf(question).shape).join(", "),
+        question.summary,
       ]),
     ),
   ],

@@ -1,5 +1,16 @@
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { defineConfig, runnerImport } from "vite";
+
+/** Puts the value of src/data/question-traits.ts in the place of its code. */
+const questionTraits = {
+  name: "question-traits",
+  enforce: "pre",
+  async load(id) {
+    if (!id.endsWith("/question-traits.ts")) return undefined;
+    const { module } = await runnerImport(id, { environments: { inline: { resolve: { noExternal: /^@rolegraph/ } } } });
+    return `export const QUESTION_TRAITS = ${JSON.stringify(module.QUESTION_TRAITS)};`;
+  },
+};
 
 /** Writes the build as one page, with nothing beside it and no way out of it. */
 function onePage() {
@@ -39,7 +50,9 @@ function onePage() {
 }
 
 const SERVED = {
-  plugins: [react()],
+  // The worker loads the defaults of a Kubernetes version on demand.
+  worker: { format: "es" },
+  plugins: [react(), questionTraits],
   // The server puts a fresh nonce in its place. On a static host it means nothing.
   html: { cspNonce: "ROLEGRAPH_NONCE" },
   build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 700 },
@@ -47,7 +60,8 @@ const SERVED = {
 };
 
 const STANDALONE = {
-  plugins: [react(), onePage()],
+  worker: { rolldownOptions: { output: { codeSplitting: false } } },
+  plugins: [react(), questionTraits, onePage()],
   build: {
     emptyOutDir: false,
     assetsInlineLimit: Infinity,

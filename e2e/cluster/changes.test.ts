@@ -1,8 +1,9 @@
 /** kubectl really writes generated changes, and the cluster must end up as predicted. */
 import { loadKubeconfig, loadSnapshot, selectContext } from "@rolegraph/cluster";
 import { readManifests } from "@rolegraph/manifests";
-import { ask, changeOf, stateAfter, stateOf } from "@rolegraph/questions";
+import { ask } from "@rolegraph/questions";
 import { formatSelector, keyOf, RBAC_GROUP, uncovered } from "@rolegraph/rbac";
+import { buildState, changeOf, compareWithChange } from "@rolegraph/sources";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import * as any from "../../packages/rbac/src/testing/arbitraries.ts";
@@ -15,7 +16,7 @@ import { SEED } from "../support/seed.ts";
 const plane = await planeForFile();
 const kubeconfig = plane.kubeconfig("explorer");
 const live = async () =>
-  stateOf({ snapshot: await loadSnapshot(selectContext(loadKubeconfig(kubeconfig), undefined), "rbac") });
+  buildState({ base: { snapshot: await loadSnapshot(selectContext(loadKubeconfig(kubeconfig), undefined), "rbac") } });
 const listOf = (objects) => JSON.stringify({ apiVersion: "v1", kind: "List", items: manifestsOf(objects) });
 await plane.put(
   any.NAMESPACES.map((namespace) => ({
@@ -25,7 +26,7 @@ await plane.put(
   })),
 );
 
-const MANNERS = [
+const KUBECTL_METHODS = [
   [["apply"], { method: "apply" }],
   [["create"], { method: "create" }],
   [["auth", "reconcile"], { method: "reconcile" }],
@@ -35,7 +36,7 @@ const MANNERS = [
   ],
 ];
 const predict = (state, objects, applyOptions) =>
-  stateAfter(state, changeOf(readManifests([{ name: "change", text: listOf(objects) }]), applyOptions, []));
+  compareWithChange(state, changeOf(readManifests([{ name: "change", text: listOf(objects) }]), applyOptions, []));
 
 /** Reconcile cuts rules up, so roles are compared by what they allow. */
 function expectSame(predicted, actual, tag) {
@@ -91,10 +92,10 @@ test("the YAML from explain makes the refused requests succeed", async () => {
   expect(plane.kubectl(["get", "serviceaccounts", "-n", "west", "--as", user]).status).toBe(1);
 });
 
-test.each(MANNERS)("kubectl %j gets the predicted verdicts", async (command, applyOptions) => {
+test.each(KUBECTL_METHODS)("kubectl %j gets the predicted verdicts", async (command, applyOptions) => {
   const verdicts = [];
   for (const round of [0, 1, 2, 3]) {
-    const seed = 100 + MANNERS.findIndex(([each]) => each === command) * 20 + round;
+    const seed = 100 + KUBECTL_METHODS.findIndex(([each]) => each === command) * 20 + round;
     const [tag, user] = [`verdict${seed}`, `writer${seed}`];
     const mine = (each) => (each.subjects ? { ...each, subjects: [{ kind: "User", name: user }] } : each);
     const verbs = [
@@ -129,16 +130,19 @@ test.each(MANNERS)("kubectl %j gets the predicted verdicts", async (command, app
     const after = (await live()).policy;
     // A refused recreation has deleted its binding by then.
     const halfDone = items.filter((each) => !each.allowed && each.outcome === "recreated" && !after.binding(each));
-    const expected = stateAfter(before, { ...predict(before, accepted, applyOptions).change, deletions: halfDone });
-    expect(() => expectSame(expected.policy, after, tag), stderr).not.toThrow();
+    const expected = compareWithChange(before, {
+      ...predict(before, accepted, applyOptions).change,
+      deletions: halfDone,
+    });
+    expect(() => expectSame(expected.after.policy, after, tag), stderr).not.toThrow();
     verdicts.push(...items.map(({ allowed }) => allowed));
   }
   expect(new Set(verdicts)).toEqual(new Set([true, false]));
 });
 
 // These come last: their bindings give everyone something.
-test.each(MANNERS)("kubectl %j leaves the predicted state", async (command, applyOptions) => {
-  const seed = MANNERS.findIndex(([each]) => each === command) * 10;
+test.each(KUBECTL_METHODS)("kubectl %j leaves the predicted state", async (command, applyOptions) => {
+  const seed = KUBECTL_METHODS.findIndex(([each]) => each === command) * 10;
   const tags = [0, 1, 2].map((index) => `state${seed + index}`);
   const [applied, created, guarded] = tags.map((tag, index) =>
     sample(tag, seed + index, true).filter((_, at) => at % 5 !== index),
@@ -156,5 +160,5 @@ test.each(MANNERS)("kubectl %j leaves the predicted state", async (command, appl
   const predicted = predict(await live(), change, applyOptions);
   plane.kubectl([...command, "-f", "-"], listOf(change));
   await plane.settle();
-  expectSame(predicted.policy, (await live()).policy, "state");
+  expectSame(predicted.after.policy, (await live()).policy, "state");
 });

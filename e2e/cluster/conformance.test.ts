@@ -1,5 +1,5 @@
 /** Kubernetes is the judge: the built command's answers against a real API server's, on generated policies. */
-import { defaultsOf, CURRENT_DEFAULTS } from "@rolegraph/manifests";
+import { loadDefaults } from "@rolegraph/defaults";
 import { formatResource, identityOf, userNameOf } from "@rolegraph/rbac";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -30,7 +30,7 @@ const objects = [
     labels: { tag: "feeder", "rbac.authorization.k8s.io/aggregate-to-view": "true" },
   }),
 ];
-const bindings = [...objects.filter((each) => each.subjects), ...defaultsOf(CURRENT_DEFAULTS).bindings];
+const bindings = [...objects.filter((each) => each.subjects), ...(await loadDefaults()).bindings];
 const subjects = [
   ...new Map(bindings.flatMap((each) => each.subjects).map((each) => [JSON.stringify(each), each])).values(),
 ];

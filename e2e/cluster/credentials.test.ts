@@ -116,7 +116,7 @@ test.for([
 test("a token file is read again as soon as its token is refused", async () => {
   const at = folderWith({ token: "revoked" });
   const client = clientOf({ tokenFile: at("token") });
-  await expect(whoAmI(client)).rejects.toMatchObject({ status: 401 });
+  await expect(whoAmI(client)).rejects.toMatchObject({ apiStatus: 401 });
   writeFileSync(at("token"), plane.tokens.explorer);
   expect(await nameOf(client)).toBe("explorer");
 });
@@ -152,7 +152,7 @@ test("a plugin runs once for all requests until its credential expires", async (
 
 test("a plugin runs again when its credential is refused", async () => {
   const { client, give } = plugin({ token: "revoked" });
-  await expect(whoAmI(client)).rejects.toMatchObject({ status: 401 });
+  await expect(whoAmI(client)).rejects.toMatchObject({ apiStatus: 401 });
   give(EXPLORER);
   expect(await nameOf(client)).toBe("explorer");
 });

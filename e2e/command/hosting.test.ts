@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
-import { encodeLinkData, QUESTIONS } from "@rolegraph/questions";
+import { encodeLinkData } from "@rolegraph/links";
+import { QUESTIONS } from "@rolegraph/questions";
 import { afterAll, expect, test } from "vitest";
 import { role, snapshotOf } from "../../packages/rbac/src/testing/build.ts";
 import { rolegraph, SCRATCH, scratchFile, serve } from "../support/command.ts";

@@ -59,3 +59,13 @@ test("without a kubeconfig the demo is served", async () => {
   await demo.stop();
   expect(items).toMatchObject([{ kind: "demo" }]);
 });
+
+test("a server with a proposed change answers the slow questions about it too", async () => {
+  const changed = await serve(["-f", "e2e/cases/escalation-through-pod.yaml", "--delete", "clusterrolebinding/root"]);
+  const { opened, closed } = (await send(`${changed.url}api/v1/contexts/files/diff-risks`)).json();
+  await changed.stop();
+  expect([opened.risks.total, opened.paths.total]).toEqual([0, 0]);
+  expect(closed.paths.items).toContainEqual(
+    expect.objectContaining({ subject: { kind: "User", name: "tester" }, target: "cluster-admin" }),
+  );
+});

@@ -1,9 +1,9 @@
 /** The results that a team has accepted, so that only new ones fail. A released version of it must stay readable. */
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { decodeText, dig } from "@rolegraph/manifests";
-import { count, unique } from "@rolegraph/rbac";
+import { count, unique, UserError } from "@rolegraph/rbac";
 import type { Command } from "commander";
-import { codeOf, Failure } from "./failure.ts";
+import { codeOf } from "./failure.ts";
 import { unreadable } from "./files.ts";
 import { toJson, warn } from "./output/terminal.ts";
 
@@ -32,8 +32,8 @@ function parse(file: string): Record<Section, string[]> {
     if (!(error instanceof SyntaxError)) throw unreadable(file, error);
   }
   if (dig(value, "format") !== FORMAT)
-    throw new Failure(`${file} is not a Rolegraph baseline.`, "Make one with --write-baseline and a new file name.");
-  if (dig(value, "version") !== VERSION) throw new Failure(`A newer Rolegraph wrote ${file}.`, "Upgrade Rolegraph.");
+    throw new UserError(`${file} is not a Rolegraph baseline.`, "Make one with --write-baseline and a new file name.");
+  if (dig(value, "version") !== VERSION) throw new UserError(`A newer Rolegraph wrote ${file}.`, "Upgrade Rolegraph.");
   const section = (name: Section): string[] => [dig(value, name)].flat().filter((each) => typeof each === "string");
   return { risks: section("risks"), escalations: section("escalations") };
 }
@@ -49,7 +49,7 @@ export function writeBaseline(file: string, section: Section, fingerprints: read
     writeFileSync(`${file}.${process.pid}`, text);
     renameSync(`${file}.${process.pid}`, file);
   } catch (error) {
-    throw new Failure(`Cannot write ${file} (${codeOf(error) ?? "unknown error"}).`, "Check the path.");
+    throw new UserError(`Cannot write ${file} (${codeOf(error) ?? "unknown error"}).`, "Check the path.");
   }
   warn([`${file} now accepts ${count(accepted.length, "result")} of ${section}.`]);
 }

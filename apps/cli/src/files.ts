@@ -1,7 +1,8 @@
 import { createReadStream, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
 import { decodeText, formatMebibytes, LIMITS, type ManifestFile } from "@rolegraph/manifests";
-import { codeOf, Failure } from "./failure.ts";
+import { UserError } from "@rolegraph/rbac";
+import { codeOf } from "./failure.ts";
 
 const MANIFEST = /\.(?:ya?ml|jsonl?|ndjson)$/i;
 const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
@@ -11,10 +12,10 @@ const CAUSES = new Map([
   ["EISDIR", "it is a folder"],
 ]);
 
-export function unreadable(file: string, error: unknown): Failure {
-  if (error instanceof Failure) return error;
+export function unreadable(file: string, error: unknown): UserError {
+  if (error instanceof UserError) return error;
   const code = codeOf(error) ?? "unknown error";
-  return new Failure(`Cannot read ${file}: ${CAUSES.get(code) ?? code}.`, "Check the path.");
+  return new UserError(`Cannot read ${file}: ${CAUSES.get(code) ?? code}.`, "Check the path.");
 }
 
 /** The manifests under a folder in kubectl's order, which decides who wins when an object is defined twice. */
@@ -37,7 +38,7 @@ export async function readFiles(paths: readonly string[]): Promise<ManifestFile[
   let room = LIMITS.fileBytes;
   const take = (bytes: number, file: string): void => {
     if ((room -= bytes) >= 0) return;
-    throw new Failure(
+    throw new UserError(
       `With ${file}, the input exceeds the limit of ${formatMebibytes(LIMITS.fileBytes)}.`,
       "Give only the files that hold RBAC objects.",
     );
@@ -61,7 +62,7 @@ export async function readFiles(paths: readonly string[]): Promise<ManifestFile[
     let current = given;
     try {
       const found = given !== "-" && statSync(given).isDirectory() ? walk(given, new Set()) : [given];
-      if (found.length === 0) throw new Failure(`${given} holds no .yaml, .yml or .json file.`, "Check the path.");
+      if (found.length === 0) throw new UserError(`${given} holds no .yaml, .yml or .json file.`, "Check the path.");
       for (current of found)
         files.push({ name: current === "-" ? "stdin" : current, text: decodeText(await read(current)) });
     } catch (error) {

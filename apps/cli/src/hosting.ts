@@ -1,9 +1,10 @@
 /** The options of `serve` that matter once others can reach the server. */
 import { accessSync, constants, mkdirSync, readFileSync } from "node:fs";
 import path from "node:path";
+import { UserError } from "@rolegraph/rbac";
 import type { ServerOptions } from "@rolegraph/server";
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { codeOf, Failure } from "./failure.ts";
+import { codeOf } from "./failure.ts";
 import { unreadable } from "./files.ts";
 import { collectList } from "./options.ts";
 
@@ -74,7 +75,7 @@ function tokenOf({ tokenFile }: HostingOptions): string | undefined {
   }
   // An empty one is more likely a secret that failed to load than a wish for no sign-in.
   if (token === undefined || token.trim().length >= MIN_TOKEN_CHARS) return token?.trim();
-  throw new Failure(`The token has fewer than ${MIN_TOKEN_CHARS} characters.`, "Make one with: openssl rand -hex 32");
+  throw new UserError(`The token has fewer than ${MIN_TOKEN_CHARS} characters.`, "Make one with: openssl rand -hex 32");
 }
 
 function dataFolder(given: string): string {
@@ -83,7 +84,7 @@ function dataFolder(given: string): string {
     accessSync(given, constants.W_OK);
     return path.resolve(given);
   } catch (error) {
-    throw new Failure(`Cannot write to ${given} (${codeOf(error) ?? "unknown error"}).`, "Check --data-dir.");
+    throw new UserError(`Cannot write to ${given} (${codeOf(error) ?? "unknown error"}).`, "Check --data-dir.");
   }
 }
 
@@ -94,7 +95,7 @@ export function hostingOf(
   const { host, authProxy, allowedHost = [], dataDir } = options;
   const token = tokenOf(options);
   if (!loopback && token === undefined && !authProxy) {
-    throw new Failure(
+    throw new UserError(
       `Anyone who can reach ${host} would see all that this server's account sees.`,
       "Set ROLEGRAPH_TOKEN or --token-file, or pass --auth-proxy if an authenticating proxy is the only way in.",
     );

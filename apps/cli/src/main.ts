@@ -1,6 +1,7 @@
 #!/usr/bin/env node
+import { describeError } from "@rolegraph/rbac";
 import { CommanderError } from "commander";
-import { codeOf, EXIT, hintOf } from "./failure.ts";
+import { codeOf, EXIT } from "./failure.ts";
 import { tone, warn } from "./output/terminal.ts";
 import { commandFirst, createProgram } from "./program.ts";
 
@@ -13,8 +14,11 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.unanswered;
   else {
-    const hint = hintOf(error) ?? "This is a fault in Rolegraph. Run it with ROLEGRAPH_DEBUG=1 to see where.";
-    warn([[tone("red", "error"), `: ${error instanceof Error ? error.message : String(error)}`], hint]);
+    const { message, hint } = describeError(
+      error,
+      "This is a fault in Rolegraph. Run with ROLEGRAPH_DEBUG=1 to see where.",
+    );
+    warn([[tone("red", "error"), `: ${message}`], hint]);
     if (process.env.ROLEGRAPH_DEBUG) console.error(error);
     process.exitCode = EXIT.unanswered;
   }

@@ -1,5 +1,5 @@
 import { dropsInput, readManifests, type Manifests } from "@rolegraph/manifests";
-import { Failure } from "./failure.ts";
+import { UserError } from "@rolegraph/rbac";
 import { readFiles } from "./files.ts";
 import { reportProblems } from "./output/problems.ts";
 
@@ -11,7 +11,7 @@ export async function manifestsAt(paths: readonly string[], defaultNamespace: st
   const onlyOtherKinds = ignored.some(({ kind }) => kind !== "not Kubernetes") && !objects.problems.some(dropsInput);
   if (recognised || onlyOtherKinds) return manifests;
   reportProblems({ gaps: [], problems: objects.problems.map((problem) => ({ ...problem, severity: "warning" })) });
-  throw new Failure(
+  throw new UserError(
     `No Kubernetes object could be read from ${paths.join(", ")}.`,
     "Give YAML or JSON manifests, as kubectl apply takes them.",
   );

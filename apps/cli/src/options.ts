@@ -18,19 +18,16 @@ export interface SourceOptions extends ChangeOptions {
   readonly defaultNamespace?: string;
 }
 
-export interface ScopeOptions {
+/** The flags that several commands share. `Format` has the output formats beyond table and json. */
+export interface CommonOptions<Format extends string = never> extends SourceOptions {
   readonly namespace?: string;
   readonly allNamespaces?: boolean;
-}
-
-export interface IdentityOptions {
   readonly as?: string;
   readonly asGroup?: string[];
+  readonly output: "table" | "json" | Format;
 }
 
-export interface OutputOptions<Format extends string = "table" | "json"> {
-  readonly output: Format;
-}
+export type IdentityOptions = Pick<CommonOptions, "as" | "asGroup">;
 
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];

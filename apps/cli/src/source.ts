@@ -1,16 +1,18 @@
 import type { Context } from "@rolegraph/cluster";
-import { overBase, readManifests, type SnapshotFile } from "@rolegraph/manifests";
-import { formatUnbound, stateOf, subjectsNamed, unboundAmong, type State } from "@rolegraph/questions";
-import { formatRef, userNameOf, type Subject } from "@rolegraph/rbac";
-import { withProposal } from "./change.ts";
-import { Failure } from "./failure.ts";
+import { readManifests, type SnapshotFile } from "@rolegraph/manifests";
+import { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/questions";
+import { formatRef, UserError, userNameOf, type Subject } from "@rolegraph/rbac";
+import { buildState, defaultsBase, type Comparison, type State, type StateSource } from "@rolegraph/sources";
+import { compareWithProposal } from "./change.ts";
 import { manifestsAt } from "./manifests.ts";
-import type { IdentityOptions, SourceOptions } from "./options.ts";
+import type { CommonOptions, IdentityOptions, SourceOptions } from "./options.ts";
 import { reportProblems } from "./output/problems.ts";
 import { warn } from "./output/terminal.ts";
 
 export interface Loaded {
+  /** Under a proposed change, the State after it. */
   readonly state: State;
+  readonly comparison?: Comparison;
   /** The namespace that is meant when none is given. */
   readonly namespace: string;
   /** Set if the state is, or lies over, a live cluster. */
@@ -20,49 +22,52 @@ export interface Loaded {
 /** `rbac` spares a cluster the lists that no decision depends on. */
 export type Extent = "rbac" | "all";
 
-async function fromCluster(options: SourceOptions, extent: Extent): Promise<{ file: SnapshotFile; context: Context }> {
+interface Base {
+  readonly base?: SnapshotFile;
+  readonly context?: Context;
+}
+
+async function fromCluster(options: SourceOptions, extent: Extent): Promise<Base> {
   const { loadKubeconfig, loadSnapshot, selectContext } = await import("@rolegraph/cluster");
   const context = selectContext(loadKubeconfig(options.kubeconfig), options.context);
   const snapshot = await loadSnapshot(context, extent, { namespaces: options.namespaces });
-  return { file: { name: context.name, takenAt: new Date().toISOString(), snapshot }, context };
+  return { base: { name: context.name, takenAt: new Date().toISOString(), snapshot }, context };
 }
 
-async function baseOf(
-  options: SourceOptions,
-  extent: Extent,
-): Promise<{ file: SnapshotFile | "defaults" | "none"; context?: Context }> {
-  if (options.base === undefined) return { file: options.defaults ? "defaults" : "none" };
-  if (options.base === "cluster") return fromCluster(options, extent);
-  const { base } = await manifestsAt([options.base], "default");
-  if (base) return { file: base };
-  throw new Failure(`${options.base} is not a snapshot.`, "Make one with: rolegraph snapshot > FILE");
-}
-
-async function loadSource(options: SourceOptions, extent: Extent): Promise<Loaded> {
-  if (options.demo) {
-    const manifests = readManifests((await import("@rolegraph/demo")).demoFiles());
-    return { state: stateOf({ ...overBase(manifests, "defaults"), name: "demo" }, manifests), namespace: "default" };
-  }
-  if (!options.filename) {
-    const { file, context } = await fromCluster(options, extent);
-    return { state: stateOf(file), namespace: context.namespace, context };
-  }
-  if (options.context !== undefined && options.base !== "cluster") {
-    throw new Failure(
+async function baseOf(options: SourceOptions, extent: Extent): Promise<Base> {
+  if (!options.filename || options.base === "cluster") return fromCluster(options, extent);
+  if (options.context !== undefined)
+    throw new UserError(
       "Both manifests and a context are given.",
       "Add --base cluster to lay the manifests over that cluster, or drop one.",
     );
-  }
-  const { file, context } = await baseOf(options, extent);
-  const namespace = options.defaultNamespace ?? context?.namespace ?? "default";
-  const manifests = await manifestsAt(options.filename, namespace);
-  return { state: stateOf(overBase(manifests, file), manifests), namespace, context };
+  if (options.base === undefined) return options.defaults ? { base: defaultsBase() } : {};
+  const { base } = await manifestsAt([options.base], "default");
+  if (base) return { base };
+  throw new UserError(`${options.base} is not a snapshot.`, "Make one with: rolegraph snapshot > FILE");
 }
 
-/** The state that the options name, without a word about its problems. */
+async function sourceOf(options: SourceOptions, extent: Extent): Promise<StateSource & Omit<Loaded, "state">> {
+  if (options.demo) {
+    const manifests = readManifests((await import("@rolegraph/demo")).demoFiles());
+    return { name: "demo", base: defaultsBase(), manifests, namespace: "default" };
+  }
+  const { base, context } = await baseOf(options, extent);
+  const namespace = (options.filename && options.defaultNamespace) ?? context?.namespace ?? "default";
+  return { base, context, namespace, manifests: options.filename && (await manifestsAt(options.filename, namespace)) };
+}
+
+/** What the options name, without a word about its problems. */
 export async function loadQuietly(options: SourceOptions, extent: Extent): Promise<Loaded> {
-  const loaded = await loadSource(options, extent);
-  return { ...loaded, state: await withProposal(loaded.state, options, options.defaultNamespace ?? loaded.namespace) };
+  const { namespace, context, ...source } = await sourceOf(options, extent);
+  const state = await buildState(source);
+  const comparison = await compareWithProposal(state, options, options.defaultNamespace ?? namespace);
+  return { state: comparison?.after ?? state, comparison, namespace, context };
+}
+
+/** The namespace that a question is about. Undefined with --all-namespaces. */
+export function namespaceIn({ allNamespaces, namespace }: CommonOptions<string>, loaded: Loaded): string | undefined {
+  return allNamespaces ? undefined : (namespace ?? loaded.namespace);
 }
 
 function flagFor(subject: Subject): string {
@@ -72,7 +77,7 @@ function flagFor(subject: Subject): string {
 export async function load(options: SourceOptions & IdentityOptions, extent: Extent = "rbac"): Promise<Loaded> {
   const loaded = await loadQuietly(options, extent);
   reportProblems(loaded.state.policy.snapshot);
-  const refused = loaded.state.outcomes?.filter(({ outcome }) => outcome === "refused") ?? [];
+  const refused = loaded.comparison?.outcomes?.filter(({ outcome }) => outcome === "refused") ?? [];
   warn(refused.map((each) => `warning: the change to ${formatRef(each)} is refused. ${each.reason ?? ""}`));
   const unbound = unboundAmong(loaded.state.policy, subjectsNamed({ user: options.as, group: options.asGroup }));
   warn(unbound.map((each) => `note: ${formatUnbound(each, flagFor)}`));
@@ -85,7 +90,7 @@ export async function subjectOf(
   { context }: Loaded,
 ): Promise<{ user?: string; group?: string[] }> {
   if (as !== undefined || asGroup) return { user: as, group: asGroup };
-  if (!context) throw new Failure("No subject is named.", "Pass --as USER, --as-group GROUP or both.");
+  if (!context) throw new UserError("No subject is named.", "Pass --as USER, --as-group GROUP or both.");
   const { ApiClient, whoAmI } = await import("@rolegraph/cluster");
   const { user, groups } = await whoAmI(new ApiClient(context));
   return { user, group: [...groups] };

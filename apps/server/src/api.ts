@@ -1,20 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { whoAmI, type ApiClient } from "@rolegraph/cluster";
 import { writeSnapshotFile } from "@rolegraph/manifests";
-import {
-  ask,
-  isQuestionName,
-  isSlow,
-  QUESTIONS,
-  type ContextStatus,
-  type ParamsOf,
-  type State,
-} from "@rolegraph/questions";
+import { ask, isQuestionName, paramsSchemaOf, QUESTIONS, type ParamsOf } from "@rolegraph/questions";
+import { UserError } from "@rolegraph/rbac";
+import { revisionOf, type Contexts, type OpenContext } from "@rolegraph/runtime";
+import { unwrap, type ContextStatus, type StateOrComparison } from "@rolegraph/sources";
 import { Router, type Response } from "express";
-import type { Contexts } from "./contexts.ts";
-import { HttpError } from "./problem.ts";
 import { checkWithServer } from "./review.ts";
-import { revisionOf, type OpenContext } from "./source.ts";
 
 const PAGE_SIZE = "200";
 const HEARTBEAT_MS = 25_000;
@@ -25,10 +17,10 @@ function statusOf(source: OpenContext): ContextStatus {
 
 function clientOf({ client }: OpenContext): ApiClient {
   if (client) return client;
-  throw new HttpError(
-    404,
+  throw new UserError(
     "This context is not a live cluster, so there is no API server to ask.",
     "Switch to a cluster's context.",
+    404,
   );
 }
 
@@ -62,7 +54,7 @@ export function apiRouter(contexts: Contexts): Router {
 
   router.get("/contexts/:context/snapshot", async ({ params }, response) => {
     const source = await contexts.use(params.context);
-    const { file } = source.state();
+    const { file } = unwrap(source.state()).state;
     const takenAt = source.health().stale?.since ?? file.takenAt ?? new Date().toISOString();
     response.type("json").send(writeSnapshotFile({ ...file, takenAt }));
   });
@@ -78,25 +70,25 @@ export function apiRouter(contexts: Contexts): Router {
 
   router.get("/contexts/:context/:question", async ({ params: { context, question }, query }, response) => {
     if (!isQuestionName(question)) {
-      throw new HttpError(
-        404,
+      throw new UserError(
         `There is no question "${question}".`,
         `Ask one of: ${Object.keys(QUESTIONS).join(", ")}.`,
+        404,
       );
     }
     const source = await contexts.use(context);
     // One answer for each turn of the event loop, so that a crowd of clients cannot keep the watches from being read.
     await (turn = turn.then(() => nextTurn()));
     const { revision, ...params } = query;
-    const paged = "limit" in QUESTIONS[question].params.shape ? { limit: PAGE_SIZE, ...params } : params;
-    const statusAt = (state: State): ContextStatus => {
+    const paged = "limit" in paramsSchemaOf(QUESTIONS[question]).shape ? { limit: PAGE_SIZE, ...params } : params;
+    const statusAt = (state: StateOrComparison): ContextStatus => {
       const status = { revision: revisionOf(state), ...source.health() };
       if (revision === undefined || revision === status.revision) return status;
-      throw new HttpError(409, "The cluster has changed since that revision.", "Start again from the first page.");
+      throw new UserError("The cluster has changed since that revision.", "Start again from the first page.", 409);
     };
     const now = source.state();
     const status = statusAt(now);
-    if (!isSlow(question)) return void response.json({ ...ask(now, question, paged), ...status });
+    if (QUESTIONS[question].cost === "quick") return void response.json({ ...ask(now, question, paged), ...status });
     const { json, state } = await (await contexts.auditor(context)).ask(question, paged, () => !response.destroyed);
     response.type("json").send(`${json.slice(0, -1)},${JSON.stringify(statusAt(state)).slice(1)}`);
   });

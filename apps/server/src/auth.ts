@@ -1,8 +1,8 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import { dig } from "@rolegraph/manifests";
+import { UserError } from "@rolegraph/rbac";
 import express, { Router, type Request } from "express";
 import { limiter } from "./limits.ts";
-import { HttpError } from "./problem.ts";
 
 const COOKIE = "rolegraph-session";
 const SESSION_MS = 12 * 3600_000;
@@ -39,7 +39,7 @@ export function tokenGate(token: string, cookiePath: string): Router {
   router.use(limiter(WRONG_TOKENS_A_MINUTE, (request) => !isGuess(request) || isRight(request)));
   router.post("/session", (request, response) => {
     if (!isRight(request))
-      throw new HttpError(401, "That is not this server's token.", "Ask whoever runs the server for it.");
+      throw new UserError("That is not this server's token.", "Ask whoever runs the server for it.", 401);
     const secure = request.secure || request.get("x-forwarded-proto") === "https";
     const options = { httpOnly: true, sameSite: "strict", secure, path: cookiePath, maxAge: SESSION_MS } as const;
     response
@@ -50,10 +50,10 @@ export function tokenGate(token: string, cookiePath: string): Router {
   router.use((request, response, next) => {
     if (hasSession(request, token) || isRight(request)) return next();
     response.set("www-authenticate", "Bearer");
-    throw new HttpError(
-      401,
+    throw new UserError(
       "This server asks for its token.",
       "Reload the page to sign in, or send the token as a bearer.",
+      401,
     );
   });
   return router;

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
+import { UserError } from "@rolegraph/rbac";
 import type { Request, RequestHandler } from "express";
-import { HttpError } from "./problem.ts";
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d{1,3}){3}|\[?::1\]?)$/i;
 
@@ -28,17 +28,17 @@ export function guard(allowedHosts: readonly string[], hosted: boolean): Request
     // Probes come by address, and an address cannot be rebound.
     const isAddress = hosted && isIP(name.replace(/^\[|\]$/g, "")) !== 0;
     if (!isLoopback(name) && !isAddress && !allowedHosts.includes(name)) {
-      throw new HttpError(
-        403,
+      throw new UserError(
         "This server does not answer under that host name.",
         "Open it at the address that it printed, or start it with --allowed-host.",
+        403,
       );
     }
     const { origin, "sec-fetch-site": site } = request.headers;
     const foreignOrigin = origin !== undefined && !(URL.canParse(origin) && new URL(origin).host === host);
     const foreignSite = site !== undefined && site !== "same-origin" && site !== "none";
     if (foreignOrigin || (foreignSite && !opensTheApp(request))) {
-      throw new HttpError(403, "Requests from other sites are refused.", "Open Rolegraph in a tab of its own.");
+      throw new UserError("Requests from other sites are refused.", "Open Rolegraph in a tab of its own.", 403);
     }
     next();
   };

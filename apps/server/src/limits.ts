@@ -1,6 +1,6 @@
+import { UserError } from "@rolegraph/rbac";
 import type { Request, RequestHandler } from "express";
 import { rateLimit } from "express-rate-limit";
-import { HttpError } from "./problem.ts";
 
 /** At most this many requests a minute from one address. Each replica counts for itself. */
 export function limiter(limit: number, skip?: (request: Request) => boolean): RequestHandler {
@@ -12,6 +12,6 @@ export function limiter(limit: number, skip?: (request: Request) => boolean): Re
     standardHeaders: true,
     validate: false,
     handler: (_request, _response, next) =>
-      next(new HttpError(429, "Too many requests came from this address.", "Wait a minute.")),
+      next(new UserError("Too many requests came from this address.", "Wait a minute.", 429)),
   });
 }

@@ -2,11 +2,11 @@ import { createHash, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { decodeLinkData } from "@rolegraph/links";
 import { formatMebibytes } from "@rolegraph/manifests";
-import { decodeLinkData } from "@rolegraph/questions";
+import { UserError } from "@rolegraph/rbac";
 import express, { Router } from "express";
 import { limiter } from "./limits.ts";
-import { HttpError } from "./problem.ts";
 
 const MAX_LINK_BYTES = 4 * 1024 * 1024;
 const UPLOADS_A_MINUTE = 30;
@@ -35,10 +35,10 @@ async function store({ folder, quotaBytes }: LinkStore, data: string): Promise<v
   const file = path.join(folder, idOf(data));
   if (existsSync(file) && (await readFile(file, "utf8")) === data) return;
   if ((await bytesIn(folder)) + Math.max(BLOCK_BYTES, data.length) > quotaBytes) {
-    throw new HttpError(
-      507,
+    throw new UserError(
       `The server's ${formatMebibytes(quotaBytes)} for short links are used up.`,
       "Share an HTML file instead, or have --data-quota raised.",
+      507,
     );
   }
   const temporary = `${file}.${randomBytes(6).toString("hex")}`;
@@ -68,7 +68,7 @@ export function linksRouter(links: LinkStore): Router {
   router.get("/:id", async ({ params: { id } }, response) => {
     const data = ID.test(id) ? await readFile(path.join(links.folder, id), "utf8").catch(() => undefined) : undefined;
     if (data === undefined || idOf(data) !== id)
-      throw new HttpError(404, "This server has no such short link.", "Open it on the server that made it.");
+      throw new UserError("This server has no such short link.", "Open it on the server that made it.", 404);
     response.json({ data });
   });
   return router;

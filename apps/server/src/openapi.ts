@@ -1,4 +1,4 @@
-import { QUESTIONS } from "@rolegraph/questions";
+import { answerSchemaOf, paramsSchemaOf, QUESTION_ENTRIES, QUESTIONS, type Question } from "@rolegraph/questions";
 import * as z from "zod/mini";
 
 const PROBLEM = {
@@ -34,14 +34,20 @@ function operation(
   };
 }
 
-function parametersOf(schema: z.ZodMiniObject): object[] {
-  const { properties = {}, required = [] } = z.toJSONSchema(schema, { io: "input" });
+function parametersOf(question: Question): object[] {
+  const { properties = {}, required = [] } = z.toJSONSchema(paramsSchemaOf(question), { io: "input" });
   return Object.entries(properties).map(([name, each]) => ({
     name,
     in: "query",
     required: required.includes(name),
     schema: each,
   }));
+}
+
+function answerOf(question: Question): object {
+  const status = { revision: z.string(), stale: z.optional(z.object({})), polled: z.optional(z.boolean()) };
+  // As input, an object may have more fields, which later releases add.
+  return z.toJSONSchema(z.extend(answerSchemaOf(question), status), { io: "input" });
 }
 
 function posting(operationId: string, summary: string, type: string, status: number): object {
@@ -55,7 +61,7 @@ function posting(operationId: string, summary: string, type: string, status: num
   };
 }
 
-/** The HTTP API in OpenAPI 3.1. The questions' parameters come from the schemas that check them. */
+/** The HTTP API in OpenAPI 3.1. The questions' parameters and answers come from their entries. */
 export function openApi(version: string, basePath: string): object {
   const under = (
     route: string,
@@ -91,9 +97,9 @@ export function openApi(version: string, basePath: string): object {
         under("events", "The revision and staleness, whenever they change.", [], text, "text/event-stream"),
         under("snapshot", "The whole state as a snapshot file."),
         under("me", "Who the API server takes Rolegraph for."),
-        under("review", "The API server's own verdict on a proof's request.", parametersOf(QUESTIONS.proof.params)),
-        ...Object.entries(QUESTIONS).map(([name, { summary, params }]) =>
-          under(name, summary, [...parametersOf(params), REVISION], { $ref: "#/components/schemas/Answer" }),
+        under("review", "The API server's own verdict on a proof's request.", parametersOf(QUESTIONS.proof)),
+        ...QUESTION_ENTRIES.map(([name, question]) =>
+          under(name, question.summary, [...parametersOf(question), REVISION], answerOf(question)),
         ),
       ]),
     },
@@ -104,18 +110,6 @@ export function openApi(version: string, basePath: string): object {
           type: "object",
           required: ["title", "status", "detail", "hint"],
           properties: { title: text, status: { type: "integer" }, detail: text, hint: text },
-        },
-        Answer: {
-          type: "object",
-          required: ["partial", "revision"],
-          properties: {
-            items: { type: "array" },
-            total: { type: "integer" },
-            offset: { type: "integer" },
-            partial: { type: "boolean" },
-            revision: text,
-            stale: { type: "object" },
-          },
         },
       },
     },

@@ -1,19 +1,8 @@
 import { STATUS_CODES } from "node:http";
-import { ClusterError } from "@rolegraph/cluster";
-import { QuestionError, type ProblemDetails } from "@rolegraph/questions";
+import { UserError } from "@rolegraph/rbac";
+import type { ProblemDetails } from "@rolegraph/sources";
 import type { ErrorRequestHandler } from "express";
 import type { Logger } from "pino";
-
-export class HttpError extends Error {
-  readonly status: number;
-  readonly hint: string;
-
-  constructor(status: number, message: string, hint: string) {
-    super(message);
-    this.status = status;
-    this.hint = hint;
-  }
-}
 
 function problem(status: number, detail: string, hint: string): ProblemDetails {
   return { title: STATUS_CODES[status] ?? "Error", status, detail, hint };
@@ -21,9 +10,7 @@ function problem(status: number, detail: string, hint: string): ProblemDetails {
 
 /** Undefined for an error that nobody expected. Its message may hold anything, so it is not passed on. */
 function describe(error: unknown): ProblemDetails | undefined {
-  if (error instanceof HttpError || error instanceof QuestionError)
-    return problem(error.status, error.message, error.hint);
-  if (error instanceof ClusterError) return problem(502, error.message, error.hint);
+  if (error instanceof UserError) return problem(error.status, error.message, error.hint);
   const status = error instanceof Error && "status" in error ? Number(error.status) : 0;
   if (status === 413) return problem(status, "The request's body is too large.", "Send less.");
   return status >= 400 && status < 500

@@ -1,7 +1,7 @@
 import { reviewAccess, type ApiClient, type Review } from "@rolegraph/cluster";
-import type { CanI, ServerReview } from "@rolegraph/questions";
+import type { AnswerOf, ServerReview } from "@rolegraph/questions";
 
-function explain({ verdict }: CanI, { allowed, denied, reason }: Review): string {
+function explain({ verdict }: AnswerOf<"proof">, { allowed, denied, reason }: Review): string {
   if (verdict === "unknown") return "The API server can see the roles and bindings that Rolegraph may not read.";
   if (allowed === (verdict === "yes")) return "The API server agrees.";
   if (denied) return "RBAC allows it, but an authorizer that comes before RBAC, such as a webhook, refuses it.";
@@ -11,7 +11,7 @@ function explain({ verdict }: CanI, { allowed, denied, reason }: Review): string
 }
 
 /** Puts the same request to the API server, and says why its verdict differs, if it does. */
-export async function checkWithServer(client: ApiClient, answer: CanI): Promise<ServerReview> {
+export async function checkWithServer(client: ApiClient, answer: AnswerOf<"proof">): Promise<ServerReview> {
   const review = await reviewAccess(client, answer.identity, answer.request);
   const agrees = answer.verdict !== "unknown" && review.allowed === answer.allowed;
   return { allowed: review.allowed, reason: review.reason, agrees, explanation: explain(answer, review) };

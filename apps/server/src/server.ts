@@ -1,17 +1,17 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
+import { UserError } from "@rolegraph/rbac";
+import { Contexts, type ContextProvider } from "@rolegraph/runtime";
 import compression from "compression";
-import express, { Router, type RequestHandler, type Request } from "express";
+import express, { Router, type Request, type RequestHandler } from "express";
 import { pino, type Logger } from "pino";
 import { apiRouter } from "./api.ts";
 import { tokenGate } from "./auth.ts";
-import { Contexts } from "./contexts.ts";
 import { guard, isLoopback } from "./guard.ts";
 import { limiter } from "./limits.ts";
 import { linksRouter, type LinkStore } from "./links.ts";
 import { openApi } from "./openapi.ts";
-import { HttpError, problemHandler } from "./problem.ts";
-import type { ContextProvider } from "./source.ts";
+import { problemHandler } from "./problem.ts";
 import { securityHeaders, webRouter } from "./web.ts";
 
 /** How long requests that are under way get to finish at shutdown. */
@@ -25,7 +25,7 @@ export interface ServerOptions {
   readonly version: string;
   /** The folder of the built web app. */
   readonly webRoot: string;
-  /** The built `@rolegraph/server/audit-worker`. */
+  /** The built `@rolegraph/runtime/audit-worker`. */
   readonly auditScript: URL;
   /** `/`, or a path without a slash at its end. */
   readonly basePath: string;
@@ -66,7 +66,7 @@ function probes(contexts: Contexts): Router {
   router.get("/healthz", (_request, response) => void response.json({ status: "ok" }));
   router.get("/readyz", async (_request, response) => {
     if (!(await contexts.isReady()))
-      throw new HttpError(503, "The current context has not been read.", "Wait, or see the server's log.");
+      throw new UserError("The current context has not been read.", "Wait, or see the server's log.", 503);
     response.json({ status: "ok" });
   });
   return router;
@@ -75,7 +75,14 @@ function probes(contexts: Contexts): Router {
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { host, port, basePath, token, links, rateLimit } = options;
   const log = pino({ level: options.logLevel }, process.stderr);
-  const contexts = new Contexts(options.sources, options.auditScript, log);
+  const contexts = new Contexts(options.sources, {
+    auditScript: options.auditScript,
+    onOpenFailed: (context, error) =>
+      log.warn(
+        { context, cause: error instanceof UserError ? error.message : undefined },
+        "a context could not be read",
+      ),
+  });
 
   const api = Router();
   api.use((_request, response, next) => {
@@ -106,10 +113,10 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   app.use(basePath, Router().use("/api/v1", api).use(webRouter(options.webRoot)));
   const home = basePath.replace(/\/?$/, "/");
   app.use(() => {
-    throw new HttpError(
-      404,
+    throw new UserError(
       "There is nothing at this address.",
       `The app is at ${home}, and the API under ${home}api/v1/contexts.`,
+      404,
     );
   });
   app.use(problemHandler(log));

@@ -1,7 +1,7 @@
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import "./app/page.ts";
+import "./routing/page.ts";
 import "./ui/theme.css";
 import "./ui/primitives.css";
 import { App } from "./app/app.tsx";

@@ -1,9 +1,8 @@
 /** What is known about the names in a rule, beyond what discovery lists. */
-import { CURRENT_DEFAULTS, defaultsOf } from "@rolegraph/manifests";
 import {
   closest,
-  getOrCreate,
   formatResource,
+  getOrCreate,
   memoize,
   splitResource,
   unique,
@@ -11,8 +10,6 @@ import {
   type Policy,
   type PolicyRule,
 } from "@rolegraph/rbac";
-
-const KUBERNETES_GROUPS = new Set(defaultsOf(CURRENT_DEFAULTS).resources.map(({ group }) => group));
 
 /** Permissions that are checked though nothing serves them, and resources behind feature gates. */
 const UNLISTED = new Set(
@@ -50,10 +47,6 @@ const RETIRED = new Set([
   "certificates.k8s.io/certificatesigningrequests/selfnodeserver",
 ]);
 
-export function isKubernetesGroup(group: string): boolean {
-  return KUBERNETES_GROUPS.has(group);
-}
-
 export function isPartialWildcard(word: string): boolean {
   return word !== "*" && word.includes("*");
 }
@@ -85,7 +78,7 @@ export function groupsServing(catalog: Catalog, name: string): readonly string[]
 export function isForeign(catalog: Catalog, group: string): boolean {
   if (catalog.inGroup(group).length > 0 || !/^[a-z0-9-]+(\.[a-z0-9-]+)+$/.test(group)) return false;
   // `rbac.authorization.k8s.oi` is a slip, where `metrics.k8s.io` is somebody's API.
-  const meant = /k8|\.io$/.test(group) ? closest(group, KUBERNETES_GROUPS) : undefined;
+  const meant = /k8|\.io$/.test(group) ? closest(group, catalog.builtInGroups) : undefined;
   return (
     meant === undefined ||
     (group.endsWith(".k8s.io") && closest(group.slice(0, -7), [meant.slice(0, -7)]) === undefined)
@@ -115,7 +108,7 @@ export function namesNothing({ catalog, snapshot }: Policy, { apiGroups = [], re
     !group.includes("*") &&
     (snapshot.fromCluster
       ? !snapshot.gaps.some(({ resource }) => resource === "discovery")
-      : isKubernetesGroup(group) || !group.includes("."));
+      : catalog.builtInGroups.has(group) || !group.includes("."));
   return apiGroups
     .filter(knowable)
     .flatMap((group) =>

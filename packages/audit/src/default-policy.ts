@@ -1,9 +1,20 @@
 /** Tells Kubernetes' own grants from everybody else's. Anyone can copy the label that marks them, so it is not enough. */
-import { CURRENT_DEFAULTS, defaultsOf } from "@rolegraph/manifests";
-import { ANONYMOUS, AUTHENTICATED, keyOf, Policy, SERVICE_ACCOUNTS, UNAUTHENTICATED, uncovered } from "@rolegraph/rbac";
-import type { SubjectBinding, Match, Subject } from "@rolegraph/rbac";
+import {
+  ANONYMOUS,
+  AUTHENTICATED,
+  keyOf,
+  memoize,
+  Policy,
+  SERVICE_ACCOUNTS,
+  UNAUTHENTICATED,
+  uncovered,
+  type Match,
+  type Snapshot,
+  type Subject,
+  type SubjectBinding,
+} from "@rolegraph/rbac";
 
-let defaults: Policy | undefined;
+const defaultPolicyOf = memoize((defaults: Snapshot) => new Policy(defaults));
 
 export function isAnonymous({ kind, name }: Subject): boolean {
   return name === (kind === "Group" ? UNAUTHENTICATED : ANONYMOUS);
@@ -19,9 +30,9 @@ export function isBroad(subject: Subject): boolean {
   );
 }
 
-export function isDefaultBinding({ binding, subject }: SubjectBinding): boolean {
+export function isDefaultBinding({ defaults }: Policy, { binding, subject }: SubjectBinding): boolean {
   if (!binding.builtIn) return false;
-  const original = (defaults ??= new Policy(defaultsOf(CURRENT_DEFAULTS))).binding(binding);
+  const original = defaultPolicyOf(defaults).binding(binding);
   if (original)
     return (
       keyOf(original.roleRef) === keyOf(binding.roleRef) &&
@@ -36,9 +47,9 @@ export function isDefaultBinding({ binding, subject }: SubjectBinding): boolean 
 }
 
 /** Also false for a rule that somebody added to one of Kubernetes' roles. */
-export function isDefaultMatch({ holding, rules }: Match): boolean {
-  if (!isDefaultBinding(holding)) return false;
-  const original = holding.role && defaults?.role(holding.role.name, holding.role.namespace);
+export function isDefaultMatch(policy: Policy, { holding, rules }: Match): boolean {
+  if (!isDefaultBinding(policy, holding)) return false;
+  const original = holding.role && defaultPolicyOf(policy.defaults).role(holding.role.name, holding.role.namespace);
   return (
     !original ||
     uncovered(

@@ -7,12 +7,14 @@ export {
   fingerprintOfPath,
   pathsOf,
   TARGETS,
+  withoutDefaultPaths,
   type Escalation,
   type Path,
 } from "./escalations/paths.ts";
 export { lint, type Finding } from "./findings/lint.ts";
 export { LINT_RULES } from "./findings/rules/index.ts";
-export { type SubjectRisk } from "./risks/binding-rule.ts";
+export type { SubjectRisk } from "./risks/binding-rule.ts";
+export { risksBeyond } from "./risks/new-risks.ts";
 export { hasSameRisks } from "./risks/risk-neutral-change.ts";
 export { describeRisk, fingerprintOf, groupRisks, type Risk } from "./risks/risks.ts";
 export { allSubjectRisks, isDefaultRisk, RISK_RULES, risksOfIdentity } from "./risks/subject-risks.ts";

@@ -33,7 +33,7 @@ test("a throttled request waits for Retry-After, unless its client is closed", a
 
 test("endless throttling ends in an error", async () => {
   const { client } = await fakeServer((call) => call.fail(429, AT_ONCE));
-  await expect(client.get("/x")).rejects.toMatchObject({ status: 429 });
+  await expect(client.get("/x")).rejects.toMatchObject({ apiStatus: 429 });
 });
 
 test("refused credentials get one more try, whatever came before", async () => {
@@ -41,7 +41,7 @@ test("refused credentials get one more try, whatever came before", async () => {
   const once = await inTurn((call) => call.fail(429, AT_ONCE), refuse);
   await expect(once.client.get("/x")).resolves.toBeDefined();
   const twice = await inTurn(refuse, refuse);
-  await expect(twice.client.get("/x")).rejects.toMatchObject({ status: 401 });
+  await expect(twice.client.get("/x")).rejects.toMatchObject({ apiStatus: 401 });
 });
 
 test("a kept connection that the server has dropped is replaced", async () => {
@@ -66,7 +66,7 @@ test("a page that is not JSON is not quoted", async () => {
 
 test("a redirect is not followed", async () => {
   const { client, calls } = await fakeServer((call) => call.fail(302, { location: "/elsewhere" }));
-  await expect(client.get("/x")).rejects.toMatchObject({ status: 302 });
+  await expect(client.get("/x")).rejects.toMatchObject({ apiStatus: 302 });
   expect(calls).toHaveLength(1);
 });
 

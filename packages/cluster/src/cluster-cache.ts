@@ -53,13 +53,16 @@ export class ClusterCache {
       const reflectors = ALL_TYPES.map(
         async (each) => new Reflector(each, await listReadable(client, each, host.namespaces), host),
       );
-      [cache.discovery, cache.reflectors] = await Promise.all([discover(client), Promise.all(reflectors)]);
+      [cache.discovery, cache.reflectors] = await Promise.all([
+        discover(client, options.defaultsVersion),
+        Promise.all(reflectors),
+      ]);
     } catch (error) {
       cache.close();
       throw error;
     }
     for (const reflector of cache.reflectors) void reflector.run();
-    void cache.followDiscovery();
+    void cache.followDiscovery(options.defaultsVersion);
     return cache;
   }
 
@@ -87,11 +90,11 @@ export class ClusterCache {
     return this.reflectors.flatMap(({ failures }) => [...failures.values()])[0];
   }
 
-  private async followDiscovery(): Promise<void> {
+  private async followDiscovery(defaultsVersion?: string): Promise<void> {
     const { signal, timing } = this.host;
     for (await pause(timing.pollMs, signal); !signal.aborted; await pause(timing.pollMs, signal)) {
       // While the cluster is unreachable the feeds say so, and the catalogue stays as it was.
-      const fresh = await discover(this.client).catch(() => this.discovery);
+      const fresh = await discover(this.client, defaultsVersion).catch(() => this.discovery);
       if (this.failure() || JSON.stringify(fresh) === JSON.stringify(this.discovery)) continue;
       this.discovery = fresh;
       this.host.changed("data");

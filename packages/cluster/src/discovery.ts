@@ -1,4 +1,5 @@
-import { CURRENT_DEFAULTS, defaultsOf, dig } from "@rolegraph/manifests";
+import { loadDefaults } from "@rolegraph/defaults";
+import { dig } from "@rolegraph/manifests";
 import type { ApiResource, Gap } from "@rolegraph/rbac";
 import type { ApiClient } from "./client.ts";
 import { ClusterError } from "./errors.ts";
@@ -14,11 +15,12 @@ export interface Discovery {
 type Found = ApiResource | Gap;
 
 /** The API catalogue. A group that fails is a gap, filled from Kubernetes' defaults where they know it. */
-export async function discover(client: ApiClient): Promise<Discovery> {
+export async function discover(client: ApiClient, defaultsVersion?: string): Promise<Discovery> {
   const found = (await Promise.all([discoverRoot(client, "/api"), discoverRoot(client, "/apis")])).flat();
   const gaps = [...new Map(found.filter((each) => "reason" in each).map((gap) => [gap.group, gap])).values()];
   const failed = new Set(gaps.map(({ group }) => group));
-  const assumed = defaultsOf(CURRENT_DEFAULTS).resources.filter(({ group }) => failed.has(group) || failed.has("*"));
+  const defaults = failed.size > 0 ? (await loadDefaults(defaultsVersion)).resources : [];
+  const assumed = defaults.filter(({ group }) => failed.has(group) || failed.has("*"));
   const resources = new Map<string, ApiResource>();
   for (const resource of [...found.filter((each) => "name" in each), ...assumed]) {
     const key = `${resource.group}/${resource.name}`;
@@ -37,7 +39,7 @@ async function discoverRoot(client: ApiClient, root: "/api" | "/apis"): Promise<
     document = await client.get(root, AGGREGATED);
   } catch (error) {
     if (!hasStatus(error, 403, 404, 500, 503)) throw error;
-    return [gapIn(root === "/api" ? "" : "*", `status ${error.status ?? ""}`)];
+    return [gapIn(root === "/api" ? "" : "*", `status ${error.apiStatus ?? ""}`)];
   }
   if (dig(document, "items")) return listAt(document, "items").flatMap(fromAggregated);
 
@@ -89,6 +91,6 @@ async function discoverVersion(client: ApiClient, root: string, groupVersion: st
     });
   } catch (error) {
     if (!(error instanceof ClusterError)) throw error;
-    return [gapIn(group, error.status === undefined ? "it did not answer" : `status ${error.status}`)];
+    return [gapIn(group, error.apiStatus === undefined ? "it did not answer" : `status ${error.apiStatus}`)];
   }
 }

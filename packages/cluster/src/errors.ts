@@ -1,14 +1,13 @@
-/** Why a cluster gave no answer, in words that are safe to show: they never hold a credential. */
-export class ClusterError extends Error {
-  /** What the user can do about it. */
-  readonly hint: string;
-  /** The API server's status code, if it answered. */
-  readonly status: number | undefined;
+import { UserError } from "@rolegraph/rbac";
 
-  constructor(message: string, hint: string, status?: number) {
-    super(message);
-    this.hint = hint;
-    this.status = status;
+/** Why a cluster gave no answer, in words that are safe to show: they never hold a credential. */
+export class ClusterError extends UserError {
+  /** The API server's status code, if it answered. */
+  readonly apiStatus: number | undefined;
+
+  constructor(message: string, hint: string, apiStatus?: number) {
+    super(message, hint, 502);
+    this.apiStatus = apiStatus;
   }
 }
 

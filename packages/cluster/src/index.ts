@@ -1,6 +1,5 @@
 export { ApiClient } from "./client.ts";
 export { ClusterCache, type ClusterCacheOptions } from "./cluster-cache.ts";
-export { ClusterError } from "./errors.ts";
 export { fingerprintOf, loadKubeconfig, selectContext, type Context } from "./kubeconfig.ts";
 export { loadSnapshot } from "./load.ts";
 export { ALL_TYPES, RBAC_TYPES } from "./resource-types.ts";

@@ -31,7 +31,7 @@ test("an answer without items is an error, not an empty list", async () => {
 
 test("a server's failure is an error, not a gap", async () => {
   const { client } = await fakeServer((call) => call.fail(500));
-  await expect(listReadable(client, ROLES, ["shop"])).rejects.toMatchObject({ status: 500 });
+  await expect(listReadable(client, ROLES, ["shop"])).rejects.toMatchObject({ apiStatus: 500 });
 });
 
 test("a resource that is not served is a gap", async () => {

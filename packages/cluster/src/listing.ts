@@ -42,7 +42,7 @@ export function partsOf({ group, kind }: ResourceType, item: unknown): SnapshotP
 }
 
 export function hasStatus(error: unknown, ...statuses: readonly number[]): error is ClusterError {
-  return error instanceof ClusterError && error.status !== undefined && statuses.includes(error.status);
+  return error instanceof ClusterError && error.apiStatus !== undefined && statuses.includes(error.apiStatus);
 }
 
 export async function list(

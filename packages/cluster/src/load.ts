@@ -9,6 +9,8 @@ import { ALL_TYPES, RBAC_TYPES } from "./resource-types.ts";
 export interface ClusterOptions {
   /** Where to read if listing in all namespaces is forbidden. By default the context's namespace. */
   readonly namespaces?: readonly string[];
+  /** The Kubernetes version whose API catalogue stands in for a group that cannot be discovered. */
+  readonly defaultsVersion?: string;
   readonly env?: NodeJS.ProcessEnv;
 }
 
@@ -47,7 +49,7 @@ export async function loadSnapshot(
   const collections = extent === "rbac" ? RBAC_TYPES : ALL_TYPES;
   try {
     const [discovery, ...readables] = await Promise.all([
-      discover(client),
+      discover(client, options.defaultsVersion),
       ...collections.map((resourceType) =>
         listReadable(client, resourceType, options.namespaces ?? [context.namespace]),
       ),

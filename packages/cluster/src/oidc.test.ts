@@ -1,33 +1,46 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import http from "node:http";
-import { text } from "node:stream/consumers";
+import Provider from "oidc-provider";
 import { expect, test } from "vitest";
 import { Connection } from "./connection.ts";
 import { loadKubeconfig } from "./kubeconfig.ts";
 import { failureOf, folderWith, holdClock, listen } from "./testing/fixtures.ts";
 
-function idToken(seconds) {
-  return `head.${Buffer.from(JSON.stringify({ exp: Math.floor(Date.now() / 1000) + seconds })).toString("base64url")}.sign`;
-}
-
-/** An issuer that takes each refresh token once if it rotates, and a kubeconfig whose token lasts `seconds`. */
+/** A real provider, at which the user has signed in, and a kubeconfig whose ID token lasts `seconds`. */
 async function signedIn({ seconds = -60, rotates = true, secretIn = "header" } = {}) {
-  const issuer = { refresh: "refresh-0", id: idToken(seconds), renewals: 0 };
-  const server = http.createServer(async (request, response) => {
-    if (request.method === "GET") return response.end(JSON.stringify({ token_endpoint: `${url}/token` }));
-    const form = new URLSearchParams(await text(request));
-    const known =
-      secretIn === "header"
-        ? request.headers.authorization === `Basic ${btoa("kubectl:client-secret")}`
-        : form.get("client_secret") === "client-secret";
-    if (!known || form.get("refresh_token") !== issuer.refresh)
-      return response.writeHead(400).end(JSON.stringify({ error: `invalid_grant ${form}` }));
-    issuer.renewals++;
-    issuer.id = idToken(3600);
-    if (rotates) issuer.refresh = `refresh-$&-${issuer.renewals}`;
-    response.end(JSON.stringify({ id_token: issuer.id, refresh_token: rotates ? issuer.refresh : undefined }));
-  });
+  const server = http.createServer();
   const url = `http://${await listen(server)}`;
+  const provider = new Provider(url, {
+    clients: [
+      {
+        client_id: "kubectl",
+        client_secret: "client-secret",
+        grant_types: ["authorization_code", "refresh_token"],
+        redirect_uris: [url],
+      },
+    ],
+    findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
+    rotateRefreshToken: rotates,
+    ttl: { AccessToken: 3600, IdToken: 3600, RefreshToken: 86_400, Grant: 86_400 },
+  });
+  const handle = provider.callback();
+  server.on("request", (request, response) => {
+    const isMisplaced = request.method === "POST" && "authorization" in request.headers !== (secretIn === "header");
+    return isMisplaced ? response.writeHead(401).end() : handle(request, response);
+  });
+
+  const [client, scope] = [await provider.Client.find("kubectl"), "openid offline_access"];
+  const grant = new provider.Grant({ accountId: "ann", clientId: "kubectl" });
+  grant.addOIDCScope(scope);
+  const issuer = {
+    refresh: await new provider.RefreshToken({ accountId: "ann", client, scope, grantId: await grant.save() }).save(),
+    id: `head.${Buffer.from(JSON.stringify({ exp: Math.floor(Date.now() / 1000) + seconds })).toString("base64url")}.sign`,
+    renewals: 0,
+    revoke: () => grant.destroy(),
+  };
+  provider.on("grant.success", ({ body }) =>
+    Object.assign(issuer, { id: body.id_token, refresh: body.refresh_token, renewals: issuer.renewals + 1 }),
+  );
   const expected = () => `# A comment that must stay.
 contexts: [{name: a, context: {cluster: a, user: a}}]
 clusters: [{name: a, cluster: {server: "https://api.test"}}]
@@ -104,7 +117,7 @@ test("tokens that another program has renewed are taken from the file", async ()
 
 test("a refused refresh asks for a new sign-in, and quotes nothing", async () => {
   const { issuer, load } = await signedIn();
-  issuer.refresh = "revoked";
+  await issuer.revoke();
   expect(await failureOf(tokenOf(load()))).toMatchObject({
     message: "The OIDC token has expired and could not be renewed.",
     hint: "Sign in to the cluster again.",

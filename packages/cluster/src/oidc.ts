@@ -1,7 +1,6 @@
 import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import http from "node:http";
-import https from "node:https";
-import { text } from "node:stream/consumers";
+import fetch from "node-fetch";
+import * as oidc from "openid-client";
 import { dig } from "@rolegraph/manifests";
 import { ClusterError } from "./errors.ts";
 import { parseQuietly, type Credential } from "./exec-plugin.ts";
@@ -10,6 +9,7 @@ import { proxyFromEnvironment } from "./proxy.ts";
 import { transportTo } from "./transport.ts";
 
 const EARLY_MS = 10_000;
+const TIMEOUT_SECONDS = 20;
 
 function expiryOf(idToken: string): number {
   const claims = parseQuietly(Buffer.from(idToken.split(".")[1] ?? "", "base64url").toString());
@@ -77,34 +77,26 @@ export class OidcTokens {
     );
     if (!issuer || this.tokens.refresh === "") throw failure;
     const answer = await this.exchange(issuer, env).catch(() => undefined);
-    const id = answer?.text("id_token");
-    const refresh = answer?.text("refresh_token") ?? this.tokens.refresh;
+    const { id_token: id, refresh_token: refresh = this.tokens.refresh } = answer ?? {};
     const rotated = refresh !== this.tokens.refresh;
     this.tokens = { id: id ?? this.tokens.id, refresh };
     if (rotated) this.save();
     if (!id) throw failure;
   }
 
-  /** Like kubectl, it offers a client's secret in a header first and then in the form: providers take one or the other. */
-  private async exchange(issuer: string, env: NodeJS.ProcessEnv): Promise<ConfigEntry> {
-    const endpoint = (await this.call(`${issuer}/.well-known/openid-configuration`, env)).text("token_endpoint") ?? "";
-    const [client, secret] = [this.config.text("client-id") ?? "", this.config.text("client-secret")];
-    const form = new URLSearchParams({
-      grant_type: "refresh_token",
-      refresh_token: this.tokens.refresh,
-      client_id: client,
-    });
-    if (secret) {
-      const answer = await this.call(
-        endpoint,
-        env,
-        form,
-        `${encodeURIComponent(client)}:${encodeURIComponent(secret)}`,
-      );
-      if (answer.text("id_token") ?? answer.text("access_token")) return answer;
-      form.set("client_secret", secret);
-    }
-    return this.call(endpoint, env, form);
+  /** Like kubectl, offers a client's secret in a header first and then in the form: providers take one or the other. */
+  private async exchange(issuer: string, env: NodeJS.ProcessEnv): Promise<oidc.TokenEndpointResponse> {
+    const [client = "", secret] = [this.config.text("client-id"), this.config.text("client-secret")];
+    const refreshWith = async (auth: oidc.ClientAuth): Promise<oidc.TokenEndpointResponse> => {
+      const provider = await oidc.discovery(new URL(`${issuer}/.well-known/openid-configuration`), client, {}, auth, {
+        timeout: TIMEOUT_SECONDS,
+        execute: issuer.startsWith("http:") ? [oidc.allowInsecureRequests] : [],
+        [oidc.customFetch]: (url, options) => this.fetch(new URL(url), options, env),
+      });
+      return oidc.refreshTokenGrant(provider, this.tokens.refresh);
+    };
+    if (!secret) return refreshWith(oidc.None());
+    return refreshWith(oidc.ClientSecretBasic(secret)).catch(() => refreshWith(oidc.ClientSecretPost(secret)));
   }
 
   /** A provider that rotates refresh tokens has now voided the one in the file, which would sign kubectl out. */
@@ -127,29 +119,15 @@ export class OidcTokens {
     }
   }
 
-  private async call(
-    address: string,
-    env: NodeJS.ProcessEnv,
-    form?: URLSearchParams,
-    auth?: string,
-  ): Promise<ConfigEntry> {
-    const url = new URL(address);
-    const secure = url.protocol === "https:";
-    const options = {
-      ...(await transportTo({
-        server: url.origin,
-        caData: this.config.bytes("idp-certificate-authority")?.toString("base64"),
-        skipTLSVerify: !secure,
-        proxyUrl: proxyFromEnvironment(url, env),
-      })),
-      method: form ? "POST" : "GET",
-      headers: form ? { "content-type": "application/x-www-form-urlencoded" } : {},
-      auth,
-      signal: AbortSignal.timeout(20_000),
-    };
-    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      (secure ? https : http).request(url, options, resolve).on("error", reject).end(form?.toString());
+  /** Trusts the kubeconfig's certificate authority, and goes through the proxy that kubectl would take. */
+  private async fetch(url: URL, options: oidc.CustomFetchOptions, env: NodeJS.ProcessEnv): Promise<Response> {
+    const { agent } = await transportTo({
+      server: url.origin,
+      caData: this.config.bytes("idp-certificate-authority")?.toString("base64"),
+      skipTLSVerify: url.protocol === "http:",
+      proxyUrl: proxyFromEnvironment(url, env),
     });
-    return new ConfigEntry(parseQuietly(await text(response)), this.user.file);
+    const response = await fetch(url, { ...options, body: options.body as URLSearchParams | undefined, agent });
+    return new Response(await response.text(), { status: response.status, headers: [...response.headers] });
   }
 }

@@ -20,7 +20,7 @@ export async function whoAmI(client: ApiClient): Promise<Identity> {
       throw new ClusterError(
         "This API server cannot say who you are: that takes Kubernetes 1.28.",
         "Name the user yourself; on the command line, with --as.",
-        error.status,
+        error.apiStatus,
       );
     });
   const user = dig(review, "status", "userInfo");

@@ -1,16 +1,12 @@
 /** What `import … from "rolegraph"` gives. Everything here is a promise to users, so it is kept small. */
-import { overBase, readManifests, withDefaults, type ManifestFile } from "@rolegraph/manifests";
-import { Policy } from "@rolegraph/rbac";
+import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
+import { readManifests, type ManifestFile } from "@rolegraph/manifests";
+import { EMPTY_SNAPSHOT, Policy, type Snapshot } from "@rolegraph/rbac";
+import { defaultsBase, layOverDefaults, snapshotFileOf } from "@rolegraph/sources";
+import v1_34 from "@rolegraph/defaults/1.34.json" with { type: "json" };
 
-export {
-  CURRENT_DEFAULTS,
-  decodeText,
-  objectsToYaml,
-  readManifests,
-  withDefaults,
-  type ManifestFile,
-  type Manifests,
-} from "@rolegraph/manifests";
+export { CURRENT_DEFAULTS } from "@rolegraph/defaults";
+export { decodeText, objectsToYaml, readManifests, type ManifestFile, type Manifests } from "@rolegraph/manifests";
 export {
   decide,
   diffPolicies,
@@ -38,6 +34,17 @@ export type {
   Verdict,
 } from "@rolegraph/rbac";
 
+/** The library's functions are synchronous, so it carries its defaults instead of loading them on demand. */
+const DEFAULTS = new Map([["1.34", v1_34 as unknown as Snapshot]]);
+
+/** The objects over the default roles of a Kubernetes version or, without one, with the API catalogue alone. */
+export function withDefaults(objects: Snapshot, version: string | undefined): Snapshot {
+  return layOverDefaults(
+    { snapshot: objects, defaults: version },
+    DEFAULTS.get(version ?? CURRENT_DEFAULTS) ?? EMPTY_SNAPSHOT,
+  );
+}
+
 /**
  * Reads manifests and lays them over Kubernetes' defaults, or over a snapshot that is among them. What could not be
  * read is in `policy.snapshot.problems`.
@@ -47,6 +54,9 @@ export type {
  * decide(policy, signedIn("ann"), { verb: "get", group: "", resource: "pods", namespace: "shop" }).verdict;
  */
 export function policyOf(files: Iterable<ManifestFile>, defaultNamespace = "default"): Policy {
-  const { snapshot, defaults } = overBase(readManifests(files, defaultNamespace), "defaults");
+  const { snapshot, defaults } = snapshotFileOf({
+    base: defaultsBase(),
+    manifests: readManifests(files, defaultNamespace),
+  });
   return new Policy(withDefaults(snapshot, defaults));
 }

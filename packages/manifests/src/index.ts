@@ -1,11 +1,10 @@
-export { CURRENT_DEFAULTS, defaultsOf, withDefaults } from "./defaults.ts";
 export { applyFix } from "./edit/apply-fix.ts";
-export { type Edit, type Fix } from "./edit/fix.ts";
+export type { Edit, Fix } from "./edit/fix.ts";
 export { formatMebibytes, LIMITS } from "./limits.ts";
 export { readLiveObject } from "./objects/kinds.ts";
 export { dnsLabel } from "./objects/names.ts";
 export { snapshotOf, type SnapshotPart } from "./objects/reading.ts";
-export { dropsInput, overBase, readManifests, type KindCount, type ManifestFile, type Manifests } from "./read.ts";
+export { dropsInput, readManifests, type KindCount, type ManifestFile, type Manifests } from "./read.ts";
 export { parseSnapshotFile, SnapshotError, writeSnapshotFile, type SnapshotFile } from "./snapshot-file.ts";
 export { decodeText } from "./text/decode.ts";
 export { dig, isRecord } from "./text/document.ts";

@@ -1,12 +1,17 @@
-import { compareText, overlay, type ObjectRef, type Problem, type Snapshot } from "@rolegraph/rbac";
+import { compareText, type ObjectRef, type Problem, type Snapshot } from "@rolegraph/rbac";
 import { Inventory } from "./collect/inventory.ts";
 import { Collector } from "./collector.ts";
-import { CURRENT_DEFAULTS } from "./defaults.ts";
 import { LIMITS } from "./limits.ts";
 import { snapshotOf } from "./objects/reading.ts";
 import { isSnapshotFile, parseSnapshotFile, SnapshotError, type SnapshotFile } from "./snapshot-file.ts";
 import type { TextProblem } from "./text/document.ts";
 import { documentsOf } from "./text/documents.ts";
+
+const NOT_UTF_8 = {
+  code: "encoding",
+  severity: "error",
+  message: "The file's encoding is not UTF-8, so some characters cannot be read. Save the file as UTF-8.",
+} as const;
 
 export interface ManifestFile {
   readonly name: string;
@@ -45,6 +50,11 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
     const report = ({ line, ...remark }: TextProblem): void =>
       void inventory.problems.push({ ...remark, source: { file, line } });
     aliasAllowance += text.length;
+    const firstPart = inventory.parts.length;
+    if (text.includes("\0")) {
+      report({ ...NOT_UTF_8, message: `This file was left out. ${NOT_UTF_8.message}`, line: 1 });
+      continue;
+    }
     for (const { value, place, remarks, aliased = 0 } of documentsOf(text, report)) {
       if (aliased > aliasAllowance) {
         const message = "This document was left out: with those before it, its aliases expand beyond the limit.";
@@ -72,6 +82,9 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
       const matters = collector.relevant > before;
       for (const remark of remarks) if (matters || remark.severity === "error") report(remark);
     }
+    // A byte that could not be decoded matters only where it changes a name or a rule.
+    if (text.includes("\uFFFD") && JSON.stringify(inventory.parts.slice(firstPart)).includes("\uFFFD"))
+      report({ ...NOT_UTF_8, line: text.split("\n").findIndex((line) => /^[^#]*\uFFFD/.test(line)) + 1 || 1 });
   }
   const objects = { ...snapshotOf(inventory.parts), problems: inventory.problems };
   return {
@@ -87,14 +100,6 @@ function counts(byKind: ReadonlyMap<string, number>): KindCount[] {
   return [...byKind]
     .map(([kind, count]) => ({ kind, count }))
     .sort((a, b) => b.count - a.count || compareText(a.kind, b.kind));
-}
-
-/** The manifests over their base: the snapshot among them, else the given one, else Kubernetes' defaults. */
-export function overBase({ objects, base }: Manifests, fallback: SnapshotFile | "defaults" | "none"): SnapshotFile {
-  const chosen = base ?? fallback;
-  if (typeof chosen === "string")
-    return { defaults: chosen === "defaults" ? CURRENT_DEFAULTS : undefined, snapshot: objects };
-  return { ...chosen, snapshot: overlay(chosen.snapshot, objects) };
 }
 
 const ANALYSED_ANYWAY = new Set(["unknown-field", "removed-api-version"]);

@@ -1,6 +1,5 @@
+import { loadDefaults } from "@rolegraph/defaults";
 import { expect, test } from "vitest";
-import { CURRENT_DEFAULTS, defaultsOf, withDefaults } from "./defaults.ts";
-import { overBase } from "./read.ts";
 import { parseSnapshotFile, SnapshotError, writeSnapshotFile } from "./snapshot-file.ts";
 import {
   BINDING_JSON,
@@ -10,7 +9,6 @@ import {
   OPERATOR,
   placesOf,
   read,
-  ROLE,
   snapshotIn,
   yamlOf,
 } from "./testing/samples.ts";
@@ -39,7 +37,7 @@ test("a version 1 file stays readable, with every field", () => {
 
 test.each([
   ["manifests of every kind", snapshotIn(`${CLEAN}x: y\n---\n${yamlOf(OPERATOR, CRD, deployment({}))}`)],
-  ["the default roles", defaultsOf(CURRENT_DEFAULTS)],
+  ["the default roles", await loadDefaults()],
   [
     "invisible characters",
     { ...snapshotIn(""), bindings: [{ ...snapshotIn(yamlOf(BINDING_JSON)).bindings[0], name: "a\u200B\uFEFF\u00A0" }] },
@@ -66,15 +64,4 @@ test.each([
 test("only the first snapshot is the base", () => {
   const { base, objects } = read(`${VERSION_1}\n${VERSION_1.replace("prod", "other")}`);
   expect([base.name, placesOf(objects)]).toEqual(["prod", ["15 error snapshot"]]);
-});
-
-test("manifests lie over a snapshot among them, else over the given base", () => {
-  const names = (text, fallback) => {
-    const { snapshot, defaults } = overBase(read(text), fallback);
-    return withDefaults(snapshot, defaults).roles.map(({ name }) => name);
-  };
-  expect(names(ROLE, "none")).toEqual(["reader"]);
-  expect(names(ROLE, "defaults")).toEqual(expect.arrayContaining(["reader", "cluster-admin"]));
-  expect(names(ROLE, read(VERSION_1).base)).toEqual(expect.arrayContaining(["reader", "all"]));
-  expect(names(`${VERSION_1}\n---\n${ROLE}`, "none")).toEqual(expect.arrayContaining(["reader", "all"]));
 });

@@ -1,7 +1,7 @@
 /** The stored form of a snapshot, in files and in links. A released version of it must stay readable. */
+import { DEFAULTS_VERSIONS } from "@rolegraph/defaults";
 import type { Snapshot } from "@rolegraph/rbac";
 import * as z from "zod/mini";
-import { DEFAULTS_VERSIONS } from "./defaults.ts";
 import { formatPath } from "./objects/fields.ts";
 import { dig } from "./text/document.ts";
 

@@ -1,27 +1,52 @@
-import type * as z from "zod/mini";
-import type { State } from "./state.ts";
+import { UserError, type Policy } from "@rolegraph/rbac";
+import type { Comparison, Focus, State } from "@rolegraph/sources";
+import * as z from "zod/mini";
+import type { Schemas } from "./schemas.ts";
 
-export interface Question<Params extends z.ZodMiniObject = z.ZodMiniObject, Answer extends object = object> {
+type Shape = z.core.$ZodShape;
+type Input<Params extends Shape> = NoInfer<z.output<z.ZodMiniObject<Params>>>;
+
+/** The lists that a snapshot is made of. `workloads` stands for all kinds that run pods. */
+export const ROLE_LISTS = ["clusterroles", "roles"] as const;
+export const RBAC_LISTS = [...ROLE_LISTS, "clusterrolebindings", "rolebindings"] as const;
+export const ALL_LISTS = [...RBAC_LISTS, "namespaces", "serviceaccounts", "workloads", "discovery"] as const;
+export type ListName = (typeof ALL_LISTS)[number];
+
+/** All that Rolegraph knows about a question. Its route, OpenAPI schema, thread and cache key follow from this. */
+export interface Question<
+  Params extends Shape = Shape,
+  Refinements extends Shape = Shape,
+  Answer extends z.ZodMiniType<object> = z.ZodMiniType<object>,
+> {
   readonly summary: string;
+  /** What is asked about. */
   readonly params: Params;
-  answer(state: State, params: z.output<Params>): Answer;
+  /** Parameters that narrow, order or page the answer. A screen keeps the last answer while only these change. */
+  readonly refinements?: Refinements;
+  /** A slow question looks at the whole cluster, and is answered on a thread of its own. */
+  readonly cost: "quick" | "slow";
+  readonly dependsOn: {
+    readonly lists: readonly ListName[];
+    /** The objects that the answer rests on, if they are few enough to be shared as a slice. */
+    focus?(policy: Policy, params: Input<Params & Refinements>): Focus | undefined;
+  };
+  /** Parameters to ask with while nobody waits, so that the first real call finds its indexes built. */
+  warmUp?(policy: Policy): object | undefined;
+  /** The answer's schema. It is built on demand, since only types, OpenAPI and tests need it. */
+  answer(schemas: Schemas): Answer;
+  /** Under a Comparison, `state` is the State after. */
+  handler(state: State, params: Input<Params & Refinements>, comparison?: Comparison): NoInfer<z.output<Answer>>;
 }
 
-export function question<Params extends z.ZodMiniObject, Answer extends object>(
-  definition: Question<Params, Answer>,
-): Question<Params, Answer> {
+export function question<
+  Params extends Shape,
+  Answer extends z.ZodMiniType<object>,
+  Refinements extends Shape = Record<never, never>,
+>(definition: Question<Params, Refinements, Answer>): Question<Params, Refinements, Answer> {
   return definition;
 }
 
-/** A question that cannot be answered as it was put. */
-export class QuestionError extends Error {
-  readonly status: 400 | 404 | 409;
-  /** What the user can do about it. */
-  readonly hint: string;
-
-  constructor(status: 400 | 404 | 409, message: string, hint: string) {
-    super(message);
-    this.status = status;
-    this.hint = hint;
-  }
+export function requireComparison(comparison: Comparison | undefined): Comparison {
+  if (comparison) return comparison;
+  throw new UserError("No change is proposed.", "Give one with --change or --delete, or on the Changes screen.");
 }

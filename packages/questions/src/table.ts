@@ -1,24 +1,35 @@
 import type * as z from "zod/mini";
 import { access } from "./answers/access.ts";
-import { aggregation, roleSubjects } from "./answers/aggregation.ts";
-import { canApply, whoCanApply } from "./answers/can-apply.ts";
-import { canI, proof } from "./answers/can-i.ts";
+import { aggregation } from "./answers/aggregation.ts";
+import { canApply } from "./answers/can-apply.ts";
+import { canI } from "./answers/can-i.ts";
 import { compare } from "./answers/compare.ts";
-import { diff, diffGroups } from "./answers/diff.ts";
+import { complete } from "./answers/complete.ts";
+import { diffGroups } from "./answers/diff-groups.ts";
+import { diffRisks } from "./answers/diff-risks.ts";
+import { diff } from "./answers/diff.ts";
+import { escalations } from "./answers/escalations.ts";
 import { explain } from "./answers/explain.ts";
-import { lint, whyNot } from "./answers/lint.ts";
+import { lint } from "./answers/lint.ts";
 import { object } from "./answers/object.ts";
-import { risks, escalations, powerful, diffRisks } from "./answers/risks.ts";
+import { powerful } from "./answers/powerful.ts";
+import { proof } from "./answers/proof.ts";
+import { risks } from "./answers/risks.ts";
+import { roleList } from "./answers/role-list.ts";
 import { roleRules } from "./answers/role-rules.ts";
-import { roleList, roles } from "./answers/roles.ts";
-import { complete, search } from "./answers/search.ts";
-import { subject, subjectBindings, subjects } from "./answers/subjects.ts";
+import { roleSubjects } from "./answers/role-subjects.ts";
+import { roles } from "./answers/roles.ts";
+import { search } from "./answers/search.ts";
+import { subjectBindings } from "./answers/subject-bindings.ts";
+import { subject } from "./answers/subject.ts";
+import { subjects } from "./answers/subjects.ts";
 import { summary } from "./answers/summary.ts";
+import { whoCanApply } from "./answers/who-can-apply.ts";
 import { whoCan } from "./answers/who-can.ts";
-import { QuestionError, type Question } from "./question.ts";
-import { isPartial, type State } from "./state.ts";
+import { whyNot } from "./answers/why-not.ts";
+import type { Question } from "./question.ts";
 
-/** Every question, under the name that it has in the HTTP API. The server, the worker and the command all ask here. */
+/** Every question, under the name that it has in the HTTP API. Adding one takes its own file and a line here. */
 export const QUESTIONS = {
   summary,
   roles,
@@ -51,34 +62,21 @@ export const QUESTIONS = {
 } as const;
 
 export type QuestionName = keyof typeof QUESTIONS;
-export type ParamsOf<Name extends QuestionName> = z.input<(typeof QUESTIONS)[Name]["params"]>;
-export type AnswerOf<Name extends QuestionName> = ReturnType<(typeof QUESTIONS)[Name]["answer"]> & {
+type Entry<Name extends QuestionName> = (typeof QUESTIONS)[Name];
+
+export type ParamsOf<Name extends QuestionName> = {
+  [Each in Name]: z.input<z.ZodMiniObject<Entry<Each>["params"] & NonNullable<Entry<Each>["refinements"]>>>;
+}[Name];
+export type AnswerOf<Name extends QuestionName> = ReturnType<Entry<Name>["handler"]> & {
   /** Some of the source could not be read. `summary` says what. */
   readonly partial: boolean;
 };
+export type ItemOf<Name extends QuestionName> =
+  AnswerOf<Name> extends { items: readonly (infer Item)[] } ? Item : never;
+export type QuestionCall = { [Name in QuestionName]: readonly [Name, ParamsOf<Name>] }[QuestionName];
+
+export const QUESTION_ENTRIES = Object.entries(QUESTIONS) as [QuestionName, Question][];
 
 export function isQuestionName(name: string): name is QuestionName {
   return Object.hasOwn(QUESTIONS, name);
-}
-
-/**
- * Throws a QuestionError if the parameters do not fit or name something that is not there.
- *
- * @example ask(state, "who-can", { verb: "get", resource: "secrets", namespace: "shop" }).items
- */
-export function ask<Name extends QuestionName>(state: State, name: Name, params: ParamsOf<Name>): AnswerOf<Name> {
-  const asked: Question = QUESTIONS[name];
-  const known = Object.keys(asked.params.shape);
-  const hint = known.length > 0 ? `${name} takes: ${known.join(", ")}.` : `${name} takes no parameters.`;
-  // A misspelt `namespace` must not turn into an answer about the whole cluster.
-  const stray = Object.entries(params).find(([key, value]) => value !== undefined && !known.includes(key));
-  if (stray) throw new QuestionError(400, `There is no parameter "${stray[0]}".`, hint);
-  const parsed = asked.params.safeParse(params);
-  if (!parsed.success)
-    throw new QuestionError(
-      400,
-      `The parameter "${String(parsed.error.issues[0]?.path[0])}" is missing or invalid.`,
-      hint,
-    );
-  return { ...asked.answer(state, parsed.data), partial: isPartial(state) } as AnswerOf<Name>;
 }

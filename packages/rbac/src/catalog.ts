@@ -13,11 +13,14 @@ const CHECKED_ONLY: readonly ApiResource[] = [
 /** The resources that an API server knows, in its own order of preference. */
 export class Catalog {
   readonly resources: readonly ApiResource[];
+  /** The API groups that come with Kubernetes. */
+  readonly builtInGroups: ReadonlySet<string>;
   private readonly byName = new Map<string, ApiResource>();
   private readonly byGroup = new Map<string, ApiResource[]>();
   private spellings?: Map<string, ApiResource[]>;
 
-  constructor(resources: readonly ApiResource[]) {
+  constructor(resources: readonly ApiResource[], builtIn: readonly ApiResource[] = []) {
+    this.builtInGroups = new Set(builtIn.map(({ group }) => group));
     for (const resource of [...resources, ...CHECKED_ONLY]) {
       const key = `${resource.group}/${resource.name}`;
       if (this.byName.has(key)) continue;

@@ -4,7 +4,7 @@ import { gapOverRoleOf } from "./gaps.ts";
 import { describeOrigin } from "./grant.ts";
 import { subjectOfUser, userNameOf, type Identity } from "./identity.ts";
 import type { ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
-import { explainCheck, nearMissesOf } from "./near-miss.ts";
+import { explainFailures, nearMissesOf } from "./near-miss.ts";
 import type { Policy } from "./policy.ts";
 import { refOf, roleRefOf } from "./refs.ts";
 import {
@@ -20,18 +20,22 @@ import { closest } from "./spelling.ts";
 import type { SubjectBinding } from "./subject-index.ts";
 import { allBindingsFor, bindingsFor, roleAllows } from "./traversal.ts";
 
+/** The most telling first. */
+export const HINT_CAUSES = [
+  "feeder",
+  "overwritten",
+  "group",
+  "resource",
+  "name",
+  "subject",
+  "namespace",
+  "missing-role",
+  "subresource",
+  "verb",
+] as const;
+
 export interface DenialHint {
-  readonly cause:
-    | "namespace"
-    | "subject"
-    | "missing-role"
-    | "feeder"
-    | "overwritten"
-    | "name"
-    | "group"
-    | "resource"
-    | "subresource"
-    | "verb";
+  readonly cause: (typeof HINT_CAUSES)[number];
   readonly message: string;
   /** The object to look at. */
   readonly object: ObjectRef;
@@ -100,10 +104,7 @@ function* inBoundRoles(
         yield { cause: "overwritten", message, object: refOf(aggregate), source: aggregate.source };
       }
       for (const miss of nearMissesOf(policy, aggregate).filter((each) => roleAllows(policy, each.role, request))) {
-        const why = miss.checks
-          .filter(({ holds }) => !holds)
-          .map(explainCheck)
-          .join("; ");
+        const why = explainFailures(miss.checks);
         yield {
           cause: "feeder",
           message: `${miss.role.name} would allow it, but does not feed ${aggregate.name}: it ${why}.`,
@@ -158,19 +159,6 @@ function* elsewhere(policy: Policy, identity: Identity, request: Request): Gener
   }
 }
 
-const ORDER: readonly DenialHint["cause"][] = [
-  "feeder",
-  "overwritten",
-  "group",
-  "resource",
-  "name",
-  "subject",
-  "namespace",
-  "missing-role",
-  "subresource",
-  "verb",
-];
-
 /** The nearest misses of a request that is not allowed, the most telling first. */
 export function denialHints(policy: Policy, identity: Identity, request: Request): DenialHint[] {
   const all = [
@@ -178,5 +166,5 @@ export function denialHints(policy: Policy, identity: Identity, request: Request
     ...elsewhere(policy, identity, request),
   ];
   const distinct = [...new Map(all.map((each) => [each.message, each])).values()];
-  return ORDER.flatMap((cause) => distinct.filter((each) => each.cause === cause).slice(0, MAX_PER_CAUSE));
+  return HINT_CAUSES.flatMap((cause) => distinct.filter((each) => each.cause === cause).slice(0, MAX_PER_CAUSE));
 }

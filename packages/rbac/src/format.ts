@@ -1,6 +1,6 @@
 /** Kubernetes' things in words, the same in the terminal and the browser. */
 import type { RuleStatus } from "./aggregation.ts";
-import type { Grant } from "./grant.ts";
+import type { Route } from "./grant.ts";
 import type { Gap, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
 import { isUrlRequest, joinResource, type Request } from "./rule.ts";
 
@@ -74,10 +74,6 @@ export const RULE_STATUS_NOTES: Readonly<Record<RuleStatus, string | undefined>>
 };
 
 /** `RoleBinding shop/lead → ClusterRole admin ← edit ← widgets-edit` */
-export function formatRoute({
-  binding,
-  role,
-  chains: [shortest = []],
-}: Pick<Grant, "binding" | "role" | "chains">): string {
+export function formatRoute({ binding, role, chains: [shortest = []] }: Route): string {
   return [`${formatRef(binding)} → ${formatRef(role)}`, ...shortest].join(" ← ");
 }

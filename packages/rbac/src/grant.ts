@@ -26,6 +26,9 @@ export interface Grant {
   readonly rule: PolicyRule;
 }
 
+/** A binding, its role, and the feeders from there to where the rules are written. */
+export type Route = Pick<Grant, "binding" | "role" | "chains">;
+
 export function describeOrigin(policy: Policy, { role, index }: Origin): RuleOrigin {
   const { kind, name, namespace } = role;
   const source = role.source && { file: role.source.file, line: role.ruleLines?.[index] ?? role.source.line };

@@ -1,14 +1,14 @@
-export { type EffectiveRule } from "./aggregation.ts";
+export type { EffectiveRule } from "./aggregation.ts";
 export { Catalog } from "./catalog.ts";
 export { applyChange, type Outcome } from "./change/apply.ts";
-export { diffPolicies, diffRoles, type ExtraPermissions, type RoleDiff, type SubjectDiff } from "./change/diff.ts";
-export { writeVerdicts, type WriteVerdict } from "./change/may-write.ts";
+export { diffPolicies, diffRoles, type ExtraPermissions, type SubjectDiff } from "./change/diff.ts";
+export { requestOn, writeVerdicts } from "./change/may-write.ts";
 export { PendingWrites, stepsOf, type Change } from "./change/pending-writes.ts";
 export { METHODS, type ApplyOptions } from "./change/write.ts";
 export { append, compareText, getOrCreate, groupBy, memoize, unique } from "./collections.ts";
 export { compact, countPermissions, uncovered } from "./covers.ts";
 export { decide, verdictOf, type Decision, type Verdict } from "./decide.ts";
-export { denialHints, type DenialHint } from "./denial-hints.ts";
+export { denialHints, HINT_CAUSES, type DenialHint } from "./denial-hints.ts";
 export {
   count,
   formatGap,
@@ -25,7 +25,7 @@ export {
 } from "./format.ts";
 export { gapOver, gapOverRoleOf, lacksRbac } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
-export { describeOrigin, grantsOf, type Grant, type RuleOrigin } from "./grant.ts";
+export { describeOrigin, grantsOf, type Grant, type Route } from "./grant.ts";
 export {
   ANONYMOUS,
   AUTHENTICATED,
@@ -69,7 +69,6 @@ export {
   type RbacObject,
   type Requirement,
   type Role,
-  type RoleKind,
   type ServiceAccount,
   type Severity,
   type Snapshot,
@@ -78,7 +77,7 @@ export {
   type Workload,
 } from "./model.ts";
 export { namespaceGroupsOf, type NamespaceGroup } from "./namespace-groups.ts";
-export { checkRequirement, explainCheck, nearMissesOf, type NearMiss } from "./near-miss.ts";
+export { checkRequirement, explainCheck, explainFailures, nearMissesOf, type NearMiss } from "./near-miss.ts";
 export { overlay } from "./overlay.ts";
 export { Policy } from "./policy.ts";
 export { realRequest, roleBindingScope, withinNamespace } from "./real-request.ts";
@@ -99,7 +98,8 @@ export {
 } from "./rule.ts";
 export { formatRequirement, formatSelector, labelValue, requirementsOf, satisfies } from "./selector.ts";
 export { closest } from "./spelling.ts";
-export { type SubjectBinding } from "./subject-index.ts";
+export type { SubjectBinding } from "./subject-index.ts";
 export { allBindingsFor, bindingsFor, matchesAmong, rulesAllowing, type Match, type RuleTest } from "./traversal.ts";
+export { describeError, UserError } from "./user-error.ts";
 export { adviceOnVerb, isSpecialVerb } from "./verbs.ts";
 export { whoCan, whoCanAnywhere, type AllowedSubject } from "./who-can.ts";

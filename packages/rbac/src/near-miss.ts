@@ -64,6 +64,10 @@ export function explainCheck({ requirement, holds, found, typo }: RequirementChe
   return typo ? `has ${has}, a slip for ${wanted}` : `has ${has}, not ${wanted}`;
 }
 
+export function explainFailures(checks: readonly RequirementCheck[]): string {
+  return checks.flatMap((each) => (each.holds ? [] : explainCheck(each))).join("; ");
+}
+
 const unselectedByKey = memoize((_: FeederGraph) => new Map<string, Role[]>());
 const typosByKey = memoize((_: FeederGraph) => new Map<string, string[]>());
 

@@ -5,7 +5,7 @@ import { chainsBetween, type Chains } from "./chains.ts";
 import { getOrCreate, groupBy, memoize } from "./collections.ts";
 import { FeederGraph } from "./feeder-graph.ts";
 import type { Identity } from "./identity.ts";
-import type { Binding, ObjectRef, Role, Snapshot } from "./model.ts";
+import { EMPTY_SNAPSHOT, type Binding, type ObjectRef, type Role, type Snapshot } from "./model.ts";
 import { BY_GROUP, BY_USER, resolveRoles, type BindingsByScope, type BindingSubject } from "./subject-index.ts";
 
 const ITSELF: Chains = { chains: [[]], more: false };
@@ -25,6 +25,8 @@ export class Policy {
   readonly snapshot: Snapshot;
   readonly graph: FeederGraph;
   readonly catalog: Catalog;
+  /** What a new cluster of the same Kubernetes version holds. It tells Kubernetes' own grants from everybody else's. */
+  readonly defaults: Snapshot;
   private readonly roles: ReadonlyMap<string | undefined, ReadonlyMap<string, Role>>;
   private readonly aggregated: ReadonlyMap<Role, readonly EffectiveRule[]>;
   private readonly clusterRoles: readonly Role[];
@@ -34,8 +36,9 @@ export class Policy {
   private readonly groups = new Map<string, BindingsByScope>();
 
   /** The snapshot must hold each object once. With `previous`, only what differs from that is worked out again. */
-  constructor(snapshot: Snapshot, previous?: Policy) {
+  constructor(snapshot: Snapshot, previous?: Policy, defaults = previous?.defaults ?? EMPTY_SNAPSHOT) {
     this.snapshot = snapshot;
+    this.defaults = defaults;
     this.roles = previous && isSame(previous.snapshot.roles, snapshot.roles) ? previous.roles : byName(snapshot.roles);
     this.clusterRoles = [...(this.roles.get(undefined)?.values() ?? [])];
     const alike = previous && isSame(previous.clusterRoles, this.clusterRoles) ? previous : undefined;
@@ -45,7 +48,7 @@ export class Policy {
     this.catalog =
       previous && isSame(previous.snapshot.resources, snapshot.resources)
         ? previous.catalog
-        : new Catalog(snapshot.resources);
+        : new Catalog(snapshot.resources, defaults.resources);
     if (!previous) return;
     const difference = differenceOf(previous.snapshot.bindings, snapshot.bindings);
     for (const [definition, index] of previous.indexes) this.indexes.set(definition, index.patched(difference));

@@ -1,14 +1,15 @@
-import { ask, tableOf, type AccessRow, type State } from "@rolegraph/questions";
-import { formatResource, lacksRbac, joinWords, unique, type MatrixCell } from "@rolegraph/rbac";
+import { ask, type ItemOf } from "@rolegraph/questions";
+import { formatResource, joinWords, lacksRbac, unique, type MatrixCell } from "@rolegraph/rbac";
+import { tableOf } from "@rolegraph/reports";
+import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
 import { EXIT } from "../failure.ts";
-import { withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
-import type { IdentityOptions, OutputOptions, ScopeOptions, SourceOptions } from "../options.ts";
+import { withExamples, withIdentity, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
 import { print, printJson, table, tone, warn, type Line } from "../output/terminal.ts";
-import { load, subjectOf } from "../source.ts";
+import { load, namespaceIn, subjectOf } from "../source.ts";
 
-type Options = SourceOptions & ScopeOptions & IdentityOptions & OutputOptions<"table" | "json" | TableFormat>;
+type Options = CommonOptions<TableFormat>;
 type Who = Awaited<ReturnType<typeof subjectOf>>;
 
 function verbsText(cells: readonly MatrixCell[]): string {
@@ -18,7 +19,7 @@ function verbsText(cells: readonly MatrixCell[]): string {
     .join(", ");
 }
 
-function section(title: string, rows: readonly AccessRow[]): Line[] {
+function section(title: string, rows: readonly ItemOf<"access">[]): Line[] {
   const cells = rows.map(({ url, group = "", resource = "", verbs, grants = [] }) => {
     const sources = unique(
       grants.map(({ role, origin }) => (role.name === origin.name ? role.name : `${role.name} ← ${origin.name}`)),
@@ -32,7 +33,7 @@ function section(title: string, rows: readonly AccessRow[]): Line[] {
   return [tone("bold", title), ...(rows.length > 0 ? table(["RESOURCE", "VERBS", "FROM"], cells) : ["Nothing."]), ""];
 }
 
-function* rowsEverywhere(state: State, who: Who, namespaces: readonly string[]): Generator<AccessRow> {
+function* rowsEverywhere(state: State, who: Who, namespaces: readonly string[]): Generator<ItemOf<"access">> {
   yield* ask(state, "access", who).items;
   for (const namespace of namespaces) yield* ask(state, "access", { ...who, namespace, local: true }).items;
 }
@@ -47,7 +48,7 @@ export function accessCommand(): Command {
     const loaded = await load(options);
     const { state } = loaded;
     const who = await subjectOf(options, loaded);
-    const namespace = options.allNamespaces ? undefined : (options.namespace ?? loaded.namespace);
+    const namespace = namespaceIn(options, loaded);
     const answer = ask(state, "access", { ...who, namespace });
     const { scopes } = ask(state, "subject", who);
     const bound = scopes.flatMap(({ namespaces }) => namespaces);

@@ -1,6 +1,6 @@
 import { dig, isRecord } from "@rolegraph/manifests";
-import { verdictOf, type Identity, type Policy, type Request } from "@rolegraph/rbac";
-import { EXIT, Failure } from "../failure.ts";
+import { UserError, verdictOf, type Identity, type Policy, type Request } from "@rolegraph/rbac";
+import { EXIT } from "../failure.ts";
 import { readFiles } from "../files.ts";
 import { toJson, warn, write } from "../output/terminal.ts";
 
@@ -9,7 +9,7 @@ const SHAPE = 'Each line is the spec of a SubjectAccessReview: {"user":…,"grou
 function text(value: unknown, field: string): string {
   const found = dig(value, field) ?? "";
   if (typeof found === "string") return found;
-  throw new Failure(`${field} must be a string`, SHAPE);
+  throw new UserError(`${field} must be a string`, SHAPE);
 }
 
 /** Nothing is added or resolved: no implicit group, no short name, and a namespace counts wherever it is given. */
@@ -18,11 +18,11 @@ function readSpec(line: string): { identity: Identity; request: Request } {
   const spec = dig(parsed, "spec") ?? parsed;
   const [user, groups] = [text(spec, "user"), dig(spec, "groups") ?? []];
   if (!Array.isArray(groups) || !groups.every((group) => typeof group === "string"))
-    throw new Failure("groups must be a list of strings", SHAPE);
-  if (user === "" && groups.length === 0) throw new Failure("it names neither a user nor a group", SHAPE);
+    throw new UserError("groups must be a list of strings", SHAPE);
+  if (user === "" && groups.length === 0) throw new UserError("it names neither a user nor a group", SHAPE);
   const [resource, url] = [dig(spec, "resourceAttributes"), dig(spec, "nonResourceAttributes")];
   if (isRecord(resource) === isRecord(url))
-    throw new Failure("it needs either resourceAttributes or nonResourceAttributes", SHAPE);
+    throw new UserError("it needs either resourceAttributes or nonResourceAttributes", SHAPE);
   const request = isRecord(url)
     ? { verb: text(url, "verb"), path: text(url, "path") }
     : {
@@ -48,7 +48,7 @@ export async function answerBatch(policy: Policy, path: string): Promise<void> {
         process.exitCode = EXIT.unanswered;
         return `{"allowed":null,"error":"unknown: not everything could be read"}\n`;
       } catch (error) {
-        const cause = error instanceof Failure ? error.message : "it is not valid JSON";
+        const cause = error instanceof UserError ? error.message : "it is not valid JSON";
         warn([`${file.name}:${index + 1}: error: ${cause}. ${SHAPE}`]);
         process.exitCode = EXIT.unanswered;
         return `${toJson({ allowed: null, error: cause })}\n`;

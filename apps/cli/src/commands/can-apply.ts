@@ -1,20 +1,13 @@
-import { ask, type CanApplyItem, type State } from "@rolegraph/questions";
-import { count, formatRef, lacksRbac, joinWords, type PolicyRule } from "@rolegraph/rbac";
+import { ask, requireComparison, type ItemOf } from "@rolegraph/questions";
+import { count, formatRef, joinWords, lacksRbac, type PolicyRule } from "@rolegraph/rbac";
+import type { Comparison } from "@rolegraph/sources";
 import { Command, Option } from "commander";
 import { EXIT, VERDICT_STATUS } from "../failure.ts";
-import {
-  withExamples,
-  withIdentity,
-  withOutput,
-  withSource,
-  type IdentityOptions,
-  type OutputOptions,
-  type SourceOptions,
-} from "../options.ts";
+import { withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { indented, print, printJson, tone, VERDICT_TONES, type Line } from "../output/terminal.ts";
 import { load, subjectOf } from "../source.ts";
 
-type Options = SourceOptions & IdentityOptions & OutputOptions & { readonly who?: boolean };
+type Options = CommonOptions & { readonly who?: boolean };
 
 /** As the API server lists it in its refusal. */
 function inServerWords({ apiGroups, resources, resourceNames, nonResourceURLs, verbs }: PolicyRule): string {
@@ -31,7 +24,7 @@ function inServerWords({ apiGroups, resources, resourceNames, nonResourceURLs, v
   return `{${parts.join(", ")}}`;
 }
 
-function itemLines(item: CanApplyItem): Line[] {
+function itemLines(item: ItemOf<"can-apply">): Line[] {
   const { verdict, outcome, reasons, missing, namesNothing, trimmed } = item;
   return [
     [
@@ -49,9 +42,9 @@ function itemLines(item: CanApplyItem): Line[] {
   ];
 }
 
-async function printWho(state: State, { output }: Options): Promise<void> {
-  const answer = ask(state, "who-can-apply", {});
-  if (lacksRbac(state.policy)) process.exitCode = EXIT.unanswered;
+async function printWho(comparison: Comparison, { output }: Options): Promise<void> {
+  const answer = ask(comparison, "who-can-apply", {});
+  if (lacksRbac(comparison.before.policy)) process.exitCode = EXIT.unanswered;
   if (output === "json") return printJson(answer);
   print([
     tone(
@@ -79,9 +72,10 @@ export function canApplyCommand(): Command {
   );
   return command.action(async (options: Options) => {
     const loaded = await load(options, "all");
+    const comparison = requireComparison(loaded.comparison);
     const isNamed = options.as !== undefined || options.asGroup !== undefined || loaded.context !== undefined;
-    if (options.who ?? !isNamed) return printWho(loaded.state, options);
-    const answer = ask(loaded.state, "can-apply", await subjectOf(options, loaded));
+    if (options.who ?? !isNamed) return printWho(comparison, options);
+    const answer = ask(comparison, "can-apply", await subjectOf(options, loaded));
     const { verdict, items, grant } = answer;
     process.exitCode = VERDICT_STATUS[verdict];
     if (options.output === "json") return printJson(answer);

@@ -1,20 +1,16 @@
-import { ask, type CanI } from "@rolegraph/questions";
-import { formatGap, formatRequest } from "@rolegraph/rbac";
+import { ask, type AnswerOf } from "@rolegraph/questions";
+import { formatGap, formatRequest, UserError } from "@rolegraph/rbac";
 import { Command } from "commander";
-import { Failure, VERDICT_STATUS } from "../failure.ts";
-import { withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
-import type { IdentityOptions, OutputOptions, ScopeOptions, SourceOptions } from "../options.ts";
-import { hintLines, grantLines } from "../output/grants.ts";
+import { VERDICT_STATUS } from "../failure.ts";
+import { withExamples, withIdentity, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
+import { grantLines, hintLines } from "../output/grants.ts";
 import { print, printJson, tone, warn, type Line } from "../output/terminal.ts";
-import { load, subjectOf } from "../source.ts";
+import { load, namespaceIn, subjectOf } from "../source.ts";
 import { answerBatch } from "./batch.ts";
 
-type Options = SourceOptions &
-  ScopeOptions &
-  IdentityOptions &
-  OutputOptions & { readonly subresource?: string; readonly batch?: string };
+type Options = CommonOptions & { readonly subresource?: string; readonly batch?: string };
 
-function verdictLines({ verdict, request, superuser, grants, gaps, nearMisses }: CanI): Line[] {
+function verdictLines({ verdict, request, superuser, grants, gaps, nearMisses }: AnswerOf<"can-i">): Line[] {
   const asked = formatRequest(request);
   switch (verdict) {
     case "yes":
@@ -51,13 +47,13 @@ export function canICommand(): Command {
     if (options.batch !== undefined && verb === undefined)
       return answerBatch((await load(options)).state.policy, options.batch);
     if (verb === undefined || resource === undefined || options.batch !== undefined) {
-      throw new Failure(
+      throw new UserError(
         "can-i needs either a verb and a resource, or --batch.",
         "For example: rolegraph can-i get pods --as USER",
       );
     }
     const loaded = await load(options);
-    const namespace = options.allNamespaces ? undefined : (options.namespace ?? loaded.namespace);
+    const namespace = namespaceIn(options, loaded);
     const answer = ask(loaded.state, "can-i", {
       ...(await subjectOf(options, loaded)),
       verb,

@@ -2,17 +2,9 @@ import { ask } from "@rolegraph/questions";
 import { formatRef, formatRule, lacksRbac, type PolicyRule } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { EXIT } from "../failure.ts";
-import {
-  withExamples,
-  withOutput,
-  withScope,
-  withSource,
-  type OutputOptions,
-  type ScopeOptions,
-  type SourceOptions,
-} from "../options.ts";
+import { withExamples, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
 import { print, printJson, tone, warn, type Line } from "../output/terminal.ts";
-import { load } from "../source.ts";
+import { load, namespaceIn } from "../source.ts";
 
 function section(title: string, rules: readonly PolicyRule[]): Line[] {
   return [tone("bold", title), ...(rules.length > 0 ? rules.map((rule) => `  ${formatRule(rule)}`) : ["  Nothing."])];
@@ -25,13 +17,9 @@ export function compareCommand(): Command {
     .argument("<right>");
   withSource(withOutput(withScope(command, "compare subjects' cluster-wide access")));
   withExamples(command, "compare edit admin", "compare group/developers sa/delivery/deployer -n shop");
-  return command.action(async (left: string, right: string, options: SourceOptions & ScopeOptions & OutputOptions) => {
-    const { state, namespace } = await load(options);
-    const answer = ask(state, "compare", {
-      left,
-      right,
-      namespace: options.allNamespaces ? undefined : (options.namespace ?? namespace),
-    });
+  return command.action(async (left: string, right: string, options: CommonOptions) => {
+    const loaded = await load(options);
+    const answer = ask(loaded.state, "compare", { left, right, namespace: namespaceIn(options, loaded) });
     warn(answer.notes.map((note) => `note: ${note}`));
     if (options.output === "json") await printJson(answer);
     else
@@ -39,6 +27,6 @@ export function compareCommand(): Command {
         ...answer.items.flatMap((side) => section(`Only ${formatRef(side)}`, side.only)),
         ...section("Both", answer.both),
       ]);
-    if (lacksRbac(state.policy)) process.exitCode = EXIT.unanswered;
+    if (lacksRbac(loaded.state.policy)) process.exitCode = EXIT.unanswered;
   });
 }

@@ -1,14 +1,15 @@
-import { ask, diffComment, type AnswerOf, type State } from "@rolegraph/questions";
+import { ask, requireComparison, type AnswerOf } from "@rolegraph/questions";
 import { count, formatRef, formatRoute, formatRule, lacksRbac, type PolicyRule } from "@rolegraph/rbac";
+import { diffComment } from "@rolegraph/reports";
+import type { Comparison } from "@rolegraph/sources";
 import { Command, Option } from "commander";
 import { EXIT } from "../failure.ts";
-import { collect, withExamples, withOutput, withSource, type OutputOptions, type SourceOptions } from "../options.ts";
-import { riskLines, pathLines } from "../output/audit.ts";
+import { collect, withExamples, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { pathLines, riskLines } from "../output/audit.ts";
 import { print, printJson, tone, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
-type Options = SourceOptions &
-  OutputOptions<"table" | "json" | "markdown"> & { readonly to?: string[]; readonly toContext?: string };
+type Options = CommonOptions<"markdown"> & { readonly to?: string[]; readonly toContext?: string };
 
 const RISKS_SHOWN = 25;
 
@@ -64,12 +65,12 @@ function riskChangeLines(verb: string, { risks, paths }: AnswerOf<"diff-risks">[
   ];
 }
 
-async function stateToDiff(options: Options): Promise<State> {
-  const { state } = await load(options, "all");
-  if (!options.to && options.toContext === undefined) return state;
+async function comparisonOf(options: Options): Promise<Comparison> {
+  const { state, comparison } = await load(options, "all");
+  if (!options.to && options.toContext === undefined) return requireComparison(comparison);
   const { kubeconfig, namespaces, defaults, defaultNamespace, method, to: filename, toContext: context } = options;
   const other = await load({ kubeconfig, namespaces, defaults, defaultNamespace, method, filename, context }, "all");
-  return { ...other.state, before: state };
+  return { before: state, after: other.state };
 }
 
 export function diffCommand(): Command {
@@ -90,11 +91,11 @@ export function diffCommand(): Command {
     "diff --context staging --to-context production",
   );
   return command.action(async (options: Options) => {
-    const state = await stateToDiff(options);
-    const risks = ask(state, "diff-risks", { limit: options.output === "json" ? undefined : RISKS_SHOWN });
-    if (options.output === "json") await printJson({ ...ask(state, "diff", {}), ...risks });
+    const comparison = await comparisonOf(options);
+    const risks = ask(comparison, "diff-risks", { limit: options.output === "json" ? undefined : RISKS_SHOWN });
+    if (options.output === "json") await printJson({ ...ask(comparison, "diff", {}), ...risks });
     else {
-      const answer = ask(state, "diff-groups", {});
+      const answer = ask(comparison, "diff-groups", {});
       print(
         options.output === "markdown"
           ? diffComment(answer, risks).trimEnd().split("\n")
@@ -105,6 +106,7 @@ export function diffCommand(): Command {
             ],
       );
     }
-    if ([state, state.before].some((each) => each && lacksRbac(each.policy))) process.exitCode = EXIT.unanswered;
+    if ([comparison.before, comparison.after].some(({ policy }) => lacksRbac(policy)))
+      process.exitCode = EXIT.unanswered;
   });
 }

@@ -68,6 +68,10 @@ export function escalationsCommand(): Command {
       ...path.steps[0]?.grants[0]?.binding.source,
       fingerprint: fingerprintOfPath(path),
     }));
-    await printCi(output, results, new Map(Object.entries(TARGETS).map(([name, { title }]) => [name, title])), partial);
+    await printCi(output, {
+      results,
+      rules: Object.entries(TARGETS).map(([name, { title }]) => [name, title]),
+      partial,
+    });
   });
 }

@@ -1,25 +1,15 @@
 import { existsSync } from "node:fs";
-import { ask, type Explained } from "@rolegraph/questions";
-import { formatRule } from "@rolegraph/rbac";
+import { ask, type ItemOf } from "@rolegraph/questions";
+import { formatRule, UserError } from "@rolegraph/rbac";
 import { Command } from "commander";
-import { EXIT, Failure } from "../failure.ts";
+import { EXIT } from "../failure.ts";
 import { readFiles } from "../files.ts";
-import {
-  withExamples,
-  withIdentity,
-  withOutput,
-  withSource,
-  type IdentityOptions,
-  type OutputOptions,
-  type SourceOptions,
-} from "../options.ts";
+import { withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { hintLines } from "../output/grants.ts";
 import { indented, print, printJson, tone, warn, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
-type Options = SourceOptions &
-  IdentityOptions &
-  OutputOptions<"table" | "json" | "yaml"> & { readonly namespace?: string; readonly owner?: string };
+type Options = CommonOptions<"yaml"> & { readonly owner?: string };
 
 function itemLines({
   text,
@@ -30,7 +20,7 @@ function itemLines({
   explanation,
   notes,
   nearMisses,
-}: Explained): Line[] {
+}: ItemOf<"explain">): Line[] {
   const where = namespace === undefined ? "cluster-wide" : `in ${namespace}`;
   return [
     tone("dim", text.replace(/\s+/g, " ")),
@@ -46,7 +36,7 @@ function itemLines({
 /** An argument is a file or, if there is no such file and it has spaces, the message itself. */
 async function textOf(inputs: readonly string[]): Promise<string> {
   if (inputs.length === 0 && process.stdin.isTTY)
-    throw new Failure("There is no message to explain.", "Give it in quotes, name a log file, or pipe it in.");
+    throw new UserError("There is no message to explain.", "Give it in quotes, name a log file, or pipe it in.");
   const isMessage = (input: string): boolean => input.includes(" ") && !existsSync(input);
   const files = await readFiles(inputs.length === 0 ? ["-"] : inputs.filter((input) => !isMessage(input)));
   return [...inputs.filter(isMessage), ...files.map(({ text }) => text)].join("\n");
@@ -66,7 +56,7 @@ export function explainCommand(): Command {
     const answer = ask((await load(options)).state, "explain", { text, user, group, namespace, owner });
     const { items, yaml } = answer;
     if (items.length === 0)
-      throw new Failure(
+      throw new UserError(
         "That text holds no denial from Kubernetes.",
         'Give the whole message, with its "is forbidden: User … cannot …".',
       );

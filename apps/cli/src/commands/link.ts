@@ -11,32 +11,20 @@ import {
   sliceFor,
   standalonePage,
   type Address,
-} from "@rolegraph/questions";
-import { count, joinWords } from "@rolegraph/rbac";
+} from "@rolegraph/links";
+import { count, joinWords, UserError } from "@rolegraph/rbac";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { Failure } from "../failure.ts";
-import {
-  withExamples,
-  withIdentity,
-  withOutput,
-  withSource,
-  type IdentityOptions,
-  type OutputOptions,
-  type SourceOptions,
-} from "../options.ts";
+import { withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { print, printJson, warn, write } from "../output/terminal.ts";
 import { WEB_ROOT } from "../paths.ts";
 import { load } from "../source.ts";
 
-type Options = SourceOptions &
-  IdentityOptions &
-  OutputOptions<"table" | "json" | "html"> & {
-    readonly baseUrl: string;
-    readonly namespace?: string;
-    readonly view?: string;
-    readonly whole?: boolean;
-    readonly pointer?: boolean;
-  };
+type Options = CommonOptions<"html"> & {
+  readonly baseUrl: string;
+  readonly view?: string;
+  readonly whole?: boolean;
+  readonly pointer?: boolean;
+};
 
 function baseUrl(text: string): string {
   if (!/^https?:/i.test(text) || !URL.canParse(text))
@@ -52,7 +40,7 @@ function viewOf(
   if (view !== undefined) {
     const address = parseAddress(view.replace(/^[^#]*#/, ""));
     if (address.screen === "" || SCREEN_NAMES.some((name) => name === address.screen)) return address;
-    throw new Failure(
+    throw new UserError(
       `There is no screen "${address.screen}".`,
       `A view starts with ${joinWords(SCREEN_NAMES, Infinity, "or")}.`,
     );
@@ -90,15 +78,16 @@ export function linkCommand(): Command {
   );
   return command.action(async (role: string | undefined, options: Options) => {
     const isPage = options.output === "html";
-    if (isPage && options.pointer) throw new Failure("An HTML file always carries its data.", "Drop --pointer.");
-    const { state, context } = await load(options, "all");
+    if (isPage && options.pointer) throw new UserError("An HTML file always carries its data.", "Drop --pointer.");
+    const { state, comparison, context } = await load(options, "all");
     const view = viewOf(role, options);
     const { params } = view;
-    if (state.change) params.set("change", encodeChange(state.change));
-    if (state.change && view.screen !== "changes") params.set("after", "1");
-    // It also fails early for a role that is not there.
+    const change = comparison?.change;
+    if (change) params.set("change", encodeChange(change));
+    if (change && view.screen !== "changes") params.set("after", "1");
+    // Cutting the slice also fails early for a role that is not there.
     const slice = sliceFor(state, view);
-    const file = (options.whole || isPage || state.change ? undefined : slice) ?? (state.before ?? state).file;
+    const file = (options.whole || isPage || change ? undefined : slice) ?? (comparison?.before ?? state).file;
     if (isPage)
       return write(
         standalonePage(readFileSync(path.join(WEB_ROOT, "standalone.html"), "utf8"), view, encodeLinkData(file)),

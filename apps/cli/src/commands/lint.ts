@@ -1,23 +1,15 @@
 import { LINT_RULES, type Finding } from "@rolegraph/audit";
-import { ask, isPartial } from "@rolegraph/questions";
+import { ask } from "@rolegraph/questions";
 import { count, formatRef, lacksRbac, SEVERITIES } from "@rolegraph/rbac";
+import { isPartial } from "@rolegraph/sources";
 import { Command } from "commander";
-import {
-  collectList,
-  withExamples,
-  withOutput,
-  withSource,
-  type OutputOptions,
-  type SourceOptions,
-} from "../options.ts";
+import { collectList, withExamples, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { gate, printCi, withGate, type GateOptions } from "../output/ci.ts";
 import { reportProblems, SEVERITY_TONES } from "../output/problems.ts";
 import { print, printJson, tone, type Line } from "../output/terminal.ts";
 import { loadQuietly } from "../source.ts";
 
-type Options = SourceOptions &
-  GateOptions &
-  OutputOptions<"table" | "json" | "sarif" | "github"> & { readonly ignore?: string[] };
+type Options = CommonOptions<"sarif" | "github"> & GateOptions & { readonly ignore?: string[] };
 
 function linesOf({ rule, severity, object, message, file, line, fix }: Finding): Line[] {
   return [
@@ -51,12 +43,11 @@ export function lintCommand(): Command {
     const results = items.map((item) => ({ ...item, about: formatRef(item.object) }));
     if (options.output === "json") await printJson(answer);
     else if (options.output !== "table")
-      await printCi(
-        options.output,
+      await printCi(options.output, {
         results,
-        new Map(LINT_RULES.map(({ name, finds }) => [name, finds])),
-        answer.partial,
-      );
+        rules: LINT_RULES.map(({ name, finds }) => [name, finds]),
+        partial: answer.partial,
+      });
     else
       print([
         ...items.flatMap(linesOf),

@@ -3,26 +3,15 @@ import { ask } from "@rolegraph/questions";
 import { count, formatRef, keyOf, lacksRbac, SEVERITIES } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { acceptedIn, withBaseline, writeBaseline, type BaselineOptions } from "../baseline.ts";
-import {
-  collectList,
-  withExamples,
-  withIdentity,
-  withOutput,
-  withSource,
-  type IdentityOptions,
-  type OutputOptions,
-  type SourceOptions,
-} from "../options.ts";
+import { collectList, withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { leftOutLine, riskLines } from "../output/audit.ts";
 import { gate, printCi, withGate, type GateOptions } from "../output/ci.ts";
 import { print, printJson } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
-export type AuditOptions = SourceOptions &
-  IdentityOptions &
+export type AuditOptions = CommonOptions<"sarif" | "github"> &
   GateOptions &
-  BaselineOptions &
-  OutputOptions<"table" | "json" | "sarif" | "github"> & { readonly builtIn?: boolean };
+  BaselineOptions & { readonly builtIn?: boolean };
 
 export function withAudit(command: Command): Command {
   command.option("--built-in", "also show what Kubernetes' own bindings give");
@@ -71,6 +60,6 @@ export function risksCommand(): Command {
       ...cause.source,
       fingerprint: `${rule} ${keyOf(cause)} ${keyOf(subject)}`,
     }));
-    await printCi(output, results, new Map(RISK_RULES.map(({ name, why }) => [name, why])), partial);
+    await printCi(output, { results, rules: RISK_RULES.map(({ name, why }) => [name, why]), partial });
   });
 }

@@ -1,26 +1,14 @@
-import {
-  ask,
-  tableOf,
-  toDot,
-  toMermaid,
-  type Aggregation,
-  type AnswerOf,
-  type RoleSummary,
-  type State,
-} from "@rolegraph/questions";
-import { count, formatRef, formatRule, qualifiedName, RULE_STATUS_NOTES } from "@rolegraph/rbac";
+import { ask, type Aggregation, type AnswerOf, type RoleSummary } from "@rolegraph/questions";
+import { count, formatRef, formatRule, qualifiedName, RULE_STATUS_NOTES, UserError } from "@rolegraph/rbac";
+import { tableOf, toDot, toMermaid } from "@rolegraph/reports";
+import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
-import { Failure } from "../failure.ts";
-import { withExamples, withOutput, withSource, type OutputOptions, type SourceOptions } from "../options.ts";
+import { withExamples, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
 import { indented, print, printJson, table, tone, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
-type Options = SourceOptions &
-  OutputOptions<"table" | "json" | "mermaid" | "dot" | "yaml" | TableFormat> & {
-    readonly namespace?: string;
-    readonly whyNot?: string;
-  };
+type Options = CommonOptions<"mermaid" | "dot" | "yaml" | TableFormat> & { readonly whyNot?: string };
 
 /** Deeper levels are not drawn: their indentation would outgrow any terminal. */
 const MAX_DEPTH = 20;
@@ -156,7 +144,10 @@ export function rolesCommand(): Command {
     else if (options.output === "table")
       print(name === undefined ? allRoles(state) : oneRole(state, { role: name, namespace }));
     else if (name === undefined)
-      throw new Failure(`-o ${options.output} is for one role.`, `Name it: rolegraph roles admin -o ${options.output}`);
+      throw new UserError(
+        `-o ${options.output} is for one role.`,
+        `Name it: rolegraph roles admin -o ${options.output}`,
+      );
     else await exportRole(state, { role: name, namespace }, options.output);
   });
 }

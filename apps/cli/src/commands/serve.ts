@@ -1,7 +1,8 @@
-import type { ContextProvider } from "@rolegraph/server";
+import { UserError } from "@rolegraph/rbac";
+import type { ContextProvider } from "@rolegraph/runtime";
 import { Command, InvalidArgumentError } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
-import { codeOf, Failure } from "../failure.ts";
+import { codeOf } from "../failure.ts";
 import { hostingOf, withHosting, type HostingOptions } from "../hosting.ts";
 import { withExamples, withSource, type SourceOptions } from "../options.ts";
 import { print, tone } from "../output/terminal.ts";
@@ -19,10 +20,10 @@ function portNumber(text: string): number {
 }
 
 async function sourcesOf(options: Options): Promise<ContextProvider[]> {
-  const { clusterProvider, fixedProvider } = await import("@rolegraph/server");
+  const { clusterProvider, fixedProvider } = await import("@rolegraph/runtime");
   if (options.filename ?? options.demo ?? options.change ?? options.delete) {
-    const { state, namespace } = await load(options, "all");
-    return [fixedProvider(options.demo ? "demo" : "files", state, namespace)];
+    const { state, comparison, namespace } = await load(options, "all");
+    return [fixedProvider(options.demo ? "demo" : "files", comparison ?? state, namespace)];
   }
   const { loadKubeconfig, selectContext } = await import("@rolegraph/cluster");
   const kubeconfig = loadKubeconfig(options.kubeconfig);
@@ -57,11 +58,11 @@ async function serve(options: Options): Promise<void> {
     const code = codeOf(error);
     if (code === undefined) throw error;
     if (code === "EADDRINUSE")
-      throw new Failure(
+      throw new UserError(
         `Port ${port} is in use, perhaps by another Rolegraph.`,
         "Choose another with --port, or any free one with --port 0.",
       );
-    throw new Failure(`Cannot listen on ${host}:${port} (${code}).`, "Check --host and --port.");
+    throw new UserError(`Cannot listen on ${host}:${port} (${code}).`, "Check --host and --port.");
   });
   print([["Rolegraph is at ", tone("bold", server.url)]]);
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.once(signal, () => void server.close());

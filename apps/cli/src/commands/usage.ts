@@ -1,27 +1,16 @@
 import { createReadStream } from "node:fs";
 import { periodOf, readAuditLog, timesUsed, UsageLog, usageOf, type SubjectUsage, type Usage } from "@rolegraph/audit";
 import { formatMebibytes } from "@rolegraph/manifests";
-import { ask, isPartial, type State } from "@rolegraph/questions";
-import { count, formatResource, groupBy, namespaceOf, unique } from "@rolegraph/rbac";
+import { ask } from "@rolegraph/questions";
+import { count, formatResource, groupBy, namespaceOf, unique, UserError } from "@rolegraph/rbac";
+import { isPartial, type State } from "@rolegraph/sources";
 import { Command } from "commander";
-import { Failure } from "../failure.ts";
 import { unreadable } from "../files.ts";
-import {
-  collect,
-  withExamples,
-  withIdentity,
-  withOutput,
-  withSource,
-  type IdentityOptions,
-  type OutputOptions,
-  type SourceOptions,
-} from "../options.ts";
+import { collect, withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { indented, print, printJson, table, tone, warn } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
-type Options = SourceOptions &
-  IdentityOptions &
-  OutputOptions<"table" | "json" | "yaml"> & { readonly auditLog: string[]; readonly namespace?: string };
+type Options = CommonOptions<"yaml"> & { readonly auditLog: string[] };
 
 async function readLogs(files: readonly string[]): Promise<Usage> {
   const log = new UsageLog();
@@ -39,7 +28,7 @@ async function readLogs(files: readonly string[]): Promise<Usage> {
   if (shown !== "") process.stderr.write(`\r${" ".repeat(shown.length)}\r`);
   const usage = log.finish();
   if (usage.requests === 0)
-    throw new Failure(
+    throw new UserError(
       `${files.join(", ")} holds no audit event.`,
       "Give the API server's audit log: JSON Lines, plain or gzipped.",
     );
@@ -47,7 +36,7 @@ async function readLogs(files: readonly string[]): Promise<Usage> {
 }
 
 function printUsers(usage: Usage, output: Options["output"]): Promise<void> | void {
-  if (output === "yaml") throw new Failure("Roles are written for one subject.", "Name it with --as or --as-group.");
+  if (output === "yaml") throw new UserError("Roles are written for one subject.", "Name it with --as or --as-group.");
   const items = [...groupBy(usage.actors, ({ user }) => user)]
     .map(([user, actors]) => ({
       user,

@@ -1,25 +1,16 @@
-import { ask, tableOf, type WhoCanItem } from "@rolegraph/questions";
+import { ask, type ItemOf } from "@rolegraph/questions";
 import { count, formatRequest, formatRoute, qualifiedName, unique } from "@rolegraph/rbac";
+import { tableOf } from "@rolegraph/reports";
 import { Command, Option } from "commander";
 import { EXIT } from "../failure.ts";
-import {
-  withExamples,
-  withOutput,
-  withScope,
-  withSource,
-  type OutputOptions,
-  type ScopeOptions,
-  type SourceOptions,
-} from "../options.ts";
+import { withExamples, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
 import { print, printJson, table, tone, warn, type Span } from "../output/terminal.ts";
-import { load } from "../source.ts";
+import { load, namespaceIn } from "../source.ts";
 
-type Options = SourceOptions &
-  ScopeOptions &
-  OutputOptions<"table" | "json" | TableFormat> & { readonly subresource?: string; readonly anywhere?: boolean };
+type Options = CommonOptions<TableFormat> & { readonly subresource?: string; readonly anywhere?: boolean };
 
-function rowsOf({ subject, grants, superuser }: WhoCanItem, ...extra: readonly string[]): Span[][] {
+function rowsOf({ subject, grants, superuser }: ItemOf<"who-can">, ...extra: readonly string[]): Span[][] {
   const routes = [...(superuser ? ["always allowed"] : []), ...unique(grants.map(formatRoute))];
   const lead = [subject.kind, qualifiedName(subject), ...extra];
   return routes.map((route, index) => [...lead.map((cell) => (index === 0 ? cell : "")), tone("dim", route)]);
@@ -42,7 +33,7 @@ export function whoCanCommand(): Command {
   return command.action(async (verb: string, resource: string, options: Options) => {
     const { subresource, anywhere } = options;
     const loaded = await load(options);
-    const namespace = options.allNamespaces ? undefined : (options.namespace ?? loaded.namespace);
+    const namespace = namespaceIn(options, loaded);
     const answer = ask(loaded.state, "who-can", { verb, resource, subresource, namespace, anywhere });
     warn(answer.notes.map((note) => `note: ${note}`));
     if (answer.gaps.length > 0) process.exitCode = EXIT.unanswered;

@@ -1,4 +1,4 @@
-import { toCsv, toMarkdown, type Table } from "@rolegraph/questions";
+import { toCsv, toMarkdown, type Table } from "@rolegraph/reports";
 import { printable, write } from "./terminal.ts";
 
 export const TABLE_FORMATS = ["csv", "markdown"] as const;

@@ -1,34 +1,30 @@
-import type { ContextInfo } from "@rolegraph/questions";
+import type { ContextInfo } from "@rolegraph/sources";
 import { MapPinOff, Server } from "lucide-react";
 import { useEffect, useMemo, type ReactNode } from "react";
+import { cancelWork } from "../data/cancel.ts";
 import { useServer } from "../data/http.ts";
+import { paramsOfContext, requestedSourceOf } from "../data/requested-source.ts";
 import { SourceContext, useSource, useSourceOf, type RequestedSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
-import { YamlPanel } from "../features/proof/yaml-panel.tsx";
 import { useOpeningOfPastedLinks } from "../features/share/open-link.tsx";
+import { YamlPanel } from "../features/yaml/yaml-panel.tsx";
+import { navigate, useAddress, useParam, useParams } from "../routing/address.ts";
+import { toSource } from "../routing/destinations.ts";
 import { Link } from "../ui/link.tsx";
 import { Boundary, Empty, Failed, Loading } from "../ui/states.tsx";
-import { navigate, useAddress, useParam } from "./address.ts";
 import { Notices } from "./notices.tsx";
-import { requestedSourceOf, paramsOfContext } from "./origin.ts";
 import { NavigationRail } from "./rail.tsx";
 import { screenCalled } from "./screens.ts";
-import "./shell.css";
 import { SignIn } from "./sign-in.tsx";
-import { toSource } from "./targets.ts";
 import { Brand, TopBar } from "./top-bar.tsx";
+import "./shell.css";
 
 export function App(): ReactNode {
   const server = useServer();
   const contexts = server.data?.locked ? undefined : server.data?.items;
-  const stored = useParam("stored");
+
   useOpeningOfPastedLinks();
-  const [context, cluster, source, data] = [
-    useParam("context"),
-    useParam("cluster"),
-    useParam("source"),
-    useParam("data"),
-  ];
+  const { context, cluster, source, data, stored } = useParams();
   const { screen } = useAddress();
   const origin = useMemo(
     () =>
@@ -97,7 +93,7 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
         icon={MapPinOff}
         title="There is no such screen"
         actions={
-          <Link className="button" to={{ screen: "" }}>
+          <Link className="button" to={{ screen: "overview" }}>
             Go to the start
           </Link>
         }
@@ -117,7 +113,7 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
     return (
       <Loading
         what={origin.kind === "server" ? `Reading ${origin.context.name}` : "Analysing"}
-        cancellable={answeredBy === undefined}
+        onCancel={answeredBy === undefined ? cancelWork : undefined}
       />
     );
   }
@@ -132,7 +128,7 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
 function OtherSources(): ReactNode {
   return (
     <>
-      <Link className="button" to={toSource("", { source: "demo" })}>
+      <Link className="button" to={toSource("overview", { source: "demo" })}>
         Open the demo
       </Link>
       <Link className="button" to={toSource("manifests", { source: "manifests" })}>

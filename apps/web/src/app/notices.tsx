@@ -1,14 +1,15 @@
 /** What must stay in view for as long as it is true: that answers are partial, or old. */
-import type { ContextStatus, Summary } from "@rolegraph/questions";
+import type { AnswerOf } from "@rolegraph/questions";
 import { count, formatGap, joinWords, unique } from "@rolegraph/rbac";
+import type { ContextStatus } from "@rolegraph/sources";
 import { useEffect, useState, type ReactNode } from "react";
+import { SourceLink } from "../components/source-link.tsx";
 import { useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
+import { useAddress } from "../routing/address.ts";
 import { Code } from "../ui/code.tsx";
 import { Link } from "../ui/link.tsx";
-import { SourceLink } from "../ui/source-link.tsx";
 import { Notice } from "../ui/states.tsx";
-import { useAddress } from "./address.ts";
 
 function ageOf(since: string, now: number): string {
   const seconds = Math.max(0, Math.round((now - Date.parse(since)) / 1000));
@@ -29,7 +30,7 @@ function Stale({ stale }: { stale: NonNullable<ContextStatus["stale"]> }): React
   );
 }
 
-function Partial({ summary }: { summary: Summary }): ReactNode {
+function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
   const { gaps, mend } = summary;
   const errors = summary.problems.filter(({ severity }) => severity === "error");
   const unread = unique(gaps.map(({ resource }) => (resource === "discovery" ? "API groups" : resource)));

@@ -1,11 +1,11 @@
-import type { Address } from "@rolegraph/questions";
+import { PANEL_PARAMS, SOURCE_PARAMS, type Address, type ScreenName } from "@rolegraph/links";
 import { useEffect, useRef, useState, type ReactNode } from "react";
 import { useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
+import { useAddress, type Destination } from "../routing/address.ts";
+import { toSource } from "../routing/destinations.ts";
 import { Link } from "../ui/link.tsx";
-import { SOURCE_PARAMS, useAddress, type Destination } from "./address.ts";
 import { screenCalled, SCREENS } from "./screens.ts";
-import { toSource } from "./targets.ts";
 
 /** So long after the source is read, the first screen has all that it needs. */
 const PRELOAD_AFTER_MS = 2000;
@@ -32,12 +32,10 @@ export function NavigationRail(): ReactNode {
     return () => window.clearTimeout(timer);
   }, [isRead]);
 
-  const targetOf = (screen: string): Destination => {
+  const targetOf = (screen: ScreenName): Destination => {
     if (screen === "manifests") return toSource(screen, { source: "manifests" });
     const view = last.get(`${key}/${screen}`)?.params ?? new URLSearchParams();
-    const kept = [...view.keys()].filter(
-      (name) => !SOURCE_PARAMS.includes(name) && name !== "panel" && !name.startsWith("p."),
-    );
+    const kept = [...view.keys()].filter((name) => !SOURCE_PARAMS.includes(name) && !PANEL_PARAMS.includes(name));
     return { screen, params: Object.fromEntries(kept.map((name) => [name, view.getAll(name)])) };
   };
   return (

@@ -1,4 +1,4 @@
-import type { SCREEN_NAMES } from "@rolegraph/questions";
+import type { ScreenName } from "@rolegraph/links";
 import {
   FileCode2,
   GitCompareArrows,
@@ -12,16 +12,16 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { ComponentType } from "react";
+import { onDemand } from "../components/on-demand.tsx";
 import { FindingsScreen } from "../features/findings/findings-screen.tsx";
 import { OverviewScreen } from "../features/overview/overview-screen.tsx";
 import { RisksScreen } from "../features/risks/risks-screen.tsx";
 import { RolesScreen } from "../features/roles/roles-screen.tsx";
 import { SubjectsScreen } from "../features/subjects/subjects-screen.tsx";
 import { WhoCanScreen } from "../features/who-can/who-can-screen.tsx";
-import { onDemand } from "../ui/on-demand.tsx";
 
 export interface Screen {
-  readonly name: (typeof SCREEN_NAMES)[number];
+  readonly name: ScreenName;
   readonly title: string;
   readonly icon: LucideIcon;
   readonly view: ComponentType & { readonly preload?: () => void };

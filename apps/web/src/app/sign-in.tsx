@@ -1,7 +1,7 @@
+import { describeError } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { describeFailure } from "../data/failure.ts";
 import { apiUrl } from "../data/http.ts";
 import { request } from "../data/request.ts";
 import { Notice } from "../ui/states.tsx";
@@ -54,7 +54,7 @@ export function SignIn({ onDone }: { onDone: () => void }): ReactNode {
           <div role="alert">
             {error && (
               <Notice tone="error">
-                {error.message} {describeFailure(error).hint}
+                {error.message} {describeError(error).hint}
               </Notice>
             )}
           </div>

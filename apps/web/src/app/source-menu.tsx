@@ -11,11 +11,12 @@ import {
 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { isBlank, manifestsDraft } from "../data/draft.ts";
+import { paramsOfContext } from "../data/requested-source.ts";
 import { useSource, type RequestedSource } from "../data/source.ts";
 import { OpenLinkDialog } from "../features/share/open-link.tsx";
-import { currentAddress, navigate, type ParamChanges } from "./address.ts";
-import { paramsOfContext } from "./origin.ts";
-import { toSource } from "./targets.ts";
+import { currentAddress, navigate, type ParamChanges } from "../routing/address.ts";
+import { toSource } from "../routing/destinations.ts";
+import { screenCalled } from "./screens.ts";
 
 function describe(origin: RequestedSource): [LucideIcon, string] {
   switch (origin.kind === "server" ? origin.context.kind : origin.kind) {
@@ -46,10 +47,13 @@ export function SourceMenu(): ReactNode {
   if (!contexts.some(({ kind }) => kind === "demo")) choices.push([{ kind: "demo" }, { source: "demo" }]);
 
   const choose = (choice: RequestedSource, params: ParamChanges): void => {
-    const { screen } = currentAddress();
+    const screen = screenCalled(currentAddress().screen)?.name ?? "overview";
     const needsText = choice.kind === "manifests" && isBlank(manifestsDraft.get());
     navigate(
-      toSource(needsText ? "manifests" : screen === "manifests" && choice.kind !== "manifests" ? "" : screen, params),
+      toSource(
+        needsText ? "manifests" : screen === "manifests" && choice.kind !== "manifests" ? "overview" : screen,
+        params,
+      ),
     );
   };
   return (

@@ -1,11 +1,11 @@
 import { Search, Share2, SunMoon } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
+import { onDemand } from "../components/on-demand.tsx";
 import { useSource } from "../data/source.ts";
-import { onDemand } from "../ui/on-demand.tsx";
+import { SearchDialog } from "../features/search/search-dialog.tsx";
 import icon from "./icon.svg?inline";
 import { SourceMenu } from "./source-menu.tsx";
 import { toggleTheme } from "./theme.ts";
-import { SearchDialog } from "../features/search/search-dialog.tsx";
 
 const ShareDialog = onDemand(
   "share",

@@ -1,6 +1,6 @@
-import { Failure } from "./failure.ts";
+import { UserError } from "@rolegraph/rbac";
 
-export class Cancelled extends Failure {}
+export class Cancelled extends UserError {}
 
 let controller = new AbortController();
 

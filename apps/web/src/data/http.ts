@@ -1,9 +1,9 @@
-import type { ContextInfo, ProblemDetails } from "@rolegraph/questions";
+import { UserError } from "@rolegraph/rbac";
+import type { ContextInfo, ProblemDetails } from "@rolegraph/sources";
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
-import { EMBEDDED } from "../app/page.ts";
-import { Failure } from "./failure.ts";
+import { EMBEDDED } from "../routing/page.ts";
 
-type Query = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
+export type Query = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
 
 export function apiUrl(path: string, query: Query = {}): string {
   const url = new URL(`api/v1/${path}`, document.baseURI);
@@ -32,7 +32,7 @@ async function fetchServer(): Promise<Server> {
   if (response?.status === 401) return { items: [], locked: true };
   const body = (await response?.json().catch(() => undefined)) as Partial<Server & ProblemDetails> | undefined;
   // A server that refuses must not pass for a static host, where the demo would open.
-  if (body?.hint !== undefined) throw new Failure(body.detail ?? "", body.hint);
+  if (body?.hint !== undefined) throw new UserError(body.detail ?? "", body.hint);
   return { ...body, items: body?.items ?? [] };
 }
 

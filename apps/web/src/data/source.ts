@@ -1,4 +1,4 @@
-import type { ContextInfo, ContextStatus } from "@rolegraph/questions";
+import type { ContextInfo, ContextStatus } from "@rolegraph/sources";
 import { createContext, use, useMemo } from "react";
 import { isBlank, manifestsDraft, sizeOf, typingPause, useDraft } from "./draft.ts";
 import { apiUrl, contextUrl } from "./http.ts";

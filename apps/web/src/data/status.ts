@@ -1,4 +1,4 @@
-import type { ContextStatus } from "@rolegraph/questions";
+import type { ContextStatus } from "@rolegraph/sources";
 import { useEffect, useState } from "react";
 import { contextUrl } from "./http.ts";
 

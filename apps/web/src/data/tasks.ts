@@ -1,20 +1,16 @@
 /** What the page may have the worker do with a state. */
 import { parseDenials, usageOf, type Usage } from "@rolegraph/audit";
+import { encodeChange, encodeLinkData, parseAddress, sliceFor } from "@rolegraph/links";
 import { objectsToYaml, writeSnapshotFile } from "@rolegraph/manifests";
-import {
-  ask,
-  diffComment,
-  encodeChange,
-  encodeLinkData,
-  parseAddress,
-  sliceFor,
-  type ParamsOf,
-  type QuestionName,
-  type State,
-} from "@rolegraph/questions";
+import { ask, type ParamsOf, type QuestionName } from "@rolegraph/questions";
 import { EMPTY_SNAPSHOT, formatRef, stepsOf, type ObjectRef } from "@rolegraph/rbac";
+import { diffComment } from "@rolegraph/reports";
+import type { unwrap } from "@rolegraph/sources";
 
-function changeText({ change, policy }: State): string {
+export type TaskInput = ReturnType<typeof unwrap>;
+
+function changeText({ state: { policy }, comparison }: TaskInput): string {
+  const change = comparison?.change;
   if (!change)
     return objectsToYaml([...policy.snapshot.roles, ...policy.snapshot.bindings].filter(({ builtIn }) => !builtIn));
   const comments = [
@@ -27,29 +23,33 @@ function changeText({ change, policy }: State): string {
 }
 
 export const TASKS = {
-  ask: (state: State, name: QuestionName, params: ParamsOf<QuestionName>): unknown => ask(state, name, params),
+  ask: ({ state, comparison }: TaskInput, name: QuestionName, params: ParamsOf<QuestionName>): unknown =>
+    ask(comparison ?? state, name, params),
   /** The data for a link to everything and, where the view at `hash` has one, to its slice. */
-  linkData(state: State, hash: string): { whole: string; slice?: string } {
+  linkData({ state }: TaskInput, hash: string): { whole: string; slice?: string } {
     const slice = sliceFor(state, parseAddress(hash));
     return { whole: encodeLinkData(state.file), slice: slice && encodeLinkData(slice) };
   },
-  focus: (state: State): ObjectRef | undefined => ask(state, "summary", {}).focus,
+  focus: ({ state }: TaskInput): ObjectRef | undefined => ask(state, "summary", {}).focus,
   /** The parameters that carry the change in a link. */
-  changeParams: ({ change, file }: State): { change?: string; versus?: string } =>
-    change ? { change: encodeChange(change) } : { versus: encodeLinkData(file) },
+  changeParams: ({ state, comparison }: TaskInput): { change?: string; versus?: string } =>
+    comparison?.change ? { change: encodeChange(comparison.change) } : { versus: encodeLinkData(state.file) },
   changeText,
-  deletion: (_: State, ref: ObjectRef): string =>
+  deletion: (_: TaskInput, ref: ObjectRef): string =>
     encodeChange({ method: "apply", snapshot: EMPTY_SNAPSHOT, order: [], deletions: [ref] }),
-  diffComment: (state: State): string =>
-    diffComment(ask(state, "diff-groups", {}), ask(state, "diff-risks", { limit: 25 })),
+  diffComment: ({ state, comparison }: TaskInput): string =>
+    diffComment(ask(comparison ?? state, "diff-groups", {}), ask(comparison ?? state, "diff-risks", { limit: 25 })),
   /** The messages in a log, and nothing else of it. */
-  denialsIn: (_: State, text: string): string =>
+  denialsIn: (_: TaskInput, text: string): string =>
     parseDenials(text)
       .map((denial) => denial.text)
       .join("\n"),
-  rolesForUsage: ({ policy }: State, usage: Usage, who: ParamsOf<"subject"> & { group: string[] }): string =>
-    usageOf(policy, usage, who).yaml ?? "",
-  snapshotText: (state: State): string => writeSnapshotFile(state.file),
+  rolesForUsage: (
+    { state: { policy } }: TaskInput,
+    usage: Usage,
+    who: { user?: string; group: readonly string[] },
+  ): string => usageOf(policy, usage, who).yaml ?? "",
+  snapshotText: ({ state }: TaskInput): string => writeSnapshotFile(state.file),
 };
 
 export type Tasks = typeof TASKS;

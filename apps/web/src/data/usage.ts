@@ -1,8 +1,8 @@
 /** The audit log that was read in this tab. Only its summary is kept, and only in memory. */
 import type { Usage } from "@rolegraph/audit";
+import { describeError } from "@rolegraph/rbac";
 import { proxy } from "comlink";
 import { useSyncExternalStore } from "react";
-import { describeFailure } from "./failure.ts";
 import { startWorker } from "./worker-client.ts";
 
 export interface UsageState {
@@ -44,7 +44,7 @@ export function readUsage(files: readonly File[]): void {
             ? { usage }
             : { error: "That holds no audit event. Give the API server's audit log: JSON Lines, plain or gzipped." },
         ),
-      (error: unknown) => set({ error: describeFailure(error).message }),
+      (error: unknown) => set({ error: describeError(error).message }),
     )
     .finally(() => started.worker.terminate());
 }

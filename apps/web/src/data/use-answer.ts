@@ -1,16 +1,15 @@
-import { isSlow, type AnswerOf, type ParamsOf, type QuestionName } from "@rolegraph/questions";
+import type { AnswerOf, ParamsOf, QuestionName } from "@rolegraph/questions";
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
 import { cancellation, Cancelled } from "./cancel.ts";
-import { contextUrl } from "./http.ts";
+import { contextUrl, type Query } from "./http.ts";
+import { QUESTION_TRAITS } from "./question-traits.ts";
 import { sameInput } from "./recipe.ts";
 import { getJson } from "./request.ts";
 import { useSource, type AnswerSource } from "./source.ts";
 import { idOf, inWorker } from "./worker-client.ts";
 
 const PAGE_SIZE = 150;
-/** Parameters that narrow or reorder an answer and leave it about the same thing. */
-const REFINEMENTS = new Set(["q", "limit", "feeder", "hideBuiltIn", "local", "kind", "severity"]);
 
 export type Answering<Name extends QuestionName> = UseQueryResult<AnswerOf<Name>>;
 
@@ -21,8 +20,10 @@ export function askSource<Name extends QuestionName>(
   signal?: AbortSignal,
 ): Promise<AnswerOf<Name>> {
   if (source.answeredBy !== undefined) {
-    const signals = [signal, isSlow(name) ? cancellation() : undefined].filter((each) => each !== undefined);
-    return getJson(contextUrl(source.answeredBy, name, params), AbortSignal.any(signals));
+    const signals = [signal, QUESTION_TRAITS[name].cost === "slow" ? cancellation() : undefined].filter(
+      (each) => each !== undefined,
+    );
+    return getJson(contextUrl(source.answeredBy, name, params as Query), AbortSignal.any(signals));
   }
   return inWorker(source.recipe, "ask", name, params) as Promise<AnswerOf<Name>>;
 }
@@ -36,7 +37,7 @@ export function useAnswer<Name extends QuestionName>(name: Name, params: ParamsO
   const topic = JSON.stringify([
     source.key,
     name,
-    params && Object.entries(params).filter(([key]) => !REFINEMENTS.has(key) || name === "object"),
+    params && Object.entries(params).filter(([key]) => !QUESTION_TRAITS[name].refinements.includes(key)),
   ]);
   // The recipe is held back while an answer is on its way, so that a busy cluster cannot starve a slow question.
   const [asked, setAsked] = useState(source);

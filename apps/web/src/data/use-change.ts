@@ -1,6 +1,6 @@
 import { METHODS } from "@rolegraph/rbac";
 import { useMemo } from "react";
-import { useParam } from "../app/address.ts";
+import { useParams } from "../routing/address.ts";
 import { changeDraft, isBlank, sizeOf, typingPause, useDraft } from "./draft.ts";
 import { contextUrl } from "./http.ts";
 import type { SourceRecipe } from "./recipe.ts";
@@ -10,7 +10,7 @@ import { useSettled } from "./use-settled.ts";
 export function useChangeOver(recipe: SourceRecipe, defaultNamespace: string): SourceRecipe | undefined {
   const typed = useDraft(changeDraft);
   const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
-  const [change, versus] = [useParam("change"), useParam("versus")];
+  const { change, versus } = useParams();
 
   return useMemo((): SourceRecipe | undefined => {
     const base = { recipe };

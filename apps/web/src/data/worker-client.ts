@@ -1,9 +1,9 @@
-import { isSlow, type QuestionName } from "@rolegraph/questions";
-import { getOrCreate } from "@rolegraph/rbac";
+import type { QuestionName } from "@rolegraph/questions";
+import { getOrCreate, UserError } from "@rolegraph/rbac";
 import { wrap, type Remote } from "comlink";
 import { cancellation } from "./cancel.ts";
 import { sizeOf } from "./draft.ts";
-import { Failure } from "./failure.ts";
+import { QUESTION_TRAITS } from "./question-traits.ts";
 import type { SourceRecipe } from "./recipe.ts";
 import type { Tasks } from "./tasks.ts";
 import type { WorkerApi } from "./worker.ts";
@@ -20,7 +20,7 @@ interface Session {
   readonly api: Remote<WorkerApi>;
   /** In order of last use. */
   readonly defined: Set<SourceRecipe>;
-  readonly pending: Set<(reason: Failure) => void>;
+  readonly pending: Set<(reason: UserError) => void>;
 }
 
 const ids = new WeakMap<SourceRecipe, number>();
@@ -40,16 +40,16 @@ export function startWorker(): Pick<Session, "worker" | "api"> {
 
 function start(lane: Lane): Session {
   const session: Session = { ...startWorker(), defined: new Set(), pending: new Set() };
-  const stop = (reason: Failure): void => {
+  const stop = (reason: UserError): void => {
     session.worker.terminate();
     for (const reject of session.pending) reject(reason);
     if (sessions.get(lane) === session) sessions.delete(lane);
   };
   session.worker.addEventListener("error", () =>
-    stop(new Failure("The analysis could not run in this browser tab.", "Reload the page.")),
+    stop(new UserError("The analysis could not run in this browser tab.", "Reload the page.")),
   );
   const signal = cancellation();
-  signal.addEventListener("abort", () => stop(signal.reason as Failure));
+  signal.addEventListener("abort", () => stop(signal.reason as UserError));
   return session;
 }
 
@@ -81,14 +81,14 @@ export function inWorker<Task extends keyof Tasks>(
   task: Task,
   ...args: ArgsOf<Task>
 ): Promise<Awaited<ReturnType<Tasks[Task]>>> {
-  const lane = task === "ask" && isSlow(args[0] as QuestionName) && isLarge(recipe) ? "slow" : "quick";
+  const lane = task === "ask" && isLarge(recipe) ? QUESTION_TRAITS[args[0] as QuestionName].cost : "quick";
   const current = getOrCreate(sessions, lane, () => start(lane));
   return new Promise((resolve, reject) => {
     current.pending.add(reject);
     current.api.run(define(current, recipe), task, args).then((outcome) => {
       current.pending.delete(reject);
       if ("value" in outcome) resolve(outcome.value as Awaited<ReturnType<Tasks[Task]>>);
-      else reject(new Failure(outcome.message, outcome.hint));
+      else reject(new UserError(outcome.message, outcome.hint));
     }, reject);
   });
 }

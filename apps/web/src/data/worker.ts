@@ -1,52 +1,57 @@
 /** Reads manifests and answers questions off the page's thread. Pasted text goes no further than this. */
 import { readAuditLog, UsageLog, type Usage } from "@rolegraph/audit";
 import { demoFiles } from "@rolegraph/demo";
-import { overBase, parseSnapshotFile, readManifests } from "@rolegraph/manifests";
-import { changeOf, decodeChange, decodeLinkData, stateAfter, stateOf, type State } from "@rolegraph/questions";
+import { decodeChange, decodeLinkData } from "@rolegraph/links";
+import { parseSnapshotFile, readManifests } from "@rolegraph/manifests";
+import { describeError, UserError } from "@rolegraph/rbac";
+import {
+  buildState,
+  changeOf,
+  compareWithChange,
+  defaultsBase,
+  unwrap,
+  type State,
+  type StateOrComparison,
+} from "@rolegraph/sources";
 import { expose } from "comlink";
-import { describeFailure, Failure } from "./failure.ts";
-import { getJson } from "./request.ts";
 import type { RecipeOf } from "./recipe.ts";
-import { TASKS } from "./tasks.ts";
+import { getJson } from "./request.ts";
+import { TASKS, type TaskInput } from "./tasks.ts";
 
 const CHUNK_BYTES = 1 << 22;
 
-type LazyState = () => Promise<State>;
+type LazyState = () => Promise<StateOrComparison>;
 
 const states = new Map<number, LazyState>();
 
 function stateWith(id: number | undefined): LazyState {
-  return states.get(id ?? 0) ?? (() => Promise.reject(new Failure("The input has changed.", "Try again.")));
+  return states.get(id ?? 0) ?? (() => Promise.reject(new UserError("The input has changed.", "Try again.")));
 }
 
-async function make(recipe: RecipeOf<number>, base: LazyState): Promise<State> {
+async function make(recipe: RecipeOf<number>, lazyBase: LazyState): Promise<StateOrComparison> {
+  const base = async (): Promise<State> => unwrap(await lazyBase()).state;
   switch (recipe.kind) {
-    case "demo": {
-      const manifests = readManifests(demoFiles());
-      return stateOf({ ...overBase(manifests, "defaults"), name: "demo" }, manifests);
-    }
+    case "demo":
+      return buildState({ name: "demo", base: defaultsBase(), manifests: readManifests(demoFiles()) });
     case "link":
-      return stateOf(decodeLinkData(recipe.data));
+      return buildState({ base: decodeLinkData(recipe.data) });
     case "stored":
-      return stateOf(decodeLinkData((await getJson<{ data: string }>(recipe.url)).data));
+      return buildState({ base: decodeLinkData((await getJson<{ data: string }>(recipe.url)).data) });
     case "fetched":
-      return stateOf(parseSnapshotFile(await getJson(recipe.url)));
-    case "change":
-      return stateAfter(
-        await base(),
-        changeOf(readManifests(recipe.files, recipe.defaultNamespace), recipe.applyOptions, recipe.deletions),
-      );
-    case "shared-change":
-      return stateAfter(await base(), decodeChange(recipe.data));
-    case "versus":
-      return { ...(await make(recipe.other, base)), before: await base() };
-    case "manifests": {
-      const manifests = readManifests(recipe.files, recipe.defaultNamespace);
-      return stateOf(
-        overBase(manifests, recipe.base !== undefined ? (await base()).file : recipe.defaults ? "defaults" : "none"),
-        manifests,
-      );
+      return buildState({ base: parseSnapshotFile(await getJson(recipe.url)) });
+    case "change": {
+      const { files, defaultNamespace, applyOptions, deletions } = recipe;
+      return compareWithChange(await base(), changeOf(readManifests(files, defaultNamespace), applyOptions, deletions));
     }
+    case "shared-change":
+      return compareWithChange(await base(), decodeChange(recipe.data));
+    case "versus":
+      return { before: await base(), after: unwrap(await make(recipe.other, lazyBase)).state };
+    case "manifests":
+      return buildState({
+        base: recipe.base !== undefined ? (await base()).file : recipe.defaults ? defaultsBase() : undefined,
+        manifests: readManifests(recipe.files, recipe.defaultNamespace),
+      });
   }
 }
 
@@ -61,7 +66,7 @@ async function* chunksOf(file: File): AsyncGenerator<Uint8Array> {
 const api = {
   define(id: number, recipe: RecipeOf<number>): void {
     const base = stateWith("base" in recipe ? recipe.base : undefined);
-    let made: Promise<State> | undefined;
+    let made: ReturnType<LazyState> | undefined;
     states.set(id, () => {
       made ??= make(recipe, base);
       made.catch(() => (made = undefined));
@@ -85,10 +90,10 @@ const api = {
 
   async run(id: number, task: keyof typeof TASKS, args: readonly unknown[]): Promise<Outcome> {
     try {
-      const tasks = TASKS as Record<typeof task, (state: State, ...rest: readonly unknown[]) => unknown>;
-      return { value: await tasks[task](await stateWith(id)(), ...args) };
+      const run = TASKS[task] as (subject: TaskInput, ...rest: readonly unknown[]) => unknown;
+      return { value: await run(unwrap(await stateWith(id)()), ...args) };
     } catch (error) {
-      return describeFailure(error);
+      return describeError(error);
     }
   },
 };

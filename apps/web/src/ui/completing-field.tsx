@@ -1,5 +1,7 @@
-import { useId, useState, type KeyboardEvent, type ReactNode } from "react";
-import { navigate, useParam } from "../app/address.ts";
+import type { ParamName } from "@rolegraph/links";
+import { useCombobox } from "downshift";
+import { useState, type KeyboardEvent, type ReactNode, type SyntheticEvent } from "react";
+import { navigate, useParam } from "../routing/address.ts";
 
 interface Props {
   readonly label: string;
@@ -12,66 +14,49 @@ interface Props {
 }
 
 export function CompletingField({ label, value, placeholder, useOptions, onCommit }: Props): ReactNode {
-  const id = useId();
   const [typed, setTyped] = useState<string>();
-  const [open, setOpen] = useState(false);
-  const [active, setActive] = useState(-1);
-  const options = useOptions(open ? (typed ?? "") : undefined);
-  const expanded = open && options.length > 0;
-
+  const [isOpen, setOpen] = useState(false);
+  const items = [...useOptions(isOpen ? (typed ?? "") : undefined)];
+  const { InputBlur } = useCombobox.stateChangeTypes;
   const commit = (text: string | undefined): void => {
     if (text !== undefined && text.trim() !== value) onCommit(text.trim());
     setTyped(undefined);
     setOpen(false);
-    setActive(-1);
   };
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === "Enter") commit(options[active] ?? typed);
-    else if (event.key === "Escape" && open) commit(undefined);
-    else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
-      setOpen(true);
-      setActive(Math.max(0, Math.min(options.length - 1, active + (event.key === "ArrowDown" ? 1 : -1))));
-    } else return;
-    event.preventDefault();
+  const { highlightedIndex, getLabelProps, getInputProps, getMenuProps, getItemProps } = useCombobox({
+    items,
+    isOpen: isOpen && items.length > 0,
+    selectedItem: null,
+    inputValue: typed ?? value,
+    onIsOpenChange: (changes) => setOpen(changes.isOpen),
+    // A completion that is only pointed at is not chosen by leaving the field.
+    onSelectedItemChange: ({ type, selectedItem }) => type !== InputBlur && commit(selectedItem ?? undefined),
+  });
+  const onKeyDown = ({ key }: KeyboardEvent): void => {
+    if (key === "Escape") commit(undefined);
+    else if (key === "Enter" && highlightedIndex < 0) commit(typed);
   };
-
+  const onChange = ({ currentTarget }: SyntheticEvent<HTMLInputElement>): void => setTyped(currentTarget.value);
   return (
     <div className="field">
-      <label htmlFor={id}>{label}</label>
+      <label {...getLabelProps()}>{label}</label>
       <input
-        id={id}
         className="input"
-        role="combobox"
-        aria-expanded={expanded}
-        aria-autocomplete="list"
-        aria-controls={`${id}-options`}
-        aria-activedescendant={expanded && active >= 0 ? `${id}-${active}` : undefined}
-        autoComplete="off"
         spellCheck={false}
-        placeholder={placeholder}
-        value={typed ?? value}
-        onChange={({ target }) => {
-          setTyped(target.value);
-          setOpen(true);
-          setActive(-1);
-        }}
-        onClick={() => setOpen(true)}
-        onBlur={() => commit(typed)}
-        onKeyDown={onKeyDown}
+        {...getInputProps({ placeholder, onKeyDown, onChange, onBlur: () => commit(typed) })}
       />
-      <ul id={`${id}-options`} className="popup" role="listbox" aria-label={`${label} completions`} hidden={!expanded}>
-        {options.map((option, index) => (
+      <ul
+        className="popup"
+        hidden={!isOpen || items.length === 0}
+        {...getMenuProps({ "aria-label": `${label} completions` })}
+      >
+        {items.map((item, index) => (
           <li
-            key={option}
-            id={`${id}-${index}`}
+            key={item}
             className="option"
-            role="option"
-            aria-selected={index === active}
-            onMouseMove={() => setActive(index)}
-            onMouseDown={(event) => event.preventDefault()}
-            onClick={() => commit(option)}
+            {...getItemProps({ item, index, "aria-selected": index === highlightedIndex })}
           >
-            <span className="clip">{option}</span>
+            <span className="clip">{item}</span>
           </li>
         ))}
       </ul>
@@ -83,7 +68,7 @@ export function CompletingField({ label, value, placeholder, useOptions, onCommi
 export function ParamField({
   param,
   ...rest
-}: Omit<Props, "value" | "onCommit"> & { readonly param: string }): ReactNode {
+}: Omit<Props, "value" | "onCommit"> & { readonly param: ParamName<string | undefined> }): ReactNode {
   return (
     <CompletingField
       {...rest}

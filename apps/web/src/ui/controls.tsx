@@ -1,6 +1,7 @@
+import type { ParamName } from "@rolegraph/links";
 import { Check, Copy, Search } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
-import { navigate, useParam } from "../app/address.ts";
+import { navigate, useParam } from "../routing/address.ts";
 
 export function FilterInput({
   label,
@@ -28,7 +29,7 @@ export function FilterInput({
 }
 
 /** A filter that is kept in a parameter of the address. */
-export function Filter({ label, param }: { label: string; param: string }): ReactNode {
+export function Filter({ label, param }: { label: string; param: "q" | "filter" }): ReactNode {
   const value = useParam(param) ?? "";
   return (
     <FilterInput
@@ -57,12 +58,9 @@ export function Checkbox({
 }
 
 /** A switch that is kept in a parameter of the address. */
-export function Toggle({ param, children }: { param: string; children: ReactNode }): ReactNode {
+export function Toggle({ param, children }: { param: ParamName<boolean>; children: ReactNode }): ReactNode {
   return (
-    <Checkbox
-      checked={useParam(param) !== undefined}
-      onChange={(on) => navigate({ params: { [param]: on ? "1" : undefined } }, "replace")}
-    >
+    <Checkbox checked={useParam(param)} onChange={(on) => navigate({ params: { [param]: on } }, "replace")}>
       {children}
     </Checkbox>
   );

@@ -1,8 +1,8 @@
-import { formatAddress, PAYLOADS, type Address } from "@rolegraph/questions";
+import { formatAddress, PAYLOADS, type Address, type ParamName, type ViewParams } from "@rolegraph/links";
 import { memoize } from "@rolegraph/rbac";
 import type { ComponentProps, MouseEvent, ReactNode, SyntheticEvent } from "react";
-import { currentAddress, navigate, resolve, useAddress, type Destination } from "../app/address.ts";
-import { cleared } from "../app/targets.ts";
+import { currentAddress, navigate, resolve, useAddress, useParam, type Destination } from "../routing/address.ts";
+import { cleared, withParams } from "../routing/destinations.ts";
 
 /** A link's data is repeated in every link of the page only while it is this short. */
 const MAX_INLINE_DATA = 4000;
@@ -21,7 +21,7 @@ export function Link({ to, current, oneOfMany, onClick, ...rest }: Props): React
   const heavy = isHeavy(address);
   const href = oneOfMany
     ? `#/${address.screen}`
-    : formatAddress(resolve(address, heavy ? { ...to, params: { ...to.params, ...cleared(PAYLOADS) } } : to));
+    : formatAddress(resolve(address, heavy ? withParams(to, cleared(PAYLOADS)) : to));
 
   const completeHref = ({ currentTarget }: SyntheticEvent<HTMLAnchorElement>): void => {
     if (heavy || oneOfMany) currentTarget.href = formatAddress(resolve(currentAddress(), to));
@@ -45,26 +45,23 @@ export function Link({ to, current, oneOfMany, onClick, ...rest }: Props): React
   );
 }
 
-export interface Choice {
-  readonly label: ReactNode;
-  readonly value: string | undefined;
+interface SegmentsProps<Name extends ParamName<string | undefined>> {
+  readonly label: string;
+  readonly param: Name;
+  readonly choices: readonly { readonly label: ReactNode; readonly value: ViewParams[Name] }[];
 }
 
 /** A choice between views that is kept in one parameter of the address. */
-export function Segments({
+export function Segments<Name extends ParamName<string | undefined>>({
   label,
   param,
   choices,
-}: {
-  label: string;
-  param: string;
-  choices: readonly Choice[];
-}): ReactNode {
-  const chosen = useAddress().params.get(param) ?? undefined;
+}: SegmentsProps<Name>): ReactNode {
+  const chosen = useParam(param);
   return (
     <div className="segments" role="group" aria-label={label}>
       {choices.map((choice) => (
-        <Link key={choice.value ?? ""} to={{ params: { [param]: choice.value } }} current={choice.value === chosen}>
+        <Link key={String(choice.value)} to={{ params: { [param]: choice.value } }} current={choice.value === chosen}>
           {choice.label}
         </Link>
       ))}

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
-import { navigate } from "../app/address.ts";
-import { CLOSE_PANEL } from "../app/targets.ts";
+import { navigate } from "../routing/address.ts";
+import { CLOSE_PANEL } from "../routing/destinations.ts";
 import { Link } from "./link.tsx";
 
 /** Details beside a screen. It lies over the screen's edge, so opening it moves nothing. */

@@ -1,8 +1,8 @@
 import type { ObjectRef } from "@rolegraph/rbac";
 import { Bot, Box, Layers, Link2, Shapes, Shield, ShieldHalf, User, Users, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Destination } from "../app/address.ts";
-import { toObject } from "../app/targets.ts";
+import type { Destination } from "../routing/address.ts";
+import { toObject } from "../routing/destinations.ts";
 import { Link } from "./link.tsx";
 
 /** One icon and one colour for each kind of object. Any other kind is a workload. */

@@ -1,15 +1,9 @@
 import { SEVERITIES, type Severity } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
-import { useParam } from "../app/address.ts";
 import { Segments } from "./link.tsx";
 import { SeverityIcon } from "./states.tsx";
 
 const TITLES = { error: "Errors", warning: "Warnings", note: "Notes" };
-
-export function useSeverity(): Severity | undefined {
-  const given = useParam("severity");
-  return SEVERITIES.find((severity) => severity === given);
-}
 
 export function SeverityChoice({
   counts,

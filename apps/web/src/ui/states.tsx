@@ -1,9 +1,6 @@
-import type { Severity } from "@rolegraph/rbac";
-import type { UseQueryResult } from "@tanstack/react-query";
+import { describeError, type Severity } from "@rolegraph/rbac";
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from "lucide-react";
 import { Component, useEffect, useState, type ReactNode } from "react";
-import { cancelWork } from "../data/cancel.ts";
-import { describeFailure } from "../data/failure.ts";
 
 export function Empty({
   icon: Icon,
@@ -26,7 +23,7 @@ export function Empty({
   );
 }
 
-export function Loading({ what = "Loading", cancellable }: { what?: string; cancellable?: boolean }): ReactNode {
+export function Loading({ what = "Loading", onCancel }: { what?: string; onCancel?: () => void }): ReactNode {
   const [seconds, setSeconds] = useState(0);
   useEffect(() => {
     const timer = window.setInterval(() => setSeconds((before) => before + 1), 1000);
@@ -38,8 +35,8 @@ export function Loading({ what = "Loading", cancellable }: { what?: string; canc
       <p>
         {what}… {seconds > 1 && <span aria-hidden>{seconds} s</span>}
       </p>
-      {cancellable && (
-        <button className="button" onClick={cancelWork}>
+      {onCancel && (
+        <button className="button" onClick={onCancel}>
           Cancel
         </button>
       )}
@@ -56,7 +53,7 @@ export function Failed({
   retry?: () => void;
   children?: ReactNode;
 }): ReactNode {
-  const { message, hint } = describeFailure(error);
+  const { message, hint } = describeError(error);
   return (
     <div className="state" role="alert">
       <CircleAlert size={20} aria-hidden />
@@ -72,20 +69,6 @@ export function Failed({
       </div>
     </div>
   );
-}
-
-/** Draws an answer, or what stands in its place while it loads or after it has failed. `what` names long work. */
-export function Answered<Data>({
-  query,
-  what,
-  children,
-}: {
-  query: UseQueryResult<Data>;
-  what?: string;
-  children: (data: Data) => ReactNode;
-}): ReactNode {
-  if (query.error) return <Failed error={query.error} retry={() => void query.refetch()} />;
-  return query.data === undefined ? <Loading what={what} cancellable={what !== undefined} /> : children(query.data);
 }
 
 export type Tone = Severity | "good";

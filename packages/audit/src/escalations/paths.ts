@@ -75,7 +75,12 @@ function edgesOf({ start, ways }: Pick<Path, "start" | "ways">): Edge[] {
   return edges;
 }
 
-function pathsFrom(graph: EscalationGraph, starts: readonly (readonly [Subject, Vertex])[], ownOnly: boolean): Path[] {
+function pathsFrom(
+  policy: Policy,
+  graph: EscalationGraph,
+  starts: readonly (readonly [Subject, Vertex])[],
+  ownOnly: boolean,
+): Path[] {
   const goals = graph.complete();
   const paths: Path[] = [];
   const admins = new Set<Vertex>();
@@ -97,7 +102,7 @@ function pathsFrom(graph: EscalationGraph, starts: readonly (readonly [Subject, 
           subject,
           target,
           length,
-          fromDefaults: ownOnly && (!cause || isDefaultMatch(cause)),
+          fromDefaults: ownOnly && (!cause || isDefaultMatch(policy, cause)),
           start,
           ways,
         });
@@ -114,6 +119,7 @@ function pathsFrom(graph: EscalationGraph, starts: readonly (readonly [Subject, 
 export const allPaths = memoize((policy: Policy): readonly Path[] => {
   const graph = new EscalationGraph(policy);
   return pathsFrom(
+    policy,
     graph,
     capabilitiesOf(policy)
       .subjects()
@@ -123,9 +129,14 @@ export const allPaths = memoize((policy: Policy): readonly Path[] => {
   );
 });
 
+/** Those whose first step does not come with Kubernetes. */
+export const withoutDefaultPaths = memoize((paths: readonly Path[]) =>
+  paths.filter(({ fromDefaults }) => !fromDefaults),
+);
+
 export function pathsOf(policy: Policy, identity: Identity): Path[] {
   const graph = new EscalationGraph(policy);
-  return pathsFrom(graph, [[subjectOfIdentity(identity), graph.start(identity)]], false);
+  return pathsFrom(policy, graph, [[subjectOfIdentity(identity), graph.start(identity)]], false);
 }
 
 export function fingerprintOfPath({ target, subject }: Pick<Path, "target" | "subject">): string {
@@ -190,9 +201,10 @@ export function describePath(policy: Policy, path: Path): Escalation {
 
 /** The bindings without which this edge would not be there. */
 function bindingsRequiredBy({ capability }: Edge): Binding[] {
-  return (capability?.step.needs ?? []).flatMap(({ matches: [first, ...rest] }) =>
+  if (!capability) return [];
+  return capability.step.needs.flatMap(({ matches: [first, ...rest] }) =>
     first &&
-    !isDefaultMatch(first) &&
+    !isDefaultMatch(capability.scope.policy, first) &&
     first.holding.binding.name !== "" &&
     rest.every(({ holding }) => holding.binding === first.holding.binding)
       ? first.holding.binding

@@ -58,7 +58,7 @@ export class HeldCapability {
       for (const match of matches) {
         isSole &&= match.holding === first;
         if (
-          (!cause || isDefaultMatch(cause)) &&
+          (!cause || isDefaultMatch(scope.policy, cause)) &&
           match.holding.binding.namespace === scope.namespace &&
           isOwn(match.holding)
         )

@@ -3,7 +3,7 @@ import { accountExists } from "../accounts.ts";
 import type { StepTarget } from "./risk-rule.ts";
 import { permission, type HeldPermission, type ScopedPermissions } from "./scoped-permissions.ts";
 
-const CREATE_ACCOUNTS = permission("create", "", "serviceaccounts");
+export const CREATE_ACCOUNTS = permission("create", "", "serviceaccounts");
 
 /** What a role becomes in the hands of someone who may put any rule into it. */
 export const ANY_RULES: Role = { kind: "ClusterRole", name: "any rules", rules: EVERYTHING };

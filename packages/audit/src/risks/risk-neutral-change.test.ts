@@ -1,7 +1,9 @@
-import { expect, test } from "vitest";
 import { aggregated, binding, role, rule } from "../../../rbac/src/testing/build.ts";
+import { expect, test } from "vitest";
 import { overDefaults } from "../testing/audit.ts";
+import { CAPABILITY_RULES } from "./capability-rules.ts";
 import { hasSameRisks } from "./risk-neutral-change.ts";
+import { permission } from "./scoped-permissions.ts";
 
 const labels = { "rbac.authorization.k8s.io/aggregate-to-edit": "true" };
 const custom = rule("get", "x.test", "things");
@@ -9,6 +11,13 @@ const custom = rule("get", "x.test", "things");
 test.each([
   ["a feeder for custom resources", [], role("new", [custom], { labels }), true],
   ["a feeder for Secrets", [], role("new", [rule("get", "core", "secrets")], { labels }), false],
+  ["a feeder for ConfigMaps' readers", [], role("new", [rule("get", "core", "configmaps")], { labels }), true],
+  [
+    "a feeder for a custom group that a risk rule watches",
+    [],
+    role("new", [rule("use", "security.openshift.io", "securitycontextconstraints")], { labels }),
+    false,
+  ],
   ["a wildcard", [], role("new", [rule("*", "x.test", "things")], { labels }), false],
   ["a role that was missing", [binding("b", "new", "ann")], role("new", [custom]), false],
   [
@@ -20,4 +29,22 @@ test.each([
   ["a binding", [], binding("b", "view", "ann"), false],
 ])("%s", (_, objects, added, same) => {
   expect(hasSameRisks(overDefaults(objects), overDefaults([...objects, added]))).toBe(same);
+});
+
+test("a new risk rule about a custom API group is taken into account by itself", () => {
+  const [before, after] = [overDefaults([]), overDefaults([role("new", [custom], { labels })])];
+  const readsThings = { permissions: permission("get", "x.test", "things") };
+  expect(hasSameRisks(before, after, [...CAPABILITY_RULES, readsThings])).toBe(false);
+});
+
+test.each(CAPABILITY_RULES)("$name declares every permission that it asks about", (riskRule) => {
+  const asked = [];
+  const policy = overDefaults([]);
+  // Each permission in turn is withheld, which leads the rule down its other branches.
+  for (let withheld = 0; withheld < 6; withheld++) {
+    let calls = 0;
+    const held = (wanted) => (asked.push(...wanted), ++calls === withheld ? undefined : { matches: [] });
+    riskRule.steps({ policy, subjectBindings: [], held, heldForNames: held });
+  }
+  expect(asked.filter((request) => !riskRule.permissions.includes(request))).toEqual([]);
 });

@@ -1,19 +1,16 @@
-import { diffRoles, type Policy, type PolicyRule, type Role } from "@rolegraph/rbac";
-import { isKubernetesGroup } from "../api-names.ts";
-
-function isRiskNeutral({ apiGroups = [], resources = [], verbs, nonResourceURLs }: PolicyRule): boolean {
-  return (
-    !nonResourceURLs &&
-    ![...apiGroups, ...resources, ...verbs].includes("*") &&
-    !apiGroups.some((group) => isKubernetesGroup(group) || group.endsWith(".openshift.io"))
-  );
-}
+import { allowsSomeName, diffRoles, type Policy, type PolicyRule, type Role } from "@rolegraph/rbac";
+import { CAPABILITY_RULES } from "./capability-rules.ts";
 
 /**
- * True only if the two policies must have the same risks and paths: they differ by new, unbound ClusterRoles whose
- * rules are all about custom resources. That is the commonest change, and it spares two audits of the whole cluster.
+ * True only if the two policies must have the same risks and paths: they differ by new, unbound ClusterRoles that allow
+ * nothing that a risk rule asks about. That is the commonest change, and it spares two audits of the whole cluster.
  */
-export function hasSameRisks(before: Policy, after: Policy): boolean {
+export function hasSameRisks(before: Policy, after: Policy, riskRules = CAPABILITY_RULES): boolean {
+  const watched = riskRules.flatMap(({ permissions }) => permissions);
+  const isRiskNeutral = (rule: PolicyRule): boolean =>
+    !rule.nonResourceURLs &&
+    ![rule.apiGroups, rule.resources, rule.verbs].flat().includes("*") &&
+    !watched.some((request) => allowsSomeName(rule, request));
   const [old, next] = [before.snapshot, after.snapshot];
   const lists = ["bindings", "serviceAccounts", "namespaces", "workloads"] as const;
   if (
@@ -30,6 +27,7 @@ export function hasSameRisks(before: Policy, after: Policy): boolean {
   const names = new Set(added.map(({ name }) => name));
   return (
     old.roles.every(isKept) &&
+    watched.every(({ group }) => before.catalog.inGroup(group).length === after.catalog.inGroup(group).length) &&
     added.every((role) => role.kind === "ClusterRole" && !role.selectors && role.rules.every(isRiskNeutral)) &&
     !next.bindings.some(({ roleRef }) => names.has(roleRef.name)) &&
     !next.roles.some(({ rules }) =>

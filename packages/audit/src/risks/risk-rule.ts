@@ -39,6 +39,8 @@ export interface RiskRule {
   readonly severity: Severity;
   /** A repair short of taking the permission away. */
   readonly narrower?: string;
+  /** Every request that `steps` asks about. A change that allows none of any rule's needs no new audit. */
+  readonly permissions: Permission;
   steps(scope: ScopedPermissions): readonly EscalationStep[];
 }
 
@@ -46,11 +48,17 @@ export function toTarget(name: string): StepTarget {
   return { type: "target", name };
 }
 
-/** The moves of a power that is one permission and leads to one end. */
-export function stepToTarget(wanted: Permission, action: string, end: string, condition?: string): RiskRule["steps"] {
-  const to = [toTarget(end)];
-  return (scope) => {
+/** The parts of a rule that is one permission and leads straight to a target. */
+export function stepToTarget(
+  wanted: Permission,
+  action: string,
+  name: string,
+  condition?: string,
+): Pick<RiskRule, "permissions" | "steps"> {
+  const to = [toTarget(name)];
+  const steps: RiskRule["steps"] = (scope) => {
     const held = scope.held(wanted);
     return held ? [{ action, needs: [held], to, condition }] : [];
   };
+  return { permissions: wanted, steps };
 }

@@ -1,6 +1,5 @@
-import { CURRENT_DEFAULTS, defaultsOf } from "@rolegraph/manifests";
 import { expect, test } from "vitest";
-import { binding, everywhere, risksIn, role, rule, within } from "../testing/audit.ts";
+import { binding, DEFAULTS, everywhere, risksIn, role, rule, within } from "../testing/audit.ts";
 
 const reader = role("reader", [rule("get", "core", "pods")]);
 const secrets = rule("list", "core", "secrets");
@@ -106,9 +105,8 @@ test("broad groups come before single subjects, and cluster-wide before one name
 });
 
 test("nothing hides behind the label or the name of one of Kubernetes' own objects", () => {
-  const defaults = defaultsOf(CURRENT_DEFAULTS);
-  const basic = defaults.roles.find(({ name }) => name === "system:basic-user");
-  const admins = defaults.bindings.find(({ name }) => name === "cluster-admin");
+  const basic = DEFAULTS.roles.find(({ name }) => name === "system:basic-user");
+  const admins = DEFAULTS.bindings.find(({ name }) => name === "cluster-admin");
   expect(rulesFound([{ ...basic, rules: [...basic.rules, secrets] }])).toEqual(["read-secrets", "everyone-access"]);
   expect(rulesFound([{ ...admins, subjects: [...admins.subjects, { kind: "User", name: "ann" }] }])).toEqual([
     "cluster-admin",

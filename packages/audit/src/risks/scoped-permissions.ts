@@ -8,8 +8,14 @@ import {
   rulesAllowing,
   splitResource,
   unique,
+  type EffectiveRule,
+  type Match,
+  type Policy,
+  type ResourceRequest,
+  type Role,
+  type RuleTest,
+  type SubjectBinding,
 } from "@rolegraph/rbac";
-import type { EffectiveRule, SubjectBinding, Match, Policy, ResourceRequest, Role, RuleTest } from "@rolegraph/rbac";
 
 /** Any of these requests. */
 export type Permission = readonly ResourceRequest[];

@@ -88,8 +88,8 @@ function risksOfSubject(
 }
 
 /** Whether it comes with Kubernetes. A missing account of one of its bindings is so whatever the role holds. */
-export function isDefaultRisk({ cause, rule }: SubjectRisk): boolean {
-  return rule === claimableName ? isDefaultBinding(cause.holding) : isDefaultMatch(cause);
+export function isDefaultRisk(policy: Policy, { cause, rule }: SubjectRisk): boolean {
+  return rule === claimableName ? isDefaultBinding(policy, cause.holding) : isDefaultMatch(policy, cause);
 }
 
 export const allSubjectRisks = memoize((policy: Policy): readonly SubjectRisk[] => {

@@ -1,14 +1,15 @@
-import { CURRENT_DEFAULTS, withDefaults } from "@rolegraph/manifests";
-import { Policy, signedIn } from "@rolegraph/rbac";
+import { loadDefaults } from "@rolegraph/defaults";
 import { binding, role, snapshotOf } from "../../../rbac/src/testing/build.ts";
+import { overlay, Policy, signedIn } from "@rolegraph/rbac";
 import { describePath, pathsOf } from "../escalations/paths.ts";
 import { describeRisk, groupRisks } from "../risks/risks.ts";
 import { allSubjectRisks, isDefaultRisk } from "../risks/subject-risks.ts";
 
 export * from "../../../rbac/src/testing/build.ts";
 
+export const DEFAULTS = await loadDefaults();
 export const overDefaults = (objects, extra = {}) =>
-  new Policy(withDefaults(snapshotOf(objects, { resources: [], ...extra }), CURRENT_DEFAULTS));
+  new Policy(overlay(DEFAULTS, snapshotOf(objects, { resources: [], ...extra })), undefined, DEFAULTS);
 
 /** Gives ann the rules cluster-wide, or in a namespace. */
 export const everywhere = (...rules) => [role("given", rules), binding("given", "given", "ann")];
@@ -24,7 +25,7 @@ export function escalationsOf(objects, extra?) {
 
 export function risksIn(objects, extra?) {
   const policy = overDefaults(objects, extra);
-  return groupRisks(allSubjectRisks(policy).filter((each) => !isDefaultRisk(each))).map((members) =>
+  return groupRisks(allSubjectRisks(policy).filter((each) => !isDefaultRisk(policy, each))).map((members) =>
     describeRisk(policy, members),
   );
 }

@@ -1,11 +1,12 @@
-import { applyFix, CURRENT_DEFAULTS, readManifests, withDefaults } from "@rolegraph/manifests";
-import { Policy } from "@rolegraph/rbac";
+import { applyFix, readManifests } from "@rolegraph/manifests";
+import { overlay, Policy } from "@rolegraph/rbac";
 import { expect, test } from "vitest";
 import { lint } from "../findings/lint.ts";
+import { DEFAULTS } from "./audit.ts";
 
 export function findingsIn(text, rule?, extra = {}) {
   const { objects } = readManifests([{ name: "test.yaml", text }]);
-  const policy = new Policy(withDefaults({ ...objects, ...extra }, CURRENT_DEFAULTS));
+  const policy = new Policy(overlay(DEFAULTS, { ...objects, ...extra }), undefined, DEFAULTS);
   return lint(policy).filter((finding) => !rule || finding.rule === rule.name);
 }
 

@@ -57,7 +57,7 @@ export function rolesForUsage(policy: Policy, subject: Subject, used: readonly U
   const everyone = bindingsFor(policy, signedIn(undefined), undefined);
   const wanted = new Map<string | undefined, PolicyRule[]>();
   for (const { request, names } of used) {
-    if (matchesAmong(policy, everyone, request).some(isDefaultMatch)) continue;
+    if (matchesAmong(policy, everyone, request).some((match) => isDefaultMatch(policy, match))) continue;
     const limit =
       names && !isUrlRequest(request) && !GENERATED_NAMES.has(request.resource)
         ? { resourceNames: names.toSorted() }

@@ -1,21 +1,9 @@
-/** Text from the bytes of a file: UTF-8, UTF-16 with or without its mark, or else Windows-1252. */
-export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) {
-    return new TextDecoder("utf-16le").decode(bytes);
-  }
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) {
-    return new TextDecoder("utf-16be").decode(bytes);
-  }
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return Array.from(bytes, (byte) => WINDOWS_1252[byte - 0x80] ?? String.fromCharCode(byte)).join("");
-  }
-}
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 
-/** Where it differs from Latin-1. Some releases of Node decode the one as the other. */
-const WINDOWS_1252 = "€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
+/** Text from the bytes of a file: UTF-16 if a byte order mark says so, and otherwise UTF-8. */
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes, "utf-8");
+}
 
 /** Unifies line ends and drops what is invisible: byte order marks, zero-width spaces, terminal colours. */
 export function normalize(text: string): string {

@@ -111,12 +111,22 @@ describe("gives the same objects as a clean file, and true lines", () => {
   test.each([
     ["UTF-8 with a mark", Buffer.from(`\uFEFF${CLEAN}`)],
     ["UTF-16 as PowerShell writes it", utf16(`\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`)],
-    ["UTF-16 without a mark", utf16(CLEAN)],
+
     ["big-endian UTF-16", utf16(`\uFEFF${CLEAN}`).swap16()],
-    ["Windows-1252", Buffer.from(CLEAN.replace('"pods"', "\x93pods\x94"), "latin1")],
+    ["another encoding in a comment alone", Buffer.concat([Buffer.from("# \x93\n", "latin1"), Buffer.from(CLEAN)])],
   ])("%s", (_, bytes) => {
-    expect(contentOf(snapshotIn(decodeText(bytes)))).toEqual(EXPECTED);
+    const snapshot = snapshotIn(decodeText(bytes));
+    expect([contentOf(snapshot), snapshot.problems]).toEqual([EXPECTED, []]);
   });
+});
+
+test.each([
+  ["UTF-16 without a mark", "utf16le", 1],
+  ["Windows-1252", "latin1", CLEAN.split("José")[0].split("\n").length],
+])("%s is an error that names the encoding", (_, encoding, line) => {
+  expect(snapshotIn(decodeText(Buffer.from(CLEAN, encoding))).problems).toMatchObject([
+    { severity: "error", source: { line }, message: expect.stringContaining("Save the file as UTF-8") },
+  ]);
 });
 
 test.each([

@@ -1,41 +1,17 @@
 import {
+  bindingsFor,
   formatGroup,
   grantsOf,
-  bindingsFor,
+  identityOf,
   isSuperuser,
   matchesBehind,
   matrixOf,
   unique,
-  type MatrixCell,
-  type Gap,
-  type Grant,
-  type Identity,
   type MatrixRow,
 } from "@rolegraph/rbac";
-import * as z from "zod/mini";
-import { flag, identityFrom, identityParams, matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
-import { question } from "../question.ts";
-
-/** Either `group` and `resource`, or `url`. */
-export interface AccessRow {
-  readonly group?: string;
-  readonly resource?: string;
-  readonly url?: string;
-  /** The namespace that was asked about; absent for cluster-wide access. */
-  readonly namespace?: string;
-  readonly clusterScoped: boolean;
-  readonly verbs: readonly MatrixCell[];
-  /** The names of the roles in which its rules are written. */
-  readonly from: readonly string[];
-  readonly grants?: readonly Grant[];
-}
-
-export interface Access extends Page<AccessRow> {
-  readonly identity: Identity;
-  readonly superuser: boolean;
-  /** With any gap, a verb without a cell is unknown, not refused. */
-  readonly gaps: readonly Gap[];
-}
+import { filtering, flag, identityFrom, identityParams, matcher, optional, pageOf } from "../params/common.ts";
+import { identityFocus } from "../params/focus.ts";
+import { question, RBAC_LISTS } from "../question.ts";
 
 function textOf({ target }: MatrixRow): string {
   return "url" in target ? target.url : `${target.resource} ${formatGroup(target.group)}`;
@@ -44,8 +20,34 @@ function textOf({ target }: MatrixRow): string {
 export const access = question({
   summary:
     "All that a subject may do in a namespace, or without one cluster-wide. `local` keeps what RoleBindings give.",
-  params: z.object({ ...identityParams, namespace: optional, q: optional, local: flag, grants: flag, ...paging }),
-  answer({ policy }, params): Access {
+  params: { ...identityParams, namespace: optional, grants: flag },
+  refinements: { local: flag, ...filtering },
+  cost: "quick",
+  dependsOn: { lists: [...RBAC_LISTS, "discovery"], focus: identityFocus },
+  // Most namespaces bind edit, and all who hold the same roles share one matrix.
+  warmUp(policy) {
+    const edit = policy.role("edit");
+    const { subjects: [subject] = [], namespace } = (edit && policy.bindingsTo(edit)[0]) ?? {};
+    const { user, groups } = identityOf(subject ?? { kind: "User", name: "anyone" });
+    return { user, group: groups, namespace, limit: 150 };
+  },
+  answer(t) {
+    const state = t.oneOf(["allowed", "wildcard", "named"]);
+    const row = t.object({
+      /** Either `group` and `resource`, or `url`. */
+      ...{ group: t.maybeText, resource: t.maybeText, url: t.maybeText },
+      /** The namespace that was asked about; absent for cluster-wide access. */
+      namespace: t.maybeText,
+      clusterScoped: t.boolean,
+      verbs: t.list(t.object({ verb: t.text, state, names: t.maybeTexts, local: t.flag })),
+      /** The names of the roles in which the row's rules are written. */
+      from: t.texts,
+      grants: t.optional(t.grants),
+    });
+    // With any gap, a verb without a cell is unknown, not refused.
+    return t.object({ ...t.page(row), identity: t.identity, superuser: t.boolean, gaps: t.gaps });
+  },
+  handler({ policy }, params) {
     const { namespace, local, grants = true } = params;
     const identity = identityFrom(params);
     const { rows, gaps } = matrixOf(policy, identity, namespace);

@@ -1,76 +1,29 @@
 import {
-  compareRefs,
-  getOrCreate,
-  explainCheck,
+  explainFailures,
   formatRequirement,
-  keyOf,
-  memoize,
   nearMissesOf,
-  qualifiedName,
-  refOf,
   requirementsOf,
   unique,
-  type Binding,
-  type BindingKind,
-  type Labels,
-  type ObjectRef,
+  type Policy,
   type Role,
-  type SourceLocation,
-  type Subject,
 } from "@rolegraph/rbac";
-import * as z from "zod/mini";
-import { matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
+import type { Comparison } from "@rolegraph/sources";
+import { pageOf } from "../params/common.ts";
+import { roleFocus } from "../params/focus.ts";
 import { findRole, roleParams } from "../params/lookup.ts";
-import { question } from "../question.ts";
-import type { State } from "../state.ts";
-import { roleSummaryOf, type RoleSummary } from "./roles.ts";
+import { question, RBAC_LISTS } from "../question.ts";
+import type { AnswerOf } from "../table.ts";
+import { roleSummaryOf } from "./role-list.ts";
+import { boundBy, roleSubjects } from "./role-subjects.ts";
 
 const SUBJECTS_IN_GRAPH = 10;
 
-export interface SelectorView {
-  /** All of these must hold, each in the syntax of `kubectl get -l`. None: it takes every ClusterRole. */
-  readonly requirements: readonly string[];
-  readonly feeders: readonly string[];
-  /** With a change: those of `feeders` that it adds, and the feeders that it takes away. */
-  readonly added?: readonly string[];
-  readonly removed?: readonly string[];
-  readonly nearMisses: readonly { readonly name: string; readonly reason: string }[];
-}
-
-export interface AggregateView {
-  readonly name: string;
-  /** 0 for the role that was asked about, 1 for an aggregated feeder of it, and so on. */
-  readonly depth: number;
-  readonly inCycle: boolean;
-  readonly selectors: readonly SelectorView[];
-}
-
-export interface BoundSubject {
-  readonly subject: Subject;
-  readonly clusterWide: boolean;
-  readonly bindingCount: number;
-  /** The first few. */
-  readonly bindings: readonly ObjectRef<BindingKind>[];
-}
-
-export interface Aggregation {
-  readonly role: RoleSummary & {
-    readonly labels?: Labels;
-    readonly source?: SourceLocation;
-    readonly derivedFrom?: string;
-  };
-  /** The role and each aggregated role that feeds it at any depth, nearest first. Empty for a plain role. */
-  readonly aggregates: readonly AggregateView[];
-  /** Every role that `aggregates` names. */
-  readonly items: readonly RoleSummary[];
-  /** The aggregates that this role's rules flow into; `depth` 1 selects it directly. */
-  readonly feeds: readonly (RoleSummary & { readonly depth: number; readonly via: string })[];
-  readonly bound: Page<BoundSubject>;
-}
-
 /** A removed feeder is listed under the selector in whose place it was, or under the last. */
-function changesOf({ policy, before }: State, aggregate: Role, index: number): Pick<SelectorView, "added" | "removed"> {
-  if (!before) return {};
+function changesOf(
+  { before, after: { policy } }: Comparison,
+  aggregate: Role,
+  index: number,
+): Record<"added" | "removed", string[]> {
   const old = before.policy.role(aggregate.name);
   const names = (roles: readonly Role[] = []): string[] => roles.map(({ name }) => name);
   const [had, has] = [
@@ -90,64 +43,59 @@ function changesOf({ policy, before }: State, aggregate: Role, index: number): P
   };
 }
 
-function viewOf(state: State, aggregate: Role, depth: number): AggregateView {
-  const { policy } = state;
+function viewOf(policy: Policy, aggregate: Role, depth: number, comparison: Comparison | undefined) {
   const misses = nearMissesOf(policy, aggregate);
   const matches = policy.graph.matchesOf(aggregate);
   const selectors = (aggregate.selectors ?? []).map((selector, index) => ({
     requirements: requirementsOf(selector).map(formatRequirement),
     feeders: (matches[index] ?? []).map(({ name }) => name),
-    ...changesOf(state, aggregate, index),
+    ...(comparison && changesOf(comparison, aggregate, index)),
     nearMisses: misses
       .filter((miss) => miss.selector === index)
       .map(({ role, checks }) => ({
         name: role.name,
-        reason: checks
-          .filter(({ holds }) => !holds)
-          .map(explainCheck)
-          .join("; "),
+        reason: explainFailures(checks),
       })),
   }));
   return { name: aggregate.name, depth, inCycle: policy.graph.cycleOf(aggregate) !== undefined, selectors };
 }
 
-/** Those bound cluster-wide first, then groups, then the most widely bound. */
-const boundBy = memoize((bindings: readonly Binding[]): readonly BoundSubject[] => {
-  const bound = new Map<
-    string,
-    { subject: Subject; clusterWide: boolean; bindingCount: number; bindings: ObjectRef<BindingKind>[] }
-  >();
-  for (const binding of bindings) {
-    for (const subject of binding.subjects) {
-      const entry = getOrCreate(bound, keyOf(subject), () => ({
-        subject,
-        clusterWide: false,
-        bindingCount: 0,
-        bindings: [],
-      }));
-      entry.clusterWide ||= binding.namespace === undefined;
-      if (entry.bindingCount++ < 3) entry.bindings.push(refOf(binding));
-    }
-  }
-  return [...bound.values()].sort(
-    (a, b) =>
-      Number(b.clusterWide) - Number(a.clusterWide) ||
-      b.bindingCount - a.bindingCount ||
-      compareRefs(a.subject, b.subject),
-  );
-});
+export type Aggregation = AnswerOf<"aggregation">;
+export type AggregateView = Aggregation["aggregates"][number];
 
 export const aggregation = question({
   summary: "The graph around a role: its selectors, feeders and near misses, what it feeds, and who is bound to it.",
-  params: z.object(roleParams),
-  answer(state, params): Aggregation {
-    const { policy } = state;
+  params: roleParams,
+  cost: "quick",
+  dependsOn: { lists: RBAC_LISTS, focus: roleFocus },
+  warmUp: (policy) => policy.role("admin") && { role: "admin" },
+  answer(t) {
+    const selector = t.object({
+      /** All must hold, each in the syntax of `kubectl get -l`. Without any, the selector takes every ClusterRole. */
+      requirements: t.texts,
+      feeders: t.texts,
+      /** Under a change: those of `feeders` that the change adds, and the feeders that it takes away. */
+      ...{ added: t.maybeTexts, removed: t.maybeTexts },
+      nearMisses: t.list(t.object({ name: t.text, reason: t.text })),
+    });
+    return t.object({
+      role: t.object({ ...t.roleSummary.shape, labels: t.labels, source: t.source, derivedFrom: t.maybeText }),
+      /** The role, at depth 0, and each aggregated role that feeds it, nearest first. Empty for a plain role. */
+      aggregates: t.list(t.object({ name: t.text, depth: t.number, inCycle: t.boolean, selectors: t.list(selector) })),
+      /** Every role that `aggregates` names. */
+      items: t.list(t.roleSummary),
+      /** The aggregates that this role's rules flow into; one at `depth` 1 selects the role directly. */
+      feeds: t.list(t.object({ ...t.roleSummary.shape, depth: t.number, via: t.text })),
+      bound: roleSubjects.answer(t),
+    });
+  },
+  handler({ policy }, params, comparison) {
     const role = findRole(policy, params);
     const upstream = policy.graph.upstreamOf(role);
     const downstream = policy.graph.downstreamOf(role);
     const aggregates = [...upstream]
       .filter(([each]) => each.selectors)
-      .map(([each, depth]) => viewOf(state, each, depth));
+      .map(([each, depth]) => viewOf(policy, each, depth, comparison));
     const missed = aggregates.flatMap(({ selectors }) => selectors.flatMap(({ nearMisses }) => nearMisses));
     const named = new Set([...upstream.keys(), ...missed.flatMap(({ name }) => policy.role(name) ?? [])]);
     const feeds = [...downstream].slice(1).map(([each, depth]) => {
@@ -159,19 +107,7 @@ export const aggregation = question({
       aggregates,
       items: [...named].map((each) => roleSummaryOf(policy, each)),
       feeds,
-      bound: pageOf(boundBy(policy.bindingsTo(role)), { limit: SUBJECTS_IN_GRAPH }, (each) => each),
+      bound: pageOf(boundBy(policy.bindingsTo(role)), { limit: SUBJECTS_IN_GRAPH }),
     };
-  },
-});
-
-export const roleSubjects = question({
-  summary: "The subjects that are bound to a role.",
-  params: z.object({ ...roleParams, q: optional, ...paging }),
-  answer({ policy }, params): Page<BoundSubject> {
-    const matches = matcher(params.q);
-    const found = boundBy(policy.bindingsTo(findRole(policy, params))).filter(({ subject }) =>
-      matches(qualifiedName(subject)),
-    );
-    return pageOf(found, params, (each) => each);
   },
 });

@@ -2,51 +2,28 @@ import { namesNothing } from "@rolegraph/audit";
 import { dropsInput, objectsToYaml } from "@rolegraph/manifests";
 import {
   append,
-  writeVerdicts,
-  identityOf,
+  generateRoles,
   keyOf,
   PendingWrites,
-  RBAC_GROUP,
-  generateRoles,
-  signedIn,
-  stepsOf,
   subjectOfIdentity,
   unique,
-  whoCan,
+  UserError,
+  writeVerdicts,
   type Change,
-  type WriteVerdict,
   type Identity,
   type Policy,
   type PolicyRule,
-  type Subject,
+  type Verdict,
 } from "@rolegraph/rbac";
-import * as z from "zod/mini";
-import { identityFrom, identityParams, pageOf, paging, type Page } from "../params/common.ts";
-import { question, QuestionError } from "../question.ts";
-import type { State } from "../state.ts";
-import { beforeOf } from "./diff.ts";
+import type { Comparison } from "@rolegraph/sources";
+import { identityFrom, identityParams } from "../params/common.ts";
+import { question, RBAC_LISTS, requireComparison } from "../question.ts";
 
-export interface CanApplyItem extends Omit<WriteVerdict, "needs" | "trimmed"> {
-  readonly allowed: boolean;
-  /** The resources among `missing` that do not exist. Dropping them loses nothing. */
-  readonly namesNothing: readonly string[];
-  /** The role's YAML without what the writer does not hold. */
-  readonly trimmed?: string;
-}
-
-export interface CanApply {
-  readonly verdict: WriteVerdict["verdict"];
-  readonly allowed: boolean;
-  readonly items: readonly CanApplyItem[];
-  /** The YAML of the smallest roles and bindings that would let the writer apply all of it. */
-  readonly grant?: string;
-}
-
-function proposed(state: State): [Policy, Change] {
-  const { policy } = beforeOf(state);
-  if (state.change) return [policy, state.change];
-  throw new QuestionError(
-    400,
+/** The policy that the change is written to, and the change. */
+export function proposedIn(comparison: Comparison | undefined): [Policy, Change] {
+  const { before, change } = requireComparison(comparison);
+  if (change) return [before.policy, change];
+  throw new UserError(
     "Two whole states are being compared, so there is nothing to apply.",
     "Propose manifests to apply instead.",
   );
@@ -64,13 +41,33 @@ function grantFor(policy: Policy, identity: Identity, change: Change): string | 
 
 export const canApply = question({
   summary: "The API server's verdict on each object of the proposed change, if this subject writes it.",
-  params: z.object(identityParams),
-  answer(state, params): CanApply {
-    const [policy, change] = proposed(state);
+  params: identityParams,
+  cost: "quick",
+  dependsOn: { lists: [...RBAC_LISTS, "namespaces"] },
+  answer(t) {
+    const item = t.object({
+      ...{
+        ...t.ref.shape,
+        outcome: t.outcome,
+        verdict: t.verdict,
+        allowed: t.boolean,
+        reasons: t.texts,
+        missing: t.rules,
+      },
+      /** The resources among `missing` that do not exist. Dropping them loses nothing. */
+      namesNothing: t.texts,
+      /** The role's YAML without what the writer does not hold. */
+      trimmed: t.maybeText,
+    });
+    // `grant` is the YAML of roles and bindings that would let the writer apply the whole change.
+    return t.object({ verdict: t.verdict, allowed: t.boolean, items: t.list(item), grant: t.maybeText });
+  },
+  handler(state, params, comparison) {
+    const [policy, change] = proposedIn(comparison);
     const identity = identityFrom(params);
     const roles = new Map(change.snapshot.roles.map((role) => [keyOf(role), role]));
     const judged = [...writeVerdicts(new PendingWrites(policy), identity, change)].map(
-      ({ needs, trimmed, ...rest }): CanApplyItem => {
+      ({ needs, trimmed, ...rest }) => {
         const role = roles.get(keyOf(rest));
         return {
           ...rest,
@@ -80,70 +77,20 @@ export const canApply = question({
         };
       },
     );
-    const invalid = change.snapshot.problems.flatMap(({ object, message, ...problem }): CanApplyItem[] =>
-      object?.kind.includes("Role") && dropsInput({ message, ...problem })
-        ? [
-            {
-              ...object,
-              outcome: "refused",
-              verdict: "no",
-              allowed: false,
-              reasons: [message],
-              missing: [],
-              namesNothing: [],
-            },
-          ]
-        : [],
-    );
+    const refused = { outcome: "refused", verdict: "no", allowed: false, missing: [], namesNothing: [] } as const;
+    const invalid = change.snapshot.problems
+      .filter(dropsInput)
+      .flatMap(({ object, message }) =>
+        object?.kind.includes("Role") ? { ...object, ...refused, reasons: [message] } : [],
+      );
     const items = [...judged, ...invalid];
-    const unread = change.snapshot.problems.some(dropsInput) ? "unknown" : "yes";
+    const unread: Verdict = change.snapshot.problems.some(dropsInput) ? "unknown" : "yes";
     const verdict = (["no", "unknown"] as const).find((each) => items.some((item) => item.verdict === each)) ?? unread;
     return {
       verdict,
       allowed: verdict === "yes",
       items,
       grant: verdict === "yes" ? undefined : grantFor(policy, identity, change),
-    };
-  },
-});
-
-function passes(writes: PendingWrites, identity: Identity, change: Change): boolean {
-  for (const { verdict } of writeVerdicts(writes, identity, change)) if (verdict !== "yes") return false;
-  return true;
-}
-
-export const whoCanApply = question({
-  summary:
-    "The subjects who may write all of the proposed change, and whether the admin role in its namespaces is enough.",
-  params: z.object(paging),
-  answer(state, page): Page<{ subject: Subject }> & { namespaceAdmin: boolean } {
-    const [policy, change] = proposed(state);
-    const steps = stepsOf(change);
-    const { kind = "ClusterRole", name, namespace } = steps[0]?.ref ?? {};
-    const verb = !steps[0]?.given ? "delete" : change.method === "create" ? "create" : "get";
-    const { allowed } = whoCan(policy, {
-      verb,
-      group: RBAC_GROUP,
-      resource: `${kind.toLowerCase()}s`,
-      name: verb === "create" ? undefined : name,
-      namespace,
-    });
-    const able = allowed.filter(({ subject }) => passes(new PendingWrites(policy), identityOf(subject), change));
-
-    const [writes, user] = [new PendingWrites(policy), "\0namespace admin"];
-    for (const each of unique(steps.flatMap(({ ref }) => ref.namespace ?? []))) {
-      const result = {
-        kind: "RoleBinding",
-        name: user,
-        namespace: each,
-        roleRef: { kind: "ClusterRole", name: "admin" },
-        subjects: [{ kind: "User", name: user }],
-      } as const;
-      writes.commit({ ref: result }, { outcome: "created", result });
-    }
-    return {
-      ...pageOf(able, page, ({ subject }) => ({ subject })),
-      namespaceAdmin: passes(writes, signedIn(user), change),
     };
   },
 });

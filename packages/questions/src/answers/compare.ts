@@ -1,36 +1,27 @@
 import {
+  bindingsFor,
   compact,
   EVERYTHING,
   formatRef,
-  bindingsFor,
   identityOf,
   isSubject,
   isSuperuser,
-  keyOf,
   joinWords,
-  refOf,
+  keyOf,
   namespaceGroupsOf,
+  refOf,
   uncovered,
+  UserError,
   withinNamespace,
   type ObjectRef,
   type Policy,
   type PolicyRule,
   type Subject,
 } from "@rolegraph/rbac";
-import * as z from "zod/mini";
-import { parseRef } from "../change.ts";
 import { optional, required } from "../params/common.ts";
-import { findRole } from "../params/lookup.ts";
+import { findRole, parseRef } from "../params/lookup.ts";
 import { formatUnbound, subjectsCalled, unboundAmong } from "../params/unbound.ts";
-import { question, QuestionError } from "../question.ts";
-
-export interface Comparison {
-  /** The left and the right side, each with what it has and the other lacks. */
-  readonly items: readonly (ObjectRef & { readonly only: readonly PolicyRule[] })[];
-  readonly both: readonly PolicyRule[];
-  /** What the comparison leaves out, or may have mistaken. */
-  readonly notes: readonly string[];
-}
+import { question, RBAC_LISTS } from "../question.ts";
 
 /** A bare name is a ClusterRole's, or the one subject's that has it. */
 function sideOf(policy: Policy, text: string, namespace: string | undefined): ObjectRef {
@@ -52,7 +43,7 @@ function notesOn(policy: Policy, subject: Subject, namespace: string | undefined
 
 function rulesOf(policy: Policy, ref: ObjectRef, namespace: string | undefined): readonly PolicyRule[] {
   if (ref.kind.endsWith("Binding"))
-    throw new QuestionError(400, "Bindings cannot be compared.", "Name their roles or their subjects.");
+    throw new UserError("Bindings cannot be compared.", "Name their roles or their subjects.");
   if (!isSubject(ref))
     return policy.rulesOf(findRole(policy, { role: ref.name, namespace: ref.namespace })).map(({ rule }) => rule);
   if (isSuperuser(identityOf(ref))) return EVERYTHING;
@@ -66,8 +57,13 @@ function rulesOf(policy: Policy, ref: ObjectRef, namespace: string | undefined):
 export const compare = question({
   summary:
     "Two roles or subjects side by side, each as `NAME`, `KIND/NAME` or `KIND/NAMESPACE/NAME`. Subjects are compared in `namespace`.",
-  params: z.object({ left: required, right: required, namespace: optional }),
-  answer({ policy }, { left, right, namespace }): Comparison {
+  params: { left: required, right: required, namespace: optional },
+  cost: "quick",
+  dependsOn: { lists: [...RBAC_LISTS, "discovery"] },
+  // `items` has the left and the right side, each with the rules that the other lacks.
+  answer: (t) =>
+    t.object({ items: t.list(t.object({ ...t.ref.shape, only: t.rules })), both: t.rules, notes: t.texts }),
+  handler({ policy }, { left, right, namespace }) {
     const refs = [left, right].map((text) => sideOf(policy, text, namespace));
     const [first = [], second = []] = refs.map((ref) => rulesOf(policy, ref, namespace));
     const only = [compact(uncovered(first, second)), compact(uncovered(second, first))];

@@ -14,35 +14,31 @@ import {
   subjectOfUser,
   unique,
   verdictOf,
-  type DenialHint,
   type Identity,
   type Policy,
   type PolicyRule,
-  type Verdict,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { identityParams, optional } from "../params/common.ts";
 import { resolveRequest } from "../params/request.ts";
-import { question } from "../question.ts";
+import { question, RBAC_LISTS } from "../question.ts";
+import type { Schemas } from "../schemas.ts";
 
 /** The requests of one denial that are looked at for near misses. */
 const MAX_REQUESTS = 200;
 
-export interface Explained extends Pick<Denial, "text" | "kind" | "user" | "namespace" | "request" | "explanation"> {
-  /** The permissions that it asks for. */
-  readonly rules: readonly PolicyRule[];
-  /** In this state, which may be newer than the message. Absent if that cannot be asked. */
-  readonly verdict?: Verdict;
-  readonly nearMisses: readonly DenialHint[];
-  /** What had to be assumed, or is still needed. */
-  readonly notes: readonly string[];
-}
+const explained = (t: Schemas) =>
+  t.object({
+    ...{ text: t.text, kind: t.oneOf(["request", "escalation", "hidden", "other"]), explanation: t.maybeText },
+    ...{ user: t.maybeText, namespace: t.maybeText, request: t.optional(t.request), rules: t.rules },
+    /** In this State, which may be newer than the message. Absent if the message leaves too much open. */
+    verdict: t.optional(t.verdict),
+    nearMisses: t.hints,
+    /** What had to be assumed, or is still needed. */
+    notes: t.texts,
+  });
 
-export interface Explanation {
-  readonly items: readonly Explained[];
-  /** The YAML of the smallest roles and bindings that would allow what is still refused. */
-  readonly yaml?: string;
-}
+type Explained = z.output<ReturnType<typeof explained>>;
 
 interface Hints {
   readonly user?: string;
@@ -123,8 +119,12 @@ function explainOne(policy: Policy, denial: Denial, hints: Hints): Explained {
 export const explain = question({
   summary:
     "Why the denials in `text` happened, and the smallest roles that end them. The other parameters fill in what a message leaves out.",
-  params: z.object({ text: z.string(), ...identityParams, namespace: optional, owner: optional }),
-  answer({ policy }, { text, ...hints }): Explanation {
+  params: { text: z.string(), ...identityParams, namespace: optional, owner: optional },
+  cost: "quick",
+  dependsOn: { lists: RBAC_LISTS },
+  // `yaml` has roles and bindings that would allow what is still refused.
+  answer: (t) => t.object({ items: t.list(explained(t)), yaml: t.maybeText }),
+  handler({ policy }, { text, ...hints }) {
     const items = parseDenials(text).map((denial) => explainOne(policy, denial, hints));
     const wanted = new Map<string, Map<string | undefined, PolicyRule[]>>();
     for (const { user, namespace, rules, verdict } of items) {

@@ -1,26 +1,8 @@
-import {
-  describeOrigin,
-  formatRule,
-  uncovered,
-  type EffectiveRule,
-  type Policy,
-  type PolicyRule,
-  type Role,
-  type RuleOrigin,
-} from "@rolegraph/rbac";
-import * as z from "zod/mini";
-import { matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
+import { describeOrigin, formatRule, uncovered, type EffectiveRule, type Policy, type Role } from "@rolegraph/rbac";
+import { filtering, matcher, optional, pageOf } from "../params/common.ts";
+import { roleFocus } from "../params/focus.ts";
 import { findRole, roleParams } from "../params/lookup.ts";
-import { question } from "../question.ts";
-
-export interface RoleRule {
-  /** Its place among the role's effective rules. */
-  readonly index: number;
-  readonly rule: PolicyRule;
-  readonly origins: readonly (RuleOrigin & { readonly chains: readonly (readonly string[])[] })[];
-  /** With a `feeder`. `only`: the role would lose at least part of it without that feeder. `shared`: others give it too. */
-  readonly given?: "only" | "shared";
-}
+import { question, ROLE_LISTS } from "../question.ts";
 
 /** The roles that still reach `role` once `feeder` is gone. */
 function upstreamWithout({ graph }: Policy, role: Role, feeder: Role): Set<Role> {
@@ -29,7 +11,7 @@ function upstreamWithout({ graph }: Policy, role: Role, feeder: Role): Set<Role>
   return reached;
 }
 
-function contributionOf(policy: Policy, role: Role, feeder: Role): Map<EffectiveRule, RoleRule["given"]> {
+function contributionOf(policy: Policy, role: Role, feeder: Role): Map<EffectiveRule, "only" | "shared"> {
   const [through, around] = [policy.graph.upstreamOf(feeder), upstreamWithout(policy, role, feeder)];
   const rules = policy.rulesOf(role);
   const others = rules
@@ -41,8 +23,17 @@ function contributionOf(policy: Policy, role: Role, feeder: Role): Map<Effective
 
 export const roleRules = question({
   summary: "A role's effective rules, each with the feeders that give it. Those of `feeder` come first.",
-  params: z.object({ ...roleParams, feeder: optional, q: optional, ...paging }),
-  answer({ policy }, params): Page<RoleRule> & { only: number; shared: number } {
+  params: roleParams,
+  refinements: { feeder: optional, ...filtering },
+  cost: "quick",
+  dependsOn: { lists: ROLE_LISTS, focus: roleFocus },
+  answer(t) {
+    const origins = t.list(t.object({ ...t.origin.shape, chains: t.list(t.texts) }));
+    // `only`: without `feeder` the role would lose at least part of the rule. `shared`: others give the rule too.
+    const item = t.object({ index: t.number, rule: t.rule, origins, given: t.optional(t.oneOf(["only", "shared"])) });
+    return t.object({ ...t.page(item), only: t.number, shared: t.number });
+  },
+  handler({ policy }, params) {
     const role = findRole(policy, params);
     const feeder = params.feeder === undefined ? undefined : policy.role(params.feeder);
     const feeds = feeder && feeder !== role && policy.graph.upstreamOf(role).has(feeder);

@@ -1,39 +1,10 @@
-import { objectsToYaml, type KindCount } from "@rolegraph/manifests";
-import {
-  groupBy,
-  refOf,
-  SEVERITIES,
-  type Gap,
-  type ObjectRef,
-  type Policy,
-  type Problem,
-  type Role,
-} from "@rolegraph/rbac";
-import * as z from "zod/mini";
-import { question } from "../question.ts";
+import { objectsToYaml } from "@rolegraph/manifests";
+import { groupBy, refOf, SEVERITIES, type Gap, type ObjectRef, type Policy, type Role } from "@rolegraph/rbac";
+import { ALL_LISTS, question } from "../question.ts";
 
 const MAX_PROBLEMS = 500;
 
-export interface Summary {
-  readonly name?: string;
-  readonly takenAt?: string;
-  readonly slice?: string;
-  readonly defaults?: string;
-  readonly counts: Readonly<Record<"roles" | "aggregated" | "bindings" | "serviceAccounts" | "workloads", number>>;
-  /** The role that a newcomer to this source most likely wants to see. */
-  readonly focus?: ObjectRef;
-  readonly gaps: readonly Gap[];
-  /** The YAML of a ClusterRole that would close the gaps. */
-  readonly mend?: string;
-  /** The first few hundred, errors first. */
-  readonly problems: readonly Problem[];
-  readonly problemCount: number;
-  /** Those of the proposed change alone. */
-  readonly changeProblems?: readonly Problem[];
-  readonly read: readonly KindCount[];
-  readonly ignored: readonly KindCount[];
-}
-
+/** The YAML of a ClusterRole that would close the gaps. */
 export function readerRoleFor(gaps: readonly Gap[]): string | undefined {
   const lists = groupBy(
     gaps.filter(({ resource }) => resource !== "discovery"),
@@ -47,7 +18,7 @@ export function readerRoleFor(gaps: readonly Gap[]): string | undefined {
   return rules.length > 0 ? objectsToYaml([{ kind: "ClusterRole", name: "rolegraph-reader", rules }]) : undefined;
 }
 
-function focusOf(policy: Policy): ObjectRef | undefined {
+function mostTellingRole(policy: Policy): ObjectRef | undefined {
   const { graph, snapshot } = policy;
   const own = snapshot.roles.filter(({ builtIn }) => !builtIn);
   const largest = (roles: readonly Role[]): Role | undefined =>
@@ -64,8 +35,28 @@ function focusOf(policy: Policy): ObjectRef | undefined {
 
 export const summary = question({
   summary: "What the source holds, and what could not be read.",
-  params: z.object({}),
-  answer({ policy, file, input, before, change }): Summary {
+  params: {},
+  cost: "quick",
+  dependsOn: { lists: ALL_LISTS },
+  answer(t) {
+    const kinds = t.list(t.object({ kind: t.text, count: t.number }));
+    return t.object({
+      ...{ name: t.maybeText, takenAt: t.maybeText, slice: t.maybeText, defaults: t.maybeText },
+      counts: t.object({
+        roles: t.number,
+        aggregated: t.number,
+        bindings: t.number,
+        serviceAccounts: t.number,
+        workloads: t.number,
+      }),
+      /** The role that a newcomer to this source most likely wants to see. */
+      focus: t.optional(t.ref),
+      ...{ gaps: t.gaps, mend: t.maybeText, read: kinds, ignored: kinds },
+      /** The first few hundred problems, errors first; and those of the proposed change alone. */
+      ...{ problems: t.problems, problemCount: t.number, changeProblems: t.optional(t.problems) },
+    });
+  },
+  handler({ policy, file, input }, _, comparison) {
     const { roles, bindings, serviceAccounts, workloads, gaps, problems } = policy.snapshot;
     const ordered = SEVERITIES.flatMap((severity) => problems.filter((each) => each.severity === severity));
     return {
@@ -80,12 +71,12 @@ export const summary = question({
         serviceAccounts: serviceAccounts.length,
         workloads: workloads.length,
       },
-      focus: focusOf(policy),
+      focus: mostTellingRole(policy),
       gaps,
       mend: readerRoleFor(gaps),
       problems: ordered.slice(0, MAX_PROBLEMS),
       problemCount: problems.length,
-      changeProblems: before && (change?.snapshot.problems ?? problems).slice(0, MAX_PROBLEMS),
+      changeProblems: comparison && (comparison.change?.snapshot.problems ?? problems).slice(0, MAX_PROBLEMS),
       read: input?.read ?? [],
       ignored: input?.ignored ?? [],
     };

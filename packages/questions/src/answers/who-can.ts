@@ -5,44 +5,18 @@ import {
   unique,
   whoCan as holdersOf,
   whoCanAnywhere,
-  type Gap,
-  type Grant,
   type AllowedSubject,
   type Policy,
-  type Request,
-  type Subject,
 } from "@rolegraph/rbac";
-import * as z from "zod/mini";
-import { flag, matcher, optional, pageOf, paging, type Page } from "../params/common.ts";
-import { requestParams, resolveRequest } from "../params/request.ts";
-import { question } from "../question.ts";
-
-export interface WhoCanItem {
-  readonly subject: Subject;
-  /** Allowed as `system:masters`, with or without grants. */
-  readonly superuser?: boolean;
-  readonly builtIn: boolean;
-  readonly grants: readonly Grant[];
-  /** Set when `grants` holds those of the first bindings only: the number of all. */
-  readonly bindingCount?: number;
-}
-
-export interface WhoCan extends Page<WhoCanItem> {
-  readonly request: Request;
-  readonly notes: readonly string[];
-  /** Subjects who may make the request only for other names. Paged with `items`. */
-  readonly limited: Page<WhoCanItem & { readonly names: readonly string[] }>;
-  /** How many of the subjects only Kubernetes' own bindings allow. */
-  readonly builtIn: number;
-  /** With any gap, there may be more subjects. */
-  readonly gaps: readonly Gap[];
-}
+import { filtering, flag, matcher, pageOf, paging } from "../params/common.ts";
+import { requestParams, resolveRequest, type ResolvedRequest, type TypedRequest } from "../params/request.ts";
+import { question, RBAC_LISTS } from "../question.ts";
 
 function isBuiltIn({ matches }: AllowedSubject): boolean {
   return matches.every(({ holding }) => holding.binding.builtIn);
 }
 
-function itemOf(policy: Policy, holder: AllowedSubject, bindings = Infinity): WhoCanItem {
+function itemOf(policy: Policy, holder: AllowedSubject, bindings = Infinity) {
   const { subject, matches } = holder;
   return {
     subject,
@@ -53,19 +27,46 @@ function itemOf(policy: Policy, holder: AllowedSubject, bindings = Infinity): Wh
   };
 }
 
+function requestIn(policy: Policy, params: TypedRequest & { anywhere?: boolean }): ResolvedRequest {
+  return resolveRequest(policy, params.anywhere ? { ...params, namespace: undefined } : params);
+}
+
 export const whoCan = question({
   summary:
     "The subjects that may make a request. `anywhere` takes in every namespace; `bindings` caps each one's proofs.",
-  params: z.object({
-    ...requestParams,
-    anywhere: flag,
-    hideBuiltIn: flag,
-    q: optional,
-    bindings: paging.limit,
-    ...paging,
-  }),
-  answer({ policy }, params): WhoCan {
-    const { request, notes } = resolveRequest(policy, params.anywhere ? { ...params, namespace: undefined } : params);
+  params: { ...requestParams, anywhere: flag, bindings: paging.limit },
+  refinements: { hideBuiltIn: flag, ...filtering },
+  cost: "quick",
+  dependsOn: {
+    lists: [...RBAC_LISTS, "discovery"],
+    focus: (policy, params) => ({
+      kind: "request",
+      request: requestIn(policy, params).request,
+      anywhere: params.anywhere === true,
+    }),
+  },
+  warmUp: () => ({ verb: "get", resource: "pods", anywhere: true, limit: 1, bindings: 1 }),
+  answer(t) {
+    // `bindingCount` is set when `grants` holds those of the first bindings only.
+    const item = {
+      subject: t.subject,
+      superuser: t.flag,
+      builtIn: t.boolean,
+      grants: t.grants,
+      bindingCount: t.optional(t.number),
+    };
+    return t.object({
+      ...{ ...t.page(t.object(item)), request: t.request, notes: t.texts },
+      /** Subjects who may make the request only for other names. Paged with `items`. */
+      limited: t.object(t.page(t.object({ ...item, names: t.texts }))),
+      /** How many of the subjects only Kubernetes' own bindings allow. */
+      builtIn: t.number,
+      /** With any gap, there may be more subjects. */
+      gaps: t.gaps,
+    });
+  },
+  handler({ policy }, params) {
+    const { request, notes } = requestIn(policy, params);
     const { allowed, limited, gaps } = (params.anywhere ? whoCanAnywhere : holdersOf)(policy, request);
     const matches = matcher(params.q);
     let builtIn = 0;

@@ -1,7 +1,6 @@
 /** Parameters arrive as a query string's text or as typed values, and every schema here takes both. */
-import { signedIn, type Identity } from "@rolegraph/rbac";
+import { SEVERITIES, signedIn, UserError, type Identity } from "@rolegraph/rbac";
 import * as z from "zod/mini";
-import { QuestionError } from "../question.ts";
 
 export const required = z.string().check(z.minLength(1));
 
@@ -22,10 +21,13 @@ export const flag = z.optional(
 
 export const repeated = z.optional(
   z.pipe(
-    z.union([z.string(), z.array(z.string())]),
+    z.union([z.string(), z.readonly(z.array(z.string()))]),
     z.transform((value) => [value].flat().filter(Boolean)),
   ),
 );
+
+export const oneOf = z.enum;
+export const severityParam = z.optional(z.enum(SEVERITIES));
 
 const whole = z.pipe(
   z.union([z.number().check(z.gte(0)), z.string().check(z.regex(/^\d{1,9}$/))]),
@@ -33,6 +35,8 @@ const whole = z.pipe(
 );
 
 export const paging = { offset: z.optional(whole), limit: z.optional(whole) };
+/** `q` keeps the items that hold all of its words. */
+export const filtering = { q: optional, ...paging };
 
 export interface Page<Item> {
   readonly items: readonly Item[];
@@ -42,20 +46,30 @@ export interface Page<Item> {
 }
 
 /** Only the items of the page are described, which is where the cost lies. Without a limit there is one page. */
-export function pageOf<Raw, Item>(
+export function pageOf<Raw, Item = Raw>(
   all: readonly Raw[],
   { offset = 0, limit = Infinity }: { offset?: number; limit?: number },
-  describe: (raw: Raw) => Item,
+  describe = (raw: Raw): Item => raw as unknown as Item,
 ): Page<Item> {
   return { items: all.slice(offset, offset + limit).map(describe), total: all.length, offset };
 }
 
 export const identityParams = { user: optional, group: repeated };
 
-export function identityFrom({ user, group = [] }: { user?: string; group?: readonly string[] }): Identity {
-  if (user === undefined && group.length === 0)
-    throw new QuestionError(400, "No subject is named.", "Give a user, a group or both.");
-  return signedIn(user, group);
+export function optionalIdentity({
+  user,
+  group = [],
+}: {
+  user?: string;
+  group?: readonly string[];
+}): Identity | undefined {
+  return user === undefined && group.length === 0 ? undefined : signedIn(user, group);
+}
+
+export function identityFrom(params: Parameters<typeof optionalIdentity>[0]): Identity {
+  const identity = optionalIdentity(params);
+  if (identity) return identity;
+  throw new UserError("No subject is named.", "Give a user, a group or both.");
 }
 
 /** A test for text that holds every word of the query, in any case and order. */

@@ -1,5 +1,13 @@
-import { closest, formatGap, formatRef, gapOver, type Policy, type Role } from "@rolegraph/rbac";
-import { QuestionError } from "../question.ts";
+import {
+  closest,
+  formatGap,
+  formatRef,
+  gapOver,
+  UserError,
+  type ObjectRef,
+  type Policy,
+  type Role,
+} from "@rolegraph/rbac";
 import { optional, required } from "./common.ts";
 
 /** A ClusterRole, or with a namespace a Role. */
@@ -10,8 +18,7 @@ export function findRole(policy: Policy, { role: name, namespace }: { role: stri
   if (role) return role;
   const wanted = formatRef({ kind: namespace === undefined ? "ClusterRole" : "Role", name, namespace });
   const gap = gapOver(policy, namespace === undefined ? "clusterroles" : "roles", namespace);
-  if (gap)
-    throw new QuestionError(404, `${wanted} may exist, but ${formatGap(gap)}.`, "Ask for permission to list them.");
+  if (gap) throw new UserError(`${wanted} may exist, but ${formatGap(gap)}.`, "Ask for permission to list them.", 404);
   const { roles } = policy.snapshot;
   const spelling = roles.some((each) => each.name === name)
     ? name
@@ -20,9 +27,37 @@ export function findRole(policy: Policy, { role: name, namespace }: { role: stri
         roles.map((each) => each.name),
       );
   const meant = roles.find((each) => each.name === spelling);
-  throw new QuestionError(
-    404,
+  throw new UserError(
     `There is no ${wanted}.`,
     meant ? `Did you mean ${formatRef(meant)}?` : "Check the name in the list of roles.",
+    404,
+  );
+}
+
+const KINDS = ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "User", "Group", "ServiceAccount"];
+
+/** Reads `KIND/NAME` or `KIND/NAMESPACE/NAME`, with the kind in any case, singular or plural. */
+export function parseRef(text: string, defaultNamespace = "default"): ObjectRef {
+  const [word = "", ...rest] = text.trim().split("/");
+  const typed = word.toLowerCase().replace(/\..*/, "").replace(/^sa$/, "serviceaccount");
+  const kind = KINDS.find((each) => [each.toLowerCase(), `${each.toLowerCase()}s`].includes(typed));
+  if (kind === undefined || !rest.at(-1)) {
+    throw new UserError(
+      `"${text}" names no role, binding or subject.`,
+      "Write KIND/NAME or KIND/NAMESPACE/NAME, such as clusterrole/edit or role/shop/reader.",
+    );
+  }
+  if (/^(Cluster|User|Group)/.test(kind)) return { kind, name: rest.join("/") };
+  return { kind, name: rest.at(-1) ?? "", namespace: rest.length > 1 ? rest[0] : defaultNamespace };
+}
+
+/** A misspelt name in a filter would silently filter nothing. */
+export function checkNames(given: readonly string[], names: readonly string[], noun: string): void {
+  const stray = given.find((name) => !names.includes(name));
+  if (stray === undefined) return;
+  const meant = closest(stray, names);
+  throw new UserError(
+    `There is no ${noun} "${stray}".`,
+    meant ? `Did you mean ${meant}?` : `Choose from: ${names.join(", ")}.`,
   );
 }

@@ -7,11 +7,11 @@ import {
   realRequest,
   STANDARD_VERBS,
   unique,
+  UserError,
   type Policy,
   type Request,
   type ResourceRequest,
 } from "@rolegraph/rbac";
-import { QuestionError } from "../question.ts";
 import { optional, required } from "./common.ts";
 
 export const requestParams = {
@@ -41,7 +41,7 @@ export interface ResolvedRequest {
 export function resolveRequest(policy: Policy, asked: TypedRequest): ResolvedRequest {
   const { verb, subresource, namespace } = asked;
   if (asked.resource.startsWith("/")) {
-    if (subresource) throw new QuestionError(400, "A URL has no subresource.", "Leave the subresource out.");
+    if (subresource) throw new UserError("A URL has no subresource.", "Leave the subresource out.");
     return { request: { verb, path: asked.resource }, notes: [] };
   }
   const [type = "", ...rest] = asked.resource.split("/");

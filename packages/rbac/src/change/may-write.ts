@@ -26,7 +26,11 @@ export interface WriteVerdict extends ObjectRef {
 
 type Refusal = { readonly reason: string } & Partial<Pick<WriteVerdict, "missing" | "needs" | "trimmed">>;
 
-function requestOn({ kind, name, namespace }: ObjectRef, verb: string, named = verb !== "create"): ResourceRequest {
+export function requestOn(
+  { kind, name, namespace }: ObjectRef,
+  verb: string,
+  named = verb !== "create",
+): ResourceRequest {
   return { verb, group: RBAC_GROUP, resource: `${kind.toLowerCase()}s`, name: named ? name : undefined, namespace };
 }
 

@@ -1,18 +1,19 @@
-import type { CanApplyItem } from "@rolegraph/questions";
-import { count, formatRef, keyOf, joinWords, userNameOf } from "@rolegraph/rbac";
+import type { ItemOf } from "@rolegraph/questions";
+import { count, formatRef, joinWords, keyOf, userNameOf } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
+import { Answered } from "../../components/answered.tsx";
+import { IdentityFields, useIdentity } from "../../components/identity-fields.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
 import { Code } from "../../ui/code.tsx";
-import { IdentityFields, useIdentity } from "../../ui/identity-fields.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { Answered, Notice } from "../../ui/states.tsx";
+import { Notice } from "../../ui/states.tsx";
 import { ChangeProblems } from "./diff-view.tsx";
 
 const SUBJECTS_SHOWN = 30;
 const VERDICTS = { yes: ["good", "Accepted"], no: ["error", "Refused"], unknown: ["warning", "Unknown"] } as const;
 
-function Item({ item }: { item: CanApplyItem }): ReactNode {
+function Item({ item }: { item: ItemOf<"can-apply"> }): ReactNode {
   const { verdict, outcome, reasons, missing, namesNothing, trimmed } = item;
   const [tone, word] = VERDICTS[verdict];
   return (
@@ -57,7 +58,7 @@ function WhoMay(): ReactNode {
                 target={{
                   params:
                     subject.kind === "Group"
-                      ? { user: undefined, group: subject.name }
+                      ? { user: undefined, group: [subject.name] }
                       : { user: userNameOf(subject), group: undefined },
                 }}
               />

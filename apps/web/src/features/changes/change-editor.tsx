@@ -2,15 +2,15 @@ import { formatRef, keyOf } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { navigate, useParam } from "../../app/address.ts";
+import { Answered } from "../../components/answered.tsx";
+import { FileEditor } from "../../components/editor/file-editor.tsx";
 import { changeDraft, useDraft } from "../../data/draft.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
+import { navigate, useParams } from "../../routing/address.ts";
 import { Code } from "../../ui/code.tsx";
 import { Checkbox } from "../../ui/controls.tsx";
-import { Answered } from "../../ui/states.tsx";
-import { FileEditor } from "../manifests/file-editor.tsx";
 
 const NOTHING: readonly never[] = [];
 
@@ -87,7 +87,7 @@ function SharedChange(): ReactNode {
 }
 
 export function ChangeEditor(): ReactNode {
-  const [change, versus] = [useParam("change"), useParam("versus")];
+  const { change, versus } = useParams();
   const problems = useAnswer("summary", {}).data?.changeProblems;
   if ((change ?? versus) !== undefined) return <SharedChange />;
   return (

@@ -1,23 +1,23 @@
 import { CHANGE_EXAMPLES } from "@rolegraph/demo";
 import { GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
-import { useParam } from "../../app/address.ts";
+import { addFiles } from "../../components/editor/file-editor.tsx";
 import { changeDraft } from "../../data/draft.ts";
 import { useSource } from "../../data/source.ts";
+import { useParam } from "../../routing/address.ts";
 import { Segments } from "../../ui/link.tsx";
 import { Empty } from "../../ui/states.tsx";
-import { addFiles } from "../manifests/file-editor.tsx";
 import { CanApplyView } from "./can-apply-view.tsx";
 import { ChangeEditor } from "./change-editor.tsx";
-import "./changes.css";
 import { CompareView } from "./compare-view.tsx";
 import { DiffView } from "./diff-view.tsx";
+import "./changes.css";
 
 const TABS = [
   { value: undefined, label: "What changes" },
   { value: "apply", label: "Who may apply it" },
   { value: "compare", label: "Compare two" },
-];
+] as const;
 
 function NoChange(): ReactNode {
   const examples = CHANGE_EXAMPLES.map(({ title, text }) => (

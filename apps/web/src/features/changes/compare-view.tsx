@@ -1,14 +1,15 @@
 import { qualifiedName, type PolicyRule } from "@rolegraph/rbac";
 import { Columns2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useParam } from "../../app/address.ts";
+import { Answered } from "../../components/answered.tsx";
 import { useNamespaces } from "../../data/completions.ts";
 import { useAnswer } from "../../data/use-answer.ts";
+import { useParams } from "../../routing/address.ts";
 import { ParamField } from "../../ui/completing-field.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { Answered, Empty, Notice } from "../../ui/states.tsx";
+import { Empty, Notice } from "../../ui/states.tsx";
 
 function useComparable(typed: string | undefined): readonly string[] {
   const q = typed?.replace(/^(ClusterRole|Role|User|Group|ServiceAccount)\//i, "");
@@ -29,7 +30,7 @@ function Side({ title, rules }: { title: ReactNode; rules: readonly PolicyRule[]
 }
 
 export function CompareView(): ReactNode {
-  const [left, right, namespace] = [useParam("left"), useParam("right"), useParam("namespace")];
+  const { left, right, namespace } = useParams();
   const query = useAnswer("compare", left && right ? { left, right, namespace } : undefined);
   const example = (
     <Link className="button" to={{ params: { left: "ClusterRole/edit", right: "ClusterRole/admin" } }}>

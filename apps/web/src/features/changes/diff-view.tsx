@@ -1,30 +1,34 @@
-import type { AnswerOf, DiffGroup, Route } from "@rolegraph/questions";
-import { count, formatRef, keyOf } from "@rolegraph/rbac";
+import type { AnswerOf, ItemOf } from "@rolegraph/questions";
+import { count, formatRef, keyOf, type Route } from "@rolegraph/rbac";
 import { Eye } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
-import { navigate, useParam, type Destination } from "../../app/address.ts";
-import { toRole, toSubject } from "../../app/targets.ts";
+import { Answered } from "../../components/answered.tsx";
+import { RoleGraph } from "../../components/role-graph/role-graph.tsx";
+import { RolePanels } from "../../components/role-graph/role-panels.tsx";
+import { SourceLink } from "../../components/source-link.tsx";
 import { useSource } from "../../data/source.ts";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { inWorker } from "../../data/worker-client.ts";
+import { navigate, useParams, type Destination } from "../../routing/address.ts";
+import { toRole, toSubject, withParams } from "../../routing/destinations.ts";
 import { CopyButton } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { SourceLink } from "../../ui/source-link.tsx";
-import { Answered, Notice } from "../../ui/states.tsx";
-import { RiskChanges } from "../risks/risk-changes.tsx";
-import { RoleGraph } from "../roles/role-graph.tsx";
-import { RolePanels } from "../roles/role-panels.tsx";
+import { Notice } from "../../ui/states.tsx";
+import { RiskChanges } from "./risk-changes.tsx";
 
 const MEMBERS_SHOWN = 8;
 const ROLES_SHOWN = 60;
 
 function afterwards(target: Destination): Destination {
-  return { ...target, params: { ...target.params, after: "1" } };
+  return withParams(target, { after: true });
 }
 
-function firstAffected([group]: readonly DiffGroup[], roles: AnswerOf<"diff-groups">["roles"]): Destination {
+function firstAffected(
+  [group]: readonly ItemOf<"diff-groups">[],
+  roles: AnswerOf<"diff-groups">["roles"],
+): Destination {
   const [member] = group?.members ?? [];
   if (member) return toSubject(member.subject, member.namespace ?? "");
   const role = roles.find(({ gained }) => gained.length > 0);
@@ -45,7 +49,7 @@ function Routes({ routes }: { routes: readonly Route[] }): ReactNode {
   ));
 }
 
-function Group({ group: { members, memberCount, gained, lost } }: { group: DiffGroup }): ReactNode {
+function Group({ group: { members, memberCount, gained, lost } }: { group: ItemOf<"diff-groups"> }): ReactNode {
   return (
     <li className="card">
       <ul className="members">
@@ -76,7 +80,7 @@ function Graph({ roles }: { roles: AnswerOf<"diff-groups">["roles"] }): ReactNod
   const names = roles
     .filter(({ addedFeeders, removedFeeders }) => addedFeeders.length + removedFeeders.length > 0)
     .map(({ name }) => name);
-  const [chosen, feeder] = [useParam("role"), useParam("feeder")];
+  const { role: chosen, feeder } = useParams();
   const role = names.find((name) => name === chosen) ?? names[0];
   const { data } = useAnswer("aggregation", role === undefined ? undefined : { role });
   if (role === undefined) return null;

@@ -1,27 +1,28 @@
 import { DENIAL_EXAMPLE } from "@rolegraph/demo";
-import type { Explained } from "@rolegraph/questions";
+import type { ItemOf } from "@rolegraph/questions";
 import { count, subjectOfUser } from "@rolegraph/rbac";
 import { MessageCircleQuestion, SearchX } from "lucide-react";
 import { useMemo, type ReactNode } from "react";
-import { navigate, useParam } from "../../app/address.ts";
-import { toSubject } from "../../app/targets.ts";
+import { Answered } from "../../components/answered.tsx";
+import { addFiles, FileEditor } from "../../components/editor/file-editor.tsx";
+import { IdentityFields, useIdentity } from "../../components/identity-fields.tsx";
+import { NearMisses } from "../../components/proof/near-misses.tsx";
 import { useNamespaces, useResources } from "../../data/completions.ts";
 import { logDraft, sizeOf, typingPause, useDraft } from "../../data/draft.ts";
 import { SourceContext, useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useSettled } from "../../data/use-settled.ts";
+import { navigate, useParam } from "../../routing/address.ts";
+import { toSubject } from "../../routing/destinations.ts";
 import { Code } from "../../ui/code.tsx";
 import { ParamField } from "../../ui/completing-field.tsx";
-import { IdentityFields, useIdentity } from "../../ui/identity-fields.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { Answered, Empty, Notice } from "../../ui/states.tsx";
-import { addFiles, FileEditor } from "../manifests/file-editor.tsx";
-import { NearMisses } from "../proof/near-misses.tsx";
+import { Empty, Notice } from "../../ui/states.tsx";
 
 const NOTHING: readonly never[] = [];
 
-function Denial({ item }: { item: Explained }): ReactNode {
+function Denial({ item }: { item: ItemOf<"explain"> }): ReactNode {
   const { text, kind, user, namespace, rules, verdict, explanation, notes, nearMisses } = item;
   const subject = user === undefined ? undefined : subjectOfUser(user);
   return (

@@ -1,16 +1,16 @@
 import { CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { useParam } from "../../app/address.ts";
+import { TableExport } from "../../components/export-menu.tsx";
+import { FindingItem, keyOfFinding } from "../../components/findings/finding.tsx";
+import { PagedList } from "../../components/paged-list.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
+import { useParams } from "../../routing/address.ts";
 import { Filter } from "../../ui/controls.tsx";
-import { TableExport } from "../../ui/export-menu.tsx";
-import { PagedList } from "../../ui/paged-list.tsx";
-import { SeverityChoice, useSeverity } from "../../ui/severity-choice.tsx";
+import { SeverityChoice } from "../../ui/severity-choice.tsx";
 import { Empty } from "../../ui/states.tsx";
-import { FindingItem, keyOfFinding } from "./finding.tsx";
 
 export function FindingsScreen(): ReactNode {
-  const [q, severity] = [useParam("q"), useSeverity()];
+  const { q, severity } = useParams();
   const [query, more] = usePagedAnswer("lint", { q, severity });
   return (
     <div className="pane">

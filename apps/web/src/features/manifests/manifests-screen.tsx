@@ -1,11 +1,11 @@
 import { dnsLabel } from "@rolegraph/manifests";
 import { useMemo, useState, type ReactNode } from "react";
+import { FileEditor } from "../../components/editor/file-editor.tsx";
 import { manifestsDraft, useDraft } from "../../data/draft.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
-import { FileEditor } from "./file-editor.tsx";
-import "./manifests.css";
 import { Results } from "./results.tsx";
+import "./manifests.css";
 
 const HINT = "Paste YAML or JSON here, or drop files and folders.";
 const MAX_FINDINGS = 1000;

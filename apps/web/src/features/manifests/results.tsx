@@ -1,26 +1,28 @@
 import { EXAMPLES } from "@rolegraph/demo";
 import type { KindCount } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, keyOf, joinWords, qualifiedName, type Problem } from "@rolegraph/rbac";
+import { count, joinWords, keyOf, qualifiedName, type Problem } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
 import { ArrowRight, FileCode2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { navigate, useParam } from "../../app/address.ts";
-import { toRole } from "../../app/targets.ts";
+import { Answered } from "../../components/answered.tsx";
+import { addFiles } from "../../components/editor/file-editor.tsx";
+import { FindingItem, keyOfFinding } from "../../components/findings/finding.tsx";
+import { RoleGraph } from "../../components/role-graph/role-graph.tsx";
+import { RolePanels } from "../../components/role-graph/role-panels.tsx";
+import { SourceLink } from "../../components/source-link.tsx";
+import { cancelWork } from "../../data/cancel.ts";
 import { manifestsDraft } from "../../data/draft.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer, type Answering } from "../../data/use-answer.ts";
+import { useOpenRole } from "../../data/use-open-role.ts";
 import { useSettled } from "../../data/use-settled.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
+import { navigate, useParam } from "../../routing/address.ts";
+import { toRole } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
-import { SourceLink } from "../../ui/source-link.tsx";
-import { Answered, Empty, Loading, Notice } from "../../ui/states.tsx";
-import { FindingItem, keyOfFinding } from "../findings/finding.tsx";
-import { RoleGraph } from "../roles/role-graph.tsx";
-import { RolePanels } from "../roles/role-panels.tsx";
-import { useOpenRole } from "../roles/roles-screen.tsx";
-import { addFiles } from "./file-editor.tsx";
+import { Empty, Loading, Notice } from "../../ui/states.tsx";
 
 const MAX_PROBLEMS = 50;
 const MAX_FINDINGS = 12;
@@ -204,7 +206,7 @@ export function Results({ summary, problems, lint }: Props): ReactNode {
       </Empty>
     );
   }
-  if (slow) return <Loading what="Reading the manifests" cancellable />;
+  if (slow) return <Loading what="Reading the manifests" onCancel={cancelWork} />;
   return (
     <Answered query={summary}>
       {(answer) => (

@@ -1,12 +1,13 @@
-import { count, keyOf, joinWords, qualifiedName, type Severity } from "@rolegraph/rbac";
+import { count, joinWords, keyOf, qualifiedName, type Severity } from "@rolegraph/rbac";
 import { ArrowRight, Crown, Layers, ShieldAlert, Stethoscope, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Destination } from "../../app/address.ts";
-import { toPanel, toRole, toSubject } from "../../app/targets.ts";
+import { Answered } from "../../components/answered.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
+import type { Destination } from "../../routing/address.ts";
+import { toPanel, toRole, toSubject, withParams } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { Answered, SeverityIcon } from "../../ui/states.tsx";
+import { SeverityIcon } from "../../ui/states.tsx";
 import "./overview.css";
 
 const ROWS = 5;
@@ -69,7 +70,7 @@ function Rows({ rows, none }: { rows: readonly Row[]; none: string }): ReactNode
 }
 
 function withRisks(target: Destination): Destination {
-  return { ...target, params: { ...target.params, ...toPanel("risks", {}).params } };
+  return withParams(target, toPanel("risks").params);
 }
 
 function Paths(): ReactNode {

@@ -1,27 +1,27 @@
 import { count, keyOf } from "@rolegraph/rbac";
 import { Scissors, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { useParam } from "../../app/address.ts";
+import { TableExport } from "../../components/export-menu.tsx";
+import { PagedList } from "../../components/paged-list.tsx";
+import { PathGraph } from "../../components/risks/path-graph.tsx";
+import { keyOfRisk, RiskItem } from "../../components/risks/risk.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
+import { useParam, useParams } from "../../routing/address.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
-import { TableExport } from "../../ui/export-menu.tsx";
 import { Link, Segments } from "../../ui/link.tsx";
-import { PagedList } from "../../ui/paged-list.tsx";
 import { Ref } from "../../ui/ref.tsx";
-import { SeverityChoice, useSeverity } from "../../ui/severity-choice.tsx";
+import { SeverityChoice } from "../../ui/severity-choice.tsx";
 import { Empty } from "../../ui/states.tsx";
-import { PathGraph } from "./path-graph.tsx";
-import { keyOfRisk, RiskItem } from "./risk.tsx";
 
 const TABS = [
   { value: undefined, label: "Dangerous access" },
   { value: "paths", label: "Escalation paths" },
-];
+] as const;
 const TITLES = { error: "High", warning: "Medium", note: "Low" };
 const PAGE = 40;
 
 function Risks(): ReactNode {
-  const [q, severity, builtIn] = [useParam("q"), useSeverity(), useParam("builtIn") !== undefined];
+  const { q, severity, builtIn } = useParams();
   const [query, more] = usePagedAnswer("risks", { q, severity, builtIn }, PAGE);
   return (
     <>
@@ -54,7 +54,7 @@ function Risks(): ReactNode {
 }
 
 function Paths(): ReactNode {
-  const [q, target = "cluster-admin", builtIn] = [useParam("q"), useParam("target"), useParam("builtIn") !== undefined];
+  const { q, target = "cluster-admin", builtIn } = useParams();
   const [query, more] = usePagedAnswer("escalations", { q, target, builtIn }, PAGE);
   const { targets = [], cuts = [] } = query.data ?? {};
   const title = targets.find(({ name }) => name === target)?.title;

@@ -1,9 +1,9 @@
 /** The graph as a picture of its own, in the light theme. */
 import type { Aggregation } from "@rolegraph/questions";
 import { count } from "@rolegraph/rbac";
-import { headHeight, layOut, portHeight, type Box } from "./graph-layout.ts";
-import { modelOf, type GraphNode } from "./graph-model.ts";
-import { nameLines, requirementLines, wrap } from "./graph-text.ts";
+import { headHeight, layOut, portHeight, type Box } from "../../components/role-graph/graph-layout.ts";
+import { modelOf, type GraphNode } from "../../components/role-graph/graph-model.ts";
+import { nameLines, requirementLines, wrap } from "../../components/role-graph/graph-text.ts";
 
 const COLUMN_WIDTH = 320;
 const [INK, MUTED, LINE, ACCENT, WARN] = ["#181c25", "#596273", "#c5cbd5", "#4f46e5", "#8f5200"];

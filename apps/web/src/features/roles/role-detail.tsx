@@ -1,22 +1,24 @@
-import { toDot, toMermaid, type Aggregation } from "@rolegraph/questions";
+import type { Aggregation } from "@rolegraph/questions";
 import { count, joinWords, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
+import { toDot, toMermaid } from "@rolegraph/reports";
 import { Braces, List, SearchX, ShieldOff, Workflow, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { useParam } from "../../app/address.ts";
-import { toPanel, toYaml } from "../../app/targets.ts";
+import { Answered } from "../../components/answered.tsx";
+import { ExportMenu, useTableFormats, type Format } from "../../components/export-menu.tsx";
+import { RoleGraph } from "../../components/role-graph/role-graph.tsx";
+import { RolePanels } from "../../components/role-graph/role-panels.tsx";
+import { useFindings } from "../../components/role-graph/use-findings.ts";
+import { SourceLink } from "../../components/source-link.tsx";
 import { usePagedAnswer, type Answering } from "../../data/use-answer.ts";
+import { useParams } from "../../routing/address.ts";
+import { toPanel, toYaml } from "../../routing/destinations.ts";
 import { Filter } from "../../ui/controls.tsx";
-import { ExportMenu, useTableFormats, type Format } from "../../ui/export-menu.tsx";
 import { Link, Segments } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { SourceLink } from "../../ui/source-link.tsx";
-import { Answered, Empty, Notice } from "../../ui/states.tsx";
-import { toSvg, toPng } from "./graph-image.ts";
-import { RoleGraph } from "./role-graph.tsx";
+import { Empty, Notice } from "../../ui/states.tsx";
+import { toPng, toSvg } from "./graph-image.ts";
 import { RoleOutline } from "./role-outline.tsx";
-import { RolePanels } from "./role-panels.tsx";
 import { ruleId, RuleTable } from "./rule-table.tsx";
-import { useFindings } from "./use-findings.ts";
 
 const VIEWS = [
   {
@@ -35,7 +37,7 @@ const VIEWS = [
       </>
     ),
   },
-];
+] as const;
 
 function sentenceOf({ role, aggregates, feeds, bound }: Aggregation): string {
   const feeders = new Set(aggregates.flatMap(({ selectors }) => selectors.flatMap((selector) => selector.feeders)));
@@ -77,13 +79,13 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
         {role.builtIn && <span className="badge">Built in</span>}
         {role.derivedFrom && <span className="badge">Derived from {role.derivedFrom}</span>}
         {findings[0] && (
-          <Link className={`badge ${findings[0].severity}`} to={toPanel("findings", {})}>
+          <Link className={`badge ${findings[0].severity}`} to={toPanel("findings")}>
             {count(findings.length, "finding")}
           </Link>
         )}
         <span className="grow" />
         {role.aggregated && (
-          <Link className="button quiet" to={toPanel("why-not", {})} title="Why does a ClusterRole not feed this one?">
+          <Link className="button quiet" to={toPanel("why-not")} title="Why does a ClusterRole not feed this one?">
             Missing a feeder?
           </Link>
         )}
@@ -100,7 +102,7 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
         <Notice tone={serious.severity}>
           {serious.message}{" "}
           {serious.fix && (
-            <Link className="link" to={toPanel("findings", {})}>
+            <Link className="link" to={toPanel("findings")}>
               See the fix
             </Link>
           )}
@@ -111,13 +113,13 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
 }
 
 export function useRules(role: Omit<ObjectRef, "kind"> | undefined): [Answering<"role-rules">, () => void] {
-  const [feeder, q] = [useParam("feeder"), useParam("filter")];
+  const { feeder, filter: q } = useParams();
   return usePagedAnswer("role-rules", role && { role: role.name, namespace: role.namespace, feeder, q });
 }
 
 export function RoleDetail({ aggregation }: { aggregation: Aggregation }): ReactNode {
   const { role } = aggregation;
-  const [feeder, rule, q, view] = [useParam("feeder"), useParam("rule"), useParam("filter"), useParam("view")];
+  const { feeder, rule, filter: q, view } = useParams();
   const [rules, more] = useRules(role);
   const selectedRule = rule === undefined ? undefined : rules.data?.items.find((item) => ruleId(item) === rule);
   const givers = selectedRule && new Set(selectedRule.origins.flatMap(({ chains }) => chains.flat()));

@@ -1,10 +1,10 @@
 import type { AggregateView, Aggregation } from "@rolegraph/questions";
-import { count, keyOf, joinWords } from "@rolegraph/rbac";
+import { count, joinWords, keyOf } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
-import { toPanel } from "../../app/targets.ts";
+import { scopeOf } from "../../components/role-graph/graph-model.ts";
+import { toPanel } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
-import { scopeOf } from "./graph-model.ts";
 
 const MAX_AGGREGATES = 30;
 const MAX_FEEDERS = 25;
@@ -87,7 +87,7 @@ export function RoleOutline({ aggregation: { aggregates, feeds, bound } }: { agg
           {bound.total === 0 && <li className="muted">No binding found</li>}
           {bound.total > bound.items.length && (
             <li>
-              <Link className="link" to={toPanel("bound", {})}>
+              <Link className="link" to={toPanel("bound")}>
                 All {count(bound.total, "subject")}
               </Link>
             </li>

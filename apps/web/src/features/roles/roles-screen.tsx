@@ -2,14 +2,16 @@ import type { RoleSummary } from "@rolegraph/questions";
 import { keyOf, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import { Layers, SearchX } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
-import { navigate, useParam } from "../../app/address.ts";
-import { CLOSE_PANEL } from "../../app/targets.ts";
+import { Answered } from "../../components/answered.tsx";
+import { PagedList } from "../../components/paged-list.tsx";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
+import { useOpenRole } from "../../data/use-open-role.ts";
+import { navigate, useParams } from "../../routing/address.ts";
+import { CLOSE_PANEL } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
-import { PagedList } from "../../ui/paged-list.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { Answered, Empty } from "../../ui/states.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { asOneTabStop, sectionStart } from "../../ui/virtual-list.tsx";
 import { RoleDetail, useRules } from "./role-detail.tsx";
 import "./roles.css";
@@ -19,7 +21,7 @@ function sectionOf({ aggregated, builtIn, kind }: RoleSummary): string {
 }
 
 function RoleList({ open }: { open: Omit<ObjectRef, "kind"> | undefined }): ReactNode {
-  const [q, hideBuiltIn] = [useParam("q"), useParam("own") !== undefined];
+  const { q, own: hideBuiltIn } = useParams();
   const [query, more] = usePagedAnswer("role-list", { q, hideBuiltIn });
   return (
     <nav className="sidebar" aria-label="Roles">
@@ -74,13 +76,6 @@ function RoleList({ open }: { open: Omit<ObjectRef, "kind"> | undefined }): Reac
       </PagedList>
     </nav>
   );
-}
-
-/** The role that the address names or, if it names none, the one most worth seeing. */
-export function useOpenRole(): Omit<ObjectRef, "kind"> | undefined {
-  const [name, namespace] = [useParam("role"), useParam("namespace")];
-  const focus = useAnswer("summary", {}).data?.focus;
-  return name === undefined ? focus : { name, namespace };
 }
 
 export function RolesScreen(): ReactNode {

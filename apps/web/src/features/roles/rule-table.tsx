@@ -1,11 +1,11 @@
-import type { AnswerOf, RoleRule } from "@rolegraph/questions";
-import { count, ruleKey, RULE_STATUS_NOTES } from "@rolegraph/rbac";
+import type { AnswerOf, ItemOf } from "@rolegraph/questions";
+import { count, RULE_STATUS_NOTES, ruleKey } from "@rolegraph/rbac";
 import { Fragment, type ReactNode } from "react";
-import { toRole, toYaml } from "../../app/targets.ts";
+import { SourceLink } from "../../components/source-link.tsx";
+import { toRole, toYaml } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Groups, Resources, Verbs } from "../../ui/rule.tsx";
-import { SourceLink } from "../../ui/source-link.tsx";
 import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 
 const MAX_ORIGINS = 6;
@@ -18,13 +18,13 @@ const RULE_STATUS_LABELS = {
 };
 
 /** Names a rule by its content, so that a selection survives changes to the rules around it. */
-export function ruleId({ rule }: RoleRule): string {
+export function ruleId({ rule }: ItemOf<"role-rules">): string {
   let hash = 0;
   for (const char of ruleKey(rule)) hash = (Math.imul(hash, 31) + char.charCodeAt(0)) >>> 0;
   return hash.toString(36);
 }
 
-function Origin({ origin }: { origin: RoleRule["origins"][number] }): ReactNode {
+function Origin({ origin }: { origin: ItemOf<"role-rules">["origins"][number] }): ReactNode {
   const [chain = []] = origin.chains;
   const via = chain.slice(0, -1).reverse();
   const yaml = toYaml(origin, origin.index);
@@ -73,7 +73,7 @@ interface Props {
 }
 
 export function RuleTable({ answer: { items, total, only, shared }, feeder = "", selected, onMore }: Props): ReactNode {
-  const sectionOf = ({ given }: RoleRule): string => {
+  const sectionOf = ({ given }: ItemOf<"role-rules">): string => {
     if (given === "only") return `Only ${feeder} gives ${count(only, "rule")}`;
     return given === "shared" ? `Others also give ${count(shared, "rule")} of ${feeder}` : "From other feeders";
   };

@@ -1,24 +1,24 @@
-import type { SearchHit } from "@rolegraph/questions";
+import type { ItemOf } from "@rolegraph/questions";
 import { keyOf, qualifiedName } from "@rolegraph/rbac";
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
 import { useRef, useState, type KeyboardEvent, type ReactNode } from "react";
-import { navigate, type Destination } from "../../app/address.ts";
-import { toObject, toSubject } from "../../app/targets.ts";
 import { useSource } from "../../data/source.ts";
 import { askSource, useAnswer } from "../../data/use-answer.ts";
+import { navigate, type Destination } from "../../routing/address.ts";
+import { toObject, toSubject } from "../../routing/destinations.ts";
 import { Dialog } from "../../ui/dialog.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import "./search.css";
 
 const SHOWN = 30;
 
-function targetOf(hit: SearchHit): Destination {
+function targetOf(hit: ItemOf<"search">): Destination {
   if (hit.runsAs) return toSubject(hit.runsAs);
   return hit.kind === "Resource" ? { screen: "who-can", params: { verb: "get", resource: hit.name } } : toObject(hit);
 }
 
-function captionOf({ kind, runsAs }: SearchHit): string {
+function captionOf({ kind, runsAs }: ItemOf<"search">): string {
   return runsAs ? `${kind}, runs as ${runsAs.name}` : kind === "Resource" ? "Who can get it" : kind;
 }
 

@@ -1,8 +1,8 @@
-import { formatAddress, type Address } from "@rolegraph/questions";
-import { resolve, type ParamChanges } from "../../app/address.ts";
+import { formatAddress, type Address } from "@rolegraph/links";
 import { logDraft } from "../../data/draft.ts";
 import type { AnswerSource } from "../../data/source.ts";
 import { inWorker } from "../../data/worker-client.ts";
+import { resolve, type ParamChanges } from "../../routing/address.ts";
 
 /** The view as another browser needs it: with the change and the denials that this tab holds in its editors. */
 export async function viewToShare(address: Address, { recipe, unchanged }: AnswerSource): Promise<Address> {
@@ -30,7 +30,7 @@ export async function viewToShare(address: Address, { recipe, unchanged }: Answe
 
 /** With `data` or `stored` the link has its own objects. With neither it points at the view's source. */
 export function urlOf(view: Address, own?: { data?: string; stored?: string }): string {
-  const params = own && {
+  const params: ParamChanges | undefined = own && {
     context: undefined,
     cluster: undefined,
     data: undefined,

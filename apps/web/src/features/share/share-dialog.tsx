@@ -1,19 +1,19 @@
-import { formatAddress, isLocalLink, SHORT_LINK_CHARS, standalonePage, type Address } from "@rolegraph/questions";
-import { count } from "@rolegraph/rbac";
+import { formatAddress, isLocalLink, SHORT_LINK_CHARS, standalonePage, type Address } from "@rolegraph/links";
+import { count, describeError } from "@rolegraph/rbac";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Download, FileCode2, Link2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { useAddress } from "../../app/address.ts";
-import { EMBEDDED } from "../../app/page.ts";
-import { describeFailure } from "../../data/failure.ts";
+import { Answered } from "../../components/answered.tsx";
 import { apiUrl, useServer } from "../../data/http.ts";
 import { request } from "../../data/request.ts";
 import { useSource } from "../../data/source.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
+import { useAddress } from "../../routing/address.ts";
+import { EMBEDDED } from "../../routing/page.ts";
 import { CopyButton } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { download } from "../../ui/download.ts";
-import { Answered, Notice } from "../../ui/states.tsx";
+import { Notice } from "../../ui/states.tsx";
 import { urlOf, viewToShare } from "./link-of-view.ts";
 import "./share.css";
 
@@ -173,7 +173,7 @@ function Choices({ view }: { view: Address }): ReactNode {
       </div>
       {error && (
         <Notice tone="error">
-          {error.message} {describeFailure(error).hint}
+          {error.message} {describeError(error).hint}
         </Notice>
       )}
     </>

@@ -1,8 +1,8 @@
 import type { ParamsOf } from "@rolegraph/questions";
 import { Unlink } from "lucide-react";
 import type { ReactNode } from "react";
+import { PagedList } from "../../components/paged-list.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
-import { PagedList } from "../../ui/paged-list.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Empty } from "../../ui/states.tsx";

@@ -2,10 +2,10 @@ import type { Identity } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
 import { CircleUser, Keyboard } from "lucide-react";
 import { useState, type ReactNode, type SubmitEvent } from "react";
-import { navigate, useAddress } from "../../app/address.ts";
 import { contextUrl } from "../../data/http.ts";
 import { getJson } from "../../data/request.ts";
 import { useCluster } from "../../data/source.ts";
+import { navigate, useParams } from "../../routing/address.ts";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Notice } from "../../ui/states.tsx";
 
@@ -14,9 +14,9 @@ function open({ user, groups }: Identity): void {
 }
 
 function IdentityDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const { params } = useAddress();
-  const [user, setUser] = useState(params.get("user") ?? "");
-  const [lines, setLines] = useState(params.getAll("group").join("\n"));
+  const params = useParams();
+  const [user, setUser] = useState(params.user ?? "");
+  const [lines, setLines] = useState(params.group.join("\n"));
   const groups = lines
     .split("\n")
     .map((line) => line.trim())

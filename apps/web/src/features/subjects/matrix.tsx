@@ -1,5 +1,5 @@
 import { timesUsed, type Used } from "@rolegraph/audit";
-import type { Access, AccessRow } from "@rolegraph/questions";
+import type { AnswerOf, ItemOf } from "@rolegraph/questions";
 import {
   count,
   formatGroup,
@@ -10,8 +10,8 @@ import {
   type MatrixCell,
 } from "@rolegraph/rbac";
 import { useState, type KeyboardEvent, type ReactNode } from "react";
-import { useAddress } from "../../app/address.ts";
-import { toPanel } from "../../app/targets.ts";
+import { useParams } from "../../routing/address.ts";
+import { toPanel } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
 import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 
@@ -82,7 +82,7 @@ function Columns({
   );
 }
 
-function sectionOf({ url, group = "" }: AccessRow): string {
+function sectionOf({ url, group = "" }: ItemOf<"access">): string {
   return url === undefined ? (group === "*" ? "Every API group" : formatGroup(group)) : "/";
 }
 
@@ -109,15 +109,15 @@ export function Matrix({
   onMore,
   resetKey,
 }: {
-  access: Access;
+  access: AnswerOf<"access">;
   used?: readonly Used[];
   onMore: () => void;
   resetKey: string;
 }): ReactNode {
-  const { params } = useAddress();
+  const params = useParams();
   const [entry, setEntry] = useState("0:0");
 
-  const drawRow = (row: AccessRow, index: number): ReactNode => {
+  const drawRow = (row: ItemOf<"access">, index: number): ReactNode => {
     const { url, group = "", resource = "" } = row;
     const columns = url === undefined ? STANDARD_VERBS : URL_VERBS;
     const name = url ?? formatResource(group, resource);
@@ -127,8 +127,8 @@ export function Matrix({
       items[index - 1]?.resource?.split("/")[0] === base &&
       items.slice(Math.max(0, index - 20), index).some((each) => each.group === group && each.resource === base);
     const inPanel =
-      params.get("panel") === "proof" &&
-      (params.get("p.url") ?? formatResource(params.get("p.group") ?? "", params.get("p.resource") ?? "")) === name;
+      params.panel === "proof" &&
+      (params["p.url"] ?? formatResource(params["p.group"] ?? "", params["p.resource"] ?? "")) === name;
 
     const cellLink = (verb: string, column: number, content: (state: CellState) => ReactNode): ReactNode => {
       const cell = row.verbs.find((each) => each.verb === verb);
@@ -149,7 +149,7 @@ export function Matrix({
         <Link
           key={verb}
           to={toPanel("proof", url === undefined ? { verb, group: group || undefined, resource } : { verb, url })}
-          current={inPanel && params.get("p.verb") === verb}
+          current={inPanel && params["p.verb"] === verb}
           aria-label={label}
           title={label}
           className={times === undefined ? undefined : times > 0 ? "used" : "unused"}

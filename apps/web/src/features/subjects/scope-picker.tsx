@@ -1,8 +1,8 @@
 import { count, joinWords, type NamespaceGroup } from "@rolegraph/rbac";
 import { Folder, Globe } from "lucide-react";
 import type { ReactNode } from "react";
-import { navigate } from "../../app/address.ts";
 import { useNamespaces } from "../../data/completions.ts";
+import { navigate } from "../../routing/address.ts";
 import { CompletingField } from "../../ui/completing-field.tsx";
 import { Link } from "../../ui/link.tsx";
 

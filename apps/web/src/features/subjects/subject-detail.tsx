@@ -1,27 +1,24 @@
-import { formatUnbound, type SubjectDetail as Detail } from "@rolegraph/questions";
-import { count, keyOf, joinWords, qualifiedName, subjectOfIdentity, type Subject } from "@rolegraph/rbac";
+import { formatUnbound, type AnswerOf } from "@rolegraph/questions";
+import { count, joinWords, keyOf, qualifiedName, subjectOfIdentity, type Subject } from "@rolegraph/rbac";
 import { Link2, SearchX, ShieldOff } from "lucide-react";
 import { useState, type DragEvent, type ReactNode } from "react";
-import { useParam } from "../../app/address.ts";
-import { toPanel, toSubject } from "../../app/targets.ts";
+import { Answered } from "../../components/answered.tsx";
+import { TableExport } from "../../components/export-menu.tsx";
+import type { Who } from "../../components/identity-fields.tsx";
 import { readUsage } from "../../data/usage.ts";
 import { usePagedAnswer, type Answering } from "../../data/use-answer.ts";
+import { useParam } from "../../routing/address.ts";
+import { toPanel, toSubject } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
-import { TableExport } from "../../ui/export-menu.tsx";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
-import { Answered, Empty, Notice } from "../../ui/states.tsx";
-import { ProofPanel } from "../proof/proof-panel.tsx";
-import { SubjectRisksLink, SubjectRisksPanel } from "../risks/subject-risks.tsx";
+import { Empty, Notice } from "../../ui/states.tsx";
 import { BindingsPanel } from "./bindings-panel.tsx";
 import { Legend, Matrix } from "./matrix.tsx";
+import { ProofPanel } from "./proof-panel.tsx";
 import { ScopePicker } from "./scope-picker.tsx";
+import { SubjectRisksLink, SubjectRisksPanel } from "./subject-risks.tsx";
 import { AuditLogButton, GeneratedRolesPanel, UsageBar, useUsed } from "./usage.tsx";
-
-export interface Who {
-  readonly user?: string;
-  readonly group: string[];
-}
 
 const MAX_WORKLOADS = 6;
 
@@ -34,7 +31,7 @@ function Heading({
 }: {
   who: Who;
   subject: Subject;
-  detail: Detail;
+  detail: AnswerOf<"subject">;
   settled: boolean;
 }): ReactNode {
   const { identity, exists, workloads, bindingCount, superuser, unbound } = detail;
@@ -56,7 +53,7 @@ function Heading({
         {settled && <SubjectRisksLink who={who} />}
         <span className="grow" />
         <AuditLogButton />
-        <Link className="button" to={toPanel("bindings", {})}>
+        <Link className="button" to={toPanel("bindings")}>
           <Link2 size={13} aria-hidden /> {count(bindingCount, "binding")} with its groups
         </Link>
       </div>
@@ -119,7 +116,7 @@ export function useAccess(
   who: Who,
   namespace: string | undefined,
 ): { query: Answering<"access">; more: () => void; q?: string; local: boolean } {
-  const [q, local] = [useParam("filter"), useParam("local") !== undefined && namespace !== ""];
+  const [q, local] = [useParam("filter"), useParam("local") && namespace !== ""];
   const [query, more] = usePagedAnswer(
     "access",
     namespace === undefined ? undefined : { ...who, namespace, q, local, grants: false },
@@ -127,7 +124,7 @@ export function useAccess(
   return { query, more, q, local };
 }
 
-export function SubjectDetail({ who, detail }: { who: Who; detail: Detail }): ReactNode {
+export function SubjectDetail({ who, detail }: { who: Who; detail: AnswerOf<"subject"> }): ReactNode {
   const subject = subjectOfIdentity({ user: who.user, groups: who.group });
   const used = useUsed(who);
   const { scopes } = detail;

@@ -1,29 +1,31 @@
-import type { SubjectCard } from "@rolegraph/questions";
+import type { ItemOf } from "@rolegraph/questions";
 import { count, qualifiedName, subjectOfUser, userNameOf } from "@rolegraph/rbac";
 import { SearchX, Users } from "lucide-react";
 import type { ReactNode } from "react";
-import { useAddress, useParam } from "../../app/address.ts";
-import { toSubject } from "../../app/targets.ts";
+import { Answered } from "../../components/answered.tsx";
+import type { Who } from "../../components/identity-fields.tsx";
+import { PagedList } from "../../components/paged-list.tsx";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
+import { useParams } from "../../routing/address.ts";
+import { toSubject, withParams } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
-import { PagedList } from "../../ui/paged-list.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { Answered, Empty } from "../../ui/states.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { asOneTabStop, sectionStart } from "../../ui/virtual-list.tsx";
 import { IdentityButtons } from "./identity-form.tsx";
-import { SubjectDetail, useAccess, type Who } from "./subject-detail.tsx";
+import { SubjectDetail, useAccess } from "./subject-detail.tsx";
 import "./subjects.css";
 
 const KIND_TITLES = { Group: "Groups", User: "Users", ServiceAccount: "Service accounts" };
 
-function sectionOf({ subject, builtIn, bindingCount }: SubjectCard): string {
+function sectionOf({ subject, builtIn, bindingCount }: ItemOf<"subjects">): string {
   return builtIn ? "Built in" : bindingCount === 0 ? "Accounts without a binding" : KIND_TITLES[subject.kind];
 }
 
 function SubjectList({ who }: { who: Who }): ReactNode {
-  const [q, own] = [useParam("q"), useParam("own")];
-  const [query, more] = usePagedAnswer("subjects", { q, hideBuiltIn: own !== undefined });
+  const { q, own } = useParams();
+  const [query, more] = usePagedAnswer("subjects", { q, hideBuiltIn: own });
   return (
     <nav className="sidebar" aria-label="Subjects">
       <div className="stack">
@@ -50,13 +52,13 @@ function SubjectList({ who }: { who: Who }): ReactNode {
             subject.kind === "Group"
               ? who.user === undefined && who.group[0] === subject.name
               : who.user === userNameOf(subject);
-          const target = toSubject(subject);
+
           return (
             <>
               {section && <span className="eyebrow">{section}</span>}
               <Link
                 className="entry"
-                to={{ ...target, params: { ...target.params, q, own } }}
+                to={withParams(toSubject(subject), { q, own })}
                 current={current}
                 title={qualifiedName(subject)}
               >
@@ -80,12 +82,12 @@ function SubjectList({ who }: { who: Who }): ReactNode {
 }
 
 export function SubjectsScreen(): ReactNode {
-  const { params } = useAddress();
-  const who: Who = { user: params.get("user") ?? undefined, group: params.getAll("group") };
+  const { user, group, namespace } = useParams();
+  const who: Who = { user, group };
   const named = who.user !== undefined || who.group.length > 0;
   const query = useAnswer("subject", named ? who : undefined);
   // Asked for here too, in the scope that will most likely open, so that it need not wait for the heading.
-  useAccess(who, named ? (params.get("namespace") ?? subjectOfUser(who.user ?? "").namespace) : undefined);
+  useAccess(who, named ? (namespace ?? subjectOfUser(who.user ?? "").namespace) : undefined);
   return (
     <div className="screen">
       <SubjectList who={who} />

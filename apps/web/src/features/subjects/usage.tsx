@@ -3,15 +3,16 @@ import { count } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import { toPanel } from "../../app/targets.ts";
+import { Answered } from "../../components/answered.tsx";
+import type { Who } from "../../components/identity-fields.tsx";
 import { useSource } from "../../data/source.ts";
 import { forgetUsage, readUsage, useUsage } from "../../data/usage.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
+import { toPanel } from "../../routing/destinations.ts";
 import { Code } from "../../ui/code.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
-import { Answered, Notice } from "../../ui/states.tsx";
-import type { Who } from "./subject-detail.tsx";
+import { Notice } from "../../ui/states.tsx";
 
 /** Undefined until a log has been read. */
 export function useUsed({ user, group }: Who): readonly Used[] | undefined {
@@ -58,7 +59,7 @@ export function UsageBar({ who }: { who: Who }): ReactNode {
         </label>
       )}
       {usage && (
-        <Link className="button" to={toPanel("least", {})}>
+        <Link className="button" to={toPanel("least")}>
           Smallest roles
         </Link>
       )}

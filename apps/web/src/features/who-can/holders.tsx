@@ -1,29 +1,29 @@
-import { type ParamsOf, type WhoCan, type WhoCanItem } from "@rolegraph/questions";
+import type { AnswerOf, ItemOf, ParamsOf } from "@rolegraph/questions";
 import {
   count,
   formatGap,
   formatRequest,
   identityOf,
   isUrlRequest,
-  keyOf,
   joinWords,
+  keyOf,
   unique,
   type Request,
 } from "@rolegraph/rbac";
 import { ChevronDown, ChevronRight, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { useParam } from "../../app/address.ts";
-import { toRole, toSubject } from "../../app/targets.ts";
+import { TableExport } from "../../components/export-menu.tsx";
+import { Grants } from "../../components/proof/grants.tsx";
+import { ServerCheck } from "../../components/proof/server-check.tsx";
+import { useParam } from "../../routing/address.ts";
+import { toRole, toSubject } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
-import { TableExport } from "../../ui/export-menu.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Empty, Notice } from "../../ui/states.tsx";
 import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
-import { Grants } from "../proof/grants.tsx";
-import { ServerCheck } from "../proof/server-check.tsx";
 
-type Item = WhoCanItem & { readonly names?: readonly string[] };
+type Item = ItemOf<"who-can"> & { readonly names?: readonly string[] };
 
 function sectionOf({ names, builtIn }: Item): string {
   return names ? "Only for certain names" : builtIn ? "Through Kubernetes' own bindings" : "Allowed";
@@ -110,7 +110,7 @@ export function AllowedSubjects({
   anywhere,
   onMore,
 }: {
-  answer: WhoCan;
+  answer: AnswerOf<"who-can">;
   asked: ParamsOf<"who-can">;
   anywhere: boolean;
   onMore: () => void;

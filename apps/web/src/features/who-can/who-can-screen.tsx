@@ -1,12 +1,13 @@
-import { splitSubresource } from "@rolegraph/questions";
+import { whoCanParams, type ParamName } from "@rolegraph/links";
 import { UserSearch } from "lucide-react";
 import type { ReactNode } from "react";
-import { navigate, useParam } from "../../app/address.ts";
+import { Answered } from "../../components/answered.tsx";
 import { useNamespaces, useNothing, useResources, useVerbs } from "../../data/completions.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
+import { navigate, useParams } from "../../routing/address.ts";
 import { CompletingField } from "../../ui/completing-field.tsx";
 import { Link } from "../../ui/link.tsx";
-import { Answered, Empty } from "../../ui/states.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { AllowedSubjects } from "./holders.tsx";
 import "./who-can.css";
 
@@ -22,20 +23,15 @@ const BINDINGS_SHOWN = 5;
 const PAGE = 60;
 
 export function WhoCanScreen(): ReactNode {
-  const [verb = "get", resource = "", namespace, name] = [
-    useParam("verb"),
-    useParam("resource"),
-    useParam("namespace"),
-    useParam("name"),
-  ];
-  const [q, hideBuiltIn] = [useParam("q"), useParam("own") !== undefined];
-  const asked = { verb, ...splitSubresource(resource), namespace, name, anywhere: !namespace };
+  const params = useParams();
+  const { verb = "get", resource = "", namespace, name, q, own: hideBuiltIn } = params;
+  const asked = whoCanParams(params);
   const [query, more] = usePagedAnswer(
     "who-can",
     resource === "" ? undefined : { ...asked, q, hideBuiltIn, bindings: namespace ? undefined : BINDINGS_SHOWN },
     PAGE,
   );
-  const set = (param: string) => (value: string) =>
+  const set = (param: ParamName) => (value: string) =>
     navigate({ params: { [param]: value || undefined, open: undefined } });
 
   return (

@@ -1,5 +1,5 @@
 import { joinWords, splitResource, type Policy, type Severity } from "@rolegraph/rbac";
-import { groupsServing, isForeign, isKubernetesGroup, isRetired, resourceMeant, serves } from "../../api-names.ts";
+import { groupsServing, isForeign, isRetired, resourceMeant, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
 import { quoted, respell, writtenRules, type LintRule } from "../rule.ts";
 
@@ -29,7 +29,7 @@ function faultOf({ catalog }: Policy, groups: readonly string[], name: string): 
   if (home === undefined && !groups.some((group) => catalog.inGroup(group).length > 0 || group === "extensions"))
     return undefined;
 
-  const builtIn = (group: string): boolean => isKubernetesGroup(group) || group === "extensions";
+  const builtIn = (group: string): boolean => catalog.builtInGroups.has(group) || group === "extensions";
   if (home !== undefined) {
     // Controllers check subresources of their own kinds that nothing serves.
     const certain = home === "*" ? groupsServing(catalog, resource).every(builtIn) : builtIn(home);

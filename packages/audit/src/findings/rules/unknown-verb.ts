@@ -8,13 +8,12 @@ import {
   type Catalog,
   type PolicyRule,
 } from "@rolegraph/rbac";
-import { isKubernetesGroup } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
 import { quoted, respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
 
 /** Undefined if the rule may reach resources whose verbs are not known: any verb may mean something there. */
 function resourcesOf(catalog: Catalog, { apiGroups = [], resources = [] }: PolicyRule): ApiResource[] | undefined {
-  if (!apiGroups.every((group) => isKubernetesGroup(group) || group === "extensions")) return undefined;
+  if (!apiGroups.every((group) => catalog.builtInGroups.has(group) || group === "extensions")) return undefined;
   const found = resources.map((name) =>
     name === "*"
       ? apiGroups.flatMap((group) => catalog.inGroup(group))

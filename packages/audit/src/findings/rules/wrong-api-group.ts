@@ -1,5 +1,5 @@
 import { closest, formatResource, joinWords, ruleAllows, splitResource, unique, type Catalog } from "@rolegraph/rbac";
-import { groupsServing, isForeign, isKubernetesGroup, isPartialWildcard, serves } from "../../api-names.ts";
+import { groupsServing, isForeign, isPartialWildcard, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
 import { quoted, respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
 
@@ -10,7 +10,7 @@ function groupMeant(catalog: Catalog, word: string): string | undefined {
   if (bare === "" || bare === "core") return "";
   return (
     groups.find((group) => group === bare) ??
-    groups.find((group) => isKubernetesGroup(group) && group.startsWith(`${bare}.`)) ??
+    groups.find((group) => catalog.builtInGroups.has(group) && group.startsWith(`${bare}.`)) ??
     closest(bare, groups)
   );
 }
@@ -33,7 +33,7 @@ function* misplaced(catalog: Catalog, written: WrittenRule, groups: readonly str
       ),
     );
     // Other resources of a custom group may just not have been pasted.
-    const certain = groups.every((group) => isKubernetesGroup(group) || catalog.inGroup(group).length === 0);
+    const certain = groups.every((group) => catalog.builtInGroups.has(group) || catalog.inGroup(group).length === 0);
     const [only = "", ...others] = groups;
     const hasOneRepair =
       others.length === 0 && resources.every((name) => serves(catalog, home, name) && !serves(catalog, only, name));

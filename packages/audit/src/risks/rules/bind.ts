@@ -65,6 +65,7 @@ export const bind: RiskRule = {
   cis: "5.1.8",
   severity: "error",
   narrower: "Limit bind with resourceNames to the roles that it must hand out.",
+  permissions: [BIND, CREATE_BINDINGS, CHANGE_BINDINGS].flatMap((each) => Object.values(each).flat()),
   steps(scope) {
     const steps: EscalationStep[] = [];
     for (const kind of ["ClusterRole", "Role"] as const) {

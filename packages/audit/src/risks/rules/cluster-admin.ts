@@ -11,6 +11,7 @@ export const clusterAdmin: RiskRule = {
   cis: "5.1.1",
   severity: "error",
   narrower: "Bind a role that lists what it needs.",
+  permissions: ANYTHING,
   steps(scope) {
     const held = scope.namespace === undefined ? scope.heldForNames(ANYTHING) : undefined;
     return held ? [{ action: "do anything", needs: [held], to: [toTarget(ADMIN)] }] : [];

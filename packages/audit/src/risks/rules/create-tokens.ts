@@ -1,4 +1,4 @@
-import { accountsWithin } from "../reachable-accounts.ts";
+import { accountsWithin, CREATE_ACCOUNTS } from "../reachable-accounts.ts";
 import type { RiskRule } from "../risk-rule.ts";
 import { permission } from "../scoped-permissions.ts";
 
@@ -11,6 +11,7 @@ export const createTokens: RiskRule = {
   cis: "5.1.13",
   severity: "error",
   narrower: "Limit it with resourceNames.",
+  permissions: [...CREATE_TOKENS, ...CREATE_ACCOUNTS],
   steps(scope) {
     const held = scope.held(CREATE_TOKENS);
     return held ? [{ action: "create a token", needs: [held], to: accountsWithin(scope, held, true) }] : [];

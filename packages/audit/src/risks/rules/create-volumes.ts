@@ -7,7 +7,7 @@ export const createVolumes: RiskRule = {
   why: "A hostPath volume hands the node's file system to any pod that claims it, past Pod Security.",
   cis: "5.1.9",
   severity: "warning",
-  steps: stepToTarget(
+  ...stepToTarget(
     permission("create", "", "persistentvolumes"),
     "create a hostPath volume",
     "node",

@@ -20,6 +20,7 @@ export const enterPods: RiskRule = {
   why: "Running a command in a pod, attaching to it or changing its image gives that pod's token and data.",
   severity: "error",
   narrower: "For reading logs, pods/log is enough.",
+  permissions: WAYS.flatMap(({ wanted }) => wanted),
   steps(scope) {
     for (const { wanted, condition } of WAYS) {
       const held = scope.held(wanted);

@@ -67,6 +67,9 @@ export const escalate: RiskRule = {
   cis: "5.1.8",
   severity: "error",
   narrower: "Give it the permissions that its roles contain instead of escalate.",
+  permissions: [PERMISSIONS.ClusterRole, PERMISSIONS.Role, CREATE_BINDINGS].flatMap((each) =>
+    Object.values(each).flat(),
+  ),
   steps(scope) {
     const [clusterRoles, roles] = [scope.held(PERMISSIONS.ClusterRole.escalate), scope.held(PERMISSIONS.Role.escalate)];
     return [

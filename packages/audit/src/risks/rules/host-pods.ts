@@ -20,6 +20,7 @@ export const hostPods: RiskRule = {
   cis: "5.1.4",
   severity: "warning",
   narrower: "Label the namespace pod-security.kubernetes.io/enforce: baseline.",
+  permissions: RUN_PODS,
   steps(scope) {
     const held = scope.held(RUN_PODS);
     if (!held) return [];

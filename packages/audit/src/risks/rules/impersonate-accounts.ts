@@ -11,6 +11,7 @@ export const impersonateAccounts: RiskRule = {
   cis: "5.1.8",
   severity: "error",
   narrower: "Limit it with resourceNames.",
+  permissions: IMPERSONATE_ACCOUNTS,
   steps(scope) {
     const held = scope.held(IMPERSONATE_ACCOUNTS);
     return held

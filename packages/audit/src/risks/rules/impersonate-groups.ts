@@ -13,6 +13,7 @@ export const impersonateGroups: RiskRule = {
   cis: "5.1.8",
   severity: "error",
   narrower: "Limit it with resourceNames to the groups that it must act as.",
+  permissions: [...IMPERSONATE_GROUPS, ...IMPERSONATE_USERS, ...IMPERSONATE_ACCOUNTS],
   steps(scope) {
     const groups = scope.held(IMPERSONATE_GROUPS);
     const someone = groups && (scope.held(IMPERSONATE_USERS) ?? scope.held(IMPERSONATE_ACCOUNTS));

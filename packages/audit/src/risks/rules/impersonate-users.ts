@@ -11,6 +11,7 @@ export const impersonateUsers: RiskRule = {
   cis: "5.1.8",
   severity: "error",
   narrower: "Limit it with resourceNames to the users that it must act as.",
+  permissions: IMPERSONATE_USERS,
   steps(scope) {
     const held = scope.held(IMPERSONATE_USERS);
     if (!held) return [];

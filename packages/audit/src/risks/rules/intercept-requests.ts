@@ -11,7 +11,7 @@ export const interceptRequests: RiskRule = {
   cis: "5.1.12",
   severity: "warning",
   narrower: "Install them with the manifests, so that it need not write them.",
-  steps: stepToTarget(
+  ...stepToTarget(
     [
       ...permission(WRITE, "admissionregistration.k8s.io", ADMISSION),
       ...permission(WRITE, "apiregistration.k8s.io", "apiservices"),

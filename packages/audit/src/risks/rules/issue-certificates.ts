@@ -13,6 +13,7 @@ export const issueCertificates: RiskRule = {
   cis: "5.1.11",
   severity: "error",
   narrower: "Limit approve with resourceNames to its own signer.",
+  permissions: [...SIGNERS, ...CREATE, ...APPROVAL],
   steps(scope) {
     const signer = scope.heldForNames(SIGNERS, "kubernetes.io/kube-apiserver-client", "kubernetes.io/*");
     const [create, approval] = signer ? [scope.held(CREATE), scope.held(APPROVAL)] : [];

@@ -1,4 +1,4 @@
-import { accountsWithin } from "../reachable-accounts.ts";
+import { accountsWithin, CREATE_ACCOUNTS } from "../reachable-accounts.ts";
 import type { RiskRule } from "../risk-rule.ts";
 import { permission } from "../scoped-permissions.ts";
 import { READ_SECRETS } from "./read-secrets.ts";
@@ -12,6 +12,7 @@ export const mintTokenSecrets: RiskRule = {
   cis: "5.1.2",
   severity: "error",
   narrower: "Limit reading with resourceNames, and give it only in the namespaces that need it.",
+  permissions: [...CREATE_SECRETS, ...READ_SECRETS, ...CREATE_ACCOUNTS],
   steps(scope) {
     const create = scope.held(CREATE_SECRETS);
     const read = create && scope.heldForNames(READ_SECRETS);

@@ -8,5 +8,5 @@ export const nodeProxy: RiskRule = {
   cis: "5.1.10",
   severity: "error",
   narrower: "For monitoring, give nodes/metrics and nodes/stats.",
-  steps: stepToTarget(permission("get create", "", "nodes/proxy"), "call the kubelet", "node"),
+  ...stepToTarget(permission("get create", "", "nodes/proxy"), "call the kubelet", "node"),
 };

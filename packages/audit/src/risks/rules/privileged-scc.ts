@@ -9,6 +9,7 @@ export const privilegedScc: RiskRule = {
   why: "On OpenShift, pods under such a constraint can reach the node.",
   severity: "warning",
   narrower: "Limit use with resourceNames to restricted-v2 or nonroot-v2.",
+  permissions: USE,
   steps(scope) {
     const held = scope.heldForNames(
       USE,

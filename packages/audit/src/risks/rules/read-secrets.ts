@@ -10,6 +10,7 @@ export const readSecrets: RiskRule = {
   cis: "5.1.2",
   severity: "error",
   narrower: "Give get with resourceNames, in the namespaces that it needs.",
+  permissions: READ_SECRETS,
   steps(scope) {
     const held = scope.heldForNames(READ_SECRETS);
     // Secrets are never read, so it is not known which tokens exist, and this leads nowhere for certain.

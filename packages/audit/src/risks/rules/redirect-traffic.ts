@@ -6,7 +6,7 @@ export const redirectTraffic: RiskRule = {
   title: "Can redirect traffic or pods",
   why: "Endpoints, the status of services and pods, network policies and nodes decide where traffic and pods go.",
   severity: "warning",
-  steps: stepToTarget(
+  ...stepToTarget(
     [
       ...permission(WRITE, "", "endpoints services/status pods/status nodes"),
       ...permission(WRITE, "discovery.k8s.io", "endpointslices"),

@@ -8,6 +8,7 @@ export const relabelNamespaces: RiskRule = {
   title: "Can switch Pod Security off",
   why: "Pod Security is set by a Namespace's labels, and a RoleBinding inside the namespace is enough to change them.",
   severity: "warning",
+  permissions: CHANGE_NAMESPACES,
   steps(scope) {
     const held =
       scope.confinedTo === undefined

@@ -1,4 +1,4 @@
-import { accountsWithin } from "../reachable-accounts.ts";
+import { accountsWithin, CREATE_ACCOUNTS } from "../reachable-accounts.ts";
 import type { RiskRule } from "../risk-rule.ts";
 import { permission, WRITE } from "../scoped-permissions.ts";
 
@@ -19,6 +19,7 @@ export const runPods: RiskRule = {
   cis: "5.1.4",
   severity: "error",
   narrower: "Give it only in namespaces that hold no powerful account; to scale, give the scale subresource.",
+  permissions: [...RUN_PODS, ...CREATE_ACCOUNTS],
   steps(scope) {
     const held = scope.held(RUN_PODS);
     if (!held) return [];

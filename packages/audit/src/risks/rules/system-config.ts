@@ -9,6 +9,7 @@ export const systemConfig: RiskRule = {
   why: "aws-auth decides who is a cluster administrator on EKS, and coredns decides where every name leads.",
   severity: "error",
   narrower: "Limit it with resourceNames to its own ConfigMaps.",
+  permissions: CHANGE_CONFIG,
   steps(scope) {
     const held =
       (scope.confinedTo ?? "kube-system") === "kube-system"

@@ -16,6 +16,7 @@ export const wildcard: RiskRule = {
   cis: "5.1.3",
   severity: "warning",
   narrower: "List the verbs, groups and resources.",
+  permissions: [],
   steps({ policy, subjectBindings }) {
     const matches: Match[] = [];
     for (const holding of subjectBindings) {

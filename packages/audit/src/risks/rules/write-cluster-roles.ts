@@ -7,7 +7,7 @@ export const writeClusterRoles: RiskRule = {
   title: "Can feed view, edit and admin",
   why: "An aggregation label on a ClusterRole hands the writer's own rights to everyone who is bound to the aggregate.",
   severity: "warning",
-  steps: stepToTarget(
+  ...stepToTarget(
     permission(WRITE, RBAC_GROUP, "clusterroles"),
     "write a ClusterRole with an aggregation label",
     "aggregation",

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { hostingOf } from "./hosting.ts";
+import { commandFirst, createProgram } from "./program.ts";
+
+/** The command's name, arguments and options for a command line, without running the command. */
+function parse(line) {
+  const program = createProgram();
+  let parsed;
+  for (const command of program.commands) {
+    command.configureOutput({ writeErr: () => undefined });
+    command.action(() => (parsed = { name: command.name(), args: command.args, ...command.opts() }));
+  }
+  program.parse(commandFirst(program, line.split(" ").filter(Boolean)), { from: "user" });
+  return parsed;
+}
+
+test.each([
+  ["", { name: "serve", host: "127.0.0.1", port: 7222, open: true }],
+  ["-f roles", { name: "serve", filename: ["roles"] }],
+  [
+    "--context lint -n shop who-can get pods",
+    { name: "who-can", args: ["get", "pods"], context: "lint", namespace: "shop" },
+  ],
+  ["lint -f a -f b --ignore x,y --ignore z", { filename: ["a", "b"], ignore: ["x", "y", "z"], failOn: "error" }],
+  ["risks --no-defaults", { defaults: false, failOn: "never", output: "table" }],
+  ["access --as-group CN=ops,OU=x --as-group dev -A", { asGroup: ["CN=ops,OU=x", "dev"], allNamespaces: true }],
+  ["roles --namespaces a,b", { namespaces: ["a", "b"], method: "apply" }],
+  ["--base-path tools//rbac/", { basePath: "/tools/rbac" }],
+  ["link --base-url https://rbac.example.test/app/#/roles", { baseUrl: "https://rbac.example.test/app/" }],
+])("rolegraph %s", (line, expected) => {
+  expect(parse(line)).toMatchObject(expected);
+});
+
+test.each([
+  ["who-can get pods -n shop -A", "cannot be used with"],
+  ["who-can get pods -n shop --anywhere", "cannot be used with"],
+  ["roles --demo -f a", "cannot be used with"],
+  ["diff --to a --change b", "cannot be used with"],
+  ["lint -o csv", "table, json, sarif, github"],
+  ["roles --default-namespace Shop", "A namespace must"],
+  ["--port 65536", "from 0 to 65535"],
+  ["--base-path /a/../b", "A base path has"],
+  ["link --base-url javascript:x", "an address such as"],
+])("rolegraph %s is refused", (line, cause) => {
+  expect(() => parse(line)).toThrow(cause);
+});
+
+test("a server that others can reach needs a token or a proxy, and limits their rate", () => {
+  expect(() => hostingOf(parse("--host 0.0.0.0"), false)).toThrow("Anyone who can reach 0.0.0.0");
+  expect(hostingOf(parse("--host 0.0.0.0 --auth-proxy --allowed-host RBAC.test:443"), false)).toMatchObject({
+    allowedHosts: ["rbac.test", "0.0.0.0"],
+    trustedProxies: 1,
+    rateLimit: 3000,
+  });
+});

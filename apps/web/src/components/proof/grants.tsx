@@ -1,0 +1,106 @@
+import { count, keyOf, RULE_STATUS_NOTES, subjectOfUser, userNameOf, type Grant, type Identity } from "@rolegraph/rbac";
+import { Fragment, useState, type ReactNode } from "react";
+import { toRole, toYaml } from "../../routing/destinations.ts";
+import { Link } from "../../ui/link.tsx";
+import { Ref } from "../../ui/ref.tsx";
+import { Rule } from "../../ui/rule.tsx";
+import { Notice } from "../../ui/states.tsx";
+import { SourceLink } from "../source-link.tsx";
+import "./proof.css";
+
+const FIRST_SHOWN = 12;
+
+function Step({ lead, children }: { lead: string; children: ReactNode }): ReactNode {
+  return (
+    <li>
+      <span className="lead">{lead}</span>
+      <div className="grow">{children}</div>
+    </li>
+  );
+}
+
+/** One chain: subject → group → binding → role → feeders → rule → line. */
+function GrantChain({ grant, identity }: { grant: Grant; identity?: Identity }): ReactNode {
+  const { subject, binding, role, chains, moreChains, origin, rule } = grant;
+  const [shortest = [], ...others] = chains;
+  const member =
+    identity?.user !== undefined && (subject.kind === "Group" || userNameOf(subject) !== identity.user)
+      ? identity.user
+      : undefined;
+  const note = RULE_STATUS_NOTES[origin.standing];
+  const yaml = toYaml(origin, origin.index);
+  return (
+    <ol className="chain card" aria-label={`Through ${binding.name}`}>
+      {member !== undefined && (
+        <Step lead="Subject">
+          <Ref to={subjectOfUser(member)} />
+        </Step>
+      )}
+      <Step lead={member === undefined ? "Subject" : "is in"}>
+        <Ref to={subject} />
+      </Step>
+      <Step lead="bound by">
+        <Ref to={binding} /> {binding.namespace === undefined && <span className="muted small">cluster-wide</span>}
+      </Step>
+      <Step lead="to role">
+        <Ref to={role} aggregated={shortest.length > 0} target={toRole(role, shortest.at(-1))} />
+      </Step>
+      {shortest.map((name, index) => (
+        <Step key={name} lead="fed by">
+          <Ref to={{ kind: "ClusterRole", name }} aggregated={index < shortest.length - 1} />
+        </Step>
+      ))}
+      <Step lead="rule">
+        <div className="stack tight">
+          <Rule rule={rule} />
+          <span>
+            {origin.source ? (
+              <SourceLink source={origin.source} otherwise={yaml} />
+            ) : (
+              <Link className="link small" to={yaml}>
+                Show in YAML
+              </Link>
+            )}
+          </span>
+          {others.map((chain, index) => (
+            <span key={index} className="muted small">
+              Also as {role.name}
+              {chain.map((name) => (
+                <Fragment key={name}>
+                  {" "}
+                  ←{" "}
+                  <Link className="link" to={toRole({ name })}>
+                    {name}
+                  </Link>
+                </Fragment>
+              ))}
+            </span>
+          ))}
+          {moreChains && <span className="muted small">More chains lead to the same rule.</span>}
+          {note && (
+            <Notice tone="warning">
+              This is {origin.standing === "uncertain" ? "an " : ""}
+              {note}.
+            </Notice>
+          )}
+        </div>
+      </Step>
+    </ol>
+  );
+}
+
+export function Grants({ grants, identity }: { grants: readonly Grant[]; identity?: Identity }): ReactNode {
+  const [shown, setShown] = useState(FIRST_SHOWN);
+  return (
+    <div className="grants">
+      {grants.slice(0, shown).map((grant, index) => (
+        <GrantChain key={keyOf(grant.binding) + String(index)} grant={grant} identity={identity} />
+      ))}
+      {grants.length > shown && (
+        <button className="button" onClick={() => setShown(shown * 4)}>
+          Show more ({count(grants.length - shown, "grant")} left)
+        </button>
+      )}
+    </div>
+  );
+}

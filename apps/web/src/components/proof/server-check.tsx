@@ -1,0 +1,53 @@
+import type { ServerReview } from "@rolegraph/questions";
+import { describeError, isUrlRequest, joinResource, type Identity, type Request } from "@rolegraph/rbac";
+import { useQuery } from "@tanstack/react-query";
+import { ServerCog } from "lucide-react";
+import type { ReactNode } from "react";
+import { contextUrl } from "../../data/http.ts";
+import { getJson } from "../../data/request.ts";
+import { useCluster, useSource } from "../../data/source.ts";
+import { Notice } from "../../ui/states.tsx";
+
+/** Offers the API server's own verdict, where there is an API server. */
+export function ServerCheck({ identity, request }: { identity: Identity; request: Request }): ReactNode {
+  const cluster = useCluster();
+  const { status } = useSource();
+  const target = isUrlRequest(request)
+    ? { url: request.path }
+    : { apiGroup: request.group, resource: joinResource(request), name: request.name, namespace: request.namespace };
+  const url = contextUrl(cluster ?? "", "review", {
+    user: identity.user,
+    group: identity.groups,
+    verb: request.verb,
+    ...target,
+  });
+  const { data, error, isFetching, refetch } = useQuery({
+    queryKey: ["review", url, status?.revision],
+    queryFn: () => getJson<ServerReview>(url),
+    enabled: false,
+    gcTime: 0,
+  });
+  if (cluster === undefined) return null;
+  return (
+    <div className="stack tight">
+      <div>
+        <button className="button" disabled={isFetching} onClick={() => void refetch()}>
+          <ServerCog size={14} aria-hidden /> Check with the API server
+        </button>
+      </div>
+      <div role="status">
+        {error && (
+          <Notice tone="error">
+            {error.message} {describeError(error).hint}
+          </Notice>
+        )}
+        {data && !error && (
+          <Notice tone={data.agrees ? "good" : "warning"}>
+            <b>It says {data.allowed ? "yes" : "no"}.</b> {data.explanation}
+            {data.reason && <p className="muted small">{data.reason}</p>}
+          </Notice>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import type { Escalation } from "@rolegraph/audit";
+import { keyOf } from "@rolegraph/rbac";
+import { Crown, Flag, KeyRound } from "lucide-react";
+import type { ReactNode } from "react";
+import { useParam } from "../../routing/address.ts";
+import { Link } from "../../ui/link.tsx";
+import { Ref } from "../../ui/ref.tsx";
+import { Notice } from "../../ui/states.tsx";
+import { Grants } from "../proof/grants.tsx";
+import "./risks.css";
+
+/** A path from left to right. It is a list to a screen reader, and each step opens its proof below. */
+export function PathGraph({ path: { subject, target, steps } }: { path: Escalation }): ReactNode {
+  const open = useParam("open");
+  const idOf = (index: number): string => `${target}:${keyOf(subject)}:${index}`;
+  const opened = steps.find((_, index) => idOf(index) === open);
+  const Goal = target === "cluster-admin" ? Crown : Flag;
+  return (
+    <div className="path stack">
+      <ol aria-label={`From ${subject.name} to ${target}`}>
+        <li>
+          <span className="stop">
+            <Ref to={subject} />
+          </span>
+        </li>
+        {steps.map((step, index) => (
+          <li key={index}>
+            <Link
+              className={`hop ${step.condition ? "conditional" : ""}`}
+              to={{ params: { open: step === opened ? undefined : idOf(index) } }}
+              aria-expanded={step === opened}
+              title={step.condition}
+            >
+              <span>{step.rule === "cluster-admin" ? "holds" : step.action}</span>
+              <small>
+                {[step.namespace && `in ${step.namespace}`, step.condition && "if a condition holds"]
+                  .filter(Boolean)
+                  .join(", ")}
+              </small>
+            </Link>
+            {index === steps.length - 1 ? (
+              <span className={`stop goal ${target === "cluster-admin" ? "error" : ""}`}>
+                <Goal size={14} aria-hidden /> {target}
+              </span>
+            ) : (
+              <span className="stop">
+                {step.object && !step.object.kind.endsWith("Role") ? (
+                  <Ref to={step.object} />
+                ) : (
+                  <>
+                    <KeyRound size={14} aria-hidden /> {step.gives}
+                  </>
+                )}
+              </span>
+            )}
+          </li>
+        ))}
+      </ol>
+      {opened?.condition && (
+        <Notice tone="warning">
+          <b>Only if:</b> {opened.condition}
+        </Notice>
+      )}
+      {opened &&
+        (opened.grants.length > 0 ? (
+          <Grants grants={opened.grants} />
+        ) : (
+          <p className="muted">
+            This takes no binding: it follows from the step before, or from being in system:masters.
+          </p>
+        ))}
+    </div>
+  );
+}

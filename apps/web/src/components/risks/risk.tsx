@@ -1,0 +1,99 @@
+import type { Risk } from "@rolegraph/audit";
+import { count, keyOf } from "@rolegraph/rbac";
+import { ChevronDown, ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { useParam } from "../../routing/address.ts";
+import { toSubject } from "../../routing/destinations.ts";
+import { Link } from "../../ui/link.tsx";
+import { KindIcon, Ref } from "../../ui/ref.tsx";
+import { Notice, SeverityIcon } from "../../ui/states.tsx";
+import { Grants } from "../proof/grants.tsx";
+import "./risks.css";
+
+const SUBJECTS_SHOWN = 24;
+const LEVELS = { error: "High", warning: "Medium", note: "Low" };
+
+export function keyOfRisk({ rule, subject, namespace = "", cause }: Risk): string {
+  return `${rule}:${keyOf(subject)}:${namespace}:${cause.name}`;
+}
+
+export function RiskItem({ risk }: { risk: Risk }): ReactNode {
+  const {
+    severity,
+    title,
+    message,
+    why,
+    condition,
+    cis,
+    repair,
+    subject,
+    namespace,
+    subjects,
+    subjectCount,
+    workloads,
+    grants,
+    cause,
+  } = risk;
+  const open = useParam("open") === keyOfRisk(risk);
+  const Chevron = open ? ChevronDown : ChevronRight;
+  return (
+    <div className={`result ${open ? "open" : ""}`}>
+      <SeverityIcon severity={severity} label={LEVELS[severity]} />
+      <div className="stack grow">
+        <div className="row wrap">
+          <b>{title}</b>
+          <Ref to={subject} target={toSubject(subject, namespace ?? "")} />
+          {subjectCount > 1 && <span className="badge">and {count(subjectCount - 1, "other")}</span>}
+          {namespace === undefined && <span className="badge warning">Cluster-wide</span>}
+          {workloads[0] && (
+            <span className="ref muted small">
+              <KindIcon kind={workloads[0].kind} size={13} />
+              {workloads[0].kind} {workloads[0].name}
+              {workloads.length > 1 && ` and ${workloads.length - 1} more`}
+            </span>
+          )}
+          <span className="grow" />
+          {cis && <span className="muted small">CIS {cis}</span>}
+          <Link
+            className="button quiet why"
+            to={{ params: { open: open ? undefined : keyOfRisk(risk) } }}
+            aria-expanded={open}
+            aria-label={`Why: ${title}, ${subject.name}`}
+          >
+            Why <Chevron size={14} aria-hidden />
+          </Link>
+        </div>
+        <p className="muted">{message}</p>
+        {open && (
+          <div className="stack details">
+            <p>
+              {why}{" "}
+              {condition && (
+                <>
+                  <b>Only if:</b> {condition}
+                </>
+              )}
+            </p>
+            <Notice tone="good">
+              <b>Narrowest repair.</b> {repair} <Ref to={cause} />
+            </Notice>
+            {subjects.length > 1 && (
+              <div className="row wrap holders">
+                {subjects.slice(0, SUBJECTS_SHOWN).map((each, index) => (
+                  <span key={index}>
+                    <Ref to={each.subject} target={toSubject(each.subject, each.namespace ?? "")} />{" "}
+                    {each.namespace && <span className="muted">in {each.namespace}</span>}
+                  </span>
+                ))}
+                {subjects.length > SUBJECTS_SHOWN && (
+                  <span className="muted">and more: filter by name to find one</span>
+                )}
+              </div>
+            )}
+            <Grants grants={grants} />
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}

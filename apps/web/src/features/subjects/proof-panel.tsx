@@ -1,0 +1,70 @@
+import type { AnswerOf, ParamsOf } from "@rolegraph/questions";
+import { count, formatGap, formatRequest, formatResource } from "@rolegraph/rbac";
+import type { ReactNode } from "react";
+import { Answered } from "../../components/answered.tsx";
+import { Grants } from "../../components/proof/grants.tsx";
+import { NearMisses } from "../../components/proof/near-misses.tsx";
+import { ServerCheck } from "../../components/proof/server-check.tsx";
+import { useAnswer } from "../../data/use-answer.ts";
+import { useParams } from "../../routing/address.ts";
+import { Panel } from "../../ui/panel.tsx";
+import { Notice } from "../../ui/states.tsx";
+
+function Verdict({
+  proof: { verdict, request, superuser, grants, limited, gaps },
+}: {
+  proof: AnswerOf<"proof">;
+}): ReactNode {
+  if (verdict === "yes") {
+    return (
+      <Notice tone="good">
+        <b>Allowed</b>{" "}
+        {superuser ? "as a member of system:masters, which needs no binding" : `by ${count(grants.length, "grant")}`}.
+      </Notice>
+    );
+  }
+  if (verdict === "unknown") {
+    return (
+      <Notice tone="warning">
+        <b>Unknown.</b> Nothing that could be read allows it{limited.length > 0 && " for every name"}, but{" "}
+        {gaps.map(formatGap).join("; ")}.
+      </Notice>
+    );
+  }
+  if (limited.length > 0)
+    return (
+      <Notice tone="warning">
+        <b>Allowed for named objects only.</b>
+      </Notice>
+    );
+  return (
+    <Notice>
+      <b>Not allowed.</b> No RBAC rule allows {formatRequest(request)}.
+    </Notice>
+  );
+}
+
+/** Why one cell of a subject's matrix is what it is. */
+export function ProofPanel({ who }: { who: Pick<ParamsOf<"proof">, "user" | "group" | "namespace"> }): ReactNode {
+  const { "p.verb": verb = "", "p.group": apiGroup, "p.resource": resource, "p.url": url } = useParams();
+  const query = useAnswer("proof", { ...who, verb, apiGroup, resource, url });
+  return (
+    <Panel
+      eyebrow={who.namespace ? `Proof, in ${who.namespace}` : "Proof, cluster-wide"}
+      title={`${verb} ${url ?? formatResource(apiGroup ?? "", resource ?? "")}`}
+    >
+      <Answered query={query}>
+        {(proof) => (
+          <div className="scroll pad stack" tabIndex={0}>
+            <Verdict proof={proof} />
+            <Grants grants={[...proof.grants, ...proof.limited]} identity={proof.identity} />
+            <NearMisses
+              misses={proof.nearMisses.filter(({ cause }) => cause !== "name" || proof.limited.length === 0)}
+            />
+            <ServerCheck identity={proof.identity} request={proof.request} />
+          </div>
+        )}
+      </Answered>
+    </Panel>
+  );
+}

@@ -1,0 +1,98 @@
+import { keyOf, METHODS, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
+import type { ReactNode } from "react";
+import { Answered } from "../../components/answered.tsx";
+import { SourceLink } from "../../components/source-link.tsx";
+import { changeDraft } from "../../data/draft.ts";
+import type { SourceRecipe } from "../../data/recipe.ts";
+import { useSource } from "../../data/source.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { inWorker } from "../../data/worker-client.ts";
+import { navigate, useParams } from "../../routing/address.ts";
+import { Code } from "../../ui/code.tsx";
+import { download } from "../../ui/download.ts";
+import { Panel } from "../../ui/panel.tsx";
+import { Ref } from "../../ui/ref.tsx";
+
+const MAX_SUBJECTS = 200;
+
+/** For each line, the index of the rule that it belongs to. */
+function ruleOfEachLine(yaml: string): number[] {
+  let [inRules, rule] = [false, -1];
+  return yaml.split("\n").map((line) => {
+    if (inRules && line.startsWith("  - ")) rule++;
+    inRules ||= line === "rules:";
+    return rule;
+  });
+}
+
+/** It goes into the address, so that it is tried alone and leaves the user's own change as it is. */
+async function tryDeleting(recipe: SourceRecipe, ref: ObjectRef): Promise<void> {
+  navigate({ screen: "changes", params: { change: await inWorker(recipe, "deletion", ref), versus: undefined } });
+}
+
+function addDeletion(ref: ObjectRef): void {
+  const { deletions, mode } = changeDraft.get();
+  changeDraft.update({
+    deletions: [...deletions.filter((each) => keyOf(each) !== keyOf(ref)), ref],
+    mode: METHODS.find((each) => each === mode) ?? "apply",
+  });
+  navigate({ screen: "changes", params: { change: undefined, versus: undefined } });
+}
+
+export function YamlPanel(): ReactNode {
+  const { "p.kind": kind = "ClusterRole", "p.name": name = "", "p.namespace": namespace, "p.rule": rule } = useParams();
+  const ref = { kind, name, namespace };
+  const { recipe, unchanged } = useSource();
+  const query = useAnswer("object", ref);
+  return (
+    <Panel eyebrow={kind} title={qualifiedName({ name, namespace })}>
+      <Answered query={query}>
+        {({ yaml, source, derivedFrom, builtIn, role, subjects }) => {
+          const rules = ruleOfEachLine(yaml);
+          return (
+            <div className="scroll pad stack">
+              <div className="row wrap">
+                {builtIn && <span className="badge">Built in</span>}
+                {derivedFrom && <span className="muted">Derived from {derivedFrom}</span>}
+                {source && <SourceLink source={source} />}
+              </div>
+              {role && (
+                <div className="row">
+                  <span className="muted">Gives</span>
+                  <Ref to={role} />
+                </div>
+              )}
+              {subjects && (
+                <div className="row wrap">
+                  <span className="muted">To</span>
+                  {subjects.length === 0
+                    ? "nobody"
+                    : subjects
+                        .slice(0, MAX_SUBJECTS)
+                        .map((subject, index) => <Ref key={keyOf(subject) + String(index)} to={subject} />)}
+                </div>
+              )}
+              <Code
+                text={yaml}
+                label="YAML"
+                wrapped
+                markOf={(_, index) => (rule !== undefined && rules[index] === Number(rule) ? "marked" : undefined)}
+              />
+              <div className="row wrap">
+                <button className="button" onClick={() => download(`${name}.yaml`, yaml)}>
+                  Download
+                </button>
+                <button className="button" onClick={() => void tryDeleting(unchanged ?? recipe, ref)}>
+                  What breaks if it is deleted?
+                </button>
+                <button className="button quiet" onClick={() => addDeletion(ref)}>
+                  Delete it in my change
+                </button>
+              </div>
+            </div>
+          );
+        }}
+      </Answered>
+    </Panel>
+  );
+}

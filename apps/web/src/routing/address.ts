@@ -1,0 +1,70 @@
+/** The address of this tab, and the ways to change it. */
+import {
+  formatAddress,
+  paramsOf,
+  parseAddress,
+  SOURCE_PARAMS,
+  type Address,
+  type ParamName,
+  type ScreenName,
+  type ViewParams,
+} from "@rolegraph/links";
+import { useSyncExternalStore } from "react";
+
+/** Undefined and false remove a parameter. */
+export type ParamChanges<Screen extends ScreenName = ScreenName> = Partial<ViewParams<Screen>>;
+
+/** With a screen, the view starts afresh and only the source is kept. Without one, the view is changed in place. */
+export type Destination =
+  | { readonly screen?: undefined; readonly params?: ParamChanges }
+  | { [Screen in ScreenName]: { readonly screen: Screen; readonly params?: ParamChanges<Screen> } }[ScreenName];
+
+export function resolve(from: Address, { screen, params: changes = {} }: Destination): Address {
+  const params = new URLSearchParams(
+    [...from.params].filter(([key]) => screen === undefined || SOURCE_PARAMS.includes(key)),
+  );
+  for (const [key, value] of Object.entries(changes)) {
+    params.delete(key);
+    for (const each of [value ?? []].flat()) if (each !== false) params.append(key, each === true ? "1" : each);
+  }
+  return { screen: screen ?? from.screen, params };
+}
+
+const listeners = new Set<() => void>();
+let current: Address | undefined;
+
+function refresh(): void {
+  current = undefined;
+  for (const listener of listeners) listener();
+}
+
+function subscribe(listener: () => void): () => void {
+  if (listeners.size === 0) window.addEventListener("hashchange", refresh);
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function currentAddress(): Address {
+  return (current ??= parseAddress(window.location.hash));
+}
+
+/** `replace` is for changes that Back should skip, such as each letter of a filter. */
+export function navigate(target: Destination, mode: "push" | "replace" = "push"): void {
+  const hash = formatAddress(resolve(currentAddress(), target));
+  if (hash === window.location.hash) return;
+  window.history[mode === "push" ? "pushState" : "replaceState"](null, "", hash);
+  refresh();
+}
+
+export function useAddress(): Address {
+  return useSyncExternalStore(subscribe, currentAddress);
+}
+
+export function useParams(): ViewParams {
+  return paramsOf(useAddress());
+}
+
+/** Draws the component again only when this one parameter changes. */
+export function useParam<Name extends ParamName>(name: Name): ViewParams[Name] {
+  return useSyncExternalStore(subscribe, () => paramsOf(currentAddress())[name]);
+}

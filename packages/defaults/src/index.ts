@@ -1,0 +1,1 @@
+export { CURRENT_DEFAULTS, DEFAULTS_VERSIONS, loadDefaults } from "./versions.ts";

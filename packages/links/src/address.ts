@@ -1,0 +1,44 @@
+/** The whole address lives in the fragment, `#/SCREEN?PARAMS`, so no name in it ever reaches a server. */
+
+export interface Address {
+  readonly screen: string;
+  readonly params: URLSearchParams;
+}
+
+/** They are long, so they go last, after the readable part. */
+export const PAYLOADS: readonly string[] = ["change", "versus", "data"];
+
+/** Chat programs and some proxies cut longer links. */
+export const SHORT_LINK_CHARS = 2000;
+
+export function parseAddress(hash: string): Address {
+  const [, screen = "", query = ""] = /^#?\/?([^?]*)\??(.*)$/s.exec(hash) ?? [];
+  return { screen, params: new URLSearchParams(query) };
+}
+
+export function formatAddress({ screen, params }: Address): string {
+  const pairs = [...params].sort(([a], [b]) => PAYLOADS.indexOf(a) - PAYLOADS.indexOf(b));
+  // What encodeURIComponent leaves alone would end a Markdown link, or a word in a shell.
+  const encode = (text: string): string =>
+    encodeURIComponent(text)
+      .replace(/%3A/g, ":")
+      .replace(/%2F/g, "/")
+      .replace(/[!'()*]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
+  const query = pairs.map(([key, value]) => `${encode(key)}=${encode(value)}`).join("&");
+  return `#/${screen.replace(/[^\w-]/g, "")}${query && `?${query}`}`;
+}
+
+/** The explorer in one file, which opens `view` on `data`. `template` is the build's standalone.html, or such a file. */
+export function standalonePage(template: string, view: Address, data: string): string {
+  const params = new URLSearchParams([...view.params].filter(([key]) => !["context", "cluster", "data"].includes(key)));
+  params.set("source", "link");
+  params.set("stored", "file");
+  // Neither text can hold a quote or a bracket: the one is percent-encoded and the other base64url.
+  const meta = `<meta name="rolegraph" content="${data}" data-view="${formatAddress({ ...view, params }).replaceAll("&", "&amp;")}">`;
+  return template.replace(/<meta name="rolegraph"[^>]*>/, () => meta);
+}
+
+/** Whether a link leads to the machine of whoever opens it. */
+export function isLocalLink(url: string): boolean {
+  return /^https?:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?\//.test(url);
+}

@@ -1,0 +1,21 @@
+export {
+  formatAddress,
+  isLocalLink,
+  parseAddress,
+  PAYLOADS,
+  SHORT_LINK_CHARS,
+  standalonePage,
+  type Address,
+} from "./address.ts";
+export { decodeChange, decodeLinkData, encodeChange, encodeLinkData } from "./link-data.ts";
+export {
+  PANEL_PARAMS,
+  paramsOf,
+  SCREEN_NAMES,
+  SOURCE_PARAMS,
+  whoCanParams,
+  type ParamName,
+  type ScreenName,
+  type ViewParams,
+} from "./routes.ts";
+export { sliceFor } from "./view-slice.ts";

@@ -1,0 +1,99 @@
+/** The part of a permalink that carries data: `v1.` and then JSON, deflated, in base64url. */
+import {
+  formatMebibytes,
+  LIMITS,
+  parseSnapshotFile,
+  SnapshotError,
+  writeSnapshotFile,
+  type SnapshotFile,
+} from "@rolegraph/manifests";
+import { METHODS, UserError, type Change } from "@rolegraph/rbac";
+import { deflateSync, Inflate } from "fflate";
+import * as z from "zod/mini";
+
+const PREFIX = "v1.";
+/** Deflate expands at most about a thousandfold, which bounds what one step can add beyond the limit. */
+const STEP_BYTES = 4096;
+
+function damaged(
+  cause: string,
+  hint = "Links are often cut off by chat and mail programs. Ask for it again, whole.",
+): UserError {
+  return new UserError(`This link cannot be opened. ${cause}`, hint);
+}
+
+export function packText(text: string): string {
+  const bytes = deflateSync(new TextEncoder().encode(text), { level: 9 });
+  let binary = "";
+  for (let at = 0; at < bytes.length; at += STEP_BYTES)
+    binary += String.fromCharCode(...bytes.subarray(at, at + STEP_BYTES));
+  return PREFIX + btoa(binary).replaceAll("+", "-").replaceAll("/", "_").replace(/=+$/, "");
+}
+
+/** Throws a UserError for anything that `packText` did not make, or that inflates beyond the limit. */
+export function unpackJson(data: string, maxBytes: number = LIMITS.browserBytes): unknown {
+  if (!data.startsWith(PREFIX)) {
+    throw /^v\d+\./.test(data)
+      ? damaged("A newer Rolegraph made it.", "Upgrade Rolegraph.")
+      : damaged("Its data does not start as Rolegraph's does.");
+  }
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  let [text, size] = ["", 0];
+  try {
+    const bytes = Uint8Array.from(atob(data.slice(PREFIX.length).replaceAll("-", "+").replaceAll("_", "/")), (char) =>
+      char.charCodeAt(0),
+    );
+    const inflate = new Inflate((chunk, final) => {
+      size += chunk.length;
+      if (size > maxBytes)
+        throw damaged(
+          `It holds more than the limit of ${formatMebibytes(maxBytes)}.`,
+          "Ask for a snapshot file, and open it with rolegraph -f.",
+        );
+      text += decoder.decode(chunk, { stream: !final });
+    });
+    for (let at = 0; at < bytes.length; at += STEP_BYTES)
+      inflate.push(bytes.subarray(at, at + STEP_BYTES), at + STEP_BYTES >= bytes.length);
+    return JSON.parse(text);
+  } catch (error) {
+    throw error instanceof UserError ? error : damaged("Its data is damaged or incomplete.");
+  }
+}
+
+/** Only the snapshot goes in, never the text that it was read from. */
+export function encodeLinkData(file: SnapshotFile): string {
+  return packText(writeSnapshotFile(file));
+}
+
+export function decodeLinkData(data: string): SnapshotFile {
+  return snapshotIn(unpackJson(data));
+}
+
+function snapshotIn(value: unknown): SnapshotFile {
+  try {
+    return parseSnapshotFile(value);
+  } catch (error) {
+    throw error instanceof SnapshotError ? damaged(error.message, "Ask its sender for a new link.") : error;
+  }
+}
+
+export function encodeChange({ snapshot, ...rest }: Change): string {
+  return packText(JSON.stringify({ ...rest, objects: JSON.parse(writeSnapshotFile({ snapshot })) as unknown }));
+}
+
+export function decodeChange(data: string): Change {
+  const flag = z.optional(z.boolean());
+  const parsed = z
+    .object({
+      method: z.enum(METHODS),
+      removeExtraPermissions: flag,
+      removeExtraSubjects: flag,
+      order: z.array(z.string()),
+      deletions: z.array(z.object({ kind: z.string(), name: z.string(), namespace: z.optional(z.string()) })),
+      objects: z.unknown(),
+    })
+    .safeParse(unpackJson(data));
+  if (!parsed.success) throw damaged("The proposed change in the link is damaged.");
+  const { objects, ...rest } = parsed.data;
+  return { ...rest, snapshot: snapshotIn(objects).snapshot };
+}

@@ -1,0 +1,42 @@
+import { bindingsFor, grantsOf, matchesBehind, realRequest, splitResource } from "@rolegraph/rbac";
+import { identityFrom, identityParams, optional, required } from "../params/common.ts";
+import { identityFocus } from "../params/focus.ts";
+import { question, RBAC_LISTS } from "../question.ts";
+import { canI, judge } from "./can-i.ts";
+
+export const proof = question({
+  summary: "What stands behind one cell of `access`. `apiGroup` and `resource`, or `url`, are the row's own.",
+  params: {
+    ...identityParams,
+    verb: required,
+    apiGroup: optional,
+    resource: optional,
+    url: optional,
+    name: optional,
+    namespace: optional,
+  },
+  cost: "quick",
+  dependsOn: { lists: [...RBAC_LISTS, "discovery"], focus: identityFocus },
+  // `limited` has the grants that allow the verb for some names only.
+  answer: (t) => t.object({ ...canI.answer(t).shape, limited: t.grants }),
+  handler({ policy }, params) {
+    const { verb, apiGroup: group = "", resource = "", url, name, namespace } = params;
+    const identity = identityFrom(params);
+    const request =
+      url === undefined
+        ? realRequest(policy.catalog, { verb, group, ...splitResource(resource), name, namespace })
+        : { verb, path: url };
+    const decision = judge(policy, identity, request);
+    const row = url === undefined ? { group, resource } : { url };
+    const behind = decision.allowed ? [] : matchesBehind(policy, bindingsFor(policy, identity, namespace), row, verb);
+    return { ...decision, notes: [], limited: grantsOf(policy, behind) };
+  },
+});
+
+/** The API server's own verdict on a proof's request. */
+export interface ServerReview {
+  readonly allowed: boolean;
+  readonly reason: string;
+  readonly agrees: boolean;
+  readonly explanation: string;
+}

@@ -1,0 +1,41 @@
+import { allBindingsFor, gapOver, isSuperuser, namespaceGroupsOf, subjectOfUser } from "@rolegraph/rbac";
+import { identityFrom, identityParams } from "../params/common.ts";
+import { identityFocus } from "../params/focus.ts";
+import { subjectsNamed, unboundAmong } from "../params/unbound.ts";
+import { question, RBAC_LISTS } from "../question.ts";
+
+export const subject = question({
+  summary: "A subject's groups, the namespaces that it is bound in, folded by equal access, and what runs as it.",
+  params: identityParams,
+  cost: "quick",
+  dependsOn: { lists: [...RBAC_LISTS, "serviceaccounts", "workloads"], focus: identityFocus },
+  warmUp: () => ({ user: "anyone" }),
+  answer: (t) =>
+    t.object({
+      /** With the groups that the API server adds. */
+      identity: t.identity,
+      ...{ superuser: t.boolean, bindingCount: t.number, workloads: t.workloads },
+      /** For a service account: whether it was among the objects. Absent if accounts could not be read. */
+      exists: t.flag,
+      scopes: t.list(t.object({ namespaces: t.texts, roles: t.list(t.roleRef) })),
+      /** The given names that no binding has, where that may be a typo. */
+      unbound: t.list(t.object({ subject: t.subject, meant: t.optional(t.subject) })),
+    }),
+  handler({ policy }, params) {
+    const identity = identityFrom(params);
+    const { name, namespace } = subjectOfUser(identity.user ?? "");
+    const { serviceAccounts, workloads } = policy.snapshot;
+    const knowable = namespace !== undefined && !gapOver(policy, "serviceaccounts", namespace);
+    return {
+      identity,
+      superuser: isSuperuser(identity),
+      exists: knowable
+        ? name === "default" || serviceAccounts.some((each) => each.name === name && each.namespace === namespace)
+        : undefined,
+      scopes: namespaceGroupsOf(policy, identity),
+      bindingCount: allBindingsFor(policy, identity).length,
+      workloads: workloads.filter((each) => each.serviceAccount === name && each.namespace === namespace),
+      unbound: unboundAmong(policy, subjectsNamed(params)),
+    };
+  },
+});

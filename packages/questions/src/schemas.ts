@@ -1,0 +1,141 @@
+/** The parts that answers are made of. Each schema of an engine's type is checked against that type. */
+import type { Escalation, Finding, Risk } from "@rolegraph/audit";
+import type { Edit } from "@rolegraph/manifests";
+import {
+  HINT_CAUSES,
+  SEVERITIES,
+  type DenialHint,
+  type Gap,
+  type Grant,
+  type Identity,
+  type PolicyRule,
+  type Problem,
+  type Request,
+  type Subject,
+  type Workload,
+} from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import type { Question } from "./question.ts";
+
+type Schema<Type> = z.ZodMiniType<Type>;
+
+function buildSchemas() {
+  const { object, optional, enum: oneOf } = z;
+  const [text, number, boolean] = [z.string(), z.number(), z.boolean()];
+  const list = <Item extends z.ZodMiniType>(item: Item) => z.readonly(z.array(item));
+  const page = <Item extends z.ZodMiniType>(item: Item) => ({ items: list(item), total: number, offset: number });
+  const [maybeText, flag, texts] = [optional(text), optional(boolean), list(text)];
+  const maybeTexts = optional(texts);
+  const named = { name: text, namespace: maybeText };
+  const [severity, verdict] = [oneOf(SEVERITIES), oneOf(["yes", "no", "unknown"])];
+  const [source, labels] = [optional(object({ file: text, line: number })), optional(z.record(text, text))];
+
+  const ref = object({ kind: text, ...named });
+  const roleRef = object({ kind: oneOf(["Role", "ClusterRole"]), ...named });
+  const bindingRef = object({ kind: oneOf(["RoleBinding", "ClusterRoleBinding"]), ...named });
+  const subject: Schema<Subject> = object({ kind: oneOf(["User", "Group", "ServiceAccount"]), ...named });
+  const identity: Schema<Identity> = object({ user: maybeText, groups: texts });
+  const rule: Schema<PolicyRule> = object({
+    apiGroups: maybeTexts,
+    resources: maybeTexts,
+    resourceNames: maybeTexts,
+    nonResourceURLs: maybeTexts,
+    verbs: texts,
+  });
+  const rules = list(rule);
+  const request: Schema<Request> = z.union([
+    object({ verb: text, path: text }),
+    object({ verb: text, group: text, resource: text, subresource: maybeText, name: maybeText, namespace: maybeText }),
+  ]);
+  const origin = object({
+    ...roleRef.shape,
+    index: number,
+    standing: oneOf(["written", "kept", "stored", "uncertain"]),
+    source,
+  });
+  const route = object({ binding: object({ ...bindingRef.shape, source }), role: roleRef, chains: list(texts) });
+  const grants: Schema<readonly Grant[]> = list(object({ subject, ...route.shape, moreChains: flag, origin, rule }));
+  const gaps: Schema<readonly Gap[]> = list(object({ resource: text, group: text, readIn: maybeTexts, reason: text }));
+  const hints: Schema<readonly DenialHint[]> = list(
+    object({ cause: oneOf(HINT_CAUSES), message: text, object: ref, source }),
+  );
+  const path = list(z.union([text, number]));
+  const field = optional(object({ path, meant: maybeText, unquoted: flag }));
+  const problems: Schema<readonly Problem[]> = list(
+    object({ code: text, severity, message: text, source, object: optional(ref), field }),
+  );
+  const workloads: Schema<readonly Workload[]> = list(
+    object({
+      kind: text,
+      name: text,
+      namespace: text,
+      serviceAccount: text,
+      noToken: flag,
+      source,
+      derivedFrom: maybeText,
+    }),
+  );
+  const outcome = oneOf(["created", "updated", "recreated", "deleted", "unchanged", "refused"]);
+  const roleSummary = object({
+    ...roleRef.shape,
+    aggregated: boolean,
+    builtIn: boolean,
+    ruleCount: number,
+    feederCount: number,
+  });
+
+  // An edit's other fields depend on its `op`.
+  const edit = z.looseObject({ op: text, path }) as Schema<unknown> as Schema<Edit>;
+  const fix = optional(object({ title: text, object: ref, source, edits: list(edit) }));
+  const finding: Schema<Finding> = object({
+    rule: text,
+    severity,
+    object: ref,
+    message: text,
+    file: maybeText,
+    line: optional(number),
+    fix,
+  });
+  const scoped = { subject, namespace: maybeText };
+  const risk: Schema<Risk> = object({
+    rule: text,
+    severity,
+    ...scoped,
+    title: text,
+    message: text,
+    why: text,
+    condition: maybeText,
+    cis: maybeText,
+    repair: text,
+    cause: object({ ...ref.shape, source }),
+    subjects: list(object(scoped)),
+    subjectCount: number,
+    workloads,
+    grants,
+  });
+  const step = object({
+    rule: text,
+    action: text,
+    namespace: maybeText,
+    gives: text,
+    object: optional(ref),
+    condition: maybeText,
+    grants,
+  });
+  const escalation: Schema<Escalation> = object({ subject, target: text, severity, length: number, steps: list(step) });
+  const counts = z.record(severity, number);
+
+  return {
+    ...{ object, optional, oneOf, list, page, text, number, boolean, maybeText, flag, texts, maybeTexts, labels },
+    ...{ ref, roleRef, bindingRef, subject, scoped, identity, rule, rules, request, verdict, origin, route, grants },
+    ...{ source, gaps, hints, problems, workloads, outcome, roleSummary, severity, counts, finding, risk, escalation },
+  };
+}
+
+export type Schemas = ReturnType<typeof buildSchemas>;
+
+/** The schema of what `ask` returns for a question. */
+export function answerSchemaOf(question: Question): z.ZodMiniObject {
+  const t = buildSchemas();
+  return z.extend(question.answer(t) as z.ZodMiniObject, { partial: t.boolean });
+}

@@ -1,0 +1,91 @@
+import type { AnswerOf } from "@rolegraph/questions";
+import {
+  formatGroup,
+  formatRef,
+  formatRoute,
+  qualifiedName,
+  unique,
+  type Grant,
+  type MatrixCell,
+} from "@rolegraph/rbac";
+import type { Table } from "./tables.ts";
+
+const routes = (grants: readonly Grant[]): string => unique(grants.map(formatRoute)).join("; ");
+const words = (list: readonly string[] = []): string => list.join(", ");
+const verbs = (cells: readonly MatrixCell[]): string =>
+  words(cells.map(({ verb, names }) => (names ? `${verb} (only ${words(names)})` : verb)));
+
+export type TableName = "role-rules" | "access" | "who-can" | "lint" | "risks" | "escalations";
+
+const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
+  "role-rules": ({ items }) => ({
+    header: ["API groups", "Resources", "Names", "Verbs", "Comes from"],
+    rows: items.map(({ rule, origins }) => [
+      words(rule.apiGroups?.map(formatGroup)),
+      words(rule.nonResourceURLs ?? rule.resources),
+      words(rule.resourceNames),
+      words(rule.verbs),
+      words(origins.map(({ name }) => name)),
+    ]),
+  }),
+  access: ({ items }) => ({
+    header: ["Namespace", "API group", "Resource", "Verbs", "Comes from"],
+    rows: items.map((row) => [
+      row.namespace ?? "cluster-wide",
+      row.url === undefined ? formatGroup(row.group ?? "") : "",
+      row.url ?? row.resource ?? "",
+      verbs(row.verbs),
+      words(row.from),
+    ]),
+  }),
+  "who-can": ({ items, limited }) => ({
+    header: ["Kind", "Subject", "Only for names", "Through"],
+    rows: [...items.map((item) => ({ ...item, names: [] })), ...limited.items].map(
+      ({ subject, names, grants, superuser }) => [
+        subject.kind,
+        qualifiedName(subject),
+        words(names),
+        superuser ? "always allowed" : routes(grants),
+      ],
+    ),
+  }),
+  lint: ({ items }) => ({
+    header: ["Severity", "Rule", "Object", "Message", "File", "Line"],
+    rows: items.map(({ severity, rule, object, message, file = "", line }) => [
+      severity,
+      rule,
+      formatRef(object),
+      message,
+      file,
+      String(line ?? ""),
+    ]),
+  }),
+  risks: ({ items }) => ({
+    header: ["Severity", "Rule", "CIS", "Subject", "Message", "Through", "Repair"],
+    rows: items.map(({ severity, rule, cis = "", subject, message, grants, repair }) => [
+      severity,
+      rule,
+      cis,
+      formatRef(subject),
+      message,
+      routes(grants),
+      repair,
+    ]),
+  }),
+  escalations: ({ items }) => ({
+    header: ["Subject", "Target", "Steps", "Only if"],
+    rows: items.map(({ subject, target, steps }) => [
+      formatRef(subject),
+      target,
+      steps.map(({ action, gives }) => `${action} → ${gives}`).join("; "),
+      steps.flatMap(({ condition }) => condition ?? []).join(" "),
+    ]),
+  }),
+};
+
+/** A partial answer says so in a last row, which stays with the file. */
+export function tableOf<Name extends TableName>(name: Name, answer: AnswerOf<Name>): Table {
+  const { header, rows } = COLUMNS[name](answer);
+  const notice = header.map((_, column) => (column === 0 ? "Partial: some of the source could not be read." : ""));
+  return { header, rows: answer.partial ? [...rows, notice] : rows };
+}

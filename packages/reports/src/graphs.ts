@@ -1,0 +1,73 @@
+/** A role's graph as text for other tools. Nodes get numbers, so a name is only ever a label. */
+import type { Aggregation } from "@rolegraph/questions";
+import { formatRef } from "@rolegraph/rbac";
+
+interface Diagram {
+  readonly labels: readonly string[];
+  readonly edges: readonly {
+    readonly from: number;
+    readonly to: number;
+    readonly label: string;
+    readonly dashed: boolean;
+  }[];
+}
+
+/** Nothing is folded but the subjects, of which the answer holds only the first. */
+function diagramOf({ role, aggregates, feeds, bound }: Aggregation): Diagram {
+  const ids = new Map([[role.name, 0]]);
+  const labels = [role.name];
+  const edges: Diagram["edges"][number][] = [];
+  const idOf = (name: string): number => ids.get(name) ?? (ids.set(name, labels.length), labels.push(name) - 1);
+  for (const { name, selectors } of aggregates) {
+    for (const { requirements, feeders, nearMisses } of selectors) {
+      for (const feeder of feeders)
+        edges.push({
+          from: idOf(feeder),
+          to: idOf(name),
+          label: requirements.join(", ") || "every ClusterRole",
+          dashed: false,
+        });
+      for (const miss of nearMisses)
+        edges.push({ from: idOf(miss.name), to: idOf(name), label: `near miss: ${miss.reason}`, dashed: true });
+    }
+  }
+  for (const { name, via } of feeds) edges.push({ from: idOf(via), to: idOf(name), label: "feeds", dashed: false });
+  const more = bound.total - bound.items.length;
+  const ends = [
+    ...bound.items.map(({ subject }) => formatRef(subject)),
+    ...(more > 0 ? [`${more} more subjects`] : []),
+  ];
+  for (const end of ends) edges.push({ from: 0, to: labels.push(end) - 1, label: "bound to", dashed: false });
+  return { labels, edges };
+}
+
+export function toDot(aggregation: Aggregation): string {
+  const { labels, edges } = diagramOf(aggregation);
+  // Graphviz reads entities and backslashes even in a quoted label.
+  const quote = (text: string): string =>
+    `"${text
+      .replace(/[\\"]/g, "\\$&")
+      .replaceAll("&", "&amp;")
+      .replace(/\p{Cc}/gu, " ")}"`;
+  const lines = [
+    "rankdir=LR;",
+    "node [shape=box, style=rounded];",
+    ...labels.map((label, id) => `n${id} [label=${quote(label)}${id === 0 ? ", penwidth=2" : ""}];`),
+    ...edges.map(
+      ({ from, to, label, dashed }) => `n${from} -> n${to} [label=${quote(label)}${dashed ? ", style=dashed" : ""}];`,
+    ),
+  ];
+  return `digraph {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;
+}
+
+export function toMermaid(aggregation: Aggregation): string {
+  const { labels, edges } = diagramOf(aggregation);
+  // Mermaid reads HTML, Markdown, `fa:` icons and its own directives in a label, so all that is not plain is an entity.
+  const quote = (text: string): string =>
+    `"${text.replace(/[^A-Za-z0-9 ,./=-]/gu, (char) => `#${char.codePointAt(0) ?? 32};`)}"`;
+  const lines = [
+    ...labels.map((label, id) => `n${id}[${quote(label)}]`),
+    ...edges.map(({ from, to, label, dashed }) => `n${from} ${dashed ? "-.->" : "-->"}|${quote(label)}| n${to}`),
+  ];
+  return `flowchart LR\n${lines.map((line) => `  ${line}\n`).join("")}`;
+}

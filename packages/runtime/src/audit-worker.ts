@@ -1,0 +1,35 @@
+/** Answers slow questions on a thread of its own. Results are cached for as long as the State lasts. */
+import type { SnapshotFile } from "@rolegraph/manifests";
+import { ask } from "@rolegraph/questions";
+import { describeError, UserError } from "@rolegraph/rbac";
+import { buildState, compareWithChange, nextState, type State, type StateOrComparison } from "@rolegraph/sources";
+import { LISTS, type Delta, type Job, type Result } from "./audit-messages.ts";
+
+import { parentPort } from "node:worker_threads";
+
+let objects = new Map<number, object | undefined>();
+let state: State | undefined;
+let about: StateOrComparison | undefined;
+
+function fileAfter({ file, ids, fresh }: Delta): SnapshotFile {
+  const known = objects;
+  objects = new Map(ids.flatMap((list) => Array.from(list, (id) => [id, fresh.get(id) ?? known.get(id)] as const)));
+  const lists = LISTS.map((list, index) => [list, Array.from(ids[index] ?? [], (id) => objects.get(id))] as const);
+  return { ...file, snapshot: { ...file.snapshot, ...Object.fromEntries(lists) } };
+}
+
+async function answer({ delta, change, name, params }: Job): Promise<Result> {
+  if (delta) {
+    state = state ? nextState(state, fileAfter(delta)) : await buildState({ base: fileAfter(delta) });
+    about = change ? compareWithChange(state, change) : state;
+  }
+  try {
+    return { json: JSON.stringify(about && ask(about, name, params)) };
+  } catch (error) {
+    if (error instanceof UserError) return describeError(error);
+    throw error;
+  }
+}
+
+// A fault is left unhandled: it ends the thread, and the caller gets the error.
+parentPort?.on("message", (job: Job) => void answer(job).then((result) => parentPort?.postMessage(result)));

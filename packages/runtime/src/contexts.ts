@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "@rolegraph/rbac";
+import type { ContextInfo } from "@rolegraph/sources";
+import { Auditor } from "./audit-thread.ts";
+import type { ContextProvider, OpenContext } from "./provider.ts";
+import { warmUp } from "./warm-up.ts";
+
+const READY_WAIT_MS = 800;
+const IDLE_MS = 10 * 60_000;
+
+interface ContextsOptions {
+  /** The built `@rolegraph/runtime/audit-worker`. */
+  readonly auditScript: URL;
+  onOpenFailed(context: string, error: unknown): void;
+}
+
+interface Listener {
+  changed(): void;
+  end(): void;
+}
+
+interface OpenEntry {
+  readonly opening: Promise<OpenContext>;
+  readonly listeners: Set<Listener>;
+  readonly idle: NodeJS.Timeout;
+  auditor?: Auditor;
+}
+
+/** Opens each context when it is first used, and lets it go when nobody has used or watched it for a while. */
+export class Contexts {
+  private readonly sources: ReadonlyMap<string, ContextProvider>;
+  private readonly slots = new Map<string, OpenEntry>();
+  private readonly options: ContextsOptions;
+
+  constructor(sources: readonly ContextProvider[], options: ContextsOptions) {
+    this.sources = new Map(sources.map((source) => [source.info.name, source]));
+    this.options = options;
+  }
+
+  list(): ContextInfo[] {
+    return [...this.sources.values()].map(({ info }) => info);
+  }
+
+  use(name: string): Promise<OpenContext> {
+    return this.slot(name).opening;
+  }
+
+  async auditor(name: string): Promise<Auditor> {
+    const slot = this.slot(name);
+    const source = await slot.opening;
+    return (slot.auditor ??= new Auditor(this.options.auditScript, () => source.state()));
+  }
+
+  /** Calls back at each change until the returned function is called, and keeps the context open that long. */
+  watch(name: string, listener: Listener): () => void {
+    const { listeners, idle } = this.slot(name);
+    listeners.add(listener);
+    return () => {
+      listeners.delete(listener);
+      idle.refresh();
+    };
+  }
+
+  /** Starts reading the current context, and waits for it only briefly. Stale data still counts: it is served as such. */
+  async isReady(): Promise<boolean> {
+    const current = this.list().find((context) => context.current);
+    if (!current) return true;
+    return Promise.race([
+      this.use(current.name).then(
+        () => true,
+        () => false,
+      ),
+      sleep(READY_WAIT_MS, false, { ref: false }),
+    ]);
+  }
+
+  endWatches(): void {
+    for (const { listeners } of this.slots.values()) for (const listener of listeners) listener.end();
+  }
+
+  close(): void {
+    for (const [name, slot] of this.slots) this.release(name, slot);
+  }
+
+  private slot(name: string): OpenEntry {
+    const existing = this.slots.get(name);
+    existing?.idle.refresh();
+    if (existing) return existing;
+    const source = this.sources.get(name);
+    if (!source)
+      throw new UserError(
+        `There is no context "${name}".`,
+        `Choose one of: ${[...this.sources.keys()].join(", ")}.`,
+        404,
+      );
+
+    const listeners = new Set<Listener>();
+    const warm = (): void => void slot.opening.then((open) => warmUp(() => open.state())).catch(() => undefined);
+    const slot: OpenEntry = {
+      listeners,
+      opening: source.open(() => {
+        for (const listener of listeners) listener.changed();
+        warm();
+      }),
+      idle: setTimeout(() => listeners.size === 0 && this.release(name, slot), IDLE_MS).unref(),
+    };
+    this.slots.set(name, slot);
+    warm();
+    // A failure is the caller's to report. Forgetting it lets the next request try again.
+    slot.opening.catch((error: unknown) => {
+      this.options.onOpenFailed(name, error);
+      this.release(name, slot);
+    });
+    return slot;
+  }
+
+  private release(name: string, slot: OpenEntry): void {
+    if (this.slots.get(name) === slot) this.slots.delete(name);
+    clearTimeout(slot.idle);
+    slot.auditor?.close();
+    slot.opening.then(
+      (open) => open.close(),
+      () => undefined,
+    );
+  }
+}

@@ -1,0 +1,48 @@
+import type { Manifests } from "@rolegraph/manifests";
+import {
+  applyChange,
+  EMPTY_SNAPSHOT,
+  keyOf,
+  Policy,
+  UserError,
+  type ApplyOptions,
+  type Change,
+  type ObjectRef,
+  type Outcome,
+} from "@rolegraph/rbac";
+import type { State } from "./state.ts";
+
+/** A State before and after a proposed change, or any two whole States. */
+export interface Comparison {
+  readonly before: State;
+  readonly after: State;
+  /** Absent for two whole States. */
+  readonly change?: Change;
+  /** What becomes of each object of the change. */
+  readonly outcomes?: readonly Outcome[];
+}
+
+export type StateOrComparison = State | Comparison;
+
+/** A question about one State is, under a Comparison, about the State after. */
+export function unwrap(about: StateOrComparison): { state: State; comparison?: Comparison } {
+  return "after" in about ? { state: about.after, comparison: about } : { state: about };
+}
+
+export function changeOf(
+  manifests: Manifests | undefined,
+  options: ApplyOptions,
+  deletions: readonly ObjectRef[],
+): Change {
+  const stray = deletions.find(({ kind }) => !/Role(Binding)?$/.test(kind));
+  if (stray) throw new UserError(`A ${stray.kind} cannot be deleted here.`, "Name a role or a binding.");
+  const { objects = EMPTY_SNAPSHOT, order = [] } = manifests ?? {};
+  return { ...options, snapshot: objects, order: order.map(keyOf), deletions };
+}
+
+export function compareWithChange(before: State, change: Change): Comparison {
+  const { snapshot, outcomes } = applyChange(before.policy, change);
+  const { name, takenAt, slice } = before.file;
+  const policy = new Policy(snapshot, undefined, before.policy.defaults);
+  return { before, after: { policy, file: { name, takenAt, slice, snapshot } }, change, outcomes };
+}

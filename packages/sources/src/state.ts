@@ -1,0 +1,62 @@
+import { CURRENT_DEFAULTS, loadDefaults } from "@rolegraph/defaults";
+import { dropsInput, type Manifests, type SnapshotFile } from "@rolegraph/manifests";
+import { EMPTY_SNAPSHOT, overlay, Policy, type Snapshot } from "@rolegraph/rbac";
+
+/** One policy, and where it came from. Every question is about a State, or about a Comparison of two. */
+export interface State {
+  readonly policy: Policy;
+  /** The stored form, from which the same State can be built again. */
+  readonly file: SnapshotFile;
+  /** What the manifests held, if the State came from manifests. */
+  readonly input?: Pick<Manifests, "read" | "ignored">;
+}
+
+/** Describes a source: a base, manifests, or manifests over a base. */
+export interface StateSource {
+  /** A cluster's snapshot, a stored one, or `defaultsBase()`. A snapshot among the manifests takes its place. */
+  readonly base?: SnapshotFile;
+  readonly manifests?: Manifests;
+  readonly name?: string;
+  /** The Kubernetes version of a base that names none. */
+  readonly defaultsVersion?: string;
+}
+
+/** The default roles and bindings of a Kubernetes version, as a base for manifests. */
+export function defaultsBase(version = CURRENT_DEFAULTS): SnapshotFile {
+  return { defaults: version, snapshot: EMPTY_SNAPSHOT };
+}
+
+export function snapshotFileOf({ base = { snapshot: EMPTY_SNAPSHOT }, manifests, name }: StateSource): SnapshotFile {
+  const under = manifests?.base ?? base;
+  return {
+    ...under,
+    name: name ?? under.name,
+    snapshot: manifests ? overlay(under.snapshot, manifests.objects) : under.snapshot,
+  };
+}
+
+/**
+ * The file's objects over the default roles, if the file names them. Otherwise the objects still get the API catalogue,
+ * unless they bring a cluster's own: the catalogue tells which resources are cluster-scoped.
+ */
+export function layOverDefaults({ snapshot, defaults: version }: SnapshotFile, defaults: Snapshot): Snapshot {
+  if (version !== undefined) return overlay(defaults, snapshot);
+  return snapshot.fromCluster ? snapshot : overlay({ ...EMPTY_SNAPSHOT, resources: defaults.resources }, snapshot);
+}
+
+export async function buildState(source: StateSource): Promise<State> {
+  const [file, { manifests }] = [snapshotFileOf(source), source];
+  const defaults = await loadDefaults(file.defaults ?? source.defaultsVersion);
+  const policy = new Policy(layOverDefaults(file, defaults), undefined, defaults);
+  return { policy, file, input: manifests && { read: manifests.read, ignored: manifests.ignored } };
+}
+
+/** A later State of the same source. The indexes of `previous` are used again where they still hold. */
+export function nextState({ policy }: State, file: SnapshotFile): State {
+  return { policy: new Policy(layOverDefaults(file, policy.defaults), policy), file };
+}
+
+/** Whether something could not be read, so that answers may lack what it holds. */
+export function isPartial({ policy, file }: State): boolean {
+  return file.slice !== undefined || policy.snapshot.gaps.length > 0 || policy.snapshot.problems.some(dropsInput);
+}
