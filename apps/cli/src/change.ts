@@ -1,5 +1,5 @@
 import { parseRef } from "@rolegraph/questions";
-import { closest, formatRef, keyOf, qualifiedName, UserError, type ObjectRef, type Policy } from "@rolegraph/rbac";
+import { closestName, formatRef, keyOf, qualifiedName, UserError, type ObjectRef, type Policy } from "@rolegraph/rbac";
 import { changeOf, compareWithChange, type Comparison, type State } from "@rolegraph/sources";
 import { manifestsAt } from "./manifests.ts";
 import type { ChangeOptions } from "./options.ts";
@@ -36,12 +36,7 @@ function checkExists({ snapshot }: Policy, ref: ObjectRef): void {
   const [meant] =
     namesakes.length > 0
       ? [...namesakes.filter(({ kind }) => kind === ref.kind), ...namesakes]
-      : named(
-          closest(
-            ref.name,
-            objects.map(({ name }) => name),
-          ),
-        );
+      : named(closestName(ref.name, objects));
   throw new UserError(
     `No ${formatRef(ref)} was read, so it cannot be deleted.`,
     meant

@@ -26,7 +26,7 @@ export interface HostingOptions {
 
 function wholeNumber(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It takes a whole number.");
+  throw new InvalidArgumentError("Give a whole number.");
 }
 
 function basePath(text: string): string {

@@ -13,7 +13,7 @@ function isSame(given: string, expected: string): boolean {
   return timingSafeEqual(digest(given), digest(expected));
 }
 
-/** A session is its end and a signature of that by the token, so any replica can check it and none must store it. */
+/** A session is its expiry time, signed with the token, so any replica can check a session and none stores one. */
 function sessionUntil(token: string, end: string): string {
   return `${end}.${createHmac("sha256", token).update(`session ${end}`).digest("base64url")}`;
 }

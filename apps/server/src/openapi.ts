@@ -1,6 +1,7 @@
 import { answerSchemaOf, paramsSchemaOf, QUESTION_ENTRIES, QUESTIONS, type Question } from "@rolegraph/questions";
 import * as z from "zod/mini";
 
+const ANY_JSON = { "application/json": { schema: { type: "object" } } };
 const PROBLEM = {
   description: "What went wrong, and the next step.",
   content: { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } },
@@ -22,57 +23,41 @@ const REVISION = {
 function operation(
   operationId: string,
   summary: string,
-  parameters: readonly object[] = [],
-  schema: object = { type: "object" },
-  type = "application/json",
+  parameters: object[] = [],
+  content: object = ANY_JSON,
 ): object {
-  return {
-    operationId,
-    summary,
-    parameters,
-    responses: { 200: { description: "The answer.", content: { [type]: { schema } } }, default: PROBLEM },
-  };
+  const responses = { 200: { description: "The answer.", content }, default: PROBLEM };
+  return { get: { operationId, summary, parameters, responses } };
 }
 
 function parametersOf(question: Question): object[] {
   const { properties = {}, required = [] } = z.toJSONSchema(paramsSchemaOf(question), { io: "input" });
-  return Object.entries(properties).map(([name, each]) => ({
+  return Object.entries(properties).map(([name, schema]) => ({
     name,
     in: "query",
     required: required.includes(name),
-    schema: each,
+    schema,
   }));
 }
 
 function answerOf(question: Question): object {
   const status = { revision: z.string(), stale: z.optional(z.object({})), polled: z.optional(z.boolean()) };
   // As input, an object may have more fields, which later releases add.
-  return z.toJSONSchema(z.extend(answerSchemaOf(question), status), { io: "input" });
+  const schema = z.toJSONSchema(z.extend(answerSchemaOf(question), status), { io: "input" });
+  return { "application/json": { schema } };
 }
 
 function posting(operationId: string, summary: string, type: string, status: number): object {
-  return {
-    post: {
-      operationId,
-      summary,
-      requestBody: { required: true, content: { [type]: {} } },
-      responses: { [status]: { description: "Done." }, default: PROBLEM },
-    },
-  };
+  const responses = { [status]: { description: "Done." }, default: PROBLEM };
+  return { post: { operationId, summary, requestBody: { required: true, content: { [type]: {} } }, responses } };
+}
+
+function under(route: string, summary: string, parameters: object[] = [], content?: object): [string, object] {
+  return [`/api/v1/contexts/{context}/${route}`, operation(route, summary, [CONTEXT, ...parameters], content)];
 }
 
 /** The HTTP API in OpenAPI 3.1. The questions' parameters and answers come from their entries. */
 export function openApi(version: string, basePath: string): object {
-  const under = (
-    route: string,
-    summary: string,
-    parameters: object[] = [],
-    schema?: object,
-    type?: string,
-  ): [string, object] => [
-    `/api/v1/contexts/{context}/${route}`,
-    { get: operation(route, summary, [CONTEXT, ...parameters], schema, type) },
-  ];
   const text = { type: "string" };
   return {
     openapi: "3.1.0",
@@ -80,9 +65,9 @@ export function openApi(version: string, basePath: string): object {
     servers: [{ url: basePath }],
     security: [{}, { token: [] }],
     paths: {
-      "/healthz": { get: operation("health", "Whether the process is alive.") },
-      "/readyz": { get: operation("readiness", "Whether the current context has been read.") },
-      "/api/v1/contexts": { get: operation("contexts", "The contexts that can be asked about.") },
+      "/healthz": operation("health", "Whether the process is alive."),
+      "/readyz": operation("readiness", "Whether the current context has been read."),
+      "/api/v1/contexts": operation("contexts", "The contexts that can be asked about."),
       "/api/v1/session": posting(
         "session",
         'Exchanges {"token":…} for a cookie, on a server with a token.',
@@ -90,11 +75,13 @@ export function openApi(version: string, basePath: string): object {
         204,
       ),
       "/api/v1/links": posting("store-link", "Stores a link's data, on a server with --data-dir.", "text/plain", 201),
-      "/api/v1/links/{id}": {
-        get: operation("link", "A stored link's data.", [{ name: "id", in: "path", required: true, schema: text }]),
-      },
+      "/api/v1/links/{id}": operation("link", "A stored link's data.", [
+        { ...CONTEXT, name: "id", description: "Its hash." },
+      ]),
       ...Object.fromEntries([
-        under("events", "The revision and staleness, whenever they change.", [], text, "text/event-stream"),
+        under("events", "The revision and staleness, whenever they change.", [], {
+          "text/event-stream": { schema: text },
+        }),
         under("snapshot", "The whole state as a snapshot file."),
         under("me", "Who the API server takes Rolegraph for."),
         under("review", "The API server's own verdict on a proof's request.", parametersOf(QUESTIONS.proof)),

@@ -23,7 +23,7 @@ export function problemHandler(log: Logger): ErrorRequestHandler {
     const known = describe(error);
     if (!known) log.error({ stack: error instanceof Error ? error.stack : undefined }, "request failed");
     const body =
-      known ?? problem(500, "Rolegraph failed to answer.", "This is a fault in Rolegraph. Its log says more.");
+      known ?? problem(500, "Rolegraph failed to answer.", "This is a fault in Rolegraph. The server's log says more.");
     if (response.headersSent) response.end();
     else response.status(body.status).type("application/problem+json").json(body);
   };

@@ -4,10 +4,10 @@ import type { AnswerOf, ServerReview } from "@rolegraph/questions";
 function explain({ verdict }: AnswerOf<"proof">, { allowed, denied, reason }: Review): string {
   if (verdict === "unknown") return "The API server can see the roles and bindings that Rolegraph may not read.";
   if (allowed === (verdict === "yes")) return "The API server agrees.";
-  if (denied) return "RBAC allows it, but an authorizer that comes before RBAC, such as a webhook, refuses it.";
+  if (denied) return "RBAC allows the request, but an earlier authorizer, such as a webhook, refuses it.";
   if (allowed && !reason.startsWith("RBAC:"))
-    return "No RBAC rule allows it, but another authorizer does, such as Node or a cloud provider's webhook.";
-  return "The cluster's RBAC differs from what Rolegraph last read. It has just changed, or the data is stale: check again.";
+    return "No RBAC rule allows the request, but another authorizer does, such as Node or a cloud provider's webhook.";
+  return "The cluster's RBAC differs from what Rolegraph last read. RBAC has just changed, or the data is stale: check again.";
 }
 
 /** Puts the same request to the API server, and says why its verdict differs, if it does. */

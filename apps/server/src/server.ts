@@ -30,7 +30,7 @@ export interface ServerOptions {
   /** `/`, or a path without a slash at its end. */
   readonly basePath: string;
   readonly allowedHosts: readonly string[];
-  /** Without it, whoever reaches the server may ask anything. */
+  /** Without a token, whoever reaches the server may ask anything. */
   readonly token?: string;
   /** How many proxies in front may say whose request it is. */
   readonly trustedProxies: number;

@@ -14,7 +14,7 @@ const client = new QueryClient({
   },
 });
 
-// Were it fetched when a table first needs it, the table would be laid out twice.
+// Loading the font only when a table needs the font would lay the table out twice.
 document.fonts.load('12px "JetBrains Mono"').catch(() => undefined);
 
 const root = document.getElementById("root");

@@ -27,7 +27,7 @@ interface Call {
   readonly path: string;
   readonly accept?: string;
   readonly body?: object;
-  /** Set for a watch, which it ends. */
+  /** Ends a watch. */
   readonly until?: AbortSignal;
 }
 

@@ -13,7 +13,7 @@ const TIMING: Timing = { retryMs: 3000, pollMs: 30_000 };
 
 export interface ClusterCacheOptions extends ClusterOptions {
   readonly timing?: Timing;
-  /** Called after each change of the snapshot or of the mirror's health. */
+  /** Called after each change of the snapshot or of the cache's health. */
   readonly onChange?: () => void;
 }
 
@@ -66,7 +66,7 @@ export class ClusterCache {
     return cache;
   }
 
-  /** The same object until something in it changes. */
+  /** Returns the same object until the cluster changes. */
   snapshot(): Snapshot {
     return (this.assembled ??= assemble(
       this.reflectors.map(({ readable }) => readable),
@@ -93,7 +93,7 @@ export class ClusterCache {
   private async followDiscovery(defaultsVersion?: string): Promise<void> {
     const { signal, timing } = this.host;
     for (await pause(timing.pollMs, signal); !signal.aborted; await pause(timing.pollMs, signal)) {
-      // While the cluster is unreachable the feeds say so, and the catalogue stays as it was.
+      // While the cluster is unreachable the reflectors report that, and the catalogue stays unchanged.
       const fresh = await discover(this.client, defaultsVersion).catch(() => this.discovery);
       if (this.failure() || JSON.stringify(fresh) === JSON.stringify(this.discovery)) continue;
       this.discovery = fresh;

@@ -19,21 +19,19 @@ const pluginCredentials = new WeakMap<Context, Credential>();
 export class Connection {
   readonly server: URL;
   readonly proxy: string | undefined;
-  private readonly context: Context;
-  private readonly env: NodeJS.ProcessEnv;
-  private readonly signal: AbortSignal | undefined;
   private readonly oidc: OidcTokens | undefined;
   private agent?: Agent;
   private current?: Promise<Transport>;
   private validUntil = 0;
 
-  constructor(context: Context, env: NodeJS.ProcessEnv, signal?: AbortSignal) {
+  constructor(
+    private readonly context: Context,
+    private readonly env: NodeJS.ProcessEnv,
+    private readonly signal?: AbortSignal,
+  ) {
     this.server = serverOf(context);
     this.proxy = context.cluster.text("proxy-url") ?? proxyFromEnvironment(this.server, env);
-    this.context = context;
-    this.env = env;
     this.oidc = context.user.text("auth-provider", "name") === "oidc" ? OidcTokens.of(context.user) : undefined;
-    this.signal = signal;
     signal?.addEventListener("abort", () => retire(this.agent));
   }
 
@@ -52,7 +50,7 @@ export class Connection {
     return this.current;
   }
 
-  /** Call it when the API server has refused these options. */
+  /** Drops cached request options that the API server has refused. */
   refuse(refused: Promise<Transport>): void {
     if (refused !== this.current) return;
     this.validUntil = 0;
@@ -81,7 +79,7 @@ export class Connection {
   private async build(): Promise<Transport> {
     const { cluster, user } = this.context;
     const secure = this.server.protocol === "https:";
-    // Like kubectl, it sends no credential over plain HTTP.
+    // As with kubectl, no credential is sent over plain HTTP.
     const credential = secure ? await this.credential() : { expires: Infinity };
     validateHeaderValue("authorization", credential.token ?? "");
     const secrets = {

@@ -2,12 +2,13 @@ import { UserError } from "@rolegraph/rbac";
 
 /** Why a cluster gave no answer, in words that are safe to show: they never hold a credential. */
 export class ClusterError extends UserError {
-  /** The API server's status code, if it answered. */
-  readonly apiStatus: number | undefined;
-
-  constructor(message: string, hint: string, apiStatus?: number) {
+  constructor(
+    message: string,
+    hint: string,
+    /** The API server's status code, if it answered. */
+    readonly apiStatus?: number,
+  ) {
     super(message, hint, 502);
-    this.apiStatus = apiStatus;
   }
 }
 

@@ -51,7 +51,7 @@ export async function runPlugin(
   const failure = (what: string, hint?: string): ClusterError =>
     new ClusterError(
       `The credential plugin ${given} ${what}.`,
-      hint ?? "Its own message is in the terminal. Sign in again, then retry.",
+      hint ?? "The plugin's own message is in the terminal. Sign in again, then retry.",
     );
 
   if (mode === "Always" && !interactive)

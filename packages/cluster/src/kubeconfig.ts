@@ -12,13 +12,13 @@ const ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount";
 /** A cluster or user of a kubeconfig, with the file that its relative paths start from. */
 export class ConfigEntry {
   readonly fields: Readonly<Record<string, unknown>>;
-  readonly file: string;
-  readonly name: string | undefined;
 
-  constructor(fields: unknown, file: string, name?: string) {
+  constructor(
+    fields: unknown,
+    readonly file: string,
+    readonly name?: string,
+  ) {
     this.fields = isRecord(fields) ? fields : {};
-    this.file = file;
-    this.name = name;
   }
 
   text(...keys: readonly string[]): string | undefined {
@@ -97,7 +97,7 @@ export function loadKubeconfig(explicit: string | undefined, env: NodeJS.Process
   return contexts.length === 0 && explicit === undefined ? inCluster(env) : { current, contexts };
 }
 
-/** A user as its file has it now. */
+/** Reads a user's entry from the kubeconfig file again. */
 export function rereadUser({ file, name }: ConfigEntry): ConfigEntry {
   const item = new ConfigEntry(parse(file), file).list("users").find((each) => dig(each, "name") === name);
   return new ConfigEntry(dig(item, "user"), file, name);

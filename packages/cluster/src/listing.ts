@@ -96,7 +96,7 @@ export async function listReadable(
   const listings = parts.flatMap((part) => (part instanceof ClusterError ? [] : part));
   const readIn = listings.flatMap(({ namespace }) => namespace ?? []);
   const reason =
-    whole.status === 403
+    whole.apiStatus === 403
       ? `listing them ${resourceType.namespaced ? "in all namespaces " : ""}is forbidden`
       : "the server does not serve them";
   return { listings, gap: { group: resourceType.group, resource: resourceType.resource, readIn, reason } };

@@ -29,15 +29,13 @@ function tokensOf(user: ConfigEntry): Tokens {
 /** The `oidc` auth provider of a kubeconfig's user. */
 export class OidcTokens {
   private static readonly shared = new WeakMap<ConfigEntry, OidcTokens>();
-  private readonly user: ConfigEntry;
   private readonly config: ConfigEntry;
   private tokens: Tokens;
   /** What the file held when it was last read or written. */
   private stored: Tokens;
   private renewing?: Promise<void>;
 
-  private constructor(user: ConfigEntry) {
-    this.user = user;
+  private constructor(private readonly user: ConfigEntry) {
     this.config = new ConfigEntry(dig(user.fields, "auth-provider", "config"), user.file);
     this.tokens = this.stored = tokensOf(user);
   }

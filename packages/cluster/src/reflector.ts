@@ -36,20 +36,20 @@ const REFUSALS_TOLERATED = 3;
 /** A watch that lasts this long has worked, even if nothing happened. */
 const HEALTHY_WATCH_MS = 5000;
 
-/** One collection, kept current. It keeps its last data through any failure. */
+/** Keeps one resource type current by list and watch. The last data survives any failure. */
 export class Reflector {
   readable: ReadableListings;
-  /** Why some of its listings are not being followed at the moment. */
+  /** For each listing that is not being followed at the moment, the cause. */
   readonly failures = new Map<Listing, ClusterError>();
   /** The listings that may be listed but not watched. */
   readonly polled = new Set<Listing>();
-  private readonly resourceType: ResourceType;
-  private readonly host: ReflectorHost;
 
-  constructor(resourceType: ResourceType, readable: ReadableListings, host: ReflectorHost) {
-    this.resourceType = resourceType;
+  constructor(
+    private readonly resourceType: ResourceType,
+    readable: ReadableListings,
+    private readonly host: ReflectorHost,
+  ) {
     this.readable = readable;
-    this.host = host;
   }
 
   /** Runs until the host's signal aborts. */
@@ -131,7 +131,7 @@ export class Reflector {
   private explain(error: unknown): ClusterError {
     return error instanceof ClusterError
       ? error
-      : new ClusterError(`An update of ${this.resourceType.resource} could not be read.`, "It is being tried again.");
+      : new ClusterError(`An update of ${this.resourceType.resource} could not be read.`, "Rolegraph keeps trying.");
   }
 
   private async relist(listing: Listing): Promise<void> {
@@ -161,7 +161,7 @@ export class Reflector {
       if (type === "") throw new Error("Not a watch event.");
       if (type === "ERROR") {
         const message = `The watch of ${this.resourceType.resource} failed: ${textAt(object, "message")}`;
-        throw new ClusterError(message, "It is being tried again.", Number(dig(object, "code")));
+        throw new ClusterError(message, "Rolegraph keeps trying.", Number(dig(object, "code")));
       }
       if (type !== "BOOKMARK") this.apply(listing, type, object);
       listing.resourceVersion = textAt(object, "metadata", "resourceVersion") || listing.resourceVersion;
@@ -195,7 +195,7 @@ function counterpartOf({ namespace }: Listing, { listings }: ReadableListings): 
   return listings.find((each) => each.namespace === namespace);
 }
 
-/** Leaves order out of it: a watch appends what a list sorts. */
+/** Ignores order, since a watch appends what a list sorts. */
 function contentOf({ listings, gap }: ReadableListings): string {
   const contents = listings.map(({ items }) => [...items.keys()].sort().flatMap((key) => items.get(key) ?? []));
   return JSON.stringify([gap, contents]);

@@ -6,7 +6,7 @@ export interface ResourceType {
   readonly resource: string;
   readonly kind: string;
   readonly namespaced: boolean;
-  /** Nothing but its metadata is asked for. */
+  /** Only the objects' metadata is asked for. */
   readonly metadataOnly?: boolean;
 }
 

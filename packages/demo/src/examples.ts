@@ -52,7 +52,7 @@ export const EXAMPLES: readonly Example[] = [
   },
 ];
 
-/** They tell the most on the demo cluster. */
+/** These examples are written for the demo cluster. */
 export const CHANGE_EXAMPLES: readonly Example[] = [
   { title: "A new feeder of edit", text: role("widgets-edit", [rule(MANAGE, GROUP, "widgets")], aggregateTo("edit")) },
   {

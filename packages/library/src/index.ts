@@ -34,7 +34,7 @@ export type {
   Verdict,
 } from "@rolegraph/rbac";
 
-/** The library's functions are synchronous, so it carries its defaults instead of loading them on demand. */
+/** The library's functions are synchronous, so the defaults are bundled instead of loaded on demand. */
 const DEFAULTS = new Map([["1.34", v1_34 as unknown as Snapshot]]);
 
 /** The objects over the default roles of a Kubernetes version or, without one, with the API catalogue alone. */

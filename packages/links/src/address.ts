@@ -5,7 +5,7 @@ export interface Address {
   readonly params: URLSearchParams;
 }
 
-/** They are long, so they go last, after the readable part. */
+/** Parameters that carry packed data. They are long, so they go after the readable part. */
 export const PAYLOADS: readonly string[] = ["change", "versus", "data"];
 
 /** Chat programs and some proxies cut longer links. */

@@ -35,7 +35,7 @@ export function unpackJson(data: string, maxBytes: number = LIMITS.browserBytes)
   if (!data.startsWith(PREFIX)) {
     throw /^v\d+\./.test(data)
       ? damaged("A newer Rolegraph made it.", "Upgrade Rolegraph.")
-      : damaged("Its data does not start as Rolegraph's does.");
+      : damaged("The link's data does not start as Rolegraph's does.");
   }
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let [text, size] = ["", 0];
@@ -47,7 +47,7 @@ export function unpackJson(data: string, maxBytes: number = LIMITS.browserBytes)
       size += chunk.length;
       if (size > maxBytes)
         throw damaged(
-          `It holds more than the limit of ${formatMebibytes(maxBytes)}.`,
+          `The link holds more than the limit of ${formatMebibytes(maxBytes)}.`,
           "Ask for a snapshot file, and open it with rolegraph -f.",
         );
       text += decoder.decode(chunk, { stream: !final });
@@ -56,7 +56,7 @@ export function unpackJson(data: string, maxBytes: number = LIMITS.browserBytes)
       inflate.push(bytes.subarray(at, at + STEP_BYTES), at + STEP_BYTES >= bytes.length);
     return JSON.parse(text);
   } catch (error) {
-    throw error instanceof UserError ? error : damaged("Its data is damaged or incomplete.");
+    throw error instanceof UserError ? error : damaged("The link's data is damaged or incomplete.");
   }
 }
 

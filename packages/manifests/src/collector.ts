@@ -15,13 +15,11 @@ import { isRecord, type Path } from "./text/document.ts";
 export class Collector {
   /** Grows whenever a value turns out to be of a kind that is read. */
   relevant = 0;
-  private readonly inventory: Inventory;
-  private readonly defaultNamespace: string;
 
-  constructor(inventory: Inventory, defaultNamespace: string) {
-    this.inventory = inventory;
-    this.defaultNamespace = defaultNamespace;
-  }
+  constructor(
+    private readonly inventory: Inventory,
+    private readonly defaultNamespace: string,
+  ) {}
 
   add(value: unknown, site: ValueLocation): void {
     if (site.depth > LIMITS.nesting) {

@@ -1,6 +1,7 @@
 export { applyFix } from "./edit/apply-fix.ts";
 export type { Edit, Fix } from "./edit/fix.ts";
 export { formatMebibytes, LIMITS } from "./limits.ts";
+export { modelSchemas } from "./model-schemas.ts";
 export { readLiveObject } from "./objects/kinds.ts";
 export { dnsLabel } from "./objects/names.ts";
 export { snapshotOf, type SnapshotPart } from "./objects/reading.ts";

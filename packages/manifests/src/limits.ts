@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Each is far above real use. They exist so that hostile or mistaken input is refused quickly. */
+/** Each limit is far above real use, and exists so that hostile or mistaken input is refused quickly. */
 export const LIMITS = {
   /** All files of one run together. */
   fileBytes: 256 * MIB,

@@ -2,6 +2,7 @@
 import { DEFAULTS_VERSIONS } from "@rolegraph/defaults";
 import type { Snapshot } from "@rolegraph/rbac";
 import * as z from "zod/mini";
+import { modelSchemas } from "./model-schemas.ts";
 import { formatPath } from "./objects/fields.ts";
 import { dig } from "./text/document.ts";
 
@@ -9,10 +10,10 @@ const FORMAT = "rolegraph-snapshot";
 const VERSION = 1;
 
 export interface SnapshotFile {
-  /** What it is a snapshot of: a context's name, say. */
+  /** What the snapshot is of, such as a context's name. */
   readonly name?: string;
   readonly takenAt?: string;
-  /** Set if it holds only what one view needs: that view, in words. */
+  /** Set in a slice, which holds only what one view needs: that view, in words. */
   readonly slice?: string;
   /** The Kubernetes version whose default roles lie under the objects. Absent if the snapshot stands alone. */
   readonly defaults?: string;
@@ -33,8 +34,8 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
         typeof value === "object" && value !== null && Object.values(value).every((each) => typeof each === "string"),
     ),
   );
-  const source = z.optional(z.object({ file: text, line: z.number() }));
-  const declared = { name: text, source, derivedFrom: maybeText };
+  const { location, rule, requirement, subject, workload, gap, problem } = modelSchemas();
+  const declared = { name: text, source: z.optional(location), derivedFrom: maybeText };
   const metadata = {
     ...declared,
     namespace: maybeText,
@@ -47,18 +48,6 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
   const scoped = ({ kind, namespace }: { kind: string; namespace?: string }): boolean =>
     (namespace === undefined) === /^(Cluster|User$|Group$)/.test(kind);
   const roleKind = z.enum(["Role", "ClusterRole"]);
-  const rule = z.object({
-    apiGroups: maybeTexts,
-    resources: maybeTexts,
-    resourceNames: maybeTexts,
-    nonResourceURLs: maybeTexts,
-    verbs: texts,
-  });
-  const requirement = z.object({
-    key: text,
-    operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]),
-    values: maybeTexts,
-  });
   const role = z.object({
     kind: roleKind,
     ...metadata,
@@ -70,7 +59,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
     stored: z.optional(z.enum(["live", "exported"])),
     emptyRulesList: flag,
   });
-  const subject = z.object({ kind: z.enum(["User", "Group", "ServiceAccount"]), name: text, namespace: maybeText });
+
   const binding = z.object({
     kind: z.enum(["RoleBinding", "ClusterRoleBinding"]),
     ...metadata,
@@ -92,7 +81,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
         z.object({ kind: z.literal("ServiceAccount"), ...declared, namespace: text, unplaced: flag }),
       ),
       namespaces: list(z.object({ kind: z.literal("Namespace"), ...declared, podSecurity: maybeText })),
-      workloads: list(z.object({ kind: text, ...declared, namespace: text, serviceAccount: text, noToken: flag })),
+      workloads: list(workload),
       resources: list(
         z.object({
           group: text,
@@ -103,17 +92,8 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
           shortNames: maybeTexts,
         }),
       ),
-      gaps: list(z.object({ resource: text, group: text, readIn: maybeTexts, reason: text })),
-      problems: list(
-        z.object({
-          code: text,
-          severity: z.enum(["error", "warning", "note"]),
-          message: text,
-          source,
-          object: z.optional(z.object({ kind: text, name: text, namespace: maybeText })),
-          field: z.optional(z.object({ path: z.array(z.union([text, z.number()])), meant: maybeText, unquoted: flag })),
-        }),
-      ),
+      gaps: list(gap),
+      problems: list(problem),
       fromCluster: flag,
     }),
   });
@@ -132,20 +112,22 @@ export function writeSnapshotFile(file: SnapshotFile): string {
 
 /** Throws a SnapshotError for anything but a whole snapshot of a known version. */
 export function parseSnapshotFile(value: unknown): SnapshotFile {
-  if (!isSnapshotFile(value)) throw new SnapshotError("It is not a Rolegraph snapshot.");
+  if (!isSnapshotFile(value)) throw new SnapshotError("The data is not a Rolegraph snapshot.");
   if (dig(value, "version") !== VERSION) {
     throw new SnapshotError(
-      `Its format is not version ${VERSION}, the newest that this Rolegraph reads. Upgrade Rolegraph.`,
+      `The snapshot's format is not version ${VERSION}, the newest that this Rolegraph reads. Upgrade Rolegraph.`,
     );
   }
   const parsed = (schema ??= buildSchema()).safeParse(value);
   if (!parsed.success) {
     const path = parsed.error.issues[0]?.path.filter((key) => typeof key !== "symbol") ?? [];
-    throw new SnapshotError(`It is damaged at ${formatPath(path)}. Get a fresh copy.`);
+    throw new SnapshotError(`The snapshot is damaged at ${formatPath(path)}. Get a fresh copy.`);
   }
   const { defaults } = parsed.data;
   if (defaults !== undefined && !DEFAULTS_VERSIONS.includes(defaults)) {
-    throw new SnapshotError("It builds on default roles that this Rolegraph does not have. Upgrade Rolegraph.");
+    throw new SnapshotError(
+      "The snapshot builds on default roles that this Rolegraph does not have. Upgrade Rolegraph.",
+    );
   }
   return parsed.data;
 }

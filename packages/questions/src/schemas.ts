@@ -1,19 +1,7 @@
 /** The parts that answers are made of. Each schema of an engine's type is checked against that type. */
 import type { Escalation, Finding, Risk } from "@rolegraph/audit";
-import type { Edit } from "@rolegraph/manifests";
-import {
-  HINT_CAUSES,
-  SEVERITIES,
-  type DenialHint,
-  type Gap,
-  type Grant,
-  type Identity,
-  type PolicyRule,
-  type Problem,
-  type Request,
-  type Subject,
-  type Workload,
-} from "@rolegraph/rbac";
+import { modelSchemas, type Edit } from "@rolegraph/manifests";
+import { HINT_CAUSES, SEVERITIES, type DenialHint, type Grant, type Identity, type Request } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import type { Question } from "./question.ts";
 
@@ -28,21 +16,16 @@ function buildSchemas() {
   const maybeTexts = optional(texts);
   const named = { name: text, namespace: maybeText };
   const [severity, verdict] = [oneOf(SEVERITIES), oneOf(["yes", "no", "unknown"])];
-  const [source, labels] = [optional(object({ file: text, line: number })), optional(z.record(text, text))];
+  const { location, rule, requirement, subject, workload, gap, problem } = modelSchemas();
+  const [source, labels] = [optional(location), optional(z.record(text, text))];
+  const [rules, workloads, gaps, problems] = [list(rule), list(workload), list(gap), list(problem)];
 
   const ref = object({ kind: text, ...named });
   const roleRef = object({ kind: oneOf(["Role", "ClusterRole"]), ...named });
   const bindingRef = object({ kind: oneOf(["RoleBinding", "ClusterRoleBinding"]), ...named });
-  const subject: Schema<Subject> = object({ kind: oneOf(["User", "Group", "ServiceAccount"]), ...named });
+
   const identity: Schema<Identity> = object({ user: maybeText, groups: texts });
-  const rule: Schema<PolicyRule> = object({
-    apiGroups: maybeTexts,
-    resources: maybeTexts,
-    resourceNames: maybeTexts,
-    nonResourceURLs: maybeTexts,
-    verbs: texts,
-  });
-  const rules = list(rule);
+
   const request: Schema<Request> = z.union([
     object({ verb: text, path: text }),
     object({ verb: text, group: text, resource: text, subresource: maybeText, name: maybeText, namespace: maybeText }),
@@ -55,26 +38,11 @@ function buildSchemas() {
   });
   const route = object({ binding: object({ ...bindingRef.shape, source }), role: roleRef, chains: list(texts) });
   const grants: Schema<readonly Grant[]> = list(object({ subject, ...route.shape, moreChains: flag, origin, rule }));
-  const gaps: Schema<readonly Gap[]> = list(object({ resource: text, group: text, readIn: maybeTexts, reason: text }));
+
   const hints: Schema<readonly DenialHint[]> = list(
     object({ cause: oneOf(HINT_CAUSES), message: text, object: ref, source }),
   );
   const path = list(z.union([text, number]));
-  const field = optional(object({ path, meant: maybeText, unquoted: flag }));
-  const problems: Schema<readonly Problem[]> = list(
-    object({ code: text, severity, message: text, source, object: optional(ref), field }),
-  );
-  const workloads: Schema<readonly Workload[]> = list(
-    object({
-      kind: text,
-      name: text,
-      namespace: text,
-      serviceAccount: text,
-      noToken: flag,
-      source,
-      derivedFrom: maybeText,
-    }),
-  );
   const outcome = oneOf(["created", "updated", "recreated", "deleted", "unchanged", "refused"]);
   const roleSummary = object({
     ...roleRef.shape,
@@ -125,11 +93,22 @@ function buildSchemas() {
   const escalation: Schema<Escalation> = object({ subject, target: text, severity, length: number, steps: list(step) });
   const counts = z.record(severity, number);
 
-  return {
-    ...{ object, optional, oneOf, list, page, text, number, boolean, maybeText, flag, texts, maybeTexts, labels },
-    ...{ ref, roleRef, bindingRef, subject, scoped, identity, rule, rules, request, verdict, origin, route, grants },
-    ...{ source, gaps, hints, problems, workloads, outcome, roleSummary, severity, counts, finding, risk, escalation },
+  const basics = { object, optional, oneOf, list, page, text, number, boolean, maybeText, flag, texts, maybeTexts };
+  const objects = {
+    ref,
+    roleRef,
+    bindingRef,
+    roleSummary,
+    subject,
+    workloads,
+    labels,
+    requirement,
+    rule,
+    rules,
+    source,
   };
+  const access = { scoped, identity, request, verdict, origin, route, grants, gaps, hints, outcome };
+  return { ...basics, ...objects, ...access, problems, severity, counts, finding, risk, escalation };
 }
 
 export type Schemas = ReturnType<typeof buildSchemas>;

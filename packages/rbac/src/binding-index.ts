@@ -29,19 +29,11 @@ function entriesByKey<Key, Entry>(
 }
 
 export class BindingIndex<Key, Entry> {
-  private readonly definition: IndexDefinition<Key, Entry>;
-  private readonly base: ReadonlyMap<Key, readonly Entry[]>;
-  private readonly changed?: ReadonlyMap<Key, readonly Entry[]>;
-
   private constructor(
-    definition: IndexDefinition<Key, Entry>,
-    base: ReadonlyMap<Key, readonly Entry[]>,
-    changed?: typeof base,
-  ) {
-    this.definition = definition;
-    this.base = base;
-    this.changed = changed;
-  }
+    private readonly definition: IndexDefinition<Key, Entry>,
+    private readonly base: ReadonlyMap<Key, readonly Entry[]>,
+    private readonly changed?: typeof base,
+  ) {}
 
   static of<Key, Entry>(
     bindings: readonly Binding[],

@@ -21,7 +21,7 @@ interface PartialChain {
 export function chainsBetween(graph: FeederGraph, role: Role, origin: Role): Chains {
   const remaining = graph.downstreamOf(origin);
   const chains: string[][] = [];
-  // Trails wait under the length of the shortest chain that they can still become.
+  // Partial chains are queued by the length of the shortest chain that they can still become.
   const waiting: PartialChain[][] = [[{ role, length: 0 }]];
   let steps = 0;
 

@@ -1,9 +1,9 @@
 /** Why a refused request was nearly allowed. */
-import { formatGroup, formatRef, joinWords } from "./format.ts";
+import { formatGroup, formatRef, joinWords, quoted } from "./format.ts";
 import { gapOverRoleOf } from "./gaps.ts";
 import { describeOrigin } from "./grant.ts";
 import { subjectOfUser, userNameOf, type Identity } from "./identity.ts";
-import type { ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
+import type { Declared, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
 import { explainFailures, nearMissesOf } from "./near-miss.ts";
 import type { Policy } from "./policy.ts";
 import { refOf, roleRefOf } from "./refs.ts";
@@ -44,17 +44,16 @@ export interface DenialHint {
 
 const MAX_PER_CAUSE = 3;
 
+function hint(cause: DenialHint["cause"], object: ObjectRef & Declared, message: string): DenialHint {
+  return { cause, message, object: refOf(object), source: object.source };
+}
+
 /** How a rule that is held just fails the request. */
 function mismatchOf(policy: Policy, rule: PolicyRule, request: Request): [DenialHint["cause"], string] | undefined {
-  const quoted = (words: readonly string[]): string =>
-    joinWords(
-      words.map((word) => `"${word}"`),
-      4,
-    );
   if (allowsSomeName(rule, request))
     return [
       "name",
-      `allows it only for ${quoted(rule.resourceNames ?? [])}${!isUrlRequest(request) && !request.name ? ", and this request carries no name" : ""}`,
+      `allows the request only for ${joinWords(quoted(rule.resourceNames ?? []), 4)}${!isUrlRequest(request) && !request.name ? ", and this request carries no name" : ""}`,
     ];
   if (!isUrlRequest(request)) {
     const { apiGroups = [], resources = [] } = rule;
@@ -63,7 +62,7 @@ function mismatchOf(policy: Policy, rule: PolicyRule, request: Request): [Denial
     if (named && apiGroups.some((group) => but({ group }))) {
       return [
         "group",
-        `names ${request.resource} under ${quoted(apiGroups)}, and the request is for the group "${formatGroup(request.group)}"`,
+        `names ${request.resource} under ${joinWords(quoted(apiGroups), 4)}, and the request is for the group "${formatGroup(request.group)}"`,
       ];
     }
     const others = resources.filter((each) => but({ subresource: undefined, ...splitResource(each) }));
@@ -71,7 +70,7 @@ function mismatchOf(policy: Policy, rule: PolicyRule, request: Request): [Denial
     if (sibling)
       return [
         "subresource",
-        `allows it on ${sibling}, ${sibling.endsWith("/*") ? "which is no wildcard" : "and a subresource is a permission of its own"}`,
+        `allows the verb on ${sibling}, ${sibling.endsWith("/*") ? "which is no wildcard" : "and a subresource is a permission of its own"}`,
       ];
     const misspelt = others.find(
       (each) =>
@@ -93,38 +92,35 @@ function* inBoundRoles(
   const seen = new Set<unknown>();
   for (const { binding, role } of subjectBindings) {
     if (!role && !gapOverRoleOf(policy, binding)) {
-      const message = `${formatRef(binding)} names ${formatRef(roleRefOf(binding))}, which is not there.`;
-      yield { cause: "missing-role", message, object: refOf(binding), source: binding.source };
+      yield hint(
+        "missing-role",
+        binding,
+        `${formatRef(binding)} names ${formatRef(roleRefOf(binding))}, which is not there.`,
+      );
     }
     if (!role || seen.has(role)) continue;
     seen.add(role);
     for (const aggregate of [...policy.graph.upstreamOf(role).keys()].filter(({ selectors }) => selectors)) {
       if (!aggregate.stored && aggregate.rules.some((rule) => ruleAllows(rule, request))) {
-        const message = `${aggregate.name} has a rule of its own that allows it, but its feeders' rules replace that.`;
-        yield { cause: "overwritten", message, object: refOf(aggregate), source: aggregate.source };
+        yield hint(
+          "overwritten",
+          aggregate,
+          `${aggregate.name} has a rule of its own that allows the request, but its feeders' rules replace that rule.`,
+        );
       }
       for (const miss of nearMissesOf(policy, aggregate).filter((each) => roleAllows(policy, each.role, request))) {
         const why = explainFailures(miss.checks);
-        yield {
-          cause: "feeder",
-          message: `${miss.role.name} would allow it, but does not feed ${aggregate.name}: it ${why}.`,
-          object: refOf(miss.role),
-          source: miss.role.source,
-        };
+        yield hint(
+          "feeder",
+          miss.role,
+          `${miss.role.name} would allow the request, but does not feed ${aggregate.name}: it ${why}.`,
+        );
       }
     }
-    for (const {
-      rule,
-      origins: [origin],
-    } of policy.rulesOf(role)) {
-      const typo = mismatchOf(policy, rule, request);
-      if (!typo || !origin) continue;
-      yield {
-        cause: typo[0],
-        message: `${formatRef(origin.role)} ${typo[1]}.`,
-        object: refOf(origin.role),
-        source: describeOrigin(policy, origin).source,
-      };
+    for (const { rule, origins } of policy.rulesOf(role)) {
+      const [cause, text] = mismatchOf(policy, rule, request) ?? [];
+      if (cause && origins[0])
+        yield hint(cause, describeOrigin(policy, origins[0]), `${formatRef(origins[0].role)} ${text ?? ""}.`);
     }
   }
 }
@@ -136,13 +132,8 @@ function* elsewhere(policy: Policy, identity: Identity, request: Request): Gener
     const reach =
       namespace === undefined
         ? "This request is cluster-wide, which takes a ClusterRoleBinding"
-        : `It counts in ${binding.namespace ?? ""}, not in ${namespace}`;
-    yield {
-      cause: "namespace",
-      message: `${formatRef(binding)} gives the right rule. ${reach}.`,
-      object: refOf(binding),
-      source: binding.source,
-    };
+        : `The binding counts in ${binding.namespace ?? ""}, not in ${namespace}`;
+    yield hint("namespace", binding, `${formatRef(binding)} gives the right rule. ${reach}.`);
   }
   const own = identity.user === undefined ? undefined : subjectOfUser(identity.user);
   for (const binding of own
@@ -150,12 +141,11 @@ function* elsewhere(policy: Policy, identity: Identity, request: Request): Gener
     : []) {
     const namesake = binding.subjects.find((each) => each.name === own?.name || userNameOf(each) === identity.user);
     if (!namesake || !roleAllows(policy, policy.roleOf(binding), request)) continue;
-    yield {
-      cause: "subject",
-      message: `${formatRef(binding)} gives the right rule to a namesake, the ${formatRef(namesake)}.`,
-      object: refOf(binding),
-      source: binding.source,
-    };
+    yield hint(
+      "subject",
+      binding,
+      `${formatRef(binding)} gives the right rule to a namesake, the ${formatRef(namesake)}.`,
+    );
   }
 }
 

@@ -14,6 +14,17 @@ export function joinWords(words: readonly string[], limit = Infinity, conjunctio
   return shown.length < 2 ? shown.join() : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1) ?? ""}`;
 }
 
+export function joinNames(objects: readonly { readonly name: string }[], limit: number): string {
+  return joinWords(
+    objects.map(({ name }) => name),
+    limit,
+  );
+}
+
+export function quoted(words: readonly string[]): string[] {
+  return words.map((word) => `"${word}"`);
+}
+
 export function qualifiedName({ name, namespace }: Omit<ObjectRef, "kind">): string {
   return namespace === undefined ? name : `${namespace}/${name}`;
 }
@@ -30,28 +41,26 @@ export function formatGroup(group: string): string {
   return group === "" ? "core" : group;
 }
 
-/** As kubectl prints it: `deployments.apps/scale`. */
+/** In kubectl's notation: `deployments.apps/scale`. */
 export function formatResource(group: string, resource: string): string {
   if (group === "") return resource;
   const slash = resource.indexOf("/");
   return slash < 0 ? `${resource}.${group}` : `${resource.slice(0, slash)}.${group}${resource.slice(slash)}`;
 }
 
-export function formatRule({
-  verbs,
-  apiGroups = [],
-  resources = [],
-  resourceNames,
-  nonResourceURLs,
-}: PolicyRule): string {
+/** With `limit`, each longer list is cut short. */
+export function describeRule(rule: PolicyRule, limit: number): string {
+  const { verbs, apiGroups = [], resources = [], resourceNames, nonResourceURLs } = rule;
   const list = (words: readonly string[], noun: string): string =>
-    words.includes("*") ? `every ${noun}` : words.join(", ");
+    words.includes("*") ? `every ${noun}` : words.length > limit + 1 ? joinWords(words, limit) : words.join(", ");
   if (nonResourceURLs?.length) return `${list(verbs, "verb")} on ${list(nonResourceURLs, "URL")}`;
   const onlyCore = apiGroups.length === 1 && apiGroups[0] === "" && !resources.includes("*");
   const groups = onlyCore ? "" : ` (${list(apiGroups.map(formatGroup), "group")})`;
-  const names = resourceNames?.length ? ` named ${resourceNames.map((name) => `"${name}"`).join(", ")}` : "";
+  const names = resourceNames?.length ? ` named ${quoted(resourceNames).join(", ")}` : "";
   return `${list(verbs, "verb")} on ${list(resources, "resource")}${groups}${names}`;
 }
+
+export const formatRule = (rule: PolicyRule): string => describeRule(rule, Infinity);
 
 export function formatRequest(request: Request): string {
   if (isUrlRequest(request)) return `${request.verb} ${request.path}`;

@@ -14,7 +14,7 @@ export function gapOverRoleOf(policy: Policy, { roleRef, namespace }: Binding): 
   return roleRef.kind === "Role" ? gapOver(policy, "roles", namespace) : gapOver(policy, "clusterroles");
 }
 
-/** The unread lists that could add to what these holdings allow in a namespace or, without one, cluster-wide. */
+/** The unread lists that could add to what these bindings allow in a namespace or, without one, cluster-wide. */
 export function gapsAffecting(
   policy: Policy,
   subjectBindings: readonly Pick<SubjectBinding, "binding" | "role">[],

@@ -14,7 +14,7 @@ export interface RuleOrigin extends ObjectRef<RoleKind> {
 
 /** One reason why a request is allowed: subject → binding → role → feeders → rule. */
 export interface Grant {
-  /** As the binding names it, so it may be a group of the identity that was asked about. */
+  /** The subject that the binding names, which may be a group of the identity that was asked about. */
   readonly subject: Subject;
   readonly binding: ObjectRef<BindingKind> & { readonly source?: SourceLocation };
   readonly role: ObjectRef<RoleKind>;

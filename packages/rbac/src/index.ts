@@ -11,6 +11,7 @@ export { decide, verdictOf, type Decision, type Verdict } from "./decide.ts";
 export { denialHints, HINT_CAUSES, type DenialHint } from "./denial-hints.ts";
 export {
   count,
+  describeRule,
   formatGap,
   formatGroup,
   formatRef,
@@ -19,13 +20,15 @@ export {
   formatRoute,
   formatRule,
   formatSource,
+  joinNames,
   joinWords,
   qualifiedName,
+  quoted,
   RULE_STATUS_NOTES,
 } from "./format.ts";
 export { gapOver, gapOverRoleOf, lacksRbac } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
-export { describeOrigin, grantsOf, type Grant, type Route } from "./grant.ts";
+export { describeOrigin, grantsOf, type Grant, type Route, type RuleOrigin } from "./grant.ts";
 export {
   ANONYMOUS,
   AUTHENTICATED,
@@ -97,7 +100,7 @@ export {
   type ResourceRequest,
 } from "./rule.ts";
 export { formatRequirement, formatSelector, labelValue, requirementsOf, satisfies } from "./selector.ts";
-export { closest } from "./spelling.ts";
+export { closest, closestName } from "./spelling.ts";
 export type { SubjectBinding } from "./subject-index.ts";
 export { allBindingsFor, bindingsFor, matchesAmong, rulesAllowing, type Match, type RuleTest } from "./traversal.ts";
 export { describeError, UserError } from "./user-error.ts";

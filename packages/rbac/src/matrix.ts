@@ -38,7 +38,7 @@ export interface MatrixCell {
   /** `wildcard`: allowed, but only by rules that do not spell it out. `named`: allowed for `names` alone. */
   readonly state: "allowed" | "wildcard" | "named";
   readonly names?: readonly string[];
-  /** A RoleBinding gives it, or a part of it. */
+  /** A RoleBinding gives the verb, at least for some names. */
   readonly local?: boolean;
 }
 

@@ -69,7 +69,7 @@ export interface Role extends ObjectRef<RoleKind>, RbacMetadata {
    * stored, so they count beside present feeders. Absent: an author's text, which the controller will overwrite.
    */
   readonly stored?: "live" | "exported";
-  /** Its manifest spells out `rules: []`, which an apply tells from no `rules` at all. */
+  /** The manifest spells out `rules: []`, which an apply tells from no `rules` at all. */
   readonly emptyRulesList?: boolean;
 }
 
@@ -83,7 +83,7 @@ export type BindingKind = "RoleBinding" | "ClusterRoleBinding";
 export interface Binding extends ObjectRef<BindingKind>, RbacMetadata {
   readonly roleRef: { readonly kind: RoleKind; readonly name: string };
   readonly subjects: readonly Subject[];
-  /** Its manifest spells out `subjects: []`. */
+  /** The manifest spells out `subjects: []`. */
   readonly emptySubjectsList?: boolean;
 }
 
@@ -91,7 +91,7 @@ export type RbacObject = Role | Binding;
 
 export interface ServiceAccount extends ObjectRef<"ServiceAccount">, Declared {
   readonly namespace: string;
-  /** Its manifest names no namespace, so this is the default one. */
+  /** The manifest names no namespace, so `namespace` is the default one. */
   readonly unplaced?: boolean;
 }
 
@@ -103,13 +103,13 @@ export interface Namespace extends ObjectRef<"Namespace">, Declared {
 export interface Workload extends ObjectRef, Declared {
   readonly namespace: string;
   readonly serviceAccount: string;
-  /** Its pods opt out of the account's token. */
+  /** The workload's pods opt out of the account's token. */
   readonly noToken?: boolean;
 }
 
 export interface ApiResource {
   readonly group: string;
-  /** As a rule spells it: `pods`, `pods/log`. */
+  /** In a rule's notation: `pods`, `pods/log`. */
   readonly name: string;
   readonly namespaced: boolean;
   readonly verbs: readonly string[];
@@ -122,7 +122,7 @@ export interface Gap {
   /** The plural resource, or `discovery` for a part of the API catalogue. */
   readonly resource: string;
   readonly group: string;
-  /** The namespaces in which it was read after all. */
+  /** The namespaces in which the list could be read. */
   readonly readIn?: readonly string[];
   readonly reason: string;
 }
@@ -155,7 +155,7 @@ export interface Snapshot {
   readonly resources: readonly ApiResource[];
   readonly gaps: readonly Gap[];
   readonly problems: readonly Problem[];
-  /** Read from a cluster: what it lacks, outside its gaps, does not exist. */
+  /** Read from a cluster: an object that is absent, outside the gaps, does not exist. */
   readonly fromCluster?: boolean;
 }
 

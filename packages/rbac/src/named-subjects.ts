@@ -3,7 +3,7 @@ import type { Binding, Subject } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import type { SubjectBinding } from "./subject-index.ts";
 
-/** A subject as bindings name it: an account and the User of its name are two. */
+/** A subject as named in bindings. A ServiceAccount and the User of the same name are two subjects. */
 export interface NamedSubject {
   readonly subject: Subject;
   /** One for each binding, in the order of the bindings. */

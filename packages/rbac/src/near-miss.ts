@@ -11,7 +11,7 @@ export interface RequirementCheck {
   readonly holds: boolean;
   /** The role's label under that key, or under a misspelling of it. */
   readonly found?: { readonly key: string; readonly value: string };
-  /** The failure looks like a slip of the pen in the label's key or value. */
+  /** The failure looks like a typo in the label's key or value. */
   readonly typo?: "key" | "value";
 }
 
@@ -19,7 +19,7 @@ export interface RequirementCheck {
 export interface NearMiss {
   readonly role: Role;
   readonly selector: number;
-  /** `some-labels`: it carries some of the labels that the selector wants all of. */
+  /** `some-labels`: the role carries only some of the labels that the selector requires. */
   readonly cause: "some-labels" | "key" | "value";
   readonly checks: readonly RequirementCheck[];
 }
@@ -61,7 +61,7 @@ export function explainCheck({ requirement, holds, found, typo }: RequirementChe
   if (holds) return `meets ${wanted}`;
   if (!found) return `lacks ${wanted}`;
   const has = `${found.key}=${found.value}`;
-  return typo ? `has ${has}, a slip for ${wanted}` : `has ${has}, not ${wanted}`;
+  return typo ? `has ${has}, a typo for ${wanted}` : `has ${has}, not ${wanted}`;
 }
 
 export function explainFailures(checks: readonly RequirementCheck[]): string {

@@ -10,7 +10,7 @@ import { BY_GROUP, BY_USER, resolveRoles, type BindingsByScope, type BindingSubj
 
 const ITSELF: Chains = { chains: [[]], more: false };
 
-/** Policies with the same roles share the holdings of subjects whose bindings are the same. */
+/** Policies with the same roles share the resolved bindings of subjects whose bindings are the same. */
 const resolvedWith = memoize((_: object) => new WeakMap<readonly BindingSubject[], BindingsByScope>());
 const byRole = memoize((bindings: readonly Binding[]) =>
   groupBy(bindings, ({ roleRef }) => (roleRef.kind === "Role" ? roleRef.name : undefined)),
@@ -88,7 +88,7 @@ export class Policy {
     return byRole(this.bindingsIn(namespace)).get(name) ?? [];
   }
 
-  /** What the identity holds under its user name and under each of its groups. */
+  /** The identity's bindings: one map for the user name, and one for each group. */
   bindingsByScope({ user, groups }: Identity): BindingsByScope[] {
     const found: BindingsByScope[] = [];
     const own = user === undefined ? undefined : (this.users.get(user) ?? this.resolve(this.users, BY_USER, user));

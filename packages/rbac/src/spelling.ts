@@ -24,7 +24,7 @@ export function editDistance(a: string, b: string, limit: number): number {
   return Math.min(previous[b.length] ?? 0, limit + 1);
 }
 
-/** The candidate that `word` is most likely a slip for: the same but for case, or an edit or two away. */
+/** The candidate that `word` is most likely a typo for: the same but for case, or an edit or two away. */
 export function closest(word: string, candidates: Iterable<string>): string | undefined {
   const lower = word.toLowerCase();
   let limit = word.length < 4 ? 0 : word.length < 8 ? 1 : 2;
@@ -38,4 +38,8 @@ export function closest(word: string, candidates: Iterable<string>): string | un
     limit = distance - 1;
   }
   return best;
+}
+
+export function closestName(word: string, objects: readonly { readonly name: string }[]): string | undefined {
+  return closest(word, new Set(objects.map(({ name }) => name)));
 }

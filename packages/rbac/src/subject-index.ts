@@ -13,7 +13,7 @@ export interface SubjectBinding extends BindingSubject {
   readonly role: Role | undefined;
 }
 
-/** Holdings by the namespace of their binding; those of ClusterRoleBindings are under `undefined`. */
+/** A subject's bindings by namespace. ClusterRoleBindings are under `undefined`. */
 export type BindingsByScope = ReadonlyMap<string | undefined, readonly SubjectBinding[]>;
 
 function byName(groups: boolean): IndexDefinition<string, BindingSubject> {

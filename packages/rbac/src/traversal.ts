@@ -7,7 +7,7 @@ import type { Policy } from "./policy.ts";
 import { allowsSomeName, isUrlRequest, ruleAllows, type Request } from "./rule.ts";
 import type { SubjectBinding } from "./subject-index.ts";
 
-/** A holding and the rules of its role that answer a request. */
+/** A subject's binding, and the rules of the bound role that answer a request. */
 export interface Match {
   readonly holding: SubjectBinding;
   readonly rules: readonly EffectiveRule[];
@@ -64,7 +64,7 @@ export function roleAllows(policy: Policy, role: Role | undefined, request: Requ
 
 const indexesIn = memoize((_: Policy) => new Map<Role | readonly SubjectBinding[], RuleIndex>());
 
-/** For a bare verdict. It follows as few pointers as it can: those, not the matching, take the time. */
+/** For a verdict without grants. Following pointers takes more time than matching, so this follows few. */
 export function anyAllows(
   policy: Policy,
   subjectBindings: readonly SubjectBinding[] | undefined,

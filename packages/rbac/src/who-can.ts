@@ -56,7 +56,7 @@ function holdersAmong(
   request: Request,
   inOneNamespace: boolean,
 ): Omit<AllowedSubjects, "gaps"> {
-  // Thousands of holdings share a few roles, so each role is looked at once.
+  // Thousands of bindings share a few roles, so each role is looked at once.
   const known = new Map<Role | undefined, { allowing: EffectiveRule[]; limiting: EffectiveRule[] }>();
   const [allowed, limited]: [AllowedSubject[], AllowedSubject[]] = [[], []];
   for (const { subject, subjectBindings } of named) {

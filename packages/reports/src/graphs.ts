@@ -4,40 +4,32 @@ import { formatRef } from "@rolegraph/rbac";
 
 interface Diagram {
   readonly labels: readonly string[];
-  readonly edges: readonly {
-    readonly from: number;
-    readonly to: number;
-    readonly label: string;
-    readonly dashed: boolean;
-  }[];
+  readonly edges: readonly Edge[];
 }
+
+type Edge = Readonly<{ from: number; to: number; label: string; dashed?: boolean }>;
 
 /** Nothing is folded but the subjects, of which the answer holds only the first. */
 function diagramOf({ role, aggregates, feeds, bound }: Aggregation): Diagram {
   const ids = new Map([[role.name, 0]]);
   const labels = [role.name];
-  const edges: Diagram["edges"][number][] = [];
+  const edges: Edge[] = [];
   const idOf = (name: string): number => ids.get(name) ?? (ids.set(name, labels.length), labels.push(name) - 1);
   for (const { name, selectors } of aggregates) {
     for (const { requirements, feeders, nearMisses } of selectors) {
-      for (const feeder of feeders)
-        edges.push({
-          from: idOf(feeder),
-          to: idOf(name),
-          label: requirements.join(", ") || "every ClusterRole",
-          dashed: false,
-        });
+      const label = requirements.join(", ") || "every ClusterRole";
+      for (const feeder of feeders) edges.push({ from: idOf(feeder), to: idOf(name), label });
       for (const miss of nearMisses)
         edges.push({ from: idOf(miss.name), to: idOf(name), label: `near miss: ${miss.reason}`, dashed: true });
     }
   }
-  for (const { name, via } of feeds) edges.push({ from: idOf(via), to: idOf(name), label: "feeds", dashed: false });
+  for (const { name, via } of feeds) edges.push({ from: idOf(via), to: idOf(name), label: "feeds" });
   const more = bound.total - bound.items.length;
   const ends = [
     ...bound.items.map(({ subject }) => formatRef(subject)),
     ...(more > 0 ? [`${more} more subjects`] : []),
   ];
-  for (const end of ends) edges.push({ from: 0, to: labels.push(end) - 1, label: "bound to", dashed: false });
+  for (const end of ends) edges.push({ from: 0, to: labels.push(end) - 1, label: "bound to" });
   return { labels, edges };
 }
 

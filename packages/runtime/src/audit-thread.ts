@@ -14,17 +14,15 @@ interface Waiting {
 
 /** Has one context's slow questions answered off the event loop, so that quick ones never wait for them. */
 export class Auditor {
-  private readonly script: URL;
-  private readonly latest: () => StateOrComparison;
   private readonly queue: Waiting[] = [];
   private thread?: { readonly worker: Worker; ids: WeakMap<object, number>; sent?: StateOrComparison };
   private lastId = 0;
   private busy = false;
 
-  constructor(script: URL, latest: () => StateOrComparison) {
-    this.script = script;
-    this.latest = latest;
-  }
+  constructor(
+    private readonly script: URL,
+    private readonly latest: () => StateOrComparison,
+  ) {}
 
   /** The answer as JSON, and the state that it is about. One that is no longer wanted when its turn comes is dropped. */
   ask(

@@ -31,5 +31,5 @@ async function answer({ delta, change, name, params }: Job): Promise<Result> {
   }
 }
 
-// A fault is left unhandled: it ends the thread, and the caller gets the error.
+// An unexpected error is left unhandled, which ends the thread and reaches the caller.
 parentPort?.on("message", (job: Job) => void answer(job).then((result) => parentPort?.postMessage(result)));

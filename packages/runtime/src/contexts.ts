@@ -30,11 +30,12 @@ interface OpenEntry {
 export class Contexts {
   private readonly sources: ReadonlyMap<string, ContextProvider>;
   private readonly slots = new Map<string, OpenEntry>();
-  private readonly options: ContextsOptions;
 
-  constructor(sources: readonly ContextProvider[], options: ContextsOptions) {
+  constructor(
+    sources: readonly ContextProvider[],
+    private readonly options: ContextsOptions,
+  ) {
     this.sources = new Map(sources.map((source) => [source.info.name, source]));
-    this.options = options;
   }
 
   list(): ContextInfo[] {

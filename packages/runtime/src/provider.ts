@@ -6,14 +6,14 @@ import { unwrap, type ContextInfo, type ContextStatus, type StateOrComparison } 
 export interface OpenContext {
   state(): StateOrComparison;
   health(): Omit<ContextStatus, "revision">;
-  /** Absent unless it is a live cluster. */
+  /** Set only for a live cluster. */
   readonly client?: ApiClient;
   close(): void;
 }
 
 export interface ContextProvider {
   readonly info: ContextInfo;
-  /** `changed` is called whenever its state or health may have changed. */
+  /** `changed` is called whenever the context's State or health may have changed. */
   open(changed: () => void): Promise<OpenContext>;
 }
 

@@ -49,11 +49,8 @@ function needsOf(policy: Policy, focus: Focus): Needs {
     const subjectBindings = policy
       .bindingsTo(role)
       .flatMap((binding) => binding.subjects.map((subject) => ({ subject, binding })));
-    return {
-      about: `the graph of ${formatRef(role)}`,
-      roles: [...policy.graph.downstreamOf(role).keys()],
-      subjectBindings,
-    };
+    const roles = [...policy.graph.downstreamOf(role).keys()];
+    return { about: `the graph of ${formatRef(role)}`, roles, subjectBindings };
   }
   if (focus.kind === "identity") {
     const account = subjectOfIdentity(focus.identity);

@@ -53,27 +53,16 @@ export function accessCommand(): Command {
     const { scopes } = ask(state, "subject", who);
     const bound = scopes.flatMap(({ namespaces }) => namespaces);
 
+    const items = namespace === undefined ? rowsEverywhere(state, who, bound) : answer.items;
     if (options.output === "json") {
-      await printJson(
-        namespace === undefined ? { ...answer, total: undefined, items: rowsEverywhere(state, who, bound) } : answer,
-      );
+      await printJson({ ...answer, total: namespace === undefined ? undefined : answer.total, items });
     } else if (isTableFormat(options.output)) {
-      await printTable(
-        options.output,
-        tableOf(
-          "access",
-          namespace === undefined ? { ...answer, items: [...rowsEverywhere(state, who, bound)] } : answer,
-        ),
-      );
+      await printTable(options.output, tableOf("access", { ...answer, items: [...items] }));
     } else if (namespace === undefined) {
       print(section("Cluster-wide", answer.items));
       for (const { namespaces } of scopes) {
-        print(
-          section(
-            `In ${joinWords(namespaces, 8)}`,
-            ask(state, "access", { ...who, namespace: namespaces[0], local: true }).items,
-          ),
-        );
+        const local = ask(state, "access", { ...who, namespace: namespaces[0], local: true });
+        print(section(`In ${joinWords(namespaces, 8)}`, local.items));
       }
     } else {
       print(section(`In namespace ${namespace}, with what is held cluster-wide`, answer.items));

@@ -9,7 +9,7 @@ import { load, subjectOf } from "../source.ts";
 
 type Options = CommonOptions & { readonly who?: boolean };
 
-/** As the API server lists it in its refusal. */
+/** A rule in the notation of the API server's refusals. */
 function inServerWords({ apiGroups, resources, resourceNames, nonResourceURLs, verbs }: PolicyRule): string {
   const fields = {
     APIGroups: apiGroups,
@@ -87,7 +87,7 @@ export function canApplyCommand(): Command {
       ...items.flatMap(itemLines),
       ...(grant === undefined
         ? []
-        : ["", tone("bold", "The smallest grant that lets the writer apply it"), ...indented(grant, 2)]),
+        : ["", tone("bold", "A grant that lets the writer apply the change"), ...indented(grant, 2)]),
     ]);
   });
 }

@@ -54,13 +54,8 @@ export function canICommand(): Command {
     }
     const loaded = await load(options);
     const namespace = namespaceIn(options, loaded);
-    const answer = ask(loaded.state, "can-i", {
-      ...(await subjectOf(options, loaded)),
-      verb,
-      resource,
-      subresource: options.subresource,
-      namespace,
-    });
+    const [who, { subresource }] = [await subjectOf(options, loaded), options];
+    const answer = ask(loaded.state, "can-i", { ...who, verb, resource, subresource, namespace });
     warn(answer.notes.map((note) => `note: ${note}`));
     if (options.output === "json")
       await printJson({ allowed: answer.allowed, partial: answer.partial, items: [answer] });

@@ -41,13 +41,8 @@ function diffLines({ sentence, items, roles, outcomes }: AnswerOf<"diff-groups">
     ...roles.flatMap((role): Line[] => [
       [
         formatRef(role),
-        tone(
-          "dim",
-          [
-            ...role.addedFeeders.map((name) => `  new feeder ${name}`),
-            ...role.removedFeeders.map((name) => `  no longer fed by ${name}`),
-          ].join(""),
-        ),
+        ...role.addedFeeders.map((name) => tone("dim", `  new feeder ${name}`)),
+        ...role.removedFeeders.map((name) => tone("dim", `  no longer fed by ${name}`)),
       ],
       ...ruleLines(role),
     ]),

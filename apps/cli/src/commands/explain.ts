@@ -11,16 +11,8 @@ import { load } from "../source.ts";
 
 type Options = CommonOptions<"yaml"> & { readonly owner?: string };
 
-function itemLines({
-  text,
-  kind,
-  user = "Someone",
-  namespace,
-  rules,
-  explanation,
-  notes,
-  nearMisses,
-}: ItemOf<"explain">): Line[] {
+function itemLines(item: ItemOf<"explain">): Line[] {
+  const { text, kind, user = "Someone", namespace, rules, explanation, notes, nearMisses } = item;
   const where = namespace === undefined ? "cluster-wide" : `in ${namespace}`;
   return [
     tone("dim", text.replace(/\s+/g, " ")),
@@ -66,7 +58,7 @@ export function explainCommand(): Command {
     else
       print([
         ...items.flatMap(itemLines),
-        ...(yaml === undefined ? [] : [tone("bold", "The smallest roles and bindings that allow it")]),
+        ...(yaml === undefined ? [] : [tone("bold", "Roles and bindings that allow what was refused")]),
       ]);
     if (yaml !== undefined) print(indented(yaml, 0));
   });

@@ -28,7 +28,7 @@ type Options = CommonOptions<"html"> & {
 
 function baseUrl(text: string): string {
   if (!/^https?:/i.test(text) || !URL.canParse(text))
-    throw new InvalidArgumentError("It takes an address such as https://rolegraph.example.com/.");
+    throw new InvalidArgumentError("Give an address such as https://rolegraph.example.com/.");
   const { origin, pathname } = new URL(text);
   return origin + pathname;
 }

@@ -32,14 +32,8 @@ export function risksCommand(): Command {
     const { as: user, asGroup: group, builtIn, ignore, output } = options;
     const accepted = acceptedIn(options, "risks");
     const { state } = await load(options, "all");
-    const { fingerprints, ...answer } = ask(state, "risks", {
-      user,
-      group,
-      builtIn,
-      ignore,
-      accepted,
-      fingerprints: options.writeBaseline !== undefined,
-    });
+    const asked = { user, group, builtIn, ignore, accepted, fingerprints: options.writeBaseline !== undefined };
+    const { fingerprints, ...answer } = ask(state, "risks", asked);
     if (options.writeBaseline !== undefined) return writeBaseline(options.writeBaseline, "risks", fingerprints ?? []);
     const { items, counts, partial } = answer;
     gate(items, options, options.failOn === "never" ? lacksRbac(state.policy) : partial);

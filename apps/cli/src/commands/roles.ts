@@ -70,19 +70,15 @@ function allRoles(state: State): Line[] {
     .flatMap(({ name }) =>
       opened.has(name) ? [] : [...treeLines(ask(state, "aggregation", { role: name }), opened), ""],
     );
-  const plain = items.filter(({ aggregated }) => !aggregated);
-  return [
-    ...trees,
-    ...table(
-      ["KIND", "NAME", "RULES", ""],
-      plain.map((each) => [
-        each.kind,
-        qualifiedName(each),
-        String(each.ruleCount),
-        tone("dim", each.builtIn ? "built in" : ""),
-      ]),
-    ),
-  ];
+  const rows = items
+    .filter(({ aggregated }) => !aggregated)
+    .map((each) => [
+      each.kind,
+      qualifiedName(each),
+      String(each.ruleCount),
+      tone("dim", each.builtIn ? "built in" : ""),
+    ]);
+  return [...trees, ...table(["KIND", "NAME", "RULES", ""], rows)];
 }
 
 function whyNotLines({ verdict, items }: AnswerOf<"why-not">): Line[] {
@@ -90,7 +86,7 @@ function whyNotLines({ verdict, items }: AnswerOf<"why-not">): Line[] {
     verdict,
     ...items.flatMap(({ matches, requirements }, index) => [
       tone("bold", `Selector ${index + 1} ${matches ? "matches" : "does not match"}`),
-      ...requirements.map(({ holds, text }) => tone(holds ? "green" : "red", `  It ${text}`)),
+      ...requirements.map(({ holds, text }) => tone(holds ? "green" : "red", `  The candidate ${text}`)),
     ]),
   ];
 }
@@ -103,14 +99,8 @@ async function exportRole(
   if (isTableFormat(format)) return printTable(format, tableOf("role-rules", ask(state, "role-rules", params)));
   const graph = ask(state, "aggregation", params);
   const { kind, name, namespace } = graph.role;
-  print(
-    indented(
-      format === "yaml"
-        ? ask(state, "object", { kind, name, namespace }).yaml
-        : (format === "dot" ? toDot : toMermaid)(graph),
-      0,
-    ),
-  );
+  const draw = format === "dot" ? toDot : toMermaid;
+  print(indented(format === "yaml" ? ask(state, "object", { kind, name, namespace }).yaml : draw(graph), 0));
 }
 
 function isNested({ policy }: State, name: string): boolean {

@@ -67,23 +67,21 @@ function markedRows(
   return (only === undefined ? [undefined, ...bound] : [only]).flatMap((namespace) => {
     const here =
       namespace === undefined ? used : [...(byNamespace.get(namespace) ?? []), ...(byNamespace.get(undefined) ?? [])];
-    return ask(state, "access", {
-      ...who,
-      namespace,
-      local: only === undefined && namespace !== undefined,
-      grants: false,
-    }).items.map(({ group = "", resource = "", url, verbs }) => {
-      const target = url === undefined ? { group, resource } : { url };
-      const names = unique(verbs.map(({ verb }) => verb));
-      const isUsed = (verb: string): boolean => timesUsed(here, target, verb, namespace) > 0;
-      return {
-        ...target,
-        name: url ?? formatResource(group, resource),
-        namespace,
-        used: names.filter(isUsed),
-        unused: names.filter((verb) => !isUsed(verb)),
-      };
-    });
+    const local = only === undefined && namespace !== undefined;
+    return ask(state, "access", { ...who, namespace, local, grants: false }).items.map(
+      ({ group = "", resource = "", url, verbs }) => {
+        const target = url === undefined ? { group, resource } : { url };
+        const names = unique(verbs.map(({ verb }) => verb));
+        const isUsed = (verb: string): boolean => timesUsed(here, target, verb, namespace) > 0;
+        return {
+          ...target,
+          name: url ?? formatResource(group, resource),
+          namespace,
+          used: names.filter(isUsed),
+          unused: names.filter((verb) => !isUsed(verb)),
+        };
+      },
+    );
   });
 }
 
@@ -110,17 +108,10 @@ export function usageCommand(): Command {
       warn([summary]);
       return print(yaml === undefined ? [] : indented(yaml, 0));
     }
+    const partial = usage.skipped > 0 || isPartial(state);
     const items = markedRows(state, who, own, options.namespace);
     if (options.output === "json")
-      return printJson({
-        from: usage.from,
-        to: usage.to,
-        partial: usage.skipped > 0 || isPartial(state),
-        requests,
-        denied,
-        yaml,
-        items,
-      });
+      return printJson({ from: usage.from, to: usage.to, partial, requests, denied, yaml, items });
     print([
       tone("bold", summary),
       ...table(

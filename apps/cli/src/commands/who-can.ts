@@ -44,19 +44,10 @@ export function whoCanCommand(): Command {
       ? formatRequest(answer.request).replace(/cluster-wide$/, "somewhere")
       : formatRequest(answer.request);
     print([tone("bold", `${answer.gaps.length > 0 ? "At least " : ""}${count(answer.total, "subject")} may ${asked}`)]);
-    print(
-      table(
-        ["KIND", "SUBJECT", "THROUGH"],
-        answer.items.flatMap((item) => rowsOf(item)),
-      ),
-    );
-    if (answer.limited.total === 0) return;
-    print(["", tone("bold", "Only for certain names")]);
-    print(
-      table(
-        ["KIND", "SUBJECT", "NAMES", "THROUGH"],
-        answer.limited.items.flatMap((item) => rowsOf(item, item.names.join(", "))),
-      ),
-    );
+    const rows = answer.items.flatMap((item) => rowsOf(item));
+    const limited = answer.limited.items.flatMap((item) => rowsOf(item, item.names.join(", ")));
+    print(table(["KIND", "SUBJECT", "THROUGH"], rows));
+    if (limited.length > 0)
+      print(["", tone("bold", "Only for certain names"), ...table(["KIND", "SUBJECT", "NAMES", "THROUGH"], limited)]);
   });
 }

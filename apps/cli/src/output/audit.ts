@@ -14,21 +14,8 @@ function routesOf(grants: readonly Grant[]): string[] {
 }
 
 export function riskLines(risk: Risk): Line[] {
-  const {
-    rule,
-    severity,
-    title,
-    message,
-    why,
-    condition,
-    cis,
-    repair,
-    cause,
-    subjects,
-    subjectCount,
-    workloads,
-    grants,
-  } = risk;
+  const { rule, severity, title, message, why, condition, cis, repair } = risk;
+  const { cause, subjects, subjectCount, workloads, grants } = risk;
   const names = unique(subjects.map(({ subject }) => formatRef(subject))).slice(0, 5);
   return [
     [

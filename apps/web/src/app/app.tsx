@@ -10,13 +10,13 @@ import { useOpeningOfPastedLinks } from "../features/share/open-link.tsx";
 import { YamlPanel } from "../features/yaml/yaml-panel.tsx";
 import { navigate, useAddress, useParam, useParams } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";
-import { Link } from "../ui/link.tsx";
+import { ButtonLink } from "../ui/link.tsx";
 import { Boundary, Empty, Failed, Loading } from "../ui/states.tsx";
 import { Notices } from "./notices.tsx";
 import { NavigationRail } from "./rail.tsx";
 import { screenCalled } from "./screens.ts";
 import { SignIn } from "./sign-in.tsx";
-import { Brand, TopBar } from "./top-bar.tsx";
+import { BarePage, TopBar } from "./top-bar.tsx";
 import "./shell.css";
 
 export function App(): ReactNode {
@@ -92,11 +92,7 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
       <Empty
         icon={MapPinOff}
         title="There is no such screen"
-        actions={
-          <Link className="button" to={{ screen: "overview" }}>
-            Go to the start
-          </Link>
-        }
+        actions={<ButtonLink to={{ screen: "overview" }}>Go to the start</ButtonLink>}
       >
         The link may be damaged, or come from a newer Rolegraph.
       </Empty>
@@ -128,12 +124,8 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
 function OtherSources(): ReactNode {
   return (
     <>
-      <Link className="button" to={toSource("overview", { source: "demo" })}>
-        Open the demo
-      </Link>
-      <Link className="button" to={toSource("manifests", { source: "manifests" })}>
-        Paste manifests
-      </Link>
+      <ButtonLink to={toSource("overview", { source: "demo" })}>Open the demo</ButtonLink>
+      <ButtonLink to={toSource("manifests", { source: "manifests" })}>Paste manifests</ButtonLink>
     </>
   );
 }
@@ -146,34 +138,31 @@ function ChooseContext({
   wanted: string | undefined;
 }): ReactNode {
   const choices = contexts.map((context) => (
-    <Link key={context.name} className="button" to={{ params: paramsOfContext(context) }}>
+    <ButtonLink key={context.name} to={{ params: paramsOfContext(context) }}>
       <Server size={14} aria-hidden /> {context.name}
-    </Link>
+    </ButtonLink>
   ));
   const next =
     contexts.length > 0
       ? "Add that cluster to your kubeconfig and restart Rolegraph, or choose where to open this view."
       : "Open it in a Rolegraph that runs with a kubeconfig for that cluster.";
   return (
-    <div className="shell alone">
-      <header className="top-bar">
-        <Brand />
-      </header>
-      <main>
-        <h1 className="hidden">Choose a source</h1>
-        <Empty
-          icon={Server}
-          title={wanted === undefined ? "Choose a context" : "This link points at a cluster that is not here"}
-          actions={
-            <>
-              {choices}
-              <OtherSources />
-            </>
-          }
-        >
-          {wanted === undefined ? "The kubeconfig has no current context." : `Its sender calls it "${wanted}". ${next}`}
-        </Empty>
-      </main>
-    </div>
+    <BarePage>
+      <h1 className="hidden">Choose a source</h1>
+      <Empty
+        icon={Server}
+        title={wanted === undefined ? "Choose a context" : "This link points at a cluster that is not here"}
+        actions={
+          <>
+            {choices}
+            <OtherSources />
+          </>
+        }
+      >
+        {wanted === undefined
+          ? "The kubeconfig has no current context."
+          : `The sender calls the cluster "${wanted}". ${next}`}
+      </Empty>
+    </BarePage>
   );
 }

@@ -8,7 +8,7 @@ import { useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
 import { useAddress } from "../routing/address.ts";
 import { Code } from "../ui/code.tsx";
-import { Link } from "../ui/link.tsx";
+import { TextLink } from "../ui/link.tsx";
 import { Notice } from "../ui/states.tsx";
 
 function ageOf(since: string, now: number): string {
@@ -87,23 +87,14 @@ export function Notices(): ReactNode {
       {unchanged && screen !== "changes" && (
         <Notice tone="warning">
           <b>This is the state after the proposed change.</b>{" "}
-          <Link className="link" to={{ params: { after: undefined } }}>
-            Show the state before
-          </Link>{" "}
-          or{" "}
-          <Link className="link" to={{ screen: "changes" }}>
-            see the change
-          </Link>
-          .
+          <TextLink to={{ params: { after: undefined } }}>Show the state before</TextLink> or{" "}
+          <TextLink to={{ screen: "changes" }}>see the change</TextLink>.
         </Notice>
       )}
       {blank && !editing && (
         <Notice>
           Nothing is pasted in this tab, so this shows only what lies under the manifests.{" "}
-          <Link className="link" to={{ screen: "manifests" }}>
-            Paste manifests
-          </Link>
-          . To send them to someone, use Share.
+          <TextLink to={{ screen: "manifests" }}>Paste manifests</TextLink>. To send them to someone, use Share.
         </Notice>
       )}
     </div>

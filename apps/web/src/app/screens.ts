@@ -20,12 +20,19 @@ import { RolesScreen } from "../features/roles/roles-screen.tsx";
 import { SubjectsScreen } from "../features/subjects/subjects-screen.tsx";
 import { WhoCanScreen } from "../features/who-can/who-can-screen.tsx";
 
+const Changes = onDemand("changes", async () => (await import("../features/changes/changes-screen.tsx")).ChangesScreen);
+const Explain = onDemand("explain", async () => (await import("../features/explain/explain-screen.tsx")).ExplainScreen);
+const Manifests = onDemand(
+  "manifests",
+  async () => (await import("../features/manifests/manifests-screen.tsx")).ManifestsScreen,
+);
+
 export interface Screen {
   readonly name: ScreenName;
   readonly title: string;
   readonly icon: LucideIcon;
   readonly view: ComponentType & { readonly preload?: () => void };
-  /** It holds an editor, which must stay in reach whatever is wrong with its text. */
+  /** The screen holds an editor, which must stay in reach whatever is wrong with the text. */
   readonly edits?: boolean;
 }
 
@@ -37,30 +44,9 @@ export const SCREENS: readonly Screen[] = [
   { name: "who-can", title: "Who can", icon: UserSearch, view: WhoCanScreen },
   { name: "findings", title: "Findings", icon: Stethoscope, view: FindingsScreen },
   { name: "risks", title: "Risks", icon: ShieldAlert, view: RisksScreen },
-  {
-    name: "changes",
-    title: "Changes",
-    icon: GitCompareArrows,
-    edits: true,
-    view: onDemand("changes", async () => (await import("../features/changes/changes-screen.tsx")).ChangesScreen),
-  },
-  {
-    name: "explain",
-    title: "Explain",
-    icon: MessageCircleQuestion,
-    edits: true,
-    view: onDemand("explain", async () => (await import("../features/explain/explain-screen.tsx")).ExplainScreen),
-  },
-  {
-    name: "manifests",
-    edits: true,
-    title: "Manifests",
-    icon: FileCode2,
-    view: onDemand(
-      "manifests",
-      async () => (await import("../features/manifests/manifests-screen.tsx")).ManifestsScreen,
-    ),
-  },
+  { name: "changes", title: "Changes", icon: GitCompareArrows, view: Changes, edits: true },
+  { name: "explain", title: "Explain", icon: MessageCircleQuestion, view: Explain, edits: true },
+  { name: "manifests", title: "Manifests", icon: FileCode2, view: Manifests, edits: true },
 ];
 
 export function screenCalled(name: string): Screen | undefined {

@@ -1,11 +1,10 @@
-import { describeError } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { apiUrl } from "../data/http.ts";
 import { request } from "../data/request.ts";
-import { Notice } from "../ui/states.tsx";
-import { Brand } from "./top-bar.tsx";
+import { ErrorNotice } from "../ui/states.tsx";
+import { BarePage } from "./top-bar.tsx";
 
 /** The address stays as it is, so a link opens once its reader has signed in. */
 export function SignIn({ onDone }: { onDone: () => void }): ReactNode {
@@ -20,46 +19,37 @@ export function SignIn({ onDone }: { onDone: () => void }): ReactNode {
     onSuccess: onDone,
   });
   return (
-    <div className="shell alone">
-      <header className="top-bar">
-        <Brand />
-      </header>
-      <main>
-        <form
-          className="state"
-          onSubmit={(event) => {
-            event.preventDefault();
-            mutate();
-          }}
-        >
-          <KeyRound size={20} aria-hidden />
-          <h1>Sign in</h1>
-          <p>This server asks for the token that whoever runs it has set.</p>
-          <div className="row">
-            <input
-              className="input"
-              type="password"
-              aria-label="Token"
-              placeholder="Token"
-              size={32}
-              autoFocus
-              autoComplete="current-password"
-              value={token}
-              onChange={({ target }) => setToken(target.value)}
-            />
-            <button className="button primary" disabled={isPending}>
-              Sign in
-            </button>
-          </div>
-          <div role="alert">
-            {error && (
-              <Notice tone="error">
-                {error.message} {describeError(error).hint}
-              </Notice>
-            )}
-          </div>
-        </form>
-      </main>
-    </div>
+    <BarePage>
+      <form
+        className="state"
+        onSubmit={(event) => {
+          event.preventDefault();
+          mutate();
+        }}
+      >
+        <KeyRound size={20} aria-hidden />
+        <h1>Sign in</h1>
+        <p>This server asks for the token that whoever runs it has set.</p>
+        <div className="row">
+          <input
+            className="input"
+            type="password"
+            aria-label="Token"
+            placeholder="Token"
+            size={32}
+            autoFocus
+            autoComplete="current-password"
+            value={token}
+            onChange={({ target }) => setToken(target.value)}
+          />
+          <button className="button primary" disabled={isPending}>
+            Sign in
+          </button>
+        </div>
+        <div role="alert">
+          <ErrorNotice error={error} />
+        </div>
+      </form>
+    </BarePage>
   );
 }

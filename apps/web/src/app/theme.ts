@@ -11,7 +11,7 @@ function remembered(): string | null {
 const chosen = remembered();
 if (chosen) document.documentElement.dataset.theme = chosen;
 
-/** Until it is first called, the theme follows the system's. */
+/** Until the first toggle, the theme follows the system's. */
 export function toggleTheme(): void {
   const { dataset } = document.documentElement;
   const dark = dataset.theme ? dataset.theme === "dark" : window.matchMedia("(prefers-color-scheme: dark)").matches;

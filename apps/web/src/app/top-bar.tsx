@@ -3,6 +3,7 @@ import { useEffect, useState, type ReactNode } from "react";
 import { onDemand } from "../components/on-demand.tsx";
 import { useSource } from "../data/source.ts";
 import { SearchDialog } from "../features/search/search-dialog.tsx";
+import { IconButton } from "../ui/controls.tsx";
 import icon from "./icon.svg?inline";
 import { SourceMenu } from "./source-menu.tsx";
 import { toggleTheme } from "./theme.ts";
@@ -13,7 +14,19 @@ const ShareDialog = onDemand(
   true,
 );
 
-export function Brand(): ReactNode {
+/** A page without a source, and so without navigation. */
+export function BarePage({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="shell alone">
+      <header className="top-bar">
+        <Brand />
+      </header>
+      <main>{children}</main>
+    </div>
+  );
+}
+
+function Brand(): ReactNode {
   return (
     <span className="brand">
       <img src={icon} alt="" width={24} height={24} />
@@ -70,14 +83,7 @@ export function TopBar(): ReactNode {
         <span className="grow clip wide-only">Search roles, subjects, workloads</span>
         <kbd className="wide-only">{/Mac|iP/.test(navigator.userAgent) ? "⌘K" : "Ctrl K"}</kbd>
       </button>
-      <button
-        className="button quiet icon"
-        aria-label="Switch between light and dark"
-        title="Light or dark"
-        onClick={toggleTheme}
-      >
-        <SunMoon size={16} aria-hidden />
-      </button>
+      <IconButton icon={SunMoon} label="Switch between light and dark" onClick={toggleTheme} />
       <button className="button primary" onClick={() => setDialog("share")}>
         <Share2 size={14} aria-hidden /> Share
       </button>

@@ -1,11 +1,12 @@
-import { formatSource, type SourceLocation } from "@rolegraph/rbac";
+import { formatSource, type RuleOrigin, type SourceLocation } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { manifestsDraft } from "../data/draft.ts";
 import { useSource } from "../data/source.ts";
 import type { Destination } from "../routing/address.ts";
+import { toYaml } from "../routing/destinations.ts";
 import { Link } from "../ui/link.tsx";
 
-/** A file and line. It opens the editor if the text is there, and `otherwise` if it is not. */
+/** A file and line, as a link to the editor if the file is open there, and else to `otherwise`. */
 export function SourceLink({ source, otherwise }: { source: SourceLocation; otherwise?: Destination }): ReactNode {
   const editable =
     useSource().origin.kind === "manifests" && manifestsDraft.get().files.some(({ name }) => name === source.file);
@@ -22,6 +23,18 @@ export function SourceLink({ source, otherwise }: { source: SourceLocation; othe
   return (
     <Link className="link small" to={target} title={source.file}>
       {text}
+    </Link>
+  );
+}
+
+/** Where a rule is written: its file and line or, in a cluster, its place in the role's YAML. */
+export function OriginLink({ origin }: { origin: RuleOrigin }): ReactNode {
+  const yaml = toYaml(origin, origin.index);
+  return origin.source ? (
+    <SourceLink source={origin.source} otherwise={yaml} />
+  ) : (
+    <Link className="link small" to={yaml}>
+      Show in YAML
     </Link>
   );
 }

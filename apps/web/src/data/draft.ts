@@ -2,6 +2,7 @@
 import type { ManifestFile } from "@rolegraph/manifests";
 import type { ObjectRef } from "@rolegraph/rbac";
 import { useSyncExternalStore } from "react";
+import { Store } from "../routing/store.ts";
 
 const VERSION = 1;
 /** Browsers refuse about five million characters, and trying takes long. */
@@ -17,17 +18,16 @@ export interface FileDraft {
   readonly files: readonly ManifestFile[];
 }
 
-export class Draft<Value extends FileDraft> {
-  /** False while the browser has no room for it. */
+export class Draft<Value extends FileDraft> extends Store<Value> {
+  /** False while the browser has no room for the draft. */
   kept = true;
-  private value: Value;
   private unsaved?: number;
-  private readonly key: string;
-  private readonly listeners = new Set<() => void>();
 
-  constructor(name: string, empty: Value) {
-    this.key = `rolegraph.${name}`;
-    this.value = { ...empty, ...this.restore() };
+  constructor(
+    private readonly key: string,
+    empty: Value,
+  ) {
+    super({ ...empty, ...restore(key) });
     window.addEventListener("beforeunload", (event) => {
       this.flush();
       if (!this.kept) event.preventDefault();
@@ -35,54 +35,45 @@ export class Draft<Value extends FileDraft> {
     document.addEventListener("visibilitychange", () => this.flush());
   }
 
-  readonly get = (): Value => this.value;
-
-  readonly subscribe = (listener: () => void): (() => void) => {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
-  };
-
   update(changes: Partial<Value>): void {
-    this.value = { ...this.value, ...changes };
-    const size = sizeOf(this.value.files);
+    const value = { ...this.get(), ...changes };
+    const size = sizeOf(value.files);
     window.clearTimeout(this.unsaved);
     this.unsaved = undefined;
     if (size > SAVED_AT_ONCE_CHARS && size <= MAX_KEPT_CHARS)
       this.unsaved = window.setTimeout(() => this.flush(), SAVE_PAUSE_MS);
-    else this.kept = this.save();
-    for (const listener of this.listeners) listener();
+    else this.kept = this.save(value);
+    this.set(value);
   }
 
   private flush(): void {
     if (this.unsaved === undefined) return;
     this.unsaved = undefined;
     const wasKept = this.kept;
-    this.kept = this.save();
-    if (this.kept === wasKept) return;
+    this.kept = this.save(this.get());
     // Views draw again only for a new value.
-    this.value = { ...this.value };
-    for (const listener of this.listeners) listener();
+    if (this.kept !== wasKept) this.set({ ...this.get() });
   }
 
-  private save(): boolean {
+  private save(value: Value): boolean {
     try {
       // An older text must not come back in place of one that did not fit.
       window.sessionStorage.removeItem(this.key);
-      if (sizeOf(this.value.files) > MAX_KEPT_CHARS) return false;
-      window.sessionStorage.setItem(this.key, JSON.stringify({ version: VERSION, value: this.value }));
+      if (sizeOf(value.files) > MAX_KEPT_CHARS) return false;
+      window.sessionStorage.setItem(this.key, JSON.stringify({ version: VERSION, value }));
       return true;
     } catch {
       return false;
     }
   }
+}
 
-  private restore(): Partial<Value> {
-    try {
-      const stored = JSON.parse(window.sessionStorage.getItem(this.key) ?? "{}") as { version?: number; value?: Value };
-      return stored.version === VERSION && Array.isArray(stored.value?.files) ? stored.value : {};
-    } catch {
-      return {};
-    }
+function restore(key: string): Partial<FileDraft> {
+  try {
+    const stored = JSON.parse(window.sessionStorage.getItem(key) ?? "{}") as { version?: number; value?: FileDraft };
+    return stored.version === VERSION && Array.isArray(stored.value?.files) ? stored.value : {};
+  } catch {
+    return {};
   }
 }
 
@@ -104,7 +95,7 @@ export interface ManifestsDraft extends FileDraft {
   readonly base: string;
 }
 
-export const manifestsDraft = new Draft<ManifestsDraft>("manifests", {
+export const manifestsDraft = new Draft<ManifestsDraft>("rolegraph.manifests", {
   files: [],
   defaultNamespace: "default",
   base: "defaults",
@@ -118,7 +109,7 @@ export interface ChangeDraft extends FileDraft {
   readonly deletions: readonly ObjectRef[];
 }
 
-export const changeDraft = new Draft<ChangeDraft>("change", {
+export const changeDraft = new Draft<ChangeDraft>("rolegraph.change", {
   files: [],
   mode: "apply",
   removeExtraPermissions: false,
@@ -126,7 +117,7 @@ export const changeDraft = new Draft<ChangeDraft>("change", {
   deletions: [],
 });
 
-export const logDraft = new Draft<FileDraft>("log", { files: [] });
+export const logDraft = new Draft<FileDraft>("rolegraph.log", { files: [] });
 
 /** Longer texts take longer to read, so they wait for a longer pause in typing. */
 export function typingPause(size: number): number {

@@ -19,7 +19,7 @@ export function contextUrl(context: string, route: string, query?: Query): strin
 interface Server {
   readonly items: readonly ContextInfo[];
   readonly shortLinks?: boolean;
-  /** It asks for a token first. */
+  /** The server asks for a token first. */
   readonly locked?: boolean;
 }
 

@@ -45,7 +45,7 @@ export function useCluster(): string | undefined {
 
 const DEMO: SourceRecipe = { kind: "demo" };
 
-/** With `after`, it is the state after the proposed change, if there is one. */
+/** With `after`, the source is the Comparison with the proposed change, if there is a change. */
 export function useSourceOf(origin: RequestedSource, contexts: readonly ContextInfo[], after: boolean): AnswerSource {
   const typed = useDraft(manifestsDraft);
   const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
@@ -66,13 +66,8 @@ export function useSourceOf(origin: RequestedSource, contexts: readonly ContextI
   }, [context, revision, data, stored]);
   const pasted = useMemo((): SourceRecipe => {
     const { files, defaultNamespace, base } = draft;
-    return {
-      kind: "manifests",
-      files,
-      defaultNamespace,
-      defaults: base === "defaults",
-      base: under === undefined ? undefined : { recipe: remote },
-    };
+    const cluster = under === undefined ? undefined : { recipe: remote };
+    return { kind: "manifests", files, defaultNamespace, defaults: base === "defaults", base: cluster };
   }, [draft, under, remote]);
 
   const isPasted = origin.kind === "manifests";

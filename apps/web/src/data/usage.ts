@@ -3,6 +3,7 @@ import type { Usage } from "@rolegraph/audit";
 import { describeError } from "@rolegraph/rbac";
 import { proxy } from "comlink";
 import { useSyncExternalStore } from "react";
+import { Store } from "../routing/store.ts";
 import { startWorker } from "./worker-client.ts";
 
 export interface UsageState {
@@ -12,48 +13,37 @@ export interface UsageState {
   readonly error?: string;
 }
 
-let state: UsageState = {};
+const state = new Store<UsageState>({});
 let worker: Worker | undefined;
-const listeners = new Set<() => void>();
-
-function set(next: UsageState): void {
-  state = next;
-  for (const listener of listeners) listener();
-}
 
 export function forgetUsage(): void {
   worker?.terminate();
-  set({});
+  state.set({});
 }
 
-/** In a worker of its own, so that questions are answered meanwhile. */
+/** Reads in a separate worker, so that questions are answered meanwhile. */
 export function readUsage(files: readonly File[]): void {
   forgetUsage();
   const started = startWorker();
   worker = started.worker;
-  set({ progress: 0 });
+  state.set({ progress: 0 });
   void started.api
     .readLogs(
       files,
-      proxy((progress: number) => state.progress !== undefined && set({ progress })),
+      proxy((progress: number) => state.get().progress !== undefined && state.set({ progress })),
     )
     .then(
       (usage) =>
-        set(
+        state.set(
           usage.requests > 0
             ? { usage }
             : { error: "That holds no audit event. Give the API server's audit log: JSON Lines, plain or gzipped." },
         ),
-      (error: unknown) => set({ error: describeError(error).message }),
+      (error: unknown) => state.set({ error: describeError(error).message }),
     )
     .finally(() => started.worker.terminate());
 }
 
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
-
 export function useUsage(): UsageState {
-  return useSyncExternalStore(subscribe, () => state);
+  return useSyncExternalStore(state.subscribe, state.get);
 }

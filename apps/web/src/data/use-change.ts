@@ -17,23 +17,12 @@ export function useChangeOver(recipe: SourceRecipe, defaultNamespace: string): S
     if (change !== undefined) return { kind: "shared-change", base, data: change };
     if (versus !== undefined) return { kind: "versus", base, other: { kind: "link", data: versus } };
     const { files, mode, deletions, removeExtraPermissions, removeExtraSubjects } = draft;
-    if (mode.startsWith("context:")) {
-      return {
-        kind: "versus",
-        base,
-        other: { kind: "fetched", url: contextUrl(mode.slice("context:".length), "snapshot"), revision: "" },
-      };
-    }
+    const url = mode.startsWith("context:") && contextUrl(mode.slice("context:".length), "snapshot");
+    if (url) return { kind: "versus", base, other: { kind: "fetched", url, revision: "" } };
     const method = METHODS.find((each) => each === mode);
     if (isBlank(draft) && (!method || deletions.length === 0)) return undefined;
     if (!method) return { kind: "versus", base, other: { kind: "manifests", files, defaultNamespace, defaults: true } };
-    return {
-      kind: "change",
-      base,
-      files,
-      defaultNamespace,
-      deletions,
-      applyOptions: { method, removeExtraPermissions, removeExtraSubjects },
-    };
+    const applyOptions = { method, removeExtraPermissions, removeExtraSubjects };
+    return { kind: "change", base, files, defaultNamespace, deletions, applyOptions };
   }, [recipe, change, versus, draft, defaultNamespace]);
 }

@@ -10,6 +10,7 @@ import {
   type ViewParams,
 } from "@rolegraph/links";
 import { useSyncExternalStore } from "react";
+import { Store } from "./store.ts";
 
 /** Undefined and false remove a parameter. */
 export type ParamChanges<Screen extends ScreenName = ScreenName> = Partial<ViewParams<Screen>>;
@@ -30,23 +31,11 @@ export function resolve(from: Address, { screen, params: changes = {} }: Destina
   return { screen: screen ?? from.screen, params };
 }
 
-const listeners = new Set<() => void>();
-let current: Address | undefined;
+const address = new Store(parseAddress(window.location.hash));
+const refresh = (): void => address.set(parseAddress(window.location.hash));
+window.addEventListener("hashchange", refresh);
 
-function refresh(): void {
-  current = undefined;
-  for (const listener of listeners) listener();
-}
-
-function subscribe(listener: () => void): () => void {
-  if (listeners.size === 0) window.addEventListener("hashchange", refresh);
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
-
-export function currentAddress(): Address {
-  return (current ??= parseAddress(window.location.hash));
-}
+export const currentAddress = address.get;
 
 /** `replace` is for changes that Back should skip, such as each letter of a filter. */
 export function navigate(target: Destination, mode: "push" | "replace" = "push"): void {
@@ -57,7 +46,7 @@ export function navigate(target: Destination, mode: "push" | "replace" = "push")
 }
 
 export function useAddress(): Address {
-  return useSyncExternalStore(subscribe, currentAddress);
+  return useSyncExternalStore(address.subscribe, currentAddress);
 }
 
 export function useParams(): ViewParams {
@@ -66,5 +55,5 @@ export function useParams(): ViewParams {
 
 /** Draws the component again only when this one parameter changes. */
 export function useParam<Name extends ParamName>(name: Name): ViewParams[Name] {
-  return useSyncExternalStore(subscribe, () => paramsOf(currentAddress())[name]);
+  return useSyncExternalStore(address.subscribe, () => paramsOf(currentAddress())[name]);
 }

@@ -32,10 +32,15 @@ export function toRole({ name, namespace }: Omit<ObjectRef, "kind">, feeder?: st
   return { screen: "roles", params: { role: name, namespace, feeder } };
 }
 
+export function paramsOfSubject(subject: Subject): Pick<ViewParams, "user" | "group"> {
+  return subject.kind === "Group"
+    ? { user: undefined, group: [subject.name] }
+    : { user: userNameOf(subject), group: [] };
+}
+
 /** `namespace` is the scope to open; "" is cluster-wide. */
 export function toSubject(subject: Subject, namespace?: string): Destination {
-  const who = subject.kind === "Group" ? { group: [subject.name] } : { user: userNameOf(subject) };
-  return { screen: "subjects", params: { ...who, namespace } };
+  return { screen: "subjects", params: { ...paramsOfSubject(subject), namespace } };
 }
 
 export function toObject(ref: ObjectRef): Destination {

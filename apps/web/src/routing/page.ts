@@ -2,7 +2,7 @@
 
 const meta = document.querySelector<HTMLMetaElement>('meta[name="rolegraph"]');
 
-/** Set in a standalone HTML file: its data, its first view, and its own text, from which it can make another. */
+/** Set in a standalone HTML file: the link data, the first view, and the file's own text for making another file. */
 export const EMBEDDED = meta && {
   data: meta.content,
   view: meta.dataset.view,

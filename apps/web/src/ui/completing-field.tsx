@@ -64,16 +64,13 @@ export function CompletingField({ label, value, placeholder, useOptions, onCommi
   );
 }
 
-/** A field that is kept in a parameter of the address. */
-export function ParamField({
-  param,
-  ...rest
-}: Omit<Props, "value" | "onCommit"> & { readonly param: ParamName<string | undefined> }): ReactNode {
-  return (
-    <CompletingField
-      {...rest}
-      value={useParam(param) ?? ""}
-      onCommit={(value) => navigate({ params: { [param]: value || undefined } })}
-    />
-  );
+interface ParamFieldProps extends Omit<Props, "value" | "onCommit"> {
+  readonly param: ParamName<string | undefined>;
+  readonly byDefault?: string;
+}
+
+/** A field that is kept in a parameter of the address. A new value is a new question, so the open row closes. */
+export function ParamField({ param, byDefault = "", ...rest }: ParamFieldProps): ReactNode {
+  const commit = (value: string): void => navigate({ params: { [param]: value || undefined, open: undefined } });
+  return <CompletingField {...rest} value={useParam(param) ?? byDefault} onCommit={commit} />;
 }

@@ -1,17 +1,15 @@
 import type { ParamName } from "@rolegraph/links";
-import { Check, Copy, Search } from "lucide-react";
-import { useEffect, useState, type ReactNode } from "react";
+import { Check, Copy, Search, type LucideIcon } from "lucide-react";
+import { useEffect, useState, type ComponentProps, type ReactNode } from "react";
 import { navigate, useParam } from "../routing/address.ts";
 
-export function FilterInput({
-  label,
-  value,
-  onChange,
-}: {
-  label: string;
-  value: string;
-  onChange: (value: string) => void;
-}): ReactNode {
+interface FilterInputProps {
+  readonly label: string;
+  readonly value: string;
+  readonly onChange: (value: string) => void;
+}
+
+export function FilterInput({ label, value, onChange }: FilterInputProps): ReactNode {
   return (
     <div className="filter">
       <Search size={13} aria-hidden />
@@ -40,15 +38,13 @@ export function Filter({ label, param }: { label: string; param: "q" | "filter" 
   );
 }
 
-export function Checkbox({
-  checked,
-  onChange,
-  children,
-}: {
-  checked: boolean;
-  onChange: (checked: boolean) => void;
-  children: ReactNode;
-}): ReactNode {
+interface CheckboxProps {
+  readonly checked: boolean;
+  readonly onChange: (checked: boolean) => void;
+  readonly children: ReactNode;
+}
+
+export function Checkbox({ checked, onChange, children }: CheckboxProps): ReactNode {
   return (
     <label className="check">
       <input type="checkbox" checked={checked} onChange={({ target }) => onChange(target.checked)} />
@@ -66,15 +62,13 @@ export function Toggle({ param, children }: { param: ParamName<boolean>; childre
   );
 }
 
-export function CopyButton({
-  text,
-  label,
-  className = "button quiet icon",
-}: {
-  text: string | (() => Promise<string>);
-  label: string;
-  className?: string;
-}): ReactNode {
+interface CopyButtonProps {
+  readonly text: string | (() => Promise<string>);
+  readonly label: string;
+  readonly className?: string;
+}
+
+export function CopyButton({ text, label, className = "button quiet icon" }: CopyButtonProps): ReactNode {
   const [outcome, setOutcome] = useState<"Copied" | "Copy it by hand">();
   useEffect(() => {
     const timer = window.setTimeout(() => setOutcome(undefined), 2000);
@@ -98,4 +92,20 @@ export function CopyButton({
       </span>
     </button>
   );
+}
+
+export function IconButton({
+  icon: Icon,
+  label,
+  ...rest
+}: { icon: LucideIcon; label: string } & ComponentProps<"button">): ReactNode {
+  return (
+    <button className="button quiet icon" aria-label={label} title={label} {...rest}>
+      <Icon size={15} aria-hidden />
+    </button>
+  );
+}
+
+export function Button(props: ComponentProps<"button">): ReactNode {
+  return <button className="button" {...props} />;
 }

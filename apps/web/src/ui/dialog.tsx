@@ -2,18 +2,15 @@ import * as Radix from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 
+interface DialogProps {
+  readonly title: string;
+  readonly bare?: boolean;
+  readonly onClose: () => void;
+  readonly children: ReactNode;
+}
+
 /** `bare` leaves the heading and the padding to the content. */
-export function Dialog({
-  title,
-  bare,
-  onClose,
-  children,
-}: {
-  title: string;
-  bare?: boolean;
-  onClose: () => void;
-  children: ReactNode;
-}): ReactNode {
+export function Dialog({ title, bare, onClose, children }: DialogProps): ReactNode {
   const [opener] = useState(document.activeElement);
   const refocus = (event: Event): void => {
     event.preventDefault();

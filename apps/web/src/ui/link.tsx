@@ -12,7 +12,7 @@ const isHeavy = memoize(({ params }: Address) => [...params.values()].some((valu
 interface Props extends Omit<ComponentProps<"a">, "href"> {
   readonly to: Destination;
   readonly current?: boolean;
-  /** The page has hundreds like it, so its address is worked out only when it is pointed at or focused. */
+  /** The page has hundreds of such links, so the address is worked out only on hover or focus. */
   readonly oneOfMany?: boolean;
 }
 
@@ -45,10 +45,18 @@ export function Link({ to, current, oneOfMany, onClick, ...rest }: Props): React
   );
 }
 
+export function TextLink(props: Props): ReactNode {
+  return <Link className="link" {...props} />;
+}
+
+export function ButtonLink(props: Props): ReactNode {
+  return <Link className="button" {...props} />;
+}
+
 interface SegmentsProps<Name extends ParamName<string | undefined>> {
   readonly label: string;
   readonly param: Name;
-  readonly choices: readonly { readonly label: ReactNode; readonly value: ViewParams[Name] }[];
+  readonly choices: readonly { readonly label: string; readonly icon?: ReactNode; readonly value: ViewParams[Name] }[];
 }
 
 /** A choice between views that is kept in one parameter of the address. */
@@ -62,7 +70,7 @@ export function Segments<Name extends ParamName<string | undefined>>({
     <div className="segments" role="group" aria-label={label}>
       {choices.map((choice) => (
         <Link key={String(choice.value)} to={{ params: { [param]: choice.value } }} current={choice.value === chosen}>
-          {choice.label}
+          {choice.icon} {choice.label}
         </Link>
       ))}
     </div>

@@ -4,18 +4,15 @@ import { navigate } from "../routing/address.ts";
 import { CLOSE_PANEL } from "../routing/destinations.ts";
 import { Link } from "./link.tsx";
 
+interface PanelProps {
+  readonly eyebrow: string;
+  readonly title: string;
+  readonly wide?: boolean;
+  readonly children: ReactNode;
+}
+
 /** Details beside a screen. It lies over the screen's edge, so opening it moves nothing. */
-export function Panel({
-  eyebrow,
-  title,
-  wide,
-  children,
-}: {
-  eyebrow: string;
-  title: string;
-  wide?: boolean;
-  children: ReactNode;
-}): ReactNode {
+export function Panel({ eyebrow, title, wide, children }: PanelProps): ReactNode {
   const panel = useRef<HTMLElement>(null);
   useEffect(() => {
     const opener = document.activeElement;

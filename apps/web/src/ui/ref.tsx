@@ -18,29 +18,25 @@ const KINDS = new Map<string, [LucideIcon, string]>([
   ["Resource", [Shapes, "muted"]],
 ]);
 
-export function KindIcon({
-  kind,
-  aggregated,
-  size = 14,
-}: {
-  kind: string;
-  aggregated?: boolean;
-  size?: number;
-}): ReactNode {
+interface KindIconProps {
+  readonly kind: string;
+  readonly aggregated?: boolean;
+  readonly size?: number;
+}
+
+export function KindIcon({ kind, aggregated, size = 14 }: KindIconProps): ReactNode {
   const [Icon, colour] = KINDS.get(aggregated ? "Aggregate" : kind) ?? [Box, "muted"];
   return <Icon size={size} style={{ color: `var(--${colour})` }} aria-hidden />;
 }
 
+interface RefProps {
+  readonly to: ObjectRef;
+  readonly target?: Destination;
+  readonly aggregated?: boolean;
+}
+
 /** An object's name with its icon, as a link to where it is shown. */
-export function Ref({
-  to,
-  target,
-  aggregated,
-}: {
-  to: ObjectRef;
-  target?: Destination;
-  aggregated?: boolean;
-}): ReactNode {
+export function Ref({ to, target, aggregated }: RefProps): ReactNode {
   return (
     <Link className="ref" to={target ?? toObject(to)} title={to.kind}>
       <KindIcon kind={to.kind} aggregated={aggregated} />

@@ -14,11 +14,8 @@ export function SeverityChoice({
 }): ReactNode {
   const choices = SEVERITIES.map((value) => ({
     value,
-    label: (
-      <>
-        <SeverityIcon severity={value} label="" size={13} /> {titles[value]} {counts?.[value]}
-      </>
-    ),
+    label: `${titles[value]} ${counts?.[value] ?? ""}`,
+    icon: <SeverityIcon severity={value} label="" size={13} />,
   }));
   return <Segments label="Severity" param="severity" choices={[{ value: undefined, label: "All" }, ...choices]} />;
 }

@@ -1,18 +1,16 @@
 import { describeError, type Severity } from "@rolegraph/rbac";
-import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from "lucide-react";
+import { CircleAlert, CircleCheck, Info, LoaderCircle, SearchX, TriangleAlert, type LucideIcon } from "lucide-react";
 import { Component, useEffect, useState, type ReactNode } from "react";
+import { Button } from "./controls.tsx";
 
-export function Empty({
-  icon: Icon,
-  title,
-  children,
-  actions,
-}: {
-  icon: LucideIcon;
-  title: string;
-  children?: ReactNode;
-  actions?: ReactNode;
-}): ReactNode {
+interface EmptyProps {
+  readonly icon: LucideIcon;
+  readonly title: string;
+  readonly children?: ReactNode;
+  readonly actions?: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, children, actions }: EmptyProps): ReactNode {
   return (
     <div className="state">
       <Icon size={20} aria-hidden />
@@ -35,24 +33,18 @@ export function Loading({ what = "Loading", onCancel }: { what?: string; onCance
       <p>
         {what}… {seconds > 1 && <span aria-hidden>{seconds} s</span>}
       </p>
-      {onCancel && (
-        <button className="button" onClick={onCancel}>
-          Cancel
-        </button>
-      )}
+      {onCancel && <Button onClick={onCancel}>Cancel</Button>}
     </div>
   );
 }
 
-export function Failed({
-  error,
-  retry,
-  children,
-}: {
-  error: unknown;
-  retry?: () => void;
-  children?: ReactNode;
-}): ReactNode {
+interface FailedProps {
+  readonly error: unknown;
+  readonly retry?: () => void;
+  readonly children?: ReactNode;
+}
+
+export function Failed({ error, retry, children }: FailedProps): ReactNode {
   const { message, hint } = describeError(error);
   return (
     <div className="state" role="alert">
@@ -60,11 +52,7 @@ export function Failed({
       <strong>{message}</strong>
       <p>{hint}</p>
       <div className="row wrap">
-        {retry && (
-          <button className="button" onClick={retry}>
-            Try again
-          </button>
-        )}
+        {retry && <Button onClick={retry}>Try again</Button>}
         {children}
       </div>
     </div>
@@ -82,16 +70,14 @@ const TONE_ICONS: Readonly<Record<Tone, LucideIcon>> = {
 
 const SEVERITY_COLOURS = { error: "var(--bad)", warning: "var(--warn)", note: "var(--muted)" };
 
+interface SeverityIconProps {
+  readonly severity: Severity;
+  readonly label?: string;
+  readonly size?: number;
+}
+
 /** An empty label is for an icon beside words that say the same. */
-export function SeverityIcon({
-  severity,
-  label = severity,
-  size = 15,
-}: {
-  severity: Severity;
-  label?: string;
-  size?: number;
-}): ReactNode {
+export function SeverityIcon({ severity, label = severity, size = 15 }: SeverityIconProps): ReactNode {
   const Icon = TONE_ICONS[severity];
   return (
     <Icon
@@ -110,6 +96,14 @@ export function Notice({ tone = "note", children }: { tone?: Tone; children: Rea
       <div className="grow">{children}</div>
     </div>
   );
+}
+
+export function ErrorNotice({ error }: { error: Error | null }): ReactNode {
+  return error && <Notice tone="error">{`${error.message} ${describeError(error).hint}`}</Notice>;
+}
+
+export function NoMatch({ noun }: { noun: string }): ReactNode {
+  return <Empty icon={SearchX} title={`No ${noun} matches the filter`} />;
 }
 
 /** Keeps a fault in one screen from blanking the page. */

@@ -41,20 +41,8 @@ const Row = memo(function Row({ draw, items, index }: RowProps): ReactNode {
 
 /** Draws only the rows that are in view. */
 export function VirtualList<Item>(props: Props<Item>): ReactNode {
-  const {
-    label,
-    items,
-    total = 0,
-    loaded = items.length,
-    onMore,
-    rowHeight,
-    role = "list",
-    header,
-    className = "",
-    resetKey,
-    onKeyDown,
-    children,
-  } = props;
+  const { label, items, total = 0, loaded = items.length, onMore, rowHeight } = props;
+  const { role = "list", header, className = "", resetKey, onKeyDown, children } = props;
   const scroller = useRef<HTMLDivElement>(null);
   // eslint-disable-next-line react-hooks/incompatible-library -- the React compiler is not used
   const virtualizer = useVirtualizer({

@@ -4,7 +4,7 @@ import { RBAC_GROUP, ruleFor, splitResource, type PolicyRule, type Request } fro
 export interface Denial {
   /** The message alone, without the log around it. Reading it again gives the same denial. */
   readonly text: string;
-  /** `hidden`: admission refused it, for want of an RBAC permission. `other`: RBAC has no part in it. */
+  /** `hidden`: admission refused the request for want of an RBAC permission. `other`: RBAC played no part. */
   readonly kind: "request" | "escalation" | "hidden" | "other";
   readonly user?: string;
   readonly groups?: readonly string[];
@@ -41,12 +41,8 @@ function rulesIn(text = ""): PolicyRule[] {
       const list = new RegExp(String.raw`[{ ]${name}:\[([^\]]*)\]`).exec(rule)?.[1];
       return list === undefined ? undefined : wordsOf(list);
     };
-    const [apiGroups, resources, resourceNames, nonResourceURLs] = [
-      "APIGroups",
-      "Resources",
-      "ResourceNames",
-      "NonResourceURLs",
-    ].map(field);
+    const [apiGroups, resources] = [field("APIGroups"), field("Resources")];
+    const [resourceNames, nonResourceURLs] = [field("ResourceNames"), field("NonResourceURLs")];
     return { apiGroups, resources, resourceNames, nonResourceURLs, verbs: field("Verbs") ?? [] };
   });
 }
@@ -73,7 +69,7 @@ const other = (pattern: string, explanation: string): [string, () => Omit<Denial
 const PATTERNS: readonly (readonly [string, (groups: Groups) => Omit<Denial, "text">])[] = [
   other(
     String.raw`${OBJECT}User "system:node:[^\n]{0,400}?(?:no relationship found between node|can only access)`,
-    "The Node authorizer refused it: a kubelet may read only what its own pods use.",
+    "The Node authorizer refused the request: a kubelet may read only what its own pods use.",
   ),
   [
     String.raw`(?:${OBJECT})?${USER} cannot (?<verb>[\w:-]{1,60}) resource "(?<resource>[^"\n]{1,300})" in API group "(?<group>[^"\n]{0,253})"${SCOPE}`,
@@ -137,14 +133,14 @@ const PATTERNS: readonly (readonly [string, (groups: Groups) => Omit<Denial, "te
     `(?:${OBJECT})?violates PodSecurity`,
     "Pod Security admission refused the pod. Change the pod, or the namespace's pod-security labels.",
   ),
-  other(`(?:${OBJECT})?(?:exceeded|failed) quota`, "A ResourceQuota refused it."),
+  other(`(?:${OBJECT})?(?:exceeded|failed) quota`, "A ResourceQuota refused the request."),
   other(
     String.raw`(?:${OBJECT})?admission webhook "[^"\n]{1,253}" denied the request`,
-    "An admission webhook refused it, after RBAC had allowed it.",
+    "An admission webhook refused the request, after RBAC had allowed it.",
   ),
   other(
     String.raw`(?:${OBJECT})?ValidatingAdmissionPolicy '[^'\n]{1,253}'`,
-    "An admission policy refused it, after RBAC had allowed it.",
+    "An admission policy refused the request, after RBAC had allowed it.",
   ),
   other(
     `(?:${OBJECT})?unable to validate against any security context constraint`,
@@ -160,13 +156,13 @@ const PATTERNS: readonly (readonly [string, (groups: Groups) => Omit<Denial, "te
   ),
   other(
     String.raw`[a-z][\w.-]{0,200}(?: "[^"\n]{1,300}")? is forbidden: \w[^\n:"]{0,120}`,
-    "This is not one of RBAC's messages. An admission plugin or another authorizer refused it.",
+    "This is not one of RBAC's messages. An admission plugin or another authorizer refused the request.",
   ),
 ];
 
 const HINT =
   /orbidden|" cannot |not currently held|permission to|aggregationRule|blockOwnerDeletion|PodSecurity|quota|denied the request|AdmissionPolicy|security context|being terminated|logged in|Unauthorized/g;
-/** How far a message reaches around its telling word. Only these stretches of a long log are looked at. */
+/** How far a message reaches around its keyword. Only these stretches of a long log are searched. */
 const [BEFORE, AFTER] = [900, 40_000];
 const MAX_DENIALS = 500;
 

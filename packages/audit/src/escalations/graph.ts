@@ -1,4 +1,4 @@
-/** Who can become what: the moves of the survey as edges between identities, roles and targets. */
+/** Who can become what: escalation steps as edges between identities, roles and targets. */
 import {
   groupBy,
   identityOf,
@@ -20,7 +20,7 @@ export interface Vertex {
   readonly into: Edge[];
 }
 
-/** Without `capability` it is no step: a member of a set is chosen, or an identity is in a group. */
+/** An edge without `capability` is no step: a member of a set is chosen, or an identity is in a group. */
 export interface Edge {
   readonly from: Vertex;
   readonly to: Vertex;
@@ -72,7 +72,6 @@ function accountsIn(policy: Policy, { which, namespace }: StepTarget & { type: "
 
 /** Holds what can be reached from the vertices that were asked for, and no more. */
 export class EscalationGraph {
-  private readonly policy: Policy;
   private readonly targets = new Map<string | undefined, Vertex>();
   private readonly accounts = {
     any: new Map<string | undefined, Vertex>(),
@@ -80,12 +79,11 @@ export class EscalationGraph {
     running: new Map<string | undefined, Vertex>(),
   };
   private readonly others = new Map<string | undefined, Vertex>();
-  /** Of the groups that Kubernetes puts identities in, those that have any move. */
+  /** Of the groups that Kubernetes puts identities in, those that have a capability. */
   private readonly capableGroups: ReadonlySet<string>;
   private readonly waiting: Vertex[] = [];
 
-  constructor(policy: Policy) {
-    this.policy = policy;
+  constructor(private readonly policy: Policy) {
     const capabilities = capabilitiesOf(policy);
     this.capableGroups = new Set(
       capabilities
@@ -110,7 +108,7 @@ export class EscalationGraph {
     return vertex;
   }
 
-  /** Follows every move, and gives the targets that are reached. */
+  /** Follows every step, and gives the targets that are reached. */
   complete(): ReadonlyMap<string | undefined, Vertex> {
     for (const vertex of this.waiting) if (vertex.target) this.expand(vertex, vertex.target);
     this.waiting.length = 0;
@@ -180,7 +178,7 @@ export class EscalationGraph {
   }
 }
 
-/** A move that only states what is held already costs nothing: arriving at an administrator is arriving. */
+/** Holding cluster-admin is not a step of its own: whoever reaches an administrator has reached the target. */
 export function costOf({ capability }: Edge): number {
   return capability && capability.riskRule.name !== ADMIN ? 1 : 0;
 }

@@ -40,9 +40,9 @@ const RULES_SHOWN = 10;
 export interface Path {
   readonly subject: Subject;
   readonly target: string;
-  /** The number of moves. 0 for a subject that has the target already. */
+  /** The number of steps. 0 for a subject that has the target already. */
   readonly length: number;
-  /** Its first step comes with Kubernetes. */
+  /** One of Kubernetes' default bindings allows the first step. */
   readonly fromDefaults: boolean;
   readonly start: Vertex;
   readonly ways: ReadonlyMap<Vertex, Edge | undefined>;
@@ -93,7 +93,7 @@ function pathsFrom(
       if (!ways || !first) continue;
       if (target === ADMIN) admins.add(start);
       const cause = first.capability?.cause;
-      // What it has through a group of Kubernetes' making is listed once, for that group.
+      // A path that starts from an implicit group, such as system:authenticated, is listed once, for that group.
       if (ownOnly && !cause && (first.capability ?? first.to !== goal)) continue;
       const length = edgesOf({ start, ways }).reduce((sum, edge) => sum + costOf(edge), 0);
       // Whoever can become an administrator can then reach everything else.
@@ -107,7 +107,7 @@ function pathsFrom(
           ways,
         });
     }
-    // Those who hold it already come last, unless everybody does.
+    // Subjects who hold the target already come last, except for broad groups.
     const rank = ({ subject, length }: Path): number => (isBroad(subject) ? 0 : length || Infinity);
     found.sort((a, b) => rank(a) - rank(b) || 0);
     for (const path of found) paths.push(path);
@@ -165,11 +165,7 @@ export function describePath(policy: Policy, path: Path): Escalation {
       return target?.type === "target"
         ? [{ rule: ADMIN, action: "do anything, as system:masters", gives: ADMIN, grants: [] }]
         : [];
-    const {
-      riskRule,
-      step,
-      scope: { namespace },
-    } = edge.capability;
+    const { riskRule, step, scope } = edge.capability;
     const matches = mergeMatches(step.needs.flatMap((need) => need.matches)).filter(
       ({ holding }) => holding.binding.name !== "",
     );
@@ -184,16 +180,8 @@ export function describePath(policy: Policy, path: Path): Escalation {
       policy,
       matches.map(({ holding, rules }) => ({ holding, rules: rules.slice(0, RULES_SHOWN) })),
     );
-    return [
-      {
-        rule: riskRule.name,
-        action: step.action,
-        namespace: namespace === EVERY_NAMESPACE ? undefined : namespace,
-        ...describe(target),
-        condition,
-        grants,
-      },
-    ];
+    const namespace = scope.confinedTo;
+    return [{ rule: riskRule.name, action: step.action, namespace, ...describe(target), condition, grants }];
   });
   const { subject, target, length } = path;
   return { subject, target, severity: TARGETS[target]?.severity ?? "note", length, steps };

@@ -25,13 +25,13 @@ export interface LintRule {
   readonly name: string;
   /** One Markdown paragraph for the manual. */
   readonly finds: string;
-  /** Manifests with the mistake, and without it. Tests run both, and the manual shows them. */
+  /** Manifests with and without the mistake. Tests run both, and the manual shows both. */
   readonly bad: string;
   readonly good: string;
   check(policy: Policy): Iterable<Report>;
 }
 
-/** None for a derived object: its text is another kind's. */
+/** A derived object gets no fix, since its manifest is of another kind. */
 export function fixOf(object: ObjectRef & Declared, title: string, ...edits: readonly Edit[]): Fix | undefined {
   return object.derivedFrom === undefined ? { title, object: refOf(object), source: object.source, edits } : undefined;
 }
@@ -69,8 +69,4 @@ export function respell(
   const path = ["rules", index, field, rule[field]?.indexOf(word) ?? 0];
   if (rule[field]?.includes(meant)) return fixOf(object, `Remove "${word}"`, { op: "remove", path });
   return fixOf(object, `Change "${word}" to "${meant}"`, { op: "replace", path, value: meant });
-}
-
-export function quoted(words: readonly string[]): string[] {
-  return words.map((word) => `"${word}"`);
 }

@@ -17,6 +17,6 @@ export interface SubjectRisk {
 
 /** A rule about who is bound. */
 export interface BindingRule extends RiskRuleInfo {
-  /** `worst` gives the severity of the most serious power that this holding gives, if it gives any. */
+  /** `worst` gives the severity of the most serious capability that this binding gives, if any. */
   severityOf(policy: Policy, holding: SubjectBinding, worst: () => Severity | undefined): Severity | undefined;
 }

@@ -24,7 +24,7 @@ export function idOf(subject: Subject): string {
   return subject.kind === "Group" ? `g${subject.name}` : `u${userNameOf(subject)}`;
 }
 
-/** A move that is open somewhere. A large cluster has hundreds of thousands, so its proof is made again when wanted. */
+/** An escalation step that is open in one scope. A large cluster has hundreds of thousands, so proofs are built on demand. */
 export class HeldCapability {
   readonly riskRule: RiskRule;
   readonly scope: ScopedPermissions;
@@ -32,7 +32,7 @@ export class HeldCapability {
   readonly isConditional: boolean;
   /** The permission that matters most is held for some names only. */
   readonly isNamed: boolean;
-  /** All of it rests on one holding. */
+  /** The whole step rests on one binding. */
   readonly isSole: boolean;
   /** A match of the subject's own in this very scope, not Kubernetes' own if there is a choice. */
   readonly cause: Match | undefined;
@@ -80,7 +80,7 @@ export class HeldCapability {
 
 const always = (): boolean => true;
 
-/** The moves that are open to the subjects of one policy. */
+/** The capabilities of one policy's subjects. */
 class CapabilityIndex {
   private readonly policy: Policy;
   private readonly bySubject = new Map<string, readonly HeldCapability[]>();
@@ -102,7 +102,7 @@ class CapabilityIndex {
     return (this.named = [...subjects.values()]);
   }
 
-  /** What is open cluster-wide is not repeated for a namespace, and a cluster-admin has no other move. */
+  /** A cluster-wide capability is not repeated for a namespace, and cluster-admin stands for all other capabilities. */
   inScope(
     subjectBindings: readonly SubjectBinding[],
     namespace: string | undefined,
@@ -121,7 +121,7 @@ class CapabilityIndex {
     return found;
   }
 
-  /** The moves that take a binding of the subject's own. Its implicit groups' rights count towards them. */
+  /** The capabilities that rest on a binding to this very subject. Permissions of implicit groups count towards them. */
   ofSubject(subject: Subject): readonly HeldCapability[] {
     return getOrCreate(this.bySubject, idOf(subject), () => {
       const isOwn = ({ subject: named }: SubjectBinding): boolean =>

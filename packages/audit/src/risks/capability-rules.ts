@@ -22,7 +22,7 @@ import { systemConfig } from "./rules/system-config.ts";
 import { wildcard } from "./rules/wildcard.ts";
 import { writeClusterRoles } from "./rules/write-cluster-roles.ts";
 
-/** The most direct first: of equally short paths, the one with the earlier power is shown. */
+/** The most direct first: of equally short paths, the one with the earlier rule is shown. */
 export const CAPABILITY_RULES: readonly RiskRule[] = [
   clusterAdmin,
   bind,

@@ -3,7 +3,7 @@ import type { HeldPermission, Permission, ScopedPermissions } from "./scoped-per
 
 export const ADMIN = "cluster-admin";
 
-/** Where a move leads. */
+/** Where an escalation step leads. */
 export type StepTarget =
   /** `cluster-admin`, or one of the ends, which are not chained further. */
   | { readonly type: "target"; readonly name: string }
@@ -21,7 +21,7 @@ export type StepTarget =
 export interface EscalationStep {
   /** What the holder does, as in "… can create a token". */
   readonly action: string;
-  /** The permissions that it takes, all together. The first is the one that matters most. */
+  /** The permissions that the step takes, all together. The first matters most. */
   readonly needs: readonly HeldPermission[];
   readonly to: readonly StepTarget[];
   /** What must also be true, and cannot be seen in RBAC. */
@@ -33,9 +33,9 @@ export interface RiskRule {
   readonly name: string;
   readonly title: string;
   readonly why: string;
-  /** Its number in the CIS Kubernetes Benchmark. */
+  /** The recommendation's number in the CIS Kubernetes Benchmark. */
   readonly cis?: string;
-  /** When it is held cluster-wide. In one namespace it is a step lower. */
+  /** The severity when held cluster-wide. In one namespace the severity is one level lower. */
   readonly severity: Severity;
   /** A repair short of taking the permission away. */
   readonly narrower?: string;

@@ -2,12 +2,14 @@ import {
   compareRefs,
   count,
   describeOrigin,
+  describeRule,
   formatRef,
   formatRule,
   getOrCreate,
   grantsOf,
   keyOf,
   refOf,
+  roleRefOf,
   SEVERITIES,
   unique,
   type Grant,
@@ -48,7 +50,7 @@ export interface Risk extends Pick<RiskRuleInfo, "title" | "why" | "cis"> {
   readonly grants: readonly Grant[];
 }
 
-/** What a baseline remembers. It names no line and no role, so moving a rule makes nothing new. */
+/** What a baseline remembers. A fingerprint names no line and no role, so a moved rule is no new risk. */
 export function fingerprintOf({ rule, subject, namespace }: SubjectRisk): string {
   return `${rule.name} ${keyOf(subject)} ${namespace ?? "cluster-wide"}`;
 }
@@ -58,7 +60,7 @@ function reachOf({ subject, namespace }: SubjectRisk): number {
   return (namespace === undefined ? 0 : 3) + (isBroad(subject) ? 0 : 1);
 }
 
-/** Exposures of one rule, cause and reach as one result each, the furthest-reaching first. */
+/** Folds risks of one rule, cause and reach into one result each, the furthest-reaching first. */
 export function groupRisks(subjectRisks: readonly SubjectRisk[]): (readonly SubjectRisk[])[] {
   const folds = new Map<RiskRuleInfo, Map<unknown, SubjectRisk[][]>>();
   for (const subjectRisk of subjectRisks) {
@@ -106,18 +108,14 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
         ? `in ${count(namespaces, "namespace")}`
         : `in ${namespace}`;
   const feeds = origin && role && origin.name !== role.name;
-  const giver = origin
-    ? feeds
-      ? `The feeder ${origin.name}`
-      : origin.kind === "Role"
-        ? `The Role ${origin.name}`
-        : formatRef(origin)
-    : `A binding to ${binding.roleRef.name}`;
+  const who = subjectCount > 1 ? `${count(subjectCount, "subject")} have` : `${formatRef(subject)} has`;
+  const what = origin && effective ? describeRule(effective.rule, 4) : formatRef(roleRefOf(binding));
+  const through = subjectCount > 1 || namespaces > 1 ? `bindings such as ${formatRef(binding)}` : formatRef(binding);
 
-  const unbind = `Take ${subjectCount > 1 ? "the subjects that do not need it out of their bindings" : `${subject.name} out of ${formatRef(binding)}`}.`;
+  const unbind = `Take ${subjectCount > 1 ? "the subjects that do not need this access out of their bindings" : `${subject.name} out of ${formatRef(binding)}`}.`;
   const isEditable = origin && effective && !effective.origins[0]?.role.builtIn;
   const narrow = isEditable
-    ? `Narrow rule ${origin.index + 1} of ${formatRef(origin)} (${formatRule(effective.rule)})${feeds ? `, or stop it feeding ${role.name}` : ""}.`
+    ? `Narrow rule ${origin.index + 1} of ${formatRef(origin)} (${formatRule(effective.rule)})${feeds ? `, or stop that role from feeding ${role.name}` : ""}.`
     : unbind;
   return {
     rule: rule.name,
@@ -125,7 +123,7 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
     subject,
     namespace,
     title: rule.title,
-    message: `${giver} gives it to ${subjectCount > 1 ? count(subjectCount, "subject") : formatRef(subject)} ${where}.`,
+    message: `${who} ${what} ${where}, through ${through}${feeds ? ` and the feeder ${origin.name}` : ""}.`,
     why: rule.why,
     condition,
     cis: rule.cis,

@@ -57,16 +57,14 @@ const allowsForSomeName: RuleTest = (rule, request) =>
 /** What one role gives of each permission, through one kind of binding. Thousands of subjects share a few roles. */
 class RolePermissions {
   private readonly known = new Map<Permission, RolePermission | null>();
-  private readonly policy: Policy;
-  private readonly role: Role;
-  private readonly local: boolean;
-  /** The resources that its rules name, so that most requests need no look at them. Undefined if one is a wildcard. */
+  /** The resources that the role's rules name, for skipping most requests. Undefined if one is a wildcard. */
   private readonly mentioned: ReadonlySet<string> | undefined;
 
-  constructor(policy: Policy, role: Role, local: boolean) {
-    this.policy = policy;
-    this.role = role;
-    this.local = local;
+  constructor(
+    private readonly policy: Policy,
+    private readonly role: Role,
+    private readonly local: boolean,
+  ) {
     const words = new Set<string>();
     for (const { rule } of policy.rulesOf(role)) {
       for (const word of rule.resources ?? [])
@@ -125,14 +123,15 @@ const rolePermissionsIn = memoize((_: Policy) => ({
 export const EVERY_NAMESPACE = "*";
 
 export class ScopedPermissions {
-  readonly policy: Policy;
-  /** Undefined for the whole cluster. */
-  readonly namespace: string | undefined;
-  /** Those of the namespace, and the cluster-wide ones. */
-  readonly subjectBindings: readonly SubjectBinding[];
   private readonly roles: { readonly holding: SubjectBinding; readonly role: RolePermissions }[] = [];
 
-  constructor(policy: Policy, subjectBindings: readonly SubjectBinding[], namespace: string | undefined) {
+  constructor(
+    readonly policy: Policy,
+    /** Those of the namespace, and the cluster-wide ones. */
+    readonly subjectBindings: readonly SubjectBinding[],
+    /** Undefined for the whole cluster. */
+    readonly namespace: string | undefined,
+  ) {
     const { everywhere, local } = rolePermissionsIn(policy);
     for (const holding of subjectBindings) {
       const { role } = holding;
@@ -141,12 +140,9 @@ export class ScopedPermissions {
         role && getOrCreate(isLocal ? local : everywhere, role, () => new RolePermissions(policy, role, isLocal));
       if (roles && !roles.isHarmless) this.roles.push({ holding, role: roles });
     }
-    this.policy = policy;
-    this.subjectBindings = subjectBindings;
-    this.namespace = namespace;
   }
 
-  /** The one namespace that its namespaced permissions are confined to, if any. */
+  /** The one namespace to which the namespaced permissions are confined, if any. */
   get confinedTo(): string | undefined {
     return this.namespace === EVERY_NAMESPACE ? undefined : this.namespace;
   }
@@ -166,7 +162,7 @@ export class ScopedPermissions {
     return matches && { names, matches };
   }
 
-  /** Only if it is held for one of these names or, without any, for every name. That is all that it takes, so no limit is left. */
+  /** The permission, if held for one of `names` or, with none given, for every name. The result has no name limit. */
   heldForNames(wanted: Permission, ...names: readonly string[]): HeldPermission | undefined {
     const gives = ({ rule: { resourceNames } }: EffectiveRule): boolean =>
       !resourceNames?.length || names.some((name) => resourceNames.includes(name));
@@ -180,7 +176,7 @@ export class ScopedPermissions {
   }
 }
 
-/** One match for each holding, so that a rule which gives two permissions is shown once. */
+/** One match for each binding, so that a rule which gives two permissions is shown once. */
 export function mergeMatches(matches: readonly Match[]): readonly Match[] {
   if (matches.length < 2) return matches;
   return [...groupBy(matches, ({ holding }) => holding)].map(([holding, each]) => ({

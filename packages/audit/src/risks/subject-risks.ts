@@ -48,13 +48,9 @@ function risksOfSubject(
   const subjectRisks: SubjectRisk[] = [];
   const broad = isBroad(subject);
   for (const capability of capabilities) {
-    const {
-      riskRule: rule,
-      cause,
-      scope: { namespace },
-    } = capability;
+    const [{ riskRule: rule, cause }, { namespace }] = [capability, capability.scope];
     const last = subjectRisks.at(-1);
-    // Two ways to use one power in one scope are one risk.
+    // Two ways to use one capability in one scope are one risk.
     if (cause && (last?.rule !== rule || last.namespace !== namespace))
       subjectRisks.push({ rule, severity: severityOf(capability, broad), subject, namespace, cause, capability });
   }
@@ -87,28 +83,24 @@ function risksOfSubject(
   return subjectRisks;
 }
 
-/** Whether it comes with Kubernetes. A missing account of one of its bindings is so whatever the role holds. */
+/** Whether the risk comes with Kubernetes. A default binding's missing account counts, whatever the role holds. */
 export function isDefaultRisk(policy: Policy, { cause, rule }: SubjectRisk): boolean {
   return rule === claimableName ? isDefaultBinding(policy, cause.holding) : isDefaultMatch(policy, cause);
 }
 
 export const allSubjectRisks = memoize((policy: Policy): readonly SubjectRisk[] => {
   const capabilities = capabilitiesOf(policy);
-  return capabilities.subjects().flatMap((subject) => {
-    return risksOfSubject(
+  const risksOf = (subject: Subject): SubjectRisk[] =>
+    risksOfSubject(
       policy,
       subject,
       capabilities.ofSubject(subject),
       allBindingsFor(policy, withoutImplicitGroups(subject)),
     );
-  });
+  return capabilities.subjects().flatMap(risksOf);
 });
 
 export function risksOfIdentity(policy: Policy, identity: Identity): SubjectRisk[] {
-  return risksOfSubject(
-    policy,
-    subjectOfIdentity(identity),
-    capabilitiesOf(policy).ofIdentity(identity),
-    allBindingsFor(policy, identity),
-  );
+  const capabilities = capabilitiesOf(policy).ofIdentity(identity);
+  return risksOfSubject(policy, subjectOfIdentity(identity), capabilities, allBindingsFor(policy, identity));
 }

@@ -11,7 +11,7 @@ const MAX_OPEN = 50_000;
 export interface Used {
   /** Without a name. */
   readonly request: Request;
-  /** The names that it was made for, if it always had one and they are few. */
+  /** The object names in these requests, if every request had a name and the names are few. */
   names: string[] | undefined;
   count: number;
 }
@@ -139,7 +139,7 @@ export class UsageLog {
     this.credit(impersonated ?? real, allowed ? requestsIn(event, text(event, "verb") ?? "") : undefined);
   }
 
-  /** Without requests it is a refusal. */
+  /** An event without `requests` counts as a refusal. */
   private credit(who: unknown, requests: readonly Request[] | undefined): void {
     const [user, groups] = [text(who, "username"), groupsOf(who)];
     if (user === undefined) return;

@@ -47,7 +47,7 @@ export class Inventory {
     this.report(site, { code: "duplicate-object", severity: "warning", message, object: refOf(object) });
   }
 
-  /** Gives the part that it replaces, if any. */
+  /** Returns the part that is replaced, if any. */
   private put({ kind, name, namespace }: ObjectRef, part: SnapshotPart): SnapshotPart | undefined {
     const byName = getOrCreate(this.places, kind, () => new Map<string, Map<string | undefined, number>>());
     const place = getOrCreate(

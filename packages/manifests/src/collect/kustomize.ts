@@ -34,7 +34,7 @@ function isMergePatch(object: Json, kind: string): boolean {
   if (kind === "CustomResourceDefinition") return !dig(object, "spec", "names");
   if (!WITH_SELECTOR.includes(kind) || dig(object, "spec", "selector")) return false;
   const pod = dig(object, "spec", "template", "spec");
-  // A sketch that names its account is still of use. Without one, "default" would be a guess.
+  // A patch that names a service account is still of use. Without a name, "default" would be a guess.
   if (dig(pod, "serviceAccountName") ?? dig(pod, "serviceAccount")) return false;
   return !someItemHas(dig(pod, "containers"), "image");
 }

@@ -1,4 +1,4 @@
-/** Tells what was meant as RBAC from what is simply another kind, so that a slip is never ignored in silence. */
+/** Tells what was meant as RBAC from what is simply another kind, so that a typo is never ignored in silence. */
 import { closest, joinWords, RBAC_GROUP } from "@rolegraph/rbac";
 import { InvalidField } from "../objects/fields.ts";
 import { RBAC_KINDS } from "../objects/kinds.ts";

@@ -30,7 +30,7 @@ export function unknownField({ path, isNull, known }: UnknownField, object: Obje
       ? "; does it belong under matchLabels?"
       : ".";
   const effect = isNull
-    ? "It is null, so kubectl apply lets it pass; kubectl create refuses it."
+    ? "The field is null, which kubectl apply accepts and kubectl create refuses."
     : "kubectl apply refuses the object. kubectl auth reconcile drops the field, and so does this analysis.";
   const message = `${formatPath(path)} is not a field of a ${object.kind}${guess} ${effect}`;
   return { code: "unknown-field", severity: isNull ? "note" : "error", message, object, field: { path, meant } };
@@ -52,7 +52,7 @@ export function removedVersion(
   });
   if (group === RBAC_GROUP && version !== "v1") {
     return removed(
-      `${RBAC_GROUP}/${version} is not served since Kubernetes 1.22. It was analysed as v1, which is what to write.`,
+      `${RBAC_GROUP}/${version} is not served since Kubernetes 1.22. The object was analysed as v1. Change its apiVersion to v1.`,
     );
   }
   if (group !== "" || !RBAC_KINDS.includes(kind) || site.template) return undefined;

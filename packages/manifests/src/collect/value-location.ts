@@ -1,7 +1,7 @@
 import { RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
 import { dig, type Path, type Place } from "../text/document.ts";
 
-/** Most objects have it, and a constant is quicker to compare than a slice. */
+/** Most objects have this apiVersion, and a constant is quicker to compare than a slice. */
 const RBAC_V1 = `${RBAC_GROUP}/v1`;
 
 export type Json = Readonly<Record<string, unknown>>;

@@ -16,7 +16,7 @@ function indented(text: string, column: number): string {
   return text.trimEnd().replace(/\n(?=.)/g, `\n${" ".repeat(column)}`);
 }
 
-/** `value` as it would be written in the place of `part`. */
+/** `value` in the YAML style of the `part` that is being replaced. */
 function render(outline: YamlOutline, part: TextPart, value: unknown): string {
   const old = outline.text.slice(part.value.from, part.value.to);
   if (typeof value === "string") {

@@ -12,7 +12,7 @@ export interface Span {
 export interface TextPart extends Span {
   readonly node: number;
   readonly value: Span;
-  /** It stands between brackets. */
+  /** The part stands between brackets. */
   readonly inFlow: boolean;
   readonly previous?: Span;
   readonly next?: Span;
@@ -25,7 +25,7 @@ export function isFlow({ events }: YamlOutline, node: number): boolean {
   );
 }
 
-/** With its quotes or brackets. An empty value is an empty span at `fallback`. */
+/** The span includes quotes or brackets. An empty value is an empty span at `fallback`. */
 export function spanOf(outline: YamlOutline, node: number, fallback = 0): Span {
   const event = outline.events[node];
   if (event?.type === EVENT_ID.ALIAS) return { from: event.anchorStart - 1, to: event.anchorEnd };

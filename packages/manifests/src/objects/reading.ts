@@ -19,7 +19,7 @@ export interface ReadContext {
   readonly kind: string;
   readonly version: string;
   readonly defaultNamespace: string;
-  /** It comes straight from an API server: it is valid, whatever today's rules say, and its rules are enforced. */
+  /** The object comes straight from an API server, so it counts as valid and its stored rules are enforced. */
   readonly live: boolean;
   sourceAt(path: Path): SourceLocation | undefined;
 }

@@ -16,16 +16,14 @@ export interface Outline {
 
 /** Where a value stands in its file. */
 export class Place {
-  readonly entry: Entry;
-  private readonly outline: Outline;
   private children?: ReadonlyMap<string | number, Entry>;
   /** Kept, or the place of each rule of a role would cost a walk over all of them. */
   private visited?: Map<string, Place>;
 
-  constructor(outline: Outline, entry: Entry) {
-    this.outline = outline;
-    this.entry = entry;
-  }
+  constructor(
+    private readonly outline: Outline,
+    readonly entry: Entry,
+  ) {}
 
   get line(): number {
     return this.outline.lineAt(this.entry.offset);
@@ -55,7 +53,7 @@ export interface TextProblem {
   readonly line: number;
 }
 
-/** The key is not quoted: it may belong to a Secret. */
+/** The message leaves out the key, which may belong to a Secret. */
 export function repeatedKeyAt(line: number): TextProblem {
   return {
     code: "repeated-key",
@@ -70,7 +68,7 @@ export interface Document {
   readonly place: Place;
   /** Worth reporting only if the document turns out to matter. */
   readonly remarks: readonly TextProblem[];
-  /** The values that its aliases add. */
+  /** The number of values that YAML aliases add to the document. */
   readonly aliased?: number;
 }
 

@@ -24,7 +24,7 @@ export function jsonDocuments(text: string, firstLine: number): Document[] | und
   try {
     return [documentAt(first, text.length)];
   } catch {
-    // It may be several values.
+    // The text may hold several values.
   }
   const documents: Document[] = [];
   for (let at = first; at < text.length;) {
@@ -96,7 +96,7 @@ function entriesAt(text: string, start: number): Map<string | number, Entry> {
   return entries;
 }
 
-/** Where a key stands that its object has had before. The text is known to be valid JSON. */
+/** The offsets of keys that repeat within one object. The text is known to be valid JSON. */
 function repeatedKeys(text: string, start: number, end: number): number[] {
   const repeats: number[] = [];
   const open: Set<string>[] = [];

@@ -3,13 +3,13 @@ import { lineFinder, type Entry, type Outline } from "./document.ts";
 
 /** The syntax of parsed YAML. A node is the index of its first event. */
 export class YamlOutline implements Outline {
-  readonly text: string;
-  readonly events: readonly Event[];
   readonly lineAt: (offset: number) => number;
 
-  constructor(text: string, events: readonly Event[], firstLine: number) {
-    this.text = text;
-    this.events = events;
+  constructor(
+    readonly text: string,
+    readonly events: readonly Event[],
+    firstLine: number,
+  ) {
     this.lineAt = lineFinder(text, firstLine);
   }
 

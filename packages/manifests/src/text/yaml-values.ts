@@ -7,13 +7,12 @@ import { resolvePlain } from "./yaml-scalar.ts";
 
 /** YAML that parses but has no meaning as JSON, which is what kubectl turns it into. */
 export class ValueError extends Error {
-  readonly line: number;
-  readonly code: string;
-
-  constructor(message: string, line: number, code = "syntax") {
+  constructor(
+    message: string,
+    readonly line: number,
+    readonly code = "syntax",
+  ) {
     super(message);
-    this.line = line;
-    this.code = code;
   }
 }
 
@@ -38,13 +37,14 @@ class Builder {
   readonly remarks: TextProblem[] = [];
   next: number;
   aliased = 0;
-  private readonly outline: YamlOutline;
   private readonly anchors = new Map<string, { value: unknown; size: number }>();
   private size = 0;
   private sawCurly = false;
 
-  constructor(outline: YamlOutline, first: number) {
-    this.outline = outline;
+  constructor(
+    private readonly outline: YamlOutline,
+    first: number,
+  ) {
     this.next = first;
   }
 

@@ -34,7 +34,11 @@ export const escalations = question({
     }),
   handler({ policy }, params) {
     const { target, q } = params;
-    checkNames(target === undefined ? [] : [target], Object.keys(TARGETS), "target");
+    checkNames(
+      target === undefined ? [] : [target],
+      Object.keys(TARGETS).map((name) => ({ name })),
+      "target",
+    );
     const identity = optionalIdentity(params);
     const all = identity ? pathsOf(policy, identity) : allPaths(policy);
     const wanted = params.builtIn ? all : withoutDefaultPaths(all);

@@ -91,7 +91,8 @@ function explainOne(policy: Policy, denial: Denial, hints: Hints): Explained {
   const rules = denial.needsOwner
     ? ownerRules(policy, identity, namespace, hints.owner, notes)
     : (denial.rules ?? (request ? [ruleFor(request)] : []));
-  if (user === undefined) notes.push("The message does not say who was refused. Name the user to get a role for it.");
+  if (user === undefined)
+    notes.push("The message does not say who was refused. Name the user to get a role that allows the request.");
   if (user === undefined || rules.length === 0)
     return { text, kind, explanation, user, namespace, rules, nearMisses: [], notes };
 
@@ -100,20 +101,10 @@ function explainOne(policy: Policy, denial: Denial, hints: Hints): Explained {
     : rules.flatMap((rule) => requestsOf(rule, namespace, MAX_REQUESTS)).slice(0, MAX_REQUESTS);
   const refused = requests.filter((each) => verdictOf(policy, identity, each) !== "yes");
   const verdict = refused[0] ? verdictOf(policy, identity, refused[0]) : "yes";
-  if (verdict === "yes") notes.push("This state allows it. The message may be older, or from another cluster.");
+  if (verdict === "yes") notes.push("The request is allowed here. The message may be older, or from another cluster.");
   const misses = refused.slice(0, 10).flatMap((each) => denialHints(policy, identity, each));
-  return {
-    text,
-    kind,
-    explanation,
-    user,
-    namespace,
-    request,
-    rules,
-    verdict,
-    nearMisses: [...new Map(misses.map((each) => [each.message, each])).values()],
-    notes,
-  };
+  const nearMisses = [...new Map(misses.map((each) => [each.message, each])).values()];
+  return { text, kind, explanation, user, namespace, request, rules, verdict, nearMisses, notes };
 }
 
 export const explain = question({
@@ -130,12 +121,8 @@ export const explain = question({
     for (const { user, namespace, rules, verdict } of items) {
       if (user === undefined || verdict === "yes") continue;
       // Only a ClusterRoleBinding gives a URL.
-      for (const rule of rules)
-        append(
-          getOrCreate(wanted, user, () => new Map<string | undefined, PolicyRule[]>()),
-          rule.nonResourceURLs ? undefined : namespace,
-          rule,
-        );
+      const scopes = getOrCreate(wanted, user, () => new Map<string | undefined, PolicyRule[]>());
+      for (const rule of rules) append(scopes, rule.nonResourceURLs ? undefined : namespace, rule);
     }
     const taken = new Set<string>();
     const objects = [...wanted].flatMap(([user, rules]) =>

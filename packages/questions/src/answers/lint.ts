@@ -22,11 +22,7 @@ export const lint = question({
   // `counts` is taken before `severity` narrows the findings.
   answer: (t) => t.object({ ...t.page(t.finding), counts: t.counts }),
   handler({ policy }, { severity, ignore = [], role, namespace, file, q, ...page }) {
-    checkNames(
-      ignore,
-      LINT_RULES.map(({ name }) => name),
-      "rule",
-    );
+    checkNames(ignore, LINT_RULES, "rule");
     const [matches, inGraph] = [matcher(q), role === undefined ? undefined : around(policy, { role, namespace })];
     const found = findingsOf(policy).filter(
       (each) =>

@@ -26,7 +26,7 @@ export const object = question({
     if (!found)
       throw new UserError(
         `There is no ${formatRef({ kind, name, namespace })}.`,
-        "It may have been deleted or renamed.",
+        "The object may have been deleted or renamed.",
         404,
       );
     const { source, derivedFrom, builtIn = false } = found;

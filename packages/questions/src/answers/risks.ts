@@ -25,11 +25,7 @@ export const risks = question({
   answer: (t) => t.object({ ...auditPage(t, t.risk), counts: t.counts }),
   handler({ policy }, params) {
     const { severity, ignore = [], q } = params;
-    checkNames(
-      ignore,
-      RISK_RULES.map(({ name }) => name),
-      "rule",
-    );
+    checkNames(ignore, RISK_RULES, "rule");
     const identity = optionalIdentity(params);
     const all = identity ? risksOfIdentity(policy, identity) : allSubjectRisks(policy);
     const own = identity ? all.filter((each) => !isDefaultRisk(policy, each)) : ownRisks(policy);

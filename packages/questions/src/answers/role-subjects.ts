@@ -51,22 +51,13 @@ export const roleSubjects = question({
   refinements: filtering,
   cost: "quick",
   dependsOn: { lists: RBAC_LISTS, focus: roleFocus },
-  answer: (t) =>
-    t.object(
-      t.page(
-        t.object({
-          subject: t.subject,
-          clusterWide: t.boolean,
-          bindingCount: t.number,
-          bindings: t.list(t.bindingRef),
-        }),
-      ),
-    ),
+  answer(t) {
+    const counts = { clusterWide: t.boolean, bindingCount: t.number };
+    return t.object(t.page(t.object({ subject: t.subject, ...counts, bindings: t.list(t.bindingRef) })));
+  },
   handler({ policy }, params) {
     const [matches, bound] = [matcher(params.q), boundBy(policy.bindingsTo(findRole(policy, params)))];
-    return pageOf(
-      bound.filter(({ subject }) => matches(qualifiedName(subject))),
-      params,
-    );
+    const found = bound.filter(({ subject }) => matches(qualifiedName(subject)));
+    return pageOf(found, params);
   },
 });

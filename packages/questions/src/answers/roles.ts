@@ -11,8 +11,7 @@ export const roles = question({
   cost: "quick",
   dependsOn: { lists: ROLE_LISTS },
   answer(t) {
-    const operator = t.oneOf(["In", "NotIn", "Exists", "DoesNotExist"]);
-    const matchExpressions = t.optional(t.list(t.object({ key: t.text, operator, values: t.maybeTexts })));
+    const matchExpressions = t.optional(t.list(t.requirement));
     const selectors = t.optional(t.list(t.object({ matchLabels: t.labels, matchExpressions })));
     const metadata = { labels: t.labels, builtIn: t.boolean, derivedFrom: t.maybeText, source: t.source };
     return t.object(t.page(t.object({ ...t.roleRef.shape, rules: t.rules, feeders: t.texts, selectors, ...metadata })));

@@ -1,5 +1,6 @@
 import {
   closest,
+  closestName,
   formatGap,
   formatRef,
   gapOver,
@@ -20,12 +21,7 @@ export function findRole(policy: Policy, { role: name, namespace }: { role: stri
   const gap = gapOver(policy, namespace === undefined ? "clusterroles" : "roles", namespace);
   if (gap) throw new UserError(`${wanted} may exist, but ${formatGap(gap)}.`, "Ask for permission to list them.", 404);
   const { roles } = policy.snapshot;
-  const spelling = roles.some((each) => each.name === name)
-    ? name
-    : closest(
-        name,
-        roles.map((each) => each.name),
-      );
+  const spelling = roles.some((each) => each.name === name) ? name : closestName(name, roles);
   const meant = roles.find((each) => each.name === spelling);
   throw new UserError(
     `There is no ${wanted}.`,
@@ -52,7 +48,8 @@ export function parseRef(text: string, defaultNamespace = "default"): ObjectRef 
 }
 
 /** A misspelt name in a filter would silently filter nothing. */
-export function checkNames(given: readonly string[], names: readonly string[], noun: string): void {
+export function checkNames(given: readonly string[], known: readonly { name: string }[], noun: string): void {
+  const names = known.map(({ name }) => name);
   const stray = given.find((name) => !names.includes(name));
   if (stray === undefined) return;
   const meant = closest(stray, names);

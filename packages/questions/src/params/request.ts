@@ -24,7 +24,7 @@ export const requestParams = {
 
 export interface TypedRequest {
   readonly verb: string;
-  /** As kubectl takes it: `RESOURCE[.GROUP][/NAME]` or `/url`. */
+  /** In kubectl's notation: `RESOURCE[.GROUP][/NAME]` or `/url`. */
   readonly resource: string;
   readonly subresource?: string;
   readonly name?: string;
@@ -95,7 +95,7 @@ function notesOn({ catalog }: Policy, typed: ResourceRequest, real: ResourceRequ
   if (verb !== verb.toLowerCase())
     notes.push(`Verbs are case-sensitive, and real requests use lower case: ${verb.toLowerCase()}.`);
   else if (verb !== "*" && !STANDARD_VERBS.includes(verb) && !isSpecialVerb(verb)) {
-    const { advice = "Only a wildcard, or a rule with that very word, allows it." } = adviceOnVerb(
+    const { advice = "Only a wildcard, or a rule with that very word, allows this verb." } = adviceOnVerb(
       verb,
       STANDARD_VERBS,
     );

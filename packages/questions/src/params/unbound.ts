@@ -29,7 +29,7 @@ export function subjectsCalled(policy: Policy, name: string | undefined): Subjec
   return mentionedIn(policy).filter((each) => each.name === name || qualifiedName(each) === name);
 }
 
-/** A bound subject of this name, or else of one that it may be a slip for. */
+/** A bound subject of this name, or else of a name that differs by a typo. */
 function meantBy(policy: Policy, name: string): Subject | undefined {
   return (
     subjectsCalled(policy, name)[0] ??
@@ -37,7 +37,7 @@ function meantBy(policy: Policy, name: string): Subject | undefined {
   );
 }
 
-/** It is usual for a user or some groups to have no binding of their own, as long as one of them has. */
+/** The unbound subjects worth a warning: a likely typo, or all of `subjects` if none is bound. */
 export function unboundAmong(policy: Policy, subjects: readonly Subject[]): UnboundSubject[] {
   const unbound = subjects.filter((subject) => !isBound(policy, subject));
   return unbound

@@ -49,16 +49,14 @@ const groupsOf = memoize((rules: readonly EffectiveRule[]) =>
 
 /** Finds what `side` gives that `other` does not. */
 class PermissionDiffer {
-  private readonly side: Policy;
-  private readonly other: Policy;
   private readonly fresh = new Map<Role, readonly EffectiveRule[]>();
   private readonly known = new Map<string, { rules: readonly PolicyRule[]; giving: ReadonlySet<string> }>();
   private readonly ids = new Map<object | string, number>();
 
-  constructor(side: Policy, other: Policy) {
-    this.side = side;
-    this.other = other;
-  }
+  constructor(
+    private readonly side: Policy,
+    private readonly other: Policy,
+  ) {}
 
   /** The role's rules that its namesake on the other side does not have word for word. */
   freshRules(role: Role | undefined): readonly EffectiveRule[] {
@@ -138,15 +136,11 @@ class PermissionDiffer {
 
 /** Few of the subjects are ever asked for their reasons. */
 class LazyExtraPermissions implements ExtraPermissions {
-  readonly rules: readonly PolicyRule[];
-  private readonly candidates: readonly Match[];
-  private readonly giving: ReadonlySet<string>;
-
-  constructor(rules: readonly PolicyRule[], candidates: readonly Match[], giving: ReadonlySet<string>) {
-    this.rules = rules;
-    this.candidates = candidates;
-    this.giving = giving;
-  }
+  constructor(
+    readonly rules: readonly PolicyRule[],
+    private readonly candidates: readonly Match[],
+    private readonly giving: ReadonlySet<string>,
+  ) {}
 
   get matches(): Match[] {
     return this.candidates.map(({ holding, rules }) => ({

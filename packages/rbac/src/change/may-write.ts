@@ -61,7 +61,11 @@ function escalation(
       };
     const missing = compact(uncovered(writes.rulesOf(role), held));
     return missing.length > 0
-      ? { reason: `It would give permissions of ${formatRef(role)} that the writer does not hold.`, missing, needs }
+      ? {
+          reason: `The binding would give permissions of ${formatRef(role)} that the writer does not hold.`,
+          missing,
+          needs,
+        }
       : undefined;
   }
   const old = writes.find(object);
@@ -72,7 +76,7 @@ function escalation(
   if (lacking.every(({ length }) => length === 0)) return undefined;
   const missing = compact(lacking.flat());
   const trimmed = object.rules.flatMap((rule, index) => uncovered([rule], lacking[index] ?? []));
-  return { reason: "It holds permissions that the writer does not.", missing, needs: missing, trimmed };
+  return { reason: "The role has permissions that the writer does not hold.", missing, needs: missing, trimmed };
 }
 
 function lacksNamespace(
@@ -136,7 +140,7 @@ export function* writeVerdicts(
     });
     if (outcome === "refused") refusals.push({ reason: reason ?? "" });
     else if (outcome === "created" && lacksNamespace(writes, change, ref.namespace))
-      refusals.push({ reason: "Its namespace does not exist." });
+      refusals.push({ reason: "The object's namespace does not exist." });
     else if (result && outcome !== "unchanged") {
       // Reconcile deletes a binding before it creates the new one, and so takes away what the old one gave.
       const deletes = outcome === "recreated" && !refusedVerbs.some(({ verb }) => verb !== "create");

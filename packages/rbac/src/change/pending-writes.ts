@@ -8,7 +8,7 @@ import { write, type ApplyOptions, type WriteResult } from "./write.ts";
 /** Manifests to write and objects to delete. Deletions come first. */
 export interface Change extends ApplyOptions {
   readonly snapshot: Snapshot;
-  /** The keys of its roles and bindings, in the order in which they are written. */
+  /** The keys of the snapshot's roles and bindings, in the order in which they are written. */
   readonly order: readonly string[];
   readonly deletions: readonly ObjectRef[];
 }
@@ -30,11 +30,8 @@ export function stepsOf({ snapshot, order, deletions }: Change): WriteStep[] {
 export class PendingWrites {
   /** What has been written, by key. A deleted object is there as undefined. */
   readonly written = new Map<string, RbacObject | undefined>();
-  readonly policy: Policy;
 
-  constructor(policy: Policy) {
-    this.policy = policy;
-  }
+  constructor(readonly policy: Policy) {}
 
   find(ref: ObjectRef): RbacObject | undefined {
     if (this.written.has(keyOf(ref))) return this.written.get(keyOf(ref));
@@ -48,7 +45,7 @@ export class PendingWrites {
     return old ? this.policy.rulesOf(old).map(({ rule }) => rule) : role.rules;
   }
 
-  /** What the step would do. It does not do it. */
+  /** The result that the step would have. Nothing is written until `commit`. */
   plan({ ref, given }: WriteStep, applyOptions: ApplyOptions): WriteResult {
     const old = this.find(ref);
     if (given) return write(old, given, this.rulesOf(ref), applyOptions);

@@ -113,9 +113,13 @@ export function write(
 ): WriteResult {
   const { method } = applyOptions;
   if (!old) return { outcome: "created", result: given };
-  if (method === "create") return { outcome: "refused", result: old, reason: "It exists already." };
+  if (method === "create") return { outcome: "refused", result: old, reason: "An object of that name exists already." };
   if (method === "reconcile" && old.protected)
-    return { outcome: "unchanged", result: old, reason: "It is protected from reconciling." };
+    return {
+      outcome: "unchanged",
+      result: old,
+      reason: "The object's autoupdate annotation protects it from reconciling.",
+    };
 
   let result: RbacObject = old;
   if (isRole(old) && isRole(given)) {

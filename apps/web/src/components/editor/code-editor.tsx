@@ -104,12 +104,8 @@ export function CodeEditor({ label, hint, prose, text, marks, line, onChange }: 
     const { doc } = editor.state;
     const diagnostics = marks.map(({ line: number, severity, message }): Diagnostic => {
       const { from, to, text: content } = doc.line(Math.max(1, Math.min(number, doc.lines)));
-      return {
-        from: from + Math.max(0, content.search(/\S/)),
-        to,
-        message,
-        severity: severity === "note" ? "info" : severity,
-      };
+      const start = from + Math.max(0, content.search(/\S/));
+      return { from: start, to, message, severity: severity === "note" ? "info" : severity };
     });
     editor.dispatch(setDiagnostics(editor.state, diagnostics));
   }, [marks]);

@@ -25,15 +25,15 @@ async function filesUnder(entry: FileSystemEntry, nested: boolean): Promise<Name
   }
 }
 
-/** It must be called while the drop is being handled: the browser withdraws the items afterwards. */
+/** Call this inside the drop event's handler: the browser withdraws the items afterwards. */
 export async function droppedFiles({ items, files }: DataTransfer): Promise<NamedFile[]> {
   const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
   if (entries.length === 0) return chosenFiles(files);
   return (await Promise.all(entries.map((entry) => filesUnder(entry, false)))).flat();
 }
 
-export function chosenFiles(files: FileList | null): NamedFile[] {
-  const named = [...(files ?? [])].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
+export function chosenFiles(files: Iterable<File>): NamedFile[] {
+  const named = [...files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
   return named.filter(({ name, file }) => !file.webkitRelativePath || MANIFEST.test(name));
 }
 

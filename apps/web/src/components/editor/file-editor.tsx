@@ -1,11 +1,13 @@
 import { formatMebibytes, type ManifestFile } from "@rolegraph/manifests";
-import { describeError, type Severity, type SourceLocation } from "@rolegraph/rbac";
+import type { Severity, SourceLocation } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
 import { FileText, FileUp, FolderUp, Trash2, Undo2 } from "lucide-react";
 import { useMemo, useState, type ClipboardEvent, type DragEvent, type ReactNode } from "react";
 import { isBlank, MAX_EDITED_CHARS, sizeOf, useDraft, type Draft, type FileDraft } from "../../data/draft.ts";
 import { navigate, useParams } from "../../routing/address.ts";
-import { Empty, Notice } from "../../ui/states.tsx";
+import { IconButton } from "../../ui/controls.tsx";
+import { FileButton } from "../../ui/file-button.tsx";
+import { Empty, ErrorNotice, Notice } from "../../ui/states.tsx";
 import { CodeEditor } from "./code-editor.tsx";
 import { checkRoom, chosenFiles, droppedFiles, readTexts, type NamedFile } from "./dropped-files.ts";
 import "./editor.css";
@@ -84,6 +86,10 @@ export function FileEditor<Value extends FileDraft>({
     setRemoved(gone);
     setFiles(files.filter((file) => !gone.includes(file)));
   };
+  const restore = (gone: readonly ManifestFile[]): void => {
+    addFiles(draft, gone);
+    setRemoved(undefined);
+  };
   const onDrag = (event: DragEvent): void => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
@@ -125,34 +131,11 @@ export function FileEditor<Value extends FileDraft>({
         ) : (
           <span className="grow clip">{open.name}</span>
         )}
-        <FilePicker label="Files" onChoose={add}>
-          <FileUp size={14} aria-hidden />
-        </FilePicker>
-        <FilePicker label="Folder" folder onChoose={add}>
-          <FolderUp size={14} aria-hidden />
-        </FilePicker>
-        {removed && (
-          <button
-            className="button quiet icon"
-            aria-label="Bring back what was removed"
-            title="Bring back what was removed"
-            onClick={() => {
-              addFiles(draft, removed);
-              setRemoved(undefined);
-            }}
-          >
-            <Undo2 size={14} aria-hidden />
-          </button>
-        )}
+        <FileButton icon={FileUp} label="Files" onChoose={(chosen) => add(chosenFiles(chosen))} />
+        <FileButton icon={FolderUp} label="Folder" folder onChoose={(chosen) => add(chosenFiles(chosen))} />
+        {removed && <IconButton icon={Undo2} label="Bring back what was removed" onClick={() => restore(removed)} />}
         {!isBlank({ files }) && (
-          <button
-            className="button quiet icon"
-            aria-label={`Remove ${open.name}`}
-            title="Remove this file"
-            onClick={() => remove([open])}
-          >
-            <Trash2 size={14} aria-hidden />
-          </button>
+          <IconButton icon={Trash2} label={`Remove ${open.name}`} onClick={() => remove([open])} />
         )}
         {files.length > 1 && (
           <button className="button quiet" onClick={() => remove(files)}>
@@ -160,15 +143,11 @@ export function FileEditor<Value extends FileDraft>({
           </button>
         )}
       </div>
-      {adding.error && (
-        <Notice tone="error">
-          {adding.error.message} {describeError(adding.error).hint}
-        </Notice>
-      )}
+      <ErrorNotice error={adding.error} />
       {!draft.kept && <Notice tone="warning">The browser has no room to keep this text over a reload.</Notice>}
       {open.text.length > MAX_EDITED_CHARS ? (
         <Empty icon={FileText} title={`${open.name} is ${formatMebibytes(open.text.length)}`}>
-          It is analysed in full, but is too large to edit here.
+          The file is analysed in full, but is too large to edit here.
         </Empty>
       ) : (
         <CodeEditor
@@ -184,33 +163,5 @@ export function FileEditor<Value extends FileDraft>({
       )}
       {children && <div className="toolbar settings">{children}</div>}
     </section>
-  );
-}
-
-function FilePicker({
-  label,
-  folder,
-  onChoose,
-  children,
-}: {
-  label: string;
-  folder?: boolean;
-  onChoose: (files: NamedFile[]) => void;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <label className="button">
-      {children} {label}
-      <input
-        className="hidden"
-        type="file"
-        multiple
-        {...(folder ? { webkitdirectory: "" } : {})}
-        onChange={({ target }) => {
-          onChoose(chosenFiles(target.files));
-          target.value = "";
-        }}
-      />
-    </label>
   );
 }

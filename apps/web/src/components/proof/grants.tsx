@@ -1,11 +1,12 @@
 import { count, keyOf, RULE_STATUS_NOTES, subjectOfUser, userNameOf, type Grant, type Identity } from "@rolegraph/rbac";
 import { Fragment, useState, type ReactNode } from "react";
-import { toRole, toYaml } from "../../routing/destinations.ts";
-import { Link } from "../../ui/link.tsx";
+import { toRole } from "../../routing/destinations.ts";
+import { Button } from "../../ui/controls.tsx";
+import { TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Rule } from "../../ui/rule.tsx";
 import { Notice } from "../../ui/states.tsx";
-import { SourceLink } from "../source-link.tsx";
+import { OriginLink } from "../source-link.tsx";
 import "./proof.css";
 
 const FIRST_SHOWN = 12;
@@ -28,7 +29,7 @@ function GrantChain({ grant, identity }: { grant: Grant; identity?: Identity }):
       ? identity.user
       : undefined;
   const note = RULE_STATUS_NOTES[origin.standing];
-  const yaml = toYaml(origin, origin.index);
+
   return (
     <ol className="chain card" aria-label={`Through ${binding.name}`}>
       {member !== undefined && (
@@ -54,13 +55,7 @@ function GrantChain({ grant, identity }: { grant: Grant; identity?: Identity }):
         <div className="stack tight">
           <Rule rule={rule} />
           <span>
-            {origin.source ? (
-              <SourceLink source={origin.source} otherwise={yaml} />
-            ) : (
-              <Link className="link small" to={yaml}>
-                Show in YAML
-              </Link>
-            )}
+            <OriginLink origin={origin} />
           </span>
           {others.map((chain, index) => (
             <span key={index} className="muted small">
@@ -68,10 +63,7 @@ function GrantChain({ grant, identity }: { grant: Grant; identity?: Identity }):
               {chain.map((name) => (
                 <Fragment key={name}>
                   {" "}
-                  ←{" "}
-                  <Link className="link" to={toRole({ name })}>
-                    {name}
-                  </Link>
+                  ← <TextLink to={toRole({ name })}>{name}</TextLink>
                 </Fragment>
               ))}
             </span>
@@ -97,9 +89,7 @@ export function Grants({ grants, identity }: { grants: readonly Grant[]; identit
         <GrantChain key={keyOf(grant.binding) + String(index)} grant={grant} identity={identity} />
       ))}
       {grants.length > shown && (
-        <button className="button" onClick={() => setShown(shown * 4)}>
-          Show more ({count(grants.length - shown, "grant")} left)
-        </button>
+        <Button onClick={() => setShown(shown * 4)}>Show more ({count(grants.length - shown, "grant")} left)</Button>
       )}
     </div>
   );

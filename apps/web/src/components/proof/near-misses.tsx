@@ -1,7 +1,7 @@
 import type { DenialHint } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { toObject } from "../../routing/destinations.ts";
-import { Link } from "../../ui/link.tsx";
+import { TextLink } from "../../ui/link.tsx";
 import { Notice } from "../../ui/states.tsx";
 import { SourceLink } from "../source-link.tsx";
 
@@ -12,10 +12,7 @@ export function NearMisses({ misses }: { misses: readonly DenialHint[] }): React
       {misses.map(({ message, object, source }) => (
         <li key={message}>
           <Notice tone="warning">
-            <b>Nearly:</b> {message}{" "}
-            <Link className="link" to={toObject(object)}>
-              Open it
-            </Link>{" "}
+            <b>Nearly:</b> {message} <TextLink to={toObject(object)}>Open it</TextLink>{" "}
             {source && <SourceLink source={source} />}
           </Notice>
         </li>

@@ -1,12 +1,13 @@
 import type { ServerReview } from "@rolegraph/questions";
-import { describeError, isUrlRequest, joinResource, type Identity, type Request } from "@rolegraph/rbac";
+import { isUrlRequest, joinResource, type Identity, type Request } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
 import { ServerCog } from "lucide-react";
 import type { ReactNode } from "react";
 import { contextUrl } from "../../data/http.ts";
 import { getJson } from "../../data/request.ts";
 import { useCluster, useSource } from "../../data/source.ts";
-import { Notice } from "../../ui/states.tsx";
+import { Button } from "../../ui/controls.tsx";
+import { ErrorNotice, Notice } from "../../ui/states.tsx";
 
 /** Offers the API server's own verdict, where there is an API server. */
 export function ServerCheck({ identity, request }: { identity: Identity; request: Request }): ReactNode {
@@ -31,19 +32,15 @@ export function ServerCheck({ identity, request }: { identity: Identity; request
   return (
     <div className="stack tight">
       <div>
-        <button className="button" disabled={isFetching} onClick={() => void refetch()}>
+        <Button disabled={isFetching} onClick={() => void refetch()}>
           <ServerCog size={14} aria-hidden /> Check with the API server
-        </button>
+        </Button>
       </div>
       <div role="status">
-        {error && (
-          <Notice tone="error">
-            {error.message} {describeError(error).hint}
-          </Notice>
-        )}
+        <ErrorNotice error={error} />
         {data && !error && (
           <Notice tone={data.agrees ? "good" : "warning"}>
-            <b>It says {data.allowed ? "yes" : "no"}.</b> {data.explanation}
+            <b>The API server says {data.allowed ? "yes" : "no"}.</b> {data.explanation}
             {data.reason && <p className="muted small">{data.reason}</p>}
           </Notice>
         )}

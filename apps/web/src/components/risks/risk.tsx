@@ -11,34 +11,19 @@ import { Grants } from "../proof/grants.tsx";
 import "./risks.css";
 
 const SUBJECTS_SHOWN = 24;
-const LEVELS = { error: "High", warning: "Medium", note: "Low" };
+export const RISK_LEVELS = { error: "High", warning: "Medium", note: "Low" };
 
 export function keyOfRisk({ rule, subject, namespace = "", cause }: Risk): string {
   return `${rule}:${keyOf(subject)}:${namespace}:${cause.name}`;
 }
 
 export function RiskItem({ risk }: { risk: Risk }): ReactNode {
-  const {
-    severity,
-    title,
-    message,
-    why,
-    condition,
-    cis,
-    repair,
-    subject,
-    namespace,
-    subjects,
-    subjectCount,
-    workloads,
-    grants,
-    cause,
-  } = risk;
+  const { severity, title, subject, namespace, subjects, subjectCount, workloads, cis, condition } = risk;
   const open = useParam("open") === keyOfRisk(risk);
   const Chevron = open ? ChevronDown : ChevronRight;
   return (
     <div className={`result ${open ? "open" : ""}`}>
-      <SeverityIcon severity={severity} label={LEVELS[severity]} />
+      <SeverityIcon severity={severity} label={RISK_LEVELS[severity]} />
       <div className="stack grow">
         <div className="row wrap">
           <b>{title}</b>
@@ -63,11 +48,11 @@ export function RiskItem({ risk }: { risk: Risk }): ReactNode {
             Why <Chevron size={14} aria-hidden />
           </Link>
         </div>
-        <p className="muted">{message}</p>
+        <p className="muted">{risk.message}</p>
         {open && (
           <div className="stack details">
             <p>
-              {why}{" "}
+              {risk.why}{" "}
               {condition && (
                 <>
                   <b>Only if:</b> {condition}
@@ -75,7 +60,7 @@ export function RiskItem({ risk }: { risk: Risk }): ReactNode {
               )}
             </p>
             <Notice tone="good">
-              <b>Narrowest repair.</b> {repair} <Ref to={cause} />
+              <b>Narrowest repair.</b> {risk.repair} <Ref to={risk.cause} />
             </Notice>
             {subjects.length > 1 && (
               <div className="row wrap holders">
@@ -90,7 +75,7 @@ export function RiskItem({ risk }: { risk: Risk }): ReactNode {
                 )}
               </div>
             )}
-            <Grants grants={grants} />
+            <Grants grants={risk.grants} />
           </div>
         )}
       </div>

@@ -14,13 +14,15 @@ export interface Port {
   readonly empty: boolean;
 }
 
+type RolePart = "root" | "feeder" | "fed";
+
 export type NodeContent =
   | {
       readonly type: "role";
       readonly role: RoleSummary;
       readonly ports: readonly Port[];
       readonly hiddenPorts: number;
-      readonly part: "root" | "feeder" | "fed";
+      readonly part: RolePart;
       readonly inCycle?: boolean;
     }
   | { readonly type: "removed"; readonly name: string }
@@ -40,7 +42,7 @@ export interface GraphNode {
   /** The root's is 0. Feeders are to its left, below 0. */
   readonly column: number;
   readonly content: NodeContent;
-  /** The proposed change makes it a feeder. */
+  /** The proposed change makes this role a feeder. */
   readonly added?: boolean;
 }
 
@@ -77,27 +79,17 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
   const addRole = (
     column: number,
     role: RoleSummary,
-    part: "root" | "feeder" | "fed",
+    part: RolePart,
     view?: AggregateView,
     added?: boolean,
   ): GraphNode => {
-    const selectors = view?.selectors ?? [];
+    const { selectors = [], inCycle } = view ?? {};
     const ports = selectors
       .slice(0, MAX_SELECTORS)
       .map(({ requirements, feeders }) => ({ requirements, empty: feeders.length === 0 }));
     if (view) opened.add(role.name);
-    return add(
-      column,
-      {
-        type: "role",
-        role,
-        ports,
-        hiddenPorts: selectors.length - ports.length,
-        part,
-        inCycle: view?.inCycle,
-      },
-      added,
-    );
+    const hiddenPorts = selectors.length - ports.length;
+    return add(column, { type: "role", role, ports, hiddenPorts, part, inCycle }, added);
   };
 
   const rootView = aggregation.role.aggregated ? views.get(aggregation.role.name) : undefined;
@@ -130,38 +122,19 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
         edges.push({ from, to, port });
         if (nested) level.push({ node: from, view: nested });
       }
-      for (const name of selector.removed?.slice(0, ROWS_PER_COLUMN / 2) ?? [])
-        edges.push({ from: add(column, { type: "removed", name }), to, port, dashed: true });
-      const fold = (names: readonly string[], noun: string, dashed: boolean): void => {
-        if (names.length === 0) return;
-        const label = count(names.length, `more ${noun}`, `more ${noun}${dashed ? "es" : "s"}`);
-        edges.push({
-          from: add(column, { type: "fold", label, aggregate: view.name, selector: port, names }),
-          to,
-          port,
-          dashed,
-        });
+      const feed = (content: NodeContent, dashed: boolean): unknown =>
+        edges.push({ from: add(column, content), to, port, dashed });
+      const fold = (folded: readonly { name: string }[], nouns: [string, string], dashed: boolean): void => {
+        const [names, label] = [folded.map(({ name }) => name), count(folded.length, ...nouns)];
+        if (names.length > 0) feed({ type: "fold", label, aggregate: view.name, selector: port, names }, dashed);
       };
-      fold(
-        ranked.slice(shown.length).map(({ name }) => name),
-        "feeder",
-        false,
-      );
+      for (const name of selector.removed?.slice(0, ROWS_PER_COLUMN / 2) ?? []) feed({ type: "removed", name }, true);
+      fold(ranked.slice(shown.length), ["more feeder", "more feeders"], false);
       for (const { name, reason } of selector.nearMisses.slice(0, MAX_MISSES)) {
         const role = cards.get(name);
-        if (role)
-          edges.push({
-            from: add(column, { type: "miss", role, reason, aggregate: view.name }),
-            to,
-            port,
-            dashed: true,
-          });
+        if (role) feed({ type: "miss", role, reason, aggregate: view.name }, true);
       }
-      fold(
-        selector.nearMisses.slice(MAX_MISSES).map(({ name }) => name),
-        "near miss",
-        true,
-      );
+      fold(selector.nearMisses.slice(MAX_MISSES), ["more near miss", "more near misses"], true);
     }
   }
 
@@ -179,18 +152,12 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
 
   const { items, total } = aggregation.bound;
   const shown = items.slice(0, Math.max(2, MAX_SUBJECTS - nodes.filter((node) => node.column === 1).length));
+  const bind = (content: NodeContent): unknown => edges.push({ from: root, to: add(1, content) });
   for (const bound of shown) {
     const namespace = bound.clusterWide ? "" : bound.bindings[0]?.namespace;
-    edges.push({
-      from: root,
-      to: add(1, { type: "subject", subject: bound.subject, scope: scopeOf(bound), namespace }),
-    });
+    bind({ type: "subject", subject: bound.subject, scope: scopeOf(bound), namespace });
   }
-  if (total > shown.length)
-    edges.push({
-      from: root,
-      to: add(1, { type: "more-subjects", label: count(total - shown.length, "more subject") }),
-    });
+  if (total > shown.length) bind({ type: "more-subjects", label: count(total - shown.length, "more subject") });
   if (total === 0 && aggregation.feeds.length === 0 && leftmost >= -1)
     edges.push({ from: root, to: add(1, { type: "nobody", label: "No binding found" }), dashed: true });
   return { nodes, edges };

@@ -45,7 +45,7 @@ export const RoleGraph = memo(function RoleGraph({ aggregation, selected, givers
   const model = useMemo(() => modelOf(aggregation, roomy), [aggregation, roomy]);
   const layout = useMemo(() => layOut(model, (available ?? 0) - 10), [model, available]);
 
-  // In a narrow window the role itself would lie beyond the edge. It is brought in once: a live change moves nothing.
+  // In a narrow window the root would lie beyond the edge. Scrolling happens once, so a live change moves nothing.
   const shown = useRef<string>(undefined);
   const showRoot = (canvas: HTMLElement | null): void => {
     const root = layout.nodes.find(({ node }) => node.column === 0)?.box;

@@ -1,6 +1,5 @@
 import type { Aggregation } from "@rolegraph/questions";
 import { count, keyOf } from "@rolegraph/rbac";
-import { SearchX } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { useParam, useParams } from "../../routing/address.ts";
@@ -8,7 +7,7 @@ import { FilterInput } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
-import { Empty } from "../../ui/states.tsx";
+import { NoMatch } from "../../ui/states.tsx";
 import { VirtualList } from "../../ui/virtual-list.tsx";
 import { FindingItem, keyOfFinding } from "../findings/finding.tsx";
 import { PagedList } from "../paged-list.tsx";
@@ -35,9 +34,7 @@ function FeedersPanel({ aggregation }: { aggregation: Aggregation }): ReactNode 
         <FilterInput label="Filter feeders" value={q} onChange={setQ} />
       </div>
       {found.length === 0 ? (
-        <Empty icon={SearchX} title="No feeder matches">
-          Shorten the filter.
-        </Empty>
+        <NoMatch noun="feeder" />
       ) : (
         <VirtualList label="Feeders" items={found} rowHeight={30}>
           {(each) =>
@@ -68,17 +65,7 @@ function BoundPanel({ aggregation: { role, bound } }: { aggregation: Aggregation
       <div className="pad">
         <FilterInput label="Filter subjects" value={q} onChange={setQ} />
       </div>
-      <PagedList
-        label="Subjects"
-        query={query}
-        onMore={more}
-        rowHeight={52}
-        empty={
-          <Empty icon={SearchX} title="No subject matches">
-            Shorten the filter.
-          </Empty>
-        }
-      >
+      <PagedList label="Subjects" query={query} onMore={more} rowHeight={52} empty={<NoMatch noun="subject" />}>
         {({ subject, bindings, bindingCount }) => (
           <div className="bound-subject">
             <Ref to={subject} />

@@ -10,11 +10,14 @@ import { Ref } from "../../ui/ref.tsx";
 import { Notice } from "../../ui/states.tsx";
 import { Answered } from "../answered.tsx";
 
+const MET = <Check size={14} color="var(--good)" aria-hidden />;
+const FAILED = <X size={14} color="var(--bad)" aria-hidden />;
+
 export function WhyNotPanel({ open }: { open: string }): ReactNode {
   const { "p.name": candidate, "p.aggregate": role = open } = useParams();
   const query = useAnswer("why-not", candidate ? { role, candidate } : undefined);
   return (
-    <Panel eyebrow="Why does it not feed" title={role}>
+    <Panel eyebrow="Why a role does not feed" title={role}>
       <div className="scroll pad stack">
         <CompletingField
           label="ClusterRole"
@@ -33,15 +36,10 @@ export function WhyNotPanel({ open }: { open: string }): ReactNode {
                     <h3>
                       Selector {index + 1} {matches ? "matches" : "does not match"}
                     </h3>
-                    {requirements.length === 0 && <p>It is empty, so it takes every ClusterRole.</p>}
+                    {requirements.length === 0 && <p>The selector is empty, so it matches every ClusterRole.</p>}
                     {requirements.map(({ holds, text }) => (
                       <p key={text} className="ref" style={{ fontWeight: 400 }}>
-                        {holds ? (
-                          <Check size={14} color="var(--good)" aria-hidden />
-                        ) : (
-                          <X size={14} color="var(--bad)" aria-hidden />
-                        )}{" "}
-                        It {text}
+                        {holds ? MET : FAILED} {candidate} {text}
                       </p>
                     ))}
                   </section>

@@ -1,9 +1,10 @@
 import type { ItemOf } from "@rolegraph/questions";
-import { count, formatRef, joinWords, keyOf, userNameOf } from "@rolegraph/rbac";
+import { count, formatRef, joinWords, keyOf } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { IdentityFields, useIdentity } from "../../components/identity-fields.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
+import { paramsOfSubject } from "../../routing/destinations.ts";
 import { Code } from "../../ui/code.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
@@ -52,16 +53,7 @@ function WhoMay(): ReactNode {
           </h2>
           <div className="row wrap" style={{ columnGap: 16 }}>
             {items.map(({ subject }) => (
-              <Ref
-                key={keyOf(subject)}
-                to={subject}
-                target={{
-                  params:
-                    subject.kind === "Group"
-                      ? { user: undefined, group: [subject.name] }
-                      : { user: userNameOf(subject), group: undefined },
-                }}
-              />
+              <Ref key={keyOf(subject)} to={subject} target={{ params: paramsOfSubject(subject) }} />
             ))}
             {total > items.length && <span className="muted">and {total - items.length} more</span>}
           </div>
@@ -97,7 +89,7 @@ export function CanApplyView(): ReactNode {
               </ul>
               {grant !== undefined && (
                 <>
-                  <h3>The smallest grant that lets the writer apply it</h3>
+                  <h3>A grant that lets the writer apply the change</h3>
                   <Code text={grant} label="the grant" />
                 </>
               )}

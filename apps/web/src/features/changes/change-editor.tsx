@@ -2,21 +2,26 @@ import { formatRef, keyOf } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Answered } from "../../components/answered.tsx";
 import { FileEditor } from "../../components/editor/file-editor.tsx";
+import { SharedText } from "../../components/editor/shared-text.tsx";
 import { changeDraft, useDraft } from "../../data/draft.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
-import { navigate, useParams } from "../../routing/address.ts";
-import { Code } from "../../ui/code.tsx";
+import { useParams } from "../../routing/address.ts";
 import { Checkbox } from "../../ui/controls.tsx";
 
 const NOTHING: readonly never[] = [];
 
 function Settings(): ReactNode {
   const { contexts } = useSource();
-  const { mode, deletions, removeExtraPermissions, removeExtraSubjects } = useDraft(changeDraft);
+  const { mode, deletions, ...draft } = useDraft(changeDraft);
+  const option = (name: "removeExtraPermissions" | "removeExtraSubjects", label: string): ReactNode =>
+    mode === "reconcile" && (
+      <Checkbox checked={draft[name]} onChange={(on) => changeDraft.update({ [name]: on })}>
+        {label}
+      </Checkbox>
+    );
   return (
     <>
       <label className="row small muted">
@@ -33,19 +38,8 @@ function Settings(): ReactNode {
           ))}
         </select>
       </label>
-      {mode === "reconcile" && (
-        <>
-          <Checkbox
-            checked={removeExtraPermissions}
-            onChange={(on) => changeDraft.update({ removeExtraPermissions: on })}
-          >
-            Remove extra permissions
-          </Checkbox>
-          <Checkbox checked={removeExtraSubjects} onChange={(on) => changeDraft.update({ removeExtraSubjects: on })}>
-            Remove extra subjects
-          </Checkbox>
-        </>
-      )}
+      {option("removeExtraPermissions", "Remove extra permissions")}
+      {option("removeExtraSubjects", "Remove extra subjects")}
       {deletions.map((ref) => (
         <button
           key={keyOf(ref)}
@@ -63,27 +57,10 @@ function Settings(): ReactNode {
   );
 }
 
-/** A change from a link is shown beside the user's own, never in its place. */
 function SharedChange(): ReactNode {
   const { recipe } = useSource();
   const query = useQuery({ queryKey: ["change-text", idOf(recipe)], queryFn: () => inWorker(recipe, "changeText") });
-  return (
-    <section className="pane file-editor" aria-label="Shared change">
-      <div className="toolbar">
-        <span className="grow">The change in this address</span>
-        <button className="button" onClick={() => navigate({ params: { change: undefined, versus: undefined } })}>
-          Edit my own change
-        </button>
-      </div>
-      <Answered query={query}>
-        {(text) => (
-          <div className="scroll pad">
-            <Code text={text} label="the change" />
-          </div>
-        )}
-      </Answered>
-    </section>
-  );
+  return <SharedText noun="change" text={query.data} own={{ params: { change: undefined, versus: undefined } }} />;
 }
 
 export function ChangeEditor(): ReactNode {

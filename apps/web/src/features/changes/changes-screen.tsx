@@ -1,11 +1,12 @@
 import { CHANGE_EXAMPLES } from "@rolegraph/demo";
 import { GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
-import { addFiles } from "../../components/editor/file-editor.tsx";
+import { Examples } from "../../components/editor/examples.tsx";
 import { changeDraft } from "../../data/draft.ts";
 import { useSource } from "../../data/source.ts";
 import { useParam } from "../../routing/address.ts";
 import { Segments } from "../../ui/link.tsx";
+import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { CanApplyView } from "./can-apply-view.tsx";
 import { ChangeEditor } from "./change-editor.tsx";
@@ -20,11 +21,7 @@ const TABS = [
 ] as const;
 
 function NoChange(): ReactNode {
-  const examples = CHANGE_EXAMPLES.map(({ title, text }) => (
-    <button key={title} className="button" onClick={() => addFiles(changeDraft, [{ name: "example.yaml", text }])}>
-      {title}
-    </button>
-  ));
+  const examples = <Examples draft={changeDraft} examples={CHANGE_EXAMPLES} />;
   return (
     <Empty icon={GitCompareArrows} title="Try a change before you make it" actions={examples}>
       Paste manifests to see who gains and loses what, and who may apply them. Nothing is sent anywhere, and nothing is
@@ -38,13 +35,9 @@ export function ChangesScreen(): ReactNode {
   const { unchanged } = useSource();
   return (
     <div className="pane">
-      <header className="heading">
-        <div className="row wrap">
-          <h1>Changes</h1>
-          <span className="grow" />
-          <Segments label="Question" param="tab" choices={TABS} />
-        </div>
-      </header>
+      <ScreenHeading title="Changes">
+        <Segments label="Question" param="tab" choices={TABS} />
+      </ScreenHeading>
       {tab === "compare" ? (
         <CompareView />
       ) : (

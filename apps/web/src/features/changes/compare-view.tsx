@@ -1,4 +1,4 @@
-import { qualifiedName, type PolicyRule } from "@rolegraph/rbac";
+import { qualifiedName, type ObjectRef, type PolicyRule } from "@rolegraph/rbac";
 import { Columns2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
@@ -6,7 +6,7 @@ import { useNamespaces } from "../../data/completions.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
 import { ParamField } from "../../ui/completing-field.tsx";
-import { Link } from "../../ui/link.tsx";
+import { ButtonLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
 import { Empty, Notice } from "../../ui/states.tsx";
@@ -20,10 +20,12 @@ function useComparable(typed: string | undefined): readonly string[] {
     .map((hit) => `${hit.kind}/${qualifiedName(hit)}`);
 }
 
-function Side({ title, rules }: { title: ReactNode; rules: readonly PolicyRule[] }): ReactNode {
+function Side({ only, rules }: { only?: ObjectRef; rules: readonly PolicyRule[] }): ReactNode {
   return (
     <section className="card">
-      <h2 className="verdict row">{title}</h2>
+      <h2 className="verdict row">
+        {only ? "Only" : "Both"} {only && <Ref to={only} />}
+      </h2>
       {rules.length > 0 ? <RuleList rules={rules} /> : <p className="verdict muted">Nothing.</p>}
     </section>
   );
@@ -33,9 +35,7 @@ export function CompareView(): ReactNode {
   const { left, right, namespace } = useParams();
   const query = useAnswer("compare", left && right ? { left, right, namespace } : undefined);
   const example = (
-    <Link className="button" to={{ params: { left: "ClusterRole/edit", right: "ClusterRole/admin" } }}>
-      edit and admin
-    </Link>
+    <ButtonLink to={{ params: { left: "ClusterRole/edit", right: "ClusterRole/admin" } }}>edit and admin</ButtonLink>
   );
   return (
     <div className="scroll pad stack">
@@ -60,18 +60,10 @@ export function CompareView(): ReactNode {
               ))}
               <div className="side-by-side">
                 {items.map((side, index) => (
-                  <Side
-                    key={index}
-                    title={
-                      <>
-                        Only <Ref to={side} />
-                      </>
-                    }
-                    rules={side.only}
-                  />
+                  <Side key={index} only={side} rules={side.only} />
                 ))}
               </div>
-              <Side title="Both" rules={both} />
+              <Side rules={both} />
             </>
           )}
         </Answered>

@@ -3,16 +3,16 @@ import { count, formatRef, keyOf, type Route } from "@rolegraph/rbac";
 import { Eye } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
+import { Problems } from "../../components/problems.tsx";
 import { RoleGraph } from "../../components/role-graph/role-graph.tsx";
 import { RolePanels } from "../../components/role-graph/role-panels.tsx";
-import { SourceLink } from "../../components/source-link.tsx";
 import { useSource } from "../../data/source.ts";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { inWorker } from "../../data/worker-client.ts";
 import { navigate, useParams, type Destination } from "../../routing/address.ts";
 import { toRole, toSubject, withParams } from "../../routing/destinations.ts";
-import { CopyButton } from "../../ui/controls.tsx";
-import { Link } from "../../ui/link.tsx";
+import { Button, CopyButton } from "../../ui/controls.tsx";
+import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
 import { Notice } from "../../ui/states.tsx";
@@ -38,10 +38,7 @@ function firstAffected(
 function Routes({ routes }: { routes: readonly Route[] }): ReactNode {
   return routes.map(({ binding, role, chains: [chain = []] }, index) => (
     <span key={index} className="muted small">
-      {binding.name} →{" "}
-      <Link className="link" to={afterwards(toRole(role))}>
-        {role.name}
-      </Link>
+      {binding.name} → <TextLink to={afterwards(toRole(role))}>{role.name}</TextLink>
       {chain.map((name) => (
         <Fragment key={name}> ← {name}</Fragment>
       ))}
@@ -106,14 +103,7 @@ function Graph({ roles }: { roles: AnswerOf<"diff-groups">["roles"] }): ReactNod
 
 export function ChangeProblems(): ReactNode {
   const problems = useAnswer("summary", {}).data?.changeProblems ?? [];
-  return problems
-    .filter(({ severity }) => severity !== "note")
-    .slice(0, 10)
-    .map(({ severity, source, message }, index) => (
-      <Notice key={index} tone={severity}>
-        {source && <SourceLink source={source} />} {message}
-      </Notice>
-    ));
+  return <Problems problems={problems.filter(({ severity }) => severity !== "note")} limit={10} />;
 }
 
 export function DiffView(): ReactNode {
@@ -127,9 +117,9 @@ export function DiffView(): ReactNode {
             {sentence}
           </h2>
           <div className="row wrap">
-            <Link className="button" to={afterwards(firstAffected(items, roles))}>
+            <ButtonLink to={afterwards(firstAffected(items, roles))}>
               <Eye size={14} aria-hidden /> Explore the state after
-            </Link>
+            </ButtonLink>
             <CopyButton className="button" label="Copy as Markdown" text={() => inWorker(recipe, "diffComment")} />
           </div>
           <ChangeProblems />
@@ -149,9 +139,7 @@ export function DiffView(): ReactNode {
           )}
           {total > items.length && (
             <div>
-              <button className="button" onClick={more}>
-                Show more of the {total} groups
-              </button>
+              <Button onClick={more}>Show more of the {total} groups</Button>
             </div>
           )}
           <RiskChanges />

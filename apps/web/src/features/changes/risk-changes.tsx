@@ -18,7 +18,8 @@ export function RiskChanges(): ReactNode {
             ["Closes", closed],
           ] as const
         ).filter(([, { risks, paths }]) => risks.total + paths.total > 0);
-        if (sides.length === 0) return <p className="muted">It opens and closes no risk and no escalation path.</p>;
+        if (sides.length === 0)
+          return <p className="muted">The change opens and closes no risk and no escalation path.</p>;
         return sides.map(([verb, { risks, paths }]) => (
           <section key={verb} className="card clipped" aria-label={`What it ${verb.toLowerCase()}`}>
             <h3 className="table-section">

@@ -4,7 +4,9 @@ import { count, subjectOfUser } from "@rolegraph/rbac";
 import { MessageCircleQuestion, SearchX } from "lucide-react";
 import { useMemo, type ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { addFiles, FileEditor } from "../../components/editor/file-editor.tsx";
+import { Examples } from "../../components/editor/examples.tsx";
+import { FileEditor } from "../../components/editor/file-editor.tsx";
+import { SharedText } from "../../components/editor/shared-text.tsx";
 import { IdentityFields, useIdentity } from "../../components/identity-fields.tsx";
 import { NearMisses } from "../../components/proof/near-misses.tsx";
 import { useNamespaces, useResources } from "../../data/completions.ts";
@@ -12,12 +14,13 @@ import { logDraft, sizeOf, typingPause, useDraft } from "../../data/draft.ts";
 import { SourceContext, useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useSettled } from "../../data/use-settled.ts";
-import { navigate, useParam } from "../../routing/address.ts";
+import { useParam } from "../../routing/address.ts";
 import { toSubject } from "../../routing/destinations.ts";
 import { Code } from "../../ui/code.tsx";
 import { ParamField } from "../../ui/completing-field.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
+import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { Empty, Notice } from "../../ui/states.tsx";
 
 const NOTHING: readonly never[] = [];
@@ -85,7 +88,7 @@ function Results({ text }: { text: string }): ReactNode {
             </ul>
             {yaml !== undefined && (
               <>
-                <h3>The smallest roles and bindings that allow it</h3>
+                <h3>Roles and bindings that allow what was refused</h3>
                 <Code text={yaml} label="the roles that allow it" />
               </>
             )}
@@ -108,15 +111,11 @@ export function ExplainScreen(): ReactNode {
   );
   const text = shared ?? typed;
   const example = (
-    <button className="button" onClick={() => addFiles(logDraft, [{ name: "example.log", text: DENIAL_EXAMPLE }])}>
-      Try an example
-    </button>
+    <Examples draft={logDraft} name="example.log" examples={[{ title: "Try an example", text: DENIAL_EXAMPLE }]} />
   );
   return (
     <div className="pane">
-      <header className="heading">
-        <h1>Why was it forbidden?</h1>
-      </header>
+      <ScreenHeading title="Why was it forbidden?" />
       <div className="screen">
         {shared === undefined ? (
           <FileEditor
@@ -127,17 +126,7 @@ export function ExplainScreen(): ReactNode {
             marked={NOTHING}
           />
         ) : (
-          <section className="pane file-editor" aria-label="Shared messages">
-            <div className="toolbar">
-              <span className="grow">The messages in this link</span>
-              <button className="button" onClick={() => navigate({ params: { denials: undefined } })}>
-                Paste my own
-              </button>
-            </div>
-            <div className="scroll pad">
-              <Code text={shared} label="the messages" wrapped />
-            </div>
-          </section>
+          <SharedText noun="messages" text={shared} own={{ params: { denials: undefined } }} />
         )}
         {/\S/.test(text) ? (
           <SourceContext value={inBrowser}>

@@ -6,26 +6,23 @@ import { PagedList } from "../../components/paged-list.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
 import { Filter } from "../../ui/controls.tsx";
+import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { SeverityChoice } from "../../ui/severity-choice.tsx";
 import { Empty } from "../../ui/states.tsx";
+
+const ABOUT =
+  "Mistakes that Kubernetes accepts without a word. Notes are harmless, or cannot be known from what was read.";
 
 export function FindingsScreen(): ReactNode {
   const { q, severity } = useParams();
   const [query, more] = usePagedAnswer("lint", { q, severity });
   return (
     <div className="pane">
-      <header className="heading">
-        <div className="row wrap">
-          <h1>Findings</h1>
-          <span className="grow" />
-          <SeverityChoice counts={query.data?.counts} />
-          <Filter label="Filter findings" param="q" />
-          <TableExport question="lint" params={{ q, severity }} />
-        </div>
-        <p className="muted">
-          Mistakes that Kubernetes accepts without a word. Notes are harmless, or cannot be known from what was read.
-        </p>
-      </header>
+      <ScreenHeading title="Findings" about={ABOUT}>
+        <SeverityChoice counts={query.data?.counts} />
+        <Filter label="Filter findings" param="q" />
+        <TableExport question="lint" params={{ q, severity }} />
+      </ScreenHeading>
       <PagedList
         label="Findings"
         query={query}

@@ -6,11 +6,11 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowRight, FileCode2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { addFiles } from "../../components/editor/file-editor.tsx";
+import { Examples } from "../../components/editor/examples.tsx";
 import { FindingItem, keyOfFinding } from "../../components/findings/finding.tsx";
+import { Problems } from "../../components/problems.tsx";
 import { RoleGraph } from "../../components/role-graph/role-graph.tsx";
 import { RolePanels } from "../../components/role-graph/role-panels.tsx";
-import { SourceLink } from "../../components/source-link.tsx";
 import { cancelWork } from "../../data/cancel.ts";
 import { manifestsDraft } from "../../data/draft.ts";
 import { useSource } from "../../data/source.ts";
@@ -20,7 +20,7 @@ import { useSettled } from "../../data/use-settled.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
 import { navigate, useParam } from "../../routing/address.ts";
 import { toRole } from "../../routing/destinations.ts";
-import { Link } from "../../ui/link.tsx";
+import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
 import { Empty, Loading, Notice } from "../../ui/states.tsx";
 
@@ -29,14 +29,6 @@ const MAX_FINDINGS = 12;
 const MAX_LOG_CHARS = 100_000;
 const MAX_ROLES = 300;
 const MAX_SUBJECTS = 24;
-
-function Examples(): ReactNode {
-  return EXAMPLES.map(({ title, text }) => (
-    <button key={title} className="button" onClick={() => addFiles(manifestsDraft, [{ name: "example.yaml", text }])}>
-      {title}
-    </button>
-  ));
-}
 
 function totalOf(counts: readonly KindCount[]): number {
   return counts.reduce((sum, each) => sum + each.count, 0);
@@ -106,9 +98,9 @@ function Graph(): ReactNode {
           ))}
         </select>
         <span className="grow" />
-        <Link className="button" to={toRole(open, feeder)}>
+        <ButtonLink to={toRole(open, feeder)}>
           See its rules <ArrowRight size={13} aria-hidden />
-        </Link>
+        </ButtonLink>
       </div>
       {aggregation && <RoleGraph aggregation={aggregation} selected={feeder} />}
       {aggregation && <RolePanels aggregation={aggregation} />}
@@ -126,11 +118,7 @@ function Subjects(): ReactNode {
         {data.items.map(({ subject }) => (
           <Ref key={keyOf(subject)} to={subject} />
         ))}
-        {data.total > MAX_SUBJECTS && (
-          <Link className="link" to={{ screen: "subjects" }}>
-            All {data.total}
-          </Link>
-        )}
+        {data.total > MAX_SUBJECTS && <TextLink to={{ screen: "subjects" }}>All {data.total}</TextLink>}
       </div>
     </section>
   );
@@ -139,16 +127,15 @@ function Subjects(): ReactNode {
 /** People paste an error into the first box that they see. */
 function Denials(): ReactNode {
   const { recipe } = useSource();
+  const texts = (): string[] => manifestsDraft.get().files.map(({ text }) => text.slice(0, MAX_LOG_CHARS));
   const { data } = useQuery({
     queryKey: ["denials", idOf(recipe)],
     queryFn: () =>
       inWorker(
         recipe,
         "denialsIn",
-        manifestsDraft
-          .get()
-          .files.map(({ text }) => text.slice(0, MAX_LOG_CHARS))
-          .filter((text) => /orbidden/.test(text))
+        texts()
+          .filter((text) => text.includes("orbidden"))
           .join("\n"),
       ),
   });
@@ -157,9 +144,7 @@ function Denials(): ReactNode {
     <div className="pad">
       <Notice>
         This text holds a denial from Kubernetes.{" "}
-        <Link className="link" to={{ screen: "explain", params: { denials: data } }}>
-          Explain it
-        </Link>
+        <TextLink to={{ screen: "explain", params: { denials: data } }}>Explain it</TextLink>
       </Notice>
     </div>
   );
@@ -179,9 +164,9 @@ function Findings({ lint: { items, total } }: { lint: AnswerOf<"lint"> }): React
       ))}
       {total > shown.length && (
         <p className="pad">
-          <Link className="link" to={{ screen: "findings" }}>
+          <TextLink to={{ screen: "findings" }}>
             {shown.length > 0 ? `All ${total} findings` : count(total, "note")}
-          </Link>
+          </TextLink>
         </p>
       )}
     </section>
@@ -200,7 +185,11 @@ export function Results({ summary, problems, lint }: Props): ReactNode {
   const slow = useSettled(summary.isFetching, 600) && summary.isFetching;
   if (blank) {
     return (
-      <Empty icon={FileCode2} title="Analyse manifests without a cluster" actions={<Examples />}>
+      <Empty
+        icon={FileCode2}
+        title="Analyse manifests without a cluster"
+        actions={<Examples draft={manifestsDraft} examples={EXAMPLES} />}
+      >
         Paste the output of <code>helm template</code>, <code>kustomize build</code> or <code>kubectl get -o yaml</code>
         . It is read in this tab and sent nowhere. Or try an example:
       </Empty>
@@ -213,20 +202,7 @@ export function Results({ summary, problems, lint }: Props): ReactNode {
         <div className="scroll results">
           <Denials />
           <Counts summary={answer} />
-          {problems.length > 0 && (
-            <ul className="stack tight pad problems" aria-label="Problems">
-              {problems.slice(0, MAX_PROBLEMS).map(({ severity, source, message }, index) => (
-                <li key={index}>
-                  <Notice tone={severity}>
-                    {source && <SourceLink source={source} />} {message}
-                  </Notice>
-                </li>
-              ))}
-              {problems.length > MAX_PROBLEMS && (
-                <li className="muted">and {count(problems.length - MAX_PROBLEMS, "more problem")}</li>
-              )}
-            </ul>
-          )}
+          <Problems problems={problems} limit={MAX_PROBLEMS} />
           <Graph />
           {lint && <Findings lint={lint} />}
           <Subjects />

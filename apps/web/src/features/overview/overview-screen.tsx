@@ -12,19 +12,15 @@ import "./overview.css";
 
 const ROWS = 5;
 
-function Card({
-  icon: Icon,
-  title,
-  more,
-  to,
-  children,
-}: {
-  icon: LucideIcon;
-  title: string;
-  more: string;
-  to: Destination;
-  children: ReactNode;
-}): ReactNode {
+interface CardProps {
+  readonly icon: LucideIcon;
+  readonly title: string;
+  readonly more: string;
+  readonly to: Destination;
+  readonly children: ReactNode;
+}
+
+function Card({ icon: Icon, title, more, to, children }: CardProps): ReactNode {
   return (
     <section className="card" aria-label={title}>
       <header className="row">

@@ -4,12 +4,13 @@ import type { ReactNode } from "react";
 import { TableExport } from "../../components/export-menu.tsx";
 import { PagedList } from "../../components/paged-list.tsx";
 import { PathGraph } from "../../components/risks/path-graph.tsx";
-import { keyOfRisk, RiskItem } from "../../components/risks/risk.tsx";
+import { keyOfRisk, RISK_LEVELS, RiskItem } from "../../components/risks/risk.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { useParam, useParams } from "../../routing/address.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link, Segments } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
+import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { SeverityChoice } from "../../ui/severity-choice.tsx";
 import { Empty } from "../../ui/states.tsx";
 
@@ -17,7 +18,7 @@ const TABS = [
   { value: undefined, label: "Dangerous access" },
   { value: "paths", label: "Escalation paths" },
 ] as const;
-const TITLES = { error: "High", warning: "Medium", note: "Low" };
+
 const PAGE = 40;
 
 function Risks(): ReactNode {
@@ -26,7 +27,7 @@ function Risks(): ReactNode {
   return (
     <>
       <div className="toolbar">
-        <SeverityChoice counts={query.data?.counts} titles={TITLES} />
+        <SeverityChoice counts={query.data?.counts} titles={RISK_LEVELS} />
         <span className="grow" />
         <Toggle param="builtIn">Show {query.data?.builtIn} of Kubernetes' own</Toggle>
         <Filter label="Filter risks" param="q" />
@@ -116,13 +117,9 @@ export function RisksScreen(): ReactNode {
   const tab = useParam("tab");
   return (
     <div className="pane">
-      <header className="heading">
-        <div className="row wrap">
-          <h1>Risks</h1>
-          <span className="grow" />
-          <Segments label="Kind of result" param="tab" choices={TABS} />
-        </div>
-      </header>
+      <ScreenHeading title="Risks">
+        <Segments label="Kind of result" param="tab" choices={TABS} />
+      </ScreenHeading>
       {tab === "paths" ? <Paths /> : <Risks />}
     </div>
   );

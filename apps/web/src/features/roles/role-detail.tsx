@@ -1,5 +1,5 @@
 import type { Aggregation } from "@rolegraph/questions";
-import { count, joinWords, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
+import { count, joinNames, joinWords, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import { toDot, toMermaid } from "@rolegraph/reports";
 import { Braces, List, SearchX, ShieldOff, Workflow, X } from "lucide-react";
 import type { ReactNode } from "react";
@@ -13,7 +13,7 @@ import { usePagedAnswer, type Answering } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
 import { toPanel, toYaml } from "../../routing/destinations.ts";
 import { Filter } from "../../ui/controls.tsx";
-import { Link, Segments } from "../../ui/link.tsx";
+import { ButtonLink, Link, Segments, TextLink } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Empty, Notice } from "../../ui/states.tsx";
 import { toPng, toSvg } from "./graph-image.ts";
@@ -21,22 +21,8 @@ import { RoleOutline } from "./role-outline.tsx";
 import { ruleId, RuleTable } from "./rule-table.tsx";
 
 const VIEWS = [
-  {
-    value: undefined,
-    label: (
-      <>
-        <Workflow size={13} aria-hidden /> Graph
-      </>
-    ),
-  },
-  {
-    value: "list",
-    label: (
-      <>
-        <List size={13} aria-hidden /> List
-      </>
-    ),
-  },
+  { value: undefined, label: "Graph", icon: <Workflow size={13} aria-hidden /> },
+  { value: "list", label: "List", icon: <List size={13} aria-hidden /> },
 ] as const;
 
 function sentenceOf({ role, aggregates, feeds, bound }: Aggregation): string {
@@ -47,13 +33,7 @@ function sentenceOf({ role, aggregates, feeds, bound }: Aggregation): string {
   const rules = role.aggregated
     ? `${count(role.ruleCount, "rule")} from ${count(feeders.size, "feeder")}${through}.`
     : `${count(role.ruleCount, "rule")}.`;
-  const flows =
-    feeds.length > 0
-      ? ` Feeds ${joinWords(
-          feeds.map(({ name }) => name),
-          3,
-        )}.`
-      : "";
+  const flows = feeds.length > 0 ? ` Feeds ${joinNames(feeds, 3)}.` : "";
   return `${rules}${flows} Bound to ${count(bound.total, "subject")}.`;
 }
 
@@ -90,9 +70,9 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
           </Link>
         )}
         <Segments label="View" param="view" choices={VIEWS} />
-        <Link className="button" to={toYaml(role)}>
+        <ButtonLink to={toYaml(role)}>
           <Braces size={13} aria-hidden /> YAML
-        </Link>
+        </ButtonLink>
         <ExportMenu name={role.name} formats={formats} />
       </div>
       <p className="muted">
@@ -100,12 +80,7 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
       </p>
       {serious && (
         <Notice tone={serious.severity}>
-          {serious.message}{" "}
-          {serious.fix && (
-            <Link className="link" to={toPanel("findings")}>
-              See the fix
-            </Link>
-          )}
+          {serious.message} {serious.fix && <TextLink to={toPanel("findings")}>See the fix</TextLink>}
         </Notice>
       )}
     </header>
@@ -170,7 +145,7 @@ export function RoleDetail({ aggregation }: { aggregation: Aggregation }): React
               <Empty icon={ShieldOff} title="This role allows nothing">
                 {role.aggregated
                   ? "No ClusterRole with rules matches its selectors. Give a feeder all the labels of one selector."
-                  : "It has no rules."}
+                  : "The role has no rules."}
               </Empty>
             );
           }}

@@ -3,7 +3,7 @@ import { count, joinWords, keyOf } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { scopeOf } from "../../components/role-graph/graph-model.ts";
 import { toPanel } from "../../routing/destinations.ts";
-import { Link } from "../../ui/link.tsx";
+import { TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 
 const MAX_AGGREGATES = 30;
@@ -22,9 +22,9 @@ function Selectors({ view, aggregated }: { view: AggregateView; aggregated: Read
         ))}
         {feeders.length > MAX_FEEDERS && (
           <li>
-            <Link className="link" to={toPanel("feeders", { name: view.name, selector: String(index) })}>
+            <TextLink to={toPanel("feeders", { name: view.name, selector: String(index) })}>
               All {count(feeders.length, "feeder")}
-            </Link>
+            </TextLink>
           </li>
         )}
         {added.length > 0 && (
@@ -87,9 +87,7 @@ export function RoleOutline({ aggregation: { aggregates, feeds, bound } }: { agg
           {bound.total === 0 && <li className="muted">No binding found</li>}
           {bound.total > bound.items.length && (
             <li>
-              <Link className="link" to={toPanel("bound")}>
-                All {count(bound.total, "subject")}
-              </Link>
+              <TextLink to={toPanel("bound")}>All {count(bound.total, "subject")}</TextLink>
             </li>
           )}
         </ul>

@@ -1,17 +1,18 @@
+import { PANEL_PARAMS } from "@rolegraph/links";
 import type { RoleSummary } from "@rolegraph/questions";
 import { keyOf, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
-import { Layers, SearchX } from "lucide-react";
+import { Layers } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { PagedList } from "../../components/paged-list.tsx";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { useOpenRole } from "../../data/use-open-role.ts";
 import { navigate, useParams } from "../../routing/address.ts";
-import { CLOSE_PANEL } from "../../routing/destinations.ts";
+import { cleared } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { Empty } from "../../ui/states.tsx";
+import { Empty, NoMatch } from "../../ui/states.tsx";
 import { asOneTabStop, sectionStart } from "../../ui/virtual-list.tsx";
 import { RoleDetail, useRules } from "./role-detail.tsx";
 import "./roles.css";
@@ -36,21 +37,14 @@ function RoleList({ open }: { open: Omit<ObjectRef, "kind"> | undefined }): Reac
         rowHeight={30}
         resetKey={q}
         onKeyDown={asOneTabStop}
-        empty={
-          <Empty icon={SearchX} title="No role matches">
-            Shorten the filter.
-          </Empty>
-        }
+        empty={<NoMatch noun="role" />}
       >
         {(role, index, items) => {
           const section = sectionStart(items, index, sectionOf);
           const params = {
-            ...CLOSE_PANEL.params,
+            ...cleared([...PANEL_PARAMS, "feeder", "rule", "filter"]),
             role: role.name,
             namespace: role.namespace,
-            feeder: undefined,
-            rule: undefined,
-            filter: undefined,
           };
           return (
             <>

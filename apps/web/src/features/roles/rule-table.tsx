@@ -1,8 +1,8 @@
 import type { AnswerOf, ItemOf } from "@rolegraph/questions";
 import { count, RULE_STATUS_NOTES, ruleKey } from "@rolegraph/rbac";
 import { Fragment, type ReactNode } from "react";
-import { SourceLink } from "../../components/source-link.tsx";
-import { toRole, toYaml } from "../../routing/destinations.ts";
+import { OriginLink } from "../../components/source-link.tsx";
+import { toRole } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Groups, Resources, Verbs } from "../../ui/rule.tsx";
@@ -27,7 +27,7 @@ export function ruleId({ rule }: ItemOf<"role-rules">): string {
 function Origin({ origin }: { origin: ItemOf<"role-rules">["origins"][number] }): ReactNode {
   const [chain = []] = origin.chains;
   const via = chain.slice(0, -1).reverse();
-  const yaml = toYaml(origin, origin.index);
+
   const standing = origin.standing !== "written" && (
     <span className="badge warning" title={RULE_STATUS_NOTES[origin.standing]}>
       {RULE_STATUS_LABELS[origin.standing]}
@@ -36,14 +36,7 @@ function Origin({ origin }: { origin: ItemOf<"role-rules">["origins"][number] })
   if (chain.length === 0) {
     return (
       <div>
-        {standing}{" "}
-        {origin.source ? (
-          <SourceLink source={origin.source} otherwise={yaml} />
-        ) : (
-          <Link className="link small" to={yaml}>
-            Show in YAML
-          </Link>
-        )}
+        {standing} <OriginLink origin={origin} />
       </div>
     );
   }

@@ -4,7 +4,7 @@ import type { AnswerSource } from "../../data/source.ts";
 import { inWorker } from "../../data/worker-client.ts";
 import { resolve, type ParamChanges } from "../../routing/address.ts";
 
-/** The view as another browser needs it: with the change and the denials that this tab holds in its editors. */
+/** The view with the change and the denials from this tab's editors, which another browser does not have. */
 export async function viewToShare(address: Address, { recipe, unchanged }: AnswerSource): Promise<Address> {
   // The recipient gets the objects and not the text, so the editor's graph opens on the Roles screen.
   const screen = address.screen === "manifests" ? "roles" : address.screen;

@@ -1,5 +1,5 @@
 import { formatAddress, isLocalLink, SHORT_LINK_CHARS, standalonePage, type Address } from "@rolegraph/links";
-import { count, describeError } from "@rolegraph/rbac";
+import { count } from "@rolegraph/rbac";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Download, FileCode2, Link2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
@@ -10,10 +10,10 @@ import { useSource } from "../../data/source.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
 import { useAddress } from "../../routing/address.ts";
 import { EMBEDDED } from "../../routing/page.ts";
-import { CopyButton } from "../../ui/controls.tsx";
+import { Button, CopyButton } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { download } from "../../ui/download.ts";
-import { Notice } from "../../ui/states.tsx";
+import { ErrorNotice, Notice } from "../../ui/states.tsx";
 import { urlOf, viewToShare } from "./link-of-view.ts";
 import "./share.css";
 
@@ -150,32 +150,24 @@ function Choices({ view }: { view: Address }): ReactNode {
       <div className="other-ways">
         {offersShort && (
           <>
-            <button
-              className="button"
-              disabled={shorten.isPending || shorten.isSuccess}
-              onClick={() => shorten.mutate()}
-            >
+            <Button disabled={shorten.isPending || shorten.isSuccess} onClick={() => shorten.mutate()}>
               <Link2 size={14} aria-hidden /> Short link
-            </button>
+            </Button>
             <span>Uploads {holds} to this server, for all who may use it. Nothing else here uploads anything.</span>
           </>
         )}
-        <button className="button" disabled={savePage.isPending} onClick={() => savePage.mutate()}>
+        <Button disabled={savePage.isPending} onClick={() => savePage.mutate()}>
           <FileCode2 size={14} aria-hidden /> HTML file
-        </button>
+        </Button>
         <span>The explorer and {holds} in one file, which opens from disk.</span>
-        <button className="button" disabled={saveSnapshot.isPending} onClick={() => saveSnapshot.mutate()}>
+        <Button disabled={saveSnapshot.isPending} onClick={() => saveSnapshot.mutate()}>
           <Download size={14} aria-hidden /> Snapshot
-        </button>
+        </Button>
         <span>
           Everything, for the editor and <code>rolegraph -f</code>.
         </span>
       </div>
-      {error && (
-        <Notice tone="error">
-          {error.message} {describeError(error).hint}
-        </Notice>
-      )}
+      <ErrorNotice error={error} />
     </>
   );
 }

@@ -6,6 +6,7 @@ import { contextUrl } from "../../data/http.ts";
 import { getJson } from "../../data/request.ts";
 import { useCluster } from "../../data/source.ts";
 import { navigate, useParams } from "../../routing/address.ts";
+import { Button } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Notice } from "../../ui/states.tsx";
 
@@ -73,13 +74,13 @@ export function IdentityButtons(): ReactNode {
   return (
     <>
       <div className="row">
-        <button className="button" style={{ flex: 1 }} onClick={() => setTyping(true)}>
+        <Button style={{ flex: 1 }} onClick={() => setTyping(true)}>
           <Keyboard size={14} aria-hidden /> Type a user
-        </button>
+        </Button>
         {cluster !== undefined && (
-          <button className="button" onClick={() => me.mutate(cluster)}>
+          <Button onClick={() => me.mutate(cluster)}>
             <CircleUser size={14} aria-hidden /> Me
-          </button>
+          </Button>
         )}
       </div>
       {me.error && <Notice tone="error">{me.error.message}</Notice>}

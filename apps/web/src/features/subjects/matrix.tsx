@@ -5,6 +5,7 @@ import {
   formatGroup,
   formatResource,
   joinWords,
+  quoted,
   STANDARD_VERBS,
   URL_VERBS,
   type MatrixCell,
@@ -58,15 +59,13 @@ export function Legend({ unknown, usage }: { unknown: boolean; usage: boolean })
   );
 }
 
-function Columns({
-  title,
-  verbs,
-  className,
-}: {
-  title: string;
-  verbs: readonly string[];
-  className: string;
-}): ReactNode {
+interface ColumnsProps {
+  readonly title: string;
+  readonly verbs: readonly string[];
+  readonly className: string;
+}
+
+function Columns({ title, verbs, className }: ColumnsProps): ReactNode {
   return (
     <div className={`matrix-row ${className}`} role="row">
       <span role="columnheader">{title}</span>
@@ -103,17 +102,14 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   cells[Math.max(0, Math.min(cells.length - 1, column + columns))]?.focus();
 }
 
-export function Matrix({
-  access: { items, total, gaps },
-  used,
-  onMore,
-  resetKey,
-}: {
-  access: AnswerOf<"access">;
-  used?: readonly Used[];
-  onMore: () => void;
-  resetKey: string;
-}): ReactNode {
+interface MatrixProps {
+  readonly access: AnswerOf<"access">;
+  readonly used?: readonly Used[];
+  readonly onMore: () => void;
+  readonly resetKey: string;
+}
+
+export function Matrix({ access: { items, total, gaps }, used, onMore, resetKey }: MatrixProps): ReactNode {
   const params = useParams();
   const [entry, setEntry] = useState("0:0");
 
@@ -136,14 +132,8 @@ export function Matrix({
       const times =
         cell && used && timesUsed(used, url === undefined ? { group, resource } : { url }, verb, row.namespace);
       const use = times === undefined ? "" : times > 0 ? `, used ${count(times, "time")}` : ", unused";
-      const label = `${verb} ${name}: ${STATES[state]}${
-        cell?.names
-          ? ` (${joinWords(
-              cell.names.map((each) => each || '""'),
-              4,
-            )})`
-          : ""
-      }${use}`;
+      const names = cell?.names ? ` (${joinWords(quoted(cell.names), 4)})` : "";
+      const label = `${verb} ${name}: ${STATES[state]}${names}${use}`;
       const id = `${index}:${column}`;
       return (
         <Link
@@ -164,6 +154,7 @@ export function Matrix({
     };
 
     const section = sectionStart(items, index, sectionOf);
+    const asked = { verb: row.verbs[0]?.verb, resource: name === "*" ? undefined : name, namespace: row.namespace };
     const others = row.verbs.filter(({ verb }) => !columns.includes(verb));
     return (
       <>
@@ -178,18 +169,7 @@ export function Matrix({
         )}
         <div className="matrix-row" role="row">
           <span role="rowheader" className={`row ${nested ? "nested" : ""}`} title={name}>
-            <Link
-              className="clip"
-              tabIndex={-1}
-              to={{
-                screen: "who-can",
-                params: {
-                  verb: row.verbs[0]?.verb,
-                  resource: name === "*" ? undefined : name,
-                  namespace: row.namespace,
-                },
-              }}
-            >
+            <Link className="clip" tabIndex={-1} to={{ screen: "who-can", params: asked }}>
               {url ?? (nested ? `/${sub.join("/")}` : resource === "*" ? "* (every resource)" : resource)}
             </Link>
             {row.clusterScoped && url === undefined && !nested && (

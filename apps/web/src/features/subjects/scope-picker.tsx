@@ -1,4 +1,4 @@
-import { count, joinWords, type NamespaceGroup } from "@rolegraph/rbac";
+import { count, joinNames, joinWords, type NamespaceGroup } from "@rolegraph/rbac";
 import { Folder, Globe } from "lucide-react";
 import type { ReactNode } from "react";
 import { useNamespaces } from "../../data/completions.ts";
@@ -27,10 +27,7 @@ export function ScopePicker({
       {shown.map((scope) => {
         const { namespaces, roles } = scope;
         const name = scope === current ? namespace : namespaces[0];
-        const title = `${joinWords(
-          roles.map((role) => role.name),
-          4,
-        )} in ${joinWords(namespaces, 12)}`;
+        const title = `${joinNames(roles, 4)} in ${joinWords(namespaces, 12)}`;
         return (
           <Link
             key={namespaces[0]}

@@ -1,6 +1,6 @@
 import { formatUnbound, type AnswerOf } from "@rolegraph/questions";
-import { count, joinWords, keyOf, qualifiedName, subjectOfIdentity, type Subject } from "@rolegraph/rbac";
-import { Link2, SearchX, ShieldOff } from "lucide-react";
+import { count, joinNames, joinWords, keyOf, qualifiedName, subjectOfIdentity, type Subject } from "@rolegraph/rbac";
+import { Link2, ScrollText, SearchX, ShieldOff } from "lucide-react";
 import { useState, type DragEvent, type ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { TableExport } from "../../components/export-menu.tsx";
@@ -10,7 +10,8 @@ import { usePagedAnswer, type Answering } from "../../data/use-answer.ts";
 import { useParam } from "../../routing/address.ts";
 import { toPanel, toSubject } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
-import { Link } from "../../ui/link.tsx";
+import { FileButton } from "../../ui/file-button.tsx";
+import { ButtonLink, Link } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
 import { Empty, Notice } from "../../ui/states.tsx";
 import { BindingsPanel } from "./bindings-panel.tsx";
@@ -18,22 +19,20 @@ import { Legend, Matrix } from "./matrix.tsx";
 import { ProofPanel } from "./proof-panel.tsx";
 import { ScopePicker } from "./scope-picker.tsx";
 import { SubjectRisksLink, SubjectRisksPanel } from "./subject-risks.tsx";
-import { AuditLogButton, GeneratedRolesPanel, UsageBar, useUsed } from "./usage.tsx";
+import { GeneratedRolesPanel, UsageBar, useUsed } from "./usage.tsx";
 
 const MAX_WORKLOADS = 6;
+const ABOUT_LOGS = "Choose or drop an audit log to see which permissions are never used. The log stays in this tab.";
+
+interface HeadingProps {
+  readonly who: Who;
+  readonly subject: Subject;
+  readonly detail: AnswerOf<"subject">;
+  readonly settled: boolean;
+}
 
 /** The audit of the subject waits until its access is `settled`: on a small machine the two would compete. */
-function Heading({
-  who,
-  subject,
-  detail,
-  settled,
-}: {
-  who: Who;
-  subject: Subject;
-  detail: AnswerOf<"subject">;
-  settled: boolean;
-}): ReactNode {
+function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
   const { identity, exists, workloads, bindingCount, superuser, unbound } = detail;
   const groups = identity.groups.filter((group) => subject.kind !== "Group" || group !== subject.name);
   return (
@@ -52,10 +51,10 @@ function Heading({
         )}
         {settled && <SubjectRisksLink who={who} />}
         <span className="grow" />
-        <AuditLogButton />
-        <Link className="button" to={toPanel("bindings")}>
+        <FileButton icon={ScrollText} label="Audit log" title={ABOUT_LOGS} onChoose={readUsage} />
+        <ButtonLink to={toPanel("bindings")}>
           <Link2 size={13} aria-hidden /> {count(bindingCount, "binding")} with its groups
-        </Link>
+        </ButtonLink>
       </div>
       <div className="row wrap small facts">
         {groups.length > 0 && (
@@ -75,13 +74,7 @@ function Heading({
           </span>
         ))}
         {workloads.length > MAX_WORKLOADS && (
-          <span
-            className="muted"
-            title={joinWords(
-              workloads.map(({ name }) => name),
-              60,
-            )}
-          >
+          <span className="muted" title={joinNames(workloads, 60)}>
             and {workloads.length - MAX_WORKLOADS} more
           </span>
         )}
@@ -94,7 +87,7 @@ function Heading({
               Did you mean {meant.kind} <Ref to={meant} />?
             </>
           ) : (
-            "It has only what the groups above have."
+            "This subject has only the permissions of the groups above."
           )}
         </Notice>
       ))}

@@ -28,6 +28,8 @@ export function SubjectRisksLink({ who }: { who: Who }): ReactNode {
   );
 }
 
+const orNone = (rows: ReactNode[]): ReactNode => (rows.length > 0 ? rows : <p className="pad muted">None.</p>);
+
 export function SubjectRisksPanel({ who, title }: { who: Who; title: string }): ReactNode {
   const [risks, paths] = [useAnswer("risks", { ...who, limit: LIMIT }), useAnswer("escalations", who)];
   return (
@@ -35,23 +37,11 @@ export function SubjectRisksPanel({ who, title }: { who: Who; title: string }): 
       <div className="scroll">
         <h3 className="table-section">Escalation paths</h3>
         <Answered query={paths}>
-          {({ items }) =>
-            items.length === 0 ? (
-              <p className="pad muted">None.</p>
-            ) : (
-              items.map((path) => <PathGraph key={path.target} path={path} />)
-            )
-          }
+          {({ items }) => orNone(items.map((path) => <PathGraph key={path.target} path={path} />))}
         </Answered>
         <h3 className="table-section">Dangerous access</h3>
         <Answered query={risks}>
-          {({ items }) =>
-            items.length === 0 ? (
-              <p className="pad muted">None.</p>
-            ) : (
-              items.map((risk) => <RiskItem key={keyOfRisk(risk)} risk={risk} />)
-            )
-          }
+          {({ items }) => orNone(items.map((risk) => <RiskItem key={keyOfRisk(risk)} risk={risk} />))}
         </Answered>
       </div>
     </Panel>

@@ -1,16 +1,15 @@
 import { actorsOf, periodOf, type Used } from "@rolegraph/audit";
 import { count } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
-import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import type { Who } from "../../components/identity-fields.tsx";
 import { useSource } from "../../data/source.ts";
-import { forgetUsage, readUsage, useUsage } from "../../data/usage.ts";
+import { forgetUsage, useUsage } from "../../data/usage.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { Code } from "../../ui/code.tsx";
-import { Link } from "../../ui/link.tsx";
+import { ButtonLink } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { Notice } from "../../ui/states.tsx";
 
@@ -18,23 +17,6 @@ import { Notice } from "../../ui/states.tsx";
 export function useUsed({ user, group }: Who): readonly Used[] | undefined {
   const { usage } = useUsage();
   return usage && actorsOf(usage, user, group).flatMap(({ used }) => used);
-}
-
-export function AuditLogButton(): ReactNode {
-  return (
-    <label className="button" title="Choose or drop an audit log to see what is never used. It stays in this tab.">
-      <ScrollText size={13} aria-hidden /> Audit log
-      <input
-        className="hidden"
-        type="file"
-        multiple
-        onChange={({ target }) => {
-          if (target.files?.length) readUsage([...target.files]);
-          target.value = "";
-        }}
-      />
-    </label>
-  );
 }
 
 export function UsageBar({ who }: { who: Who }): ReactNode {
@@ -58,11 +40,7 @@ export function UsageBar({ who }: { who: Who }): ReactNode {
           Reading the log <progress className="grow" value={progress} />
         </label>
       )}
-      {usage && (
-        <Link className="button" to={toPanel("least")}>
-          Smallest roles
-        </Link>
-      )}
+      {usage && <ButtonLink to={toPanel("least")}>Smallest roles</ButtonLink>}
       <button className="button quiet" onClick={forgetUsage}>
         {usage ? "Forget the log" : "Cancel"}
       </button>
@@ -90,7 +68,11 @@ export function GeneratedRolesPanel({ who, title }: { who: Who; title: string })
                 <Notice tone="warning">
                   They allow what this log shows, and nothing that is needed more rarely or that its policy left out.
                 </Notice>
-                {yaml ? <Code text={yaml} label="the smallest roles" /> : <p>Nothing that it did takes a role.</p>}
+                {yaml ? (
+                  <Code text={yaml} label="the smallest roles" />
+                ) : (
+                  <p>None of the subject's logged requests needs a role.</p>
+                )}
               </>
             )}
           </Answered>

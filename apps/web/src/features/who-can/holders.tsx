@@ -7,6 +7,7 @@ import {
   isUrlRequest,
   joinWords,
   keyOf,
+  quoted,
   unique,
   type Request,
 } from "@rolegraph/rbac";
@@ -54,16 +55,7 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
           ) : (
             <span>in {bindingCount ? `${scopes.slice(0, 2).join(", ")} and more` : joinWords(scopes, 2)}</span>
           )}
-          {names && (
-            <span className="muted">
-              {" "}
-              only{" "}
-              {joinWords(
-                names.map((name) => `"${name}"`),
-                3,
-              )}
-            </span>
-          )}
+          {names && <span className="muted"> only {joinWords(quoted(names), 3)}</span>}
         </span>
         <span className="row wrap">
           {superuser && <span className="muted">always allowed</span>}
@@ -104,17 +96,14 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
   );
 }
 
-export function AllowedSubjects({
-  answer,
-  asked,
-  anywhere,
-  onMore,
-}: {
-  answer: AnswerOf<"who-can">;
-  asked: ParamsOf<"who-can">;
-  anywhere: boolean;
-  onMore: () => void;
-}): ReactNode {
+interface AllowedSubjectsProps {
+  readonly answer: AnswerOf<"who-can">;
+  readonly asked: ParamsOf<"who-can">;
+  readonly anywhere: boolean;
+  readonly onMore: () => void;
+}
+
+export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubjectsProps): ReactNode {
   const { request, notes, gaps, limited, total, builtIn } = answer;
   const complete = answer.items.length === total;
   const own = answer.items.filter((item) => !item.builtIn);

@@ -1,12 +1,12 @@
-import { whoCanParams, type ParamName } from "@rolegraph/links";
+import { whoCanParams } from "@rolegraph/links";
 import { UserSearch } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { useNamespaces, useNothing, useResources, useVerbs } from "../../data/completions.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
-import { navigate, useParams } from "../../routing/address.ts";
-import { CompletingField } from "../../ui/completing-field.tsx";
-import { Link } from "../../ui/link.tsx";
+import { useParams } from "../../routing/address.ts";
+import { ParamField } from "../../ui/completing-field.tsx";
+import { ButtonLink } from "../../ui/link.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { AllowedSubjects } from "./holders.tsx";
 import "./who-can.css";
@@ -24,51 +24,36 @@ const PAGE = 60;
 
 export function WhoCanScreen(): ReactNode {
   const params = useParams();
-  const { verb = "get", resource = "", namespace, name, q, own: hideBuiltIn } = params;
+  const { resource = "", namespace, q, own: hideBuiltIn } = params;
   const asked = whoCanParams(params);
   const [query, more] = usePagedAnswer(
     "who-can",
     resource === "" ? undefined : { ...asked, q, hideBuiltIn, bindings: namespace ? undefined : BINDINGS_SHOWN },
     PAGE,
   );
-  const set = (param: ParamName) => (value: string) =>
-    navigate({ params: { [param]: value || undefined, open: undefined } });
 
   return (
     <div className="pane">
       <header className="heading who-can">
         <h1>Who can</h1>
-        <CompletingField label="Verb" value={verb} useOptions={useVerbs} onCommit={set("verb")} />
-        <CompletingField
+        <ParamField label="Verb" param="verb" byDefault="get" useOptions={useVerbs} />
+        <ParamField
           label="Resource or URL"
+          param="resource"
           placeholder="secrets, pods/exec, /metrics"
-          value={resource}
           useOptions={useResources}
-          onCommit={set("resource")}
         />
-        <CompletingField
-          label="Namespace"
-          placeholder="Any namespace"
-          value={namespace ?? ""}
-          useOptions={useNamespaces}
-          onCommit={set("namespace")}
-        />
-        <CompletingField
-          label="Name"
-          placeholder="Every object"
-          value={name ?? ""}
-          useOptions={useNothing}
-          onCommit={set("name")}
-        />
+        <ParamField label="Namespace" param="namespace" placeholder="Any namespace" useOptions={useNamespaces} />
+        <ParamField label="Name" param="name" placeholder="Every object" useOptions={useNothing} />
       </header>
       {resource === "" ? (
         <Empty
           icon={UserSearch}
           title="Ask who may make a request"
           actions={SUGGESTIONS.map(([eachVerb, eachResource]) => (
-            <Link key={eachResource} className="button" to={{ params: { verb: eachVerb, resource: eachResource } }}>
+            <ButtonLink key={eachResource} to={{ params: { verb: eachVerb, resource: eachResource } }}>
               {eachVerb} {eachResource}
-            </Link>
+            </ButtonLink>
           ))}
         >
           Name a resource above, or start from one of these.

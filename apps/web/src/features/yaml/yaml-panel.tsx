@@ -9,6 +9,7 @@ import { useAnswer } from "../../data/use-answer.ts";
 import { inWorker } from "../../data/worker-client.ts";
 import { navigate, useParams } from "../../routing/address.ts";
 import { Code } from "../../ui/code.tsx";
+import { Button } from "../../ui/controls.tsx";
 import { download } from "../../ui/download.ts";
 import { Panel } from "../../ui/panel.tsx";
 import { Ref } from "../../ui/ref.tsx";
@@ -25,7 +26,7 @@ function ruleOfEachLine(yaml: string): number[] {
   });
 }
 
-/** It goes into the address, so that it is tried alone and leaves the user's own change as it is. */
+/** The deletion goes into the address, so the user's own draft change stays untouched. */
 async function tryDeleting(recipe: SourceRecipe, ref: ObjectRef): Promise<void> {
   navigate({ screen: "changes", params: { change: await inWorker(recipe, "deletion", ref), versus: undefined } });
 }
@@ -79,12 +80,10 @@ export function YamlPanel(): ReactNode {
                 markOf={(_, index) => (rule !== undefined && rules[index] === Number(rule) ? "marked" : undefined)}
               />
               <div className="row wrap">
-                <button className="button" onClick={() => download(`${name}.yaml`, yaml)}>
-                  Download
-                </button>
-                <button className="button" onClick={() => void tryDeleting(unchanged ?? recipe, ref)}>
+                <Button onClick={() => download(`${name}.yaml`, yaml)}>Download</Button>
+                <Button onClick={() => void tryDeleting(unchanged ?? recipe, ref)}>
                   What breaks if it is deleted?
-                </button>
+                </Button>
                 <button className="button quiet" onClick={() => addDeletion(ref)}>
                   Delete it in my change
                 </button>

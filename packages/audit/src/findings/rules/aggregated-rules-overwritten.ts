@@ -56,7 +56,7 @@ export const aggregatedRulesOverwritten: LintRule = {
         message:
           fed.length > 0
             ? `The controller replaces an aggregated role's own rules with its feeders', so ${count(lost.length, "rule")} written here will be lost.`
-            : `Its own ${count(lost.length, "rule")} will be lost for good as soon as a feeder appears.`,
+            : `The ${count(lost.length, "rule")} written in this aggregated role will be lost for good as soon as a feeder appears.`,
         fix: moveToFeeder(policy, object),
       };
     }

@@ -1,4 +1,4 @@
-import { joinWords } from "@rolegraph/rbac";
+import { joinNames } from "@rolegraph/rbac";
 import { aggregate, documents } from "../examples.ts";
 import type { LintRule } from "../rule.ts";
 
@@ -13,11 +13,11 @@ export const aggregationCycle: LintRule = {
   *check({ graph }) {
     for (const members of graph.order.filter(({ length }) => length > 1)) {
       for (const object of members) {
-        const others = joinWords(
-          members.filter((each) => each !== object).map(({ name }) => name),
+        const others = joinNames(
+          members.filter((each) => each !== object),
           3,
         );
-        const message = `It is in a cycle with ${others}. They all get each other's rules, and keep a rule after its feeder is deleted.`;
+        const message = `${object.name} is in a cycle with ${others}. They all get each other's rules, and keep a rule after its feeder is deleted.`;
         yield { object, severity: "warning", message };
       }
     }

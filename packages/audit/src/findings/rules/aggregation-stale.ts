@@ -24,12 +24,12 @@ export const aggregationStale: LintRule = {
         ? {
             object,
             severity: "warning",
-            message: `${lead} The cluster enforces them all the same, until the controller overwrites them.`,
+            message: `${lead} The cluster enforces these rules all the same, until the controller overwrites them.`,
           }
         : {
             object,
             severity: "note",
-            message: `${lead} They count here, since the feeders may not have been exported.`,
+            message: `${lead} These rules count here, since the feeders may not have been exported.`,
           };
     }
   },

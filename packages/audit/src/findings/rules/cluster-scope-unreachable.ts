@@ -1,7 +1,10 @@
 import {
+  decide,
+  formatRef,
   gapOver,
   identityOf,
   joinWords,
+  qualifiedName,
   roleBindingScope,
   splitResource,
   unique,
@@ -10,6 +13,7 @@ import {
   type PolicyRule,
   type Request,
   type Role,
+  type Subject,
 } from "@rolegraph/rbac";
 import { bindingOf, documents, roleWith } from "../examples.ts";
 import { ownRoles, type LintRule } from "../rule.ts";
@@ -43,6 +47,17 @@ function isBoundClusterWide(policy: Policy, role: Role): boolean {
   );
 }
 
+/** Names a binding through which the first subject has the first of the lost permissions anyway. */
+function heldElsewhere(
+  policy: Policy,
+  [subject, ...others]: readonly Subject[],
+  [lost]: readonly Unreachable[],
+): string {
+  const [grant] = subject && lost ? decide(policy, identityOf(subject), lost.request).grants : [];
+  if (!subject || !grant) return "";
+  return `${qualifiedName(subject)} already has these permissions through ${formatRef(grant.binding)}${others.length > 0 ? ", and the other subjects have them too" : ""}.`;
+}
+
 const NODES = roleWith('apiGroups: [""], resources: [nodes], verbs: [list]');
 
 export const clusterScopeUnreachable: LintRule = {
@@ -65,7 +80,8 @@ export const clusterScopeUnreachable: LintRule = {
       )
         continue;
 
-      const subjects = bindings.flatMap((binding) => binding.subjects).map(identityOf);
+      const named = bindings.flatMap((binding) => binding.subjects);
+      const subjects = named.map(identityOf);
       const lacking = lost
         .flat()
         .filter(
@@ -78,7 +94,7 @@ export const clusterScopeUnreachable: LintRule = {
         object,
         source: object.source && line ? { ...object.source, line } : undefined,
         severity: lacking.length === 0 || (isCluster && partlyWorks) ? "note" : "warning",
-        message: `${isCluster ? "Only RoleBindings name this role, and they" : "A Role"} cannot give what lies outside namespaces: ${names}. ${lacking.length > 0 ? "That takes a ClusterRole and a ClusterRoleBinding." : "Its subjects have that another way."}`,
+        message: `${isCluster ? "Only RoleBindings name this role, and they" : "A Role"} cannot give what lies outside namespaces: ${names}. ${lacking.length > 0 ? "That takes a ClusterRole and a ClusterRoleBinding." : heldElsewhere(policy, named, lost.flat())}`,
       };
     }
   },

@@ -26,7 +26,7 @@ export const missingRole: LintRule = {
       yield {
         object,
         severity: certain ? "warning" : "note",
-        message: `${formatRef(roleRefOf(object))} ${fromCluster ? "does not exist" : "is not defined here"}. Without it this binding gives nothing.${hint}`,
+        message: `${formatRef(roleRefOf(object))} ${fromCluster ? "does not exist" : "is not defined here"}. Without the role, this binding gives nothing.${hint}`,
         fix:
           otherKind &&
           fixOf(object, `Bind the ${otherKind.kind} (the binding must be recreated)`, {

@@ -52,7 +52,7 @@ export const missingServiceAccount: LintRule = {
         yield {
           object,
           severity: fromCluster || meant ? "warning" : "note",
-          message: `The ServiceAccount ${qualifiedName(subject)} ${fromCluster ? "does not exist" : "is not defined here"}. Whoever creates it gets this access.${hint}`,
+          message: `The ServiceAccount ${qualifiedName(subject)} ${fromCluster ? "does not exist" : "is not defined here"}. Whoever creates the account gets this access.${hint}`,
           fix: meant && others.length === 0 ? fixOf(object, `Bind ${qualifiedName(meant)}`, edit) : undefined,
         };
       }

@@ -28,9 +28,9 @@ export const namesNeverMatch: LintRule = {
       if (nameless.length > 0) {
         const matters = nameless.some(refused);
         const advice = matters
-          ? `Give it in a rule without resourceNames, or drop it.${nameless.includes("create") ? " Only a server-side apply creates by name." : ""}`
-          : "Another rule of the role allows it.";
-        const message = `A ${joinWords(nameless, 2, "or")} request carries no name, so this rule never allows it on ${joinWords(whole, 3)}. ${advice}`;
+          ? `Give the verb in a rule without resourceNames, or drop the verb.${nameless.includes("create") ? " Only a server-side apply creates by name." : ""}`
+          : "Another rule of the role allows the request.";
+        const message = `A ${joinWords(nameless, 2, "or")} request carries no name, so this rule never allows one on ${joinWords(whole, 3)}. ${advice}`;
         yield { object, source, severity: matters ? "warning" : "note", message };
       }
       const listing = among("list", "watch").filter(refused);

@@ -13,6 +13,9 @@ export const removedApiVersion: LintRule = {
       policy,
       ["removed-api-version"],
       ({ field }) =>
-        field && { title: "Change it to v1", edits: [{ op: "replace", path: field.path, value: `${RBAC_GROUP}/v1` }] },
+        field && {
+          title: "Change apiVersion to v1",
+          edits: [{ op: "replace", path: field.path, value: `${RBAC_GROUP}/v1` }],
+        },
     ),
 };

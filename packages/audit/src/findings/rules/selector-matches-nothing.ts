@@ -21,7 +21,7 @@ export const selectorMatchesNothing: LintRule = {
       if (spare.length < matches.length)
         yield { object, severity: "note", message: `${lead}. That is fine for an extension point.` };
       else if (object.stored === "exported" && object.rules.length > 0) {
-        yield { object, severity: "note", message: `${lead} here. Its feeders may not have been exported with it.` };
+        yield { object, severity: "note", message: `${lead} here. The role's feeders may not have been exported.` };
       } else
         yield {
           object,

@@ -66,7 +66,7 @@ export const selectorNearMiss: LintRule = {
         yield {
           object,
           severity: fix || policy.graph.feedersOf(object).length === 0 ? "warning" : "note",
-          message: `One selector wants all of ${formatSelector(object.selectors?.[index] ?? {})}. ${names} ${group.length > 1 ? "each have" : "has"} only some of that, so it takes nothing.`,
+          message: `One selector wants all of ${formatSelector(object.selectors?.[index] ?? {})}. ${names} ${group.length > 1 ? "each have" : "has"} only some of these labels, so the selector matches nothing.`,
           fix,
         };
       }
@@ -80,7 +80,7 @@ export const selectorNearMiss: LintRule = {
           severity: "warning",
           message: `${miss.role.name} ${reason}, so ${object.name} does not get its rules.`,
           source: object.source ?? miss.role.source,
-          // With no role that spells it the selector's way, the slip may as well be the selector's.
+          // If no role spells the label the selector's way, the typo may as well be in the selector.
           fix:
             object.builtIn || policy.graph.matchesOf(object)[miss.selector]?.length || misses.length === 1
               ? relabel(miss)

@@ -34,7 +34,7 @@ export const subjectWrongKind: LintRule = {
         yield {
           object,
           severity: "warning",
-          message: `Nobody is the ${subject.kind} "${subject.name}", so it gets nothing. Did you mean ${words}?`,
+          message: `Nobody is the ${subject.kind} "${subject.name}", so the binding gives that subject nothing. Did you mean ${words}?`,
           fix: fixOf(object, `Bind ${words}`, { op: "replace", ...edit }),
         };
       }

@@ -7,11 +7,11 @@ import type { LintRule } from "../rule.ts";
 function repair({ field, severity }: Problem): Pick<Fix, "title" | "edits"> | undefined {
   if (!field) return undefined;
   const { path, meant } = field;
-  if (meant) return { title: `Rename it to ${meant}`, edits: [{ op: "rename", path, key: meant }] };
+  if (meant) return { title: `Rename the field to ${meant}`, edits: [{ op: "rename", path, key: meant }] };
   if (severity === "note") return { title: "Remove the empty field", edits: [{ op: "remove", path }] };
   const inSelector = path.at(-3) === "clusterRoleSelectors";
   return inSelector
-    ? { title: "Indent it under matchLabels", edits: [{ op: "indent", path, under: "matchLabels" }] }
+    ? { title: "Indent the label under matchLabels", edits: [{ op: "indent", path, under: "matchLabels" }] }
     : undefined;
 }
 

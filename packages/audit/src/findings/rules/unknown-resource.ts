@@ -1,7 +1,7 @@
-import { joinWords, splitResource, type Policy, type Severity } from "@rolegraph/rbac";
+import { joinWords, quoted, splitResource, type Policy, type Severity } from "@rolegraph/rbac";
 import { groupsServing, isForeign, isRetired, resourceMeant, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
-import { quoted, respell, writtenRules, type LintRule } from "../rule.ts";
+import { respell, writtenRules, type LintRule } from "../rule.ts";
 
 interface Fault {
   readonly severity: Severity;
@@ -69,7 +69,7 @@ export const unknownResource: LintRule = {
           object,
           source,
           severity: meant !== undefined && rule.resources?.includes(meant) ? "note" : severity,
-          message: `${what}, so the rule gives nothing on it.${meant ? ` Did you mean "${meant}"?` : ""}`,
+          message: `${what}, so the rule gives nothing on that resource.${meant ? ` Did you mean "${meant}"?` : ""}`,
           fix: meant === undefined ? undefined : respell(written, "resources", name, meant),
         };
       }

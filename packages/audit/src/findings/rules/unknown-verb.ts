@@ -1,7 +1,9 @@
 import {
   adviceOnVerb,
   isSpecialVerb,
+  joinNames,
   joinWords,
+  quoted,
   STANDARD_VERBS,
   URL_VERBS,
   type ApiResource,
@@ -9,7 +11,7 @@ import {
   type PolicyRule,
 } from "@rolegraph/rbac";
 import { roleWith } from "../examples.ts";
-import { quoted, respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
+import { respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
 
 /** Undefined if the rule may reach resources whose verbs are not known: any verb may mean something there. */
 function resourcesOf(catalog: Catalog, { apiGroups = [], resources = [] }: PolicyRule): ApiResource[] | undefined {
@@ -29,13 +31,13 @@ function* lacking({ object, rule, source }: WrittenRule, targets: readonly ApiRe
       verbs.some((verb) => STANDARD_VERBS.includes(verb)) && !rule.verbs.some((verb) => verbs.includes(verb)),
   );
   for (const { name, verbs } of useless) {
-    const message = `${name} has only ${joinWords(verbs)}, so this rule's verbs give nothing on it.`;
+    const message = `${name} has only ${joinWords(verbs)}, so this rule's verbs give nothing on ${name}.`;
     yield { object, source, severity: useless.length === targets.length ? "warning" : "note", message };
   }
   const spare = rule.verbs.filter((verb) => !targets.some(({ verbs }) => verbs.includes(verb)));
   if (useless.length > 0 || spare.length === 0) return;
-  const message = `${joinWords(
-    targets.map(({ name }) => name),
+  const message = `${joinNames(
+    targets,
     3,
   )} cannot be asked to ${joinWords(quoted(spare), 4, "or")}, so that gives nothing.`;
   yield { object, source, severity: "note", message };
@@ -63,7 +65,7 @@ export const unknownVerb: LintRule = {
           object,
           source,
           severity: harmless ? "note" : "warning",
-          message: `No request ${isUrl ? "for a URL " : ""}has the verb "${verb}", so it gives nothing.${advice ? ` ${advice}` : ""}`,
+          message: `No request ${isUrl ? "for a URL " : ""}has the verb "${verb}", so that verb gives nothing.${advice ? ` ${advice}` : ""}`,
           fix: meant === undefined ? undefined : respell(written, "verbs", verb, meant),
         };
       }

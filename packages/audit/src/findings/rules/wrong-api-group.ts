@@ -1,7 +1,16 @@
-import { closest, formatResource, joinWords, ruleAllows, splitResource, unique, type Catalog } from "@rolegraph/rbac";
+import {
+  closest,
+  formatResource,
+  joinWords,
+  quoted,
+  ruleAllows,
+  splitResource,
+  unique,
+  type Catalog,
+} from "@rolegraph/rbac";
 import { groupsServing, isForeign, isPartialWildcard, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
-import { quoted, respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
+import { respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
 
 /** The group that `apps/v1`, `core`, `rbac` or a typo stands for. */
 function groupMeant(catalog: Catalog, word: string): string | undefined {
@@ -83,7 +92,7 @@ export const wrongApiGroup: LintRule = {
         real.filter((name) => !serves(catalog, group, name)).map((name) => formatResource(group, name)),
       );
       if (spare.length === 0) continue;
-      const message = `Every group is paired with every resource, so this rule also names ${joinWords(spare, 2)}. That gives nothing, and an installer must hold it too.`;
+      const message = `Every group is paired with every resource, so this rule also names ${joinWords(spare, 2)}. Such pairs give nothing, yet whoever installs the role must hold them too.`;
       yield { object, source, severity: "note", message };
     }
   },

@@ -61,10 +61,10 @@ function* stepsIn(
 export const bind: RiskRule = {
   name: "bind",
   title: "Can bind roles that it does not hold",
-  why: "With bind on a role and the right to write bindings, it can give itself that role. Either alone gives nothing.",
+  why: "A subject with bind on a role and the right to write bindings can give itself that role. Either alone gives nothing.",
   cis: "5.1.8",
   severity: "error",
-  narrower: "Limit bind with resourceNames to the roles that it must hand out.",
+  narrower: "Limit bind with resourceNames to the roles that the subject must hand out.",
   permissions: [BIND, CREATE_BINDINGS, CHANGE_BINDINGS].flatMap((each) => Object.values(each).flat()),
   steps(scope) {
     const steps: EscalationStep[] = [];

@@ -7,10 +7,10 @@ const ANYTHING = permission("*", "*", "*");
 export const clusterAdmin: RiskRule = {
   name: "cluster-admin",
   title: "Is cluster-admin",
-  why: "It may do anything to anything, read every Secret and give the same to anyone.",
+  why: "The subject may do anything to anything, read every Secret and give the same to anyone.",
   cis: "5.1.1",
   severity: "error",
-  narrower: "Bind a role that lists what it needs.",
+  narrower: "Bind a role that lists what the subject needs.",
   permissions: ANYTHING,
   steps(scope) {
     const held = scope.namespace === undefined ? scope.heldForNames(ANYTHING) : undefined;

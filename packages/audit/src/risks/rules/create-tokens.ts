@@ -10,7 +10,7 @@ export const createTokens: RiskRule = {
   why: "A token carries all the access of its account, wherever that account is bound.",
   cis: "5.1.13",
   severity: "error",
-  narrower: "Limit it with resourceNames.",
+  narrower: "Limit the rule with resourceNames.",
   permissions: [...CREATE_TOKENS, ...CREATE_ACCOUNTS],
   steps(scope) {
     const held = scope.held(CREATE_TOKENS);

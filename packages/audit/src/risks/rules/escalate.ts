@@ -63,10 +63,10 @@ function* stepsOn(
 export const escalate: RiskRule = {
   name: "escalate",
   title: "Can put any rule into a role",
-  why: "With escalate and the right to write a role that is or can be bound to it, or that feeds one, it can give itself anything at that scope.",
+  why: "A subject with escalate can put any rule into a role that it may write. If that role is or can be bound to the subject, or feeds such a role, the subject gets anything at that scope.",
   cis: "5.1.8",
   severity: "error",
-  narrower: "Give it the permissions that its roles contain instead of escalate.",
+  narrower: "In place of escalate, give the subject the permissions in the roles that it writes.",
   permissions: [PERMISSIONS.ClusterRole, PERMISSIONS.Role, CREATE_BINDINGS].flatMap((each) =>
     Object.values(each).flat(),
   ),

@@ -7,10 +7,10 @@ export const IMPERSONATE_ACCOUNTS = permission("impersonate", "", "serviceaccoun
 export const impersonateAccounts: RiskRule = {
   name: "impersonate-accounts",
   title: "Can act as service accounts",
-  why: "It has all the access of each account that it may impersonate, wherever that account is bound.",
+  why: "The subject has all the access of each account that it may impersonate, wherever that account is bound.",
   cis: "5.1.8",
   severity: "error",
-  narrower: "Limit it with resourceNames.",
+  narrower: "Limit the rule with resourceNames.",
   permissions: IMPERSONATE_ACCOUNTS,
   steps(scope) {
     const held = scope.held(IMPERSONATE_ACCOUNTS);

@@ -9,10 +9,10 @@ const IMPERSONATE_GROUPS = permission("impersonate", "", "groups");
 export const impersonateGroups: RiskRule = {
   name: "impersonate-groups",
   title: "Can act as other groups",
-  why: "It has all the access of each group that it may impersonate, system:masters included. It takes the right to impersonate some user or account too.",
+  why: "The subject has all the access of each group that it may impersonate, system:masters included. Acting as a group takes the right to impersonate some user or account too.",
   cis: "5.1.8",
   severity: "error",
-  narrower: "Limit it with resourceNames to the groups that it must act as.",
+  narrower: "Limit the rule with resourceNames to the groups that the subject must act as.",
   permissions: [...IMPERSONATE_GROUPS, ...IMPERSONATE_USERS, ...IMPERSONATE_ACCOUNTS],
   steps(scope) {
     const groups = scope.held(IMPERSONATE_GROUPS);

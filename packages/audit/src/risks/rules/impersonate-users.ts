@@ -7,10 +7,10 @@ export const IMPERSONATE_USERS = permission("impersonate", "", "users");
 export const impersonateUsers: RiskRule = {
   name: "impersonate-users",
   title: "Can act as other users",
-  why: "It has all the access of each user that it may impersonate.",
+  why: "The subject has all the access of each user that it may impersonate.",
   cis: "5.1.8",
   severity: "error",
-  narrower: "Limit it with resourceNames to the users that it must act as.",
+  narrower: "Limit the rule with resourceNames to the users that the subject must act as.",
   permissions: IMPERSONATE_USERS,
   steps(scope) {
     const held = scope.held(IMPERSONATE_USERS);

@@ -10,7 +10,7 @@ export const interceptRequests: RiskRule = {
   why: "Webhook configurations, admission policies, APIServices and CRDs decide where requests go and what becomes of them.",
   cis: "5.1.12",
   severity: "warning",
-  narrower: "Install them with the manifests, so that it need not write them.",
+  narrower: "Install these objects with the manifests, so that the subject need not write them.",
   ...stepToTarget(
     [
       ...permission(WRITE, "admissionregistration.k8s.io", ADMISSION),

@@ -12,7 +12,7 @@ export const issueCertificates: RiskRule = {
   why: "Creating and approving a request for the client signer gives a certificate in any name and group but system:masters, and it cannot be revoked.",
   cis: "5.1.11",
   severity: "error",
-  narrower: "Limit approve with resourceNames to its own signer.",
+  narrower: "Limit approve with resourceNames to the subject's own signer.",
   permissions: [...SIGNERS, ...CREATE, ...APPROVAL],
   steps(scope) {
     const signer = scope.heldForNames(SIGNERS, "kubernetes.io/kube-apiserver-client", "kubernetes.io/*");

@@ -3,6 +3,8 @@ import { permission } from "../scoped-permissions.ts";
 
 const USE = permission("use", "security.openshift.io", "securitycontextconstraints");
 
+const PRIVILEGED = ["privileged", "hostaccess", "hostmount-anyuid", "hostmount-anyuid-v2", "node-exporter"];
+
 export const privilegedScc: RiskRule = {
   name: "privileged-scc",
   title: "Can use a privileged SCC",
@@ -11,27 +13,14 @@ export const privilegedScc: RiskRule = {
   narrower: "Limit use with resourceNames to restricted-v2 or nonroot-v2.",
   permissions: USE,
   steps(scope) {
-    const held = scope.heldForNames(
-      USE,
-      "privileged",
-      "hostaccess",
-      "hostmount-anyuid",
-      "hostmount-anyuid-v2",
-      "node-exporter",
-    );
-    // A wildcard gives it on every cluster, and on most it means nothing.
+    const held = scope.heldForNames(USE, ...PRIVILEGED);
+    // A wildcard gives `use` on every cluster, but only OpenShift has SCCs.
     const isOpenShift =
       scope.policy.catalog.inGroup("security.openshift.io").length > 0 ||
       held?.matches.some(({ rules }) => rules.some(({ rule }) => !rule.apiGroups?.includes("*")));
+    const condition = "The subject runs a pod, on OpenShift.";
     return held && isOpenShift
-      ? [
-          {
-            action: "use a privileged SCC",
-            needs: [held],
-            to: [toTarget("node")],
-            condition: "It runs a pod, on OpenShift.",
-          },
-        ]
+      ? [{ action: "use a privileged SCC", needs: [held], to: [toTarget("node")], condition }]
       : [];
   },
 };

@@ -18,7 +18,7 @@ export const runPods: RiskRule = {
   why: "Whoever writes a pod or a workload can use every service account, Secret and volume of the namespace.",
   cis: "5.1.4",
   severity: "error",
-  narrower: "Give it only in namespaces that hold no powerful account; to scale, give the scale subresource.",
+  narrower: "Bind the role only in namespaces that hold no powerful account; to scale, give the scale subresource.",
   permissions: [...RUN_PODS, ...CREATE_ACCOUNTS],
   steps(scope) {
     const held = scope.held(RUN_PODS);

@@ -8,22 +8,12 @@ export const systemConfig: RiskRule = {
   title: "Can change kube-system's ConfigMaps",
   why: "aws-auth decides who is a cluster administrator on EKS, and coredns decides where every name leads.",
   severity: "error",
-  narrower: "Limit it with resourceNames to its own ConfigMaps.",
+  narrower: "Limit the rule with resourceNames to the subject's own ConfigMaps.",
   permissions: CHANGE_CONFIG,
   steps(scope) {
-    const held =
-      (scope.confinedTo ?? "kube-system") === "kube-system"
-        ? scope.heldForNames(CHANGE_CONFIG, "aws-auth", "coredns")
-        : undefined;
-    return held
-      ? [
-          {
-            action: "change aws-auth or coredns",
-            needs: [held],
-            to: [toTarget("system-config")],
-            condition: "The cluster uses that ConfigMap.",
-          },
-        ]
-      : [];
+    if ((scope.confinedTo ?? "kube-system") !== "kube-system") return [];
+    const held = scope.heldForNames(CHANGE_CONFIG, "aws-auth", "coredns");
+    const [to, condition] = [[toTarget("system-config")], "The cluster uses that ConfigMap."];
+    return held ? [{ action: "change aws-auth or coredns", needs: [held], to, condition }] : [];
   },
 };

@@ -11,6 +11,6 @@ export const writeClusterRoles: RiskRule = {
     permission(WRITE, RBAC_GROUP, "clusterroles"),
     "write a ClusterRole with an aggregation label",
     "aggregation",
-    "It gives away only what the writer holds.",
+    "The new ClusterRole has only permissions that the writer holds.",
   ),
 };

@@ -1,0 +1,18 @@
+import type { ReactNode } from "react";
+import type { Draft, FileDraft } from "../../data/draft.ts";
+import { Button } from "../../ui/controls.tsx";
+import { addFiles } from "./file-editor.tsx";
+
+interface Props<Value extends FileDraft> {
+  readonly draft: Draft<Value>;
+  readonly examples: readonly { readonly title: string; readonly text: string }[];
+  readonly name?: string;
+}
+
+export function Examples<Value extends FileDraft>({ draft, examples, name = "example.yaml" }: Props<Value>): ReactNode {
+  return examples.map(({ title, text }) => (
+    <Button key={title} onClick={() => addFiles(draft, [{ name, text }])}>
+      {title}
+    </Button>
+  ));
+}

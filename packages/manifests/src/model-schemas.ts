@@ -1,0 +1,42 @@
+/** Schemas of the engine's plain data, for snapshot files and for answers. They are built on demand. */
+import {
+  SEVERITIES,
+  type Gap,
+  type PolicyRule,
+  type Problem,
+  type Requirement,
+  type SourceLocation,
+  type Subject,
+  type Workload,
+} from "@rolegraph/rbac";
+import * as z from "zod/mini";
+
+type Schemas<Types> = { readonly [Name in keyof Types]: z.ZodMiniType<Types[Name]> };
+
+interface Model {
+  location: SourceLocation;
+  rule: PolicyRule;
+  requirement: Requirement;
+  subject: Subject;
+  workload: Workload;
+  gap: Gap;
+  problem: Problem;
+}
+
+export function modelSchemas(): Schemas<Model> {
+  const { object, optional, array } = z;
+  const [text, number] = [z.string(), z.number()];
+  const [maybeText, flag, list] = [optional(text), optional(z.boolean()), optional(array(text))];
+  const [named, location] = [{ name: text, namespace: maybeText }, object({ file: text, line: number })];
+  const field = optional(object({ path: array(z.union([text, number])), meant: maybeText, unquoted: flag }));
+  const [ref, severity, source] = [object({ kind: text, ...named }), z.enum(SEVERITIES), optional(location)];
+  return {
+    location,
+    rule: object({ apiGroups: list, resources: list, resourceNames: list, nonResourceURLs: list, verbs: array(text) }),
+    requirement: object({ key: text, operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]), values: list }),
+    subject: object({ kind: z.enum(["User", "Group", "ServiceAccount"]), ...named }),
+    workload: z.extend(ref, { namespace: text, source, derivedFrom: maybeText, serviceAccount: text, noToken: flag }),
+    gap: object({ resource: text, group: text, readIn: list, reason: text }),
+    problem: object({ code: text, severity, message: text, source, object: optional(ref), field }),
+  };
+}
