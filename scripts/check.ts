@@ -16,10 +16,8 @@ const STATIC = [
   "knip",
   "tsx scripts/generate-docs.ts --check",
 ];
-const TESTS = [
-  `vitest run ${projects(hasControlPlane ? "unit web command cluster" : "unit web command")}`,
-  ...(chromium ? [`playwright test${hasControlPlane ? "" : " --grep-invert @cluster"}`] : []),
-];
+const VITEST = `vitest run ${projects(hasControlPlane ? "unit web command cluster" : "unit web command")}`;
+const PLAYWRIGHT = chromium ? [`playwright test${hasControlPlane ? "" : " --grep-invert @cluster"}`] : [];
 const leftOut = [
   ...(hasControlPlane
     ? []
@@ -35,7 +33,7 @@ async function runEach(commands: readonly string[]): Promise<void> {
     if (status !== 0) failed.push(command);
   }
 }
-await Promise.all([runEach(STATIC), runEach(TESTS)]);
+await Promise.all([runEach([...STATIC, ...PLAYWRIGHT]), runEach([VITEST])]);
 
 const bar = "!".repeat(100);
 for (const what of leftOut) console.error(`\n${bar}\nLEFT OUT: ${what}\n${bar}`);

@@ -15,7 +15,7 @@ const VIEWS = [
   ["risks?open=cluster-admin:Group//platform-admins::cluster-admin", "Narrowest repair"],
   ["risks?tab=paths", "Subjects left without a path"],
   ["changes", "Opens", "A feeder of view that reads Secrets"],
-  ["changes?tab=apply&group=search-leads", "The smallest grant"],
+  ["changes?tab=apply&group=search-leads", "A grant that lets"],
   ["changes?tab=compare&left=ClusterRole/edit&right=ClusterRole/admin", "Both"],
   ["explain", "Nearly:", "Try an example"],
   ["manifests", "Apply fix", "An aggregated role stays empty"],

@@ -56,7 +56,7 @@ test("a deletion shows what breaks, whatever other change is being tried", async
   await page.getByRole("button", { name: "What breaks if it is deleted?" }).click();
   await expect(page.getByText("2 subjects cluster-wide lose 1 permission on pods/log.")).toBeVisible();
   await expect(page.getByRole("group", { name: "Graph of observer" })).toContainText("Removed");
-  await page.getByRole("button", { name: "Edit my own change" }).click();
+  await page.getByRole("link", { name: "Edit my own change" }).click();
   await expect(page.getByRole("button", { name: "Do not delete ClusterRole deployer" })).toBeVisible();
 });
 

@@ -30,7 +30,7 @@ test.describe("a real cluster", { tag: "@cluster" }, () => {
       /robot.*lead.*admin.*edit.*view.*widgets/,
     );
     await page.getByRole("button", { name: "Check with the API server" }).click();
-    await expect(page.getByText("It says yes. The API server agrees.")).toBeVisible();
+    await expect(page.getByText("The API server says yes. Rolegraph agrees.")).toBeVisible();
 
     await page.reload();
     await expect(page.getByRole("list", { name: "Through lead" })).toBeVisible();

@@ -13,8 +13,8 @@ test("near misses are dashed, and one click splits the selector and fills the ro
   }
   await expect(graph.getByRole("link", { name: /^pod-janitor 0 rules/ })).toBeVisible();
   await graph.getByRole("link", { name: "pod-reader Near miss" }).click();
-  await expect(page.getByRole("region", { name: /Why does it not feed/ })).toContainText(
-    /It meets reader=true.*It lacks delete=true/,
+  await expect(page.getByRole("region", { name: /Why a role does not feed/ })).toContainText(
+    /pod-reader meets reader=true.*pod-reader lacks delete=true/,
   );
   await page.keyboard.press("Escape");
 

@@ -25,6 +25,8 @@ async function workerOf(page, url) {
   const worker = await page.evaluateHandle((address) => new Worker(address, { type: "module" }), script);
   const endpoint = new EventTarget();
   endpoint.postMessage = async (message) => {
+    // Comlink releases the worker when the proxy is collected, which may be after the page has closed.
+    if (message.type === "RELEASE") return;
     const data = await worker.evaluate(
       (own, sent) =>
         new Promise((resolve) => ((own.onmessage = (event) => resolve(event.data)), own.postMessage(sent))),

@@ -61,6 +61,6 @@ test("compare puts two roles side by side", () => {
 
 test("a no from can-i names what nearly allows it", () => {
   expect(rolegraph("can-i get queues --as-group on-call --demo").stdout).toMatch(
-    /^no.*\n.*pause-queues would allow it, but does not feed on-call/,
+    /^no.*\n.*pause-queues would allow the request, but does not feed on-call/,
   );
 });

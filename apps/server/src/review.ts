@@ -3,7 +3,7 @@ import type { AnswerOf, ServerReview } from "@rolegraph/questions";
 
 function explain({ verdict }: AnswerOf<"proof">, { allowed, denied, reason }: Review): string {
   if (verdict === "unknown") return "The API server can see the roles and bindings that Rolegraph may not read.";
-  if (allowed === (verdict === "yes")) return "The API server agrees.";
+  if (allowed === (verdict === "yes")) return "Rolegraph agrees.";
   if (denied) return "RBAC allows the request, but an earlier authorizer, such as a webhook, refuses it.";
   if (allowed && !reason.startsWith("RBAC:"))
     return "No RBAC rule allows the request, but another authorizer does, such as Node or a cloud provider's webhook.";

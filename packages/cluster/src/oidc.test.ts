@@ -1,10 +1,13 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import http from "node:http";
 import Provider from "oidc-provider";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Connection } from "./connection.ts";
 import { loadKubeconfig } from "./kubeconfig.ts";
 import { failureOf, folderWith, holdClock, listen } from "./testing/fixtures.ts";
+
+// The provider warns of its development settings.
+vi.spyOn(console, "warn").mockImplementation(() => undefined);
 
 /** A real provider, at which the user has signed in, and a kubeconfig whose ID token lasts `seconds`. */
 async function signedIn({ seconds = -60, rotates = true, secretIn = "header" } = {}) {

@@ -26,7 +26,7 @@ export const TASKS = {
   ask: ({ state, comparison }: TaskInput, name: QuestionName, params: ParamsOf<QuestionName>): unknown =>
     ask(comparison ?? state, name, params),
   /** The data for a link to everything and, where the view at `hash` has one, to its slice. */
-  linkData({ state }: TaskInput, hash: string): { whole: string; slice?: string } {
+  linkData: ({ state }: TaskInput, hash: string): { whole: string; slice?: string } => {
     const slice = sliceFor(state, parseAddress(hash));
     return { whole: encodeLinkData(state.file), slice: slice && encodeLinkData(slice) };
   },

@@ -84,8 +84,9 @@ test("one feeder's gift to many subjects is one result", () => {
   const viewers = Array.from({ length: 312 }, (_, scope) => binding(`n${scope}/v`, "view", `user${scope}`));
   expect(risksIn([feeder, ...viewers])).toMatchObject([
     {
-      message: "The feeder leaky gives it to 312 subjects in 312 namespaces.",
-      repair: expect.stringContaining("stop it feeding view"),
+      message:
+        "312 subjects have list on secrets in 312 namespaces, through bindings such as RoleBinding n0/v and the feeder leaky.",
+      repair: expect.stringContaining("stop that role from feeding view"),
       grants: [{ chains: [["leaky"]] }],
     },
   ]);

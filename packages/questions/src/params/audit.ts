@@ -7,6 +7,7 @@ import { flag, identityParams, repeated } from "./common.ts";
 
 export const auditParams = { ...identityParams, builtIn: flag, accepted: repeated, fingerprints: flag };
 
+// eslint-disable-next-line @typescript-eslint/explicit-module-boundary-types -- the schema is the type's declaration
 export function auditPage<Item extends z.ZodMiniType>(t: Schemas, item: Item) {
   return {
     ...t.page(item),
