@@ -10,7 +10,7 @@ export async function manifestsAt(paths: readonly string[], defaultNamespace: st
   const recognised = read.length > 0 || base !== undefined || objects.problems.some(({ object }) => object);
   const onlyOtherKinds = ignored.some(({ kind }) => kind !== "not Kubernetes") && !objects.problems.some(dropsInput);
   if (recognised || onlyOtherKinds) return manifests;
-  reportProblems({ gaps: [], problems: objects.problems.map((problem) => ({ ...problem, severity: "warning" })) });
+  reportProblems(objects.problems.map((problem) => ({ ...problem, severity: "warning" })));
   throw new UserError(
     `No Kubernetes object could be read from ${paths.join(", ")}.`,
     "Give YAML or JSON manifests, as kubectl apply takes them.",

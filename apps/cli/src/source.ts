@@ -6,7 +6,7 @@ import { buildState, defaultsBase, type Comparison, type State, type StateSource
 import { compareWithProposal } from "./change.ts";
 import { manifestsAt } from "./manifests.ts";
 import type { CommonOptions, IdentityOptions, SourceOptions } from "./options.ts";
-import { reportProblems } from "./output/problems.ts";
+import { reportNotes, reportProblems } from "./output/problems.ts";
 import { warn } from "./output/terminal.ts";
 
 export interface Loaded {
@@ -76,11 +76,11 @@ function flagFor(subject: Subject): string {
 
 export async function load(options: SourceOptions & IdentityOptions, extent: Extent = "rbac"): Promise<Loaded> {
   const loaded = await loadQuietly(options, extent);
-  reportProblems(loaded.state.policy.snapshot);
+  reportProblems(loaded.state.policy.snapshot.problems);
   const refused = loaded.comparison?.outcomes?.filter(({ outcome }) => outcome === "refused") ?? [];
   warn(refused.map((each) => `warning: the change to ${formatRef(each)} is refused. ${each.reason ?? ""}`));
   const unbound = unboundAmong(loaded.state.policy, subjectsNamed({ user: options.as, group: options.asGroup }));
-  warn(unbound.map((each) => `note: ${formatUnbound(each, flagFor)}`));
+  reportNotes(unbound.map((each) => formatUnbound(each, flagFor)));
   return loaded;
 }
 

@@ -11,10 +11,6 @@ import { checkWithServer } from "./review.ts";
 const PAGE_SIZE = "200";
 const HEARTBEAT_MS = 25_000;
 
-function statusOf(source: OpenContext): ContextStatus {
-  return { revision: revisionOf(source.state()), ...source.health() };
-}
-
 function clientOf({ client }: OpenContext): ApiClient {
   if (client) return client;
   throw new UserError(
@@ -31,8 +27,13 @@ function streamStatus(contexts: Contexts, name: string, source: OpenContext, res
     "cache-control": "no-store, no-transform",
     "x-accel-buffering": "no",
   });
+  const status = (): ContextStatus => ({
+    revision: revisionOf(source.state()),
+    ...source.health(),
+    progress: contexts.progressOf(name),
+  });
   const send = (): void =>
-    void (response.writableEnded || response.write(`retry: 1000\ndata: ${JSON.stringify(statusOf(source))}\n\n`));
+    void (response.writableEnded || response.write(`retry: 1000\ndata: ${JSON.stringify(status())}\n\n`));
   const stop = contexts.watch(name, { changed: send, end: () => response.end() });
   const heartbeat = setInterval(() => response.write(":\n\n"), HEARTBEAT_MS);
   response.once("close", () => {

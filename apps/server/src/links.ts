@@ -73,3 +73,11 @@ export function linksRouter(links: LinkStore): Router {
   });
   return router;
 }
+
+export function refuseLinks(): never {
+  throw new UserError(
+    "This server stores no short links.",
+    "Start the server with --data-dir FOLDER, or share a full link.",
+    404,
+  );
+}

@@ -2,7 +2,7 @@ import { reviewAccess, type ApiClient, type Review } from "@rolegraph/cluster";
 import type { AnswerOf, ServerReview } from "@rolegraph/questions";
 
 function explain({ verdict }: AnswerOf<"proof">, { allowed, denied, reason }: Review): string {
-  if (verdict === "unknown") return "The API server can see the roles and bindings that Rolegraph may not read.";
+  if (verdict === "unknown") return "The API server also sees the roles and bindings that Rolegraph could not read.";
   if (allowed === (verdict === "yes")) return "Rolegraph agrees.";
   if (denied) return "RBAC allows the request, but an earlier authorizer, such as a webhook, refuses it.";
   if (allowed && !reason.startsWith("RBAC:"))

@@ -9,7 +9,7 @@ import { apiRouter } from "./api.ts";
 import { tokenGate } from "./auth.ts";
 import { guard, isLoopback } from "./guard.ts";
 import { limiter } from "./limits.ts";
-import { linksRouter, type LinkStore } from "./links.ts";
+import { linksRouter, refuseLinks, type LinkStore } from "./links.ts";
 import { openApi } from "./openapi.ts";
 import { problemHandler } from "./problem.ts";
 import { securityHeaders, webRouter } from "./web.ts";
@@ -95,7 +95,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     "/contexts",
     (_request, response) => void response.json({ items: contexts.list(), shortLinks: links !== undefined }),
   );
-  if (links) api.use("/links", linksRouter(links));
+  api.use("/links", links ? linksRouter(links) : refuseLinks);
   api.use(apiRouter(contexts));
 
   const app = express().set("etag", false).set("trust proxy", options.trustedProxies);

@@ -5,6 +5,7 @@ import "./routing/page.ts";
 import "./ui/theme.css";
 import "./ui/primitives.css";
 import { App } from "./app/app.tsx";
+import { LinkGate } from "./app/link-gate.tsx";
 
 // An answer is keyed by the revision that it came from, so it never goes stale. The worker needs no network.
 const client = new QueryClient({
@@ -22,7 +23,9 @@ if (root) {
   createRoot(root).render(
     <StrictMode>
       <QueryClientProvider client={client}>
-        <App />
+        <LinkGate>
+          <App />
+        </LinkGate>
       </QueryClientProvider>
     </StrictMode>,
   );

@@ -1,4 +1,4 @@
-export { namesNothing } from "./api-names.ts";
+export { namesNothing, serves } from "./api-names.ts";
 export { parseDenials, type Denial } from "./denials/parse.ts";
 export {
   allPaths,
@@ -11,9 +11,10 @@ export {
   type Escalation,
   type Path,
 } from "./escalations/paths.ts";
-export { lint, type Finding } from "./findings/lint.ts";
+export { aggregationFindings, lint, type Finding } from "./findings/lint.ts";
 export { LINT_RULES } from "./findings/rules/index.ts";
-export type { SubjectRisk } from "./risks/binding-rule.ts";
+export { onProgress, type Progress } from "./progress.ts";
+export { titleOfRisk, type SubjectRisk } from "./risks/binding-rule.ts";
 export { risksBeyond } from "./risks/new-risks.ts";
 export { hasSameRisks } from "./risks/risk-neutral-change.ts";
 export { describeRisk, fingerprintOf, groupRisks, type Risk } from "./risks/risks.ts";

@@ -8,16 +8,22 @@ export interface Address {
 /** Parameters that carry packed data. They are long, so they go after the readable part. */
 export const PAYLOADS: readonly string[] = ["change", "versus", "data"];
 
+/** The checksum and the source go first, so that no cut leaves a view that would open on the reader's own source. */
+const LEADING = ["link", "source", "context", "cluster", "stored"];
+
 /** Chat programs and some proxies cut longer links. */
 export const SHORT_LINK_CHARS = 2000;
 
 export function parseAddress(hash: string): Address {
   const [, screen = "", query = ""] = /^#?\/?([^?]*)\??(.*)$/s.exec(hash) ?? [];
-  return { screen, params: new URLSearchParams(query) };
+  // Mail programs escape a link's ampersands as HTML. A value's own are percent-encoded, so none is mistaken.
+  return { screen, params: new URLSearchParams(query.replace(/&(?:amp(?:;|%3B))+/gi, "&")) };
 }
 
 export function formatAddress({ screen, params }: Address): string {
-  const pairs = [...params].sort(([a], [b]) => PAYLOADS.indexOf(a) - PAYLOADS.indexOf(b));
+  const rank = (key: string): number =>
+    LEADING.includes(key) ? LEADING.indexOf(key) - LEADING.length : PAYLOADS.indexOf(key) + 1;
+  const pairs = [...params].sort(([a], [b]) => rank(a) - rank(b));
   // What encodeURIComponent leaves alone would end a Markdown link, or a word in a shell.
   const encode = (text: string): string =>
     encodeURIComponent(text)

@@ -8,7 +8,9 @@ export {
   type Address,
 } from "./address.ts";
 export { decodeChange, decodeLinkData, encodeChange, encodeLinkData } from "./link-data.ts";
+export { faultOfAddress, formatPermalink, unknownParams } from "./permalink.ts";
 export {
+  mainQuestionOf,
   PANEL_PARAMS,
   paramsOf,
   SCREEN_NAMES,

@@ -1,4 +1,4 @@
-/** The part of a permalink that carries data: `v1.` and then JSON, deflated, in base64url. */
+/** The part of a permalink that carries data: `v2.`, a checksum, a dot, and JSON, deflated, in base64url. */
 import {
   formatMebibytes,
   LIMITS,
@@ -10,8 +10,9 @@ import {
 import { METHODS, UserError, type Change } from "@rolegraph/rbac";
 import { deflateSync, Inflate } from "fflate";
 import * as z from "zod/mini";
+import { checksumOf } from "./checksum.ts";
+import { withoutLocalPaths } from "./local-paths.ts";
 
-const PREFIX = "v1.";
 /** Deflate expands at most about a thousandfold, which bounds what one step can add beyond the limit. */
 const STEP_BYTES = 4096;
 
@@ -27,20 +28,30 @@ export function packText(text: string): string {
   let binary = "";
   for (let at = 0; at < bytes.length; at += STEP_BYTES)
     binary += String.fromCharCode(...bytes.subarray(at, at + STEP_BYTES));
-  return PREFIX + btoa(binary).replaceAll("+", "-").replaceAll("/", "_").replace(/=+$/, "");
+  const encoded = btoa(binary).replaceAll("+", "-").replaceAll("/", "_").replace(/=+$/, "");
+  return `v2.${checksumOf(encoded)}.${encoded}`;
+}
+
+/** The base64url in the data. Version 1 has no checksum. */
+function encodedIn(data: string): string {
+  if (data.startsWith("v1.")) return data.slice("v1.".length);
+  if (data.startsWith("v2.")) {
+    const encoded = data.slice("v2.01234567.".length);
+    if (data.startsWith(`v2.${checksumOf(encoded)}.`)) return encoded;
+    throw damaged("The link's data is damaged or incomplete: its checksum does not match.");
+  }
+  throw /^v\d+\./.test(data)
+    ? damaged("A newer Rolegraph made it.", "Upgrade Rolegraph.")
+    : damaged("The link's data does not start as Rolegraph's does.");
 }
 
 /** Throws a UserError for anything that `packText` did not make, or that inflates beyond the limit. */
 export function unpackJson(data: string, maxBytes: number = LIMITS.browserBytes): unknown {
-  if (!data.startsWith(PREFIX)) {
-    throw /^v\d+\./.test(data)
-      ? damaged("A newer Rolegraph made it.", "Upgrade Rolegraph.")
-      : damaged("The link's data does not start as Rolegraph's does.");
-  }
+  const encoded = encodedIn(data);
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let [text, size] = ["", 0];
   try {
-    const bytes = Uint8Array.from(atob(data.slice(PREFIX.length).replaceAll("-", "+").replaceAll("_", "/")), (char) =>
+    const bytes = Uint8Array.from(atob(encoded.replaceAll("-", "+").replaceAll("_", "/")), (char) =>
       char.charCodeAt(0),
     );
     const inflate = new Inflate((chunk, final) => {
@@ -62,7 +73,7 @@ export function unpackJson(data: string, maxBytes: number = LIMITS.browserBytes)
 
 /** Only the snapshot goes in, never the text that it was read from. */
 export function encodeLinkData(file: SnapshotFile): string {
-  return packText(writeSnapshotFile(file));
+  return packText(writeSnapshotFile({ ...file, snapshot: withoutLocalPaths(file.snapshot) }));
 }
 
 export function decodeLinkData(data: string): SnapshotFile {
@@ -77,8 +88,9 @@ function snapshotIn(value: unknown): SnapshotFile {
   }
 }
 
-export function encodeChange({ snapshot, ...rest }: Change): string {
-  return packText(JSON.stringify({ ...rest, objects: JSON.parse(writeSnapshotFile({ snapshot })) as unknown }));
+export function encodeChange({ snapshot, annotations, ...rest }: Change): string {
+  const objects: unknown = JSON.parse(writeSnapshotFile({ snapshot: withoutLocalPaths(snapshot) }));
+  return packText(JSON.stringify({ ...rest, annotated: [...(annotations?.keys() ?? [])], objects }));
 }
 
 export function decodeChange(data: string): Change {
@@ -90,10 +102,16 @@ export function decodeChange(data: string): Change {
       removeExtraSubjects: flag,
       order: z.array(z.string()),
       deletions: z.array(z.object({ kind: z.string(), name: z.string(), namespace: z.optional(z.string()) })),
+      otherKinds: z.optional(z.array(z.string())),
+      annotated: z.optional(z.array(z.string())),
       objects: z.unknown(),
     })
     .safeParse(unpackJson(data));
   if (!parsed.success) throw damaged("The proposed change in the link is damaged.");
-  const { objects, ...rest } = parsed.data;
-  return { ...rest, snapshot: snapshotIn(objects).snapshot };
+  const { objects, annotated = [], ...rest } = parsed.data;
+  return {
+    ...rest,
+    annotations: new Map(annotated.map((key) => [key, undefined])),
+    snapshot: snapshotIn(objects).snapshot,
+  };
 }

@@ -1,12 +1,11 @@
 import type { SnapshotFile } from "@rolegraph/manifests";
-import { focusOf } from "@rolegraph/questions";
-import { cutSlice, type State } from "@rolegraph/sources";
+import { sliceAnswering } from "@rolegraph/questions";
+import type { State } from "@rolegraph/sources";
 import type { Address } from "./address.ts";
 import { mainQuestionOf } from "./routes.ts";
 
 /** The objects that a view needs. Undefined for a view that draws on everything, such as Findings. */
 export function sliceFor(state: State, view: Address): SnapshotFile | undefined {
   const call = mainQuestionOf(view);
-  const focus = call && focusOf(state, call);
-  return focus && cutSlice(state, focus);
+  return call && sliceAnswering(state, call);
 }

@@ -1,4 +1,4 @@
-import { RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
+import { keyOf, RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
 import type { Inventory } from "./collect/inventory.ts";
 import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.ts";
 import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/misplaced-rbac.ts";
@@ -97,6 +97,8 @@ export class Collector {
       this.inventory.keep(derivedFrom && "rbac" in part ? { rbac: { ...part.rbac, derivedFrom } } : part, site);
     }
     this.inventory.count("read", kind);
+    const annotations = kind.endsWith("Role") && fields.child("metadata").stringMap("annotations");
+    if (annotations) this.inventory.annotations.set(keyOf(ref), annotations);
     const removed = removedVersion(type, site, ref);
     if (removed) this.inventory.report(within(site, ["apiVersion"]), removed);
   }

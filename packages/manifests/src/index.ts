@@ -5,7 +5,7 @@ export { modelSchemas } from "./model-schemas.ts";
 export { readLiveObject } from "./objects/kinds.ts";
 export { dnsLabel } from "./objects/names.ts";
 export { snapshotOf, type SnapshotPart } from "./objects/reading.ts";
-export { dropsInput, readManifests, type KindCount, type ManifestFile, type Manifests } from "./read.ts";
+export { dropsInput, hidesInput, readManifests, type KindCount, type ManifestFile, type Manifests } from "./read.ts";
 export { parseSnapshotFile, SnapshotError, writeSnapshotFile, type SnapshotFile } from "./snapshot-file.ts";
 export { decodeText } from "./text/decode.ts";
 export { dig, isRecord } from "./text/document.ts";

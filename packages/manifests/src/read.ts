@@ -1,4 +1,4 @@
-import { compareText, type ObjectRef, type Problem, type Snapshot } from "@rolegraph/rbac";
+import { compareText, type Labels, type ObjectRef, type Problem, type Snapshot } from "@rolegraph/rbac";
 import { Inventory } from "./collect/inventory.ts";
 import { Collector } from "./collector.ts";
 import { LIMITS } from "./limits.ts";
@@ -28,6 +28,8 @@ export interface Manifests {
   readonly objects: Snapshot;
   /** The roles and bindings, in the order of the files. */
   readonly order: readonly ObjectRef[];
+  /** The roles' annotations, by key. They may hold anything, so no snapshot keeps them. */
+  readonly annotations: ReadonlyMap<string, Labels>;
   /** A snapshot file that was among the input. */
   readonly base?: SnapshotFile;
   readonly read: readonly KindCount[];
@@ -90,6 +92,7 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
   return {
     objects,
     order: inventory.parts.filter((part) => "rbac" in part).map(({ rbac }) => rbac),
+    annotations: inventory.annotations,
     base,
     read: counts(inventory.read),
     ignored: counts(inventory.ignored),
@@ -107,4 +110,9 @@ const ANALYSED_ANYWAY = new Set(["unknown-field", "removed-api-version"]);
 /** Whether part of the input is missing from the answers because of this problem. */
 export function dropsInput({ severity, code }: Problem): boolean {
   return severity === "error" && !ANALYSED_ANYWAY.has(code);
+}
+
+/** Whether this problem hides something that a cluster might hold. An object that the API server refuses is in no cluster. */
+export function hidesInput(problem: Problem): boolean {
+  return dropsInput(problem) && !(problem.code === "invalid-object" && problem.field?.path.length);
 }

@@ -15,6 +15,8 @@ export interface SnapshotFile {
   readonly takenAt?: string;
   /** Set in a slice, which holds only what one view needs: that view, in words. */
   readonly slice?: string;
+  /** In a slice, the keys of all that it answers exactly as its source did. The first release's slices lack them. */
+  readonly covers?: readonly string[];
   /** The Kubernetes version whose default roles lie under the objects. Absent if the snapshot stands alone. */
   readonly defaults?: string;
   readonly snapshot: Snapshot;
@@ -73,6 +75,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
     name: maybeText,
     takenAt: maybeText,
     slice: maybeText,
+    covers: maybeTexts,
     defaults: maybeText,
     snapshot: z.object({
       roles: list(role.check(z.refine(scoped))),

@@ -1,11 +1,13 @@
-import { isRole, RBAC_GROUP, type RbacObject, type Subject } from "@rolegraph/rbac";
+import { isRole, RBAC_GROUP, type Labels, type RbacObject, type Subject } from "@rolegraph/rbac";
 import { dump, SCALAR_STYLE, visit, type Document } from "js-yaml";
-import { AUTOUPDATE_ANNOTATION, IGNORE_ANNOTATION } from "./objects/metadata.ts";
+import { AUTOUPDATE_ANNOTATION, IGNORE_ANNOTATION, LAST_APPLIED_ANNOTATION } from "./objects/metadata.ts";
 
 /** The object as a manifest that kubectl takes. */
-export function manifestOf(object: RbacObject): Record<string, unknown> {
+export function manifestOf(object: RbacObject & { readonly annotations?: Labels }): Record<string, unknown> {
   const { kind, name, namespace, labels } = object;
   const annotations = {
+    ...object.annotations,
+    [LAST_APPLIED_ANNOTATION]: undefined,
     [AUTOUPDATE_ANNOTATION]: object.protected ? "false" : undefined,
     [IGNORE_ANNOTATION]: object.ignore?.join(", "),
   };
@@ -49,7 +51,7 @@ export function toYaml(value: unknown, flowLevel = -1): string {
   return text.replace(TYPOGRAPHY, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-export function objectsToYaml(objects: readonly RbacObject[]): string {
+export function objectsToYaml(objects: readonly Parameters<typeof manifestOf>[0][]): string {
   return objects
     .map((object) => {
       const { rules, ...rest } = manifestOf(object);

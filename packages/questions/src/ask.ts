@@ -1,8 +1,10 @@
+import { dropsInput, type SnapshotFile } from "@rolegraph/manifests";
 import { memoize, UserError } from "@rolegraph/rbac";
-import { isPartial, unwrap, type Focus, type State, type StateOrComparison } from "@rolegraph/sources";
+import { cutSlice, nextState, requireCoverage, unwrap, type State, type StateOrComparison } from "@rolegraph/sources";
 import * as z from "zod/mini";
 import type { Question } from "./question.ts";
 import { QUESTIONS, type AnswerOf, type ParamsOf, type QuestionCall, type QuestionName } from "./table.ts";
+import { unreadFor } from "./unread.ts";
 
 export const paramsSchemaOf = memoize(({ params, refinements }: Question) => z.object({ ...params, ...refinements }));
 
@@ -29,13 +31,22 @@ export function ask<Name extends QuestionName>(
   params: ParamsOf<Name>,
 ): AnswerOf<Name> {
   const { state, comparison } = unwrap(about);
-  const answer = (QUESTIONS[name] as Question).handler(state, parseParams(name, params), comparison);
-  return {
-    ...answer,
-    partial: isPartial(state) || (comparison !== undefined && isPartial(comparison.before)),
-  } as AnswerOf<Name>;
+  const [question, parsed] = [QUESTIONS[name] as Question, parseParams(name, params)];
+  const states = comparison ? [comparison.before, state] : [state];
+  for (const each of states) requireCoverage(each, () => question.dependsOn.focus?.(each.policy, parsed));
+  const answer = question.handler(state, parsed, comparison);
+  const unread = unreadFor(question.dependsOn, states, { policy: state.policy, params: parsed, comparison }, answer);
+  const hasRefused = states.some(({ policy }) => policy.snapshot.problems.some(dropsInput));
+  return { ...answer, partial: unread.length > 0 || hasRefused, unread } as unknown as AnswerOf<Name>;
 }
 
-export function focusOf({ policy }: State, [name, params]: QuestionCall): Focus | undefined {
-  return (QUESTIONS[name] as Question).dependsOn.focus?.(policy, parseParams(name, params));
+/** A slice that gives this call's answer exactly as the State does. Undefined if there is none. */
+export function sliceAnswering(state: State, [name, params]: QuestionCall): SnapshotFile | undefined {
+  const whole = ask(state, name, params);
+  const { keys = [], slice } =
+    (QUESTIONS[name] as Question).dependsOn.focus?.(state.policy, parseParams(name, params)) ?? {};
+  if (!slice) return undefined;
+  if (state.file.slice !== undefined) return state.file;
+  const file = cutSlice(state, keys, slice.about, slice.needs());
+  return JSON.stringify(ask(nextState(state, file), name, params)) === JSON.stringify(whole) ? file : undefined;
 }

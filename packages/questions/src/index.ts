@@ -2,7 +2,7 @@ export type { AggregateView, Aggregation } from "./answers/aggregation.ts";
 export type { ServerReview } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleFor } from "./answers/summary.ts";
-export { ask, focusOf, paramsSchemaOf } from "./ask.ts";
+export { ask, paramsSchemaOf, sliceAnswering } from "./ask.ts";
 export { parseRef } from "./params/lookup.ts";
 export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";
 export { requireComparison, type Question } from "./question.ts";

@@ -1,4 +1,4 @@
-import { UserError, type Policy } from "@rolegraph/rbac";
+import { UserError, type Gap, type Policy } from "@rolegraph/rbac";
 import type { Comparison, Focus, State } from "@rolegraph/sources";
 import * as z from "zod/mini";
 import type { Schemas } from "./schemas.ts";
@@ -9,8 +9,16 @@ type Input<Params extends Shape> = NoInfer<z.output<z.ZodMiniObject<Params>>>;
 /** The lists that a snapshot is made of. `workloads` stands for all kinds that run pods. */
 export const ROLE_LISTS = ["clusterroles", "roles"] as const;
 export const RBAC_LISTS = [...ROLE_LISTS, "clusterrolebindings", "rolebindings"] as const;
-export const ALL_LISTS = [...RBAC_LISTS, "namespaces", "serviceaccounts", "workloads", "discovery"] as const;
+export const OBJECT_LISTS = [...RBAC_LISTS, "namespaces", "serviceaccounts", "workloads"] as const;
+export const ALL_LISTS = [...OBJECT_LISTS, "discovery"] as const;
 export type ListName = (typeof ALL_LISTS)[number];
+
+/** One call of a question. */
+export interface Call<Params = unknown> {
+  readonly policy: Policy;
+  readonly params: Params;
+  readonly comparison?: Comparison;
+}
 
 /** All that Rolegraph knows about a question. Its route, OpenAPI schema, thread and cache key follow from this. */
 export interface Question<
@@ -27,7 +35,9 @@ export interface Question<
   readonly cost: "quick" | "slow";
   readonly dependsOn: {
     readonly lists: readonly ListName[];
-    /** The objects that the answer rests on, if they are few enough to be shared as a slice. */
+    /** Whether a gap in one of `lists` could change this very answer. By default every such gap could. */
+    isAffectedBy?(gap: Gap, call: Call<Input<Params & Refinements>>, answer: NoInfer<z.output<Answer>>): boolean;
+    /** The objects that the answer rests on, if they are few enough for a slice. Without it, slices refuse the question. */
     focus?(policy: Policy, params: Input<Params & Refinements>): Focus | undefined;
   };
   /** Parameters to ask with while nobody waits, so that the first real call finds its indexes built. */

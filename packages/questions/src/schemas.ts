@@ -116,5 +116,5 @@ export type Schemas = ReturnType<typeof buildSchemas>;
 /** The schema of what `ask` returns for a question. */
 export function answerSchemaOf(question: Question): z.ZodMiniObject {
   const t = buildSchemas();
-  return z.extend(question.answer(t) as z.ZodMiniObject, { partial: t.boolean });
+  return z.extend(question.answer(t) as z.ZodMiniObject, { partial: t.boolean, unread: t.gaps });
 }

@@ -1,3 +1,4 @@
+import type { Gap } from "@rolegraph/rbac";
 import type * as z from "zod/mini";
 import { access } from "./answers/access.ts";
 import { aggregation } from "./answers/aggregation.ts";
@@ -25,7 +26,7 @@ import { subject } from "./answers/subject.ts";
 import { subjects } from "./answers/subjects.ts";
 import { summary } from "./answers/summary.ts";
 import { whoCanApply } from "./answers/who-can-apply.ts";
-import { whoCan } from "./answers/who-can.ts";
+import { whoCanQuestion } from "./answers/who-can.ts";
 import { whyNot } from "./answers/why-not.ts";
 import type { Question } from "./question.ts";
 
@@ -43,7 +44,7 @@ export const QUESTIONS = {
   access,
   proof,
   "can-i": canI,
-  "who-can": whoCan,
+  "who-can": whoCanQuestion,
   complete,
   search,
   object,
@@ -68,7 +69,9 @@ export type ParamsOf<Name extends QuestionName> = {
   [Each in Name]: z.input<z.ZodMiniObject<Entry<Each>["params"] & NonNullable<Entry<Each>["refinements"]>>>;
 }[Name];
 export type AnswerOf<Name extends QuestionName> = ReturnType<Entry<Name>["handler"]> & {
-  /** Some of the source could not be read. `summary` says what. */
+  /** What could not be read, and could change this answer. Every "none" and every count is subject to it. */
+  readonly unread: readonly Gap[];
+  /** Something is unread, or the input has objects that the API server would refuse. */
   readonly partial: boolean;
 };
 export type ItemOf<Name extends QuestionName> =

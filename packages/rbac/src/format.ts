@@ -1,7 +1,9 @@
 /** Kubernetes' things in words, the same in the terminal and the browser. */
 import type { RuleStatus } from "./aggregation.ts";
+import { unique } from "./collections.ts";
+import { hidingGaps } from "./gaps.ts";
 import type { Route } from "./grant.ts";
-import type { Gap, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
+import { RBAC_GROUP, type Gap, type ObjectRef, type PolicyRule, type SourceLocation } from "./model.ts";
 import { isUrlRequest, joinResource, type Request } from "./rule.ts";
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
@@ -70,8 +72,43 @@ export function formatRequest(request: Request): string {
 }
 
 export function formatGap({ resource, group, readIn, reason }: Gap): string {
+  if (resource === "input") return `part of the input could not be read: ${reason}`;
   if (resource === "discovery") return `The API group ${formatGroup(group)} could not be discovered: ${reason}`;
   return `${resource} ${readIn?.length ? `were read only in ${joinWords(readIn, 5)}` : "could not be read"}: ${reason}`;
+}
+
+function nameOfGap({ resource, group, readIn = [] }: Gap): string {
+  if (resource === "input") return "part of the input";
+  if (resource === "discovery") return `the API group ${formatGroup(group)}`;
+  const isWorkload = group !== RBAC_GROUP && !["namespaces", "serviceaccounts"].includes(resource);
+  return (isWorkload ? "workloads" : resource) + (readIn.length > 0 ? ` outside ${joinWords(readIn, 2)}` : "");
+}
+
+/** One sentence for all that an answer could not see. */
+export function formatUnread(unread: readonly Gap[]): string {
+  return `Rolegraph could not read ${joinWords(unique(unread.map(nameOfGap)), 4)}.`;
+}
+
+/** The warning that goes with every export of a partial answer. */
+export function partialWarning({ partial, unread }: { partial: boolean; unread: readonly Gap[] }): string | undefined {
+  if (!partial) return undefined;
+  return `Partial: ${unread.length > 0 ? formatUnread(unread) : "objects that the API server would refuse were left out."}`;
+}
+
+/** A count that claims no more than was read. */
+export function countRead(amount: number, noun: string, unread: readonly Gap[]): string {
+  if (hidingGaps(unread).length === 0) return count(amount, noun);
+  return amount === 0 ? `an unknown number of ${noun}s` : `at least ${count(amount, noun)}`;
+}
+
+/** `claim` if nothing that bears on it is unread. Otherwise, that no such thing is among what was read. */
+export function noneRead(claim: string, noun: string, unread: readonly Gap[]): string {
+  const hiding = hidingGaps(unread);
+  return hiding.length === 0 ? claim : `No ${noun} among what could be read. ${formatUnread(hiding)}`;
+}
+
+export function capitalized(text: string): string {
+  return text.replace(/^./, (first) => first.toUpperCase());
 }
 
 /** What a reader should know about a rule that is not simply written in a plain role. */

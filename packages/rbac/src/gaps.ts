@@ -1,4 +1,4 @@
-import { RBAC_GROUP, type Binding, type Gap } from "./model.ts";
+import type { Binding, Gap, Role } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import type { SubjectBinding } from "./subject-index.ts";
 
@@ -14,6 +14,11 @@ export function gapOverRoleOf(policy: Policy, { roleRef, namespace }: Binding): 
   return roleRef.kind === "Role" ? gapOver(policy, "roles", namespace) : gapOver(policy, "clusterroles");
 }
 
+/** An aggregated role may have unread feeders, unless a cluster has stored its rules. */
+function isFullyRead(role: Role | undefined): boolean {
+  return role !== undefined && (!role.selectors || role.stored === "live");
+}
+
 /** The unread lists that could add to what these bindings allow in a namespace or, without one, cluster-wide. */
 export function gapsAffecting(
   policy: Policy,
@@ -24,12 +29,18 @@ export function gapsAffecting(
   const gaps = new Set([
     gapOver(policy, "clusterrolebindings"),
     namespace === undefined ? undefined : gapOver(policy, "rolebindings", namespace),
-    ...subjectBindings.map(({ binding, role }) => (role ? undefined : gapOverRoleOf(policy, binding))),
+    ...subjectBindings.map(({ binding, role }) => (isFullyRead(role) ? undefined : gapOverRoleOf(policy, binding))),
   ]);
   return [...gaps].filter((gap) => gap !== undefined);
 }
 
-/** Whether any role or binding could not be read. */
-export function lacksRbac({ snapshot }: Policy): boolean {
-  return snapshot.gaps.some(({ group, resource }) => group === RBAC_GROUP && resource !== "discovery");
+/** The gaps that may hide objects. A part of the API catalogue hides none, so it makes no "none" or count uncertain. */
+export function hidingGaps(gaps: readonly Gap[]): Gap[] {
+  return gaps.filter(({ resource }) => resource !== "discovery");
+}
+
+/** Whether the gap hides objects in the namespace. Cluster-scoped lists count everywhere, the others only there. */
+export function hidesIn(gap: Gap, namespace: string | undefined): boolean {
+  const isClusterScoped = gap.resource.startsWith("cluster") || gap.resource === "namespaces";
+  return isClusterScoped || (namespace !== undefined && !gap.readIn?.includes(namespace));
 }

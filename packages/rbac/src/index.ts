@@ -5,12 +5,14 @@ export { diffPolicies, diffRoles, type ExtraPermissions, type SubjectDiff } from
 export { requestOn, writeVerdicts } from "./change/may-write.ts";
 export { PendingWrites, stepsOf, type Change } from "./change/pending-writes.ts";
 export { METHODS, type ApplyOptions } from "./change/write.ts";
-export { append, compareText, getOrCreate, groupBy, memoize, unique } from "./collections.ts";
+export { append, compareText, getOrCreate, groupBy, memoize, shortHash, unique } from "./collections.ts";
 export { compact, countPermissions, uncovered } from "./covers.ts";
 export { decide, verdictOf, type Decision, type Verdict } from "./decide.ts";
 export { denialHints, HINT_CAUSES, type DenialHint } from "./denial-hints.ts";
 export {
+  capitalized,
   count,
+  countRead,
   describeRule,
   formatGap,
   formatGroup,
@@ -20,13 +22,16 @@ export {
   formatRoute,
   formatRule,
   formatSource,
+  formatUnread,
   joinNames,
   joinWords,
+  noneRead,
+  partialWarning,
   qualifiedName,
   quoted,
   RULE_STATUS_NOTES,
 } from "./format.ts";
-export { gapOver, gapOverRoleOf, lacksRbac } from "./gaps.ts";
+export { gapOver, gapOverRoleOf, hidesIn, hidingGaps } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
 export { describeOrigin, grantsOf, type Grant, type Route, type RuleOrigin } from "./grant.ts";
 export {
@@ -81,7 +86,7 @@ export {
 } from "./model.ts";
 export { namespaceGroupsOf, type NamespaceGroup } from "./namespace-groups.ts";
 export { checkRequirement, explainCheck, explainFailures, nearMissesOf, type NearMiss } from "./near-miss.ts";
-export { overlay } from "./overlay.ts";
+export { overlay, unfreezeAggregates } from "./overlay.ts";
 export { Policy } from "./policy.ts";
 export { realRequest, roleBindingScope, withinNamespace } from "./real-request.ts";
 export { compareRefs, isRole, isSubject, keyOf, refOf, roleRefOf } from "./refs.ts";
@@ -90,6 +95,9 @@ export {
   EVERYTHING,
   isUrlRequest,
   joinResource,
+  matchesGroup,
+  matchesResource,
+  matchesUrl,
   namespaceOf,
   requestsOf,
   ruleAllows,
@@ -101,8 +109,8 @@ export {
 } from "./rule.ts";
 export { formatRequirement, formatSelector, labelValue, requirementsOf, satisfies } from "./selector.ts";
 export { closest, closestName } from "./spelling.ts";
-export type { SubjectBinding } from "./subject-index.ts";
+export type { BindingSubject, SubjectBinding } from "./subject-index.ts";
 export { allBindingsFor, bindingsFor, matchesAmong, rulesAllowing, type Match, type RuleTest } from "./traversal.ts";
 export { describeError, UserError } from "./user-error.ts";
 export { adviceOnVerb, isSpecialVerb } from "./verbs.ts";
-export { whoCan, whoCanAnywhere, type AllowedSubject } from "./who-can.ts";
+export { whoCan, whoCanAnywhere, whoCanOnOwnNamespace, type AllowedSubject } from "./who-can.ts";

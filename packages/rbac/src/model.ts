@@ -117,9 +117,9 @@ export interface ApiResource {
   readonly shortNames?: readonly string[];
 }
 
-/** A list that a cluster would not give. */
+/** Something that could not be read: mostly a list that a cluster would not give. */
 export interface Gap {
-  /** The plural resource, or `discovery` for a part of the API catalogue. */
+  /** The plural resource; `discovery` for a part of the API catalogue; or `input` for a part of the manifests. */
   readonly resource: string;
   readonly group: string;
   /** The namespaces in which the list could be read. */

@@ -1,5 +1,5 @@
 import type { EffectiveRule } from "./aggregation.ts";
-import { getOrCreate } from "./collections.ts";
+import { getOrCreate, unique } from "./collections.ts";
 import { gapOver, gapsAffecting } from "./gaps.ts";
 import { MASTERS } from "./identity.ts";
 import type { Binding, Gap, Role, Subject } from "./model.ts";
@@ -7,8 +7,8 @@ import { allNamed, namedBy, type NamedSubject } from "./named-subjects.ts";
 import type { Policy } from "./policy.ts";
 import { roleBindingScope } from "./real-request.ts";
 import { compareRefs } from "./refs.ts";
-import { isUrlRequest, namespaceOf, type Request } from "./rule.ts";
-import { onlyOtherNames, rulesAllowing, type Match } from "./traversal.ts";
+import { isUrlRequest, namespaceOf, type Request, type ResourceRequest } from "./rule.ts";
+import { matchesAmong, onlyOtherNames, rulesAllowing, type Match } from "./traversal.ts";
 
 export interface AllowedSubject {
   readonly subject: Subject;
@@ -39,6 +39,29 @@ export function whoCanAnywhere(policy: Policy, request: Request): AllowedSubject
   const gaps = gapsAmong(policy, policy.snapshot.bindings, undefined);
   const unread = gapOver(policy, "rolebindings");
   return { ...holdersAmong(policy, allNamed(policy), request, false), gaps: unread ? [...gaps, unread] : gaps };
+}
+
+/**
+ * Who may make a request for some Namespace by a RoleBinding inside that Namespace: inside `only`, or inside any. A request
+ * for the Namespace `x` has the namespace `x`.
+ */
+export function whoCanOnOwnNamespace(
+  policy: Policy,
+  request: ResourceRequest,
+  only: string | undefined,
+): AllowedSubjects {
+  const bindings =
+    only === undefined
+      ? policy.snapshot.bindings.filter(({ namespace }) => namespace !== undefined)
+      : policy.bindingsIn(only);
+  const limited = namedBy(policy, bindings).flatMap(({ subject, subjectBindings }) => {
+    const matches = subjectBindings.flatMap((each) =>
+      matchesAmong(policy, [each], { ...request, name: each.binding.namespace }),
+    );
+    return matches.length > 0 ? { subject, matches } : [];
+  });
+  const unread = gapOver(policy, "rolebindings", only);
+  return { allowed: [], limited, gaps: unique([...gapsAmong(policy, bindings, only), ...(unread ? [unread] : [])]) };
 }
 
 function gapsAmong(policy: Policy, bindings: readonly Binding[], namespace: string | undefined): readonly Gap[] {

@@ -3,6 +3,7 @@ import {
   formatGroup,
   formatRef,
   formatRoute,
+  partialWarning,
   qualifiedName,
   unique,
   type Grant,
@@ -86,6 +87,6 @@ const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
 /** A partial answer says so in a last row, which stays with the file. */
 export function tableOf<Name extends TableName>(name: Name, answer: AnswerOf<Name>): Table {
   const { header, rows } = COLUMNS[name](answer);
-  const notice = header.map((_, column) => (column === 0 ? "Partial: some of the source could not be read." : ""));
-  return { header, rows: answer.partial ? [...rows, notice] : rows };
+  const warning = partialWarning(answer);
+  return { header, rows: warning ? [...rows, header.map((_, column) => (column === 0 ? warning : ""))] : rows };
 }

@@ -1,5 +1,5 @@
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, formatRef, formatRoute, formatRule, type PolicyRule } from "@rolegraph/rbac";
+import { count, formatRef, formatRoute, formatRule, partialWarning, type PolicyRule } from "@rolegraph/rbac";
 import { markdownCode, markdownText, toMarkdown } from "./tables.ts";
 
 /** A comment on GitHub holds 65,536 characters. */
@@ -32,13 +32,17 @@ function riskBlocks(verb: string, { risks, paths }: AnswerOf<"diff-risks">["open
 
 /** The difference as a comment for a pull request. */
 export function diffComment(
-  { sentence, items, roles, outcomes, partial }: AnswerOf<"diff-groups">,
+  { sentence, items, roles, outcomes, hints, partial, unread }: AnswerOf<"diff-groups">,
   changes: AnswerOf<"diff-risks">,
 ): string {
+  const warning = partialWarning(changes) ?? partialWarning({ partial, unread });
   const blocks = [
     "### RBAC changes",
     markdownText(sentence),
-    ...(partial ? ["**This answer is partial: some of the input could not be read.**"] : []),
+    ...(warning ? [`**${markdownText(warning)}**`] : []),
+    ...hints
+      .slice(0, MAX_ROWS)
+      .map(({ object, message }) => `- ${markdownCode(formatRef(object))}: ${markdownText(message)}`),
     ...outcomes
       .filter(({ reason }) => reason)
       .map((each) => `- ${markdownCode(formatRef(each))} is ${each.outcome}. ${each.reason ?? ""}`),

@@ -1,6 +1,6 @@
 /** A role's graph as text for other tools. Nodes get numbers, so a name is only ever a label. */
-import type { Aggregation } from "@rolegraph/questions";
-import { formatRef } from "@rolegraph/rbac";
+import type { Aggregation, ItemOf } from "@rolegraph/questions";
+import { count, formatRef, partialWarning, qualifiedName, unique } from "@rolegraph/rbac";
 
 interface Diagram {
   readonly labels: readonly string[];
@@ -9,10 +9,17 @@ interface Diagram {
 
 type Edge = Readonly<{ from: number; to: number; label: string; dashed?: boolean }>;
 
+export function scopeOfBound({ clusterWide, bindingCount, bindings }: ItemOf<"role-subjects">): string {
+  if (clusterWide) return "cluster-wide";
+  const namespaces = unique(bindings.flatMap(({ namespace }) => namespace ?? []));
+  return `in ${namespaces.join(", ")}${bindingCount > bindings.length ? ` and by ${count(bindingCount - bindings.length, "more binding")}` : ""}`;
+}
+
 /** Nothing is folded but the subjects, of which the answer holds only the first. */
-function diagramOf({ role, aggregates, feeds, bound }: Aggregation): Diagram {
+function diagramOf(aggregation: Aggregation): Diagram {
+  const { role, aggregates, feeds, bound } = aggregation;
   const ids = new Map([[role.name, 0]]);
-  const labels = [role.name];
+  const labels = [qualifiedName(role)];
   const edges: Edge[] = [];
   const idOf = (name: string): number => ids.get(name) ?? (ids.set(name, labels.length), labels.push(name) - 1);
   for (const { name, selectors } of aggregates) {
@@ -25,12 +32,12 @@ function diagramOf({ role, aggregates, feeds, bound }: Aggregation): Diagram {
   }
   for (const { name, via } of feeds) edges.push({ from: idOf(via), to: idOf(name), label: "feeds" });
   const more = bound.total - bound.items.length;
-  const ends = [
-    ...bound.items.map(({ subject }) => formatRef(subject)),
-    ...(more > 0 ? [`${more} more subjects`] : []),
-  ];
-  for (const end of ends) edges.push({ from: 0, to: labels.push(end) - 1, label: "bound to" });
-  return { labels, edges };
+  const bind = (end: string, label: string): unknown => edges.push({ from: 0, to: labels.push(end) - 1, label });
+  for (const each of bound.items) bind(formatRef(each.subject), `bound ${scopeOfBound(each)}`);
+  if (more > 0) bind(count(more, "more subject"), "bound to");
+  // The warning is a node, since a comment would not show in the picture.
+  const warning = partialWarning(aggregation);
+  return { labels: warning ? [...labels, warning] : labels, edges };
 }
 
 export function toDot(aggregation: Aggregation): string {

@@ -1,5 +1,5 @@
 export { tableOf, type TableName } from "./answer-tables.ts";
 export { diffComment } from "./diff-comment.ts";
-export { toDot, toMermaid } from "./graphs.ts";
+export { scopeOfBound, toDot, toMermaid } from "./graphs.ts";
 export { toGithubAnnotations, toSarif, type CiReport } from "./sarif.ts";
 export { toCsv, toMarkdown, type Table } from "./tables.ts";

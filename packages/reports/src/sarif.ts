@@ -16,19 +16,25 @@ export interface CiReport {
   readonly results: readonly CiResult[];
   /** A description for each rule's name. */
   readonly rules: readonly (readonly [name: string, description: string])[];
-  readonly partial: boolean;
+  /** Set if the results are partial. */
+  readonly warning: string | undefined;
 }
 
 /** `uriOf` turns a file's name into the address that SARIF wants. */
 export function toSarif(
-  { results, rules, partial }: CiReport,
+  { results, rules, warning }: CiReport,
   version: string,
   uriOf: (file: string) => string,
 ): object {
   const driver = { name: "Rolegraph", version, rules: rules.map(([id, text]) => ({ id, shortDescription: { text } })) };
   const run = {
     tool: { driver },
-    invocations: [{ executionSuccessful: !partial }],
+    invocations: [
+      {
+        executionSuccessful: !warning,
+        toolExecutionNotifications: warning && [{ level: "warning", message: { text: warning } }],
+      },
+    ],
     results: results.map(({ rule, severity, about, message, file, line, fingerprint }) => {
       const physicalLocation =
         file === undefined ? undefined : { artifactLocation: { uri: uriOf(file) }, region: { startLine: line } };
@@ -46,8 +52,11 @@ export function toSarif(
 }
 
 /** GitHub's workflow commands, one a line. */
-export function toGithubAnnotations({ results }: CiReport): string[] {
-  return results.map(({ rule, severity, about, message, file, line = 1 }) => {
+export function toGithubAnnotations({ results, warning }: CiReport): string[] {
+  const partial: CiResult[] = warning
+    ? [{ rule: "partial", severity: "warning", about: "Rolegraph", message: warning }]
+    : [];
+  return [...results, ...partial].map(({ rule, severity, about, message, file, line = 1 }) => {
     const place = file === undefined ? "" : `file=${file.replace(/[%\r\n:,]/g, encodeURIComponent)},line=${line},`;
     const text = `${about}: ${message}`.replace(/[%\r\n]/g, encodeURIComponent);
     return `::${severity === "note" ? "notice" : severity} ${place}title=${rule}::${text}`;

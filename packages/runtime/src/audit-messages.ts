@@ -1,3 +1,4 @@
+import type { Progress } from "@rolegraph/audit";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import type { QuestionName } from "@rolegraph/questions";
 import type { Change, UserError } from "@rolegraph/rbac";
@@ -20,5 +21,7 @@ export interface Job {
   readonly name: QuestionName;
   readonly params: object;
 }
+
+export type Message = Result | { readonly progress: Progress };
 
 export type Result = { readonly json: string } | Pick<UserError, "message" | "hint" | "status">;

@@ -1,9 +1,10 @@
-import { once } from "node:events";
+import { on } from "node:events";
 import { Worker } from "node:worker_threads";
+import type { Progress } from "@rolegraph/audit";
 import type { QuestionName } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
 import { unwrap, type State, type StateOrComparison } from "@rolegraph/sources";
-import { LISTS, type Delta, type Job, type Result } from "./audit-messages.ts";
+import { LISTS, type Delta, type Job, type Message, type Result } from "./audit-messages.ts";
 
 interface Waiting {
   readonly job: Job;
@@ -18,10 +19,12 @@ export class Auditor {
   private thread?: { readonly worker: Worker; ids: WeakMap<object, number>; sent?: StateOrComparison };
   private lastId = 0;
   private busy = false;
+  progress?: Progress;
 
   constructor(
     private readonly script: URL,
     private readonly latest: () => StateOrComparison,
+    private readonly onProgress: () => void,
   ) {}
 
   /** The answer as JSON, and the state that it is about. One that is no longer wanted when its turn comes is dropped. */
@@ -64,12 +67,29 @@ export class Auditor {
         : { delta: this.deltaTo(comparison?.before ?? after, thread), change: comparison?.change };
     thread.worker.postMessage({ ...job, ...input });
     thread.sent = state;
-    const [result] = (await once(thread.worker, "message").catch((error: unknown) => {
-      this.close();
-      throw error;
-    })) as [Result];
+    const result = await this.resultFrom(thread.worker);
     if ("json" in result) return result.json;
     throw new UserError(result.message, result.hint, result.status);
+  }
+
+  private async resultFrom(worker: Worker): Promise<Result> {
+    try {
+      for await (const [message] of on(worker, "message") as AsyncIterable<[Message]>) {
+        if (!("progress" in message)) return message;
+        this.report(message.progress);
+      }
+      throw new Error("The audit thread ended without an answer.");
+    } catch (error) {
+      this.close();
+      throw error;
+    } finally {
+      if (this.progress) this.report(undefined);
+    }
+  }
+
+  private report(progress: Progress | undefined): void {
+    this.progress = progress;
+    this.onProgress();
   }
 
   private deltaTo({ file }: State, thread: { ids: WeakMap<object, number> }): Delta {

@@ -1,11 +1,11 @@
 /** Answers slow questions on a thread of its own. Results are cached for as long as the State lasts. */
+import { parentPort } from "node:worker_threads";
+import { onProgress } from "@rolegraph/audit";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import { ask } from "@rolegraph/questions";
 import { describeError, UserError } from "@rolegraph/rbac";
 import { buildState, compareWithChange, nextState, type State, type StateOrComparison } from "@rolegraph/sources";
 import { LISTS, type Delta, type Job, type Result } from "./audit-messages.ts";
-
-import { parentPort } from "node:worker_threads";
 
 let objects = new Map<number, object | undefined>();
 let state: State | undefined;
@@ -33,3 +33,5 @@ async function answer({ delta, change, name, params }: Job): Promise<Result> {
 
 // An unexpected error is left unhandled, which ends the thread and reaches the caller.
 parentPort?.on("message", (job: Job) => void answer(job).then((result) => parentPort?.postMessage(result)));
+
+onProgress((progress) => parentPort?.postMessage({ progress }));

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Progress } from "@rolegraph/audit";
 import { UserError } from "@rolegraph/rbac";
 import type { ContextInfo } from "@rolegraph/sources";
 import { Auditor } from "./audit-thread.ts";
@@ -49,7 +50,12 @@ export class Contexts {
   async auditor(name: string): Promise<Auditor> {
     const slot = this.slot(name);
     const source = await slot.opening;
-    return (slot.auditor ??= new Auditor(this.options.auditScript, () => source.state()));
+    const report = (): void => slot.listeners.forEach((listener) => listener.changed());
+    return (slot.auditor ??= new Auditor(this.options.auditScript, () => source.state(), report));
+  }
+
+  progressOf(name: string): Progress | undefined {
+    return this.slots.get(name)?.auditor?.progress;
   }
 
   /** Calls back at each change until the returned function is called, and keeps the context open that long. */

@@ -36,13 +36,21 @@ export function changeOf(
 ): Change {
   const stray = deletions.find(({ kind }) => !/Role(Binding)?$/.test(kind));
   if (stray) throw new UserError(`A ${stray.kind} cannot be deleted here.`, "Name a role or a binding.");
-  const { objects = EMPTY_SNAPSHOT, order = [] } = manifests ?? {};
-  return { ...options, snapshot: objects, order: order.map(keyOf), deletions };
+  const { objects = EMPTY_SNAPSHOT, order = [], read = [], ignored = [], annotations } = manifests ?? {};
+  const otherKinds = [...read, ...ignored]
+    .map(({ kind }) => kind)
+    .filter((kind) => !/^(Cluster)?Role(Binding)?$|^not Kubernetes$/.test(kind));
+  return { ...options, snapshot: objects, order: order.map(keyOf), deletions, otherKinds, annotations };
 }
 
 export function compareWithChange(before: State, change: Change): Comparison {
   const { snapshot, outcomes } = applyChange(before.policy, change);
   const { name, takenAt, slice } = before.file;
   const policy = new Policy(snapshot, undefined, before.policy.defaults);
-  return { before, after: { policy, file: { name, takenAt, slice, snapshot } }, change, outcomes };
+  return {
+    before,
+    after: { policy, file: { name, takenAt, slice, covers: slice === undefined ? undefined : [], snapshot } },
+    change,
+    outcomes,
+  };
 }

@@ -1,4 +1,5 @@
 /** What a server says about its contexts, beside the answers to questions. */
+import type { Progress } from "@rolegraph/audit";
 
 export interface ContextInfo {
   readonly name: string;
@@ -25,4 +26,6 @@ export interface ContextStatus {
   readonly stale?: { readonly since: string; readonly detail: string; readonly hint: string };
   /** Watching is forbidden, so changes arrive late. */
   readonly polled?: boolean;
+  /** Set in events while a long audit runs. */
+  readonly progress?: Progress;
 }

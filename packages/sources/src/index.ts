@@ -1,13 +1,15 @@
 export { changeOf, compareWithChange, unwrap, type Comparison, type StateOrComparison } from "./comparison.ts";
 export type { ContextInfo, ContextStatus, ProblemDetails } from "./context.ts";
-export { cutSlice, type Focus } from "./slice.ts";
+export { draftFilesOf } from "./draft-files.ts";
+export { cutSlice, requireCoverage, type Focus, type SliceNeeds } from "./slice.ts";
 export {
   buildState,
   defaultsBase,
-  isPartial,
+  inputGaps,
   layOverDefaults,
   nextState,
   snapshotFileOf,
+  verdictIn,
   type State,
   type StateSource,
 } from "./state.ts";

@@ -1,123 +1,142 @@
-/** The objects that one view needs, so that its link stays short and shows nothing else. */
+/** The objects that one view needs, so that its link stays short and shows little else. */
 import { dropsInput, type SnapshotFile } from "@rolegraph/manifests";
 import {
-  allBindingsFor,
   EMPTY_SNAPSHOT,
-  formatRef,
-  formatResource,
   getOrCreate,
-  isUrlRequest,
-  joinResource,
   keyOf,
   nearMissesOf,
-  requirementsOf,
-  subjectOfIdentity,
-  whoCan,
-  whoCanAnywhere,
-  type Binding,
-  type Identity,
+  UserError,
+  type ApiResource,
+  type BindingSubject,
   type Policy,
-  type Request,
+  type RbacObject,
   type Role,
   type Subject,
-  type SubjectBinding,
 } from "@rolegraph/rbac";
 import type { State } from "./state.ts";
 
-/** What a slice is cut for: one role's graph, one identity's access, or the subjects of one request. */
-export type Focus =
-  | { readonly kind: "role"; readonly role: Role }
-  | { readonly kind: "identity"; readonly identity: Identity }
-  | { readonly kind: "request"; readonly request: Request; readonly anywhere: boolean };
-
-interface Needs {
-  readonly about: string;
+export interface SliceNeeds {
+  /** Each comes with all that feeds it, or nearly does. */
   readonly roles: readonly Role[];
-  readonly subjectBindings: readonly Pick<SubjectBinding, "subject" | "binding">[];
+  /** A binding keeps only the subjects that are listed with it. */
+  readonly bindings: readonly BindingSubject[];
+  /** The service account whose object and workloads are needed. */
   readonly account?: Subject;
-  readonly groups?: readonly string[];
+  /** With `ofRules`, the API groups that the roles' rules name. */
+  readonly resources?: readonly ApiResource[] | "ofRules";
+  readonly namespace?: string;
 }
 
-function needsOf(policy: Policy, focus: Focus): Needs {
-  const bound = (about: string, subjectBindings: readonly SubjectBinding[]): Needs => ({
-    about,
-    subjectBindings,
-    roles: subjectBindings.flatMap((each) => each.role ?? []),
-  });
-  if (focus.kind === "role") {
-    const { role } = focus;
-    const subjectBindings = policy
-      .bindingsTo(role)
-      .flatMap((binding) => binding.subjects.map((subject) => ({ subject, binding })));
-    const roles = [...policy.graph.downstreamOf(role).keys()];
-    return { about: `the graph of ${formatRef(role)}`, roles, subjectBindings };
-  }
-  if (focus.kind === "identity") {
-    const account = subjectOfIdentity(focus.identity);
-    return { ...bound(`the access of ${formatRef(account)}`, allBindingsFor(policy, focus.identity)), account };
-  }
-  const { request, anywhere } = focus;
-  const { allowed, limited } = (anywhere ? whoCanAnywhere : whoCan)(policy, request);
-  const subjectBindings = [...allowed, ...limited].flatMap(({ matches }) => matches.map(({ holding }) => holding));
-  const resource = isUrlRequest(request) ? request.path : formatResource(request.group, joinResource(request));
-  return {
-    ...bound(`who can ${request.verb} ${resource}`, subjectBindings),
-    groups: isUrlRequest(request) ? [] : [request.group],
-  };
+/** The part of a State that an answer rests on. A slice answers only if it covers all of `keys`. */
+export interface Focus {
+  readonly keys: readonly string[];
+  /** Present if a slice can be cut for this answer. */
+  readonly slice?: { readonly about: string; needs(): SliceNeeds };
 }
 
-export function cutSlice({ policy, file }: State, focus: Focus): SnapshotFile {
-  const needs = needsOf(policy, focus);
-  const feeders = new Set(needs.roles.flatMap((role) => [...policy.graph.upstreamOf(role).keys()]));
-  const misses = new Set([...feeders].flatMap((role) => nearMissesOf(policy, role).map((miss) => miss.role)));
-  const roles = new Set([...feeders, ...[...misses].flatMap((role) => [...policy.graph.upstreamOf(role).keys()])]);
-  const subjects = new Map<Binding, Set<Subject>>();
-  for (const { binding, subject } of needs.subjectBindings)
+/** The roles with their feeders and near misses, and those of the near misses in turn. */
+function withFeeders(policy: Policy, seeds: readonly Role[]): Set<Role> {
+  const roles = new Set(seeds);
+  for (const role of roles) {
+    for (const feeder of policy.graph.feedersOf(role)) roles.add(feeder);
+    for (const miss of nearMissesOf(policy, role)) roles.add(miss.role);
+  }
+  return roles;
+}
+
+function resourcesFor(
+  policy: Policy,
+  roles: ReadonlySet<Role>,
+  { resources = [] }: SliceNeeds,
+): readonly ApiResource[] {
+  if (resources !== "ofRules") return resources;
+  const groups = new Set(
+    [...roles].flatMap((role) => policy.rulesOf(role)).flatMap(({ rule }) => rule.apiGroups ?? []),
+  );
+  return policy.snapshot.resources.filter(({ group }) => groups.has(group) || groups.has("*"));
+}
+
+export function cutSlice(
+  { policy, file }: State,
+  keys: readonly string[],
+  about: string,
+  needs: SliceNeeds,
+): SnapshotFile {
+  const { snapshot } = file;
+  // An object that replaces one of the defaults must stay, or the default would come back in its place.
+  const under = file.defaults === undefined ? EMPTY_SNAPSHOT : policy.defaults;
+  const defaults = new Set([...under.roles, ...under.bindings].map(keyOf));
+  const isReplacing = (object: RbacObject): boolean => defaults.has(keyOf(object));
+
+  const bound = needs.bindings.flatMap(({ binding }) => policy.roleOf(binding) ?? []);
+  const roles = withFeeders(policy, [...needs.roles, ...bound, ...snapshot.roles.filter(isReplacing)]);
+  // A role that feeds some aggregate is no near miss of another, so one such aggregate's selectors stay.
+  const selecting = new Set(
+    [...roles].flatMap((role) => {
+      const aggregates = policy.graph.fedBy(role);
+      return aggregates.some((each) => roles.has(each)) ? [] : aggregates.slice(0, 1);
+    }),
+  );
+  const subjects = new Map(snapshot.bindings.filter(isReplacing).map((binding) => [binding, new Set<Subject>()]));
+  for (const { binding, subject } of needs.bindings)
     getOrCreate(subjects, binding, () => new Set<Subject>()).add(subject);
 
-  // What replaces one of the defaults must stay, or the default would come back in its place.
-  const under = file.defaults === undefined ? EMPTY_SNAPSHOT : policy.defaults;
-  const replacing = new Set([...under.roles, ...under.bindings].map(keyOf));
-  const wanted = new Set(
-    policy.graph.order.flat().flatMap(({ selectors = [] }) => selectors.flatMap(requirementsOf).map(({ key }) => key)),
+  const own = new Set(snapshot.bindings);
+  const wholeBindings = [...subjects].flatMap(([binding, kept]) =>
+    !own.has(binding) || binding.subjects.every((each) => kept.has(each)) ? binding : [],
   );
-  const bare = { source: undefined, appliedLabels: undefined };
-  const trimmed = (role: Role): Role => {
-    const labels = Object.entries(role.labels ?? {}).filter(([key]) => wanted.has(key) || misses.has(role));
-    return {
-      ...role,
-      ...bare,
-      ruleLines: undefined,
-      labels: labels.length > 0 ? Object.fromEntries(labels) : undefined,
-    };
-  };
-  const rules = [...roles].flatMap((role) => policy.rulesOf(role));
-  const groups = new Set([...rules.flatMap(({ rule }) => rule.apiGroups ?? []), ...(needs.groups ?? [])]);
-  const fromDefaults = new Set(policy.defaults.resources.map(({ group, name }) => `${group}/${name}`));
   const isOwn = (name: string, namespace: string): boolean =>
     name === needs.account?.name && namespace === needs.account.namespace;
-
-  const { snapshot } = file;
+  const resources = new Set(resourcesFor(policy, roles, needs));
   return {
     ...file,
-    slice: needs.about,
+    slice: about,
+    covers: [...keys, ...[...roles, ...wholeBindings].map(keyOf)],
     snapshot: {
-      ...EMPTY_SNAPSHOT,
-      roles: snapshot.roles.filter((role) => roles.has(role) || replacing.has(keyOf(role))).map(trimmed),
-      bindings: snapshot.bindings
-        .filter((binding) => subjects.has(binding) || replacing.has(keyOf(binding)))
-        .map((binding) => ({ ...binding, ...bare, labels: undefined, subjects: [...(subjects.get(binding) ?? [])] })),
+      ...snapshot,
+      roles: snapshot.roles.flatMap((role): Role | [] => {
+        const { kind, name, selectors } = role;
+        return roles.has(role)
+          ? { ...role, appliedLabels: undefined }
+          : selecting.has(role)
+            ? { kind, name, selectors, rules: [] }
+            : [];
+      }),
+      bindings: snapshot.bindings.flatMap((binding) => {
+        const kept = subjects.get(binding);
+        return kept
+          ? { ...binding, appliedLabels: undefined, subjects: binding.subjects.filter((each) => kept.has(each)) }
+          : [];
+      }),
       serviceAccounts: snapshot.serviceAccounts.filter(({ name, namespace }) => isOwn(name, namespace)),
       workloads: snapshot.workloads.filter(({ serviceAccount, namespace }) => isOwn(serviceAccount, namespace)),
-      // A role's graph does not depend on which resources there are.
-      resources:
-        focus.kind === "role"
-          ? []
-          : snapshot.resources.filter(
-              ({ group, name }) => (groups.has(group) || groups.has("*")) && !fromDefaults.has(`${group}/${name}`),
-            ),
-      gaps: snapshot.gaps,
-      problems: snapshot.problems.filter(dropsInput).slice(0, 1),
+      namespaces: snapshot.namespaces.filter(({ name }) => name === needs.namespace),
+      resources: snapshot.resources.filter((each) => resources.has(each)),
+      // The messages are about objects that the slice leaves out. Only the fact that input is missing matters.
+      problems: snapshot.problems
+        .filter(dropsInput)
+        .map(({ code, severity, field }) => ({
+          code,
+          severity,
+          field,
+          message: "Part of the sender's input was left out.",
+        })),
     },
   };
+}
+
+/** Throws unless the State is whole, or a slice that answers exactly as its source did. */
+export function requireCoverage({ file: { slice, covers } }: State, focus: () => Focus | undefined): void {
+  if (slice === undefined) return;
+  const wanted = focus();
+  // The first release's slices name only their view, so their answers stay partial.
+  const isCovered = covers
+    ? wanted?.keys.every((key) => covers.includes(key))
+    : wanted && (wanted.slice?.about ?? slice) === slice;
+  if (isCovered) return;
+  throw new UserError(
+    `This slice holds only ${slice}, so it cannot answer this question.`,
+    'Ask the sender for a link with "Everything, frozen".',
+    422,
+  );
 }

@@ -1,6 +1,18 @@
 import { CURRENT_DEFAULTS, loadDefaults } from "@rolegraph/defaults";
-import { dropsInput, type Manifests, type SnapshotFile } from "@rolegraph/manifests";
-import { EMPTY_SNAPSHOT, overlay, Policy, type Snapshot } from "@rolegraph/rbac";
+import { hidesInput, type Manifests, type SnapshotFile } from "@rolegraph/manifests";
+import {
+  count,
+  EMPTY_SNAPSHOT,
+  memoize,
+  overlay,
+  Policy,
+  verdictOf,
+  type Gap,
+  type Identity,
+  type Request,
+  type Snapshot,
+  type Verdict,
+} from "@rolegraph/rbac";
 
 /** One policy, and where it came from. Every question is about a State, or about a Comparison of two. */
 export interface State {
@@ -8,7 +20,7 @@ export interface State {
   /** The stored form, from which the same State can be built again. */
   readonly file: SnapshotFile;
   /** What the manifests held, if the State came from manifests. */
-  readonly input?: Pick<Manifests, "read" | "ignored">;
+  readonly input?: Pick<Manifests, "read" | "ignored"> & { readonly hasSnapshot: boolean };
 }
 
 /** Describes a source: a base, manifests, or manifests over a base. */
@@ -30,6 +42,8 @@ export function snapshotFileOf({ base = { snapshot: EMPTY_SNAPSHOT }, manifests,
   const under = manifests?.base ?? base;
   return {
     ...under,
+    // What is laid over a slice may reach beyond what the slice holds.
+    ...(under.slice !== undefined && manifests?.read.length && { covers: [] }),
     name: name ?? under.name,
     snapshot: manifests ? overlay(under.snapshot, manifests.objects) : under.snapshot,
   };
@@ -48,7 +62,11 @@ export async function buildState(source: StateSource): Promise<State> {
   const [file, { manifests }] = [snapshotFileOf(source), source];
   const defaults = await loadDefaults(file.defaults ?? source.defaultsVersion);
   const policy = new Policy(layOverDefaults(file, defaults), undefined, defaults);
-  return { policy, file, input: manifests && { read: manifests.read, ignored: manifests.ignored } };
+  return {
+    policy,
+    file,
+    input: manifests && { read: manifests.read, ignored: manifests.ignored, hasSnapshot: manifests.base !== undefined },
+  };
 }
 
 /** A later State of the same source. The indexes of `previous` are used again where they still hold. */
@@ -56,7 +74,18 @@ export function nextState({ policy }: State, file: SnapshotFile): State {
   return { policy: new Policy(layOverDefaults(file, policy.defaults), policy), file };
 }
 
-/** Whether something could not be read, so that answers may lack what it holds. */
-export function isPartial({ policy, file }: State): boolean {
-  return file.slice !== undefined || policy.snapshot.gaps.length > 0 || policy.snapshot.problems.some(dropsInput);
+/** What the input itself hides: text that could not be read, or all that lies outside a slice that names no coverage. */
+export const inputGaps = memoize(({ policy, file }: State): readonly Gap[] => {
+  const errors = policy.snapshot.problems.filter(hidesInput).length;
+  const reasons = [
+    ...(errors > 0 ? [`the text has ${count(errors, "error")}`] : []),
+    ...(file.slice !== undefined && !file.covers?.length ? [`this is a slice, cut for ${file.slice}`] : []),
+  ];
+  return reasons.map((reason) => ({ resource: "input", group: "", reason }));
+});
+
+/** The engine's verdict, except that a refusal is unknown while part of the input is. */
+export function verdictIn(state: State, identity: Identity, request: Request): Verdict {
+  const verdict = verdictOf(state.policy, identity, request);
+  return verdict === "no" && inputGaps(state).length > 0 ? "unknown" : verdict;
 }

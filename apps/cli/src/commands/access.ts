@@ -1,11 +1,11 @@
-import { ask, type ItemOf } from "@rolegraph/questions";
-import { formatResource, joinWords, lacksRbac, unique, type MatrixCell } from "@rolegraph/rbac";
+import { ask, type AnswerOf, type ItemOf } from "@rolegraph/questions";
+import { formatResource, joinWords, noneRead, unique, type MatrixCell } from "@rolegraph/rbac";
 import { tableOf } from "@rolegraph/reports";
 import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
-import { EXIT } from "../failure.ts";
 import { withExamples, withIdentity, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
+import { conclude, reportNotes, together } from "../output/problems.ts";
 import { print, printJson, table, tone, warn, type Line } from "../output/terminal.ts";
 import { load, namespaceIn, subjectOf } from "../source.ts";
 
@@ -19,7 +19,7 @@ function verbsText(cells: readonly MatrixCell[]): string {
     .join(", ");
 }
 
-function section(title: string, rows: readonly ItemOf<"access">[]): Line[] {
+function section(title: string, { items: rows, unread }: AnswerOf<"access">): Line[] {
   const cells = rows.map(({ url, group = "", resource = "", verbs, grants = [] }) => {
     const sources = unique(
       grants.map(({ role, origin }) => (role.name === origin.name ? role.name : `${role.name} ← ${origin.name}`)),
@@ -30,7 +30,11 @@ function section(title: string, rows: readonly ItemOf<"access">[]): Line[] {
       tone("dim", joinWords(sources, 2) || "system:masters"),
     ];
   });
-  return [tone("bold", title), ...(rows.length > 0 ? table(["RESOURCE", "VERBS", "FROM"], cells) : ["Nothing."]), ""];
+  return [
+    tone("bold", title),
+    ...(rows.length > 0 ? table(["RESOURCE", "VERBS", "FROM"], cells) : [noneRead("Nothing.", "permission", unread)]),
+    "",
+  ];
 }
 
 function* rowsEverywhere(state: State, who: Who, namespaces: readonly string[]): Generator<ItemOf<"access">> {
@@ -51,25 +55,28 @@ export function accessCommand(): Command {
     const namespace = namespaceIn(options, loaded);
     const answer = ask(state, "access", { ...who, namespace });
     const { scopes } = ask(state, "subject", who);
+    // With -A the output claims to hold every namespace's bindings.
+    const elsewhere = namespace === undefined ? [ask(state, "subject-bindings", { ...who, limit: 0 })] : [];
+    const whole = { ...answer, ...together([answer, ...elsewhere]) };
+    reportNotes(answer.notes);
+    conclude(whole);
     const bound = scopes.flatMap(({ namespaces }) => namespaces);
 
     const items = namespace === undefined ? rowsEverywhere(state, who, bound) : answer.items;
     if (options.output === "json") {
-      await printJson({ ...answer, total: namespace === undefined ? undefined : answer.total, items });
+      await printJson({ ...whole, total: namespace === undefined ? undefined : answer.total, items });
     } else if (isTableFormat(options.output)) {
-      await printTable(options.output, tableOf("access", { ...answer, items: [...items] }));
+      await printTable(options.output, tableOf("access", { ...whole, items: [...items] }));
     } else if (namespace === undefined) {
-      print(section("Cluster-wide", answer.items));
+      print(section("Cluster-wide", answer));
       for (const { namespaces } of scopes) {
         const local = ask(state, "access", { ...who, namespace: namespaces[0], local: true });
-        print(section(`In ${joinWords(namespaces, 8)}`, local.items));
+        print(section(`In ${joinWords(namespaces, 8)}`, local));
       }
     } else {
-      print(section(`In namespace ${namespace}, with what is held cluster-wide`, answer.items));
+      print(section(`In namespace ${namespace}, with what is held cluster-wide`, answer));
       const others = bound.filter((each) => each !== namespace);
       if (others.length > 0) warn([`Also bound in ${joinWords(others, 5)}. Use -n or -A to see that.`]);
     }
-    const unreadElsewhere = namespace === undefined && lacksRbac(state.policy);
-    if (answer.gaps.length > 0 || unreadElsewhere) process.exitCode = EXIT.unanswered;
   });
 }

@@ -1,7 +1,9 @@
 import { dig, isRecord } from "@rolegraph/manifests";
-import { UserError, verdictOf, type Identity, type Policy, type Request } from "@rolegraph/rbac";
+import { hidingGaps, UserError, type Identity, type Request } from "@rolegraph/rbac";
+import { inputGaps, verdictIn, type State } from "@rolegraph/sources";
 import { EXIT } from "../failure.ts";
 import { readFiles } from "../files.ts";
+import { conclude } from "../output/problems.ts";
 import { toJson, warn, write } from "../output/terminal.ts";
 
 const SHAPE = 'Each line is the spec of a SubjectAccessReview: {"user":…,"groups":[…],"resourceAttributes":{…}}';
@@ -37,23 +39,26 @@ function readSpec(line: string): { identity: Identity; request: Request } {
 }
 
 /** Writes a line for each line that is not blank. `allowed` is null where there is no answer. */
-export async function answerBatch(policy: Policy, path: string): Promise<void> {
+export async function answerBatch(state: State, path: string): Promise<void> {
+  let [isUnknown, isInvalid] = [false, false];
   for (const file of await readFiles([path])) {
     const answers = file.text.split("\n").map((line, index) => {
       if (line.trim() === "") return "";
       try {
         const { identity, request } = readSpec(line);
-        const verdict = verdictOf(policy, identity, request);
+        const verdict = verdictIn(state, identity, request);
         if (verdict !== "unknown") return `{"allowed":${String(verdict === "yes")}}\n`;
-        process.exitCode = EXIT.unanswered;
+        isUnknown = true;
         return `{"allowed":null,"error":"unknown: not everything could be read"}\n`;
       } catch (error) {
         const cause = error instanceof UserError ? error.message : "it is not valid JSON";
         warn([`${file.name}:${index + 1}: error: ${cause}. ${SHAPE}`]);
-        process.exitCode = EXIT.unanswered;
+        isInvalid = true;
         return `${toJson({ allowed: null, error: cause })}\n`;
       }
     });
     await write(answers.join(""));
   }
+  const unread = isUnknown ? [...hidingGaps(state.policy.snapshot.gaps), ...inputGaps(state)] : [];
+  conclude({ partial: isUnknown, unread }, isInvalid ? EXIT.unanswered : undefined);
 }

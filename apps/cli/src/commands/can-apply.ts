@@ -1,9 +1,10 @@
 import { ask, requireComparison, type ItemOf } from "@rolegraph/questions";
-import { count, formatRef, joinWords, lacksRbac, type PolicyRule } from "@rolegraph/rbac";
+import { count, formatRef, joinWords, type PolicyRule } from "@rolegraph/rbac";
 import type { Comparison } from "@rolegraph/sources";
 import { Command, Option } from "commander";
 import { EXIT, VERDICT_STATUS } from "../failure.ts";
 import { withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { conclude, reportNotes } from "../output/problems.ts";
 import { indented, print, printJson, tone, VERDICT_TONES, type Line } from "../output/terminal.ts";
 import { load, subjectOf } from "../source.ts";
 
@@ -44,15 +45,10 @@ function itemLines(item: ItemOf<"can-apply">): Line[] {
 
 async function printWho(comparison: Comparison, { output }: Options): Promise<void> {
   const answer = ask(comparison, "who-can-apply", {});
-  if (lacksRbac(comparison.before.policy)) process.exitCode = EXIT.unanswered;
+  reportNotes(answer.notes);
+  conclude(answer, !comparison.outcomes?.length ? EXIT.unanswered : undefined);
   if (output === "json") return printJson(answer);
-  print([
-    tone(
-      "bold",
-      `${count(answer.total, "subject")} may apply this. A namespace admin is ${answer.namespaceAdmin ? "enough" : "not enough"}.`,
-    ),
-    ...answer.items.map(({ subject }) => `  ${formatRef(subject)}`),
-  ]);
+  print([tone("bold", answer.sentence), ...answer.items.map(({ subject }) => `  ${formatRef(subject)}`)]);
 }
 
 export function canApplyCommand(): Command {
@@ -77,7 +73,8 @@ export function canApplyCommand(): Command {
     if (options.who ?? !isNamed) return printWho(comparison, options);
     const answer = ask(comparison, "can-apply", await subjectOf(options, loaded));
     const { verdict, items, grant } = answer;
-    process.exitCode = VERDICT_STATUS[verdict];
+    reportNotes(answer.notes);
+    conclude(answer, verdict === "yes" ? undefined : VERDICT_STATUS[verdict]);
     if (options.output === "json") return printJson(answer);
     print([
       [

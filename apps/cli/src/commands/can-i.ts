@@ -4,7 +4,8 @@ import { Command } from "commander";
 import { VERDICT_STATUS } from "../failure.ts";
 import { withExamples, withIdentity, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
 import { grantLines, hintLines } from "../output/grants.ts";
-import { print, printJson, tone, warn, type Line } from "../output/terminal.ts";
+import { conclude, reportNotes } from "../output/problems.ts";
+import { print, printJson, tone, type Line } from "../output/terminal.ts";
 import { load, namespaceIn, subjectOf } from "../source.ts";
 import { answerBatch } from "./batch.ts";
 
@@ -45,7 +46,7 @@ export function canICommand(): Command {
   );
   return command.action(async (verb: string | undefined, resource: string | undefined, options: Options) => {
     if (options.batch !== undefined && verb === undefined)
-      return answerBatch((await load(options)).state.policy, options.batch);
+      return answerBatch((await load(options)).state, options.batch);
     if (verb === undefined || resource === undefined || options.batch !== undefined) {
       throw new UserError(
         "can-i needs either a verb and a resource, or --batch.",
@@ -56,10 +57,10 @@ export function canICommand(): Command {
     const namespace = namespaceIn(options, loaded);
     const [who, { subresource }] = [await subjectOf(options, loaded), options];
     const answer = ask(loaded.state, "can-i", { ...who, verb, resource, subresource, namespace });
-    warn(answer.notes.map((note) => `note: ${note}`));
+    reportNotes(answer.notes);
     if (options.output === "json")
-      await printJson({ allowed: answer.allowed, partial: answer.partial, items: [answer] });
+      await printJson({ allowed: answer.allowed, partial: answer.partial, unread: answer.unread, items: [answer] });
     else print(verdictLines(answer));
-    process.exitCode = VERDICT_STATUS[answer.verdict];
+    conclude(answer, VERDICT_STATUS[answer.verdict]);
   });
 }

@@ -1,13 +1,18 @@
 import { ask } from "@rolegraph/questions";
-import { formatRef, formatRule, lacksRbac, type PolicyRule } from "@rolegraph/rbac";
+import { formatRef, formatRule, noneRead, type Gap, type PolicyRule } from "@rolegraph/rbac";
 import { Command } from "commander";
-import { EXIT } from "../failure.ts";
 import { withExamples, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
-import { print, printJson, tone, warn, type Line } from "../output/terminal.ts";
+import { conclude, reportNotes } from "../output/problems.ts";
+import { print, printJson, tone, type Line } from "../output/terminal.ts";
 import { load, namespaceIn } from "../source.ts";
 
-function section(title: string, rules: readonly PolicyRule[]): Line[] {
-  return [tone("bold", title), ...(rules.length > 0 ? rules.map((rule) => `  ${formatRule(rule)}`) : ["  Nothing."])];
+function section(title: string, rules: readonly PolicyRule[], unread: readonly Gap[]): Line[] {
+  return [
+    tone("bold", title),
+    ...(rules.length > 0
+      ? rules.map((rule) => `  ${formatRule(rule)}`)
+      : [`  ${noneRead("Nothing.", "rule", unread)}`]),
+  ];
 }
 
 export function compareCommand(): Command {
@@ -20,13 +25,13 @@ export function compareCommand(): Command {
   return command.action(async (left: string, right: string, options: CommonOptions) => {
     const loaded = await load(options);
     const answer = ask(loaded.state, "compare", { left, right, namespace: namespaceIn(options, loaded) });
-    warn(answer.notes.map((note) => `note: ${note}`));
+    reportNotes(answer.notes);
     if (options.output === "json") await printJson(answer);
     else
       print([
-        ...answer.items.flatMap((side) => section(`Only ${formatRef(side)}`, side.only)),
-        ...section("Both", answer.both),
+        ...answer.items.flatMap((side) => section(`Only ${formatRef(side)}`, side.only, answer.unread)),
+        ...section("Both", answer.both, answer.unread),
       ]);
-    if (lacksRbac(loaded.state.policy)) process.exitCode = EXIT.unanswered;
+    conclude(answer);
   });
 }

@@ -1,11 +1,11 @@
 import { ask, requireComparison, type AnswerOf } from "@rolegraph/questions";
-import { count, formatRef, formatRoute, formatRule, lacksRbac, type PolicyRule } from "@rolegraph/rbac";
+import { count, formatRef, formatRoute, formatRule, type PolicyRule } from "@rolegraph/rbac";
 import { diffComment } from "@rolegraph/reports";
 import type { Comparison } from "@rolegraph/sources";
 import { Command, Option } from "commander";
-import { EXIT } from "../failure.ts";
 import { collect, withExamples, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { pathLines, riskLines } from "../output/audit.ts";
+import { conclude, together } from "../output/problems.ts";
 import { print, printJson, tone, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
@@ -20,9 +20,10 @@ function ruleLines({ gained, lost }: { gained: readonly PolicyRule[]; lost: read
   ];
 }
 
-function diffLines({ sentence, items, roles, outcomes }: AnswerOf<"diff-groups">): Line[] {
+function diffLines({ sentence, items, roles, outcomes, hints }: AnswerOf<"diff-groups">): Line[] {
   return [
     tone("bold", sentence),
+    ...hints.map(({ object, message }) => tone("yellow", `${formatRef(object)}: ${message}`)),
     ...outcomes
       .filter(({ reason, outcome }) => reason && outcome !== "refused")
       .map((each) => tone("yellow", `${formatRef(each)} is ${each.outcome}. ${each.reason ?? ""}`)),
@@ -88,7 +89,8 @@ export function diffCommand(): Command {
   return command.action(async (options: Options) => {
     const comparison = await comparisonOf(options);
     const risks = ask(comparison, "diff-risks", { limit: options.output === "json" ? undefined : RISKS_SHOWN });
-    if (options.output === "json") await printJson({ ...ask(comparison, "diff", {}), ...risks });
+    const whole = together([ask(comparison, "diff", { limit: 0 }), risks]);
+    if (options.output === "json") await printJson({ ...ask(comparison, "diff", {}), ...risks, ...whole });
     else {
       const answer = ask(comparison, "diff-groups", {});
       print(
@@ -101,7 +103,6 @@ export function diffCommand(): Command {
             ],
       );
     }
-    if ([comparison.before, comparison.after].some(({ policy }) => lacksRbac(policy)))
-      process.exitCode = EXIT.unanswered;
+    conclude(whole);
   });
 }

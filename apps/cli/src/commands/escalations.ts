@@ -1,14 +1,15 @@
 import { fingerprintOfPath, TARGETS } from "@rolegraph/audit";
 import { ask } from "@rolegraph/questions";
-import { count, formatRef, lacksRbac } from "@rolegraph/rbac";
+import { count, formatRef, noneRead, partialWarning } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
 import { acceptedIn, writeBaseline } from "../baseline.ts";
 import { withExamples } from "../options.ts";
 import { leftOutLine, pathLines } from "../output/audit.ts";
-import { gate, printCi } from "../output/ci.ts";
+import { printCi } from "../output/ci.ts";
+import { conclude } from "../output/problems.ts";
 import { print, printJson, tone } from "../output/terminal.ts";
 import { load } from "../source.ts";
-import { withAudit, type AuditOptions } from "./risks.ts";
+import { auditGate, withAudit, type AuditOptions } from "./risks.ts";
 
 /** A table is printed this many paths at a time, so that a large cluster's proofs are not all held at once. */
 const PAGE = 1000;
@@ -29,18 +30,20 @@ export function escalationsCommand(): Command {
     const { state } = await load(options, "all");
     const asked = { user, group, builtIn, target, accepted };
     if (options.writeBaseline !== undefined) {
-      const { fingerprints = [] } = ask(state, "escalations", { ...asked, limit: 0, fingerprints: true });
+      const { fingerprints = [], ...rest } = ask(state, "escalations", { ...asked, limit: 0, fingerprints: true });
+      conclude(rest);
       return writeBaseline(options.writeBaseline, "escalations", fingerprints);
     }
     const answer = ask(state, "escalations", { ...asked, limit: output === "table" ? PAGE : undefined });
-    const { items, total, targets, cuts, partial } = answer;
+    const { items, total, targets, cuts, unread } = answer;
     const reached = Object.entries(TARGETS).filter(
       ([name]) => name === (target ?? name) && targets.some((each) => each.name === name),
     );
-    gate(
+    auditGate(
       reached.map(([, each]) => each),
       options,
-      options.failOn === "never" ? lacksRbac(state.policy) : partial,
+      answer,
+      state,
     );
 
     if (output === "json") return printJson(answer);
@@ -50,11 +53,13 @@ export function escalationsCommand(): Command {
         print(ask(state, "escalations", { ...asked, offset, limit: PAGE }).items.flatMap(pathLines));
       return print([
         "",
-        total === 0 ? "No paths." : targets.map((each) => `${each.count} to ${each.name}`).join(", "),
+        total === 0
+          ? noneRead("No paths.", "path", unread)
+          : targets.map((each) => `${each.count} to ${each.name}`).join(", "),
         ...cuts.map(({ binding, paths }) =>
           tone(
             "green",
-            `Removing ${formatRef(binding)} leaves ${count(paths, "subject")} without a path to cluster-admin.`,
+            `Removing ${formatRef(binding)} leaves ${count(paths, "subject")} without a ${unread.length > 0 ? "known " : ""}path to cluster-admin.`,
           ),
         ),
         leftOutLine(answer, builtIn),
@@ -71,7 +76,7 @@ export function escalationsCommand(): Command {
     await printCi(output, {
       results,
       rules: Object.entries(TARGETS).map(([name, { title }]) => [name, title]),
-      partial,
+      warning: partialWarning(answer),
     });
   });
 }

@@ -2,18 +2,22 @@ import { existsSync } from "node:fs";
 import { ask, type ItemOf } from "@rolegraph/questions";
 import { formatRule, UserError } from "@rolegraph/rbac";
 import { Command } from "commander";
-import { EXIT } from "../failure.ts";
 import { readFiles } from "../files.ts";
 import { withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { hintLines } from "../output/grants.ts";
-import { indented, print, printJson, tone, warn, type Line } from "../output/terminal.ts";
+import { conclude, reportNotes } from "../output/problems.ts";
+import { indented, print, printJson, tone, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
 type Options = CommonOptions<"yaml"> & { readonly owner?: string };
 
 function itemLines(item: ItemOf<"explain">): Line[] {
   const { text, kind, user = "Someone", namespace, rules, explanation, notes, nearMisses } = item;
-  const where = namespace === undefined ? "cluster-wide" : `in ${namespace}`;
+  const where = item.namespaceUnknown
+    ? "in a namespace that the message does not name"
+    : namespace === undefined
+      ? "cluster-wide"
+      : `in ${namespace}`;
   return [
     tone("dim", text.replace(/\s+/g, " ")),
     ...(kind === "other"
@@ -36,7 +40,7 @@ async function textOf(inputs: readonly string[]): Promise<string> {
 
 export function explainCommand(): Command {
   const command = new Command("explain")
-    .description("say why requests were forbidden, and write the smallest role that allows them")
+    .description("say why requests were forbidden, and write roles that allow them")
     .argument("[message|file...]", "denial messages, or logs that hold them (default: standard input)")
     .option("-n, --namespace <name>", "the namespace, where a message names none")
     .option("--owner <resource>", "the owner's resource, for a refused blockOwnerDeletion");
@@ -52,9 +56,9 @@ export function explainCommand(): Command {
         "That text holds no denial from Kubernetes.",
         'Give the whole message, with its "is forbidden: User … cannot …".',
       );
-    if (items.some(({ verdict }) => verdict === "unknown")) process.exitCode = EXIT.unanswered;
+    conclude(answer);
     if (output === "json") return printJson(answer);
-    if (output === "yaml") warn(items.flatMap(({ notes }) => notes.map((note) => `note: ${note}`)));
+    if (output === "yaml") reportNotes(items.flatMap(({ notes }) => notes));
     else
       print([
         ...items.flatMap(itemLines),

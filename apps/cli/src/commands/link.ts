@@ -3,7 +3,8 @@ import path from "node:path";
 import {
   encodeChange,
   encodeLinkData,
-  formatAddress,
+  faultOfAddress,
+  formatPermalink,
   isLocalLink,
   parseAddress,
   SCREEN_NAMES,
@@ -12,9 +13,12 @@ import {
   standalonePage,
   type Address,
 } from "@rolegraph/links";
+import { ask } from "@rolegraph/questions";
 import { count, joinWords, UserError } from "@rolegraph/rbac";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { EXIT } from "../failure.ts";
 import { withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { conclude } from "../output/problems.ts";
 import { print, printJson, warn, write } from "../output/terminal.ts";
 import { WEB_ROOT } from "../paths.ts";
 import { load } from "../source.ts";
@@ -82,6 +86,9 @@ export function linkCommand(): Command {
     const { state, comparison, context } = await load(options, "all");
     const view = viewOf(role, options);
     const { params } = view;
+    const fault = faultOfAddress(view);
+    if (fault) throw new UserError(fault, "Copy the view from the app's address bar.");
+    conclude(ask(state, "summary", {}), EXIT.ok);
     const change = comparison?.change;
     if (change) params.set("change", encodeChange(change));
     if (change && view.screen !== "changes") params.set("after", "1");
@@ -98,7 +105,8 @@ export function linkCommand(): Command {
         ? { context: context.name, cluster: (await import("@rolegraph/cluster")).fingerprintOf(context) ?? "" }
         : { source: "link", data: encodeLinkData(file) };
     for (const [key, value] of Object.entries(source)) params.set(key, value);
-    const url = options.baseUrl + formatAddress(view);
+    for (const key of ["source", "context", "cluster", "stored", "data"]) if (!(key in source)) params.delete(key);
+    const url = options.baseUrl + formatPermalink(view);
     if (isLocalLink(url))
       warn(["note: it opens where Rolegraph runs on the reader's own machine. --base-url names a shared one."]);
     if (url.length > SHORT_LINK_CHARS)

@@ -1,7 +1,6 @@
 import { LINT_RULES, type Finding } from "@rolegraph/audit";
 import { ask } from "@rolegraph/questions";
-import { count, formatRef, lacksRbac, SEVERITIES } from "@rolegraph/rbac";
-import { isPartial } from "@rolegraph/sources";
+import { count, formatRef, noneRead, partialWarning, SEVERITIES } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { collectList, withExamples, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { gate, printCi, withGate, type GateOptions } from "../output/ci.ts";
@@ -35,10 +34,9 @@ export function lintCommand(): Command {
     const { state } = await loadQuietly(options, "all");
     const answer = ask(state, "lint", { ignore: options.ignore });
     const { items, counts } = answer;
-    const { problems, gaps } = state.policy.snapshot;
+    const { problems } = state.policy.snapshot;
     const reported = new Set(items.map(({ message }) => message));
-    const others = problems.filter(({ message }) => !reported.has(message));
-    reportProblems({ problems: others, gaps }, isPartial(state));
+    reportProblems(problems.filter(({ message }) => !reported.has(message)));
 
     const results = items.map((item) => ({ ...item, about: formatRef(item.object) }));
     if (options.output === "json") await printJson(answer);
@@ -46,13 +44,15 @@ export function lintCommand(): Command {
       await printCi(options.output, {
         results,
         rules: LINT_RULES.map(({ name, finds }) => [name, finds]),
-        partial: answer.partial,
+        warning: partialWarning(answer),
       });
     else
       print([
         ...items.flatMap(linesOf),
-        items.length === 0 ? "No findings." : SEVERITIES.map((each) => count(counts[each], each)).join(", "),
+        items.length === 0
+          ? noneRead("No findings.", "finding", answer.unread)
+          : SEVERITIES.map((each) => count(counts[each], each)).join(", "),
       ]);
-    gate(items, options, lacksRbac(state.policy));
+    gate(items, options, answer);
   });
 }

@@ -1,11 +1,15 @@
 import { RISK_RULES } from "@rolegraph/audit";
+import { dropsInput } from "@rolegraph/manifests";
 import { ask } from "@rolegraph/questions";
-import { count, formatRef, keyOf, lacksRbac, SEVERITIES } from "@rolegraph/rbac";
+import { count, formatRef, keyOf, noneRead, partialWarning, SEVERITIES, type Severity } from "@rolegraph/rbac";
+import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
 import { acceptedIn, withBaseline, writeBaseline, type BaselineOptions } from "../baseline.ts";
+import { EXIT } from "../failure.ts";
 import { collectList, withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { leftOutLine, riskLines } from "../output/audit.ts";
 import { gate, printCi, withGate, type GateOptions } from "../output/ci.ts";
+import { conclude, type Completeness } from "../output/problems.ts";
 import { print, printJson } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
@@ -16,6 +20,17 @@ export type AuditOptions = CommonOptions<"sarif" | "github"> &
 export function withAudit(command: Command): Command {
   command.option("--built-in", "also show what Kubernetes' own bindings give");
   return withSource(withOutput(withBaseline(withGate(withIdentity(command), "never")), "sarif", "github"));
+}
+
+/** With --fail-on, an invalid object keeps the gate from passing too: once mended, the object may open a risk. */
+export function auditGate(
+  results: readonly { severity: Severity }[],
+  options: GateOptions,
+  answer: Completeness,
+  { policy }: State,
+): void {
+  gate(results, options, answer);
+  if (options.failOn !== "never" && policy.snapshot.problems.some(dropsInput)) process.exitCode ||= EXIT.unanswered;
 }
 
 export function risksCommand(): Command {
@@ -34,15 +49,20 @@ export function risksCommand(): Command {
     const { state } = await load(options, "all");
     const asked = { user, group, builtIn, ignore, accepted, fingerprints: options.writeBaseline !== undefined };
     const { fingerprints, ...answer } = ask(state, "risks", asked);
-    if (options.writeBaseline !== undefined) return writeBaseline(options.writeBaseline, "risks", fingerprints ?? []);
-    const { items, counts, partial } = answer;
-    gate(items, options, options.failOn === "never" ? lacksRbac(state.policy) : partial);
+    if (options.writeBaseline !== undefined) {
+      conclude(answer);
+      return writeBaseline(options.writeBaseline, "risks", fingerprints ?? []);
+    }
+    const { items, counts, unread } = answer;
+    auditGate(items, options, answer, state);
 
     if (output === "json") return printJson(answer);
     if (output === "table") {
       return print([
         ...items.flatMap(riskLines),
-        items.length === 0 ? "No risks." : SEVERITIES.map((each) => count(counts[each], each)).join(", "),
+        items.length === 0
+          ? noneRead("No risks.", "risk", unread)
+          : SEVERITIES.map((each) => count(counts[each], each)).join(", "),
         leftOutLine(answer, builtIn),
       ]);
     }
@@ -54,6 +74,10 @@ export function risksCommand(): Command {
       ...cause.source,
       fingerprint: `${rule} ${keyOf(cause)} ${keyOf(subject)}`,
     }));
-    await printCi(output, { results, rules: RISK_RULES.map(({ name, why }) => [name, why]), partial });
+    await printCi(output, {
+      results,
+      rules: RISK_RULES.map(({ name, why }) => [name, why]),
+      warning: partialWarning(answer),
+    });
   });
 }

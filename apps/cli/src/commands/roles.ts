@@ -5,6 +5,7 @@ import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
 import { withExamples, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
+import { conclude } from "../output/problems.ts";
 import { indented, print, printJson, table, tone, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
@@ -124,12 +125,19 @@ export function rolesCommand(): Command {
     const { state, namespace: usual } = await load(options);
     if (options.whyNot !== undefined) {
       const answer = ask(state, "why-not", { role: name ?? "", candidate: options.whyNot });
+      conclude(answer);
       return options.output === "json" ? printJson(answer) : print(whyNotLines(answer));
     }
     const exists = (namespace: string | undefined): boolean => state.policy.role(name ?? "", namespace) !== undefined;
     const namespace = (options.namespace === undefined ? [undefined, usual] : [options.namespace, undefined])
       .filter(exists)
       .concat(options.namespace)[0];
+    const hasSubjects = name !== undefined && (options.output === "dot" || options.output === "mermaid");
+    conclude(
+      hasSubjects
+        ? ask(state, "aggregation", { role: name, namespace })
+        : ask(state, "roles", { role: name, namespace, limit: 0 }),
+    );
     if (options.output === "json") await printJson(ask(state, "roles", { role: name, namespace }));
     else if (options.output === "table")
       print(name === undefined ? allRoles(state) : oneRole(state, { role: name, namespace }));

@@ -1,6 +1,9 @@
 import { writeSnapshotFile } from "@rolegraph/manifests";
+import { ask } from "@rolegraph/questions";
 import { Command } from "commander";
+import { EXIT } from "../failure.ts";
 import { withExamples, withSource, type SourceOptions } from "../options.ts";
+import { conclude } from "../output/problems.ts";
 import { escapeJson, write } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
@@ -13,6 +16,8 @@ export function snapshotCommand(): Command {
   );
   return command.action(async (options: SourceOptions) => {
     const { state } = await load(options, "all");
+    // The snapshot records its own gaps, so writing it is no claim about them.
+    conclude(ask(state, "summary", {}), EXIT.ok);
     await write(`${escapeJson(writeSnapshotFile(state.file))}\n`);
   });
 }

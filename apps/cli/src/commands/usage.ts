@@ -3,10 +3,11 @@ import { periodOf, readAuditLog, timesUsed, UsageLog, usageOf, type SubjectUsage
 import { formatMebibytes } from "@rolegraph/manifests";
 import { ask } from "@rolegraph/questions";
 import { count, formatResource, groupBy, namespaceOf, unique, UserError } from "@rolegraph/rbac";
-import { isPartial, type State } from "@rolegraph/sources";
+import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
 import { unreadable } from "../files.ts";
 import { collect, withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { conclude } from "../output/problems.ts";
 import { indented, print, printJson, table, tone, warn } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
@@ -87,7 +88,7 @@ function markedRows(
 
 export function usageCommand(): Command {
   const command = new Command("usage")
-    .description("mark a subject's access used or unused by audit logs, and write the smallest roles for it")
+    .description("mark a subject's access used or unused by audit logs, and write roles for what it used")
     .requiredOption("--audit-log <file>", "JSON Lines, plain or gzipped; - is standard input (repeatable)", collect)
     .option("-n, --namespace <name>", "show this namespace's matrix alone");
   withSource(withOutput(withIdentity(command), "yaml"));
@@ -103,15 +104,29 @@ export function usageCommand(): Command {
     const usage = await readLogs(options.auditLog);
     const own = usageOf(state.policy, usage, who);
     const { requests, denied, yaml } = own;
+    const access =
+      options.namespace === undefined
+        ? ask(state, "subject-bindings", { ...who, limit: 0 })
+        : ask(state, "access", { ...who, namespace: options.namespace, limit: 0 });
+    conclude(access);
     const summary = `${periodOf(usage)} This subject made ${count(requests, "allowed request")} and ${denied} refused.`;
     if (options.output === "yaml") {
       warn([summary]);
       return print(yaml === undefined ? [] : indented(yaml, 0));
     }
-    const partial = usage.skipped > 0 || isPartial(state);
+    const partial = usage.skipped > 0 || access.partial;
     const items = markedRows(state, who, own, options.namespace);
     if (options.output === "json")
-      return printJson({ from: usage.from, to: usage.to, partial, requests, denied, yaml, items });
+      return printJson({
+        from: usage.from,
+        to: usage.to,
+        partial,
+        unread: access.unread,
+        requests,
+        denied,
+        yaml,
+        items,
+      });
     print([
       tone("bold", summary),
       ...table(
@@ -123,9 +138,7 @@ export function usageCommand(): Command {
           tone("dim", row.unused.join(", ")),
         ]),
       ),
-      ...(yaml === undefined
-        ? []
-        : ["", tone("bold", "The smallest roles that allow what was used"), ...indented(yaml, 0)]),
+      ...(yaml === undefined ? [] : ["", tone("bold", "Roles that allow what was used"), ...indented(yaml, 0)]),
     ]);
   });
 }

@@ -1,11 +1,11 @@
 import { ask, type ItemOf } from "@rolegraph/questions";
-import { count, formatRequest, formatRoute, qualifiedName, unique } from "@rolegraph/rbac";
+import { capitalized, countRead, formatRequest, formatRoute, qualifiedName, unique } from "@rolegraph/rbac";
 import { tableOf } from "@rolegraph/reports";
 import { Command, Option } from "commander";
-import { EXIT } from "../failure.ts";
 import { withExamples, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
-import { print, printJson, table, tone, warn, type Span } from "../output/terminal.ts";
+import { conclude, reportNotes } from "../output/problems.ts";
+import { print, printJson, table, tone, type Span } from "../output/terminal.ts";
 import { load, namespaceIn } from "../source.ts";
 
 type Options = CommonOptions<TableFormat> & { readonly subresource?: string; readonly anywhere?: boolean };
@@ -35,15 +35,15 @@ export function whoCanCommand(): Command {
     const loaded = await load(options);
     const namespace = namespaceIn(options, loaded);
     const answer = ask(loaded.state, "who-can", { verb, resource, subresource, namespace, anywhere });
-    warn(answer.notes.map((note) => `note: ${note}`));
-    if (answer.gaps.length > 0) process.exitCode = EXIT.unanswered;
+    reportNotes([...answer.notes, ...answer.equivalents.map(({ message }) => message)]);
+    conclude(answer);
     if (options.output === "json") return printJson(answer);
     if (isTableFormat(options.output)) return printTable(options.output, tableOf("who-can", answer));
 
     const asked = anywhere
       ? formatRequest(answer.request).replace(/cluster-wide$/, "somewhere")
       : formatRequest(answer.request);
-    print([tone("bold", `${answer.gaps.length > 0 ? "At least " : ""}${count(answer.total, "subject")} may ${asked}`)]);
+    print([tone("bold", `${capitalized(countRead(answer.total, "subject", answer.unread))} may ${asked}`)]);
     const rows = answer.items.flatMap((item) => rowsOf(item));
     const limited = answer.limited.items.flatMap((item) => rowsOf(item, item.names.join(", ")));
     print(table(["KIND", "SUBJECT", "THROUGH"], rows));

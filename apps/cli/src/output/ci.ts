@@ -4,9 +4,10 @@ import { pathToFileURL } from "node:url";
 import { SEVERITIES, type Severity } from "@rolegraph/rbac";
 import { toGithubAnnotations, toSarif, type CiReport } from "@rolegraph/reports";
 import { Option, type Command } from "commander";
-import manifest from "../../../../package.json" with { type: "json" };
 import { EXIT } from "../failure.ts";
+import { conclude, type Completeness } from "./problems.ts";
 import { print, toJson, write } from "./terminal.ts";
+import manifest from "../../../../package.json" with { type: "json" };
 
 export interface GateOptions {
   readonly failOn: Severity | "never";
@@ -17,15 +18,15 @@ export function withGate(command: Command, byDefault: GateOptions["failOn"]): Co
   return command.addOption(option.choices([...SEVERITIES, "never"]).default(byDefault));
 }
 
-/** A gate must not pass what it could not see, so `incomplete` without a failing result is "could not answer". */
+/** Exits with 1 for a failing result. Without one, a gate must not pass what it could not see. */
 export function gate(
   results: readonly { readonly severity: Severity }[],
   { failOn }: GateOptions,
-  incomplete: boolean,
+  answer: Completeness,
 ): void {
   const fails =
     failOn !== "never" && results.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn));
-  process.exitCode = fails ? EXIT.no : incomplete ? EXIT.unanswered : EXIT.ok;
+  conclude(answer, fails ? EXIT.no : undefined);
 }
 
 function uriOf(file: string): string {

@@ -1,15 +1,16 @@
+import { mainQuestionOf } from "@rolegraph/links";
 import type { ContextInfo } from "@rolegraph/sources";
-import { MapPinOff, Server } from "lucide-react";
+import { MapPinOff, Scissors, Server } from "lucide-react";
 import { useEffect, useMemo, type ReactNode } from "react";
 import { cancelWork } from "../data/cancel.ts";
 import { useServer } from "../data/http.ts";
 import { paramsOfContext, requestedSourceOf } from "../data/requested-source.ts";
 import { SourceContext, useSource, useSourceOf, type RequestedSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
-import { useOpeningOfPastedLinks } from "../features/share/open-link.tsx";
 import { YamlPanel } from "../features/yaml/yaml-panel.tsx";
 import { navigate, useAddress, useParam, useParams } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";
+import { Button } from "../ui/controls.tsx";
 import { ButtonLink } from "../ui/link.tsx";
 import { Boundary, Empty, Failed, Loading } from "../ui/states.tsx";
 import { Notices } from "./notices.tsx";
@@ -23,7 +24,6 @@ export function App(): ReactNode {
   const server = useServer();
   const contexts = server.data?.locked ? undefined : server.data?.items;
 
-  useOpeningOfPastedLinks();
   const { context, cluster, source, data, stored } = useParams();
   const { screen } = useAddress();
   const origin = useMemo(
@@ -59,8 +59,14 @@ export function App(): ReactNode {
 }
 
 function Explorer({ origin, contexts }: { origin: RequestedSource; contexts: readonly ContextInfo[] }): ReactNode {
-  const { screen, params } = useAddress();
-  const source = useSourceOf(origin, contexts, screen === "changes" || (params.has("after") && screen !== "manifests"));
+  const { screen } = useAddress();
+  const { tab, after } = useParams();
+  // Compare two has no editor in view, so it is about the source itself.
+  const source = useSourceOf(
+    origin,
+    contexts,
+    screen === "changes" ? tab !== "compare" : after && screen !== "manifests",
+  );
   useEffect(() => {
     document.title = `${screenCalled(screen)?.title ?? "Not found"} · Rolegraph`;
   }, [screen]);
@@ -86,7 +92,7 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
   const { origin, answeredBy } = useSource();
   const summary = useAnswer("summary", {});
   const panel = useParam("panel");
-  const screen = screenCalled(name);
+  const [screen, address] = [screenCalled(name), useAddress()];
   if (!screen) {
     return (
       <Empty
@@ -103,6 +109,18 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
       <Failed error={summary.error} retry={() => void summary.refetch()}>
         <OtherSources />
       </Failed>
+    );
+  }
+  if (summary.data?.slice !== undefined && name !== "manifests" && !mainQuestionOf(address)) {
+    return (
+      <Empty
+        icon={Scissors}
+        title={`A slice cannot show ${screen.title}`}
+        actions={<Button onClick={() => window.history.back()}>Back</Button>}
+      >
+        This slice holds only {summary.data.slice}. For any other view, ask the sender for a link with "Everything,
+        frozen".
+      </Empty>
     );
   }
   if (!screen.edits && !summary.data) {

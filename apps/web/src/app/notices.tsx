@@ -1,15 +1,24 @@
 /** What must stay in view for as long as it is true: that answers are partial, or old. */
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, formatGap, joinWords, unique } from "@rolegraph/rbac";
+import { count, formatGap, formatUnread } from "@rolegraph/rbac";
 import type { ContextStatus } from "@rolegraph/sources";
 import { useEffect, useState, type ReactNode } from "react";
+import { AdoptButton } from "../components/editor/adopt-button.tsx";
 import { SourceLink } from "../components/source-link.tsx";
-import { useSource } from "../data/source.ts";
+import { FIX_LABEL, manifestsDraft, type ManifestsDraft } from "../data/drafts.ts";
+import { paramsOfSource } from "../data/requested-source.ts";
+import { signedOut } from "../data/sign-in-state.ts";
+import { useSource, type RequestedSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
+import { inWorker } from "../data/worker-client.ts";
 import { useAddress } from "../routing/address.ts";
+import { toSource } from "../routing/destinations.ts";
+import { useStore } from "../routing/store.ts";
 import { Code } from "../ui/code.tsx";
 import { TextLink } from "../ui/link.tsx";
 import { Notice } from "../ui/states.tsx";
+import { screenCalled } from "./screens.ts";
+import { describeSource } from "./source-menu.tsx";
 
 function ageOf(since: string, now: number): string {
   const seconds = Math.max(0, Math.round((now - Date.parse(since)) / 1000));
@@ -33,14 +42,14 @@ function Stale({ stale }: { stale: NonNullable<ContextStatus["stale"]> }): React
 function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
   const { gaps, mend } = summary;
   const errors = summary.problems.filter(({ severity }) => severity === "error");
-  const unread = unique(gaps.map(({ resource }) => (resource === "discovery" ? "API groups" : resource)));
+
   return (
     <Notice tone="warning">
       <details>
         <summary>
           <b>Answers are partial.</b>{" "}
-          {gaps.length > 0
-            ? `Not all ${joinWords(unread, 4)} could be read. What depends on them is shown as unknown.`
+          {summary.unread.length > 0
+            ? formatUnread(summary.unread)
             : `Part of the input was left out: ${count(errors.length, "error")}.`}
         </summary>
         <div className="stack notice-details" tabIndex={0}>
@@ -67,23 +76,82 @@ function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
   );
 }
 
+/** The source that the Manifests screen has taken the place of, so that the switch is never silent. */
+function useFormerSource(): RequestedSource | undefined {
+  const { origin } = useSource();
+  const [former, setFormer] = useState<RequestedSource>();
+  if (origin.kind !== "manifests" && origin !== former) setFormer(origin);
+  return origin.kind === "manifests" ? former : undefined;
+}
+
+function SharedObjects({ slice }: { slice: string | undefined }): ReactNode {
+  const { recipe, unchanged } = useSource();
+  const make = async (): Promise<Partial<ManifestsDraft>> => inWorker(unchanged ?? recipe, "manifestsDraft");
+  return (
+    <Notice tone={slice === undefined ? "note" : "warning"}>
+      {slice === undefined ? (
+        "These objects come from a link, as its sender had them."
+      ) : (
+        <>
+          <b>This is a slice.</b> It holds only {slice}. Findings, risks and other views need the whole source.
+        </>
+      )}{" "}
+      <AdoptButton
+        className="link"
+        draft={manifestsDraft}
+        make={make}
+        then={toSource("manifests", { source: "manifests" })}
+      >
+        Edit as a draft
+      </AdoptButton>
+    </Notice>
+  );
+}
+
+function AppliedFix(): ReactNode {
+  useStore(manifestsDraft);
+  const label = manifestsDraft.undoLabel;
+  if (!label?.startsWith(FIX_LABEL)) return null;
+  return (
+    <Notice tone="good">
+      Applied the {label}.{" "}
+      <button className="link" onClick={() => manifestsDraft.undo()}>
+        Undo
+      </button>
+    </Notice>
+  );
+}
+
 export function Notices(): ReactNode {
-  const { status, blank, unchanged } = useSource();
+  const [former, isSignedOut] = [useFormerSource(), useStore(signedOut)];
+  const { origin, status, blank, unchanged } = useSource();
   const { data: summary } = useAnswer("summary", {});
   const { screen } = useAddress();
   const editing = screen === "manifests";
   return (
     <div className="notices">
-      {status?.stale && <Stale stale={status.stale} />}
-      {summary?.slice !== undefined && (
+      {isSignedOut && (
         <Notice tone="warning">
-          <b>This is a slice.</b> It holds only what {summary.slice} needs{summary.name && `, from ${summary.name}`}.
-          Any other view of it is incomplete.
+          <b>Your sign-in has ended.</b> This view and your drafts are kept.{" "}
+          <button className="link" onClick={() => window.location.reload()}>
+            Sign in again
+          </button>
         </Notice>
       )}
-      {summary?.partial &&
-        (summary.slice === undefined || summary.gaps.length + summary.problemCount > 0) &&
-        (!editing || summary.gaps.length > 0) && <Partial summary={summary} />}
+      {status?.stale && !isSignedOut && <Stale stale={status.stale} />}
+      {former && !blank && (
+        <Notice>
+          Every screen now answers for the pasted manifests.{" "}
+          <TextLink
+            to={toSource(editing ? "overview" : (screenCalled(screen)?.name ?? "overview"), paramsOfSource(former))}
+          >
+            Back to {describeSource(former)[1]}
+          </TextLink>
+        </Notice>
+      )}
+      {origin.kind === "link" && summary && <SharedObjects slice={summary.slice} />}
+      {origin.kind === "manifests" && <AppliedFix />}
+      {summary?.partial && (!editing || summary.gaps.length > 0) && <Partial summary={summary} />}
       {unchanged && screen !== "changes" && (
         <Notice tone="warning">
           <b>This is the state after the proposed change.</b>{" "}

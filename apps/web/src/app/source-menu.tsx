@@ -10,15 +10,16 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { isBlank, manifestsDraft } from "../data/draft.ts";
-import { paramsOfContext } from "../data/requested-source.ts";
+import { isBlank } from "../data/draft.ts";
+import { manifestsDraft } from "../data/drafts.ts";
+import { paramsOfSource } from "../data/requested-source.ts";
 import { useSource, type RequestedSource } from "../data/source.ts";
 import { OpenLinkDialog } from "../features/share/open-link.tsx";
-import { currentAddress, navigate, type ParamChanges } from "../routing/address.ts";
+import { currentAddress, navigate } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";
 import { screenCalled } from "./screens.ts";
 
-function describe(origin: RequestedSource): [LucideIcon, string] {
+export function describeSource(origin: RequestedSource): [LucideIcon, string] {
   switch (origin.kind === "server" ? origin.context.kind : origin.kind) {
     case "demo":
       return [FlaskConical, "Demo cluster"];
@@ -35,24 +36,21 @@ function describe(origin: RequestedSource): [LucideIcon, string] {
 
 export function SourceMenu(): ReactNode {
   const { origin, contexts } = useSource();
-  const [Icon, title] = describe(origin);
+  const [Icon, title] = describeSource(origin);
   const [opening, setOpening] = useState(false);
-  const choices: [RequestedSource, ParamChanges][] = [
-    ...contexts.map((context): [RequestedSource, ParamChanges] => [
-      { kind: "server", context },
-      paramsOfContext(context),
-    ]),
-    [{ kind: "manifests" }, { source: "manifests" }],
+  const choices: RequestedSource[] = [
+    ...contexts.map((context) => ({ kind: "server", context }) as const),
+    { kind: "manifests" },
   ];
-  if (!contexts.some(({ kind }) => kind === "demo")) choices.push([{ kind: "demo" }, { source: "demo" }]);
+  if (!contexts.some(({ kind }) => kind === "demo")) choices.push({ kind: "demo" });
 
-  const choose = (choice: RequestedSource, params: ParamChanges): void => {
+  const choose = (choice: RequestedSource): void => {
     const screen = screenCalled(currentAddress().screen)?.name ?? "overview";
     const needsText = choice.kind === "manifests" && isBlank(manifestsDraft.get());
     navigate(
       toSource(
         needsText ? "manifests" : screen === "manifests" && choice.kind !== "manifests" ? "overview" : screen,
-        params,
+        paramsOfSource(choice),
       ),
     );
   };
@@ -60,14 +58,17 @@ export function SourceMenu(): ReactNode {
     <Menu.Root modal={false}>
       <Menu.Trigger className="button source" aria-label={`Source: ${title}`}>
         <Icon size={14} aria-hidden />
-        <span className="clip">{title}</span>
+        {/* Cloud providers' context names differ at their ends, so a long one is cut at its start. */}
+        <span className="clip start" title={title}>
+          <bdi>{title}</bdi>
+        </span>
         <ChevronsUpDown size={13} className="muted" aria-hidden />
       </Menu.Trigger>
-      <Menu.Content className="popup" align="start" sideOffset={6}>
-        {choices.map(([choice, params], index) => {
-          const [ChoiceIcon, name] = describe(choice);
+      <Menu.Content className="popup" align="start" sideOffset={6} collisionPadding={8}>
+        {choices.map((choice, index) => {
+          const [ChoiceIcon, name] = describeSource(choice);
           return (
-            <Menu.Item key={index} className="option" onSelect={() => choose(choice, params)}>
+            <Menu.Item key={index} className="option" onSelect={() => choose(choice)}>
               <ChoiceIcon size={14} className="muted" aria-hidden />
               <span className="grow">{name}</span>
               {name === title && <Check size={14} aria-hidden />}

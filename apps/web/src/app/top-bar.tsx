@@ -1,8 +1,10 @@
 import { Search, Share2, SunMoon } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { onDemand } from "../components/on-demand.tsx";
+import { signedOut } from "../data/sign-in-state.ts";
 import { useSource } from "../data/source.ts";
 import { SearchDialog } from "../features/search/search-dialog.tsx";
+import { useStore } from "../routing/store.ts";
 import { IconButton } from "../ui/controls.tsx";
 import icon from "./icon.svg?inline";
 import { SourceMenu } from "./source-menu.tsx";
@@ -37,6 +39,12 @@ function Brand(): ReactNode {
 
 function Liveness(): ReactNode {
   const { origin, status } = useSource();
+  if (useStore(signedOut))
+    return (
+      <span className="badge dot warning" role="status">
+        Signed out
+      </span>
+    );
   if (origin.kind === "manifests" || origin.kind === "link")
     return <span className="badge wide-only">Analysed in this browser</span>;
   if (origin.kind !== "server" || origin.context.kind !== "cluster") return null;

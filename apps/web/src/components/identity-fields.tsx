@@ -1,4 +1,6 @@
 import type { ViewParams } from "@rolegraph/links";
+import { unique } from "@rolegraph/rbac";
+import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useNothing, useUsers } from "../data/completions.ts";
 import { navigate, useParams } from "../routing/address.ts";
@@ -12,19 +14,37 @@ export function useIdentity(): Who | undefined {
   return user !== undefined || group.length > 0 ? { user, group } : undefined;
 }
 
-export function IdentityFields({ label }: { label: string }): ReactNode {
+export function UserField({ label }: { label: string }): ReactNode {
+  return <ParamField label={label} placeholder="A user name" param="user" useOptions={useUsers} />;
+}
+
+export function GroupsField(): ReactNode {
   const groups = useIdentity()?.group ?? [];
-  const setGroups = (text: string): void => navigate({ params: { group: text.split(/,\s+/).filter(Boolean) } });
+  const setGroups = (group: readonly string[]): void => navigate({ params: { group } });
   return (
     <>
-      <ParamField label={label} placeholder="A user name" param="user" useOptions={useUsers} />
+      {/* A group's name may hold any character, as CN=ops,OU=x does, so groups are added one at a time. */}
       <CompletingField
-        label="In groups"
-        placeholder="developers, on-call"
-        value={groups.join(", ")}
+        label="In group"
+        placeholder={groups.length > 0 ? "Add another" : "A group name"}
+        value=""
         useOptions={useNothing}
-        onCommit={setGroups}
+        onCommit={(name) => setGroups(unique([...groups, name]))}
       />
+      {groups.length > 0 && (
+        <div className="row wrap chosen-groups">
+          {groups.map((name) => (
+            <button
+              key={name}
+              className="badge accent"
+              aria-label={`Remove the group ${name}`}
+              onClick={() => setGroups(groups.filter((each) => each !== name))}
+            >
+              {name} <X size={12} aria-hidden />
+            </button>
+          ))}
+        </div>
+      )}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { formatSource, type RuleOrigin, type SourceLocation } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
-import { manifestsDraft } from "../data/draft.ts";
+import { manifestsDraft } from "../data/drafts.ts";
 import { useSource } from "../data/source.ts";
 import type { Destination } from "../routing/address.ts";
 import { toYaml } from "../routing/destinations.ts";
@@ -13,7 +13,7 @@ export function SourceLink({ source, otherwise }: { source: SourceLocation; othe
   const target: Destination | undefined = editable
     ? { screen: "manifests", params: { file: source.file, line: String(source.line) } }
     : otherwise;
-  const text = formatSource({ ...source, file: source.file.split("/").slice(-2).join("/") });
+  const text = formatSource({ ...source, file: shortFileName(source.file) });
   if (!target)
     return (
       <span className="muted small" title={source.file}>
@@ -37,4 +37,8 @@ export function OriginLink({ origin }: { origin: RuleOrigin }): ReactNode {
       Show in YAML
     </Link>
   );
+}
+
+export function shortFileName(file: string): string {
+  return file.split(/[/\\]/).slice(-2).join("/");
 }

@@ -1,79 +1,115 @@
-/** What the user has typed or dropped. It outlives a reload of this tab, and never leaves the tab. */
+/** What the user has typed or dropped into one editor, with one undo history for its files and settings. */
 import type { ManifestFile } from "@rolegraph/manifests";
-import type { ObjectRef } from "@rolegraph/rbac";
-import { useSyncExternalStore } from "react";
 import { Store } from "../routing/store.ts";
+import { restoreDraft, sizeOfDraft, storeDraft, type Kept } from "./draft-storage.ts";
+import { afterStep, stepBetween, type Step } from "./undo-steps.ts";
 
-const VERSION = 1;
-/** Browsers refuse about five million characters, and trying takes long. */
-const MAX_KEPT_CHARS = 4_500_000;
+const MAX_UNDO_STEPS = 1000;
+/** Keys that follow one another within this time are undone together. */
+const TYPING_BURST_MS = 700;
 /** Storing more at each key would slow typing, so it waits for a pause, or until the page is left. */
 const SAVED_AT_ONCE_CHARS = 100_000;
 const SAVE_PAUSE_MS = 1000;
-
-/** Longer texts are analysed but not shown: laying them out would block the page. */
-export const MAX_EDITED_CHARS = 3_000_000;
 
 export interface FileDraft {
   readonly files: readonly ManifestFile[];
 }
 
 export class Draft<Value extends FileDraft> extends Store<Value> {
-  /** False while the browser has no room for the draft. */
-  kept = true;
+  kept: Kept = "all";
+  /** Before this page was loaded, the tab had a text that could not be kept. */
+  wasLost: boolean;
+  private readonly undoSteps: Step[];
+  private readonly redoSteps: Step[];
+  private burst?: { readonly name: string; readonly start: Value; readonly until: number };
   private unsaved?: number;
 
   constructor(
     private readonly key: string,
     empty: Value,
   ) {
-    super({ ...empty, ...restore(key) });
-    window.addEventListener("beforeunload", (event) => {
-      this.flush();
-      if (!this.kept) event.preventDefault();
-    });
-    document.addEventListener("visibilitychange", () => this.flush());
+    const { value, undo = [], redo = [], lost = false } = restoreDraft<Value>(key);
+    super({ ...empty, ...value });
+    [this.undoSteps, this.redoSteps, this.wasLost] = [undo, redo, lost];
   }
 
-  update(changes: Partial<Value>): void {
-    const value = { ...this.get(), ...changes };
-    const size = sizeOf(value.files);
-    window.clearTimeout(this.unsaved);
-    this.unsaved = undefined;
-    if (size > SAVED_AT_ONCE_CHARS && size <= MAX_KEPT_CHARS)
-      this.unsaved = window.setTimeout(() => this.flush(), SAVE_PAUSE_MS);
-    else this.kept = this.save(value);
-    this.set(value);
+  get undoLabel(): string | undefined {
+    return this.undoSteps.at(-1)?.label;
   }
 
-  private flush(): void {
+  get redoLabel(): string | undefined {
+    return this.redoSteps.at(-1)?.label;
+  }
+
+  /** One step of the history. `label` completes "Undo the …". */
+  update(changes: Partial<Value>, label = "change of a setting"): void {
+    this.burst = undefined;
+    this.record({ ...this.get(), ...changes }, this.get(), label);
+  }
+
+  setFiles(files: readonly ManifestFile[], label: string): void {
+    this.update({ files } as Partial<Value>, label);
+  }
+
+  /** The new text of a file, which is added if it is not there. A paste or a deleted selection is a step of its own. */
+  type(name: string, text: string): void {
+    const value = this.get();
+    const old = value.files.find((file) => file.name === name);
+    const files = old
+      ? value.files.map((file) => (file === old ? { name, text } : file))
+      : [...value.files, { name, text }];
+    const isKey = Math.abs(text.length - (old?.text.length ?? 0)) === 1;
+    const start = isKey && this.burst?.name === name && Date.now() < this.burst.until ? this.burst.start : value;
+    if (start !== value) this.undoSteps.pop();
+    this.burst = isKey ? { name, start, until: Date.now() + TYPING_BURST_MS } : undefined;
+    this.record({ ...value, files }, start, "edit");
+  }
+
+  /** Both return the name of a file that changed, if one did. */
+  undo(): string | undefined {
+    return this.travel(this.undoSteps, this.redoSteps);
+  }
+
+  redo(): string | undefined {
+    return this.travel(this.redoSteps, this.undoSteps);
+  }
+
+  /** Stores what is waiting for a pause. */
+  flush(): void {
     if (this.unsaved === undefined) return;
-    this.unsaved = undefined;
     const wasKept = this.kept;
-    this.kept = this.save(this.get());
+    this.store(this.get());
     // Views draw again only for a new value.
     if (this.kept !== wasKept) this.set({ ...this.get() });
   }
 
-  private save(value: Value): boolean {
-    try {
-      // An older text must not come back in place of one that did not fit.
-      window.sessionStorage.removeItem(this.key);
-      if (sizeOf(value.files) > MAX_KEPT_CHARS) return false;
-      window.sessionStorage.setItem(this.key, JSON.stringify({ version: VERSION, value }));
-      return true;
-    } catch {
-      return false;
-    }
+  private record(next: Value, start: Value, label: string): void {
+    if (this.undoSteps.push(stepBetween(next, start, label)) > MAX_UNDO_STEPS) this.undoSteps.shift();
+    this.redoSteps.length = 0;
+    this.commit(next);
   }
-}
 
-function restore(key: string): Partial<FileDraft> {
-  try {
-    const stored = JSON.parse(window.sessionStorage.getItem(key) ?? "{}") as { version?: number; value?: FileDraft };
-    return stored.version === VERSION && Array.isArray(stored.value?.files) ? stored.value : {};
-  } catch {
-    return {};
+  private travel(from: Step[], to: Step[]): string | undefined {
+    const step = from.pop();
+    if (!step) return undefined;
+    const next = afterStep(this.get(), step);
+    to.push(stepBetween(next, this.get(), step.label));
+    this.burst = undefined;
+    this.commit(next);
+    return step.files.find(({ splice }) => splice)?.name;
+  }
+
+  private commit(value: Value): void {
+    this.wasLost = false;
+    window.clearTimeout(this.unsaved);
+    if (sizeOfDraft({ value, undo: this.undoSteps, redo: this.redoSteps }) <= SAVED_AT_ONCE_CHARS) this.store(value);
+    else this.unsaved = window.setTimeout(() => this.flush(), SAVE_PAUSE_MS);
+    this.set(value);
+  }
+
+  private store(value: Value): void {
+    this.unsaved = undefined;
+    this.kept = storeDraft(this.key, { value, undo: this.undoSteps, redo: this.redoSteps });
   }
 }
 
@@ -83,43 +119,4 @@ export function sizeOf(files: readonly ManifestFile[]): number {
 
 export function isBlank({ files }: FileDraft): boolean {
   return !files.some(({ text }) => /\S/.test(text));
-}
-
-export function useDraft<Value extends FileDraft>(draft: Draft<Value>): Value {
-  return useSyncExternalStore(draft.subscribe, draft.get);
-}
-
-export interface ManifestsDraft extends FileDraft {
-  readonly defaultNamespace: string;
-  /** `defaults`, `none`, or `context:` and a context's name. */
-  readonly base: string;
-}
-
-export const manifestsDraft = new Draft<ManifestsDraft>("rolegraph.manifests", {
-  files: [],
-  defaultNamespace: "default",
-  base: "defaults",
-});
-
-export interface ChangeDraft extends FileDraft {
-  /** One of kubectl's methods; `whole` for a whole state in `files`; or `context:` and the context to compare with. */
-  readonly mode: string;
-  readonly removeExtraPermissions: boolean;
-  readonly removeExtraSubjects: boolean;
-  readonly deletions: readonly ObjectRef[];
-}
-
-export const changeDraft = new Draft<ChangeDraft>("rolegraph.change", {
-  files: [],
-  mode: "apply",
-  removeExtraPermissions: false,
-  removeExtraSubjects: false,
-  deletions: [],
-});
-
-export const logDraft = new Draft<FileDraft>("rolegraph.log", { files: [] });
-
-/** Longer texts take longer to read, so they wait for a longer pause in typing. */
-export function typingPause(size: number): number {
-  return Math.min(150 + size / 4000, 600);
 }

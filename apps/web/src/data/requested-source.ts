@@ -25,3 +25,10 @@ export function requestedSourceOf(
 export function paramsOfContext({ name, fingerprint }: ContextInfo): ParamChanges {
   return { context: name, cluster: fingerprint };
 }
+
+export function paramsOfSource(source: RequestedSource): ParamChanges {
+  if (source.kind === "server") return paramsOfContext(source.context);
+  return source.kind === "link"
+    ? { source: "link", stored: source.stored, data: source.data || undefined }
+    : { source: source.kind };
+}

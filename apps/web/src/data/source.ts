@@ -1,6 +1,8 @@
 import type { ContextInfo, ContextStatus } from "@rolegraph/sources";
 import { createContext, use, useMemo } from "react";
-import { isBlank, manifestsDraft, sizeOf, typingPause, useDraft } from "./draft.ts";
+import { useStore } from "../routing/store.ts";
+import { isBlank, sizeOf } from "./draft.ts";
+import { contextIn, manifestsDraft, typingPause } from "./drafts.ts";
 import { apiUrl, contextUrl } from "./http.ts";
 import type { SourceRecipe } from "./recipe.ts";
 import { useContextStatus } from "./status.ts";
@@ -25,6 +27,8 @@ export interface AnswerSource {
   readonly unchanged?: SourceRecipe;
   /** Of the cluster that is shown, or that lies under the manifests. */
   readonly status?: ContextStatus;
+  /** Where objects that name no namespace go. */
+  readonly namespace: string;
   /** The editor is the source, and holds nothing. */
   readonly blank: boolean;
 }
@@ -47,14 +51,13 @@ const DEMO: SourceRecipe = { kind: "demo" };
 
 /** With `after`, the source is the Comparison with the proposed change, if there is a change. */
 export function useSourceOf(origin: RequestedSource, contexts: readonly ContextInfo[], after: boolean): AnswerSource {
-  const typed = useDraft(manifestsDraft);
+  const typed = useStore(manifestsDraft);
   const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
   const shown = origin.kind === "server" ? origin.context.name : undefined;
-  const under =
-    origin.kind === "manifests" && draft.base.startsWith("context:") ? draft.base.slice("context:".length) : undefined;
+  const under = origin.kind === "manifests" ? contextIn(draft.base) : undefined;
   const context = shown ?? under;
-  const status = useContextStatus(context);
-  const revision = status?.revision ?? "";
+  const own = useContextStatus(context);
+  const revision = own?.revision ?? "";
   const data = origin.kind === "link" ? origin.data : undefined;
 
   const stored = origin.kind === "link" ? origin.stored : undefined;
@@ -73,12 +76,13 @@ export function useSourceOf(origin: RequestedSource, contexts: readonly ContextI
   const isPasted = origin.kind === "manifests";
   const recipe = isPasted ? pasted : remote;
   const namespace = origin.kind === "server" ? origin.context.namespace : isPasted ? draft.defaultNamespace : "default";
-  const proposal = useChangeOver(recipe, namespace);
-  const changed = after ? proposal : undefined;
+  const { changed, other } = useChangeOver(recipe, namespace, after);
+  // A comparison is only as current as the older of its sides.
+  const status = other?.stale && !own?.stale ? other : own;
   const key = `${origin.kind}/${shown ?? stored ?? data?.slice(-64) ?? ""}${changed ? "/after" : ""}`;
   const blank = isPasted && isBlank(draft);
   return useMemo(() => {
-    const common = { origin, contexts, key, status, blank };
+    const common = { origin, contexts, key, status, blank, namespace };
     return changed ? { ...common, recipe: changed, unchanged: recipe } : { ...common, recipe, answeredBy: shown };
-  }, [origin, contexts, key, shown, recipe, changed, status, blank]);
+  }, [origin, contexts, key, shown, recipe, changed, status, blank, namespace]);
 }

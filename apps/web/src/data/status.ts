@@ -1,6 +1,8 @@
 import type { ContextStatus } from "@rolegraph/sources";
 import { useEffect, useState } from "react";
-import { contextUrl } from "./http.ts";
+import { apiUrl, contextUrl } from "./http.ts";
+import { auditProgress } from "./progress.ts";
+import { request } from "./request.ts";
 
 const RECONNECT_MS = 2000;
 
@@ -21,11 +23,17 @@ export function useContextStatus(context: string | undefined): ContextStatus | u
       // A browser gives one host six connections, which tabs in the background would use up.
       if (document.hidden) return;
       events = new EventSource(contextUrl(context, "events"));
-      events.onmessage = ({ data }: MessageEvent<string>) =>
-        setKnown({ context, status: JSON.parse(data) as ContextStatus });
+      events.onmessage = ({ data }: MessageEvent<string>) => {
+        const { progress, ...status } = JSON.parse(data) as ContextStatus;
+        const next = { context, status };
+        auditProgress.set(progress);
+        setKnown((last) => (JSON.stringify(last) === JSON.stringify(next) ? last : next));
+      };
       events.onerror = () => {
         disconnect();
         timer = window.setTimeout(connect, RECONNECT_MS);
+        // An event stream hides its status code. A plain request tells an ended sign-in from an outage.
+        request(apiUrl("contexts")).catch(() => undefined);
         const stale = {
           since: new Date().toISOString(),
           detail: "The connection to the Rolegraph server is lost.",

@@ -1,25 +1,31 @@
 /** What the page may have the worker do with a state. */
 import { parseDenials, usageOf, type Usage } from "@rolegraph/audit";
 import { encodeChange, encodeLinkData, parseAddress, sliceFor } from "@rolegraph/links";
-import { objectsToYaml, writeSnapshotFile } from "@rolegraph/manifests";
+import { objectsToYaml, writeSnapshotFile, type SnapshotFile } from "@rolegraph/manifests";
 import { ask, type ParamsOf, type QuestionName } from "@rolegraph/questions";
-import { EMPTY_SNAPSHOT, formatRef, stepsOf, type ObjectRef } from "@rolegraph/rbac";
+import { EMPTY_SNAPSHOT, refOf, stepsOf, UserError, type ObjectRef } from "@rolegraph/rbac";
 import { diffComment } from "@rolegraph/reports";
-import type { unwrap } from "@rolegraph/sources";
+import { draftFilesOf, type State, type unwrap } from "@rolegraph/sources";
+import type { ChangeDraft, ManifestsDraft } from "./drafts.ts";
 
 export type TaskInput = ReturnType<typeof unwrap>;
 
-function changeText({ state: { policy }, comparison }: TaskInput): string {
-  const change = comparison?.change;
-  if (!change)
-    return objectsToYaml([...policy.snapshot.roles, ...policy.snapshot.bindings].filter(({ builtIn }) => !builtIn));
-  const comments = [
-    `Method: ${change.method}`,
-    ...change.deletions.map((ref) => `Deletes ${JSON.stringify(formatRef(ref))}`),
-  ];
-  return (
-    comments.map((line) => `# ${line}\n`).join("") + objectsToYaml(stepsOf(change).flatMap(({ given }) => given ?? []))
-  );
+/** A link's change, or its whole State to compare with, as the Changes editor holds one. */
+function changeDraft({ state, comparison }: TaskInput): Partial<ChangeDraft> {
+  if (!comparison?.change) return { mode: "whole", deletions: [], files: draftFilesOf(state) };
+  const { method: mode, deletions, removeExtraPermissions = false, removeExtraSubjects = false } = comparison.change;
+  const text = objectsToYaml(stepsOf(comparison.change).flatMap(({ given }) => given ?? []));
+  return { mode, deletions, removeExtraPermissions, removeExtraSubjects, files: [{ name: "shared.yaml", text }] };
+}
+
+/** A view that has no answer, such as that of a renamed role, has no slice. It can still be shared with everything. */
+function sliceIfAny(state: State, hash: string): SnapshotFile | undefined {
+  try {
+    return sliceFor(state, parseAddress(hash));
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
 }
 
 export const TASKS = {
@@ -27,14 +33,22 @@ export const TASKS = {
     ask(comparison ?? state, name, params),
   /** The data for a link to everything and, where the view at `hash` has one, to its slice. */
   linkData: ({ state }: TaskInput, hash: string): { whole: string; slice?: string } => {
-    const slice = sliceFor(state, parseAddress(hash));
+    const slice = sliceIfAny(state, hash);
     return { whole: encodeLinkData(state.file), slice: slice && encodeLinkData(slice) };
   },
-  focus: ({ state }: TaskInput): ObjectRef | undefined => ask(state, "summary", {}).focus,
+  /** The named role if it is there, and else the one that a screen opens by itself. */
+  openRole: ({ state }: TaskInput, name = "", namespace?: string): ObjectRef | undefined => {
+    const role = state.policy.role(name, namespace);
+    return role ? refOf(role) : ask(state, "summary", {}).focus;
+  },
+  manifestsDraft: ({ state }: TaskInput): Partial<ManifestsDraft> => ({
+    files: draftFilesOf(state),
+    base: state.file.defaults === undefined ? "none" : "defaults",
+  }),
   /** The parameters that carry the change in a link. */
   changeParams: ({ state, comparison }: TaskInput): { change?: string; versus?: string } =>
     comparison?.change ? { change: encodeChange(comparison.change) } : { versus: encodeLinkData(state.file) },
-  changeText,
+  changeDraft,
   deletion: (_: TaskInput, ref: ObjectRef): string =>
     encodeChange({ method: "apply", snapshot: EMPTY_SNAPSHOT, order: [], deletions: [ref] }),
   diffComment: ({ state, comparison }: TaskInput): string =>

@@ -2,8 +2,7 @@
 import type { Usage } from "@rolegraph/audit";
 import { describeError } from "@rolegraph/rbac";
 import { proxy } from "comlink";
-import { useSyncExternalStore } from "react";
-import { Store } from "../routing/store.ts";
+import { Store, useStore } from "../routing/store.ts";
 import { startWorker } from "./worker-client.ts";
 
 export interface UsageState {
@@ -45,5 +44,5 @@ export function readUsage(files: readonly File[]): void {
 }
 
 export function useUsage(): UsageState {
-  return useSyncExternalStore(state.subscribe, state.get);
+  return useStore(state);
 }

@@ -69,3 +69,8 @@ export function usePagedAnswer<Name extends QuestionName>(
   };
   return [result, more];
 }
+
+/** Lists of everything are of no use in a slice, which refuses them. */
+export function useIsSlice(): boolean {
+  return useAnswer("summary", {}).data?.slice !== undefined;
+}

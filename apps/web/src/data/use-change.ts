@@ -1,28 +1,42 @@
 import { METHODS } from "@rolegraph/rbac";
+import type { ContextStatus } from "@rolegraph/sources";
 import { useMemo } from "react";
-import { useParams } from "../routing/address.ts";
-import { changeDraft, isBlank, sizeOf, typingPause, useDraft } from "./draft.ts";
+import { useParam } from "../routing/address.ts";
+import { useStore } from "../routing/store.ts";
+import { isBlank, sizeOf } from "./draft.ts";
+import { changeDraft, contextIn, typingPause } from "./drafts.ts";
 import { contextUrl } from "./http.ts";
 import type { SourceRecipe } from "./recipe.ts";
+import { useContextStatus } from "./status.ts";
 import { useSettled } from "./use-settled.ts";
 
-/** The recipe for the state after the proposed change: the link's, else the one in this tab. Undefined without one. */
-export function useChangeOver(recipe: SourceRecipe, defaultNamespace: string): SourceRecipe | undefined {
-  const typed = useDraft(changeDraft);
+/**
+ * The recipe for the Comparison with the proposed change: the link's, else the one in this tab. Undefined without one, and
+ * unless `wanted`. `other` is the status of the context that is compared with.
+ */
+export function useChangeOver(
+  recipe: SourceRecipe,
+  namespace: string,
+  wanted: boolean,
+): { changed?: SourceRecipe; other?: ContextStatus } {
+  const typed = useStore(changeDraft);
   const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
-  const { change, versus } = useParams();
-
-  return useMemo((): SourceRecipe | undefined => {
+  const [change, versus] = [useParam("change"), useParam("versus")];
+  const context = wanted && (change ?? versus) === undefined ? contextIn(draft.mode) : undefined;
+  const other = useContextStatus(context);
+  const revision = other?.revision ?? "";
+  const changed = useMemo((): SourceRecipe | undefined => {
     const base = { recipe };
     if (change !== undefined) return { kind: "shared-change", base, data: change };
     if (versus !== undefined) return { kind: "versus", base, other: { kind: "link", data: versus } };
+    if (context !== undefined)
+      return { kind: "versus", base, other: { kind: "fetched", url: contextUrl(context, "snapshot"), revision } };
     const { files, mode, deletions, removeExtraPermissions, removeExtraSubjects } = draft;
-    const url = mode.startsWith("context:") && contextUrl(mode.slice("context:".length), "snapshot");
-    if (url) return { kind: "versus", base, other: { kind: "fetched", url, revision: "" } };
-    const method = METHODS.find((each) => each === mode);
+    const [method, defaultNamespace] = [METHODS.find((each) => each === mode), draft.defaultNamespace || namespace];
     if (isBlank(draft) && (!method || deletions.length === 0)) return undefined;
     if (!method) return { kind: "versus", base, other: { kind: "manifests", files, defaultNamespace, defaults: true } };
     const applyOptions = { method, removeExtraPermissions, removeExtraSubjects };
     return { kind: "change", base, files, defaultNamespace, deletions, applyOptions };
-  }, [recipe, change, versus, draft, defaultNamespace]);
+  }, [recipe, change, versus, context, revision, draft, namespace]);
+  return wanted ? { changed, other } : {};
 }

@@ -1,8 +1,9 @@
 import type { QuestionName } from "@rolegraph/questions";
 import { getOrCreate, UserError } from "@rolegraph/rbac";
-import { wrap, type Remote } from "comlink";
+import { proxy, wrap, type Remote } from "comlink";
 import { cancellation } from "./cancel.ts";
 import { sizeOf } from "./draft.ts";
+import { auditProgress } from "./progress.ts";
 import { QUESTION_TRAITS } from "./question-traits.ts";
 import type { SourceRecipe } from "./recipe.ts";
 import type { Tasks } from "./tasks.ts";
@@ -40,7 +41,9 @@ export function startWorker(): Pick<Session, "worker" | "api"> {
 
 function start(lane: Lane): Session {
   const session: Session = { ...startWorker(), defined: new Set(), pending: new Set() };
+  void session.api.onProgress(proxy((progress) => session.pending.size > 0 && auditProgress.set(progress)));
   const stop = (reason: UserError): void => {
+    auditProgress.set(undefined);
     session.worker.terminate();
     for (const reject of session.pending) reject(reason);
     if (sessions.get(lane) === session) sessions.delete(lane);
@@ -87,8 +90,9 @@ export function inWorker<Task extends keyof Tasks>(
     current.pending.add(reject);
     current.api.run(define(current, recipe), task, args).then((outcome) => {
       current.pending.delete(reject);
+      if (current.pending.size === 0) auditProgress.set(undefined);
       if ("value" in outcome) resolve(outcome.value as Awaited<ReturnType<Tasks[Task]>>);
-      else reject(new UserError(outcome.message, outcome.hint));
+      else reject(new UserError(outcome.message, outcome.hint, outcome.status));
     }, reject);
   });
 }

@@ -1,5 +1,5 @@
 /** Reads manifests and answers questions off the page's thread. Pasted text goes no further than this. */
-import { readAuditLog, UsageLog, type Usage } from "@rolegraph/audit";
+import { onProgress, readAuditLog, UsageLog, type Usage } from "@rolegraph/audit";
 import { demoFiles } from "@rolegraph/demo";
 import { decodeChange, decodeLinkData } from "@rolegraph/links";
 import { parseSnapshotFile, readManifests } from "@rolegraph/manifests";
@@ -56,7 +56,7 @@ async function make(recipe: RecipeOf<number>, lazyBase: LazyState): Promise<Stat
 }
 
 /** An error would lose its hint on the way to the page. */
-export type Outcome = { readonly value: unknown } | { readonly message: string; readonly hint: string };
+export type Outcome = { readonly value: unknown } | ReturnType<typeof describeError>;
 
 async function* chunksOf(file: File): AsyncGenerator<Uint8Array> {
   for (let at = 0; at < file.size; at += CHUNK_BYTES)
@@ -74,16 +74,17 @@ const api = {
     });
   },
 
-  async readLogs(files: readonly File[], onProgress: (done: number) => void): Promise<Usage> {
+  async readLogs(files: readonly File[], report: (done: number) => void): Promise<Usage> {
     const [log, total] = [new UsageLog(), files.reduce((sum, { size }) => sum + size, 1)];
     let done = 0;
     for (const file of files) {
-      await readAuditLog(chunksOf(file), log, (bytes) => onProgress((done + bytes) / total));
+      await readAuditLog(chunksOf(file), log, (bytes) => report((done + bytes) / total));
       done += file.size;
     }
     return log.finish();
   },
 
+  onProgress,
   forget(id: number): void {
     states.delete(id);
   },

@@ -22,7 +22,7 @@ export type Destination =
 
 export function resolve(from: Address, { screen, params: changes = {} }: Destination): Address {
   const params = new URLSearchParams(
-    [...from.params].filter(([key]) => screen === undefined || SOURCE_PARAMS.includes(key)),
+    [...from.params].filter(([key]) => (screen === undefined ? key !== "link" : SOURCE_PARAMS.includes(key))),
   );
   for (const [key, value] of Object.entries(changes)) {
     params.delete(key);

@@ -1,3 +1,5 @@
+import { useSyncExternalStore } from "react";
+
 /** A value outside React that components can follow with `useSyncExternalStore`. */
 export class Store<Value> {
   private readonly listeners = new Set<() => void>();
@@ -15,4 +17,8 @@ export class Store<Value> {
     this.value = value;
     for (const listener of this.listeners) listener();
   }
+}
+
+export function useStore<Value>(store: Store<Value>): Value {
+  return useSyncExternalStore(store.subscribe, store.get);
 }

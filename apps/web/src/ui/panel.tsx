@@ -11,7 +11,7 @@ interface PanelProps {
   readonly children: ReactNode;
 }
 
-/** Details beside a screen. It lies over the screen's edge, so opening it moves nothing. */
+/** Details beside a screen, which makes room for them. On a phone they cover the screen. */
 export function Panel({ eyebrow, title, wide, children }: PanelProps): ReactNode {
   const panel = useRef<HTMLElement>(null);
   useEffect(() => {

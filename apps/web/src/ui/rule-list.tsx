@@ -1,6 +1,7 @@
-import { count, type PolicyRule } from "@rolegraph/rbac";
+import type { PolicyRule } from "@rolegraph/rbac";
 import { Minus, Plus, X } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
+import { Folded } from "./folded.tsx";
 import { Groups, Resources, Verbs } from "./rule.tsx";
 
 const FIRST_SHOWN = 12;
@@ -8,30 +9,24 @@ const MARKS = { gained: Plus, lost: Minus, missing: X };
 
 /** Rules at the foot of a card, one a row. */
 export function RuleList({ rules, mark }: { rules: readonly PolicyRule[]; mark?: keyof typeof MARKS }): ReactNode {
-  const [shown, setShown] = useState(FIRST_SHOWN);
   const Icon = mark && MARKS[mark];
   if (rules.length === 0) return null;
   return (
     <ul className={`rule-list ${mark ?? ""}`} aria-label={mark ?? "Rules"}>
-      {rules.slice(0, shown).map((rule, index) => (
-        <li key={index}>
-          {Icon && <Icon size={14} aria-hidden />}
-          <span className="grow">
-            <Resources rule={rule} />{" "}
-            <span className="muted">
-              · <Groups rule={rule} />
+      <Folded first={FIRST_SHOWN} inList>
+        {rules.map((rule, index) => (
+          <li key={index}>
+            {Icon && <Icon size={14} aria-hidden />}
+            <span className="grow">
+              <Resources rule={rule} />{" "}
+              <span className="muted">
+                · <Groups rule={rule} />
+              </span>
             </span>
-          </span>
-          <Verbs verbs={rule.verbs} />
-        </li>
-      ))}
-      {rules.length > shown && (
-        <li>
-          <button className="link" onClick={() => setShown(shown * 5)}>
-            {count(rules.length - shown, "more rule")}
-          </button>
-        </li>
-      )}
+            <Verbs verbs={rule.verbs} />
+          </li>
+        ))}
+      </Folded>
     </ul>
   );
 }

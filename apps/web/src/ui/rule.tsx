@@ -1,9 +1,8 @@
-import { formatGroup, type PolicyRule } from "@rolegraph/rbac";
+import { formatGroup, quoted, type PolicyRule } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { Breakable } from "./breakable.tsx";
 
 const READING = new Set(["get", "list", "watch"]);
-const MAX_WORDS = 24;
 
 export function Verbs({ verbs }: { verbs: readonly string[] }): ReactNode {
   return (
@@ -17,12 +16,12 @@ export function Verbs({ verbs }: { verbs: readonly string[] }): ReactNode {
   );
 }
 
-function Words({ words }: { words: readonly string[] }): ReactNode {
+function Words({ words, limit = Infinity }: { words: readonly string[]; limit?: number }): ReactNode {
   if (words.includes("*")) return <span className="token wild">*</span>;
-  const more = words.length - MAX_WORDS;
+  const more = words.length - limit;
   return (
     <span title={more > 0 ? words.join(", ") : undefined}>
-      <Breakable text={words.slice(0, MAX_WORDS).join(", ")} />
+      <Breakable text={words.slice(0, limit).join(", ")} />
       {more > 0 && ` and ${more} more`}
     </span>
   );
@@ -32,14 +31,15 @@ export function Groups({ rule }: { rule: PolicyRule }): ReactNode {
   return rule.nonResourceURLs ? "URL" : <Words words={(rule.apiGroups ?? []).map(formatGroup)} />;
 }
 
-export function Resources({ rule }: { rule: PolicyRule }): ReactNode {
+/** `limit` is for a row that opens to show all. */
+export function Resources({ rule, limit }: { rule: PolicyRule; limit?: number }): ReactNode {
   return (
     <>
-      <Words words={rule.nonResourceURLs ?? rule.resources ?? []} />
+      <Words words={rule.nonResourceURLs ?? rule.resources ?? []} limit={limit} />
       {rule.resourceNames && (
         <span className="muted">
           {" "}
-          named <Words words={rule.resourceNames.map((name) => `"${name}"`)} />
+          named <Words words={quoted(rule.resourceNames)} limit={limit} />
         </span>
       )}
     </>

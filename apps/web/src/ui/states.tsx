@@ -1,9 +1,18 @@
-import { describeError, type Severity } from "@rolegraph/rbac";
-import { CircleAlert, CircleCheck, Info, LoaderCircle, SearchX, TriangleAlert, type LucideIcon } from "lucide-react";
+import { describeError, formatUnread, hidingGaps, type Gap, type Severity } from "@rolegraph/rbac";
+import {
+  CircleAlert,
+  CircleCheck,
+  EyeOff,
+  Info,
+  LoaderCircle,
+  Scissors,
+  TriangleAlert,
+  type LucideIcon,
+} from "lucide-react";
 import { Component, useEffect, useState, type ReactNode } from "react";
 import { Button } from "./controls.tsx";
 
-interface EmptyProps {
+export interface EmptyProps {
   readonly icon: LucideIcon;
   readonly title: string;
   readonly children?: ReactNode;
@@ -21,7 +30,14 @@ export function Empty({ icon: Icon, title, children, actions }: EmptyProps): Rea
   );
 }
 
-export function Loading({ what = "Loading", onCancel }: { what?: string; onCancel?: () => void }): ReactNode {
+interface LoadingProps {
+  readonly what?: string;
+  /** From 0 to 1, if it is known. */
+  readonly fraction?: number;
+  readonly onCancel?: () => void;
+}
+
+export function Loading({ what = "Loading", fraction, onCancel }: LoadingProps): ReactNode {
   const [seconds, setSeconds] = useState(0);
   useEffect(() => {
     const timer = window.setInterval(() => setSeconds((before) => before + 1), 1000);
@@ -33,6 +49,7 @@ export function Loading({ what = "Loading", onCancel }: { what?: string; onCance
       <p>
         {what}… {seconds > 1 && <span aria-hidden>{seconds} s</span>}
       </p>
+      {fraction !== undefined && <progress value={fraction} aria-label={what} />}
       {onCancel && <Button onClick={onCancel}>Cancel</Button>}
     </div>
   );
@@ -45,7 +62,14 @@ interface FailedProps {
 }
 
 export function Failed({ error, retry, children }: FailedProps): ReactNode {
-  const { message, hint } = describeError(error);
+  const { message, hint, status } = describeError(error);
+  // A slice that cannot answer has not failed, and trying again changes nothing.
+  if (status === 422)
+    return (
+      <Empty icon={Scissors} title={message}>
+        {hint}
+      </Empty>
+    );
   return (
     <div className="state" role="alert">
       <CircleAlert size={20} aria-hidden />
@@ -102,8 +126,47 @@ export function ErrorNotice({ error }: { error: Error | null }): ReactNode {
   return error && <Notice tone="error">{`${error.message} ${describeError(error).hint}`}</Notice>;
 }
 
-export function NoMatch({ noun }: { noun: string }): ReactNode {
-  return <Empty icon={SearchX} title={`No ${noun} matches the filter`} />;
+interface NothingProps extends EmptyProps {
+  /** What there is none of, such as "finding". */
+  readonly noun: string;
+  readonly unread: readonly Gap[];
+}
+
+/** An empty answer. `title` and `children` claim that there is none, so they show only if nothing unread could hold one. */
+export function Nothing({ noun, unread, ...claim }: NothingProps): ReactNode {
+  const hiding = hidingGaps(unread);
+  if (hiding.length === 0) return <Empty {...claim} />;
+  return (
+    <Empty icon={EyeOff} title={`No ${noun} among what could be read`}>
+      {formatUnread(hiding)}
+    </Empty>
+  );
+}
+
+/** Goes with a list or a count that may lack something. */
+export function UnreadNote({
+  unread,
+  lead = "There may be more.",
+}: {
+  unread: readonly Gap[];
+  lead?: string;
+}): ReactNode {
+  const hiding = hidingGaps(unread);
+  return (
+    hiding.length > 0 && (
+      <p className="unread">
+        <EyeOff size={13} aria-hidden /> {lead} {formatUnread(hiding)}
+      </p>
+    )
+  );
+}
+
+export function Warnings({ texts }: { texts: readonly string[] }): ReactNode {
+  return texts.map((text) => (
+    <Notice key={text} tone="warning">
+      {text}
+    </Notice>
+  ));
 }
 
 /** Keeps a fault in one screen from blanking the page. */

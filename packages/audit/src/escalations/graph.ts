@@ -10,6 +10,7 @@ import {
   type Subject,
 } from "@rolegraph/rbac";
 import { isBroad } from "../default-policy.ts";
+import { tracked } from "../progress.ts";
 import { capabilitiesOf, idOf, type HeldCapability } from "../risks/capability-index.ts";
 import { mayExist } from "../risks/reachable-accounts.ts";
 import { ADMIN, toTarget, type StepTarget } from "../risks/risk-rule.ts";
@@ -110,7 +111,8 @@ export class EscalationGraph {
 
   /** Follows every step, and gives the targets that are reached. */
   complete(): ReadonlyMap<string | undefined, Vertex> {
-    for (const vertex of this.waiting) if (vertex.target) this.expand(vertex, vertex.target);
+    for (const vertex of tracked("Following every step", this.waiting))
+      if (vertex.target) this.expand(vertex, vertex.target);
     this.waiting.length = 0;
     return this.targets;
   }

@@ -9,7 +9,12 @@ import {
   type Policy,
   type Severity,
 } from "@rolegraph/rbac";
+import { tracked } from "../progress.ts";
+import type { LintRule } from "./rule.ts";
+import { aggregationLabelUnused } from "./rules/aggregation-label-unused.ts";
 import { LINT_RULES } from "./rules/index.ts";
+import { selectorMatchesNothing } from "./rules/selector-matches-nothing.ts";
+import { selectorNearMiss } from "./rules/selector-near-miss.ts";
 
 export interface Finding {
   readonly rule: string;
@@ -33,9 +38,16 @@ function isSilenced(policy: Policy, object: ObjectRef, rule: string): boolean {
 }
 
 /** Every finding that no annotation silences: the most severe first, then in the order of the files. */
-export const lint = memoize((policy: Policy): readonly Finding[] => {
+export const lint = memoize((policy: Policy) => findingsBy(policy, LINT_RULES));
+
+/** Those on labels and selectors that aggregate nothing. They take no look at rules or bindings, so they are quick. */
+export const aggregationFindings = memoize((policy: Policy) =>
+  findingsBy(policy, [selectorNearMiss, selectorMatchesNothing, aggregationLabelUnused]),
+);
+
+function findingsBy(policy: Policy, rules: readonly LintRule[]): readonly Finding[] {
   const findings: Finding[] = [];
-  for (const rule of LINT_RULES) {
+  for (const rule of tracked("Checking every role and binding", rules)) {
     for (const { severity, object, message, source = object.source, fix } of rule.check(policy)) {
       if (!isSilenced(policy, object, rule.name))
         findings.push({ rule: rule.name, severity, object: refOf(object), message, ...source, fix });
@@ -48,4 +60,4 @@ export const lint = memoize((policy: Policy): readonly Finding[] => {
       (a.line ?? 0) - (b.line ?? 0) ||
       compareRefs(a.object, b.object),
   );
-});
+}

@@ -2,7 +2,10 @@ import type { Match, Policy, Severity, Subject, SubjectBinding } from "@rolegrap
 import type { HeldCapability } from "./capability-index.ts";
 import type { RiskRule } from "./risk-rule.ts";
 
-export type RiskRuleInfo = Pick<RiskRule, "name" | "title" | "why" | "cis" | "severity" | "narrower">;
+export interface RiskRuleInfo extends Pick<RiskRule, "name" | "title" | "why" | "cis" | "severity" | "narrower"> {
+  /** A more exact title for one subject, if there is one. */
+  titleFor?(subject: Subject): string | undefined;
+}
 
 /** One subject's risk in one scope, before results are folded. */
 export interface SubjectRisk {
@@ -19,4 +22,8 @@ export interface SubjectRisk {
 export interface BindingRule extends RiskRuleInfo {
   /** `worst` gives the severity of the most serious capability that this binding gives, if any. */
   severityOf(policy: Policy, holding: SubjectBinding, worst: () => Severity | undefined): Severity | undefined;
+}
+
+export function titleOfRisk({ rule, subject }: SubjectRisk): string {
+  return rule.titleFor?.(subject) ?? rule.title;
 }

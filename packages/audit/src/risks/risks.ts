@@ -22,7 +22,7 @@ import {
 } from "@rolegraph/rbac";
 import { workloadsOf } from "../accounts.ts";
 import { isBroad } from "../default-policy.ts";
-import type { RiskRuleInfo, SubjectRisk } from "./binding-rule.ts";
+import { titleOfRisk, type RiskRuleInfo, type SubjectRisk } from "./binding-rule.ts";
 import { mergeMatches } from "./scoped-permissions.ts";
 import { RISK_RULES } from "./subject-risks.ts";
 
@@ -122,7 +122,7 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
     severity,
     subject,
     namespace,
-    title: rule.title,
+    title: members.every((each) => titleOfRisk(each) === titleOfRisk(first)) ? titleOfRisk(first) : rule.title,
     message: `${who} ${what} ${where}, through ${through}${feeds ? ` and the feeder ${origin.name}` : ""}.`,
     why: rule.why,
     condition,

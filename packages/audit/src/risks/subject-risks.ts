@@ -12,6 +12,7 @@ import {
   type SubjectBinding,
 } from "@rolegraph/rbac";
 import { isBroad, isDefaultBinding, isDefaultMatch } from "../default-policy.ts";
+import { tracked } from "../progress.ts";
 import type { BindingRule, RiskRuleInfo, SubjectRisk } from "./binding-rule.ts";
 import { capabilitiesOf, type HeldCapability } from "./capability-index.ts";
 import { CAPABILITY_RULES } from "./capability-rules.ts";
@@ -97,7 +98,7 @@ export const allSubjectRisks = memoize((policy: Policy): readonly SubjectRisk[] 
       capabilities.ofSubject(subject),
       allBindingsFor(policy, withoutImplicitGroups(subject)),
     );
-  return capabilities.subjects().flatMap(risksOf);
+  return Array.from(tracked("Looking at every subject", capabilities.subjects()), risksOf).flat();
 });
 
 export function risksOfIdentity(policy: Policy, identity: Identity): SubjectRisk[] {

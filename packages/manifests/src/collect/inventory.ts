@@ -4,6 +4,7 @@ import {
   getOrCreate,
   refOf,
   type Declared,
+  type Labels,
   type ObjectRef,
   type Problem,
 } from "@rolegraph/rbac";
@@ -18,6 +19,7 @@ export class Inventory {
   readonly problems: Problem[] = [];
   readonly read = new Map<string, number>();
   readonly ignored = new Map<string, number>();
+  readonly annotations = new Map<string, Labels>();
   /** In the order in which each name first came up. */
   readonly parts: SnapshotPart[] = [];
   /** Places in `parts` by kind, name and namespace. Joining them into one key would cost more than all the lookups. */

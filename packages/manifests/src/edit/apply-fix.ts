@@ -4,6 +4,7 @@ import { dig, isRecord, type Path, type Place } from "../text/document.ts";
 import { documentsOf } from "../text/documents.ts";
 import { segmentsOf } from "../text/segments.ts";
 import { parseYaml } from "../text/yaml.ts";
+import { withCommentsKept } from "./comments.ts";
 import { editText } from "./edit-text.ts";
 import { editValue, valueAt, type Edit, type Fix } from "./fix.ts";
 import { partAt } from "./spans.ts";
@@ -51,7 +52,11 @@ function applyEdit(text: string, fix: Fix, edit: Edit): string | undefined {
 
   const raw = text.split("\n");
   const start = segment.firstLine - 1;
-  const lines = carryOver(raw.slice(start, start + segment.lines.length), outline.text.split("\n"), edited.split("\n"));
+  const lines = carryOver(
+    raw.slice(start, start + segment.lines.length),
+    outline.text.split("\n"),
+    withCommentsKept(outline, edited, part.from).split("\n"),
+  );
 
   // The text is read again: an edit that changed anything but what it should is not offered.
   const changed = editValue(target.value, edit, outline.text.slice(part.value.from, part.value.to));

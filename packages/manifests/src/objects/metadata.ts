@@ -7,7 +7,7 @@ import { checkBookkeeping } from "./server-metadata.ts";
 
 export const IGNORE_ANNOTATION = "rolegraph/ignore";
 export const AUTOUPDATE_ANNOTATION = "rbac.authorization.kubernetes.io/autoupdate";
-const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
+export const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
 const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 const METADATA_FIELDS = [

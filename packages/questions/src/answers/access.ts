@@ -1,20 +1,46 @@
 import {
   bindingsFor,
   formatGroup,
+  formatResource,
   grantsOf,
   identityOf,
   isSuperuser,
   matchesBehind,
   matrixOf,
   unique,
+  type Gap,
+  type Identity,
   type MatrixRow,
 } from "@rolegraph/rbac";
-import { filtering, flag, identityFrom, identityParams, matcher, optional, pageOf } from "../params/common.ts";
+import { inputGaps } from "@rolegraph/sources";
+import { filtering, flag, identityFrom, identityParams, optional, pageOf } from "../params/common.ts";
 import { identityFocus } from "../params/focus.ts";
-import { question, RBAC_LISTS } from "../question.ts";
+import { notesOnNamespace } from "../params/namespace.ts";
+import { ruleMatcher } from "../params/rule-filter.ts";
+import { question, RBAC_LISTS, type Call } from "../question.ts";
+import { affectsRules } from "../unread.ts";
 
-function textOf({ target }: MatrixRow): string {
-  return "url" in target ? target.url : `${target.resource} ${formatGroup(target.group)}`;
+function isWanted(matches: ReturnType<typeof ruleMatcher>, { target, cells }: MatrixRow): boolean {
+  const verbs = cells.map(({ verb }) => verb);
+  return "url" in target
+    ? matches({ verbs, nonResourceURLs: [target.url] }, `${target.url} ${verbs.join(" ")}`)
+    : matches(
+        { verbs, apiGroups: [target.group], resources: [target.resource] },
+        `${formatResource(target.group, target.resource)} ${target.resource} ${formatGroup(target.group)} ${verbs.join(" ")}`,
+      );
+}
+
+/** The catalogue gives the rows that a wildcard takes in, and the scope of the others. */
+function affectsAccess(
+  gap: Gap,
+  { policy, params }: Call<{ namespace?: string }>,
+  answer: { gaps: readonly Gap[]; identity: Identity },
+): boolean {
+  if (gap.resource !== "discovery") return answer.gaps.includes(gap);
+  const held = bindingsFor(policy, answer.identity, params.namespace).flatMap(({ role }) =>
+    role ? policy.rulesOf(role) : [],
+  );
+  return held.some(({ rule }) => rule.apiGroups?.includes("*") === true || affectsRules(gap, [rule]));
 }
 
 export const access = question({
@@ -23,7 +49,7 @@ export const access = question({
   params: { ...identityParams, namespace: optional, grants: flag },
   refinements: { local: flag, ...filtering },
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "discovery"], focus: identityFocus },
+  dependsOn: { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsAccess, focus: identityFocus },
   // Most namespaces bind edit, and all who hold the same roles share one matrix.
   warmUp(policy) {
     const edit = policy.role("edit");
@@ -45,15 +71,18 @@ export const access = question({
       grants: t.optional(t.grants),
     });
     // With any gap, a verb without a cell is unknown, not refused.
-    return t.object({ ...t.page(row), identity: t.identity, superuser: t.boolean, gaps: t.gaps });
+    return t.object({ ...t.page(row), identity: t.identity, superuser: t.boolean, gaps: t.gaps, notes: t.texts });
   },
-  handler({ policy }, params) {
+  handler(state, params) {
+    const { policy } = state;
     const { namespace, local, grants = true } = params;
     const identity = identityFrom(params);
     const { rows, gaps } = matrixOf(policy, identity, namespace);
     const subjectBindings = bindingsFor(policy, identity, namespace);
-    const matches = matcher(params.q);
-    const found = rows.filter((row) => (!local || row.cells.some((cell) => cell.local)) && matches(textOf(row)));
+    const matches = ruleMatcher(policy, params.q);
+    const found = rows.filter(
+      (row) => (!local || row.cells.some((cell) => cell.local)) && (!params.q || isWanted(matches, row)),
+    );
     const page = pageOf(found, params, ({ target, clusterScoped, cells }) => {
       const behind = matchesBehind(policy, subjectBindings, target);
       const origins = behind.flatMap(({ rules }) => rules.flatMap((rule) => rule.origins));
@@ -67,6 +96,7 @@ export const access = question({
         grants: grants ? grantsOf(policy, behind) : undefined,
       };
     });
-    return { ...page, identity, superuser: isSuperuser(identity), gaps };
+    const notes = notesOnNamespace(state, namespace);
+    return { ...page, identity, superuser: isSuperuser(identity), gaps: [...gaps, ...inputGaps(state)], notes };
   },
 });

@@ -9,10 +9,11 @@ import {
 } from "@rolegraph/rbac";
 import type { Comparison } from "@rolegraph/sources";
 import { pageOf } from "../params/common.ts";
-import { roleFocus } from "../params/focus.ts";
+import { graphFocus } from "../params/focus.ts";
 import { findRole, roleParams } from "../params/lookup.ts";
 import { question, RBAC_LISTS } from "../question.ts";
 import type { AnswerOf } from "../table.ts";
+import { affectsRole } from "../unread.ts";
 import { roleSummaryOf } from "./role-list.ts";
 import { boundBy, roleSubjects } from "./role-subjects.ts";
 
@@ -67,7 +68,7 @@ export const aggregation = question({
   summary: "The graph around a role: its selectors, feeders and near misses, what it feeds, and who is bound to it.",
   params: roleParams,
   cost: "quick",
-  dependsOn: { lists: RBAC_LISTS, focus: roleFocus },
+  dependsOn: { lists: RBAC_LISTS, isAffectedBy: affectsRole, focus: graphFocus },
   warmUp: (policy) => policy.role("admin") && { role: "admin" },
   answer(t) {
     const selector = t.object({

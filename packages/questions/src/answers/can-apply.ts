@@ -3,21 +3,27 @@ import { dropsInput, objectsToYaml } from "@rolegraph/manifests";
 import {
   append,
   generateRoles,
+  joinWords,
   keyOf,
   PendingWrites,
+  stepsOf,
   subjectOfIdentity,
   unique,
   UserError,
   writeVerdicts,
   type Change,
+  type Gap,
   type Identity,
   type Policy,
   type PolicyRule,
+  type Role,
   type Verdict,
 } from "@rolegraph/rbac";
-import type { Comparison } from "@rolegraph/sources";
+import { inputGaps, type Comparison } from "@rolegraph/sources";
 import { identityFrom, identityParams } from "../params/common.ts";
-import { question, RBAC_LISTS, requireComparison } from "../question.ts";
+import { isKnownNamespace } from "../params/namespace.ts";
+import { question, RBAC_LISTS, requireComparison, type Call } from "../question.ts";
+import { affectsChange } from "../unread.ts";
 
 /** The policy that the change is written to, and the change. */
 export function proposedIn(comparison: Comparison | undefined): [Policy, Change] {
@@ -39,11 +45,41 @@ function grantFor(policy: Policy, identity: Identity, change: Change): string | 
     : undefined;
 }
 
+/** Without the list of namespaces, one in which no object was read may not exist. */
+export function affectsWrites(gap: Gap, call: Call): boolean {
+  if (gap.resource !== "namespaces") return affectsChange(gap, call);
+  const [policy, change] = proposedIn(call.comparison);
+  return stepsOf(change).some(({ ref }) => ref.namespace !== undefined && !isKnownNamespace(policy, ref.namespace));
+}
+
+/** A yes rests on permissions that were read, so it stands whatever else the writer holds. */
+function affectsVerdicts(gap: Gap, call: Call, { items }: { items: readonly { verdict: Verdict }[] }): boolean {
+  return (
+    affectsWrites(gap, call) && (gap.resource === "namespaces" || items.some(({ verdict }) => verdict === "unknown"))
+  );
+}
+
+/** What the verdicts do not cover. */
+export function notesOnChange(change: Change): string[] {
+  const { otherKinds = [], snapshot } = change;
+  if (stepsOf(change).length === 0 && !snapshot.problems.some(dropsInput))
+    return ["The change has no role or binding, so nothing was judged."];
+  return otherKinds.length > 0
+    ? [`Only roles and bindings are judged, and the change also has: ${joinWords(otherKinds, 5)}.`]
+    : [];
+}
+
+function trimmedYaml(change: Change, role: Role, rules: readonly PolicyRule[]): string {
+  const annotations = change.annotations?.get(keyOf(role));
+  const isWithheld = change.annotations?.has(keyOf(role)) && !annotations;
+  return `${isWithheld ? "# A link carries no annotations. Copy them from the original role.\n" : ""}${objectsToYaml([{ ...role, annotations, rules }])}`;
+}
+
 export const canApply = question({
   summary: "The API server's verdict on each object of the proposed change, if this subject writes it.",
   params: identityParams,
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "namespaces"] },
+  dependsOn: { lists: [...RBAC_LISTS, "namespaces"], isAffectedBy: affectsVerdicts },
   answer(t) {
     const item = t.object({
       ...{
@@ -60,7 +96,13 @@ export const canApply = question({
       trimmed: t.maybeText,
     });
     // `grant` is the YAML of roles and bindings that would let the writer apply the whole change.
-    return t.object({ verdict: t.verdict, allowed: t.boolean, items: t.list(item), grant: t.maybeText });
+    return t.object({
+      verdict: t.verdict,
+      allowed: t.boolean,
+      items: t.list(item),
+      grant: t.maybeText,
+      notes: t.texts,
+    });
   },
   handler(state, params, comparison) {
     const [policy, change] = proposedIn(comparison);
@@ -73,7 +115,7 @@ export const canApply = question({
           ...rest,
           allowed: rest.verdict === "yes",
           namesNothing: unique(rest.missing.flatMap((rule) => namesNothing(state.policy, rule))),
-          trimmed: role && trimmed && objectsToYaml([{ ...role, rules: trimmed }]),
+          trimmed: role && trimmed && trimmedYaml(change, role, trimmed),
         };
       },
     );
@@ -84,12 +126,16 @@ export const canApply = question({
         object?.kind.includes("Role") ? { ...object, ...refused, reasons: [message] } : [],
       );
     const items = [...judged, ...invalid];
-    const unread: Verdict = change.snapshot.problems.some(dropsInput) ? "unknown" : "yes";
+    const unread: Verdict =
+      items.length === 0 || change.snapshot.problems.some(dropsInput) || inputGaps(state).length > 0
+        ? "unknown"
+        : "yes";
     const verdict = (["no", "unknown"] as const).find((each) => items.some((item) => item.verdict === each)) ?? unread;
     return {
       verdict,
       allowed: verdict === "yes",
       items,
+      notes: notesOnChange(change),
       grant: verdict === "yes" ? undefined : grantFor(policy, identity, change),
     };
   },

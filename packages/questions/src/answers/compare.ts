@@ -3,16 +3,21 @@ import {
   compact,
   EVERYTHING,
   formatRef,
+  hidesIn,
   identityOf,
   isSubject,
   isSuperuser,
   joinWords,
   keyOf,
   namespaceGroupsOf,
+  qualifiedName,
   refOf,
+  subjectOfUser,
   uncovered,
+  unique,
   UserError,
   withinNamespace,
+  type Gap,
   type ObjectRef,
   type Policy,
   type PolicyRule,
@@ -20,15 +25,36 @@ import {
 } from "@rolegraph/rbac";
 import { optional, required } from "../params/common.ts";
 import { findRole, parseRef } from "../params/lookup.ts";
+import { notesOnNamespace } from "../params/namespace.ts";
 import { formatUnbound, subjectsCalled, unboundAmong } from "../params/unbound.ts";
-import { question, RBAC_LISTS } from "../question.ts";
+import { question, RBAC_LISTS, type Call } from "../question.ts";
+import { affectsRules } from "../unread.ts";
 
-/** A bare name is a ClusterRole's, or the one subject's that has it. */
-function sideOf(policy: Policy, text: string, namespace: string | undefined): ObjectRef {
-  const role = policy.role(text);
-  if (role) return refOf(role);
-  const [subject, ...others] = subjectsCalled(policy, text);
-  return subject && others.every((each) => keyOf(each) === keyOf(subject)) ? refOf(subject) : parseRef(text, namespace);
+/** A name without a kind is a ClusterRole's, an account's user name, or that of the one Role or subject that has it. */
+function sideOf(policy: Policy, typed: string, namespace: string | undefined): ObjectRef {
+  const text = typed.trim();
+  const known = policy.role(text) ?? subjectOfUser(text);
+  if (known.kind !== "User") return refOf(known);
+  const local = [...policy.snapshot.roles, ...policy.snapshot.serviceAccounts].filter(
+    (each) => qualifiedName(each) === text,
+  );
+  const [only, ...others] = new Map(
+    [...subjectsCalled(policy, text), ...local].map((each) => [keyOf(each), each]),
+  ).values();
+  if (others.length === 0) return only ? refOf(only) : parseRef(text, namespace);
+  const choices = [only ?? [], others].flat().map((each) => `${each.kind}/${qualifiedName(each)}`);
+  throw new UserError(`"${text}" is the name of ${choices.length} objects.`, `Write ${joinWords(choices, 4, "or")}.`);
+}
+
+interface Sides {
+  readonly items: readonly (ObjectRef & { readonly only: readonly PolicyRule[] })[];
+  readonly both: readonly PolicyRule[];
+}
+
+function affectsSides(gap: Gap, { params }: Call<{ namespace?: string }>, { items, both }: Sides): boolean {
+  if (gap.resource === "discovery") return affectsRules(gap, [...both, ...items.flatMap(({ only }) => only)]);
+  if (items.some(isSubject)) return hidesIn(gap, params.namespace);
+  return gap.resource === "clusterroles" && items.some(({ kind }) => kind === "ClusterRole");
 }
 
 function notesOn(policy: Policy, subject: Subject, namespace: string | undefined): string[] {
@@ -59,11 +85,12 @@ export const compare = question({
     "Two roles or subjects side by side, each as `NAME`, `KIND/NAME` or `KIND/NAMESPACE/NAME`. Subjects are compared in `namespace`.",
   params: { left: required, right: required, namespace: optional },
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "discovery"] },
+  dependsOn: { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsSides },
   // `items` has the left and the right side, each with the rules that the other lacks.
   answer: (t) =>
     t.object({ items: t.list(t.object({ ...t.ref.shape, only: t.rules })), both: t.rules, notes: t.texts }),
-  handler({ policy }, { left, right, namespace }) {
+  handler(state, { left, right, namespace }) {
+    const { policy } = state;
     const refs = [left, right].map((text) => sideOf(policy, text, namespace));
     const [first = [], second = []] = refs.map((ref) => rulesOf(policy, ref, namespace));
     const only = [compact(uncovered(first, second)), compact(uncovered(second, first))];
@@ -72,7 +99,11 @@ export const compare = question({
     return {
       items: refs.map((ref, index) => ({ ...ref, only: only[index] ?? [] })),
       both: compact([...shared(first, second), ...shared(second, first)]),
-      notes: refs.filter(isSubject).flatMap((subject) => notesOn(policy, subject, namespace)),
+      notes: unique(
+        refs
+          .filter(isSubject)
+          .flatMap((subject) => [...notesOn(policy, subject, namespace), ...notesOnNamespace(state, namespace)]),
+      ),
     };
   },
 });

@@ -1,5 +1,5 @@
 import { compareText, formatResource, memoize, STANDARD_VERBS, unique, userNameOf, type Policy } from "@rolegraph/rbac";
-import { filtering, matcher, oneOf, pageOf } from "../params/common.ts";
+import { asAccountName, filtering, matcher, oneOf, pageOf } from "../params/common.ts";
 import { ALL_LISTS, question } from "../question.ts";
 import { subjectsInOrder } from "./subjects.ts";
 
@@ -30,10 +30,10 @@ const users = memoize((policy: Policy) =>
 
 /** Whole names first, then those that start with the query, each in the given order. */
 export function ranked<Item>(items: readonly Item[], query: string, nameOf: (item: Item) => string): Item[] {
-  const lower = query.trim().toLowerCase();
+  const lower = asAccountName(query.trim().toLowerCase());
   const ranks: Item[][] = [[], [], []];
   for (const item of items) {
-    const name = nameOf(item).toLowerCase();
+    const name = asAccountName(nameOf(item).toLowerCase());
     ranks[name === lower ? 0 : name.startsWith(lower) ? 1 : 2]?.push(item);
   }
   return ([] as Item[]).concat(...ranks);

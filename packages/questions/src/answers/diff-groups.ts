@@ -1,7 +1,7 @@
 import { getOrCreate, grantsOf, groupBy, keyOf, type ExtraPermissions, type Policy, type Route } from "@rolegraph/rbac";
 import { pageOf, paging } from "../params/common.ts";
 import { question, requireComparison } from "../question.ts";
-import { diff, diffOf } from "./diff.ts";
+import { diff, DIFF_DEPENDS_ON, diffOf } from "./diff.ts";
 
 const MEMBERS_SHOWN = 50;
 const ROUTES_SHOWN = 6;
@@ -18,17 +18,18 @@ function routesOf(policy: Policy, { matches }: ExtraPermissions): Route[] {
 }
 
 export const diffGroups = question({
-  summary: "As `diff`, with subjects who gain and lose the same grouped, and the first few chains by which they do.",
+  summary:
+    "As `diff`, with subjects who gain and lose the same grouped, and the first few chains by which they do. `members` caps each group.",
   params: {},
-  refinements: paging,
+  refinements: { members: paging.limit, ...paging },
   cost: "quick",
-  dependsOn: diff.dependsOn,
+  dependsOn: DIFF_DEPENDS_ON,
   answer(t) {
     const members = t.list(t.object({ ...t.scoped, gainedBy: t.list(t.route), lostBy: t.list(t.route) }));
     const group = t.object({ gained: t.rules, lost: t.rules, memberCount: t.number, members });
     return t.object({ ...diff.answer(t).shape, ...t.page(group) });
   },
-  handler(_, page, comparison) {
+  handler(_, { members: shown = MEMBERS_SHOWN, ...page }, comparison) {
     const { before, after } = requireComparison(comparison);
     const { subjects, ...overview } = diffOf(requireComparison(comparison));
     const ids = new Map<object | string, number>();
@@ -40,7 +41,7 @@ export const diffGroups = question({
       gained: members[0]?.gained.rules ?? [],
       lost: members[0]?.lost.rules ?? [],
       memberCount: members.length,
-      members: members.slice(0, MEMBERS_SHOWN).map(({ subject, namespace, gained, lost }) => ({
+      members: members.slice(0, shown).map(({ subject, namespace, gained, lost }) => ({
         subject,
         namespace,
         gainedBy: routesOf(after.policy, gained),

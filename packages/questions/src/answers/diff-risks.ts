@@ -1,14 +1,14 @@
 import { describePath, describeRisk, groupRisks, hasSameRisks, risksBeyond } from "@rolegraph/audit";
 import type { State } from "@rolegraph/sources";
 import { pageOf, paging } from "../params/common.ts";
-import { ALL_LISTS, question, requireComparison } from "../question.ts";
+import { OBJECT_LISTS, question, requireComparison } from "../question.ts";
 
 export const diffRisks = question({
   summary: "The risks and escalation paths that the proposed change opens and closes.",
   params: {},
   refinements: { limit: paging.limit },
   cost: "slow",
-  dependsOn: { lists: ALL_LISTS },
+  dependsOn: { lists: OBJECT_LISTS },
   answer(t) {
     const side = t.object({ risks: t.object(t.page(t.risk)), paths: t.object(t.page(t.escalation)) });
     return t.object({ opened: side, closed: side });

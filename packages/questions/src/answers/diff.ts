@@ -1,11 +1,15 @@
+import { aggregationFindings, type Finding } from "@rolegraph/audit";
 import {
-  compact,
   count,
   countPermissions,
   diffPolicies,
+  formatRef,
   formatResource,
+  hidingGaps,
   joinWords,
+  keyOf,
   memoize,
+  uncovered,
   unique,
   type PolicyRule,
   type SubjectDiff,
@@ -13,15 +17,18 @@ import {
 import type { Comparison } from "@rolegraph/sources";
 import { pageOf, paging } from "../params/common.ts";
 import { question, RBAC_LISTS, requireComparison } from "../question.ts";
+import { affectsChange, unreadFor } from "../unread.ts";
 
 const RESOURCES_NAMED = 3;
+export const DIFF_DEPENDS_ON = { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsChange } as const;
+
+function wildcardsIn({ verbs, apiGroups = [], resources = [] }: PolicyRule): number {
+  return [verbs, apiGroups, resources].filter((words) => words.includes("*")).length;
+}
 
 /** A few resources are named; many are told by their API groups. */
 function permissionsIn(rules: readonly PolicyRule[]): string {
-  const wildcards = rules.map(
-    ({ verbs, apiGroups = [], resources = [] }) =>
-      [verbs, apiGroups, resources].filter((words) => words.includes("*")).length,
-  );
+  const wildcards = rules.map(wildcardsIn);
   if (rules.some(({ resourceNames }, index) => wildcards[index] === 3 && !resourceNames?.length))
     return "every permission";
   const wild = wildcards.some(Boolean);
@@ -46,22 +53,44 @@ function clause(subjects: readonly SubjectDiff[], side: "gained" | "lost"): stri
   const where = [everywhere && "cluster-wide", scopes.size > 0 && `in ${count(scopes.size, "namespace")}`]
     .filter(Boolean)
     .join(" and ");
-  const rules = compact(unique(affected.map((each) => each[side].rules)).flat());
   const verb = (side === "gained" ? "gain" : "lose") + (people === 1 ? "s" : "");
-  return `${count(people, "subject")} ${where} ${verb} ${permissionsIn(rules)}`;
+  const lead = `${count(people, "subject")} ${where} ${verb}`;
+  const lists = unique(affected.map((each) => each[side].rules));
+  const weightOf = (rules: readonly PolicyRule[]): number =>
+    countPermissions(rules) + 1e6 * Math.max(...rules.map(wildcardsIn));
+  const most = lists.reduce((best, each) => (weightOf(each) > weightOf(best) ? each : best));
+  const isSame = lists.every(
+    (each) => each === most || (uncovered(each, most).length === 0 && uncovered(most, each).length === 0),
+  );
+  if (isSame) return `${lead} ${permissionsIn(most)}`;
+  // A sum over subjects would read as what each of them gets.
+  const { subject, namespace } = affected.find((each) => each[side].rules === most) as SubjectDiff;
+  return `${lead} different permissions (the most: ${permissionsIn(most)}, for ${formatRef(subject)}${namespace ? ` in ${namespace}` : ""})`;
 }
 
-function sentenceOf({ subjects, roles }: ReturnType<typeof diffPolicies>): string {
+function sentenceOf({ subjects, roles }: ReturnType<typeof diffPolicies>, isWhole: boolean): string {
   const clauses = [clause(subjects, "gained"), clause(subjects, "lost")].filter(Boolean);
-  if (clauses.length > 0) return `${clauses.join("; ")}.`;
-  return roles.length > 0
-    ? `No subject's access changes, though ${count(roles.length, "role does", "roles do")}.`
-    : "No role's and no subject's access changes.";
+  const nobody =
+    roles.length > 0
+      ? `No subject's access changes, though ${count(roles.length, "role does", "roles do")}`
+      : "No role's and no subject's access changes";
+  const sentence = clauses.join("; ") || nobody;
+  return isWhole ? `${sentence}.` : `Among what could be read: ${sentence.replace(/^No/, "no")}.`;
 }
 
-export const diffOf = memoize(({ before, after, outcomes = [] }: Comparison) => {
+/** Labels and selectors that the change adds in vain. They are the usual cause of an unexpected "no change". */
+function hintsOn({ before, after }: Comparison): Finding[] {
+  const keyOfFinding = ({ object, message }: Finding): string => keyOf(object) + message;
+  const known = new Set(aggregationFindings(before.policy).map(keyOfFinding));
+  return aggregationFindings(after.policy).filter((each) => !known.has(keyOfFinding(each)));
+}
+
+export const diffOf = memoize((comparison: Comparison) => {
+  const { before, after, outcomes = [] } = comparison;
   const { subjects, roles } = diffPolicies(before.policy, after.policy);
-  return { subjects, sentence: sentenceOf({ subjects, roles }), roles, outcomes };
+  const call = { policy: after.policy, params: {}, comparison };
+  const isWhole = hidingGaps(unreadFor(DIFF_DEPENDS_ON, [before, after], call)).length === 0;
+  return { subjects, sentence: sentenceOf({ subjects, roles }, isWhole), roles, outcomes, hints: hintsOn(comparison) };
 });
 
 export const diff = question({
@@ -69,11 +98,13 @@ export const diff = question({
   params: {},
   refinements: paging,
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "discovery"] },
+  dependsOn: DIFF_DEPENDS_ON,
   answer(t) {
     const rules = { gained: t.rules, lost: t.rules };
     return t.object({
       sentence: t.text,
+      /** New findings on aggregation labels and selectors, which make a change give less than was meant. */
+      hints: t.list(t.finding),
       roles: t.list(t.object({ ...t.roleRef.shape, ...rules, addedFeeders: t.texts, removedFeeders: t.texts })),
       outcomes: t.list(t.object({ ...t.ref.shape, outcome: t.outcome, reason: t.maybeText })),
       ...t.page(t.object({ ...t.scoped, ...rules })),

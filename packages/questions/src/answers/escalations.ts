@@ -12,7 +12,7 @@ import { formatRef, groupBy, memoize } from "@rolegraph/rbac";
 import { auditPage, auditParams, withoutAccepted } from "../params/audit.ts";
 import { filtering, matcher, optional, optionalIdentity, pageOf } from "../params/common.ts";
 import { checkNames } from "../params/lookup.ts";
-import { ALL_LISTS, question } from "../question.ts";
+import { OBJECT_LISTS, question } from "../question.ts";
 
 const byTarget = memoize((paths: readonly Path[]) => groupBy(paths, ({ target }) => target));
 const cuts = memoize(cutsOf);
@@ -23,13 +23,13 @@ export const escalations = question({
   params: { ...auditParams, target: optional },
   refinements: filtering,
   cost: "slow",
-  dependsOn: { lists: ALL_LISTS },
+  dependsOn: { lists: OBJECT_LISTS },
   answer: (t) =>
     t.object({
       ...auditPage(t, t.escalation),
       /** How many subjects reach each target, before `target` narrows them. */
       targets: t.list(t.object({ name: t.text, title: t.text, count: t.number })),
-      /** The bindings whose removal leaves the most subjects without a path to cluster-admin. */
+      /** The bindings whose removal leaves the most subjects without a path to cluster-admin, of those that `q` keeps. */
       cuts: t.list(t.object({ binding: t.ref, paths: t.number })),
     }),
   handler({ policy }, params) {
@@ -50,7 +50,7 @@ export const escalations = question({
     return {
       ...pageOf(target === undefined ? found : to(target), params, (path) => describePath(policy, path)),
       targets: targets.filter(({ count }) => count > 0),
-      cuts: cuts(wanted),
+      cuts: cuts(q === undefined ? wanted : found),
       builtIn: all.length - withoutDefaultPaths(all).length,
       accepted: wanted.length - fresh.length,
       fingerprints: params.fingerprints ? wanted.map(fingerprintOfPath) : undefined,

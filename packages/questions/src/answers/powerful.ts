@@ -1,8 +1,8 @@
-import type { SubjectRisk } from "@rolegraph/audit";
+import { titleOfRisk, type SubjectRisk } from "@rolegraph/audit";
 import { groupBy, SEVERITIES, unique } from "@rolegraph/rbac";
 import { ownRisks } from "../params/audit.ts";
 import { pageOf, paging } from "../params/common.ts";
-import { ALL_LISTS, question } from "../question.ts";
+import { OBJECT_LISTS, question } from "../question.ts";
 
 function weightOf({ rule, severity }: SubjectRisk): number {
   return rule.name === "cluster-admin" ? 1e7 : ([1e4, 1, 0.01][SEVERITIES.indexOf(severity)] ?? 0);
@@ -13,7 +13,7 @@ export const powerful = question({
   params: {},
   refinements: paging,
   cost: "slow",
-  dependsOn: { lists: ALL_LISTS },
+  dependsOn: { lists: OBJECT_LISTS },
   answer: (t) => t.object(t.page(t.object({ subject: t.subject, severity: t.severity, powers: t.texts }))),
   handler({ policy }, page) {
     const ranked = [...groupBy(ownRisks(policy), ({ subject }) => subject)]
@@ -24,7 +24,7 @@ export const powerful = question({
       return {
         subject,
         severity: ordered[0]?.severity ?? "note",
-        powers: unique(ordered.map(({ rule }) => rule.title)),
+        powers: unique(ordered.map(titleOfRisk)),
       };
     });
   },

@@ -2,6 +2,7 @@ import { bindingsFor, grantsOf, matchesBehind, realRequest, splitResource } from
 import { identityFrom, identityParams, optional, required } from "../params/common.ts";
 import { identityFocus } from "../params/focus.ts";
 import { question, RBAC_LISTS } from "../question.ts";
+import { affectsRequest } from "../unread.ts";
 import { canI, judge } from "./can-i.ts";
 
 export const proof = question({
@@ -16,17 +17,18 @@ export const proof = question({
     namespace: optional,
   },
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "discovery"], focus: identityFocus },
+  dependsOn: { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsRequest, focus: identityFocus },
   // `limited` has the grants that allow the verb for some names only.
   answer: (t) => t.object({ ...canI.answer(t).shape, limited: t.grants }),
-  handler({ policy }, params) {
+  handler(state, params) {
+    const { policy } = state;
     const { verb, apiGroup: group = "", resource = "", url, name, namespace } = params;
     const identity = identityFrom(params);
     const request =
       url === undefined
         ? realRequest(policy.catalog, { verb, group, ...splitResource(resource), name, namespace })
         : { verb, path: url };
-    const decision = judge(policy, identity, request);
+    const decision = judge(state, identity, request);
     const row = url === undefined ? { group, resource } : { url };
     const behind = decision.allowed ? [] : matchesBehind(policy, bindingsFor(policy, identity, namespace), row, verb);
     return { ...decision, notes: [], limited: grantsOf(policy, behind) };

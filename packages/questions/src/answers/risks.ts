@@ -12,7 +12,7 @@ import { formatRef, memoize } from "@rolegraph/rbac";
 import { auditPage, auditParams, countsOf, ownRisks, withoutAccepted } from "../params/audit.ts";
 import { filtering, matcher, optionalIdentity, pageOf, repeated, severityParam } from "../params/common.ts";
 import { checkNames } from "../params/lookup.ts";
-import { ALL_LISTS, question } from "../question.ts";
+import { OBJECT_LISTS, question } from "../question.ts";
 
 const grouped = memoize(groupRisks);
 
@@ -21,7 +21,7 @@ export const risks = question({
   params: { ...auditParams, ignore: repeated },
   refinements: { severity: severityParam, ...filtering },
   cost: "slow",
-  dependsOn: { lists: ALL_LISTS },
+  dependsOn: { lists: OBJECT_LISTS },
   answer: (t) => t.object({ ...auditPage(t, t.risk), counts: t.counts }),
   handler({ policy }, params) {
     const { severity, ignore = [], q } = params;

@@ -1,7 +1,7 @@
-import { compareRefs, memoize, qualifiedName, type Policy, type Role } from "@rolegraph/rbac";
+import { compareRefs, memoize, qualifiedName, type Gap, type Policy, type Role } from "@rolegraph/rbac";
 import type * as z from "zod/mini";
 import { filtering, flag, matcher, pageOf } from "../params/common.ts";
-import { question, ROLE_LISTS } from "../question.ts";
+import { question, ROLE_LISTS, type Call } from "../question.ts";
 import type { Schemas } from "../schemas.ts";
 
 /** Enough about a role to show it in a list or a graph. */
@@ -24,7 +24,11 @@ export const roleList = question({
   params: { clusterOnly: flag },
   refinements: { hideBuiltIn: flag, ...filtering },
   cost: "quick",
-  dependsOn: { lists: ROLE_LISTS },
+  dependsOn: {
+    lists: ROLE_LISTS,
+    isAffectedBy: ({ resource }: Gap, { params }: Call<{ clusterOnly?: boolean }>) =>
+      resource === "clusterroles" || !params.clusterOnly,
+  },
   warmUp: () => ({ limit: 1 }),
   answer: (t) => t.object({ ...t.page(t.roleSummary), builtIn: t.number }),
   handler({ policy }, { q, hideBuiltIn, clusterOnly, ...page }) {

@@ -1,8 +1,10 @@
 import { describeOrigin, formatRule, uncovered, type EffectiveRule, type Policy, type Role } from "@rolegraph/rbac";
-import { filtering, matcher, optional, pageOf } from "../params/common.ts";
-import { roleFocus } from "../params/focus.ts";
+import { filtering, optional, pageOf } from "../params/common.ts";
+import { rulesFocus } from "../params/focus.ts";
 import { findRole, roleParams } from "../params/lookup.ts";
+import { ruleMatcher } from "../params/rule-filter.ts";
 import { question, ROLE_LISTS } from "../question.ts";
+import { affectsRole } from "../unread.ts";
 
 /** The roles that still reach `role` once `feeder` is gone. */
 function upstreamWithout({ graph }: Policy, role: Role, feeder: Role): Set<Role> {
@@ -26,7 +28,7 @@ export const roleRules = question({
   params: roleParams,
   refinements: { feeder: optional, ...filtering },
   cost: "quick",
-  dependsOn: { lists: ROLE_LISTS, focus: roleFocus },
+  dependsOn: { lists: ROLE_LISTS, isAffectedBy: affectsRole, focus: rulesFocus },
   answer(t) {
     const origins = t.list(t.object({ ...t.origin.shape, chains: t.list(t.texts) }));
     // `only`: without `feeder` the role would lose at least part of the rule. `shared`: others give the rule too.
@@ -38,13 +40,13 @@ export const roleRules = question({
     const feeder = params.feeder === undefined ? undefined : policy.role(params.feeder);
     const feeds = feeder && feeder !== role && policy.graph.upstreamOf(role).has(feeder);
     const given = feeds ? contributionOf(policy, role, feeder) : undefined;
-    const matches = matcher(params.q);
+    const matches = ruleMatcher(policy, params.q);
     const found = policy
       .rulesOf(role)
       .map((effective, index) => ({ effective, index, given: given?.get(effective) }))
       .filter(
         ({ effective: { rule, origins } }) =>
-          !params.q || matches(`${formatRule(rule)} ${origins.map((each) => each.role.name).join(" ")}`),
+          !params.q || matches(rule, `${formatRule(rule)} ${origins.map((each) => each.role.name).join(" ")}`),
       );
     const [only = [], shared = [], rest = []] = ["only", "shared", undefined].map((kind) =>
       found.filter((each) => each.given === kind),

@@ -11,9 +11,10 @@ import {
   type Subject,
 } from "@rolegraph/rbac";
 import { filtering, matcher, pageOf } from "../params/common.ts";
-import { roleFocus } from "../params/focus.ts";
+import { graphFocus } from "../params/focus.ts";
 import { findRole, roleParams } from "../params/lookup.ts";
-import { question, RBAC_LISTS } from "../question.ts";
+import { question } from "../question.ts";
+import { affectsRole } from "../unread.ts";
 
 interface BoundSubject {
   subject: Subject;
@@ -50,7 +51,7 @@ export const roleSubjects = question({
   params: roleParams,
   refinements: filtering,
   cost: "quick",
-  dependsOn: { lists: RBAC_LISTS, focus: roleFocus },
+  dependsOn: { lists: ["clusterrolebindings", "rolebindings"], isAffectedBy: affectsRole, focus: graphFocus },
   answer(t) {
     const counts = { clusterWide: t.boolean, bindingCount: t.number };
     return t.object(t.page(t.object({ subject: t.subject, ...counts, bindings: t.list(t.bindingRef) })));

@@ -1,7 +1,9 @@
 import { refOf } from "@rolegraph/rbac";
 import { optional, pageOf, paging } from "../params/common.ts";
+import { rulesFocus } from "../params/focus.ts";
 import { findRole } from "../params/lookup.ts";
 import { question, ROLE_LISTS } from "../question.ts";
+import { affectsRole } from "../unread.ts";
 import { rolesInOrder } from "./role-list.ts";
 
 export const roles = question({
@@ -9,7 +11,11 @@ export const roles = question({
   params: { role: optional, namespace: optional },
   refinements: paging,
   cost: "quick",
-  dependsOn: { lists: ROLE_LISTS },
+  dependsOn: {
+    lists: ROLE_LISTS,
+    isAffectedBy: affectsRole,
+    focus: (policy, { role, namespace }) => (role === undefined ? undefined : rulesFocus(policy, { role, namespace })),
+  },
   answer(t) {
     const matchExpressions = t.optional(t.list(t.requirement));
     const selectors = t.optional(t.list(t.object({ matchLabels: t.labels, matchExpressions })));

@@ -1,5 +1,5 @@
 import { memoize, qualifiedName, refOf, type ObjectRef, type Policy, type Subject } from "@rolegraph/rbac";
-import { filtering, matcher, pageOf } from "../params/common.ts";
+import { asAccountName, filtering, matcher, pageOf } from "../params/common.ts";
 import { ALL_LISTS, question } from "../question.ts";
 import { ranked, vocabulary } from "./complete.ts";
 import { rolesInOrder } from "./role-list.ts";
@@ -33,7 +33,10 @@ export const search = question({
     const hits = searchable(policy);
     const names = lowerNames(hits);
     const found = hits.filter((_, index) => matches(names[index] ?? ""));
-    const ordered = ranked(found, q, ({ name }) => name);
+    // NAMESPACE/NAME may be a Role's too, but an account's user name is only the account's.
+    const isUserName = asAccountName(q.trim()) !== q.trim();
+    const candidates = isUserName ? found.filter(({ kind }) => kind === "ServiceAccount") : found;
+    const ordered = ranked(candidates, q, (hit) => (isUserName || q.includes("/") ? qualifiedName(hit) : hit.name));
     return pageOf(ordered, page, (hit) => ({ ...refOf(hit), runsAs: hit.runsAs }));
   },
 });

@@ -1,14 +1,19 @@
-import { allBindingsFor, gapOverRoleOf, refOf, roleRefOf } from "@rolegraph/rbac";
+import { allBindingsFor, gapOverRoleOf, refOf, roleRefOf, type Gap, type SubjectBinding } from "@rolegraph/rbac";
 import { identityFrom, identityParams, pageOf, paging } from "../params/common.ts";
 import { identityFocus } from "../params/focus.ts";
-import { question, RBAC_LISTS } from "../question.ts";
+import { question, RBAC_LISTS, type Call } from "../question.ts";
+
+function affectsBindings(gap: Gap, { policy, params }: Call<{ user?: string; group?: string[] }>): boolean {
+  const hidesRole = ({ binding, role }: SubjectBinding): boolean => !role && gapOverRoleOf(policy, binding) === gap;
+  return gap.resource.endsWith("bindings") || allBindingsFor(policy, identityFrom(params)).some(hidesRole);
+}
 
 export const subjectBindings = question({
   summary: "The bindings that name a subject or one of its groups.",
   params: identityParams,
   refinements: paging,
   cost: "quick",
-  dependsOn: { lists: RBAC_LISTS, focus: identityFocus },
+  dependsOn: { lists: RBAC_LISTS, isAffectedBy: affectsBindings, focus: identityFocus },
   answer(t) {
     const roleState = t.oneOf(["present", "missing", "unread"]);
     return t.object(t.page(t.object({ subject: t.subject, binding: t.bindingRef, role: t.roleRef, roleState })));

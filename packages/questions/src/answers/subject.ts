@@ -1,14 +1,32 @@
-import { allBindingsFor, gapOver, isSuperuser, namespaceGroupsOf, subjectOfUser } from "@rolegraph/rbac";
+import {
+  allBindingsFor,
+  gapOver,
+  hidesIn,
+  isSuperuser,
+  namespaceGroupsOf,
+  RBAC_GROUP,
+  subjectOfUser,
+  type Gap,
+} from "@rolegraph/rbac";
 import { identityFrom, identityParams } from "../params/common.ts";
 import { identityFocus } from "../params/focus.ts";
 import { subjectsNamed, unboundAmong } from "../params/unbound.ts";
-import { question, RBAC_LISTS } from "../question.ts";
+import { question, RBAC_LISTS, type Call } from "../question.ts";
+
+/** Only a service account has an object and workloads, and those are in its own namespace. */
+function affectsSubject(gap: Gap, { params }: Call<{ user?: string }>): boolean {
+  return gap.group === RBAC_GROUP || hidesIn(gap, subjectOfUser(params.user ?? "").namespace);
+}
 
 export const subject = question({
   summary: "A subject's groups, the namespaces that it is bound in, folded by equal access, and what runs as it.",
   params: identityParams,
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "serviceaccounts", "workloads"], focus: identityFocus },
+  dependsOn: {
+    lists: [...RBAC_LISTS, "serviceaccounts", "workloads"],
+    isAffectedBy: affectsSubject,
+    focus: identityFocus,
+  },
   warmUp: () => ({ user: "anyone" }),
   answer: (t) =>
     t.object({

@@ -1,5 +1,14 @@
 import { objectsToYaml } from "@rolegraph/manifests";
-import { groupBy, refOf, SEVERITIES, type Gap, type ObjectRef, type Policy, type Role } from "@rolegraph/rbac";
+import {
+  groupBy,
+  hidingGaps,
+  refOf,
+  SEVERITIES,
+  type Gap,
+  type ObjectRef,
+  type Policy,
+  type Role,
+} from "@rolegraph/rbac";
 import { ALL_LISTS, question } from "../question.ts";
 
 const MAX_PROBLEMS = 500;
@@ -7,7 +16,7 @@ const MAX_PROBLEMS = 500;
 /** The YAML of a ClusterRole that would close the gaps. */
 export function readerRoleFor(gaps: readonly Gap[]): string | undefined {
   const lists = groupBy(
-    gaps.filter(({ resource }) => resource !== "discovery"),
+    hidingGaps(gaps).filter(({ resource }) => resource !== "input"),
     ({ group }) => group,
   );
   const rules = [...lists].map(([group, each]) => ({
@@ -37,7 +46,7 @@ export const summary = question({
   summary: "What the source holds, and what could not be read.",
   params: {},
   cost: "quick",
-  dependsOn: { lists: ALL_LISTS },
+  dependsOn: { lists: ALL_LISTS, focus: () => ({ keys: [] }) },
   answer(t) {
     const kinds = t.list(t.object({ kind: t.text, count: t.number }));
     return t.object({
@@ -49,6 +58,9 @@ export const summary = question({
         serviceAccounts: t.number,
         workloads: t.number,
       }),
+
+      /** Whether a snapshot file was among the manifests. Its objects are not in `read`. */
+      hasSnapshot: t.boolean,
       /** The role that a newcomer to this source most likely wants to see. */
       focus: t.optional(t.ref),
       ...{ gaps: t.gaps, mend: t.maybeText, read: kinds, ignored: kinds },
@@ -71,6 +83,7 @@ export const summary = question({
         serviceAccounts: serviceAccounts.length,
         workloads: workloads.length,
       },
+      hasSnapshot: input?.hasSnapshot ?? false,
       focus: mostTellingRole(policy),
       gaps,
       mend: readerRoleFor(gaps),

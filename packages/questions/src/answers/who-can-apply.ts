@@ -1,4 +1,7 @@
+import { dropsInput } from "@rolegraph/manifests";
 import {
+  capitalized,
+  countRead,
   identityOf,
   PendingWrites,
   requestOn,
@@ -10,18 +13,23 @@ import {
   type Change,
   type Identity,
   type Policy,
+  type Verdict,
 } from "@rolegraph/rbac";
 import { pageOf, paging } from "../params/common.ts";
 import { question, RBAC_LISTS } from "../question.ts";
-import { proposedIn } from "./can-apply.ts";
+import { unreadFor } from "../unread.ts";
+import { affectsWrites, notesOnChange, proposedIn } from "./can-apply.ts";
 
-function passes(writes: PendingWrites, identity: Identity, change: Change): boolean {
-  for (const { verdict } of writeVerdicts(writes, identity, change)) if (verdict !== "yes") return false;
-  return true;
+const DEPENDS_ON = { lists: [...RBAC_LISTS, "namespaces"], isAffectedBy: affectsWrites } as const;
+
+/** The verdict on the first object that is not accepted. */
+function verdictOn(writes: PendingWrites, identity: Identity, change: Change): Verdict {
+  for (const { verdict } of writeVerdicts(writes, identity, change)) if (verdict !== "yes") return verdict;
+  return "yes";
 }
 
 /** Tries the change as a made-up user who is bound to admin in each of its namespaces. */
-function isNamespaceAdminEnough(policy: Policy, change: Change): boolean {
+function verdictOfNamespaceAdmin(policy: Policy, change: Change): Verdict {
   const [writes, name] = [new PendingWrites(policy), "\0namespace admin"];
   const [roleRef, subject] = [
     { kind: "ClusterRole", name: "admin" },
@@ -31,7 +39,7 @@ function isNamespaceAdminEnough(policy: Policy, change: Change): boolean {
     const result = { kind: "RoleBinding", name, namespace, roleRef, subjects: [subject] } as const;
     writes.commit({ ref: result }, { outcome: "created", result });
   }
-  return passes(writes, signedIn(name), change);
+  return verdictOn(writes, signedIn(name), change);
 }
 
 export const whoCanApply = question({
@@ -40,18 +48,44 @@ export const whoCanApply = question({
   params: {},
   refinements: paging,
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "namespaces"] },
-  answer: (t) => t.object({ ...t.page(t.object({ subject: t.subject })), namespaceAdmin: t.boolean }),
-  handler(_, page, comparison) {
+  dependsOn: DEPENDS_ON,
+  answer: (t) =>
+    t.object({
+      ...t.page(t.object({ subject: t.subject })),
+      namespaceAdmin: t.boolean,
+      sentence: t.text,
+      notes: t.texts,
+    }),
+  handler(state, page, comparison) {
     const [policy, change] = proposedIn(comparison);
+    const [[first], notes] = [stepsOf(change), notesOnChange(change)];
+    const isInvalid = change.snapshot.problems.some(dropsInput);
+    if (!first || isInvalid) {
+      const sentence = isInvalid
+        ? "Nobody can apply this change as it is written: part of it is invalid."
+        : "Nothing was judged.";
+      return { ...pageOf([], page), namespaceAdmin: false, sentence, notes };
+    }
     // Only those who may make the change's first request can pass.
-    const [first] = stepsOf(change);
-    const verb = !first?.given ? "delete" : change.method === "create" ? "create" : "get";
-    const { allowed } = whoCan(policy, requestOn(first?.ref ?? { kind: "ClusterRole", name: "" }, verb));
-    const able = allowed.filter(({ subject }) => passes(new PendingWrites(policy), identityOf(subject), change));
+    const verb = !first.given ? "delete" : change.method === "create" ? "create" : "get";
+    const { allowed } = whoCan(policy, requestOn(first.ref, verb));
+    const able = allowed.filter(
+      ({ subject }) => verdictOn(new PendingWrites(policy), identityOf(subject), change) === "yes",
+    );
+    const unread = unreadFor(DEPENDS_ON, [state], { policy, params: {}, comparison });
+    const admin = verdictOfNamespaceAdmin(policy, change);
+    const hasOthers = notes.length > 0;
+    const enough =
+      admin === "no"
+        ? "A namespace admin is not enough."
+        : admin === "yes" && !hasOthers
+          ? "A namespace admin is enough."
+          : "Whether a namespace admin is enough is unknown.";
     return {
       ...pageOf(able, page, ({ subject }) => ({ subject })),
-      namespaceAdmin: isNamespaceAdminEnough(policy, change),
+      namespaceAdmin: admin === "yes" && !hasOthers,
+      sentence: `${capitalized(countRead(able.length, "subject", unread))} may apply ${hasOthers ? "the roles and bindings in this change" : "this change"}. ${enough}`,
+      notes,
     };
   },
 });

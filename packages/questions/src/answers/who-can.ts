@@ -1,16 +1,102 @@
 import {
+  count,
+  formatResource,
   grantsOf,
+  isUrlRequest,
+  joinResource,
+  keyOf,
   MASTERS,
+  namespaceOf,
   qualifiedName,
+  roleBindingScope,
+  splitResource,
   unique,
-  whoCan as holdersOf,
+  whoCan,
   whoCanAnywhere,
+  whoCanOnOwnNamespace,
   type AllowedSubject,
   type Policy,
+  type Request,
 } from "@rolegraph/rbac";
+import { inputGaps, type Focus, type SliceNeeds } from "@rolegraph/sources";
 import { filtering, flag, matcher, pageOf, paging } from "../params/common.ts";
-import { requestParams, resolveRequest, type ResolvedRequest, type TypedRequest } from "../params/request.ts";
+import { notesOnNamespace } from "../params/namespace.ts";
+import { requestParams, resolveRequest, type TypedRequest } from "../params/request.ts";
 import { question, RBAC_LISTS } from "../question.ts";
+import { affectsRequest } from "../unread.ts";
+
+type Params = TypedRequest & { anywhere?: boolean };
+
+/** For a verb, the others that reach the same end. */
+const EQUIVALENT_VERBS = new Map([
+  ["get", { verbs: ["list", "watch"], why: "returns the objects' contents too" }],
+  ["list", { verbs: ["watch", "get"], why: "returns the objects' contents too" }],
+  ["watch", { verbs: ["list", "get"], why: "returns the objects' contents too" }],
+  ["update", { verbs: ["patch"], why: "changes objects too" }],
+  ["patch", { verbs: ["update"], why: "changes objects too" }],
+  ["delete", { verbs: ["deletecollection"], why: "deletes objects too" }],
+]);
+const STREAMS = ["exec", "attach", "portforward"];
+
+function equivalentsOf({ catalog }: Policy, request: Request): { verb: string; why: string }[] {
+  if (isUrlRequest(request)) return [];
+  const { verb, resource, subresource = "" } = request;
+  if (resource === "pods" && STREAMS.includes(subresource)) {
+    if (verb === "get") return [{ verb: "create", why: "is the verb that kubectl has always used" }];
+    return verb === "create" ? [{ verb: "get", why: "is enough over WebSocket before Kubernetes 1.35" }] : [];
+  }
+  const { verbs = [], why = "" } = EQUIVALENT_VERBS.get(verb) ?? {};
+  const served = catalog.find(request.group, joinResource(request))?.verbs ?? (subresource ? [] : verbs);
+  return verbs.filter((each) => served.includes(each)).map((each) => ({ verb: each, why }));
+}
+
+/** The request, its subjects, and the further subjects of each equivalent verb. */
+function subjectsFor(policy: Policy, params: Params) {
+  const { anywhere } = params;
+  const { request, notes } = resolveRequest(policy, anywhere ? { ...params, namespace: undefined } : params);
+  const find = anywhere ? whoCanAnywhere : whoCan;
+  const direct = find(policy, request);
+  const isOfNamespaces =
+    !isUrlRequest(request) && !request.name && roleBindingScope(policy.catalog, request) === "own-namespace";
+  const local =
+    isOfNamespaces && (anywhere || params.namespace)
+      ? whoCanOnOwnNamespace(policy, request, anywhere ? undefined : params.namespace)
+      : undefined;
+  const known = new Set(direct.allowed.map(({ subject }) => keyOf(subject)));
+  const isNew = ({ subject }: AllowedSubject): boolean => !known.has(keyOf(subject));
+  return {
+    request,
+    notes,
+    allowed: direct.allowed,
+    limited: [...direct.limited, ...(local?.limited.filter(isNew) ?? [])],
+    gaps: unique([...direct.gaps, ...(local?.gaps ?? [])]),
+    equivalents: equivalentsOf(policy, request).map((each) => ({
+      ...each,
+      subjects: find(policy, { ...request, verb: each.verb }).allowed.filter(isNew),
+    })),
+  };
+}
+
+function requestFocus(policy: Policy, params: Params): Focus {
+  const { verb, resource, subresource, name, namespace, anywhere = false } = params;
+  const { request } = resolveRequest(policy, params);
+  const target = isUrlRequest(request) ? request.path : formatResource(request.group, joinResource(request));
+  const needs = (): SliceNeeds => {
+    const { allowed, limited, equivalents } = subjectsFor(policy, params);
+    const subjects = [...allowed, ...limited, ...equivalents.flatMap((each) => each.subjects)];
+    const resources = isUrlRequest(request)
+      ? []
+      : policy.catalog.inGroup(request.group).filter((each) => splitResource(each.name).resource === request.resource);
+    return {
+      roles: [],
+      bindings: subjects.flatMap(({ matches }) => matches.map(({ holding }) => holding)),
+      resources,
+      namespace,
+    };
+  };
+  const key = JSON.stringify([verb, resource, subresource, name, namespace, anywhere]);
+  return { keys: [`request ${key}`], slice: { about: `who can ${verb} ${target}`, needs } };
+}
 
 function isBuiltIn({ matches }: AllowedSubject): boolean {
   return matches.every(({ holding }) => holding.binding.builtIn);
@@ -27,24 +113,25 @@ function itemOf(policy: Policy, holder: AllowedSubject, bindings = Infinity) {
   };
 }
 
-function requestIn(policy: Policy, params: TypedRequest & { anywhere?: boolean }): ResolvedRequest {
-  return resolveRequest(policy, params.anywhere ? { ...params, namespace: undefined } : params);
+/** The names to which a subject is limited: those in its rules or, for a Namespace, that of the RoleBinding. */
+function namesOf(policy: Policy, request: Request, { matches }: AllowedSubject): string[] {
+  const isOfNamespaces = !isUrlRequest(request) && roleBindingScope(policy.catalog, request) === "own-namespace";
+  return unique(
+    matches.flatMap(({ holding: { binding }, rules }) =>
+      isOfNamespaces && !request.name && binding.namespace
+        ? binding.namespace
+        : rules.flatMap(({ rule }) => rule.resourceNames ?? []),
+    ),
+  );
 }
 
-export const whoCan = question({
+export const whoCanQuestion = question({
   summary:
     "The subjects that may make a request. `anywhere` takes in every namespace; `bindings` caps each one's proofs.",
   params: { ...requestParams, anywhere: flag, bindings: paging.limit },
   refinements: { hideBuiltIn: flag, ...filtering },
   cost: "quick",
-  dependsOn: {
-    lists: [...RBAC_LISTS, "discovery"],
-    focus: (policy, params) => ({
-      kind: "request",
-      request: requestIn(policy, params).request,
-      anywhere: params.anywhere === true,
-    }),
-  },
+  dependsOn: { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsRequest, focus: requestFocus },
   warmUp: () => ({ verb: "get", resource: "pods", anywhere: true, limit: 1, bindings: 1 }),
   answer(t) {
     // `bindingCount` is set when `grants` holds those of the first bindings only.
@@ -56,39 +143,47 @@ export const whoCan = question({
       bindingCount: t.optional(t.number),
     };
     return t.object({
-      ...{ ...t.page(t.object(item)), request: t.request, notes: t.texts },
+      ...t.page(t.object(item)),
+      request: t.request,
+      notes: t.texts,
       /** Subjects who may make the request only for other names. Paged with `items`. */
       limited: t.object(t.page(t.object({ ...item, names: t.texts }))),
+      /** How many subjects there are of each sort, before `q` and `hideBuiltIn` narrow them. */
+      counts: t.object({ allowed: t.number, limited: t.number }),
+      /** Other verbs that reach the same end, each with the number of further subjects that have it. */
+      equivalents: t.list(t.object({ verb: t.text, count: t.number, message: t.text })),
       /** How many of the subjects only Kubernetes' own bindings allow. */
       builtIn: t.number,
       /** With any gap, there may be more subjects. */
       gaps: t.gaps,
     });
   },
-  handler({ policy }, params) {
-    const { request, notes } = requestIn(policy, params);
-    const { allowed, limited, gaps } = (params.anywhere ? whoCanAnywhere : holdersOf)(policy, request);
+  handler(state, params) {
+    const { policy } = state;
+    const { request, notes, allowed, limited, gaps, equivalents } = subjectsFor(policy, params);
     const matches = matcher(params.q);
-    let builtIn = 0;
     const shown = (holders: readonly AllowedSubject[]): AllowedSubject[] => {
-      const [own, fromDefaults]: [AllowedSubject[], AllowedSubject[]] = [[], []];
-      for (const holder of holders) {
-        const list = isBuiltIn(holder) ? fromDefaults : own;
-        if (list === fromDefaults) builtIn++;
-        if (params.q === undefined || matches(qualifiedName(holder.subject))) list.push(holder);
-      }
-      return params.hideBuiltIn ? own : own.concat(fromDefaults);
+      const found = params.q === undefined ? holders : holders.filter(({ subject }) => matches(qualifiedName(subject)));
+      return found.filter((each) => !isBuiltIn(each)).concat(params.hideBuiltIn ? [] : found.filter(isBuiltIn));
     };
     return {
       ...pageOf(shown(allowed), params, (holder) => itemOf(policy, holder, params.bindings)),
       request,
-      notes,
+      notes: [...notes, ...notesOnNamespace(state, params.anywhere ? undefined : namespaceOf(request))],
       limited: pageOf(shown(limited), params, (holder) => ({
         ...itemOf(policy, holder, params.bindings),
-        names: unique(holder.matches.flatMap(({ rules }) => rules.flatMap(({ rule }) => rule.resourceNames ?? []))),
+        names: namesOf(policy, request, holder),
       })),
-      builtIn,
-      gaps,
+      counts: { allowed: allowed.length, limited: limited.length },
+      equivalents: equivalents
+        .filter(({ subjects }) => subjects.length > 0)
+        .map(({ verb, why, subjects: { length } }) => ({
+          verb,
+          count: length,
+          message: `${count(length, "more subject")} may ${verb}, which ${why}.`,
+        })),
+      builtIn: allowed.filter(isBuiltIn).length + limited.filter(isBuiltIn).length,
+      gaps: [...gaps, ...inputGaps(state)],
     };
   },
 });

@@ -1,4 +1,4 @@
-import { checkRequirement, explainCheck, requirementsOf, type Role } from "@rolegraph/rbac";
+import { checkRequirement, explainCheck, keyOf, requirementsOf, type Role } from "@rolegraph/rbac";
 import { required } from "../params/common.ts";
 import { findRole } from "../params/lookup.ts";
 import { question } from "../question.ts";
@@ -15,7 +15,12 @@ export const whyNot = question({
   summary: "Why a ClusterRole does not feed an aggregate: one item a selector, requirement by requirement.",
   params: { role: required, candidate: required },
   cost: "quick",
-  dependsOn: { lists: ["clusterroles"] },
+  dependsOn: {
+    lists: ["clusterroles"],
+    focus: (_, { role, candidate }) => ({
+      keys: [role, candidate].map((name) => keyOf({ kind: "ClusterRole", name })),
+    }),
+  },
   answer(t) {
     const selector = t.object({
       matches: t.boolean,

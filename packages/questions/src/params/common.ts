@@ -72,12 +72,24 @@ export function identityFrom(params: Parameters<typeof optionalIdentity>[0]): Id
   throw new UserError("No subject is named.", "Give a user, a group or both.");
 }
 
+/** Turns an account's user name into `NAMESPACE/NAME`, as lists spell it. */
+export function asAccountName(text: string): string {
+  return text.startsWith("system:serviceaccount:")
+    ? text.slice("system:serviceaccount:".length).replace(":", "/")
+    : text;
+}
+
+export function wordsOf(query = ""): string[] {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  return words.map(asAccountName);
+}
+
 /** A test for text that holds every word of the query, in any case and order. */
 export function matcher(query: string | undefined): (text: string) => boolean {
-  const words = (query ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(query);
   if (words.length === 0) return () => true;
   return (text) => {
-    const lower = text.toLowerCase();
+    const lower = asAccountName(text.toLowerCase());
     return words.every((word) => lower.includes(word));
   };
 }

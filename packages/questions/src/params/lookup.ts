@@ -1,3 +1,4 @@
+import { hidesInput } from "@rolegraph/manifests";
 import {
   closest,
   closestName,
@@ -14,20 +15,31 @@ import { optional, required } from "./common.ts";
 /** A ClusterRole, or with a namespace a Role. */
 export const roleParams = { role: required, namespace: optional };
 
+/** The error for an absent role or binding, which says "there is no" only if the object could have been read. */
+export function notFound(policy: Policy, ref: ObjectRef, hint: string): UserError {
+  const gap = gapOver(policy, `${ref.kind.toLowerCase()}s`, ref.namespace);
+  if (gap)
+    return new UserError(
+      `${formatRef(ref)} may exist, but ${formatGap(gap)}.`,
+      `Ask for permission to list ${gap.resource}.`,
+      404,
+    );
+  const isUnread = policy.snapshot.problems.some(hidesInput);
+  return new UserError(
+    `There is no ${formatRef(ref)}${isUnread ? " in the part of the input that could be read" : ""}.`,
+    hint,
+    404,
+  );
+}
+
 export function findRole(policy: Policy, { role: name, namespace }: { role: string; namespace?: string }): Role {
   const role = policy.role(name, namespace);
   if (role) return role;
-  const wanted = formatRef({ kind: namespace === undefined ? "ClusterRole" : "Role", name, namespace });
-  const gap = gapOver(policy, namespace === undefined ? "clusterroles" : "roles", namespace);
-  if (gap) throw new UserError(`${wanted} may exist, but ${formatGap(gap)}.`, "Ask for permission to list them.", 404);
   const { roles } = policy.snapshot;
   const spelling = roles.some((each) => each.name === name) ? name : closestName(name, roles);
   const meant = roles.find((each) => each.name === spelling);
-  throw new UserError(
-    `There is no ${wanted}.`,
-    meant ? `Did you mean ${formatRef(meant)}?` : "Check the name in the list of roles.",
-    404,
-  );
+  const hint = meant ? `Did you mean ${formatRef(meant)}?` : "Check the name in the list of roles.";
+  throw notFound(policy, { kind: namespace === undefined ? "ClusterRole" : "Role", name, namespace }, hint);
 }
 
 const KINDS = ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "User", "Group", "ServiceAccount"];

@@ -1,3 +1,4 @@
+import { serves } from "@rolegraph/audit";
 import {
   adviceOnVerb,
   closest,
@@ -5,9 +6,11 @@ import {
   isSpecialVerb,
   joinWords,
   realRequest,
+  roleBindingScope,
   STANDARD_VERBS,
   unique,
   UserError,
+  type Catalog,
   type Policy,
   type Request,
   type ResourceRequest,
@@ -89,6 +92,21 @@ function groupsInRules({ snapshot }: Policy, resource: string): string[] {
   return unique(rules.flatMap((rule) => rule.apiGroups ?? [])).filter((group) => group !== "*");
 }
 
+/** After the slash may come a subresource or a name, and one is easily mistyped or taken for the other. */
+function notesOnSubresource(catalog: Catalog, { group, resource, subresource, name }: ResourceRequest): string[] {
+  const word = subresource ?? name;
+  if (!word || !catalog.find(group, resource) || serves(catalog, group, `${resource}/${word}`)) return [];
+  const own = catalog
+    .inGroup(group)
+    .flatMap((each) => (each.name.startsWith(`${resource}/`) ? each.name.slice(resource.length + 1) : []));
+  const meant = own.find((each) => `${each}s` === word) ?? closest(word, own);
+  if (!subresource) return meant ? [`"${word}" was taken as a name. Did you mean --subresource ${meant}?`] : [];
+  const advice = meant
+    ? `Did you mean ${resource}/${meant}?`
+    : `To ask about an object called ${word}, give that as the name.`;
+  return [`${resource} has no subresource "${word}", so no real request looks like this one. ${advice}`];
+}
+
 function notesOn({ catalog }: Policy, typed: ResourceRequest, real: ResourceRequest): string[] {
   const { verb, group, resource, subresource, name } = typed;
   const notes: string[] = [];
@@ -101,11 +119,17 @@ function notesOn({ catalog }: Policy, typed: ResourceRequest, real: ResourceRequ
     );
     notes.push(`Kubernetes itself never asks about the verb "${verb}". ${advice}`);
   }
-  if (typed.namespace && !real.namespace) {
+  if (roleBindingScope(catalog, typed) === "own-namespace") {
+    if (!name && typed.namespace)
+      notes.push(
+        `Without a name this asks about every Namespace. A RoleBinding in ${typed.namespace} can allow the request for that one Namespace: give ${typed.namespace} as the name.`,
+      );
+  } else if (typed.namespace && !real.namespace) {
     notes.push(
       `${formatResource(group, resource)} are cluster-scoped: this request has no namespace, and no RoleBinding allows it.`,
     );
   }
+  notes.push(...notesOnSubresource(catalog, typed));
   if (name && !subresource && catalog.find(group, `${resource}/${name}`)) {
     notes.push(`"${name}" was taken as a name, as kubectl does. For the subresource, use --subresource ${name}.`);
   } else if (name && !subresource && verb === "create") {

@@ -1,5 +1,5 @@
 import { userNameOf, type Identity } from "../identity.ts";
-import type { Binding, ObjectRef, PolicyRule, RbacObject, Snapshot } from "../model.ts";
+import type { Binding, Labels, ObjectRef, PolicyRule, RbacObject, Snapshot } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { isRole, keyOf, roleRefOf } from "../refs.ts";
 import { bindingsFor } from "../traversal.ts";
@@ -11,6 +11,10 @@ export interface Change extends ApplyOptions {
   /** The keys of the snapshot's roles and bindings, in the order in which they are written. */
   readonly order: readonly string[];
   readonly deletions: readonly ObjectRef[];
+  /** The manifests' kinds other than roles and bindings. Writing those is not judged. */
+  readonly otherKinds?: readonly string[];
+  /** The annotations of the roles that have any, by key. A link carries the keys alone. */
+  readonly annotations?: ReadonlyMap<string, Labels | undefined>;
 }
 
 /** A role or binding to write or, without `given`, to delete. */

@@ -1,4 +1,4 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, setDiagnostics, type Diagnostic } from "@codemirror/lint";
@@ -8,6 +8,7 @@ import { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers, pl
 import { tags } from "@lezer/highlight";
 import type { Severity } from "@rolegraph/rbac";
 import { useEffect, useEffectEvent, useRef, type ReactNode } from "react";
+import { spliceBetween } from "../../data/undo-steps.ts";
 import { STYLE_NONCE } from "../../routing/page.ts";
 
 export interface Mark {
@@ -29,15 +30,15 @@ interface Props {
 
 const fromOutside = Annotation.define<boolean>();
 
-// Tab is left to the browser, so that the keyboard can leave the editor.
+// Tab is left to the browser, so that the keyboard can leave the editor. Undo belongs to the draft, which outlives the editor.
 const BASICS: Extension = [
   EditorView.cspNonce.of(STYLE_NONCE),
   lineNumbers(),
   lintGutter(),
-  history(),
+
   drawSelection(),
   highlightActiveLine(),
-  keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+  keymap.of([...defaultKeymap, ...searchKeymap]),
   syntaxHighlighting(
     HighlightStyle.define([
       { tag: [tags.propertyName, tags.definition(tags.propertyName)], color: "var(--accent)" },
@@ -49,15 +50,6 @@ const BASICS: Extension = [
     ]),
   ),
 ];
-
-/** The smallest change that turns one text into another, so that the cursor and the scroll position survive it. */
-function difference(old: string, next: string): { from: number; to: number; insert: string } {
-  let [from, back] = [0, 0];
-  const shorter = Math.min(old.length, next.length);
-  while (from < shorter && old[from] === next[from]) from++;
-  while (back < shorter - from && old[old.length - 1 - back] === next[next.length - 1 - back]) back++;
-  return { from, to: old.length - back, insert: next.slice(from, next.length - back) };
-}
 
 export function CodeEditor({ label, hint, prose, text, marks, line, onChange }: Props): ReactNode {
   const host = useRef<HTMLDivElement>(null);
@@ -92,10 +84,13 @@ export function CodeEditor({ label, hint, prose, text, marks, line, onChange }: 
   useEffect(() => {
     if (!view.current || text === known.current) return;
     known.current = text;
-    view.current.dispatch({
-      changes: difference(view.current.state.doc.toString(), text.replace(/\r\n?/g, "\n")),
-      annotations: fromOutside.of(true),
-    });
+    const changes = spliceBetween(view.current.state.doc.toString(), text.replace(/\r\n?/g, "\n"));
+    // After an undo, the cursor shows what has changed.
+    const cursor = view.current.hasFocus && {
+      selection: { anchor: changes.from + changes.insert.length },
+      scrollIntoView: true,
+    };
+    view.current.dispatch({ changes, annotations: fromOutside.of(true), ...cursor });
   }, [text]);
 
   useEffect(() => {

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Draft, FileDraft } from "../../data/draft.ts";
 import { Button } from "../../ui/controls.tsx";
-import { addFiles } from "./file-editor.tsx";
+import { addFiles } from "./add-files.ts";
 
 interface Props<Value extends FileDraft> {
   readonly draft: Draft<Value>;

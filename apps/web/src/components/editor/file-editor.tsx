@@ -1,15 +1,19 @@
 import { formatMebibytes, type ManifestFile } from "@rolegraph/manifests";
-import type { Severity, SourceLocation } from "@rolegraph/rbac";
+import { joinNames, type Severity, type SourceLocation } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
-import { FileText, FileUp, FolderUp, Trash2, Undo2 } from "lucide-react";
-import { useMemo, useState, type ClipboardEvent, type DragEvent, type ReactNode } from "react";
-import { isBlank, MAX_EDITED_CHARS, sizeOf, useDraft, type Draft, type FileDraft } from "../../data/draft.ts";
-import { navigate, useParams } from "../../routing/address.ts";
+import { FileText, FileUp, FolderUp, ListX, Redo2, Trash2, Undo2 } from "lucide-react";
+import { useMemo, type ClipboardEvent, type MouseEvent, type ReactNode } from "react";
+import { sizeOf, type Draft, type FileDraft } from "../../data/draft.ts";
+import { MAX_EDITED_CHARS } from "../../data/drafts.ts";
+import { useParams } from "../../routing/address.ts";
+import { useStore } from "../../routing/store.ts";
 import { IconButton } from "../../ui/controls.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
 import { Empty, ErrorNotice, Notice } from "../../ui/states.tsx";
+import { addFiles, openFile } from "./add-files.ts";
 import { CodeEditor } from "./code-editor.tsx";
 import { checkRoom, chosenFiles, droppedFiles, readTexts, type NamedFile } from "./dropped-files.ts";
+import { useFileDrop, useUndoKeys } from "./editor-events.ts";
 import "./editor.css";
 
 export const PASTED = "pasted.yaml";
@@ -31,19 +35,11 @@ interface Props<Value extends FileDraft> {
   readonly children?: ReactNode;
 }
 
-/** Adds files beside those that are there. One of the same name is never replaced: it may hold the user's edits. */
-export function addFiles<Value extends FileDraft>(draft: Draft<Value>, added: readonly ManifestFile[]): void {
-  const files = draft.get().files.filter(({ text }) => text.trim() !== "");
-  const names = added.map(({ name, text }) => {
-    if (files.some((file) => file.name === name && file.text === text)) return name;
-    let free = name;
-    for (let copy = 2; files.some((file) => file.name === free); copy++) free = name.replace(/(\.\w+)?$/, `-${copy}$1`);
-    files.push({ name: free, text });
-    return free;
-  });
-  draft.update({ files } as unknown as Partial<Value>);
-  navigate({ params: { file: names[0], line: undefined } }, "replace");
-}
+const STORAGE_WARNINGS = {
+  all: undefined,
+  text: "The browser has no room for the undo history. After a reload, earlier edits cannot be undone.",
+  nothing: "The browser has no room to keep this text over a reload. Copy the text before you leave.",
+};
 
 /** An editor for a draft's files, which also takes files and folders by drop or by button. */
 export function FileEditor<Value extends FileDraft>({
@@ -54,12 +50,11 @@ export function FileEditor<Value extends FileDraft>({
   marked,
   children,
 }: Props<Value>): ReactNode {
-  const { files } = useDraft(draft);
+  const { files } = useStore(draft);
   const { file: name, line } = useParams();
   const open = files.find((file) => file.name === name) ??
     files[0] ?? { name: prose ? "pasted.log" : PASTED, text: "" };
-  const [dragging, setDragging] = useState(false);
-  const [removed, setRemoved] = useState<readonly ManifestFile[]>();
+
   const marks = useMemo(
     () =>
       marked.flatMap(({ source, severity, message }) =>
@@ -68,34 +63,24 @@ export function FileEditor<Value extends FileDraft>({
     [marked, open.name],
   );
 
-  const setFiles = (next: readonly ManifestFile[]): void => draft.update({ files: next } as Partial<Value>);
   const adding = useMutation({
     mutationFn: async (read: () => Promise<readonly ManifestFile[]>) => addFiles(draft, await read()),
   });
   const add = (found: NamedFile[] | Promise<NamedFile[]>): void =>
     adding.mutate(async () => readTexts(await found, sizeOf(files)));
-  const edit = (text: string): void => {
-    const current = draft.get().files;
-    setFiles(
-      current.some((file) => file.name === open.name)
-        ? current.map((file) => (file.name === open.name ? { ...file, text } : file))
-        : [{ name: open.name, text }],
-    );
-  };
-  const remove = (gone: readonly ManifestFile[]): void => {
-    setRemoved(gone);
-    setFiles(files.filter((file) => !gone.includes(file)));
-  };
-  const restore = (gone: readonly ManifestFile[]): void => {
-    addFiles(draft, gone);
-    setRemoved(undefined);
-  };
-  const onDrag = (event: DragEvent): void => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    setDragging(event.type === "dragover");
-    if (event.type === "drop") add(droppedFiles(event.dataTransfer));
-  };
+  const dragging = useFileDrop((transfer) => add(droppedFiles(transfer)));
+  const travel = (direction: "undo" | "redo"): void => openFile(draft[direction]());
+  useUndoKeys(travel);
+  // The second click of a double click would fall on the next file.
+  const remove =
+    (gone: readonly ManifestFile[]) =>
+    ({ detail }: MouseEvent): void => {
+      if (detail < 2)
+        draft.setFiles(
+          files.filter((file) => !gone.includes(file)),
+          `removal of ${joinNames(gone, 2)}`,
+        );
+    };
   const onPaste = (event: ClipboardEvent): void => {
     const text = event.clipboardData.getData("text/plain");
     if (text.length <= MAX_EDITED_CHARS) return;
@@ -111,9 +96,7 @@ export function FileEditor<Value extends FileDraft>({
     <section
       className={`pane file-editor ${dragging ? "dragging" : ""}`}
       aria-label={`${label} editor`}
-      onDragOver={onDrag}
-      onDragLeave={onDrag}
-      onDrop={onDrag}
+
       onPasteCapture={onPaste}
     >
       <div className="toolbar">
@@ -122,7 +105,7 @@ export function FileEditor<Value extends FileDraft>({
             className="input grow"
             aria-label={`Open file, one of ${files.length}`}
             value={open.name}
-            onChange={({ target }) => navigate({ params: { file: target.value, line: undefined } }, "replace")}
+            onChange={({ target }) => openFile(target.value)}
           >
             {files.map((file) => (
               <option key={file.name}>{file.name}</option>
@@ -133,18 +116,31 @@ export function FileEditor<Value extends FileDraft>({
         )}
         <FileButton icon={FileUp} label="Files" onChoose={(chosen) => add(chosenFiles(chosen))} />
         <FileButton icon={FolderUp} label="Folder" folder onChoose={(chosen) => add(chosenFiles(chosen))} />
-        {removed && <IconButton icon={Undo2} label="Bring back what was removed" onClick={() => restore(removed)} />}
-        {!isBlank({ files }) && (
-          <IconButton icon={Trash2} label={`Remove ${open.name}`} onClick={() => remove([open])} />
-        )}
-        {files.length > 1 && (
-          <button className="button quiet" onClick={() => remove(files)}>
-            Clear all
-          </button>
-        )}
+        <IconButton
+          icon={Undo2}
+          label={draft.undoLabel ? `Undo the ${draft.undoLabel}` : "Undo"}
+          disabled={!draft.undoLabel}
+          onClick={() => travel("undo")}
+        />
+        <IconButton
+          icon={Redo2}
+          label={draft.redoLabel ? `Redo the ${draft.redoLabel}` : "Redo"}
+          disabled={!draft.redoLabel}
+          onClick={() => travel("redo")}
+        />
+        <IconButton
+          icon={Trash2}
+          label={`Remove ${open.name}`}
+          disabled={files.length === 0}
+          onClick={remove([open])}
+        />
+        {files.length > 1 && <IconButton icon={ListX} label="Remove all files" onClick={remove(files)} />}
       </div>
       <ErrorNotice error={adding.error} />
-      {!draft.kept && <Notice tone="warning">The browser has no room to keep this text over a reload.</Notice>}
+      {draft.wasLost && (
+        <Notice tone="warning">The text that this tab held before the reload could not be kept.</Notice>
+      )}
+      {STORAGE_WARNINGS[draft.kept] && <Notice tone="warning">{STORAGE_WARNINGS[draft.kept]}</Notice>}
       {open.text.length > MAX_EDITED_CHARS ? (
         <Empty icon={FileText} title={`${open.name} is ${formatMebibytes(open.text.length)}`}>
           The file is analysed in full, but is too large to edit here.
@@ -158,10 +154,13 @@ export function FileEditor<Value extends FileDraft>({
           text={open.text}
           marks={marks}
           line={line === undefined ? undefined : Number(line)}
-          onChange={edit}
+          onChange={(text) => draft.type(open.name, text)}
         />
       )}
-      {children && <div className="toolbar settings">{children}</div>}
+      <div className="toolbar settings">
+        {children}
+        <span className="muted small">Kept in this tab only, until the tab is closed.</span>
+      </div>
     </section>
   );
 }

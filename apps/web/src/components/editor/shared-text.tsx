@@ -1,25 +1,37 @@
 import type { ReactNode } from "react";
+import type { Draft, FileDraft } from "../../data/draft.ts";
 import type { Destination } from "../../routing/address.ts";
 import { Code } from "../../ui/code.tsx";
 import { ButtonLink } from "../../ui/link.tsx";
+import { AdoptButton } from "./adopt-button.tsx";
 
-interface Props {
+interface Props<Value extends FileDraft> {
   /** Such as "change". */
   readonly noun: string;
-  readonly text: string | undefined;
+  readonly draft: Draft<Value>;
+  /** What the link holds, as a value of the draft. */
+  readonly shared: Partial<Value>;
   /** Leads to the user's own draft. */
   readonly own: Destination;
+  readonly children?: ReactNode;
 }
 
 /** Text from a link, shown in the editor's place so that it never replaces the user's own. */
-export function SharedText({ noun, text, own }: Props): ReactNode {
+export function SharedText<Value extends FileDraft>({ noun, draft, shared, own, children }: Props<Value>): ReactNode {
+  const text = shared.files?.[0]?.text;
   return (
     <section className="pane file-editor" aria-label={`Shared ${noun}`}>
       <div className="toolbar">
-        <span className="grow">The {noun} in this link</span>
+        <span className="grow">From the link</span>
+        <AdoptButton draft={draft} make={() => shared} then={own}>
+          Edit a copy
+        </AdoptButton>
         <ButtonLink to={own}>Edit my own {noun}</ButtonLink>
       </div>
-      <div className="scroll pad">{text !== undefined && <Code text={text} label={`the ${noun}`} wrapped />}</div>
+      <div className="scroll pad stack">
+        {children}
+        {text && <Code text={text} label={`the ${noun}`} wrapped />}
+      </div>
     </section>
   );
 }

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from "react";
 import { Ref } from "../../ui/ref.tsx";
 import { SeverityIcon } from "../../ui/states.tsx";
 import { onDemand } from "../on-demand.tsx";
-import { SourceLink } from "../source-link.tsx";
+import { shortFileName, SourceLink } from "../source-link.tsx";
 import "./findings.css";
 
 const FixPreview = onDemand("fix", async () => (await import("./fix-preview.tsx")).FixPreview, true);
@@ -24,7 +24,7 @@ export function FindingItem({ finding, unfolded = false }: { finding: Finding; u
       <SeverityIcon severity={severity} />
       <div className="stack tight grow">
         <div className="row wrap">
-          {isRefused ? <b>{object.name}</b> : <Ref to={object} />}
+          {isRefused ? <b>{object.kind === "File" ? shortFileName(object.name) : object.name}</b> : <Ref to={object} />}
           <code className="muted">{rule}</code>
           <span className="grow" />
           {file !== undefined && <SourceLink source={{ file, line }} />}

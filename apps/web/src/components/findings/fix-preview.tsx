@@ -2,9 +2,10 @@ import { applyFix, type Fix } from "@rolegraph/manifests";
 import type { ParamsOf } from "@rolegraph/questions";
 import { structuredPatch } from "diff";
 import { useMemo, type ReactNode } from "react";
-import { manifestsDraft, MAX_EDITED_CHARS, useDraft } from "../../data/draft.ts";
+import { FIX_LABEL, manifestsDraft, MAX_EDITED_CHARS } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
+import { useStore } from "../../routing/store.ts";
 import { Code } from "../../ui/code.tsx";
 
 function diffOf(before: string, after: string): string {
@@ -15,7 +16,7 @@ function diffOf(before: string, after: string): string {
 /** The fix as a diff of the user's text or, where that is not in the editor, of the object written afresh. */
 export function FixPreview({ fix }: { fix: Fix }): ReactNode {
   const { origin, recipe } = useSource();
-  const { files } = useDraft(manifestsDraft);
+  const { files } = useStore(manifestsDraft);
   const file =
     origin.kind === "manifests"
       ? files.find(({ name, text }) => name === fix.source?.file && text.length <= MAX_EDITED_CHARS)
@@ -34,7 +35,10 @@ export function FixPreview({ fix }: { fix: Fix }): ReactNode {
       <p className="muted small">This text cannot be edited safely from here. Make the change by hand.</p>
     );
   const apply = (): void =>
-    manifestsDraft.update({ files: files.map((each) => (each === file ? { ...each, text: preview.after } : each)) });
+    manifestsDraft.setFiles(
+      files.map((each) => (each === file ? { ...each, text: preview.after } : each)),
+      `${FIX_LABEL}"${fix.title}"`,
+    );
   return (
     <>
       <Code

@@ -12,7 +12,7 @@ export function NearMisses({ misses }: { misses: readonly DenialHint[] }): React
       {misses.map(({ message, object, source }) => (
         <li key={message}>
           <Notice tone="warning">
-            <b>Nearly:</b> {message} <TextLink to={toObject(object)}>Open it</TextLink>{" "}
+            <b>Nearly:</b> {message} <TextLink to={toObject(object)}>Open {object.name}</TextLink>{" "}
             {source && <SourceLink source={source} />}
           </Notice>
         </li>

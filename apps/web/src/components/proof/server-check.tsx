@@ -1,5 +1,5 @@
 import type { ServerReview } from "@rolegraph/questions";
-import { isUrlRequest, joinResource, type Identity, type Request } from "@rolegraph/rbac";
+import { formatRequest, isUrlRequest, joinResource, type Identity, type Request } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
 import { ServerCog } from "lucide-react";
 import type { ReactNode } from "react";
@@ -40,7 +40,7 @@ export function ServerCheck({ identity, request }: { identity: Identity; request
         <ErrorNotice error={error} />
         {data && !error && (
           <Notice tone={data.agrees ? "good" : "warning"}>
-            <b>The API server says {data.allowed ? "yes" : "no"}.</b> {data.explanation}
+            <b>The API server says {data.allowed ? "yes" : "no"}</b> to {formatRequest(request)}. {data.explanation}
             {data.reason && <p className="muted small">{data.reason}</p>}
           </Notice>
         )}

@@ -4,6 +4,7 @@ import { ChevronDown, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParam } from "../../routing/address.ts";
 import { toSubject } from "../../routing/destinations.ts";
+import { Folded } from "../../ui/folded.tsx";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
 import { Notice, SeverityIcon } from "../../ui/states.tsx";
@@ -64,15 +65,15 @@ export function RiskItem({ risk }: { risk: Risk }): ReactNode {
             </Notice>
             {subjects.length > 1 && (
               <div className="row wrap holders">
-                {subjects.slice(0, SUBJECTS_SHOWN).map((each, index) => (
-                  <span key={index}>
-                    <Ref to={each.subject} target={toSubject(each.subject, each.namespace ?? "")} />{" "}
-                    {each.namespace && <span className="muted">in {each.namespace}</span>}
-                  </span>
-                ))}
-                {subjects.length > SUBJECTS_SHOWN && (
-                  <span className="muted">and more: filter by name to find one</span>
-                )}
+                <Folded first={SUBJECTS_SHOWN}>
+                  {subjects.map((each, index) => (
+                    <span key={index}>
+                      <Ref to={each.subject} target={toSubject(each.subject, each.namespace ?? "")} />{" "}
+                      {each.namespace && <span className="muted">in {each.namespace}</span>}
+                    </span>
+                  ))}
+                </Folded>
+                {subjectCount > subjects.length && <span className="muted">Filter by name to find the others.</span>}
               </div>
             )}
             <Grants grants={risk.grants} />

@@ -1,6 +1,7 @@
 /** Turns an aggregation answer into columns of nodes: what is shown, and what is folded away. */
-import type { AggregateView, Aggregation, ItemOf, RoleSummary } from "@rolegraph/questions";
-import { count, type Subject } from "@rolegraph/rbac";
+import type { AggregateView, Aggregation, RoleSummary } from "@rolegraph/questions";
+import { count, hidingGaps, type Subject } from "@rolegraph/rbac";
+import { scopeOfBound } from "@rolegraph/reports";
 
 const MAX_NESTING = 2;
 const MAX_COLUMNS = 5;
@@ -59,9 +60,9 @@ export interface GraphModel {
   readonly edges: readonly GraphEdge[];
 }
 
-export function scopeOf({ clusterWide, bindingCount, bindings }: ItemOf<"role-subjects">): string {
-  if (clusterWide) return "cluster-wide";
-  return bindingCount === 1 ? `in ${bindings[0]?.namespace ?? ""}` : `by ${count(bindingCount, "RoleBinding")}`;
+/** What stands in the place of the subjects of a role that no binding was found for. */
+export function nobodyBound({ unread }: Aggregation): string {
+  return hidingGaps(unread).length > 0 ? "Subjects unknown" : "No binding found";
 }
 
 /** `withSubjects` is false where there is no room for the right-hand side. */
@@ -155,11 +156,11 @@ export function modelOf(aggregation: Aggregation, withSubjects: boolean): GraphM
   const bind = (content: NodeContent): unknown => edges.push({ from: root, to: add(1, content) });
   for (const bound of shown) {
     const namespace = bound.clusterWide ? "" : bound.bindings[0]?.namespace;
-    bind({ type: "subject", subject: bound.subject, scope: scopeOf(bound), namespace });
+    bind({ type: "subject", subject: bound.subject, scope: scopeOfBound(bound), namespace });
   }
   if (total > shown.length) bind({ type: "more-subjects", label: count(total - shown.length, "more subject") });
   if (total === 0 && aggregation.feeds.length === 0 && leftmost >= -1)
-    edges.push({ from: root, to: add(1, { type: "nobody", label: "No binding found" }), dashed: true });
+    edges.push({ from: root, to: add(1, { type: "nobody", label: nobodyBound(aggregation) }), dashed: true });
   return { nodes, edges };
 }
 

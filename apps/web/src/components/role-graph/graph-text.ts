@@ -3,7 +3,7 @@
 const MAX_LINES = 3;
 
 /** Close to Inter's, and on the safe side. */
-function widthOf(text: string, size: number): number {
+export function widthOf(text: string, size: number): number {
   const narrow = text.match(/[iljtfr.:,/ -]/g)?.length ?? 0;
   const wide = text.match(/[mwA-Z]/g)?.length ?? 0;
   return size * (0.6 * text.length - 0.25 * narrow + 0.25 * wide);

@@ -1,11 +1,11 @@
 import type { Aggregation } from "@rolegraph/questions";
-import { memo, useMemo, useRef, useState, type ReactNode } from "react";
+import { memo, useEffect, useLayoutEffect, useMemo, useRef, useState, type ReactNode } from "react";
 import { useWidth } from "../../ui/use-width.ts";
 import { layOut } from "./graph-layout.ts";
 import { modelOf, type GraphEdge, type GraphNode } from "./graph-model.ts";
 import { FindingMark, NodeBody } from "./graph-node.tsx";
-import "./graph.css";
 import { useFindings } from "./use-findings.ts";
+import "./graph.css";
 
 /** Below this width a nested graph needs the room of the subjects' column. */
 const ROOM_FOR_SUBJECTS = 820;
@@ -39,7 +39,7 @@ function edgesOnwards(edges: readonly GraphEdge[], starts: readonly GraphNode[])
 
 export const RoleGraph = memo(function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
   const [attach, available] = useWidth();
-  const serious = useFindings(aggregation.role).filter(({ severity }) => severity !== "note");
+  const serious = useFindings(aggregation.role).data?.items.filter(({ severity }) => severity !== "note") ?? [];
   const [pointed, setPointed] = useState<number>();
   const roomy = (available ?? 0) >= ROOM_FOR_SUBJECTS;
   const model = useMemo(() => modelOf(aggregation, roomy), [aggregation, roomy]);
@@ -47,14 +47,27 @@ export const RoleGraph = memo(function RoleGraph({ aggregation, selected, givers
 
   // In a narrow window the root would lie beyond the edge. Scrolling happens once, so a live change moves nothing.
   const shown = useRef<string>(undefined);
-  const showRoot = (canvas: HTMLElement | null): void => {
+  const canvas = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
     const root = layout.nodes.find(({ node }) => node.column === 0)?.box;
-    if (!canvas || !root || shown.current === aggregation.role.name) return;
+    if (!canvas.current || !root || shown.current === aggregation.role.name) return;
     shown.current = aggregation.role.name;
-    canvas.parentElement?.scrollTo({ left: root.x + root.width + EDGE_ROOM - (available ?? 0) });
-  };
+    canvas.current.parentElement?.scrollTo({ left: root.x + root.width + EDGE_ROOM - (available ?? 0) });
+  });
 
   const chosen = model.nodes.filter((node) => namesOf(node).some((name) => name === selected || givers?.has(name)));
+  const { x, y = 0, width = 0, height = 0 } = layout.nodes.find(({ node }) => node === chosen[0])?.box ?? {};
+  useEffect(() => {
+    // Only the graph's own box scrolls: scrollIntoView would move the page too.
+    const box = canvas.current?.parentElement;
+    if (!box || x === undefined) return;
+    const nearest = (now: number, start: number, size: number, room: number): number =>
+      Math.min(start - EDGE_ROOM, Math.max(now, start + size + EDGE_ROOM - room));
+    box.scrollTo(
+      nearest(box.scrollLeft, x, width, box.clientWidth),
+      nearest(box.scrollTop, y, height, box.clientHeight),
+    );
+  }, [x, y, width, height]);
   const lit = edgesOnwards(model.edges, [...chosen, ...model.nodes.filter(({ id }) => id === pointed)]);
   // Lit edges are drawn last, over the trunk that they share with others.
   const edges = layout.edges.toSorted(
@@ -64,7 +77,7 @@ export const RoleGraph = memo(function RoleGraph({ aggregation, selected, givers
   return (
     <div ref={attach} className="graph" role="group" aria-label={`Graph of ${aggregation.role.name}`}>
       {available !== undefined && (
-        <div ref={showRoot} style={{ width: layout.width, height: layout.height }}>
+        <div ref={canvas} style={{ width: layout.width, height: layout.height }}>
           <svg width={layout.width} height={layout.height} aria-hidden>
             {edges.map(({ edge, path, tip }) => (
               <g

@@ -1,5 +1,6 @@
 import type { Aggregation } from "@rolegraph/questions";
-import { count, keyOf } from "@rolegraph/rbac";
+import { count, countRead, keyOf } from "@rolegraph/rbac";
+import { SearchX } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { useParam, useParams } from "../../routing/address.ts";
@@ -7,7 +8,7 @@ import { FilterInput } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
-import { NoMatch } from "../../ui/states.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { VirtualList } from "../../ui/virtual-list.tsx";
 import { FindingItem, keyOfFinding } from "../findings/finding.tsx";
 import { PagedList } from "../paged-list.tsx";
@@ -34,7 +35,7 @@ function FeedersPanel({ aggregation }: { aggregation: Aggregation }): ReactNode 
         <FilterInput label="Filter feeders" value={q} onChange={setQ} />
       </div>
       {found.length === 0 ? (
-        <NoMatch noun="feeder" />
+        <Empty icon={SearchX} title="No feeder matches the filter" />
       ) : (
         <VirtualList label="Feeders" items={found} rowHeight={30}>
           {(each) =>
@@ -57,15 +58,15 @@ function FeedersPanel({ aggregation }: { aggregation: Aggregation }): ReactNode 
   );
 }
 
-function BoundPanel({ aggregation: { role, bound } }: { aggregation: Aggregation }): ReactNode {
+function BoundPanel({ aggregation: { role, bound, unread } }: { aggregation: Aggregation }): ReactNode {
   const [q, setQ] = useState("");
   const [query, more] = usePagedAnswer("role-subjects", { role: role.name, namespace: role.namespace, q });
   return (
-    <Panel eyebrow={`${count(bound.total, "subject")} bound to`} title={role.name}>
+    <Panel eyebrow={`${countRead(bound.total, "subject", unread)} bound to`} title={role.name}>
       <div className="pad">
         <FilterInput label="Filter subjects" value={q} onChange={setQ} />
       </div>
-      <PagedList label="Subjects" query={query} onMore={more} rowHeight={52} empty={<NoMatch noun="subject" />}>
+      <PagedList label="Subjects" query={query} onMore={more} rowHeight={52} noun="bound subject" filtered={q !== ""}>
         {({ subject, bindings, bindingCount }) => (
           <div className="bound-subject">
             <Ref to={subject} />
@@ -85,15 +86,12 @@ function BoundPanel({ aggregation: { role, bound } }: { aggregation: Aggregation
 }
 
 function FindingsPanel({ aggregation: { role } }: { aggregation: Aggregation }): ReactNode {
-  const findings = useFindings(role);
+  const query = useFindings(role);
   return (
     <Panel eyebrow="Findings in the graph of" title={role.name}>
-      <div className="scroll">
-        {findings.length === 0 && <p className="pad muted">There are none.</p>}
-        {findings.map((finding) => (
-          <FindingItem key={keyOfFinding(finding)} finding={finding} />
-        ))}
-      </div>
+      <PagedList label="Findings" noun="finding" query={query} rowHeight={90}>
+        {(finding) => <FindingItem key={keyOfFinding(finding)} finding={finding} />}
+      </PagedList>
     </Panel>
   );
 }

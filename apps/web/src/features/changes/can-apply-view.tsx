@@ -2,13 +2,14 @@ import type { ItemOf } from "@rolegraph/questions";
 import { count, formatRef, joinWords, keyOf } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { IdentityFields, useIdentity } from "../../components/identity-fields.tsx";
-import { useAnswer } from "../../data/use-answer.ts";
+import { GroupsField, useIdentity, UserField } from "../../components/identity-fields.tsx";
+import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { paramsOfSubject } from "../../routing/destinations.ts";
 import { Code } from "../../ui/code.tsx";
+import { More } from "../../ui/folded.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { Notice } from "../../ui/states.tsx";
+import { Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
 import { ChangeProblems } from "./diff-view.tsx";
 
 const SUBJECTS_SHOWN = 30;
@@ -43,19 +44,19 @@ function Item({ item }: { item: ItemOf<"can-apply"> }): ReactNode {
 }
 
 function WhoMay(): ReactNode {
-  const query = useAnswer("who-can-apply", { limit: SUBJECTS_SHOWN });
+  const [query, more] = usePagedAnswer("who-can-apply", {}, SUBJECTS_SHOWN);
   return (
     <Answered query={query}>
-      {({ items, total, namespaceAdmin }) => (
+      {({ items, total, sentence, notes, unread }) => (
         <section className="stack tight" aria-label="Who may apply it">
-          <h2 className="lead-sentence">
-            {count(total, "subject")} may apply this. A namespace admin is {namespaceAdmin ? "enough" : "not enough"}.
-          </h2>
+          <h2 className="lead-sentence">{sentence}</h2>
+          <Warnings texts={notes} />
+          <UnreadNote unread={unread} />
           <div className="row wrap" style={{ columnGap: 16 }}>
             {items.map(({ subject }) => (
               <Ref key={keyOf(subject)} to={subject} target={{ params: paramsOfSubject(subject) }} />
             ))}
-            {total > items.length && <span className="muted">and {total - items.length} more</span>}
+            <More hidden={total - items.length} onClick={more} />
           </div>
         </section>
       )}
@@ -71,17 +72,20 @@ export function CanApplyView(): ReactNode {
       <WhoMay />
       <ChangeProblems />
       <div className="fields">
-        <IdentityFields label="May this user apply it?" />
+        <UserField label="May this user apply it?" />
+        <GroupsField />
       </div>
       {who && (
         <Answered query={query}>
-          {({ verdict, items, grant }) => (
+          {({ verdict, items, grant, unread }) => (
             <>
               <Notice tone={VERDICTS[verdict][0]}>
                 <b role="status">
-                  {items.filter(({ allowed }) => allowed).length} of {count(items.length, "object")} would be accepted.
+                  {items.filter(({ allowed }) => allowed).length} of {count(items.length, "object")} would be accepted
+                  {verdict === "unknown" && items.length > 0 && ", as far as is known"}.
                 </b>
               </Notice>
+              <UnreadNote unread={unread} lead="The verdicts may differ." />
               <ul className="stack tight" aria-label="Verdicts">
                 {items.map((item, index) => (
                   <Item key={index} item={item} />

@@ -3,19 +3,21 @@ import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { FileEditor } from "../../components/editor/file-editor.tsx";
+import { NamespaceSetting } from "../../components/editor/namespace-setting.tsx";
 import { SharedText } from "../../components/editor/shared-text.tsx";
-import { changeDraft, useDraft } from "../../data/draft.ts";
+import { changeDraft, contextIn } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
 import { useParams } from "../../routing/address.ts";
+import { useStore } from "../../routing/store.ts";
 import { Checkbox } from "../../ui/controls.tsx";
 
 const NOTHING: readonly never[] = [];
 
 function Settings(): ReactNode {
-  const { contexts } = useSource();
-  const { mode, deletions, ...draft } = useDraft(changeDraft);
+  const { contexts, namespace } = useSource();
+  const { mode, deletions, ...draft } = useStore(changeDraft);
   const option = (name: "removeExtraPermissions" | "removeExtraSubjects", label: string): ReactNode =>
     mode === "reconcile" && (
       <Checkbox checked={draft[name]} onChange={(on) => changeDraft.update({ [name]: on })}>
@@ -38,6 +40,13 @@ function Settings(): ReactNode {
           ))}
         </select>
       </label>
+      {contextIn(mode) === undefined && (
+        <NamespaceSetting
+          value={draft.defaultNamespace}
+          fallback={namespace}
+          onChange={(defaultNamespace) => changeDraft.update({ defaultNamespace })}
+        />
+      )}
       {option("removeExtraPermissions", "Remove extra permissions")}
       {option("removeExtraSubjects", "Remove extra subjects")}
       {deletions.map((ref) => (
@@ -59,8 +68,29 @@ function Settings(): ReactNode {
 
 function SharedChange(): ReactNode {
   const { recipe } = useSource();
-  const query = useQuery({ queryKey: ["change-text", idOf(recipe)], queryFn: () => inWorker(recipe, "changeText") });
-  return <SharedText noun="change" text={query.data} own={{ params: { change: undefined, versus: undefined } }} />;
+  const { data: shared = {} } = useQuery({
+    queryKey: ["shared-change", idOf(recipe)],
+    queryFn: () => inWorker(recipe, "changeDraft"),
+  });
+  return (
+    <SharedText
+      noun="change"
+      draft={changeDraft}
+      shared={shared}
+      own={{ params: { change: undefined, versus: undefined } }}
+    >
+      <div className="row wrap">
+        {shared.mode && (
+          <span className="badge">{shared.mode === "whole" ? "A whole state" : `Method: ${shared.mode}`}</span>
+        )}
+        {shared.deletions?.map((ref) => (
+          <span key={keyOf(ref)} className="badge error">
+            Delete {formatRef(ref)}
+          </span>
+        ))}
+      </div>
+    </SharedText>
+  );
 }
 
 export function ChangeEditor(): ReactNode {

@@ -2,7 +2,7 @@ import { CHANGE_EXAMPLES } from "@rolegraph/demo";
 import { GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
 import { Examples } from "../../components/editor/examples.tsx";
-import { changeDraft } from "../../data/draft.ts";
+import { changeDraft } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
 import { useParam } from "../../routing/address.ts";
 import { Segments } from "../../ui/link.tsx";

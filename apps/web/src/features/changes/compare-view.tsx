@@ -1,4 +1,4 @@
-import { qualifiedName, type ObjectRef, type PolicyRule } from "@rolegraph/rbac";
+import { noneRead, qualifiedName, type Gap, type ObjectRef, type PolicyRule } from "@rolegraph/rbac";
 import { Columns2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
@@ -9,7 +9,7 @@ import { ParamField } from "../../ui/completing-field.tsx";
 import { ButtonLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { Empty, Notice } from "../../ui/states.tsx";
+import { Empty, UnreadNote, Warnings } from "../../ui/states.tsx";
 
 function useComparable(typed: string | undefined): readonly string[] {
   const q = typed?.replace(/^(ClusterRole|Role|User|Group|ServiceAccount)\//i, "");
@@ -20,13 +20,25 @@ function useComparable(typed: string | undefined): readonly string[] {
     .map((hit) => `${hit.kind}/${qualifiedName(hit)}`);
 }
 
-function Side({ only, rules }: { only?: ObjectRef; rules: readonly PolicyRule[] }): ReactNode {
+function Side({
+  only,
+  rules,
+  unread,
+}: {
+  only?: ObjectRef;
+  unread: readonly Gap[];
+  rules: readonly PolicyRule[];
+}): ReactNode {
   return (
     <section className="card">
       <h2 className="verdict row">
         {only ? "Only" : "Both"} {only && <Ref to={only} />}
       </h2>
-      {rules.length > 0 ? <RuleList rules={rules} /> : <p className="verdict muted">Nothing.</p>}
+      {rules.length > 0 ? (
+        <RuleList rules={rules} />
+      ) : (
+        <p className="verdict muted">{noneRead("Nothing.", "rule", unread)}</p>
+      )}
     </section>
   );
 }
@@ -51,19 +63,16 @@ export function CompareView(): ReactNode {
       </div>
       {left && right ? (
         <Answered query={query}>
-          {({ items, both, notes }) => (
+          {({ items, both, notes, unread }) => (
             <>
-              {notes.map((note, index) => (
-                <Notice key={index} tone="warning">
-                  {note}
-                </Notice>
-              ))}
+              <Warnings texts={notes} />
+              <UnreadNote unread={unread} lead="Each side may have more." />
               <div className="side-by-side">
                 {items.map((side, index) => (
-                  <Side key={index} only={side} rules={side.only} />
+                  <Side key={index} only={side} rules={side.only} unread={unread} />
                 ))}
               </div>
-              <Side rules={both} />
+              <Side rules={both} unread={unread} />
             </>
           )}
         </Answered>

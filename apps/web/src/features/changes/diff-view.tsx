@@ -1,8 +1,9 @@
 import type { AnswerOf, ItemOf } from "@rolegraph/questions";
 import { count, formatRef, keyOf, type Route } from "@rolegraph/rbac";
 import { Eye } from "lucide-react";
-import { Fragment, type ReactNode } from "react";
+import { Fragment, useState, type ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
+import { FindingItem, keyOfFinding } from "../../components/findings/finding.tsx";
 import { Problems } from "../../components/problems.tsx";
 import { RoleGraph } from "../../components/role-graph/role-graph.tsx";
 import { RolePanels } from "../../components/role-graph/role-panels.tsx";
@@ -12,14 +13,16 @@ import { inWorker } from "../../data/worker-client.ts";
 import { navigate, useParams, type Destination } from "../../routing/address.ts";
 import { toRole, toSubject, withParams } from "../../routing/destinations.ts";
 import { Button, CopyButton } from "../../ui/controls.tsx";
+import { Folded, More } from "../../ui/folded.tsx";
 import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { Notice } from "../../ui/states.tsx";
+import { Notice, UnreadNote } from "../../ui/states.tsx";
 import { RiskChanges } from "./risk-changes.tsx";
 
 const MEMBERS_SHOWN = 8;
 const ROLES_SHOWN = 60;
+const HINTS_SHOWN = 3;
 
 function afterwards(target: Destination): Destination {
   return withParams(target, { after: true });
@@ -46,11 +49,12 @@ function Routes({ routes }: { routes: readonly Route[] }): ReactNode {
   ));
 }
 
-function Group({ group: { members, memberCount, gained, lost } }: { group: ItemOf<"diff-groups"> }): ReactNode {
+function Group({ group, onMore }: { group: ItemOf<"diff-groups">; onMore: () => void }): ReactNode {
+  const { members, memberCount, gained, lost } = group;
   return (
     <li className="card">
       <ul className="members">
-        {members.slice(0, MEMBERS_SHOWN).map(({ subject, namespace, gainedBy, lostBy }) => (
+        {members.map(({ subject, namespace, gainedBy, lostBy }) => (
           <li key={`${keyOf(subject)}/${namespace ?? ""}`}>
             <span>
               <Ref to={subject} target={afterwards(toSubject(subject, namespace ?? ""))} />{" "}
@@ -65,7 +69,11 @@ function Group({ group: { members, memberCount, gained, lost } }: { group: ItemO
             </span>
           </li>
         ))}
-        {memberCount > MEMBERS_SHOWN && <li className="muted">and {memberCount - MEMBERS_SHOWN} more</li>}
+        {memberCount > members.length && (
+          <li>
+            <More hidden={memberCount - members.length} onClick={onMore} />
+          </li>
+        )}
       </ul>
       <RuleList rules={gained} mark="gained" />
       <RuleList rules={lost} mark="lost" />
@@ -108,14 +116,25 @@ export function ChangeProblems(): ReactNode {
 
 export function DiffView(): ReactNode {
   const { recipe } = useSource();
-  const [query, more] = usePagedAnswer("diff-groups", {}, 20);
+  const [members, setMembers] = useState(MEMBERS_SHOWN);
+  const [query, more] = usePagedAnswer("diff-groups", { members }, 20);
   return (
     <Answered query={query} what="Comparing">
-      {({ sentence, items, total, roles, outcomes }) => (
+      {({ sentence, items, total, roles, outcomes, hints, unread }) => (
         <div className="scroll pad stack">
           <h2 className="lead-sentence" aria-live="polite">
             {sentence}
           </h2>
+          <UnreadNote unread={unread} lead="Others may gain or lose too." />
+          {hints.length > 0 && (
+            <div className="card clipped" role="group" aria-label="Why the change may give less than was meant">
+              <Folded first={HINTS_SHOWN}>
+                {hints.map((hint) => (
+                  <FindingItem key={keyOfFinding(hint)} finding={{ ...hint, fix: undefined }} />
+                ))}
+              </Folded>
+            </div>
+          )}
           <div className="row wrap">
             <ButtonLink to={afterwards(firstAffected(items, roles))}>
               <Eye size={14} aria-hidden /> Explore the state after
@@ -133,7 +152,7 @@ export function DiffView(): ReactNode {
           {total > 0 && (
             <ul className="stack" aria-label="Subjects who gain or lose">
               {items.map((group, index) => (
-                <Group key={index} group={group} />
+                <Group key={index} group={group} onMore={() => setMembers(members * 10)} />
               ))}
             </ul>
           )}
@@ -145,22 +164,19 @@ export function DiffView(): ReactNode {
           <RiskChanges />
           <Graph roles={roles} />
           {roles.length > 0 && <h3>{count(roles.length, "role changes", "roles change")}</h3>}
-          {roles.slice(0, ROLES_SHOWN).map((role) => (
-            <details key={keyOf(role)} className="card role-change">
-              <summary>
-                {formatRef(role)}{" "}
-                {role.gained.length > 0 && <span className="badge good">+{count(role.gained.length, "rule")}</span>}{" "}
-                {role.lost.length > 0 && <span className="badge error">−{count(role.lost.length, "rule")}</span>}
-              </summary>
-              <RuleList rules={role.gained} mark="gained" />
-              <RuleList rules={role.lost} mark="lost" />
-            </details>
-          ))}
-          {roles.length > ROLES_SHOWN && (
-            <p className="muted">
-              And {roles.length - ROLES_SHOWN} more. <code>rolegraph diff</code> lists all.
-            </p>
-          )}
+          <Folded first={ROLES_SHOWN}>
+            {roles.map((role) => (
+              <details key={keyOf(role)} className="card role-change">
+                <summary>
+                  {formatRef(role)}{" "}
+                  {role.gained.length > 0 && <span className="badge good">+{count(role.gained.length, "rule")}</span>}{" "}
+                  {role.lost.length > 0 && <span className="badge error">−{count(role.lost.length, "rule")}</span>}
+                </summary>
+                <RuleList rules={role.gained} mark="gained" />
+                <RuleList rules={role.lost} mark="lost" />
+              </details>
+            ))}
+          </Folded>
         </div>
       )}
     </Answered>

@@ -1,17 +1,18 @@
-import { count, keyOf } from "@rolegraph/rbac";
+import { count, keyOf, noneRead } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { PathGraph } from "../../components/risks/path-graph.tsx";
 import { keyOfRisk, RiskItem } from "../../components/risks/risk.tsx";
-import { useAnswer } from "../../data/use-answer.ts";
+import { usePagedAnswer } from "../../data/use-answer.ts";
+import { More } from "../../ui/folded.tsx";
 
 const LIMIT = 6;
 
 export function RiskChanges(): ReactNode {
-  const query = useAnswer("diff-risks", { limit: LIMIT });
+  const [query, more] = usePagedAnswer("diff-risks", {}, LIMIT);
   return (
     <Answered query={query} what="Comparing risks">
-      {({ opened, closed }) => {
+      {({ opened, closed, unread }) => {
         const sides = (
           [
             ["Opens", opened],
@@ -19,12 +20,16 @@ export function RiskChanges(): ReactNode {
           ] as const
         ).filter(([, { risks, paths }]) => risks.total + paths.total > 0);
         if (sides.length === 0)
-          return <p className="muted">The change opens and closes no risk and no escalation path.</p>;
+          return (
+            <p className="muted">
+              {noneRead("The change opens and closes no risk and no escalation path.", "opened or closed risk", unread)}
+            </p>
+          );
         return sides.map(([verb, { risks, paths }]) => (
           <section key={verb} className="card clipped" aria-label={`What it ${verb.toLowerCase()}`}>
             <h3 className="table-section">
               {verb} {count(risks.total, "risk")} and {count(paths.total, "escalation path")}
-              {Math.max(risks.total, paths.total) > LIMIT && "; these are the first"}
+              {unread.length > 0 && " among what could be read"}
             </h3>
             {risks.items.map((risk) => (
               <RiskItem key={keyOfRisk(risk)} risk={risk} />
@@ -32,6 +37,7 @@ export function RiskChanges(): ReactNode {
             {paths.items.map((path) => (
               <PathGraph key={keyOf(path.subject) + path.target} path={path} />
             ))}
+            <More hidden={risks.total + paths.total - risks.items.length - paths.items.length} onClick={more} />
           </section>
         ));
       }}

@@ -7,21 +7,23 @@ import { Answered } from "../../components/answered.tsx";
 import { Examples } from "../../components/editor/examples.tsx";
 import { FileEditor } from "../../components/editor/file-editor.tsx";
 import { SharedText } from "../../components/editor/shared-text.tsx";
-import { IdentityFields, useIdentity } from "../../components/identity-fields.tsx";
+import { GroupsField, useIdentity, UserField } from "../../components/identity-fields.tsx";
 import { NearMisses } from "../../components/proof/near-misses.tsx";
 import { useNamespaces, useResources } from "../../data/completions.ts";
-import { logDraft, sizeOf, typingPause, useDraft } from "../../data/draft.ts";
+import { sizeOf } from "../../data/draft.ts";
+import { logDraft, typingPause } from "../../data/drafts.ts";
 import { SourceContext, useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useSettled } from "../../data/use-settled.ts";
 import { useParam } from "../../routing/address.ts";
 import { toSubject } from "../../routing/destinations.ts";
+import { useStore } from "../../routing/store.ts";
 import { Code } from "../../ui/code.tsx";
 import { ParamField } from "../../ui/completing-field.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
-import { Empty, Notice } from "../../ui/states.tsx";
+import { Empty, Notice, UnreadNote } from "../../ui/states.tsx";
 
 const NOTHING: readonly never[] = [];
 
@@ -37,7 +39,11 @@ function Denial({ item }: { item: ItemOf<"explain"> }): ReactNode {
           ) : (
             <>
               {subject ? <Ref to={subject} target={toSubject(subject, namespace ?? "")} /> : "Someone"} needs this{" "}
-              {namespace === undefined ? "cluster-wide" : `in ${namespace}`}
+              {item.namespaceUnknown
+                ? "in a namespace that the message does not name"
+                : namespace === undefined
+                  ? "cluster-wide"
+                  : `in ${namespace}`}
             </>
           )}
           {verdict === "yes" && <span className="badge good">Allowed now</span>}
@@ -64,7 +70,7 @@ function Results({ text }: { text: string }): ReactNode {
   const query = useAnswer("explain", { text, namespace, owner, ...who });
   return (
     <Answered query={query}>
-      {({ items, yaml }) =>
+      {({ items, yaml, unread }) =>
         items.length === 0 ? (
           <Empty icon={SearchX} title="This text holds no denial from Kubernetes">
             Paste the whole message, with its "is forbidden: User … cannot …".
@@ -74,13 +80,17 @@ function Results({ text }: { text: string }): ReactNode {
             <h2 className="lead-sentence" aria-live="polite">
               {count(items.length, "denial")}
             </h2>
-            {items.some(({ kind }) => kind === "hidden" || kind === "escalation") && (
-              <div className="fields">
-                <IdentityFields label="Who was refused" />
+            <div className="fields">
+              {items.some((item) => item.kind === "hidden") && <UserField label="Who was refused" />}
+              {items.some((item) => item.kind === "hidden" || item.kind === "escalation") && (
                 <ParamField label="Namespace" param="namespace" useOptions={useNamespaces} />
+              )}
+              {items.some((item) => item.kind === "hidden") && (
                 <ParamField label="Owner's resource" param="owner" useOptions={useResources} />
-              </div>
-            )}
+              )}
+              <GroupsField />
+            </div>
+            <UnreadNote unread={unread} lead="The requests may be allowed by now." />
             <ul className="stack" aria-label="Denials">
               {items.map((item) => (
                 <Denial key={item.text} item={item} />
@@ -103,7 +113,7 @@ export function ExplainScreen(): ReactNode {
   const source = useSource();
   // A log may hold anything, so it is never sent to the server.
   const inBrowser = useMemo(() => ({ ...source, answeredBy: undefined }), [source]);
-  const { files } = useDraft(logDraft);
+  const { files } = useStore(logDraft);
   const shared = useParam("denials");
   const typed = useSettled(
     useMemo(() => files.map((file) => file.text).join("\n"), [files]),
@@ -126,7 +136,12 @@ export function ExplainScreen(): ReactNode {
             marked={NOTHING}
           />
         ) : (
-          <SharedText noun="messages" text={shared} own={{ params: { denials: undefined } }} />
+          <SharedText
+            noun="messages"
+            draft={logDraft}
+            shared={{ files: [{ name: "shared.log", text: shared }] }}
+            own={{ params: { denials: undefined } }}
+          />
         )}
         {/\S/.test(text) ? (
           <SourceContext value={inBrowser}>
@@ -134,7 +149,7 @@ export function ExplainScreen(): ReactNode {
           </SourceContext>
         ) : (
           <Empty icon={MessageCircleQuestion} title="Explain a denial" actions={example}>
-            See what nearly allows the request, and get the smallest role that does. The text stays in this tab.
+            See what nearly allows the request, and get a role that allows it. The text stays in this tab.
           </Empty>
         )}
       </div>

@@ -8,7 +8,6 @@ import { useParams } from "../../routing/address.ts";
 import { Filter } from "../../ui/controls.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { SeverityChoice } from "../../ui/severity-choice.tsx";
-import { Empty } from "../../ui/states.tsx";
 
 const ABOUT =
   "Mistakes that Kubernetes accepts without a word. Notes are harmless, or cannot be known from what was read.";
@@ -30,13 +29,9 @@ export function FindingsScreen(): ReactNode {
         onMore={more}
         rowHeight={72}
         resetKey={`${q ?? ""}/${severity ?? ""}`}
-        empty={
-          <Empty icon={CircleCheck} title="No findings">
-            {(q ?? severity)
-              ? "Clear the filters to see the others."
-              : "Every rule and selector that was read does what it says."}
-          </Empty>
-        }
+        noun="finding"
+        filtered={(q ?? severity) !== undefined}
+        none={{ icon: CircleCheck, title: "No findings", children: "Every rule and selector does what it says." }}
       >
         {(finding) => <FindingItem key={keyOfFinding(finding)} finding={finding} />}
       </PagedList>

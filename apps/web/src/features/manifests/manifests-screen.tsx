@@ -1,9 +1,10 @@
-import { dnsLabel } from "@rolegraph/manifests";
-import { useMemo, useState, type ReactNode } from "react";
+import { useMemo, type ReactNode } from "react";
 import { FileEditor } from "../../components/editor/file-editor.tsx";
-import { manifestsDraft, useDraft } from "../../data/draft.ts";
+import { NamespaceSetting } from "../../components/editor/namespace-setting.tsx";
+import { manifestsDraft } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
+import { useStore } from "../../routing/store.ts";
 import { Results } from "./results.tsx";
 import "./manifests.css";
 
@@ -12,27 +13,14 @@ const MAX_FINDINGS = 1000;
 
 function Settings(): ReactNode {
   const { contexts } = useSource();
-  const { defaultNamespace, base } = useDraft(manifestsDraft);
-  const [typed, setTyped] = useState(defaultNamespace);
-  const fault = typed === "" ? undefined : dnsLabel(typed);
-  const type = (text: string): void => {
-    setTyped(text);
-    if (text === "" || !dnsLabel(text)) manifestsDraft.update({ defaultNamespace: text || "default" });
-  };
+  const { defaultNamespace, base } = useStore(manifestsDraft);
   return (
     <>
-      <label className="row small muted">
-        Default namespace
-        <input
-          className="input"
-          size={9}
-          placeholder="default"
-          spellCheck={false}
-          aria-invalid={fault !== undefined}
-          value={typed}
-          onChange={({ target }) => type(target.value)}
-        />
-      </label>
+      <NamespaceSetting
+        value={defaultNamespace}
+        fallback="default"
+        onChange={(text) => manifestsDraft.update({ defaultNamespace: text || "default" })}
+      />
       <label className="row small muted">
         Laid over
         <select className="input" value={base} onChange={({ target }) => manifestsDraft.update({ base: target.value })}>
@@ -45,11 +33,6 @@ function Settings(): ReactNode {
           ))}
         </select>
       </label>
-      {fault && (
-        <p className="small" role="alert">
-          A namespace {fault}. Still using {defaultNamespace}.
-        </p>
-      )}
     </>
   );
 }

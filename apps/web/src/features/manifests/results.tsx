@@ -12,7 +12,7 @@ import { Problems } from "../../components/problems.tsx";
 import { RoleGraph } from "../../components/role-graph/role-graph.tsx";
 import { RolePanels } from "../../components/role-graph/role-panels.tsx";
 import { cancelWork } from "../../data/cancel.ts";
-import { manifestsDraft } from "../../data/draft.ts";
+import { manifestsDraft } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer, type Answering } from "../../data/use-answer.ts";
 import { useOpenRole } from "../../data/use-open-role.ts";
@@ -34,12 +34,17 @@ function totalOf(counts: readonly KindCount[]): number {
   return counts.reduce((sum, each) => sum + each.count, 0);
 }
 
-function Counts({ summary: { read, ignored, takenAt, name, partial } }: { summary: AnswerOf<"summary"> }): ReactNode {
+function Counts({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
+  const { read, ignored, takenAt, name, partial, hasSnapshot, counts } = summary;
+  const what = [
+    ...(hasSnapshot ? ["a snapshot"] : []),
+    ...(read.length > 0 || !hasSnapshot ? [count(totalOf(read), "object")] : []),
+  ];
   return (
     <div className="stack tight pad">
       <div className="row wrap">
-        <h2 aria-live="polite">Read {count(totalOf(read), "object")}</h2>
-        {partial && <span className="badge warning">Partial: some input was left out</span>}
+        <h2 aria-live="polite">Read {joinWords(what)}</h2>
+        {partial && <span className="badge warning">Partial: not everything could be read</span>}
         {read.map((each) => (
           <span key={each.kind} className="badge">
             <KindIcon kind={each.kind} size={12} />
@@ -57,9 +62,11 @@ function Counts({ summary: { read, ignored, takenAt, name, partial } }: { summar
           .
         </p>
       )}
-      {takenAt && (
+      {(hasSnapshot || takenAt) && (
         <p className="muted small">
-          Over a snapshot{name && ` of ${name}`} from {new Date(takenAt).toLocaleString()}.
+          Over a snapshot{name && ` of ${name}`}
+          {takenAt && ` from ${new Date(takenAt).toLocaleString()}`}. In all: {count(counts.roles, "role")} and{" "}
+          {count(counts.bindings, "binding")}.
         </p>
       )}
     </div>

@@ -1,16 +1,30 @@
-import { count, joinWords, keyOf, qualifiedName, type Severity } from "@rolegraph/rbac";
-import { ArrowRight, Crown, Layers, ShieldAlert, Stethoscope, type LucideIcon } from "lucide-react";
+import type { Finding } from "@rolegraph/audit";
+import type { AnswerOf } from "@rolegraph/questions";
+import {
+  capitalized,
+  count,
+  countRead,
+  groupBy,
+  joinWords,
+  keyOf,
+  qualifiedName,
+  type Gap,
+  type Severity,
+} from "@rolegraph/rbac";
+import { ArrowRight, CircleCheck, Crown, Layers, ShieldAlert, Stethoscope, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
+import { shortFileName } from "../../components/source-link.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
 import type { Destination } from "../../routing/address.ts";
 import { toPanel, toRole, toSubject, withParams } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { SeverityIcon } from "../../ui/states.tsx";
+import { Nothing, SeverityIcon, UnreadNote } from "../../ui/states.tsx";
 import "./overview.css";
 
 const ROWS = 5;
+const FINDINGS_GROUPED = 500;
 
 interface CardProps {
   readonly icon: LucideIcon;
@@ -45,23 +59,34 @@ interface Row {
   readonly tone?: Severity;
 }
 
-function Rows({ rows, none }: { rows: readonly Row[]; none: string }): ReactNode {
-  if (rows.length === 0) return <p className="state muted">{none}</p>;
+interface RowsProps {
+  readonly rows: readonly Row[];
+  readonly noun: string;
+  /** What to say if there is certainly no row. */
+  readonly none: string;
+  readonly unread: readonly Gap[];
+}
+
+function Rows({ rows, noun, none, unread }: RowsProps): ReactNode {
+  if (rows.length === 0) return <Nothing icon={CircleCheck} title={none} noun={noun} unread={unread} />;
   return (
-    <ul>
-      {rows.map(({ key, to, icon, name, detail, badge, tone = "" }) => (
-        <li key={key}>
-          <Link className="entry" to={to} title={detail}>
-            {icon}
-            <span className="grow">
-              <b className="clip">{name}</b>
-              <small className="clip">{detail}</small>
-            </span>
-            {badge && <span className={`badge ${tone}`}>{badge}</span>}
-          </Link>
-        </li>
-      ))}
-    </ul>
+    <>
+      <ul className="grow">
+        {rows.map(({ key, to, icon, name, detail, badge, tone = "" }) => (
+          <li key={key}>
+            <Link className="entry" to={to} title={detail}>
+              {icon}
+              <span className="grow">
+                <b className="clip">{name}</b>
+                <small className="clip">{detail}</small>
+              </span>
+              {badge && <span className={`badge ${tone}`}>{badge}</span>}
+            </Link>
+          </li>
+        ))}
+      </ul>
+      <UnreadNote unread={unread} />
+    </>
   );
 }
 
@@ -75,13 +100,15 @@ function Paths(): ReactNode {
     <Card
       icon={Crown}
       title="Paths to cluster-admin"
-      more={query.data?.total ? `All ${query.data.total}` : "All"}
+      more={query.data?.total && !query.data.partial ? `All ${query.data.total}` : "All"}
       to={{ screen: "risks", params: { tab: "paths" } }}
     >
       <Answered query={query} what="Following every step">
-        {({ items }) => (
+        {({ items, unread }) => (
           <Rows
-            none="Only Kubernetes itself can become cluster-admin."
+            unread={unread}
+            noun="path"
+            none="Only Kubernetes itself can become cluster-admin"
             rows={items.map(({ subject, steps, length }) => ({
               key: keyOf(subject),
               to: withRisks(toSubject(subject)),
@@ -111,13 +138,15 @@ function Powerful(): ReactNode {
     <Card
       icon={ShieldAlert}
       title="Most powerful subjects"
-      more={total && total > 1 ? `All ${count(total, "risk")}` : "All risks"}
+      more={total && total > 1 && !query.data?.partial ? `All ${count(total, "risk")}` : "All risks"}
       to={{ screen: "risks" }}
     >
       <Answered query={query} what="Looking at every subject">
-        {({ items }) => (
+        {({ items, unread }) => (
           <Rows
-            none="Nobody but Kubernetes itself holds dangerous access."
+            unread={unread}
+            noun="dangerous access"
+            none="Nobody but Kubernetes itself holds dangerous access"
             rows={items.map(({ subject, powers, severity }) => ({
               key: keyOf(subject),
               to: withRisks(toSubject(subject)),
@@ -144,9 +173,11 @@ function Aggregates(): ReactNode {
   return (
     <Card icon={Layers} title="Aggregated roles" more="All roles" to={{ screen: "roles" }}>
       <Answered query={query}>
-        {({ items }) => (
+        {({ items, unread }) => (
           <Rows
-            none="No role is aggregated."
+            unread={unread}
+            noun="aggregated role"
+            none="No role is aggregated"
             rows={items
               .filter(({ aggregated }) => aggregated)
               .sort((a, b) => b.ruleCount - a.ruleCount)
@@ -156,7 +187,7 @@ function Aggregates(): ReactNode {
                 to: toRole(role),
                 icon: <KindIcon kind={role.kind} aggregated />,
                 name: role.name,
-                detail: `selects ${count(role.feederCount, "role")}`,
+                detail: count(role.feederCount, "direct feeder"),
                 badge: count(role.ruleCount, "rule"),
               }))}
           />
@@ -166,26 +197,36 @@ function Aggregates(): ReactNode {
   );
 }
 
+/** One row for all findings of a rule, so that one mistake in many files does not push out the others. */
+function findingRow([rule, [first, ...alike]]: [string, Finding[]]): Row | [] {
+  if (!first) return [];
+  const { object, severity, message } = first;
+  return {
+    key: rule,
+    to: { screen: "findings", params: { q: rule } },
+    icon: <SeverityIcon severity={severity} size={14} />,
+    name: object.kind === "File" ? shortFileName(object.name) : qualifiedName(object),
+    detail: message,
+    badge: alike.length > 0 ? `+${alike.length} alike` : undefined,
+  };
+}
+
 function Findings(): ReactNode {
-  const query = useAnswer("lint", { limit: ROWS });
+  const query = useAnswer("lint", { limit: FINDINGS_GROUPED });
   return (
     <Card
       icon={Stethoscope}
       title="Findings"
-      more={query.data?.total ? `All ${query.data.total}` : "All"}
+      more={query.data?.total && !query.data.partial ? `All ${query.data.total}` : "All"}
       to={{ screen: "findings" }}
     >
       <Answered query={query} what="Checking every role and binding">
-        {({ items }) => (
+        {({ items, unread }) => (
           <Rows
-            none="No mistake was found."
-            rows={items.map(({ object, rule, message, severity }, index) => ({
-              key: String(index),
-              to: { screen: "findings", params: { q: `${rule} ${object.name}` } },
-              icon: <SeverityIcon severity={severity} size={14} />,
-              name: qualifiedName(object),
-              detail: message,
-            }))}
+            unread={unread}
+            noun="finding"
+            none="No mistake was found"
+            rows={[...groupBy(items, ({ rule }) => rule)].slice(0, ROWS).flatMap(findingRow)}
           />
         )}
       </Answered>
@@ -193,18 +234,29 @@ function Findings(): ReactNode {
   );
 }
 
+function Counts({ summary: { counts, unread } }: { summary: AnswerOf<"summary"> }): ReactNode {
+  const of = (amount: number, noun: string, lists: RegExp): string =>
+    countRead(
+      amount,
+      noun,
+      unread.filter(({ resource }) => resource === "input" || lists.test(resource)),
+    );
+  const parts = [
+    of(counts.roles, "role", /roles$/),
+    of(counts.bindings, "binding", /bindings$/),
+    of(counts.serviceAccounts, "service account", /^serviceaccounts$/),
+    of(counts.workloads, "workload", /^(?!.*(role|namespaces|serviceaccounts))/),
+  ];
+  return <p className="muted">{capitalized(parts.join(" · "))}</p>;
+}
+
 export function OverviewScreen(): ReactNode {
-  const counts = useAnswer("summary", {}).data?.counts;
+  const { data: summary } = useAnswer("summary", {});
   return (
     <div className="scroll overview">
       <header>
         <h1>What to look at</h1>
-        {counts && (
-          <p className="muted">
-            {count(counts.roles, "role")}, {counts.aggregated} of them aggregated · {count(counts.bindings, "binding")}{" "}
-            · {count(counts.serviceAccounts, "service account")} · {count(counts.workloads, "workload")}
-          </p>
-        )}
+        {summary && <Counts summary={summary} />}
       </header>
       <div>
         <Aggregates />

@@ -12,7 +12,6 @@ import { Link, Segments } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { SeverityChoice } from "../../ui/severity-choice.tsx";
-import { Empty } from "../../ui/states.tsx";
 
 const TABS = [
   { value: undefined, label: "Dangerous access" },
@@ -40,13 +39,13 @@ function Risks(): ReactNode {
         onMore={more}
         rowHeight={62}
         resetKey={`${q ?? ""}/${severity ?? ""}`}
-        empty={
-          <Empty icon={ShieldCheck} title="No risks">
-            {(q ?? severity)
-              ? "Clear the filters to see the others."
-              : "Nobody but Kubernetes itself holds dangerous access in what was read."}
-          </Empty>
-        }
+        noun="risk"
+        filtered={(q ?? severity) !== undefined}
+        none={{
+          icon: ShieldCheck,
+          title: "No risks",
+          children: "Nobody but Kubernetes itself holds dangerous access.",
+        }}
       >
         {(risk) => <RiskItem key={keyOfRisk(risk)} risk={risk} />}
       </PagedList>
@@ -57,7 +56,7 @@ function Risks(): ReactNode {
 function Paths(): ReactNode {
   const { q, target = "cluster-admin", builtIn } = useParams();
   const [query, more] = usePagedAnswer("escalations", { q, target, builtIn }, PAGE);
-  const { targets = [], cuts = [] } = query.data ?? {};
+  const { targets = [], cuts = [], unread = [] } = query.data ?? {};
   const title = targets.find(({ name }) => name === target)?.title;
   return (
     <>
@@ -83,7 +82,8 @@ function Paths(): ReactNode {
       </p>
       {target === "cluster-admin" && cuts.length > 0 && (
         <div className="toolbar cuts" role="group" aria-label="Bindings whose removal cuts the most paths">
-          <Scissors size={14} aria-hidden /> <b>Subjects left without a path if you remove</b>
+          <Scissors size={14} aria-hidden />{" "}
+          <b>Subjects left without a {unread.length > 0 && "known "}path if you remove</b>
           {cuts.slice(0, 3).map(({ binding, paths }) => (
             <span key={keyOf(binding)} className="row">
               <Ref to={binding} />
@@ -99,13 +99,13 @@ function Paths(): ReactNode {
         onMore={more}
         rowHeight={74}
         resetKey={`${q ?? ""}/${target}`}
-        empty={
-          <Empty icon={ShieldCheck} title={`No path leads to ${target}`}>
-            {q
-              ? "Clear the filter to see the others."
-              : "None was found in what was read. Operators and cloud roles can give more than RBAC shows."}
-          </Empty>
-        }
+        noun={`path to ${target}`}
+        filtered={q !== undefined}
+        none={{
+          icon: ShieldCheck,
+          title: `No path leads to ${target}`,
+          children: "Operators and cloud roles can give more than RBAC shows.",
+        }}
       >
         {(path) => <PathGraph key={keyOf(path.subject) + path.target} path={path} />}
       </PagedList>

@@ -1,11 +1,12 @@
 /** The graph as a picture of its own, in the light theme. */
 import type { Aggregation } from "@rolegraph/questions";
-import { count } from "@rolegraph/rbac";
+import { count, partialWarning } from "@rolegraph/rbac";
 import { headHeight, layOut, portHeight, type Box } from "../../components/role-graph/graph-layout.ts";
-import { modelOf, type GraphNode } from "../../components/role-graph/graph-model.ts";
-import { nameLines, requirementLines, wrap } from "../../components/role-graph/graph-text.ts";
+import { modelOf, type GraphModel, type GraphNode } from "../../components/role-graph/graph-model.ts";
+import { nameLines, requirementLines, widthOf, wrap } from "../../components/role-graph/graph-text.ts";
 
-const COLUMN_WIDTH = 320;
+const NARROWEST = 290;
+const GAP = 72;
 const [INK, MUTED, LINE, ACCENT, WARN] = ["#181c25", "#596273", "#c5cbd5", "#4f46e5", "#8f5200"];
 
 function text(x: number, y: number, content: string, size: number, fill: string, weight = 400): string {
@@ -71,14 +72,36 @@ function drawNode(node: GraphNode, { x, y, width, height }: Box): string {
   return `<svg x="${x}" y="${y}" width="${width}" height="${height}">${parts.join("")}</svg>`;
 }
 
+/** A picture has no tooltips, so its nodes are as wide as their longest text needs. */
+function widthFor({ nodes }: GraphModel): number {
+  const widths = nodes.flatMap((node) => {
+    const { content } = node;
+    const [names, details] = wordsOf(node, Infinity);
+    const requirements = content.type === "role" ? content.ports.flatMap((port) => port.requirements) : [];
+    // A near miss has two lines for its reason.
+    return [
+      widthOf(`${names.join()} (added)`, 13),
+      ...[...details, ...requirements].map((line) => widthOf(line, 11) / (content.type === "miss" ? 1.7 : 1)),
+    ];
+  });
+  return Math.ceil(Math.max(NARROWEST, ...widths.map((each) => each + 24)));
+}
+
 export function toSvg(aggregation: Aggregation): string {
   const model = modelOf(aggregation, true);
-  const { width, height, nodes, edges, captions } = layOut(
+  const column = widthFor(model);
+  const { nodes, edges, captions, ...size } = layOut(
     model,
-    COLUMN_WIDTH * new Set(model.nodes.map(({ column }) => column)).size,
+    (column + GAP) * new Set(model.nodes.map((node) => node.column)).size,
+    column,
   );
+  const warning = partialWarning(aggregation);
+  const [width, height] = warning
+    ? [Math.max(size.width, Math.ceil(widthOf(warning, 12)) + 40), size.height + 20]
+    : [size.width, size.height];
   const parts = [
     `<rect width="${width}" height="${height}" fill="#f6f7f9"/>`,
+    ...(warning ? [text(20, height - 16, warning, 12, WARN, 600)] : []),
     ...edges.map(
       ({ edge, path, tip }) =>
         `<path d="${path}" fill="none" stroke="${MUTED}"${edge.dashed ? ' stroke-dasharray="4 3"' : ""}/><path d="${tip}" fill="${MUTED}"/>`,

@@ -1,5 +1,5 @@
 import type { Aggregation } from "@rolegraph/questions";
-import { count, joinNames, joinWords, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
+import { count, countRead, joinNames, joinWords, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import { toDot, toMermaid } from "@rolegraph/reports";
 import { Braces, List, SearchX, ShieldOff, Workflow, X } from "lucide-react";
 import type { ReactNode } from "react";
@@ -15,7 +15,7 @@ import { toPanel, toYaml } from "../../routing/destinations.ts";
 import { Filter } from "../../ui/controls.tsx";
 import { ButtonLink, Link, Segments, TextLink } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { Empty, Notice } from "../../ui/states.tsx";
+import { Nothing, Notice, UnreadNote } from "../../ui/states.tsx";
 import { toPng, toSvg } from "./graph-image.ts";
 import { RoleOutline } from "./role-outline.tsx";
 import { ruleId, RuleTable } from "./rule-table.tsx";
@@ -25,27 +25,28 @@ const VIEWS = [
   { value: "list", label: "List", icon: <List size={13} aria-hidden /> },
 ] as const;
 
-function sentenceOf({ role, aggregates, feeds, bound }: Aggregation): string {
+function sentenceOf({ role, aggregates, feeds, bound, unread }: Aggregation): string {
   const feeders = new Set(aggregates.flatMap(({ selectors }) => selectors.flatMap((selector) => selector.feeders)));
   feeders.delete(role.name);
   const nested = aggregates.slice(1).map(({ name }) => name);
-  const through = nested.length > 0 ? `, some through ${joinWords(nested, 2)}` : "";
+  const through = nested.length > 0 ? `: ${role.feederCount} direct, the rest through ${joinWords(nested, 2)}` : "";
   const rules = role.aggregated
     ? `${count(role.ruleCount, "rule")} from ${count(feeders.size, "feeder")}${through}.`
     : `${count(role.ruleCount, "rule")}.`;
   const flows = feeds.length > 0 ? ` Feeds ${joinNames(feeds, 3)}.` : "";
-  return `${rules}${flows} Bound to ${count(bound.total, "subject")}.`;
+  return `${rules}${flows} Bound to ${countRead(bound.total, "subject", unread)}.`;
 }
 
 function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
   const { role } = aggregation;
-  const findings = useFindings(role);
+  const [lint, { feeder, filter: q }] = [useFindings(role), useParams()];
+  const findings = lint.data?.items ?? [];
   const formats: Format[] = [
     { title: "Graph as SVG", extension: "svg", make: () => toSvg(aggregation) },
     { title: "Graph as PNG", extension: "png", make: () => toPng(aggregation) },
     { title: "Graph as Mermaid", extension: "mmd", make: () => toMermaid(aggregation) },
     { title: "Graph as DOT", extension: "dot", make: () => toDot(aggregation) },
-    ...useTableFormats("role-rules", { role: role.name, namespace: role.namespace }, "Rules"),
+    ...useTableFormats("role-rules", { role: role.name, namespace: role.namespace, feeder, q }, "Rules"),
   ];
   const serious = findings.find(({ object, severity }) => object.name === role.name && severity !== "note");
   return (
@@ -63,6 +64,11 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
             {count(findings.length, "finding")}
           </Link>
         )}
+        {lint.error && (
+          <Link className="badge" to={toPanel("findings")}>
+            Findings unknown
+          </Link>
+        )}
         <span className="grow" />
         {role.aggregated && (
           <Link className="button quiet" to={toPanel("why-not")} title="Why does a ClusterRole not feed this one?">
@@ -78,6 +84,7 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
       <p className="muted">
         {sentenceOf(aggregation)} {role.source && <SourceLink source={role.source} />}
       </p>
+      <UnreadNote unread={aggregation.unread} lead="The graph may be incomplete." />
       {serious && (
         <Notice tone={serious.severity}>
           {serious.message} {serious.fix && <TextLink to={toPanel("findings")}>See the fix</TextLink>}
@@ -137,16 +144,16 @@ export function RoleDetail({ aggregation }: { aggregation: Aggregation }): React
             if (answer.total > 0) return <RuleTable answer={answer} feeder={feeder} selected={rule} onMore={more} />;
             if (q)
               return (
-                <Empty icon={SearchX} title="No rule matches the filter">
+                <Nothing noun="matching rule" unread={answer.unread} icon={SearchX} title="No rule matches the filter">
                   Try a resource, a verb or a feeder's name.
-                </Empty>
+                </Nothing>
               );
             return (
-              <Empty icon={ShieldOff} title="This role allows nothing">
+              <Nothing noun="rule" unread={answer.unread} icon={ShieldOff} title="This role allows nothing">
                 {role.aggregated
                   ? "No ClusterRole with rules matches its selectors. Give a feeder all the labels of one selector."
                   : "The role has no rules."}
-              </Empty>
+              </Nothing>
             );
           }}
         </Answered>

@@ -1,8 +1,10 @@
 import type { AggregateView, Aggregation } from "@rolegraph/questions";
 import { count, joinWords, keyOf } from "@rolegraph/rbac";
+import { scopeOfBound } from "@rolegraph/reports";
 import type { ReactNode } from "react";
-import { scopeOf } from "../../components/role-graph/graph-model.ts";
+import { nobodyBound } from "../../components/role-graph/graph-model.ts";
 import { toPanel } from "../../routing/destinations.ts";
+import { Folded } from "../../ui/folded.tsx";
 import { TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 
@@ -48,22 +50,22 @@ function Selectors({ view, aggregated }: { view: AggregateView; aggregated: Read
 }
 
 /** All that the graph shows, as a list. */
-export function RoleOutline({ aggregation: { aggregates, feeds, bound } }: { aggregation: Aggregation }): ReactNode {
+export function RoleOutline({ aggregation }: { aggregation: Aggregation }): ReactNode {
+  const { aggregates, feeds, bound } = aggregation;
   const aggregated = new Set(aggregates.map(({ name }) => name));
   return (
     <ul className="outline pad" aria-label="Feeders and subjects">
-      {aggregates.slice(0, MAX_AGGREGATES).map((view) => (
-        <li key={view.name}>
-          <Ref to={{ kind: "ClusterRole", name: view.name }} aggregated />{" "}
-          {view.inCycle && <span className="badge warning">In a cycle</span>}
-          <ul>
-            <Selectors view={view} aggregated={aggregated} />
-          </ul>
-        </li>
-      ))}
-      {aggregates.length > MAX_AGGREGATES && (
-        <li className="muted">Open a nested role to see the other {aggregates.length - MAX_AGGREGATES}.</li>
-      )}
+      <Folded first={MAX_AGGREGATES} inList>
+        {aggregates.map((view) => (
+          <li key={view.name}>
+            <Ref to={{ kind: "ClusterRole", name: view.name }} aggregated />{" "}
+            {view.inCycle && <span className="badge warning">In a cycle</span>}
+            <ul>
+              <Selectors view={view} aggregated={aggregated} />
+            </ul>
+          </li>
+        ))}
+      </Folded>
       {feeds.length > 0 && (
         <li>
           <b>Feeds</b>
@@ -81,10 +83,10 @@ export function RoleOutline({ aggregation: { aggregates, feeds, bound } }: { agg
         <ul>
           {bound.items.map((each) => (
             <li key={keyOf(each.subject)}>
-              <Ref to={each.subject} /> <span className="muted">{scopeOf(each)}</span>
+              <Ref to={each.subject} /> <span className="muted">{scopeOfBound(each)}</span>
             </li>
           ))}
-          {bound.total === 0 && <li className="muted">No binding found</li>}
+          {bound.total === 0 && <li className="muted">{nobodyBound(aggregation)}</li>}
           {bound.total > bound.items.length && (
             <li>
               <TextLink to={toPanel("bound")}>All {count(bound.total, "subject")}</TextLink>

@@ -5,14 +5,14 @@ import { Layers } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { PagedList } from "../../components/paged-list.tsx";
-import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
+import { useAnswer, useIsSlice, usePagedAnswer } from "../../data/use-answer.ts";
 import { useOpenRole } from "../../data/use-open-role.ts";
 import { navigate, useParams } from "../../routing/address.ts";
 import { cleared } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { Empty, NoMatch } from "../../ui/states.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { asOneTabStop, sectionStart } from "../../ui/virtual-list.tsx";
 import { RoleDetail, useRules } from "./role-detail.tsx";
 import "./roles.css";
@@ -37,7 +37,8 @@ function RoleList({ open }: { open: Omit<ObjectRef, "kind"> | undefined }): Reac
         rowHeight={30}
         resetKey={q}
         onKeyDown={asOneTabStop}
-        empty={<NoMatch noun="role" />}
+        noun="role"
+        filtered={q !== undefined || hideBuiltIn}
       >
         {(role, index, items) => {
           const section = sectionStart(items, index, sectionOf);
@@ -73,7 +74,7 @@ function RoleList({ open }: { open: Omit<ObjectRef, "kind"> | undefined }): Reac
 }
 
 export function RolesScreen(): ReactNode {
-  const open = useOpenRole();
+  const [open, isSlice] = [useOpenRole(), useIsSlice()];
   const query = useAnswer("aggregation", open && { role: open.name, namespace: open.namespace });
   // Asked for here too, so that the rules need not wait for the graph.
   useRules(open);
@@ -82,7 +83,7 @@ export function RolesScreen(): ReactNode {
   }, [open]);
   return (
     <div className="screen">
-      <RoleList open={open} />
+      {!isSlice && <RoleList open={open} />}
       {open ? (
         <Answered query={query}>
           {(aggregation) => <RoleDetail key={keyOf(aggregation.role)} aggregation={aggregation} />}

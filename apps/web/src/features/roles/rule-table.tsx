@@ -1,5 +1,5 @@
 import type { AnswerOf, ItemOf } from "@rolegraph/questions";
-import { count, RULE_STATUS_NOTES, ruleKey } from "@rolegraph/rbac";
+import { count, RULE_STATUS_NOTES, ruleKey, shortHash } from "@rolegraph/rbac";
 import { Fragment, type ReactNode } from "react";
 import { OriginLink } from "../../components/source-link.tsx";
 import { toRole } from "../../routing/destinations.ts";
@@ -10,6 +10,7 @@ import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 
 const MAX_ORIGINS = 6;
 const MAX_VIA = 3;
+const MAX_WORDS = 24;
 const RULE_STATUS_LABELS = {
   written: "",
   kept: "Own rule, kept for now",
@@ -19,9 +20,7 @@ const RULE_STATUS_LABELS = {
 
 /** Names a rule by its content, so that a selection survives changes to the rules around it. */
 export function ruleId({ rule }: ItemOf<"role-rules">): string {
-  let hash = 0;
-  for (const char of ruleKey(rule)) hash = (Math.imul(hash, 31) + char.charCodeAt(0)) >>> 0;
-  return hash.toString(36);
+  return shortHash(ruleKey(rule));
 }
 
 function Origin({ origin }: { origin: ItemOf<"role-rules">["origins"][number] }): ReactNode {
@@ -107,7 +106,7 @@ export function RuleTable({ answer: { items, total, only, shared }, feeder = "",
                   to={{ params: { rule: id === selected ? undefined : id, feeder: undefined } }}
                   current={id === selected}
                 >
-                  <Resources rule={item.rule} />
+                  <Resources rule={item.rule} limit={id === selected ? undefined : MAX_WORDS} />
                 </Link>
               </span>
               <span role="cell" className="muted">

@@ -1,5 +1,5 @@
 import type { ItemOf } from "@rolegraph/questions";
-import { keyOf, qualifiedName } from "@rolegraph/rbac";
+import { keyOf, qualifiedName, subjectOfUser } from "@rolegraph/rbac";
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
 import { useRef, useState, type KeyboardEvent, type ReactNode } from "react";
@@ -9,6 +9,7 @@ import { navigate, type Destination } from "../../routing/address.ts";
 import { toObject, toSubject } from "../../routing/destinations.ts";
 import { Dialog } from "../../ui/dialog.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
+import { UnreadNote } from "../../ui/states.tsx";
 import "./search.css";
 
 const SHOWN = 30;
@@ -30,6 +31,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
   const moved = useRef(false);
   const { data, error, isPlaceholderData } = useAnswer("search", { q, limit: SHOWN });
   const hits = data?.items ?? [];
+  const typed = subjectOfUser(q.trim());
   const typedUser = q.trim() !== "" && data !== undefined;
   const values = [...hits.map((_, index) => `hit-${index}`), "user"];
   const go = (target: Destination): void => {
@@ -43,7 +45,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
     // The results on show belong to an earlier text.
     event.preventDefault();
     askSource(source, "search", { q, limit: 1 }).then(
-      ({ items: [best] }) => go(best ? targetOf(best) : toSubject({ kind: "User", name: q.trim() })),
+      ({ items: [best] }) => go(best ? targetOf(best) : toSubject(typed)),
       onClose,
     );
   };
@@ -80,16 +82,15 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
             </Command.Item>
           ))}
           {typedUser && (
-            <Command.Item
-              className="option"
-              value="user"
-              onSelect={() => go(toSubject({ kind: "User", name: q.trim() }))}
-            >
-              <KindIcon kind="User" />
-              <span className="grow clip">See what a user called "{q.trim()}" may do</span>
+            <Command.Item className="option" value="user" onSelect={() => go(toSubject(typed))}>
+              <KindIcon kind={typed.kind} />
+              <span className="grow clip">
+                See what {typed.kind === "User" ? "a user" : "an account"} called "{qualifiedName(typed)}" may do
+              </span>
             </Command.Item>
           )}
         </Command.List>
+        <UnreadNote unread={data?.unread ?? []} />
         <p className="muted small">
           {error?.message ??
             (data && data.total > SHOWN

@@ -1,5 +1,5 @@
-import { formatAddress, type Address } from "@rolegraph/links";
-import { logDraft } from "../../data/draft.ts";
+import { formatPermalink, paramsOf, type Address } from "@rolegraph/links";
+import { logDraft } from "../../data/drafts.ts";
 import type { AnswerSource } from "../../data/source.ts";
 import { inWorker } from "../../data/worker-client.ts";
 import { resolve, type ParamChanges } from "../../routing/address.ts";
@@ -15,7 +15,10 @@ export async function viewToShare(address: Address, { recipe, unchanged }: Answe
           .files.map(({ text }) => text)
           .join("\n")
       : "";
-  const focus = screen === "roles" && !address.params.has("role") ? await inWorker(recipe, "focus") : undefined;
+  // The editor draws another role when the one in the address has been renamed.
+  const { role, namespace } = paramsOf(address);
+  const isDrawnByItself = address.screen === "manifests" || (screen === "roles" && role === undefined);
+  const focus = isDrawnByItself ? await inWorker(recipe, "openRole", role, namespace) : undefined;
   const params: ParamChanges = {
     file: undefined,
     line: undefined,
@@ -38,5 +41,5 @@ export function urlOf(view: Address, own?: { data?: string; stored?: string }): 
     source: "link",
     ...own,
   };
-  return window.location.href.replace(/#.*/s, "") + formatAddress(resolve(view, { params }));
+  return window.location.href.replace(/#.*/s, "") + formatPermalink(resolve(view, { params }));
 }

@@ -3,7 +3,9 @@ import { Dialog } from "../../ui/dialog.tsx";
 
 /** The fragment of a Rolegraph link, whichever host it names. */
 function fragmentOf(text: string): string | undefined {
-  return /^(?:(?:https?|file):[^#\s]*)?(#\/[a-z-]*\?\S*\b(?:data|cluster|source|context)=\S+)$/.exec(text.trim())?.[1];
+  return /^(?:(?:https?|file):[^#\s]*)?(#\/[a-z-]*\?\S*\b(?:link|data|cluster|source|context)=\S+)$/.exec(
+    text.trim(),
+  )?.[1];
 }
 
 /** A link that is pasted anywhere in the app is opened. It replaces no text: the editors keep theirs. */

@@ -1,4 +1,11 @@
-import { formatAddress, isLocalLink, SHORT_LINK_CHARS, standalonePage, type Address } from "@rolegraph/links";
+import {
+  formatAddress,
+  isLocalLink,
+  mainQuestionOf,
+  SHORT_LINK_CHARS,
+  standalonePage,
+  type Address,
+} from "@rolegraph/links";
 import { count } from "@rolegraph/rbac";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Download, FileCode2, Link2 } from "lucide-react";
@@ -7,6 +14,7 @@ import { Answered } from "../../components/answered.tsx";
 import { apiUrl, useServer } from "../../data/http.ts";
 import { request } from "../../data/request.ts";
 import { useSource } from "../../data/source.ts";
+import { useIsSlice } from "../../data/use-answer.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
 import { useAddress } from "../../routing/address.ts";
 import { EMBEDDED } from "../../routing/page.ts";
@@ -27,15 +35,15 @@ const OPEN_TO_ALL =
 const KINDS: Readonly<Record<Kind, [string, string]>> = {
   pointer: [
     "A pointer to the live view",
-    "It holds this view and a fingerprint of the cluster, and no data. It opens for those whose own Rolegraph has this cluster.",
+    "The link holds this view and a fingerprint of the cluster, and no data. It opens for those whose own Rolegraph has this cluster.",
   ],
   slice: [
     "A frozen slice",
-    `It holds only the roles, bindings and names that this view needs, as they are now, and says that it is a slice. ${OPEN_TO_ALL}`,
+    `The link holds only the roles, bindings and names that this view needs, as they are now. Other views, findings and risks are refused. ${OPEN_TO_ALL}`,
   ],
   whole: [
     "Everything, frozen",
-    `It holds all roles, bindings and names that were read, so that every screen gives the same answers. ${OPEN_TO_ALL}`,
+    `The link holds all roles, bindings and names that were read, so that every screen gives the same answers. ${OPEN_TO_ALL}`,
   ],
 };
 
@@ -76,12 +84,12 @@ function Choices({ view }: { view: Address }): ReactNode {
     enabled: picked !== "pointer",
     queryFn: () => inWorker(base, "linkData", unchanged ? "" : formatAddress(view)),
   });
+  const isSlice = useIsSlice();
   const sliceable =
-    !unchanged &&
-    ["role", "user", "group", "resource"].some((name) => view.params.has(name)) &&
-    ["roles", "subjects", "who-can"].includes(view.screen);
+    isSlice || (!unchanged && mainQuestionOf(view) !== undefined && (!packed.data || packed.data.slice !== undefined));
   const isLong = packed.data && urlOf(view, { data: packed.data.whole }).length > SHORT_LINK_CHARS;
-  const kind = picked ?? (sliceable && isLong ? "slice" : "whole");
+  const usual = isSlice || (sliceable && isLong) ? "slice" : "whole";
+  const kind = picked === "slice" && !sliceable ? "whole" : (picked ?? usual);
   const dataOf = ({ slice, whole }: { slice?: string; whole: string }): string =>
     (kind === "slice" ? slice : undefined) ?? whole;
   const fresh = async (): Promise<string> => dataOf(packed.data ?? (await inWorker(base, "linkData", "")));
@@ -102,12 +110,13 @@ function Choices({ view }: { view: Address }): ReactNode {
   });
   const error = shorten.error ?? savePage.error ?? saveSnapshot.error;
   const holds = kind === "slice" ? "the slice" : "everything";
-  const offersShort = useServer().data?.shortLinks === true && kind !== "pointer";
+  const { shortLinks } = useServer().data ?? {};
+  const offersShort = shortLinks !== undefined && kind !== "pointer";
 
   return (
     <>
       <div className="stack tight" role="radiogroup" aria-label="What the link holds">
-        {([canPoint && "pointer", sliceable && "slice", "whole"] as const).map(
+        {([canPoint && "pointer", sliceable && "slice", !isSlice && "whole"] as const).map(
           (each) =>
             each && (
               <label key={each} className="choice">
@@ -124,7 +133,7 @@ function Choices({ view }: { view: Address }): ReactNode {
                   <b>{KINDS[each][0]}</b>
                   <small>
                     {each === "pointer" && sourceKind === "demo"
-                      ? "It holds this view of the demo cluster, which every Rolegraph has."
+                      ? "The link holds this view of the demo cluster, which every Rolegraph has."
                       : KINDS[each][1]}
                   </small>
                 </span>
@@ -150,10 +159,16 @@ function Choices({ view }: { view: Address }): ReactNode {
       <div className="other-ways">
         {offersShort && (
           <>
-            <Button disabled={shorten.isPending || shorten.isSuccess} onClick={() => shorten.mutate()}>
+            <Button disabled={!shortLinks || shorten.isPending || shorten.isSuccess} onClick={() => shorten.mutate()}>
               <Link2 size={14} aria-hidden /> Short link
             </Button>
-            <span>Uploads {holds} to this server, for all who may use it. Nothing else here uploads anything.</span>
+            {shortLinks ? (
+              <span>Uploads {holds} to this server, for all who may use it. Nothing else here uploads anything.</span>
+            ) : (
+              <span>
+                Short links need a server that was started with <code>--data-dir</code>.
+              </span>
+            )}
           </>
         )}
         <Button disabled={savePage.isPending} onClick={() => savePage.mutate()}>

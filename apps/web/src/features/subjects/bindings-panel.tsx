@@ -5,7 +5,6 @@ import { PagedList } from "../../components/paged-list.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { Panel } from "../../ui/panel.tsx";
 import { Ref } from "../../ui/ref.tsx";
-import { Empty } from "../../ui/states.tsx";
 
 export function BindingsPanel({ who, title }: { who: ParamsOf<"subject">; title: string }): ReactNode {
   const [query, more] = usePagedAnswer("subject-bindings", who);
@@ -16,7 +15,8 @@ export function BindingsPanel({ who, title }: { who: ParamsOf<"subject">; title:
         query={query}
         onMore={more}
         rowHeight={54}
-        empty={<Empty icon={Unlink} title="No binding names this subject or its groups" />}
+        noun="binding"
+        none={{ icon: Unlink, title: "No binding names this subject or its groups" }}
       >
         {({ subject, binding, role, roleState }) => (
           <div className="bound-subject">

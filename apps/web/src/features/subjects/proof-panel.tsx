@@ -1,5 +1,5 @@
 import type { AnswerOf, ParamsOf } from "@rolegraph/questions";
-import { count, formatGap, formatRequest, formatResource } from "@rolegraph/rbac";
+import { count, formatRequest, formatResource, formatUnread, isUrlRequest, type Request } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { Grants } from "../../components/proof/grants.tsx";
@@ -8,7 +8,7 @@ import { ServerCheck } from "../../components/proof/server-check.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
 import { Panel } from "../../ui/panel.tsx";
-import { Notice } from "../../ui/states.tsx";
+import { Notice, UnreadNote } from "../../ui/states.tsx";
 
 function Verdict({
   proof: { verdict, request, superuser, grants, limited, gaps },
@@ -26,8 +26,8 @@ function Verdict({
   if (verdict === "unknown") {
     return (
       <Notice tone="warning">
-        <b>Unknown.</b> Nothing that could be read allows it{limited.length > 0 && " for every name"}, but{" "}
-        {gaps.map(formatGap).join("; ")}.
+        <b>Unknown.</b> Nothing that could be read allows the request{limited.length > 0 && " for every name"}.{" "}
+        {formatUnread(gaps)}
       </Notice>
     );
   }
@@ -42,6 +42,18 @@ function Verdict({
       <b>Not allowed.</b> No RBAC rule allows {formatRequest(request)}.
     </Notice>
   );
+}
+
+/** A grant for named objects is checked with one of its names. Without a name the API server would say no. */
+function checkedRequest({ request, limited: [grant] }: AnswerOf<"proof">): Request {
+  if (!grant || isUrlRequest(request)) return request;
+  return {
+    ...request,
+    name:
+      request.resource === "namespaces" && grant.binding.namespace
+        ? grant.binding.namespace
+        : grant.rule.resourceNames?.[0],
+  };
 }
 
 /** Why one cell of a subject's matrix is what it is. */
@@ -61,7 +73,8 @@ export function ProofPanel({ who }: { who: Pick<ParamsOf<"proof">, "user" | "gro
             <NearMisses
               misses={proof.nearMisses.filter(({ cause }) => cause !== "name" || proof.limited.length === 0)}
             />
-            <ServerCheck identity={proof.identity} request={proof.request} />
+            {proof.allowed && <UnreadNote unread={proof.unread} lead="There may be more grants." />}
+            <ServerCheck identity={proof.identity} request={checkedRequest(proof)} />
           </div>
         )}
       </Answered>

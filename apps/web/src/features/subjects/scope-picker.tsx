@@ -1,9 +1,10 @@
-import { count, joinNames, joinWords, type NamespaceGroup } from "@rolegraph/rbac";
+import { joinNames, joinWords, type NamespaceGroup } from "@rolegraph/rbac";
 import { Folder, Globe } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { useNamespaces } from "../../data/completions.ts";
 import { navigate } from "../../routing/address.ts";
 import { CompletingField } from "../../ui/completing-field.tsx";
+import { More } from "../../ui/folded.tsx";
 import { Link } from "../../ui/link.tsx";
 
 const MAX_SCOPES = 5;
@@ -17,7 +18,8 @@ export function ScopePicker({
   namespace: string;
 }): ReactNode {
   const current = scopes.find(({ namespaces }) => namespaces.includes(namespace));
-  const shown = scopes.filter((scope, index) => index < MAX_SCOPES || scope === current);
+  const [limit, setLimit] = useState(MAX_SCOPES);
+  const shown = scopes.filter((scope, index) => index < limit || scope === current);
   const hidden = scopes.reduce((sum, scope) => sum + (shown.includes(scope) ? 0 : scope.namespaces.length), 0);
   return (
     <div className="toolbar scopes" role="group" aria-label="Scope">
@@ -41,7 +43,7 @@ export function ScopePicker({
           </Link>
         );
       })}
-      {hidden > 0 && <span className="muted small">and {count(hidden, "more namespace")}</span>}
+      <More hidden={hidden} onClick={() => setLimit(limit * 4)} />
       <span className="grow" />
       <CompletingField
         label="Namespace"

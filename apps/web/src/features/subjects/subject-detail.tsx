@@ -1,19 +1,29 @@
 import { formatUnbound, type AnswerOf } from "@rolegraph/questions";
-import { count, joinNames, joinWords, keyOf, qualifiedName, subjectOfIdentity, type Subject } from "@rolegraph/rbac";
+import {
+  capitalized,
+  countRead,
+  formatUnread,
+  joinWords,
+  keyOf,
+  qualifiedName,
+  subjectOfIdentity,
+  type Subject,
+} from "@rolegraph/rbac";
 import { Link2, ScrollText, SearchX, ShieldOff } from "lucide-react";
-import { useState, type DragEvent, type ReactNode } from "react";
+import { useEffect, useState, type DragEvent, type ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { TableExport } from "../../components/export-menu.tsx";
 import type { Who } from "../../components/identity-fields.tsx";
 import { readUsage } from "../../data/usage.ts";
 import { usePagedAnswer, type Answering } from "../../data/use-answer.ts";
-import { useParam } from "../../routing/address.ts";
+import { navigate, useParam } from "../../routing/address.ts";
 import { toPanel, toSubject } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
+import { Folded } from "../../ui/folded.tsx";
 import { ButtonLink, Link } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
-import { Empty, Notice } from "../../ui/states.tsx";
+import { Nothing, Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
 import { BindingsPanel } from "./bindings-panel.tsx";
 import { Legend, Matrix } from "./matrix.tsx";
 import { ProofPanel } from "./proof-panel.tsx";
@@ -33,7 +43,8 @@ interface HeadingProps {
 
 /** The audit of the subject waits until its access is `settled`: on a small machine the two would compete. */
 function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
-  const { identity, exists, workloads, bindingCount, superuser, unbound } = detail;
+  const { identity, exists, workloads, bindingCount, superuser, unbound, unread } = detail;
+  const unreadBindings = unread.filter(({ resource }) => /bindings$|^input$/.test(resource));
   const groups = identity.groups.filter((group) => subject.kind !== "Group" || group !== subject.name);
   return (
     <header className="heading">
@@ -53,7 +64,10 @@ function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
         <span className="grow" />
         <FileButton icon={ScrollText} label="Audit log" title={ABOUT_LOGS} onChoose={readUsage} />
         <ButtonLink to={toPanel("bindings")}>
-          <Link2 size={13} aria-hidden /> {count(bindingCount, "binding")} with its groups
+          <Link2 size={13} aria-hidden />{" "}
+          {bindingCount === 0 && unreadBindings.length > 0
+            ? "Bindings unknown"
+            : `${capitalized(countRead(bindingCount, "binding", unreadBindings))} with its groups`}
         </ButtonLink>
       </div>
       <div className="row wrap small facts">
@@ -66,18 +80,15 @@ function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
           </Link>
         ))}
         {workloads.length > 0 && <span className="muted">Runs</span>}
-        {workloads.slice(0, MAX_WORKLOADS).map((workload) => (
-          <span key={keyOf(workload)} className="ref">
-            <KindIcon kind={workload.kind} size={13} />
-            <span className="muted">{workload.kind}</span>
-            {workload.name}
-          </span>
-        ))}
-        {workloads.length > MAX_WORKLOADS && (
-          <span className="muted" title={joinNames(workloads, 60)}>
-            and {workloads.length - MAX_WORKLOADS} more
-          </span>
-        )}
+        <Folded first={MAX_WORKLOADS}>
+          {workloads.map((workload) => (
+            <span key={keyOf(workload)} className="ref">
+              <KindIcon kind={workload.kind} size={13} />
+              <span className="muted">{workload.kind}</span>
+              {workload.name}
+            </span>
+          ))}
+        </Folded>
       </div>
       {unbound.map(({ subject: named, meant }) => (
         <Notice key={keyOf(named)}>
@@ -86,6 +97,8 @@ function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
             <>
               Did you mean {meant.kind} <Ref to={meant} />?
             </>
+          ) : unreadBindings.length > 0 ? (
+            formatUnread(unreadBindings)
           ) : (
             "This subject has only the permissions of the groups above."
           )}
@@ -125,6 +138,8 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: AnswerOf<"sub
     ? subject.namespace
     : undefined;
   const namespace = useParam("namespace") ?? home ?? scopes[0]?.namespaces[0] ?? "";
+  // The scope that opened goes into the address, or a live change of the bindings would move an open proof to another.
+  useEffect(() => navigate({ params: { namespace } }, "replace"), [namespace]);
   const panel = useParam("panel");
   const { query, more, q, local } = useAccess(who, namespace);
   const [settled, setSettled] = useState(false);
@@ -145,41 +160,39 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: AnswerOf<"sub
         <Filter label="Filter resources" param="filter" />
         <TableExport question="access" params={{ ...who, namespace, q, local, grants: false }} />
       </div>
+      {Boolean(query.data?.notes.length) && (
+        <div className="toolbar">
+          <Warnings texts={query.data?.notes ?? []} />
+        </div>
+      )}
       <Answered query={query}>
-        {(access) => {
-          const unknown = access.gaps.length > 0;
-          if (access.total > 0)
-            return (
-              <>
-                <Matrix access={access} used={used} onMore={more} resetKey={namespace + (q ?? "")} />
-                <Legend unknown={unknown} usage={used !== undefined} />
-              </>
-            );
-          if (q)
-            return (
-              <Empty icon={SearchX} title="No resource matches the filter">
-                {unknown
-                  ? "Bindings that could not be read may still allow it."
-                  : "No rule of this subject names it here."}
-              </Empty>
-            );
-          return (
-            <Empty
-              icon={ShieldOff}
-              title={
-                unknown
-                  ? "Access here is unknown"
-                  : local
-                    ? "No RoleBinding gives anything here"
-                    : "No RBAC rule allows anything here"
-              }
+        {(access) =>
+          access.total > 0 ? (
+            <>
+              <Matrix access={access} used={used} onMore={more} resetKey={namespace + (q ?? "")} />
+              <UnreadNote unread={access.unread} lead="The subject may have more." />
+              <Legend unknown={access.gaps.length > 0} usage={used !== undefined} />
+            </>
+          ) : q ? (
+            <Nothing
+              noun="matching permission"
+              unread={access.unread}
+              icon={SearchX}
+              title="No resource matches the filter"
             >
-              {unknown
-                ? "Nothing that could be read allows anything, but not all roles and bindings could be read."
-                : "Choose another scope above, or look at the subject's bindings."}
-            </Empty>
-          );
-        }}
+              No rule of this subject allows anything on such a resource here.
+            </Nothing>
+          ) : (
+            <Nothing
+              noun="permission"
+              unread={access.unread}
+              icon={ShieldOff}
+              title={local ? "No RoleBinding gives anything here" : "No RBAC rule allows anything here"}
+            >
+              Choose another scope above, or look at the subject's bindings.
+            </Nothing>
+          )
+        }
       </Answered>
       {panel === "proof" && <ProofPanel who={{ ...who, namespace }} />}
       {panel === "risks" && <SubjectRisksPanel who={who} title={qualifiedName(subject)} />}

@@ -1,26 +1,31 @@
-import { count } from "@rolegraph/rbac";
+import { capitalized, countRead, noneRead, type Gap } from "@rolegraph/rbac";
 import { ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import type { Who } from "../../components/identity-fields.tsx";
 import { PathGraph } from "../../components/risks/path-graph.tsx";
 import { keyOfRisk, RiskItem } from "../../components/risks/risk.tsx";
-import { useAnswer } from "../../data/use-answer.ts";
+import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { toPanel } from "../../routing/destinations.ts";
+import { More } from "../../ui/folded.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
+import { UnreadNote } from "../../ui/states.tsx";
 
 const LIMIT = 40;
 
 export function SubjectRisksLink({ who }: { who: Who }): ReactNode {
-  const risks = useAnswer("risks", { ...who, limit: LIMIT }).data;
+  const { data: risks, error } = useAnswer("risks", { ...who, limit: LIMIT });
   const admin = useAnswer("escalations", who).data?.items.find(({ target }) => target === "cluster-admin");
-  if (!risks?.items[0] && !admin) return null;
+  const isUnknown = error !== null || Boolean(risks?.unread.length);
+  if (!risks?.items[0] && !admin && !isUnknown) return null;
   const words = admin
     ? admin.length === 0
       ? "Is cluster-admin"
       : "Can become cluster-admin"
-    : count(risks?.total ?? 0, "risk");
+    : risks?.total
+      ? capitalized(countRead(risks.total, "risk", risks.unread))
+      : "Risks unknown";
   return (
     <Link className={`badge ${admin ? "error" : (risks?.items[0]?.severity ?? "")}`} to={toPanel("risks")}>
       <ShieldAlert size={12} aria-hidden /> {words}
@@ -28,21 +33,42 @@ export function SubjectRisksLink({ who }: { who: Who }): ReactNode {
   );
 }
 
-const orNone = (rows: ReactNode[]): ReactNode => (rows.length > 0 ? rows : <p className="pad muted">None.</p>);
+function orNone(rows: ReactNode[], noun: string, unread: readonly Gap[]): ReactNode {
+  if (rows.length === 0) return <p className="pad muted">{noneRead("None.", noun, unread)}</p>;
+  return (
+    <>
+      {rows}
+      <UnreadNote unread={unread} />
+    </>
+  );
+}
 
 export function SubjectRisksPanel({ who, title }: { who: Who; title: string }): ReactNode {
-  const [risks, paths] = [useAnswer("risks", { ...who, limit: LIMIT }), useAnswer("escalations", who)];
+  const [[risks, more], paths] = [usePagedAnswer("risks", who, LIMIT), useAnswer("escalations", who)];
   return (
     <Panel eyebrow="Risks and paths of" title={title} wide>
       <div className="scroll">
         <h3 className="table-section">Escalation paths</h3>
         <Answered query={paths}>
-          {({ items }) => orNone(items.map((path) => <PathGraph key={path.target} path={path} />))}
+          {({ items, unread }) =>
+            orNone(
+              items.map((path) => <PathGraph key={path.target} path={path} />),
+              "path",
+              unread,
+            )
+          }
         </Answered>
         <h3 className="table-section">Dangerous access</h3>
         <Answered query={risks}>
-          {({ items }) => orNone(items.map((risk) => <RiskItem key={keyOfRisk(risk)} risk={risk} />))}
+          {({ items, unread }) =>
+            orNone(
+              items.map((risk) => <RiskItem key={keyOfRisk(risk)} risk={risk} />),
+              "risk",
+              unread,
+            )
+          }
         </Answered>
+        {risks.data && <More hidden={risks.data.total - risks.data.items.length} onClick={more} />}
       </div>
     </Panel>
   );

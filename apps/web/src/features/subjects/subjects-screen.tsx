@@ -1,11 +1,11 @@
 import type { ItemOf } from "@rolegraph/questions";
 import { count, qualifiedName, subjectOfUser, userNameOf } from "@rolegraph/rbac";
-import { SearchX, Users } from "lucide-react";
+import { Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import type { Who } from "../../components/identity-fields.tsx";
 import { PagedList } from "../../components/paged-list.tsx";
-import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
+import { useAnswer, useIsSlice, usePagedAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
 import { toSubject, withParams } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
@@ -40,11 +40,8 @@ function SubjectList({ who }: { who: Who }): ReactNode {
         rowHeight={34}
         resetKey={q}
         onKeyDown={asOneTabStop}
-        empty={
-          <Empty icon={SearchX} title="No subject matches">
-            A user whom no binding names can still be typed in.
-          </Empty>
-        }
+        noun="subject"
+        filtered={q !== undefined || own}
       >
         {({ subject, bindingCount }, index, items) => {
           const section = sectionStart(items, index, sectionOf);
@@ -84,13 +81,14 @@ function SubjectList({ who }: { who: Who }): ReactNode {
 export function SubjectsScreen(): ReactNode {
   const { user, group, namespace } = useParams();
   const who: Who = { user, group };
+  const isSlice = useIsSlice();
   const named = who.user !== undefined || who.group.length > 0;
   const query = useAnswer("subject", named ? who : undefined);
   // Asked for here too, in the scope that will most likely open, so that it need not wait for the heading.
   useAccess(who, named ? (namespace ?? subjectOfUser(who.user ?? "").namespace) : undefined);
   return (
     <div className="screen">
-      <SubjectList who={who} />
+      {!isSlice && <SubjectList who={who} />}
       {named ? (
         <Answered query={query}>
           {(detail) => <SubjectDetail key={JSON.stringify(who)} who={who} detail={detail} />}

@@ -1,6 +1,7 @@
 import { actorsOf, periodOf, type Used } from "@rolegraph/audit";
 import { count } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
+import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import type { Who } from "../../components/identity-fields.tsx";
@@ -9,6 +10,7 @@ import { forgetUsage, useUsage } from "../../data/usage.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { Code } from "../../ui/code.tsx";
+import { IconButton } from "../../ui/controls.tsx";
 import { ButtonLink } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { Notice } from "../../ui/states.tsx";
@@ -25,7 +27,10 @@ export function UsageBar({ who }: { who: Who }): ReactNode {
   if (error !== undefined)
     return (
       <div className="toolbar" role="alert">
-        <Notice tone="error">{error}</Notice>
+        <div className="grow">
+          <Notice tone="error">{error}</Notice>
+        </div>
+        <IconButton icon={X} label="Dismiss" onClick={forgetUsage} />
       </div>
     );
   if (progress === undefined && !usage) return null;
@@ -40,7 +45,7 @@ export function UsageBar({ who }: { who: Who }): ReactNode {
           Reading the log <progress className="grow" value={progress} />
         </label>
       )}
-      {usage && <ButtonLink to={toPanel("least")}>Smallest roles</ButtonLink>}
+      {usage && <ButtonLink to={toPanel("least")}>Roles for what was used</ButtonLink>}
       <button className="button quiet" onClick={forgetUsage}>
         {usage ? "Forget the log" : "Cancel"}
       </button>
@@ -57,7 +62,7 @@ export function GeneratedRolesPanel({ who, title }: { who: Who; title: string })
     enabled: usage !== undefined,
   });
   return (
-    <Panel eyebrow="Smallest roles for" title={title} wide>
+    <Panel eyebrow="Roles for what was used by" title={title} wide>
       <div className="scroll pad stack">
         {!usage ? (
           <p>Choose an audit log first. Logs are never part of a link.</p>
@@ -66,10 +71,11 @@ export function GeneratedRolesPanel({ who, title }: { who: Who; title: string })
             {(yaml) => (
               <>
                 <Notice tone="warning">
-                  They allow what this log shows, and nothing that is needed more rarely or that its policy left out.
+                  These roles allow what this log shows. They lack what is needed more rarely, and what the audit policy
+                  left out. Some rules are wider than the log: generated and very many names are not listed.
                 </Notice>
                 {yaml ? (
-                  <Code text={yaml} label="the smallest roles" />
+                  <Code text={yaml} label="the roles for what was used" />
                 ) : (
                   <p>None of the subject's logged requests needs a role.</p>
                 )}

@@ -1,7 +1,8 @@
 import type { AnswerOf, ItemOf, ParamsOf } from "@rolegraph/questions";
 import {
+  capitalized,
   count,
-  formatGap,
+  countRead,
   formatRequest,
   identityOf,
   isUrlRequest,
@@ -19,9 +20,9 @@ import { ServerCheck } from "../../components/proof/server-check.tsx";
 import { useParam } from "../../routing/address.ts";
 import { toRole, toSubject } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
-import { Link } from "../../ui/link.tsx";
+import { Link, TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
-import { Empty, Notice } from "../../ui/states.tsx";
+import { Nothing, Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
 import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 
 type Item = ItemOf<"who-can"> & { readonly names?: readonly string[] };
@@ -104,7 +105,7 @@ interface AllowedSubjectsProps {
 }
 
 export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubjectsProps): ReactNode {
-  const { request, notes, gaps, limited, total, builtIn } = answer;
+  const { request, notes, unread, limited, total, counts, equivalents, builtIn } = answer;
   const complete = answer.items.length === total;
   const own = answer.items.filter((item) => !item.builtIn);
   const items: readonly Item[] = complete
@@ -115,29 +116,29 @@ export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubj
     <>
       <div className="toolbar">
         <h2 aria-live="polite">
-          {gaps.length > 0 && "At least "}
-          {count(total, "subject")} may {words}
+          {capitalized(countRead(counts.allowed, "subject", unread))} may {words}
         </h2>
-        {limited.total > 0 && <span className="muted">and {limited.total} for certain names only</span>}
+        {counts.limited > 0 && <span className="muted">and {counts.limited} for certain names only</span>}
+        {total < counts.allowed && <span className="badge accent">{total} shown</span>}
         <span className="grow" />
         <Toggle param="own">Hide {builtIn} built-in</Toggle>
         <Filter label="Filter subjects" param="q" />
         <TableExport question="who-can" params={asked} />
       </div>
-      {notes.length + gaps.length > 0 && (
+      {notes.length + equivalents.length > 0 && (
         <div className="toolbar">
-          {notes.map((note) => (
-            <Notice key={note} tone="warning">
-              {note}
+          <Warnings texts={notes} />
+          {equivalents.map(({ verb, message }) => (
+            <Notice key={verb}>
+              {message} <TextLink to={{ params: { verb, open: undefined } }}>Who can {verb}</TextLink>
             </Notice>
           ))}
-          {gaps.length > 0 && <Notice tone="warning">There may be more: {gaps.map(formatGap).join("; ")}.</Notice>}
         </div>
       )}
       {items.length === 0 ? (
-        <Empty icon={SearchX} title="No subject is left to show">
+        <Nothing noun="matching subject" unread={unread} icon={SearchX} title="No subject is left to show">
           Clear the filter, or show the built-in ones.
-        </Empty>
+        </Nothing>
       ) : (
         <VirtualList
           label="Subjects"
@@ -158,6 +159,7 @@ export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubj
           }}
         </VirtualList>
       )}
+      {items.length > 0 && <UnreadNote unread={unread} />}
     </>
   );
 }

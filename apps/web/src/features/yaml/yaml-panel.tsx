@@ -1,8 +1,8 @@
-import { keyOf, METHODS, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
+import { formatRef, keyOf, METHODS, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { SourceLink } from "../../components/source-link.tsx";
-import { changeDraft } from "../../data/draft.ts";
+import { changeDraft } from "../../data/drafts.ts";
 import type { SourceRecipe } from "../../data/recipe.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
@@ -11,6 +11,7 @@ import { navigate, useParams } from "../../routing/address.ts";
 import { Code } from "../../ui/code.tsx";
 import { Button } from "../../ui/controls.tsx";
 import { download } from "../../ui/download.ts";
+import { Folded } from "../../ui/folded.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { Ref } from "../../ui/ref.tsx";
 
@@ -33,10 +34,13 @@ async function tryDeleting(recipe: SourceRecipe, ref: ObjectRef): Promise<void> 
 
 function addDeletion(ref: ObjectRef): void {
   const { deletions, mode } = changeDraft.get();
-  changeDraft.update({
-    deletions: [...deletions.filter((each) => keyOf(each) !== keyOf(ref)), ref],
-    mode: METHODS.find((each) => each === mode) ?? "apply",
-  });
+  changeDraft.update(
+    {
+      deletions: [...deletions.filter((each) => keyOf(each) !== keyOf(ref)), ref],
+      mode: METHODS.find((each) => each === mode) ?? "apply",
+    },
+    `deletion of ${formatRef(ref)}`,
+  );
   navigate({ screen: "changes", params: { change: undefined, versus: undefined } });
 }
 
@@ -66,11 +70,15 @@ export function YamlPanel(): ReactNode {
               {subjects && (
                 <div className="row wrap">
                   <span className="muted">To</span>
-                  {subjects.length === 0
-                    ? "nobody"
-                    : subjects
-                        .slice(0, MAX_SUBJECTS)
-                        .map((subject, index) => <Ref key={keyOf(subject) + String(index)} to={subject} />)}
+                  {subjects.length === 0 ? (
+                    "nobody"
+                  ) : (
+                    <Folded first={MAX_SUBJECTS}>
+                      {subjects.map((subject, index) => (
+                        <Ref key={keyOf(subject) + String(index)} to={subject} />
+                      ))}
+                    </Folded>
+                  )}
                 </div>
               )}
               <Code

@@ -1,4 +1,4 @@
-import { formatRequirement, groupBy, requirementsOf, satisfies } from "@rolegraph/rbac";
+import { formatRequirement, gapOver, groupBy, requirementsOf, satisfies } from "@rolegraph/rbac";
 import { feeder } from "../examples.ts";
 import { fixOf, ownRoles, type LintRule } from "../rule.ts";
 
@@ -25,7 +25,8 @@ export const aggregationLabelUnused: LintRule = {
             severity: "warning",
             message: `Only ClusterRoles feed aggregates, so the label ${key} does nothing on a Role.`,
           };
-        } else if (!first) {
+        } else if (gapOver(policy, "clusterroles")) continue;
+        else if (!first) {
           const message = `No aggregated role here selects the label ${key}, so it hands these rules to nobody.`;
           yield { object, severity: "note", message };
         } else if (!requirements.some((each) => satisfies(object.labels, each))) {

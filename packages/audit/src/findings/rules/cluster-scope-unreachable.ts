@@ -76,7 +76,10 @@ export const clusterScopeUnreachable: LintRule = {
       const isCluster = object.kind === "ClusterRole";
       if (
         isCluster &&
-        (bindings.length === 0 || isBoundClusterWide(policy, object) || gapOver(policy, "clusterrolebindings"))
+        (bindings.length === 0 ||
+          isBoundClusterWide(policy, object) ||
+          gapOver(policy, "clusterrolebindings") ||
+          gapOver(policy, "clusterroles"))
       )
         continue;
 
@@ -85,15 +88,19 @@ export const clusterScopeUnreachable: LintRule = {
       const lacking = lost
         .flat()
         .filter(
-          ({ request }) => subjects.length === 0 || subjects.some((each) => verdictOf(policy, each, request) === "no"),
+          ({ request }) => subjects.length === 0 || subjects.some((each) => verdictOf(policy, each, request) !== "yes"),
         );
+      // Whether the subjects need another binding is not known while some of theirs are unread.
+      const isNeeded = lacking.some(
+        ({ request }) => subjects.length === 0 || subjects.some((each) => verdictOf(policy, each, request) === "no"),
+      );
       const partlyWorks = rules.some((rule, index) => (rule.resources?.length ?? 0) > (lost[index]?.length ?? 0));
       const names = joinWords(unique((lacking.length > 0 ? lacking : lost.flat()).map(({ name }) => name)), 4);
       const line = object.selectors ? undefined : object.ruleLines?.[first];
       yield {
         object,
         source: object.source && line ? { ...object.source, line } : undefined,
-        severity: lacking.length === 0 || (isCluster && partlyWorks) ? "note" : "warning",
+        severity: !isNeeded || (isCluster && partlyWorks) ? "note" : "warning",
         message: `${isCluster ? "Only RoleBindings name this role, and they" : "A Role"} cannot give what lies outside namespaces: ${names}. ${lacking.length > 0 ? "That takes a ClusterRole and a ClusterRoleBinding." : heldElsewhere(policy, named, lost.flat())}`,
       };
     }

@@ -1,4 +1,4 @@
-import { formatSelector, joinWords } from "@rolegraph/rbac";
+import { formatSelector, gapOver, joinWords } from "@rolegraph/rbac";
 import { aggregate, documents, feeder } from "../examples.ts";
 import { isUnbuilt } from "../from-problems.ts";
 import { ownRoles, type LintRule } from "../rule.ts";
@@ -9,6 +9,7 @@ export const selectorMatchesNothing: LintRule = {
   bad: aggregate("name: support", ['to-support: "true"']),
   good: documents(aggregate("name: support", ['to-support: "true"']), feeder("reads", 'to-support: "true"')),
   *check(policy) {
+    if (gapOver(policy, "clusterroles")) return;
     for (const object of ownRoles(policy)) {
       const matches = policy.graph.matchesOf(object);
       const spare = (object.selectors ?? []).filter((_, index) => matches[index]?.length === 0);

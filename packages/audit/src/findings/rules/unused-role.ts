@@ -12,7 +12,7 @@ export const unusedRole: LintRule = {
       if (policy.bindingsTo(object).length > 0 || policy.graph.fedBy(object).length > 0) continue;
       if (
         gapOver(policy, "rolebindings", object.namespace) ??
-        (object.kind === "ClusterRole" && gapOver(policy, "clusterrolebindings"))
+        (object.kind === "ClusterRole" && (gapOver(policy, "clusterrolebindings") ?? gapOver(policy, "clusterroles")))
       )
         continue;
       yield {

@@ -1,9 +1,16 @@
+import { AUTHENTICATED, SERVICE_ACCOUNTS } from "@rolegraph/rbac";
 import { isAnonymous, isBroad } from "../../default-policy.ts";
 import type { BindingRule } from "../binding-rule.ts";
 
 export const everyoneAccess: BindingRule = {
   name: "everyone-access",
-  title: "Open to every user or account",
+  title: "Open to a whole class of users or accounts",
+  titleFor({ name }) {
+    if (name.startsWith(AUTHENTICATED)) return "Open to everyone who signs in";
+    return name === SERVICE_ACCOUNTS
+      ? "Open to every service account"
+      : `Open to every service account in ${name.slice(SERVICE_ACCOUNTS.length + 1)}`;
+  },
   why: "Everyone who signs in, or every service account of the group, has this access, and so will those who come later.",
   severity: "warning",
   narrower: "Bind only the subjects that need the role.",

@@ -1,0 +1,59 @@
+/** The drafts of this tab's three editors. */
+import type { ObjectRef } from "@rolegraph/rbac";
+import { Draft, type FileDraft } from "./draft.ts";
+
+/** Longer texts are analysed but not shown: laying them out would block the page. */
+export const MAX_EDITED_CHARS = 3_000_000;
+/** How the label of a step that applied a fix starts. */
+export const FIX_LABEL = "fix ";
+
+export interface ManifestsDraft extends FileDraft {
+  readonly defaultNamespace: string;
+  /** `defaults`, `none`, or `context:` and a context's name. */
+  readonly base: string;
+}
+
+export const manifestsDraft = new Draft<ManifestsDraft>("rolegraph.manifests", {
+  files: [],
+  defaultNamespace: "default",
+  base: "defaults",
+});
+
+export interface ChangeDraft extends FileDraft {
+  /** One of kubectl's methods; `whole` for a whole state in `files`; or `context:` and the context to compare with. */
+  readonly mode: string;
+  /** Empty for the source's own. */
+  readonly defaultNamespace: string;
+  readonly removeExtraPermissions: boolean;
+  readonly removeExtraSubjects: boolean;
+  readonly deletions: readonly ObjectRef[];
+}
+
+export const changeDraft = new Draft<ChangeDraft>("rolegraph.change", {
+  files: [],
+  mode: "apply",
+  defaultNamespace: "",
+  removeExtraPermissions: false,
+  removeExtraSubjects: false,
+  deletions: [],
+});
+
+export const logDraft = new Draft<FileDraft>("rolegraph.log", { files: [] });
+
+for (const draft of [manifestsDraft, changeDraft, logDraft]) {
+  document.addEventListener("visibilitychange", () => draft.flush());
+  window.addEventListener("beforeunload", (event) => {
+    draft.flush();
+    if (draft.kept === "nothing") event.preventDefault();
+  });
+}
+
+/** The context that a setting such as `context:prod` names. */
+export function contextIn(setting: string): string | undefined {
+  return /^context:(.*)/s.exec(setting)?.[1];
+}
+
+/** Longer texts take longer to read, so they wait for a longer pause in typing. */
+export function typingPause(size: number): number {
+  return Math.min(150 + size / 4000, 600);
+}

@@ -1,0 +1,44 @@
+/** Takes the folders of the sender's machine out of file names. */
+import { groupBy, unique, type Declared, type Snapshot } from "@rolegraph/rbac";
+
+const LOCAL = /^(?:[/\\~]|\.\.[/\\]|[A-Za-z]:[/\\])/;
+
+/** For each path that leads outside the working folder, its shortest end that tells the file from the others. */
+function shortNames(files: readonly string[]): Map<string, string> {
+  const ends = (file: string): string[] =>
+    file
+      .split(/[/\\]/)
+      .filter((part) => part !== "" && part !== "..")
+      .map((_, at, parts) => parts.slice(at).join("/"))
+      .reverse();
+  const uses = groupBy(files.flatMap(ends), String);
+  return new Map(
+    files
+      .filter((file) => LOCAL.test(file))
+      .map((file) => [file, ends(file).find((end) => uses.get(end)?.length === 1) ?? ends(file)[0] ?? ""]),
+  );
+}
+
+export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
+  const { roles, bindings, serviceAccounts, namespaces, workloads, problems } = snapshot;
+  const lists: readonly (readonly Declared[])[] = [roles, bindings, serviceAccounts, namespaces, workloads, problems];
+  // A message about a duplicate names the file of the object that was replaced, which may be in no list.
+  const replaced = problems.flatMap(({ message }) => /defined at (.+):\d+, /.exec(message)?.[1] ?? []);
+  const names = shortNames(unique([...lists.flat().flatMap(({ source }) => source?.file ?? []), ...replaced]));
+  if (names.size === 0) return snapshot;
+  const renamed = <Item extends Declared>(item: Item): Item => {
+    const file = item.source && names.get(item.source.file);
+    return file === undefined ? item : { ...item, source: { ...item.source, file } };
+  };
+  const shorten = (message: string): string =>
+    [...names].reduce((text, [path, name]) => text.replaceAll(path, () => name), message);
+  return {
+    ...snapshot,
+    roles: roles.map(renamed),
+    bindings: bindings.map(renamed),
+    serviceAccounts: serviceAccounts.map(renamed),
+    namespaces: namespaces.map(renamed),
+    workloads: workloads.map(renamed),
+    problems: problems.map((problem) => ({ ...renamed(problem), message: shorten(problem.message) })),
+  };
+}

@@ -1,0 +1,65 @@
+/** Which gaps bear on an answer. An answer that no gap can change stays certain, so that the warning keeps its meaning. */
+import { formatGap, hidesIn, isUrlRequest, stepsOf, type Gap, type PolicyRule, type Request } from "@rolegraph/rbac";
+import { inputGaps, type State } from "@rolegraph/sources";
+import { ALL_LISTS, type Call, type ListName, type Question } from "./question.ts";
+
+function listOf({ resource }: Gap): ListName {
+  return ALL_LISTS.find((list) => list === resource) ?? "workloads";
+}
+
+export function unreadFor(
+  dependsOn: Question["dependsOn"],
+  states: readonly State[],
+  call: Call<Record<string, unknown>>,
+  answer: object = {},
+): Gap[] {
+  const gaps = states
+    .flatMap(({ policy }) => policy.snapshot.gaps)
+    .filter((gap) => dependsOn.lists.includes(listOf(gap)) && (dependsOn.isAffectedBy?.(gap, call, answer) ?? true));
+  const input = dependsOn.lists.length > 0 ? states.flatMap(inputGaps) : [];
+  return [...new Map([...gaps, ...input].map((gap) => [formatGap(gap), gap])).values()];
+}
+
+/** For an answer about one ClusterRole, one Role or, without a name, all roles. */
+export function affectsRole(gap: Gap, { params }: Call<{ role?: string; namespace?: string }>): boolean {
+  if (params.role === undefined) return true;
+  return params.namespace === undefined
+    ? gap.resource !== "roles"
+    : gap.resource === "rolebindings" && hidesIn(gap, params.namespace);
+}
+
+function concernsGroups({ group }: Gap, groups: readonly string[]): boolean {
+  return group === "*" || groups.includes(group);
+}
+
+/** For an answer that names the gaps behind its verdict. The catalogue counts where the resource may be missing from it. */
+export function affectsRequest(
+  gap: Gap,
+  { policy }: Call,
+  { gaps, request }: { gaps: readonly Gap[]; request: Request },
+): boolean {
+  if (gap.resource !== "discovery") return gaps.includes(gap);
+  return (
+    !isUrlRequest(request) &&
+    (concernsGroups(gap, [request.group]) || !policy.catalog.find(request.group, request.resource))
+  );
+}
+
+/** Whether a gap in the catalogue concerns one of these rules. Other gaps always count. */
+export function affectsRules(gap: Gap, rules: readonly PolicyRule[]): boolean {
+  const groups = rules.flatMap(({ apiGroups = [] }) => apiGroups);
+  return gap.resource !== "discovery" || concernsGroups(gap, groups);
+}
+
+/** A change inside namespaces leaves the roles and bindings of all other namespaces out of play. */
+export function affectsChange(gap: Gap, { policy, comparison }: Call): boolean {
+  if (gap.resource === "discovery")
+    return affectsRules(
+      gap,
+      (comparison?.change?.snapshot ?? policy.snapshot).roles.flatMap(({ rules }) => rules),
+    );
+  return (
+    !comparison?.change ||
+    stepsOf(comparison.change).some(({ ref }) => ref.namespace === undefined || hidesIn(gap, ref.namespace))
+  );
+}
