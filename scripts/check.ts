@@ -1,13 +1,20 @@
 /** All checks of `npm test`. Every one runs, so that one failure does not hide the next. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { ensureChromium, ensureControlPlane } from "./test-tools.ts";
+import { ensureChromium, ensureControlPlane, ensureFirefox } from "./test-tools.ts";
 
 const hasControlPlane = ensureControlPlane() !== undefined;
 const chromium = await ensureChromium();
+const hasFirefox = ensureFirefox() !== undefined;
 const env = { ...process.env, CHROMIUM_PATH: chromium };
 
-const projects = (names: string): string => names.replace(/\S+/g, "--project $&");
+const PROJECTS = [
+  "unit",
+  "web",
+  "command",
+  ...(hasControlPlane ? ["cluster"] : []),
+  ...(hasFirefox ? ["firefox"] : []),
+];
 const STATIC = [
   "prettier --check --log-level warn .",
   "tsc -p .",
@@ -16,13 +23,14 @@ const STATIC = [
   "knip",
   "tsx scripts/generate-docs.ts --check",
 ];
-const VITEST = `vitest run ${projects(hasControlPlane ? "unit web command cluster" : "unit web command")}`;
+const VITEST = `vitest run ${PROJECTS.map((name) => `--project ${name}`).join(" ")}`;
 const PLAYWRIGHT = chromium ? [`playwright test${hasControlPlane ? "" : " --grep-invert @cluster"}`] : [];
 const leftOut = [
   ...(hasControlPlane
     ? []
     : ["all tests against a real control plane. Install micromamba, mamba or conda, or set KUBEBUILDER_ASSETS."]),
   ...(chromium ? [] : ["all browser tests. Install Chromium, or set CHROMIUM_PATH."]),
+  ...(hasFirefox ? [] : ["the journeys in Firefox. Install Firefox, or set FIREFOX_PATH."]),
 ];
 
 const failed: string[] = [];

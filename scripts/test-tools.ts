@@ -25,6 +25,11 @@ function run(command: string, args: readonly string[]): boolean {
   return spawnSync(command, args, { stdio: "inherit", env, timeout: 300_000 }).status === 0;
 }
 
+function installFromDebian(name: string): void {
+  if (process.getuid?.() === 0 && run("apt-get", ["update", "-qq"]))
+    run("apt-get", ["install", "-qq", "--yes", "--no-install-recommends", name]);
+}
+
 export function findControlPlane(): Programs | undefined {
   const folders = [process.env.KUBEBUILDER_ASSETS, path.join(PREFIX, "bin")];
   const found = PROGRAMS.map((program) => [program, find(program, folders)] as const);
@@ -60,10 +65,17 @@ export async function findChromium(): Promise<string | undefined> {
 
 export async function ensureChromium(): Promise<string | undefined> {
   if (!(await findChromium())) run("npx", ["playwright", "install", "--no-shell", "chromium"]);
-  if (!(await findChromium()) && process.getuid?.() === 0 && run("apt-get", ["update", "-qq"])) {
-    run("apt-get", ["install", "-qq", "--yes", "--no-install-recommends", "chromium"]);
-  }
+  if (!(await findChromium())) installFromDebian("chromium");
   return findChromium();
+}
+
+export function findFirefox(): string | undefined {
+  return process.env.FIREFOX_PATH ?? find("firefox") ?? find("firefox-esr");
+}
+
+export function ensureFirefox(): string | undefined {
+  if (!findFirefox()) installFromDebian("firefox-esr");
+  return findFirefox();
 }
 
 /** Keeps Chromium from calling any host by itself. */

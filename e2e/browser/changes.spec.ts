@@ -1,5 +1,8 @@
 import { expect } from "@playwright/test";
+import { binding } from "@rolegraph/demo";
+import { objectsToYaml } from "@rolegraph/manifests";
 import { caseText, freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
+import { fileOf } from "../support/objects.ts";
 
 const BEFORE = ["-f", "e2e/cases/changes/before.yaml"];
 const SENTENCE = "2 subjects in 1 namespace gain 28 permissions on serving.knative.dev.";
@@ -79,4 +82,22 @@ test("a denial is explained, and its link holds the message but not the log", as
   await paste(page, `deployments.apps is forbidden: ${denial}`);
   await page.getByRole("link", { name: "Explain it" }).click();
   await expect(page.getByRole("list", { name: "Denials" })).toContainText("needs this in search");
+});
+
+test("a change takes a namespace, and Explain a group with a comma", async ({ page, start }) => {
+  const group = "CN=ops, OU=x";
+  await page.goto(
+    `${await start(["-f", fileOf("ops.json", [binding("shop/ops", "view", `Group ${group}`)])])}#/changes`,
+  );
+  await paste(page, objectsToYaml([{ ...binding("x/b", "view", "ann"), namespace: undefined }]), "Change");
+  const gainers = page.getByRole("list", { name: "Subjects who gain or lose" });
+  await expect(gainers).toContainText("in default");
+  await page.getByLabel("Default namespace").fill("shop");
+  await expect(gainers).toContainText("in shop");
+
+  await go(page, "Explain");
+  await paste(page, 'User "bob" cannot list resource "pods" in API group "" in the namespace "shop"', "Log");
+  await page.getByRole("combobox", { name: "In group" }).fill(group);
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Allowed now")).toBeVisible();
 });

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
+import { objectsToYaml } from "@rolegraph/manifests";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
-import { freshPage, go, sharedLink, test } from "../support/browser.ts";
+import { pathOf } from "../../scripts/control-plane.ts";
+import { freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
 import { manifestsOf } from "../support/objects.ts";
 
 const feeder = (name, target) =>
@@ -30,7 +32,9 @@ test.describe("a real cluster", { tag: "@cluster" }, () => {
       /robot.*lead.*admin.*edit.*view.*widgets/,
     );
     await page.getByRole("button", { name: "Check with the API server" }).click();
-    await expect(page.getByText("The API server says yes. Rolegraph agrees.")).toBeVisible();
+    await expect(
+      page.getByText("The API server says yes to get widgets.shop.test in namespace shop. Rolegraph agrees."),
+    ).toBeVisible();
 
     await page.reload();
     await expect(page.getByRole("list", { name: "Through lead" })).toBeVisible();
@@ -97,6 +101,39 @@ test.describe("a real cluster", { tag: "@cluster" }, () => {
     );
     await expect(theirs.getByRole("button", { name: "Source: theirs" })).toBeVisible();
     await expect((await freshPage(browser, demo + hash)).getByText("a cluster that is not here")).toBeVisible();
+  });
+
+  test("a proof for named objects is checked with a name, and keeps its scope when its binding is deleted", async ({
+    page,
+    plane,
+    start,
+  }) => {
+    const named = role("named", [rule("get", "core", "secrets", "db")]);
+    const [, first] = manifestsOf([named, binding("a-first/named", "named", "nina")]);
+    await plane.put([...manifestsOf([named, binding("b-second/named", "named", "nina")]), first]);
+    await page.goto(`${await start(["--kubeconfig", plane.kubeconfig("explorer")])}#/subjects?user=nina`);
+    await page.getByRole("link", { name: /^get secrets: named objects only/ }).click();
+    await page.getByRole("button", { name: "Check with the API server" }).click();
+    await expect(page.getByText('says yes to get secrets "db" in namespace a-first. Rolegraph agrees.')).toBeVisible();
+    await plane.request("DELETE", pathOf(first, true));
+    await expect(page.getByRole("region", { name: "Proof, in a-first: get secrets" })).toContainText("Not allowed");
+  });
+
+  test("a comparison with another context follows that context, and Compare two stays with the source", async ({
+    page,
+    plane,
+    start,
+  }) => {
+    const server = await start(["--kubeconfig", plane.kubeconfig("explorer")]);
+    await page.goto(`${server}#/manifests`);
+    await paste(page, objectsToYaml([role("mine", [rule("get", "core", "pods")])]));
+    await go(page, "Changes");
+    await page.getByLabel("Method").selectOption("Compare with context test");
+    await expect(page.getByRole("heading", { name: /roles change/ })).toBeVisible();
+    await plane.put(manifestsOf([role("arrived-later", [rule("get", "core", "pods")])]));
+    await expect(page.getByText("ClusterRole arrived-later")).toBeVisible();
+    await page.goto(`${server}#/changes?source=manifests&tab=compare&left=mine&right=view`);
+    await expect(page.getByRole("heading", { name: "Only mine" })).toBeVisible();
   });
 
   test("a refused token gives its cause and the next step", async ({ page, plane, start }) => {

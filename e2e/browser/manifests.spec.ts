@@ -69,8 +69,8 @@ test("a dropped UTF-16 file is read, and a downloaded snapshot opens again", asy
     },
     [...Buffer.from(`\uFEFF${caseText("cycle.yaml")}`, "utf16le")],
   );
-  await page.getByRole("region", { name: "Manifests editor" }).dispatchEvent("drop", { dataTransfer });
-  await expect(page.getByText("Read 3 objects")).toBeVisible();
+  await page.getByRole("region", { name: "Role graph" }).dispatchEvent("drop", { dataTransfer });
+  await expect(page.getByText("Read a snapshot and 3 objects")).toBeVisible();
 });
 
 test("the search finds a workload and opens its account", async ({ page, demo }) => {

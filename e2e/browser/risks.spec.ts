@@ -27,7 +27,7 @@ test("a change shows the risks that it opens", async ({ page, demo }) => {
   await expect(page.getByRole("region", { name: "What it opens" })).toContainText(/Can read Secrets.*auditors/);
 });
 
-test("an audit log marks what is used, and gives the smallest roles", async ({ page, demo }) => {
+test("an audit log marks what is used, and gives roles for that", async ({ page, demo }) => {
   const user = "system:serviceaccount:payments:ledger";
   const event = {
     verb: "list",
@@ -38,12 +38,17 @@ test("an audit log marks what is used, and gives the smallest roles", async ({ p
   await page.goto(`${demo}#/subjects?user=${user}`);
   await page
     .getByLabel("Audit log")
+    .setInputFiles({ name: "a.log", mimeType: "text/plain", buffer: Buffer.from("no log") });
+  await page.getByRole("alert").getByRole("button", { name: "Dismiss" }).click();
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await page
+    .getByLabel("Audit log")
     .setInputFiles({ name: "audit.log", mimeType: "text/plain", buffer: Buffer.from(JSON.stringify(event)) });
   await expect(page.getByText("from 2026-03-01 10:00 UTC")).toBeVisible();
   await expect(page.getByRole("link", { name: "list configmaps: allowed, used 1 time" })).toBeVisible();
   await expect(page.getByRole("link", { name: "watch configmaps: allowed, unused" })).toBeVisible();
-  await page.getByRole("link", { name: "Smallest roles" }).click();
-  await expect(page.getByRole("group", { name: "the smallest roles" })).toContainText(
+  await page.getByRole("link", { name: "Roles for what was used" }).click();
+  await expect(page.getByRole("group", { name: "the roles for what was used" })).toContainText(
     /resources: \[configmaps\]\s+verbs: \[list\]/,
   );
 });

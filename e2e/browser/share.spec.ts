@@ -5,16 +5,11 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "@playwright/test";
 import { aggregated, binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
-import { caseText, freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
+import { caseText, downloaded, exported, freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
 import { rolegraph, ROOT, SCRATCH, scratchFile } from "../support/command.ts";
 import { fileOf, manifestsOf } from "../support/objects.ts";
 
 const linkField = (page) => page.getByRole("textbox", { name: "Link", exact: true });
-
-async function downloaded(page, click) {
-  const [download] = await Promise.all([page.waitForEvent("download"), click.click()]);
-  return readFileSync(await download.path());
-}
 
 test(
   "a frozen link to a cluster's graph opens without the cluster, and says that it is a slice",
@@ -32,10 +27,17 @@ test(
     const picture = await page.getByRole("group", { name: "Graph of frozen" }).filter({ hasText: "elsa" }).innerText();
     await sharedLink(page);
     await page.getByRole("radio", { name: "A frozen slice" }).check();
-    await expect(linkField(page)).toHaveValue(/data=v1\..{100,1500}$/);
+    await expect(linkField(page)).toHaveValue(/data=v2\..{100,1500}$/);
     const other = await freshPage(browser, demo + new URL(await linkField(page).inputValue()).hash);
     await expect(other.getByText("This is a slice.")).toBeVisible();
     await expect(other.getByRole("group", { name: "Graph of frozen" })).toHaveText(picture, { useInnerText: true });
+    await go(other, "Risks");
+    await expect(other.getByText("A slice cannot show Risks")).toBeVisible();
+    await other.goBack();
+    await other.getByRole("link", { name: /^elsa/ }).click();
+    await expect(
+      other.getByText("This slice holds only the graph of ClusterRole frozen, so it cannot answer"),
+    ).toBeVisible();
   },
 );
 
@@ -43,7 +45,7 @@ test("a link that the command made for another host can be pasted in", async ({ 
   const { stdout } = rolegraph(
     "link pod-janitor -f e2e/cases/selector-and-for-or-fixed.yaml --base-url https://elsewhere.test/rbac/",
   );
-  expect(stdout).toMatch(/^https:\/\/elsewhere\.test\/rbac\/#\/roles\?role=pod-janitor/);
+  expect(stdout).toMatch(/^https:\/\/elsewhere\.test\/rbac\/#\/roles\?link=v2\.\w+&source=link&role=pod-janitor/);
   await page.goto(`${demo}#/manifests`);
   await paste(page, stdout);
   await expect(page.getByRole("group", { name: "Graph of pod-janitor" })).toContainText("pod-deleter");
@@ -82,10 +84,19 @@ test("a short link is uploaded only when asked for, and opens after signing in",
   await sharedLink(page);
   expect(uploads).toEqual([]);
   await page.getByRole("button", { name: "Short link" }).click();
-  await expect(linkField(page)).toHaveValue(/\/rbac\/#.*stored=[0-9a-f]{32}&source=link$/);
+  await expect(linkField(page)).toHaveValue(/\/rbac\/#.*source=link&stored=[0-9a-f]{32}&role=pod-janitor$/);
   const other = await freshPage(browser, await linkField(page).inputValue());
   await signIn(other);
   await expect(other.getByRole("group", { name: "Graph of pod-janitor" })).toContainText("pod-reader");
+
+  await page.keyboard.press("Escape");
+  await page.getByRole("link", { name: "Back to Demo cluster" }).click();
+  await page.context().clearCookies();
+  await go(page, "Findings");
+  await expect(page.getByRole("alert")).toContainText("Your sign-in has ended");
+  await page.getByRole("button", { name: "Sign in again" }).click();
+  await signIn(page);
+  await expect(page.getByRole("list", { name: "Findings" })).toContainText("pause-queues");
 });
 
 test("the static build works under a sub-path, links included, and calls no other host", async ({ page }) => {
@@ -118,11 +129,8 @@ test("a hostile name stays text on the page and in each export", async ({ page, 
     `${await start(["-f", fileOf("hostile.json", [aggregated("top", { to: "top" }), role(name, [rule("get", "core", "pods")], { labels: { to: "top" } })])])}#/roles?role=top`,
   );
   await expect(page.getByRole("table", { name: "Rules" })).toContainText(name);
-  const exported = async (title) => {
-    await page.getByRole("button", { name: "Export" }).click();
-    return downloaded(page, page.getByRole("menuitem", { name: title }));
-  };
-  const svg = (await exported("Graph as SVG")).toString();
+
+  const svg = (await exported(page, "Graph as SVG")).toString();
   expect(svg).not.toContain("<img");
   expect(
     await page.evaluate(
@@ -130,6 +138,67 @@ test("a hostile name stays text on the page and in each export", async ({ page, 
       svg,
     ),
   ).toContain(name);
-  expect((await exported("Graph as PNG")).subarray(1, 4).toString()).toBe("PNG");
-  expect((await exported("Rules as CSV")).toString()).toContain(`"'${name}""`);
+  expect((await exported(page, "Graph as PNG")).subarray(1, 4).toString()).toBe("PNG");
+  expect((await exported(page, "Rules as CSV")).toString()).toContain(`"'${name}""`);
+});
+
+test("a cut link is refused, and one that a mail program escaped opens", async ({ page, demo }) => {
+  const link = rolegraph(
+    `link pod-janitor -f e2e/cases/selector-and-for-or-fixed.yaml --base-url ${demo}`,
+  ).stdout.trim();
+  await page.goto(link.split("&source")[0]);
+  await expect(page.getByRole("alert")).toContainText("checksum does not match");
+  await expect(page.getByRole("button", { name: /^Source/ })).toHaveCount(0);
+  await page.goto(link.replaceAll("&", "&amp;"));
+  await expect(page.getByRole("group", { name: "Graph of pod-janitor" })).toContainText("pod-deleter");
+});
+
+test("shared objects become a draft in one click, and replace one only when asked", async ({ page, demo }) => {
+  const link = rolegraph(`link --whole -f e2e/cases/escalation-through-pod.yaml --base-url ${demo}`).stdout.trim();
+  const editor = page.getByRole("textbox", { name: "Manifests" });
+  await page.goto(link);
+  await page.getByRole("button", { name: "Edit as a draft" }).click();
+  await expect(editor).toContainText("name: root");
+  await expect(page.getByRole("heading", { name: "Read a snapshot and 2 objects" })).toBeVisible();
+  await paste(page, "# mine\n");
+  await go(page, "Overview");
+  await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText("tester");
+
+  await page.goto(link);
+  await page.getByRole("button", { name: "Edit as a draft" }).click();
+  await page.getByRole("button", { name: "Replace my draft" }).click();
+  await expect(editor).not.toContainText("# mine");
+  await page.getByRole("button", { name: "Undo the copy from a link" }).click();
+  await expect(editor).toContainText("# mine");
+});
+
+test("a view is shared after its role was renamed, and the dialog says what short links need", async ({
+  page,
+  demo,
+}) => {
+  await page.goto(`${demo}#/manifests?role=former-name`);
+  await paste(page, caseText("selector-and-for-or-fixed.yaml"));
+  await page.getByRole("group", { name: "Graph of pod-janitor" }).waitFor();
+  expect(await sharedLink(page)).toContain("role=pod-janitor");
+  await expect(page.getByText("Short links need a server that was started with --data-dir")).toBeVisible();
+});
+
+test("exports follow the filter, and a picture has room for a long name", async ({ page, start }) => {
+  const name = "AWideRoleNameWithoutAnyPlaceToBreakItWhichGoesOnAndOnAndOnForAVeryLongTimeIndeed";
+  const feeder = role(name, [rule("get", "core", "pods"), rule("get", "core", "secrets")], { labels: { to: "top" } });
+  await page.goto(
+    `${await start(["-f", fileOf("long.json", [aggregated("top", { to: "top" }), feeder, binding("b", "top", name)])])}#/roles?role=top&filter=secrets`,
+  );
+  expect((await exported(page, "Rules as CSV")).toString().trim().split("\n").slice(1)).toEqual([
+    expect.stringContaining("secrets"),
+  ]);
+  await page.setContent((await exported(page, "Graph as SVG")).toString());
+  const cut = await page
+    .locator("svg svg text")
+    .evaluateAll((texts) =>
+      texts
+        .filter((text) => text.getBBox().x + text.getBBox().width > text.parentElement.width.baseVal.value)
+        .map((text) => text.textContent),
+    );
+  expect([cut, await page.getByText(name).count()]).toEqual([[], 2]);
 });

@@ -69,3 +69,8 @@ test("a server with a proposed change answers the slow questions about it too", 
     expect.objectContaining({ subject: { kind: "User", name: "tester" }, target: "cluster-admin" }),
   );
 });
+
+test("a short link without --data-dir says what is needed", async () => {
+  const response = await send(`${server.url}api/v1/links`, { method: "POST", body: "v1.A" });
+  expect(response.json()).toMatchObject({ status: 404, hint: expect.stringContaining("--data-dir") });
+});

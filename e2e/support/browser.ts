@@ -68,3 +68,19 @@ export async function freshPage(browser, url) {
   await page.goto(url);
   return page;
 }
+
+export async function downloaded(page, button) {
+  const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
+  return readFileSync(await download.path());
+}
+
+export async function exported(page, title) {
+  await page.getByRole("button", { name: "Export" }).click();
+  return downloaded(page, page.getByRole("menuitem", { name: title }));
+}
+
+/** Waits until nothing on the screen is loading. */
+export async function settled(page) {
+  await expect(page.locator(".stage > *").first()).toBeVisible();
+  await expect(page.getByRole("status").filter({ hasText: "…" })).toHaveCount(0);
+}

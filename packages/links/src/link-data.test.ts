@@ -2,7 +2,7 @@ import { readManifests, writeSnapshotFile } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeLinkData, encodeLinkData, packText, unpackJson } from "./link-data.ts";
+import { decodeChange, decodeLinkData, encodeChange, encodeLinkData, packText, unpackJson } from "./link-data.ts";
 
 const ROLE = `apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -26,7 +26,7 @@ test("a version 1 link stays readable", () => {
 
 test("a link gives back its snapshot, and needs no escaping in a URL", () => {
   expect(decodeLinkData(LINK)).toEqual(fileOf(ROLE));
-  expect(LINK).toMatch(/^v1\.[\w-]+$/);
+  expect(LINK).toMatch(/^v2\.[0-9a-f]{8}\.[\w-]+$/);
 });
 
 test("any JSON survives packing, across the steps of inflation too", () => {
@@ -55,7 +55,7 @@ test("a short link that inflates beyond 64 MiB is refused", () => {
 });
 
 test.each([
-  ["a later version", LINK.replace("v1.", "v2."), "A newer Rolegraph"],
+  ["a later version", LINK.replace("v2.", "v3."), "A newer Rolegraph"],
   ["no version", LINK.slice(3), "does not start as"],
   ["foreign characters", "v1.%%%", "damaged or incomplete"],
   ["other JSON", packText("{}"), "not a Rolegraph snapshot"],
@@ -99,4 +99,35 @@ test("a link holds nothing from a Secret, an environment or a comment", () => {
   const carried = JSON.stringify(unpackJson(encodeLinkData(fileOf(text))));
   expect(carried).toContain('"web"');
   expect(carried).not.toContain("hunter2");
+});
+
+test("no change of one character goes unnoticed", () => {
+  for (const [at, old] of [...LINK].entries()) {
+    for (const char of [..."AZaz09-_.1"].filter((each) => each !== old))
+      expect(() => decodeLinkData(LINK.slice(0, at) + char + LINK.slice(at + 1)), `${char} at ${at}`).toThrow(
+        UserError,
+      );
+  }
+});
+
+test("a link names files without the sender's folders, and keeps them apart", () => {
+  const named = (name) => ROLE.replace("café", name);
+  const { objects } = readManifests([
+    { name: "/home/ann/old/twice.yaml", text: named("b").replace("get", "list") },
+    { name: "/home/ann/shop/rbac.yaml", text: named("a") },
+    { name: "C:\\Users\\ann\\depot\\rbac.yaml", text: named("b") },
+    { name: "../../ann/other.yaml", text: named("c") },
+    { name: "deploy/own.yaml", text: named("d") },
+  ]);
+  const { snapshot } = decodeLinkData(encodeLinkData({ snapshot: objects }));
+  expect(snapshot.roles.map(({ source }) => source.file)).toEqual([
+    "depot/rbac.yaml",
+    "shop/rbac.yaml",
+    "other.yaml",
+    "deploy/own.yaml",
+  ]);
+  expect(snapshot.problems[0].message).toContain("defined at twice.yaml:1");
+  expect(JSON.stringify(snapshot)).not.toMatch(/\bann\b/);
+  const change = encodeChange({ method: "apply", snapshot: objects, order: [], deletions: [] });
+  expect(JSON.stringify(decodeChange(change))).not.toMatch(/\bann\b/);
 });

@@ -1,6 +1,6 @@
 /** Which gaps bear on an answer. An answer that no gap can change stays certain, so that the warning keeps its meaning. */
 import { formatGap, hidesIn, isUrlRequest, stepsOf, type Gap, type PolicyRule, type Request } from "@rolegraph/rbac";
-import { inputGaps, type State } from "@rolegraph/sources";
+import { inputGaps, sliceGaps, type State } from "@rolegraph/sources";
 import { ALL_LISTS, type Call, type ListName, type Question } from "./question.ts";
 
 function listOf({ resource }: Gap): ListName {
@@ -17,7 +17,9 @@ export function unreadFor(
     .flatMap(({ policy }) => policy.snapshot.gaps)
     .filter((gap) => dependsOn.lists.includes(listOf(gap)) && (dependsOn.isAffectedBy?.(gap, call, answer) ?? true));
   const input = dependsOn.lists.length > 0 ? states.flatMap(inputGaps) : [];
-  return [...new Map([...gaps, ...input].map((gap) => [formatGap(gap), gap])).values()];
+  // Only a slice's own description gets past its refusal while resting on everything.
+  const outside = dependsOn.lists === ALL_LISTS ? states.flatMap(({ file }) => sliceGaps(file)) : [];
+  return [...new Map([...gaps, ...input, ...outside].map((gap) => [formatGap(gap), gap])).values()];
 }
 
 /** For an answer about one ClusterRole, one Role or, without a name, all roles. */

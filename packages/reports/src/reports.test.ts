@@ -25,7 +25,7 @@ test("DOT holds the graph, and a name stays inside its label", () => {
 
 test("Mermaid holds the graph, and a name has no active character left", () => {
   expect(toMermaid(graph)).toMatch(/^ {2}n1\["(?:[\w =]|#\d+;)+"\]$/m);
-  expect(toMermaid(graph)).toContain('n0 -->|"bound to"| n2');
+  expect(toMermaid(graph)).toContain('n0 -->|"bound cluster-wide"| n2');
 });
 
 test("CSV quotes cells and disarms formulas", () => {

@@ -8,6 +8,7 @@ export {
   inputGaps,
   layOverDefaults,
   nextState,
+  sliceGaps,
   snapshotFileOf,
   verdictIn,
   type State,

@@ -77,12 +77,14 @@ export function nextState({ policy }: State, file: SnapshotFile): State {
 /** What the input itself hides: text that could not be read, or all that lies outside a slice that names no coverage. */
 export const inputGaps = memoize(({ policy, file }: State): readonly Gap[] => {
   const errors = policy.snapshot.problems.filter(hidesInput).length;
-  const reasons = [
-    ...(errors > 0 ? [`the text has ${count(errors, "error")}`] : []),
-    ...(file.slice !== undefined && !file.covers?.length ? [`this is a slice, cut for ${file.slice}`] : []),
-  ];
-  return reasons.map((reason) => ({ resource: "input", group: "", reason }));
+  const text = errors > 0 ? [{ resource: "input", group: "", reason: `the text has ${count(errors, "error")}` }] : [];
+  return [...text, ...(file.covers?.length ? [] : sliceGaps(file))];
 });
+
+/** All that lies outside the file, if the file is a slice. */
+export function sliceGaps({ slice }: SnapshotFile): Gap[] {
+  return slice === undefined ? [] : [{ resource: "input", group: "", reason: `this is a slice, cut for ${slice}` }];
+}
 
 /** The engine's verdict, except that a refusal is unknown while part of the input is. */
 export function verdictIn(state: State, identity: Identity, request: Request): Verdict {

@@ -1,4 +1,5 @@
 /** What must stay in view for as long as it is true: that answers are partial, or old. */
+import { dropsInput } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, formatGap, formatUnread } from "@rolegraph/rbac";
 import type { ContextStatus } from "@rolegraph/sources";
@@ -151,7 +152,9 @@ export function Notices(): ReactNode {
       )}
       {origin.kind === "link" && summary && <SharedObjects slice={summary.slice} />}
       {origin.kind === "manifests" && <AppliedFix />}
-      {summary?.partial && (!editing || summary.gaps.length > 0) && <Partial summary={summary} />}
+      {summary && (summary.gaps.length > 0 || (!editing && summary.problems.some(dropsInput))) && (
+        <Partial summary={summary} />
+      )}
       {unchanged && screen !== "changes" && (
         <Notice tone="warning">
           <b>This is the state after the proposed change.</b>{" "}

@@ -51,3 +51,15 @@ test("an edit that an alias would spread is refused", () => {
     fixed(`${HEAD}rules:\n- verbs: &v [get, LIST]\n- verbs: *v\n`, { op: "replace", path: verb, value: "list" }),
   ).toBeUndefined();
 });
+
+test.each([
+  [
+    { op: "splice", path: ["list", 0], values: [{ a: { b: "1" } }, { a: { c: "#2" } }] },
+    '  # reads\n  # both\n  - a:\n      b: "1"\n  - a:\n      c: "#2"\n  - d\n',
+  ],
+  [{ op: "remove", path: ["list", 0] }, "  # reads\n  # both\n  - d\n"],
+])("comments inside what $op rewrites stay", (edit, after) => {
+  expect(fixed(`${HEAD}list:\n  - a:\n      b: "1" # reads\n      # both\n      c: "#2"\n  - d\n`, edit)).toBe(
+    `${HEAD}list:\n${after}`,
+  );
+});

@@ -1,0 +1,51 @@
+/** Every screen, for accounts that can read only part of a cluster in which each of these claims is false. */
+import { expect } from "@playwright/test";
+import { encodeChange } from "@rolegraph/links";
+import { EMPTY_SNAPSHOT } from "@rolegraph/rbac";
+import { exported, go, settled, test } from "../support/browser.ts";
+import { partialCluster, READERS } from "../support/partial-cluster.ts";
+
+const FALSE_CLAIMS =
+  /Only Kubernetes itself|Nobody but Kubernetes|No role is aggregated|No mistake|No findings|No risks|No path leads|No binding names|No binding found|Bound to 0|\b0 (?:subject|binding|role|workload|service account)|^None\.|^Nothing\.|No RBAC rule|Not allowed|allows nothing|matches the filter|There is no|access changes|opens and closes no/gim;
+
+const VIEWS = [
+  "overview",
+  "roles?role=support&panel=bound",
+  "roles?role=exec&namespace=depot&view=list",
+  "subjects?group=helpdesk&namespace=&panel=bindings",
+  "subjects?user=ann&namespace=depot&panel=risks",
+  "subjects?user=ann&namespace=depot&filter=secrets&panel=proof&p.verb=get&p.resource=secrets",
+  "who-can?verb=get&resource=secrets&q=helpdesk",
+  "findings",
+  "risks",
+  "risks?tab=paths",
+  "changes?tab=compare&left=Group/helpdesk&right=User/ann&namespace=depot",
+  `changes?change=${encodeChange({ method: "apply", snapshot: EMPTY_SNAPSHOT, order: [], deletions: [{ kind: "RoleBinding", name: "edit", namespace: "depot" }] })}`,
+];
+
+test("no screen and no export tells unknown as none", { tag: "@cluster" }, async ({ page, plane, start }) => {
+  const kubeconfigOf = await partialCluster(plane);
+  for (const reader of READERS) {
+    const url = await start(["--kubeconfig", kubeconfigOf(reader)]);
+    for (const view of VIEWS) {
+      await page.goto(`${url}#/${view}`);
+      await expect(page.getByText("Answers are partial.")).toBeVisible();
+      await settled(page);
+      // A claim that is limited to what could be read is true.
+      const text = (await page.locator(".stage").innerText()).replace(/^Among what could be read.*/gm, "");
+      expect.soft(text.match(FALSE_CLAIMS), `${view} for ${reader}`).toBeNull();
+    }
+  }
+
+  // The last reader is the admin of one namespace.
+  await go(page, "Overview");
+  await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText(
+    /No path among what could be read.*could not read clusterroles/,
+  );
+  await page.goto(`${await start(["--kubeconfig", kubeconfigOf("clusterrolebindings")])}#/roles?role=support`);
+  await expect(page.getByText("Bound to an unknown number of subjects")).toBeVisible();
+  for (const format of ["SVG", "Mermaid", "DOT"])
+    expect((await exported(page, `Graph as ${format}`)).toString()).toMatch(
+      /Partial.{1,4} Rolegraph could not read clusterrolebindings/,
+    );
+});

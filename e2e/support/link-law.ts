@@ -1,0 +1,50 @@
+/** A link gives the sender's answer, or says that it cannot. */
+
+import assert from "node:assert/strict";
+import { decodeLinkData, encodeLinkData, formatAddress, sliceFor } from "@rolegraph/links";
+import { joinResource } from "@rolegraph/rbac";
+import { buildState } from "@rolegraph/sources";
+import { callsAbout, outcomeOf } from "./calls.ts";
+
+const received = (file) => buildState({ base: decodeLinkData(encodeLinkData(file)) });
+
+function viewOf([name, params]) {
+  const { role, namespace, user, group = [], verb, resource, subresource } = params;
+  const [screen, own] =
+    {
+      aggregation: ["roles", { role, namespace }],
+      subject: ["subjects", { user, group: group[0] }],
+      "who-can": ["who-can", { verb, resource: joinResource({ resource, subresource }), namespace }],
+    }[name] ?? [];
+  // Without a namespace the screen asks about any namespace.
+  if (!screen || (name === "who-can" && !namespace && !params.anywhere)) return [];
+  return { screen, params: new URLSearchParams(Object.entries(own).filter(([, value]) => value !== undefined)) };
+}
+
+/** Checks a link to everything and the slice of each view. Gives the names of the questions that some slice answered. */
+export async function checkLinksOf(state, namespaces) {
+  const calls = callsAbout(state, namespaces);
+  const sent = calls.map((call) => outcomeOf(state, call));
+  const whole = await received(state.file);
+  calls.forEach((call, at) =>
+    assert.deepEqual(
+      [call, outcomeOf(whole, call)],
+      [call, { ...sent[at], ...(call[0] === "summary" && { read: [], ignored: [] }) }],
+    ),
+  );
+
+  const answered = new Set();
+  for (const view of calls.flatMap(viewOf)) {
+    const file = sliceFor(state, view);
+    assert.ok(file, `${formatAddress(view)} has a slice`);
+    const slice = await received(file);
+    calls.forEach((call, at) => {
+      const outcome = outcomeOf(slice, call);
+      if (call[0] === "summary") return assert.equal(outcome.partial, true);
+      if (outcome.refusal?.startsWith("This slice holds only")) return;
+      assert.deepEqual([formatAddress(view), call, outcome], [formatAddress(view), call, sent[at]]);
+      answered.add(call[0]);
+    });
+  }
+  return [...answered].sort();
+}
