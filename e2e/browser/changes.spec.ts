@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { binding } from "@rolegraph/demo";
+import { binding } from "../../packages/rbac/src/testing/build.ts";
 import { objectsToYaml } from "@rolegraph/manifests";
 import { caseText, freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
 import { fileOf } from "../support/objects.ts";
@@ -46,7 +46,9 @@ test("a namespace admin may apply one role and not the other", async ({ page, st
 test("an old install is analysed, and its version is named", async ({ page, start }) => {
   await page.goto(`${await start(BEFORE)}#/changes`);
   await paste(page, caseText("changes/catalog-roles.yaml"), "Change");
-  await expect(page.getByText("3 subjects in 1 namespace gain 14 permissions")).toBeVisible();
+  await expect(
+    page.getByText("3 subjects in 1 namespace gain different permissions (the most: 14 permissions"),
+  ).toBeVisible();
   await expect(page.getByText("is not served since Kubernetes 1.22")).toHaveCount(3);
 });
 

@@ -90,3 +90,13 @@ test("a long text keeps its last key over a reload", async ({ page, demo }) => {
   await page.reload();
   await expect(page.getByRole("textbox", { name: "Manifests" })).toContainText("just typed");
 });
+
+test("going to the editor never switches the source without a word", async ({ page, demo }) => {
+  await page.goto(`${demo}#/overview`);
+  await go(page, "Manifests");
+  await paste(page, caseText("cycle.yaml"));
+  await go(page, "Roles");
+  await expect(page.getByText("Every screen now answers for the pasted manifests.")).toBeVisible();
+  await page.getByRole("link", { name: "Back to Demo cluster" }).click();
+  await expect(page.getByRole("list", { name: "Roles" })).toContainText("on-call");
+});

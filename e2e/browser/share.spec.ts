@@ -5,7 +5,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "@playwright/test";
 import { aggregated, binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
-import { caseText, downloaded, exported, freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
+import { caseText, downloaded, exported, freshPage, go, paste, settled, sharedLink, test } from "../support/browser.ts";
 import { rolegraph, ROOT, SCRATCH, scratchFile } from "../support/command.ts";
 import { fileOf, manifestsOf } from "../support/objects.ts";
 
@@ -90,7 +90,9 @@ test("a short link is uploaded only when asked for, and opens after signing in",
   await expect(other.getByRole("group", { name: "Graph of pod-janitor" })).toContainText("pod-reader");
 
   await page.keyboard.press("Escape");
-  await page.getByRole("link", { name: "Back to Demo cluster" }).click();
+  await page.getByRole("button", { name: /^Source/ }).click();
+  await page.getByRole("menuitem", { name: "Demo cluster" }).click();
+  await settled(page);
   await page.context().clearCookies();
   await go(page, "Findings");
   await expect(page.getByRole("alert")).toContainText("Your sign-in has ended");
@@ -159,7 +161,7 @@ test("shared objects become a draft in one click, and replace one only when aske
   await page.goto(link);
   await page.getByRole("button", { name: "Edit as a draft" }).click();
   await expect(editor).toContainText("name: root");
-  await expect(page.getByRole("heading", { name: "Read a snapshot and 2 objects" })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Read a snapshot and 3 objects" })).toBeVisible();
   await paste(page, "# mine\n");
   await go(page, "Overview");
   await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText("tester");

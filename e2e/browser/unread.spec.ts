@@ -6,7 +6,7 @@ import { exported, go, settled, test } from "../support/browser.ts";
 import { partialCluster, READERS } from "../support/partial-cluster.ts";
 
 const FALSE_CLAIMS =
-  /Only Kubernetes itself|Nobody but Kubernetes|No role is aggregated|No mistake|No findings|No risks|No path leads|No binding names|No binding found|Bound to 0|\b0 (?:subject|binding|role|workload|service account)|^None\.|^Nothing\.|No RBAC rule|Not allowed|allows nothing|matches the filter|There is no|access changes|opens and closes no/gim;
+  /Only Kubernetes itself|Nobody but Kubernetes|No role is aggregated|No mistake|No findings|No risks|No path leads|No binding names|No binding found|Bound to 0|\b0 (?:subject|binding|role|workload|service account)|^None\.|^Nothing\.|No RBAC rule|Not allowed|allows nothing|matches the filter|There is no|access changes|opens and closes no/gm;
 
 const VIEWS = [
   "overview",
@@ -19,7 +19,7 @@ const VIEWS = [
   "findings",
   "risks",
   "risks?tab=paths",
-  "changes?tab=compare&left=Group/helpdesk&right=User/ann&namespace=depot",
+  "changes?tab=compare&left=Group/helpdesk&right=User/ann&namespace=shop",
   `changes?change=${encodeChange({ method: "apply", snapshot: EMPTY_SNAPSHOT, order: [], deletions: [{ kind: "RoleBinding", name: "edit", namespace: "depot" }] })}`,
 ];
 

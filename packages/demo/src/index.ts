@@ -1,3 +1,2 @@
 export { demoFiles } from "./cluster.ts";
 export { CHANGE_EXAMPLES, DENIAL_EXAMPLE, EXAMPLES } from "./examples.ts";
-export { binding } from "./writing.ts";

@@ -145,7 +145,7 @@ describe("a change", () => {
       binding("shop/b", "shop/b", "ben"),
     ]);
     expect(ask(changed(text), "diff", {}).sentence).toBe(
-      "2 subjects in 1 namespace gain different permissions (the most: 2 permissions on secrets, for User amy in shop).",
+      "2 subjects in 1 namespace gain different permissions (the most: 2 permissions on secrets, for User amy).",
     );
   });
 

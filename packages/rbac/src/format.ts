@@ -1,6 +1,6 @@
 /** Kubernetes' things in words, the same in the terminal and the browser. */
 import type { RuleStatus } from "./aggregation.ts";
-import { unique } from "./collections.ts";
+import { groupBy, unique } from "./collections.ts";
 import { hidingGaps } from "./gaps.ts";
 import type { Route } from "./grant.ts";
 import { RBAC_GROUP, type Gap, type ObjectRef, type PolicyRule, type SourceLocation } from "./model.ts";
@@ -77,16 +77,18 @@ export function formatGap({ resource, group, readIn, reason }: Gap): string {
   return `${resource} ${readIn?.length ? `were read only in ${joinWords(readIn, 5)}` : "could not be read"}: ${reason}`;
 }
 
-function nameOfGap({ resource, group, readIn = [] }: Gap): string {
+function nameOfGap({ resource, group }: Gap): string {
   if (resource === "input") return "part of the input";
   if (resource === "discovery") return `the API group ${formatGroup(group)}`;
   const isWorkload = group !== RBAC_GROUP && !["namespaces", "serviceaccounts"].includes(resource);
-  return (isWorkload ? "workloads" : resource) + (readIn.length > 0 ? ` outside ${joinWords(readIn, 2)}` : "");
+  return isWorkload ? "workloads" : resource;
 }
 
 /** One sentence for all that an answer could not see. */
 export function formatUnread(unread: readonly Gap[]): string {
-  return `Rolegraph could not read ${joinWords(unique(unread.map(nameOfGap)), 4)}.`;
+  const byPlace = groupBy(unread, ({ readIn = [] }) => (readIn.length > 0 ? ` outside ${joinWords(readIn, 3)}` : ""));
+  const parts = [...byPlace].map(([place, gaps]) => joinWords(unique(gaps.map(nameOfGap)), 8) + place);
+  return `Rolegraph could not read ${parts.join(", nor ")}.`;
 }
 
 /** The warning that goes with every export of a partial answer. */

@@ -1,10 +1,10 @@
 import { fingerprintOfPath, TARGETS } from "@rolegraph/audit";
 import { ask } from "@rolegraph/questions";
-import { count, formatRef, noneRead, partialWarning } from "@rolegraph/rbac";
+import { count, formatRef, partialWarning } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
 import { acceptedIn, writeBaseline } from "../baseline.ts";
 import { withExamples } from "../options.ts";
-import { leftOutLine, pathLines } from "../output/audit.ts";
+import { leftOutLine, pathLines, totalsLine } from "../output/audit.ts";
 import { printCi } from "../output/ci.ts";
 import { conclude } from "../output/problems.ts";
 import { print, printJson, tone } from "../output/terminal.ts";
@@ -53,9 +53,11 @@ export function escalationsCommand(): Command {
         print(ask(state, "escalations", { ...asked, offset, limit: PAGE }).items.flatMap(pathLines));
       return print([
         "",
-        total === 0
-          ? noneRead("No paths.", "path", unread)
-          : targets.map((each) => `${each.count} to ${each.name}`).join(", "),
+        totalsLine(
+          targets.map((each) => `${each.count} to ${each.name}`),
+          "path",
+          answer,
+        ),
         ...cuts.map(({ binding, paths }) =>
           tone(
             "green",

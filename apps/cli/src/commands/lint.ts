@@ -1,8 +1,9 @@
 import { LINT_RULES, type Finding } from "@rolegraph/audit";
 import { ask } from "@rolegraph/questions";
-import { count, formatRef, noneRead, partialWarning, SEVERITIES } from "@rolegraph/rbac";
+import { count, formatRef, partialWarning, SEVERITIES } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { collectList, withExamples, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { totalsLine } from "../output/audit.ts";
 import { gate, printCi, withGate, type GateOptions } from "../output/ci.ts";
 import { reportProblems, SEVERITY_TONES } from "../output/problems.ts";
 import { print, printJson, tone, type Line } from "../output/terminal.ts";
@@ -49,9 +50,11 @@ export function lintCommand(): Command {
     else
       print([
         ...items.flatMap(linesOf),
-        items.length === 0
-          ? noneRead("No findings.", "finding", answer.unread)
-          : SEVERITIES.map((each) => count(counts[each], each)).join(", "),
+        totalsLine(
+          SEVERITIES.map((each) => count(counts[each], each)),
+          "finding",
+          answer,
+        ),
       ]);
     gate(items, options, answer);
   });

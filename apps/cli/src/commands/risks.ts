@@ -1,13 +1,13 @@
 import { RISK_RULES } from "@rolegraph/audit";
 import { dropsInput } from "@rolegraph/manifests";
 import { ask } from "@rolegraph/questions";
-import { count, formatRef, keyOf, noneRead, partialWarning, SEVERITIES, type Severity } from "@rolegraph/rbac";
+import { count, formatRef, keyOf, partialWarning, SEVERITIES, type Severity } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
 import { acceptedIn, withBaseline, writeBaseline, type BaselineOptions } from "../baseline.ts";
 import { EXIT } from "../failure.ts";
 import { collectList, withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
-import { leftOutLine, riskLines } from "../output/audit.ts";
+import { leftOutLine, riskLines, totalsLine } from "../output/audit.ts";
 import { gate, printCi, withGate, type GateOptions } from "../output/ci.ts";
 import { conclude, type Completeness } from "../output/problems.ts";
 import { print, printJson } from "../output/terminal.ts";
@@ -53,16 +53,18 @@ export function risksCommand(): Command {
       conclude(answer);
       return writeBaseline(options.writeBaseline, "risks", fingerprints ?? []);
     }
-    const { items, counts, unread } = answer;
+    const { items, counts } = answer;
     auditGate(items, options, answer, state);
 
     if (output === "json") return printJson(answer);
     if (output === "table") {
       return print([
         ...items.flatMap(riskLines),
-        items.length === 0
-          ? noneRead("No risks.", "risk", unread)
-          : SEVERITIES.map((each) => count(counts[each], each)).join(", "),
+        totalsLine(
+          SEVERITIES.map((each) => count(counts[each], each)),
+          "risk",
+          answer,
+        ),
         leftOutLine(answer, builtIn),
       ]);
     }

@@ -1,5 +1,16 @@
 import type { Escalation, Risk } from "@rolegraph/audit";
-import { count, formatRef, formatRoute, formatSource, joinWords, unique, type Grant } from "@rolegraph/rbac";
+import {
+  count,
+  formatRef,
+  formatRoute,
+  formatSource,
+  hidingGaps,
+  joinWords,
+  noneRead,
+  unique,
+  type Gap,
+  type Grant,
+} from "@rolegraph/rbac";
 import { SEVERITY_TONES } from "./problems.ts";
 import { tone, type Line } from "./terminal.ts";
 
@@ -59,4 +70,14 @@ export function leftOutLine(
       ? ""
       : `${count(builtIn, "result")} of Kubernetes' own bindings folded away; --built-in shows them. `;
   return tone("dim", folded + (accepted > 0 ? `${accepted} accepted by the baseline.` : ""));
+}
+
+/** The last line of a list of results: their counts, or that there is none. */
+export function totalsLine(
+  counts: readonly string[],
+  noun: string,
+  { total, unread }: { total: number; unread: readonly Gap[] },
+): string {
+  if (total === 0) return noneRead(`No ${noun}s.`, noun, unread);
+  return counts.join(", ") + (hidingGaps(unread).length > 0 ? ", among what could be read" : "");
 }

@@ -59,7 +59,7 @@ export function SourceMenu(): ReactNode {
       <Menu.Trigger className="button source" aria-label={`Source: ${title}`}>
         <Icon size={14} aria-hidden />
         {/* Cloud providers' context names differ at their ends, so a long one is cut at its start. */}
-        <span className="clip start" title={title}>
+        <span className={origin.kind === "server" ? "clip start" : "clip"} title={title}>
           <bdi>{title}</bdi>
         </span>
         <ChevronsUpDown size={13} className="muted" aria-hidden />

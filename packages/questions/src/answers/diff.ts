@@ -65,7 +65,7 @@ function clause(subjects: readonly SubjectDiff[], side: "gained" | "lost"): stri
   if (isSame) return `${lead} ${permissionsIn(most)}`;
   // A sum over subjects would read as what each of them gets.
   const { subject, namespace } = affected.find((each) => each[side].rules === most) as SubjectDiff;
-  return `${lead} different permissions (the most: ${permissionsIn(most)}, for ${formatRef(subject)}${namespace ? ` in ${namespace}` : ""})`;
+  return `${lead} different permissions (the most: ${permissionsIn(most)}, for ${formatRef(subject)}${namespace && (everywhere || scopes.size > 1) ? ` in ${namespace}` : ""})`;
 }
 
 function sentenceOf({ subjects, roles }: ReturnType<typeof diffPolicies>, isWhole: boolean): string {

@@ -1,6 +1,5 @@
 import {
   count,
-  formatResource,
   grantsOf,
   isUrlRequest,
   joinResource,
@@ -79,10 +78,9 @@ function subjectsFor(policy: Policy, params: Params) {
 
 function requestFocus(policy: Policy, params: Params): Focus {
   const { verb, resource, subresource, name, namespace, anywhere = false } = params;
-  const { request } = resolveRequest(policy, params);
-  const target = isUrlRequest(request) ? request.path : formatResource(request.group, joinResource(request));
+
   const needs = (): SliceNeeds => {
-    const { allowed, limited, equivalents } = subjectsFor(policy, params);
+    const { request, allowed, limited, equivalents } = subjectsFor(policy, params);
     const subjects = [...allowed, ...limited, ...equivalents.flatMap((each) => each.subjects)];
     const resources = isUrlRequest(request)
       ? []
@@ -95,7 +93,10 @@ function requestFocus(policy: Policy, params: Params): Focus {
     };
   };
   const key = JSON.stringify([verb, resource, subresource, name, namespace, anywhere]);
-  return { keys: [`request ${key}`], slice: { about: `who can ${verb} ${target}`, needs } };
+  return {
+    keys: [`request ${key}`],
+    slice: { about: `who can ${verb} ${joinResource({ resource, subresource })}`, needs },
+  };
 }
 
 function isBuiltIn({ matches }: AllowedSubject): boolean {

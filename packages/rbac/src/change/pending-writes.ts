@@ -1,3 +1,4 @@
+import { gapOver } from "../gaps.ts";
 import { userNameOf, type Identity } from "../identity.ts";
 import type { Binding, Labels, ObjectRef, PolicyRule, RbacObject, Snapshot } from "../model.ts";
 import type { Policy } from "../policy.ts";
@@ -53,9 +54,12 @@ export class PendingWrites {
   plan({ ref, given }: WriteStep, applyOptions: ApplyOptions): WriteResult {
     const old = this.find(ref);
     if (given) return write(old, given, this.rulesOf(ref), applyOptions);
-    return old
-      ? { outcome: "deleted", result: undefined }
-      : { outcome: "refused", result: undefined, reason: "There is no such object to delete." };
+    if (old) return { outcome: "deleted", result: undefined };
+    const isUnread = gapOver(this.policy, `${ref.kind.toLowerCase()}s`, ref.namespace);
+    const reason = isUnread
+      ? "The object could not be read, so the effect of deleting it is unknown."
+      : "There is no such object to delete.";
+    return { outcome: "refused", result: undefined, reason };
   }
 
   commit({ ref }: WriteStep, { outcome, result }: WriteResult): void {

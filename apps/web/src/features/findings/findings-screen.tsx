@@ -18,7 +18,7 @@ export function FindingsScreen(): ReactNode {
   return (
     <div className="pane">
       <ScreenHeading title="Findings" about={ABOUT}>
-        <SeverityChoice counts={query.data?.counts} />
+        <SeverityChoice answer={query.data} />
         <Filter label="Filter findings" param="q" />
         <TableExport question="lint" params={{ q, severity }} />
       </ScreenHeading>

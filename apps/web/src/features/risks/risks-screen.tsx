@@ -11,7 +11,7 @@ import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link, Segments } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
-import { SeverityChoice } from "../../ui/severity-choice.tsx";
+import { SeverityChoice, shortCount } from "../../ui/severity-choice.tsx";
 
 const TABS = [
   { value: undefined, label: "Dangerous access" },
@@ -26,7 +26,7 @@ function Risks(): ReactNode {
   return (
     <>
       <div className="toolbar">
-        <SeverityChoice counts={query.data?.counts} titles={RISK_LEVELS} />
+        <SeverityChoice answer={query.data} titles={RISK_LEVELS} />
         <span className="grow" />
         <Toggle param="builtIn">Show {query.data?.builtIn} of Kubernetes' own</Toggle>
         <Filter label="Filter risks" param="q" />
@@ -69,7 +69,7 @@ function Paths(): ReactNode {
             current={name === target}
             title={meaning}
           >
-            {name} <span className="muted">{paths}</span>
+            {name} <span className="muted">{shortCount(paths, unread)}</span>
           </Link>
         ))}
         <span className="grow" />
