@@ -36,7 +36,9 @@ export function formatAddress({ screen, params }: Address): string {
 
 /** The explorer in one file, which opens `view` on `data`. `template` is the build's standalone.html, or such a file. */
 export function standalonePage(template: string, view: Address, data: string): string {
-  const params = new URLSearchParams([...view.params].filter(([key]) => !["context", "cluster", "data"].includes(key)));
+  const params = new URLSearchParams(
+    [...view.params].filter(([key]) => !["link", "context", "cluster", "data"].includes(key)),
+  );
   params.set("source", "link");
   params.set("stored", "file");
   // Neither text can hold a quote or a bracket: the one is percent-encoded and the other base64url.

@@ -1,4 +1,4 @@
-import { keyOf, RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
+import { keyOf, RBAC_GROUP, type Labels, type ObjectRef } from "@rolegraph/rbac";
 import type { Inventory } from "./collect/inventory.ts";
 import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.ts";
 import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/misplaced-rbac.ts";
@@ -9,7 +9,7 @@ import { Fields, InvalidField } from "./objects/fields.ts";
 import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
 import { instantiate } from "./objects/openshift-template.ts";
 import type { ObjectReader, SnapshotPart } from "./objects/reading.ts";
-import { isRecord, type Path } from "./text/document.ts";
+import { dig, isRecord, type Path } from "./text/document.ts";
 
 /** Walks documents, lists and templates, and hands each object to the reader of its kind. */
 export class Collector {
@@ -97,8 +97,8 @@ export class Collector {
       this.inventory.keep(derivedFrom && "rbac" in part ? { rbac: { ...part.rbac, derivedFrom } } : part, site);
     }
     this.inventory.count("read", kind);
-    const annotations = kind.endsWith("Role") && fields.child("metadata").stringMap("annotations");
-    if (annotations) this.inventory.annotations.set(keyOf(ref), annotations);
+    const annotations = kind.endsWith("Role") && dig(object, "metadata", "annotations");
+    if (annotations) this.inventory.annotations.set(keyOf(ref), annotations as Labels);
     const removed = removedVersion(type, site, ref);
     if (removed) this.inventory.report(within(site, ["apiVersion"]), removed);
   }

@@ -24,7 +24,8 @@ interface Model {
 }
 
 export function modelSchemas(): Schemas<Model> {
-  const { object, optional, array } = z;
+  // Destructuring `z` would keep all of zod in the bundle.
+  const [object, optional, array] = [z.object, z.optional, z.array];
   const [text, number] = [z.string(), z.number()];
   const [maybeText, flag, list] = [optional(text), optional(z.boolean()), optional(array(text))];
   const [named, location] = [{ name: text, namespace: maybeText }, object({ file: text, line: number })];

@@ -8,7 +8,8 @@ import type { Question } from "./question.ts";
 type Schema<Type> = z.ZodMiniType<Type>;
 
 function buildSchemas() {
-  const { object, optional, enum: oneOf } = z;
+  // Destructuring `z` would keep all of zod in the bundle.
+  const [object, optional, oneOf] = [z.object, z.optional, z.enum];
   const [text, number, boolean] = [z.string(), z.number(), z.boolean()];
   const list = <Item extends z.ZodMiniType>(item: Item) => z.readonly(z.array(item));
   const page = <Item extends z.ZodMiniType>(item: Item) => ({ items: list(item), total: number, offset: number });

@@ -8,7 +8,7 @@ import type { Policy } from "./policy.ts";
 import { roleBindingScope } from "./real-request.ts";
 import { compareRefs } from "./refs.ts";
 import { isUrlRequest, namespaceOf, type Request, type ResourceRequest } from "./rule.ts";
-import { matchesAmong, onlyOtherNames, rulesAllowing, type Match } from "./traversal.ts";
+import { matchesAmong, onlyOtherNames, roleAllows, rulesAllowing, type Match } from "./traversal.ts";
 
 export interface AllowedSubject {
   readonly subject: Subject;
@@ -23,10 +23,14 @@ export interface AllowedSubjects {
   readonly gaps: readonly Gap[];
 }
 
+function bindingsCounting(policy: Policy, namespace: string | undefined): Binding[] {
+  return [...policy.bindingsIn(undefined), ...(namespace === undefined ? [] : policy.bindingsIn(namespace))];
+}
+
 /** Who may make this very request. */
 export function whoCan(policy: Policy, request: Request): AllowedSubjects {
   const namespace = namespaceOf(request);
-  const bindings = [...policy.bindingsIn(undefined), ...(namespace === undefined ? [] : policy.bindingsIn(namespace))];
+  const bindings = bindingsCounting(policy, namespace);
   return {
     ...holdersAmong(policy, namedBy(policy, bindings), request, namespace !== undefined),
     gaps: gapsAmong(policy, bindings, namespace),
@@ -109,4 +113,25 @@ function withMasters(holders: readonly AllowedSubject[]): readonly AllowedSubjec
   const next = holders[at];
   if (next && compareRefs(next.subject, subject) === 0) return holders;
   return holders.toSpliced(next ? at : holders.length, 0, { subject, matches: [] });
+}
+
+/** Who may make the request with another verb, through a role that does not allow the request itself. */
+export function whoCanInstead(
+  policy: Policy,
+  request: ResourceRequest,
+  verb: string,
+  anywhere: boolean,
+): AllowedSubject[] {
+  const [other, namespace] = [{ ...request, verb }, namespaceOf(request)];
+  const isEverywhere = anywhere && roleBindingScope(policy.catalog, other) === "all";
+  const differs = (role: Role | undefined): boolean =>
+    roleAllows(policy, role, other) && !roleAllows(policy, role, request);
+  // Over all namespaces, few of the roles differ, so the search starts from them.
+  const bindings = isEverywhere
+    ? policy.snapshot.roles.filter(differs).flatMap((role) => policy.bindingsTo(role))
+    : bindingsCounting(policy, namespace).filter((binding) => differs(policy.roleOf(binding)));
+  return namedBy(policy, bindings).map(({ subject, subjectBindings }) => ({
+    subject,
+    matches: matchesAmong(policy, subjectBindings, other),
+  }));
 }

@@ -7,7 +7,7 @@ export interface SubjectUsage {
   readonly used: readonly Used[];
   readonly requests: number;
   readonly denied: number;
-  /** The smallest roles and bindings that allow what was used. Absent if it takes none. */
+  /** Roles and bindings that allow what was used. Absent if it takes none. */
   readonly yaml?: string;
 }
 

@@ -52,7 +52,7 @@ export function timesUsed(
   return used.reduce((sum, each) => sum + (counts(each) ? each.count : 0), 0);
 }
 
-/** The smallest roles and bindings that allow what was used, but for what Kubernetes gives everyone who signs in. */
+/** Roles and bindings that allow what was used, but for what Kubernetes gives everyone who signs in. */
 export function rolesForUsage(policy: Policy, subject: Subject, used: readonly Used[]): RbacObject[] {
   const everyone = bindingsFor(policy, signedIn(undefined), undefined);
   const wanted = new Map<string | undefined, PolicyRule[]>();

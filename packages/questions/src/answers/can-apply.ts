@@ -107,12 +107,15 @@ export const canApply = question({
   handler(state, params, comparison) {
     const [policy, change] = proposedIn(comparison);
     const identity = identityFrom(params);
+    const isInputUnread = inputGaps(requireComparison(comparison).before).length > 0;
     const roles = new Map(change.snapshot.roles.map((role) => [keyOf(role), role]));
     const judged = [...writeVerdicts(new PendingWrites(policy), identity, change)].map(
       ({ needs, trimmed, ...rest }) => {
         const role = roles.get(keyOf(rest));
         return {
           ...rest,
+          // Text that could not be read may hold a binding that gives the writer more.
+          verdict: rest.verdict === "no" && rest.missing.length > 0 && isInputUnread ? "unknown" : rest.verdict,
           allowed: rest.verdict === "yes",
           namesNothing: unique(rest.missing.flatMap((rule) => namesNothing(state.policy, rule))),
           trimmed: role && trimmed && trimmedYaml(change, role, trimmed),

@@ -12,6 +12,7 @@ import {
   uncovered,
   unique,
   type PolicyRule,
+  type Role,
   type SubjectDiff,
 } from "@rolegraph/rbac";
 import type { Comparison } from "@rolegraph/sources";
@@ -80,6 +81,12 @@ function sentenceOf({ subjects, roles }: ReturnType<typeof diffPolicies>, isWhol
 
 /** Labels and selectors that the change adds in vain. They are the usual cause of an unexpected "no change". */
 function hintsOn({ before, after }: Comparison): Finding[] {
+  const isSuspect = (role: Role): boolean =>
+    (role.labels !== undefined || role.selectors !== undefined) &&
+    !role.builtIn &&
+    role !== before.policy.role(role.name, role.namespace) &&
+    (role.selectors !== undefined || after.policy.graph.fedBy(role).length === 0);
+  if (!after.policy.snapshot.roles.some(isSuspect)) return [];
   const keyOfFinding = ({ object, message }: Finding): string => keyOf(object) + message;
   const known = new Set(aggregationFindings(before.policy).map(keyOfFinding));
   return aggregationFindings(after.policy).filter((each) => !known.has(keyOfFinding(each)));

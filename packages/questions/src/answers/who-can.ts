@@ -12,10 +12,12 @@ import {
   unique,
   whoCan,
   whoCanAnywhere,
+  whoCanInstead,
   whoCanOnOwnNamespace,
   type AllowedSubject,
   type Policy,
   type Request,
+  type ResourceRequest,
 } from "@rolegraph/rbac";
 import { inputGaps, type Focus, type SliceNeeds } from "@rolegraph/sources";
 import { filtering, flag, matcher, pageOf, paging } from "../params/common.ts";
@@ -37,8 +39,7 @@ const EQUIVALENT_VERBS = new Map([
 ]);
 const STREAMS = ["exec", "attach", "portforward"];
 
-function equivalentsOf({ catalog }: Policy, request: Request): { verb: string; why: string }[] {
-  if (isUrlRequest(request)) return [];
+function equivalentsOf({ catalog }: Policy, request: ResourceRequest): { verb: string; why: string }[] {
   const { verb, resource, subresource = "" } = request;
   if (resource === "pods" && STREAMS.includes(subresource)) {
     if (verb === "get") return [{ verb: "create", why: "is the verb that kubectl has always used" }];
@@ -53,26 +54,28 @@ function equivalentsOf({ catalog }: Policy, request: Request): { verb: string; w
 function subjectsFor(policy: Policy, params: Params) {
   const { anywhere } = params;
   const { request, notes } = resolveRequest(policy, anywhere ? { ...params, namespace: undefined } : params);
-  const find = anywhere ? whoCanAnywhere : whoCan;
-  const direct = find(policy, request);
+  const direct = (anywhere ? whoCanAnywhere : whoCan)(policy, request);
   const isOfNamespaces =
     !isUrlRequest(request) && !request.name && roleBindingScope(policy.catalog, request) === "own-namespace";
   const local =
     isOfNamespaces && (anywhere || params.namespace)
       ? whoCanOnOwnNamespace(policy, request, anywhere ? undefined : params.namespace)
       : undefined;
-  const known = new Set(direct.allowed.map(({ subject }) => keyOf(subject)));
-  const isNew = ({ subject }: AllowedSubject): boolean => !known.has(keyOf(subject));
+  let known: Set<string> | undefined;
+  const isNew = ({ subject }: AllowedSubject): boolean =>
+    !(known ??= new Set(direct.allowed.map((each) => keyOf(each.subject)))).has(keyOf(subject));
   return {
     request,
     notes,
     allowed: direct.allowed,
     limited: [...direct.limited, ...(local?.limited.filter(isNew) ?? [])],
     gaps: unique([...direct.gaps, ...(local?.gaps ?? [])]),
-    equivalents: equivalentsOf(policy, request).map((each) => ({
-      ...each,
-      subjects: find(policy, { ...request, verb: each.verb }).allowed.filter(isNew),
-    })),
+    equivalents: isUrlRequest(request)
+      ? []
+      : equivalentsOf(policy, request).map((each) => ({
+          ...each,
+          subjects: whoCanInstead(policy, request, each.verb, anywhere === true).filter(isNew),
+        })),
   };
 }
 
