@@ -34,14 +34,16 @@ const leftOut = [
 ];
 
 const failed: string[] = [];
-async function runEach(commands: readonly string[]): Promise<void> {
-  for (const command of commands) {
+// Two lanes take the commands from one queue, the longest first.
+const queue = [VITEST, ...PLAYWRIGHT, ...STATIC].values();
+async function lane(): Promise<void> {
+  for (const command of queue) {
     console.log(`\n> ${command}`);
     const [status] = (await once(spawn(command, { shell: true, stdio: "inherit", env }), "exit")) as [number | null];
     if (status !== 0) failed.push(command);
   }
 }
-await Promise.all([runEach([...STATIC, ...PLAYWRIGHT]), runEach([VITEST])]);
+await Promise.all([lane(), lane()]);
 
 const bar = "!".repeat(100);
 for (const what of leftOut) console.error(`\n${bar}\nLEFT OUT: ${what}\n${bar}`);

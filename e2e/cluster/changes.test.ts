@@ -10,11 +10,12 @@ import * as any from "../../packages/rbac/src/testing/arbitraries.ts";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { rolegraph } from "../support/command.ts";
 import { manifestsOf } from "../support/objects.ts";
+import { pacedKubectl } from "../support/paced-kubectl.ts";
 import { planeForFile } from "../support/plane.ts";
 import { SEED } from "../support/seed.ts";
 
 const plane = await planeForFile();
-const kubeconfig = plane.kubeconfig("explorer");
+const [kubeconfig, kubectl] = [plane.kubeconfig("explorer"), await pacedKubectl(plane)];
 const live = async () =>
   buildState({ base: { snapshot: await loadSnapshot(selectContext(loadKubeconfig(kubeconfig), undefined), "rbac") } });
 const listOf = (objects) => JSON.stringify({ apiVersion: "v1", kind: "List", items: manifestsOf(objects) });
@@ -120,7 +121,7 @@ test.each(KUBECTL_METHODS)("kubectl %j gets the predicted verdicts", async (comm
     ];
     const before = await live();
     const { items } = ask(predict(before, change, applyOptions), "can-apply", { user });
-    const { stderr } = plane.kubectl(
+    const stderr = await kubectl(
       [...command, "--as", user, "--validate=false", "-f", "-"].filter(
         (arg) => !(arg.startsWith("--validate") && command[0] === "auth"),
       ),

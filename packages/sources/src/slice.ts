@@ -113,14 +113,12 @@ export function cutSlice(
       namespaces: snapshot.namespaces.filter(({ name }) => name === needs.namespace),
       resources: snapshot.resources.filter((each) => resources.has(each)),
       // The messages are about objects that the slice leaves out. Only the fact that input is missing matters.
-      problems: snapshot.problems
-        .filter(dropsInput)
-        .map(({ code, severity, field }) => ({
-          code,
-          severity,
-          field,
-          message: "Part of the sender's input was left out.",
-        })),
+      problems: snapshot.problems.filter(dropsInput).map(({ code, severity, field }) => ({
+        code,
+        severity,
+        field,
+        message: "Part of the sender's input was left out.",
+      })),
     },
   };
 }
