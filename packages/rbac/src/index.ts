@@ -113,4 +113,4 @@ export type { BindingSubject, SubjectBinding } from "./subject-index.ts";
 export { allBindingsFor, bindingsFor, matchesAmong, rulesAllowing, type Match, type RuleTest } from "./traversal.ts";
 export { describeError, UserError } from "./user-error.ts";
 export { adviceOnVerb, isSpecialVerb } from "./verbs.ts";
-export { whoCan, whoCanAnywhere, whoCanInstead, whoCanOnOwnNamespace, type AllowedSubject } from "./who-can.ts";
+export { whoCan, whoCanAnywhere, whoCanOnOwnNamespace, type AllowedSubject } from "./who-can.ts";

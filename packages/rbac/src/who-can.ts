@@ -1,5 +1,5 @@
 import type { EffectiveRule } from "./aggregation.ts";
-import { getOrCreate, unique } from "./collections.ts";
+import { unique } from "./collections.ts";
 import { gapOver, gapsAffecting } from "./gaps.ts";
 import { MASTERS } from "./identity.ts";
 import type { Binding, Gap, Role, Subject } from "./model.ts";
@@ -8,6 +8,7 @@ import type { Policy } from "./policy.ts";
 import { roleBindingScope } from "./real-request.ts";
 import { compareRefs } from "./refs.ts";
 import { isUrlRequest, namespaceOf, type Request, type ResourceRequest } from "./rule.ts";
+import type { SubjectBinding } from "./subject-index.ts";
 import { matchesAmong, onlyOtherNames, roleAllows, rulesAllowing, type Match } from "./traversal.ts";
 
 export interface AllowedSubject {
@@ -21,6 +22,8 @@ export interface AllowedSubjects {
   /** Subjects who may make the request only for other names. */
   readonly limited: readonly AllowedSubject[];
   readonly gaps: readonly Gap[];
+  /** For each of `otherVerbs`, one binding of each further subject who may make the request with that verb. */
+  readonly instead: readonly (readonly SubjectBinding[])[];
 }
 
 function bindingsCounting(policy: Policy, namespace: string | undefined): Binding[] {
@@ -28,21 +31,25 @@ function bindingsCounting(policy: Policy, namespace: string | undefined): Bindin
 }
 
 /** Who may make this very request. */
-export function whoCan(policy: Policy, request: Request): AllowedSubjects {
+export function whoCan(policy: Policy, request: Request, otherVerbs: readonly string[] = []): AllowedSubjects {
   const namespace = namespaceOf(request);
   const bindings = bindingsCounting(policy, namespace);
   return {
-    ...holdersAmong(policy, namedBy(policy, bindings), request, namespace !== undefined),
+    ...holdersAmong(policy, namedBy(policy, bindings), request, namespace !== undefined, otherVerbs),
     gaps: gapsAmong(policy, bindings, namespace),
   };
 }
 
 /** Who may make the request in at least one namespace. */
-export function whoCanAnywhere(policy: Policy, request: Request): AllowedSubjects {
-  if (isUrlRequest(request) || roleBindingScope(policy.catalog, request) !== "all") return whoCan(policy, request);
+export function whoCanAnywhere(policy: Policy, request: Request, otherVerbs: readonly string[] = []): AllowedSubjects {
+  if (isUrlRequest(request) || roleBindingScope(policy.catalog, request) !== "all")
+    return whoCan(policy, request, otherVerbs);
   const gaps = gapsAmong(policy, policy.snapshot.bindings, undefined);
   const unread = gapOver(policy, "rolebindings");
-  return { ...holdersAmong(policy, allNamed(policy), request, false), gaps: unread ? [...gaps, unread] : gaps };
+  return {
+    ...holdersAmong(policy, allNamed(policy), request, false, otherVerbs),
+    gaps: unread ? [...gaps, unread] : gaps,
+  };
 }
 
 /**
@@ -53,7 +60,7 @@ export function whoCanOnOwnNamespace(
   policy: Policy,
   request: ResourceRequest,
   only: string | undefined,
-): AllowedSubjects {
+): Pick<AllowedSubjects, "limited" | "gaps"> {
   const bindings =
     only === undefined
       ? policy.snapshot.bindings.filter(({ namespace }) => namespace !== undefined)
@@ -65,7 +72,7 @@ export function whoCanOnOwnNamespace(
     return matches.length > 0 ? { subject, matches } : [];
   });
   const unread = gapOver(policy, "rolebindings", only);
-  return { allowed: [], limited, gaps: unique([...gapsAmong(policy, bindings, only), ...(unread ? [unread] : [])]) };
+  return { limited, gaps: unique([...gapsAmong(policy, bindings, only), ...(unread ? [unread] : [])]) };
 }
 
 function gapsAmong(policy: Policy, bindings: readonly Binding[], namespace: string | undefined): readonly Gap[] {
@@ -77,34 +84,49 @@ function gapsAmong(policy: Policy, bindings: readonly Binding[], namespace: stri
   );
 }
 
+/** A role's rules that allow a request, and those that would but for their names. */
+type RoleRules = Record<"allowing" | "limiting", EffectiveRule[]>;
+
 function holdersAmong(
   policy: Policy,
   named: readonly NamedSubject[],
   request: Request,
   inOneNamespace: boolean,
+  otherVerbs: readonly string[],
 ): Omit<AllowedSubjects, "gaps"> {
   // Thousands of bindings share a few roles, so each role is looked at once.
-  const known = new Map<Role | undefined, { allowing: EffectiveRule[]; limiting: EffectiveRule[] }>();
+  const known = new Map<Role | undefined, RoleRules>();
+  const lookAt = (role: Role | undefined): RoleRules => {
+    const allowing = rulesAllowing(policy, role, request);
+    const rules = { allowing, limiting: rulesAllowing(policy, role, request, onlyOtherNames) };
+    known.set(role, rules);
+    return rules;
+  };
   const [allowed, limited]: [AllowedSubject[], AllowedSubject[]] = [[], []];
+  const others = otherVerbs.map((verb) => ({ ...request, verb }));
+  const instead = others.map((): SubjectBinding[] => []);
   for (const { subject, subjectBindings } of named) {
     const matches: Match[] = [];
     const narrow: Match[] = [];
     for (const holding of subjectBindings) {
-      const { allowing, limiting } = getOrCreate(known, holding.role, () => ({
-        allowing: rulesAllowing(policy, holding.role, request),
-        limiting: rulesAllowing(policy, holding.role, request, onlyOtherNames),
-      }));
+      const { allowing, limiting } = known.get(holding.role) ?? lookAt(holding.role);
       if (allowing.length > 0) matches.push({ holding, rules: allowing });
       if (limiting.length > 0) narrow.push({ holding, rules: limiting });
     }
     if (matches.length > 0) allowed.push({ subject, matches });
+    else {
+      others.forEach((other, index) => {
+        const found = subjectBindings.find(({ role }) => roleAllows(policy, role, other));
+        if (found) instead[index]?.push(found);
+      });
+    }
     if (narrow.length === 0 || (inOneNamespace && matches.length > 0)) continue;
     // Access in one namespace does not hide a name limit in another.
     const scopes = new Set(matches.map(({ holding }) => holding.binding.namespace));
     if (!scopes.has(undefined) && narrow.some(({ holding }) => !scopes.has(holding.binding.namespace)))
       limited.push({ subject, matches: narrow });
   }
-  return { allowed: withMasters(allowed), limited };
+  return { allowed: withMasters(allowed), limited, instead };
 }
 
 function withMasters(holders: readonly AllowedSubject[]): readonly AllowedSubject[] {
@@ -113,25 +135,4 @@ function withMasters(holders: readonly AllowedSubject[]): readonly AllowedSubjec
   const next = holders[at];
   if (next && compareRefs(next.subject, subject) === 0) return holders;
   return holders.toSpliced(next ? at : holders.length, 0, { subject, matches: [] });
-}
-
-/** Who may make the request with another verb, through a role that does not allow the request itself. */
-export function whoCanInstead(
-  policy: Policy,
-  request: ResourceRequest,
-  verb: string,
-  anywhere: boolean,
-): AllowedSubject[] {
-  const [other, namespace] = [{ ...request, verb }, namespaceOf(request)];
-  const isEverywhere = anywhere && roleBindingScope(policy.catalog, other) === "all";
-  const differs = (role: Role | undefined): boolean =>
-    roleAllows(policy, role, other) && !roleAllows(policy, role, request);
-  // Over all namespaces, few of the roles differ, so the search starts from them.
-  const bindings = isEverywhere
-    ? policy.snapshot.roles.filter(differs).flatMap((role) => policy.bindingsTo(role))
-    : bindingsCounting(policy, namespace).filter((binding) => differs(policy.roleOf(binding)));
-  return namedBy(policy, bindings).map(({ subject, subjectBindings }) => ({
-    subject,
-    matches: matchesAmong(policy, subjectBindings, other),
-  }));
 }

@@ -12,7 +12,6 @@ import {
   unique,
   whoCan,
   whoCanAnywhere,
-  whoCanInstead,
   whoCanOnOwnNamespace,
   type AllowedSubject,
   type Policy,
@@ -54,28 +53,27 @@ function equivalentsOf({ catalog }: Policy, request: ResourceRequest): { verb: s
 function subjectsFor(policy: Policy, params: Params) {
   const { anywhere } = params;
   const { request, notes } = resolveRequest(policy, anywhere ? { ...params, namespace: undefined } : params);
-  const direct = (anywhere ? whoCanAnywhere : whoCan)(policy, request);
+  const others = isUrlRequest(request) ? [] : equivalentsOf(policy, request);
+  const direct = (anywhere ? whoCanAnywhere : whoCan)(
+    policy,
+    request,
+    others.map(({ verb }) => verb),
+  );
   const isOfNamespaces =
     !isUrlRequest(request) && !request.name && roleBindingScope(policy.catalog, request) === "own-namespace";
   const local =
     isOfNamespaces && (anywhere || params.namespace)
       ? whoCanOnOwnNamespace(policy, request, anywhere ? undefined : params.namespace)
       : undefined;
-  let known: Set<string> | undefined;
-  const isNew = ({ subject }: AllowedSubject): boolean =>
-    !(known ??= new Set(direct.allowed.map((each) => keyOf(each.subject)))).has(keyOf(subject));
+  const known = new Set(local && direct.allowed.map(({ subject }) => keyOf(subject)));
+  const isNew = ({ subject }: AllowedSubject): boolean => !known.has(keyOf(subject));
   return {
     request,
     notes,
     allowed: direct.allowed,
     limited: [...direct.limited, ...(local?.limited.filter(isNew) ?? [])],
     gaps: unique([...direct.gaps, ...(local?.gaps ?? [])]),
-    equivalents: isUrlRequest(request)
-      ? []
-      : equivalentsOf(policy, request).map((each) => ({
-          ...each,
-          subjects: whoCanInstead(policy, request, each.verb, anywhere === true).filter(isNew),
-        })),
+    equivalents: others.map((each, index) => ({ ...each, subjects: direct.instead[index] ?? [] })),
   };
 }
 
@@ -84,13 +82,13 @@ function requestFocus(policy: Policy, params: Params): Focus {
 
   const needs = (): SliceNeeds => {
     const { request, allowed, limited, equivalents } = subjectsFor(policy, params);
-    const subjects = [...allowed, ...limited, ...equivalents.flatMap((each) => each.subjects)];
+    const own = [...allowed, ...limited].flatMap(({ matches }) => matches.map(({ holding }) => holding));
     const resources = isUrlRequest(request)
       ? []
       : policy.catalog.inGroup(request.group).filter((each) => splitResource(each.name).resource === request.resource);
     return {
       roles: [],
-      bindings: subjects.flatMap(({ matches }) => matches.map(({ holding }) => holding)),
+      bindings: [...own, ...equivalents.flatMap(({ subjects }) => subjects)],
       resources,
       namespace,
     };
@@ -166,9 +164,15 @@ export const whoCanQuestion = question({
     const { policy } = state;
     const { request, notes, allowed, limited, gaps, equivalents } = subjectsFor(policy, params);
     const matches = matcher(params.q);
+    let builtIn = 0;
     const shown = (holders: readonly AllowedSubject[]): AllowedSubject[] => {
-      const found = params.q === undefined ? holders : holders.filter(({ subject }) => matches(qualifiedName(subject)));
-      return found.filter((each) => !isBuiltIn(each)).concat(params.hideBuiltIn ? [] : found.filter(isBuiltIn));
+      const [own, fromDefaults]: [AllowedSubject[], AllowedSubject[]] = [[], []];
+      for (const holder of holders) {
+        const list = isBuiltIn(holder) ? fromDefaults : own;
+        if (list === fromDefaults) builtIn++;
+        if (params.q === undefined || matches(qualifiedName(holder.subject))) list.push(holder);
+      }
+      return params.hideBuiltIn ? own : own.concat(fromDefaults);
     };
     return {
       ...pageOf(shown(allowed), params, (holder) => itemOf(policy, holder, params.bindings)),
@@ -186,7 +190,7 @@ export const whoCanQuestion = question({
           count: length,
           message: `${count(length, "more subject")} may ${verb}, which ${why}.`,
         })),
-      builtIn: allowed.filter(isBuiltIn).length + limited.filter(isBuiltIn).length,
+      builtIn,
       gaps: [...gaps, ...inputGaps(state)],
     };
   },

@@ -1,16 +1,22 @@
-import { closest, gapOver, memoize, type ObjectRef, type Policy } from "@rolegraph/rbac";
+import { closest, gapOver, memoize, type Policy } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 
 const namespacesIn = memoize(({ snapshot }: Policy): ReadonlySet<string> => {
   const { namespaces, roles, bindings, serviceAccounts, workloads } = snapshot;
-  const objects = [roles, bindings, serviceAccounts, workloads].flatMap((list: readonly ObjectRef[]) =>
-    list.flatMap(({ namespace }) => namespace ?? []),
-  );
-  return new Set([...namespaces.map(({ name }) => name), ...objects]);
+  const known = new Set(namespaces.map(({ name }) => name));
+  for (const list of [roles, bindings, serviceAccounts, workloads])
+    for (const { namespace } of list) if (namespace) known.add(namespace);
+  return known;
 });
 
 export function isKnownNamespace(policy: Policy, namespace: string): boolean {
-  return namespace === "default" || policy.bindingsIn(namespace).length > 0 || namespacesIn(policy).has(namespace);
+  const isListed = (): boolean => policy.snapshot.namespaces.some(({ name }) => name === namespace);
+  return (
+    namespace === "default" ||
+    policy.bindingsIn(namespace).length > 0 ||
+    isListed() ||
+    namespacesIn(policy).has(namespace)
+  );
 }
 
 /** A misspelt namespace gets an answer too, from the cluster-wide bindings alone. That must not pass unnoticed. */
