@@ -1,6 +1,7 @@
 import { expect } from "@playwright/test";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { go, settled, test } from "../support/browser.ts";
+import { scratchFile } from "../support/command.ts";
 import { fileOf } from "../support/objects.ts";
 
 const LEDGER = "subjects?user=system:serviceaccount:payments:ledger";
@@ -80,4 +81,17 @@ test("the overview folds findings of one kind, and a folded list opens", async (
   await page.getByRole("button", { name: "What breaks if it is deleted?" }).click();
   await page.getByRole("button", { name: "and 10 more" }).click();
   await expect(page.getByRole("link", { name: "user-27" })).toBeVisible();
+});
+
+test("at 390 px the menu shows a long context name whole", async ({ page, start }) => {
+  const name = "arn:aws:eks:eu-central-1:123456789012:cluster/production-payments-blue";
+  const kubeconfig = scratchFile("long.kubeconfig", {
+    contexts: [{ name, context: { cluster: "unused" } }],
+    clusters: [{ name: "unused", cluster: { server: "https://127.0.0.1:1" } }],
+  });
+  await page.setViewportSize({ width: 390, height: 844 });
+  await page.goto(`${await start(["--kubeconfig", kubeconfig])}#/overview?source=demo`);
+  await page.getByRole("button", { name: /^Source/ }).click();
+  await expect(page.getByText(name)).toBeInViewport({ ratio: 1 });
+  expect(await page.getByRole("menu").evaluate((menu) => menu.scrollWidth - menu.clientWidth)).toBe(0);
 });

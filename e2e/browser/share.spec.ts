@@ -204,3 +204,12 @@ test("exports follow the filter, and a picture has room for a long name", async 
     );
   expect([cut, await page.getByText(name).count()]).toEqual([[], 2]);
 });
+
+test("a proxy that redirects to its sign-in page is not taken for an outage", async ({ page, demo }) => {
+  await page.goto(`${demo}#/roles`);
+  await settled(page);
+  await page.route("**/api/v1/**", (route) => route.fulfill({ status: 302, headers: { location: `${demo}sign-in` } }));
+  await go(page, "Risks");
+  await expect(page.getByRole("alert")).toContainText("Your sign-in has ended");
+  await expect(page.getByRole("button", { name: "Sign in again" })).toBeVisible();
+});

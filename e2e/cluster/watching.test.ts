@@ -63,7 +63,7 @@ const contextOf = (user) => loadKubeconfig(kubeconfigs[user]).contexts[0];
 const as = (user) => ({ env: { KUBECONFIG: kubeconfigs[user] } });
 const find = (cache, name) => cache.snapshot().roles.find((each) => each.name === name);
 
-async function mirrorOf(user, options) {
+async function cacheOf(user, options) {
   const cache = await ClusterCache.open(contextOf(user), { env: {}, ...options });
   onTestFinished(() => cache.close());
   return cache;
@@ -84,7 +84,7 @@ async function statusesFrom(base) {
   createInterface(response)
     .on("line", (line) => line.startsWith("data: ") && statuses.push(JSON.parse(line.slice(6))))
     .on("error", () => {});
-  await eventually(() => expect(statuses).not.toEqual([]));
+  await eventually(() => expect(statuses[0]).toMatchObject({ revision: expect.stringMatching(/^[0-9a-f]{8}-\d+$/) }));
   return statuses;
 }
 
@@ -118,8 +118,8 @@ test("discovery gives each resource its scope, and its subresources", async () =
     expect(resources).toContainEqual(expect.objectContaining(expected));
 });
 
-test("a mirror follows creates, updates and deletes", async () => {
-  const cache = await mirrorOf("explorer");
+test("a cache follows creates, updates and deletes", async () => {
+  const cache = await cacheOf("explorer");
   for (const verbs of [["get"], ["get", "list"]]) {
     await plane.put([role("changing", "shop", rule(verbs, ["pods"]))]);
     await eventually(() => expect(find(cache, "changing").rules[0].verbs).toEqual(verbs));
@@ -129,8 +129,8 @@ test("a mirror follows creates, updates and deletes", async () => {
   expect(cache.health()).toEqual({ polled: false });
 });
 
-test("a mirror follows accounts and namespaces by their metadata alone", async () => {
-  const cache = await mirrorOf("explorer");
+test("a cache follows accounts and namespaces by their metadata alone", async () => {
+  const cache = await cacheOf("explorer");
   const strict = { name: "strict", labels: { "pod-security.kubernetes.io/enforce": "restricted" } };
   await plane.put([{ apiVersion: "v1", kind: "Namespace", metadata: strict }, inShop("v1", "ServiceAccount", "new")]);
   await eventually(() => {
@@ -174,10 +174,10 @@ test("a list that may not be watched is polled and never stale, and is given up 
   );
   let wasStale = false;
   const onChange = () => (wasStale ||= cache.health().stale !== undefined);
-  const cache = await mirrorOf("limited", { timing: { retryMs: 100, pollMs: 500 }, onChange });
+  const cache = await cacheOf("limited", { timing: { retryMs: 100, pollMs: 500 }, onChange });
   await eventually(() => expect(cache.health().polled).toBe(true));
   await plane.put([role("polled", undefined, rule(["get"], ["pods"]))]);
-  await eventually(() => expect(find(cache, "polled")).toBeDefined());
+  await eventually(() => expect(find(cache, "polled")).toMatchObject({ rules: [{ verbs: ["get"] }] }));
   expect(wasStale).toBe(false);
 
   await revoke();
@@ -186,8 +186,8 @@ test("a list that may not be watched is polled and never stale, and is given up 
   expect(cache.health()).toEqual({ polled: false });
 });
 
-test("binding the ClusterRole that the command prints closes every gap, in an open mirror too", async () => {
-  const cache = await mirrorOf("limited", { timing: { retryMs: 100, pollMs: 500 } });
+test("binding the ClusterRole that the command prints closes every gap, in an open cache too", async () => {
+  const cache = await cacheOf("limited", { timing: { retryMs: 100, pollMs: 500 } });
   const { stderr } = rolegraph("snapshot", as("limited"));
   const mend = /ClusterRole[^\n]*:\n((?: {2}.*\n)+)/.exec(stderr)[1];
   const parsed = JSON.parse(plane.kubectl(["create", "--dry-run=client", "-o", "json", "-f", "-"], mend).stdout);
@@ -256,18 +256,18 @@ test("a change is announced by a server-sent event, whose revision answers with 
 });
 
 test("while the API server is down the last data stays, marked stale; after its restart changes arrive again", async () => {
-  const mirrors = [await mirrorOf("explorer"), await mirrorOf("limited")];
-  const before = mirrors.map((cache) => cache.snapshot());
+  const caches = [await cacheOf("explorer"), await cacheOf("limited")];
+  const before = caches.map((cache) => cache.snapshot());
   const { base, get } = await served("explorer");
   const statuses = await statusesFrom(base);
 
   await plane.killApiServer();
   try {
     await eventually(() => {
-      for (const cache of mirrors) expect(cache.health().stale.error.message).toContain("the connection was refused");
+      for (const cache of caches) expect(cache.health().stale.error.message).toContain("the connection was refused");
       expect(Date.parse(statuses.at(-1).stale.since)).not.toBeNaN();
     });
-    expect(mirrors.map((cache) => cache.snapshot())).toEqual(before);
+    expect(caches.map((cache) => cache.snapshot())).toEqual(before);
     expect(await get("can-i?user=ann&verb=get&resource=pods&namespace=shop")).toMatchObject({
       verdict: "yes",
       stale: { hint: expect.any(String) },
@@ -278,8 +278,8 @@ test("while the API server is down the last data stays, marked stale; after its 
 
   await plane.put([role("after-restart", "shop", rule(["get"], ["pods"]))]);
   await eventually(() => {
-    for (const cache of mirrors) {
-      expect(find(cache, "after-restart")).toBeDefined();
+    for (const cache of caches) {
+      expect(find(cache, "after-restart")).toMatchObject({ namespace: "shop", rules: [{ verbs: ["get"] }] });
       expect(cache.health()).toEqual({ polled: false });
     }
     expect(statuses.at(-1).stale).toBeUndefined();
@@ -287,7 +287,7 @@ test("while the API server is down the last data stays, marked stale; after its 
 });
 
 test("the audit log holds Rolegraph's requests, so the closing check can fail", async () => {
-  const cache = await mirrorOf("explorer");
+  const cache = await cacheOf("explorer");
   await cache.client.review("self", {});
   const seen = () => new Set(requestsOfRolegraph(plane).map(({ verb }) => verb));
   await eventually(() => expect(seen()).toEqual(new Set(["get", "list", "watch", "create"])));

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { ApiClient } from "./client.ts";
 import { ClusterError } from "./errors.ts";
 import { whoAmI } from "./reviews.ts";
-import { fakeServer } from "./testing/fake-server.ts";
+import { fakeServer, listOf } from "./testing/fake-server.ts";
 import { contextOf, eventually, failureOf } from "./testing/fixtures.ts";
 
 const AT_ONCE = { "retry-after": "0" };
@@ -39,7 +39,7 @@ test("endless throttling ends in an error", async () => {
 test("refused credentials get one more try, whatever came before", async () => {
   const refuse = (call) => call.fail(401);
   const once = await inTurn((call) => call.fail(429, AT_ONCE), refuse);
-  await expect(once.client.get("/x")).resolves.toBeDefined();
+  await expect(once.client.get("/x")).resolves.toEqual(listOf([]));
   const twice = await inTurn(refuse, refuse);
   await expect(twice.client.get("/x")).rejects.toMatchObject({ apiStatus: 401 });
 });
@@ -47,7 +47,7 @@ test("refused credentials get one more try, whatever came before", async () => {
 test("a kept connection that the server has dropped is replaced", async () => {
   const { client, calls } = await inTurn(undefined, (call) => call.drop());
   await client.get("/x");
-  await expect(client.get("/x")).resolves.toBeDefined();
+  await expect(client.get("/x")).resolves.toEqual(listOf([]));
   expect(calls).toHaveLength(3);
 });
 

@@ -5,7 +5,7 @@ import { eventually } from "./testing/fixtures.ts";
 
 const NEVER = 3_600_000;
 
-/** A mirror of a server whose ClusterRoles are `scene.names`. `scene.answer` may take their calls first. */
+/** A cache of a server whose ClusterRoles are `scene.names`. `scene.answer` may take their calls first. */
 async function mirrored({ pollMs = NEVER, path = CLUSTER_ROLES, ...given } = {}) {
   const scene = { names: ["a"], version: "1", ...given };
   const server = await fakeServer((call) => {
@@ -119,7 +119,7 @@ test("a namespace's data outlasts one refusal", async () => {
   expect(new Set(history.map(({ names }) => names.join()))).toEqual(new Set(["a"]));
 });
 
-test("closing a mirror closes all of its connections", async () => {
+test("closing a cache closes all of its connections", async () => {
   const { server, cache, watch } = await mirrored();
   await watch(0);
   cache.close();

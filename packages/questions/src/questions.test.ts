@@ -94,7 +94,7 @@ test("suggested cuts follow the filter", async () => {
   const demo = await buildState({ base: defaultsBase(), manifests: readManifests(demoFiles()) });
   const { cuts } = ask(demo, "escalations", { q: "storefront-developers" });
   expect(cuts.map(({ paths }) => paths)).toEqual([1, 1]);
-  expect(ask(demo, "escalations", {}).cuts[0].paths).toBeGreaterThan(1);
+  expect(ask(demo, "escalations", {}).cuts[0]).toMatchObject({ binding: { name: "migration" }, paths: 4 });
 });
 
 describe("a change", () => {

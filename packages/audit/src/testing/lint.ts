@@ -11,8 +11,13 @@ export function findingsIn(text, rule?, extra = {}) {
 }
 
 /** Runs a rule's documented examples and its fix, and then `cases`: a law, manifests, and the severities found. */
-export function testRule(rule, { fixes }, cases = []) {
-  test("the bad example is found", () => expect(findingsIn(rule.bad, rule)).not.toEqual([]));
+export function testRule(rule, { finds, fixes }, cases = []) {
+  test("the bad example is found", () =>
+    expect(
+      findingsIn(rule.bad, rule)
+        .map(({ severity, object }) => `${severity} on ${object.name}`)
+        .join(", "),
+    ).toBe(finds));
   test("the good example is not", () => expect(findingsIn(rule.good, rule)).toEqual([]));
   test(fixes ? "the fix mends the bad example and adds no warning" : "it offers no fix", () => {
     const { fix } = findingsIn(rule.bad, rule)[0];

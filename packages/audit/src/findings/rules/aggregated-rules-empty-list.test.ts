@@ -1,4 +1,4 @@
 import { testRule } from "../../testing/lint.ts";
 import { aggregatedRulesEmptyList } from "./aggregated-rules-empty-list.ts";
 
-testRule(aggregatedRulesEmptyList, { fixes: true });
+testRule(aggregatedRulesEmptyList, { finds: "note on support", fixes: true });

@@ -2,7 +2,7 @@ import { testRule } from "../../testing/lint.ts";
 import { feeder, manifest } from "../examples.ts";
 import { aggregationLabelUnused } from "./aggregation-label-unused.ts";
 
-testRule(aggregationLabelUnused, { fixes: true }, [
+testRule(aggregationLabelUnused, { finds: "warning on reads", fixes: true }, [
   [
     "on a Role it does nothing",
     manifest("Role", 'name: r, labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}'),

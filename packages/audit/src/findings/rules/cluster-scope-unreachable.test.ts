@@ -2,7 +2,7 @@ import { testRule } from "../../testing/lint.ts";
 import { manifest, rules } from "../examples.ts";
 import { clusterScopeUnreachable } from "./cluster-scope-unreachable.ts";
 
-testRule(clusterScopeUnreachable, { fixes: false }, [
+testRule(clusterScopeUnreachable, { finds: "warning on reader", fixes: false }, [
   [
     "a Role cannot give nodes",
     manifest("Role", "name: r", rules('apiGroups: [""], resources: [nodes], verbs: [get]')),

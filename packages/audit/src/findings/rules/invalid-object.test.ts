@@ -1,4 +1,6 @@
 import { testRule } from "../../testing/lint.ts";
 import { invalidObject } from "./invalid-object.ts";
 
-testRule(invalidObject, { fixes: true }, [["text that cannot be read is found", "kind: Role\nrules: [\n}", ["error"]]]);
+testRule(invalidObject, { finds: "error on reads", fixes: true }, [
+  ["text that cannot be read is found", "kind: Role\nrules: [\n}", ["error"]],
+]);

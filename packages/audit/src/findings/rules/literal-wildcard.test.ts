@@ -2,7 +2,7 @@ import { testRule } from "../../testing/lint.ts";
 import { bindingOf, roleWith } from "../examples.ts";
 import { literalWildcard } from "./literal-wildcard.ts";
 
-testRule(literalWildcard, { fixes: true }, [
+testRule(literalWildcard, { finds: "warning on reader", fixes: true }, [
   [
     "groups and names have no patterns",
     roleWith('apiGroups: ["*.example.test"], resources: [pods], resourceNames: ["web-*"], verbs: [get]'),

@@ -2,7 +2,7 @@ import { testRule } from "../../testing/lint.ts";
 import { bindingOf } from "../examples.ts";
 import { missingRole } from "./missing-role.ts";
 
-testRule(missingRole, { fixes: true }, [
+testRule(missingRole, { finds: "warning on readers", fixes: true }, [
   ["it may be defined elsewhere", bindingOf("kind: ClusterRole, name: other", "kind: User, name: ann"), ["note"]],
   [
     "in a cluster it is not",

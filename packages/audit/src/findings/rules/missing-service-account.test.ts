@@ -2,7 +2,7 @@ import { testRule } from "../../testing/lint.ts";
 import { bindingOf, documents, manifest } from "../examples.ts";
 import { missingServiceAccount } from "./missing-service-account.ts";
 
-testRule(missingServiceAccount, { fixes: true }, [
+testRule(missingServiceAccount, { finds: "warning on readers", fixes: true }, [
   [
     "it may be defined elsewhere",
     bindingOf("kind: ClusterRole, name: view", "kind: ServiceAccount, name: a", "shop"),

@@ -1,4 +1,4 @@
 import { testRule } from "../../testing/lint.ts";
 import { removedApiVersion } from "./removed-api-version.ts";
 
-testRule(removedApiVersion, { fixes: true });
+testRule(removedApiVersion, { finds: "error on reader", fixes: true });

@@ -2,7 +2,7 @@ import { testRule } from "../../testing/lint.ts";
 import { aggregate } from "../examples.ts";
 import { selectorMatchesEverything } from "./selector-matches-everything.ts";
 
-testRule(selectorMatchesEverything, { fixes: false }, [
+testRule(selectorMatchesEverything, { finds: "error on tenant", fixes: false }, [
   [
     "a selector that takes cluster-admin is found",
     aggregate("name: a", ["kubernetes.io/bootstrapping: rbac-defaults"]),

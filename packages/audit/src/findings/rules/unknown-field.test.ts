@@ -1,4 +1,4 @@
 import { testRule } from "../../testing/lint.ts";
 import { unknownField } from "./unknown-field.ts";
 
-testRule(unknownField, { fixes: true });
+testRule(unknownField, { finds: "error on reader", fixes: true });

@@ -2,7 +2,7 @@ import { testRule } from "../../testing/lint.ts";
 import { roleWith } from "../examples.ts";
 import { unknownResource } from "./unknown-resource.ts";
 
-testRule(unknownResource, { fixes: true }, [
+testRule(unknownResource, { finds: "warning on reader", fixes: true }, [
   [
     "kinds, short names, typos and false subresources are found",
     roleWith("apiGroups: [apps], resources: [Deployment, sts, daemonsests, deployments/extensions], verbs: [get]"),

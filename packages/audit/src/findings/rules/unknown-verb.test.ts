@@ -2,7 +2,7 @@ import { testRule } from "../../testing/lint.ts";
 import { roleWith } from "../examples.ts";
 import { unknownVerb } from "./unknown-verb.ts";
 
-testRule(unknownVerb, { fixes: true }, [
+testRule(unknownVerb, { finds: "warning on reader", fixes: true }, [
   ["read is no verb", roleWith('apiGroups: [""], resources: [pods], verbs: [read]'), ["warning"]],
   [
     "a resource may lack every verb given",

@@ -2,6 +2,6 @@ import { testRule } from "../../testing/lint.ts";
 import { feeder } from "../examples.ts";
 import { unusedRole } from "./unused-role.ts";
 
-testRule(unusedRole, { fixes: false }, [
+testRule(unusedRole, { finds: "note on reader", fixes: false }, [
   ["a feeder is used", feeder("r", 'rbac.authorization.k8s.io/aggregate-to-view: "true"'), []],
 ]);

@@ -2,7 +2,7 @@ import { testRule } from "../../testing/lint.ts";
 import { roleWith } from "../examples.ts";
 import { wrongApiGroup } from "./wrong-api-group.ts";
 
-testRule(wrongApiGroup, { fixes: true }, [
+testRule(wrongApiGroup, { finds: "warning on reader", fixes: true }, [
   [
     "a version is no part of a group",
     roleWith("apiGroups: [apps/v1], resources: [deployments], verbs: [get]"),

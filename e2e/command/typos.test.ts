@@ -1,4 +1,4 @@
-/** A slip must not get an answer that looks like an all-clear. */
+/** A typo must not get an answer that looks like an all-clear. */
 import { expect, test } from "vitest";
 import { rolegraph } from "../support/command.ts";
 
