@@ -27,7 +27,9 @@ test("no screen and no export tells unknown as none", { tag: "@cluster" }, async
   const kubeconfigOf = await partialCluster(plane);
   for (const reader of READERS) {
     const url = await start(["--kubeconfig", kubeconfigOf(reader)]);
-    for (const view of VIEWS) {
+    // Only audits rest on these lists, as e2e/cluster/unread.test.ts shows for every question.
+    const hasAllRbac = ["namespaces", "serviceaccounts", "workloads"].includes(reader);
+    for (const view of VIEWS.filter((each) => !hasAllRbac || /^overview|^findings|risks|change=/.test(each))) {
       await page.goto(`${url}#/${view}`);
       await expect(page.getByText("Answers are partial.")).toBeVisible();
       await settled(page);

@@ -18,7 +18,9 @@ const kubeconfigOf = await partialCluster(plane);
 const stateFor = async (kubeconfig) =>
   buildState({ base: { snapshot: await loadSnapshot(loadKubeconfig(kubeconfig).contexts[0], "all", { env: {} }) } });
 const whole = await stateFor(plane.kubeconfig("explorer"));
-const calls = callsAbout(whole, NAMESPACES);
+// The readers' own roles and users are scaffolding, and all alike.
+const calls = callsAbout(whole, NAMESPACES).filter((call) => !/\bno-(?!depot)/.test(JSON.stringify(call)));
+const truths = calls.map((call) => outcomeOf(whole, call));
 
 const LOCAL_CHANGE = [role("shop/new", [rule("list", "core", "pods")]), binding("shop/new", "shop/new", "bob")];
 const WIDE_CHANGE = [
@@ -52,7 +54,7 @@ function checkAnswer(call, seen, truth) {
 test.each(READERS)("every answer to the reader %s is true or names what is unread", async (reader) => {
   const state = await stateFor(kubeconfigOf(reader));
   expect(state.policy.snapshot.gaps).not.toEqual([]);
-  for (const call of calls) checkAnswer(call, outcomeOf(state, call), outcomeOf(whole, call));
+  calls.forEach((call, at) => checkAnswer(call, outcomeOf(state, call), truths[at]));
   for (const change of [LOCAL_CHANGE, WIDE_CHANGE].map(changeWith)) {
     const [seen, truth] = [compareWithChange(state, change), compareWithChange(whole, change)];
     for (const call of calls.filter((each) => isAboutChange(each) || each[0] === "access"))

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { decodeLinkData, encodeLinkData, formatAddress, sliceFor } from "@rolegraph/links";
+import { QUESTIONS } from "@rolegraph/questions";
 import { joinResource } from "@rolegraph/rbac";
 import { buildState } from "@rolegraph/sources";
 import { callsAbout, outcomeOf } from "./calls.ts";
@@ -33,12 +34,17 @@ export async function checkLinksOf(state, namespaces) {
     ),
   );
 
+  // A question without a focus is refused whatever its parameters are, so one call of it is enough.
+  const isAsked = calls.map(
+    ([name], at) => QUESTIONS[name].dependsOn.focus || calls.findIndex(([other]) => other === name) === at,
+  );
   const answered = new Set();
   for (const view of calls.flatMap(viewOf)) {
     const file = sliceFor(state, view);
     assert.ok(file, `${formatAddress(view)} has a slice`);
     const slice = await received(file);
     calls.forEach((call, at) => {
+      if (!isAsked[at]) return;
       const outcome = outcomeOf(slice, call);
       if (call[0] === "summary") return assert.equal(outcome.partial, true);
       if (outcome.refusal?.startsWith("This slice holds only")) return;
