@@ -3,6 +3,16 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { ensureChromium, ensureControlPlane, ensureFirefox } from "./test-tools.ts";
 
+const failed: string[] = [];
+
+async function run(command: string, env = process.env): Promise<void> {
+  console.log(`\n> ${command}`);
+  const [status] = (await once(spawn(command, { shell: true, stdio: "inherit", env }), "exit")) as [number | null];
+  if (status !== 0) failed.push(command);
+}
+
+// The linter needs none of the programs, so it works while they are installed.
+const linting = run("eslint --max-warnings 0 .");
 const hasControlPlane = ensureControlPlane() !== undefined;
 const chromium = await ensureChromium();
 const hasFirefox = ensureFirefox() !== undefined;
@@ -19,7 +29,6 @@ const STATIC = [
   "prettier --check --log-level warn .",
   "tsc -p .",
   "tsc -p apps/web",
-  "eslint --max-warnings 0 .",
   "knip",
   "tsx scripts/generate-docs.ts --check",
 ];
@@ -33,17 +42,12 @@ const leftOut = [
   ...(hasFirefox ? [] : ["the journeys in Firefox. Install Firefox, or set FIREFOX_PATH."]),
 ];
 
-const failed: string[] = [];
 // Two lanes take the commands from one queue, the longest first.
 const queue = [VITEST, ...PLAYWRIGHT, ...STATIC].values();
 async function lane(): Promise<void> {
-  for (const command of queue) {
-    console.log(`\n> ${command}`);
-    const [status] = (await once(spawn(command, { shell: true, stdio: "inherit", env }), "exit")) as [number | null];
-    if (status !== 0) failed.push(command);
-  }
+  for (const command of queue) await run(command, env);
 }
-await Promise.all([lane(), lane()]);
+await Promise.all([lane(), linting.then(lane)]);
 
 const bar = "!".repeat(100);
 for (const what of leftOut) console.error(`\n${bar}\nLEFT OUT: ${what}\n${bar}`);

@@ -56,7 +56,8 @@ export function ensureControlPlane(): Programs | undefined {
 }
 
 export async function findChromium(): Promise<string | undefined> {
-  const names = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+  // The headless shell takes half the processor time of the whole browser.
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
   const installed = process.env.CHROMIUM_PATH ?? names.map((name) => find(name)).find(Boolean);
   if (installed) return installed;
   const downloaded = (await import("@playwright/test")).chromium.executablePath();
@@ -64,8 +65,8 @@ export async function findChromium(): Promise<string | undefined> {
 }
 
 export async function ensureChromium(): Promise<string | undefined> {
+  if (!(await findChromium())) installFromDebian("chromium-headless-shell");
   if (!(await findChromium())) run("npx", ["playwright", "install", "--no-shell", "chromium"]);
-  if (!(await findChromium())) installFromDebian("chromium");
   return findChromium();
 }
 
@@ -78,8 +79,9 @@ export function ensureFirefox(): string | undefined {
   return findFirefox();
 }
 
-/** Keeps Chromium from calling any host by itself. */
+/** Keeps Chromium from calling any host by itself, and from emulating a graphics card. */
 export const CHROMIUM_FLAGS = [
+  "--disable-gpu",
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",

@@ -11,8 +11,13 @@ export const BIN = path.join(ROOT, "apps/cli/dist/rolegraph.js");
 export const SCRATCH = mkdtempSync(path.join(tmpdir(), "rolegraph-test-"));
 process.once("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
-/** No test may reach the cluster of whoever runs it. */
-export const ENV = { ...process.env, KUBECONFIG: path.join(SCRATCH, "none"), KUBERNETES_SERVICE_HOST: "" };
+/** No test may reach the cluster of whoever runs it, or rest on their certificates, which also slow each start of Node. */
+export const ENV = {
+  ...process.env,
+  NODE_EXTRA_CA_CERTS: undefined,
+  KUBECONFIG: path.join(SCRATCH, "none"),
+  KUBERNETES_SERVICE_HOST: "",
+};
 
 export function scratchFile(name, content) {
   const file = path.join(SCRATCH, name);
