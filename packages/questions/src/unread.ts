@@ -1,11 +1,16 @@
 /** Which gaps bear on an answer. An answer that no gap can change stays certain, so that the warning keeps its meaning. */
-import { formatGap, hidesIn, isUrlRequest, stepsOf, type Gap, type PolicyRule, type Request } from "@rolegraph/rbac";
+import {
+  formatGap,
+  hidesIn,
+  isUrlRequest,
+  listOfGap,
+  stepsOf,
+  type Gap,
+  type PolicyRule,
+  type Request,
+} from "@rolegraph/rbac";
 import { inputGaps, sliceGaps, type State } from "@rolegraph/sources";
-import { ALL_LISTS, type Call, type ListName, type Question } from "./question.ts";
-
-function listOf({ resource }: Gap): ListName {
-  return ALL_LISTS.find((list) => list === resource) ?? "workloads";
-}
+import { ALL_LISTS, type Call, type Question } from "./question.ts";
 
 export function unreadFor(
   dependsOn: Question["dependsOn"],
@@ -15,7 +20,11 @@ export function unreadFor(
 ): Gap[] {
   const gaps = states
     .flatMap(({ policy }) => policy.snapshot.gaps)
-    .filter((gap) => dependsOn.lists.includes(listOf(gap)) && (dependsOn.isAffectedBy?.(gap, call, answer) ?? true));
+    .filter(
+      (gap) =>
+        dependsOn.lists.some((list) => list === listOfGap(gap)) &&
+        (dependsOn.isAffectedBy?.(gap, call, answer) ?? true),
+    );
   const input = dependsOn.lists.length > 0 ? states.flatMap(inputGaps) : [];
   // Only a slice's own description gets past its refusal while resting on everything.
   const outside = dependsOn.lists === ALL_LISTS ? states.flatMap(({ file }) => sliceGaps(file)) : [];

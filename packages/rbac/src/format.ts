@@ -1,9 +1,9 @@
 /** Kubernetes' things in words, the same in the terminal and the browser. */
 import type { RuleStatus } from "./aggregation.ts";
 import { groupBy, unique } from "./collections.ts";
-import { hidingGaps } from "./gaps.ts";
+import { hidingGaps, listOfGap } from "./gaps.ts";
 import type { Route } from "./grant.ts";
-import { RBAC_GROUP, type Gap, type ObjectRef, type PolicyRule, type SourceLocation } from "./model.ts";
+import type { Gap, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
 import { isUrlRequest, joinResource, type Request } from "./rule.ts";
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
@@ -77,11 +77,10 @@ export function formatGap({ resource, group, readIn, reason }: Gap): string {
   return `${resource} ${readIn?.length ? `were read only in ${joinWords(readIn, 5)}` : "could not be read"}: ${reason}`;
 }
 
-function nameOfGap({ resource, group }: Gap): string {
-  if (resource === "input") return "part of the input";
-  if (resource === "discovery") return `the API group ${formatGroup(group)}`;
-  const isWorkload = group !== RBAC_GROUP && !["namespaces", "serviceaccounts"].includes(resource);
-  return isWorkload ? "workloads" : resource;
+function nameOfGap(gap: Gap): string {
+  const list = listOfGap(gap);
+  if (list === "input") return "part of the input";
+  return list === "discovery" ? `the API group ${formatGroup(gap.group)}` : list;
 }
 
 /** One sentence for all that an answer could not see. */

@@ -44,3 +44,21 @@ export function hidesIn(gap: Gap, namespace: string | undefined): boolean {
   const isClusterScoped = gap.resource.startsWith("cluster") || gap.resource === "namespaces";
   return isClusterScoped || (namespace !== undefined && !gap.readIn?.includes(namespace));
 }
+
+const LISTS = [
+  "clusterroles",
+  "roles",
+  "clusterrolebindings",
+  "rolebindings",
+  "namespaces",
+  "serviceaccounts",
+  "discovery",
+  "input",
+] as const;
+
+/** `workloads` stands for all kinds that run pods. */
+export type GapList = (typeof LISTS)[number] | "workloads";
+
+export function listOfGap({ resource }: Gap): GapList {
+  return LISTS.find((list) => list === resource) ?? "workloads";
+}

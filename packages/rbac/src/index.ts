@@ -31,7 +31,7 @@ export {
   quoted,
   RULE_STATUS_NOTES,
 } from "./format.ts";
-export { gapOver, gapOverRoleOf, hidesIn, hidingGaps } from "./gaps.ts";
+export { gapOver, gapOverRoleOf, hidesIn, hidingGaps, listOfGap, type GapList } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
 export { describeOrigin, grantsOf, type Grant, type Route, type RuleOrigin } from "./grant.ts";
 export {

@@ -7,8 +7,10 @@ import {
   groupBy,
   joinWords,
   keyOf,
+  listOfGap,
   qualifiedName,
   type Gap,
+  type GapList,
   type Severity,
 } from "@rolegraph/rbac";
 import { ArrowRight, CircleCheck, Crown, Layers, ShieldAlert, Stethoscope, type LucideIcon } from "lucide-react";
@@ -235,17 +237,17 @@ function Findings(): ReactNode {
 }
 
 function Counts({ summary: { counts, unread } }: { summary: AnswerOf<"summary"> }): ReactNode {
-  const of = (amount: number, noun: string, lists: RegExp): string =>
+  const of = (amount: number, noun: string, ...lists: readonly GapList[]): string =>
     countRead(
       amount,
       noun,
-      unread.filter(({ resource }) => resource === "input" || lists.test(resource)),
+      unread.filter((gap) => ["input", ...lists].includes(listOfGap(gap))),
     );
   const parts = [
-    of(counts.roles, "role", /roles$/),
-    of(counts.bindings, "binding", /bindings$/),
-    of(counts.serviceAccounts, "service account", /^serviceaccounts$/),
-    of(counts.workloads, "workload", /^(?!.*(role|namespaces|serviceaccounts))/),
+    of(counts.roles, "role", "clusterroles", "roles"),
+    of(counts.bindings, "binding", "clusterrolebindings", "rolebindings"),
+    of(counts.serviceAccounts, "service account", "serviceaccounts"),
+    of(counts.workloads, "workload", "workloads"),
   ];
   return <p className="muted">{capitalized(parts.join(" · "))}</p>;
 }
