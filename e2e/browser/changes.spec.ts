@@ -70,13 +70,13 @@ test("a denial is explained, and its link holds the message but not the log", as
     'User "system:serviceaccount:search:indexer" cannot patch resource "deployments" in API group "apps" in the namespace "search"';
   await page.goto(`${demo}#/explain`);
   await paste(page, `token=hunter2\n${JSON.stringify({ error: denial })}`, "Log");
-  await expect(page.getByRole("list", { name: "Nearest misses" })).toContainText(
-    'Role search/reindexer names deployments under ""',
+  await expect(page.getByRole("list", { name: "Causes" })).toContainText(
+    'Role search/reindexer names "deployments" in the API group ""',
   );
   const link = await sharedLink(page);
   expect(link).not.toContain("hunter2");
-  await expect((await freshPage(browser, link)).getByRole("group", { name: "the roles that allow it" })).toContainText(
-    "indexer-access",
+  await expect((await freshPage(browser, link)).getByRole("group", { name: "the manifests to apply" })).toContainText(
+    "name: reindexer",
   );
 
   await page.keyboard.press("Escape");

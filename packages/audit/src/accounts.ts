@@ -1,4 +1,18 @@
-import { getOrCreate, groupBy, memoize, type Policy, type Subject, type Workload } from "@rolegraph/rbac";
+import {
+  closest,
+  getOrCreate,
+  groupBy,
+  hidesIn,
+  keyOf,
+  listOfGap,
+  memoize,
+  refOf,
+  withoutImplicitGroups,
+  type Gap,
+  type Policy,
+  type Subject,
+  type Workload,
+} from "@rolegraph/rbac";
 
 const byNamespace = memoize(({ snapshot }: Policy) => {
   const names = new Map<string, Set<string>>();
@@ -18,4 +32,34 @@ const byAccount = memoize(({ snapshot }: Policy) =>
 
 export function workloadsOf(policy: Policy, { name, namespace }: Subject): readonly Workload[] {
   return (namespace !== undefined && byAccount(policy).get(`${namespace}/${name}`)) || [];
+}
+
+/** The accounts of a namespace that are defined, or that one of the user's own bindings names. */
+export const knownAccountsIn = memoize(({ snapshot }: Policy) => {
+  const bound = snapshot.bindings.flatMap(({ builtIn, subjects }) => (builtIn ? [] : subjects));
+  const accounts = [...snapshot.serviceAccounts, ...bound].filter(({ kind }) => kind === "ServiceAccount");
+  return groupBy(new Map(accounts.map((each) => [keyOf(each), refOf(each)])).values(), ({ namespace }) => namespace);
+});
+
+/** Whether a binding names this very account. Its groups do not count. */
+export function isBoundByName(policy: Policy, account: Subject): boolean {
+  return policy.bindingsByScope(withoutImplicitGroups(account)).length > 0;
+}
+
+export function accountOf({ serviceAccount: name, namespace }: Workload): Subject {
+  return { kind: "ServiceAccount", name, namespace };
+}
+
+/** Whether two names seem meant as one: a typo, or one with a release's prefix or a suffix that the other lacks. */
+export function areAlike(a: string, b: string): boolean {
+  const extend = (long: string, short: string): boolean => long.endsWith(`-${short}`) || long.startsWith(`${short}-`);
+  const isTypo = a.replace(/\d/g, "") !== b.replace(/\d/g, "") && closest(a, [b]) !== undefined;
+  return a === b || extend(a, b) || extend(b, a) || isTypo;
+}
+
+/** The gap that hides workloads in a namespace or, without one, anywhere. */
+export function gapOverWorkloads({ snapshot }: Policy, namespace: string | undefined): Gap | undefined {
+  return snapshot.gaps.find(
+    (gap) => listOfGap(gap) === "workloads" && (namespace === undefined || hidesIn(gap, namespace)),
+  );
 }

@@ -1,5 +1,10 @@
 export { namesNothing, serves } from "./api-names.ts";
-export { parseDenials, type Denial } from "./denials/parse.ts";
+export { DENIAL_KINDS, type Denial } from "./denials/denial.ts";
+export { diagnose, type Prescription } from "./denials/diagnose.ts";
+export { DIAGNOSIS_CAUSES } from "./denials/diagnosis.ts";
+export { resolveDenial, type DenialContext } from "./denials/needs.ts";
+export { parseDenials } from "./denials/parse.ts";
+export { manifestsFor, risksOfGrant } from "./denials/prescribe.ts";
 export {
   allPaths,
   cutsOf,

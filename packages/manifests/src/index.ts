@@ -7,6 +7,6 @@ export { dnsLabel } from "./objects/names.ts";
 export { snapshotOf, type SnapshotPart } from "./objects/reading.ts";
 export { dropsInput, hidesInput, readManifests, type KindCount, type ManifestFile, type Manifests } from "./read.ts";
 export { parseSnapshotFile, SnapshotError, writeSnapshotFile, type SnapshotFile } from "./snapshot-file.ts";
-export { decodeText } from "./text/decode.ts";
+export { decodeText, normalize } from "./text/decode.ts";
 export { dig, isRecord } from "./text/document.ts";
 export { manifestOf, objectsToYaml, toYaml } from "./write.ts";

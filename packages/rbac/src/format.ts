@@ -124,3 +124,8 @@ export const RULE_STATUS_NOTES: Readonly<Record<RuleStatus, string | undefined>>
 export function formatRoute({ binding, role, chains: [shortest = []] }: Route): string {
   return [`${formatRef(binding)} → ${formatRef(role)}`, ...shortest].join(" ← ");
 }
+
+/** A command line for a POSIX shell, in which each word stays one word. */
+export function formatCommand(...words: readonly string[]): string {
+  return words.map((word) => (/^[\w./:=@,+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
+}

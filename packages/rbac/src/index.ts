@@ -14,6 +14,7 @@ export {
   count,
   countRead,
   describeRule,
+  formatCommand,
   formatGap,
   formatGroup,
   formatRef,
@@ -96,8 +97,10 @@ export {
   isUrlRequest,
   joinResource,
   matchesGroup,
+  matchesName,
   matchesResource,
   matchesUrl,
+  matchesVerb,
   namespaceOf,
   requestsOf,
   ruleAllows,
@@ -107,10 +110,18 @@ export {
   type Request,
   type ResourceRequest,
 } from "./rule.ts";
-export { formatRequirement, formatSelector, labelValue, requirementsOf, satisfies } from "./selector.ts";
+export { formatRequirement, formatSelector, labelValue, needsKey, requirementsOf, satisfies } from "./selector.ts";
 export { closest, closestName } from "./spelling.ts";
 export type { BindingSubject, SubjectBinding } from "./subject-index.ts";
-export { allBindingsFor, bindingsFor, matchesAmong, rulesAllowing, type Match, type RuleTest } from "./traversal.ts";
+export {
+  allBindingsFor,
+  bindingsFor,
+  matchesAmong,
+  roleAllows,
+  rulesAllowing,
+  type Match,
+  type RuleTest,
+} from "./traversal.ts";
 export { describeError, UserError } from "./user-error.ts";
-export { adviceOnVerb, isSpecialVerb } from "./verbs.ts";
-export { whoCan, whoCanAnywhere, whoCanOnOwnNamespace, type AllowedSubject } from "./who-can.ts";
+export { adviceOnVerb, allowsWriting, isSpecialVerb } from "./verbs.ts";
+export { bindingsCounting, whoCan, whoCanAnywhere, whoCanOnOwnNamespace, type AllowedSubject } from "./who-can.ts";

@@ -1,4 +1,5 @@
 /** Which words are verbs of real requests, and what was likely meant by one that is not. */
+import type { PolicyRule } from "./model.ts";
 import { closest } from "./spelling.ts";
 
 const SPECIAL =
@@ -25,4 +26,10 @@ export function adviceOnVerb(verb: string, known: readonly string[]): { meant?: 
   const lower = verb.toLowerCase();
   const meant = closest(verb, known) ?? known.find((each) => each === SYNONYMS.get(lower));
   return { meant, advice: meant ? `Did you mean "${meant}"?` : HINTS.get(lower) };
+}
+
+export const WRITE_VERBS: readonly string[] = ["create", "update", "patch", "delete", "deletecollection"];
+
+export function allowsWriting({ verbs, resources }: PolicyRule): boolean {
+  return resources !== undefined && verbs.some((verb) => verb === "*" || WRITE_VERBS.includes(verb));
 }

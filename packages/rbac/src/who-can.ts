@@ -26,7 +26,8 @@ export interface AllowedSubjects {
   readonly instead: readonly (readonly SubjectBinding[])[];
 }
 
-function bindingsCounting(policy: Policy, namespace: string | undefined): Binding[] {
+/** The ClusterRoleBindings, and the RoleBindings of the namespace if there is one. */
+export function bindingsCounting(policy: Policy, namespace: string | undefined): Binding[] {
   return [...policy.bindingsIn(undefined), ...(namespace === undefined ? [] : policy.bindingsIn(namespace))];
 }
 

@@ -1,32 +1,55 @@
 import { existsSync } from "node:fs";
-import { ask, type ItemOf } from "@rolegraph/questions";
-import { formatRule, UserError } from "@rolegraph/rbac";
+import { ask, type AnswerOf, type ItemOf } from "@rolegraph/questions";
+import { formatRule, formatSource, unique, UserError } from "@rolegraph/rbac";
+import { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial } from "@rolegraph/reports";
 import { Command } from "commander";
+import { EXIT } from "../failure.ts";
 import { readFiles } from "../files.ts";
 import { withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
 import { hintLines } from "../output/grants.ts";
 import { conclude, reportNotes } from "../output/problems.ts";
-import { indented, print, printJson, tone, type Line } from "../output/terminal.ts";
+import { indented, print, printJson, tone, warn, type Line } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
 type Options = CommonOptions<"yaml"> & { readonly owner?: string };
 
+function diagnosisLines({ message, fix, source }: ItemOf<"explain">["diagnoses"][number]): Line[] {
+  return [
+    ["  ", tone("yellow", "Cause"), `: ${message}`, tone("dim", source ? `  ${formatSource(source)}` : "")],
+    ...(fix ? [["  ", tone("green", "Fix"), `: ${fix}`]] : []),
+  ];
+}
+
 function itemLines(item: ItemOf<"explain">): Line[] {
-  const { text, kind, user = "Someone", namespace, rules, explanation, notes, nearMisses } = item;
-  const where = item.namespaceUnknown
-    ? "in a namespace that the message does not name"
-    : namespace === undefined
-      ? "cluster-wide"
-      : `in ${namespace}`;
+  const { text, kind, user = "Someone", rules, explanation, notes, diagnoses } = item;
+  const headline = DENIAL_HEADLINES[kind];
   return [
     tone("dim", text.replace(/\s+/g, " ")),
-    ...(kind === "other"
-      ? [tone("yellow", "  Not an RBAC denial.")]
-      : rules.map((rule) => tone("bold", `  ${user} needs ${formatRule(rule)} ${where}`))),
-    ...[...(explanation ? [explanation] : []), ...notes].map((line) => `  ${line}`),
-    ...hintLines(nearMisses),
+    ...(headline ? [tone("yellow", `  ${headline}.`)] : []),
+    ...rules.map((rule) => tone("bold", `  ${user} needs ${formatRule(rule)} ${scopeOfDenial(item)}`)),
+    ...(explanation ? [`  ${explanation}`] : []),
+    ...diagnoses.flatMap(diagnosisLines),
+    ...hintLines(furtherMisses(item)),
+    ...notes.map((note) => `  ${note}`),
     "",
   ];
+}
+
+function printExplanation({ items, yaml, commands }: AnswerOf<"explain">): void {
+  print([
+    ...items.flatMap(itemLines),
+    ...(yaml === undefined ? [] : [tone("bold", "Manifests to apply"), ...indented(yaml, 0)]),
+    ...(commands.length > 0 ? [...(yaml ? [""] : []), tone("bold", "Commands to run"), ...commands] : []),
+  ]);
+}
+
+/** The causes go to standard error, so that nobody applies the manifests without having been told. */
+function printManifests({ items, yaml, commands }: AnswerOf<"explain">): void {
+  const diagnoses = items.flatMap((item) => item.diagnoses.map(({ message, fix = "" }) => `${message} ${fix}`));
+  reportNotes(
+    unique([...diagnoses, ...items.flatMap(({ notes }) => notes), ...commands.map((each) => `then run: ${each}`)]),
+  );
+  if (yaml !== undefined) print(indented(yaml, 0));
 }
 
 /** An argument is a file or, if there is no such file and it has spaces, the message itself. */
@@ -40,7 +63,7 @@ async function textOf(inputs: readonly string[]): Promise<string> {
 
 export function explainCommand(): Command {
   const command = new Command("explain")
-    .description("say why requests were forbidden, and write roles that allow them")
+    .description("say why requests were forbidden, and write the fix at the cause")
     .argument("[message|file...]", "denial messages, or logs that hold them (default: standard input)")
     .option("-n, --namespace <name>", "the namespace, where a message names none")
     .option("--owner <resource>", "the owner's resource, for a refused blockOwnerDeletion");
@@ -49,21 +72,16 @@ export function explainCommand(): Command {
   return command.action(async (inputs: string[], options: Options) => {
     const { as: user, asGroup: group, namespace, owner, output } = options;
     const text = await textOf(inputs);
-    const answer = ask((await load(options)).state, "explain", { text, user, group, namespace, owner });
-    const { items, yaml } = answer;
-    if (items.length === 0)
+    const answer = ask((await load(options, "all")).state, "explain", { text, user, group, namespace, owner });
+    if (answer.items.length === 0)
       throw new UserError(
         "That text holds no denial from Kubernetes.",
         'Give the whole message, with its "is forbidden: User … cannot …".',
       );
-    conclude(answer);
+    const omitted = omittedDenials(answer);
+    if (omitted) warn([`warning: ${omitted}`]);
+    conclude(answer, omitted ? EXIT.unanswered : undefined);
     if (output === "json") return printJson(answer);
-    if (output === "yaml") reportNotes(items.flatMap(({ notes }) => notes));
-    else
-      print([
-        ...items.flatMap(itemLines),
-        ...(yaml === undefined ? [] : [tone("bold", "Roles and bindings that allow what was refused")]),
-      ]);
-    if (yaml !== undefined) print(indented(yaml, 0));
+    return output === "yaml" ? printManifests(answer) : printExplanation(answer);
   });
 }

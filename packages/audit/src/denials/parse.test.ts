@@ -69,6 +69,44 @@ test("several denials are found in order, each once", () => {
   expect(parseDenials(log)).toMatchObject(CASES.map(([, expected]) => expected));
 });
 
+const meaningOf = (text) => parseDenials(text).map(({ text: _, ...meaning }) => meaning);
+
+const WRAPPERS = [
+  (text) => JSON.stringify({ msg: text }),
+  (text) => `level=error err=${JSON.stringify(text)}`,
+  (text) => `2026-01-02T03:04:05Z ${text}`,
+];
+const FRAMES = [(line) => line, (line) => `│ ${line} │`, (line) => `    ${line}`, (line) => `> ${line}`];
+
+test("a message means the same however it was quoted, wrapped and framed", () => {
+  const cut = [
+    (text, width) => text.match(new RegExp(`.{1,${width}}(?= |$)|\\S+`, "gm")).map((line) => line.trim()),
+    (text, width) => text.match(new RegExp(`.{1,${width}}`, "gm")),
+  ];
+  const pick = (choices) => fc.constantFrom(...choices);
+  fc.assert(
+    fc.property(
+      pick(CASES.slice(0, 3).map(([text]) => text)),
+      fc.array(pick(WRAPPERS), { maxLength: 2 }),
+      pick(cut),
+      fc.integer({ min: 30, max: 120 }),
+      pick(FRAMES),
+      (message, wrappers, wrap, width, frame) => {
+        const quoted = wrappers.reduce((text, wrapper) => wrapper(text), message);
+        expect(meaningOf(wrap(quoted, width).map(frame).join("\n"))).toEqual(meaningOf(message));
+      },
+    ),
+    { numRuns: 300 },
+  );
+});
+
+test.each([
+  'deployments.apps is forbidden: User "system:serviceaccount:a:b" cannot list',
+  'pods "p" is forbidden: the moon is in the wrong phase',
+])("%s is not called another's denial", (text) => {
+  expect(parseDenials(text)).toMatchObject([{ kind: "unknown" }]);
+});
+
 test("no text makes it fail", () => {
   const pieces = fc.oneof(fc.string(), fc.constantFrom(...`${SCALE} ${GRANT}`.split(/(?= )/)));
   fc.assert(fc.property(fc.array(pieces, { maxLength: 60 }), (parts) => Array.isArray(parseDenials(parts.join("")))));

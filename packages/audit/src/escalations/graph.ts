@@ -161,20 +161,8 @@ export class EscalationGraph {
         return become(
           capabilities.subjects().filter(({ kind, name }) => (target.groups ? name !== MASTERS : kind === "User")),
         );
-      case "role": {
-        const { role, namespace } = target;
-        const binding = {
-          kind: namespace === undefined ? "ClusterRoleBinding" : "RoleBinding",
-          name: "",
-          namespace,
-          roleRef: role,
-          subjects: [],
-        } as const;
-        return this.addSteps(
-          vertex,
-          capabilities.inScope([{ subject: { kind: "User", name: "" }, binding, role }], namespace),
-        );
-      }
+      case "role":
+        return this.addSteps(vertex, capabilities.ofRole(target.role, target.namespace));
       case "target":
     }
   }

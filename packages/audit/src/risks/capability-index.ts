@@ -10,6 +10,7 @@ import {
   type Identity,
   type Match,
   type Policy,
+  type Role,
   type Subject,
   type SubjectBinding,
 } from "@rolegraph/rbac";
@@ -132,6 +133,13 @@ class CapabilityIndex {
         isOwn,
       );
     });
+  }
+
+  /** What the role gives by itself, bound in a namespace or cluster-wide. The binding's name is empty. */
+  ofRole(role: Role, namespace: string | undefined): HeldCapability[] {
+    const kind = namespace === undefined ? "ClusterRoleBinding" : "RoleBinding";
+    const binding = { kind, name: "", namespace, roleRef: role, subjects: [] } as const;
+    return this.inScope([{ subject: { kind: "User", name: "" }, binding, role }], namespace);
   }
 
   /** The last identity is remembered: a subject's page asks for its risks and then for its paths. */

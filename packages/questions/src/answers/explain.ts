@@ -1,148 +1,155 @@
-import { parseDenials, type Denial } from "@rolegraph/audit";
-import { objectsToYaml } from "@rolegraph/manifests";
 import {
-  append,
-  bindingsFor,
+  type Denial,
+  DENIAL_KINDS,
+  type DenialContext,
+  diagnose,
+  DIAGNOSIS_CAUSES,
+  manifestsFor,
+  namesNothing,
+  parseDenials,
+  type Prescription,
+  resolveDenial,
+  risksOfGrant,
+} from "@rolegraph/audit";
+import {
+  count,
   denialHints,
-  formatResource,
-  generateRoles,
-  getOrCreate,
+  type Gap,
   hidesIn,
-  joinWords,
+  listOfGap,
+  type Request,
   requestsOf,
   ruleFor,
-  signedIn,
   subjectOfUser,
   unique,
-  verdictOf,
-  type Gap,
-  type Identity,
-  type Policy,
-  type PolicyRule,
 } from "@rolegraph/rbac";
-import { verdictIn, type State } from "@rolegraph/sources";
+import { type State, verdictIn } from "@rolegraph/sources";
 import * as z from "zod/mini";
 import { identityParams, optional } from "../params/common.ts";
 import { resolveRequest } from "../params/request.ts";
-import { question, RBAC_LISTS, type Call } from "../question.ts";
+import { type Call, question, RBAC_LISTS } from "../question.ts";
 import type { Schemas } from "../schemas.ts";
+import { affectsRules } from "../unread.ts";
 
-/** The requests of one denial that are looked at for near misses. */
+const MAX_DENIALS = 500;
+/** The requests of one denial that are judged. */
 const MAX_REQUESTS = 200;
 
 const explained = (t: Schemas) =>
   t.object({
-    ...{ text: t.text, kind: t.oneOf(["request", "escalation", "hidden", "other"]), explanation: t.maybeText },
+    ...{ text: t.text, kind: t.oneOf(DENIAL_KINDS), explanation: t.maybeText },
     ...{ user: t.maybeText, namespace: t.maybeText, request: t.optional(t.request), rules: t.rules },
     /** Neither the message nor the parameters name the namespace. `namespace` is then the one for which `yaml` is written. */
     namespaceUnknown: t.flag,
     /** In this State, which may be newer than the message. Absent if the message leaves too much open. */
     verdict: t.optional(t.verdict),
+    /** What is really wrong, and the fix at that cause. */
+    diagnoses: t.list(
+      t.object({
+        cause: t.oneOf(DIAGNOSIS_CAUSES),
+        message: t.text,
+        fix: t.maybeText,
+        object: t.optional(t.ref),
+        source: t.source,
+        commands: t.maybeTexts,
+      }),
+    ),
     nearMisses: t.hints,
-    /** What had to be assumed, or is still needed. */
+    /** What had to be assumed or is still needed, and the risks that the new role brings. */
     notes: t.texts,
   });
 
 type Explained = z.output<ReturnType<typeof explained>>;
 
-interface Hints {
-  readonly user?: string;
-  readonly group?: readonly string[];
-  readonly namespace?: string;
-  readonly owner?: string;
-}
-
-/** A controller writes the status of the kinds that it manages, and those are the owners of what it creates. */
-function ownerRules(
-  policy: Policy,
-  identity: Identity,
-  namespace: string | undefined,
-  owner: string | undefined,
-  notes: string[],
-): PolicyRule[] {
-  if (owner !== undefined)
-    return [ruleFor(resolveRequest(policy, { verb: "update", resource: owner, subresource: "finalizers" }).request)];
-  const held = bindingsFor(policy, identity, namespace).flatMap(({ role }) => (role ? policy.rulesOf(role) : []));
-  const owners = held
-    .flatMap(({ rule }) =>
-      (rule.apiGroups ?? []).flatMap((group) =>
-        (rule.resources ?? [])
-          .filter((name) => name.endsWith("/status"))
-          .map((name) => ({ group, resource: name.slice(0, -7) })),
-      ),
-    )
-    .map((target) => ({ verb: "update", ...target, subresource: "finalizers", namespace }))
-    .filter((request) => request.group.includes(".") && verdictOf(policy, identity, request) !== "yes");
-  const names = unique(owners.map(({ group, resource }) => formatResource(group, resource)));
-  notes.push(
-    names.length === 1
-      ? `The message does not name the owner. ${names.join()} was assumed, since the subject writes its status.`
-      : `The message does not name the owner. Give the owner's resource${names.length > 0 ? `, such as ${joinWords(names, 3, "or")}` : ""}.`,
-  );
-  return names.length === 1 ? owners.slice(0, 1).map(ruleFor) : [];
-}
-
-function explainOne(state: State, denial: Denial, hints: Hints): Explained {
+function explainOne(
+  state: State,
+  denial: Denial,
+  context: DenialContext,
+): { item: Explained; prescription?: Prescription } {
   const { policy } = state;
-  const { text, kind, request, explanation } = denial;
-  if (kind === "other") return { text, kind, explanation, rules: [], nearMisses: [], notes: [] };
-  const notes: string[] = [];
-  const user = denial.user ?? hints.user;
-  const identity = signedIn(user, [...(denial.groups ?? []), ...(hints.group ?? [])]);
-  let namespace = denial.namespace ?? (denial.namespaced ? hints.namespace : undefined);
-  const namespaceUnknown = (denial.namespaced && namespace === undefined) || undefined;
-  if (namespaceUnknown) {
-    namespace = subjectOfUser(user ?? "").namespace ?? "default";
-    notes.push(
-      `The message names no namespace, so it was not judged. Give the namespace. Until then the roles are written for ${namespace}.`,
-    );
-  }
-  const rules = denial.needsOwner
-    ? ownerRules(policy, identity, namespace, hints.owner, notes)
-    : (denial.rules ?? (request ? [ruleFor(request)] : []));
-  if (user === undefined)
-    notes.push("The message does not say who was refused. Name the user to get a role that allows the request.");
-  if (user === undefined || rules.length === 0 || namespaceUnknown)
-    return { text, kind, explanation, user, namespace, namespaceUnknown, rules, nearMisses: [], notes };
+  const { text, kind, explanation, alternatives = [] } = denial;
+  const item = { text, kind, explanation, rules: [], diagnoses: [], nearMisses: [], notes: [] };
+  if (kind === "other" || kind === "unknown" || kind === "invalid") return { item };
+  const need = resolveDenial(policy, denial, context);
+  const { identity, namespace, namespaceUnknown, request, rules } = need;
+  const notes = [...need.notes];
+  const resolved = { ...item, user: identity.user, namespace, namespaceUnknown, request, rules, notes };
+  if (identity.user === undefined || rules.length === 0) return { item: resolved };
 
-  const requests = request
-    ? [request]
-    : rules.flatMap((rule) => requestsOf(rule, namespace, MAX_REQUESTS)).slice(0, MAX_REQUESTS);
-  const refused = requests.filter((each) => verdictIn(state, identity, each) !== "yes");
-  const verdict = refused[0] ? verdictIn(state, identity, refused[0]) : "yes";
-  if (verdict === "yes") notes.push("The request is allowed here. The message may be older, or from another cluster.");
-  const misses = refused.slice(0, 10).flatMap((each) => denialHints(policy, identity, each));
+  const isRefused = (each: Request): boolean => verdictIn(state, identity, each) !== "yes";
+  const requests = request ? [request] : rules.flatMap((rule) => requestsOf(rule, namespace, MAX_REQUESTS));
+  const refused = alternatives.every(isRefused) ? requests.filter(isRefused) : [];
+  const verdict = namespaceUnknown ? undefined : refused[0] ? verdictIn(state, identity, refused[0]) : "yes";
+  if (verdict === "yes") {
+    notes.push("The request is allowed here. The message may be older, or from another cluster.");
+    return { item: { ...resolved, verdict } };
+  }
+  const prescription = diagnose(need);
+  const risks = risksOfGrant(policy, prescription.grant?.rules ?? [], namespace);
+  if (risks.length > 0) notes.push(`The new role brings ${count(risks.length, "risk")}: ${risks.join("; ")}.`);
+  const misses = (namespaceUnknown ? [] : refused)
+    .filter((each) => namesNothing(policy, ruleFor(each)).length === 0)
+    .slice(0, 10)
+    .flatMap((each) => denialHints(policy, identity, each));
   const nearMisses = [...new Map(misses.map((each) => [each.message, each])).values()];
-  return { text, kind, explanation, user, namespace, request, rules, verdict, nearMisses, notes };
+  const diagnoses = prescription.remedies.map(({ cause, message, fix, object, source, commands }) => ({
+    cause,
+    message,
+    fix,
+    object,
+    source,
+    commands,
+  }));
+  return { item: { ...resolved, verdict, diagnoses, nearMisses }, prescription };
 }
 
+/** Beside the verdict, a diagnosis rests on accounts, on workloads, and on who else is bound to a role. */
 function affectsDenials(gap: Gap, _: Call, answer: { items: readonly Explained[] }): boolean {
-  return answer.items.some(
-    ({ kind, verdict = "unknown", namespace }) => kind !== "other" && verdict === "unknown" && hidesIn(gap, namespace),
-  );
+  return answer.items.some(({ kind, user = "", rules, verdict, namespace }) => {
+    if (verdict === "yes" || !(rules.length > 0 || kind === "hidden")) return false;
+    const home = subjectOfUser(user).namespace;
+    const list = listOfGap(gap);
+    if (list === "discovery") return affectsRules(gap, rules);
+    if (list === "serviceaccounts" || list === "workloads") return home !== undefined && hidesIn(gap, home);
+    return hidesIn(gap, namespace);
+  });
 }
 
 export const explain = question({
   summary:
-    "Why the denials in `text` happened, and roles that allow what was refused. The other parameters fill in what a message leaves out.",
+    "Why the denials in `text` happened, and the fix for each at its cause. The other parameters fill in what a message leaves out.",
   params: { text: z.string(), ...identityParams, namespace: optional, owner: optional },
   cost: "quick",
-  dependsOn: { lists: RBAC_LISTS, isAffectedBy: affectsDenials },
-  // `yaml` has roles and bindings that would allow what is still refused.
-  answer: (t) => t.object({ items: t.list(explained(t)), yaml: t.maybeText }),
-  handler(state, { text, ...hints }) {
-    const items = parseDenials(text).map((denial) => explainOne(state, denial, hints));
-    const wanted = new Map<string, Map<string | undefined, PolicyRule[]>>();
-    for (const { user, namespace, rules, verdict } of items) {
-      if (user === undefined || verdict === "yes") continue;
-      // Only a ClusterRoleBinding gives a URL.
-      const scopes = getOrCreate(wanted, user, () => new Map<string | undefined, PolicyRule[]>());
-      for (const rule of rules) append(scopes, rule.nonResourceURLs ? undefined : namespace, rule);
-    }
-
-    const objects = [...wanted].flatMap(([user, rules]) =>
-      generateRoles(state.policy, subjectOfUser(user), rules, "access"),
-    );
-    return { items, yaml: objects.length > 0 ? objectsToYaml(objects) : undefined };
+  dependsOn: { lists: [...RBAC_LISTS, "serviceaccounts", "workloads", "discovery"], isAffectedBy: affectsDenials },
+  answer: (t) =>
+    t.object({
+      items: t.list(explained(t)),
+      /** The manifests to apply: objects that a fix changes, and new roles for what is still refused. */
+      yaml: t.maybeText,
+      /** To run after that. */
+      commands: t.texts,
+      /** How many denials are beyond the limit, and not among `items`. */
+      omitted: t.number,
+    }),
+  handler(state, { text, owner, ...context }) {
+    const { policy } = state;
+    const ownerRule =
+      owner === undefined
+        ? undefined
+        : ruleFor(resolveRequest(policy, { verb: "update", resource: owner, subresource: "finalizers" }).request);
+    const denials = parseDenials(text);
+    const results = denials.slice(0, MAX_DENIALS).map((denial) => explainOne(state, denial, { ...context, ownerRule }));
+    const items = results.map(({ item }) => item);
+    return {
+      items,
+      yaml: manifestsFor(
+        policy,
+        results.flatMap(({ item, prescription }) =>
+          prescription ? { ...prescription, namespace: item.namespace } : [],
+        ),
+      ),
+      commands: unique(items.flatMap(({ diagnoses }) => diagnoses.flatMap(({ commands = [] }) => commands))),
+      omitted: denials.length - items.length,
+    };
   },
 });

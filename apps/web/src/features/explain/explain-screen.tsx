@@ -1,14 +1,13 @@
 import { DENIAL_EXAMPLE } from "@rolegraph/demo";
-import type { ItemOf } from "@rolegraph/questions";
-import { count, subjectOfUser } from "@rolegraph/rbac";
+import { count } from "@rolegraph/rbac";
+import { omittedDenials } from "@rolegraph/reports";
 import { MessageCircleQuestion, SearchX } from "lucide-react";
-import { useMemo, type ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { Examples } from "../../components/editor/examples.tsx";
 import { FileEditor } from "../../components/editor/file-editor.tsx";
 import { SharedText } from "../../components/editor/shared-text.tsx";
 import { GroupsField, useIdentity, UserField } from "../../components/identity-fields.tsx";
-import { NearMisses } from "../../components/proof/near-misses.tsx";
 import { useNamespaces, useResources } from "../../data/completions.ts";
 import { sizeOf } from "../../data/draft.ts";
 import { logDraft, typingPause } from "../../data/drafts.ts";
@@ -16,61 +15,22 @@ import { SourceContext, useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useSettled } from "../../data/use-settled.ts";
 import { useParam } from "../../routing/address.ts";
-import { toSubject } from "../../routing/destinations.ts";
 import { useStore } from "../../routing/store.ts";
 import { Code } from "../../ui/code.tsx";
 import { ParamField } from "../../ui/completing-field.tsx";
-import { Ref } from "../../ui/ref.tsx";
-import { RuleList } from "../../ui/rule-list.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { Empty, Notice, UnreadNote } from "../../ui/states.tsx";
+import { DenialCard } from "./denial.tsx";
+import "./explain.css";
 
 const NOTHING: readonly never[] = [];
-
-function Denial({ item }: { item: ItemOf<"explain"> }): ReactNode {
-  const { text, kind, user, namespace, rules, verdict, explanation, notes, nearMisses } = item;
-  const subject = user === undefined ? undefined : subjectOfUser(user);
-  return (
-    <li className="card">
-      <div className="verdict stack tight">
-        <div className="row wrap">
-          {kind === "other" ? (
-            <b>Not an RBAC denial</b>
-          ) : (
-            <>
-              {subject ? <Ref to={subject} target={toSubject(subject, namespace ?? "")} /> : "Someone"} needs this{" "}
-              {item.namespaceUnknown
-                ? "in a namespace that the message does not name"
-                : namespace === undefined
-                  ? "cluster-wide"
-                  : `in ${namespace}`}
-            </>
-          )}
-          {verdict === "yes" && <span className="badge good">Allowed now</span>}
-          {verdict === "unknown" && <span className="badge warning">Unknown here</span>}
-        </div>
-        <code className="muted">{text}</code>
-        {explanation && <p>{explanation}</p>}
-        {notes.map((note) => (
-          <Notice key={note}>{note}</Notice>
-        ))}
-      </div>
-      <RuleList rules={rules} mark="missing" />
-      {nearMisses.length > 0 && (
-        <div className="verdict">
-          <NearMisses misses={nearMisses} />
-        </div>
-      )}
-    </li>
-  );
-}
 
 function Results({ text }: { text: string }): ReactNode {
   const [namespace, owner, who] = [useParam("namespace"), useParam("owner"), useIdentity()];
   const query = useAnswer("explain", { text, namespace, owner, ...who });
   return (
     <Answered query={query}>
-      {({ items, yaml, unread }) =>
+      {({ items, yaml, commands, omitted, unread }) =>
         items.length === 0 ? (
           <Empty icon={SearchX} title="This text holds no denial from Kubernetes">
             Paste the whole message, with its "is forbidden: User … cannot …".
@@ -91,15 +51,22 @@ function Results({ text }: { text: string }): ReactNode {
               <GroupsField />
             </div>
             <UnreadNote unread={unread} lead="The requests may be allowed by now." />
+            {omitted > 0 && <Notice tone="warning">{omittedDenials({ items, omitted })}</Notice>}
             <ul className="stack" aria-label="Denials">
               {items.map((item) => (
-                <Denial key={item.text} item={item} />
+                <DenialCard key={item.text} item={item} />
               ))}
             </ul>
             {yaml !== undefined && (
               <>
-                <h3>Roles and bindings that allow what was refused</h3>
-                <Code text={yaml} label="the roles that allow it" />
+                <h3>Manifests to apply</h3>
+                <Code text={yaml} label="the manifests to apply" />
+              </>
+            )}
+            {commands.length > 0 && (
+              <>
+                <h3>Commands to run</h3>
+                <Code text={commands.join("\n")} label="the commands to run" />
               </>
             )}
           </div>
@@ -149,7 +116,7 @@ export function ExplainScreen(): ReactNode {
           </SourceContext>
         ) : (
           <Empty icon={MessageCircleQuestion} title="Explain a denial" actions={example}>
-            See what nearly allows the request, and get a role that allows it. The text stays in this tab.
+            See what is really wrong, and get the fix at that cause. The text stays in this tab.
           </Empty>
         )}
       </div>
