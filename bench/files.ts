@@ -6,7 +6,7 @@ import { listOf, node, race, report, rolegraph, save } from "./measure.ts";
 
 const WHO_CAN = "who-can get secrets -n tenant-7";
 const GET_PODS = [{ apiGroups: [""], resources: ["pods"], verbs: ["get"] }];
-const NEW_FEEDER = save(
+export const NEW_FEEDER = save(
   "feeder.json",
   listOf(
     manifests([feeder("new", feeds("edit"), [{ apiGroups: ["new.test"], resources: ["things"], verbs: ["get"] }])]),

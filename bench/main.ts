@@ -5,6 +5,7 @@ import { benchBrowser } from "./browser.ts";
 import { benchFiles, benchScale, benchShapes } from "./files.ts";
 import { benchLive, benchLoad, startBigCluster } from "./live.ts";
 import { benchUsage } from "./usage.ts";
+import { benchWaits } from "./waits.ts";
 
 let plane: ControlPlane | undefined;
 const cluster = async (): Promise<ControlPlane> => (plane ??= await startBigCluster());
@@ -15,6 +16,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   scale: benchScale,
   shapes: benchShapes,
   usage: benchUsage,
+  waits: benchWaits,
   live: async () => benchLive(await cluster()),
   browser: async () => benchBrowser(`--kubeconfig ${(await cluster()).kubeconfig("explorer")}`),
   load: async () => benchLoad(await cluster()),

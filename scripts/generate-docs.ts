@@ -2,9 +2,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { LINT_RULES, RISK_RULES, TARGETS } from "@rolegraph/audit";
-import { paramsSchemaOf, QUESTION_ENTRIES } from "@rolegraph/questions";
+import { dig } from "@rolegraph/manifests";
+import { answerSchemaOf, paramsSchemaOf, QUESTION_ENTRIES } from "@rolegraph/questions";
 import { Command, Help, type Option } from "commander";
 import { format, resolveConfig } from "prettier";
+import * as z from "zod/mini";
 import { withSource } from "../apps/cli/src/options.ts";
 import { createProgram } from "../apps/cli/src/program.ts";
 
@@ -17,6 +19,14 @@ function table(header: readonly string[], rows: readonly (readonly string[])[]):
   return [header, header.map(() => "---"), ...rows]
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
     .join("\n");
+}
+
+function fieldsOf(schema: unknown): string {
+  const required = [dig(schema, "required")].flat();
+  return Object.keys(dig(schema, "properties") ?? {})
+    .filter((name) => name !== "partial" && name !== "unread")
+    .map((name) => `\`${name}${required.includes(name) ? "" : "?"}\``)
+    .join(", ");
 }
 
 const PAGES: Readonly<Record<string, () => string[]>> = {
@@ -44,14 +54,26 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
     ];
   },
   "api.md": () => [
-    table(
-      ["Question", "Parameters", "Answer"],
-      QUESTION_ENTRIES.map(([name, question]) => [
-        `\`${name}\``,
-        Object.keys(paramsSchemaOf(question).shape).join(", "),
+    "Every answer also has `partial` and `unread`. A `?` marks a field that may be absent. The OpenAPI document has the types.",
+    ...QUESTION_ENTRIES.flatMap(([name, question]) => {
+      const answer = z.toJSONSchema(answerSchemaOf(question), { io: "input" });
+      const items = dig(answer, "properties", "items", "items");
+      const lines = [
+        [
+          "Parameters",
+          Object.keys(paramsSchemaOf(question).shape)
+            .map((each) => `\`${each}\``)
+            .join(", "),
+        ],
+        ["Answer", fieldsOf(answer)],
+        ["Each of `items`", fieldsOf(items)],
+      ];
+      return [
+        `### ${name}`,
         question.summary,
-      ]),
-    ),
+        lines.flatMap(([label = "", fields]) => (fields ? `- ${label}: ${fields}` : [])).join("\n"),
+      ];
+    }),
   ],
   "risks.md": () => [
     table(

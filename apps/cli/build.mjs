@@ -24,6 +24,7 @@ await build({
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
+  define: { __filename: "import.meta.url" },
   plugins: [withoutSpreadInYaml],
   logLevel: "warning",
 });

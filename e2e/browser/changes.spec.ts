@@ -71,7 +71,7 @@ test("a denial is explained, and its link holds the message but not the log", as
   await page.goto(`${demo}#/explain`);
   await paste(page, `token=hunter2\n${JSON.stringify({ error: denial })}`, "Log");
   await expect(page.getByRole("list", { name: "Causes" })).toContainText(
-    'Role search/reindexer names "deployments" in the API group ""',
+    'Role search/reindexer names "deployments" in the core API group',
   );
   const link = await sharedLink(page);
   expect(link).not.toContain("hunter2");

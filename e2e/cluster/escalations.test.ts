@@ -1,7 +1,8 @@
 /** Each step that a control plane can prove is really taken there, and its near miss is really refused. */
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { RBAC_GROUP as RBAC } from "@rolegraph/rbac";
+import { RBAC_GROUP, RBAC_GROUP as RBAC } from "@rolegraph/rbac";
 import { expect, test } from "vitest";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { pathOf, until } from "../../scripts/control-plane.ts";
@@ -140,4 +141,76 @@ test("under the roles written from a real audit log, the same requests succeed a
   expect(await work()).not.toContain(false);
   for (const url of [maps, `${maps}/other`, "/api/v1/namespaces/ops"])
     expect((await plane.request("GET", url, undefined, as)).status).toBe(403);
+});
+
+test("a workload that approves a certificate, impersonates and creates a binding still works with the role from usage", async () => {
+  const [user, certificates] = [
+    "system:serviceaccount:team:issuer",
+    "/apis/certificates.k8s.io/v1/certificatesigningrequests",
+  ];
+  const own = role("issuer", [
+    rule("update", "certificates.k8s.io", "certificatesigningrequests/approval"),
+    rule("approve", "certificates.k8s.io", "signers", "example.com/*"),
+    rule("impersonate", "core authentication.k8s.io", "users groups uids userextras/scopes"),
+    rule("create bind", RBAC_GROUP, "roles rolebindings clusterroles"),
+    rule("get delete", "core", "secrets pods"),
+  ]);
+  await account("team", "issuer");
+  await plane.put(manifestsOf([own, binding("issuer", "issuer", "team/issuer")]));
+  await until("the binding counts", () =>
+    plane.allows({ user, resourceAttributes: { verb: "get", resource: "pods" } }),
+  );
+  const token = plane.kubectl(["create", "token", "issuer", "-n", "team"]).stdout.trim();
+  const call = (method, url, body, headers = {}) =>
+    plane.request(method, url, body, { authorization: `Bearer ${token}`, ...headers });
+
+  async function work(name) {
+    const spec = {
+      request: execFileSync(
+        "openssl",
+        [
+          ..."req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=guest -keyout".split(" "),
+          plane.file("guest.key"),
+        ],
+        { stdio: "pipe" },
+      ).toString("base64"),
+      signerName: "example.com/issuer",
+      usages: ["client auth"],
+    };
+    const { body } = await plane.request("POST", certificates, { metadata: { name }, spec });
+    const [made, bound] = manifestsOf([
+      role(`team/${name}`, [rule("get", "core", "pods")]),
+      binding(`team/${name}`, "view", "guest"),
+    ]);
+    const asGuest = {
+      "impersonate-user": "guest",
+      "impersonate-group": ["visitors", "system:authenticated"],
+      "impersonate-uid": "7",
+      "impersonate-extra-scopes": "read",
+    };
+    const replies = [
+      await call("PUT", `${certificates}/${name}/approval`, {
+        ...body,
+        status: { conditions: [{ type: "Approved", status: "True" }] },
+      }),
+      await call("POST", pathOf(made), made),
+      await call("POST", pathOf(bound), bound),
+      await call("GET", `/version?${name}`, undefined, asGuest),
+    ];
+    return replies.filter(({ status }) => status >= 300).map((reply) => reply.body.message);
+  }
+
+  expect(await work("first")).toEqual([]);
+  await until("the log is written", () =>
+    /ResponseComplete","requestURI":"\/version\?first/.test(readFileSync(plane.auditLog, "utf8")),
+  );
+  const { stdout, stderr } = rolegraph(["usage", "--audit-log", plane.auditLog, "--as", user, ...source, "-o", "yaml"]);
+  expect(stderr).toMatch(/Kept cluster-wide: approve on signers[^]*Kept in team: bind on clusterroles/);
+  plane.kubectl(["delete", "clusterrolebinding", "issuer"]);
+  expect(plane.kubectl(["apply", "-f", "-"], stdout).status).toBe(0);
+  expect(await work("second")).toEqual([]);
+  expect([
+    (await call("GET", "/api/v1/namespaces/team/secrets/x")).status,
+    (await call("GET", "/version", undefined, { "impersonate-user": "root" })).status,
+  ]).toEqual([403, 403]);
 });

@@ -64,7 +64,7 @@ test.each(READERS)("every answer to the reader %s is true or names what is unrea
 
 test.each([
   ["workloads", "who-can", { verb: "get", resource: "secrets", anywhere: true }, []],
-  ["workloads", "lint", {}, []],
+  ["workloads", "can-i", { user: "ann", verb: "get", resource: "pods" }, []],
   ["workloads", "subject", { user: "ann" }, []],
   ["namespaces", "aggregation", { role: "support" }, []],
   ["clusterrolebindings", "role-rules", { role: "support" }, []],

@@ -1,17 +1,13 @@
-/** The results that a team has accepted, so that only new ones fail. A released version of it must stay readable. */
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { decodeText, dig } from "@rolegraph/manifests";
-import { count, unique, UserError } from "@rolegraph/rbac";
-import type { Command } from "commander";
-import { codeOf } from "./failure.ts";
-import { unreadable } from "./files.ts";
-import { toJson, warn } from "./output/terminal.ts";
-
-const FORMAT = "rolegraph-baseline";
-const VERSION = 1;
-
-/** One file serves both commands. */
-type Section = "risks" | "escalations";
+/** The baseline file of `risks` and `escalations`. */
+import { existsSync, readFileSync } from "node:fs";
+import { type Baseline, type BaselineEntry, EMPTY_BASELINE, formatBaseline, parseBaseline } from "@rolegraph/audit";
+import { decodeText } from "@rolegraph/manifests";
+import { count } from "@rolegraph/rbac";
+import { Command } from "commander";
+import writeFileAtomic from "write-file-atomic";
+import { unreadable, unwritable } from "./failure.ts";
+import { reportNotes } from "./output/problems.ts";
+import { escapeJson, warn } from "./output/terminal.ts";
 
 export interface BaselineOptions {
   readonly baseline?: string;
@@ -20,36 +16,35 @@ export interface BaselineOptions {
 
 export function withBaseline(command: Command): Command {
   return command
-    .option("--baseline <file>", "leave out the results that this file accepts")
+    .option("--baseline <file>", "leave out the results that this file accepts, unless they got worse")
     .option("--write-baseline <file>", "accept all present results in this file");
 }
 
-function parse(file: string): Record<Section, string[]> {
-  let value: unknown;
+function textOf(file: string): string {
   try {
-    value = JSON.parse(decodeText(readFileSync(file)));
+    return decodeText(readFileSync(file));
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw unreadable(file, error);
+    throw unreadable(file, error);
   }
-  if (dig(value, "format") !== FORMAT)
-    throw new UserError(`${file} is not a Rolegraph baseline.`, "Make one with --write-baseline and a new file name.");
-  if (dig(value, "version") !== VERSION) throw new UserError(`A newer Rolegraph wrote ${file}.`, "Upgrade Rolegraph.");
-  const section = (name: Section): string[] => [dig(value, name)].flat().filter((each) => typeof each === "string");
-  return { risks: section("risks"), escalations: section("escalations") };
 }
 
-export function acceptedIn({ baseline }: BaselineOptions, section: Section): string[] | undefined {
-  return baseline === undefined ? undefined : parse(baseline)[section];
+/** The file's text, once it is known to be a baseline. */
+export function baselineIn({ baseline: file }: BaselineOptions, section: keyof Baseline): string | undefined {
+  if (file === undefined) return undefined;
+  const text = textOf(file);
+  if (parseBaseline(text, file)[section].some(({ severity, steps }) => (severity ?? steps) === undefined))
+    reportNotes([
+      `${file} does not say how bad its ${section} were, so it may hide one that got worse. Review them, and write it again.`,
+    ]);
+  return text;
 }
 
-export function writeBaseline(file: string, section: Section, fingerprints: readonly string[]): void {
-  const accepted = unique(fingerprints).sort();
-  const text = `${toJson({ format: FORMAT, version: VERSION, ...(existsSync(file) ? parse(file) : {}), [section]: accepted }, 2)}\n`;
+export function writeBaseline(file: string, section: keyof Baseline, entries: readonly BaselineEntry[] = []): void {
+  const earlier = existsSync(file) ? parseBaseline(textOf(file), file) : EMPTY_BASELINE;
   try {
-    writeFileSync(`${file}.${process.pid}`, text);
-    renameSync(`${file}.${process.pid}`, file);
+    writeFileAtomic.sync(file, escapeJson(formatBaseline({ ...earlier, [section]: entries })));
   } catch (error) {
-    throw new UserError(`Cannot write ${file} (${codeOf(error) ?? "unknown error"}).`, "Check the path.");
+    throw unwritable(file, error);
   }
-  warn([`${file} now accepts ${count(accepted.length, "result")} of ${section}.`]);
+  warn([`${file} now accepts ${count(new Set(entries.map(({ id }) => id)).size, "result")} of ${section}.`]);
 }

@@ -2,22 +2,10 @@ import { createReadStream, readdirSync, readFileSync, realpathSync, statSync } f
 import path from "node:path";
 import { decodeText, formatMebibytes, LIMITS, type ManifestFile } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
-import { codeOf } from "./failure.ts";
+import { unreadable } from "./failure.ts";
 
-const MANIFEST = /\.(?:ya?ml|jsonl?|ndjson)$/i;
+const MANIFEST = /\.(?:ya?ml|jsonl?|ndjson)$|^Kustomization$/i;
 const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
-const CAUSES = new Map([
-  ["ENOENT", "it does not exist"],
-  ["EACCES", "permission is denied"],
-  ["EISDIR", "it is a folder"],
-]);
-
-export function unreadable(file: string, error: unknown): UserError {
-  if (error instanceof UserError) return error;
-  const code = codeOf(error) ?? "unknown error";
-  return new UserError(`Cannot read ${file}: ${CAUSES.get(code) ?? code}.`, "Check the path.");
-}
-
 /** The manifests under a folder in kubectl's order, which decides who wins when an object is defined twice. */
 function walk(folder: string, seen: Set<string>): string[] {
   const real = realpathSync(folder);
@@ -33,9 +21,11 @@ function walk(folder: string, seen: Set<string>): string[] {
     });
 }
 
+/** One run reads files for its source, its change and its other side, and the limit is on all together. */
+let room: number = LIMITS.fileBytes;
+
 /** Reads files, folders and `-`, which is standard input. */
 export async function readFiles(paths: readonly string[]): Promise<ManifestFile[]> {
-  let room = LIMITS.fileBytes;
   const take = (bytes: number, file: string): void => {
     if ((room -= bytes) >= 0) return;
     throw new UserError(

@@ -3,9 +3,8 @@ import { accessSync, constants, mkdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { UserError } from "@rolegraph/rbac";
 import type { ServerOptions } from "@rolegraph/server";
-import { InvalidArgumentError, Option, type Command } from "commander";
-import { codeOf } from "./failure.ts";
-import { unreadable } from "./files.ts";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { codeOf, unreadable } from "./failure.ts";
 import { collectList } from "./options.ts";
 
 const MIN_TOKEN_CHARS = 16;

@@ -1,6 +1,6 @@
 import { dnsLabel } from "@rolegraph/manifests";
-import { METHODS, type ApplyOptions } from "@rolegraph/rbac";
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { type ApplyOptions, METHODS, UserError } from "@rolegraph/rbac";
+import { type Command, InvalidArgumentError, Option } from "commander";
 
 export interface ChangeOptions extends ApplyOptions {
   readonly change?: readonly string[];
@@ -92,4 +92,35 @@ export function withExamples(command: Command, ...examples: readonly string[]): 
     "after",
     `\nExamples:\n${examples.map((example) => `  rolegraph ${example}`.trimEnd()).join("\n")}`,
   );
+}
+
+/** The flags that say what is asked about. Others may be overridden, as in a shell alias. */
+const ASKING = [
+  "context",
+  "to-context",
+  "kubeconfig",
+  "base",
+  "namespace",
+  "namespaces",
+  "as",
+  "subresource",
+  "target",
+  "batch",
+  "baseline",
+];
+
+/** With two of a flag that takes one value, the last would win without a word, and half the question go unanswered. */
+export function refusingRepeats(command: Command): Command {
+  for (const option of command.options.filter(({ required }) => required)) {
+    if (!ASKING.includes(option.name())) continue;
+    let first: string | undefined;
+    command.on(`option:${option.name()}`, (value: string) => {
+      if ((first ??= value) === value) return;
+      throw new UserError(
+        `--${option.name()} is given twice, as "${first}" and "${value}".`,
+        "Give it once, and run the command again for the other.",
+      );
+    });
+  }
+  return command;
 }

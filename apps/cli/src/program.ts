@@ -16,7 +16,8 @@ import { serveCommand } from "./commands/serve.ts";
 import { snapshotCommand } from "./commands/snapshot.ts";
 import { usageCommand } from "./commands/usage.ts";
 import { whoCanCommand } from "./commands/who-can.ts";
-import { withExamples } from "./options.ts";
+import { refusingRepeats, withExamples } from "./options.ts";
+import { emit } from "./output/stdout.ts";
 
 function nextStepFor(command: Command): string {
   const files = command.options.some(({ long }) => long === "--change")
@@ -48,7 +49,9 @@ export function createProgram(): Command {
     linkCommand(),
     completionCommand(program),
   ];
-  for (const command of commands) program.addCommand(command.exitOverride().showHelpAfterError(nextStepFor(command)));
+  for (const command of [program, ...commands]) command.configureOutput({ writeOut: emit });
+  for (const command of commands)
+    program.addCommand(refusingRepeats(command).exitOverride().showHelpAfterError(nextStepFor(command)));
   return withExamples(program, "--demo", "roles admin", "who-can get secrets -n shop -f deploy/");
 }
 

@@ -1,12 +1,13 @@
 import type { Context } from "@rolegraph/cluster";
-import { readManifests, type SnapshotFile } from "@rolegraph/manifests";
+import { formatMebibytes, readManifests, type SnapshotFile } from "@rolegraph/manifests";
 import { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/questions";
-import { formatRef, UserError, userNameOf, type Subject } from "@rolegraph/rbac";
-import { buildState, defaultsBase, type Comparison, type State, type StateSource } from "@rolegraph/sources";
+import { formatRef, joinWords, type Subject, UserError, userNameOf } from "@rolegraph/rbac";
+import { buildState, type Comparison, defaultsBase, type State, type StateSource } from "@rolegraph/sources";
 import { compareWithProposal } from "./change.ts";
 import { manifestsAt } from "./manifests.ts";
 import type { CommonOptions, IdentityOptions, SourceOptions } from "./options.ts";
 import { reportNotes, reportProblems } from "./output/problems.ts";
+import { showProgress } from "./output/progress.ts";
 import { warn } from "./output/terminal.ts";
 
 export interface Loaded {
@@ -27,10 +28,17 @@ interface Base {
   readonly context?: Context;
 }
 
-async function fromCluster(options: SourceOptions, extent: Extent): Promise<Base> {
+async function fromCluster(options: SourceOptions & { readonly namespace?: string }, extent: Extent): Promise<Base> {
   const { loadKubeconfig, loadSnapshot, selectContext } = await import("@rolegraph/cluster");
   const context = selectContext(loadKubeconfig(options.kubeconfig), options.context);
-  const snapshot = await loadSnapshot(context, extent, { namespaces: options.namespaces });
+  const snapshot = await loadSnapshot(context, extent, {
+    namespaces: options.namespaces,
+    withNamespaces: options.namespace !== undefined,
+    onProgress: ({ bytes, waitingFor }) =>
+      showProgress(
+        `Read ${formatMebibytes(bytes)} from ${context.name}. Waiting for ${joinWords(waitingFor, 2) || "discovery"}`,
+      ),
+  }).finally(() => showProgress(""));
   return { base: { name: context.name, takenAt: new Date().toISOString(), snapshot }, context };
 }
 

@@ -1,11 +1,12 @@
+import { pipeline } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { whoAmI, type ApiClient } from "@rolegraph/cluster";
-import { writeSnapshotFile } from "@rolegraph/manifests";
-import { ask, isQuestionName, paramsSchemaOf, QUESTIONS, type ParamsOf } from "@rolegraph/questions";
+import { type ApiClient, whoAmI } from "@rolegraph/cluster";
+import { snapshotFilePieces } from "@rolegraph/manifests";
+import { ask, isQuestionName, type ParamsOf, paramsSchemaOf, QUESTIONS } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
-import { revisionOf, type Contexts, type OpenContext } from "@rolegraph/runtime";
-import { unwrap, type ContextStatus, type StateOrComparison } from "@rolegraph/sources";
-import { Router, type Response } from "express";
+import { type Contexts, type OpenContext, revisionOf } from "@rolegraph/runtime";
+import { type ContextStatus, type StateOrComparison, unwrap } from "@rolegraph/sources";
+import { type Response, Router } from "express";
 import { checkWithServer } from "./review.ts";
 
 const PAGE_SIZE = "200";
@@ -46,7 +47,15 @@ function streamStatus(contexts: Contexts, name: string, source: OpenContext, res
 /** The routes under /api/v1. No part of a request ever becomes part of a path on the API server. */
 export function apiRouter(contexts: Contexts): Router {
   const router = Router();
-  let turn = Promise.resolve();
+  let [turn, bulkTurn] = [Promise.resolve(), Promise.resolve()];
+
+  /** All downloads together make one piece for each turn of the event loop, so a question waits for one piece at most. */
+  async function* inTurns(pieces: Iterable<string>): AsyncGenerator<string> {
+    for (const piece of pieces) {
+      yield piece;
+      await (bulkTurn = bulkTurn.then(() => nextTurn()));
+    }
+  }
 
   router.get("/contexts/:context/events", async ({ params, socket }, response) => {
     const source = await contexts.use(params.context);
@@ -57,7 +66,9 @@ export function apiRouter(contexts: Contexts): Router {
     const source = await contexts.use(params.context);
     const { file } = unwrap(source.state()).state;
     const takenAt = source.health().stale?.since ?? file.takenAt ?? new Date().toISOString();
-    response.type("json").send(writeSnapshotFile({ ...file, takenAt }));
+    response.type("json");
+    // This fails only when the client has left, and then the rest is never made.
+    await pipeline(inTurns(snapshotFilePieces({ ...file, takenAt })), response).catch(() => undefined);
   });
 
   router.get("/contexts/:context/me", async ({ params }, response) => {
@@ -80,6 +91,7 @@ export function apiRouter(contexts: Contexts): Router {
     const source = await contexts.use(context);
     // One answer for each turn of the event loop, so that a crowd of clients cannot keep the watches from being read.
     await (turn = turn.then(() => nextTurn()));
+    if (response.destroyed) return;
     const { revision, ...params } = query;
     const paged = "limit" in paramsSchemaOf(QUESTIONS[question]).shape ? { limit: PAGE_SIZE, ...params } : params;
     const statusAt = (state: StateOrComparison): ContextStatus => {

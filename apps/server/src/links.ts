@@ -1,11 +1,12 @@
-import { createHash, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import { decodeLinkData } from "@rolegraph/links";
 import { formatMebibytes } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 import express, { Router } from "express";
+import writeFileAtomic from "write-file-atomic";
 import { limiter } from "./limits.ts";
 
 const MAX_LINK_BYTES = 4 * 1024 * 1024;
@@ -41,13 +42,7 @@ async function store({ folder, quotaBytes }: LinkStore, data: string): Promise<v
       507,
     );
   }
-  const temporary = `${file}.${randomBytes(6).toString("hex")}`;
-  try {
-    await writeFile(temporary, data, { mode: 0o600, flush: true });
-    await rename(temporary, file);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+  await writeFileAtomic(file, data, { mode: 0o600 });
 }
 
 /** Short links: the data of a link, stored under its hash. */

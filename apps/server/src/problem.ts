@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
-import { UserError } from "@rolegraph/rbac";
+import { dig, formatMebibytes } from "@rolegraph/manifests";
+import { count, UserError } from "@rolegraph/rbac";
 import type { ProblemDetails } from "@rolegraph/sources";
 import type { ErrorRequestHandler } from "express";
 import type { Logger } from "pino";
@@ -12,7 +13,15 @@ function problem(status: number, detail: string, hint: string): ProblemDetails {
 function describe(error: unknown): ProblemDetails | undefined {
   if (error instanceof UserError) return problem(error.status, error.message, error.hint);
   const status = error instanceof Error && "status" in error ? Number(error.status) : 0;
-  if (status === 413) return problem(status, "The request's body is too large.", "Send less.");
+  if (status === 413) {
+    const limit = Number(dig(error, "limit"));
+    const words = limit < 1 << 20 ? count(limit, "byte") : formatMebibytes(limit);
+    return problem(
+      status,
+      `The request's body is larger than the limit of ${words}.`,
+      "If it is a link's data, share only the view, or an HTML file.",
+    );
+  }
   return status >= 400 && status < 500
     ? problem(status, "The request is malformed.", "Check its address and body.")
     : undefined;

@@ -1,16 +1,17 @@
 import {
   closest,
+  type Gap,
+  gapOver,
   getOrCreate,
   groupBy,
   hidesIn,
   keyOf,
   listOfGap,
   memoize,
-  refOf,
-  withoutImplicitGroups,
-  type Gap,
   type Policy,
+  refOf,
   type Subject,
+  withoutImplicitGroups,
   type Workload,
 } from "@rolegraph/rbac";
 
@@ -49,6 +50,26 @@ export function isBoundByName(policy: Policy, account: Subject): boolean {
 export function accountOf({ serviceAccount: name, namespace }: Workload): Subject {
   return { kind: "ServiceAccount", name, namespace };
 }
+
+/** The accounts of a namespace that are defined and bound, and that no workload runs as. */
+export function idleAccountsIn(policy: Policy, namespace: string): Subject[] {
+  if (gapOverWorkloads(policy, namespace)) return [];
+  const isIdle = (account: Subject): boolean =>
+    account.name !== "default" && accountExists(policy, account) && workloadsOf(policy, account).length === 0;
+  return (knownAccountsIn(policy).get(namespace) ?? []).filter(
+    (account) => isIdle(account) && isBoundByName(policy, account),
+  );
+}
+
+/** Whether no binding names the account whose token the workload has, as far as all bindings are known. */
+export function runsUnbound(policy: Policy, workload: Workload): boolean {
+  const isUnread = gapOver(policy, "rolebindings") ?? gapOver(policy, "clusterrolebindings");
+  return !isUnread && !workload.noToken && !isBoundByName(policy, accountOf(workload));
+}
+
+export const workloadsByNamespace = memoize(({ snapshot }: Policy) =>
+  groupBy(snapshot.workloads, ({ namespace }) => namespace),
+);
 
 /** Whether two names seem meant as one: a typo, or one with a release's prefix or a suffix that the other lacks. */
 export function areAlike(a: string, b: string): boolean {

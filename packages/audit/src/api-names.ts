@@ -1,14 +1,16 @@
 /** What is known about the names in a rule, beyond what discovery lists. */
 import {
+  type Catalog,
   closest,
   formatResource,
   getOrCreate,
+  joinWords,
   memoize,
-  splitResource,
-  unique,
-  type Catalog,
   type Policy,
   type PolicyRule,
+  splitResource,
+  STANDARD_VERBS,
+  unique,
 } from "@rolegraph/rbac";
 
 /** Permissions that are checked though nothing serves them, and resources behind feature gates. */
@@ -20,7 +22,7 @@ const UNLISTED = new Set(
     "admissionregistration.k8s.io": "mutatingadmissionpolicies mutatingadmissionpolicybindings",
     "coordination.k8s.io": "leasecandidates",
     "discovery.k8s.io": "endpointslices/restricted",
-    "resource.k8s.io": "devicetaintrules",
+    "resource.k8s.io": "devicetaintrules resourceclaims/binding resourceclaims/driver",
   }).flatMap(([group, names]) => names.split(" ").map((name) => `${group}/${name}`)),
 );
 
@@ -46,6 +48,19 @@ const RETIRED = new Set([
   "admissionregistration.k8s.io/initializerconfigurations",
   "certificates.k8s.io/certificatesigningrequests/selfnodeserver",
 ]);
+
+export const IMPERSONATION_GROUP = "authentication.k8s.io";
+
+/** Constrained impersonation names users, groups, accounts and nodes under a group that serves none of them. */
+export function namesIdentities({ apiGroups, resources = [], verbs }: PolicyRule): boolean {
+  const isIdentity = (name: string): boolean =>
+    /^(?:users|groups|serviceaccounts|nodes|uids|userextras\/.+)$/.test(name);
+  return (
+    apiGroups?.includes(IMPERSONATION_GROUP) === true &&
+    resources.every(isIdentity) &&
+    verbs.some((verb) => verb.startsWith("impersonate:"))
+  );
+}
 
 export function isPartialWildcard(word: string): boolean {
   return word !== "*" && word.includes("*");
@@ -103,7 +118,9 @@ export function resourceMeant(catalog: Catalog, groups: readonly string[], name:
 }
 
 /** The resources that a rule names and that do not exist. In manifests, those of a foreign group may well exist. */
-export function namesNothing({ catalog, snapshot }: Policy, { apiGroups = [], resources = [] }: PolicyRule): string[] {
+export function namesNothing({ catalog, snapshot }: Policy, rule: PolicyRule): string[] {
+  const { apiGroups = [], resources = [] } = rule;
+  if (namesIdentities(rule)) return [];
   const knowable = (group: string): boolean =>
     !group.includes("*") &&
     (snapshot.fromCluster
@@ -116,4 +133,21 @@ export function namesNothing({ catalog, snapshot }: Policy, { apiGroups = [], re
         .filter((name) => !name.startsWith("*") && !serves(catalog, group, name))
         .map((name) => formatResource(group, name)),
     );
+}
+
+/** For each of Kubernetes' own resources in a rule, the rule's ordinary verbs that it does not have. */
+export function spareVerbs(
+  { catalog }: Policy,
+  { apiGroups = [], resources = [], verbs }: PolicyRule,
+): { name: string; verbs: string[] }[] {
+  if (!apiGroups.every((group) => catalog.builtInGroups.has(group))) return [];
+  return resources.flatMap((name) => {
+    const served = apiGroups.flatMap((group) => catalog.find(group, name)?.verbs ?? []);
+    const spare = verbs.filter((verb) => STANDARD_VERBS.includes(verb) && !served.includes(verb));
+    return served.length > 0 && spare.length > 0 ? { name, verbs: spare } : [];
+  });
+}
+
+export function formatSpareVerbs({ name, verbs }: { name: string; verbs: readonly string[] }): string {
+  return `${name} has no ${joinWords(verbs, Infinity, "or")}`;
 }

@@ -3,15 +3,17 @@ import {
   ANONYMOUS,
   AUTHENTICATED,
   keyOf,
+  type Match,
   memoize,
   Policy,
+  type PolicyRule,
+  type Role,
   SERVICE_ACCOUNTS,
-  UNAUTHENTICATED,
-  uncovered,
-  type Match,
   type Snapshot,
   type Subject,
   type SubjectBinding,
+  UNAUTHENTICATED,
+  uncovered,
 } from "@rolegraph/rbac";
 
 const defaultPolicyOf = memoize((defaults: Snapshot) => new Policy(defaults));
@@ -57,4 +59,10 @@ export function isDefaultMatch(policy: Policy, { holding, rules }: Match): boole
       original.rules,
     ).length === 0
   );
+}
+
+/** Whether Kubernetes itself wrote this rule into the role. */
+export function isDefaultRule({ defaults }: Policy, role: Role, rule: PolicyRule): boolean {
+  const original = role.builtIn ? defaultPolicyOf(defaults).role(role.name, role.namespace) : undefined;
+  return original ? uncovered([rule], original.rules).length === 0 : role.builtIn === true;
 }

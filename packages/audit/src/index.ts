@@ -1,30 +1,44 @@
-export { namesNothing, serves } from "./api-names.ts";
-export { DENIAL_KINDS, type Denial } from "./denials/denial.ts";
+export { formatSpareVerbs, namesNothing, serves, spareVerbs } from "./api-names.ts";
+export {
+  type Baseline,
+  type BaselineEntry,
+  baselineEntrySchema,
+  EMPTY_BASELINE,
+  entryOfPath,
+  entryOfRisk,
+  formatBaseline,
+  parseBaseline,
+  pathStandings,
+  riskStandings,
+  type Standing,
+} from "./baseline.ts";
+export { type Denial, DENIAL_KINDS } from "./denials/denial.ts";
 export { diagnose, type Prescription } from "./denials/diagnose.ts";
 export { DIAGNOSIS_CAUSES } from "./denials/diagnosis.ts";
-export { resolveDenial, type DenialContext } from "./denials/needs.ts";
+export { type DenialContext, resolveDenial } from "./denials/needs.ts";
 export { parseDenials } from "./denials/parse.ts";
 export { manifestsFor, risksOfGrant } from "./denials/prescribe.ts";
 export {
   allPaths,
   cutsOf,
   describePath,
+  type Escalation,
   fingerprintOfPath,
+  type Path,
   pathsOf,
   TARGETS,
   withoutDefaultPaths,
-  type Escalation,
-  type Path,
 } from "./escalations/paths.ts";
-export { aggregationFindings, lint, type Finding } from "./findings/lint.ts";
+export { aggregationFindings, type Finding, lint } from "./findings/lint.ts";
 export { LINT_RULES } from "./findings/rules/index.ts";
 export { onProgress, type Progress } from "./progress.ts";
-export { titleOfRisk, type SubjectRisk } from "./risks/binding-rule.ts";
+export { type SubjectRisk, titleOfRisk } from "./risks/binding-rule.ts";
 export { risksBeyond } from "./risks/new-risks.ts";
 export { hasSameRisks } from "./risks/risk-neutral-change.ts";
-export { describeRisk, fingerprintOf, groupRisks, type Risk } from "./risks/risks.ts";
+export { describeRisk, groupRisks, type Risk } from "./risks/risks.ts";
 export { allSubjectRisks, isDefaultRisk, RISK_RULES, risksOfIdentity } from "./risks/subject-risks.ts";
-export { UsageLog, type Usage, type Used } from "./usage/log.ts";
-export { readAuditLog } from "./usage/read.ts";
-export { periodOf, usageOf, type SubjectUsage } from "./usage/subject-usage.ts";
-export { actorsOf, timesUsed } from "./usage/used.ts";
+export { describeKept, whyNoEvent } from "./usage/kept.ts";
+export { type Usage, UsageLog, type Used } from "./usage/log.ts";
+export { readAuditLog, requireEvents } from "./usage/read.ts";
+export { periodOf, type SubjectUsage, usageOf } from "./usage/subject-usage.ts";
+export { actorsOf, loggedGroups, timesUsed } from "./usage/used.ts";

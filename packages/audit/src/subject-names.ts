@@ -36,6 +36,8 @@ function spellingMeant(name: string): string {
 /** Undefined for a subject that somebody may well be. */
 export function subjectMeant(subject: Subject): Subject | undefined {
   if (subject.kind === "ServiceAccount" || !/^s.{4,6}[:.]/i.test(subject.name)) return undefined;
+  // OpenShift has a user of this name.
+  if (subject.kind === "User" && subject.name === "system:master") return undefined;
   const name = spellingMeant(subject.name);
   const user = subjectOfUser(name);
   if (isWellKnownGroup(name))

@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ApiClient } from "./client.ts";
 import { ClusterError } from "./errors.ts";
 import { whoAmI } from "./reviews.ts";
@@ -64,10 +64,45 @@ test("a page that is not JSON is not quoted", async () => {
   expect((await failureOf(client.get("/x"))).message).toBe(`${url} did not answer as a Kubernetes API server does.`);
 });
 
-test("a redirect is not followed", async () => {
-  const { client, calls } = await fakeServer((call) => call.fail(302, { location: "/elsewhere" }));
-  await expect(client.get("/x")).rejects.toMatchObject({ apiStatus: 302 });
-  expect(calls).toHaveLength(1);
+test("a redirect is followed on the same host, and not for ever", async () => {
+  const { client, calls } = await fakeServer(
+    (call) => call.path !== "/there" && call.fail(307, { location: call.path === "/x" ? "/there" : "/loop" }),
+  );
+  await expect(client.get("/x")).resolves.toEqual(listOf([]));
+  await expect(client.get("/loop")).rejects.toMatchObject({ apiStatus: 307 });
+  expect(calls).toHaveLength(13);
+});
+
+test("a redirect to another host is named and not followed", async () => {
+  const other = await inTurn();
+  const { client } = await fakeServer((call) =>
+    call.fail(307, { location: other.url.replace("127.0.0.1", "localhost") }),
+  );
+  await expect(client.get("/x")).rejects.toThrow("redirects to http://localhost");
+  expect(other.calls).toEqual([]);
+});
+
+test("a failure of the server is tried again only with Retry-After", async () => {
+  const { client } = await inTurn(
+    (call) => call.fail(500, AT_ONCE),
+    (call) => call.fail(503),
+  );
+  await expect(client.get("/x")).rejects.toMatchObject({ apiStatus: 503 });
+});
+
+test("one cut connection is tried again", async () => {
+  const { client } = await inTurn((call) => call.response.write('{"items":[', call.drop));
+  await expect(client.get("/x")).resolves.toEqual(listOf([]));
+});
+
+test("an answer that stalls is named as such", async () => {
+  const { client } = await fakeServer(({ response }) => response.write('{"items":['));
+  vi.useFakeTimers({ toFake: ["setTimeout"], shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+  const failure = failureOf(client.get("/x"));
+  while (client.bytesRead === 0) await new Promise((resolve) => setImmediate(resolve));
+  vi.advanceTimersByTime(20_000);
+  expect((await failure).message).toContain("stopped halfway");
 });
 
 test("a compressed answer is read", async () => {

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { dig } from "@rolegraph/manifests";
 import { Connection } from "./connection.ts";
-import { ClusterError, connectionError, statusError } from "./errors.ts";
+import { ClusterError, connectionError, DroppedConnection, STALLED, statusError } from "./errors.ts";
 import { parseQuietly } from "./exec-plugin.ts";
 import type { Context } from "./kubeconfig.ts";
 import { pause } from "./pause.ts";
@@ -15,7 +15,10 @@ import type { Transport } from "./transport.ts";
 const CONNECT_TIMEOUT_MS = 10_000;
 /** A healthy watch sends a bookmark every minute. */
 const SILENCE_TIMEOUT_MS = 90_000;
+/** The API server has a page ready before it sends the first byte. */
+const STALL_TIMEOUT_MS = 20_000;
 const THROTTLED_ATTEMPTS = 10;
+const MAX_REDIRECTS = 10;
 
 /** The only things that are ever posted. The API server answers them and stores nothing. */
 const REVIEWS = {
@@ -33,6 +36,8 @@ interface Call {
 
 /** Reads from one API server. Every failure is a ClusterError. */
 export class ApiClient {
+  /** Of all answers but watches, as sent. */
+  bytesRead = 0;
   private readonly connection: Connection;
   private readonly signal: AbortSignal | undefined;
 
@@ -72,8 +77,13 @@ export class ApiClient {
     }
   }
 
+  /** Nothing that is sent changes anything, so a call whose connection is cut is safe to make again. */
   private async json(call: Call): Promise<unknown> {
-    const value = await this.read(await this.open(call));
+    const attempt = async (): Promise<unknown> => this.read(await this.open(call));
+    const value = await attempt().catch((error: unknown) => {
+      if (error instanceof DroppedConnection && !this.signal?.aborted) return attempt();
+      throw error;
+    });
     if (value !== undefined) return value;
     throw new ClusterError(
       `${this.origin} did not answer as a Kubernetes API server does.`,
@@ -82,28 +92,67 @@ export class ApiClient {
   }
 
   private async read(response: IncomingMessage): Promise<unknown> {
+    const stall = setTimeout(
+      () => response.destroy(Object.assign(new Error("stalled"), { code: STALLED })),
+      STALL_TIMEOUT_MS,
+    );
     try {
-      const bytes = Buffer.concat((await response.toArray()) as Buffer[]);
+      const chunks: Buffer[] = [];
+      for await (const chunk of response as AsyncIterable<Buffer>) {
+        stall.refresh();
+        this.bytesRead += chunk.length;
+        chunks.push(chunk);
+      }
+      const bytes = Buffer.concat(chunks);
       return parseQuietly(
         (response.headers["content-encoding"] === "gzip" ? await promisify(gunzip)(bytes) : bytes).toString(),
       );
     } catch (error) {
       throw connectionError(this.origin, error);
+    } finally {
+      clearTimeout(stall);
     }
   }
 
+  /** Where a redirect leads, if the answer is one that keeps the method. */
+  private redirectOf(
+    { statusCode = 0, headers: { location } }: IncomingMessage,
+    from: URL,
+    { body }: Call,
+  ): URL | undefined {
+    if (
+      !(body ? [307, 308] : [301, 302, 303, 307, 308]).includes(statusCode) ||
+      !location ||
+      !URL.canParse(location, from.href)
+    )
+      return undefined;
+    const target = new URL(location, from);
+    if (this.connection.mayFollow(target)) return target;
+    throw new ClusterError(
+      `${this.origin} redirects to ${target.origin}, where the credentials are not sent.`,
+      "If that is the API server, make it the server in the kubeconfig.",
+      statusCode,
+    );
+  }
+
   private async open(call: Call): Promise<IncomingMessage> {
-    for (let refused = 0, throttled = 0; ;) {
+    const { server } = this.connection;
+    let url = new URL(server.origin + server.pathname.replace(/\/$/, "") + call.path);
+    for (let refused = 0, throttled = 0, redirects = 0; ;) {
       const options = this.connection.options();
-      const response = await this.send(call, await options);
+      const response = await this.send(url, call, await options);
       const status = response?.statusCode ?? 0;
       if (!response) continue;
       if (status >= 200 && status < 300) return response;
 
       const message = dig(await this.read(response), "message");
+      const target = redirects++ < MAX_REDIRECTS ? this.redirectOf(response, url, call) : undefined;
+      url = target ?? url;
+      if (target) continue;
       if (status === 401) this.connection.refuse(options);
       if (status === 401 && ++refused === 1) continue;
-      if (status !== 429 || ++throttled >= THROTTLED_ATTEMPTS) {
+      const isPassing = status === 429 || (status >= 500 && response.headers["retry-after"] !== undefined);
+      if (!isPassing || ++throttled >= THROTTLED_ATTEMPTS) {
         throw statusError(this.origin, status, typeof message === "string" ? message : undefined);
       }
       const seconds = Number(response.headers["retry-after"] ?? 1);
@@ -113,7 +162,8 @@ export class ApiClient {
 
   /** Undefined if a kept connection turned out to be closed, which calls for a fresh one. */
   private send(
-    { path, accept = "application/json", body, until }: Call,
+    url: URL,
+    { accept = "application/json", body, until }: Call,
     options: Transport,
   ): Promise<IncomingMessage | undefined> {
     const { server } = this.connection;
@@ -124,7 +174,7 @@ export class ApiClient {
       "accept-encoding": until || isLoopback(server) ? "identity" : "gzip",
       "content-type": "application/json",
     };
-    const url = server.origin + server.pathname.replace(/\/$/, "") + path;
+
     return new Promise<IncomingMessage | undefined>((resolve, reject) => {
       const transport = server.protocol === "https:" ? https : http;
       const request = transport.request(

@@ -50,6 +50,16 @@ export class Connection {
     return this.current;
   }
 
+  /** Credentials follow a redirect only to the same host, or to one that the kubeconfig's own authority vouches for. */
+  mayFollow(target: URL): boolean {
+    const { cluster } = this.context;
+    const isVouchedFor =
+      target.protocol === "https:" &&
+      cluster.bytes("certificate-authority") !== undefined &&
+      cluster.fields["insecure-skip-tls-verify"] !== true;
+    return target.protocol === this.server.protocol && (target.hostname === this.server.hostname || isVouchedFor);
+  }
+
   /** Drops cached request options that the API server has refused. */
   refuse(refused: Promise<Transport>): void {
     if (refused !== this.current) return;
@@ -59,8 +69,7 @@ export class Connection {
 
   private async credential(): Promise<Credential> {
     const { user } = this.context;
-    const tokenFile = user.path("tokenFile");
-    const token = tokenFile === undefined ? user.text("token") : readNamedFile(tokenFile).toString().trim();
+    const token = tokenOf(user);
     const fixed = {
       token,
       certificate: user.bytes("client-certificate"),
@@ -98,6 +107,7 @@ export class Connection {
         tlsServerName: cluster.text("tls-server-name"),
         proxyUrl: this.proxy,
       },
+      this.env,
       secure ? secrets : {},
     );
     retire(this.agent);
@@ -105,6 +115,17 @@ export class Connection {
     this.agent = options.agent && Object.assign(options.agent, { keepAlive: true });
     this.validUntil = Math.min(credential.expires, Date.now() + REREAD_MS);
     return { ...options, headers: { ...options.headers, ...impersonationOf(user) } };
+  }
+}
+
+/** A token file comes first, and a token beside it stands in while the file is missing or empty. */
+function tokenOf(user: ConfigEntry): string | undefined {
+  const [file, token] = [user.path("tokenFile"), user.text("token")];
+  try {
+    return (file !== undefined && readNamedFile(file).toString().trim()) || token;
+  } catch (error) {
+    if (token === undefined) throw error;
+    return token;
   }
 }
 

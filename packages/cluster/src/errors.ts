@@ -12,9 +12,14 @@ export class ClusterError extends UserError {
   }
 }
 
+export class DroppedConnection extends ClusterError {}
+
 export function codeOf(error: unknown): string {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : "unknown error";
 }
+
+/** The code of an answer that began and then fell silent. */
+export const STALLED = "ESTALLED";
 
 const NETWORK_CAUSES = new Map([
   ["ECONNREFUSED", "the connection was refused"],
@@ -22,6 +27,7 @@ const NETWORK_CAUSES = new Map([
   ["ENOTFOUND", "its name was not found"],
   ["EAI_AGAIN", "its name could not be looked up"],
   ["ETIMEDOUT", "it did not answer in time"],
+  [STALLED, "its answer stopped halfway"],
   ["EHOSTUNREACH", "there is no route to it"],
   ["ENETUNREACH", "there is no route to it"],
 ]);
@@ -43,7 +49,7 @@ export function connectionError(server: string, error: unknown, proxy?: string):
   // The proxy agent gives the proxy's status in no other form.
   const refusal = error instanceof Error ? /^Bad response: (\d+)$/.exec(error.message)?.[1] : undefined;
   const cause = refusal ? `the proxy answered with status ${refusal}` : NETWORK_CAUSES.get(code);
-  return new ClusterError(
+  return new (code === "ECONNRESET" ? DroppedConnection : ClusterError)(
     `Cannot reach ${server}${throughProxy(proxy)}: ${cause ?? `the connection failed (${code})`}.`,
     "Check that the cluster is running, and your VPN or proxy. kubectl version should fail in the same way.",
   );

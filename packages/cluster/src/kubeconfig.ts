@@ -150,9 +150,12 @@ export function selectContext({ current, contexts }: Kubeconfig, wanted: string 
   throw new ClusterError(message, `Pass --context with one of: ${contexts.map((each) => each.name).join(", ")}`);
 }
 
-export function serverOf({ name, cluster }: Context): URL {
+export function serverOf({ name, cluster, user }: Context): URL {
   const given = cluster.text("server") ?? "";
-  const address = given.includes("://") ? given : `https://${given}`;
+  // A bare address is kubectl proxy's, unless something asks for TLS or could not be sent without it.
+  const isSecure =
+    Object.keys(user.fields).length > 0 || Object.keys(cluster.fields).some((key) => /^certificate-|tls/.test(key));
+  const address = given.includes("://") ? given : `${isSecure ? "https" : "http"}://${given}`;
   if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
   throw new ClusterError(
     `The context "${name}" names no cluster with a valid server address.`,

@@ -11,6 +11,10 @@ export interface ClusterOptions {
   readonly namespaces?: readonly string[];
   /** The Kubernetes version whose API catalogue stands in for a group that cannot be discovered. */
   readonly defaultsVersion?: string;
+  /** With the extent `rbac`, also list the Namespaces, which tells a misspelt one from an empty one. */
+  readonly withNamespaces?: boolean;
+  /** Called every second while the lists are read. */
+  readonly onProgress?: (progress: { bytes: number; waitingFor: readonly string[] }) => void;
   readonly env?: NodeJS.ProcessEnv;
 }
 
@@ -46,16 +50,25 @@ export async function loadSnapshot(
 ): Promise<Snapshot> {
   const abort = new AbortController();
   const client = new ApiClient(context, { env: options.env, signal: abort.signal });
-  const collections = extent === "rbac" ? RBAC_TYPES : ALL_TYPES;
+  const collections = ALL_TYPES.filter(
+    (each) => extent === "all" || RBAC_TYPES.includes(each) || (options.withNamespaces && each.kind === "Namespace"),
+  );
+  const waiting = new Set(collections);
+  const report = (): void =>
+    options.onProgress?.({ bytes: client.bytesRead, waitingFor: [...waiting].map(({ resource }) => resource) });
+  const reporting = setInterval(report, 1000);
   try {
     const [discovery, ...readables] = await Promise.all([
       discover(client, options.defaultsVersion),
       ...collections.map((resourceType) =>
-        listReadable(client, resourceType, options.namespaces ?? [context.namespace]),
+        listReadable(client, resourceType, options.namespaces ?? [context.namespace]).finally(() =>
+          waiting.delete(resourceType),
+        ),
       ),
     ]);
     return assemble(readables, discovery);
   } finally {
+    clearInterval(reporting);
     abort.abort();
   }
 }

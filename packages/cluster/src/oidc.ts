@@ -1,9 +1,11 @@
-import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { Agent as HttpsAgent } from "node:https";
+import { dig } from "@rolegraph/manifests";
 import fetch from "node-fetch";
 import * as oidc from "openid-client";
-import { dig } from "@rolegraph/manifests";
+import writeFileAtomic from "write-file-atomic";
 import { ClusterError } from "./errors.ts";
-import { parseQuietly, type Credential } from "./exec-plugin.ts";
+import { type Credential, parseQuietly } from "./exec-plugin.ts";
 import { ConfigEntry, rereadUser } from "./kubeconfig.ts";
 import { proxyFromEnvironment } from "./proxy.ts";
 import { transportTo } from "./transport.ts";
@@ -100,31 +102,33 @@ export class OidcTokens {
   /** A provider that rotates refresh tokens has now voided the one in the file, which would sign kubectl out. */
   private save(): void {
     const { stored, tokens } = this;
-    let temporary: string | undefined;
+
     try {
-      const file = realpathSync(this.user.file);
+      const { file } = this.user;
       const before = readFileSync(file, "utf8");
       if (!before.includes(stored.refresh)) return;
       let updated = before.replaceAll(stored.refresh, () => tokens.refresh);
       if (stored.id !== "") updated = updated.replaceAll(stored.id, () => tokens.id);
-      temporary = `${file}.${process.pid}`;
-      writeFileSync(temporary, updated, { mode: statSync(file).mode });
-      renameSync(temporary, file);
+      writeFileAtomic.sync(file, updated);
       this.stored = { id: stored.id && tokens.id, refresh: tokens.refresh };
     } catch {
       // A read-only kubeconfig still works for as long as this process keeps the new tokens.
-      if (temporary !== undefined) rmSync(temporary, { force: true });
     }
   }
 
   /** Trusts the kubeconfig's certificate authority, and goes through the proxy that kubectl would take. */
   private async fetch(url: URL, options: oidc.CustomFetchOptions, env: NodeJS.ProcessEnv): Promise<Response> {
-    const { agent } = await transportTo({
-      server: url.origin,
-      caData: this.config.bytes("idp-certificate-authority")?.toString("base64"),
-      skipTLSVerify: url.protocol === "http:",
-      proxyUrl: proxyFromEnvironment(url, env),
-    });
+    const { agent, secureContext } = await transportTo(
+      {
+        server: url.origin,
+        caData: this.config.bytes("idp-certificate-authority")?.toString("base64"),
+        skipTLSVerify: url.protocol === "http:",
+        proxyUrl: proxyFromEnvironment(url, env),
+      },
+      env,
+    );
+    // node-fetch passes on no TLS option but the agent's own.
+    if (agent instanceof HttpsAgent) agent.options.secureContext = secureContext;
     const response = await fetch(url, { ...options, body: options.body as URLSearchParams | undefined, agent });
     return new Response(await response.text(), { status: response.status, headers: [...response.headers] });
   }

@@ -20,8 +20,16 @@ function shortNames(files: readonly string[]): Map<string, string> {
 }
 
 export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
-  const { roles, bindings, serviceAccounts, namespaces, workloads, problems } = snapshot;
-  const lists: readonly (readonly Declared[])[] = [roles, bindings, serviceAccounts, namespaces, workloads, problems];
+  const { roles, bindings, serviceAccounts, namespaces, workloads, groups, problems } = snapshot;
+  const lists: readonly (readonly Declared[])[] = [
+    roles,
+    bindings,
+    serviceAccounts,
+    namespaces,
+    workloads,
+    groups ?? [],
+    problems,
+  ];
   // A message about a duplicate names the file of the object that was replaced, which may be in no list.
   const replaced = problems.flatMap(({ message }) => /defined at (.+):\d+, /.exec(message)?.[1] ?? []);
   const names = shortNames(unique([...lists.flat().flatMap(({ source }) => source?.file ?? []), ...replaced]));
@@ -39,6 +47,7 @@ export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
     serviceAccounts: serviceAccounts.map(renamed),
     namespaces: namespaces.map(renamed),
     workloads: workloads.map(renamed),
+    groups: groups?.map(renamed),
     problems: problems.map((problem) => ({ ...renamed(problem), message: shorten(problem.message) })),
   };
 }

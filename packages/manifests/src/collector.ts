@@ -1,10 +1,9 @@
-import { keyOf, RBAC_GROUP, type Labels, type ObjectRef } from "@rolegraph/rbac";
+import { keyOf, type Labels, type ObjectRef, RBAC_GROUP } from "@rolegraph/rbac";
 import type { Inventory } from "./collect/inventory.ts";
 import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.ts";
 import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/misplaced-rbac.ts";
 import { needsParameters, refused, removedVersion, unknownField } from "./collect/object-problems.ts";
-import { refOfRaw, typeOf, within, type Json, type ObjectType, type ValueLocation } from "./collect/value-location.ts";
-import { LIMITS } from "./limits.ts";
+import { type Json, type ObjectType, refOfRaw, typeOf, type ValueLocation, within } from "./collect/value-location.ts";
 import { Fields, InvalidField } from "./objects/fields.ts";
 import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
 import { instantiate } from "./objects/openshift-template.ts";
@@ -22,10 +21,7 @@ export class Collector {
   ) {}
 
   add(value: unknown, site: ValueLocation): void {
-    if (site.depth > LIMITS.nesting) {
-      const message = `Lists nest deeper than the limit of ${LIMITS.nesting} levels.`;
-      this.inventory.report(site, { code: "limit", severity: "error", message });
-    } else if (Array.isArray(value)) {
+    if (Array.isArray(value)) {
       const complaint = asJsonPatch(value) ?? asBareRules(value);
       if (complaint) this.inventory.report(site, complaint);
       else this.addItems(value, { ...site, implied: undefined });
@@ -33,10 +29,8 @@ export class Collector {
   }
 
   private addItems(items: readonly unknown[], list: ValueLocation): void {
-    const { file, place, depth, implied, template } = list;
-    items.forEach((item, index) =>
-      this.add(item, { file, place: place.at(index), depth: depth + 1, implied, template }),
-    );
+    const { file, place, implied, template } = list;
+    items.forEach((item, index) => this.add(item, { file, place: place.at(index), implied, template }));
   }
 
   private addObject(object: Json, site: ValueLocation): void {
@@ -62,7 +56,7 @@ export class Collector {
       this.add(object, {
         file: site.file,
         place,
-        depth: site.depth + 1,
+
         template: { name: `Template ${name}`, unset },
       });
     });

@@ -5,8 +5,14 @@ export { modelSchemas } from "./model-schemas.ts";
 export { readLiveObject } from "./objects/kinds.ts";
 export { dnsLabel } from "./objects/names.ts";
 export { snapshotOf, type SnapshotPart } from "./objects/reading.ts";
-export { dropsInput, hidesInput, readManifests, type KindCount, type ManifestFile, type Manifests } from "./read.ts";
-export { parseSnapshotFile, SnapshotError, writeSnapshotFile, type SnapshotFile } from "./snapshot-file.ts";
-export { decodeText, normalize } from "./text/decode.ts";
+export { dropsInput, hidesInput, type KindCount, type ManifestFile, type Manifests, readManifests } from "./read.ts";
+export {
+  parseSnapshotFile,
+  SnapshotError,
+  type SnapshotFile,
+  snapshotFilePieces,
+  writeSnapshotFile,
+} from "./snapshot-file.ts";
+export { decoderFor, decodeText, normalize } from "./text/decode.ts";
 export { dig, isRecord } from "./text/document.ts";
 export { manifestOf, objectsToYaml, toYaml } from "./write.ts";

@@ -39,3 +39,14 @@ test("every rule of a very long role has its line", () => {
   const json = JSON.stringify({ ...ROLE_JSON, rules: Array(10_000).fill(RULE) }).replaceAll('{"apiG', '\n{"apiG');
   expect(snapshotIn(json).roles[0].ruleLines.at(-1)).toBe(10_001);
 });
+
+test.each([
+  ["JSON", (depth) => `${'{"a":'.repeat(depth)}1${"}".repeat(depth)}`],
+  ["flow YAML", (depth) => `${"{a: ".repeat(depth)}1${"}".repeat(depth)}`],
+  ["block YAML", (depth) => `${Array.from({ length: depth }, (_, level) => `${" ".repeat(level)}a:`).join("\n")} 1`],
+])("%s may nest 100 levels, and no more", (_, textOf) => {
+  expect([100, 101].map((depth) => snapshotIn(textOf(depth)).problems.map(({ code }) => code))).toEqual([
+    [],
+    ["limit"],
+  ]);
+});

@@ -14,3 +14,12 @@ export const LIMITS = {
 export function formatMebibytes(bytes: number): string {
   return `${Math.ceil(bytes / MIB)} MiB`;
 }
+
+/** Whether lists and maps nest in the value beyond the limit. The value itself is the first level. */
+export function nestsTooDeeply(value: unknown, levels: number = LIMITS.nesting): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (levels === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => nestsTooDeeply(item, levels - 1));
+  for (const key in value) if (nestsTooDeeply((value as Record<string, unknown>)[key], levels - 1)) return true;
+  return false;
+}

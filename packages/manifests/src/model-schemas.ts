@@ -36,7 +36,14 @@ export function modelSchemas(): Schemas<Model> {
     rule: object({ apiGroups: list, resources: list, resourceNames: list, nonResourceURLs: list, verbs: array(text) }),
     requirement: object({ key: text, operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]), values: list }),
     subject: object({ kind: z.enum(["User", "Group", "ServiceAccount"]), ...named }),
-    workload: z.extend(ref, { namespace: text, source, derivedFrom: maybeText, serviceAccount: text, noToken: flag }),
+    workload: z.extend(ref, {
+      namespace: text,
+      source,
+      derivedFrom: maybeText,
+      serviceAccount: text,
+      noToken: flag,
+      ignore: list,
+    }),
     gap: object({ resource: text, group: text, readIn: list, reason: text }),
     problem: object({ code: text, severity, message: text, source, object: optional(ref), field }),
   };

@@ -1,16 +1,23 @@
 import { compareText, type Labels, type ObjectRef, type Problem, type Snapshot } from "@rolegraph/rbac";
 import { Inventory } from "./collect/inventory.ts";
 import { Collector } from "./collector.ts";
-import { LIMITS } from "./limits.ts";
+import { LIMITS, nestsTooDeeply } from "./limits.ts";
 import { snapshotOf } from "./objects/reading.ts";
 import { isSnapshotFile, parseSnapshotFile, SnapshotError, type SnapshotFile } from "./snapshot-file.ts";
 import type { TextProblem } from "./text/document.ts";
 import { documentsOf } from "./text/documents.ts";
 
-const NOT_UTF_8 = {
+const UNREADABLE = {
   code: "encoding",
   severity: "error",
-  message: "The file's encoding is not UTF-8, so some characters cannot be read. Save the file as UTF-8.",
+  message: "This file was left out: it is not UTF-8 text. Save the file as UTF-8.",
+} as const;
+
+const REPLACED = {
+  code: "encoding",
+  severity: "warning",
+  message:
+    "A name here has a character that is not UTF-8. kubectl reads it as U+FFFD, and so does Rolegraph, so the name is not the one that was meant. Save the file as UTF-8.",
 } as const;
 
 export interface ManifestFile {
@@ -54,7 +61,7 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
     aliasAllowance += text.length;
     const firstPart = inventory.parts.length;
     if (text.includes("\0")) {
-      report({ ...NOT_UTF_8, message: `This file was left out. ${NOT_UTF_8.message}`, line: 1 });
+      report({ ...UNREADABLE, line: 1 });
       continue;
     }
     for (const { value, place, remarks, aliased = 0 } of documentsOf(text, report)) {
@@ -64,6 +71,11 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
         continue;
       }
       aliasAllowance -= aliased;
+      if (nestsTooDeeply(value)) {
+        const message = `This document was left out: it nests deeper than the limit of ${LIMITS.nesting} levels.`;
+        report({ code: "limit", severity: "error", message, line: place.line });
+        continue;
+      }
       if (isSnapshotFile(value)) {
         try {
           if (base) throw new SnapshotError("Another snapshot came before it, and only one can be the base.");
@@ -80,14 +92,15 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
         continue;
       }
       const before = collector.relevant;
-      collector.add(value, { file, place, depth: 0 });
+      collector.add(value, { file, place });
       const matters = collector.relevant > before;
       for (const remark of remarks) if (matters || remark.severity === "error") report(remark);
     }
     // A byte that could not be decoded matters only where it changes a name or a rule.
     if (text.includes("\uFFFD") && JSON.stringify(inventory.parts.slice(firstPart)).includes("\uFFFD"))
-      report({ ...NOT_UTF_8, line: text.split("\n").findIndex((line) => /^[^#]*\uFFFD/.test(line)) + 1 || 1 });
+      report({ ...REPLACED, line: text.split("\n").findIndex((line) => /^[^#]*\uFFFD/.test(line)) + 1 || 1 });
   }
+  inventory.finish();
   const objects = { ...snapshotOf(inventory.parts), problems: inventory.problems };
   return {
     objects,

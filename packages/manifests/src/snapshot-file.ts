@@ -8,6 +8,7 @@ import { dig } from "./text/document.ts";
 
 const FORMAT = "rolegraph-snapshot";
 const VERSION = 1;
+const OBJECTS_A_PIECE = 250;
 
 export interface SnapshotFile {
   /** What the snapshot is of, such as a context's name. */
@@ -85,6 +86,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
       ),
       namespaces: list(z.object({ kind: z.literal("Namespace"), ...declared, podSecurity: maybeText })),
       workloads: list(workload),
+      groups: z.optional(z.array(z.object({ kind: z.literal("Group"), ...declared, users: texts }))),
       resources: list(
         z.object({
           group: text,
@@ -108,9 +110,26 @@ export function isSnapshotFile(value: unknown): boolean {
   return dig(value, "format") === FORMAT;
 }
 
+/** The file's text in pieces, so that a server can do other work in between. */
+export function* snapshotFilePieces({ snapshot, ...about }: SnapshotFile): Generator<string> {
+  yield `${JSON.stringify({ format: FORMAT, version: VERSION, ...about }).slice(0, -1)},"snapshot":{`;
+  const filled = Object.entries<unknown>({ ...snapshot }).filter(([, value]) =>
+    Array.isArray(value) ? value.length > 0 : value !== undefined,
+  );
+  for (const [index, [key, value]] of filled.entries()) {
+    yield `${index > 0 ? "," : ""}"${key}":${Array.isArray(value) ? "[" : JSON.stringify(value)}`;
+    if (!Array.isArray(value)) continue;
+    for (let at = 0; at < value.length; at += OBJECTS_A_PIECE)
+      yield (
+        JSON.stringify(value.slice(at, at + OBJECTS_A_PIECE)).slice(1, -1) +
+        (at + OBJECTS_A_PIECE < value.length ? "," : "]")
+      );
+  }
+  yield "}}";
+}
+
 export function writeSnapshotFile(file: SnapshotFile): string {
-  const filled = Object.entries(file.snapshot).filter(([, value]) => !Array.isArray(value) || value.length > 0);
-  return JSON.stringify({ format: FORMAT, version: VERSION, ...file, snapshot: Object.fromEntries(filled) });
+  return [...snapshotFilePieces(file)].join("");
 }
 
 /** Throws a SnapshotError for anything but a whole snapshot of a known version. */

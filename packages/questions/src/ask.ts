@@ -1,9 +1,10 @@
 import { dropsInput, type SnapshotFile } from "@rolegraph/manifests";
 import { memoize, UserError } from "@rolegraph/rbac";
-import { cutSlice, nextState, requireCoverage, unwrap, type State, type StateOrComparison } from "@rolegraph/sources";
+import { cutSlice, nextState, requireCoverage, type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
 import * as z from "zod/mini";
+import { checkNamespace, gapsOverNamespace } from "./params/namespace.ts";
 import type { Question } from "./question.ts";
-import { QUESTIONS, type AnswerOf, type ParamsOf, type QuestionCall, type QuestionName } from "./table.ts";
+import { type AnswerOf, type ParamsOf, type QuestionCall, type QuestionName, QUESTIONS } from "./table.ts";
 import { unreadFor } from "./unread.ts";
 
 export const paramsSchemaOf = memoize(({ params, refinements }: Question) => z.object({ ...params, ...refinements }));
@@ -34,8 +35,11 @@ export function ask<Name extends QuestionName>(
   const [question, parsed] = [QUESTIONS[name] as Question, parseParams(name, params)];
   const states = comparison ? [comparison.before, state] : [state];
   for (const each of states) requireCoverage(each, () => question.dependsOn.focus?.(each.policy, parsed));
+  if (typeof parsed.namespace === "string" && question.dependsOn.namespace)
+    checkNamespace(state.policy, parsed.namespace);
   const answer = question.handler(state, parsed, comparison);
   const unread = unreadFor(question.dependsOn, states, { policy: state.policy, params: parsed, comparison }, answer);
+  unread.push(...gapsOverNamespace(state, question.dependsOn.namespace?.(parsed, answer)));
   const hasRefused = states.some(({ policy }) => policy.snapshot.problems.some(dropsInput));
   return { ...answer, partial: unread.length > 0 || hasRefused, unread } as unknown as AnswerOf<Name>;
 }

@@ -37,6 +37,8 @@ export interface Question<
     readonly lists: readonly ListName[];
     /** Whether a gap in one of `lists` could change this very answer. By default every such gap could. */
     isAffectedBy?(gap: Gap, call: Call<Input<Params & Refinements>>, answer: NoInfer<z.output<Answer>>): boolean;
+    /** The namespace that the answer is about, if a misspelling of it would make the answer look like an all-clear. */
+    namespace?(params: Input<Params & Refinements>, answer: NoInfer<z.output<Answer>>): string | undefined;
     /** The objects that the answer rests on, if they are few enough for a slice. Without it, slices refuse the question. */
     focus?(policy: Policy, params: Input<Params & Refinements>): Focus | undefined;
   };

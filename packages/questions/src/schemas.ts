@@ -91,7 +91,15 @@ function buildSchemas() {
     condition: maybeText,
     grants,
   });
-  const escalation: Schema<Escalation> = object({ subject, target: text, severity, length: number, steps: list(step) });
+  const escalation: Schema<Escalation> = object({
+    subject,
+    target: text,
+    title: text,
+    summary: text,
+    severity,
+    length: number,
+    steps: list(step),
+  });
   const counts = z.record(severity, number);
 
   const basics = { object, optional, oneOf, list, page, text, number, boolean, maybeText, flag, texts, maybeTexts };

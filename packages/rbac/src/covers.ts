@@ -43,6 +43,13 @@ export function uncovered(wanted: readonly PolicyRule[], held: readonly PolicyRu
   });
 }
 
+/** The permissions that both lists give. */
+export function sharedRules(left: readonly PolicyRule[], right: readonly PolicyRule[]): PolicyRule[] {
+  const within = (own: readonly PolicyRule[], other: readonly PolicyRule[]): PolicyRule[] =>
+    own.flatMap((rule) => uncovered([rule], uncovered([rule], other)));
+  return compact([...within(left, right), ...within(right, left)]);
+}
+
 function remainder(
   rule: PolicyRule,
   held: readonly PolicyRule[],

@@ -43,6 +43,12 @@ export function formatGroup(group: string): string {
   return group === "" ? "core" : group;
 }
 
+/** For a sentence: `the core API group`, `the API group "apps" or "batch"`. */
+export function describeGroups(groups: readonly string[]): string {
+  if (groups.length === 1 && groups[0] === "") return 'the core API group ("")';
+  return `the API group ${joinWords(quoted(groups), 3, "or")}`;
+}
+
 /** In kubectl's notation: `deployments.apps/scale`. */
 export function formatResource(group: string, resource: string): string {
   if (group === "") return resource;
@@ -72,6 +78,7 @@ export function formatRequest(request: Request): string {
 }
 
 export function formatGap({ resource, group, readIn, reason }: Gap): string {
+  if (resource === "namespace") return reason;
   if (resource === "input") return `part of the input could not be read: ${reason}`;
   if (resource === "discovery") return `The API group ${formatGroup(group)} could not be discovered: ${reason}`;
   return `${resource} ${readIn?.length ? `were read only in ${joinWords(readIn, 5)}` : "could not be read"}: ${reason}`;
@@ -80,6 +87,7 @@ export function formatGap({ resource, group, readIn, reason }: Gap): string {
 function nameOfGap(gap: Gap): string {
   const list = listOfGap(gap);
   if (list === "input") return "part of the input";
+  if (list === "namespace") return "the namespace that was asked about";
   return list === "discovery" ? `the API group ${formatGroup(gap.group)}` : list;
 }
 

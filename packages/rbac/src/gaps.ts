@@ -54,6 +54,7 @@ const LISTS = [
   "serviceaccounts",
   "discovery",
   "input",
+  "namespace",
 ] as const;
 
 /** `workloads` stands for all kinds that run pods. */

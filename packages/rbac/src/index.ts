@@ -1,18 +1,19 @@
-export type { EffectiveRule } from "./aggregation.ts";
+export type { EffectiveRule, Origin } from "./aggregation.ts";
 export { Catalog } from "./catalog.ts";
 export { applyChange, type Outcome } from "./change/apply.ts";
 export { diffPolicies, diffRoles, type ExtraPermissions, type SubjectDiff } from "./change/diff.ts";
 export { requestOn, writeVerdicts } from "./change/may-write.ts";
-export { PendingWrites, stepsOf, type Change } from "./change/pending-writes.ts";
-export { METHODS, type ApplyOptions } from "./change/write.ts";
+export { type Change, PendingWrites, stepsOf } from "./change/pending-writes.ts";
+export { type ApplyOptions, METHODS } from "./change/write.ts";
 export { append, compareText, getOrCreate, groupBy, memoize, shortHash, unique } from "./collections.ts";
-export { compact, countPermissions, uncovered } from "./covers.ts";
-export { decide, verdictOf, type Decision, type Verdict } from "./decide.ts";
-export { denialHints, HINT_CAUSES, type DenialHint } from "./denial-hints.ts";
+export { compact, countPermissions, sharedRules, uncovered } from "./covers.ts";
+export { decide, type Decision, type Verdict, verdictOf } from "./decide.ts";
+export { type DenialHint, denialHints, HINT_CAUSES } from "./denial-hints.ts";
 export {
   capitalized,
   count,
   countRead,
+  describeGroups,
   describeRule,
   formatCommand,
   formatGap,
@@ -32,12 +33,13 @@ export {
   quoted,
   RULE_STATUS_NOTES,
 } from "./format.ts";
-export { gapOver, gapOverRoleOf, hidesIn, hidingGaps, listOfGap, type GapList } from "./gaps.ts";
+export { type GapList, gapOver, gapOverRoleOf, hidesIn, hidingGaps, listOfGap } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
-export { describeOrigin, grantsOf, type Grant, type Route, type RuleOrigin } from "./grant.ts";
+export { describeOrigin, type Grant, grantsOf, type Route, type RuleOrigin } from "./grant.ts";
 export {
   ANONYMOUS,
   AUTHENTICATED,
+  type Identity,
   identityOf,
   isSuperuser,
   MASTERS,
@@ -48,45 +50,47 @@ export {
   UNAUTHENTICATED,
   userNameOf,
   withoutImplicitGroups,
-  type Identity,
 } from "./identity.ts";
 export {
   matchesBehind,
-  matrixOf,
-  STANDARD_VERBS,
-  URL_VERBS,
   type MatrixCell,
+  matrixOf,
   type MatrixRow,
   type MatrixTarget,
+  STANDARD_VERBS,
+  URL_VERBS,
 } from "./matrix.ts";
+export { signedInTo, withMembers } from "./members.ts";
 export {
-  EMPTY_SNAPSHOT,
-  RBAC_GROUP,
-  SEVERITIES,
   type ApiResource,
   type Binding,
   type BindingKind,
   type Declared,
+  EMPTY_SNAPSHOT,
   type Gap,
+  type GroupMembers,
   type Labels,
   type LabelSelector,
   type Namespace,
   type ObjectRef,
   type PolicyRule,
   type Problem,
+  RBAC_GROUP,
   type RbacMetadata,
   type RbacObject,
   type Requirement,
   type Role,
   type ServiceAccount,
+  SEVERITIES,
   type Severity,
   type Snapshot,
   type SourceLocation,
   type Subject,
   type Workload,
 } from "./model.ts";
-export { namespaceGroupsOf, type NamespaceGroup } from "./namespace-groups.ts";
-export { checkRequirement, explainCheck, explainFailures, nearMissesOf, type NearMiss } from "./near-miss.ts";
+export { allNamed } from "./named-subjects.ts";
+export { type NamespaceGroup, namespaceGroupsOf } from "./namespace-groups.ts";
+export { checkRequirement, explainCheck, explainFailures, type NearMiss, nearMissesOf } from "./near-miss.ts";
 export { overlay, unfreezeAggregates } from "./overlay.ts";
 export { Policy } from "./policy.ts";
 export { realRequest, roleBindingScope, withinNamespace } from "./real-request.ts";
@@ -102,13 +106,13 @@ export {
   matchesUrl,
   matchesVerb,
   namespaceOf,
+  type Request,
   requestsOf,
+  type ResourceRequest,
   ruleAllows,
   ruleFor,
   ruleKey,
   splitResource,
-  type Request,
-  type ResourceRequest,
 } from "./rule.ts";
 export { formatRequirement, formatSelector, labelValue, needsKey, requirementsOf, satisfies } from "./selector.ts";
 export { closest, closestName } from "./spelling.ts";
@@ -116,12 +120,12 @@ export type { BindingSubject, SubjectBinding } from "./subject-index.ts";
 export {
   allBindingsFor,
   bindingsFor,
+  type Match,
   matchesAmong,
   roleAllows,
   rulesAllowing,
-  type Match,
   type RuleTest,
 } from "./traversal.ts";
 export { describeError, UserError } from "./user-error.ts";
-export { adviceOnVerb, allowsWriting, isSpecialVerb } from "./verbs.ts";
-export { bindingsCounting, whoCan, whoCanAnywhere, whoCanOnOwnNamespace, type AllowedSubject } from "./who-can.ts";
+export { adviceOnVerb, allowsWriting, isSpecialVerb, WRITE_VERBS } from "./verbs.ts";
+export { type AllowedSubject, bindingsCounting, whoCan, whoCanAnywhere, whoCanOnOwnNamespace } from "./who-can.ts";

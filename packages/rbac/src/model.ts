@@ -100,11 +100,16 @@ export interface Namespace extends ObjectRef<"Namespace">, Declared {
   readonly podSecurity?: string;
 }
 
-export interface Workload extends ObjectRef, Declared {
+export interface Workload extends ObjectRef, Declared, Pick<RbacMetadata, "ignore"> {
   readonly namespace: string;
   readonly serviceAccount: string;
   /** The workload's pods opt out of the account's token. */
   readonly noToken?: boolean;
+}
+
+/** Who is in a group. Kubernetes itself does not know: an identity provider tells it with each sign-in. */
+export interface GroupMembers extends ObjectRef<"Group">, Declared {
+  readonly users: readonly string[];
 }
 
 export interface ApiResource {
@@ -119,7 +124,7 @@ export interface ApiResource {
 
 /** Something that could not be read: mostly a list that a cluster would not give. */
 export interface Gap {
-  /** The plural resource; `discovery` for a part of the API catalogue; or `input` for a part of the manifests. */
+  /** The plural resource; `discovery` for a part of the API catalogue; `input` for a part of the manifests; or `namespace` for one that was asked about and seems not to exist. */
   readonly resource: string;
   readonly group: string;
   /** The namespaces in which the list could be read. */
@@ -155,6 +160,8 @@ export interface Snapshot {
   readonly resources: readonly ApiResource[];
   readonly gaps: readonly Gap[];
   readonly problems: readonly Problem[];
+  /** The members of a group that is not here are unknown. */
+  readonly groups?: readonly GroupMembers[];
   /** Read from a cluster: an object that is absent, outside the gaps, does not exist. */
   readonly fromCluster?: boolean;
 }

@@ -26,6 +26,7 @@ export function overlay(base: Snapshot, top: Snapshot): Snapshot {
     namespaces: objects(({ namespaces }) => namespaces),
     workloads: objects(({ workloads }) => workloads),
     resources: replaceByKey(base.resources, top.resources, ({ group, name }) => `${group}/${name}`),
+    ...((base.groups ?? top.groups) && { groups: objects(({ groups = [] }) => groups) }),
     gaps: [...base.gaps, ...top.gaps],
     problems: [...base.problems, ...top.problems],
     fromCluster: base.fromCluster ?? top.fromCluster,

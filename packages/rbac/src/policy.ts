@@ -1,12 +1,13 @@
-import { aggregate, ownRules, type EffectiveRule } from "./aggregation.ts";
+import { aggregate, type EffectiveRule, ownRules } from "./aggregation.ts";
 import { BindingIndex, BY_CLUSTER_ROLE, BY_NAMESPACE, differenceOf, type IndexDefinition } from "./binding-index.ts";
 import { Catalog } from "./catalog.ts";
-import { chainsBetween, type Chains } from "./chains.ts";
+import { type Chains, chainsBetween } from "./chains.ts";
 import { getOrCreate, groupBy, memoize } from "./collections.ts";
 import { FeederGraph } from "./feeder-graph.ts";
 import type { Identity } from "./identity.ts";
-import { EMPTY_SNAPSHOT, type Binding, type ObjectRef, type Role, type Snapshot } from "./model.ts";
-import { BY_GROUP, BY_USER, resolveRoles, type BindingsByScope, type BindingSubject } from "./subject-index.ts";
+import { type Binding, EMPTY_SNAPSHOT, type ObjectRef, type Role, type Snapshot } from "./model.ts";
+import { SCC_ROLES } from "./openshift-roles.ts";
+import { type BindingsByScope, type BindingSubject, BY_GROUP, BY_USER, resolveRoles } from "./subject-index.ts";
 
 const ITSELF: Chains = { chains: [[]], more: false };
 
@@ -56,7 +57,8 @@ export class Policy {
 
   /** A Role, or without a namespace a ClusterRole. */
   role(name: string, namespace?: string): Role | undefined {
-    return this.roles.get(namespace)?.get(name);
+    const role = this.roles.get(namespace)?.get(name);
+    return role ?? (namespace === undefined && !this.snapshot.fromCluster ? SCC_ROLES.get(name) : undefined);
   }
 
   binding({ name, namespace }: Omit<ObjectRef, "kind">): Binding | undefined {

@@ -3,7 +3,7 @@ import type { PolicyRule } from "./model.ts";
 import { closest } from "./spelling.ts";
 
 const SPECIAL =
-  /^(?:bind|escalate|approve|sign|attest|use|proxy|impersonate.*|unsafe-delete-ignore-read-errors|request-serviceaccounts-token-audience)$/;
+  /^(?:bind|escalate|approve|sign|attest|use|proxy|impersonate.*|(?:associated|arbitrary)-node:[a-z]+|unsafe-delete-ignore-read-errors|request-serviceaccounts-token-audience)$/;
 const SYNONYMS = new Map(
   Object.entries({ post: "create", put: "update", remove: "delete", describe: "get", apply: "patch", edit: "patch" }),
 );

@@ -14,6 +14,8 @@ import { matchesAmong, onlyOtherNames, roleAllows, rulesAllowing, type Match } f
 export interface AllowedSubject {
   readonly subject: Subject;
   readonly matches: readonly Match[];
+  /** The group whose member this is, if no binding names the subject itself. */
+  readonly through?: string;
 }
 
 export interface AllowedSubjects {

@@ -11,6 +11,11 @@ export const DENIAL_HEADLINES: Readonly<Partial<Record<Explained["kind"], string
   unknown: "Not understood",
 };
 
+/** Anonymous users and default accounts do not need what they were refused: somebody else does. */
+export function verbOfDenial({ diagnoses }: Explained): string {
+  return diagnoses.some(({ cause }) => cause === "anonymous" || cause === "default-account") ? "was refused" : "needs";
+}
+
 export function scopeOfDenial({ namespace, namespaceUnknown }: Explained): string {
   if (namespaceUnknown) return "in a namespace that the message does not name";
   return namespace === undefined ? "cluster-wide" : `in ${namespace}`;

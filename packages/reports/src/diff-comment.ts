@@ -22,10 +22,7 @@ function riskBlocks(verb: string, { risks, paths }: AnswerOf<"diff-risks">["open
     ...risks.items.slice(0, MAX_ROWS).map(({ title, message }) => `- ${title}. ${markdownText(message)}`),
     ...paths.items
       .slice(0, MAX_ROWS)
-      .map(
-        ({ subject, target, length }) =>
-          `- ${markdownCode(formatRef(subject))} reaches ${target} in ${count(length, "step")}.`,
-      ),
+      .map(({ subject, summary }) => `- ${markdownCode(formatRef(subject))} ${summary}.`),
   ];
   return [`**${verb} ${count(risks.total, "risk")} and ${count(paths.total, "escalation path")}**`, lines.join("\n")];
 }

@@ -1,6 +1,6 @@
-export { tableOf, type TableName } from "./answer-tables.ts";
-export { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial } from "./denials.ts";
+export { type TableName, tableOf } from "./answer-tables.ts";
+export { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial, verbOfDenial } from "./denials.ts";
 export { diffComment } from "./diff-comment.ts";
 export { scopeOfBound, toDot, toMermaid } from "./graphs.ts";
-export { toGithubAnnotations, toSarif, type CiReport } from "./sarif.ts";
-export { toCsv, toMarkdown, type Table } from "./tables.ts";
+export { type CiReport, toGithubAnnotations, toSarif } from "./sarif.ts";
+export { type Table, toCsv, toMarkdown } from "./tables.ts";

@@ -1,4 +1,4 @@
-import type { Severity } from "@rolegraph/rbac";
+import { groupBy, SEVERITIES, type Severity } from "@rolegraph/rbac";
 
 /** A finding, risk or escalation path as CI systems take it. */
 export interface CiResult {
@@ -12,37 +12,86 @@ export interface CiResult {
   readonly fingerprint?: string;
 }
 
+export interface CiRule {
+  readonly name: string;
+  readonly title: string;
+  readonly help: string;
+  /** Absent where each result has its own. */
+  readonly severity?: Severity;
+  readonly isSecurity?: boolean;
+}
+
 export interface CiReport {
   readonly results: readonly CiResult[];
-  /** A description for each rule's name. */
-  readonly rules: readonly (readonly [name: string, description: string])[];
+  readonly rules: readonly CiRule[];
   /** Set if the results are partial. */
   readonly warning: string | undefined;
 }
 
-/** `uriOf` turns a file's name into the address that SARIF wants. */
+/** GitHub shows 7 and above as high, 4 as medium, and below that as low. */
+const SECURITY_SEVERITY = { error: "8.0", warning: "5.0", note: "2.0" } as const;
+
+/** In SARIF's text, brackets start a link and braces a placeholder. */
+function messageOf(text: string): { text: string } {
+  return { text: text.replace(/[[\]\\]/g, "\\$&").replace(/[{}]/g, "$&$&") };
+}
+
+function descriptorOf({ name, title, help, severity, isSecurity }: CiRule, results: readonly CiResult[] = []): object {
+  const level = severity ?? SEVERITIES.find((each) => results.some((result) => result.severity === each)) ?? "warning";
+  const [shortDescription, fullDescription] = [title, help].map((text) => ({ text: text.replace(/[{}]/g, "$&$&") }));
+  const properties = isSecurity
+    ? { tags: ["security", "rbac"], "security-severity": SECURITY_SEVERITY[level] }
+    : { tags: ["correctness", "rbac"], "problem.severity": level === "note" ? "recommendation" : level };
+  return {
+    id: name,
+    name,
+    shortDescription,
+    fullDescription,
+    help: fullDescription,
+    defaultConfiguration: { level },
+    properties,
+  };
+}
+
+/** GitHub refuses a result without a file, so an object from a cluster or a pipe gets a path that is made of its name. */
+function physicalLocationOf({ about, line = 1 }: CiResult, uri: string | undefined): object {
+  if (uri !== undefined) return { artifactLocation: { uri }, region: { startLine: line } };
+  const parts = about
+    .replace(" ", "/")
+    .split("/")
+    .map((part) => encodeURIComponent(part.replace(/\p{Cs}/gu, "\uFFFD")).replace(/^\.{0,2}$/, "_"));
+  return {
+    artifactLocation: {
+      uri: ["kubernetes", ...parts].join("/"),
+      description: { text: "An object that is in no file." },
+    },
+    region: { startLine: 1 },
+  };
+}
+
+/** `uriOf` turns a file's name into the address that SARIF wants, if there is such a file. */
 export function toSarif(
   { results, rules, warning }: CiReport,
   version: string,
-  uriOf: (file: string) => string,
+  uriOf: (file: string) => string | undefined,
 ): object {
-  const driver = { name: "Rolegraph", version, rules: rules.map(([id, text]) => ({ id, shortDescription: { text } })) };
+  const byRule = groupBy(results, ({ rule }) => rule);
+  const driver = { name: "Rolegraph", version, rules: rules.map((rule) => descriptorOf(rule, byRule.get(rule.name))) };
   const run = {
     tool: { driver },
     invocations: [
       {
         executionSuccessful: !warning,
-        toolExecutionNotifications: warning && [{ level: "warning", message: { text: warning } }],
+        toolExecutionNotifications: warning && [{ level: "warning", message: messageOf(warning) }],
       },
     ],
-    results: results.map(({ rule, severity, about, message, file, line, fingerprint }) => {
-      const physicalLocation =
-        file === undefined ? undefined : { artifactLocation: { uri: uriOf(file) }, region: { startLine: line } };
+    results: results.map((result) => {
+      const { rule, severity, about, message, file, fingerprint } = result;
+      const physicalLocation = physicalLocationOf(result, file === undefined ? undefined : uriOf(file));
       return {
         ruleId: rule,
         level: severity,
-        // Brackets start a link in SARIF's text.
-        message: { text: `${about}: ${message}`.replace(/[[\]\\]/g, "\\$&") },
+        message: messageOf(`${about}: ${message}`),
         locations: [{ physicalLocation, logicalLocations: [{ fullyQualifiedName: about }] }],
         partialFingerprints: fingerprint === undefined ? undefined : { "rolegraph/v1": fingerprint },
       };

@@ -21,8 +21,12 @@ export function markdownText(text: string): string {
 }
 
 export function toMarkdown({ header, rows }: Table): string {
-  // Inside a table a pipe ends the cell even in code, and a backslash before it would undo its escape.
-  const cell = (text: string): string => markdownCode(text).replace(/\\*\|/g, "\\|");
+  // Inside a table a pipe ends the cell even in code. Parsers differ on a backslash before its escape, so that leaves the code.
+  const cell = (text: string): string =>
+    text
+      .split(/(?<!\\)(\\+)(?=\|)/)
+      .map((part, index) => (index % 2 ? "&#92;".repeat(part.length) : markdownCode(part).replaceAll("|", "\\|")))
+      .join("");
   const lines = [header, header.map(() => "---"), ...rows.map((row) => row.map(cell))];
   return lines.map((cells) => `| ${cells.join(" | ")} |\n`).join("");
 }

@@ -11,8 +11,10 @@ export interface Delta {
   readonly file: SnapshotFile;
   /** For each list, the numbers of its objects in order. */
   readonly ids: readonly Uint32Array[];
-  readonly fresh: ReadonlyMap<number, object>;
 }
+
+/** Objects that the thread does not have yet, by number. They come in batches, before the job whose delta names them. */
+export type FreshObjects = readonly (readonly [number, object])[];
 
 export interface Job {
   /** Of the State or, under a change, of the State before it. Absent if the thread has that State already. */

@@ -1,19 +1,19 @@
 /** Answers slow questions on a thread of its own. Results are cached for as long as the State lasts. */
-import { parentPort } from "node:worker_threads";
+import { parentPort, workerData } from "node:worker_threads";
 import { onProgress } from "@rolegraph/audit";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import { ask } from "@rolegraph/questions";
 import { describeError, UserError } from "@rolegraph/rbac";
 import { buildState, compareWithChange, nextState, type State, type StateOrComparison } from "@rolegraph/sources";
-import { LISTS, type Delta, type Job, type Result } from "./audit-messages.ts";
+import { type Delta, type FreshObjects, type Job, LISTS, type Result } from "./audit-messages.ts";
 
 let objects = new Map<number, object | undefined>();
 let state: State | undefined;
 let about: StateOrComparison | undefined;
 
-function fileAfter({ file, ids, fresh }: Delta): SnapshotFile {
+function fileAfter({ file, ids }: Delta): SnapshotFile {
   const known = objects;
-  objects = new Map(ids.flatMap((list) => Array.from(list, (id) => [id, fresh.get(id) ?? known.get(id)] as const)));
+  objects = new Map(ids.flatMap((list) => Array.from(list, (id) => [id, known.get(id)] as const)));
   const lists = LISTS.map((list, index) => [list, Array.from(ids[index] ?? [], (id) => objects.get(id))] as const);
   return { ...file, snapshot: { ...file.snapshot, ...Object.fromEntries(lists) } };
 }
@@ -32,6 +32,12 @@ async function answer({ delta, change, name, params }: Job): Promise<Result> {
 }
 
 // An unexpected error is left unhandled, which ends the thread and reaches the caller.
-parentPort?.on("message", (job: Job) => void answer(job).then((result) => parentPort?.postMessage(result)));
+parentPort?.on("message", (message: Job | FreshObjects) => {
+  if ("name" in message) void answer(message).then((result) => parentPort?.postMessage(result));
+  else for (const [id, object] of message) objects.set(id, object);
+});
 
-onProgress((progress) => parentPort?.postMessage({ progress }));
+onProgress((progress) => {
+  if (Atomics.load(workerData as Int32Array, 0)) throw new UserError("The client left.", "Ask again.", 408);
+  parentPort?.postMessage({ progress });
+});

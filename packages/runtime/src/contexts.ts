@@ -51,7 +51,12 @@ export class Contexts {
     const slot = this.slot(name);
     const source = await slot.opening;
     const report = (): void => slot.listeners.forEach((listener) => listener.changed());
-    return (slot.auditor ??= new Auditor(this.options.auditScript, () => source.state(), report));
+    return (slot.auditor ??= new Auditor(
+      this.options.auditScript,
+      () => source.state(),
+      report,
+      () => slot.listeners.size > 0,
+    ));
   }
 
   progressOf(name: string): Progress | undefined {

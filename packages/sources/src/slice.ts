@@ -22,6 +22,8 @@ export interface SliceNeeds {
   readonly bindings: readonly BindingSubject[];
   /** The service account whose object and workloads are needed. */
   readonly account?: Subject;
+  /** The only members that groups keep. */
+  readonly users?: readonly string[];
   /** With `ofRules`, the API groups that the roles' rules name. */
   readonly resources?: readonly ApiResource[] | "ofRules";
   readonly namespace?: string;
@@ -87,6 +89,8 @@ export function cutSlice(
   );
   const isOwn = (name: string, namespace: string): boolean =>
     name === needs.account?.name && namespace === needs.account.namespace;
+  const users = new Set(needs.users);
+  const groups = snapshot.groups?.map((group) => ({ ...group, users: group.users.filter((user) => users.has(user)) }));
   const resources = new Set(resourcesFor(policy, roles, needs));
   return {
     ...file,
@@ -110,6 +114,7 @@ export function cutSlice(
       }),
       serviceAccounts: snapshot.serviceAccounts.filter(({ name, namespace }) => isOwn(name, namespace)),
       workloads: snapshot.workloads.filter(({ serviceAccount, namespace }) => isOwn(serviceAccount, namespace)),
+      groups: groups?.filter((group) => group.users.length > 0),
       namespaces: snapshot.namespaces.filter(({ name }) => name === needs.namespace),
       resources: snapshot.resources.filter((each) => resources.has(each)),
       // The messages are about objects that the slice leaves out. Only the fact that input is missing matters.

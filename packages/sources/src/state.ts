@@ -76,8 +76,10 @@ export function nextState({ policy }: State, file: SnapshotFile): State {
 
 /** What the input itself hides: text that could not be read, or all that lies outside a slice that names no coverage. */
 export const inputGaps = memoize(({ policy, file }: State): readonly Gap[] => {
-  const errors = policy.snapshot.problems.filter(hidesInput).length;
-  const text = errors > 0 ? [{ resource: "input", group: "", reason: `the text has ${count(errors, "error")}` }] : [];
+  const hiding = policy.snapshot.problems.filter(hidesInput);
+  const isUnbuilt = hiding.every(({ code }) => code === "kustomize");
+  const reason = isUnbuilt ? "kustomize has yet to build it" : `the text has ${count(hiding.length, "error")}`;
+  const text = hiding.length > 0 ? [{ resource: "input", group: "", reason }] : [];
   return [...text, ...(file.covers?.length ? [] : sliceGaps(file))];
 });
 

@@ -1,11 +1,13 @@
-import { dig, isRecord } from "@rolegraph/manifests";
-import { hidingGaps, UserError, type Identity, type Request } from "@rolegraph/rbac";
-import { inputGaps, verdictIn, type State } from "@rolegraph/sources";
-import { EXIT } from "../failure.ts";
-import { readFiles } from "../files.ts";
+import { createReadStream } from "node:fs";
+import { decoderFor, dig, isRecord } from "@rolegraph/manifests";
+import { count, hidingGaps, type Identity, type Request, UserError } from "@rolegraph/rbac";
+import { inputGaps, type State, verdictIn } from "@rolegraph/sources";
+import { EXIT, unreadable } from "../failure.ts";
 import { conclude } from "../output/problems.ts";
-import { toJson, warn, write } from "../output/terminal.ts";
+import { hasReader, write } from "../output/stdout.ts";
+import { toJson, warn } from "../output/terminal.ts";
 
+const MAX_LINE_CHARS = 1_000_000;
 const SHAPE = 'Each line is the spec of a SubjectAccessReview: {"user":…,"groups":[…],"resourceAttributes":{…}}';
 
 function text(value: unknown, field: string): string {
@@ -38,26 +40,49 @@ function readSpec(line: string): { identity: Identity; request: Request } {
   return { identity: { user, groups }, request };
 }
 
-/** Writes a line for each line that is not blank. `allowed` is null where there is no answer. */
-export async function answerBatch(state: State, path: string): Promise<void> {
-  let [isUnknown, isInvalid] = [false, false];
-  for (const file of await readFiles([path])) {
-    const answers = file.text.split("\n").map((line, index) => {
-      if (line.trim() === "") return "";
-      try {
-        const { identity, request } = readSpec(line);
-        const verdict = verdictIn(state, identity, request);
-        if (verdict !== "unknown") return `{"allowed":${String(verdict === "yes")}}\n`;
-        isUnknown = true;
-        return `{"allowed":null,"error":"unknown: not everything could be read"}\n`;
-      } catch (error) {
-        const cause = error instanceof UserError ? error.message : "it is not valid JSON";
-        warn([`${file.name}:${index + 1}: error: ${cause}. ${SHAPE}`]);
-        isInvalid = true;
-        return `${toJson({ allowed: null, error: cause })}\n`;
-      }
-    });
-    await write(answers.join(""));
+/** The lines of a stream, in the groups in which they arrive. */
+async function* linesOf(file: string, name: string): AsyncGenerator<string[]> {
+  let [rest, decoder]: [string, ReturnType<typeof decoderFor> | undefined] = ["", undefined];
+  try {
+    for await (const chunk of (file === "-" ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
+      const lines = (rest + (decoder ??= decoderFor(chunk)).decode(chunk, { stream: true })).split("\n");
+      rest = lines.pop() ?? "";
+      yield lines;
+      if (rest.length > MAX_LINE_CHARS)
+        throw new UserError(
+          `A line of ${name} is longer than the limit of ${count(MAX_LINE_CHARS, "character")}.`,
+          SHAPE,
+        );
+    }
+  } catch (error) {
+    throw unreadable(name, error);
+  }
+  yield [rest];
+}
+
+/** Answers each line that is not blank as soon as it arrives. `allowed` is null where there is no answer. */
+export async function answerBatch(state: State, file: string): Promise<void> {
+  const name = file === "-" ? "stdin" : file;
+  let [isUnknown, isInvalid, number] = [false, false, 0];
+  const answer = (line: string): string => {
+    number++;
+    if (line.trim() === "") return "";
+    try {
+      const { identity, request } = readSpec(line);
+      const verdict = verdictIn(state, identity, request);
+      if (verdict !== "unknown") return `{"allowed":${String(verdict === "yes")}}\n`;
+      isUnknown = true;
+      return `{"allowed":null,"error":"unknown: not everything could be read"}\n`;
+    } catch (error) {
+      const cause = error instanceof UserError ? error.message : "it is not valid JSON";
+      warn([`${name}:${number}: error: ${cause}. ${SHAPE}`]);
+      isInvalid = true;
+      return `${toJson({ allowed: null, error: cause })}\n`;
+    }
+  };
+  for await (const lines of linesOf(file, name)) {
+    await write(lines.map(answer).join(""));
+    if (!hasReader()) break;
   }
   const unread = isUnknown ? [...hidingGaps(state.policy.snapshot.gaps), ...inputGaps(state)] : [];
   conclude({ partial: isUnknown, unread }, isInvalid ? EXIT.unanswered : undefined);

@@ -26,7 +26,7 @@ function inServerWords({ apiGroups, resources, resourceNames, nonResourceURLs, v
 }
 
 function itemLines(item: ItemOf<"can-apply">): Line[] {
-  const { verdict, outcome, reasons, missing, namesNothing, trimmed } = item;
+  const { verdict, outcome, reasons, missing, namesNothing, spareVerbs, trimmed } = item;
   return [
     [
       "  ",
@@ -39,6 +39,7 @@ function itemLines(item: ItemOf<"can-apply">): Line[] {
     ...(namesNothing.length > 0
       ? [tone("yellow", `       No such resource exists, so these can go: ${joinWords(namesNothing, 8)}`)]
       : []),
+    ...spareVerbs.map((each) => tone("yellow", `       ${each}, so that gives nothing and can go.`)),
     ...(trimmed === undefined ? [] : ["       Trimmed to what the writer holds:", ...indented(trimmed, 9)]),
   ];
 }

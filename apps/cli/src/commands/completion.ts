@@ -1,6 +1,6 @@
 import { Argument, Command, type Option } from "commander";
 import { withExamples } from "../options.ts";
-import { write } from "../output/terminal.ts";
+import { write } from "../output/stdout.ts";
 
 function flagsOf({ short, long }: Option): string[] {
   return [short, long].filter((flag) => flag !== undefined);

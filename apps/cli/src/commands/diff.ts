@@ -64,8 +64,12 @@ function riskChangeLines(verb: string, { risks, paths }: AnswerOf<"diff-risks">[
 async function comparisonOf(options: Options): Promise<Comparison> {
   const { state, comparison } = await load(options, "all");
   if (!options.to && options.toContext === undefined) return requireComparison(comparison);
-  const { kubeconfig, namespaces, defaults, defaultNamespace, method, to: filename, toContext: context } = options;
-  const other = await load({ kubeconfig, namespaces, defaults, defaultNamespace, method, filename, context }, "all");
+  const { to: filename, toContext } = options;
+  // Manifests on the other side lie over the same base, or the base itself would show as a difference.
+  const [base, context] = filename
+    ? [options.base, options.base === "cluster" ? options.context : undefined]
+    : [undefined, toContext];
+  const other = await load({ ...options, demo: false, filename, base, context }, "all");
   return { before: state, after: other.state };
 }
 

@@ -1,15 +1,15 @@
 import { fingerprintOfPath, TARGETS } from "@rolegraph/audit";
 import { ask } from "@rolegraph/questions";
-import { count, formatRef, partialWarning } from "@rolegraph/rbac";
+import { capitalized, count, formatRef, partialWarning } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
-import { acceptedIn, writeBaseline } from "../baseline.ts";
+import { baselineIn, writeBaseline } from "../baseline.ts";
 import { withExamples } from "../options.ts";
 import { leftOutLine, pathLines, totalsLine } from "../output/audit.ts";
 import { printCi } from "../output/ci.ts";
 import { conclude } from "../output/problems.ts";
 import { print, printJson, tone } from "../output/terminal.ts";
 import { load } from "../source.ts";
-import { auditGate, withAudit, type AuditOptions } from "./risks.ts";
+import { auditGate, type AuditOptions, withAudit } from "./risks.ts";
 
 /** A table is printed this many paths at a time, so that a large cluster's proofs are not all held at once. */
 const PAGE = 1000;
@@ -26,13 +26,13 @@ export function escalationsCommand(): Command {
   );
   return command.action(async (options: AuditOptions & { readonly target?: string }) => {
     const { as: user, asGroup: group, builtIn, target, output } = options;
-    const accepted = acceptedIn(options, "escalations");
+    const baseline = baselineIn(options, "escalations");
     const { state } = await load(options, "all");
-    const asked = { user, group, builtIn, target, accepted };
+    const asked = { user, group, builtIn, target, baseline };
     if (options.writeBaseline !== undefined) {
-      const { fingerprints = [], ...rest } = ask(state, "escalations", { ...asked, limit: 0, fingerprints: true });
+      const { entries, ...rest } = ask(state, "escalations", { ...asked, limit: 0, fingerprints: true });
       conclude(rest);
-      return writeBaseline(options.writeBaseline, "escalations", fingerprints);
+      return writeBaseline(options.writeBaseline, "escalations", entries);
     }
     const answer = ask(state, "escalations", { ...asked, limit: output === "table" ? PAGE : undefined });
     const { items, total, targets, cuts, unread } = answer;
@@ -54,7 +54,7 @@ export function escalationsCommand(): Command {
       return print([
         "",
         totalsLine(
-          targets.map((each) => `${each.count} to ${each.name}`),
+          targets.map((each) => `${each.count} can ${TARGETS[each.name]?.outcome ?? each.name}`),
           "path",
           answer,
         ),
@@ -71,13 +71,19 @@ export function escalationsCommand(): Command {
       rule: path.target,
       severity: path.severity,
       about: formatRef(path.subject),
-      message: `Reaches ${path.target}: it can ${path.steps.map(({ action }) => action).join(", then ")}.`,
+      message: `${capitalized(path.summary)}: it can ${path.steps.map(({ action }) => action).join(", then ")}.`,
       ...path.steps[0]?.grants[0]?.binding.source,
       fingerprint: fingerprintOfPath(path),
     }));
     await printCi(output, {
       results,
-      rules: Object.entries(TARGETS).map(([name, { title }]) => [name, title]),
+      rules: Object.entries(TARGETS).map(([name, { title, severity, outcome }]) => ({
+        name,
+        title,
+        severity,
+        isSecurity: true,
+        help: `The subject can ${outcome}, by permissions that lead from one to the next. Taking away any one step closes that path.`,
+      })),
       warning: partialWarning(answer),
     });
   });

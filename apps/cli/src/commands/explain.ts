@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
-import { ask, type AnswerOf, type ItemOf } from "@rolegraph/questions";
+import { type AnswerOf, ask, type ItemOf } from "@rolegraph/questions";
 import { formatRule, formatSource, unique, UserError } from "@rolegraph/rbac";
-import { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial } from "@rolegraph/reports";
+import { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial, verbOfDenial } from "@rolegraph/reports";
 import { Command } from "commander";
 import { EXIT } from "../failure.ts";
 import { readFiles } from "../files.ts";
-import { withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { type CommonOptions, withExamples, withIdentity, withOutput, withSource } from "../options.ts";
 import { hintLines } from "../output/grants.ts";
 import { conclude, reportNotes } from "../output/problems.ts";
-import { indented, print, printJson, tone, warn, type Line } from "../output/terminal.ts";
+import { indented, type Line, print, printJson, tone, warn } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
 type Options = CommonOptions<"yaml"> & { readonly owner?: string };
@@ -26,7 +26,7 @@ function itemLines(item: ItemOf<"explain">): Line[] {
   return [
     tone("dim", text.replace(/\s+/g, " ")),
     ...(headline ? [tone("yellow", `  ${headline}.`)] : []),
-    ...rules.map((rule) => tone("bold", `  ${user} needs ${formatRule(rule)} ${scopeOfDenial(item)}`)),
+    ...rules.map((rule) => tone("bold", `  ${user} ${verbOfDenial(item)} ${formatRule(rule)} ${scopeOfDenial(item)}`)),
     ...(explanation ? [`  ${explanation}`] : []),
     ...diagnoses.flatMap(diagnosisLines),
     ...hintLines(furtherMisses(item)),

@@ -1,12 +1,12 @@
-import { LINT_RULES, type Finding } from "@rolegraph/audit";
+import { type Finding, LINT_RULES } from "@rolegraph/audit";
 import { ask } from "@rolegraph/questions";
-import { count, formatRef, partialWarning, SEVERITIES } from "@rolegraph/rbac";
+import { capitalized, count, formatRef, partialWarning, SEVERITIES } from "@rolegraph/rbac";
 import { Command } from "commander";
-import { collectList, withExamples, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { collectList, type CommonOptions, withExamples, withOutput, withSource } from "../options.ts";
 import { totalsLine } from "../output/audit.ts";
-import { gate, printCi, withGate, type GateOptions } from "../output/ci.ts";
+import { gate, type GateOptions, printCi, withGate } from "../output/ci.ts";
 import { reportProblems, SEVERITY_TONES } from "../output/problems.ts";
-import { print, printJson, tone, type Line } from "../output/terminal.ts";
+import { type Line, print, printJson, tone } from "../output/terminal.ts";
 import { loadQuietly } from "../source.ts";
 
 type Options = CommonOptions<"sarif" | "github"> & GateOptions & { readonly ignore?: string[] };
@@ -44,7 +44,11 @@ export function lintCommand(): Command {
     else if (options.output !== "table")
       await printCi(options.output, {
         results,
-        rules: LINT_RULES.map(({ name, finds }) => [name, finds]),
+        rules: LINT_RULES.map(({ name, finds }) => ({
+          name,
+          title: capitalized(name.replaceAll("-", " ")),
+          help: finds,
+        })),
         warning: partialWarning(answer),
       });
     else

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import {
+  type Address,
   encodeChange,
   encodeLinkData,
   faultOfAddress,
@@ -11,13 +12,13 @@ import {
   SHORT_LINK_CHARS,
   sliceFor,
   standalonePage,
-  type Address,
 } from "@rolegraph/links";
 import { ask } from "@rolegraph/questions";
 import { count, joinWords, UserError } from "@rolegraph/rbac";
 import { EXIT } from "../failure.ts";
 import { conclude } from "../output/problems.ts";
-import { print, printJson, warn, write } from "../output/terminal.ts";
+import { write } from "../output/stdout.ts";
+import { print, printJson, warn } from "../output/terminal.ts";
 import { WEB_ROOT } from "../paths.ts";
 import { load } from "../source.ts";
 import type { LinkOptions } from "./link.ts";

@@ -4,12 +4,12 @@ import { ask } from "@rolegraph/questions";
 import { count, formatRef, keyOf, partialWarning, SEVERITIES, type Severity } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
-import { acceptedIn, withBaseline, writeBaseline, type BaselineOptions } from "../baseline.ts";
+import { baselineIn, type BaselineOptions, withBaseline, writeBaseline } from "../baseline.ts";
 import { EXIT } from "../failure.ts";
-import { collectList, withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { collectList, type CommonOptions, withExamples, withIdentity, withOutput, withSource } from "../options.ts";
 import { leftOutLine, riskLines, totalsLine } from "../output/audit.ts";
-import { gate, printCi, withGate, type GateOptions } from "../output/ci.ts";
-import { conclude, type Completeness } from "../output/problems.ts";
+import { gate, type GateOptions, printCi, withGate } from "../output/ci.ts";
+import { type Completeness, conclude } from "../output/problems.ts";
 import { print, printJson } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
@@ -45,13 +45,13 @@ export function risksCommand(): Command {
   );
   return command.action(async (options: AuditOptions & { readonly ignore?: string[] }) => {
     const { as: user, asGroup: group, builtIn, ignore, output } = options;
-    const accepted = acceptedIn(options, "risks");
+    const baseline = baselineIn(options, "risks");
     const { state } = await load(options, "all");
-    const asked = { user, group, builtIn, ignore, accepted, fingerprints: options.writeBaseline !== undefined };
-    const { fingerprints, ...answer } = ask(state, "risks", asked);
+    const asked = { user, group, builtIn, ignore, baseline, fingerprints: options.writeBaseline !== undefined };
+    const answer = ask(state, "risks", asked);
     if (options.writeBaseline !== undefined) {
       conclude(answer);
-      return writeBaseline(options.writeBaseline, "risks", fingerprints ?? []);
+      return writeBaseline(options.writeBaseline, "risks", answer.entries);
     }
     const { items, counts } = answer;
     auditGate(items, options, answer, state);
@@ -78,7 +78,13 @@ export function risksCommand(): Command {
     }));
     await printCi(output, {
       results,
-      rules: RISK_RULES.map(({ name, why }) => [name, why]),
+      rules: RISK_RULES.map(({ name, title, severity, why, narrower = "" }) => ({
+        name,
+        title,
+        severity,
+        help: `${why} ${narrower}`.trim(),
+        isSecurity: true,
+      })),
       warning: partialWarning(answer),
     });
   });

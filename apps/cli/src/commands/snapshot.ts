@@ -2,9 +2,10 @@ import { writeSnapshotFile } from "@rolegraph/manifests";
 import { ask } from "@rolegraph/questions";
 import { Command } from "commander";
 import { EXIT } from "../failure.ts";
-import { withExamples, withSource, type SourceOptions } from "../options.ts";
+import { type SourceOptions, withExamples, withSource } from "../options.ts";
 import { conclude } from "../output/problems.ts";
-import { escapeJson, write } from "../output/terminal.ts";
+import { write } from "../output/stdout.ts";
+import { escapeJson } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
 export function snapshotCommand(): Command {

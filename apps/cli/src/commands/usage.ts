@@ -1,13 +1,35 @@
 import { createReadStream } from "node:fs";
-import { periodOf, readAuditLog, timesUsed, UsageLog, usageOf, type SubjectUsage, type Usage } from "@rolegraph/audit";
+import {
+  describeKept,
+  loggedGroups,
+  periodOf,
+  readAuditLog,
+  requireEvents,
+  type SubjectUsage,
+  timesUsed,
+  type Usage,
+  UsageLog,
+  usageOf,
+} from "@rolegraph/audit";
 import { formatMebibytes } from "@rolegraph/manifests";
 import { ask } from "@rolegraph/questions";
-import { count, formatResource, groupBy, namespaceOf, unique, UserError } from "@rolegraph/rbac";
+import {
+  allowsSomeName,
+  count,
+  formatResource,
+  groupBy,
+  joinWords,
+  namespaceOf,
+  splitResource,
+  unique,
+  UserError,
+} from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
-import { unreadable } from "../files.ts";
-import { collect, withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { unreadable } from "../failure.ts";
+import { collect, type CommonOptions, withExamples, withIdentity, withOutput, withSource } from "../options.ts";
 import { conclude } from "../output/problems.ts";
+import { showProgress } from "../output/progress.ts";
 import { indented, print, printJson, table, tone, warn } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
@@ -15,24 +37,17 @@ type Options = CommonOptions<"yaml"> & { readonly auditLog: string[] };
 
 async function readLogs(files: readonly string[]): Promise<Usage> {
   const log = new UsageLog();
-  let shown = "";
-  const progress = (bytes: number): void => {
-    const text = `\rRead ${formatMebibytes(bytes)}`;
-    if (text !== shown) process.stderr.write((shown = text));
-  };
+  const progress = (bytes: number): void => showProgress(`Read ${formatMebibytes(bytes)}`);
   for (const file of files) {
     const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 18 });
-    await readAuditLog(stream, log, process.stderr.isTTY ? progress : undefined).catch((error: unknown) => {
-      throw unreadable(file, error);
-    });
+    await readAuditLog(file === "-" ? "stdin" : file, stream, log, progress)
+      .finally(() => showProgress(""))
+      .catch((error: unknown) => {
+        throw unreadable(file, error);
+      });
   }
-  if (shown !== "") process.stderr.write(`\r${" ".repeat(shown.length)}\r`);
-  const usage = log.finish();
-  if (usage.requests === 0)
-    throw new UserError(
-      `${files.join(", ")} holds no audit event.`,
-      "Give the API server's audit log: JSON Lines, plain or gzipped.",
-    );
+  const usage = requireEvents(log.finish(), files);
+  warn(usage.problems.map((problem) => `warning: ${problem}`));
   return usage;
 }
 
@@ -41,7 +56,7 @@ function printUsers(usage: Usage, output: Options["output"]): Promise<void> | vo
   const items = [...groupBy(usage.actors, ({ user }) => user)]
     .map(([user, actors]) => ({
       user,
-      requests: actors.flatMap(({ used }) => used).reduce((sum, each) => sum + each.count, 0),
+      requests: actors.reduce((sum, each) => sum + each.allowed, 0),
       denied: actors.reduce((sum, each) => sum + each.denied, 0),
     }))
     .sort((a, b) => b.requests - a.requests);
@@ -59,8 +74,8 @@ function printUsers(usage: Usage, output: Options["output"]): Promise<void> | vo
 /** The subject's matrix, cluster-wide and in each namespace where it is bound, with each cell's use. */
 function markedRows(
   state: State,
-  who: { user?: string; group?: string[] },
-  { used }: SubjectUsage,
+  who: { user?: string; group?: readonly string[] },
+  { used, kept }: SubjectUsage,
   only: string | undefined,
 ) {
   const bound = ask(state, "subject", who).scopes.flatMap(({ namespaces }) => namespaces);
@@ -68,18 +83,27 @@ function markedRows(
   return (only === undefined ? [undefined, ...bound] : [only]).flatMap((namespace) => {
     const here =
       namespace === undefined ? used : [...(byNamespace.get(namespace) ?? []), ...(byNamespace.get(undefined) ?? [])];
+    const keptHere = kept
+      .filter((each) => namespace === undefined || (each.namespace ?? namespace) === namespace)
+      .flatMap(({ rules }) => rules);
     const local = only === undefined && namespace !== undefined;
     return ask(state, "access", { ...who, namespace, local, grants: false }).items.map(
       ({ group = "", resource = "", url, verbs }) => {
         const target = url === undefined ? { group, resource } : { url };
         const names = unique(verbs.map(({ verb }) => verb));
         const isUsed = (verb: string): boolean => timesUsed(here, target, verb, namespace) > 0;
+        const isKept = (verb: string): boolean =>
+          keptHere.some((rule) =>
+            allowsSomeName(rule, url === undefined ? { verb, group, ...splitResource(resource) } : { verb, path: url }),
+          );
+        const others = names.filter((verb) => !isUsed(verb));
         return {
           ...target,
           name: url ?? formatResource(group, resource),
           namespace,
           used: names.filter(isUsed),
-          unused: names.filter((verb) => !isUsed(verb)),
+          kept: others.filter(isKept),
+          unused: others.filter((verb) => !isKept(verb)),
         };
       },
     );
@@ -89,7 +113,11 @@ function markedRows(
 export function usageCommand(): Command {
   const command = new Command("usage")
     .description("mark a subject's access used or unused by audit logs, and write roles for what it used")
-    .requiredOption("--audit-log <file>", "JSON Lines, plain or gzipped; - is standard input (repeatable)", collect)
+    .requiredOption(
+      "--audit-log <file>",
+      "the API server's log or an export from EKS, GKE or AKS, plain or gzipped; - is standard input (repeatable)",
+      collect,
+    )
     .option("-n, --namespace <name>", "show this namespace's matrix alone");
   withSource(withOutput(withIdentity(command), "yaml"));
   withExamples(
@@ -98,23 +126,27 @@ export function usageCommand(): Command {
     "usage --audit-log audit.log --as system:serviceaccount:shop:deployer -o yaml",
   );
   return command.action(async (options: Options) => {
-    const who = { user: options.as, group: options.asGroup };
-    if (who.user === undefined && !who.group) return printUsers(await readLogs(options.auditLog), options.output);
-    const { state } = await load(options);
+    const { as: user, asGroup } = options;
+    if (user === undefined && !asGroup) return printUsers(await readLogs(options.auditLog), options.output);
     const usage = await readLogs(options.auditLog);
-    const own = usageOf(state.policy, usage, who);
-    const { requests, denied, yaml } = own;
+    // The logged groups count as given, also for the note on names that no binding has.
+    const logged = loggedGroups(usage, user);
+    const { state } = await load({ ...options, asGroup: [...(asGroup ?? []), ...logged] });
+    const own = usageOf(state.policy, usage, { user, group: asGroup });
+    const { requests, denied, groups, kept, yaml } = own;
+    const who = { user, group: groups };
     const access =
       options.namespace === undefined
         ? ask(state, "subject-bindings", { ...who, limit: 0 })
         : ask(state, "access", { ...who, namespace: options.namespace, limit: 0 });
+    const partial = usage.skipped > 0 || access.partial;
     conclude(access);
-    const summary = `${periodOf(usage)} This subject made ${count(requests, "allowed request")} and ${denied} refused.`;
+    const inGroups = logged.length > 0 ? ` It signed in as a member of ${joinWords(logged, 6)}.` : "";
+    const summary = `${periodOf(usage)} This subject made ${count(requests, "allowed request")} and ${denied} refused.${inGroups}`;
     if (options.output === "yaml") {
-      warn([summary]);
+      warn([summary, ...kept.map(describeKept)]);
       return print(yaml === undefined ? [] : indented(yaml, 0));
     }
-    const partial = usage.skipped > 0 || access.partial;
     const items = markedRows(state, who, own, options.namespace);
     if (options.output === "json")
       return printJson({
@@ -124,20 +156,26 @@ export function usageCommand(): Command {
         unread: access.unread,
         requests,
         denied,
+        groups,
+        kept,
         yaml,
         items,
       });
     print([
       tone("bold", summary),
       ...table(
-        ["SCOPE", "RESOURCE", "USED", "UNUSED"],
+        ["SCOPE", "RESOURCE", "USED", "KEPT", "UNUSED"],
         items.map((row) => [
           row.namespace ?? "cluster",
           row.name,
           tone("green", row.used.join(", ")),
+          row.kept.join(", "),
           tone("dim", row.unused.join(", ")),
         ]),
       ),
+      ...(kept.length > 0
+        ? ["", tone("bold", "Permissions that leave no event"), ...kept.map((each) => `  ${describeKept(each)}`)]
+        : []),
       ...(yaml === undefined ? [] : ["", tone("bold", "Roles that allow what was used"), ...indented(yaml, 0)]),
     ]);
   });

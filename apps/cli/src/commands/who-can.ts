@@ -1,17 +1,33 @@
 import { ask, type ItemOf } from "@rolegraph/questions";
-import { capitalized, countRead, formatRequest, formatRoute, qualifiedName, unique } from "@rolegraph/rbac";
+import {
+  capitalized,
+  countRead,
+  formatRef,
+  formatRequest,
+  formatRoute,
+  type Grant,
+  qualifiedName,
+  type Subject,
+  unique,
+} from "@rolegraph/rbac";
 import { tableOf } from "@rolegraph/reports";
 import { Command, Option } from "commander";
-import { withExamples, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
+import { type CommonOptions, withExamples, withOutput, withScope, withSource } from "../options.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
 import { conclude, reportNotes } from "../output/problems.ts";
-import { print, printJson, table, tone, type Span } from "../output/terminal.ts";
+import { print, printJson, type Span, table, tone } from "../output/terminal.ts";
 import { load, namespaceIn } from "../source.ts";
 
 type Options = CommonOptions<TableFormat> & { readonly subresource?: string; readonly anywhere?: boolean };
 
+function routeOf(holder: Subject, grant: Grant): string {
+  return grant.subject.kind === holder.kind
+    ? formatRoute(grant)
+    : `${formatRef(grant.subject)} → ${formatRoute(grant)}`;
+}
+
 function rowsOf({ subject, grants, superuser }: ItemOf<"who-can">, ...extra: readonly string[]): Span[][] {
-  const routes = [...(superuser ? ["always allowed"] : []), ...unique(grants.map(formatRoute))];
+  const routes = [...(superuser ? ["always allowed"] : []), ...unique(grants.map((grant) => routeOf(subject, grant)))];
   const lead = [subject.kind, qualifiedName(subject), ...extra];
   return routes.map((route, index) => [...lead.map((cell) => (index === 0 ? cell : "")), tone("dim", route)]);
 }

@@ -45,14 +45,9 @@ export function riskLines(risk: Risk): Line[] {
   ];
 }
 
-export function pathLines({ subject, target, severity, length, steps }: Escalation): Line[] {
+export function pathLines({ subject, target, summary, severity, steps }: Escalation): Line[] {
   return [
-    [
-      tone("bold", formatRef(subject)),
-      " → ",
-      tone(SEVERITY_TONES[severity], target),
-      tone("dim", length === 0 ? "  already" : `  in ${count(length, "step")}`),
-    ],
+    [tone("bold", formatRef(subject)), " ", tone(SEVERITY_TONES[severity], summary), tone("dim", ` [${target}]`)],
     ...steps.flatMap(({ action, namespace, gives, condition, grants }): Line[] => [
       `  can ${action}${namespace === undefined ? "" : ` in ${namespace}`}${gives === target ? "" : `, which gives ${gives}`}`,
       ...(condition ? [tone("yellow", `    Only if: ${condition}`)] : []),
@@ -62,14 +57,18 @@ export function pathLines({ subject, target, severity, length, steps }: Escalati
 }
 
 export function leftOutLine(
-  { builtIn, accepted }: { builtIn: number; accepted: number },
+  { builtIn, accepted, worse }: Record<"builtIn" | "accepted" | "worse", number>,
   shown: boolean | undefined,
 ): Line {
   const folded =
     shown || builtIn === 0
       ? ""
       : `${count(builtIn, "result")} of Kubernetes' own bindings folded away; --built-in shows them. `;
-  return tone("dim", folded + (accepted > 0 ? `${accepted} accepted by the baseline.` : ""));
+  const returned = worse > 0 ? `${count(worse, "result")} got worse than the baseline accepts.` : "";
+  return [
+    tone("dim", folded + (accepted > 0 ? `${accepted} accepted by the baseline. ` : "")),
+    tone("yellow", returned),
+  ];
 }
 
 /** The last line of a list of results: their counts, or that there is none. */

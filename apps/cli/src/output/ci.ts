@@ -1,13 +1,15 @@
 /** Results for machines in CI: SARIF, GitHub's workflow commands, and the exit status. */
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { SEVERITIES, type Severity } from "@rolegraph/rbac";
-import { toGithubAnnotations, toSarif, type CiReport } from "@rolegraph/reports";
-import { Option, type Command } from "commander";
-import { EXIT } from "../failure.ts";
-import { conclude, type Completeness } from "./problems.ts";
-import { print, toJson, write } from "./terminal.ts";
+import { count, SEVERITIES, type Severity } from "@rolegraph/rbac";
+import { type CiReport, toGithubAnnotations, toSarif } from "@rolegraph/reports";
+import { type Command, Option } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
+import { EXIT } from "../failure.ts";
+import { type Completeness, conclude } from "./problems.ts";
+import { write } from "./stdout.ts";
+import { print, toJson, warn } from "./terminal.ts";
 
 export interface GateOptions {
   readonly failOn: Severity | "never";
@@ -29,7 +31,11 @@ export function gate(
   conclude(answer, fails ? EXIT.no : undefined);
 }
 
-function uriOf(file: string): string {
+/** GitHub's limit for one run. */
+const MAX_SARIF_RESULTS = 25_000;
+
+function uriOf(file: string): string | undefined {
+  if (file === "stdin" || !existsSync(file) || /^\/(?:dev|proc)\//.test(file)) return undefined;
   const relative = path.relative(process.cwd(), file);
   return relative.startsWith("..")
     ? pathToFileURL(file).href
@@ -37,6 +43,10 @@ function uriOf(file: string): string {
 }
 
 export async function printCi(format: "sarif" | "github", report: CiReport): Promise<void> {
-  if (format === "github") print(toGithubAnnotations(report));
-  else await write(`${toJson(toSarif(report, manifest.version, uriOf), 2)}\n`);
+  if (format === "github") return print(toGithubAnnotations(report));
+  if (report.results.length > MAX_SARIF_RESULTS)
+    warn([
+      `warning: GitHub refuses more than ${count(MAX_SARIF_RESULTS, "result")}. Leave some out with --ignore, --target or a baseline.`,
+    ]);
+  await write(`${toJson(toSarif(report, manifest.version, uriOf), 2)}\n`);
 }

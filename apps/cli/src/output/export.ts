@@ -1,5 +1,6 @@
-import { toCsv, toMarkdown, type Table } from "@rolegraph/reports";
-import { printable, write } from "./terminal.ts";
+import { type Table, toCsv, toMarkdown } from "@rolegraph/reports";
+import { write } from "./stdout.ts";
+import { printable } from "./terminal.ts";
 
 export const TABLE_FORMATS = ["csv", "markdown"] as const;
 export type TableFormat = (typeof TABLE_FORMATS)[number];

@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { emit, write } from "./stdout.ts";
 
 // eslint-disable-next-line no-control-regex -- control characters are what it looks for
 const UNPRINTABLE = /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
@@ -40,8 +40,9 @@ function render(line: Line, coloured: boolean): string {
 
 export function print(lines: readonly Line[], stream: NodeJS.WriteStream = process.stdout): void {
   const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  const send = stream === process.stdout ? emit : (text: string) => stream.write(text);
   for (let at = 0; at < lines.length; at += 5000)
-    stream.write(
+    send(
       lines
         .slice(at, at + 5000)
         .map((line) => render(line, coloured))
@@ -78,10 +79,6 @@ export function escapeJson(json: string): string {
 
 export function toJson(value: unknown, indent?: number): string {
   return escapeJson(JSON.stringify(value, undefined, indent));
-}
-
-export async function write(text: string): Promise<void> {
-  if (!process.stdout.write(text)) await once(process.stdout, "drain");
 }
 
 /** One JSON object with an item a line. It is written as it goes: it may be longer than a string can be. */

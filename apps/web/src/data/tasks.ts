@@ -1,9 +1,9 @@
 /** What the page may have the worker do with a state. */
-import { parseDenials, usageOf, type Usage } from "@rolegraph/audit";
+import { describeKept, parseDenials, type Usage, usageOf } from "@rolegraph/audit";
 import { encodeChange, encodeLinkData, parseAddress, sliceFor } from "@rolegraph/links";
-import { objectsToYaml, writeSnapshotFile, type SnapshotFile } from "@rolegraph/manifests";
+import { objectsToYaml, type SnapshotFile, writeSnapshotFile } from "@rolegraph/manifests";
 import { ask, type ParamsOf, type QuestionName } from "@rolegraph/questions";
-import { EMPTY_SNAPSHOT, refOf, stepsOf, UserError, type ObjectRef } from "@rolegraph/rbac";
+import { EMPTY_SNAPSHOT, type ObjectRef, refOf, stepsOf, UserError } from "@rolegraph/rbac";
 import { diffComment } from "@rolegraph/reports";
 import { draftFilesOf, type State, type unwrap } from "@rolegraph/sources";
 import type { ChangeDraft, ManifestsDraft } from "./drafts.ts";
@@ -62,7 +62,10 @@ export const TASKS = {
     { state: { policy } }: TaskInput,
     usage: Usage,
     who: { user?: string; group: readonly string[] },
-  ): string => usageOf(policy, usage, who).yaml ?? "",
+  ): { yaml?: string; kept: string[] } => {
+    const { yaml, kept } = usageOf(policy, usage, who);
+    return { yaml, kept: kept.map(describeKept) };
+  },
   snapshotText: ({ state }: TaskInput): string => writeSnapshotFile(state.file),
 };
 

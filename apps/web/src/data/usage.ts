@@ -32,12 +32,7 @@ export function readUsage(files: readonly File[]): void {
       proxy((progress: number) => state.get().progress !== undefined && state.set({ progress })),
     )
     .then(
-      (usage) =>
-        state.set(
-          usage.requests > 0
-            ? { usage }
-            : { error: "That holds no audit event. Give the API server's audit log: JSON Lines, plain or gzipped." },
-        ),
+      (usage) => state.set({ usage }),
       (error: unknown) => state.set({ error: describeError(error).message }),
     )
     .finally(() => started.worker.terminate());

@@ -1,5 +1,5 @@
 /** Reads manifests and answers questions off the page's thread. Pasted text goes no further than this. */
-import { onProgress, readAuditLog, UsageLog, type Usage } from "@rolegraph/audit";
+import { onProgress, readAuditLog, requireEvents, type Usage, UsageLog } from "@rolegraph/audit";
 import { demoFiles } from "@rolegraph/demo";
 import { decodeChange, decodeLinkData } from "@rolegraph/links";
 import { parseSnapshotFile, readManifests } from "@rolegraph/manifests";
@@ -9,14 +9,14 @@ import {
   changeOf,
   compareWithChange,
   defaultsBase,
-  unwrap,
   type State,
   type StateOrComparison,
+  unwrap,
 } from "@rolegraph/sources";
 import { expose } from "comlink";
 import type { RecipeOf } from "./recipe.ts";
 import { getJson } from "./request.ts";
-import { TASKS, type TaskInput } from "./tasks.ts";
+import { type TaskInput, TASKS } from "./tasks.ts";
 
 const CHUNK_BYTES = 1 << 22;
 
@@ -78,10 +78,13 @@ const api = {
     const [log, total] = [new UsageLog(), files.reduce((sum, { size }) => sum + size, 1)];
     let done = 0;
     for (const file of files) {
-      await readAuditLog(chunksOf(file), log, (bytes) => report((done + bytes) / total));
+      await readAuditLog(file.name, chunksOf(file), log, (bytes) => report((done + bytes) / total));
       done += file.size;
     }
-    return log.finish();
+    return requireEvents(
+      log.finish(),
+      files.map(({ name }) => name),
+    );
   },
 
   onProgress,

@@ -12,7 +12,7 @@ import {
   type Request,
   type ResourceRequest,
   ruleFor,
-  signedIn,
+  signedInTo,
   splitResource,
   subjectOfUser,
   unique,
@@ -79,7 +79,7 @@ function likelyScope(policy: Policy, identity: Identity, request: Request, notes
 export function resolveDenial(policy: Policy, denial: Denial, context: DenialContext): ResolvedDenial {
   const notes: string[] = [];
   const user = denial.user ?? context.user;
-  const identity = signedIn(user, [...(denial.groups ?? []), ...(context.group ?? [])]);
+  const identity = signedInTo(policy, user, [...(denial.groups ?? []), ...(context.group ?? [])]);
   let { request, namespace = denial.namespaced ? context.namespace : undefined } = denial;
   if (denial.scopeUnknown && request && !isUrlRequest(request)) {
     request = realRequest(policy.catalog, {

@@ -47,7 +47,7 @@ const accountsByNamespace = memoize((policy: Policy) =>
     ({ namespace }) => namespace,
   ),
 );
-const workloadsByNamespace = memoize(({ snapshot }: Policy) =>
+const tokenHoldersByNamespace = memoize(({ snapshot }: Policy) =>
   groupBy(
     snapshot.workloads.filter(({ noToken }) => !noToken),
     ({ namespace }) => namespace,
@@ -59,7 +59,7 @@ function accountsIn(policy: Policy, { which, namespace }: StepTarget & { type: "
   const within = <Item>(map: ReadonlyMap<string | undefined, Item[]>): Item[] =>
     namespace === undefined ? [...map.values()].flat() : (map.get(namespace) ?? []);
   if (which === "running")
-    return within(workloadsByNamespace(policy)).map((each) => account(each.serviceAccount, each.namespace));
+    return within(tokenHoldersByNamespace(policy)).map((each) => account(each.serviceAccount, each.namespace));
   // A namespace's `default` account stands for those that only its groups are bound for.
   const groups =
     namespace === undefined

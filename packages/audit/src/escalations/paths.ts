@@ -1,37 +1,61 @@
 import {
+  type Binding,
   compareRefs,
+  count,
   formatRef,
+  type Grant,
   grantsOf,
+  type Identity,
   keyOf,
   memoize,
-  refOf,
-  subjectOfIdentity,
-  type Binding,
-  type Grant,
-  type Identity,
   type ObjectRef,
   type Policy,
+  refOf,
   type Severity,
   type Subject,
+  subjectOfIdentity,
 } from "@rolegraph/rbac";
 import { accountExists } from "../accounts.ts";
 import { isBroad, isDefaultMatch } from "../default-policy.ts";
 import { capabilitiesOf } from "../risks/capability-index.ts";
-import { ANY_RULES } from "../risks/reachable-accounts.ts";
+import { MADE_UP } from "../risks/reachable-accounts.ts";
 import { ADMIN, type StepTarget } from "../risks/risk-rule.ts";
 import { EVERY_NAMESPACE, mergeMatches } from "../risks/scoped-permissions.ts";
-import { costOf, EscalationGraph, shortestWaysTo, type Edge, type Vertex } from "./graph.ts";
+import { costOf, type Edge, EscalationGraph, shortestWaysTo, type Vertex } from "./graph.ts";
+
+interface Target {
+  readonly title: string;
+  readonly severity: Severity;
+  /** As in "ann can …". */
+  readonly outcome: string;
+}
 
 /** In the order in which paths are shown. */
-export const TARGETS: Readonly<Record<string, { readonly title: string; readonly severity: Severity }>> = {
-  [ADMIN]: { title: "Full control of the cluster", severity: "error" },
-  node: { title: "Control of a node", severity: "warning" },
-  "system-config": { title: "The cluster's sign-in mapping or DNS", severity: "warning" },
-  "api-requests": { title: "Other people's API requests", severity: "warning" },
-  aggregation: { title: "What view, edit and admin give", severity: "warning" },
-  "pod-security": { title: "Pod Security switched off", severity: "warning" },
-  traffic: { title: "Redirecting traffic and pods", severity: "note" },
-  "future-access": { title: "Whatever is installed later", severity: "note" },
+export const TARGETS: Readonly<Record<string, Target>> = {
+  [ADMIN]: { title: "Full control of the cluster", severity: "error", outcome: "become cluster-admin" },
+  node: { title: "Control of a node", severity: "warning", outcome: "take control of a node" },
+  "system-config": {
+    title: "The cluster's sign-in mapping or DNS",
+    severity: "warning",
+    outcome: "change the cluster's sign-in mapping or DNS",
+  },
+  "api-requests": {
+    title: "Other people's API requests",
+    severity: "warning",
+    outcome: "see or alter other people's API requests",
+  },
+  aggregation: {
+    title: "What view, edit and admin give",
+    severity: "warning",
+    outcome: "add to what view, edit and admin give",
+  },
+  "pod-security": { title: "Pod Security switched off", severity: "warning", outcome: "switch Pod Security off" },
+  traffic: { title: "Redirecting traffic and pods", severity: "note", outcome: "redirect traffic and pods" },
+  "future-access": {
+    title: "Whatever is installed later",
+    severity: "note",
+    outcome: "use whatever is installed later",
+  },
 };
 
 const CUT_CANDIDATES = 6;
@@ -64,6 +88,10 @@ export interface PathStep {
 export interface Escalation {
   readonly subject: Subject;
   readonly target: string;
+  /** The target's title. */
+  readonly title: string;
+  /** The whole path in a few words, to follow the subject: "can take control of a node in 2 steps". */
+  readonly summary: string;
   readonly severity: Severity;
   readonly length: number;
   readonly steps: readonly PathStep[];
@@ -73,6 +101,11 @@ function edgesOf({ start, ways }: Pick<Path, "start" | "ways">): Edge[] {
   const edges: Edge[] = [];
   for (let edge = ways.get(start); edge; edge = ways.get(edge.to)) edges.push(edge);
   return edges;
+}
+
+/** Whether a step needs something that RBAC does not show. */
+export function isConditional(path: Path): boolean {
+  return edgesOf(path).some(({ capability }) => capability?.isConditional);
 }
 
 function pathsFrom(
@@ -152,7 +185,10 @@ function describe(target: StepTarget | undefined): Pick<PathStep, "gives" | "obj
       : target.namespace === EVERY_NAMESPACE
         ? "in every namespace"
         : `in ${target.namespace}`;
-  return { gives: `${target.role.name} ${where}`, object: target.role === ANY_RULES ? undefined : refOf(target.role) };
+  return {
+    gives: `${target.role.name} ${where}`,
+    object: target.role.derivedFrom === MADE_UP ? undefined : refOf(target.role),
+  };
 }
 
 export function describePath(policy: Policy, path: Path): Escalation {
@@ -184,7 +220,9 @@ export function describePath(policy: Policy, path: Path): Escalation {
     return [{ rule: riskRule.name, action: step.action, namespace, ...describe(target), condition, grants }];
   });
   const { subject, target, length } = path;
-  return { subject, target, severity: TARGETS[target]?.severity ?? "note", length, steps };
+  const { title = target, severity = "note", outcome = target } = TARGETS[target] ?? {};
+  const summary = length === 0 ? "is cluster-admin already" : `can ${outcome} in ${count(length, "step")}`;
+  return { subject, target, title, summary, severity, length, steps };
 }
 
 /** The bindings without which this edge would not be there. */

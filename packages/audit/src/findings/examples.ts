@@ -35,3 +35,15 @@ export function bindingOf(roleRef: string, subject: string, namespace?: string):
     : ["ClusterRoleBinding", "name: readers"];
   return manifest(kind, metadata, `roleRef: {${roleRef}}\nsubjects:\n- {${subject}}\n`);
 }
+
+export function deployment(name: string, account?: string): string {
+  const setting = account === undefined ? "" : `      serviceAccountName: ${account}\n`;
+  const template = `  template:\n    metadata: {labels: {app: ${name}}}\n    spec:\n${setting}      containers: [{name: main, image: ${name}}]\n`;
+  return `apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: ${name}, namespace: shop}\nspec:\n  selector: {matchLabels: {app: ${name}}}\n${template}`;
+}
+
+/** An account in `shop`, and a binding to it. */
+export function boundAccount(name: string): string {
+  const binding = bindingOf("kind: ClusterRole, name: view", `kind: ServiceAccount, name: ${name}`, "shop");
+  return documents(manifest("ServiceAccount", `name: ${name}, namespace: shop`), binding);
+}

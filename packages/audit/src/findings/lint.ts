@@ -27,7 +27,7 @@ export interface Finding {
 }
 
 function isSilenced(policy: Policy, object: ObjectRef, rule: string): boolean {
-  const known = "roleRef" in object || "rules" in object;
+  const known = "roleRef" in object || "rules" in object || "serviceAccount" in object;
   const found = known
     ? object
     : object.kind.endsWith("Binding")

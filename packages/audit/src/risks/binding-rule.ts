@@ -21,7 +21,11 @@ export interface SubjectRisk {
 /** A rule about who is bound. */
 export interface BindingRule extends RiskRuleInfo {
   /** `worst` gives the severity of the most serious capability that this binding gives, if any. */
-  severityOf(policy: Policy, holding: SubjectBinding, worst: () => Severity | undefined): Severity | undefined;
+  severityOf(
+    policy: Policy,
+    holding: SubjectBinding,
+    worst: (except?: RiskRule) => Severity | undefined,
+  ): Severity | undefined;
 }
 
 export function titleOfRisk({ rule, subject }: SubjectRisk): string {

@@ -2,23 +2,23 @@ import {
   allBindingsFor,
   bindingsFor,
   getOrCreate,
-  identityOf,
-  memoize,
-  subjectOfUser,
-  userNameOf,
-  withoutImplicitGroups,
   type Identity,
+  identityOf,
   type Match,
+  memoize,
   type Policy,
   type Role,
   type Subject,
   type SubjectBinding,
+  subjectOfUser,
+  userNameOf,
+  withoutImplicitGroups,
 } from "@rolegraph/rbac";
 import { isDefaultMatch } from "../default-policy.ts";
 import { CAPABILITY_RULES } from "./capability-rules.ts";
 import type { EscalationStep, RiskRule, StepTarget } from "./risk-rule.ts";
 import { clusterAdmin } from "./rules/cluster-admin.ts";
-import { ScopedPermissions } from "./scoped-permissions.ts";
+import { isNamedRule, ScopedPermissions } from "./scoped-permissions.ts";
 
 /** Equal for an account and the User of its name. */
 export function idOf(subject: Subject): string {
@@ -58,11 +58,9 @@ export class HeldCapability {
     for (const { matches } of step.needs) {
       for (const match of matches) {
         isSole &&= match.holding === first;
-        if (
-          (!cause || isDefaultMatch(scope.policy, cause)) &&
-          match.holding.binding.namespace === scope.namespace &&
-          isOwn(match.holding)
-        )
+        if (match.holding.binding.namespace !== scope.namespace || !isOwn(match.holding)) continue;
+        const isWider = cause?.rules.every(isNamedRule) && !match.rules.every(isNamedRule) && matches.includes(cause);
+        if (!cause || isDefaultMatch(scope.policy, cause) || (isWider && !isDefaultMatch(scope.policy, match)))
           cause = match;
       }
     }

@@ -7,6 +7,7 @@ import { enterPods } from "./rules/enter-pods.ts";
 import { escalate } from "./rules/escalate.ts";
 import { hostPods } from "./rules/host-pods.ts";
 import { impersonateAccounts } from "./rules/impersonate-accounts.ts";
+import { impersonateConstrained } from "./rules/impersonate-constrained.ts";
 import { impersonateGroups } from "./rules/impersonate-groups.ts";
 import { impersonateUsers } from "./rules/impersonate-users.ts";
 import { interceptRequests } from "./rules/intercept-requests.ts";
@@ -35,6 +36,7 @@ export const CAPABILITY_RULES: readonly RiskRule[] = [
   runPods,
   mintTokenSecrets,
   enterPods,
+  impersonateConstrained,
   readSecrets,
   nodeProxy,
   systemConfig,

@@ -1,5 +1,6 @@
 import { groupBy, keyOf, memoize, type Policy, type Subject } from "@rolegraph/rbac";
-import { allPaths, withoutDefaultPaths, type Path } from "../escalations/paths.ts";
+import { extentOfPath, extentOfRisk, isWorse } from "../baseline.ts";
+import { allPaths, type Path, withoutDefaultPaths } from "../escalations/paths.ts";
 import type { SubjectRisk } from "./binding-rule.ts";
 import { ADMIN } from "./risk-rule.ts";
 import { allSubjectRisks, isDefaultRisk } from "./subject-risks.ts";
@@ -22,27 +23,30 @@ function unmatched<Item extends { readonly subject: Subject }>(
 const byScope = memoize((risks: readonly SubjectRisk[]) => groupBy(risks, ({ namespace }) => namespace));
 
 /** A cluster-wide risk covers the same risk in each namespace, and cluster-admin covers every capability. */
-function isCovered(
-  { rule, namespace, capability }: SubjectRisk,
-  theirs: readonly SubjectRisk[],
-  index: number,
-): boolean {
-  if (theirs[index]?.rule === rule && theirs[index].namespace === namespace) return true;
+function isCovered(risk: SubjectRisk, theirs: readonly SubjectRisk[], index: number, orWorse: boolean): boolean {
+  const { rule, namespace } = risk;
+
+  const isSame = (each: SubjectRisk | undefined): boolean =>
+    each?.rule === rule && !(orWorse && isWorse(extentOfRisk(risk), extentOfRisk(each)));
+  if (theirs[index]?.namespace === namespace && isSame(theirs[index])) return true;
   const scopes = byScope(theirs);
-  const covers = (each: SubjectRisk): boolean => each.rule === rule || each.rule.name === ADMIN;
-  return Boolean(
-    scopes.get(namespace)?.some((each) => each.rule === rule) || (capability && scopes.get(undefined)?.some(covers)),
-  );
+  const covers = (each: SubjectRisk): boolean =>
+    isSame(each) || (each.rule.name === ADMIN && risk.capability !== undefined);
+  return Boolean(scopes.get(namespace)?.some(isSame) || scopes.get(undefined)?.some(covers));
 }
 
-/** The risks and escalation paths that `policy` has and `other` does not. */
-export function risksBeyond(policy: Policy, other: Policy): { risks: SubjectRisk[]; paths: Path[] } {
+/** The risks and escalation paths that `policy` has and `other` does not or, with `orWorse`, has only in a milder form. */
+export function risksBeyond(policy: Policy, other: Policy, orWorse = false): { risks: SubjectRisk[]; paths: Path[] } {
   return {
-    risks: unmatched(allSubjectRisks(policy), allSubjectRisks(other), isCovered).filter(
+    risks: unmatched(allSubjectRisks(policy), allSubjectRisks(other), (...args) => isCovered(...args, orWorse)).filter(
       (each) => !isDefaultRisk(policy, each),
     ),
     paths: unmatched(withoutDefaultPaths(allPaths(policy)), allPaths(other), (path, theirs) =>
-      theirs.some(({ target }) => target === path.target || target === ADMIN),
+      theirs.some((each) =>
+        each.target === path.target
+          ? !(orWorse && isWorse(extentOfPath(path), extentOfPath(each)))
+          : each.target === ADMIN,
+      ),
     ),
   };
 }

@@ -9,6 +9,7 @@ export function hasSameRisks(before: Policy, after: Policy, riskRules = CAPABILI
   const watched = riskRules.flatMap(({ permissions }) => permissions);
   const isRiskNeutral = (rule: PolicyRule): boolean =>
     !rule.nonResourceURLs &&
+    !rule.verbs.some((verb) => verb.startsWith("impersonate")) &&
     ![rule.apiGroups, rule.resources, rule.verbs].flat().includes("*") &&
     !watched.some((request) => allowsSomeName(rule, request));
   const [old, next] = [before.snapshot, after.snapshot];

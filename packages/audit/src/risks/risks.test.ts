@@ -116,3 +116,25 @@ test("nothing hides behind the label or the name of one of Kubernetes' own objec
     "cluster-admin",
   ]);
 });
+
+test("a risk that a subject has cluster-wide is not repeated for a namespace, unless it is worse there", () => {
+  const scopesOf = (wide) =>
+    risksIn([...everywhere(wide), ...within("kube-system", rule("create", "core", "serviceaccounts/token"))]).map(
+      ({ namespace }) => namespace,
+    );
+  expect(scopesOf(rule("create", "core", "serviceaccounts/token"))).toEqual([undefined]);
+  expect(scopesOf(rule("create", "core", "serviceaccounts/token", "one"))).toEqual(["kube-system", undefined]);
+});
+
+test("the repair names every rule that gives the risk", () => {
+  const [{ repair }] = risksIn(
+    everywhere(rule("get", "core", "secrets"), rule("get", "core", "pods"), rule("list", "core", "secrets")),
+  );
+  expect(repair).toMatch(/^Narrow rule 1 of .* and rule 3 of /);
+});
+
+test("where Kubernetes wrote the rule, the binding is the cause", () => {
+  for (const { cause, message } of risksIn([binding("shop/devs", "edit", "ann")])) {
+    expect([cause.kind, message]).toEqual(["RoleBinding", expect.not.stringContaining("feeder")]);
+  }
+});

@@ -4,25 +4,25 @@ import {
   describeOrigin,
   describeRule,
   formatRef,
-  formatRule,
   getOrCreate,
+  type Grant,
   grantsOf,
   keyOf,
+  type ObjectRef,
+  type Policy,
   refOf,
   roleRefOf,
   SEVERITIES,
-  unique,
-  type Grant,
-  type ObjectRef,
-  type Policy,
   type Severity,
   type SourceLocation,
   type Subject,
+  unique,
   type Workload,
 } from "@rolegraph/rbac";
 import { workloadsOf } from "../accounts.ts";
-import { isBroad } from "../default-policy.ts";
-import { titleOfRisk, type RiskRuleInfo, type SubjectRisk } from "./binding-rule.ts";
+import { isBroad, isDefaultRule } from "../default-policy.ts";
+import { type RiskRuleInfo, type SubjectRisk, titleOfRisk } from "./binding-rule.ts";
+import { repairOf } from "./repair.ts";
 import { mergeMatches } from "./scoped-permissions.ts";
 import { RISK_RULES } from "./subject-risks.ts";
 
@@ -98,7 +98,10 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
   const [condition, matches] = [capability?.step.condition, [match, ...(capability?.matches ?? [])]];
   const { binding, role } = match.holding;
   const [effective] = match.rules;
-  const origin = capability && effective?.origins[0] ? describeOrigin(policy, effective.origins[0]) : undefined;
+  const written = capability && effective?.origins[0];
+  // Kubernetes' own rules are as they should be: there the binding is the cause.
+  const origin =
+    written && !isDefaultRule(policy, written.role, effective.rule) ? describeOrigin(policy, written) : undefined;
   const subjectCount = new Set(members.map((each) => each.subject)).size;
   const namespaces = new Set(members.map((each) => each.namespace)).size;
   const where =
@@ -107,27 +110,28 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
       : namespaces > 1
         ? `in ${count(namespaces, "namespace")}`
         : `in ${namespace}`;
-  const feeds = origin && role && origin.name !== role.name;
+  const via = origin
+    ? origin.name === role?.name
+      ? ""
+      : ` and the feeder ${origin.name}`
+    : written
+      ? ` to ${formatRef(roleRefOf(binding))}`
+      : "";
   const who = subjectCount > 1 ? `${count(subjectCount, "subject")} have` : `${formatRef(subject)} has`;
-  const what = origin && effective ? describeRule(effective.rule, 4) : formatRef(roleRefOf(binding));
+  const what = written ? describeRule(effective.rule, 4) : formatRef(roleRefOf(binding));
   const through = subjectCount > 1 || namespaces > 1 ? `bindings such as ${formatRef(binding)}` : formatRef(binding);
 
-  const unbind = `Take ${subjectCount > 1 ? "the subjects that do not need this access out of their bindings" : `${subject.name} out of ${formatRef(binding)}`}.`;
-  const isEditable = origin && effective && !effective.origins[0]?.role.builtIn;
-  const narrow = isEditable
-    ? `Narrow rule ${origin.index + 1} of ${formatRef(origin)} (${formatRule(effective.rule)})${feeds ? `, or stop that role from feeding ${role.name}` : ""}.`
-    : unbind;
   return {
     rule: rule.name,
     severity,
     subject,
     namespace,
     title: members.every((each) => titleOfRisk(each) === titleOfRisk(first)) ? titleOfRisk(first) : rule.title,
-    message: `${who} ${what} ${where}, through ${through}${feeds ? ` and the feeder ${origin.name}` : ""}.`,
+    message: `${who} ${what} ${where}, through ${through}${via}.`,
     why: rule.why,
     condition,
     cis: rule.cis,
-    repair: [narrow, rule.narrower].filter(Boolean).join(" "),
+    repair: repairOf(policy, first, subjectCount),
     cause: origin
       ? { ...refOf(origin), source: origin.source ?? binding.source }
       : { ...refOf(binding), source: binding.source },

@@ -41,6 +41,10 @@ export function coversName({ names }: HeldPermission, name: string): boolean {
   return names === undefined || names.includes(name);
 }
 
+export function isNamedRule({ rule: { resourceNames } }: EffectiveRule): boolean {
+  return Boolean(resourceNames?.length && !resourceNames.includes(""));
+}
+
 interface RolePermission {
   readonly rules: readonly EffectiveRule[];
   readonly names: readonly string[] | undefined;
@@ -97,13 +101,11 @@ class RolePermissions {
       for (const rule of rulesAllowing(this.policy, this.role, request, allowsForSomeName)) found.add(rule);
     }
     if (found.size === 0) return null;
-    const rules = [...found];
-    const limits = rules.map(({ rule }) => rule.resourceNames);
+    // The first rule is the one that a risk cites, so it must be one that gives the most.
+    const rules = [...found].sort((a, b) => Number(isNamedRule(a)) - Number(isNamedRule(b)));
     return {
       rules,
-      names: limits.every((names) => names?.length && !names.includes(""))
-        ? limits.flatMap((names) => names ?? [])
-        : undefined,
+      names: rules.every(isNamedRule) ? rules.flatMap(({ rule }) => rule.resourceNames ?? []) : undefined,
     };
   }
 }

@@ -1,21 +1,23 @@
 import {
   allBindingsFor,
   groupBy,
-  memoize,
-  SEVERITIES,
-  subjectOfIdentity,
-  withoutImplicitGroups,
   type Identity,
+  memoize,
   type Policy,
+  SEVERITIES,
   type Severity,
   type Subject,
   type SubjectBinding,
+  subjectOfIdentity,
+  withoutImplicitGroups,
 } from "@rolegraph/rbac";
+import { extentOfRisk, isWorse } from "../baseline.ts";
 import { isBroad, isDefaultBinding, isDefaultMatch } from "../default-policy.ts";
 import { tracked } from "../progress.ts";
 import type { BindingRule, RiskRuleInfo, SubjectRisk } from "./binding-rule.ts";
 import { capabilitiesOf, type HeldCapability } from "./capability-index.ts";
 import { CAPABILITY_RULES } from "./capability-rules.ts";
+import type { RiskRule } from "./risk-rule.ts";
 import { anonymousAccess } from "./rules/anonymous-access.ts";
 import { claimableName } from "./rules/claimable-name.ts";
 import { defaultAccount } from "./rules/default-account.ts";
@@ -55,18 +57,17 @@ function risksOfSubject(
     if (cause && (last?.rule !== rule || last.namespace !== namespace))
       subjectRisks.push({ rule, severity: severityOf(capability, broad), subject, namespace, cause, capability });
   }
-  let byHolding: Map<SubjectBinding, { holding: SubjectBinding; severity: Severity }[]> | undefined;
-  const worstOf = (holding: SubjectBinding): Severity | undefined => {
+  let byHolding: Map<SubjectBinding, { holding: SubjectBinding; capability: HeldCapability }[]> | undefined;
+  const worstOf = (holding: SubjectBinding, except?: RiskRule): Severity | undefined => {
     byHolding ??= groupBy(
-      capabilities.flatMap((capability) =>
-        capability.matches.map((match) => ({ holding: match.holding, severity: severityOf(capability, broad) })),
-      ),
+      capabilities.flatMap((capability) => capability.matches.map((match) => ({ holding: match.holding, capability }))),
       (each) => each.holding,
     );
-    return SEVERITIES.find((severity) => byHolding?.get(holding)?.some((each) => each.severity === severity));
+    const given = byHolding.get(holding)?.filter(({ capability }) => capability.riskRule !== except);
+    return SEVERITIES.find((severity) => given?.some(({ capability }) => severityOf(capability, broad) === severity));
   };
   for (const holding of subjectBindings) {
-    const worst = (): Severity | undefined => worstOf(holding);
+    const worst = (except?: RiskRule): Severity | undefined => worstOf(holding, except);
     for (const rule of BINDING_RULES) {
       const severity = rule.severityOf(policy, holding, worst);
       if (!severity) continue;
@@ -81,7 +82,20 @@ function risksOfSubject(
       });
     }
   }
-  return subjectRisks;
+  return withoutRepeats(policy, subjectRisks);
+}
+
+/** Leaves out a risk in one namespace that the subject has cluster-wide too, and no milder there. */
+function withoutRepeats(policy: Policy, risks: SubjectRisk[]): SubjectRisk[] {
+  const everywhere = risks.filter(({ namespace }) => namespace === undefined);
+  if (everywhere.length === 0 || everywhere.length === risks.length) return risks;
+  const covers = (wide: SubjectRisk, local: SubjectRisk): boolean =>
+    wide.rule === local.rule &&
+    !isWorse(extentOfRisk(local), extentOfRisk(wide)) &&
+    // Each missing role is a name of its own to claim, and Kubernetes' own results are folded away.
+    local.cause.holding.role !== undefined &&
+    (!isDefaultRisk(policy, wide) || isDefaultRisk(policy, local));
+  return risks.filter((risk) => risk.namespace === undefined || !everywhere.some((wide) => covers(wide, risk)));
 }
 
 /** Whether the risk comes with Kubernetes. A default binding's missing account counts, whatever the role holds. */

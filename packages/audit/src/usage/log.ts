@@ -1,25 +1,37 @@
+import { isRecord } from "@rolegraph/manifests";
+import { count, getOrCreate, type Request } from "@rolegraph/rbac";
+import { type Check, checksOf, groupsOf, impersonationChecksOf, isAllowed } from "./checks.ts";
+import { type AuditEvent, textAt } from "./event.ts";
+
 /** Reduces an audit log to who made which requests. Memory grows with the kinds of request, not with their number. */
-import { dig } from "@rolegraph/manifests";
-import { getOrCreate, subjectOfUser, type Request, type ResourceRequest } from "@rolegraph/rbac";
 
 /** Beyond this many, a request counts as being for any name. */
 const MAX_NAMES = 8;
+/** The same where a name is all that limits the permission, and for what a request was about. */
+const MAX_TELLING_NAMES = 500;
 const MAX_URLS = 2000;
 /** Requests whose later stages are still awaited. */
 const MAX_OPEN = 50_000;
+const MAX_PROBLEMS = 5;
 
 export interface Used {
   /** Without a name. */
   readonly request: Request;
   /** The object names in these requests, if every request had a name and the names are few. */
   names: string[] | undefined;
+  /** The signers, roles and bindings that these requests were about, if the log names them all. */
+  about: string[] | undefined;
   count: number;
 }
 
 export interface Actor {
   readonly user: string;
+  /** As logged. */
   readonly groups: readonly string[];
   readonly used: readonly Used[];
+  /** What the log neither shows nor rules out. */
+  readonly doubtful: readonly Used[];
+  readonly allowed: number;
   readonly denied: number;
 }
 
@@ -27,93 +39,43 @@ export interface Usage {
   readonly from?: string;
   readonly to?: string;
   readonly requests: number;
-  /** Lines that are no audit events, and requests that had no room. With any, the answer is partial. */
+  /** Records that are no audit events, and requests that had no room. With any, the answer is partial. */
   readonly skipped: number;
+  /** The place and cause of the first few of those. */
+  readonly problems: readonly string[];
   readonly actors: readonly Actor[];
 }
 
-function text(value: unknown, ...keys: readonly string[]): string | undefined {
-  const found = dig(value, ...keys);
-  return typeof found === "string" && found !== "" ? found : undefined;
+interface Tally extends Pick<Actor, "user" | "groups"> {
+  readonly used: Map<string, Used>;
+  readonly doubtful: Map<string, Used>;
+  allowed: number;
+  denied: number;
+  urls: number;
 }
 
-function groupsOf(user: unknown): string[] {
-  const groups = dig(user, "groups");
-  return Array.isArray(groups) ? groups.filter((group) => typeof group === "string") : [];
-}
-
-/** The checks that the API server made for the event's request. */
-function requestsIn(event: unknown, verb: string): Request[] {
-  const object = dig(event, "objectRef");
-  const resource = text(object, "resource");
-  if (resource === undefined) return [{ verb, path: text(event, "requestURI")?.split("?")[0] ?? "/" }];
-  const [group = "", subresource] = [text(object, "apiGroup"), text(object, "subresource")];
-  // The log fills in a new object's name from the body, which authorization never saw.
-  const name = verb === "create" && subresource === undefined ? undefined : text(object, "name");
-  const namespace = group === "" && resource === "namespaces" ? undefined : text(object, "namespace");
-  const request = { verb, group, resource, subresource, name, namespace };
-  const created = (verb === "patch" || verb === "update") && dig(event, "responseStatus", "code") === 201;
-  return created ? [request, { ...request, verb: "create", name: undefined }] : [request];
-}
-
-function impersonationsOf(target: unknown): ResourceRequest[] {
-  const { kind, name, namespace } = subjectOfUser(text(target, "username") ?? "");
-  const implicit = (group: string): boolean =>
-    group === "system:authenticated" || (kind === "ServiceAccount" && group.startsWith("system:serviceaccounts"));
-  return [
-    { verb: "impersonate", group: "", resource: kind === "User" ? "users" : "serviceaccounts", name, namespace },
-    ...groupsOf(target)
-      .filter((group) => !implicit(group))
-      .map((group) => ({ verb: "impersonate", group: "", resource: "groups", name: group })),
-  ];
+function withWord(words: string[] | undefined, word: string | undefined, limit: number): string[] | undefined {
+  if (word === undefined || !words) return undefined;
+  if (words.includes(word)) return words;
+  return words.push(word) > limit ? undefined : words;
 }
 
 export class UsageLog {
-  private readonly actors = new Map<
-    string,
-    { user: string; groups: string[]; used: Map<string, Used>; denied: number; urls: number }
-  >();
+  private readonly actors = new Map<string, Tally>();
   /** By audit id: an event that waits for its response, or null for a long request that was counted when it started. */
-  private readonly open = new Map<string, unknown>();
+  private readonly open = new Map<string, AuditEvent | null>();
+  private readonly problems = new Set<string>();
   private from?: string;
   private to?: string;
   private requests = 0;
   private skipped = 0;
 
-  addLine(line: string): void {
-    if (!/\S/.test(line)) return;
-    try {
-      const value: unknown = JSON.parse(line);
-      const items = dig(value, "items");
-      for (const event of Array.isArray(items) ? items : [value]) this.addEvent(event);
-    } catch {
-      this.skip();
-    }
-  }
-
-  skip(): void {
-    this.skipped++;
-  }
-
-  finish(): Usage {
-    for (const event of this.open.values()) if (event) this.count(event);
-    this.open.clear();
-    const actors = [...this.actors.values()].map(({ user, groups, used, denied }) => ({
-      user,
-      groups,
-      used: [...used.values()],
-      denied,
-    }));
-    return { from: this.from, to: this.to, requests: this.requests, skipped: this.skipped, actors };
-  }
-
   /** The first stage knows neither the verdict nor the impersonated user, so it counts only if no other follows. */
-  private addEvent(event: unknown): void {
-    if (text(event, "verb") === undefined || dig(event, "user") === undefined) return this.skip();
-    const [id, stage] = [text(event, "auditID"), text(event, "stage")];
+  add(event: AuditEvent): void {
+    const [id, stage] = [textAt(event, "auditID"), textAt(event, "stage")];
     if (id === undefined) return this.count(event);
     const isCounted = this.open.get(id) === null;
-    if (stage === "RequestReceived") this.open.set(id, { ...(event as object), requestObject: undefined });
+    if (stage === "RequestReceived") this.open.set(id, { ...event, requestObject: undefined });
     else if (stage === "ResponseStarted") this.open.set(id, null);
     else this.open.delete(id);
     if (stage !== "RequestReceived" && !isCounted) this.count(event);
@@ -124,42 +86,67 @@ export class UsageLog {
     }
   }
 
-  private count(event: unknown): void {
-    this.requests++;
-    const time = text(event, "requestReceivedTimestamp") ?? text(event, "stageTimestamp");
-    if (time !== undefined && time < (this.from ?? "~")) this.from = time;
-    if (time !== undefined && time > (this.to ?? "")) this.to = time;
-    const [real, impersonated] = [dig(event, "user"), dig(event, "impersonatedUser")];
-    if (impersonated) this.credit(real, impersonationsOf(impersonated));
-    const [decision, code] = [
-      text(event, "annotations", "authorization.k8s.io/decision"),
-      dig(event, "responseStatus", "code"),
-    ];
-    const allowed = decision === undefined ? code !== 401 && code !== 403 : decision === "allow";
-    this.credit(impersonated ?? real, allowed ? requestsIn(event, text(event, "verb") ?? "") : undefined);
+  skip(problem: string): void {
+    this.skipped++;
+    if (this.problems.size < MAX_PROBLEMS) this.problems.add(problem);
   }
 
-  /** An event without `requests` counts as a refusal. */
-  private credit(who: unknown, requests: readonly Request[] | undefined): void {
-    const [user, groups] = [text(who, "username"), groupsOf(who)];
-    if (user === undefined) return;
-    const actor = getOrCreate(this.actors, `${user}\n${groups.join("\n")}`, () => ({
+  finish(): Usage {
+    for (const event of this.open.values()) if (event) this.count(event);
+    this.open.clear();
+    const actors = [...this.actors.values()].map(({ user, groups, used, doubtful, allowed, denied }) => ({
       user,
       groups,
-      used: new Map<string, Used>(),
+      used: [...used.values()],
+      doubtful: [...doubtful.values()],
+      allowed,
+      denied,
+    }));
+    const { from, to, requests, skipped } = this;
+    return { from, to, requests, skipped, problems: [...this.problems], actors };
+  }
+
+  private count(event: AuditEvent): void {
+    this.requests++;
+    const time = textAt(event, "requestReceivedTimestamp") ?? textAt(event, "stageTimestamp");
+    if (time !== undefined && time < (this.from ?? "~")) this.from = time;
+    if (time !== undefined && time > (this.to ?? "")) this.to = time;
+    const checks = checksOf(event);
+    const isImpersonated = isRecord(event.impersonatedUser);
+    if (isImpersonated) this.credit(event.user, impersonationChecksOf(event, checks));
+    this.credit(isImpersonated ? event.impersonatedUser : event.user, isAllowed(event) ? checks : undefined);
+  }
+
+  /** An event without `checks` counts as a refusal. */
+  private credit(who: unknown, checks: readonly Check[] | undefined): void {
+    const [user, groups] = [textAt(who, "username"), groupsOf(who)];
+    if (user === undefined) return;
+    const actor = getOrCreate(this.actors, `${user}\n${groups.join("\n")}`, (): Tally => ({
+      user,
+      groups,
+      used: new Map(),
+      doubtful: new Map(),
+      allowed: 0,
       denied: 0,
       urls: 0,
     }));
-    if (!requests) actor.denied++;
-    for (const request of requests ?? []) {
+    actor[checks ? "allowed" : "denied"]++;
+    for (const { request, about, isDoubtful } of checks ?? []) {
       const { name, ...nameless } = { name: undefined, ...request };
       const key = Object.values(nameless).join("\n");
-      if ("path" in request && !actor.used.has(key) && ++actor.urls > MAX_URLS) return this.skip();
-      const used = getOrCreate(actor.used, key, (): Used => ({ request: nameless, names: [], count: 0 }));
+      if ("path" in request && !actor.used.has(key) && ++actor.urls > MAX_URLS)
+        return this.skip(`${user} asked for more than the limit of ${count(MAX_URLS, "URL")}`);
+      const used = getOrCreate(isDoubtful ? actor.doubtful : actor.used, key, (): Used => ({
+        request: nameless,
+        names: [],
+        about: [],
+        count: 0,
+      }));
       used.count++;
-      if (name === undefined || (used.names?.length === MAX_NAMES && !used.names.includes(name)))
-        used.names = undefined;
-      else if (!used.names?.includes(name)) used.names?.push(name);
+      const isTelling =
+        request.verb.startsWith("impersonate") || ("subresource" in request && request.subresource === "token");
+      used.names = withWord(used.names, name, isTelling ? MAX_TELLING_NAMES : MAX_NAMES);
+      used.about = withWord(used.about, about, MAX_TELLING_NAMES);
     }
   }
 }

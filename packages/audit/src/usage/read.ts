@@ -1,47 +1,68 @@
-import { Gunzip } from "fflate";
-import type { UsageLog } from "./log.ts";
+import { decoderFor } from "@rolegraph/manifests";
+import { joinWords, UserError } from "@rolegraph/rbac";
 
-/** A longer line is no audit event. It is skipped without being held. */
-const MAX_LINE_CHARS = 32_000_000;
+import { eventsIn } from "./event.ts";
+import type { Usage, UsageLog } from "./log.ts";
+import { RecordSplitter } from "./records.ts";
+
+import { Gunzip } from "fflate";
+
 /** Deflate expands at most about a thousandfold, which bounds what one step holds. */
 const GZIP_STEP = 16_384;
 
-/** Adds a stream of JSON Lines, plain or gzipped, to the log. A damaged end counts as a skipped line. */
+/** False if the archive is damaged. An empty chunk ends it. */
+function inflate(gunzip: Gunzip, chunk: Uint8Array): boolean {
+  try {
+    for (let at = 0; at < chunk.length; at += GZIP_STEP) gunzip.push(chunk.subarray(at, at + GZIP_STEP));
+    if (chunk.length === 0) gunzip.push(chunk, true);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Adds an audit log or a cloud's export of one, plain or gzipped, to `log`. `name` is for messages. */
 export async function readAuditLog(
+  name: string,
   chunks: AsyncIterable<Uint8Array>,
   log: UsageLog,
   onProgress?: (bytes: number) => void,
 ): Promise<void> {
-  const decoder = new TextDecoder();
-  let rest: string | undefined = "";
+  const damage = (cause: string, line: number): void => log.skip(`${name}:${line}: ${cause}`);
+  const splitter = new RecordSplitter({
+    damage,
+    record(value, line) {
+      for (const event of eventsIn(value)) {
+        if (event) log.add(event);
+        else damage("the record is no audit event", line);
+      }
+    },
+  });
+  let decoder: ReturnType<typeof decoderFor> | undefined;
   const take = (bytes: Uint8Array): void => {
-    const lines = decoder.decode(bytes, { stream: true }).split("\n");
-    const last = lines.pop() ?? "";
-    for (const line of lines) {
-      if (rest === undefined) log.skip();
-      else log.addLine(rest + line);
-      rest = "";
-    }
-    rest = rest === undefined || rest.length > MAX_LINE_CHARS ? undefined : rest + last;
+    if (bytes.length > 0) splitter.push((decoder ??= decoderFor(bytes)).decode(bytes, { stream: true }));
   };
-  const inflate = (gunzip: Gunzip, chunk: Uint8Array, final: boolean): boolean => {
-    try {
-      for (let at = 0; at < chunk.length; at += GZIP_STEP) gunzip.push(chunk.subarray(at, at + GZIP_STEP));
-      if (final) gunzip.push(chunk, true);
-      return true;
-    } catch {
-      rest = undefined;
-      return false;
-    }
-  };
-
   let [read, gunzip]: [number, Gunzip | undefined] = [0, undefined];
+  const damaged = (): void => log.skip(`${name}: the archive is damaged or cut off`);
   for await (const chunk of chunks) {
     if (read === 0 && chunk[0] === 0x1f) gunzip = new Gunzip(take);
     if (!gunzip) take(chunk);
-    else if (!inflate(gunzip, chunk, false)) break;
-    onProgress?.((read += chunk.length));
+    else if (chunk.length > 0 && !inflate(gunzip, chunk)) return damaged();
+    read += chunk.length;
+    onProgress?.(read);
   }
-  if (gunzip && rest !== undefined) inflate(gunzip, new Uint8Array(), true);
-  take(new Uint8Array([10]));
+  if (gunzip && !inflate(gunzip, new Uint8Array())) return damaged();
+  splitter.end();
+}
+
+/** Throws unless some request was read. */
+export function requireEvents(usage: Usage, names: readonly string[]): Usage {
+  if (usage.requests > 0) return usage;
+  throw new UserError(
+    `No audit event could be read from ${joinWords(names, 3)}.${usage.problems
+      .slice(0, 1)
+      .map((problem) => ` ${problem}.`)
+      .join("")}`,
+    "Give the API server's audit log, or an export of it from EKS, GKE or AKS as JSON, plain or gzipped.",
+  );
 }

@@ -1,10 +1,15 @@
 import { objectsToYaml } from "@rolegraph/manifests";
-import { count, subjectOfIdentity, type Policy } from "@rolegraph/rbac";
+import { count, type Policy, signedInTo, subjectOfIdentity, unique } from "@rolegraph/rbac";
+import { type Kept, keptFor } from "./kept.ts";
 import type { Usage, Used } from "./log.ts";
-import { actorsOf, rolesForUsage } from "./used.ts";
+import { actorsOf, loggedGroups, rolesForUsage } from "./used.ts";
 
 export interface SubjectUsage {
   readonly used: readonly Used[];
+  /** The groups that were given, and those that the log has for the user. */
+  readonly groups: readonly string[];
+  /** Permissions that leave no event, and so stay in the roles. */
+  readonly kept: readonly Kept[];
   readonly requests: number;
   readonly denied: number;
   /** Roles and bindings that allow what was used. Absent if it takes none. */
@@ -18,10 +23,14 @@ export function usageOf(
 ): SubjectUsage {
   const actors = actorsOf(usage, user, group);
   const used = actors.flatMap((actor) => actor.used);
-  const objects = rolesForUsage(policy, subjectOfIdentity({ user, groups: group }), used);
+  const groups = unique([...group, ...loggedGroups(usage, user)]);
+  const kept = used.length > 0 ? keptFor(policy, signedInTo(policy, user, groups), actors) : [];
+  const objects = rolesForUsage(policy, subjectOfIdentity({ user, groups: group }), used, kept);
   return {
     used,
-    requests: used.reduce((sum, each) => sum + each.count, 0),
+    groups,
+    kept,
+    requests: actors.reduce((sum, each) => sum + each.allowed, 0),
     denied: actors.reduce((sum, each) => sum + each.denied, 0),
     yaml: objects.length > 0 ? objectsToYaml(objects) : undefined,
   };
@@ -31,5 +40,5 @@ export function usageOf(
 export function periodOf({ from, to, requests, skipped }: Usage): string {
   const time = (stamp: string): string => `${stamp.slice(0, 16).replace("T", " ")} UTC`;
   const period = from && to ? ` from ${time(from)} to ${time(to)}` : "";
-  return `The log holds ${count(requests, "request")}${period}.${skipped > 0 ? ` It is partial: ${count(skipped, "line")} could not be used.` : ""}`;
+  return `The log holds ${count(requests, "request")}${period}.${skipped > 0 ? ` It is partial: ${count(skipped, "record")} could not be used.` : ""}`;
 }

@@ -1,14 +1,16 @@
 import {
+  type Declared,
   formatRef,
   formatSource,
   getOrCreate,
-  refOf,
-  type Declared,
   type Labels,
   type ObjectRef,
   type Problem,
+  refOf,
 } from "@rolegraph/rbac";
+import type { OlmPart } from "../objects/olm.ts";
 import type { SnapshotPart } from "../objects/reading.ts";
+import { installOperators } from "./operators.ts";
 import type { ValueLocation } from "./value-location.ts";
 
 /** A problem that has no place yet. */
@@ -22,6 +24,7 @@ export class Inventory {
   readonly annotations = new Map<string, Labels>();
   /** In the order in which each name first came up. */
   readonly parts: SnapshotPart[] = [];
+  private readonly olm: OlmPart[] = [];
   /** Places in `parts` by kind, name and namespace. Joining them into one key would cost more than all the lookups. */
   private readonly places = new Map<string, Map<string, Map<string | undefined, number>>>();
 
@@ -34,6 +37,7 @@ export class Inventory {
   }
 
   keep(part: SnapshotPart, site: ValueLocation): void {
+    if ("operator" in part || "operatorGroup" in part) return void this.olm.push(part);
     if ("resource" in part) {
       this.put({ kind: "", name: part.resource.name, namespace: part.resource.group }, part);
       return;
@@ -47,6 +51,13 @@ export class Inventory {
     const where = replaced.source ? formatSource(replaced.source) : "an earlier place";
     const message = `${formatRef(object)} is also defined at ${where}, with other content. This one replaces it.`;
     this.report(site, { code: "duplicate-object", severity: "warning", message, object: refOf(object) });
+  }
+
+  /** Adds what follows from several objects together. */
+  finish(): void {
+    const { objects, problems } = installOperators(this.olm);
+    for (const rbac of objects) this.put(rbac, { rbac });
+    for (const problem of problems) this.problems.push(problem);
   }
 
   /** Returns the part that is replaced, if any. */
@@ -63,9 +74,10 @@ export class Inventory {
   }
 }
 
-function objectOf(part: Exclude<SnapshotPart, { resource: unknown }>): ObjectRef & Declared {
+function objectOf(part: Exclude<SnapshotPart, { resource: unknown } | OlmPart>): ObjectRef & Declared {
   if ("rbac" in part) return part.rbac;
   if ("account" in part) return part.account;
+  if ("group" in part) return part.group;
   return "namespace" in part ? part.namespace : part.workload;
 }
 

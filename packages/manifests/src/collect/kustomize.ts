@@ -13,12 +13,12 @@ export function asJsonPatch([first]: readonly unknown[]): ObjectProblem | undefi
 }
 
 export function asKustomization({ group, kind }: ObjectType, file: string): ObjectProblem | undefined {
-  const byName = kind === "" && /(^|[/\\])kustomization\.ya?ml$/.test(file);
+  const byName = kind === "" && /(^|[/\\])(kustomization\.ya?ml|Kustomization)$/.test(file);
   // Flux has a Kustomization in a group of its own, which is an ordinary object.
   const byType = group === "kustomize.config.k8s.io" || (group === "" && kind === "Kustomization");
   if (!byName && !byType) return undefined;
   const message = `A kustomization is not followed: its namespace, prefixes, labels and patches are missing here. ${ADVICE}`;
-  return { code: "kustomize", severity: "warning", message };
+  return { code: "kustomize", severity: "error", message };
 }
 
 export function asMergePatch(object: Json, { kind }: ObjectType): ObjectProblem | undefined {

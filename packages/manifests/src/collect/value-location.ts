@@ -17,7 +17,7 @@ export interface ObjectType {
 export interface ValueLocation {
   readonly file: string;
   readonly place: Place;
-  readonly depth: number;
+
   readonly implied?: { readonly apiVersion: string; readonly kind: string };
   readonly template?: { readonly name: string; readonly unset: readonly string[] };
 }

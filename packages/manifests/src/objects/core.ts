@@ -1,6 +1,6 @@
-import { labelValue, STANDARD_VERBS, type ApiResource, type Workload } from "@rolegraph/rbac";
+import { type ApiResource, labelValue, STANDARD_VERBS, type Workload } from "@rolegraph/rbac";
 import type { Fields } from "./fields.ts";
-import { readMarks, readName, readNamespace } from "./metadata.ts";
+import { readMarks, readName, readNamespace, silencedBy } from "./metadata.ts";
 import { dnsLabel, dnsSubdomain } from "./names.ts";
 import type { ObjectReader } from "./reading.ts";
 
@@ -58,6 +58,7 @@ export function workloadReader(...path: readonly string[]): ObjectReader {
       name: readName(metadata, reading, dnsSubdomain),
       namespace: readNamespace(metadata, reading),
       ...accountOfPod(path.reduce((fields, key) => fields.child(key), object)),
+      ignore: silencedBy(metadata.child("annotations").raw),
       source: reading.sourceAt([]),
     };
     return [{ workload }];

@@ -231,7 +231,7 @@ test("a ClusterServiceVersion gives derived roles, bindings, an account and a wo
     bindings: ["Role", "ClusterRole"].map((kind) => ({ ...common, roleRef: { kind, name: common.name }, subjects })),
     serviceAccounts: subjects,
     workloads: [{ name: "operator", serviceAccount: "manager" }],
-    problems: [],
+    problems: [{ code: "operator-group", severity: "note" }],
   });
 });
 

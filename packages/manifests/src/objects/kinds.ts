@@ -1,8 +1,8 @@
 import { getOrCreate, RBAC_GROUP } from "@rolegraph/rbac";
 import { readCustomResourceDefinition, readNamespaceObject, readServiceAccount, workloadReader } from "./core.ts";
 import { Fields } from "./fields.ts";
-import { readClusterServiceVersion } from "./olm.ts";
-import { readOpenShiftBinding, readOpenShiftRole } from "./openshift-rbac.ts";
+import { readClusterServiceVersion, readOperatorGroup } from "./olm.ts";
+import { readOpenShiftBinding, readOpenShiftGroup, readOpenShiftRole } from "./openshift-rbac.ts";
 import { readBinding, readRole } from "./rbac.ts";
 import type { ObjectReader, SnapshotPart } from "./reading.ts";
 
@@ -26,6 +26,8 @@ const TABLE: readonly [readonly string[], readonly string[], ObjectReader][] = [
   [["apps.openshift.io", ""], ["DeploymentConfig"], workloadReader(...POD_TEMPLATE)],
   [["apiextensions.k8s.io"], ["CustomResourceDefinition"], readCustomResourceDefinition],
   [["operators.coreos.com"], ["ClusterServiceVersion"], readClusterServiceVersion],
+  [["operators.coreos.com"], ["OperatorGroup"], readOperatorGroup],
+  [["user.openshift.io", ""], ["Group"], readOpenShiftGroup],
 ];
 
 const READERS = new Map<string, Map<string, ObjectReader>>();

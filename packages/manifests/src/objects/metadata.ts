@@ -65,10 +65,14 @@ export function readRbacMetadata(
     builtIn: labelValue(labels, "kubernetes.io/bootstrapping") === "rbac-defaults" || undefined,
     protected: labelValue(annotations, AUTOUPDATE_ANNOTATION) === "false" || undefined,
     appliedLabels: appliedLabelKeys(labelValue(annotations, LAST_APPLIED_ANNOTATION)),
-    ignore: labelValue(annotations, IGNORE_ANNOTATION)
-      ?.split(/[\s,]+/)
-      .filter(Boolean),
+    ignore: silencedBy(annotations),
   };
+}
+
+/** The findings that an object's author has silenced. */
+export function silencedBy(annotations: Readonly<Record<string, unknown>> | undefined): string[] | undefined {
+  const names = annotations?.[IGNORE_ANNOTATION];
+  return typeof names === "string" ? names.split(/[\s,]+/).filter(Boolean) : undefined;
 }
 
 /** Labels and annotations, once the rest of the metadata that every kind shares has been checked. */

@@ -1,4 +1,12 @@
-import type { Binding, Role } from "@rolegraph/rbac";
+import {
+  type Binding,
+  type Declared,
+  type ObjectRef,
+  type PolicyRule,
+  RBAC_GROUP,
+  type RbacObject,
+  type Role,
+} from "@rolegraph/rbac";
 import { accountOfPod } from "./core.ts";
 import type { Fields } from "./fields.ts";
 import { readName, readNamespace } from "./metadata.ts";
@@ -6,9 +14,81 @@ import { dnsSubdomain } from "./names.ts";
 import { linesOf, readRule } from "./rbac.ts";
 import type { ObjectReader, SnapshotPart } from "./reading.ts";
 
+/** Where the operators of one namespace work: in all namespaces, in those that a label selector picks, or in these. */
+export type OperatorTargets = "all" | "selected" | readonly string[];
+
+/** These mean something only together, once all files are read. */
+export type OlmPart =
+  | { readonly operatorGroup: { readonly namespace: string; readonly targets: OperatorTargets } }
+  | { readonly operator: Operator };
+
+export interface Operator extends ObjectRef, Declared {
+  readonly namespace: string;
+  /** What the ClusterServiceVersion itself tells, for want of an OperatorGroup. */
+  readonly targets?: OperatorTargets;
+  /** The Roles and RoleBindings of its `permissions`. */
+  readonly permissions: readonly RbacObject[];
+}
+
+const API_ROLES = { admin: ["*"], edit: ["create", "update", "patch", "delete"], view: ["get", "list", "watch"] };
+
+export const readOperatorGroup: ObjectReader = (object, reading) => {
+  const spec = object.child("spec");
+  const names = spec.strings("targetNamespaces");
+  const selects = Object.keys(spec.child("selector").raw).length > 0;
+  const targets = names ? (names.includes("") ? "all" : names) : selects ? "selected" : "all";
+  return [{ operatorGroup: { namespace: readNamespace(object.child("metadata"), reading), targets } }];
+};
+
+function targetsOf(object: Fields, home: string): OperatorTargets | undefined {
+  const installed = object.child("metadata").child("annotations").raw["olm.targetNamespaces"];
+  if (typeof installed === "string") return installed === "" ? "all" : installed.split(",");
+  const modes = object
+    .child("spec")
+    .children("installModes")
+    .filter(({ raw }) => raw.supported === true);
+  // OpenShift comes with an OperatorGroup for all namespaces there.
+  return home === "openshift-operators" || modes.map((mode) => mode.string("type")).join() === "AllNamespaces"
+    ? "all"
+    : undefined;
+}
+
+/** The roles through which admin, edit and view get an API that the operator owns. */
+function apiRoles(api: Fields, isCrd: boolean, declared: Declared): SnapshotPart[] {
+  const [resource = "", ...rest] = api.string("name").split(".");
+  const group = isCrd ? rest.join(".") : api.string("group");
+  const feeder = (suffix: string, aggregate: string, rule: PolicyRule): SnapshotPart => {
+    const labels = { [`${RBAC_GROUP}/aggregate-to-${aggregate}`]: "true" };
+    return {
+      rbac: {
+        kind: "ClusterRole",
+        name: `${resource}.${group}-${api.string("version")}-${suffix}`,
+        labels,
+        rules: [rule],
+        ...declared,
+      },
+    };
+  };
+  if (resource === "" || group === "") api.refuse("name", "must name the resource and its API group");
+  const definition = {
+    apiGroups: ["apiextensions.k8s.io"],
+    resources: ["customresourcedefinitions"],
+    resourceNames: [`${resource}.${group}`],
+    verbs: ["get"],
+  };
+  return [
+    ...Object.entries(API_ROLES).map(([name, verbs]) =>
+      feeder(name, name, { apiGroups: [group], resources: [resource], verbs }),
+    ),
+    ...(isCrd ? [feeder("crdview", "view", definition)] : []),
+  ];
+}
+
 /** The accounts, roles and bindings that Operator Lifecycle Manager creates for an operator in its own namespace. */
 export const readClusterServiceVersion: ObjectReader = (object, reading) => {
   const metadata = object.child("metadata");
+  // OLM puts a copy into each target namespace, which installs nothing.
+  if (metadata.child("labels").has("olm.copiedFrom") || object.child("status").raw.reason === "Copied") return [];
   const operator = readName(metadata, reading, dnsSubdomain);
   // Bundles are published with this stand-in, which OLM replaces.
   const home =
@@ -36,8 +116,28 @@ export const readClusterServiceVersion: ObjectReader = (object, reading) => {
     return [{ rbac: role }, { rbac: binding }, { account: { ...common, ...subject } }];
   };
 
+  const local = install.children("permissions").flatMap((entry) => grant(entry, home));
+  const permissions = local.flatMap((part) => ("rbac" in part ? part.rbac : []));
+  const ownedBy = (field: string, isCrd: boolean): SnapshotPart[] =>
+    object
+      .child("spec")
+      .child(field)
+      .children("owned")
+      .flatMap((api) => apiRoles(api, isCrd, { derivedFrom, source: reading.sourceAt(api.path) }));
   return [
-    ...install.children("permissions").flatMap((entry) => grant(entry, home)),
+    ...local,
+    {
+      operator: {
+        kind: reading.kind,
+        name: operator,
+        namespace: home,
+        source: reading.sourceAt([]),
+        targets: targetsOf(object, home),
+        permissions,
+      },
+    },
+    ...ownedBy("customresourcedefinitions", true),
+    ...ownedBy("apiservicedefinitions", false),
     ...install.children("clusterPermissions").flatMap((entry) => grant(entry, undefined)),
     ...install.children("deployments").map((deployment) => ({
       workload: {

@@ -1,6 +1,8 @@
 /** OpenShift's own RBAC kinds, converted as its API server converts them to Kubernetes'. */
 import { subjectOfUser } from "@rolegraph/rbac";
 import type { Fields } from "./fields.ts";
+import { readName } from "./metadata.ts";
+import { pathSegment } from "./names.ts";
 import { readBinding, readRole } from "./rbac.ts";
 import type { ObjectReader } from "./reading.ts";
 
@@ -11,8 +13,12 @@ function convertRule(rule: Fields): Record<string, unknown>[] {
   const resources = rule.strings("resources");
   const urls = rule.strings("nonResourceURLs") ? [{ verbs: rest.verbs, nonResourceURLs }] : [];
   if (!resources && urls.length > 0) return urls;
+  // Only a rule that leaves apiGroups out altogether is OpenShift 3's "everything".
   const everything =
-    resources?.join() === "*" && rule.strings("verbs")?.join() === "*" && !rule.strings("resourceNames");
+    !rule.has("apiGroups") &&
+    resources?.join() === "*" &&
+    rule.strings("verbs")?.join() === "*" &&
+    !rule.strings("resourceNames");
   return [{ ...rest, apiGroups: rule.strings("apiGroups") ?? [everything ? "*" : ""] }, ...urls];
 }
 
@@ -50,4 +56,9 @@ export const readOpenShiftBinding: ObjectReader = (object, reading) => {
     subjects,
   };
   return readBinding(object.restated(raw), reading);
+};
+
+export const readOpenShiftGroup: ObjectReader = (object, reading) => {
+  const name = readName(object.child("metadata"), reading, pathSegment);
+  return [{ group: { kind: "Group", name, users: object.strings("users") ?? [], source: reading.sourceAt([]) } }];
 };

@@ -1,8 +1,9 @@
 import {
-  EMPTY_SNAPSHOT,
-  isRole,
   type ApiResource,
   type Binding,
+  EMPTY_SNAPSHOT,
+  type GroupMembers,
+  isRole,
   type Namespace,
   type Role,
   type ServiceAccount,
@@ -11,8 +12,9 @@ import {
   type Workload,
 } from "@rolegraph/rbac";
 import type { Path } from "../text/document.ts";
-import { InvalidField, type Fields } from "./fields.ts";
+import { type Fields, InvalidField } from "./fields.ts";
 import type { NameRule } from "./names.ts";
+import type { OlmPart } from "./olm.ts";
 
 /** What the reader of one object knows beside the object. */
 export interface ReadContext {
@@ -30,7 +32,9 @@ export type SnapshotPart =
   | { readonly account: ServiceAccount }
   | { readonly namespace: Namespace }
   | { readonly workload: Workload }
-  | { readonly resource: ApiResource };
+  | { readonly group: GroupMembers }
+  | { readonly resource: ApiResource }
+  | OlmPart;
 
 export type ObjectReader = (object: Fields, reading: ReadContext) => SnapshotPart[];
 
@@ -43,6 +47,7 @@ export function snapshotOf(parts: Iterable<SnapshotPart>): Snapshot {
   const [roles, bindings]: [Role[], Binding[]] = [[], []];
   const [serviceAccounts, namespaces]: [ServiceAccount[], Namespace[]] = [[], []];
   const [workloads, resources]: [Workload[], ApiResource[]] = [[], []];
+  const groups: GroupMembers[] = [];
   for (const part of parts) {
     if ("rbac" in part) {
       if (isRole(part.rbac)) roles.push(part.rbac);
@@ -50,7 +55,17 @@ export function snapshotOf(parts: Iterable<SnapshotPart>): Snapshot {
     } else if ("account" in part) serviceAccounts.push(part.account);
     else if ("namespace" in part) namespaces.push(part.namespace);
     else if ("workload" in part) workloads.push(part.workload);
-    else resources.push(part.resource);
+    else if ("group" in part) groups.push(part.group);
+    else if ("resource" in part) resources.push(part.resource);
   }
-  return { ...EMPTY_SNAPSHOT, roles, bindings, serviceAccounts, namespaces, workloads, resources };
+  return {
+    ...EMPTY_SNAPSHOT,
+    roles,
+    bindings,
+    serviceAccounts,
+    namespaces,
+    workloads,
+    resources,
+    ...(groups.length > 0 && { groups }),
+  };
 }

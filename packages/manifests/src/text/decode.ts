@@ -1,8 +1,13 @@
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 
 /** Text from the bytes of a file: UTF-16 if a byte order mark says so, and otherwise UTF-8. */
 export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, "utf-8");
+}
+
+/** The same for a stream that starts with these bytes. */
+export function decoderFor(start: Uint8Array): InstanceType<typeof TextDecoder> {
+  return new TextDecoder(getBOMEncoding(start) ?? "utf-8");
 }
 
 /** Unifies line ends and drops what is invisible: byte order marks, zero-width spaces, terminal colours. */

@@ -121,11 +121,11 @@ describe("gives the same objects as a clean file, and true lines", () => {
 });
 
 test.each([
-  ["UTF-16 without a mark", "utf16le", 1],
-  ["Windows-1252", "latin1", CLEAN.split("José")[0].split("\n").length],
-])("%s is an error that names the encoding", (_, encoding, line) => {
+  ["UTF-16 without a mark", "utf16le", "error", 1],
+  ["Windows-1252", "latin1", "warning", CLEAN.split("José")[0].split("\n").length],
+])("%s gets a problem that names the encoding", (_, encoding, severity, line) => {
   expect(snapshotIn(decodeText(Buffer.from(CLEAN, encoding))).problems).toMatchObject([
-    { severity: "error", source: { line }, message: expect.stringContaining("Save the file as UTF-8") },
+    { severity, source: { line }, message: expect.stringContaining("Save the file as UTF-8") },
   ]);
 });
 
@@ -158,13 +158,13 @@ describe("names the cause and the line, and goes on with the next document", () 
     [
       "a kustomization",
       "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n",
-      "1 warning kustomize",
+      "1 error kustomize",
       "kustomize build",
     ],
     [
       "a kustomization without a version",
       "kind: Kustomization\nresources: [a]\n",
-      "1 warning kustomize",
+      "1 error kustomize",
       "kustomize build",
     ],
     ["a JSON patch", "- op: add\n  path: /rules/-\n  value: {}\n", "1 error kustomize", "kustomize build"],

@@ -8,6 +8,8 @@ import { buildDocuments, ValueError } from "./yaml-values.ts";
 export type Parsed =
   { readonly documents: Document[]; readonly outline: YamlOutline } | { readonly failure: TextProblem };
 
+/** The parser counts block and flow levels differently, so it only guards its stack, and the values are measured afterwards. */
+const PARSER_DEPTH = LIMITS.nesting + 5;
 const TAB_WIDTHS = [2, 4, 8];
 /** How much text may be parsed again while lines that only kubectl accepts are mended one at a time. */
 const REPARSE_BUDGET = 20_000_000;
@@ -75,7 +77,7 @@ function attempt(given: readonly string[], firstLine: number, budget = REPARSE_B
   for (let spent = 0; ;) {
     const text = lines.join("\n");
     try {
-      const outline = new YamlOutline(text, parseEvents(text, { maxDepth: LIMITS.nesting }), firstLine);
+      const outline = new YamlOutline(text, parseEvents(text, { maxDepth: PARSER_DEPTH }), firstLine);
       return { documents: buildDocuments(outline), outline };
     } catch (error) {
       if (error instanceof ValueError) {

@@ -49,7 +49,12 @@ export const access = question({
   params: { ...identityParams, namespace: optional, grants: flag },
   refinements: { local: flag, ...filtering },
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsAccess, focus: identityFocus },
+  dependsOn: {
+    lists: [...RBAC_LISTS, "discovery"],
+    isAffectedBy: affectsAccess,
+    namespace: ({ namespace }: { namespace?: string }) => namespace,
+    focus: identityFocus,
+  },
   // Most namespaces bind edit, and all who hold the same roles share one matrix.
   warmUp(policy) {
     const edit = policy.role("edit");
@@ -76,7 +81,7 @@ export const access = question({
   handler(state, params) {
     const { policy } = state;
     const { namespace, local, grants = true } = params;
-    const identity = identityFrom(params);
+    const identity = identityFrom(policy, params);
     const { rows, gaps } = matrixOf(policy, identity, namespace);
     const subjectBindings = bindingsFor(policy, identity, namespace);
     const matches = ruleMatcher(policy, params.q);

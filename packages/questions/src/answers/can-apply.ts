@@ -1,28 +1,28 @@
-import { namesNothing } from "@rolegraph/audit";
+import { formatSpareVerbs, namesNothing, spareVerbs } from "@rolegraph/audit";
 import { dropsInput, objectsToYaml } from "@rolegraph/manifests";
 import {
   append,
+  type Change,
+  type Gap,
   generateRoles,
+  type Identity,
   joinWords,
   keyOf,
   PendingWrites,
+  type Policy,
+  type PolicyRule,
+  type Role,
   stepsOf,
   subjectOfIdentity,
   unique,
   UserError,
-  writeVerdicts,
-  type Change,
-  type Gap,
-  type Identity,
-  type Policy,
-  type PolicyRule,
-  type Role,
   type Verdict,
+  writeVerdicts,
 } from "@rolegraph/rbac";
-import { inputGaps, type Comparison } from "@rolegraph/sources";
+import { type Comparison, inputGaps } from "@rolegraph/sources";
 import { identityFrom, identityParams } from "../params/common.ts";
 import { isKnownNamespace } from "../params/namespace.ts";
-import { question, RBAC_LISTS, requireComparison, type Call } from "../question.ts";
+import { type Call, question, RBAC_LISTS, requireComparison } from "../question.ts";
 import { affectsChange } from "../unread.ts";
 
 /** The policy that the change is written to, and the change. */
@@ -92,6 +92,8 @@ export const canApply = question({
       },
       /** The resources among `missing` that do not exist. Dropping them loses nothing. */
       namesNothing: t.texts,
+      /** The verbs among `missing` that their resource does not have, a sentence for each resource. They can go too. */
+      spareVerbs: t.texts,
       /** The role's YAML without what the writer does not hold. */
       trimmed: t.maybeText,
     });
@@ -106,7 +108,7 @@ export const canApply = question({
   },
   handler(state, params, comparison) {
     const [policy, change] = proposedIn(comparison);
-    const identity = identityFrom(params);
+    const identity = identityFrom(policy, params);
     const isInputUnread = inputGaps(requireComparison(comparison).before).length > 0;
     const roles = new Map(change.snapshot.roles.map((role) => [keyOf(role), role]));
     const judged = [...writeVerdicts(new PendingWrites(policy), identity, change)].map(
@@ -118,11 +120,19 @@ export const canApply = question({
           verdict: rest.verdict === "no" && rest.missing.length > 0 && isInputUnread ? "unknown" : rest.verdict,
           allowed: rest.verdict === "yes",
           namesNothing: unique(rest.missing.flatMap((rule) => namesNothing(state.policy, rule))),
+          spareVerbs: unique(rest.missing.flatMap((rule) => spareVerbs(state.policy, rule)).map(formatSpareVerbs)),
           trimmed: role && trimmed && trimmedYaml(change, role, trimmed),
         };
       },
     );
-    const refused = { outcome: "refused", verdict: "no", allowed: false, missing: [], namesNothing: [] } as const;
+    const refused = {
+      outcome: "refused",
+      verdict: "no",
+      allowed: false,
+      missing: [],
+      namesNothing: [],
+      spareVerbs: [],
+    } as const;
     const invalid = change.snapshot.problems
       .filter(dropsInput)
       .flatMap(({ object, message }) =>

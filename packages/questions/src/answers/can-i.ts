@@ -18,7 +18,12 @@ export const canI = question({
   summary: "Whether a subject may make a request, with every grant that allows it.",
   params: { ...identityParams, ...requestParams },
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsRequest },
+  dependsOn: {
+    lists: [...RBAC_LISTS, "discovery"],
+    isAffectedBy: affectsRequest,
+    namespace: (_: unknown, { allowed, request }: { allowed: boolean; request: Request }) =>
+      allowed ? undefined : namespaceOf(request),
+  },
   answer: (t) =>
     t.object({
       ...{ allowed: t.boolean, verdict: t.verdict, superuser: t.boolean, grants: t.grants, gaps: t.gaps },
@@ -27,7 +32,7 @@ export const canI = question({
       nearMisses: t.hints,
     }),
   handler(state, params) {
-    const identity = identityFrom(params);
+    const identity = identityFrom(state.policy, params);
     const { request, notes } = resolveRequest(state.policy, params);
     return { ...judge(state, identity, request), notes: [...notes, ...notesOnNamespace(state, namespaceOf(request))] };
   },

@@ -3,6 +3,7 @@ import {
   compact,
   EVERYTHING,
   formatRef,
+  type Gap,
   hidesIn,
   identityOf,
   isSubject,
@@ -10,24 +11,24 @@ import {
   joinWords,
   keyOf,
   namespaceGroupsOf,
+  type ObjectRef,
+  type Policy,
+  type PolicyRule,
   qualifiedName,
   refOf,
+  sharedRules,
+  type Subject,
   subjectOfUser,
   uncovered,
   unique,
   UserError,
   withinNamespace,
-  type Gap,
-  type ObjectRef,
-  type Policy,
-  type PolicyRule,
-  type Subject,
 } from "@rolegraph/rbac";
 import { optional, required } from "../params/common.ts";
 import { findRole, parseRef } from "../params/lookup.ts";
 import { notesOnNamespace } from "../params/namespace.ts";
 import { formatUnbound, subjectsCalled, unboundAmong } from "../params/unbound.ts";
-import { question, RBAC_LISTS, type Call } from "../question.ts";
+import { type Call, question, RBAC_LISTS } from "../question.ts";
 import { affectsRules } from "../unread.ts";
 
 /** A name without a kind is a ClusterRole's, an account's user name, or that of the one Role or subject that has it. */
@@ -85,7 +86,12 @@ export const compare = question({
     "Two roles or subjects side by side, each as `NAME`, `KIND/NAME` or `KIND/NAMESPACE/NAME`. Subjects are compared in `namespace`.",
   params: { left: required, right: required, namespace: optional },
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsSides },
+  dependsOn: {
+    lists: [...RBAC_LISTS, "discovery"],
+    isAffectedBy: affectsSides,
+    namespace: ({ namespace }: { namespace?: string }, { items }: { items: readonly ObjectRef[] }) =>
+      items.some(isSubject) ? namespace : undefined,
+  },
   // `items` has the left and the right side, each with the rules that the other lacks.
   answer: (t) =>
     t.object({ items: t.list(t.object({ ...t.ref.shape, only: t.rules })), both: t.rules, notes: t.texts }),
@@ -94,11 +100,10 @@ export const compare = question({
     const refs = [left, right].map((text) => sideOf(policy, text, namespace));
     const [first = [], second = []] = refs.map((ref) => rulesOf(policy, ref, namespace));
     const only = [compact(uncovered(first, second)), compact(uncovered(second, first))];
-    const shared = (own: readonly PolicyRule[], other: readonly PolicyRule[]): PolicyRule[] =>
-      own.flatMap((rule) => uncovered([rule], uncovered([rule], other)));
+
     return {
       items: refs.map((ref, index) => ({ ...ref, only: only[index] ?? [] })),
-      both: compact([...shared(first, second), ...shared(second, first)]),
+      both: sharedRules(first, second),
       notes: unique(
         refs
           .filter(isSubject)

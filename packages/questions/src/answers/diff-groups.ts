@@ -22,7 +22,7 @@ export const diffGroups = question({
     "As `diff`, with subjects who gain and lose the same grouped, and the first few chains by which they do. `members` caps each group.",
   params: {},
   refinements: { members: paging.limit, ...paging },
-  cost: "quick",
+  cost: "slow",
   dependsOn: DIFF_DEPENDS_ON,
   answer(t) {
     const members = t.list(t.object({ ...t.scoped, gainedBy: t.list(t.route), lostBy: t.list(t.route) }));

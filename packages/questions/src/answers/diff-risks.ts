@@ -4,7 +4,7 @@ import { pageOf, paging } from "../params/common.ts";
 import { OBJECT_LISTS, question, requireComparison } from "../question.ts";
 
 export const diffRisks = question({
-  summary: "The risks and escalation paths that the proposed change opens and closes.",
+  summary: "The risks and escalation paths that the proposed change opens or makes worse, and those that it closes.",
   params: {},
   refinements: { limit: paging.limit },
   cost: "slow",
@@ -17,7 +17,7 @@ export const diffRisks = question({
     const { before, after } = requireComparison(comparison);
     const isSame = hasSameRisks(before.policy, after.policy);
     const beyond = ({ policy }: State, other: State) => {
-      const { risks, paths } = isSame ? { risks: [], paths: [] } : risksBeyond(policy, other.policy);
+      const { risks, paths } = isSame ? { risks: [], paths: [] } : risksBeyond(policy, other.policy, other === before);
       return {
         risks: pageOf(groupRisks(risks), page, (members) => describeRisk(policy, members)),
         paths: pageOf(paths, page, (path) => describePath(policy, path)),

@@ -104,7 +104,7 @@ export const diff = question({
   summary: "What each subject gains and loses in each namespace by the proposed change.",
   params: {},
   refinements: paging,
-  cost: "quick",
+  cost: "slow",
   dependsOn: DIFF_DEPENDS_ON,
   answer(t) {
     const rules = { gained: t.rules, lost: t.rules };

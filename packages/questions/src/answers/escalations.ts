@@ -2,14 +2,15 @@ import {
   allPaths,
   cutsOf,
   describePath,
-  fingerprintOfPath,
+  entryOfPath,
+  type Path,
   pathsOf,
+  pathStandings,
   TARGETS,
   withoutDefaultPaths,
-  type Path,
 } from "@rolegraph/audit";
 import { formatRef, groupBy, memoize } from "@rolegraph/rbac";
-import { auditPage, auditParams, withoutAccepted } from "../params/audit.ts";
+import { auditPage, auditParams, sift } from "../params/audit.ts";
 import { filtering, matcher, optional, optionalIdentity, pageOf } from "../params/common.ts";
 import { checkNames } from "../params/lookup.ts";
 import { OBJECT_LISTS, question } from "../question.ts";
@@ -39,10 +40,10 @@ export const escalations = question({
       Object.keys(TARGETS).map((name) => ({ name })),
       "target",
     );
-    const identity = optionalIdentity(params);
+    const identity = optionalIdentity(policy, params);
     const all = identity ? pathsOf(policy, identity) : allPaths(policy);
     const wanted = params.builtIn ? all : withoutDefaultPaths(all);
-    const fresh = withoutAccepted(wanted, params.accepted, fingerprintOfPath);
+    const { fresh, tally } = sift(wanted, params, pathStandings, entryOfPath);
     const matches = matcher(q);
     const found = q === undefined ? fresh : fresh.filter(({ subject }) => matches(formatRef(subject)));
     const to = (name: string): readonly Path[] => byTarget(found).get(name) ?? [];
@@ -52,8 +53,7 @@ export const escalations = question({
       targets: targets.filter(({ count }) => count > 0),
       cuts: cuts(q === undefined ? wanted : found),
       builtIn: all.length - withoutDefaultPaths(all).length,
-      accepted: wanted.length - fresh.length,
-      fingerprints: params.fingerprints ? wanted.map(fingerprintOfPath) : undefined,
+      ...tally,
     };
   },
 });

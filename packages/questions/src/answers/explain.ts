@@ -26,6 +26,7 @@ import {
 import { type State, verdictIn } from "@rolegraph/sources";
 import * as z from "zod/mini";
 import { identityParams, optional } from "../params/common.ts";
+import { checkNamespace } from "../params/namespace.ts";
 import { resolveRequest } from "../params/request.ts";
 import { type Call, question, RBAC_LISTS } from "../question.ts";
 import type { Schemas } from "../schemas.ts";
@@ -133,6 +134,7 @@ export const explain = question({
     }),
   handler(state, { text, owner, ...context }) {
     const { policy } = state;
+    if (context.namespace !== undefined) checkNamespace(policy, context.namespace);
     const ownerRule =
       owner === undefined
         ? undefined

@@ -26,7 +26,7 @@ export const lint = question({
   params: { ignore: repeated, role: optional, namespace: optional, file: optional },
   refinements: { severity: severityParam, ...filtering },
   cost: "slow",
-  dependsOn: { lists: [...RBAC_LISTS, "serviceaccounts", "discovery"], isAffectedBy: affectsFindings },
+  dependsOn: { lists: [...RBAC_LISTS, "serviceaccounts", "workloads", "discovery"], isAffectedBy: affectsFindings },
   // `counts` is taken before `severity` narrows the findings.
   answer: (t) => t.object({ ...t.page(t.finding), counts: t.counts }),
   handler({ policy }, { severity, ignore = [], role, namespace, file, q, ...page }) {

@@ -23,7 +23,7 @@ export const proof = question({
   handler(state, params) {
     const { policy } = state;
     const { verb, apiGroup: group = "", resource = "", url, name, namespace } = params;
-    const identity = identityFrom(params);
+    const identity = identityFrom(policy, params);
     const request =
       url === undefined
         ? realRequest(policy.catalog, { verb, group, ...splitResource(resource), name, namespace })

@@ -1,15 +1,16 @@
 import {
   allSubjectRisks,
   describeRisk,
-  fingerprintOf,
+  entryOfRisk,
   groupRisks,
   isDefaultRisk,
   RISK_RULES,
   risksOfIdentity,
+  riskStandings,
   type SubjectRisk,
 } from "@rolegraph/audit";
 import { formatRef, memoize } from "@rolegraph/rbac";
-import { auditPage, auditParams, countsOf, ownRisks, withoutAccepted } from "../params/audit.ts";
+import { auditPage, auditParams, countsOf, ownRisks, sift } from "../params/audit.ts";
 import { filtering, matcher, optionalIdentity, pageOf, repeated, severityParam } from "../params/common.ts";
 import { checkNames } from "../params/lookup.ts";
 import { OBJECT_LISTS, question } from "../question.ts";
@@ -26,11 +27,11 @@ export const risks = question({
   handler({ policy }, params) {
     const { severity, ignore = [], q } = params;
     checkNames(ignore, RISK_RULES, "rule");
-    const identity = optionalIdentity(params);
+    const identity = optionalIdentity(policy, params);
     const all = identity ? risksOfIdentity(policy, identity) : allSubjectRisks(policy);
     const own = identity ? all.filter((each) => !isDefaultRisk(policy, each)) : ownRisks(policy);
     const wanted = params.builtIn ? all : own;
-    const fresh = withoutAccepted(wanted, params.accepted, fingerprintOf);
+    const { fresh, tally } = sift(wanted, params, riskStandings, entryOfRisk);
     const matches = matcher(q);
     const isShown = ({ rule, subject, namespace = "" }: SubjectRisk): boolean =>
       !ignore.includes(rule.name) && matches(`${rule.name} ${rule.title} ${formatRef(subject)} ${namespace}`);
@@ -40,8 +41,7 @@ export const risks = question({
       ...pageOf(shown, params, (members) => describeRisk(policy, members)),
       counts: countsOf(results.flatMap(([first]) => first ?? [])),
       builtIn: all.length - own.length,
-      accepted: wanted.length - fresh.length,
-      fingerprints: params.fingerprints ? wanted.map(fingerprintOf) : undefined,
+      ...tally,
     };
   },
 });

@@ -5,7 +5,7 @@ import { question, RBAC_LISTS, type Call } from "../question.ts";
 
 function affectsBindings(gap: Gap, { policy, params }: Call<{ user?: string; group?: string[] }>): boolean {
   const hidesRole = ({ binding, role }: SubjectBinding): boolean => !role && gapOverRoleOf(policy, binding) === gap;
-  return gap.resource.endsWith("bindings") || allBindingsFor(policy, identityFrom(params)).some(hidesRole);
+  return gap.resource.endsWith("bindings") || allBindingsFor(policy, identityFrom(policy, params)).some(hidesRole);
 }
 
 export const subjectBindings = question({
@@ -19,7 +19,7 @@ export const subjectBindings = question({
     return t.object(t.page(t.object({ subject: t.subject, binding: t.bindingRef, role: t.roleRef, roleState })));
   },
   handler: ({ policy }, params) =>
-    pageOf(allBindingsFor(policy, identityFrom(params)), params, ({ subject, binding, role }) => {
+    pageOf(allBindingsFor(policy, identityFrom(policy, params)), params, ({ subject, binding, role }) => {
       const absence = gapOverRoleOf(policy, binding) ? "unread" : "missing";
       return {
         subject,

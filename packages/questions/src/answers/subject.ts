@@ -40,7 +40,7 @@ export const subject = question({
       unbound: t.list(t.object({ subject: t.subject, meant: t.optional(t.subject) })),
     }),
   handler({ policy }, params) {
-    const identity = identityFrom(params);
+    const identity = identityFrom(policy, params);
     const { name, namespace } = subjectOfUser(identity.user ?? "");
     const { serviceAccounts, workloads } = policy.snapshot;
     const knowable = namespace !== undefined && !gapOver(policy, "serviceaccounts", namespace);

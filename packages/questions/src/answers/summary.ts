@@ -16,7 +16,7 @@ const MAX_PROBLEMS = 500;
 /** The YAML of a ClusterRole that would close the gaps. */
 export function readerRoleFor(gaps: readonly Gap[]): string | undefined {
   const lists = groupBy(
-    hidingGaps(gaps).filter(({ resource }) => resource !== "input"),
+    hidingGaps(gaps).filter(({ resource }) => resource !== "input" && resource !== "namespace"),
     ({ group }) => group,
   );
   const rules = [...lists].map(([group, each]) => ({

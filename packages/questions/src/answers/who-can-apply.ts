@@ -47,7 +47,7 @@ export const whoCanApply = question({
     "The subjects who may write all of the proposed change, and whether the admin role in its namespaces is enough.",
   params: {},
   refinements: paging,
-  cost: "quick",
+  cost: "slow",
   dependsOn: DEPENDS_ON,
   answer: (t) =>
     t.object({

@@ -1,4 +1,5 @@
 import {
+  type AllowedSubject,
   count,
   grantsOf,
   isUrlRequest,
@@ -6,19 +7,20 @@ import {
   keyOf,
   MASTERS,
   namespaceOf,
+  type Policy,
   qualifiedName,
+  type Request,
+  type ResourceRequest,
   roleBindingScope,
   splitResource,
   unique,
+  userNameOf,
   whoCan,
   whoCanAnywhere,
   whoCanOnOwnNamespace,
-  type AllowedSubject,
-  type Policy,
-  type Request,
-  type ResourceRequest,
+  withMembers,
 } from "@rolegraph/rbac";
-import { inputGaps, type Focus, type SliceNeeds } from "@rolegraph/sources";
+import { type Focus, inputGaps, type SliceNeeds } from "@rolegraph/sources";
 import { filtering, flag, matcher, pageOf, paging } from "../params/common.ts";
 import { notesOnNamespace } from "../params/namespace.ts";
 import { requestParams, resolveRequest, type TypedRequest } from "../params/request.ts";
@@ -70,8 +72,8 @@ function subjectsFor(policy: Policy, params: Params) {
   return {
     request,
     notes,
-    allowed: direct.allowed,
-    limited: [...direct.limited, ...(local?.limited.filter(isNew) ?? [])],
+    allowed: withMembers(policy, direct.allowed),
+    limited: withMembers(policy, [...direct.limited, ...(local?.limited.filter(isNew) ?? [])]),
     gaps: unique([...direct.gaps, ...(local?.gaps ?? [])]),
     equivalents: others.map((each, index) => ({ ...each, subjects: direct.instead[index] ?? [] })),
   };
@@ -91,6 +93,7 @@ function requestFocus(policy: Policy, params: Params): Focus {
       bindings: [...own, ...equivalents.flatMap(({ subjects }) => subjects)],
       resources,
       namespace,
+      users: [...allowed, ...limited].map(({ subject }) => userNameOf(subject)),
     };
   };
   const key = JSON.stringify([verb, resource, subresource, name, namespace, anywhere]);
@@ -105,10 +108,11 @@ function isBuiltIn({ matches }: AllowedSubject): boolean {
 }
 
 function itemOf(policy: Policy, holder: AllowedSubject, bindings = Infinity) {
-  const { subject, matches } = holder;
+  const { subject, matches, through } = holder;
   return {
     subject,
-    superuser: (subject.kind === "Group" && subject.name === MASTERS) || undefined,
+    through,
+    superuser: (subject.kind === "Group" ? subject.name : through) === MASTERS || undefined,
     builtIn: isBuiltIn(holder),
     grants: grantsOf(policy, matches.slice(0, bindings)),
     bindingCount: matches.length > bindings ? matches.length : undefined,
@@ -133,12 +137,20 @@ export const whoCanQuestion = question({
   params: { ...requestParams, anywhere: flag, bindings: paging.limit },
   refinements: { hideBuiltIn: flag, ...filtering },
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsRequest, focus: requestFocus },
+  dependsOn: {
+    lists: [...RBAC_LISTS, "discovery"],
+    isAffectedBy: affectsRequest,
+    namespace: ({ anywhere }: Params, { request }: { request: Request }) =>
+      anywhere ? undefined : namespaceOf(request),
+    focus: requestFocus,
+  },
   warmUp: () => ({ verb: "get", resource: "pods", anywhere: true, limit: 1, bindings: 1 }),
   answer(t) {
     // `bindingCount` is set when `grants` holds those of the first bindings only.
     const item = {
       subject: t.subject,
+      /** For a group's known member whom no binding names: that group. */
+      through: t.maybeText,
       superuser: t.flag,
       builtIn: t.boolean,
       grants: t.grants,

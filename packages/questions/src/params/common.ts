@@ -1,5 +1,5 @@
 /** Parameters arrive as a query string's text or as typed values, and every schema here takes both. */
-import { SEVERITIES, signedIn, UserError, type Identity } from "@rolegraph/rbac";
+import { type Identity, Policy, SEVERITIES, signedInTo, UserError } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 
 export const required = z.string().check(z.minLength(1));
@@ -56,18 +56,21 @@ export function pageOf<Raw, Item = Raw>(
 
 export const identityParams = { user: optional, group: repeated };
 
-export function optionalIdentity({
-  user,
-  group = [],
-}: {
-  user?: string;
-  group?: readonly string[];
-}): Identity | undefined {
-  return user === undefined && group.length === 0 ? undefined : signedIn(user, group);
+export function optionalIdentity(
+  policy: Policy,
+  {
+    user,
+    group = [],
+  }: {
+    user?: string;
+    group?: readonly string[];
+  },
+): Identity | undefined {
+  return user === undefined && group.length === 0 ? undefined : signedInTo(policy, user, group);
 }
 
-export function identityFrom(params: Parameters<typeof optionalIdentity>[0]): Identity {
-  const identity = optionalIdentity(params);
+export function identityFrom(policy: Policy, params: Parameters<typeof optionalIdentity>[1]): Identity {
+  const identity = optionalIdentity(policy, params);
   if (identity) return identity;
   throw new UserError("No subject is named.", "Give a user, a group or both.");
 }

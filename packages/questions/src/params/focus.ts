@@ -38,7 +38,7 @@ export function graphFocus(policy: Policy, params: RoleParams): Focus {
 }
 
 export function identityFocus(policy: Policy, params: { user?: string; group?: readonly string[] }): Focus {
-  const identity = identityFrom(params);
+  const identity = identityFrom(policy, params);
   const account = subjectOfIdentity(identity);
   const needs = (): SliceNeeds => {
     // Hints name the subjects that may have been meant, and the bindings of namesakes.
@@ -48,7 +48,13 @@ export function identityFocus(policy: Policy, params: { user?: string; group?: r
     const hinted = policy.snapshot.bindings.flatMap((binding) =>
       binding.subjects.filter(isHinted).map((subject) => ({ subject, binding })),
     );
-    return { roles: [], bindings: [...allBindingsFor(policy, identity), ...hinted], account, resources: "ofRules" };
+    return {
+      roles: [],
+      bindings: [...allBindingsFor(policy, identity), ...hinted],
+      account,
+      users: [identity.user ?? []].flat(),
+      resources: "ofRules",
+    };
   };
   return {
     keys: [`identity ${JSON.stringify(identity)}`],

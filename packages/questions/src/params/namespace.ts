@@ -1,4 +1,5 @@
-import { closest, gapOver, memoize, type Policy } from "@rolegraph/rbac";
+import { dnsLabel } from "@rolegraph/manifests";
+import { closest, type Gap, gapOver, joinWords, memoize, type Policy, UserError } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 
 const namespacesIn = memoize(({ snapshot }: Policy): ReadonlySet<string> => {
@@ -19,16 +20,58 @@ export function isKnownNamespace(policy: Policy, namespace: string): boolean {
   );
 }
 
-/** A misspelt namespace gets an answer too, from the cluster-wide bindings alone. That must not pass unnoticed. */
-export function notesOnNamespace({ policy, file }: State, namespace: string | undefined): string[] {
+/** A request is in one namespace, so a pattern or a list would be taken as a name that no namespace has. */
+export function checkNamespace(policy: Policy, namespace: string): void {
+  const fault = dnsLabel(namespace);
+  if (!fault) return;
+  const stem = namespace
+    .toLowerCase()
+    .split(/[^a-z0-9-]+/)
+    .filter(Boolean);
+  const alike = [...namespacesIn(policy)].filter((name) => stem.some((part) => name.includes(part))).sort();
+  const advice = alike.length > 0 ? `Ask about one at a time: ${joinWords(alike, 5, "or")}.` : "Name one namespace.";
+  const isPattern = /[*?,[{|]/.test(namespace);
+  throw new UserError(
+    `"${namespace}" is ${isPattern ? "a pattern, and this question is about one namespace" : `no namespace: a name ${fault}`}.`,
+    advice,
+  );
+}
+
+/** `team-a` is no typo of `team-b`, nor `ns1` of `ns2`. */
+function areSiblings(a: string, b: string): boolean {
+  const family = (name: string): string => name.replace(/\d+|(?<=^|-)[a-z](?=-|$)/g, "#");
+  return family(a) === family(b);
+}
+
+/** `isWrong`: the namespace does not exist, or is a typo away from one that does. Manifests need not mention every namespace. */
+function doubtAbout(
+  { policy, file }: State,
+  namespace: string | undefined,
+): { text: string; isWrong: boolean } | undefined {
   // Where the namespace's objects are unread or were cut away, nothing tells whether it exists.
-  if (namespace === undefined || isKnownNamespace(policy, namespace) || file.slice !== undefined) return [];
+  if (namespace === undefined || isKnownNamespace(policy, namespace) || file.slice !== undefined) return undefined;
   const isCertain =
-    policy.snapshot.fromCluster && policy.snapshot.namespaces.length > 0 && !gapOver(policy, "namespaces");
-  if (!isCertain && gapOver(policy, "rolebindings", namespace)) return [];
-  const meant = closest(namespace, namespacesIn(policy));
+    policy.snapshot.fromCluster === true && policy.snapshot.namespaces.length > 0 && !gapOver(policy, "namespaces");
+  if (!isCertain && gapOver(policy, "rolebindings", namespace)) return undefined;
+  const meant = closest(
+    namespace,
+    [...namespacesIn(policy), "default"].filter((name) => !areSiblings(name, namespace)),
+  );
   const lead = isCertain
     ? `There is no namespace ${namespace}`
     : `No object that was read is in a namespace ${namespace}`;
-  return [`${lead}, so only cluster-wide bindings count.${meant ? ` Did you mean ${meant}?` : ""}`];
+  const text = `${lead}, so only cluster-wide bindings count.${meant ? ` Did you mean ${meant}?` : ""}`;
+  return { text, isWrong: isCertain || meant !== undefined };
+}
+
+/** A misspelt namespace gets an answer too, from the cluster-wide bindings alone. That must not pass unnoticed. */
+export function notesOnNamespace(state: State, namespace: string | undefined): string[] {
+  const doubt = doubtAbout(state, namespace);
+  return doubt ? [doubt.text] : [];
+}
+
+/** The namespace that was meant has not been looked at, so the answer is partial. */
+export function gapsOverNamespace(state: State, namespace: string | undefined): Gap[] {
+  const doubt = doubtAbout(state, namespace);
+  return doubt?.isWrong ? [{ resource: "namespace", group: "", reason: doubt.text }] : [];
 }

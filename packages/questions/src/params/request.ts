@@ -68,17 +68,19 @@ function resolve(policy: Policy, type: string, notes: string[]): { group: string
   if (known) return { group: known.group, resource: known.name };
   if (word === "*" || group === "*") return { group, resource: word };
 
-  const written = parts.length === 0 ? groupsInRules(policy, word) : [];
+  const written = resourcesInRules(policy, word).filter((each) => parts.length === 0 || each.group === group);
   const [only] = written;
-  if (only && written.length === 1) {
-    notes.push(`${word} is not a known resource. It was read as ${formatResource(only, word)}, which rules name.`);
-    return { group: only, resource: word };
+  if (only && written.length === 1 && (parts.length === 0 || only.resource !== word)) {
+    notes.push(
+      `${type} is not a known resource. It was read as ${formatResource(only.group, only.resource)}, which rules name.`,
+    );
+    return only;
   }
   const names = catalog.resources.map((each) => (parts.length > 0 ? formatResource(each.group, each.name) : each.name));
   const meant =
     written.length > 1
       ? joinWords(
-          written.map((each) => formatResource(each, word)),
+          written.map((each) => formatResource(each.group, each.resource)),
           4,
           "or",
         )
@@ -87,9 +89,36 @@ function resolve(policy: Policy, type: string, notes: string[]): { group: string
   return { group, resource: word };
 }
 
-function groupsInRules({ snapshot }: Policy, resource: string): string[] {
-  const rules = snapshot.roles.flatMap((role) => role.rules.filter((rule) => rule.resources?.includes(resource)));
-  return unique(rules.flatMap((rule) => rule.apiGroups ?? [])).filter((group) => group !== "*");
+/** Short names of resources that no catalogue here has: retired ones, and OpenShift's. */
+const SHORT_NAMES = new Map(
+  Object.entries({
+    psp: "podsecuritypolicies",
+    scc: "securitycontextconstraints",
+    dc: "deploymentconfigs",
+    bc: "buildconfigs",
+    is: "imagestreams",
+    csv: "clusterserviceversions",
+  }),
+);
+
+/** The resources that rules name and that this plural, singular, kind or short name stands for. */
+function resourcesInRules({ snapshot }: Policy, word: string): { group: string; resource: string }[] {
+  const lower = word.toLowerCase();
+  for (const resource of unique([
+    word,
+    lower,
+    SHORT_NAMES.get(lower) ?? lower,
+    `${lower}s`,
+    `${lower}es`,
+    lower.replace(/y$/, "ies"),
+  ])) {
+    const rules = snapshot.roles.flatMap((role) => role.rules.filter((rule) => rule.resources?.includes(resource)));
+    const groups = unique(rules.flatMap((rule) => rule.apiGroups ?? [])).filter((group) => group !== "*");
+    // Roles for old clusters name the retired group beside the present one.
+    const present = groups.length > 1 ? groups.filter((group) => group !== "extensions") : groups;
+    if (present.length > 0) return present.map((group) => ({ group, resource }));
+  }
+  return [];
 }
 
 /** After the slash may come a subresource or a name, and one is easily mistyped or taken for the other. */

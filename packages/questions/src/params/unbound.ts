@@ -19,7 +19,10 @@ export interface UnboundSubject {
 
 function isBound(policy: Policy, subject: Subject): boolean {
   const identity = withoutImplicitGroups(subject);
-  return isSuperuser(identity) || policy.bindingsByScope(identity).length > 0;
+  const isMember = policy.snapshot.groups?.some(
+    ({ users }) => identity.user !== undefined && users.includes(identity.user),
+  );
+  return isMember === true || isSuperuser(identity) || policy.bindingsByScope(identity).length > 0;
 }
 
 const mentionedIn = memoize(({ snapshot }: Policy) => snapshot.bindings.flatMap(({ subjects }) => subjects));

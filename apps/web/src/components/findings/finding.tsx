@@ -1,6 +1,7 @@
 import type { Finding } from "@rolegraph/audit";
+import { formatRef } from "@rolegraph/rbac";
 import { ChevronDown, ChevronRight, Wrench } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Ref } from "../../ui/ref.tsx";
 import { SeverityIcon } from "../../ui/states.tsx";
 import { onDemand } from "../on-demand.tsx";
@@ -24,7 +25,11 @@ export function FindingItem({ finding, unfolded = false }: { finding: Finding; u
       <SeverityIcon severity={severity} />
       <div className="stack tight grow">
         <div className="row wrap">
-          {isRefused ? <b>{object.kind === "File" ? shortFileName(object.name) : object.name}</b> : <Ref to={object} />}
+          {isRefused ? (
+            <b>{object.kind === "File" ? shortFileName(object.name) : formatRef(object)}</b>
+          ) : (
+            <Ref to={object} />
+          )}
           <code className="muted">{rule}</code>
           <span className="grow" />
           {file !== undefined && <SourceLink source={{ file, line }} />}

@@ -10,7 +10,7 @@ import { Grants } from "../proof/grants.tsx";
 import "./risks.css";
 
 /** A path from left to right. It is a list to a screen reader, and each step opens its proof below. */
-export function PathGraph({ path: { subject, target, steps } }: { path: Escalation }): ReactNode {
+export function PathGraph({ path: { subject, target, title, steps } }: { path: Escalation }): ReactNode {
   const open = useParam("open");
   const idOf = (index: number): string => `${target}:${keyOf(subject)}:${index}`;
   const opened = steps.find((_, index) => idOf(index) === open);
@@ -40,7 +40,7 @@ export function PathGraph({ path: { subject, target, steps } }: { path: Escalati
             </Link>
             {index === steps.length - 1 ? (
               <span className={`stop goal ${target === "cluster-admin" ? "error" : ""}`}>
-                <Goal size={14} aria-hidden /> {target}
+                <Goal size={14} aria-hidden /> {target === "cluster-admin" ? target : title}
               </span>
             ) : (
               <span className="stop">

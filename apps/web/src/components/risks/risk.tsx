@@ -20,7 +20,9 @@ export function keyOfRisk({ rule, subject, namespace = "", cause }: Risk): strin
 
 export function RiskItem({ risk }: { risk: Risk }): ReactNode {
   const { severity, title, subject, namespace, subjects, subjectCount, workloads, cis, condition } = risk;
-  const open = useParam("open") === keyOfRisk(risk);
+  // Links from the first release name the role even where the binding is the cause.
+  const keys = [risk.cause, risk.grants[0]?.origin ?? risk.cause].map((cause) => keyOfRisk({ ...risk, cause }));
+  const open = keys.includes(useParam("open") ?? "");
   const Chevron = open ? ChevronDown : ChevronRight;
   return (
     <div className={`result ${open ? "open" : ""}`}>

@@ -16,7 +16,7 @@ const SUBJECTS_SHOWN = 30;
 const VERDICTS = { yes: ["good", "Accepted"], no: ["error", "Refused"], unknown: ["warning", "Unknown"] } as const;
 
 function Item({ item }: { item: ItemOf<"can-apply"> }): ReactNode {
-  const { verdict, outcome, reasons, missing, namesNothing, trimmed } = item;
+  const { verdict, outcome, reasons, missing, namesNothing, spareVerbs, trimmed } = item;
   const [tone, word] = VERDICTS[verdict];
   return (
     <li className="card">
@@ -31,7 +31,10 @@ function Item({ item }: { item: ItemOf<"can-apply"> }): ReactNode {
         {namesNothing.length > 0 && (
           <Notice>No such resource exists, so these can go: {joinWords(namesNothing, 8)}.</Notice>
         )}
-      </div>
+        {spareVerbs.map((each) => (
+          <Notice key={each}>{each}, so that gives nothing and can go.</Notice>
+        ))}
+      </div>{" "}
       <RuleList rules={missing} mark="missing" />
       {trimmed !== undefined && (
         <details className="verdict">

@@ -1,6 +1,6 @@
 import type { ItemOf } from "@rolegraph/questions";
 import { subjectOfUser } from "@rolegraph/rbac";
-import { DENIAL_HEADLINES, furtherMisses, scopeOfDenial } from "@rolegraph/reports";
+import { DENIAL_HEADLINES, furtherMisses, scopeOfDenial, verbOfDenial } from "@rolegraph/reports";
 import type { ReactNode } from "react";
 import { NearMisses } from "../../components/proof/near-misses.tsx";
 import { SourceLink } from "../../components/source-link.tsx";
@@ -43,7 +43,7 @@ export function DenialCard({ item }: { item: ItemOf<"explain"> }): ReactNode {
           ) : (
             <>
               {subject ? <Ref to={subject} target={toSubject(subject, namespace ?? "")} /> : "Someone"}{" "}
-              {rules.length > 0 ? `needs this ${scopeOfDenial(item)}` : "lacks a permission"}
+              {rules.length > 0 ? `${verbOfDenial(item)} this ${scopeOfDenial(item)}` : "lacks a permission"}
             </>
           )}
           {verdict === "yes" && <span className="badge good">Allowed now</span>}

@@ -1,16 +1,16 @@
-import { timesUsed, type Used } from "@rolegraph/audit";
+import { timesUsed, type Used, whyNoEvent } from "@rolegraph/audit";
 import type { AnswerOf, ItemOf } from "@rolegraph/questions";
 import {
   count,
   formatGroup,
   formatResource,
   joinWords,
+  type MatrixCell,
   quoted,
   STANDARD_VERBS,
   URL_VERBS,
-  type MatrixCell,
 } from "@rolegraph/rbac";
-import { useState, type KeyboardEvent, type ReactNode } from "react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { useParams } from "../../routing/address.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
@@ -129,9 +129,17 @@ export function Matrix({ access: { items, total, gaps }, used, onMore, resetKey 
     const cellLink = (verb: string, column: number, content: (state: CellState) => ReactNode): ReactNode => {
       const cell = row.verbs.find((each) => each.verb === verb);
       const state = cell?.state ?? (gaps.length > 0 ? "unknown" : "denied");
-      const times =
+      const logged =
         cell && used && timesUsed(used, url === undefined ? { group, resource } : { url }, verb, row.namespace);
-      const use = times === undefined ? "" : times > 0 ? `, used ${count(times, "time")}` : ", unused";
+      const leavesNoEvent = logged === 0 && url === undefined && whyNoEvent(resource, verb) !== undefined;
+      const times = leavesNoEvent ? undefined : logged;
+      const use = leavesNoEvent
+        ? ", leaves no event"
+        : times === undefined
+          ? ""
+          : times > 0
+            ? `, used ${count(times, "time")}`
+            : ", unused";
       const names = cell?.names ? ` (${joinWords(quoted(cell.names), 4)})` : "";
       const label = `${verb} ${name}: ${STATES[state]}${names}${use}`;
       const id = `${index}:${column}`;

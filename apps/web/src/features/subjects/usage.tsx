@@ -1,6 +1,6 @@
-import { actorsOf, periodOf, type Used } from "@rolegraph/audit";
-import { count } from "@rolegraph/rbac";
-import { useQuery } from "@tanstack/react-query";
+import { actorsOf, loggedGroups, periodOf, type Used } from "@rolegraph/audit";
+import { count, joinWords } from "@rolegraph/rbac";
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
@@ -11,7 +11,7 @@ import { idOf, inWorker } from "../../data/worker-client.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { Code } from "../../ui/code.tsx";
 import { IconButton } from "../../ui/controls.tsx";
-import { ButtonLink } from "../../ui/link.tsx";
+import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { Notice } from "../../ui/states.tsx";
 
@@ -23,7 +23,8 @@ export function useUsed({ user, group }: Who): readonly Used[] | undefined {
 
 export function UsageBar({ who }: { who: Who }): ReactNode {
   const { usage, progress, error } = useUsage();
-  const requests = useUsed(who)?.reduce((sum, each) => sum + each.count, 0) ?? 0;
+  const requests = usage ? actorsOf(usage, who.user, who.group).reduce((sum, each) => sum + each.allowed, 0) : 0;
+  const lacking = usage ? loggedGroups(usage, who.user).filter((group) => !who.group.includes(group)) : [];
   if (error !== undefined)
     return (
       <div className="toolbar" role="alert">
@@ -38,7 +39,14 @@ export function UsageBar({ who }: { who: Who }): ReactNode {
     <div className="toolbar usage" role="status">
       {usage ? (
         <span className="grow">
-          {periodOf(usage)} This subject made {count(requests, "allowed request")}.
+          {periodOf(usage)} {usage.problems.slice(0, 1).map((problem) => `(${problem}) `)}This subject made{" "}
+          {count(requests, "allowed request")}.{" "}
+          {lacking.length > 0 && (
+            <>
+              It signed in as a member of {joinWords(lacking, 4)}.{" "}
+              <TextLink to={{ params: { group: [...who.group, ...lacking] } }}>Show that access too</TextLink>
+            </>
+          )}
         </span>
       ) : (
         <label className="row grow">
@@ -58,8 +66,7 @@ export function GeneratedRolesPanel({ who, title }: { who: Who; title: string })
   const { recipe } = useSource();
   const query = useQuery({
     queryKey: ["least", idOf(recipe), who, usage?.requests, usage?.to],
-    queryFn: () => usage && inWorker(recipe, "rolesForUsage", usage, who),
-    enabled: usage !== undefined,
+    queryFn: usage ? () => inWorker(recipe, "rolesForUsage", usage, who) : skipToken,
   });
   return (
     <Panel eyebrow="Roles for what was used by" title={title} wide>
@@ -68,12 +75,22 @@ export function GeneratedRolesPanel({ who, title }: { who: Who; title: string })
           <p>Choose an audit log first. Logs are never part of a link.</p>
         ) : (
           <Answered query={query}>
-            {(yaml) => (
+            {({ yaml, kept }) => (
               <>
                 <Notice tone="warning">
                   These roles allow what this log shows. They lack what is needed more rarely, and what the audit policy
                   left out. Some rules are wider than the log: generated and very many names are not listed.
                 </Notice>
+                {kept.length > 0 && (
+                  <>
+                    <h3>Permissions that leave no event</h3>
+                    <ul className="stack tight" aria-label="Kept permissions">
+                      {kept.map((text) => (
+                        <li key={text}>{text}</li>
+                      ))}
+                    </ul>
+                  </>
+                )}
                 {yaml ? (
                   <Code text={yaml} label="the roles for what was used" />
                 ) : (

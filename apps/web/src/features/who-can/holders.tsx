@@ -9,8 +9,10 @@ import {
   joinWords,
   keyOf,
   quoted,
-  unique,
   type Request,
+  signedIn,
+  unique,
+  userNameOf,
 } from "@rolegraph/rbac";
 import { ChevronDown, ChevronRight, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
@@ -32,7 +34,7 @@ function sectionOf({ names, builtIn }: Item): string {
 }
 
 function HolderRow({ item, request }: { item: Item; request: Request }): ReactNode {
-  const { subject, grants, superuser, names, bindingCount } = item;
+  const { subject, through, grants, superuser, names, bindingCount } = item;
   const id = keyOf(subject) + (names ? "/named" : "");
   const open = useParam("open") === id;
   const scopes = unique(grants.map(({ binding }) => binding.namespace ?? ""));
@@ -59,6 +61,7 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
           {names && <span className="muted"> only {joinWords(quoted(names), 3)}</span>}
         </span>
         <span className="row wrap">
+          {through !== undefined && <Ref to={{ kind: "Group", name: through }} />}
           {superuser && <span className="muted">always allowed</span>}
           {roles.slice(0, 2).map(({ role, origin }) => (
             <span key={keyOf(role)}>
@@ -90,7 +93,10 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
               These are the first of {count(bindingCount, "binding")}. Name a namespace to see its own.
             </p>
           )}
-          <ServerCheck identity={identityOf(subject)} request={checked} />
+          <ServerCheck
+            identity={through === undefined ? identityOf(subject) : signedIn(userNameOf(subject), [through])}
+            request={checked}
+          />
         </div>
       )}
     </div>

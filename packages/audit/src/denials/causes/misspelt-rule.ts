@@ -1,16 +1,15 @@
 import {
   bindingsFor,
+  describeGroups,
   describeOrigin,
   formatRef,
   isUrlRequest,
   joinResource,
-  joinWords,
   matchesName,
   matchesVerb,
   namespaceOf,
-  quoted,
-  ruleKey,
   type PolicyRule,
+  ruleKey,
 } from "@rolegraph/rbac";
 import { isForeign, resourceMeant, serves } from "../../api-names.ts";
 import { editOf, isEditable, placeOf, type RefusedRequest, type Remedy } from "../diagnosis.ts";
@@ -49,8 +48,8 @@ export function misspeltRule({ policy, identity, request }: RefusedRequest): Rem
     };
     return {
       cause: "misspelt-rule",
-      message: `Rule ${origin.index + 1} of ${formatRef(origin.role)} names "${word}" in the API group ${joinWords(quoted(apiGroups), 3, "or")}, where there is no such resource.`,
-      fix: `Make that part of the rule "${wanted}" in the API group "${request.group}".`,
+      message: `Rule ${origin.index + 1} of ${formatRef(origin.role)} names "${word}" in ${describeGroups(apiGroups)}, where there is no such resource.`,
+      fix: `Make that part of the rule "${wanted}" in ${describeGroups([request.group])}.`,
       ...placeOf(describeOrigin(policy, origin)),
       edit: editOf(origin.role, (old) => ({ ...old, rules: old.rules.flatMap(mend) })),
       grantTo: "nobody",

@@ -84,7 +84,7 @@ export const AUTHORIZER_MESSAGES: readonly Message[] = [
   },
   {
     pattern: wording`Forbidden (user=${regex("(?<user>[^=]{1,300}|.{1,300}?)")}, verb=${bareWord("verb")}, resource=${bareWord("resource")}, subresource${maybe(wording`(s)`)}=${regex(String.raw`(?<subresources>[\w\s/[\]]{0,100})`)})`,
-    read({ user, verb, resource, subresources = "" }) {
+    read({ user, verb, resource, subresources = "" }: Captures): Reading {
       const names = subresources.replace(/[[\]]/g, "").replace(/\s(?!(?:\n?p\n?r\n?o\n?x\n?y)\s*$)/g, "");
       const [request, ...alternatives] = names
         .trim()
@@ -112,7 +112,7 @@ export const AUTHORIZER_MESSAGES: readonly Message[] = [
   },
   {
     pattern: wording`the server does not allow access to the requested resource (${bareWord("method")} ${bareWord("resource")}${maybe(wording` ${bareWord("object")}`)})`,
-    read(found) {
+    read(found: Captures): Reading {
       const [method = "", name] = [nameIn(found.method), nameIn(found.object)];
       const verb = method === "get" && name === undefined ? "list" : (VERBS_OF_METHODS.get(method) ?? method);
       const request = { verb, ...splitType(nameIn(found.resource)), name: verb === "create" ? undefined : name };

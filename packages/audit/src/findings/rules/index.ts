@@ -20,6 +20,9 @@ import { unknownField } from "./unknown-field.ts";
 import { unknownResource } from "./unknown-resource.ts";
 import { unknownVerb } from "./unknown-verb.ts";
 import { unusedRole } from "./unused-role.ts";
+import { viewAllowsWriting } from "./view-allows-writing.ts";
+import { workloadAccountMissing } from "./workload-account-missing.ts";
+import { workloadOmitsAccount } from "./workload-omits-account.ts";
 import { wrongApiGroup } from "./wrong-api-group.ts";
 
 /** In the order of the manual. */
@@ -32,6 +35,7 @@ export const LINT_RULES: readonly LintRule[] = [
   aggregationCycle,
   aggregationStale,
   aggregationLabelUnused,
+  viewAllowsWriting,
   wrongApiGroup,
   unknownResource,
   unknownVerb,
@@ -40,6 +44,8 @@ export const LINT_RULES: readonly LintRule[] = [
   clusterScopeUnreachable,
   missingRole,
   missingServiceAccount,
+  workloadAccountMissing,
+  workloadOmitsAccount,
   subjectWrongKind,
   unusedRole,
   duplicateObject,

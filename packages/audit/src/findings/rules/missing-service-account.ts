@@ -1,6 +1,16 @@
-import { gapOver, groupBy, qualifiedName, userNameOf, type Policy, type Subject } from "@rolegraph/rbac";
-import { accountExists } from "../../accounts.ts";
+import {
+  formatRef,
+  gapOver,
+  groupBy,
+  type Policy,
+  qualifiedName,
+  type Subject,
+  userNameOf,
+  type Workload,
+} from "@rolegraph/rbac";
+import { accountExists, accountOf, areAlike, runsUnbound, workloadsByNamespace, workloadsOf } from "../../accounts.ts";
 import { bindingOf, documents, manifest } from "../examples.ts";
+import { isUnbuilt } from "../from-problems.ts";
 import { fixOf, type LintRule } from "../rule.ts";
 
 const ACCOUNT = manifest("ServiceAccount", "name: app, namespace: shop");
@@ -11,10 +21,20 @@ function likely(policy: Policy, namesakes: readonly Subject[]): readonly Subject
   return namesakes.filter((each) => !policy.bindingsByScope({ user: userNameOf(each), groups: [] })[0]?.has(undefined));
 }
 
+/** A workload beside the absent account, whose own account has nearly that name and no binding. */
+function strandedWorkload(policy: Policy, absent: Subject): Workload | undefined {
+  if (workloadsOf(policy, absent).length > 0) return undefined;
+  const isStranded = (each: Workload): boolean =>
+    areAlike(each.serviceAccount, absent.name) && accountExists(policy, accountOf(each)) && runsUnbound(policy, each);
+  return workloadsByNamespace(policy)
+    .get(absent.namespace ?? "")
+    ?.find(isStranded);
+}
+
 export const missingServiceAccount: LintRule = {
   name: "missing-service-account",
   finds:
-    "A binding to a service account that is not there, with any namesake in another namespace. In manifests, an account without a namesake may be defined elsewhere, so that is a note.",
+    "A binding to a service account that is not there, with any namesake in another namespace, or a workload whose unbound account has nearly that name. In manifests, an account without either may be defined elsewhere, so that is a note.",
   bad: documents(
     ACCOUNT,
     bindingOf("kind: ClusterRole, name: view", "kind: ServiceAccount, name: app, namespace: default"),
@@ -35,6 +55,22 @@ export const missingServiceAccount: LintRule = {
           gapOver(policy, "serviceaccounts", subject.namespace)
         )
           continue;
+        const lead = `The ServiceAccount ${qualifiedName(subject)} ${fromCluster ? "does not exist" : "is not defined here"}. Whoever creates the account gets this access.`;
+        const stranded = strandedWorkload(policy, subject);
+        if (stranded) {
+          const actual = qualifiedName(accountOf(stranded));
+          yield {
+            object,
+            severity: isUnbuilt(policy) ? "note" : "warning",
+            message: `${lead} ${formatRef(stranded)} runs as ${actual}, which no binding names.`,
+            fix: fixOf(object, `Bind ${actual}`, {
+              op: "replace",
+              path: ["subjects", index, "name"],
+              value: stranded.serviceAccount,
+            }),
+          };
+          continue;
+        }
         const namesakes = byName.get(subject.name) ?? [];
         const isListed = (each: Subject): boolean =>
           object.subjects.some(({ name, namespace }) => name === each.name && namespace === each.namespace);
@@ -52,7 +88,7 @@ export const missingServiceAccount: LintRule = {
         yield {
           object,
           severity: fromCluster || meant ? "warning" : "note",
-          message: `The ServiceAccount ${qualifiedName(subject)} ${fromCluster ? "does not exist" : "is not defined here"}. Whoever creates the account gets this access.${hint}`,
+          message: lead + hint,
           fix: meant && others.length === 0 ? fixOf(object, `Bind ${qualifiedName(meant)}`, edit) : undefined,
         };
       }

@@ -1,7 +1,7 @@
-import { joinWords, quoted, splitResource, type Policy, type Severity } from "@rolegraph/rbac";
+import { capitalized, describeGroups, type Policy, type Severity, splitResource } from "@rolegraph/rbac";
 import { groupsServing, isForeign, isRetired, resourceMeant, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
-import { respell, writtenRules, type LintRule } from "../rule.ts";
+import { type LintRule, respell, writtenRules } from "../rule.ts";
 
 interface Fault {
   readonly severity: Severity;
@@ -47,7 +47,7 @@ function faultOf({ catalog }: Policy, groups: readonly string[], name: string): 
   const certain = groups.every(builtIn) || (meant !== undefined && catalog.called(resource).length > 0);
   return {
     severity: certain ? "warning" : "note",
-    what: `No resource "${name}" is known in ${joinWords(quoted(groups), 3, "or")}`,
+    what: `${capitalized(describeGroups(groups))} has no known resource "${name}"`,
     meant,
   };
 }

@@ -1,17 +1,18 @@
 import {
   adviceOnVerb,
-  isSpecialVerb,
-  joinNames,
-  joinWords,
-  quoted,
-  STANDARD_VERBS,
-  URL_VERBS,
   type ApiResource,
   type Catalog,
+  isSpecialVerb,
+  joinWords,
+  Policy,
   type PolicyRule,
+  STANDARD_VERBS,
+  URL_VERBS,
+  WRITE_VERBS,
 } from "@rolegraph/rbac";
+import { formatSpareVerbs, spareVerbs } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
-import { respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
+import { type LintRule, type Report, respell, type WrittenRule, writtenRules } from "../rule.ts";
 
 /** Undefined if the rule may reach resources whose verbs are not known: any verb may mean something there. */
 function resourcesOf(catalog: Catalog, { apiGroups = [], resources = [] }: PolicyRule): ApiResource[] | undefined {
@@ -24,7 +25,11 @@ function resourcesOf(catalog: Catalog, { apiGroups = [], resources = [] }: Polic
   return found.every(({ length }) => length > 0) ? found.flat() : undefined;
 }
 
-function* lacking({ object, rule, source }: WrittenRule, targets: readonly ApiResource[]): Generator<Report> {
+function* lacking(
+  policy: Policy,
+  { object, rule, source }: WrittenRule,
+  targets: readonly ApiResource[],
+): Generator<Report> {
   if (!rule.verbs.every((verb) => STANDARD_VERBS.includes(verb)) || rule.resources?.includes("*")) return;
   const useless = targets.filter(
     ({ verbs }) =>
@@ -34,12 +39,13 @@ function* lacking({ object, rule, source }: WrittenRule, targets: readonly ApiRe
     const message = `${name} has only ${joinWords(verbs)}, so this rule's verbs give nothing on ${name}.`;
     yield { object, source, severity: useless.length === targets.length ? "warning" : "note", message };
   }
-  const spare = rule.verbs.filter((verb) => !targets.some(({ verbs }) => verbs.includes(verb)));
+  if (targets.every(({ verbs }) => rule.verbs.every((verb) => verbs.includes(verb)))) return;
+  // Kubernetes' own roles give list and watch wherever they give get.
+  const isUnusual = (verb: string): boolean =>
+    WRITE_VERBS.includes(verb) || !targets.some(({ verbs }) => verbs.includes(verb));
+  const spare = spareVerbs(policy, rule).filter(({ verbs }) => verbs.some(isUnusual));
   if (useless.length > 0 || spare.length === 0) return;
-  const message = `${joinNames(
-    targets,
-    3,
-  )} cannot be asked to ${joinWords(quoted(spare), 4, "or")}, so that gives nothing.`;
+  const message = `${spare.slice(0, 3).map(formatSpareVerbs).join("; ")}. Such verbs give nothing, yet whoever installs the role must hold them too.`;
   yield { object, source, severity: "note", message };
 }
 
@@ -69,7 +75,7 @@ export const unknownVerb: LintRule = {
           fix: meant === undefined ? undefined : respell(written, "verbs", verb, meant),
         };
       }
-      if (targets?.length) yield* lacking(written, targets);
+      if (targets?.length) yield* lacking(policy, written, targets);
     }
   },
 };

@@ -1,16 +1,16 @@
 import {
+  type Catalog,
   closest,
+  describeGroups,
   formatResource,
   joinWords,
-  quoted,
   ruleAllows,
   splitResource,
   unique,
-  type Catalog,
 } from "@rolegraph/rbac";
-import { groupsServing, isForeign, isPartialWildcard, serves } from "../../api-names.ts";
+import { groupsServing, isForeign, isPartialWildcard, namesIdentities, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
-import { respell, writtenRules, type LintRule, type Report, type WrittenRule } from "../rule.ts";
+import { type LintRule, type Report, respell, type WrittenRule, writtenRules } from "../rule.ts";
 
 /** The group that `apps/v1`, `core`, `rbac` or a typo stands for. */
 function groupMeant(catalog: Catalog, word: string): string | undefined {
@@ -50,7 +50,7 @@ function* misplaced(catalog: Catalog, written: WrittenRule, groups: readonly str
       object,
       source,
       severity: certain && !givenAnyway ? "warning" : "note",
-      message: `${joinWords(names, 4)} ${names.length > 1 ? "are" : "is"} in the API group "${home}", not in ${joinWords(quoted(groups), 3, "or")}, so this rule does not give ${names.length > 1 ? "them" : "it"}.${givenAnyway ? " Another rule of the role does." : ""}`,
+      message: `${joinWords(names, 4)} ${names.length > 1 ? "are" : "is"} in ${describeGroups([home])}, not in ${describeGroups(groups)}, so this rule does not give ${names.length > 1 ? "them" : "it"}.${givenAnyway ? " Another rule of the role does." : ""}`,
       fix: hasOneRepair && certain && !givenAnyway ? respell(written, "apiGroups", only, home) : undefined,
     };
   }
@@ -67,7 +67,7 @@ export const wrongApiGroup: LintRule = {
     for (const written of writtenRules(policy)) {
       const { object, rule, source } = written;
       const { apiGroups: groups = [], resources = [] } = rule;
-      if (groups.some((group) => group.includes("*") || isForeign(catalog, group))) continue;
+      if (namesIdentities(rule) || groups.some((group) => group.includes("*") || isForeign(catalog, group))) continue;
       const reports = [...misplaced(catalog, written, groups)];
       yield* reports;
       if (reports.length > 0) continue;

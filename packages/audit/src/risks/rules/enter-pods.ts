@@ -19,7 +19,7 @@ export const enterPods: RiskRule = {
   title: "Can enter running pods",
   why: "Running a command in a pod, attaching to it or changing its image gives that pod's token and data.",
   severity: "error",
-  narrower: "For reading logs, pods/log is enough.",
+  narrower: "Give pods/log instead, which is enough for reading logs.",
   permissions: WAYS.flatMap(({ wanted }) => wanted),
   steps(scope) {
     for (const { wanted, condition } of WAYS) {

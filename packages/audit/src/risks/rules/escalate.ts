@@ -66,7 +66,7 @@ export const escalate: RiskRule = {
   why: "A subject with escalate can put any rule into a role that it may write. If that role is or can be bound to the subject, or feeds such a role, the subject gets anything at that scope.",
   cis: "5.1.8",
   severity: "error",
-  narrower: "In place of escalate, give the subject the permissions in the roles that it writes.",
+  narrower: "Give the subject the permissions in the roles that it writes, in place of escalate.",
   permissions: [PERMISSIONS.ClusterRole, PERMISSIONS.Role, CREATE_BINDINGS].flatMap((each) =>
     Object.values(each).flat(),
   ),

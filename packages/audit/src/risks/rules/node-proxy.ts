@@ -7,6 +7,6 @@ export const nodeProxy: RiskRule = {
   why: "nodes/proxy, even with get alone, runs commands in any pod of the node, outside audit logs and admission.",
   cis: "5.1.10",
   severity: "error",
-  narrower: "For monitoring, give nodes/metrics and nodes/stats.",
+  narrower: "Give nodes/metrics and nodes/stats instead, which are enough for monitoring.",
   ...stepToTarget(permission("get create", "", "nodes/proxy"), "call the kubelet", "node"),
 };

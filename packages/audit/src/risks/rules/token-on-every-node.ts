@@ -1,5 +1,6 @@
 import { workloadsOf } from "../../accounts.ts";
 import type { BindingRule } from "../binding-rule.ts";
+import { wildcard } from "./wildcard.ts";
 
 export const tokenOnEveryNode: BindingRule = {
   name: "token-on-every-node",
@@ -8,8 +9,10 @@ export const tokenOnEveryNode: BindingRule = {
   cis: "5.1.6",
   severity: "error",
   narrower: "Move the powerful work into a Deployment with an account of its own.",
-  severityOf: (policy, { subject }, worst) =>
-    workloadsOf(policy, subject).some(({ kind, noToken }) => kind === "DaemonSet" && !noToken) && worst() !== "note"
-      ? worst()
-      : undefined,
+  severityOf(policy, { subject }, worst) {
+    if (!workloadsOf(policy, subject).some(({ kind, noToken }) => kind === "DaemonSet" && !noToken)) return undefined;
+    // A wildcard that gives anything dangerous shows as that capability too.
+    const severity = worst(wildcard);
+    return severity === "note" ? undefined : severity;
+  },
 };

@@ -1,0 +1,38 @@
+import { describeRule, formatRef, joinWords, type Origin, Policy, type PolicyRule, unique } from "@rolegraph/rbac";
+import { isDefaultRule } from "../default-policy.ts";
+import type { SubjectRisk } from "./binding-rule.ts";
+import { isNamedRule } from "./scoped-permissions.ts";
+
+/** What to change so that a risk goes away. */
+
+const RULES_CITED = 3;
+
+interface WrittenCause {
+  readonly origin: Origin;
+  readonly rule: PolicyRule;
+}
+
+/** The rules that each give the risk by themselves, the cause's own first. */
+function rulesBehind({ cause, capability }: SubjectRisk): WrittenCause[] {
+  const need = capability?.step.needs.find(({ matches }) => matches.some(({ holding }) => holding === cause.holding));
+  const rules = unique([...(need ? [cause] : []), ...(need?.matches ?? [])].flatMap((match) => match.rules));
+  const strongest = rules.every(isNamedRule) ? rules : rules.filter((rule) => !isNamedRule(rule));
+  return strongest.flatMap(({ rule, origins }) => origins.map((origin) => ({ origin, rule })));
+}
+
+export function repairOf(policy: Policy, risk: SubjectRisk, subjectCount: number): string {
+  const { rule: riskRule, subject, cause } = risk;
+  const { binding, role } = cause.holding;
+  const behind = rulesBehind(risk);
+  // While one of Kubernetes' own rules gives it too, no edit to the others helps.
+  const written = behind.some(({ origin, rule }) => isDefaultRule(policy, origin.role, rule)) ? [] : behind;
+  const cite = ({ origin, rule }: WrittenCause, index: number): string =>
+    index < RULES_CITED ? `rule ${origin.index + 1} of ${formatRef(origin.role)} (${describeRule(rule, 6)})` : "";
+  const feeds =
+    role?.selectors && written.every(({ origin }) => origin.role === written[0]?.origin.role && origin.role !== role);
+  const first =
+    written.length > 0
+      ? `Narrow ${joinWords(written.map(cite), written.length > RULES_CITED ? RULES_CITED - 1 : Infinity)}${feeds ? `, or stop that role from feeding ${role.name}` : ""}.`
+      : `Take ${subjectCount > 1 ? "the subjects that do not need this access out of their bindings" : `${subject.name} out of ${formatRef(binding)}`}.`;
+  return riskRule.narrower ? `${first} Or ${riskRule.narrower.replace(/^./, (letter) => letter.toLowerCase())}` : first;
+}

@@ -1,0 +1,87 @@
+import { dig, isRecord } from "@rolegraph/manifests";
+import { keyOf, RBAC_GROUP, type Request, type ResourceRequest, signedIn, subjectOfUser } from "@rolegraph/rbac";
+import { IMPERSONATION_GROUP } from "../api-names.ts";
+import { type AuditEvent, textAt } from "./event.ts";
+
+/** The permissions that the API server asked for when it served one event's request. */
+
+export const DECISION = "authorization.k8s.io/decision";
+const STREAMS = ["exec", "attach", "portforward"];
+
+export interface Check {
+  readonly request: Request;
+  /** The log does not tell whether this was asked for. */
+  readonly isDoubtful?: boolean;
+  /** What a further check without an event was about: a signer's name, or the key of a role or binding. */
+  readonly about?: string;
+}
+
+export function groupsOf(user: unknown): string[] {
+  const groups = dig(user, "groups");
+  return Array.isArray(groups) ? groups.filter((group) => typeof group === "string") : [];
+}
+
+export function isAllowed(event: AuditEvent): boolean {
+  const [decision, code] = [textAt(event, "annotations", DECISION), dig(event, "responseStatus", "code")];
+  return decision === undefined ? code !== 401 && code !== 403 : decision === "allow";
+}
+
+/** Bodies are logged only at the levels Request and RequestResponse. */
+function subjectMatterOf(event: AuditEvent, { group, resource, namespace }: ResourceRequest): string | undefined {
+  const inBody = (...keys: string[]): string | undefined =>
+    textAt(event.responseObject, ...keys) ?? textAt(event.requestObject, ...keys);
+  if (group === "certificates.k8s.io") return inBody("spec", "signerName");
+  if (group !== RBAC_GROUP) return undefined;
+  const [roleKind, roleName] = [inBody("roleRef", "kind"), inBody("roleRef", "name")];
+  if (roleKind && roleName)
+    return keyOf({ kind: roleKind, name: roleName, namespace: roleKind === "Role" ? namespace : undefined });
+  const kind = ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"].find(
+    (each) => `${each.toLowerCase()}s` === resource,
+  );
+  const name = textAt(event.objectRef, "name");
+  return kind && name && keyOf({ kind, name, namespace });
+}
+
+export function checksOf(event: AuditEvent): Check[] {
+  const [verb = "", object] = [textAt(event, "verb"), event.objectRef];
+  const resource = textAt(object, "resource");
+  if (resource === undefined) return [{ request: { verb, path: textAt(event, "requestURI")?.split("?")[0] ?? "/" } }];
+  const [group = "", subresource] = [textAt(object, "apiGroup"), textAt(object, "subresource")];
+  // The log fills in a new object's name from the body, which authorization never saw.
+  const name = verb === "create" && subresource === undefined ? undefined : textAt(object, "name");
+  const namespace = group === "" && resource === "namespaces" ? undefined : textAt(object, "namespace");
+  const request = { verb, group, resource, subresource, name, namespace };
+  const check = { request, about: subjectMatterOf(event, request) };
+  // A stream over WebSocket is logged as get, and from Kubernetes 1.35 takes create too.
+  if (verb === "get" && group === "" && resource === "pods" && STREAMS.includes(subresource ?? ""))
+    return [check, { request: { ...request, verb: "create" } }];
+  const created = (verb === "patch" || verb === "update") && dig(event, "responseStatus", "code") === 201;
+  return created ? [check, { ...check, request: { ...request, verb: "create", name: undefined } }] : [check];
+}
+
+/** What the real user needed in order to make `own` as the event's impersonated user. */
+export function impersonationChecksOf(event: AuditEvent, own: readonly Check[]): Check[] {
+  const target = event.impersonatedUser;
+  const verb = textAt(event, "authenticationMetadata", "impersonationConstraint") ?? "impersonate";
+  const mode = verb.split(":")[1];
+  const on = (resource: string, name: string | undefined, more?: Partial<ResourceRequest>): Check => ({
+    request: { verb, group: mode ? IMPERSONATION_GROUP : "", resource, name, ...more },
+  });
+  const actions = mode
+    ? own.map(({ request }) => ({ request: { ...request, verb: `impersonate-on:${mode}:${request.verb}` } }))
+    : [];
+  const { kind, name, namespace } = subjectOfUser(textAt(target, "username") ?? "");
+  if (mode?.endsWith("-node"))
+    return [on("nodes", mode === "arbitrary-node" ? name.replace(/^system:node:/, "") : undefined), ...actions];
+  const user = on(kind === "User" ? "users" : "serviceaccounts", name, { namespace });
+  if (mode === "serviceaccount") return [user, ...actions];
+
+  // The API server adds these groups by itself, and a proxy passes them on.
+  const added = signedIn(textAt(target, "username")).groups;
+  const groups = groupsOf(target).map((group) => ({ ...on("groups", group), isDoubtful: added.includes(group) }));
+  const [uid, extra] = [textAt(target, "uid"), dig(target, "extra")];
+  const extras = Object.entries(isRecord(extra) ? extra : {}).flatMap(([subresource, values]) =>
+    [values].flat().map((value) => on("userextras", String(value), { group: IMPERSONATION_GROUP, subresource })),
+  );
+  return [user, ...groups, ...(uid ? [on("uids", uid, { group: IMPERSONATION_GROUP })] : []), ...extras, ...actions];
+}
