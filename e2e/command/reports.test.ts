@@ -1,10 +1,9 @@
+/** Situations from public bug reports, and manifests of distributions and newer versions. */
 import { readManifests, writeSnapshotFile } from "@rolegraph/manifests";
 import { ask, sliceAnswering } from "@rolegraph/questions";
 import { changeOf, compareWithChange } from "@rolegraph/sources";
 import { describe, expect, test } from "vitest";
 import { inputText, stateOfInput, stateOfText } from "../support/inputs.ts";
-
-/** Situations from public bug reports, and manifests of distributions and newer versions. */
 
 const report = (name) => stateOfInput(`reports/${name}.yaml`);
 const answerOn = async (name, question, params = {}) => ask(await report(name), question, params);

@@ -1,3 +1,4 @@
+/** The results that a team has accepted, so that only new and worse ones fail. Every released version stays readable. */
 import { dig } from "@rolegraph/manifests";
 import { compareText, groupBy, keyOf, SEVERITIES, type Severity, unique, UserError } from "@rolegraph/rbac";
 import * as z from "zod/mini";
@@ -5,8 +6,6 @@ import { fingerprintOfPath, isConditional, type Path, TARGETS } from "./escalati
 import type { SubjectRisk } from "./risks/binding-rule.ts";
 import { ADMIN } from "./risks/risk-rule.ts";
 import { fingerprintOf } from "./risks/risks.ts";
-
-/** The results that a team has accepted, so that only new and worse ones fail. Every released version stays readable. */
 
 const FORMAT = "rolegraph-baseline";
 const VERSION = 2;

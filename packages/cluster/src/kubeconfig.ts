@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { decodeText, dig, isRecord } from "@rolegraph/manifests";
+import { textAt, decodeText, dig, isRecord } from "@rolegraph/manifests";
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
 import { ClusterError, codeOf } from "./errors.ts";
 
@@ -22,8 +22,7 @@ export class ConfigEntry {
   }
 
   text(...keys: readonly string[]): string | undefined {
-    const value = dig(this.fields, ...keys);
-    return typeof value === "string" && value !== "" ? value : undefined;
+    return textAt(this.fields, ...keys);
   }
 
   path(...keys: readonly string[]): string | undefined {

@@ -34,6 +34,7 @@ export async function transportTo(
     });
   }
   if (!cluster.server.startsWith("https:")) return options;
+  // Made here, a damaged key is an error. Behind a proxy it would throw inside an event handler, and end the process.
   return { ...options, secureContext: contextWith(ca ?? (cluster.skipTLSVerify ? undefined : systemAuthorities(env))) };
 }
 

@@ -13,6 +13,6 @@ export {
   snapshotFilePieces,
   writeSnapshotFile,
 } from "./snapshot-file.ts";
-export { decoderFor, decodeText, normalize } from "./text/decode.ts";
-export { dig, isRecord } from "./text/document.ts";
+export { decodeText, normalize, streamDecoder } from "./text/decode.ts";
+export { dig, isRecord, textAt } from "./text/document.ts";
 export { manifestOf, objectsToYaml, toYaml } from "./write.ts";

@@ -2,7 +2,7 @@
 import { formatGroup, formatRef, joinWords, quoted } from "./format.ts";
 import { gapOverRoleOf } from "./gaps.ts";
 import { describeOrigin } from "./grant.ts";
-import { subjectOfUser, userNameOf, type Identity } from "./identity.ts";
+import { type Identity, subjectOfUser, userNameOf } from "./identity.ts";
 import type { Declared, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
 import { explainFailures, nearMissesOf } from "./near-miss.ts";
 import type { Policy } from "./policy.ts";
@@ -11,14 +11,15 @@ import {
   allowsSomeName,
   isUrlRequest,
   namespaceOf,
-  ruleAllows,
-  splitResource,
   type Request,
   type ResourceRequest,
+  ruleAllows,
+  splitResource,
 } from "./rule.ts";
 import { closest } from "./spelling.ts";
 import type { SubjectBinding } from "./subject-index.ts";
 import { allBindingsFor, bindingsFor, roleAllows } from "./traversal.ts";
+import { bindingsCounting } from "./who-can.ts";
 
 /** The most telling first. */
 export const HINT_CAUSES = [
@@ -136,9 +137,7 @@ function* elsewhere(policy: Policy, identity: Identity, request: Request): Gener
     yield hint("namespace", binding, `${formatRef(binding)} gives the right rule. ${reach}.`);
   }
   const own = identity.user === undefined ? undefined : subjectOfUser(identity.user);
-  for (const binding of own
-    ? [...policy.bindingsIn(undefined), ...(namespace === undefined ? [] : policy.bindingsIn(namespace))]
-    : []) {
+  for (const binding of own ? bindingsCounting(policy, namespace) : []) {
     const namesake = binding.subjects.find((each) => each.name === own?.name || userNameOf(each) === identity.user);
     if (!namesake || !roleAllows(policy, policy.roleOf(binding), request)) continue;
     yield hint(

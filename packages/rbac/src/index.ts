@@ -122,10 +122,11 @@ export {
   bindingsFor,
   type Match,
   matchesAmong,
+  plainRulesOf,
   roleAllows,
   rulesAllowing,
   type RuleTest,
 } from "./traversal.ts";
 export { describeError, UserError } from "./user-error.ts";
-export { adviceOnVerb, allowsWriting, isSpecialVerb, WRITE_VERBS } from "./verbs.ts";
+export { adviceOnVerb, allowsWriting, isSpecialVerb, POD_STREAMS, WRITE_VERBS } from "./verbs.ts";
 export { type AllowedSubject, bindingsCounting, whoCan, whoCanAnywhere, whoCanOnOwnNamespace } from "./who-can.ts";

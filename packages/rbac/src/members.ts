@@ -1,10 +1,9 @@
+/** The groups that a user signs in with, as far as the source tells. */
 import { append, memoize } from "./collections.ts";
 import { AUTHENTICATED, type Identity, signedIn, subjectOfUser } from "./identity.ts";
-import { Policy } from "./policy.ts";
+import { type Policy } from "./policy.ts";
 import { compareRefs, keyOf } from "./refs.ts";
 import type { AllowedSubject } from "./who-can.ts";
-
-/** The groups that a user signs in with, as far as the source tells. */
 
 /** On OpenShift, everyone who signs in through its OAuth server, as people do. */
 const OAUTH = `${AUTHENTICATED}:oauth`;

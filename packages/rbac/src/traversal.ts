@@ -2,9 +2,9 @@
 import type { EffectiveRule } from "./aggregation.ts";
 import { append, memoize } from "./collections.ts";
 import type { Identity } from "./identity.ts";
-import type { Role } from "./model.ts";
+import type { PolicyRule, Role } from "./model.ts";
 import type { Policy } from "./policy.ts";
-import { allowsSomeName, isUrlRequest, ruleAllows, type Request } from "./rule.ts";
+import { allowsSomeName, isUrlRequest, type Request, ruleAllows } from "./rule.ts";
 import type { SubjectBinding } from "./subject-index.ts";
 
 /** A subject's binding, and the rules of the bound role that answer a request. */
@@ -46,6 +46,11 @@ export function candidateRules(policy: Policy, role: Role, group: string | undef
 
 function candidatesFor(policy: Policy, role: Role | undefined, request: Request): readonly EffectiveRule[] {
   return role ? candidateRules(policy, role, isUrlRequest(request) ? undefined : request.group) : [];
+}
+
+/** The role's rules after aggregation, without their origins. */
+export function plainRulesOf(policy: Policy, role: Role): PolicyRule[] {
+  return policy.rulesOf(role).map(({ rule }) => rule);
 }
 
 export function rulesAllowing(

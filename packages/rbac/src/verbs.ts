@@ -33,3 +33,6 @@ export const WRITE_VERBS: readonly string[] = ["create", "update", "patch", "del
 export function allowsWriting({ verbs, resources }: PolicyRule): boolean {
   return resources !== undefined && verbs.some((verb) => verb === "*" || WRITE_VERBS.includes(verb));
 }
+
+/** The subresources of pods that are reached with create or, over WebSocket, with get. */
+export const POD_STREAMS: readonly string[] = ["exec", "attach", "portforward"];

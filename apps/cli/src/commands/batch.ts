@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { decoderFor, dig, isRecord } from "@rolegraph/manifests";
+import { dig, isRecord, streamDecoder } from "@rolegraph/manifests";
 import { count, hidingGaps, type Identity, type Request, UserError } from "@rolegraph/rbac";
 import { inputGaps, type State, verdictIn } from "@rolegraph/sources";
 import { EXIT, unreadable } from "../failure.ts";
@@ -42,10 +42,11 @@ function readSpec(line: string): { identity: Identity; request: Request } {
 
 /** The lines of a stream, in the groups in which they arrive. */
 async function* linesOf(file: string, name: string): AsyncGenerator<string[]> {
-  let [rest, decoder]: [string, ReturnType<typeof decoderFor> | undefined] = ["", undefined];
+  const decode = streamDecoder();
+  let rest = "";
   try {
     for await (const chunk of (file === "-" ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
-      const lines = (rest + (decoder ??= decoderFor(chunk)).decode(chunk, { stream: true })).split("\n");
+      const lines = (rest + decode(chunk)).split("\n");
       rest = lines.pop() ?? "";
       yield lines;
       if (rest.length > MAX_LINE_CHARS)

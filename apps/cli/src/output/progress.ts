@@ -1,6 +1,5 @@
-import { printable } from "./terminal.ts";
-
 /** A line on standard error that tells how far long work has come. Only a terminal gets it. */
+import { printable } from "./terminal.ts";
 
 let shown = "";
 

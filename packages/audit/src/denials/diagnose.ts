@@ -5,7 +5,7 @@ import {
   isUrlRequest,
   joinResource,
   joinWords,
-  Policy,
+  type Policy,
   type PolicyRule,
   type Request,
   requestsOf,

@@ -3,13 +3,12 @@ import {
   type Identity,
   keyOf,
   type ObjectRef,
-  Policy,
+  type Policy,
   type PolicyRule,
   RBAC_GROUP,
   type RbacObject,
   refOf,
   type Request,
-  type Role,
   type SourceLocation,
   type Subject,
 } from "@rolegraph/rbac";
@@ -67,8 +66,4 @@ export function isSweeping(rules: readonly PolicyRule[]): boolean {
     ({ apiGroups = [], resources = [] }) =>
       resources.includes("*") && (apiGroups.includes("*") || apiGroups.includes(RBAC_GROUP)),
   );
-}
-
-export function plainRulesOf(policy: Policy, role: Role): PolicyRule[] {
-  return policy.rulesOf(role).map(({ rule }) => rule);
 }

@@ -6,7 +6,8 @@ import {
   type Identity,
   isUrlRequest,
   joinWords,
-  Policy,
+  plainRulesOf,
+  type Policy,
   type PolicyRule,
   realRequest,
   type Request,
@@ -20,7 +21,6 @@ import {
 } from "@rolegraph/rbac";
 import type { Denial } from "./denial.ts";
 import type { Need } from "./diagnose.ts";
-import { plainRulesOf } from "./diagnosis.ts";
 
 export interface DenialContext {
   readonly user?: string;

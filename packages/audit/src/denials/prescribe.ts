@@ -5,7 +5,7 @@ import {
   generateRoles,
   getOrCreate,
   keyOf,
-  Policy,
+  type Policy,
   subjectOfUser,
   unique,
   userNameOf,

@@ -1,9 +1,8 @@
-import { describeRule, formatRef, joinWords, type Origin, Policy, type PolicyRule, unique } from "@rolegraph/rbac";
+/** What to change so that a risk goes away. */
+import { describeRule, formatRef, joinWords, type Origin, type Policy, type PolicyRule, unique } from "@rolegraph/rbac";
 import { isDefaultRule } from "../default-policy.ts";
 import type { SubjectRisk } from "./binding-rule.ts";
 import { isNamedRule } from "./scoped-permissions.ts";
-
-/** What to change so that a risk goes away. */
 
 const RULES_CITED = 3;
 

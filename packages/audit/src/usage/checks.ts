@@ -1,12 +1,18 @@
-import { dig, isRecord } from "@rolegraph/manifests";
-import { keyOf, RBAC_GROUP, type Request, type ResourceRequest, signedIn, subjectOfUser } from "@rolegraph/rbac";
-import { IMPERSONATION_GROUP } from "../api-names.ts";
-import { type AuditEvent, textAt } from "./event.ts";
-
 /** The permissions that the API server asked for when it served one event's request. */
+import { dig, isRecord, textAt } from "@rolegraph/manifests";
+import {
+  keyOf,
+  POD_STREAMS,
+  RBAC_GROUP,
+  type Request,
+  type ResourceRequest,
+  signedIn,
+  subjectOfUser,
+} from "@rolegraph/rbac";
+import { IMPERSONATION_GROUP } from "../api-names.ts";
+import type { AuditEvent } from "./event.ts";
 
 export const DECISION = "authorization.k8s.io/decision";
-const STREAMS = ["exec", "attach", "portforward"];
 
 export interface Check {
   readonly request: Request;
@@ -53,7 +59,7 @@ export function checksOf(event: AuditEvent): Check[] {
   const request = { verb, group, resource, subresource, name, namespace };
   const check = { request, about: subjectMatterOf(event, request) };
   // A stream over WebSocket is logged as get, and from Kubernetes 1.35 takes create too.
-  if (verb === "get" && group === "" && resource === "pods" && STREAMS.includes(subresource ?? ""))
+  if (verb === "get" && group === "" && resource === "pods" && POD_STREAMS.includes(subresource ?? ""))
     return [check, { request: { ...request, verb: "create" } }];
   const created = (verb === "patch" || verb === "update") && dig(event, "responseStatus", "code") === 201;
   return created ? [check, { ...check, request: { ...request, verb: "create", name: undefined } }] : [check];

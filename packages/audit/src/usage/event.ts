@@ -1,9 +1,8 @@
-import { dig, isRecord } from "@rolegraph/manifests";
+/** Finds Kubernetes' audit events in what log services export. */
+import { isRecord, textAt } from "@rolegraph/manifests";
 import { capitalized } from "@rolegraph/rbac";
 import { fromGkeEntry } from "./gke.ts";
 import { LIST_KEYS } from "./records.ts";
-
-/** Finds Kubernetes' audit events in what log services export. */
 
 /** An `audit.k8s.io` Event, of which any field may be missing or of another type. */
 export type AuditEvent = Readonly<Record<string, unknown>>;
@@ -21,11 +20,6 @@ const ENVELOPES = [
   "line",
 ];
 const MAX_ENVELOPES = 6;
-
-export function textAt(value: unknown, ...keys: readonly string[]): string | undefined {
-  const found = dig(value, ...keys);
-  return typeof found === "string" && found !== "" ? found : undefined;
-}
 
 function parsed(value: unknown): unknown {
   try {

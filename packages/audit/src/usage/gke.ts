@@ -1,8 +1,7 @@
-import { dig } from "@rolegraph/manifests";
-import { DECISION } from "./checks.ts";
-import { type AuditEvent, textAt } from "./event.ts";
-
 /** GKE logs each request as a Cloud Audit Logs entry. Those name no groups. */
+import { dig, textAt } from "@rolegraph/manifests";
+import { DECISION } from "./checks.ts";
+import type { AuditEvent } from "./event.ts";
 
 /** HTTP's statuses for gRPC's PERMISSION_DENIED and UNAUTHENTICATED. */
 const REFUSALS = new Map<unknown, number>([

@@ -1,3 +1,4 @@
+/** Permissions that are checked in admission, in storage or by another server. They leave no event, so a log cannot show them unused. */
 import {
   allBindingsFor,
   bindingsFor,
@@ -12,7 +13,8 @@ import {
   joinResource,
   joinWords,
   type ObjectRef,
-  Policy,
+  plainRulesOf,
+  type Policy,
   type PolicyRule,
   RBAC_GROUP,
   type ResourceRequest,
@@ -25,10 +27,7 @@ import {
   withinNamespace,
 } from "@rolegraph/rbac";
 import { isBroad, isDefaultBinding } from "../default-policy.ts";
-import { plainRulesOf } from "../denials/diagnosis.ts";
 import type { Actor, Used } from "./log.ts";
-
-/** Permissions that are checked in admission, in storage or by another server. They leave no event, so a log cannot show them unused. */
 
 export interface Kept {
   /** Absent for cluster-wide. */
@@ -130,7 +129,7 @@ function forWriting(
   if (!refs) return [asHeld(permitOn(kinds), "Neither the log nor the source tells which role that was")];
   return refs.map((ref) => {
     const role = policy.role(ref.name, ref.namespace);
-    const rules = role && policy.rulesOf(role).map(({ rule }) => rule);
+    const rules = role && plainRulesOf(policy, role);
     // A POST carries no name, so escalate cannot be limited to one.
     const permit = permitOn([`${ref.kind.toLowerCase()}s`], verb === "bind" ? ref.name : undefined);
     const holdsRules = rules && !(verb === "escalate" && role.selectors) && uncovered(rules, held).length === 0;

@@ -1,9 +1,8 @@
-import { isRecord } from "@rolegraph/manifests";
+/** Reduces an audit log to who made which requests. Memory grows with the kinds of request, not with their number. */
+import { isRecord, textAt } from "@rolegraph/manifests";
 import { count, getOrCreate, type Request } from "@rolegraph/rbac";
 import { type Check, checksOf, groupsOf, impersonationChecksOf, isAllowed } from "./checks.ts";
-import { type AuditEvent, textAt } from "./event.ts";
-
-/** Reduces an audit log to who made which requests. Memory grows with the kinds of request, not with their number. */
+import type { AuditEvent } from "./event.ts";
 
 /** Beyond this many, a request counts as being for any name. */
 const MAX_NAMES = 8;

@@ -1,11 +1,9 @@
-import { decoderFor } from "@rolegraph/manifests";
+import { streamDecoder } from "@rolegraph/manifests";
 import { joinWords, UserError } from "@rolegraph/rbac";
-
+import { Gunzip } from "fflate";
 import { eventsIn } from "./event.ts";
 import type { Usage, UsageLog } from "./log.ts";
 import { RecordSplitter } from "./records.ts";
-
-import { Gunzip } from "fflate";
 
 /** Deflate expands at most about a thousandfold, which bounds what one step holds. */
 const GZIP_STEP = 16_384;
@@ -38,9 +36,9 @@ export async function readAuditLog(
       }
     },
   });
-  let decoder: ReturnType<typeof decoderFor> | undefined;
+  const decode = streamDecoder();
   const take = (bytes: Uint8Array): void => {
-    if (bytes.length > 0) splitter.push((decoder ??= decoderFor(bytes)).decode(bytes, { stream: true }));
+    if (bytes.length > 0) splitter.push(decode(bytes));
   };
   let [read, gunzip]: [number, Gunzip | undefined] = [0, undefined];
   const damaged = (): void => log.skip(`${name}: the archive is damaged or cut off`);

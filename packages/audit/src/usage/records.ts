@@ -1,9 +1,8 @@
-import { count } from "@rolegraph/rbac";
-
 /**
  * Cuts a stream of text into JSON records: one a line behind any prefix, indented over many lines, or the items of a list of any
  * length. A damaged record costs only itself.
  */
+import { count } from "@rolegraph/rbac";
 
 export const MAX_RECORD_CHARS = 32_000_000;
 /** A line that is still incomplete at this length is scanned as it comes. */

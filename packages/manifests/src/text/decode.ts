@@ -5,9 +5,10 @@ export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, "utf-8");
 }
 
-/** The same for a stream that starts with these bytes. */
-export function decoderFor(start: Uint8Array): InstanceType<typeof TextDecoder> {
-  return new TextDecoder(getBOMEncoding(start) ?? "utf-8");
+/** The same for the chunks of one stream, in their order. */
+export function streamDecoder(): (chunk: Uint8Array) => string {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  return (chunk) => (decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8")).decode(chunk, { stream: true });
 }
 
 /** Unifies line ends and drops what is invisible: byte order marks, zero-width spaces, terminal colours. */

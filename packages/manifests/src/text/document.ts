@@ -97,3 +97,9 @@ export function dig(value: unknown, ...keys: readonly string[]): unknown {
   for (const key of keys) current = isRecord(current) ? current[key] : undefined;
   return current;
 }
+
+/** The text under a path of keys. Undefined if it is empty, or anything else. */
+export function textAt(value: unknown, ...keys: readonly string[]): string | undefined {
+  const found = dig(value, ...keys);
+  return typeof found === "string" && found !== "" ? found : undefined;
+}

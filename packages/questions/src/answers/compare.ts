@@ -12,6 +12,7 @@ import {
   keyOf,
   namespaceGroupsOf,
   type ObjectRef,
+  plainRulesOf,
   type Policy,
   type PolicyRule,
   qualifiedName,
@@ -71,8 +72,7 @@ function notesOn(policy: Policy, subject: Subject, namespace: string | undefined
 function rulesOf(policy: Policy, ref: ObjectRef, namespace: string | undefined): readonly PolicyRule[] {
   if (ref.kind.endsWith("Binding"))
     throw new UserError("Bindings cannot be compared.", "Name their roles or their subjects.");
-  if (!isSubject(ref))
-    return policy.rulesOf(findRole(policy, { role: ref.name, namespace: ref.namespace })).map(({ rule }) => rule);
+  if (!isSubject(ref)) return plainRulesOf(policy, findRole(policy, { role: ref.name, namespace: ref.namespace }));
   if (isSuperuser(identityOf(ref))) return EVERYTHING;
   return bindingsFor(policy, identityOf(ref), namespace).flatMap(({ binding, role }) =>
     (role ? policy.rulesOf(role) : []).flatMap(({ rule }) =>

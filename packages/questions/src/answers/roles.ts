@@ -1,4 +1,4 @@
-import { refOf } from "@rolegraph/rbac";
+import { plainRulesOf, refOf } from "@rolegraph/rbac";
 import { optional, pageOf, paging } from "../params/common.ts";
 import { rulesFocus } from "../params/focus.ts";
 import { findRole } from "../params/lookup.ts";
@@ -26,7 +26,7 @@ export const roles = question({
     const chosen = name === undefined ? rolesInOrder(policy) : [findRole(policy, { role: name, namespace })];
     return pageOf(chosen, page, (role) => {
       const { selectors, labels, builtIn = false, derivedFrom, source } = role;
-      const rules = policy.rulesOf(role).map(({ rule }) => rule);
+      const rules = plainRulesOf(policy, role);
       const feeders = policy.graph.feedersOf(role).map((feeder) => feeder.name);
       return { ...refOf(role), rules, feeders, selectors, labels, builtIn, derivedFrom, source };
     });

@@ -7,6 +7,7 @@ import {
   keyOf,
   MASTERS,
   namespaceOf,
+  POD_STREAMS,
   type Policy,
   qualifiedName,
   type Request,
@@ -38,11 +39,10 @@ const EQUIVALENT_VERBS = new Map([
   ["patch", { verbs: ["update"], why: "changes objects too" }],
   ["delete", { verbs: ["deletecollection"], why: "deletes objects too" }],
 ]);
-const STREAMS = ["exec", "attach", "portforward"];
 
 function equivalentsOf({ catalog }: Policy, request: ResourceRequest): { verb: string; why: string }[] {
   const { verb, resource, subresource = "" } = request;
-  if (resource === "pods" && STREAMS.includes(subresource)) {
+  if (resource === "pods" && POD_STREAMS.includes(subresource)) {
     if (verb === "get") return [{ verb: "create", why: "is the verb that kubectl has always used" }];
     return verb === "create" ? [{ verb: "get", why: "is enough over WebSocket before Kubernetes 1.35" }] : [];
   }

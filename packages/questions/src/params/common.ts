@@ -1,5 +1,5 @@
 /** Parameters arrive as a query string's text or as typed values, and every schema here takes both. */
-import { type Identity, Policy, SEVERITIES, signedInTo, UserError } from "@rolegraph/rbac";
+import { type Identity, type Policy, SEVERITIES, signedInTo, UserError } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 
 export const required = z.string().check(z.minLength(1));

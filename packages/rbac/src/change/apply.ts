@@ -2,7 +2,8 @@ import type { ObjectRef, RbacObject, Role, Snapshot } from "../model.ts";
 import { overlay, unfreezeAggregates } from "../overlay.ts";
 import { Policy } from "../policy.ts";
 import { isRole, keyOf, refOf } from "../refs.ts";
-import { PendingWrites, stepsOf, type Change } from "./pending-writes.ts";
+import { plainRulesOf } from "../traversal.ts";
+import { type Change, PendingWrites, stepsOf } from "./pending-writes.ts";
 import type { WriteResult } from "./write.ts";
 
 export interface Outcome extends ObjectRef, Pick<WriteResult, "outcome" | "reason"> {}
@@ -11,7 +12,7 @@ export interface Outcome extends ObjectRef, Pick<WriteResult, "outcome" | "reaso
 function withCyclesStored(policy: Policy): Snapshot {
   const keep = (role: Role): Role =>
     policy.graph.cycleOf(role) && !role.stored
-      ? { ...role, rules: policy.rulesOf(role).map(({ rule }) => rule), ruleLines: undefined, stored: "exported" }
+      ? { ...role, rules: plainRulesOf(policy, role), ruleLines: undefined, stored: "exported" }
       : role;
   return { ...policy.snapshot, roles: policy.snapshot.roles.map(keep) };
 }

@@ -1,10 +1,10 @@
 import { gapOver } from "../gaps.ts";
-import { userNameOf, type Identity } from "../identity.ts";
+import { type Identity, userNameOf } from "../identity.ts";
 import type { Binding, Labels, ObjectRef, PolicyRule, RbacObject, Snapshot } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { isRole, keyOf, roleRefOf } from "../refs.ts";
-import { bindingsFor } from "../traversal.ts";
-import { write, type ApplyOptions, type WriteResult } from "./write.ts";
+import { bindingsFor, plainRulesOf } from "../traversal.ts";
+import { type ApplyOptions, write, type WriteResult } from "./write.ts";
 
 /** Manifests to write and objects to delete. Deletions come first. */
 export interface Change extends ApplyOptions {
@@ -47,7 +47,7 @@ export class PendingWrites {
     const role = this.find(ref);
     if (!role || !isRole(role)) return [];
     const old = role.selectors && this.policy.role(ref.name);
-    return old ? this.policy.rulesOf(old).map(({ rule }) => rule) : role.rules;
+    return old ? plainRulesOf(this.policy, old) : role.rules;
   }
 
   /** The result that the step would have. Nothing is written until `commit`. */

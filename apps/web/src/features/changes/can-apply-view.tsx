@@ -34,7 +34,7 @@ function Item({ item }: { item: ItemOf<"can-apply"> }): ReactNode {
         {spareVerbs.map((each) => (
           <Notice key={each}>{each}, so that gives nothing and can go.</Notice>
         ))}
-      </div>{" "}
+      </div>
       <RuleList rules={missing} mark="missing" />
       {trimmed !== undefined && (
         <details className="verdict">

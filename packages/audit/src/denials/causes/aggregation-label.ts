@@ -6,27 +6,20 @@ import {
   formatRef,
   gapOver,
   joinWords,
+  type Labels,
   namespaceOf,
+  type NearMiss,
   nearMissesOf,
   needsKey,
-  Policy,
+  plainRulesOf,
+  type Policy,
   requirementsOf,
+  type Role,
   roleAllows,
   satisfies,
   unique,
-  type Labels,
-  type NearMiss,
-  type Role,
 } from "@rolegraph/rbac";
-import {
-  editOf,
-  isEditable,
-  isSweeping,
-  placeOf,
-  plainRulesOf,
-  type RefusedRequest,
-  type Remedy,
-} from "../diagnosis.ts";
+import { editOf, isEditable, isSweeping, placeOf, type RefusedRequest, type Remedy } from "../diagnosis.ts";
 
 /** The labels that would make `aggregate` select the role, as few as any of its selectors needs. */
 function labelsFor(aggregate: Role, role: Role): Labels | undefined {

@@ -5,20 +5,13 @@ import {
   gapOverRoleOf,
   keyOf,
   namespaceOf,
+  plainRulesOf,
   roleAllows,
   roleRefOf,
   shortHash,
 } from "@rolegraph/rbac";
 import { areAlike } from "../../accounts.ts";
-import {
-  editOf,
-  isEditable,
-  isSweeping,
-  placeOf,
-  plainRulesOf,
-  type RefusedRequest,
-  type Remedy,
-} from "../diagnosis.ts";
+import { editOf, isEditable, isSweeping, placeOf, type RefusedRequest, type Remedy } from "../diagnosis.ts";
 
 /** One of the subject's bindings names a role that is not there, and a role of nearly that name allows the request. */
 export function misnamedRole({ policy, identity, request }: RefusedRequest): Remedy | undefined {

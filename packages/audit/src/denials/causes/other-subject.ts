@@ -4,21 +4,14 @@ import {
   gapOver,
   keyOf,
   namespaceOf,
+  plainRulesOf,
   qualifiedName,
   roleAllows,
   type Subject,
 } from "@rolegraph/rbac";
 import { accountExists, areAlike, isBoundByName, workloadsOf } from "../../accounts.ts";
 import { subjectMeant } from "../../subject-names.ts";
-import {
-  editOf,
-  isEditable,
-  isSweeping,
-  placeOf,
-  plainRulesOf,
-  type RefusedRequest,
-  type Remedy,
-} from "../diagnosis.ts";
+import { editOf, isEditable, isSweeping, placeOf, type RefusedRequest, type Remedy } from "../diagnosis.ts";
 
 /** Why `named` seems to stand for the subject that was refused, if it does. */
 function mixUpOf(

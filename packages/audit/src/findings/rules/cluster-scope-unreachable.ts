@@ -4,19 +4,20 @@ import {
   gapOver,
   identityOf,
   joinWords,
-  qualifiedName,
-  roleBindingScope,
-  splitResource,
-  unique,
-  verdictOf,
+  plainRulesOf,
   type Policy,
   type PolicyRule,
+  qualifiedName,
   type Request,
   type Role,
+  roleBindingScope,
+  splitResource,
   type Subject,
+  unique,
+  verdictOf,
 } from "@rolegraph/rbac";
 import { bindingOf, documents, roleWith } from "../examples.ts";
-import { ownRoles, type LintRule } from "../rule.ts";
+import { type LintRule, ownRoles } from "../rule.ts";
 
 interface Unreachable {
   readonly name: string;
@@ -68,7 +69,7 @@ export const clusterScopeUnreachable: LintRule = {
   good: documents(NODES, bindingOf("kind: ClusterRole, name: reader", "kind: User, name: ann")),
   *check(policy) {
     for (const object of ownRoles(policy)) {
-      const rules = policy.rulesOf(object).map(({ rule }) => rule);
+      const rules = plainRulesOf(policy, object);
       const lost = rules.map((rule) => unreachableIn(policy, rule));
       const first = lost.findIndex(({ length }) => length > 0);
       if (first < 0) continue;

@@ -4,7 +4,7 @@ import {
   type Catalog,
   isSpecialVerb,
   joinWords,
-  Policy,
+  type Policy,
   type PolicyRule,
   STANDARD_VERBS,
   URL_VERBS,

@@ -1,3 +1,4 @@
+/** Constrained impersonation: one rule says as whom, others say what may then be done, and the one impersonated must be allowed too. */
 import {
   allBindingsFor,
   allNamed,
@@ -8,6 +9,7 @@ import {
   identityOf,
   keyOf,
   MASTERS,
+  plainRulesOf,
   type PolicyRule,
   RBAC_GROUP,
   type Role,
@@ -24,8 +26,6 @@ import { MADE_UP } from "../reachable-accounts.ts";
 import type { EscalationStep, RiskRule, StepTarget } from "../risk-rule.ts";
 import { coversName, type HeldPermission, permission, ScopedPermissions } from "../scoped-permissions.ts";
 import { IMPERSONATE_ACCOUNTS } from "./impersonate-accounts.ts";
-
-/** Constrained impersonation: one rule says as whom, others say what may then be done, and the one impersonated must be allowed too. */
 
 const IDENTITIES = {
   User: permission("impersonate:user-info", IMPERSONATION_GROUP, "users"),
@@ -74,7 +74,7 @@ function gainsAs(scope: ScopedPermissions, subjects: readonly Subject[], actions
     const own = allBindingsFor(policy, identity).map(({ binding }) => binding.namespace);
     for (const namespace of confinedTo === undefined ? unique(own) : [confinedTo]) {
       const held = bindingsFor(policy, identity, namespace).flatMap(({ role }) =>
-        role ? policy.rulesOf(role).map(({ rule }) => rule) : [],
+        role ? plainRulesOf(policy, role) : [],
       );
       const allowed = sharedRules(actions, held);
       if (allowed.length === 0) continue;
