@@ -192,7 +192,7 @@ export function keptFor(policy: Policy, identity: Identity, actors: readonly Act
 export function describeKept({ namespace, rules, reason }: Kept): string {
   const scope = namespace === undefined ? "cluster-wide" : `in ${namespace}`;
   if (rules.length === 0)
-    return `${reason} The subject has no such permission ${scope} in this source, so add it by hand.`;
+    return `${reason} No such permission ${scope} is among the roles that were read, so add it by hand.`;
   return `Kept ${scope}: ${joinWords(
     rules.map((rule) => describeRule(rule, 4)),
     3,
