@@ -15,6 +15,8 @@ test("any edits, undos, removals, reloads and file switches lose nothing", async
   await addTo(page, file("a.yaml", "# a"), file("b.yaml", "# b"), file("c.yaml", "# c"));
   const history = [[], ["a", "b", "c"].map((name) => ({ name: `${name}.yaml`, text: `# ${name}` }))];
   let at = 1;
+  // Files are read in the background, so an earlier reload would come before they were added.
+  await expect.poll(() => stored(page)).toEqual(history[at]);
   const did = (files) => history.splice(++at, Infinity, files);
   const openName = async () =>
     (await page.getByRole("button", { name: /^Remove \S+\.yaml/ }).getAttribute("aria-label")).slice("Remove ".length);
