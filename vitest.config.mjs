@@ -14,6 +14,7 @@ export default defineConfig({
       { extends: true, test: { name: "web", include: ["apps/web/src/**/*.test.{ts,tsx}"], environment: "jsdom" } },
       { extends: true, test: { name: "command", include: ["e2e/command/*.test.ts"], isolate: false } },
       { extends: true, test: { name: "cluster", include: ["e2e/cluster/*.test.ts"], isolate: false } },
+      { extends: true, test: { name: "render", include: ["e2e/render/*.test.ts"] } },
       { extends: true, test: { name: "firefox", include: ["e2e/firefox/*.test.ts"] } },
     ],
     maxWorkers: 2,

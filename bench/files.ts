@@ -64,6 +64,40 @@ export async function benchFiles(): Promise<void> {
   report("`can-i`, small file", start.canI.ms, "ms", { baseline: start.bare.ms, of: "`node -e 0`", atMost: 4 });
 }
 
+/** Checks as a team keeps them: of all three kinds, about one tenant, a series of them, or the whole cluster. */
+function policyFile(indirect: boolean): string {
+  const cans = [
+    { verbs: ["get", "list", "watch"], resources: ["secrets"] },
+    { verbs: ["create", "update", "patch"], resources: ["deployments.apps"] },
+    { verbs: ["create"], resources: ["pods/exec"] },
+    { verbs: ["*"], resources: ["rolebindings", "roles"] },
+    { verbs: ["delete"], resources: ["*"] },
+  ];
+  const checks = range(50, (at) => {
+    const [name, can, kind] = [`check-${at}`, cans[at % cans.length], Math.floor(at / cans.length)];
+    const namespaces = [kind % 2 === 0 ? `tenant-${at}` : `tenant-${at}*`];
+    if (kind < 4) return { name, can: { ...can, namespaces }, only: ["Group/*", `User/user-${at}*`], indirect };
+    if (kind < 6) return { name, can, only: ["Group/*", "User/user-*", "ServiceAccount/tenant-*/*"], indirect };
+    if (kind < 9) return { name, can, never: ["Group/interns", `User/user-${at}`], indirect };
+    return { name, can: { ...can, namespaces: [`tenant-${at}`] }, must: [`User/user-${at}`] };
+  });
+  return save(
+    `policy-${String(indirect)}.yaml`,
+    toYaml({ format: "rolegraph-policy", version: 1, known: ["Group/interns"], checks }),
+  );
+}
+
+export async function benchChecks(): Promise<void> {
+  const json = save("big.json", listOf(generate(5000)));
+  const check = (indirect: boolean): string[] => rolegraph(`check --policy ${policyFile(indirect)} -f ${json}`);
+  const { whoCan, direct, indirect } = await race(
+    { whoCan: rolegraph(`${WHO_CAN} -f ${json}`), direct: check(false), indirect: check(true) },
+    9,
+  );
+  report("`check`, 50 checks", direct.ms, "ms", { baseline: whoCan.ms, of: "a cold `who-can`", atMost: 2 });
+  report("The same with `indirect`", indirect.ms, "ms", { baseline: whoCan.ms, of: "a cold `who-can`", atMost: 4 });
+}
+
 export async function benchScale(): Promise<void> {
   const [one, ten] = [save("big.json", listOf(generate(5000))), save("huge.json", listOf(generate(50_000)))];
   const work = (file: string) => ({ "who-can": rolegraph(`${WHO_CAN} -f ${file}`), ...audits(file) });

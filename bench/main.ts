@@ -2,7 +2,7 @@
 import { cpus, totalmem } from "node:os";
 import type { ControlPlane } from "../scripts/control-plane.ts";
 import { benchBrowser } from "./browser.ts";
-import { benchFiles, benchScale, benchShapes } from "./files.ts";
+import { benchChecks, benchFiles, benchScale, benchShapes } from "./files.ts";
 import { benchLive, benchLoad, startBigCluster } from "./live.ts";
 import { benchUsage } from "./usage.ts";
 import { benchWaits } from "./waits.ts";
@@ -13,6 +13,7 @@ const cluster = async (): Promise<ControlPlane> => (plane ??= await startBigClus
 // The parts on files come first, while no control plane competes for the processor.
 const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   files: benchFiles,
+  checks: benchChecks,
   scale: benchScale,
   shapes: benchShapes,
   usage: benchUsage,

@@ -1,7 +1,7 @@
 /** All checks of `npm test`. Every one runs, so that one failure does not hide the next. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { ensureChromium, ensureControlPlane, ensureFirefox } from "./test-tools.ts";
+import { ensureChromium, ensureControlPlane, ensureFirefox, ensureRenderers } from "./test-tools.ts";
 
 const failed: string[] = [];
 
@@ -14,6 +14,7 @@ async function run(command: string, env = process.env): Promise<void> {
 // The linter needs none of the programs, so it works while they are installed.
 const linting = run("eslint --max-warnings 0 .");
 const hasControlPlane = ensureControlPlane() !== undefined;
+const hasRenderers = ensureRenderers() !== undefined;
 const chromium = await ensureChromium();
 const hasFirefox = ensureFirefox() !== undefined;
 const env = { ...process.env, CHROMIUM_PATH: chromium };
@@ -24,6 +25,7 @@ const PROJECTS = [
   "command",
   ...(hasControlPlane ? ["cluster"] : []),
   ...(hasFirefox ? ["firefox"] : []),
+  ...(hasRenderers && hasControlPlane ? ["render"] : []),
 ];
 const STATIC = [
   "prettier --check --log-level warn .",
@@ -38,6 +40,7 @@ const leftOut = [
   ...(hasControlPlane
     ? []
     : ["all tests against a real control plane. Install micromamba, mamba or conda, or set KUBEBUILDER_ASSETS."]),
+  ...(hasRenderers ? [] : ["the tests of charts and kustomizations. Install helm and kustomize, or micromamba."]),
   ...(chromium ? [] : ["all browser tests. Install Chromium, or set CHROMIUM_PATH."]),
   ...(hasFirefox ? [] : ["the journeys in Firefox. Install Firefox, or set FIREFOX_PATH."]),
 ];

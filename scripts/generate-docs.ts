@@ -1,7 +1,7 @@
 /** Writes the manual's pages that come from the code. With --check it only fails if they are out of date. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { LINT_RULES, RISK_RULES, TARGETS } from "@rolegraph/audit";
+import { CHECK_KINDS, LINT_RULES, policySchemas, RISK_RULES, TARGETS } from "@rolegraph/audit";
 import { dig } from "@rolegraph/manifests";
 import { answerSchemaOf, paramsSchemaOf, QUESTION_ENTRIES } from "@rolegraph/questions";
 import { Command, Help, type Option } from "commander";
@@ -105,14 +105,27 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
     ]),
 };
 
-for (const [name, paragraphs] of Object.entries(PAGES)) {
-  const file = fileURLToPath(new URL(`../docs/${name}`, import.meta.url));
+/** `make` gets the file's present text. */
+async function generate(name: string, make: (old: string) => string): Promise<void> {
+  const file = fileURLToPath(new URL(`../${name}`, import.meta.url));
   const old = readFileSync(file, "utf8");
-  const options = { ...(await resolveConfig(file)), filepath: file };
-  const fresh = await format([old.split(MARK)[0], MARK, ...paragraphs()].join("\n\n"), options);
+  const fresh = await format(make(old), { ...(await resolveConfig(file)), filepath: file });
   if (!process.argv.includes("--check")) writeFileSync(file, fresh);
   else if (fresh !== old) {
-    console.error(`docs/${name} is out of date. Run: npm run generate:docs`);
+    console.error(`${name} is out of date. Run: npm run generate:docs`);
     process.exitCode = 1;
   }
 }
+
+for (const [name, paragraphs] of Object.entries(PAGES))
+  await generate(`docs/${name}`, (old) => [old.split(MARK)[0], MARK, ...paragraphs()].join("\n\n"));
+
+await generate("schemas/policy.schema.json", () => {
+  const schema = z.toJSONSchema(policySchemas().file, {
+    target: "draft-7",
+    override({ zodSchema, jsonSchema }) {
+      if (zodSchema === policySchemas().check) jsonSchema.oneOf = CHECK_KINDS.map((kind) => ({ required: [kind] }));
+    },
+  });
+  return JSON.stringify({ title: "Rolegraph policy file", ...schema });
+});

@@ -4,14 +4,15 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 
-export const KUBERNETES_VERSION = "1.34.3";
+/** The release of each minor version that has defaults. */
+export const KUBERNETES_RELEASES = ["1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", "1.34.3"] as const;
+/** Set KUBERNETES_RELEASE to run the tests against another. */
+export const KUBERNETES_VERSION = process.env.KUBERNETES_RELEASE ?? "1.34.3";
 
 const PROGRAMS = ["etcd", "kube-apiserver", "kube-controller-manager", "kubectl"] as const;
-const PREFIX = path.join(
-  process.env.XDG_CACHE_HOME ?? path.join(homedir(), ".cache"),
-  "rolegraph",
-  `control-plane-${KUBERNETES_VERSION}`,
-);
+const CACHE = path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), ".cache"), "rolegraph");
+const PREFIX = path.join(CACHE, `control-plane-${KUBERNETES_VERSION}`);
+const RENDERERS = path.join(CACHE, "renderers");
 
 export type Programs = Readonly<Record<(typeof PROGRAMS)[number], string>>;
 
@@ -36,23 +37,41 @@ export function findControlPlane(): Programs | undefined {
   return found.every(([, file]) => file) ? (Object.fromEntries(found) as Programs) : undefined;
 }
 
-export function ensureControlPlane(): Programs | undefined {
+function installFromCondaForge(prefix: string, ...packages: readonly string[]): void {
   const installer = ["micromamba", "mamba", "conda"].map((name) => find(name)).find(Boolean);
-  if (!findControlPlane() && installer) {
-    const packages = [`kubernetes-server=${KUBERNETES_VERSION}`, `kubernetes-client=${KUBERNETES_VERSION}`, "etcd"];
+  if (installer)
     run(installer, [
       "create",
       "--yes",
       "--quiet",
       "--prefix",
-      PREFIX,
+      prefix,
       "--override-channels",
       "--channel",
       "conda-forge",
       ...packages,
     ]);
-  }
+}
+
+export function ensureControlPlane(): Programs | undefined {
+  if (!findControlPlane())
+    installFromCondaForge(
+      PREFIX,
+      `kubernetes-server=${KUBERNETES_VERSION}`,
+      `kubernetes-client=${KUBERNETES_VERSION}`,
+      "etcd",
+    );
   return findControlPlane();
+}
+
+export function findRenderers(): { helm: string; kustomize: string } | undefined {
+  const [helm, kustomize] = ["helm", "kustomize"].map((name) => find(name, [path.join(RENDERERS, "bin")]));
+  return helm && kustomize ? { helm, kustomize } : undefined;
+}
+
+export function ensureRenderers(): ReturnType<typeof findRenderers> {
+  if (!findRenderers()) installFromCondaForge(RENDERERS, "kubernetes-helm", "kustomize");
+  return findRenderers();
 }
 
 export async function findChromium(): Promise<string | undefined> {

@@ -3,6 +3,8 @@ import { expect } from "@playwright/test";
 import { caseText, test } from "../support/browser.ts";
 
 const LEDGER = "subjects?user=system:serviceaccount:payments:ledger";
+const POLICY =
+  "{format: rolegraph-policy, version: 1, checks: [{name: c0, can: {verbs: bind, resources: roles}, only: []}, {name: c1}]}";
 /** An address, what is there once it is drawn, and buttons to press first. */
 const VIEWS = [
   ["overview", "storefront-developers"],
@@ -14,6 +16,7 @@ const VIEWS = [
   ["findings", "matchLabels", "Split the selector"],
   ["risks?open=cluster-admin:Group//platform-admins::cluster-admin", "Narrowest repair"],
   ["risks?tab=paths", "Subjects left without a path"],
+  [`checks?policy=${encodeURIComponent(POLICY)}&open=c0+Group//platform-admins`, "Smallest cut"],
   ["changes", "Opens", "A feeder of view that reads Secrets"],
   ["changes?tab=apply&group=search-leads", "A grant that lets"],
   ["changes?tab=compare&left=ClusterRole/edit&right=ClusterRole/admin", "Both"],

@@ -17,6 +17,7 @@ test("at 390 px no screen is wider than the phone, and tables keep their main co
     "findings",
     "risks",
     "risks?tab=paths",
+    "checks",
     "changes",
     "explain",
     "roles?role=on-call",

@@ -1,12 +1,14 @@
 /** Kubernetes is the judge: the built command's answers against a real API server's, on generated policies. */
-import { loadDefaults } from "@rolegraph/defaults";
+import { loadDefaults, minorVersionIn } from "@rolegraph/defaults";
 import { formatResource, identityOf, userNameOf } from "@rolegraph/rbac";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as any from "../../packages/rbac/src/testing/arbitraries.ts";
 import { aggregated, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { inParallel } from "../../scripts/control-plane.ts";
-import { rolegraph, rolegraphJson } from "../support/command.ts";
+import { KUBERNETES_VERSION } from "../../scripts/test-tools.ts";
+import { policyText } from "../support/checks.ts";
+import { rolegraph, rolegraphJson, scratchFile } from "../support/command.ts";
 import { fileOf, manifestsOf, reviewOf, ruleSet } from "../support/objects.ts";
 import { planeForFile } from "../support/plane.ts";
 
@@ -30,7 +32,10 @@ const objects = [
     labels: { tag: "feeder", "rbac.authorization.k8s.io/aggregate-to-view": "true" },
   }),
 ];
-const bindings = [...objects.filter((each) => each.subjects), ...(await loadDefaults()).bindings];
+const bindings = [
+  ...objects.filter((each) => each.subjects),
+  ...(await loadDefaults(minorVersionIn(KUBERNETES_VERSION))).bindings,
+];
 const subjects = [
   ...new Map(bindings.flatMap((each) => each.subjects).map((each) => [JSON.stringify(each), each])).values(),
 ];
@@ -38,7 +43,7 @@ await plane.put(manifestsOf(objects));
 await plane.settle();
 
 describe.each([
-  ["manifests", ["-f", fileOf("policy.json", objects)]],
+  ["manifests", ["-f", fileOf("policy.json", objects), "--defaults", KUBERNETES_VERSION]],
   ["the live cluster", ["--kubeconfig", plane.kubeconfig("explorer")]],
 ])("from %s", (_, source) => {
   test("every ClusterRole has the rules that the controller gave it", async () => {
@@ -47,6 +52,21 @@ describe.each([
     expect(Object.fromEntries(ours.map(({ name, rules }) => [name, ruleSet(rules)]))).toEqual(
       Object.fromEntries(body.items.map(({ metadata, rules }) => [metadata.name, ruleSet(rules)])),
     );
+  });
+
+  test("a check exempts all that this version gives its own components, and nothing else", () => {
+    const policy = scratchFile(
+      "everything.yaml",
+      policyText({ can: { verbs: "*", resources: ["*", "/*"] }, only: [] }),
+    );
+    const own = rolegraphJson(["check", "--policy", policy, ...source]).items.filter(
+      ({ subject }) => !/-(?:p\d+|all)$/.test(subject.name),
+    );
+    expect(own.map(({ subject }) => subject.name)).toEqual([
+      "system:authenticated",
+      "system:serviceaccounts",
+      "system:unauthenticated",
+    ]);
   });
 
   test("every review gets the API server's verdict", async () => {

@@ -7,7 +7,8 @@ import { buildState, changeOf, compareWithChange } from "@rolegraph/sources";
 import { expect, test } from "vitest";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { callsAbout, outcomeOf } from "../support/calls.ts";
-import { rolegraph, serve } from "../support/command.ts";
+import { policyText } from "../support/checks.ts";
+import { rolegraph, scratchFile, serve } from "../support/command.ts";
 import { send } from "../support/http.ts";
 import { checkLinksOf } from "../support/link-law.ts";
 import { NAMESPACES, partialCluster, READERS } from "../support/partial-cluster.ts";
@@ -96,6 +97,11 @@ test.each([
   ["lint -o github", /::warning title=partial::/],
   ["risks", /^No risk among what could be read/],
   ["risks -o sarif", /"executionSuccessful": false/],
+  [
+    `check --policy ${scratchFile("unread-policy.yaml", policyText({ can: { verbs: "bind", resources: "roles" }, only: [] }))}`,
+    /Of 1 check, 1 is unknown/,
+  ],
+  ["check --init", /# Partial: .* The lists may lack holders/],
   ["escalations", /No path among what could be read/],
   ["compare user/ann user/bob", /No rule among what could be read/],
   ["diff --delete role/shop/nodes -o markdown", /Among what could be read.*\n\n\*\*Partial: /],

@@ -2,13 +2,12 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import schema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json";
 import { objectsToYaml } from "@rolegraph/manifests";
 import { toMarkdown } from "@rolegraph/reports";
-import Ajv from "ajv";
 import { describe, expect, test } from "vitest";
 import { binding } from "../../packages/rbac/src/testing/build.ts";
 import { BIN, ENV, rolegraph, SCRATCH, scratchFile } from "../support/command.ts";
+import { sarifErrors } from "../support/sarif.ts";
 
 const inShell = (script, ...args) =>
   spawnSync("sh", ["-c", script, process.execPath, BIN, ...args], { env: ENV, encoding: "utf8", cwd: SCRATCH });
@@ -53,10 +52,6 @@ test("can-i --batch answers each line before the next is sent", async () => {
 });
 
 describe("SARIF", () => {
-  const validate = new Ajv({ schemaId: "auto", validateSchema: false, meta: false, format: "full" }).compile({
-    ...schema,
-    $schema: undefined,
-  });
   const input = objectsToYaml([
     binding("root", "cluster-admin", "{0}", "a .. [c]"),
     binding("dangling", "absent", "ann"),
@@ -69,8 +64,8 @@ describe("SARIF", () => {
     ["escalations", file],
   ])("of %s on %s is valid, and has what GitHub requires", (command, source) => {
     const sarif = JSON.parse(rolegraph([command, "-f", source, "-o", "sarif"], { input }).stdout);
-    expect(validate(sarif) || validate.errors).toBe(true);
-    expect(validate({ ...sarif, runs: [{}] })).toBe(false);
+    expect(sarifErrors(sarif)).toEqual([]);
+    expect(sarifErrors({ ...sarif, runs: [{}] })).not.toEqual([]);
     const [{ results, tool }] = sarif.runs;
     expect(results.length).toBeGreaterThan(0);
     for (const { ruleId, locations, message } of results) {

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { ask, QUESTIONS } from "@rolegraph/questions";
 import { keyOf, qualifiedName, refOf, UserError, userNameOf } from "@rolegraph/rbac";
+import { policyText } from "./checks.ts";
 
 const REQUESTS = [
   { verb: "get", resource: "secrets" },
@@ -25,10 +26,20 @@ export function callsAbout({ policy: { snapshot } }, namespaces) {
     `User "${user}" cannot get resource "secrets" in API group "" in the namespace "${namespace}"`;
   const calls = [
     ...each(
-      "summary roles role-list subjects search lint risks escalations powerful diff diff-groups diff-risks who-can-apply",
+      "summary roles role-list subjects search lint risks escalations powerful diff diff-groups diff-causes diff-risks who-can-apply",
       [{}],
     ),
     ...each("role-list", [{ clusterOnly: true }]),
+    ...each(
+      "check diff-checks",
+      [false, true].map((indirect) => ({
+        policy: policyText({ can: { verbs: "get", resources: "secrets" }, only: [], indirect }),
+      })),
+    ),
+    ...each(
+      "derive",
+      roles.map(({ name, namespace }) => ({ role: name, namespace, without: "secrets" })),
+    ),
     ...each(
       "complete",
       ["namespace", "user", "resource"].map((field) => ({ field })),

@@ -26,9 +26,9 @@ export function scratchFile(name, content) {
 }
 
 /** Runs the built command. A string of arguments is split at spaces. */
-export function rolegraph(args, { input, env } = {}) {
+export function rolegraph(args, { input, env, cwd = ROOT } = {}) {
   const list = typeof args === "string" ? args.split(" ") : args;
-  const options = { input, env: { ...ENV, ...env }, encoding: "utf8", maxBuffer: 1 << 30, cwd: ROOT };
+  const options = { input, env: { ...ENV, ...env }, encoding: "utf8", maxBuffer: 1 << 30, cwd };
   return spawnSync(process.execPath, [BIN, ...list], options);
 }
 

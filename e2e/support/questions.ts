@@ -1,5 +1,6 @@
 /** One call of every question about the demo cluster under a proposed change, with a part of its right answer. */
 import { expect } from "@playwright/test";
+import { policyText } from "./checks.ts";
 
 export const CHANGE_FILE = "e2e/cases/changes/demo-change.yaml";
 export const DELETION = { kind: "ClusterRoleBinding", name: "migration" };
@@ -8,6 +9,11 @@ export const DEMO_WITH_CHANGE = ["--demo", "--change", CHANGE_FILE, "--delete", 
 const LEDGER = "system:serviceaccount:payments:ledger";
 const DENIAL =
   'User "system:serviceaccount:search:indexer" cannot patch resource "deployments" in API group "apps" in the namespace "search"';
+
+const POLICY = policyText({
+  can: { verbs: "get", resources: "secrets", namespaces: "payments" },
+  never: ["Group/auditors", "Group/payments-leads"],
+});
 
 const including = (...items) => expect.arrayContaining(items);
 const containing = (part) => including(expect.objectContaining(part));
@@ -96,6 +102,27 @@ export const CALLS = {
     { fingerprints: including("cluster-admin ServiceAccount/operators/certificates-operator") },
   ],
   powerful: [{ limit: 3 }, { total: 17, items: containing({ powers: ["Is cluster-admin"] }) }],
+  "diff-causes": [
+    {},
+    {
+      items: [
+        { object: { name: "secrets-view" }, side: "gained", memberCount: 6 },
+        { object: { name: "migration" }, side: "lost" },
+      ],
+    },
+  ],
+  check: [{ policy: POLICY }, { checks: [{ verdict: "violated", violations: 2 }], problems: [] }],
+  "diff-checks": [
+    { policy: POLICY },
+    {
+      checks: [{ added: 1, ended: 0 }],
+      items: [{ subject: { name: "auditors" }, cut: [{ source: { file: CHANGE_FILE, line: 9 } }] }],
+    },
+  ],
+  derive: [
+    { role: "edit", without: "secrets" },
+    { name: "edit-without-secrets", items: containing({ rule: "run-pods" }) },
+  ],
   "diff-risks": [
     {},
     {

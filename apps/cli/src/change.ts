@@ -1,13 +1,13 @@
 import { parseRef } from "@rolegraph/questions";
-import { closestName, formatRef, keyOf, qualifiedName, UserError, type ObjectRef, type Policy } from "@rolegraph/rbac";
+import { closestName, formatRef, keyOf, type ObjectRef, type Policy, qualifiedName, UserError } from "@rolegraph/rbac";
 import { changeOf, compareWithChange, type Comparison, type State } from "@rolegraph/sources";
-import { manifestsAt } from "./manifests.ts";
-import type { ChangeOptions } from "./options.ts";
+import { manifestsAt, readingOf } from "./manifests.ts";
+import type { SourceOptions } from "./options.ts";
 
 /** The Comparison with the proposed change, if there is one. Objects without a namespace go to `namespace`. */
 export async function compareWithProposal(
   state: State,
-  options: ChangeOptions,
+  options: SourceOptions,
   namespace: string,
 ): Promise<Comparison | undefined> {
   const { change, delete: deletions = [], method, removeExtraPermissions, removeExtraSubjects } = options;
@@ -18,7 +18,7 @@ export async function compareWithProposal(
     );
   }
   if (!change && deletions.length === 0) return undefined;
-  const manifests = change && (await manifestsAt(change, namespace));
+  const manifests = change && (await manifestsAt(change, readingOf(options, namespace)));
   if (manifests?.base)
     throw new UserError("A snapshot is a whole state, not a change.", "Compare with it: rolegraph diff --to FILE");
   const refs = deletions.map((text) => parseRef(text, namespace));

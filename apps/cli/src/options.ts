@@ -1,19 +1,22 @@
-import { dnsLabel } from "@rolegraph/manifests";
-import { type ApplyOptions, METHODS, UserError } from "@rolegraph/rbac";
+import { CURRENT_DEFAULTS, DEFAULTS_VERSIONS, minorVersionIn } from "@rolegraph/defaults";
+import { dnsLabel, dnsSubdomain } from "@rolegraph/manifests";
+import { type ApplyOptions, joinWords, METHODS, UserError } from "@rolegraph/rbac";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Reading } from "./files.ts";
 
 export interface ChangeOptions extends ApplyOptions {
   readonly change?: readonly string[];
   readonly delete?: readonly string[];
 }
 
-export interface SourceOptions extends ChangeOptions {
+export interface SourceOptions extends ChangeOptions, Omit<Reading, "namespace" | "kubernetesVersion"> {
   readonly filename?: readonly string[];
   readonly kubeconfig?: string;
   readonly context?: string;
   readonly namespaces?: readonly string[];
   readonly demo?: boolean;
-  readonly defaults: boolean;
+  /** A Kubernetes version, or false for no defaults. */
+  readonly defaults?: string | false;
   readonly base?: string;
   readonly defaultNamespace?: string;
 }
@@ -43,16 +46,41 @@ function namespaceName(value: string): string {
   return value;
 }
 
+export function defaultsVersion(text: string): string {
+  const version = minorVersionIn(text);
+  if (version !== undefined && DEFAULTS_VERSIONS.includes(version)) return version;
+  throw new InvalidArgumentError(`Rolegraph has the defaults of Kubernetes ${joinWords(DEFAULTS_VERSIONS)}.`);
+}
+
+function releaseName(value: string): string {
+  const fault = dnsSubdomain(value);
+  if (fault) throw new InvalidArgumentError(`A release's name ${fault}.`);
+  return value;
+}
+
 export function withSource(command: Command): Command {
+  // A kustomization is one more of the manifests, in its place among them.
+  command.on("option:kustomize", (folder: string) =>
+    command.setOptionValueWithSource("filename", collect(folder, command.opts<SourceOptions>().filename), "cli"),
+  );
   return command
     .optionsGroup("Source:")
     .option("-f, --filename <path>", "manifests or a snapshot: a file, a folder or - (repeatable)", collect)
+    .option("-k, --kustomize <folder>", "a kustomization, built with your kustomize or kubectl (repeatable)", collect)
+    .option("--render", "build each chart and kustomization among the folders, with your helm, kustomize or kubectl")
+    .option("--values <file>", "with --render: values for the charts (repeatable)", collect)
+    .option("--release <name>", "with --render: the charts' release name (default: release-name)", releaseName)
     .option("--kubeconfig <file>", "the kubeconfig to use, instead of KUBECONFIG or ~/.kube/config")
     .option("--context <name>", "the kubeconfig's context to use")
     .option("--namespaces <list>", "where to read if listing in all namespaces is forbidden", (list) =>
       list.split(",").map((each) => namespaceName(each.trim())),
     )
     .addOption(new Option("--demo", "use the built-in demo cluster").conflicts(["filename", "kubeconfig", "context"]))
+    .option(
+      "--defaults <version>",
+      `the Kubernetes version under manifests, ${DEFAULTS_VERSIONS[0] ?? ""} to ${CURRENT_DEFAULTS} (default: ${CURRENT_DEFAULTS})`,
+      defaultsVersion,
+    )
     .option("--no-defaults", "leave Kubernetes' default roles and bindings out from under manifests")
     .option("--base <cluster|file>", "lay manifests over the kubeconfig's cluster or a snapshot, not over the defaults")
     .option("--default-namespace <name>", "the namespace of manifests that name none", namespaceName)
@@ -107,6 +135,7 @@ const ASKING = [
   "target",
   "batch",
   "baseline",
+  "since",
 ];
 
 /** With two of a flag that takes one value, the last would win without a word, and half the question go unanswered. */

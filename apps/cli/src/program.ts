@@ -3,8 +3,10 @@ import manifest from "../../../package.json" with { type: "json" };
 import { accessCommand } from "./commands/access.ts";
 import { canApplyCommand } from "./commands/can-apply.ts";
 import { canICommand } from "./commands/can-i.ts";
+import { checkCommand } from "./commands/check.ts";
 import { compareCommand } from "./commands/compare.ts";
 import { completionCommand } from "./commands/completion.ts";
+import { deriveCommand } from "./commands/derive.ts";
 import { diffCommand } from "./commands/diff.ts";
 import { escalationsCommand } from "./commands/escalations.ts";
 import { explainCommand } from "./commands/explain.ts";
@@ -38,6 +40,7 @@ export function createProgram(): Command {
     canICommand(),
     whoCanCommand(),
     lintCommand(),
+    checkCommand(),
     diffCommand(),
     compareCommand(),
     canApplyCommand(),
@@ -45,6 +48,7 @@ export function createProgram(): Command {
     risksCommand(),
     escalationsCommand(),
     usageCommand(),
+    deriveCommand(),
     snapshotCommand(),
     linkCommand(),
     completionCommand(program),

@@ -4,7 +4,7 @@ import { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/questions
 import { formatRef, joinWords, type Subject, UserError, userNameOf } from "@rolegraph/rbac";
 import { buildState, type Comparison, defaultsBase, type State, type StateSource } from "@rolegraph/sources";
 import { compareWithProposal } from "./change.ts";
-import { manifestsAt } from "./manifests.ts";
+import { manifestsAt, readingOf } from "./manifests.ts";
 import type { CommonOptions, IdentityOptions, SourceOptions } from "./options.ts";
 import { reportNotes, reportProblems } from "./output/problems.ts";
 import { showProgress } from "./output/progress.ts";
@@ -43,14 +43,26 @@ async function fromCluster(options: SourceOptions & { readonly namespace?: strin
 }
 
 async function baseOf(options: SourceOptions, extent: Extent): Promise<Base> {
+  const namesCluster = (options.context ?? options.kubeconfig ?? options.base) !== undefined;
+  if (options.defaults && !options.filename && !namesCluster) {
+    reportNotes([
+      `No manifests are given, so this is about the default roles of Kubernetes ${options.defaults} alone.`,
+    ]);
+    return { base: defaultsBase(options.defaults) };
+  }
+  if (options.defaults && (!options.filename || options.base !== undefined))
+    throw new UserError(
+      "--defaults names the version under manifests, and a cluster or a snapshot has its own roles.",
+      "Give manifests with -f and no --base, or drop --defaults.",
+    );
   if (!options.filename || options.base === "cluster") return fromCluster(options, extent);
   if (options.context !== undefined)
     throw new UserError(
       "Both manifests and a context are given.",
       "Add --base cluster to lay the manifests over that cluster, or drop one.",
     );
-  if (options.base === undefined) return options.defaults ? { base: defaultsBase() } : {};
-  const { base } = await manifestsAt([options.base], "default");
+  if (options.base === undefined) return options.defaults === false ? {} : { base: defaultsBase(options.defaults) };
+  const { base } = await manifestsAt([options.base], { namespace: "default" });
   if (base) return { base };
   throw new UserError(`${options.base} is not a snapshot.`, "Make one with: rolegraph snapshot > FILE");
 }
@@ -58,11 +70,17 @@ async function baseOf(options: SourceOptions, extent: Extent): Promise<Base> {
 async function sourceOf(options: SourceOptions, extent: Extent): Promise<StateSource & Omit<Loaded, "state">> {
   if (options.demo) {
     const manifests = readManifests((await import("@rolegraph/demo")).demoFiles());
-    return { name: "demo", base: defaultsBase(), manifests, namespace: "default" };
+    return { name: "demo", base: defaultsBase(options.defaults || undefined), manifests, namespace: "default" };
   }
   const { base, context } = await baseOf(options, extent);
   const namespace = (options.filename && options.defaultNamespace) ?? context?.namespace ?? "default";
-  return { base, context, namespace, manifests: options.filename && (await manifestsAt(options.filename, namespace)) };
+  const manifests = options.filename && (await manifestsAt(options.filename, readingOf(options, namespace)));
+  if (options.defaults && manifests?.base && manifests.base.defaults !== options.defaults)
+    throw new UserError(
+      "A snapshot is among the files, and it brings its own base.",
+      "Drop --defaults, or give manifests alone.",
+    );
+  return { base, context, namespace, manifests };
 }
 
 /** What the options name, without a word about its problems. */
@@ -76,6 +94,12 @@ export async function loadQuietly(options: SourceOptions, extent: Extent): Promi
 /** The namespace that a question is about. Undefined with --all-namespaces. */
 export function namespaceIn({ allNamespaces, namespace }: CommonOptions<string>, loaded: Loaded): string | undefined {
   return allNamespaces ? undefined : (namespace ?? loaded.namespace);
+}
+
+/** Text on standard input can be read only once. */
+export function refuseSecondStdin(...paths: readonly (readonly string[] | undefined)[]): void {
+  if (paths.flat().filter((each) => each === "-").length > 1)
+    throw new UserError("Standard input is named twice.", "Give one of the two as a file.");
 }
 
 function flagFor(subject: Subject): string {

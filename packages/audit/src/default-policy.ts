@@ -2,6 +2,8 @@
 import {
   ANONYMOUS,
   AUTHENTICATED,
+  type Binding,
+  groupBy,
   keyOf,
   type Match,
   memoize,
@@ -17,6 +19,8 @@ import {
 } from "@rolegraph/rbac";
 
 const defaultPolicyOf = memoize((defaults: Snapshot) => new Policy(defaults));
+
+const defaultBindingsOf = memoize(({ bindings }: Snapshot) => groupBy(bindings, ({ name }) => name));
 
 export function isAnonymous({ kind, name }: Subject): boolean {
   return name === (kind === "Group" ? UNAUTHENTICATED : ANONYMOUS);
@@ -65,4 +69,26 @@ export function isDefaultMatch(policy: Policy, { holding, rules }: Match): boole
 export function isDefaultRule({ defaults }: Policy, role: Role, rule: PolicyRule): boolean {
   const original = role.builtIn ? defaultPolicyOf(defaults).role(role.name, role.namespace) : undefined;
   return original ? uncovered([rule], original.rules).length === 0 : role.builtIn === true;
+}
+
+/** The same for a gate, which takes no label on trust: the binding, its subject and the rule must all be in the defaults. */
+export function isComponentGrant(
+  { defaults }: Policy,
+  { binding, subject }: SubjectBinding,
+  rule: PolicyRule,
+): boolean {
+  const standard = defaultPolicyOf(defaults);
+  const original = defaultBindingsOf(defaults)
+    .get(binding.name)
+    ?.find(({ namespace }) => namespace === binding.namespace);
+  if (!original || isBroad(subject) || keyOf(original.roleRef) !== keyOf(binding.roleRef)) return false;
+  return (
+    original.subjects.some((each) => keyOf(each) === keyOf(subject)) &&
+    uncovered([rule], standard.roleOf(original)?.rules ?? []).length === 0
+  );
+}
+
+/** A quick test that is true for every binding that `isComponentGrant` accepts. */
+export function isDefaultName({ defaults }: Policy, { name }: Binding): boolean {
+  return defaultBindingsOf(defaults).has(name);
 }

@@ -1,4 +1,4 @@
-import { loadDefaults } from "@rolegraph/defaults";
+import { loadDefaults, minorVersionIn, nearestDefaults } from "@rolegraph/defaults";
 import { dig } from "@rolegraph/manifests";
 import type { ApiResource, Gap } from "@rolegraph/rbac";
 import type { ApiClient } from "./client.ts";
@@ -10,23 +10,34 @@ const AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDisco
 export interface Discovery {
   readonly resources: readonly ApiResource[];
   readonly gaps: readonly Gap[];
+  readonly version?: string;
 }
 
 type Found = ApiResource | Gap;
 
 /** The API catalogue. A group that fails is a gap, filled from Kubernetes' defaults where they know it. */
 export async function discover(client: ApiClient, defaultsVersion?: string): Promise<Discovery> {
-  const found = (await Promise.all([discoverRoot(client, "/api"), discoverRoot(client, "/apis")])).flat();
+  const [version, ...roots] = await Promise.all([
+    versionOf(client),
+    discoverRoot(client, "/api"),
+    discoverRoot(client, "/apis"),
+  ]);
+  const found = roots.flat();
   const gaps = [...new Map(found.filter((each) => "reason" in each).map((gap) => [gap.group, gap])).values()];
   const failed = new Set(gaps.map(({ group }) => group));
-  const defaults = failed.size > 0 ? (await loadDefaults(defaultsVersion)).resources : [];
+  const defaults = failed.size > 0 ? (await loadDefaults(defaultsVersion ?? nearestDefaults(version))).resources : [];
   const assumed = defaults.filter(({ group }) => failed.has(group) || failed.has("*"));
   const resources = new Map<string, ApiResource>();
   for (const resource of [...found.filter((each) => "name" in each), ...assumed]) {
     const key = `${resource.group}/${resource.name}`;
     if (!resources.has(key)) resources.set(key, resource);
   }
-  return { resources: [...resources.values()], gaps };
+  return { resources: [...resources.values()], gaps, version };
+}
+
+/** Undefined if the server does not say. Any fault of the connection shows in the other requests too. */
+async function versionOf(client: ApiClient): Promise<string | undefined> {
+  return minorVersionIn(textAt(await client.get("/version").catch(() => undefined), "gitVersion"));
 }
 
 function gapIn(group: string, reason: string): Gap {

@@ -33,6 +33,7 @@ export function assemble(readables: readonly ReadableListings[], discovery: Disc
     resources: discovery.resources,
     gaps: [...readables.flatMap(({ gap }) => gap ?? []), ...discovery.gaps],
     fromCluster: true,
+    kubernetesVersion: discovery.version,
   };
 }
 

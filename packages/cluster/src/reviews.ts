@@ -1,5 +1,5 @@
 import { dig } from "@rolegraph/manifests";
-import { isUrlRequest, type Identity, type Request } from "@rolegraph/rbac";
+import { type Identity, type Request, reviewSpecOf } from "@rolegraph/rbac";
 import type { ApiClient } from "./client.ts";
 import { ClusterError } from "./errors.ts";
 import { hasStatus, listAt, textAt } from "./listing.ts";
@@ -29,8 +29,7 @@ export async function whoAmI(client: ApiClient): Promise<Identity> {
 
 /** The verdict of all of the API server's authorizers together. */
 export async function reviewAccess(client: ApiClient, identity: Identity, request: Request): Promise<Review> {
-  const attributes = isUrlRequest(request) ? { nonResourceAttributes: request } : { resourceAttributes: request };
-  const spec = { ...identity, ...attributes };
+  const spec = reviewSpecOf(identity, request);
   const status = dig(
     await client.review("access", { apiVersion: "authorization.k8s.io/v1", kind: "SubjectAccessReview", spec }),
     "status",

@@ -1,1 +1,1 @@
-export { CURRENT_DEFAULTS, DEFAULTS_VERSIONS, loadDefaults } from "./versions.ts";
+export { CURRENT_DEFAULTS, DEFAULTS_VERSIONS, loadDefaults, minorVersionIn, nearestDefaults } from "./versions.ts";

@@ -3,6 +3,11 @@ import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
 import { readManifests, type ManifestFile } from "@rolegraph/manifests";
 import { EMPTY_SNAPSHOT, Policy, type Snapshot } from "@rolegraph/rbac";
 import { defaultsBase, layOverDefaults, snapshotFileOf } from "@rolegraph/sources";
+import v1_29 from "@rolegraph/defaults/1.29.json" with { type: "json" };
+import v1_30 from "@rolegraph/defaults/1.30.json" with { type: "json" };
+import v1_31 from "@rolegraph/defaults/1.31.json" with { type: "json" };
+import v1_32 from "@rolegraph/defaults/1.32.json" with { type: "json" };
+import v1_33 from "@rolegraph/defaults/1.33.json" with { type: "json" };
 import v1_34 from "@rolegraph/defaults/1.34.json" with { type: "json" };
 
 export { CURRENT_DEFAULTS } from "@rolegraph/defaults";
@@ -35,7 +40,16 @@ export type {
 } from "@rolegraph/rbac";
 
 /** The library's functions are synchronous, so the defaults are bundled instead of loaded on demand. */
-const DEFAULTS = new Map([["1.34", v1_34 as unknown as Snapshot]]);
+const DEFAULTS = new Map(
+  Object.entries({
+    "1.29": v1_29,
+    "1.30": v1_30,
+    "1.31": v1_31,
+    "1.32": v1_32,
+    "1.33": v1_33,
+    "1.34": v1_34,
+  }) as unknown as [string, Snapshot][],
+);
 
 /** The objects over the default roles of a Kubernetes version or, without one, with the API catalogue alone. */
 export function withDefaults(objects: Snapshot, version: string | undefined): Snapshot {

@@ -6,7 +6,7 @@ export interface Address {
 }
 
 /** Parameters that carry packed data. They are long, so they go after the readable part. */
-export const PAYLOADS: readonly string[] = ["change", "versus", "data"];
+export const PAYLOADS: readonly string[] = ["change", "versus", "policy", "data"];
 
 /** The checksum and the source go first, so that no cut leaves a view that would open on the reader's own source. */
 const LEADING = ["link", "source", "context", "cluster", "stored"];

@@ -21,3 +21,4 @@ export {
   type ViewParams,
 } from "./routes.ts";
 export { sliceFor } from "./view-slice.ts";
+export { linkToChange } from "./change-link.ts";

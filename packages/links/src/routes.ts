@@ -19,7 +19,7 @@ function texts<Name extends string>(...names: Name[]): Record<Name, typeof text>
 
 const SOURCE = {
   source: oneOf("demo", "manifests", "link"),
-  ...texts("context", "cluster", "stored", "change", "versus", "data"),
+  ...texts("context", "cluster", "stored", "change", "versus", "data", "policy"),
   after: flag,
 };
 const PANEL = {
@@ -42,6 +42,7 @@ const ROUTES = {
   "who-can": { ...texts("verb", "resource", "namespace", "name", "q", "open"), own: flag },
   findings: { q: text, severity },
   risks: { ...texts("q", "target", "open"), tab, severity, builtIn: flag },
+  checks: { ...EDITOR, open: text },
   changes: { ...IDENTITY, ...GRAPH, ...EDITOR, ...texts("left", "right", "open"), tab },
   explain: { ...IDENTITY, ...EDITOR, ...texts("namespace", "owner", "denials") },
   manifests: { ...GRAPH, ...EDITOR },

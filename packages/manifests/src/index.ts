@@ -3,7 +3,7 @@ export type { Edit, Fix } from "./edit/fix.ts";
 export { formatMebibytes, LIMITS } from "./limits.ts";
 export { modelSchemas } from "./model-schemas.ts";
 export { readLiveObject } from "./objects/kinds.ts";
-export { dnsLabel } from "./objects/names.ts";
+export { dnsLabel, dnsSubdomain } from "./objects/names.ts";
 export { snapshotOf, type SnapshotPart } from "./objects/reading.ts";
 export { dropsInput, hidesInput, type KindCount, type ManifestFile, type Manifests, readManifests } from "./read.ts";
 export {
@@ -15,4 +15,5 @@ export {
 } from "./snapshot-file.ts";
 export { decodeText, normalize, streamDecoder } from "./text/decode.ts";
 export { dig, isRecord, textAt } from "./text/document.ts";
+export { readSettings } from "./text/settings.ts";
 export { manifestOf, objectsToYaml, toYaml } from "./write.ts";

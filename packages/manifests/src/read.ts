@@ -23,6 +23,8 @@ const REPLACED = {
 export interface ManifestFile {
   readonly name: string;
   readonly text: string;
+  /** For a text that a tool built from the file `name`: the line in that file of each line of the text. */
+  readonly lines?: readonly number[];
 }
 
 export interface KindCount {
@@ -55,9 +57,10 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
   let aliasAllowance: number = LIMITS.aliasedValues;
   let base: SnapshotFile | undefined;
 
-  for (const { name: file, text } of files) {
+  for (const { name: file, text, lines } of files) {
+    const lineAt = (line: number): number => (lines ? (lines[line - 1] ?? 1) : line);
     const report = ({ line, ...remark }: TextProblem): void =>
-      void inventory.problems.push({ ...remark, source: { file, line } });
+      void inventory.problems.push({ ...remark, source: { file, line: lineAt(line) } });
     aliasAllowance += text.length;
     const firstPart = inventory.parts.length;
     if (text.includes("\0")) {
@@ -92,7 +95,7 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
         continue;
       }
       const before = collector.relevant;
-      collector.add(value, { file, place });
+      collector.add(value, { file, place: lines ? place.renumbered(lineAt) : place });
       const matters = collector.relevant > before;
       for (const remark of remarks) if (matters || remark.severity === "error") report(remark);
     }

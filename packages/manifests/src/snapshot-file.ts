@@ -100,6 +100,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
       gaps: list(gap),
       problems: list(problem),
       fromCluster: flag,
+      kubernetesVersion: maybeText,
     }),
   });
 }

@@ -3,17 +3,19 @@ export type { ServerReview } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleFor } from "./answers/summary.ts";
 export { ask, paramsSchemaOf, sliceAnswering } from "./ask.ts";
+export type { PolicyTexts } from "./params/checks.ts";
 export { parseRef } from "./params/lookup.ts";
 export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";
-export { requireComparison, type Question } from "./question.ts";
+export { type Question, requireComparison } from "./question.ts";
 export { answerSchemaOf } from "./schemas.ts";
+export { startingPolicyOf } from "./starting-policy.ts";
 export {
-  isQuestionName,
-  QUESTION_ENTRIES,
-  QUESTIONS,
   type AnswerOf,
+  isQuestionName,
   type ItemOf,
   type ParamsOf,
+  QUESTION_ENTRIES,
   type QuestionCall,
   type QuestionName,
+  QUESTIONS,
 } from "./table.ts";

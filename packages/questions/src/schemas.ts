@@ -27,10 +27,10 @@ function buildSchemas() {
 
   const identity: Schema<Identity> = object({ user: maybeText, groups: texts });
 
-  const request: Schema<Request> = z.union([
+  const request = z.union([
     object({ verb: text, path: text }),
     object({ verb: text, group: text, resource: text, subresource: maybeText, name: maybeText, namespace: maybeText }),
-  ]);
+  ]) satisfies Schema<Request>;
   const origin = object({
     ...roleRef.shape,
     index: number,
@@ -117,7 +117,7 @@ function buildSchemas() {
     source,
   };
   const access = { scoped, identity, request, verdict, origin, route, grants, gaps, hints, outcome };
-  return { ...basics, ...objects, ...access, problems, severity, counts, finding, risk, escalation };
+  return { ...basics, ...objects, ...access, problems, severity, counts, finding, risk, step, escalation };
 }
 
 export type Schemas = ReturnType<typeof buildSchemas>;

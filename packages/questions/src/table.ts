@@ -4,8 +4,12 @@ import { access } from "./answers/access.ts";
 import { aggregation } from "./answers/aggregation.ts";
 import { canApply } from "./answers/can-apply.ts";
 import { canI } from "./answers/can-i.ts";
+import { check } from "./answers/check.ts";
 import { compare } from "./answers/compare.ts";
 import { complete } from "./answers/complete.ts";
+import { derive } from "./answers/derive.ts";
+import { diffCauses } from "./answers/diff-causes.ts";
+import { diffChecks } from "./answers/diff-checks.ts";
 import { diffGroups } from "./answers/diff-groups.ts";
 import { diffRisks } from "./answers/diff-risks.ts";
 import { diff } from "./answers/diff.ts";
@@ -60,6 +64,10 @@ export const QUESTIONS = {
   escalations,
   powerful,
   "diff-risks": diffRisks,
+  "diff-causes": diffCauses,
+  check,
+  "diff-checks": diffChecks,
+  derive,
 } as const;
 
 export type QuestionName = keyof typeof QUESTIONS;

@@ -1,6 +1,7 @@
 export type { EffectiveRule, Origin } from "./aggregation.ts";
 export { Catalog } from "./catalog.ts";
 export { applyChange, type Outcome } from "./change/apply.ts";
+export { causesOf } from "./change/causes.ts";
 export { diffPolicies, diffRoles, type ExtraPermissions, type SubjectDiff } from "./change/diff.ts";
 export { requestOn, writeVerdicts } from "./change/may-write.ts";
 export { type Change, PendingWrites, stepsOf } from "./change/pending-writes.ts";
@@ -35,6 +36,7 @@ export {
 } from "./format.ts";
 export { type GapList, gapOver, gapOverRoleOf, hidesIn, hidingGaps, listOfGap } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
+export { Glob } from "./glob.ts";
 export { describeOrigin, type Grant, grantsOf, type Route, type RuleOrigin } from "./grant.ts";
 export {
   ANONYMOUS,
@@ -60,7 +62,7 @@ export {
   STANDARD_VERBS,
   URL_VERBS,
 } from "./matrix.ts";
-export { signedInTo, withMembers } from "./members.ts";
+export { knownMembers, signedInTo, withMembers } from "./members.ts";
 export {
   type ApiResource,
   type Binding,
@@ -90,11 +92,14 @@ export {
 } from "./model.ts";
 export { allNamed } from "./named-subjects.ts";
 export { type NamespaceGroup, namespaceGroupsOf } from "./namespace-groups.ts";
+export { namespacesIn } from "./namespaces.ts";
 export { checkRequirement, explainCheck, explainFailures, type NearMiss, nearMissesOf } from "./near-miss.ts";
 export { overlay, unfreezeAggregates } from "./overlay.ts";
 export { Policy } from "./policy.ts";
 export { realRequest, roleBindingScope, withinNamespace } from "./real-request.ts";
 export { compareRefs, isRole, isSubject, keyOf, refOf, roleRefOf } from "./refs.ts";
+export { fitsPattern, type RequestPatterns, RequestSet, type ResourcePattern } from "./request-set.ts";
+export { type ReviewSpec, reviewSpecOf } from "./review.ts";
 export {
   allowsSomeName,
   EVERYTHING,
@@ -115,8 +120,9 @@ export {
   splitResource,
 } from "./rule.ts";
 export { formatRequirement, formatSelector, labelValue, needsKey, requirementsOf, satisfies } from "./selector.ts";
-export { closest, closestName } from "./spelling.ts";
+export { closest, closestName, closestOutsideSeries } from "./spelling.ts";
 export type { BindingSubject, SubjectBinding } from "./subject-index.ts";
+export { withoutResources } from "./subtract.ts";
 export {
   allBindingsFor,
   bindingsFor,
@@ -129,4 +135,6 @@ export {
 } from "./traversal.ts";
 export { describeError, UserError } from "./user-error.ts";
 export { adviceOnVerb, allowsWriting, isSpecialVerb, POD_STREAMS, WRITE_VERBS } from "./verbs.ts";
+export { smallestCover } from "./vertex-cover.ts";
+export { rulesWithin, whoCanAny } from "./who-can-any.ts";
 export { type AllowedSubject, bindingsCounting, whoCan, whoCanAnywhere, whoCanOnOwnNamespace } from "./who-can.ts";

@@ -22,6 +22,11 @@ export function membersOf(policy: Policy, group: string): readonly string[] | un
   return membershipsOf(policy).users.get(group);
 }
 
+/** The users who are known to be in some group. */
+export function knownMembers(policy: Policy): Iterable<string> {
+  return membershipsOf(policy).groups.keys();
+}
+
 /** Like `signedIn`, with the groups that the user is known to be in. */
 export function signedInTo(policy: Policy, user: string | undefined, groups: readonly string[] = []): Identity {
   if (user === undefined) return signedIn(user, groups);

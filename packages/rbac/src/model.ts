@@ -164,6 +164,8 @@ export interface Snapshot {
   readonly groups?: readonly GroupMembers[];
   /** Read from a cluster: an object that is absent, outside the gaps, does not exist. */
   readonly fromCluster?: boolean;
+  /** That cluster's version, such as `1.34`. It tells which grants came with Kubernetes. */
+  readonly kubernetesVersion?: string;
 }
 
 export const EMPTY_SNAPSHOT: Snapshot = {

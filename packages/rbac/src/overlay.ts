@@ -30,6 +30,7 @@ export function overlay(base: Snapshot, top: Snapshot): Snapshot {
     gaps: [...base.gaps, ...top.gaps],
     problems: [...base.problems, ...top.problems],
     fromCluster: base.fromCluster ?? top.fromCluster,
+    kubernetesVersion: base.kubernetesVersion ?? top.kubernetesVersion,
   };
 }
 

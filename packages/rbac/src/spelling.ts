@@ -43,3 +43,13 @@ export function closest(word: string, candidates: Iterable<string>): string | un
 export function closestName(word: string, objects: readonly { readonly name: string }[]): string | undefined {
   return closest(word, new Set(objects.map(({ name }) => name)));
 }
+
+/** Like `closest`, for names that come in series: `team-a` is no typo of `team-b`, nor `ns1` of `ns2`. */
+export function closestOutsideSeries(word: string, candidates: Iterable<string>): string | undefined {
+  const seriesOf = (name: string): string => name.replace(/\d+|(?<=^|-)[a-z](?=-|$)/g, "#");
+  const series = seriesOf(word);
+  return closest(
+    word,
+    [...candidates].filter((name) => seriesOf(name) !== series),
+  );
+}

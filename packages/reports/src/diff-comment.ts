@@ -1,65 +1,190 @@
-import type { AnswerOf } from "@rolegraph/questions";
-import { count, formatRef, formatRoute, formatRule, partialWarning, type PolicyRule } from "@rolegraph/rbac";
-import { markdownCode, markdownText, toMarkdown } from "./tables.ts";
+/** A change as a comment that is read in ten seconds: the verdict, what it breaks and opens, and who gains what. The rest is folded. */
+import type { Escalation, Replay, Risk } from "@rolegraph/audit";
+import { type AnswerOf, ask, type ItemOf, type PolicyTexts } from "@rolegraph/questions";
+import { count, describeRule, joinWords, partialWarning, type PolicyRule } from "@rolegraph/rbac";
+import type { StateOrComparison } from "@rolegraph/sources";
+import { policyProblemBlocks, violatedCheckBlock, VIOLATIONS_IN_COMMENT } from "./check-comment.ts";
+import { CHECK_VERDICTS, describeBreak, hasPolicyError, verdictOfReplay } from "./checks.ts";
+import { code, comment, list, placeOf, type Section, sentence } from "./comment.ts";
+import { markdownCode } from "./tables.ts";
 
-/** A comment on GitHub holds 65,536 characters. */
-const MAX_CHARS = 60_000;
-const MAX_ROWS = 25;
+const SHOWN = { paths: 5, causes: 5, rules: 4, members: 3, breaks: 5, folded: 25 };
 
-function rulesBlock({ gained, lost }: { gained: readonly PolicyRule[]; lost: readonly PolicyRule[] }): string {
-  const lines = [...gained.map((rule) => `+ ${formatRule(rule)}`), ...lost.map((rule) => `- ${formatRule(rule)}`)];
-  const shown = [
-    ...lines.slice(0, MAX_ROWS),
-    ...(lines.length > MAX_ROWS ? [`  and ${count(lines.length - MAX_ROWS, "more rule")}`] : []),
-  ];
-  // Each line starts with a mark of ours, so none can close the fence.
-  return `\`\`\`diff\n${shown.map((line) => line.replace(/[\r\n]+/g, " ")).join("\n")}\n\`\`\``;
+export interface ChangeReview {
+  readonly causes: AnswerOf<"diff-causes">;
+  readonly risks: AnswerOf<"diff-risks">;
+  readonly checks?: AnswerOf<"diff-checks">;
+  readonly replay?: Replay;
+  /** What else a reviewer must know. */
+  readonly warnings?: readonly string[];
+  readonly link?: string;
 }
 
-function riskBlocks(verb: string, { risks, paths }: AnswerOf<"diff-risks">["opened"]): string[] {
-  if (risks.total + paths.total === 0) return [];
-  const lines = [
-    ...risks.items.slice(0, MAX_ROWS).map(({ title, message }) => `- ${title}. ${markdownText(message)}`),
-    ...paths.items
-      .slice(0, MAX_ROWS)
-      .map(({ subject, summary }) => `- ${markdownCode(formatRef(subject))} ${summary}.`),
-  ];
-  return [`**${verb} ${count(risks.total, "risk")} and ${count(paths.total, "escalation path")}**`, lines.join("\n")];
+/** The answers that a comment is made of. */
+export function changeReviewOf(about: StateOrComparison, policy?: PolicyTexts): ChangeReview {
+  return {
+    causes: ask(about, "diff-causes", { limit: 200 }),
+    risks: ask(about, "diff-risks", { limit: SHOWN.folded }),
+    checks: policy && ask(about, "diff-checks", { ...policy, each: VIOLATIONS_IN_COMMENT }),
+  };
 }
 
-/** The difference as a comment for a pull request. */
-export function diffComment(
-  { sentence, items, roles, outcomes, hints, partial, unread }: AnswerOf<"diff-groups">,
-  changes: AnswerOf<"diff-risks">,
+function rulesBlock(
+  { gained = [], lost = [] }: { gained?: readonly PolicyRule[]; lost?: readonly PolicyRule[] },
+  limit: number,
 ): string {
-  const warning = partialWarning(changes) ?? partialWarning({ partial, unread });
-  const blocks = [
-    "### RBAC changes",
-    markdownText(sentence),
-    ...(warning ? [`**${markdownText(warning)}**`] : []),
-    ...hints
-      .slice(0, MAX_ROWS)
-      .map(({ object, message }) => `- ${markdownCode(formatRef(object))}: ${markdownText(message)}`),
-    ...outcomes
+  const lines = [...gained.map((rule) => ["+", rule] as const), ...lost.map((rule) => ["-", rule] as const)];
+  const shown = lines
+    .slice(0, lines.length > limit + 1 ? limit : undefined)
+    .map(([mark, rule]) => `${mark} ${describeRule(rule, 8).slice(0, 500)}`);
+  const more = lines.length > shown.length ? [`  and ${count(lines.length - shown.length, "more rule")}`] : [];
+  // Each line starts with a mark of ours, so none can close the fence.
+  return `\`\`\`diff\n${[...shown, ...more].map((line) => line.replace(/[\r\n]+/g, " ")).join("\n")}\n\`\`\``;
+}
+
+function causeBlock({ object, side, rules, members, memberCount }: ItemOf<"diff-causes">): string {
+  const where = (namespaces: readonly string[] | undefined): string =>
+    namespaces ? `in ${sentence(joinWords(namespaces, 2))}` : "cluster-wide";
+  const named = members
+    .slice(0, SHOWN.members)
+    .map(({ subject, namespaces }) => `${code(subject)} ${where(namespaces)}`);
+  const who = joinWords([
+    ...named,
+    ...(memberCount > named.length ? [count(memberCount - named.length, "other")] : []),
+  ]);
+  const verb = (side === "gained" ? "gain" : "lose") + (memberCount === 1 ? "s" : "");
+  return `Through **${code(object)}**${placeOf(object.source)}, ${who} ${verb}:\n\n${rulesBlock({ [side]: rules }, SHOWN.rules)}`;
+}
+
+function pathItem({ subject, summary, steps, length }: Escalation): string {
+  const way = steps
+    .filter(({ rule }) => rule !== "cluster-admin")
+    .map(({ action, namespace }) => action + (namespace ? ` in ${namespace}` : ""));
+  return `${code(subject)} ${length === 0 ? "is cluster-admin" : `${summary}: ${sentence(way.join(", then "))}`}.`;
+}
+
+function riskItem({ title, message, cause }: Risk): string {
+  return `**${title}.** ${sentence(message)}${placeOf(cause.source)}`;
+}
+
+function verdictOf({ causes, risks: { opened, partial }, checks, replay }: ChangeReview): string {
+  const broken = checks?.checks.filter(({ added }) => added > 0).length ?? 0;
+  const refused = replay?.breaks.reduce((sum, each) => sum + each.count, 0) ?? 0;
+  const openings = [
+    opened.paths.total > 0 && count(opened.paths.total, "escalation path"),
+    opened.risks.total > 0 && count(opened.risks.total, "risk"),
+  ].filter((each) => each !== false);
+  const harms = [
+    broken > 0 && `breaks ${count(broken, "check")}`,
+    openings.length > 0 && `opens ${joinWords(openings)}`,
+    refused > 0 && `would refuse ${count(refused, "logged request")}`,
+  ].filter((each) => each !== false);
+  if (harms.length > 0)
+    return `${broken > 0 ? "❌" : "⚠️"} RBAC: this change ${openings.length > 1 ? harms.join("; it ") : joinWords(harms)}`;
+  if (partial || causes.partial || checks?.partial || replay?.doubts.length || (checks && hasPolicyError(checks)))
+    return "❔ RBAC: this change could not be fully checked";
+  if (causes.total === 0) return "✅ RBAC: nobody's access changes";
+  return `✅ RBAC: this change ${checks ? "breaks no check and " : ""}opens no risk`;
+}
+
+export function diffComment(review: ChangeReview): string {
+  const { causes, risks, checks, replay, warnings = [], link } = review;
+  const { opened, closed } = risks;
+  const partial = partialWarning(risks) ?? partialWarning(causes);
+  const titled = (title: string, blocks: readonly string[]): Section => ({
+    blocks: blocks.map((block, index) => (index === 0 ? `#### ${title}\n\n${block}` : block)),
+  });
+  const broken = checks?.checks.filter(({ added }) => added > 0) ?? [];
+  const gains = causes.items.filter(({ side }) => side === "gained").slice(0, SHOWN.causes);
+  const losses = causes.items.filter(({ side }) => side === "lost").slice(0, Math.max(1, SHOWN.causes - gains.length));
+  const others = causes.items.filter((each) => !gains.includes(each) && !losses.includes(each));
+  const [paths, serious] = [opened.paths.items.slice(0, SHOWN.paths), opened.risks.items.slice(0, SHOWN.paths)];
+  const notes = [
+    ...causes.hints.map(({ object, message }) => `${code(object)}: ${sentence(message)}`),
+    ...causes.outcomes
       .filter(({ reason }) => reason)
-      .map((each) => `- ${markdownCode(formatRef(each))} is ${each.outcome}. ${each.reason ?? ""}`),
-    ...riskBlocks("Opens", changes.opened),
-    ...riskBlocks("Closes", changes.closed),
-    ...items.map((group) => {
-      const rows = group.members
-        .slice(0, MAX_ROWS)
-        .map(({ subject, namespace = "cluster-wide", gainedBy, lostBy }) => [
-          formatRef(subject),
-          namespace,
-          [...gainedBy, ...lostBy].map(formatRoute).join("; "),
-        ]);
-      const more = group.memberCount > rows.length ? `\nAnd ${group.memberCount - rows.length} more.\n` : "";
-      return `${toMarkdown({ header: ["Subject", "Where", "Through"], rows })}${more}\n${rulesBlock(group)}`;
-    }),
-    ...(roles.length > 0 ? [`#### ${count(roles.length, "role changes", "roles change")}`] : []),
-    ...roles.map((role) => `${markdownCode(formatRef(role))}\n\n${rulesBlock(role)}`),
+      .map((each) => `${code(each)} is ${each.outcome}. ${each.reason ?? ""}`),
   ];
-  let room = MAX_CHARS;
-  const fitting = blocks.filter((block) => (room -= block.length + 2) > 0);
-  return `${[...fitting, ...(fitting.length < blocks.length ? ["**The rest does not fit a comment.** `rolegraph diff` shows all."] : [])].join("\n\n")}\n`;
+  const furtherOpened = opened.paths.total + opened.risks.total - paths.length - serious.length;
+  const standing = checks?.checks.filter(({ added }) => added === 0) ?? [];
+
+  return comment(
+    [
+      {
+        blocks: [
+          `### ${verdictOf(review)}`,
+          sentence(causes.sentence),
+          ...[partial ?? [], warnings, replay?.doubts ?? []].flat().map((text) => `**${sentence(text)}**`),
+        ],
+      },
+      {
+        blocks: checks
+          ? policyProblemBlocks({ problems: checks.problems.filter(({ severity }) => severity === "error") })
+          : [],
+      },
+      titled(
+        "Broken checks",
+        broken.map((check) => violatedCheckBlock(check, checks?.items ?? [], check.added)),
+      ),
+      titled(
+        "New paths and risks",
+        list([...paths.map(pathItem), ...serious.map(riskItem)], opened.paths.total + opened.risks.total),
+      ),
+      titled(
+        "Would be refused",
+        list(
+          replay?.breaks.slice(0, SHOWN.breaks).map((each) => `${sentence(describeBreak(each))}.`) ?? [],
+          replay?.breaks.length,
+        ),
+      ),
+      titled("Who gains what", gains.map(causeBlock)),
+      titled("Who loses what", losses.map(causeBlock)),
+      titled("May not do what was meant", list(notes.slice(0, SHOWN.paths), notes.length)),
+      {
+        summary: count(furtherOpened, "more new path or risk", "more new paths and risks"),
+        blocks: list(
+          [
+            ...opened.paths.items.slice(paths.length).map(pathItem),
+            ...opened.risks.items.slice(serious.length).map(riskItem),
+          ],
+          furtherOpened,
+        ),
+      },
+      {
+        summary: `Closes ${count(closed.risks.total, "risk")} and ${count(closed.paths.total, "escalation path")}`,
+        blocks: list(
+          [
+            ...closed.paths.items.map((each) => `No longer true: ${pathItem(each)}`),
+            ...closed.risks.items.map(riskItem),
+          ],
+          closed.paths.total + closed.risks.total,
+        ),
+      },
+      {
+        summary: `${count(standing.length, broken.length > 0 ? "other check" : "check")}${standing.some(({ verdict }) => verdict === "violated") ? ", some violated before this change" : ""}`,
+        blocks: list(
+          standing
+            .slice(0, 100)
+            .map(
+              ({ name, verdict, ended }) =>
+                `${CHECK_VERDICTS[verdict]}: ${markdownCode(name)}${ended > 0 ? `. The change ends ${count(ended, "violation")}.` : ""}`,
+            ),
+          standing.length,
+        ),
+      },
+      { summary: "The audit log", blocks: replay ? [sentence(verdictOfReplay(replay, causes.unread))] : [] },
+      {
+        summary: count(causes.total - gains.length - losses.length, "more cause"),
+        blocks: [...others.map(causeBlock), ...list([], causes.total - causes.items.length)],
+      },
+      {
+        summary: count(causes.roles.length, "role changes", "roles change"),
+        blocks: [
+          ...causes.roles.slice(0, 500).map((role) => `${code(role)}\n\n${rulesBlock(role, SHOWN.folded)}`),
+          ...list([], Math.max(0, causes.roles.length - 500)),
+        ],
+      },
+    ],
+    link && `[Open the graph in Rolegraph](<${link}>)`,
+  );
 }

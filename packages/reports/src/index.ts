@@ -1,6 +1,16 @@
 export { type TableName, tableOf } from "./answer-tables.ts";
+export { checkComment, VIOLATIONS_IN_COMMENT } from "./check-comment.ts";
+export {
+  CHECK_VERDICTS,
+  ciReportOfChecks,
+  hasPolicyError,
+  verdictOfChange,
+  verdictOfChecks,
+  verdictOfReplay,
+} from "./checks.ts";
 export { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial, verbOfDenial } from "./denials.ts";
-export { diffComment } from "./diff-comment.ts";
+export { diffComment, changeReviewOf } from "./diff-comment.ts";
 export { scopeOfBound, toDot, toMermaid } from "./graphs.ts";
+export { toJunit } from "./junit.ts";
 export { type CiReport, toGithubAnnotations, toSarif } from "./sarif.ts";
 export { type Table, toCsv, toMarkdown } from "./tables.ts";

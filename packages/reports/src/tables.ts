@@ -15,8 +15,12 @@ export function markdownCode(text: string): string {
 /** For a sentence of ours that may hold a name: every word that is more than letters becomes code. */
 export function markdownText(text: string): string {
   return text.replace(/\s+/g, " ").replace(/\S+/g, (word) => {
-    const [, core = "", end = ""] = /^(.*?)([.,;:]?)$/.exec(word) ?? [];
-    return /^[\p{L}\d][\p{L}\d,'-]*$/u.test(core) ? word : markdownCode(core) + end;
+    const [, start = "", core = "", end = ""] = /^(\(?)(.*?)(\)?[.,;:?]?)$/.exec(word) ?? [];
+    return /^[\p{L}\d][\p{L}\d,'-]*$/u.test(core)
+      ? word
+      : core === ""
+        ? markdownCode(word)
+        : start + markdownCode(core) + end;
   });
 }
 

@@ -1,5 +1,4 @@
-import { ClusterCache, fingerprintOf, type ClusterCacheOptions, type Context } from "@rolegraph/cluster";
-import { EMPTY_SNAPSHOT } from "@rolegraph/rbac";
+import { ClusterCache, type ClusterCacheOptions, type Context, fingerprintOf } from "@rolegraph/cluster";
 import { buildState, nextState } from "@rolegraph/sources";
 import type { ContextProvider } from "./provider.ts";
 
@@ -19,7 +18,7 @@ export function clusterProvider(
     info: { name, kind: "cluster", current, namespace, fingerprint: fingerprintOf(context) },
     async open(changed) {
       let timer: NodeJS.Timeout | undefined;
-      let [stepped, due] = [0, Infinity];
+      let [stepped, due, hasState] = [0, Infinity, false];
       const step = (): void => {
         clearTimeout(timer);
         [timer, due] = [undefined, Infinity];
@@ -28,17 +27,18 @@ export function clusterProvider(
         changed();
       };
       const onChange = (): void => {
-        if (timer) return;
+        if (timer ?? !hasState) return;
         due = Math.max(performance.now() + BATCH_MS, stepped + SHORTEST_STATE_MS);
         timer = setTimeout(step, due - performance.now());
       };
-      // Loaded first, so that no change can arrive between the first snapshot and its State.
-      const empty = await buildState({
-        base: { snapshot: { ...EMPTY_SNAPSHOT, fromCluster: true } },
+      const cache = await ClusterCache.open(context, { ...options, onChange });
+      let state = await buildState({
+        base: { name, snapshot: cache.snapshot() },
         defaultsVersion: options.defaultsVersion,
       });
-      const cache = await ClusterCache.open(context, { ...options, onChange });
-      let state = nextState(empty, { name, snapshot: cache.snapshot() });
+      hasState = true;
+      // The cluster may have changed while the defaults were loaded.
+      if (cache.snapshot() !== state.file.snapshot) onChange();
 
       return {
         client: cache.client,

@@ -1,17 +1,17 @@
-import { CURRENT_DEFAULTS, loadDefaults } from "@rolegraph/defaults";
+import { CURRENT_DEFAULTS, loadDefaults, nearestDefaults } from "@rolegraph/defaults";
 import { hidesInput, type Manifests, type SnapshotFile } from "@rolegraph/manifests";
 import {
   count,
   EMPTY_SNAPSHOT,
+  type Gap,
+  type Identity,
   memoize,
   overlay,
   Policy,
-  verdictOf,
-  type Gap,
-  type Identity,
   type Request,
   type Snapshot,
   type Verdict,
+  verdictOf,
 } from "@rolegraph/rbac";
 
 /** One policy, and where it came from. Every question is about a State, or about a Comparison of two. */
@@ -60,7 +60,9 @@ export function layOverDefaults({ snapshot, defaults: version }: SnapshotFile, d
 
 export async function buildState(source: StateSource): Promise<State> {
   const [file, { manifests }] = [snapshotFileOf(source), source];
-  const defaults = await loadDefaults(file.defaults ?? source.defaultsVersion);
+  const defaults = await loadDefaults(
+    file.defaults ?? source.defaultsVersion ?? nearestDefaults(file.snapshot.kubernetesVersion),
+  );
   const policy = new Policy(layOverDefaults(file, defaults), undefined, defaults);
   return {
     policy,

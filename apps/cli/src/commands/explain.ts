@@ -57,7 +57,9 @@ async function textOf(inputs: readonly string[]): Promise<string> {
   if (inputs.length === 0 && process.stdin.isTTY)
     throw new UserError("There is no message to explain.", "Give it in quotes, name a log file, or pipe it in.");
   const isMessage = (input: string): boolean => input.includes(" ") && !existsSync(input);
-  const files = await readFiles(inputs.length === 0 ? ["-"] : inputs.filter((input) => !isMessage(input)));
+  const files = await readFiles(inputs.length === 0 ? ["-"] : inputs.filter((input) => !isMessage(input)), {
+    namespace: "default",
+  });
   return [...inputs.filter(isMessage), ...files.map(({ text }) => text)].join("\n");
 }
 

@@ -15,13 +15,19 @@ function baseUrl(text: string): string {
   return origin + pathname;
 }
 
+export function baseUrlOption(): Option {
+  return new Option("--base-url <url>", "where the link's reader opens Rolegraph")
+    .argParser(baseUrl)
+    .default("http://127.0.0.1:7222/");
+}
+
 export function linkCommand(): Command {
   const command = new Command("link")
     .description("make a link, or one HTML file, that opens a view without any cluster")
     .argument("[role]", "open this role's graph")
     .option("-n, --namespace <name>", "the Role's namespace, or the subject's scope")
     .option("--view <address>", "any other view, as the app's address has it: 'who-can?verb=get&resource=secrets'")
-    .option("--base-url <url>", "where the recipient opens Rolegraph", baseUrl, "http://127.0.0.1:7222/")
+    .addOption(baseUrlOption())
     .option("--whole", "carry all objects, not only those that the view needs")
     .addOption(
       new Option("--pointer", "carry no data: point at the live cluster").conflicts(["whole", "filename", "demo"]),

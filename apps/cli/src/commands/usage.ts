@@ -1,17 +1,12 @@
-import { createReadStream } from "node:fs";
 import {
   describeKept,
   loggedGroups,
   periodOf,
-  readAuditLog,
-  requireEvents,
   type SubjectUsage,
   timesUsed,
   type Usage,
-  UsageLog,
   usageOf,
 } from "@rolegraph/audit";
-import { formatMebibytes } from "@rolegraph/manifests";
 import { ask } from "@rolegraph/questions";
 import {
   allowsSomeName,
@@ -26,30 +21,13 @@ import {
 } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
-import { unreadable } from "../failure.ts";
+import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import { collect, type CommonOptions, withExamples, withIdentity, withOutput, withSource } from "../options.ts";
 import { conclude } from "../output/problems.ts";
-import { showProgress } from "../output/progress.ts";
 import { indented, print, printJson, table, tone, warn } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
 type Options = CommonOptions<"yaml"> & { readonly auditLog: string[] };
-
-async function readLogs(files: readonly string[]): Promise<Usage> {
-  const log = new UsageLog();
-  const progress = (bytes: number): void => showProgress(`Read ${formatMebibytes(bytes)}`);
-  for (const file of files) {
-    const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 18 });
-    await readAuditLog(file === "-" ? "stdin" : file, stream, log, progress)
-      .finally(() => showProgress(""))
-      .catch((error: unknown) => {
-        throw unreadable(file, error);
-      });
-  }
-  const usage = requireEvents(log.finish(), files);
-  warn(usage.problems.map((problem) => `warning: ${problem}`));
-  return usage;
-}
 
 function printUsers(usage: Usage, output: Options["output"]): Promise<void> | void {
   if (output === "yaml") throw new UserError("Roles are written for one subject.", "Name it with --as or --as-group.");
@@ -113,11 +91,7 @@ function markedRows(
 export function usageCommand(): Command {
   const command = new Command("usage")
     .description("mark a subject's access used or unused by audit logs, and write roles for what it used")
-    .requiredOption(
-      "--audit-log <file>",
-      "the API server's log or an export from EKS, GKE or AKS, plain or gzipped; - is standard input (repeatable)",
-      collect,
-    )
+    .requiredOption("--audit-log <file>", AUDIT_LOG_FORMATS, collect)
     .option("-n, --namespace <name>", "show this namespace's matrix alone");
   withSource(withOutput(withIdentity(command), "yaml"));
   withExamples(

@@ -45,14 +45,19 @@ export function riskLines(risk: Risk): Line[] {
   ];
 }
 
+/** What a step gives goes unsaid where it is the `target`. */
+export function stepLines(steps: Escalation["steps"], target?: string): Line[] {
+  return steps.flatMap(({ action, namespace, gives, condition, grants }): Line[] => [
+    `  can ${action}${namespace === undefined ? "" : ` in ${namespace}`}${gives === target ? "" : `, which gives ${gives}`}`,
+    ...(condition ? [tone("yellow", `    Only if: ${condition}`)] : []),
+    ...routesOf(grants).map((route) => tone("dim", `    ${route}`)),
+  ]);
+}
+
 export function pathLines({ subject, target, summary, severity, steps }: Escalation): Line[] {
   return [
     [tone("bold", formatRef(subject)), " ", tone(SEVERITY_TONES[severity], summary), tone("dim", ` [${target}]`)],
-    ...steps.flatMap(({ action, namespace, gives, condition, grants }): Line[] => [
-      `  can ${action}${namespace === undefined ? "" : ` in ${namespace}`}${gives === target ? "" : `, which gives ${gives}`}`,
-      ...(condition ? [tone("yellow", `    Only if: ${condition}`)] : []),
-      ...routesOf(grants).map((route) => tone("dim", `    ${route}`)),
-    ]),
+    ...stepLines(steps, target),
   ];
 }
 

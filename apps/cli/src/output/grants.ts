@@ -13,7 +13,10 @@ export function grantLines(grant: Grant): Line[] {
   const { subject, role, chains, moreChains, origin, rule } = grant;
   const note = RULE_STATUS_NOTES[origin.standing];
   return [
-    `  ${formatRef(subject)}: ${formatRoute(grant)}`,
+    [
+      `  ${formatRef(subject)}: ${formatRoute(grant)}`,
+      tone("dim", grant.binding.source ? `  ${formatSource(grant.binding.source)}` : ""),
+    ],
     ...chains.slice(1).map((chain) => tone("dim", `    also ${[role.name, ...chain].join(" ← ")}`)),
     ...(moreChains ? [tone("dim", "    and by more chains")] : []),
     [`    ${formatRule(rule)}`, tone("dim", origin.source ? `  ${formatSource(origin.source)}` : "")],

@@ -50,6 +50,11 @@ export function print(lines: readonly Line[], stream: NodeJS.WriteStream = proce
     );
 }
 
+/** A document of several lines. */
+export function printText(text: string): void {
+  print(text.trimEnd().split("\n"));
+}
+
 export function warn(lines: readonly Line[]): void {
   print(lines, process.stderr);
 }

@@ -4,12 +4,13 @@ import {
   GitCompareArrows,
   Layers,
   LayoutDashboard,
+  ListChecks,
+  type LucideIcon,
   MessageCircleQuestion,
   ShieldAlert,
   Stethoscope,
   Users,
   UserSearch,
-  type LucideIcon,
 } from "lucide-react";
 import type { ComponentType } from "react";
 import { onDemand } from "../components/on-demand.tsx";
@@ -21,6 +22,7 @@ import { SubjectsScreen } from "../features/subjects/subjects-screen.tsx";
 import { WhoCanScreen } from "../features/who-can/who-can-screen.tsx";
 
 const Changes = onDemand("changes", async () => (await import("../features/changes/changes-screen.tsx")).ChangesScreen);
+const Checks = onDemand("checks", async () => (await import("../features/checks/checks-screen.tsx")).ChecksScreen);
 const Explain = onDemand("explain", async () => (await import("../features/explain/explain-screen.tsx")).ExplainScreen);
 const Manifests = onDemand(
   "manifests",
@@ -44,6 +46,7 @@ export const SCREENS: readonly Screen[] = [
   { name: "who-can", title: "Who can", icon: UserSearch, view: WhoCanScreen },
   { name: "findings", title: "Findings", icon: Stethoscope, view: FindingsScreen },
   { name: "risks", title: "Risks", icon: ShieldAlert, view: RisksScreen },
+  { name: "checks", title: "Checks", icon: ListChecks, view: Checks, edits: true },
   { name: "changes", title: "Changes", icon: GitCompareArrows, view: Changes, edits: true },
   { name: "explain", title: "Explain", icon: MessageCircleQuestion, view: Explain, edits: true },
   { name: "manifests", title: "Manifests", icon: FileCode2, view: Manifests, edits: true },

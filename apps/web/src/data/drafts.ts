@@ -1,4 +1,5 @@
-/** The drafts of this tab's three editors. */
+/** The drafts of this tab's editors. */
+import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
 import type { ObjectRef } from "@rolegraph/rbac";
 import { Draft, type FileDraft } from "./draft.ts";
 
@@ -9,7 +10,7 @@ export const FIX_LABEL = "fix ";
 
 export interface ManifestsDraft extends FileDraft {
   readonly defaultNamespace: string;
-  /** `defaults`, `none`, or `context:` and a context's name. */
+  /** `defaults`, `defaults:` and an older Kubernetes version, `none`, or `context:` and a context's name. */
   readonly base: string;
 }
 
@@ -40,7 +41,10 @@ export const changeDraft = new Draft<ChangeDraft>("rolegraph.change", {
 
 export const logDraft = new Draft<FileDraft>("rolegraph.log", { files: [] });
 
-for (const draft of [manifestsDraft, changeDraft, logDraft]) {
+export const policyDraft = new Draft<FileDraft>("rolegraph.policy", { files: [] });
+export const POLICY_FILE = "rbac-policy.yaml";
+
+for (const draft of [manifestsDraft, changeDraft, logDraft, policyDraft]) {
   document.addEventListener("visibilitychange", () => draft.flush());
   window.addEventListener("beforeunload", (event) => {
     draft.flush();
@@ -51,6 +55,11 @@ for (const draft of [manifestsDraft, changeDraft, logDraft]) {
 /** The context that a setting such as `context:prod` names. */
 export function contextIn(setting: string): string | undefined {
   return /^context:(.*)/s.exec(setting)?.[1];
+}
+
+/** The Kubernetes version that a setting such as `defaults:1.31` names. */
+export function defaultsIn(setting: string): string | undefined {
+  return setting === "defaults" ? CURRENT_DEFAULTS : /^defaults:(.*)/s.exec(setting)?.[1];
 }
 
 /** Longer texts take longer to read, so they wait for a longer pause in typing. */

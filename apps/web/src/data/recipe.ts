@@ -11,7 +11,8 @@ export type RecipeOf<Base> =
       readonly kind: "manifests";
       readonly files: readonly ManifestFile[];
       readonly defaultNamespace: string;
-      readonly defaults: boolean;
+      /** The Kubernetes version whose default roles lie under the files. */
+      readonly defaults?: string;
       readonly base?: Base;
     }
   | {

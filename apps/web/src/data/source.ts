@@ -2,7 +2,7 @@ import type { ContextInfo, ContextStatus } from "@rolegraph/sources";
 import { createContext, use, useMemo } from "react";
 import { useStore } from "../routing/store.ts";
 import { isBlank, sizeOf } from "./draft.ts";
-import { contextIn, manifestsDraft, typingPause } from "./drafts.ts";
+import { contextIn, defaultsIn, manifestsDraft, typingPause } from "./drafts.ts";
 import { apiUrl, contextUrl } from "./http.ts";
 import type { SourceRecipe } from "./recipe.ts";
 import { useContextStatus } from "./status.ts";
@@ -47,6 +47,12 @@ export function useCluster(): string | undefined {
   return origin.kind === "server" && origin.context.kind === "cluster" ? answeredBy : undefined;
 }
 
+/** The same source, answered in this tab, for questions whose text must never reach the server. */
+export function useLocalSource(): AnswerSource {
+  const source = useSource();
+  return useMemo(() => ({ ...source, answeredBy: undefined }), [source]);
+}
+
 const DEMO: SourceRecipe = { kind: "demo" };
 
 /** With `after`, the source is the Comparison with the proposed change, if there is a change. */
@@ -70,7 +76,7 @@ export function useSourceOf(origin: RequestedSource, contexts: readonly ContextI
   const pasted = useMemo((): SourceRecipe => {
     const { files, defaultNamespace, base } = draft;
     const cluster = under === undefined ? undefined : { recipe: remote };
-    return { kind: "manifests", files, defaultNamespace, defaults: base === "defaults", base: cluster };
+    return { kind: "manifests", files, defaultNamespace, defaults: defaultsIn(base), base: cluster };
   }, [draft, under, remote]);
 
   const isPasted = origin.kind === "manifests";

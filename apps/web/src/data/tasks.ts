@@ -1,10 +1,27 @@
 /** What the page may have the worker do with a state. */
-import { describeKept, parseDenials, type Usage, usageOf } from "@rolegraph/audit";
-import { encodeChange, encodeLinkData, parseAddress, sliceFor } from "@rolegraph/links";
-import { objectsToYaml, type SnapshotFile, writeSnapshotFile } from "@rolegraph/manifests";
-import { ask, type ParamsOf, type QuestionName } from "@rolegraph/questions";
-import { EMPTY_SNAPSHOT, type ObjectRef, refOf, stepsOf, UserError } from "@rolegraph/rbac";
-import { diffComment } from "@rolegraph/reports";
+import {
+  bareChecks,
+  describeKept,
+  parseDenials,
+  replay,
+  type Replay,
+  type Usage,
+  usageOf,
+  withCheckFor,
+} from "@rolegraph/audit";
+import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
+import { encodeChange, encodeLinkData, linkToChange, parseAddress, sliceFor } from "@rolegraph/links";
+import { type ManifestFile, objectsToYaml, type SnapshotFile, writeSnapshotFile } from "@rolegraph/manifests";
+import {
+  ask,
+  type ParamsOf,
+  type PolicyTexts,
+  type QuestionName,
+  requireComparison,
+  startingPolicyOf,
+} from "@rolegraph/questions";
+import { EMPTY_SNAPSHOT, type ObjectRef, refOf, type Request, stepsOf, UserError } from "@rolegraph/rbac";
+import { diffComment, changeReviewOf } from "@rolegraph/reports";
 import { draftFilesOf, type State, type unwrap } from "@rolegraph/sources";
 import type { ChangeDraft, ManifestsDraft } from "./drafts.ts";
 
@@ -43,7 +60,12 @@ export const TASKS = {
   },
   manifestsDraft: ({ state }: TaskInput): Partial<ManifestsDraft> => ({
     files: draftFilesOf(state),
-    base: state.file.defaults === undefined ? "none" : "defaults",
+    base:
+      state.file.defaults === undefined
+        ? "none"
+        : state.file.defaults === CURRENT_DEFAULTS
+          ? "defaults"
+          : `defaults:${state.file.defaults}`,
   }),
   /** The parameters that carry the change in a link. */
   changeParams: ({ state, comparison }: TaskInput): { change?: string; versus?: string } =>
@@ -51,8 +73,25 @@ export const TASKS = {
   changeDraft,
   deletion: (_: TaskInput, ref: ObjectRef): string =>
     encodeChange({ method: "apply", snapshot: EMPTY_SNAPSHOT, order: [], deletions: [ref] }),
-  diffComment: ({ state, comparison }: TaskInput): string =>
-    diffComment(ask(comparison ?? state, "diff-groups", {}), ask(comparison ?? state, "diff-risks", { limit: 25 })),
+  diffComment: (
+    { comparison }: TaskInput,
+    baseUrl: string,
+    files: PolicyTexts | undefined,
+    usage: Usage | undefined,
+  ): string => {
+    const { before, after } = requireComparison(comparison);
+    const review = changeReviewOf(requireComparison(comparison), files);
+    const link = linkToChange(requireComparison(comparison), review, baseUrl, files?.policy);
+    return diffComment({ ...review, replay: usage && replay(before.policy, after.policy, usage), link });
+  },
+  replay: ({ comparison }: TaskInput, usage: Usage): Replay => {
+    const { before, after } = requireComparison(comparison);
+    return replay(before.policy, after.policy, usage);
+  },
+  startingPolicy: ({ state }: TaskInput): string => startingPolicyOf(state).text,
+  withCheckFor: ({ state }: TaskInput, text: string, request: Request): ReturnType<typeof withCheckFor> =>
+    withCheckFor(state.policy, text, request),
+  bareChecks: (_: TaskInput, files: readonly ManifestFile[]): string => bareChecks(files),
   /** The messages in a log, and nothing else of it. */
   denialsIn: (_: TaskInput, text: string): string =>
     parseDenials(text)

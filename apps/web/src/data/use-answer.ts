@@ -32,8 +32,13 @@ export function askSource<Name extends QuestionName>(
  * Asks the server or the worker, whichever has the source; without parameters it asks nothing. While newer data or a
  * refinement loads, the last answer stays. An answer about something else is never shown in its place.
  */
-export function useAnswer<Name extends QuestionName>(name: Name, params: ParamsOf<Name> | undefined): Answering<Name> {
-  const source = useSource();
+export function useAnswer<Name extends QuestionName>(
+  name: Name,
+  params: ParamsOf<Name> | undefined,
+  other?: AnswerSource,
+): Answering<Name> {
+  const shown = useSource();
+  const source = other ?? shown;
   const topic = JSON.stringify([
     source.key,
     name,

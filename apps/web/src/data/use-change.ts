@@ -34,7 +34,7 @@ export function useChangeOver(
     const { files, mode, deletions, removeExtraPermissions, removeExtraSubjects } = draft;
     const [method, defaultNamespace] = [METHODS.find((each) => each === mode), draft.defaultNamespace || namespace];
     if (isBlank(draft) && (!method || deletions.length === 0)) return undefined;
-    if (!method) return { kind: "versus", base, other: { kind: "manifests", files, defaultNamespace, defaults: true } };
+    if (!method) return { kind: "versus", base, other: { kind: "manifests", files, defaultNamespace } };
     const applyOptions = { method, removeExtraPermissions, removeExtraSubjects };
     return { kind: "change", base, files, defaultNamespace, deletions, applyOptions };
   }, [recipe, change, versus, context, revision, draft, namespace]);

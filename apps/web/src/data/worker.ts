@@ -1,5 +1,6 @@
 /** Reads manifests and answers questions off the page's thread. Pasted text goes no further than this. */
 import { onProgress, readAuditLog, requireEvents, type Usage, UsageLog } from "@rolegraph/audit";
+import { nearestDefaults } from "@rolegraph/defaults";
 import { demoFiles } from "@rolegraph/demo";
 import { decodeChange, decodeLinkData } from "@rolegraph/links";
 import { parseSnapshotFile, readManifests } from "@rolegraph/manifests";
@@ -45,11 +46,19 @@ async function make(recipe: RecipeOf<number>, lazyBase: LazyState): Promise<Stat
     }
     case "shared-change":
       return compareWithChange(await base(), decodeChange(recipe.data));
-    case "versus":
-      return { before: await base(), after: unwrap(await make(recipe.other, lazyBase)).state };
+    case "versus": {
+      const [before, { other }] = [await base(), recipe];
+      // A whole state lies over the same defaults, or those would show as a difference.
+      const aligned =
+        other.kind === "manifests"
+          ? { ...other, defaults: before.file.defaults ?? nearestDefaults(before.file.snapshot.kubernetesVersion) }
+          : other;
+      return { before, after: unwrap(await make(aligned, lazyBase)).state };
+    }
     case "manifests":
       return buildState({
-        base: recipe.base !== undefined ? (await base()).file : recipe.defaults ? defaultsBase() : undefined,
+        base:
+          recipe.base !== undefined ? (await base()).file : recipe.defaults ? defaultsBase(recipe.defaults) : undefined,
         manifests: readManifests(recipe.files, recipe.defaultNamespace),
       });
   }
@@ -75,7 +84,7 @@ const api = {
   },
 
   async readLogs(files: readonly File[], report: (done: number) => void): Promise<Usage> {
-    const [log, total] = [new UsageLog(), files.reduce((sum, { size }) => sum + size, 1)];
+    const [log, total] = [new UsageLog(true), files.reduce((sum, { size }) => sum + size, 1)];
     let done = 0;
     for (const file of files) {
       await readAuditLog(file.name, chunksOf(file), log, (bytes) => report((done + bytes) / total));

@@ -19,6 +19,9 @@ export interface Vertex {
   /** Absent for an identity that was typed in. */
   readonly target?: StepTarget;
   readonly into: Edge[];
+  readonly out: Edge[];
+  /** What the identity or role holds, once its steps have been followed. */
+  capabilities?: readonly HeldCapability[];
 }
 
 /** An edge without `capability` is no step: a member of a set is chosen, or an identity is in a group. */
@@ -73,6 +76,7 @@ function accountsIn(policy: Policy, { which, namespace }: StepTarget & { type: "
 
 /** Holds what can be reached from the vertices that were asked for, and no more. */
 export class EscalationGraph {
+  readonly vertices: Vertex[] = [];
   private readonly targets = new Map<string | undefined, Vertex>();
   private readonly accounts = {
     any: new Map<string | undefined, Vertex>(),
@@ -102,8 +106,14 @@ export class EscalationGraph {
     return known.get(key) ?? this.add(known, key, target);
   }
 
+  /** The subject's vertex, if some step has led there. */
+  find(subject: Subject): Vertex | undefined {
+    return this.others.get(idOf(subject));
+  }
+
   start(identity: Identity): Vertex {
-    const vertex = { into: [] };
+    const vertex = { into: [], out: [] };
+    this.vertices.push(vertex);
     this.addSteps(vertex, capabilitiesOf(this.policy).ofIdentity(identity));
     if (identity.groups.includes(MASTERS)) this.link(vertex, toTarget(ADMIN));
     return vertex;
@@ -118,7 +128,8 @@ export class EscalationGraph {
   }
 
   private add(known: Map<string | undefined, Vertex>, key: string | undefined, target: StepTarget): Vertex {
-    const vertex = { target, into: [] };
+    const vertex = { target, into: [], out: [] };
+    this.vertices.push(vertex);
     known.set(key, vertex);
     this.waiting.push(vertex);
     return vertex;
@@ -137,10 +148,13 @@ export class EscalationGraph {
         (capability.isConditional || !last.capability.isConditional))
     )
       return;
-    to.into.push({ from, to, capability });
+    const edge = { from, to, capability };
+    to.into.push(edge);
+    from.out.push(edge);
   }
 
   private addSteps(from: Vertex, capabilities: readonly HeldCapability[]): void {
+    from.capabilities = capabilities;
     for (const capability of capabilities) for (const target of capability.to) this.link(from, target, capability);
   }
 

@@ -97,7 +97,7 @@ export interface Escalation {
   readonly steps: readonly PathStep[];
 }
 
-function edgesOf({ start, ways }: Pick<Path, "start" | "ways">): Edge[] {
+export function edgesOf({ start, ways }: Pick<Path, "start" | "ways">): Edge[] {
   const edges: Edge[] = [];
   for (let edge = ways.get(start); edge; edge = ways.get(edge.to)) edges.push(edge);
   return edges;
@@ -191,9 +191,8 @@ function describe(target: StepTarget | undefined): Pick<PathStep, "gives" | "obj
   };
 }
 
-export function describePath(policy: Policy, path: Path): Escalation {
-  const edges = edgesOf(path);
-  const steps = edges.flatMap((edge, index): PathStep[] => {
+export function describeSteps(policy: Policy, edges: readonly Edge[]): PathStep[] {
+  return edges.flatMap((edge, index): PathStep[] => {
     // A set of subjects is left at once, for the member that leads on.
     const target = (edge.to.target?.type === "accounts" || edge.to.target?.type === "anyone" ? edges[index + 1] : edge)
       ?.to.target;
@@ -219,6 +218,10 @@ export function describePath(policy: Policy, path: Path): Escalation {
     const namespace = scope.confinedTo;
     return [{ rule: riskRule.name, action: step.action, namespace, ...describe(target), condition, grants }];
   });
+}
+
+export function describePath(policy: Policy, path: Path): Escalation {
+  const steps = describeSteps(policy, edgesOf(path));
   const { subject, target, length } = path;
   const { title = target, severity = "note", outcome = target } = TARGETS[target] ?? {};
   const summary = length === 0 ? "is cluster-admin already" : `can ${outcome} in ${count(length, "step")}`;

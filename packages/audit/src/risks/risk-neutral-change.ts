@@ -1,5 +1,20 @@
 import { allowsSomeName, diffRoles, type Policy, type PolicyRule, type Role } from "@rolegraph/rbac";
 import { CAPABILITY_RULES } from "./capability-rules.ts";
+import type { RiskRule } from "./risk-rule.ts";
+
+/** Whether the rule allows nothing that a risk rule asks about. */
+export function isRiskNeutral(rule: PolicyRule): boolean {
+  return isNeutralTo(CAPABILITY_RULES, rule);
+}
+
+function isNeutralTo(riskRules: readonly RiskRule[], rule: PolicyRule): boolean {
+  return (
+    !rule.nonResourceURLs &&
+    !rule.verbs.some((verb) => verb.startsWith("impersonate")) &&
+    ![rule.apiGroups, rule.resources, rule.verbs].flat().includes("*") &&
+    !riskRules.some(({ permissions }) => permissions.some((request) => allowsSomeName(rule, request)))
+  );
+}
 
 /**
  * True only if the two policies must have the same risks and paths: they differ by new, unbound ClusterRoles that allow
@@ -7,11 +22,7 @@ import { CAPABILITY_RULES } from "./capability-rules.ts";
  */
 export function hasSameRisks(before: Policy, after: Policy, riskRules = CAPABILITY_RULES): boolean {
   const watched = riskRules.flatMap(({ permissions }) => permissions);
-  const isRiskNeutral = (rule: PolicyRule): boolean =>
-    !rule.nonResourceURLs &&
-    !rule.verbs.some((verb) => verb.startsWith("impersonate")) &&
-    ![rule.apiGroups, rule.resources, rule.verbs].flat().includes("*") &&
-    !watched.some((request) => allowsSomeName(rule, request));
+  const isNeutral = (rule: PolicyRule): boolean => isNeutralTo(riskRules, rule);
   const [old, next] = [before.snapshot, after.snapshot];
   const lists = ["bindings", "serviceAccounts", "namespaces", "workloads"] as const;
   if (
@@ -29,12 +40,12 @@ export function hasSameRisks(before: Policy, after: Policy, riskRules = CAPABILI
   return (
     old.roles.every(isKept) &&
     watched.every(({ group }) => before.catalog.inGroup(group).length === after.catalog.inGroup(group).length) &&
-    added.every((role) => role.kind === "ClusterRole" && !role.selectors && role.rules.every(isRiskNeutral)) &&
+    added.every((role) => role.kind === "ClusterRole" && !role.selectors && role.rules.every(isNeutral)) &&
     !next.bindings.some(({ roleRef }) => names.has(roleRef.name)) &&
     !next.roles.some(({ rules }) =>
       rules.some(({ resourceNames }) => resourceNames?.some((name) => names.has(name))),
     ) &&
     // A first feeder wipes out an aggregate's own rules.
-    diffRoles(before, after).every(({ gained, lost }) => lost.length === 0 && gained.every(isRiskNeutral))
+    diffRoles(before, after).every(({ gained, lost }) => lost.length === 0 && gained.every(isNeutral))
   );
 }

@@ -9,6 +9,8 @@ const MAX_NAMES = 8;
 /** The same where a name is all that limits the permission, and for what a request was about. */
 const MAX_TELLING_NAMES = 500;
 const MAX_URLS = 2000;
+/** The names that are counted one by one, for one kind of request and in all. */
+const MAX_COUNTED_NAMES = { each: 5000, all: 500_000 };
 /** Requests whose later stages are still awaited. */
 const MAX_OPEN = 50_000;
 const MAX_PROBLEMS = 5;
@@ -21,6 +23,8 @@ export interface Used {
   /** The signers, roles and bindings that these requests were about, if the log names them all. */
   about: string[] | undefined;
   count: number;
+  /** In a log that counts names: how many of these requests had each name, with "" for none. The rest had other names. */
+  readonly byName?: Map<string, number>;
 }
 
 export interface Actor {
@@ -68,6 +72,10 @@ export class UsageLog {
   private to?: string;
   private requests = 0;
   private skipped = 0;
+  private countedNames = 0;
+
+  /** Counting requests by name takes more memory, and lets them be replayed against rules with `resourceNames`. */
+  constructor(private readonly countsNames = false) {}
 
   /** The first stage knows neither the verdict nor the impersonated user, so it counts only if no other follows. */
   add(event: AuditEvent): void {
@@ -116,6 +124,12 @@ export class UsageLog {
     this.credit(isImpersonated ? event.impersonatedUser : event.user, isAllowed(event) ? checks : undefined);
   }
 
+  private countName(byName: Map<string, number>, name: string): void {
+    const known = byName.get(name);
+    if (known !== undefined || (byName.size <= MAX_COUNTED_NAMES.each && ++this.countedNames <= MAX_COUNTED_NAMES.all))
+      byName.set(name, (known ?? 0) + 1);
+  }
+
   /** An event without `checks` counts as a refusal. */
   private credit(who: unknown, checks: readonly Check[] | undefined): void {
     const [user, groups] = [textAt(who, "username"), groupsOf(who)];
@@ -140,8 +154,10 @@ export class UsageLog {
         names: [],
         about: [],
         count: 0,
+        ...(this.countsNames && { byName: new Map([["", 0]]) }),
       }));
       used.count++;
+      if (used.byName) this.countName(used.byName, name ?? "");
       const isTelling =
         request.verb.startsWith("impersonate") || ("subresource" in request && request.subresource === "token");
       used.names = withWord(used.names, name, isTelling ? MAX_TELLING_NAMES : MAX_NAMES);

@@ -4,7 +4,7 @@ import { dig } from "../text/document.ts";
 import type { ObjectProblem } from "./inventory.ts";
 import type { Json, ObjectType } from "./value-location.ts";
 
-const ADVICE = "Give the built result instead: kustomize build DIRECTORY";
+const ADVICE = "Give the built result instead: kustomize build DIRECTORY, or the command's --render";
 const WITH_SELECTOR = ["Deployment", "StatefulSet", "DaemonSet"];
 
 export function asJsonPatch([first]: readonly unknown[]): ObjectProblem | undefined {

@@ -29,6 +29,15 @@ export class Place {
     return this.outline.lineAt(this.entry.offset);
   }
 
+  /** The same place, with other numbers for all lines. */
+  renumbered(lineOf: (line: number) => number): Place {
+    const { outline } = this;
+    return new Place(
+      { entries: (node) => outline.entries(node), lineAt: (offset) => lineOf(outline.lineAt(offset)) },
+      this.entry,
+    );
+  }
+
   /** The place of a part or, where it is not spelled out (an alias, an absent field), of what is nearest. */
   at(...path: Path): Place {
     return this.along(path, 0);

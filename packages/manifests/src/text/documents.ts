@@ -12,7 +12,8 @@ const BATCH_LINES = 4000;
 const HELM: Omit<TextProblem, "line"> = {
   code: "helm-template",
   severity: "error",
-  message: "This is an unrendered Helm template. Render it first: helm template RELEASE CHART",
+  message:
+    "This is an unrendered Helm template. Render it first: helm template RELEASE CHART, or the command's --render",
 };
 const ZERO_WIDTH: Omit<TextProblem, "line"> = {
   code: "zero-width-space",

@@ -97,7 +97,17 @@ export const diffOf = memoize((comparison: Comparison) => {
   const { subjects, roles } = diffPolicies(before.policy, after.policy);
   const call = { policy: after.policy, params: {}, comparison };
   const isWhole = hidingGaps(unreadFor(DIFF_DEPENDS_ON, [before, after], call)).length === 0;
-  return { subjects, sentence: sentenceOf({ subjects, roles }, isWhole), roles, outcomes, hints: hintsOn(comparison) };
+  const howMany = (side: "gained" | "lost"): number =>
+    new Set(subjects.filter((each) => each[side].rules.length > 0).map(({ subject }) => subject)).size;
+  return {
+    subjects,
+    gainers: howMany("gained"),
+    losers: howMany("lost"),
+    sentence: sentenceOf({ subjects, roles }, isWhole),
+    roles,
+    outcomes,
+    hints: hintsOn(comparison),
+  };
 });
 
 export const diff = question({
@@ -110,6 +120,9 @@ export const diff = question({
     const rules = { gained: t.rules, lost: t.rules };
     return t.object({
       sentence: t.text,
+      /** How many subjects gain something, and how many lose something. */
+      gainers: t.number,
+      losers: t.number,
       /** New findings on aggregation labels and selectors, which make a change give less than was meant. */
       hints: t.list(t.finding),
       roles: t.list(t.object({ ...t.roleRef.shape, ...rules, addedFeeders: t.texts, removedFeeders: t.texts })),

@@ -1,14 +1,14 @@
 import { dnsLabel } from "@rolegraph/manifests";
-import { closest, type Gap, gapOver, joinWords, memoize, type Policy, UserError } from "@rolegraph/rbac";
+import {
+  closestOutsideSeries,
+  type Gap,
+  gapOver,
+  joinWords,
+  namespacesIn,
+  type Policy,
+  UserError,
+} from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
-
-const namespacesIn = memoize(({ snapshot }: Policy): ReadonlySet<string> => {
-  const { namespaces, roles, bindings, serviceAccounts, workloads } = snapshot;
-  const known = new Set(namespaces.map(({ name }) => name));
-  for (const list of [roles, bindings, serviceAccounts, workloads])
-    for (const { namespace } of list) if (namespace) known.add(namespace);
-  return known;
-});
 
 export function isKnownNamespace(policy: Policy, namespace: string): boolean {
   const isListed = (): boolean => policy.snapshot.namespaces.some(({ name }) => name === namespace);
@@ -37,12 +37,6 @@ export function checkNamespace(policy: Policy, namespace: string): void {
   );
 }
 
-/** `team-a` is no typo of `team-b`, nor `ns1` of `ns2`. */
-function areSiblings(a: string, b: string): boolean {
-  const family = (name: string): string => name.replace(/\d+|(?<=^|-)[a-z](?=-|$)/g, "#");
-  return family(a) === family(b);
-}
-
 /** `isWrong`: the namespace does not exist, or is a typo away from one that does. Manifests need not mention every namespace. */
 function doubtAbout(
   { policy, file }: State,
@@ -53,10 +47,7 @@ function doubtAbout(
   const isCertain =
     policy.snapshot.fromCluster === true && policy.snapshot.namespaces.length > 0 && !gapOver(policy, "namespaces");
   if (!isCertain && gapOver(policy, "rolebindings", namespace)) return undefined;
-  const meant = closest(
-    namespace,
-    [...namespacesIn(policy), "default"].filter((name) => !areSiblings(name, namespace)),
-  );
+  const meant = closestOutsideSeries(namespace, [...namespacesIn(policy), "default"]);
   const lead = isCertain
     ? `There is no namespace ${namespace}`
     : `No object that was read is in a namespace ${namespace}`;

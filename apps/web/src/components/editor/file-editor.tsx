@@ -30,6 +30,8 @@ interface Props<Value extends FileDraft> {
   readonly hint: string;
   /** The text is a log, not YAML. */
   readonly prose?: boolean;
+  /** What the file is called that typing into an empty editor makes. */
+  readonly firstName?: string;
   readonly marked: readonly Marked[];
   /** Settings that go below the text. */
   readonly children?: ReactNode;
@@ -47,13 +49,13 @@ export function FileEditor<Value extends FileDraft>({
   label,
   hint,
   prose,
+  firstName = PASTED,
   marked,
   children,
 }: Props<Value>): ReactNode {
   const { files } = useStore(draft);
   const { file: name, line } = useParams();
-  const open = files.find((file) => file.name === name) ??
-    files[0] ?? { name: prose ? "pasted.log" : PASTED, text: "" };
+  const open = files.find((file) => file.name === name) ?? files[0] ?? { name: firstName, text: "" };
 
   const marks = useMemo(
     () =>

@@ -10,7 +10,11 @@ import { Grants } from "../proof/grants.tsx";
 import "./risks.css";
 
 /** A path from left to right. It is a list to a screen reader, and each step opens its proof below. */
-export function PathGraph({ path: { subject, target, title, steps } }: { path: Escalation }): ReactNode {
+export function PathGraph({
+  path: { subject, target, title, steps },
+}: {
+  path: Pick<Escalation, "subject" | "target" | "title" | "steps">;
+}): ReactNode {
   const open = useParam("open");
   const idOf = (index: number): string => `${target}:${keyOf(subject)}:${index}`;
   const opened = steps.find((_, index) => idOf(index) === open);

@@ -1,23 +1,28 @@
 import type { AnswerOf, ItemOf } from "@rolegraph/questions";
 import { count, formatRef, keyOf, type Route } from "@rolegraph/rbac";
-import { Eye } from "lucide-react";
-import { Fragment, useState, type ReactNode } from "react";
+import { Eye, ScrollText } from "lucide-react";
+import { Fragment, type ReactNode, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { FindingItem, keyOfFinding } from "../../components/findings/finding.tsx";
 import { Problems } from "../../components/problems.tsx";
 import { RoleGraph } from "../../components/role-graph/role-graph.tsx";
 import { RolePanels } from "../../components/role-graph/role-panels.tsx";
 import { useSource } from "../../data/source.ts";
+import { readUsage, useUsage } from "../../data/usage.ts";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
+import { usePolicy } from "../../data/use-policy.ts";
 import { inWorker } from "../../data/worker-client.ts";
-import { navigate, useParams, type Destination } from "../../routing/address.ts";
+import { type Destination, navigate, useParams } from "../../routing/address.ts";
 import { toRole, toSubject, withParams } from "../../routing/destinations.ts";
 import { Button, CopyButton } from "../../ui/controls.tsx";
+import { FileButton } from "../../ui/file-button.tsx";
 import { Folded, More } from "../../ui/folded.tsx";
 import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
 import { Notice, UnreadNote } from "../../ui/states.tsx";
+import { CheckChanges } from "./check-changes.tsx";
+import { ReplayedLog } from "./replay.tsx";
 import { RiskChanges } from "./risk-changes.tsx";
 
 const MEMBERS_SHOWN = 8;
@@ -116,6 +121,7 @@ export function ChangeProblems(): ReactNode {
 
 export function DiffView(): ReactNode {
   const { recipe } = useSource();
+  const [policy, { usage }] = [usePolicy(), useUsage()];
   const [members, setMembers] = useState(MEMBERS_SHOWN);
   const [query, more] = usePagedAnswer("diff-groups", { members }, 20);
   return (
@@ -139,8 +145,20 @@ export function DiffView(): ReactNode {
             <ButtonLink to={afterwards(firstAffected(items, roles))}>
               <Eye size={14} aria-hidden /> Explore the state after
             </ButtonLink>
-            <CopyButton className="button" label="Copy as Markdown" text={() => inWorker(recipe, "diffComment")} />
+            <CopyButton
+              className="button"
+              label="Copy as Markdown"
+              text={() => inWorker(recipe, "diffComment", window.location.href.replace(/#.*/s, ""), policy, usage)}
+            />
+            <FileButton
+              icon={ScrollText}
+              label="Replay an audit log"
+              title="See which logged requests this change would refuse. The log stays in this tab."
+              onChoose={readUsage}
+            />
           </div>
+          <CheckChanges />
+          <ReplayedLog unread={unread} />
           <ChangeProblems />
           {outcomes
             .filter(({ reason }) => reason)

@@ -11,7 +11,7 @@ import { GroupsField, useIdentity, UserField } from "../../components/identity-f
 import { useNamespaces, useResources } from "../../data/completions.ts";
 import { sizeOf } from "../../data/draft.ts";
 import { logDraft, typingPause } from "../../data/drafts.ts";
-import { SourceContext, useSource } from "../../data/source.ts";
+import { SourceContext, useLocalSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useSettled } from "../../data/use-settled.ts";
 import { useParam } from "../../routing/address.ts";
@@ -77,9 +77,7 @@ function Results({ text }: { text: string }): ReactNode {
 }
 
 export function ExplainScreen(): ReactNode {
-  const source = useSource();
-  // A log may hold anything, so it is never sent to the server.
-  const inBrowser = useMemo(() => ({ ...source, answeredBy: undefined }), [source]);
+  const inBrowser = useLocalSource();
   const { files } = useStore(logDraft);
   const shared = useParam("denials");
   const typed = useSettled(
@@ -99,6 +97,7 @@ export function ExplainScreen(): ReactNode {
             draft={logDraft}
             label="Log"
             prose
+            firstName="pasted.log"
             hint="Paste an error message or a whole log."
             marked={NOTHING}
           />

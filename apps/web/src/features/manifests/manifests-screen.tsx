@@ -1,12 +1,13 @@
-import { useMemo, type ReactNode } from "react";
+import { CURRENT_DEFAULTS, DEFAULTS_VERSIONS } from "@rolegraph/defaults";
+import { type ReactNode, useMemo } from "react";
 import { FileEditor } from "../../components/editor/file-editor.tsx";
 import { NamespaceSetting } from "../../components/editor/namespace-setting.tsx";
 import { manifestsDraft } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useStore } from "../../routing/store.ts";
-import { Results } from "./results.tsx";
 import "./manifests.css";
+import { Results } from "./results.tsx";
 
 const HINT = "Paste YAML or JSON here, or drop files and folders.";
 const MAX_FINDINGS = 1000;
@@ -24,7 +25,11 @@ function Settings(): ReactNode {
       <label className="row small muted">
         Laid over
         <select className="input" value={base} onChange={({ target }) => manifestsDraft.update({ base: target.value })}>
-          <option value="defaults">Kubernetes' defaults</option>
+          {DEFAULTS_VERSIONS.toReversed().map((version) => (
+            <option key={version} value={version === CURRENT_DEFAULTS ? "defaults" : `defaults:${version}`}>
+              Defaults of Kubernetes {version}
+            </option>
+          ))}
           <option value="none">Nothing</option>
           {contexts.map(({ name }) => (
             <option key={name} value={`context:${name}`}>

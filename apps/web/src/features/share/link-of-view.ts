@@ -1,10 +1,11 @@
-import { formatPermalink, paramsOf, type Address } from "@rolegraph/links";
-import { logDraft } from "../../data/drafts.ts";
+import { type Address, formatPermalink, paramsOf } from "@rolegraph/links";
+import { isBlank } from "../../data/draft.ts";
+import { logDraft, policyDraft } from "../../data/drafts.ts";
 import type { AnswerSource } from "../../data/source.ts";
 import { inWorker } from "../../data/worker-client.ts";
-import { resolve, type ParamChanges } from "../../routing/address.ts";
+import { type ParamChanges, resolve } from "../../routing/address.ts";
 
-/** The view with the change and the denials from this tab's editors, which another browser does not have. */
+/** The view with the change, the denials and the checks from this tab's editors, which another browser does not have. */
 export async function viewToShare(address: Address, { recipe, unchanged }: AnswerSource): Promise<Address> {
   // The recipient gets the objects and not the text, so the editor's graph opens on the Roles screen.
   const screen = address.screen === "manifests" ? "roles" : address.screen;
@@ -19,7 +20,19 @@ export async function viewToShare(address: Address, { recipe, unchanged }: Answe
   const { role, namespace } = paramsOf(address);
   const isDrawnByItself = address.screen === "manifests" || (screen === "roles" && role === undefined);
   const focus = isDrawnByItself ? await inWorker(recipe, "openRole", role, namespace) : undefined;
+  const policy = policyDraft.get();
+  const hasOwnChecks =
+    (screen === "checks" || (screen === "changes" && unchanged !== undefined)) &&
+    !address.params.has("policy") &&
+    !isBlank(policy);
   const params: ParamChanges = {
+    ...(hasOwnChecks && {
+      policy: await inWorker(
+        recipe,
+        "bareChecks",
+        policy.files.filter(({ text }) => /\S/.test(text)),
+      ),
+    }),
     file: undefined,
     line: undefined,
     change: undefined,

@@ -156,6 +156,9 @@ function Choices({ view }: { view: Address }): ReactNode {
           {unchanged ? "the objects of the proposed change" : "the denial messages, and nothing else of the log"}.
         </p>
       )}
+      {view.params.has("policy") && (
+        <p className="muted small">The link also holds the checks, without the policy file's comments.</p>
+      )}
       <div className="other-ways">
         {offersShort && (
           <>

@@ -19,6 +19,7 @@ import type { ReactNode } from "react";
 import { TableExport } from "../../components/export-menu.tsx";
 import { Grants } from "../../components/proof/grants.tsx";
 import { ServerCheck } from "../../components/proof/server-check.tsx";
+import { useIsSlice } from "../../data/use-answer.ts";
 import { useParam } from "../../routing/address.ts";
 import { toRole, toSubject } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
@@ -26,6 +27,7 @@ import { Link, TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Nothing, Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
 import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
+import { MakeCheck } from "./make-check.tsx";
 
 type Item = ItemOf<"who-can"> & { readonly names?: readonly string[] };
 
@@ -112,6 +114,7 @@ interface AllowedSubjectsProps {
 
 export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubjectsProps): ReactNode {
   const { request, notes, unread, limited, total, counts, equivalents, builtIn } = answer;
+  const isSlice = useIsSlice();
   const complete = answer.items.length === total;
   const own = answer.items.filter((item) => !item.builtIn);
   const items: readonly Item[] = complete
@@ -129,6 +132,7 @@ export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubj
         <span className="grow" />
         <Toggle param="own">Hide {builtIn} built-in</Toggle>
         <Filter label="Filter subjects" param="q" />
+        {!isSlice && <MakeCheck request={request} />}
         <TableExport question="who-can" params={asked} />
       </div>
       {notes.length + equivalents.length > 0 && (

@@ -1,0 +1,75 @@
+import { type Break, periodOf } from "@rolegraph/audit";
+import { count, formatRequest, formatRoute, type Gap, joinWords, namespaceOf, subjectOfUser } from "@rolegraph/rbac";
+import { verdictOfReplay } from "@rolegraph/reports";
+import { skipToken, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Answered } from "../../components/answered.tsx";
+import { useSource } from "../../data/source.ts";
+import { forgetUsage, useUsage } from "../../data/usage.ts";
+import { idOf, inWorker } from "../../data/worker-client.ts";
+import { toSubject } from "../../routing/destinations.ts";
+import { Folded } from "../../ui/folded.tsx";
+import { Ref } from "../../ui/ref.tsx";
+import { Loading, Notice, Warnings } from "../../ui/states.tsx";
+
+const FIRST_SHOWN = 8;
+
+function BreakRow({ item: { user, request, names, count: times, through } }: { item: Break }): ReactNode {
+  const subject = subjectOfUser(user);
+  return (
+    <li>
+      <span>
+        <Ref to={subject} target={toSubject(subject, namespaceOf(request) ?? "")} />{" "}
+        <span className="badge error">{count(times, "time")}</span>
+      </span>
+      <span className="stack" style={{ gap: 0 }}>
+        <span>
+          {formatRequest(request)}
+          {names && names.length > 0 && <span className="muted">, such as {joinWords(names.slice(0, 2))}</span>}
+        </span>
+        <span className="muted small">Was allowed by {joinWords(through.map(formatRoute), 2)}</span>
+      </span>
+    </li>
+  );
+}
+
+/** The logged requests that the change would refuse, once a log has been read. */
+export function ReplayedLog({ unread }: { unread: readonly Gap[] }): ReactNode {
+  const { usage, progress, error } = useUsage();
+  const { recipe } = useSource();
+  const query = useQuery({
+    queryKey: ["replay", idOf(recipe), usage?.requests, usage?.to],
+    queryFn: usage ? () => inWorker(recipe, "replay", usage) : skipToken,
+  });
+  if (error !== undefined) return <Notice tone="error">{error}</Notice>;
+  if (progress !== undefined) return <Loading what="Reading the log" fraction={progress} onCancel={forgetUsage} />;
+  if (!usage) return null;
+  return (
+    <Answered query={query} what="Replaying the log">
+      {(replayed) => (
+        <section className="stack tight" aria-label="What would break">
+          <Notice
+            tone={
+              replayed.breaks.length > 0 ? "error" : unread.length + replayed.doubts.length > 0 ? "warning" : "good"
+            }
+          >
+            <b role="status">{verdictOfReplay(replayed, unread)}</b> {periodOf(usage)}{" "}
+            <button className="link" onClick={forgetUsage}>
+              Forget the log
+            </button>
+          </Notice>
+          <Warnings texts={replayed.doubts} />
+          {replayed.breaks.length > 0 && (
+            <ul className="card members" aria-label="Requests that would be refused">
+              <Folded first={FIRST_SHOWN} inList>
+                {replayed.breaks.map((item, index) => (
+                  <BreakRow key={index} item={item} />
+                ))}
+              </Folded>
+            </ul>
+          )}
+        </section>
+      )}
+    </Answered>
+  );
+}

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Posts the gate's result for action.yml, in the place of its earlier comment on the same paths.
+set -euo pipefail
+
+mark="<!-- rolegraph $(git hash-object --stdin <<<"$INPUT_PATH") -->"
+body="$RUNNER_TEMP/rolegraph-comment.md"
+{ echo "$mark" && cat "$RUNNER_TEMP/rolegraph.md"; } >"$body"
+
+post() {
+  local issues="repos/$GITHUB_REPOSITORY/issues" earlier
+  earlier=$(gh api --paginate "$issues/$PULL_REQUEST/comments" --jq ".[] | select(.user.type == \"Bot\" and (.body | startswith(\"$mark\"))) | .id") || return
+  if [ -n "$earlier" ]; then
+    gh api --silent --method PATCH "$issues/comments/${earlier##*$'\n'}" --field "body=@$body"
+  else
+    gh api --silent --method POST "$issues/$PULL_REQUEST/comments" --field "body=@$body"
+  fi
+}
+post || echo "::warning title=Rolegraph::The comment could not be posted, as from a fork or without the permission pull-requests: write. The job's summary has it."

@@ -1,0 +1,196 @@
+/** Decides checks. A violation is found without its proof, which is built only for those that are shown. */
+import {
+  allBindingsFor,
+  type AllowedSubject,
+  getOrCreate,
+  identityOf,
+  isSuperuser,
+  MASTERS,
+  type Match,
+  plainRulesOf,
+  type Policy,
+  type Request,
+  RequestSet,
+  rulesWithin,
+  type Subject,
+  unique,
+  verdictOf,
+  whoCanAny,
+} from "@rolegraph/rbac";
+import { isComponentGrant, isDefaultName } from "../default-policy.ts";
+import { type Edge, EscalationGraph, type Vertex } from "../escalations/graph.ts";
+import { waysToRequests, type WaysToRequests } from "../escalations/ways-to-requests.ts";
+import { capabilitiesOf, HeldCapability, idOf } from "../risks/capability-index.ts";
+import { type Check, requestSetIn } from "./resolve.ts";
+import { canonical, identityIn, SubjectSet } from "./subject-patterns.ts";
+
+export interface RawViolation {
+  readonly check: Check;
+  readonly subject: Subject;
+  /** The bindings and rules that allow a request of the check. Empty for `must`, and for an indirect violation. */
+  readonly matches: readonly Match[];
+  /** With `indirect`: the subject's own steps that lead to such a request. */
+  readonly firstSteps?: readonly Edge[];
+  /** The request to show. Without one, any that `matches` allow will do. */
+  readonly request?: Request;
+}
+
+export interface Judgement {
+  readonly policy: Policy;
+  readonly check: Check;
+  readonly set: RequestSet;
+  readonly violations: readonly RawViolation[];
+  /** All who may make a request of the check, rightly or not. */
+  readonly holders: readonly AllowedSubject[];
+  readonly ways?: WaysToRequests;
+}
+
+const SUPERUSERS: Subject = { kind: "Group", name: MASTERS };
+
+/** The requests of a `must` check that the subject is certainly refused, the first of each scope. `all` gives every one. */
+export function* refusalsOf(
+  { policy, check, set }: Pick<Judgement, "policy" | "check" | "set">,
+  subject: Subject,
+  all = false,
+): Generator<Request> {
+  const identity = identityIn(policy, subject);
+  const roles = unique(allBindingsFor(policy, identity).flatMap(({ role }) => role ?? []));
+  const rules = roles.flatMap((role) => plainRulesOf(policy, role)).filter((rule) => set.mayMeet(rule));
+  for (const namespace of check.requests.namespaces ? set.namespaces(!check.spec.existingNamespaces) : [undefined]) {
+    for (const request of set.representatives(rules, namespace)) {
+      if (verdictOf(policy, identity, request) !== "no") continue;
+      yield request;
+      if (!all) break;
+    }
+  }
+}
+
+/** The matches that count against a subject. What Kubernetes gives a component is exempt, but not for a person who joins its group. */
+function counting(policy: Policy, check: Check, subject: Subject, matches: readonly Match[]): readonly Match[] {
+  if (check.spec.builtIn) return matches;
+  return matches.flatMap((match) => {
+    if (match.holding.subject.kind !== subject.kind || !isDefaultName(policy, match.holding.binding)) return match;
+    const rules = match.rules.filter(({ rule }) => !isComponentGrant(policy, match.holding, rule));
+    return rules.length > 0 ? { holding: match.holding, rules } : [];
+  });
+}
+
+/** Decides the checks of one run, which share the work of following escalation steps. */
+export class Judge {
+  private graph?: EscalationGraph;
+  private hasEveryone = false;
+
+  constructor(private readonly policy: Policy) {}
+
+  decide(check: Check): Judgement {
+    const { policy } = this;
+    const [set, subjects] = [requestSetIn(policy, check.requests), new SubjectSet(check.subjects, policy)];
+    if (check.kind === "must") {
+      const violations = subjects.known().flatMap((subject) => {
+        const [request] = refusalsOf({ policy, check, set }, subject);
+        return request ? { check, subject, matches: [], request } : [];
+      });
+      return { policy, check, set, holders: [], violations };
+    }
+    const suspects =
+      check.kind === "never"
+        ? [...new Map([...subjects.known(), ...subjects.future()].map((each) => [idOf(each), each])).values()]
+        : undefined;
+    // A `never` check looks at its own subjects alone, unless others' access is a way in for them.
+    const holders = suspects && !check.spec.indirect ? [] : whoCanAny(policy, set);
+    const direct = suspects ? this.allowedAmong(check, set, suspects) : this.outsiders(check, holders, subjects);
+    const judgement = { policy, check, set, holders, violations: [...direct.values()] };
+    return check.spec.indirect ? this.withIndirect(judgement, subjects, suspects) : judgement;
+  }
+
+  /** For `only`. A group answers for its members. */
+  private outsiders(check: Check, holders: readonly AllowedSubject[], allowed: SubjectSet): Map<string, RawViolation> {
+    const found = new Map<string, RawViolation>();
+    for (const holder of holders) {
+      const subject = canonical(holder.subject);
+      const matches = allowed.has(subject) ? [] : counting(this.policy, check, holder.subject, holder.matches);
+      if (matches.length > 0)
+        found.set(idOf(subject), {
+          check,
+          subject,
+          matches: [...(found.get(idOf(subject))?.matches ?? []), ...matches],
+        });
+    }
+    if (check.spec.builtIn && !allowed.has(SUPERUSERS))
+      getOrCreate(found, idOf(SUPERUSERS), () => ({ check, subject: SUPERUSERS, matches: [] }));
+    return found;
+  }
+
+  /** For `never`: each subject with all its groups. */
+  private allowedAmong(check: Check, set: RequestSet, suspects: readonly Subject[]): RawViolation[] {
+    const { policy } = this;
+    const within = rulesWithin(policy, set);
+    return suspects.flatMap((subject) => {
+      const identity = identityIn(policy, subject);
+      const held = allBindingsFor(policy, identity).map((holding) => ({
+        holding,
+        rules: holding.role ? within(holding.role, holding.binding.namespace) : [],
+      }));
+      const matches = counting(
+        policy,
+        check,
+        subject,
+        held.filter(({ rules }) => rules.length > 0),
+      );
+      const isAbove = isSuperuser(identity) && (subject.kind !== "Group" || check.spec.builtIn === true);
+      return matches.length > 0 || isAbove ? { check, subject, matches } : [];
+    });
+  }
+
+  private withIndirect(
+    judgement: Judgement,
+    subjects: SubjectSet,
+    suspects: readonly Subject[] | undefined,
+  ): Judgement {
+    const { policy, check, set, holders } = judgement;
+    const graph = (this.graph ??= new EscalationGraph(policy));
+    if (!suspects && !this.hasEveryone)
+      for (const subject of capabilitiesOf(policy).subjects()) graph.vertex({ type: "subject", subject });
+    this.hasEveryone ||= !suspects;
+    const starts = suspects?.map((subject) => {
+      const identity = identityIn(policy, subject);
+      // A member's steps may need permissions of several groups together.
+      return [
+        subject,
+        identity.groups.length > identityOf(subject).groups.length
+          ? graph.start(identity)
+          : graph.vertex({ type: "subject", subject }),
+      ] as const;
+    });
+    graph.complete();
+    const ways = waysToRequests(policy, graph, set, holders);
+
+    const found = new Map(judgement.violations.map((each) => [idOf(each.subject), each]));
+    const consider = (subject: Subject, start: Vertex): void => {
+      const isOwn = ({ capability }: Edge): boolean =>
+        capability?.cause !== undefined && (check.spec.builtIn === true || !this.isExempt(check, subject, capability));
+      // Under `only`, a way that starts from an implicit group is that group's violation.
+      const stepsFrom = (vertex: Vertex): Edge[] =>
+        ways
+          .firstSteps(vertex)
+          .flatMap((edge) =>
+            isOwn(edge) ? edge : suspects && !edge.capability ? ways.firstSteps(edge.to).filter(isOwn) : [],
+          );
+      const firstSteps = stepsFrom(start);
+      if (firstSteps.length > 0)
+        found.set(idOf(subject), { check, subject, matches: [], ...found.get(idOf(subject)), firstSteps });
+    };
+    for (const [subject, start] of starts ?? []) consider(subject, start);
+    if (!starts)
+      for (const vertex of ways.reached)
+        if (vertex.target?.type === "subject" && !subjects.has(vertex.target.subject))
+          consider(vertex.target.subject, vertex);
+    return { ...judgement, ways, violations: [...found.values()] };
+  }
+
+  private isExempt(check: Check, subject: Subject, capability: HeldCapability): boolean {
+    const { cause } = capability;
+    if (!cause || !isDefaultName(this.policy, cause.holding.binding)) return false;
+    return counting(this.policy, check, subject, capability.matches).length === 0;
+  }
+}

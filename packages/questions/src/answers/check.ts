@@ -1,0 +1,30 @@
+import {
+  certainViolations,
+  CHECKS_DEPEND_ON,
+  checkSchemas,
+  policyParams,
+  runChecks,
+  summaryOfCheck,
+  violationRefinements,
+  violationsPage,
+} from "../params/checks.ts";
+import { question } from "../question.ts";
+
+export const check = question({
+  summary:
+    "Decides the checks of a `policy` file over all requests. `items` are the violations: those of one `check`, or at most `each` of every one.",
+  params: {},
+  // As refinements, they let an editor keep the last verdicts in view while the next are worked out.
+  refinements: { ...policyParams, ...violationRefinements },
+  cost: "slow",
+  dependsOn: CHECKS_DEPEND_ON,
+  answer(t) {
+    const { violation, summary } = checkSchemas(t);
+    return t.object({ ...t.page(violation), checks: t.list(t.object(summary)), problems: t.problems });
+  },
+  handler(state, params) {
+    const { checks, problems } = runChecks(state.policy, params);
+    const lists = checks.map(({ judgement }) => ({ judgement, violations: certainViolations(state, judgement) }));
+    return { ...violationsPage(lists, params), checks: checks.map((each) => summaryOfCheck(state, each)), problems };
+  },
+});

@@ -1,0 +1,44 @@
+import { Judge, tracked, violationsBeyond } from "@rolegraph/audit";
+import { keyOf } from "@rolegraph/rbac";
+import {
+  certainViolations,
+  CHECKS_DEPEND_ON,
+  checkSchemas,
+  policyParams,
+  runChecks,
+  summaryOfCheck,
+  violationRefinements,
+  violationsPage,
+} from "../params/checks.ts";
+import { question, requireComparison } from "../question.ts";
+
+export const diffChecks = question({
+  summary:
+    "As `check`, for what the proposed change does. `items` are the violations that it adds or widens, which each check counts as `added`.",
+  params: {},
+  refinements: { ...policyParams, ...violationRefinements },
+  cost: "slow",
+  dependsOn: CHECKS_DEPEND_ON,
+  answer(t) {
+    const { violation, summary } = checkSchemas(t);
+    return t.object({
+      ...t.page(violation),
+      checks: t.list(t.object({ ...summary, added: t.number, ended: t.number })),
+      problems: t.problems,
+    });
+  },
+  handler(state, params, comparison) {
+    const judge = new Judge(requireComparison(comparison).before.policy);
+    const { checks, problems } = runChecks(state.policy, params);
+    const lists = Array.from(tracked("Deciding the checks before the change", checks), (each) => {
+      const { judgement } = each;
+      const before = judgement && judge.decide(judgement.check);
+      const violations =
+        before && certainViolations(state, judgement).length > 0 ? violationsBeyond(judgement, before) : [];
+      const still = new Set(judgement?.violations.map(({ subject }) => keyOf(subject)));
+      const ended = before?.violations.filter(({ subject }) => !still.has(keyOf(subject))).length ?? 0;
+      return { judgement, violations, summary: { ...summaryOfCheck(state, each), added: violations.length, ended } };
+    });
+    return { ...violationsPage(lists, params), checks: lists.map(({ summary }) => summary), problems };
+  },
+});

@@ -1,0 +1,78 @@
+/** Which changed object lies behind each gain and loss. */
+import { getOrCreate, memoize, unique } from "../collections.ts";
+import { compact, sharedRules } from "../covers.ts";
+import type { Binding, PolicyRule, RbacObject, Role } from "../model.ts";
+import type { Policy } from "../policy.ts";
+import { keyOf } from "../refs.ts";
+import { ruleKey } from "../rule.ts";
+import type { SubjectBinding } from "../subject-index.ts";
+import type { SubjectDiff } from "./diff.ts";
+
+export interface Cause {
+  readonly object: RbacObject;
+  readonly side: "gained" | "lost";
+  readonly members: readonly SubjectDiff[];
+  /** All that any of the members gains or loses through the object. */
+  rules(): PolicyRule[];
+}
+
+function contentOfRole(role: Role | undefined): string {
+  return JSON.stringify(
+    role && [role.selectors ? role.selectors : role.rules.map(ruleKey), Object.entries(role.labels ?? {}).sort()],
+  );
+}
+
+/** The causes of what `policy` gives beyond `other`. */
+function causesOnSide(policy: Policy, other: Policy, subjects: readonly SubjectDiff[], side: Cause["side"]): Cause[] {
+  const bindings = new Map(other.snapshot.bindings.map((each) => [keyOf(each), each]));
+  const subjectKeys = memoize((binding: Binding) => new Set(binding.subjects.map(keyOf)));
+  const isChanged = memoize(
+    (role: Role) => contentOfRole(role) !== contentOfRole(other.role(role.name, role.namespace)),
+  );
+  const causeOf = ({ binding, subject, role }: SubjectBinding, origin: Role): RbacObject => {
+    const namesake = bindings.get(keyOf(binding));
+    if (
+      !role ||
+      !namesake ||
+      keyOf(namesake.roleRef) !== keyOf(binding.roleRef) ||
+      !subjectKeys(namesake).has(keyOf(subject))
+    )
+      return binding;
+    if (isChanged(origin)) return origin;
+    // The rule was there before, so a label or selector on its way has changed.
+    const between = policy
+      .chains(role, origin)
+      .chains.flat()
+      .flatMap((name) => policy.role(name) ?? []);
+    return [role, ...between].findLast(isChanged) ?? origin;
+  };
+
+  const found = new Map<RbacObject, { members: Set<SubjectDiff>; given: Set<PolicyRule> }>();
+  for (const member of subjects) {
+    for (const { holding, rules } of member[side].matches) {
+      for (const { rule, origins } of rules) {
+        for (const origin of origins) {
+          const { members, given } = getOrCreate(found, causeOf(holding, origin.role), () => ({
+            members: new Set<SubjectDiff>(),
+            given: new Set<PolicyRule>(),
+          }));
+          members.add(member);
+          given.add(rule);
+        }
+      }
+    }
+  }
+  return [...found].map(([object, { members, given }]) => ({
+    object,
+    side,
+    members: [...members],
+    rules: () => sharedRules([...given], compact(unique(Array.from(members, (each) => each[side].rules)).flat())),
+  }));
+}
+
+/** A subject who gains through two objects is a member of both. */
+export function causesOf(before: Policy, after: Policy, subjects: readonly SubjectDiff[]): Cause[] {
+  return subjects.length === 0
+    ? []
+    : [...causesOnSide(after, before, subjects, "gained"), ...causesOnSide(before, after, subjects, "lost")];
+}

@@ -1,0 +1,55 @@
+const [ANY_TEXT, ANY_CHARACTER] = [0, 1];
+
+/** A pattern for names: `*` is any text, `?` any one character, and a backslash makes the next character plain. */
+export class Glob {
+  /** The one name that matches, if the pattern has no wildcard. */
+  readonly literal: string | undefined;
+  private readonly parts: readonly (string | number)[];
+
+  constructor(readonly text: string) {
+    this.parts = (text.match(/\\[*?\\]|[^]/g) ?? []).map((part) =>
+      part === "*" ? ANY_TEXT : part === "?" ? ANY_CHARACTER : part.slice(-1),
+    );
+    this.literal = this.parts.every((part) => typeof part === "string") ? this.parts.join("") : undefined;
+  }
+
+  /** The text of a pattern that matches this name alone. */
+  static escape(name: string): string {
+    return name.replace(/[*?]|\\(?=[*?\\])/g, "\\$&");
+  }
+
+  get matchesAll(): boolean {
+    return this.parts.length > 0 && this.parts.every((part) => part === ANY_TEXT);
+  }
+
+  /** Not by a regular expression, whose backtracking grows with the power of the number of stars. */
+  matches(name: string): boolean {
+    if (this.literal !== undefined) return name === this.literal;
+    let [part, at, star, resumed] = [0, 0, -1, 0];
+    while (at < name.length) {
+      const wanted = this.parts[part];
+      if (wanted === ANY_TEXT) [star, resumed] = [part++, at];
+      else if (wanted === ANY_CHARACTER || wanted === name[at]) [part, at] = [part + 1, at + 1];
+      else if (star < 0) return false;
+      else [part, at] = [star + 1, ++resumed];
+    }
+    while (this.parts[part] === ANY_TEXT) part++;
+    return part === this.parts.length;
+  }
+
+  /** A name that matches and is not taken, if there is one. */
+  instance(isTaken: (name: string) => boolean = () => false): string | undefined {
+    const singles = this.parts.filter((part) => part === ANY_CHARACTER).length;
+    const limit = this.parts.includes(ANY_TEXT) ? Infinity : 36 ** singles;
+    for (let attempt = 0; attempt < limit; attempt++) {
+      const digits = Array.from(attempt.toString(36));
+      const name = this.parts
+        .map((part) =>
+          part === ANY_TEXT ? `new${attempt || ""}` : part === ANY_CHARACTER ? (digits.pop() ?? "0") : part,
+        )
+        .join("");
+      if (!isTaken(name)) return name;
+    }
+    return undefined;
+  }
+}

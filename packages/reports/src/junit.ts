@@ -1,0 +1,76 @@
+/** Checks as a JUnit report, which most CI systems can show: a test case for each. */
+import type { Violation } from "@rolegraph/audit";
+import type { AnswerOf } from "@rolegraph/questions";
+import { count, formatRef, formatRoute, formatSource, groupBy, partialWarning, unique } from "@rolegraph/rbac";
+import { describeCut } from "./checks.ts";
+
+/** XML cannot hold most control characters or half a surrogate pair, even as entities. */
+function escaped(text: string): string {
+  return text
+    .replace(/(?![\n\t])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD")
+    .replace(/[<>&"]/g, (char) => `&#${char.charCodeAt(0)};`);
+}
+
+function element(
+  name: string,
+  attributes: Readonly<Record<string, string | number | undefined>>,
+  content = "",
+): string {
+  const pairs = Object.entries(attributes).flatMap(([key, value]) =>
+    value === undefined ? [] : ` ${key}="${escaped(String(value))}"`,
+  );
+  return `<${name}${pairs.join("")}${content === "" ? "/>" : `>${content}</${name}>`}`;
+}
+
+function linesOf(item: Violation): string[] {
+  const routes = item.grants.map(
+    (grant) => `  ${formatRoute(grant)}${grant.origin.source ? `  ${formatSource(grant.origin.source)}` : ""}`,
+  );
+  return [
+    `${formatRef(item.subject)} ${item.message}`,
+    ...unique(routes),
+    ...(item.cut.length > 0 ? [`  ${describeCut(item)}`] : []),
+  ];
+}
+
+/** A check that could not be decided is an error, not a skipped test, which would pass for green. */
+export function toJunit(answer: AnswerOf<"check">): string {
+  const byCheck = groupBy(answer.items, ({ check }) => check);
+  const errors = answer.problems
+    .filter(({ severity }) => severity === "error")
+    .map(({ source, message }) => `${source ? `${formatSource(source)}: ` : ""}${message}`);
+  const cases = answer.checks.map(({ name, sentence, source, verdict, violations }) => {
+    const outcomes = {
+      holds: "",
+      violated: element(
+        "failure",
+        { message: `${count(violations, "violation")}. ${sentence ?? ""}` },
+        escaped((byCheck.get(name) ?? []).flatMap(linesOf).join("\n")),
+      ),
+      unknown: element("error", { message: partialWarning(answer) }),
+      invalid: element("error", { message: "This check has an error, so it was not decided." }),
+    };
+    return element("testcase", { name, classname: "rolegraph", ...source }, outcomes[verdict]);
+  });
+  if (errors.length > 0)
+    cases.push(
+      element(
+        "testcase",
+        { name: "The policy file", classname: "rolegraph" },
+        element("error", { message: errors[0] }, escaped(errors.join("\n"))),
+      ),
+    );
+  const howMany = (...verdicts: string[]): number =>
+    answer.checks.filter(({ verdict }) => verdicts.includes(verdict)).length;
+  const totals = {
+    tests: cases.length,
+    failures: howMany("violated"),
+    errors: howMany("unknown", "invalid") + Math.min(1, errors.length),
+  };
+  const suite = element(
+    "testsuite",
+    { name: "Rolegraph checks", ...totals },
+    `${cases.map((each) => `\n  ${each}`).join("")}\n`,
+  );
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totals, `\n${suite}\n`)}\n`;
+}
