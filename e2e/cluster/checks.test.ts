@@ -1,12 +1,12 @@
 /** Kubernetes is the judge of checks: it confirms each violation, and finds none where a check holds. */
-import { loadKubeconfig, loadSnapshot, pathOf } from "@rolegraph/cluster";
+import { loadKubeconfig, loadSnapshot } from "@rolegraph/cluster";
 import { getOrCreate, splitResource } from "@rolegraph/rbac";
 import { buildState } from "@rolegraph/sources";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import * as any from "../../packages/rbac/src/testing/arbitraries.ts";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
-import { inParallel, until } from "../../scripts/control-plane.ts";
+import { inParallel, pathOf, until } from "../../scripts/control-plane.ts";
 import { checkLaw, policyText, randomChecks } from "../support/checks.ts";
 import { rolegraph, rolegraphJson, scratchFile } from "../support/command.ts";
 import { manifestsOf } from "../support/objects.ts";

@@ -46,7 +46,7 @@ test("names stay text in a pull-request comment", () => {
     binding("b", "r", "a`|[x](y)\n# b"),
   ]);
   const { stdout } = rolegraph(`diff ${BEFORE} --change ${file} -o markdown`);
-  expect(stdout).toContain("| `` User a`\\|[x](y) # b `` |");
+  expect(stdout).toContain(", `` User a`|[x](y) # b `` cluster-wide gains:");
   expect(stdout).toContain("on ```` ``` ```` `#.@team<img>`.");
   expect(stdout).toContain("+ get on ``` # (");
 });

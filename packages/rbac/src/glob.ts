@@ -5,12 +5,17 @@ export class Glob {
   /** The one name that matches, if the pattern has no wildcard. */
   readonly literal: string | undefined;
   private readonly parts: readonly (string | number)[];
+  /** The text before the star, if that is the only wildcard and the end, as in most patterns. */
+  private readonly prefix: string | undefined;
 
   constructor(readonly text: string) {
     this.parts = (text.match(/\\[*?\\]|[^]/g) ?? []).map((part) =>
       part === "*" ? ANY_TEXT : part === "?" ? ANY_CHARACTER : part.slice(-1),
     );
     this.literal = this.parts.every((part) => typeof part === "string") ? this.parts.join("") : undefined;
+    const head = this.parts.slice(0, -1);
+    this.prefix =
+      this.parts.at(-1) === ANY_TEXT && head.every((part) => typeof part === "string") ? head.join("") : undefined;
   }
 
   /** The text of a pattern that matches this name alone. */
@@ -25,6 +30,7 @@ export class Glob {
   /** Not by a regular expression, whose backtracking grows with the power of the number of stars. */
   matches(name: string): boolean {
     if (this.literal !== undefined) return name === this.literal;
+    if (this.prefix !== undefined) return name.startsWith(this.prefix);
     let [part, at, star, resumed] = [0, 0, -1, 0];
     while (at < name.length) {
       const wanted = this.parts[part];

@@ -122,6 +122,7 @@ export {
 export { formatRequirement, formatSelector, labelValue, needsKey, requirementsOf, satisfies } from "./selector.ts";
 export { closest, closestName, closestOutsideSeries } from "./spelling.ts";
 export type { BindingSubject, SubjectBinding } from "./subject-index.ts";
+export { type BindingsByScope } from "./subject-index.ts";
 export { withoutResources } from "./subtract.ts";
 export {
   allBindingsFor,

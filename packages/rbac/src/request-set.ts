@@ -3,7 +3,7 @@
  * values that a rule names, and one that it does not, are all that need trying.
  */
 import type { Catalog } from "./catalog.ts";
-import { memoize, unique } from "./collections.ts";
+import { getOrCreate, memoize, unique } from "./collections.ts";
 import { Glob } from "./glob.ts";
 import { STANDARD_VERBS, URL_VERBS } from "./matrix.ts";
 import type { PolicyRule } from "./model.ts";
@@ -58,6 +58,9 @@ function plain(words: readonly (string | undefined)[] = []): string[] {
 
 export class RequestSet {
   private readonly served: readonly ResourcePattern[];
+  private readonly ordinary = new Map<string, Map<string, boolean>>();
+  private readonly namespaceVerdicts = new Map<string, boolean>();
+  private bindingScopes?: (string | undefined)[];
 
   /** `known` has the namespaces that exist, which make the better examples. */
   constructor(
@@ -74,7 +77,13 @@ export class RequestSet {
   }
 
   hasNamespace(namespace: string): boolean {
-    return this.patterns.namespaces?.some((glob) => glob.matches(namespace)) ?? true;
+    const globs = this.patterns.namespaces;
+    if (!globs) return true;
+    if (globs.length === 1 && globs[0]?.literal !== undefined) return globs[0].literal === namespace;
+    let verdict = this.namespaceVerdicts.get(namespace);
+    if (verdict === undefined)
+      this.namespaceVerdicts.set(namespace, (verdict = globs.some((glob) => glob.matches(namespace))));
+    return verdict;
   }
 
   /** The set's namespaces that exist or are spelled out and then, if `future`, one that does not exist for each wildcard. */
@@ -86,15 +95,37 @@ export class RequestSet {
     if (future) yield* wild.flatMap((glob) => glob.instance((name) => this.known.has(name)) ?? []);
   }
 
+  /** Where a binding must be to count: undefined for the cluster, and then each of the set's namespaces that exists. */
+  scopes(): (string | undefined)[] {
+    return (this.bindingScopes ??= [
+      undefined,
+      ...(this.patterns.namespaces ? unique(this.namespaces(false)) : this.known),
+    ]);
+  }
+
   /** A quick test that is true for every rule that allows a request of the set, and for few others. */
   mayMeet(rule: PolicyRule): boolean {
     const { verbs, resources, urls = [] } = this.patterns;
-    if (!verbs.some((verb) => verb === "*" || matchesVerb(rule, verb))) return false;
+    let hasVerb = false;
+    for (const verb of verbs) hasVerb ||= verb === "*" || matchesVerb(rule, verb);
+    if (!hasVerb) return false;
     if (rule.nonResourceURLs?.length) return urls.length > 0;
-    return resources.some(
-      (each) =>
-        (each.group === "*" || matchesGroup(rule, each.group)) && (isWildPattern(each) || matchesResource(rule, each)),
-    );
+    for (const each of resources)
+      if (
+        (each.group === "*" || matchesGroup(rule, each.group)) &&
+        (isWildPattern(each) || matchesResource(rule, each))
+      )
+        return true;
+    return false;
+  }
+
+  /** Whether `allowedBy` gives any request. This is asked of every rule of a cluster, and most spell out an ordinary resource. */
+  isMetBy(rule: PolicyRule, boundIn: string | undefined): boolean {
+    if (!this.mayMeet(rule) || (boundIn !== undefined && !this.hasNamespace(boundIn))) return false;
+    const { apiGroups = [], resources = [], resourceNames } = rule;
+    if (!resourceNames?.length && !this.patterns.names)
+      for (const group of apiGroups) for (const name of resources) if (this.isOrdinary(group, name)) return true;
+    return !this.allowedBy(rule, boundIn).next().done;
   }
 
   /**
@@ -156,6 +187,25 @@ export class RequestSet {
     return namespace === asked.namespace && isInScope && this.hasName(name) ? request : undefined;
   }
 
+  /** Whether a rule's words spell out a resource of the set that is in namespaces, so that any binding in scope gives it. */
+  private isOrdinary(group: string, name: string): boolean {
+    const known = this.ordinary.get(group)?.get(name);
+    if (known !== undefined) return known;
+    const target = { group, ...splitResource(name) };
+    const isIn = this.patterns.resources.some((each) => fitsPattern(each, target)) && !this.isExcepted(target);
+    const verdict =
+      isIn &&
+      joinResource(target) === name &&
+      !(group + name).includes("*") &&
+      !this.catalog.isClusterScoped(group, target.resource);
+    getOrCreate(this.ordinary, group, () => new Map<string, boolean>()).set(name, verdict);
+    return verdict;
+  }
+
+  private isExcepted(target: ResourcePattern): boolean {
+    return this.patterns.except?.some((each) => fitsPattern(each, target)) === true;
+  }
+
   private hasName(name: string): boolean {
     return this.patterns.names?.some((glob) => name !== "" && glob.matches(name)) ?? true;
   }
@@ -183,10 +233,7 @@ export class RequestSet {
     const verbs = this.verbs(rule, STANDARD_VERBS, unnamed);
     for (const wantsServed of [true, false]) {
       for (const target of wantsServed ? this.served : this.targets(rule, unnamed)) {
-        if (
-          (rule && !(matchesGroup(rule, target.group) && matchesResource(rule, target))) ||
-          this.patterns.except?.some((each) => fitsPattern(each, target))
-        )
+        if ((rule && !(matchesGroup(rule, target.group) && matchesResource(rule, target))) || this.isExcepted(target))
           continue;
         const served = this.catalog.find(target.group, joinResource(target))?.verbs ?? [];
         for (const verb of verbs) if (served.includes(verb) === wantsServed) yield { verb, ...target };

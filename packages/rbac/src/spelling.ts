@@ -1,3 +1,5 @@
+import { groupBy, memoize } from "./collections.ts";
+
 /** Edits (insert, delete, replace, swap) between two words, or `limit + 1` if there are more than `limit`. */
 export function editDistance(a: string, b: string, limit: number): number {
   if (Math.abs(a.length - b.length) > limit) return limit + 1;
@@ -44,12 +46,14 @@ export function closestName(word: string, objects: readonly { readonly name: str
   return closest(word, new Set(objects.map(({ name }) => name)));
 }
 
+const seriesOf = (name: string): string => name.replace(/\d+|(?<=^|-)[a-z](?=-|$)/g, "#");
+const bySeries = memoize((names: ReadonlySet<string>) => [...groupBy(names, seriesOf)]);
+
 /** Like `closest`, for names that come in series: `team-a` is no typo of `team-b`, nor `ns1` of `ns2`. */
-export function closestOutsideSeries(word: string, candidates: Iterable<string>): string | undefined {
-  const seriesOf = (name: string): string => name.replace(/\d+|(?<=^|-)[a-z](?=-|$)/g, "#");
-  const series = seriesOf(word);
-  return closest(
-    word,
-    [...candidates].filter((name) => seriesOf(name) !== series),
-  );
+export function closestOutsideSeries(word: string, candidates: ReadonlySet<string>): string | undefined {
+  const own = seriesOf(word);
+  const near: string[] = [];
+  for (const [series, names] of bySeries(candidates))
+    if (series !== own) for (const name of names) if (Math.abs(name.length - word.length) <= 2) near.push(name);
+  return closest(word, near);
 }

@@ -23,7 +23,9 @@ test("manifests lie over a snapshot among them, else over the given base", async
 });
 
 test("a version without defaults is refused, with those that exist", async () => {
-  await expect(buildState({ base: defaultsBase("1.2") })).rejects.toMatchObject({ hint: "Choose from: 1.34." });
+  await expect(buildState({ base: defaultsBase("1.2") })).rejects.toMatchObject({
+    hint: "Choose from: 1.29, 1.30, 1.31, 1.32, 1.33, 1.34.",
+  });
 });
 
 test("a Comparison is the pair of States before and after, and leaves the first as it was", async () => {

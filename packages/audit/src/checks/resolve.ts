@@ -134,9 +134,10 @@ function resolveNamespace(policy: Policy, word: Word): Glob {
   return glob;
 }
 
-const subjectsByName = memoize(
-  (policy: Policy) => new Map([...subjectsIn(policy).values()].map((each) => [qualifiedName(each), each])),
-);
+const subjectsByName = memoize((policy: Policy) => {
+  const byName = new Map(Array.from(subjectsIn(policy).values(), (each) => [qualifiedName(each), each]));
+  return { byName, names: new Set(byName.keys()) };
+});
 
 /** An unused entry under `only` lets nobody in, so it costs no search for what was meant unless the list is short. */
 const MAX_SPELLCHECKED = 50;
@@ -162,11 +163,11 @@ function resolveSubject(policy: Policy, word: Word, kind: Check["kind"], spellch
     !isBroad(subject) &&
     !(subject.kind === "ServiceAccount" && accountExists(policy, subject))
   ) {
-    const [name, byName] = [qualifiedName(subject), subjectsByName(policy)];
+    const [name, { byName, names }] = [qualifiedName(subject), subjectsByName(policy)];
     const meant =
       byName.get(name) ??
       subjectMeant(subject) ??
-      (spellcheck ? byName.get(closestOutsideSeries(name, byName.keys()) ?? "") : undefined);
+      (spellcheck ? byName.get(closestOutsideSeries(name, names) ?? "") : undefined);
     const message = `No binding that was read names ${formatRef(subject)}.${meant ? ` Did you mean ${patternOf(meant)}?` : ""}`;
     // Under only and must, a misspelt subject makes the check fail by itself.
     if (kind === "never" && meant) word.doubt(message);
@@ -240,7 +241,7 @@ export function resolveCheck(
 
   const isValid = (): boolean => problems.every(({ severity }) => severity !== "error");
   const set = requestSetIn(policy, requests);
-  if (isValid() && !EVERYTHING.some((rule) => !set.allowedBy(rule, undefined).next().done))
+  if (isValid() && !EVERYTHING.some((rule) => set.isMetBy(rule, undefined)))
     others[0]?.error("No real request has these verbs, resources and names, so the check can match nothing.");
   if (spec.existingNamespaces && set.namespaces(false).next().done)
     inCan("namespaces")[0]?.error("With existingNamespaces, the check can match nothing.");

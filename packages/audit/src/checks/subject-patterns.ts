@@ -84,6 +84,8 @@ export const subjectsIn = memoize((policy: Policy): ReadonlyMap<string, Subject>
 
 export class SubjectSet {
   private readonly literals: ReadonlyMap<string, Subject>;
+  /** It spares building a key for nearly every subject. */
+  private readonly literalNames: ReadonlySet<string>;
   private readonly wild: readonly SubjectPattern[];
   /** Whether anyone can be in the set through a group. Most checks spare that question. */
   private readonly hasMembers: boolean;
@@ -95,6 +97,7 @@ export class SubjectSet {
     this.literals = new Map(
       patterns.flatMap((each) => literalOf(each) ?? []).map((subject) => [idOf(subject), subject]),
     );
+    this.literalNames = new Set(Array.from(this.literals.values(), ({ name }) => name));
     this.wild = patterns.filter((each) => !literalOf(each));
     this.hasMembers = patterns.some(
       ({ kind, name }) =>
@@ -154,7 +157,8 @@ export class SubjectSet {
   }
 
   private isNamed(subject: Subject): boolean {
-    return this.wild.some((pattern) => matchesSubject(pattern, subject)) || this.literals.has(idOf(subject));
+    for (const pattern of this.wild) if (matchesSubject(pattern, subject)) return true;
+    return this.literalNames.has(subject.name) && this.literals.has(idOf(subject));
   }
 
   /** `Group/*` would take in everyone, since everyone is in system:authenticated. So a wildcard counts only accounts' groups that it spells out. */

@@ -1,27 +1,26 @@
 /** Decides checks. A violation is found without its proof, which is built only for those that are shown. */
 import {
   allBindingsFor,
-  type AllowedSubject,
   getOrCreate,
   identityOf,
   isSuperuser,
   MASTERS,
-  type Match,
   plainRulesOf,
-  type Policy,
-  type Request,
   RequestSet,
   rulesWithin,
-  type Subject,
   unique,
   verdictOf,
   whoCanAny,
+  type Match,
+  type Policy,
+  type Request,
+  type Subject,
 } from "@rolegraph/rbac";
 import { isComponentGrant, isDefaultName } from "../default-policy.ts";
-import { type Edge, EscalationGraph, type Vertex } from "../escalations/graph.ts";
-import { waysToRequests, type WaysToRequests } from "../escalations/ways-to-requests.ts";
+import { EscalationGraph, reachedFrom, type Edge, type Vertex } from "../escalations/graph.ts";
+import { holdingsOf, waysToRequests, type Holdings, type WaysToRequests } from "../escalations/ways-to-requests.ts";
 import { capabilitiesOf, HeldCapability, idOf } from "../risks/capability-index.ts";
-import { type Check, requestSetIn } from "./resolve.ts";
+import { requestSetIn, type Check } from "./resolve.ts";
 import { canonical, identityIn, SubjectSet } from "./subject-patterns.ts";
 
 export interface RawViolation {
@@ -40,8 +39,7 @@ export interface Judgement {
   readonly check: Check;
   readonly set: RequestSet;
   readonly violations: readonly RawViolation[];
-  /** All who may make a request of the check, rightly or not. */
-  readonly holders: readonly AllowedSubject[];
+
   readonly ways?: WaysToRequests;
 }
 
@@ -78,7 +76,7 @@ function counting(policy: Policy, check: Check, subject: Subject, matches: reado
 /** Decides the checks of one run, which share the work of following escalation steps. */
 export class Judge {
   private graph?: EscalationGraph;
-  private hasEveryone = false;
+  private everyone?: Holdings;
 
   constructor(private readonly policy: Policy) {}
 
@@ -90,25 +88,24 @@ export class Judge {
         const [request] = refusalsOf({ policy, check, set }, subject);
         return request ? { check, subject, matches: [], request } : [];
       });
-      return { policy, check, set, holders: [], violations };
+      return { policy, check, set, violations };
     }
     const suspects =
       check.kind === "never"
         ? [...new Map([...subjects.known(), ...subjects.future()].map((each) => [idOf(each), each])).values()]
         : undefined;
-    // A `never` check looks at its own subjects alone, unless others' access is a way in for them.
-    const holders = suspects && !check.spec.indirect ? [] : whoCanAny(policy, set);
-    const direct = suspects ? this.allowedAmong(check, set, suspects) : this.outsiders(check, holders, subjects);
-    const judgement = { policy, check, set, holders, violations: [...direct.values()] };
+
+    const direct = suspects ? this.allowedAmong(check, set, suspects) : this.outsiders(check, set, subjects);
+    const judgement = { policy, check, set, violations: [...direct.values()] };
     return check.spec.indirect ? this.withIndirect(judgement, subjects, suspects) : judgement;
   }
 
   /** For `only`. A group answers for its members. */
-  private outsiders(check: Check, holders: readonly AllowedSubject[], allowed: SubjectSet): Map<string, RawViolation> {
+  private outsiders(check: Check, set: RequestSet, allowed: SubjectSet): Map<string, RawViolation> {
     const found = new Map<string, RawViolation>();
-    for (const holder of holders) {
+    for (const holder of whoCanAny(this.policy, set, (subject) => allowed.has(canonical(subject)))) {
       const subject = canonical(holder.subject);
-      const matches = allowed.has(subject) ? [] : counting(this.policy, check, holder.subject, holder.matches);
+      const matches = counting(this.policy, check, holder.subject, holder.matches);
       if (matches.length > 0)
         found.set(idOf(subject), {
           check,
@@ -147,11 +144,11 @@ export class Judge {
     subjects: SubjectSet,
     suspects: readonly Subject[] | undefined,
   ): Judgement {
-    const { policy, check, set, holders } = judgement;
+    const { policy, check, set } = judgement;
     const graph = (this.graph ??= new EscalationGraph(policy));
-    if (!suspects && !this.hasEveryone)
+    if (!suspects && !this.everyone)
       for (const subject of capabilitiesOf(policy).subjects()) graph.vertex({ type: "subject", subject });
-    this.hasEveryone ||= !suspects;
+
     const starts = suspects?.map((subject) => {
       const identity = identityIn(policy, subject);
       // A member's steps may need permissions of several groups together.
@@ -163,7 +160,13 @@ export class Judge {
       ] as const;
     });
     graph.complete();
-    const ways = waysToRequests(policy, graph, set, holders);
+    const among = starts && reachedFrom(starts.map(([, start]) => start));
+    const ways = waysToRequests(
+      policy,
+      set,
+      among ? holdingsOf(policy, among) : (this.everyone ??= holdingsOf(policy, graph.vertices)),
+      among,
+    );
 
     const found = new Map(judgement.violations.map((each) => [idOf(each.subject), each]));
     const consider = (subject: Subject, start: Vertex): void => {
@@ -183,7 +186,7 @@ export class Judge {
     for (const [subject, start] of starts ?? []) consider(subject, start);
     if (!starts)
       for (const vertex of ways.reached)
-        if (vertex.target?.type === "subject" && !subjects.has(vertex.target.subject))
+        if (vertex.target?.type === "subject" && vertex.capabilities?.length && !subjects.has(vertex.target.subject))
           consider(vertex.target.subject, vertex);
     return { ...judgement, ways, violations: [...found.values()] };
   }

@@ -106,11 +106,6 @@ export class EscalationGraph {
     return known.get(key) ?? this.add(known, key, target);
   }
 
-  /** The subject's vertex, if some step has led there. */
-  find(subject: Subject): Vertex | undefined {
-    return this.others.get(idOf(subject));
-  }
-
   start(identity: Identity): Vertex {
     const vertex = { into: [], out: [] };
     this.vertices.push(vertex);
@@ -180,6 +175,13 @@ export class EscalationGraph {
       case "target":
     }
   }
+}
+
+/** These vertices, and all that their steps lead to. */
+export function reachedFrom(starts: readonly Vertex[]): Set<Vertex> {
+  const reached = new Set(starts);
+  for (const { out } of reached) for (const { to } of out) reached.add(to);
+  return reached;
 }
 
 /** Holding cluster-admin is not a step of its own: whoever reaches an administrator has reached the target. */

@@ -1,24 +1,23 @@
 /** The ways by which subjects can come to make a request that no rule allows them yet. */
 import {
-  type AllowedSubject,
   append,
   EVERYTHING,
   identityOf,
-  type Match,
+  RequestSet,
+  rulesWithin,
+  type BindingsByScope,
   type Policy,
   type PolicyRule,
   type Request,
-  RequestSet,
-  rulesWithin,
+  type Role,
 } from "@rolegraph/rbac";
 import { workloadsByNamespace } from "../accounts.ts";
-import { isBroad } from "../default-policy.ts";
 import { HeldCapability } from "../risks/capability-index.ts";
 import { ADMIN, toTarget } from "../risks/risk-rule.ts";
 import { enterPods } from "../risks/rules/enter-pods.ts";
 import { runPods } from "../risks/rules/run-pods.ts";
 import { EVERY_NAMESPACE } from "../risks/scoped-permissions.ts";
-import { type Edge, EscalationGraph, shortestWaysTo, type Vertex } from "./graph.ts";
+import { shortestWaysTo, type Edge, type Vertex } from "./graph.ts";
 import { describeSteps, edgesOf, type PathStep } from "./paths.ts";
 
 /** What a pod is handed without any permission of its own. */
@@ -39,15 +38,50 @@ export function mountableIn(set: RequestSet): { rule: PolicyRule; kind: string }
     rule: { apiGroups: [""], resources: [resource], verbs: ["get", "list", "watch"] },
     kind,
   }));
-  return rules.filter(({ rule }) => !set.allowedBy(rule, undefined).next().done);
+  return rules.filter(({ rule }) => set.isMetBy(rule, undefined));
 }
 
-/** `holders` may make a request of the set as they are. The graph must be complete. */
+/** What the vertices of a complete graph hold, by scope, so that each set of requests looks only at its own scopes. */
+export interface Holdings {
+  readonly admin: Vertex | undefined;
+  /** Those who hold a role through one binding: a subject, or all who are in an implicit group. */
+  readonly roles: ReadonlyMap<
+    string | undefined,
+    readonly { readonly role: Role; readonly vertices: readonly Vertex[] }[]
+  >;
+  readonly podSteps: ReadonlyMap<
+    string | undefined,
+    readonly { readonly vertex: Vertex; readonly capability: HeldCapability }[]
+  >;
+}
+
+export function holdingsOf(policy: Policy, vertices: Iterable<Vertex>): Holdings {
+  const roles = new Map<string | undefined, { role: Role; vertices: Vertex[] }[]>();
+  const podSteps = new Map<string | undefined, { vertex: Vertex; capability: HeldCapability }[]>();
+  const sharing = new Map<BindingsByScope, Vertex[]>();
+  let admin: Vertex | undefined;
+  for (const vertex of vertices) {
+    const { target, capabilities = [] } = vertex;
+    if (target?.type === "target" && target.name === ADMIN) admin = vertex;
+    else if (target?.type === "role") append(roles, target.namespace, { role: target.role, vertices: [vertex] });
+    else if (target?.type === "subject")
+      for (const scopes of policy.bindingsByScope(identityOf(target.subject))) append(sharing, scopes, vertex);
+    for (const capability of capabilities)
+      if (capability.riskRule === runPods || capability.riskRule === enterPods)
+        append(podSteps, capability.scope.confinedTo, { vertex, capability });
+  }
+  for (const [scopes, holders] of sharing)
+    for (const [scope, held] of scopes)
+      for (const { role } of held) if (role) append(roles, scope, { role, vertices: holders });
+  return { admin, roles, podSteps };
+}
+
+/** Ways end only at the vertices in `holdings`. With `among`, they also pass through no others. */
 export function waysToRequests(
   policy: Policy,
-  graph: EscalationGraph,
   set: RequestSet,
-  holders: readonly AllowedSubject[],
+  holdings: Holdings,
+  among?: ReadonlySet<Vertex>,
 ): WaysToRequests {
   const [mounted] = mountableIn(set);
   const goal: Vertex = {
@@ -59,26 +93,17 @@ export function waysToRequests(
   const ends = new Map<Edge, readonly [PolicyRule | undefined, string | undefined]>();
   const lastEdges = new Map<Vertex, Edge[]>();
   const end = (
-    from: Vertex | undefined,
+    from: Vertex,
     rule: PolicyRule | undefined,
     namespace: string | undefined,
     capability?: HeldCapability,
   ): void => {
-    if (!from) return;
     const edge = { from, to: goal, capability };
     goal.into.push(edge);
     ends.set(edge, [rule, namespace]);
     if (capability) append(lastEdges, from, edge);
   };
 
-  const broad = new Map<string, Match>();
-  for (const {
-    subject,
-    matches: [match],
-  } of holders) {
-    if (match && subject.kind === "Group" && isBroad(subject)) broad.set(subject.name, match);
-    end(graph.find(subject), match?.rules[0]?.rule, match?.holding.binding.namespace);
-  }
   const within = rulesWithin(policy, set);
   const [anyNamespace = "default"] = set.namespaces();
   const running = (namespace: string | undefined): string | undefined =>
@@ -87,28 +112,27 @@ export function waysToRequests(
       : workloadsByNamespace(policy).has(namespace)
         ? namespace
         : undefined;
-  for (const vertex of graph.vertices) {
-    const { target } = vertex;
-    if (target?.type === "target" && target.name === ADMIN) end(vertex, undefined, undefined);
-    else if (target?.type === "role") {
-      const namespace = target.namespace === EVERY_NAMESPACE ? anyNamespace : target.namespace;
-      const [effective] = within(target.role, namespace);
-      if (effective) end(vertex, effective.rule, namespace);
-    } else if (target?.type === "subject" && broad.size > 0) {
-      const [match] = identityOf(target.subject).groups.flatMap((group) => broad.get(group) ?? []);
-      if (match) end(vertex, match.rules[0]?.rule, match.holding.binding.namespace);
+  if (holdings.admin) end(holdings.admin, undefined, undefined);
+  const allowed = new Set<Vertex>();
+  for (const scope of [...set.scopes(), EVERY_NAMESPACE]) {
+    const namespace = scope === EVERY_NAMESPACE ? anyNamespace : scope;
+    for (const { role, vertices } of holdings.roles.get(scope) ?? []) {
+      if (vertices.length === 1 && allowed.has(vertices[0] as Vertex)) continue;
+      const [effective] = within(role, namespace);
+      if (!effective) continue;
+      for (const vertex of vertices) {
+        if (!allowed.has(vertex)) end(vertex, effective.rule, namespace);
+        allowed.add(vertex);
+      }
     }
     if (!mounted) continue;
-    for (const capability of vertex.capabilities ?? []) {
-      if (capability.riskRule !== runPods && capability.riskRule !== enterPods) continue;
-      const { confinedTo } = capability.scope;
-      if (confinedTo !== undefined && !set.hasNamespace(confinedTo)) continue;
-      const namespace = capability.riskRule === runPods ? (confinedTo ?? anyNamespace) : running(confinedTo);
-      if (namespace !== undefined) end(vertex, mounted.rule, namespace, capability);
+    for (const { vertex, capability } of holdings.podSteps.get(scope) ?? []) {
+      const where = capability.riskRule === runPods ? (scope ?? anyNamespace) : running(scope);
+      if (where !== undefined) end(vertex, mounted.rule, where, capability);
     }
   }
 
-  const ways = shortestWaysTo(goal);
+  const ways = shortestWaysTo(goal, among && (({ from }) => among.has(from)));
   return {
     reached: ways.keys(),
     firstSteps(start) {

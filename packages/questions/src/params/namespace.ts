@@ -47,7 +47,7 @@ function doubtAbout(
   const isCertain =
     policy.snapshot.fromCluster === true && policy.snapshot.namespaces.length > 0 && !gapOver(policy, "namespaces");
   if (!isCertain && gapOver(policy, "rolebindings", namespace)) return undefined;
-  const meant = closestOutsideSeries(namespace, [...namespacesIn(policy), "default"]);
+  const meant = closestOutsideSeries(namespace, new Set([...namespacesIn(policy), "default"]));
   const lead = isCertain
     ? `There is no namespace ${namespace}`
     : `No object that was read is in a namespace ${namespace}`;
