@@ -3,10 +3,11 @@ import { expect } from "@playwright/test";
 import { encodeChange } from "@rolegraph/links";
 import { EMPTY_SNAPSHOT } from "@rolegraph/rbac";
 import { exported, go, settled, test } from "../support/browser.ts";
+import { policyText } from "../support/checks.ts";
 import { partialCluster, READERS } from "../support/partial-cluster.ts";
 
 const FALSE_CLAIMS =
-  /Only Kubernetes itself|Nobody but Kubernetes|No role is aggregated|No mistake|No findings|No risks|No path leads|No binding names|No binding found|Bound to 0|\b0 (?:subject|binding|role|workload|service account)|^None\.|^Nothing\.|No RBAC rule|Not allowed|allows nothing|matches the filter|There is no|access changes|opens and closes no/gm;
+  /Only Kubernetes itself|Nobody but Kubernetes|No role is aggregated|No mistake|No findings|No risks|No path leads|No binding names|No binding found|Bound to 0|\b0 (?:subject|binding|role|workload|service account)|^None\.|^Nothing\.|No RBAC rule|Not allowed|allows nothing|matches the filter|There is no|access changes|opens and closes no|check holds|breaks no check/gm;
 
 const VIEWS = [
   "overview",
@@ -16,6 +17,7 @@ const VIEWS = [
   "subjects?user=ann&namespace=depot&panel=risks",
   "subjects?user=ann&namespace=depot&filter=secrets&panel=proof&p.verb=get&p.resource=secrets",
   "who-can?verb=get&resource=secrets&q=helpdesk",
+  `checks?policy=${encodeURIComponent(policyText({ name: "secrets", can: { verbs: ["get"], resources: ["secrets"] }, never: ["Group/helpdesk"] }))}`,
   "findings",
   "risks",
   "risks?tab=paths",

@@ -267,6 +267,34 @@ describe("the files for CI systems", () => {
       env: { ...ENV, PATH: `${bin}:${ENV.PATH}`, ...env },
     });
 
+  test("the manual's page leads from nothing to a change that fails", () => {
+    const blocks = (page, language) =>
+      Array.from(
+        readFileSync(path.join(ROOT, "docs", page), "utf8").matchAll(
+          new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, "g"),
+        ),
+        ([, text]) => text,
+      );
+    const { cwd, git, write } = scratchRepository({ "deploy/base.yaml": BASE });
+    git("config", "user.name", "Test");
+    git("config", "user.email", "test@example.test");
+    const [start, change] = blocks("gate.md", "sh").map((script) =>
+      shell(script, cwd, { GIT_CONFIG_GLOBAL: "/dev/null" }),
+    );
+    expect(start.status).toBe(0);
+    expect(change).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(
+        /read-secrets[^]*Group interns may get secrets in namespace prod[^]*deploy\/interns.yaml:1/,
+      ),
+    });
+
+    write({ "example.yaml": blocks("checks.md", "yaml")[0] });
+    expect(
+      rolegraphJson("check --policy example.yaml -f deploy", { cwd }).checks.map(({ verdict }) => verdict),
+    ).toEqual(["holds", "violated", "violated"]);
+  });
+
   /** Runs the action's steps but the build, as a runner does. */
   function runAction(cwd, given, RUNNER_TEMP = mkdtempSync(path.join(SCRATCH, "runner"))) {
     const { inputs, runs } = yamlAt("action.yml");

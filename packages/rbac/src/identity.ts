@@ -27,15 +27,14 @@ export function subjectOfUser(user: string): Subject {
 
 /** An identity as the API server sees it after authentication: with the groups that it adds by itself. */
 export function signedIn(user: string | undefined, groups: readonly string[] = []): Identity {
-  const all = [...groups];
-  const account = user === undefined ? undefined : subjectOfUser(user).namespace;
-  if (account !== undefined) all.push(SERVICE_ACCOUNTS, `${SERVICE_ACCOUNTS}:${account}`);
+  const account = user === undefined ? undefined : ACCOUNT_NAME.exec(user)?.[1];
+  const all = account === undefined ? [...groups] : [...groups, SERVICE_ACCOUNTS, `${SERVICE_ACCOUNTS}:${account}`];
   // Whoever is in a namespace's group of accounts is an account.
   if (user === undefined && groups.some((group) => group.startsWith(`${SERVICE_ACCOUNTS}:`)))
     all.push(SERVICE_ACCOUNTS);
   if (user === ANONYMOUS) all.push(UNAUTHENTICATED);
   else if (!groups.includes(UNAUTHENTICATED)) all.push(AUTHENTICATED);
-  return { user, groups: unique(all) };
+  return { user, groups: groups.length === 0 ? all : unique(all) };
 }
 
 /** What the subject, or any member of it, signs in as. */

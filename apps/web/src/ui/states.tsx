@@ -112,8 +112,15 @@ export function SeverityIcon({ severity, label = severity, size = 15 }: Severity
   );
 }
 
-export function Notice({ tone = "note", children }: { tone?: Tone; children: ReactNode }): ReactNode {
-  const Icon = TONE_ICONS[tone];
+export function Notice({
+  tone = "note",
+  icon: Icon = TONE_ICONS[tone],
+  children,
+}: {
+  tone?: Tone;
+  icon?: LucideIcon;
+  children: ReactNode;
+}): ReactNode {
   return (
     <div className={`notice ${tone}`}>
       <Icon size={14} aria-hidden />

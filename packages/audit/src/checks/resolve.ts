@@ -6,26 +6,27 @@ import {
   EVERYTHING,
   formatRef,
   gapOver,
+  getOrCreate,
   Glob,
   isSpecialVerb,
   joinResource,
   joinWords,
   memoize,
   namespacesIn,
+  qualifiedName,
+  RBAC_GROUP,
+  RequestSet,
+  roleBindingScope,
+  STANDARD_VERBS,
+  unique,
+  URL_VERBS,
   type Policy,
   type PolicyRule,
   type Problem,
-  qualifiedName,
-  RBAC_GROUP,
   type RequestPatterns,
-  RequestSet,
   type ResourcePattern,
-  roleBindingScope,
   type Severity,
-  STANDARD_VERBS,
   type Subject,
-  unique,
-  URL_VERBS,
 } from "@rolegraph/rbac";
 import { accountExists } from "../accounts.ts";
 import { isBroad } from "../default-policy.ts";
@@ -39,8 +40,8 @@ import {
   matchesSubject,
   parseSubjectPattern,
   patternOf,
-  type SubjectPattern,
   subjectsIn,
+  type SubjectPattern,
 } from "./subject-patterns.ts";
 
 export interface Check {
@@ -136,7 +137,11 @@ function resolveNamespace(policy: Policy, word: Word): Glob {
 
 const subjectsByName = memoize((policy: Policy) => {
   const byName = new Map(Array.from(subjectsIn(policy).values(), (each) => [qualifiedName(each), each]));
-  return { byName, names: new Set(byName.keys()) };
+  const [names, nearest] = [new Set(byName.keys()), new Map<string, string>()];
+  // A file names the same few groups in check after check.
+  const nearestTo = (name: string): Subject | undefined =>
+    byName.get(getOrCreate(nearest, name, () => closestOutsideSeries(name, names) ?? ""));
+  return { byName, nearestTo };
 });
 
 /** An unused entry under `only` lets nobody in, so it costs no search for what was meant unless the list is short. */
@@ -163,11 +168,8 @@ function resolveSubject(policy: Policy, word: Word, kind: Check["kind"], spellch
     !isBroad(subject) &&
     !(subject.kind === "ServiceAccount" && accountExists(policy, subject))
   ) {
-    const [name, { byName, names }] = [qualifiedName(subject), subjectsByName(policy)];
-    const meant =
-      byName.get(name) ??
-      subjectMeant(subject) ??
-      (spellcheck ? byName.get(closestOutsideSeries(name, names) ?? "") : undefined);
+    const [name, { byName, nearestTo }] = [qualifiedName(subject), subjectsByName(policy)];
+    const meant = byName.get(name) ?? subjectMeant(subject) ?? (spellcheck ? nearestTo(name) : undefined);
     const message = `No binding that was read names ${formatRef(subject)}.${meant ? ` Did you mean ${patternOf(meant)}?` : ""}`;
     // Under only and must, a misspelt subject makes the check fail by itself.
     if (kind === "never" && meant) word.doubt(message);

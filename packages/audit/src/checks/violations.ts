@@ -19,7 +19,7 @@ import {
 import { isComponentGrant, isDefaultName } from "../default-policy.ts";
 import { EscalationGraph, reachedFrom, type Edge, type Vertex } from "../escalations/graph.ts";
 import { holdingsOf, waysToRequests, type Holdings, type WaysToRequests } from "../escalations/ways-to-requests.ts";
-import { capabilitiesOf, HeldCapability, idOf } from "../risks/capability-index.ts";
+import { boundSubjects, chainedCapabilitiesOf, HeldCapability, idOf } from "../risks/capability-index.ts";
 import { requestSetIn, type Check } from "./resolve.ts";
 import { canonical, identityIn, SubjectSet } from "./subject-patterns.ts";
 
@@ -145,9 +145,9 @@ export class Judge {
     suspects: readonly Subject[] | undefined,
   ): Judgement {
     const { policy, check, set } = judgement;
-    const graph = (this.graph ??= new EscalationGraph(policy));
+    const graph = (this.graph ??= new EscalationGraph(policy, chainedCapabilitiesOf(policy)));
     if (!suspects && !this.everyone)
-      for (const subject of capabilitiesOf(policy).subjects()) graph.vertex({ type: "subject", subject });
+      for (const subject of boundSubjects(policy)) graph.vertex({ type: "subject", subject });
 
     const starts = suspects?.map((subject) => {
       const identity = identityIn(policy, subject);

@@ -11,7 +11,13 @@ import {
 } from "@rolegraph/rbac";
 import { isBroad } from "../default-policy.ts";
 import { tracked } from "../progress.ts";
-import { capabilitiesOf, idOf, type HeldCapability } from "../risks/capability-index.ts";
+import {
+  boundSubjects,
+  capabilitiesOf,
+  CapabilityIndex,
+  idOf,
+  type HeldCapability,
+} from "../risks/capability-index.ts";
 import { mayExist } from "../risks/reachable-accounts.ts";
 import { ADMIN, toTarget, type StepTarget } from "../risks/risk-rule.ts";
 
@@ -44,9 +50,7 @@ function keyOfDestination(target: Exclude<StepTarget, { type: "target" | "accoun
 
 const accountsByNamespace = memoize((policy: Policy) =>
   groupBy(
-    capabilitiesOf(policy)
-      .subjects()
-      .filter(({ kind }) => kind === "ServiceAccount"),
+    boundSubjects(policy).filter(({ kind }) => kind === "ServiceAccount"),
     ({ namespace }) => namespace,
   ),
 );
@@ -66,9 +70,9 @@ function accountsIn(policy: Policy, { which, namespace }: StepTarget & { type: "
   // A namespace's `default` account stands for those that only its groups are bound for.
   const groups =
     namespace === undefined
-      ? capabilitiesOf(policy)
-          .subjects()
-          .flatMap(({ kind, name }) => (kind === "Group" && /^system:serviceaccounts:(.+)/.exec(name)?.[1]) || [])
+      ? boundSubjects(policy).flatMap(
+          ({ kind, name }) => (kind === "Group" && /^system:serviceaccounts:(.+)/.exec(name)?.[1]) || [],
+        )
       : [];
   const bound = within(accountsByNamespace(policy)).filter((each) => which === "any" || mayExist(policy, each));
   return [...bound, ...[namespace ?? "default", ...groups].map((each) => account("default", each))];
@@ -88,11 +92,12 @@ export class EscalationGraph {
   private readonly capableGroups: ReadonlySet<string>;
   private readonly waiting: Vertex[] = [];
 
-  constructor(private readonly policy: Policy) {
-    const capabilities = capabilitiesOf(policy);
+  constructor(
+    private readonly policy: Policy,
+    private readonly capabilities: CapabilityIndex = capabilitiesOf(policy),
+  ) {
     this.capableGroups = new Set(
-      capabilities
-        .subjects()
+      boundSubjects(policy)
         .filter((each) => isBroad(each) && capabilities.ofSubject(each).length > 0)
         .map(({ name }) => name),
     );
@@ -109,7 +114,7 @@ export class EscalationGraph {
   start(identity: Identity): Vertex {
     const vertex = { into: [], out: [] };
     this.vertices.push(vertex);
-    this.addSteps(vertex, capabilitiesOf(this.policy).ofIdentity(identity));
+    this.addSteps(vertex, this.capabilities.ofIdentity(identity));
     if (identity.groups.includes(MASTERS)) this.link(vertex, toTarget(ADMIN));
     return vertex;
   }
@@ -154,7 +159,7 @@ export class EscalationGraph {
   }
 
   private expand(vertex: Vertex, target: StepTarget): void {
-    const capabilities = capabilitiesOf(this.policy);
+    const { capabilities } = this;
     const become = (subjects: readonly Subject[]): void =>
       subjects.forEach((subject) => this.link(vertex, { type: "subject", subject }));
     switch (target.type) {
@@ -168,7 +173,7 @@ export class EscalationGraph {
         return become(accountsIn(this.policy, target));
       case "anyone":
         return become(
-          capabilities.subjects().filter(({ kind, name }) => (target.groups ? name !== MASTERS : kind === "User")),
+          boundSubjects(this.policy).filter(({ kind, name }) => (target.groups ? name !== MASTERS : kind === "User")),
         );
       case "role":
         return this.addSteps(vertex, capabilities.ofRole(target.role, target.namespace));

@@ -1,27 +1,27 @@
 import {
-  type Binding,
   compareRefs,
   count,
   formatRef,
-  type Grant,
   grantsOf,
-  type Identity,
   keyOf,
   memoize,
+  refOf,
+  subjectOfIdentity,
+  type Binding,
+  type Grant,
+  type Identity,
   type ObjectRef,
   type Policy,
-  refOf,
   type Severity,
   type Subject,
-  subjectOfIdentity,
 } from "@rolegraph/rbac";
 import { accountExists } from "../accounts.ts";
 import { isBroad, isDefaultMatch } from "../default-policy.ts";
-import { capabilitiesOf } from "../risks/capability-index.ts";
+import { boundSubjects } from "../risks/capability-index.ts";
 import { MADE_UP } from "../risks/reachable-accounts.ts";
 import { ADMIN, type StepTarget } from "../risks/risk-rule.ts";
 import { EVERY_NAMESPACE, mergeMatches } from "../risks/scoped-permissions.ts";
-import { costOf, type Edge, EscalationGraph, shortestWaysTo, type Vertex } from "./graph.ts";
+import { costOf, EscalationGraph, shortestWaysTo, type Edge, type Vertex } from "./graph.ts";
 
 interface Target {
   readonly title: string;
@@ -154,8 +154,7 @@ export const allPaths = memoize((policy: Policy): readonly Path[] => {
   return pathsFrom(
     policy,
     graph,
-    capabilitiesOf(policy)
-      .subjects()
+    boundSubjects(policy)
       .toSorted((a, b) => Number(isBroad(b)) - Number(isBroad(a)) || compareRefs(a, b))
       .map((subject) => [subject, graph.vertex({ type: "subject", subject })]),
     true,

@@ -32,6 +32,12 @@ export interface WaysToRequests {
   readonly reached: Iterable<Vertex>;
 }
 
+/** An edge into the goal, with the rule that allows the request and where the rule counts. */
+interface LastEdge extends Edge {
+  readonly rule?: PolicyRule;
+  readonly namespace?: string;
+}
+
 /** The kinds in the set that a pod can mount. */
 export function mountableIn(set: RequestSet): { rule: PolicyRule; kind: string }[] {
   const rules = [...MOUNTED].map(([resource, kind]) => ({
@@ -89,8 +95,6 @@ export function waysToRequests(
     into: [],
     out: [],
   };
-  /** For each last edge, the rule that allows the request, and where the rule counts. */
-  const ends = new Map<Edge, readonly [PolicyRule | undefined, string | undefined]>();
   const lastEdges = new Map<Vertex, Edge[]>();
   const end = (
     from: Vertex,
@@ -98,9 +102,8 @@ export function waysToRequests(
     namespace: string | undefined,
     capability?: HeldCapability,
   ): void => {
-    const edge = { from, to: goal, capability };
+    const edge: LastEdge = { from, to: goal, capability, rule, namespace };
     goal.into.push(edge);
-    ends.set(edge, [rule, namespace]);
     if (capability) append(lastEdges, from, edge);
   };
 
@@ -113,17 +116,16 @@ export function waysToRequests(
         ? namespace
         : undefined;
   if (holdings.admin) end(holdings.admin, undefined, undefined);
-  const allowed = new Set<Vertex>();
+
   for (const scope of [...set.scopes(), EVERY_NAMESPACE]) {
     const namespace = scope === EVERY_NAMESPACE ? anyNamespace : scope;
     for (const { role, vertices } of holdings.roles.get(scope) ?? []) {
-      if (vertices.length === 1 && allowed.has(vertices[0] as Vertex)) continue;
-      const [effective] = within(role, namespace);
-      if (!effective) continue;
-      for (const vertex of vertices) {
-        if (!allowed.has(vertex)) end(vertex, effective.rule, namespace);
-        allowed.add(vertex);
-      }
+      const rule =
+        role.kind === "Role"
+          ? role.rules.find((each) => set.isMetBy(each, namespace))
+          : within(role, namespace)[0]?.rule;
+      if (!rule) continue;
+      for (const vertex of vertices) end(vertex, rule, namespace);
     }
     if (!mounted) continue;
     for (const { vertex, capability } of holdings.podSteps.get(scope) ?? []) {
@@ -144,8 +146,8 @@ export function waysToRequests(
     },
     follow(first) {
       const edges = [first, ...edgesOf({ start: first.to, ways })];
-      const last = edges.at(-1) ?? first;
-      const [rule, namespace] = ends.get(last) ?? [];
+      const last: LastEdge = edges.at(-1) ?? first;
+      const { rule, namespace } = last;
       const [request] = (rule ? [rule] : EVERYTHING).flatMap(
         (each) => (set.allowedBy(each, namespace).next().value as Request | undefined) ?? [],
       );

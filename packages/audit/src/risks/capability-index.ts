@@ -2,20 +2,20 @@ import {
   allBindingsFor,
   bindingsFor,
   getOrCreate,
-  type Identity,
   identityOf,
-  type Match,
   memoize,
+  subjectOfUser,
+  userNameOf,
+  withoutImplicitGroups,
+  type Identity,
+  type Match,
   type Policy,
   type Role,
   type Subject,
   type SubjectBinding,
-  subjectOfUser,
-  userNameOf,
-  withoutImplicitGroups,
 } from "@rolegraph/rbac";
 import { isDefaultMatch } from "../default-policy.ts";
-import { CAPABILITY_RULES } from "./capability-rules.ts";
+import { CAPABILITY_RULES, CHAINED_RULES } from "./capability-rules.ts";
 import type { EscalationStep, RiskRule, StepTarget } from "./risk-rule.ts";
 import { clusterAdmin } from "./rules/cluster-admin.ts";
 import { isNamedRule, ScopedPermissions } from "./scoped-permissions.ts";
@@ -79,27 +79,25 @@ export class HeldCapability {
 
 const always = (): boolean => true;
 
+/** Everyone whom a binding names. An account and the User of its name are one. */
+export const boundSubjects = memoize(({ snapshot }: Policy): readonly Subject[] => {
+  const subjects = new Map<string, Subject>();
+  for (const binding of snapshot.bindings) {
+    for (const subject of binding.subjects)
+      getOrCreate(subjects, idOf(subject), () => (subject.kind === "User" ? subjectOfUser(subject.name) : subject));
+  }
+  return [...subjects.values()];
+});
+
 /** The capabilities of one policy's subjects. */
-class CapabilityIndex {
-  private readonly policy: Policy;
+export class CapabilityIndex {
   private readonly bySubject = new Map<string, readonly HeldCapability[]>();
-  private named?: Subject[];
   private last?: { readonly key: string; readonly found: readonly HeldCapability[] };
 
-  constructor(policy: Policy) {
-    this.policy = policy;
-  }
-
-  /** Everyone whom a binding names. */
-  subjects(): readonly Subject[] {
-    if (this.named) return this.named;
-    const subjects = new Map<string, Subject>();
-    for (const binding of this.policy.snapshot.bindings) {
-      for (const subject of binding.subjects)
-        getOrCreate(subjects, idOf(subject), () => (subject.kind === "User" ? subjectOfUser(subject.name) : subject));
-    }
-    return (this.named = [...subjects.values()]);
-  }
+  constructor(
+    private readonly policy: Policy,
+    private readonly riskRules: readonly RiskRule[],
+  ) {}
 
   /** A cluster-wide capability is not repeated for a namespace, and cluster-admin stands for all other capabilities. */
   inScope(
@@ -109,7 +107,7 @@ class CapabilityIndex {
   ): HeldCapability[] {
     const permissions = new ScopedPermissions(this.policy, subjectBindings, namespace);
     const found: HeldCapability[] = [];
-    for (const riskRule of CAPABILITY_RULES) {
+    for (const riskRule of this.riskRules) {
       const steps = riskRule.steps(permissions);
       for (let index = 0; index < steps.length; index++) {
         const each = new HeldCapability(riskRule, permissions, index, steps[index] as EscalationStep, isOwn);
@@ -169,4 +167,7 @@ class CapabilityIndex {
   }
 }
 
-export const capabilitiesOf = memoize((policy: Policy) => new CapabilityIndex(policy));
+export const capabilitiesOf = memoize((policy: Policy) => new CapabilityIndex(policy, CAPABILITY_RULES));
+
+/** Only those that give further permissions, which is all that a way to a request needs. */
+export const chainedCapabilitiesOf = memoize((policy: Policy) => new CapabilityIndex(policy, CHAINED_RULES));

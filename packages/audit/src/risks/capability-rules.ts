@@ -23,8 +23,8 @@ import { systemConfig } from "./rules/system-config.ts";
 import { wildcard } from "./rules/wildcard.ts";
 import { writeClusterRoles } from "./rules/write-cluster-roles.ts";
 
-/** The most direct first: of equally short paths, the one with the earlier rule is shown. */
-export const CAPABILITY_RULES: readonly RiskRule[] = [
+/** The rules that give further permissions. The most direct first: of equally short paths, the one with the earlier rule is shown. */
+export const CHAINED_RULES: readonly RiskRule[] = [
   clusterAdmin,
   bind,
   escalate,
@@ -37,6 +37,11 @@ export const CAPABILITY_RULES: readonly RiskRule[] = [
   mintTokenSecrets,
   enterPods,
   impersonateConstrained,
+];
+
+/** Those, and the rules that lead to a target of their own and no further. */
+export const CAPABILITY_RULES: readonly RiskRule[] = [
+  ...CHAINED_RULES,
   readSecrets,
   nodeProxy,
   systemConfig,

@@ -1,21 +1,21 @@
 import {
   allBindingsFor,
   groupBy,
-  type Identity,
   memoize,
-  type Policy,
   SEVERITIES,
+  subjectOfIdentity,
+  withoutImplicitGroups,
+  type Identity,
+  type Policy,
   type Severity,
   type Subject,
   type SubjectBinding,
-  subjectOfIdentity,
-  withoutImplicitGroups,
 } from "@rolegraph/rbac";
 import { extentOfRisk, isWorse } from "../baseline.ts";
 import { isBroad, isDefaultBinding, isDefaultMatch } from "../default-policy.ts";
 import { tracked } from "../progress.ts";
 import type { BindingRule, RiskRuleInfo, SubjectRisk } from "./binding-rule.ts";
-import { capabilitiesOf, type HeldCapability } from "./capability-index.ts";
+import { boundSubjects, capabilitiesOf, type HeldCapability } from "./capability-index.ts";
 import { CAPABILITY_RULES } from "./capability-rules.ts";
 import type { RiskRule } from "./risk-rule.ts";
 import { anonymousAccess } from "./rules/anonymous-access.ts";
@@ -112,7 +112,7 @@ export const allSubjectRisks = memoize((policy: Policy): readonly SubjectRisk[] 
       capabilities.ofSubject(subject),
       allBindingsFor(policy, withoutImplicitGroups(subject)),
     );
-  return Array.from(tracked("Looking at every subject", capabilities.subjects()), risksOf).flat();
+  return Array.from(tracked("Looking at every subject", boundSubjects(policy)), risksOf).flat();
 });
 
 export function risksOfIdentity(policy: Policy, identity: Identity): SubjectRisk[] {

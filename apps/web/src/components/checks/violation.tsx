@@ -1,6 +1,6 @@
 import type { Violation } from "@rolegraph/audit";
 import { formatRequest, isSuperuser, keyOf } from "@rolegraph/rbac";
-import { ChevronDown, ChevronRight } from "lucide-react";
+import { ChevronDown, ChevronRight, Scissors } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParam } from "../../routing/address.ts";
 import { toSubject, toYaml } from "../../routing/destinations.ts";
@@ -18,7 +18,7 @@ const EDITS_SHOWN = 4;
 
 function Cut({ cut }: Pick<Violation, "cut">): ReactNode {
   return (
-    <Notice tone="good">
+    <Notice icon={Scissors}>
       <ul className="stack tight" aria-label="Smallest cut">
         <Folded first={EDITS_SHOWN} inList>
           {cut.map(({ object, index: rule, source, message }, index) => (

@@ -19,6 +19,13 @@ export function PathGraph({
   const idOf = (index: number): string => `${target}:${keyOf(subject)}:${index}`;
   const opened = steps.find((_, index) => idOf(index) === open);
   const Goal = target === "cluster-admin" ? Crown : Flag;
+  const goal = (
+    <span className={`stop goal ${target === "cluster-admin" ? "error" : ""}`}>
+      <Goal size={14} aria-hidden /> {target === "cluster-admin" ? target : title}
+    </span>
+  );
+  // A way to a request ends at whoever may make it.
+  const endsAtHolder = steps.at(-1)?.object !== undefined;
   return (
     <div className="path stack">
       <ol aria-label={`From ${subject.name} to ${target}`}>
@@ -42,10 +49,8 @@ export function PathGraph({
                   .join(", ")}
               </small>
             </Link>
-            {index === steps.length - 1 ? (
-              <span className={`stop goal ${target === "cluster-admin" ? "error" : ""}`}>
-                <Goal size={14} aria-hidden /> {target === "cluster-admin" ? target : title}
-              </span>
+            {index === steps.length - 1 && !endsAtHolder ? (
+              goal
             ) : (
               <span className="stop">
                 {step.object && !step.object.kind.endsWith("Role") ? (
@@ -59,6 +64,15 @@ export function PathGraph({
             )}
           </li>
         ))}
+        {endsAtHolder && (
+          <li>
+            <span className="hop">
+              <span>may</span>
+              <small />
+            </span>
+            {goal}
+          </li>
+        )}
       </ol>
       {opened?.condition && (
         <Notice tone="warning">
