@@ -23,7 +23,8 @@ export function runIfInstalled(
 ): string | undefined {
   const limits = { timeout: TIMEOUT_MINUTES * 60_000, maxBuffer: LIMITS.fileBytes };
   const { error, status, signal, stdout, stderr } = spawnSync(program, args, { ...options, ...limits });
-  const code = (error as NodeJS.ErrnoException | undefined)?.code;
+  const failure: NodeJS.ErrnoException | undefined = error;
+  const code = failure?.code;
   if (code === "ENOENT") return undefined;
   if (!error && status === 0) return decodeText(stdout);
   const beyond = {

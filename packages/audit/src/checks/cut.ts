@@ -55,7 +55,8 @@ export function smallestCut(
   matches: readonly Match[],
   isShared: (origin: Origin) => boolean,
 ): CutEdit[] {
-  const [forced, byBinding]: [SubjectBinding[], Map<SubjectBinding, Origin[]>] = [[], new Map()];
+  const forced: SubjectBinding[] = [];
+  const byBinding = new Map<SubjectBinding, Origin[]>();
   for (const same of groupBy(
     matches,
     ({ holding }) => `${keyOf(holding.binding)} ${keyOf(holding.subject)}`,

@@ -30,9 +30,19 @@ interface Props {
 
 const fromOutside = Annotation.define<boolean>();
 
+// Dictation and text expanders insert several lines at once. Read back from the page, a long text then loses a line break where its drawn part begins.
+const insertLines = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, editor) {
+    if (inputType !== "insertText" || !data?.includes("\n")) return false;
+    editor.dispatch(editor.state.replaceSelection(data), { scrollIntoView: true, userEvent: "input.type" });
+    return true;
+  },
+});
+
 // Tab is left to the browser, so that the keyboard can leave the editor. Undo belongs to the draft, which outlives the editor.
 const BASICS: Extension = [
   EditorView.cspNonce.of(STYLE_NONCE),
+  insertLines,
   lineNumbers(),
   lintGutter(),
 
