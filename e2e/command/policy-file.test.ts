@@ -109,6 +109,8 @@ test.each([
   ["other letter case", CLEAN.replace("get", "GET").replace("Group", "group")],
   ["words in one string", CLEAN.replace("[get, list]", '"get, list"').replace("[Group/interns]", "Group/interns")],
   ["a title, a marker and empty rows", `# Our rules\n---\n\n${CLEAN}\n\n---\n`],
+  ["a Markdown fence and non-breaking spaces", `\`\`\`yaml\n${CLEAN.replaceAll(": ", ":\u00A0")}\n\`\`\`\n`],
+  ["a version in quotes", CLEAN.replace("version: 1", 'version: "1"')],
   ["JSON", JSON.stringify(readSettings(CLEAN).document.value)],
 ])("%s gives the same violations", (_, text) => {
   expect(run(text)).toMatchObject({ problems: [], items: run(CLEAN).items, total: 1 });

@@ -94,10 +94,10 @@ function readFile({ name: file, text }: ManifestFile, problems: Problem[]): Writ
       `This is not a policy file, which starts with "format: ${POLICY_FORMAT}" and "version: ${POLICY_VERSION}".`,
       lineAt("format"),
     );
-  const version = dig(value, "version");
+  const version = Number(dig(value, "version"));
   if (version !== POLICY_VERSION)
     return refuse(
-      Number(version) > POLICY_VERSION
+      version > POLICY_VERSION
         ? "A newer Rolegraph wrote this file. Upgrade Rolegraph."
         : `The file needs the line "version: ${POLICY_VERSION}".`,
       lineAt("version"),
@@ -117,7 +117,7 @@ function readFile({ name: file, text }: ManifestFile, problems: Problem[]): Writ
     }
     return data;
   };
-  const head = parse(policySchemas().head, value);
+  const head = parse(policySchemas().head, { ...(value as object), version });
   if (!head) return [];
   if (head.checks.length > MAX_CHECKS)
     return refuse(`The file has more than the limit of ${count(MAX_CHECKS, "check")}.`, lineAt("checks"));

@@ -8,7 +8,7 @@ export interface Segment {
 }
 
 const SEPARATOR = /^(?:---|\.\.\.)(?:[ \t]|$)/;
-const FENCE = /^(?:```|~~~)/;
+export const FENCE = /^(?:```|~~~)/;
 const HELM_SECTION = /^(?:HOOKS|MANIFEST|USER-SUPPLIED VALUES|COMPUTED VALUES):\s*$/;
 const PROMPT =
   /^(?:\(\S+\) )?(?:[$%❯➜](?: |$)|PS [^>]*>|[A-Z]:\\[^>]*>|\[?[\w.-]+@[\w.-][^#$%]*[#$%](?: |$)|\w*sh-[\d.]+[#$](?: |$))/;
@@ -24,7 +24,7 @@ const OBJECT_START = /^(?:apiVersion|kind)[ \t]*:/;
 const KNOWN_OUTPUT = /^(?:Name:|NAME[: ]|Kind:|ApiVersion:)/;
 
 export function segmentsOf(text: string, report: (remark: TextProblem) => void): Segment[] {
-  const lines = (/[\u00A0\u2000-\u2014\u202F\u3000]/.test(text) ? repairTypography(text) : text).split("\n");
+  const lines = repairTypography(text).split("\n");
   const segments: Segment[] = [];
   let open: { segment: Segment; indent: number } | undefined;
   let heredocEnd: string | undefined;
@@ -90,7 +90,8 @@ const TEXT_OR_ODD_SPACE =
   /"(?:[^"\\\n]|\\.){0,256}"|\p{L}[\u00A0\u2000-\u200A\u202F\u3000](?=\p{L})|[\u00A0\u2000-\u200A\u202F\u3000]/gu;
 
 /** Undoes what web pages and word processors do to the spaces and dashes that carry YAML's structure. */
-function repairTypography(text: string): string {
+export function repairTypography(text: string): string {
+  if (!/[\u00A0\u2000-\u2014\u202F\u3000]/.test(text)) return text;
   return text
     .replace(TEXT_OR_ODD_SPACE, (found) => (found.length > 1 ? found : " "))
     .replace(/^([ \t]*)[–—](?=[ \t])/gm, "$1-")

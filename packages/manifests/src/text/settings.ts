@@ -2,11 +2,16 @@
 import { LIMITS, nestsTooDeeply } from "../limits.ts";
 import { normalize } from "./decode.ts";
 import type { Document, TextProblem } from "./document.ts";
+import { FENCE, repairTypography } from "./segments.ts";
 import { parseYaml } from "./yaml.ts";
 
 /** An empty text gives neither a document nor a problem. */
 export function readSettings(text: string): { document?: Document; problems: TextProblem[] } {
-  const parsed = parseYaml(normalize(text).split("\n"), 1);
+  const lines = repairTypography(normalize(text)).split("\n");
+  const parsed = parseYaml(
+    lines.map((line) => (FENCE.test(line) ? "" : line)),
+    1,
+  );
   if ("failure" in parsed)
     return { problems: [{ ...parsed.failure, message: `This is not valid YAML: ${parsed.failure.message}.` }] };
   const [document, second] = parsed.documents.filter(({ value }) => value !== null && value !== undefined);
