@@ -11,13 +11,20 @@ async function run(command: string, env = process.env): Promise<void> {
   if (status !== 0) failed.push(command);
 }
 
-// The linter needs none of the programs, so it works while they are installed.
-const linting = run("eslint --max-warnings 0 .");
+const STATIC = [
+  "npm run --silent lint",
+  "npm run --silent typecheck",
+  "oxfmt --check",
+  "knip",
+  "tsx scripts/generate-docs.ts --check",
+];
+
 const hasControlPlane = ensureControlPlane() !== undefined;
 const hasRenderers = ensureRenderers() !== undefined;
 const chromium = await ensureChromium();
 const hasFirefox = ensureFirefox() !== undefined;
-const env = { ...process.env, CHROMIUM_PATH: chromium };
+// No test rests on the machine's certificates, and reading them slows each start of Node.
+const env = { ...process.env, CHROMIUM_PATH: chromium, NODE_EXTRA_CA_CERTS: undefined };
 
 const PROJECTS = [
   "unit",
@@ -27,13 +34,7 @@ const PROJECTS = [
   ...(hasFirefox ? ["firefox"] : []),
   ...(hasRenderers && hasControlPlane ? ["render"] : []),
 ];
-const STATIC = [
-  "prettier --check --log-level warn .",
-  "tsc -p .",
-  "tsc -p apps/web",
-  "knip",
-  "tsx scripts/generate-docs.ts --check",
-];
+
 const VITEST = `vitest run ${PROJECTS.map((name) => `--project ${name}`).join(" ")}`;
 const PLAYWRIGHT = chromium ? [`playwright test${hasControlPlane ? "" : " --grep-invert @cluster"}`] : [];
 const leftOut = [
@@ -50,7 +51,7 @@ const queue = [VITEST, ...PLAYWRIGHT, ...STATIC].values();
 async function lane(): Promise<void> {
   for (const command of queue) await run(command, env);
 }
-await Promise.all([lane(), linting.then(lane)]);
+await Promise.all([lane(), lane()]);
 
 const bar = "!".repeat(100);
 for (const what of leftOut) console.error(`\n${bar}\nLEFT OUT: ${what}\n${bar}`);

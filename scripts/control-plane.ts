@@ -272,7 +272,9 @@ export class ControlPlane {
   private launch(program: keyof Programs, flags: Record<string, string | number | boolean>): ChildProcess {
     const log = openSync(this.file(`${program}.log`), "a");
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`);
-    const child = spawn(this.programs[program], args, { cwd: this.folder, stdio: ["ignore", log, log] });
+    // These processes are short-lived and small, and would spend much of their time collecting garbage.
+    const env = this.audited ? { ...process.env, GOGC: "400" } : process.env;
+    const child = spawn(this.programs[program], args, { cwd: this.folder, env, stdio: ["ignore", log, log] });
     if (child.pid && this.modestController && program === "kube-controller-manager")
       setPriority(child.pid, constants.priority.PRIORITY_LOW);
     this.running.set(program, child);

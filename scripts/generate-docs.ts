@@ -5,7 +5,8 @@ import { CHECK_KINDS, LINT_RULES, policySchemas, RISK_RULES, TARGETS } from "@ro
 import { dig } from "@rolegraph/manifests";
 import { answerSchemaOf, paramsSchemaOf, QUESTION_ENTRIES } from "@rolegraph/questions";
 import { Command, Help, type Option } from "commander";
-import { format, resolveConfig } from "prettier";
+import { format } from "oxfmt";
+import formatting from "../.oxfmtrc.json" with { type: "json" };
 import * as z from "zod/mini";
 import { withSource } from "../apps/cli/src/options.ts";
 import { createProgram } from "../apps/cli/src/program.ts";
@@ -109,7 +110,7 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
 async function generate(name: string, make: (old: string) => string): Promise<void> {
   const file = fileURLToPath(new URL(`../${name}`, import.meta.url));
   const old = readFileSync(file, "utf8");
-  const fresh = await format(make(old), { ...(await resolveConfig(file)), filepath: file });
+  const { code: fresh } = await format(file, make(old), { printWidth: formatting.printWidth });
   if (!process.argv.includes("--check")) writeFileSync(file, fresh);
   else if (fresh !== old) {
     console.error(`${name} is out of date. Run: npm run generate:docs`);

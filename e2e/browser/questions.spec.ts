@@ -59,7 +59,7 @@ test("every question has the right answer, the same on all three ways, with all 
     JSON.parse(readFileSync(path.join(frozen, release, "contract.json"), "utf8")),
   );
 
-  expect(Object.keys(CALLS)).toEqual(Object.keys(QUESTIONS));
+  expect(Object.keys(CALLS).sort()).toEqual(Object.keys(QUESTIONS).sort());
   for (const [name, [params, expected]] of Object.entries(CALLS)) {
     await test.step(name, async () => {
       const direct = asJson(ask(comparison, name, params));

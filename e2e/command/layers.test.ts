@@ -1,12 +1,11 @@
-import { Linter } from "eslint";
-import ts from "typescript-eslint";
+import { spawnSync } from "node:child_process";
+import { cpSync } from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
-import config from "../../eslint.config.mjs";
+import { ROOT } from "../support/command.ts";
+import { scratchRepository } from "../support/repository.ts";
 
-const layers = [{ files: ["**/*.{ts,tsx}"], languageOptions: { parser: ts.parser } }, config.at(-1)];
-const faultsOf = (filename, code) => new Linter().verify(code, layers, { filename }).map(({ message }) => message);
-
-test.each([
+const CASES = [
   ["packages/rbac/src/a.ts", "zod", "no dependencies"],
   ["packages/audit/src/a.ts", "@rolegraph/sources", "audit may not import sources"],
   ["packages/questions/src/a.ts", "@rolegraph/links", "questions may not import links"],
@@ -21,7 +20,22 @@ test.each([
   ["apps/web/src/ui/a.tsx", "../data/source.ts", "ui/ may not import data/"],
   ["apps/web/src/data/a.ts", "../ui/link.tsx", "data/ may not import ui/"],
   ["apps/web/src/routing/a.ts", "../data/source.ts", "routing/ may not import data/"],
-])("%s may not import %s in any way", (file, module, cause) => {
-  const code = `import type { A } from "${module}"; export * from "${module}"; void import("${module}");`;
-  expect(faultsOf(file, code)).toEqual(Array(3).fill(expect.stringContaining(cause)));
+].map(([file, module, cause], index) => [file.replace("/a.", `/a${index}.`), module, cause]);
+
+const { cwd } = scratchRepository(
+  Object.fromEntries(
+    CASES.map(([file, module]) => [
+      file,
+      `import type { A } from "${module}"; export * from "${module}"; void import("${module}");`,
+    ]),
+  ),
+);
+for (const file of [".oxlintrc.json", "scripts/lint-layers.mjs"]) cpSync(path.join(ROOT, file), path.join(cwd, file));
+const { diagnostics } = JSON.parse(
+  spawnSync(path.join(ROOT, "node_modules/.bin/oxlint"), ["--format", "json"], { cwd, encoding: "utf8" }).stdout,
+);
+
+test.each(CASES)("%s may not import %s in any way", (file, _, cause) => {
+  const faults = diagnostics.filter(({ filename, code }) => filename === file && code === "rolegraph(layers)");
+  expect(faults.map(({ message }) => message)).toEqual(Array(3).fill(expect.stringContaining(cause)));
 });

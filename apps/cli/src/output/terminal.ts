@@ -1,6 +1,6 @@
 import { emit, write } from "./stdout.ts";
 
-// eslint-disable-next-line no-control-regex -- control characters are what it looks for
+// oxlint-disable-next-line no-control-regex -- control characters are what it looks for
 const UNPRINTABLE = /[\u0000-\u001F\u007F-\u009F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
 
 /** Users' text with everything escaped that could move the cursor, start a line or turn the text around. */

@@ -44,7 +44,7 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
   const { label, items, total = 0, loaded = items.length, onMore, rowHeight } = props;
   const { role = "list", header, className = "", resetKey, onKeyDown, children } = props;
   const scroller = useRef<HTMLDivElement>(null);
-  // eslint-disable-next-line react-hooks/incompatible-library -- the React compiler is not used
+  // oxlint-disable-next-line react/incompatible-library -- the React compiler is not used
   const virtualizer = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller.current,

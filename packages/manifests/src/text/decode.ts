@@ -14,7 +14,7 @@ export function streamDecoder(): (chunk: Uint8Array) => string {
 /** Unifies line ends and drops what is invisible: byte order marks, zero-width spaces, terminal colours. */
 export function normalize(text: string): string {
   if (!["\r", "\uFEFF", "\u200B", "\u001A", "\u001B"].some((char) => text.includes(char))) return text;
-  // eslint-disable-next-line no-control-regex -- escape sequences are what it looks for
+  // oxlint-disable-next-line no-control-regex -- escape sequences are what it looks for
   return text.replace(/\r{1,2}\n|\r|[\uFEFF\u200B\u001A]|\u001B\[[0-9;]*[mK]/g, (found) =>
     found[0] === "\r" ? "\n" : "",
   );

@@ -6,7 +6,8 @@ import { YamlOutline } from "./yaml-outline.ts";
 import { buildDocuments, ValueError } from "./yaml-values.ts";
 
 export type Parsed =
-  { readonly documents: Document[]; readonly outline: YamlOutline } | { readonly failure: TextProblem };
+  | { readonly documents: Document[]; readonly outline: YamlOutline }
+  | { readonly failure: TextProblem };
 
 /** The parser counts block and flow levels differently, so it only guards its stack, and the values are measured afterwards. */
 const PARSER_DEPTH = LIMITS.nesting + 5;

@@ -22,7 +22,7 @@ export const auditParams = {
   fingerprints: flag,
 };
 
-// eslint-disable-next-line @typescript-eslint/explicit-module-boundary-types -- the schema is the type's declaration
+// oxlint-disable-next-line typescript/explicit-module-boundary-types -- the schema is the type's declaration
 export function auditPage<Item extends z.ZodMiniType>(t: Schemas, item: Item) {
   return {
     ...t.page(item),

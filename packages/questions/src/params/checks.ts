@@ -80,7 +80,7 @@ export const CHECKS_DEPEND_ON = {
 /** `unknown`: no violation was found, and something unread could hold one. `invalid`: the check has an error. */
 const VERDICTS = ["violated", "invalid", "unknown", "holds"] as const;
 
-// eslint-disable-next-line @typescript-eslint/explicit-module-boundary-types -- the schema is the type's declaration
+// oxlint-disable-next-line typescript/explicit-module-boundary-types -- the schema is the type's declaration
 export function checkSchemas(t: Schemas) {
   const attributes = {
     resourceAttributes: t.optional(t.request.def.options[1]),

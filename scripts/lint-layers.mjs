@@ -2,8 +2,6 @@
 import { isBuiltin } from "node:module";
 import path from "node:path";
 
-const ROOT = path.join(import.meta.dirname, "..");
-
 /** Each package may import those before it. */
 const PACKAGES =
   "rbac demo defaults manifests audit sources questions links reports library cluster render history runtime server cli web".split(
@@ -47,18 +45,22 @@ export function faultOf(file, specifier) {
     : undefined;
 }
 
-/** @type {import("eslint").Rule.RuleModule} */
-export const layers = {
+/** @typedef {{ value: unknown }} Literal */
+
+const layers = {
+  /** @param {{ filename: string, report(problem: { node: Literal, message: string }): void }} context */
   create: (context) => ({
-    /** @param {import("eslint").Rule.Node} node */
+    /** @param {Literal} node */
     ":matches(ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration, TSImportType) > Literal.source"(
       node,
     ) {
       const message = faultOf(
-        path.relative(ROOT, context.filename).replaceAll(path.sep, "/"),
-        "value" in node && typeof node.value === "string" ? node.value : "",
+        path.relative(process.cwd(), context.filename).replaceAll(path.sep, "/"),
+        typeof node.value === "string" ? node.value : "",
       );
       if (message) context.report({ node, message: `${message} See docs/architecture.md.` });
     },
   }),
 };
+
+export default { meta: { name: "rolegraph" }, rules: { layers } };
