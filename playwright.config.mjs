@@ -11,6 +11,11 @@ export default defineConfig({
   use: {
     viewport: { width: 1280, height: 800 },
     actionTimeout: 30_000,
-    launchOptions: { executablePath: await findChromium(), args: CHROMIUM_FLAGS },
+    // Drawing a spinner in software, helper processes and optimising code that runs once would take a quarter of the processor time.
+    reducedMotion: "reduce",
+    launchOptions: {
+      executablePath: await findChromium(),
+      args: [...CHROMIUM_FLAGS, "--in-process-gpu", "--js-flags=--single-threaded --no-maglev"],
+    },
   },
 });

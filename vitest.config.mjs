@@ -17,6 +17,7 @@ export default defineConfig({
       { extends: true, test: { name: "render", include: ["e2e/render/*.test.ts"] } },
       { extends: true, test: { name: "firefox", include: ["e2e/firefox/*.test.ts"] } },
     ],
-    maxWorkers: 2,
+    // The tests of a control plane mostly wait.
+    maxWorkers: 3,
   },
 });

@@ -4,7 +4,7 @@ import { encodeChange } from "@rolegraph/links";
 import { EMPTY_SNAPSHOT } from "@rolegraph/rbac";
 import { exported, go, settled, test } from "../support/browser.ts";
 import { policyText } from "../support/checks.ts";
-import { partialCluster, READERS } from "../support/partial-cluster.ts";
+import { partialCluster } from "../support/partial-cluster.ts";
 
 const FALSE_CLAIMS =
   /Only Kubernetes itself|Nobody but Kubernetes|No role is aggregated|No mistake|No findings|No risks|No path leads|No binding names|No binding found|Bound to 0|\b0 (?:subject|binding|role|workload|service account)|^None\.|^Nothing\.|No RBAC rule|Not allowed|allows nothing|matches the filter|There is no|access changes|opens and closes no|check holds|breaks no check/gm;
@@ -27,11 +27,13 @@ const VIEWS = [
 
 test("no screen and no export tells unknown as none", { tag: "@cluster" }, async ({ page, plane, start }) => {
   const kubeconfigOf = await partialCluster(plane);
-  for (const reader of READERS) {
+  // e2e/cluster/unread.test.ts has every reader. These lack the bindings, the roles, what only audits need, and nearly everything.
+  for (const reader of ["clusterrolebindings", "clusterroles", "depot", "workloads", "shop-admin"]) {
     const url = await start(["--kubeconfig", kubeconfigOf(reader)]);
-    // Only audits rest on these lists, as e2e/cluster/unread.test.ts shows for every question.
-    const hasAllRbac = ["namespaces", "serviceaccounts", "workloads"].includes(reader);
-    for (const view of VIEWS.filter((each) => !hasAllRbac || /^overview|^findings|risks|change=/.test(each))) {
+
+    for (const view of VIEWS.filter(
+      (each) => reader !== "workloads" || /^overview|^findings|risks|change=/.test(each),
+    )) {
       await page.goto(`${url}#/${view}`);
       await expect(page.getByText("Answers are partial.")).toBeVisible();
       await settled(page);
