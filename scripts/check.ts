@@ -11,14 +11,10 @@ async function run(command: string, env = process.env): Promise<void> {
   if (status !== 0) failed.push(command);
 }
 
-const STATIC = [
-  "npm run --silent lint",
-  "npm run --silent typecheck",
-  "oxfmt --check",
-  "knip",
-  "tsx scripts/generate-docs.ts --check",
-];
-
+// These need none of the programs, so they work while those are installed.
+const [built, ...checked] = ["node scripts/bootstrap.mjs", "npm run --silent lint", "npm run --silent typecheck"].map(
+  (command) => run(command),
+);
 const hasControlPlane = ensureControlPlane() !== undefined;
 const hasRenderers = ensureRenderers() !== undefined;
 const chromium = await ensureChromium();
@@ -47,11 +43,12 @@ const leftOut = [
 ];
 
 // Two lanes take the commands from one queue, the longest first.
-const queue = [VITEST, ...PLAYWRIGHT, ...STATIC].values();
+const queue = [VITEST, ...PLAYWRIGHT, "oxfmt --check", "knip", "tsx scripts/generate-docs.ts --check"].values();
 async function lane(): Promise<void> {
   for (const command of queue) await run(command, env);
 }
-await Promise.all([lane(), lane()]);
+await built;
+await Promise.all([lane(), lane(), ...checked]);
 
 const bar = "!".repeat(100);
 for (const what of leftOut) console.error(`\n${bar}\nLEFT OUT: ${what}\n${bar}`);

@@ -17,6 +17,8 @@ await build({
   bundle: true,
   // The Kubernetes client and the server become chunks of their own, loaded only by the commands that need them.
   splitting: true,
+  // Node parses all of it at every start.
+  minifyWhitespace: true,
   format: "esm",
   platform: "node",
   target: "node20.19",

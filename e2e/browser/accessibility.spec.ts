@@ -1,4 +1,4 @@
-import { AxeBuilder } from "@axe-core/playwright";
+import axe from "axe-core";
 import { expect } from "@playwright/test";
 import { caseText, test } from "../support/browser.ts";
 
@@ -28,15 +28,19 @@ const VIEWS = [
 
 async function violationsOn(page, colorScheme) {
   await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
   // The themes differ in nothing but colour.
-  const { violations } = await (
-    colorScheme === "dark" ? axe.withRules(["color-contrast", "link-in-text-block"]) : axe
-  ).analyze();
+  const runOnly = colorScheme === "dark" ? ["color-contrast", "link-in-text-block"] : undefined;
+  const { violations } = await page.evaluate((options) => window.axe.run(options), {
+    resultTypes: ["violations"],
+    runOnly,
+  });
   return violations.flatMap(({ id, nodes }) => nodes.slice(0, 3).map(({ html }) => `${id}: ${html.slice(0, 160)}`));
 }
 
 test("axe finds no violation on any screen in either theme", async ({ page, demo }) => {
+  // Once for all views: only the fragment changes.
+  await page.goto(demo);
+  await page.evaluate(axe.source);
   for (const [address, drawn, button] of VIEWS) {
     await page.keyboard.press("Escape");
     await page.goto(`${demo}#/${address}`);
