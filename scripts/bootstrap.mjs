@@ -38,11 +38,7 @@ const lock = createHash("sha256")
 const justInstalled = process.env.npm_lifecycle_event === "prepare" && existsSync(`${ROOT}node_modules/turbo`);
 if (!justInstalled && !(existsSync(STAMP) && readFileSync(STAMP, "utf8") === lock)) {
   // With scripts it would call this file again.
-  run(
-    "npm",
-    ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline", "--loglevel=error"],
-    env,
-  );
+  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--loglevel=error"], env);
 }
 writeFileSync(STAMP, lock);
 if (!process.argv.includes("--no-build"))

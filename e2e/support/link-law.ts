@@ -1,10 +1,10 @@
 /** A link gives the sender's answer, or says that it cannot. */
 
+import assert from "node:assert/strict";
 import { decodeLinkData, encodeLinkData, formatAddress, sliceFor } from "@rolegraph/links";
 import { QUESTIONS } from "@rolegraph/questions";
-import { groupBy, joinResource, unique } from "@rolegraph/rbac";
+import { joinResource } from "@rolegraph/rbac";
 import { buildState } from "@rolegraph/sources";
-import assert from "node:assert/strict";
 import { callsAbout, outcomeOf } from "./calls.ts";
 
 const received = (file) => buildState({ base: decodeLinkData(encodeLinkData(file)) });
@@ -39,11 +39,7 @@ export async function checkLinksOf(state, namespaces) {
     ([name], at) => QUESTIONS[name].dependsOn.focus || calls.findIndex(([other]) => other === name) === at,
   );
   const answered = new Set();
-  // Every slice is asked everything, so of each screen a few views stand for all: evenly spread, from the first to the last.
-  const views = [...groupBy(calls.flatMap(viewOf), ({ screen }) => screen).values()].flatMap((all) =>
-    unique([0, 1, 2, 3, 4].map((part) => all[Math.round((part * (all.length - 1)) / 4)])),
-  );
-  for (const view of views) {
+  for (const view of calls.flatMap(viewOf)) {
     const file = sliceFor(state, view);
     assert.ok(file, `${formatAddress(view)} has a slice`);
     const slice = await received(file);
