@@ -7,7 +7,7 @@ import { joinResource } from "@rolegraph/rbac";
 import { buildState } from "@rolegraph/sources";
 import { callsAbout, outcomeOf } from "./calls.ts";
 
-const received = (file) => buildState({ base: decodeLinkData(encodeLinkData(file)) });
+const received = (file) => buildState({ base: decodeLinkData(encodeLinkData(file, true)) });
 
 function viewOf([name, params]) {
   const { role, namespace, user, group = [], verb, resource, subresource } = params;

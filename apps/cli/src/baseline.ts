@@ -1,15 +1,31 @@
 /** The baseline file of `risks` and `escalations`. */
 import { existsSync, readFileSync } from "node:fs";
-import { type Baseline, type BaselineEntry, EMPTY_BASELINE, formatBaseline, parseBaseline } from "@rolegraph/audit";
+import {
+  type Acceptance,
+  acceptEntries,
+  type Baseline,
+  type BaselineEntry,
+  EMPTY_BASELINE,
+  formatBaseline,
+  hasExpired,
+  parseBaseline,
+  parseDay,
+  today,
+  withEntries,
+} from "@rolegraph/audit";
 import { decodeText } from "@rolegraph/manifests";
-import { count } from "@rolegraph/rbac";
-import { Command } from "commander";
+import type { AnswerOf } from "@rolegraph/questions";
+import { count, Glob, UserError } from "@rolegraph/rbac";
+import { Command, Option } from "commander";
 import writeFileAtomic from "write-file-atomic";
 import { unreadable, unwritable } from "./failure.ts";
+import { collect } from "./options.ts";
 import { reportNotes } from "./output/problems.ts";
 import { escapeJson, warn } from "./output/terminal.ts";
 
-export interface BaselineOptions {
+export interface BaselineOptions extends Acceptance {
+  readonly accept?: string[];
+  readonly prune?: boolean;
   readonly baseline?: string;
   readonly writeBaseline?: string;
 }
@@ -17,7 +33,20 @@ export interface BaselineOptions {
 export function withBaseline(command: Command): Command {
   return command
     .option("--baseline <file>", "leave out the results that this file accepts, unless they got worse")
-    .option("--write-baseline <file>", "accept all present results in this file");
+    .option("--write-baseline <file>", "accept all present results in this file")
+    .addOption(
+      new Option("--accept <id>", "add the results with this id, or pattern, to --baseline (repeatable)")
+        .argParser(collect)
+        .conflicts("writeBaseline"),
+    )
+    .addOption(
+      new Option("--prune", "remove the entries that no longer occur from --baseline").conflicts("writeBaseline"),
+    )
+    .option("--reason <text>", "when accepting: why")
+    .option("--owner <name>", "when accepting: who answers for it")
+    .option("--expires <date>", "when accepting: the last day on which it counts", (text) =>
+      parseDay(text, "--expires"),
+    );
 }
 
 function textOf(file: string): string {
@@ -29,8 +58,18 @@ function textOf(file: string): string {
 }
 
 /** The file's text, once it is known to be a baseline. */
-export function baselineIn({ baseline: file }: BaselineOptions, section: keyof Baseline): string | undefined {
-  if (file === undefined) return undefined;
+export function baselineIn(options: BaselineOptions, section: keyof Baseline): string | undefined {
+  const { baseline: file, accept, prune, reason, owner, expires } = options;
+  if ((accept ?? prune) && file === undefined)
+    throw new UserError("--accept and --prune change a baseline, and none is named.", "Add --baseline FILE.");
+  if ((reason ?? owner ?? expires) !== undefined && !accept && options.writeBaseline === undefined)
+    throw new UserError(
+      "--reason, --owner and --expires describe what is being accepted.",
+      "Add --accept ID or --write-baseline FILE.",
+    );
+  if (hasExpired(options, today()))
+    throw new UserError(`--expires ${expires ?? ""} has passed.`, "Give a day from today on.");
+  if (file === undefined || (accept && !existsSync(file))) return undefined;
   const text = textOf(file);
   if (parseBaseline(text, file)[section].some(({ severity, steps }) => (severity ?? steps) === undefined))
     reportNotes([
@@ -39,12 +78,51 @@ export function baselineIn({ baseline: file }: BaselineOptions, section: keyof B
   return text;
 }
 
-export function writeBaseline(file: string, section: keyof Baseline, entries: readonly BaselineEntry[] = []): void {
+export function editsBaseline({ writeBaseline, accept, prune }: BaselineOptions): boolean {
+  return (writeBaseline ?? accept ?? prune) !== undefined;
+}
+
+function chosenAmong(entries: readonly BaselineEntry[], patterns: readonly string[]): BaselineEntry[] {
+  return patterns.flatMap((pattern) => {
+    const glob = new Glob(pattern);
+    const found = entries.filter(({ id }) => id === pattern || glob.matches(id));
+    if (found.length > 0) return found;
+    throw new UserError(
+      `No result has the id "${pattern}".`,
+      entries[0] ? `An id looks like "${entries[0].id}". -o wide shows each.` : "There is no result to accept.",
+    );
+  });
+}
+
+/** `isNarrowed`: the answer is about some namespaces only, so the other entries stay. */
+export function editBaseline(
+  options: BaselineOptions,
+  section: keyof Baseline,
+  { entries = [], stale }: Pick<AnswerOf<"risks">, "entries" | "stale">,
+  isNarrowed: boolean,
+): void {
+  const { accept, prune, reason, owner, expires } = options;
+  const file = options.writeBaseline ?? options.baseline ?? "";
   const earlier = existsSync(file) ? parseBaseline(textOf(file), file) : EMPTY_BASELINE;
+  if (prune && !stale)
+    throw new UserError(
+      "Part of the source was not read or not asked about, so no entry is known to be stale.",
+      "Prune with the whole source, and without --as.",
+    );
+  const gone = new Set(prune ? stale?.map(({ id }) => id) : []);
+  const kept = earlier[section].filter(({ id }) => !gone.has(id));
+  const isAll = options.writeBaseline !== undefined;
+  const accepted = acceptEntries(
+    kept,
+    isAll ? entries : chosenAmong(entries, accept ?? []),
+    { reason, owner, expires },
+    !isAll,
+  );
+  const now = isAll && !isNarrowed ? accepted : withEntries(kept, accepted);
   try {
-    writeFileAtomic.sync(file, escapeJson(formatBaseline({ ...earlier, [section]: entries })));
+    writeFileAtomic.sync(file, escapeJson(formatBaseline({ ...earlier, [section]: now })));
   } catch (error) {
     throw unwritable(file, error);
   }
-  warn([`${file} now accepts ${count(new Set(entries.map(({ id }) => id)).size, "result")} of ${section}.`]);
+  warn([`${file} now accepts ${count(new Set(now.map(({ id }) => id)).size, "result")} of ${section}.`]);
 }

@@ -19,6 +19,9 @@ export interface SourceOptions extends ChangeOptions, Omit<Reading, "namespace" 
   readonly defaults?: string | false;
   readonly base?: string;
   readonly defaultNamespace?: string;
+  readonly members?: readonly string[];
+  readonly userPrefix?: string;
+  readonly groupPrefix?: string;
 }
 
 /** The flags that several commands share. `Format` has the output formats beyond table and json. */
@@ -84,6 +87,13 @@ export function withSource(command: Command): Command {
     .option("--no-defaults", "leave Kubernetes' default roles and bindings out from under manifests")
     .option("--base <cluster|file>", "lay manifests over the kubeconfig's cluster or a snapshot, not over the defaults")
     .option("--default-namespace <name>", "the namespace of manifests that name none", namespaceName)
+    .option(
+      "--members <file>",
+      "who is in which group: CSV, SCIM, aws-auth, EKS access entries or OpenShift Groups (repeatable)",
+      collect,
+    )
+    .option("--user-prefix <text>", "what the cluster puts before the user names of CSV and SCIM, such as oidc:")
+    .option("--group-prefix <text>", "the same for their group names")
     .optionsGroup("Proposed change:")
     .option("--change <path>", "answer for the state after these manifests are applied (repeatable)", collect)
     .option(
@@ -101,6 +111,19 @@ export function withScope(command: Command, allNamespaces: string): Command {
   return command
     .option("-n, --namespace <name>", "the namespace (default: the context's, or default)")
     .addOption(new Option("-A, --all-namespaces", allNamespaces).conflicts("namespace"));
+}
+
+function collectPatterns(value: string, earlier: string | undefined): string {
+  return earlier === undefined ? value : `${earlier},${value}`;
+}
+
+/** For a command whose `-n` picks what to report. */
+export function withNamespacePatterns(command: Command): Command {
+  return command.option(
+    "-n, --namespace <patterns>",
+    "report only on these namespaces, such as 'prod-*' (with commas, or repeated)",
+    collectPatterns,
+  );
 }
 
 export function withIdentity(command: Command): Command {
@@ -141,7 +164,7 @@ const ASKING = [
 /** With two of a flag that takes one value, the last would win without a word, and half the question go unanswered. */
 export function refusingRepeats(command: Command): Command {
   for (const option of command.options.filter(({ required }) => required)) {
-    if (!ASKING.includes(option.name())) continue;
+    if (!ASKING.includes(option.name()) || option.parseArg === collectPatterns) continue;
     let first: string | undefined;
     command.on(`option:${option.name()}`, (value: string) => {
       if ((first ??= value) === value) return;

@@ -1,5 +1,3 @@
-import { Command } from "commander";
-import manifest from "../../../package.json" with { type: "json" };
 import { accessCommand } from "./commands/access.ts";
 import { canApplyCommand } from "./commands/can-apply.ts";
 import { canICommand } from "./commands/can-i.ts";
@@ -12,14 +10,18 @@ import { escalationsCommand } from "./commands/escalations.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { linkCommand } from "./commands/link.ts";
 import { lintCommand } from "./commands/lint.ts";
+import { reviewCommand } from "./commands/review.ts";
 import { risksCommand } from "./commands/risks.ts";
 import { rolesCommand } from "./commands/roles.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { snapshotCommand } from "./commands/snapshot.ts";
+import { subjectsCommand } from "./commands/subjects.ts";
 import { usageCommand } from "./commands/usage.ts";
 import { whoCanCommand } from "./commands/who-can.ts";
 import { refusingRepeats, withExamples } from "./options.ts";
 import { emit } from "./output/stdout.ts";
+import { Command } from "commander";
+import manifest from "../../../package.json" with { type: "json" };
 
 function nextStepFor(command: Command): string {
   const files = command.options.some(({ long }) => long === "--change")
@@ -39,6 +41,8 @@ export function createProgram(): Command {
     accessCommand(),
     canICommand(),
     whoCanCommand(),
+    subjectsCommand(),
+    reviewCommand(),
     lintCommand(),
     checkCommand(),
     diffCommand(),

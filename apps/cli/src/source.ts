@@ -2,9 +2,17 @@ import type { Context } from "@rolegraph/cluster";
 import { formatMebibytes, readManifests, type SnapshotFile } from "@rolegraph/manifests";
 import { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/questions";
 import { formatRef, joinWords, type Subject, UserError, userNameOf } from "@rolegraph/rbac";
-import { buildState, type Comparison, defaultsBase, type State, type StateSource } from "@rolegraph/sources";
+import {
+  buildState,
+  type Comparison,
+  defaultsBase,
+  notesOnMembers,
+  type State,
+  type StateSource,
+} from "@rolegraph/sources";
 import { compareWithProposal } from "./change.ts";
 import { manifestsAt, readingOf } from "./manifests.ts";
+import { membersOfOptions } from "./members.ts";
 import type { CommonOptions, IdentityOptions, SourceOptions } from "./options.ts";
 import { reportNotes, reportProblems } from "./output/problems.ts";
 import { showProgress } from "./output/progress.ts";
@@ -85,8 +93,13 @@ async function sourceOf(options: SourceOptions, extent: Extent): Promise<StateSo
 
 /** What the options name, without a word about its problems. */
 export async function loadQuietly(options: SourceOptions, extent: Extent): Promise<Loaded> {
+  refuseSecondStdin(
+    options.members,
+    options.members?.includes("-") ? [...(options.filename ?? []), ...(options.change ?? [])] : [],
+  );
+  const members = await membersOfOptions(options);
   const { namespace, context, ...source } = await sourceOf(options, extent);
-  const state = await buildState(source);
+  const state = await buildState({ ...source, members });
   const comparison = await compareWithProposal(state, options, options.defaultNamespace ?? namespace);
   return { state: comparison?.after ?? state, comparison, namespace, context };
 }
@@ -112,7 +125,7 @@ export async function load(options: SourceOptions & IdentityOptions, extent: Ext
   const refused = loaded.comparison?.outcomes?.filter(({ outcome }) => outcome === "refused") ?? [];
   warn(refused.map((each) => `warning: the change to ${formatRef(each)} is refused. ${each.reason ?? ""}`));
   const unbound = unboundAmong(loaded.state.policy, subjectsNamed({ user: options.as, group: options.asGroup }));
-  reportNotes(unbound.map((each) => formatUnbound(each, flagFor)));
+  reportNotes([...unbound.map((each) => formatUnbound(each, flagFor)), ...notesOnMembers(loaded.state.policy)]);
   return loaded;
 }
 

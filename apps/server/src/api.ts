@@ -2,7 +2,7 @@ import { pipeline } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type ApiClient, whoAmI } from "@rolegraph/cluster";
 import { snapshotFilePieces } from "@rolegraph/manifests";
-import { ask, isQuestionName, type ParamsOf, paramsSchemaOf, QUESTIONS } from "@rolegraph/questions";
+import { ask, costOf, isQuestionName, type ParamsOf, paramsSchemaOf, QUESTIONS } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
 import { type Contexts, type OpenContext, revisionOf } from "@rolegraph/runtime";
 import { type ContextStatus, type StateOrComparison, unwrap } from "@rolegraph/sources";
@@ -101,7 +101,8 @@ export function apiRouter(contexts: Contexts): Router {
     };
     const now = source.state();
     const status = statusAt(now);
-    if (QUESTIONS[question].cost === "quick") return void response.json({ ...ask(now, question, paged), ...status });
+    if (costOf(QUESTIONS[question], paged) === "quick")
+      return void response.json({ ...ask(now, question, paged), ...status });
     const { json, state } = await (await contexts.auditor(context)).ask(question, paged, () => !response.destroyed);
     response.type("json").send(`${json.slice(0, -1)},${JSON.stringify(statusAt(state)).slice(1)}`);
   });

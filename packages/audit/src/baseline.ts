@@ -2,13 +2,14 @@
 import { dig } from "@rolegraph/manifests";
 import { compareText, groupBy, keyOf, SEVERITIES, type Severity, unique, UserError } from "@rolegraph/rbac";
 import * as z from "zod/mini";
+import { parseDay, today } from "./days.ts";
 import { fingerprintOfPath, isConditional, type Path, TARGETS } from "./escalations/paths.ts";
-import type { SubjectRisk } from "./risks/binding-rule.ts";
+import { fingerprintOf, type SubjectRisk } from "./risks/binding-rule.ts";
 import { ADMIN } from "./risks/risk-rule.ts";
-import { fingerprintOf } from "./risks/risks.ts";
 
 const FORMAT = "rolegraph-baseline";
-const VERSION = 2;
+/** A file without an expiry, a reason or an owner is written as version 2, which more releases can read. */
+const VERSION = 3;
 
 /** How bad a risk or path is. */
 interface Extent {
@@ -20,8 +21,16 @@ interface Extent {
   readonly conditional?: boolean;
 }
 
+/** Why a result is accepted, by whom, and until when. */
+export interface Acceptance {
+  readonly reason?: string;
+  readonly owner?: string;
+  /** The last day on which it counts, as YYYY-MM-DD in UTC. */
+  readonly expires?: string;
+}
+
 /** One accepted risk or path, as it was then. An entry of version 1 has only its `id`. */
-export interface BaselineEntry extends Extent {
+export interface BaselineEntry extends Extent, Acceptance {
   /** The fingerprint. */
   readonly id: string;
 }
@@ -32,14 +41,14 @@ export type Baseline = Readonly<Record<"risks" | "escalations", readonly Baselin
 export const EMPTY_BASELINE: Baseline = { risks: [], escalations: [] };
 
 export function baselineEntrySchema(): z.ZodMiniType<BaselineEntry> {
-  const flag = z.optional(z.boolean());
-  return z.object({
-    id: z.string(),
+  const [flag, text] = [z.optional(z.boolean()), z.optional(z.string())];
+  const extent = {
     severity: z.optional(z.enum(SEVERITIES)),
     named: flag,
     steps: z.optional(z.number()),
     conditional: flag,
-  });
+  };
+  return z.object({ id: z.string(), ...extent, reason: text, owner: text, expires: text });
 }
 
 export function parseBaseline(text: string, name = "The baseline"): Baseline {
@@ -52,13 +61,15 @@ export function parseBaseline(text: string, name = "The baseline"): Baseline {
   if (dig(value, "format") !== FORMAT)
     throw new UserError(`${name} is not a Rolegraph baseline.`, "Make one with --write-baseline and a new file name.");
   const version = dig(value, "version");
-  if (version !== 1 && version !== VERSION)
+  if (version !== 1 && version !== 2 && version !== VERSION)
     throw new UserError(`A newer Rolegraph wrote ${name}.`, "Upgrade Rolegraph.");
   const schema = baselineEntrySchema();
   const section = (key: keyof Baseline): BaselineEntry[] =>
     [dig(value, key) ?? []].flat().flatMap((entry: unknown, index) => {
       if (typeof entry === "string") return { id: entry };
       const { data } = schema.safeParse(entry);
+      if (data?.expires !== undefined)
+        return { ...data, expires: parseDay(data.expires, `${name}, entry ${index + 1} of ${key}: the expiry`) };
       if (data ?? version === 1) return data ?? [];
       throw new UserError(`${name} is damaged at entry ${index + 1} of ${key}.`, "Correct or remove that entry.");
     });
@@ -71,7 +82,12 @@ export function formatBaseline({ risks, escalations }: Baseline): string {
     const lines = entries.toSorted((a, b) => compareText(a.id, b.id)).map((entry) => `\n    ${JSON.stringify(entry)}`);
     return lines.length === 0 ? "[]" : `[${unique(lines).join(",")}\n  ]`;
   };
-  return `{\n  "format": "${FORMAT}",\n  "version": ${VERSION},\n  "risks": ${section(risks)},\n  "escalations": ${section(escalations)}\n}\n`;
+  const version = [...risks, ...escalations].some(
+    ({ reason, owner, expires }) => (reason ?? owner ?? expires) !== undefined,
+  )
+    ? VERSION
+    : 2;
+  return `{\n  "format": "${FORMAT}",\n  "version": ${version},\n  "risks": ${section(risks)},\n  "escalations": ${section(escalations)}\n}\n`;
 }
 
 export function extentOfRisk({ severity, capability }: SubjectRisk): Extent {
@@ -101,21 +117,41 @@ export function isWorse(now: Extent, then: Extent): boolean {
   );
 }
 
-export type Standing = "accepted" | "worse" | "new";
+/** What a baseline says of a result, and the entry that says so. */
+export type Standing =
+  | { readonly status: "new" }
+  | { readonly status: "accepted" | "worse" | "expired"; readonly entry: BaselineEntry };
 
-function standingAmong(entries: readonly BaselineEntry[] | undefined, now: () => Extent): Standing {
-  return !entries ? "new" : entries.some((then) => !isWorse(now(), then)) ? "accepted" : "worse";
+const NEW: Standing = { status: "new" };
+
+export function describeAcceptance({ reason, owner, expires }: Acceptance): string {
+  return [reason, owner && `owner ${owner}`, expires && `until ${expires}`].filter(Boolean).join(", ");
 }
 
-export function riskStandings({ risks }: Baseline): (risk: SubjectRisk) => Standing {
+export function hasExpired({ expires }: Acceptance, today: string): boolean {
+  return expires !== undefined && expires < today;
+}
+
+function standingAmong(entries: readonly BaselineEntry[] | undefined, now: () => Extent, today: string): Standing {
+  if (!entries?.[0]) return NEW;
+  const fitting = entries.filter((then) => !isWorse(now(), then));
+  const entry = fitting.find((each) => !hasExpired(each, today));
+  return entry
+    ? { status: "accepted", entry }
+    : fitting[0]
+      ? { status: "expired", entry: fitting[0] }
+      : { status: "worse", entry: entries[0] };
+}
+
+export function riskStandings({ risks }: Baseline, today: string): (risk: SubjectRisk) => Standing {
   const byId = groupBy(risks, ({ id }) => id);
   // A risk that was accepted cluster-wide and is now confined to a namespace has become better.
   const entriesFor = (risk: SubjectRisk): BaselineEntry[] | undefined =>
     byId.get(fingerprintOf(risk)) ?? byId.get(fingerprintOf({ ...risk, namespace: undefined }));
-  return (risk) => standingAmong(entriesFor(risk), () => extentOfRisk(risk));
+  return (risk) => standingAmong(entriesFor(risk), () => extentOfRisk(risk), today);
 }
 
-export function pathStandings({ risks, escalations }: Baseline): (path: Path) => Standing {
+export function pathStandings({ risks, escalations }: Baseline, today: string): (path: Path) => Standing {
   const byId = groupBy(escalations, ({ id }) => id);
   const riskIds = new Set(risks.map(({ id }) => id));
   // Version 1 has no lengths. But an administrator had a cluster-admin risk, and no path to any other target.
@@ -127,6 +163,38 @@ export function pathStandings({ risks, escalations }: Baseline): (path: Path) =>
     const entries = byId.get(fingerprintOfPath(path));
     const isPromoted =
       path.length === 0 && !path.fromDefaults && entries?.every(({ steps }) => steps === undefined) && wasNoAdmin(path);
-    return isPromoted ? "worse" : standingAmong(entries, () => extentOfPath(path));
+    return isPromoted && entries?.[0]
+      ? { status: "worse", entry: entries[0] }
+      : standingAmong(entries, () => extentOfPath(path), today);
   };
+}
+
+/**
+ * The entries for results that are accepted now. One that `earlier` has too keeps its reason, owner and expiry. `given`
+ * takes their place where the entry is new, worse or expired, and with `renew` everywhere.
+ */
+export function acceptEntries(
+  earlier: readonly BaselineEntry[],
+  entries: readonly BaselineEntry[],
+  given: Acceptance,
+  renew = false,
+): BaselineEntry[] {
+  const byId = new Map(earlier.map((entry) => [entry.id, entry]));
+  return entries.map((entry) => {
+    const then = byId.get(entry.id);
+    const stands = !renew && then && !isWorse(entry, then) && !hasExpired(then, today());
+    const [first, second] = stands ? [then, given] : [given, then];
+    return {
+      ...entry,
+      reason: first.reason ?? second?.reason,
+      owner: first.owner ?? second?.owner,
+      expires: first.expires ?? second?.expires,
+    };
+  });
+}
+
+/** `earlier` with these entries in the place of their namesakes. */
+export function withEntries(earlier: readonly BaselineEntry[], entries: readonly BaselineEntry[]): BaselineEntry[] {
+  const ids = new Set(entries.map(({ id }) => id));
+  return [...earlier.filter(({ id }) => !ids.has(id)), ...entries];
 }

@@ -1,16 +1,15 @@
 /** Tells Kubernetes' own grants from everybody else's. Anyone can copy the label that marks them, so it is not enough. */
 import {
   ANONYMOUS,
-  AUTHENTICATED,
   type Binding,
   groupBy,
+  isImplicitGroup,
   keyOf,
   type Match,
   memoize,
   Policy,
   type PolicyRule,
   type Role,
-  SERVICE_ACCOUNTS,
   type Snapshot,
   type Subject,
   type SubjectBinding,
@@ -28,12 +27,7 @@ export function isAnonymous({ kind, name }: Subject): boolean {
 
 /** A subject that people are in without anybody adding them. */
 export function isBroad(subject: Subject): boolean {
-  const { kind, name } = subject;
-  return (
-    isAnonymous(subject) ||
-    (kind === "Group" &&
-      (name.startsWith(AUTHENTICATED) || name === SERVICE_ACCOUNTS || name.startsWith(`${SERVICE_ACCOUNTS}:`)))
-  );
+  return isAnonymous(subject) || (subject.kind === "Group" && isImplicitGroup(subject.name));
 }
 
 export function isDefaultBinding({ defaults }: Policy, { binding, subject }: SubjectBinding): boolean {

@@ -1,24 +1,35 @@
+export { accessGraphOf } from "./access-graph/draw.ts";
+export { ACCESS_NODE_TYPES } from "./access-graph/nodes.ts";
+export { accountOf, knownAccountsIn, workloadsByNamespace, workloadsOf } from "./accounts.ts";
 export { formatSpareVerbs, namesNothing, serves, spareVerbs } from "./api-names.ts";
 export {
+  type Acceptance,
+  acceptEntries,
   type Baseline,
   type BaselineEntry,
   baselineEntrySchema,
+  describeAcceptance,
   EMPTY_BASELINE,
   entryOfPath,
   entryOfRisk,
   formatBaseline,
+  hasExpired,
   parseBaseline,
   pathStandings,
   riskStandings,
   type Standing,
+  withEntries,
 } from "./baseline.ts";
 export { violationsBeyond } from "./checks/broken.ts";
 export { describeViolation, sentenceOf, type Violation } from "./checks/describe.ts";
 export { CHECK_KINDS, readPolicyFiles, type WrittenCheck } from "./checks/policy-file.ts";
 export { resolveCheck } from "./checks/resolve.ts";
 export { type CheckSpec, policySchemas } from "./checks/schema.ts";
+export { canonical } from "./checks/subject-patterns.ts";
 export { Judge, type Judgement, type RawViolation } from "./checks/violations.ts";
 export { bareChecks, startingPolicy, withCheckFor } from "./checks/writing.ts";
+export { parseDay, today } from "./days.ts";
+export { isDefaultBinding } from "./default-policy.ts";
 export { type Denial, DENIAL_KINDS } from "./denials/denial.ts";
 export { diagnose, type Prescription } from "./denials/diagnose.ts";
 export { DIAGNOSIS_CAUSES } from "./denials/diagnosis.ts";
@@ -26,25 +37,51 @@ export { type DenialContext, resolveDenial } from "./denials/needs.ts";
 export { parseDenials } from "./denials/parse.ts";
 export { manifestsFor, risksOfGrant } from "./denials/prescribe.ts";
 export { deriveRole } from "./derive.ts";
+export { changeForCut, type ChokePoint, type ChokePoints, chokePointsOf } from "./escalations/choke-points.ts";
+export { type IndirectHolder, indirectHolders } from "./escalations/indirect-holders.ts";
 export {
   allPaths,
-  cutsOf,
   describePath,
+  edgesOf,
   type Escalation,
   fingerprintOfPath,
   type Path,
   pathsOf,
+  pathsToSubject,
   TARGETS,
+  touchesNamespace,
   withoutDefaultPaths,
 } from "./escalations/paths.ts";
 export { aggregationFindings, type Finding, lint } from "./findings/lint.ts";
 export { LINT_RULES } from "./findings/rules/index.ts";
 export { onProgress, type Progress, tracked } from "./progress.ts";
+export { withLastUse } from "./review/last-use.ts";
+export { ACCESS_LEVELS, type AccessLevel, roleInWords } from "./review/plain-words.ts";
+export {
+  describeEntry,
+  REVIEW_ORDERS,
+  reviewEntries,
+  type ReviewEntry,
+  type ReviewOrder,
+  type ReviewRow,
+} from "./review/rows.ts";
 export { type SubjectRisk, titleOfRisk } from "./risks/binding-rule.ts";
 export { risksBeyond } from "./risks/new-risks.ts";
+export { mayExist } from "./risks/reachable-accounts.ts";
 export { hasSameRisks, isRiskNeutral } from "./risks/risk-neutral-change.ts";
+export { ADMIN, idOf } from "./risks/risk-rule.ts";
 export { describeRisk, groupRisks, type Risk } from "./risks/risks.ts";
 export { allSubjectRisks, isDefaultRisk, RISK_RULES, risksOfIdentity } from "./risks/subject-risks.ts";
+export { addOnOf } from "./triage/add-ons.ts";
+export { firstFixes } from "./triage/first-fixes.ts";
+export {
+  groupTriage,
+  sentenceOfTriage,
+  type SubjectTriage,
+  TRIAGE_TYPES,
+  triageSubjects,
+  weightOfRisk,
+} from "./triage/triage.ts";
 export { describeKept, whyNoEvent } from "./usage/kept.ts";
 export { type Usage, UsageLog, type Used } from "./usage/log.ts";
 export { readAuditLog, requireEvents } from "./usage/read.ts";

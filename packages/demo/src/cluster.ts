@@ -1,4 +1,5 @@
 /** The cluster of an imaginary online shop. Its mistakes are deliberate, and each is marked. */
+import { people } from "./people.ts";
 import {
   account,
   aggregated,
@@ -7,6 +8,7 @@ import {
   binding,
   definition,
   documents,
+  installedBy,
   MANAGE,
   namespace,
   READ,
@@ -45,7 +47,12 @@ function teams(): string[] {
       namespace(name, "restricted"),
       binding(`${name}/leads`, "ClusterRole admin", [`Group ${team}-leads`]),
       binding(`${name}/developers`, `ClusterRole ${name === team ? "view" : "edit"}`, [`Group ${team}-developers`]),
-      binding(`${name}/deployer`, "ClusterRole deployer", ["ServiceAccount delivery/deployer"]),
+      binding(
+        `${name}/deployer`,
+        "ClusterRole deployer",
+        ["ServiceAccount delivery/deployer"],
+        installedBy("delivery"),
+      ),
     ]),
     ...apps.flatMap((name) => app(`${team}/${name}`)),
     role(`${team}/settings-reader`, [rule(READ, "", "configmaps"), rule("get", "", "secrets", `${team}-database`)]),
@@ -72,7 +79,12 @@ function operators(): string[] {
         rule(MANAGE, "", name === "certificates" ? "secrets" : "services configmaps"),
         rule("create patch", "", "events"),
       ]),
-      binding(`${name}-operator`, `ClusterRole ${name}-operator`, [`ServiceAccount operators/${name}-operator`]),
+      binding(
+        `${name}-operator`,
+        `ClusterRole ${name}-operator`,
+        [`ServiceAccount operators/${name}-operator`],
+        installedBy(`${name}-operator`),
+      ),
     ];
   });
 }
@@ -150,6 +162,8 @@ function mistakes(): string[] {
     binding("search/reindexer", "Role reindexer", ["ServiceAccount search/indexer"]),
     // The role was deleted, and its binding was not.
     binding("payments/exporter", "Role metrics-exporter", ["ServiceAccount payments/ledger"]),
+    // The contractor has left, and is in no member list. The binding stayed.
+    binding("payments-staging/contractor", "ClusterRole edit", ["User former-contractor"]),
     // Whoever may edit this namespace may run a pod as a cluster administrator.
     account("storefront-staging/migration"),
     binding("migration", "ClusterRole cluster-admin", ["ServiceAccount storefront-staging/migration"]),
@@ -162,6 +176,7 @@ export function demoFiles(): { name: string; text: string }[] {
     "operators.yaml": operators(),
     "platform.yaml": platform(),
     "legacy.yaml": mistakes(),
+    "people.yaml": people(),
   };
   return Object.entries(files).map(([name, objects]) => ({ name, text: documents(objects) }));
 }

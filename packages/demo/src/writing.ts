@@ -53,7 +53,7 @@ export function aggregated(name: string, selectors: readonly Labels[], labels?: 
 }
 
 /** The role is `KIND NAME`. Subjects are `User NAME`, `Group NAME` or `ServiceAccount NAMESPACE/NAME`. */
-export function binding(id: string, roleRef: string, subjects: readonly string[]): string {
+export function binding(id: string, roleRef: string, subjects: readonly string[], labels?: Labels): string {
   const [roleKind = "", roleName = ""] = roleRef.split(" ");
   const lines = subjects.map((subject) => {
     const [kind = "", subjectId = ""] = subject.split(" ");
@@ -61,11 +61,20 @@ export function binding(id: string, roleRef: string, subjects: readonly string[]
     return `  - kind: ${kind}\n    name: ${name}\n${namespace ? `    namespace: ${namespace}\n` : ""}`;
   });
   const reference = `roleRef:\n  apiGroup: ${RBAC}\n  kind: ${roleKind}\n  name: ${roleName}\n`;
-  return `${head(`${RBAC}/v1`, id.includes("/") ? "RoleBinding" : "ClusterRoleBinding", id)}${reference}subjects:\n${lines.join("")}`;
+  return `${head(`${RBAC}/v1`, id.includes("/") ? "RoleBinding" : "ClusterRoleBinding", id, labels)}${reference}subjects:\n${lines.join("")}`;
 }
 
 export function namespace(name: string, podSecurity?: string): string {
   return head("v1", "Namespace", name, podSecurity ? { "pod-security.kubernetes.io/enforce": podSecurity } : undefined);
+}
+
+export function group(name: string, users: string): string {
+  return `${head("user.openshift.io/v1", "Group", name)}users: ${words(users)}\n`;
+}
+
+/** The labels that Helm gives the objects of a release. */
+export function installedBy(release: string): Labels {
+  return { "app.kubernetes.io/instance": release, "app.kubernetes.io/managed-by": "Helm" };
 }
 
 export function account(id: string): string {

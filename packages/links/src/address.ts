@@ -6,7 +6,10 @@ export interface Address {
 }
 
 /** Parameters that carry packed data. They are long, so they go after the readable part. */
-export const PAYLOADS: readonly string[] = ["change", "versus", "policy", "data"];
+export const PAYLOADS: readonly string[] = ["change", "versus", "policy", "baseline", "members", "data"];
+
+/** The value of `members` in a link whose sender had a member list, and kept it. */
+export const MEMBERS_WITHHELD = "withheld";
 
 /** The checksum and the source go first, so that no cut leaves a view that would open on the reader's own source. */
 const LEADING = ["link", "source", "context", "cluster", "stored"];

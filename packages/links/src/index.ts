@@ -1,11 +1,12 @@
 export {
+  type Address,
   formatAddress,
   isLocalLink,
+  MEMBERS_WITHHELD,
   parseAddress,
   PAYLOADS,
   SHORT_LINK_CHARS,
   standalonePage,
-  type Address,
 } from "./address.ts";
 export { decodeChange, decodeLinkData, encodeChange, encodeLinkData } from "./link-data.ts";
 export { faultOfAddress, formatPermalink, unknownParams } from "./permalink.ts";

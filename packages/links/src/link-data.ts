@@ -4,10 +4,11 @@ import {
   LIMITS,
   parseSnapshotFile,
   SnapshotError,
-  writeSnapshotFile,
   type SnapshotFile,
+  writeSnapshotFile,
 } from "@rolegraph/manifests";
-import { METHODS, UserError, type Change } from "@rolegraph/rbac";
+import { type Change, METHODS, type Snapshot, UserError } from "@rolegraph/rbac";
+import { withoutMemberLists } from "@rolegraph/sources";
 import { deflateSync, Inflate } from "fflate";
 import * as z from "zod/mini";
 import { checksumOf } from "./checksum.ts";
@@ -71,9 +72,13 @@ export function unpackJson(data: string, maxBytes: number = LIMITS.browserBytes)
   }
 }
 
-/** Only the snapshot goes in, never the text that it was read from. */
-export function encodeLinkData(file: SnapshotFile): string {
-  return packText(writeSnapshotFile({ ...file, snapshot: withoutLocalPaths(file.snapshot) }));
+function shareable(snapshot: Snapshot, withMembers: boolean): Snapshot {
+  return withoutLocalPaths(withMembers ? snapshot : withoutMemberLists(snapshot));
+}
+
+/** Only the snapshot goes in, never the text that it was read from, and member lists only on request. */
+export function encodeLinkData(file: SnapshotFile, withMembers = false): string {
+  return packText(writeSnapshotFile({ ...file, snapshot: shareable(file.snapshot, withMembers) }));
 }
 
 export function decodeLinkData(data: string): SnapshotFile {
@@ -88,8 +93,8 @@ function snapshotIn(value: unknown): SnapshotFile {
   }
 }
 
-export function encodeChange({ snapshot, annotations, ...rest }: Change): string {
-  const objects: unknown = JSON.parse(writeSnapshotFile({ snapshot: withoutLocalPaths(snapshot) }));
+export function encodeChange({ snapshot, annotations, ...rest }: Change, withMembers = false): string {
+  const objects: unknown = JSON.parse(writeSnapshotFile({ snapshot: shareable(snapshot, withMembers) }));
   return packText(JSON.stringify({ ...rest, annotated: [...(annotations?.keys() ?? [])], objects }));
 }
 

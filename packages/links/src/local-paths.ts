@@ -20,7 +20,7 @@ function shortNames(files: readonly string[]): Map<string, string> {
 }
 
 export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
-  const { roles, bindings, serviceAccounts, namespaces, workloads, groups, problems } = snapshot;
+  const { roles, bindings, serviceAccounts, namespaces, workloads, groups, memberLists, problems } = snapshot;
   const lists: readonly (readonly Declared[])[] = [
     roles,
     bindings,
@@ -28,6 +28,7 @@ export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
     namespaces,
     workloads,
     groups ?? [],
+    memberLists?.flatMap((list) => [list, ...list.members]) ?? [],
     problems,
   ];
   // A message about a duplicate names the file of the object that was replaced, which may be in no list.
@@ -48,6 +49,7 @@ export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
     namespaces: namespaces.map(renamed),
     workloads: workloads.map(renamed),
     groups: groups?.map(renamed),
+    memberLists: memberLists?.map((list) => ({ ...renamed(list), members: list.members.map(renamed) })),
     problems: problems.map((problem) => ({ ...renamed(problem), message: shorten(problem.message) })),
   };
 }

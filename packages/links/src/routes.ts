@@ -19,29 +19,64 @@ function texts<Name extends string>(...names: Name[]): Record<Name, typeof text>
 
 const SOURCE = {
   source: oneOf("demo", "manifests", "link"),
-  ...texts("context", "cluster", "stored", "change", "versus", "data", "policy"),
+  ...texts("context", "cluster", "stored", "change", "versus", "data", "policy", "members", "baseline"),
   after: flag,
 };
 const PANEL = {
-  panel: oneOf("yaml", "proof", "feeders", "findings", "why-not", "bound", "risks", "least", "bindings"),
+  panel: oneOf(
+    "yaml",
+    "proof",
+    "feeders",
+    "findings",
+    "why-not",
+    "bound",
+    "risks",
+    "least",
+    "bindings",
+    "edge",
+    "node",
+    "baseline",
+  ),
   "p.kind": oneOf("Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"),
-  ...texts("p.name", "p.namespace", "p.rule", "p.verb", "p.group", "p.resource", "p.url", "p.selector", "p.aggregate"),
+  ...texts(
+    "p.name",
+    "p.namespace",
+    "p.rule",
+    "p.verb",
+    "p.group",
+    "p.resource",
+    "p.url",
+    "p.selector",
+    "p.aggregate",
+    "p.id",
+  ),
 };
 const [IDENTITY, GRAPH, EDITOR] = [
   { user: text, group: list },
   texts("role", "namespace", "feeder"),
   texts("file", "line"),
 ];
-const [severity, tab] = [oneOf(...SEVERITIES), oneOf("paths", "apply", "compare")];
+const [severity, tab] = [oneOf(...SEVERITIES), oneOf("paths", "all", "apply", "compare")];
+
+const by = oneOf("subject", "namespace", "group");
 
 /** Each screen's own parameters. All screens take those of the source and of the side panel too. */
 const ROUTES = {
   overview: {},
   roles: { ...GRAPH, ...texts("q", "rule", "filter"), own: flag, view: oneOf("list") },
   subjects: { ...IDENTITY, ...texts("q", "namespace", "filter", "open"), own: flag, local: flag },
-  "who-can": { ...texts("verb", "resource", "namespace", "name", "q", "open"), own: flag },
-  findings: { q: text, severity },
-  risks: { ...texts("q", "target", "open"), tab, severity, builtIn: flag },
+  "who-can": { ...texts("verb", "resource", "namespace", "name", "q", "open"), own: flag, indirect: flag },
+  namespaces: texts("namespace", "q", "open"),
+  "access-graph": {
+    ...IDENTITY,
+    ...texts("target", "to", "namespace"),
+    expand: list,
+    builtIn: flag,
+    view: oneOf("list"),
+  },
+  review: { ...texts("q", "namespace"), by, accounts: flag, unlisted: flag },
+  findings: { ...texts("q", "namespace"), severity },
+  risks: { ...texts("q", "target", "open", "namespace", "subject"), by, tab, severity, builtIn: flag },
   checks: { ...EDITOR, open: text },
   changes: { ...IDENTITY, ...GRAPH, ...EDITOR, ...texts("left", "right", "open"), tab },
   explain: { ...IDENTITY, ...EDITOR, ...texts("namespace", "owner", "denials") },
@@ -77,6 +112,7 @@ export function whoCanParams({
   resource = "",
   namespace,
   name,
+  indirect,
 }: ViewParams<"who-can">): ParamsOf<"who-can"> {
   return {
     verb,
@@ -84,6 +120,7 @@ export function whoCanParams({
     namespace,
     name,
     anywhere: !namespace,
+    indirect: indirect || undefined,
   };
 }
 
@@ -93,5 +130,5 @@ export function mainQuestionOf(address: Address): QuestionCall | undefined {
   const { role, namespace, user, group, resource } = params;
   if (address.screen === "roles" && role) return ["aggregation", { role, namespace }];
   if (address.screen === "subjects" && (user || group.length > 0)) return ["subject", { user, group }];
-  return address.screen === "who-can" && resource ? ["who-can", whoCanParams(params)] : undefined;
+  return address.screen === "who-can" && resource && !params.indirect ? ["who-can", whoCanParams(params)] : undefined;
 }

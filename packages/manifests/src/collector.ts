@@ -4,6 +4,7 @@ import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.
 import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/misplaced-rbac.ts";
 import { needsParameters, refused, removedVersion, unknownField } from "./collect/object-problems.ts";
 import { type Json, type ObjectType, refOfRaw, typeOf, type ValueLocation, within } from "./collect/value-location.ts";
+import { isAwsAuth, readAwsAuth } from "./objects/aws-auth.ts";
 import { Fields, InvalidField } from "./objects/fields.ts";
 import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
 import { instantiate } from "./objects/openshift-template.ts";
@@ -37,7 +38,10 @@ export class Collector {
     const type = typeOf(object, site);
     const { apiVersion, group, kind } = type;
     // Without this, a group that lost its "/v1" would pass for a version of the core group.
-    const reader = group !== "" || apiVersion === "v1" ? readerOf(group, kind) : undefined;
+    const reader =
+      group !== "" || apiVersion === "v1"
+        ? (readerOf(group, kind) ?? (isAwsAuth(object, kind) ? readAwsAuth : undefined))
+        : undefined;
     const isTemplate = kind === "Template" && (group === "template.openshift.io" || apiVersion === "v1");
 
     if ((kind === "" || kind.endsWith("List")) && (Array.isArray(object.items) || object.items === null)) {

@@ -1,6 +1,7 @@
 export { applyFix } from "./edit/apply-fix.ts";
 export type { Edit, Fix } from "./edit/fix.ts";
 export { formatMebibytes, LIMITS } from "./limits.ts";
+export { GIVEN_LIST, MEMBERS_PROBLEM } from "./members/problem.ts";
 export { modelSchemas } from "./model-schemas.ts";
 export { readLiveObject } from "./objects/kinds.ts";
 export { dnsLabel, dnsSubdomain } from "./objects/names.ts";

@@ -70,6 +70,8 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
     subjects: z.array(subject.check(z.refine(scoped))),
     emptySubjectsList: flag,
   });
+  const accessPolicies = z.optional(z.array(z.object({ name: text, namespaces: maybeTexts })));
+  const member = z.object({ ...declared, groups: texts, principal: maybeText, accessPolicies });
   const list = <Item extends z.ZodMiniType>(item: Item): z.ZodMiniDefault<z.ZodMiniArray<Item>> =>
     z._default(z.array(item), () => []);
   return z.object({
@@ -87,6 +89,9 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
       namespaces: list(z.object({ kind: z.literal("Namespace"), ...declared, podSecurity: maybeText })),
       workloads: list(workload),
       groups: z.optional(z.array(z.object({ kind: z.literal("Group"), ...declared, users: texts }))),
+      memberLists: z.optional(
+        z.array(z.object({ kind: z.literal("MemberList"), ...declared, members: z.array(member) })),
+      ),
       resources: list(
         z.object({
           group: text,

@@ -2,7 +2,7 @@ import { dropsInput, type SnapshotFile } from "@rolegraph/manifests";
 import { memoize, UserError } from "@rolegraph/rbac";
 import { cutSlice, nextState, requireCoverage, type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
 import * as z from "zod/mini";
-import { checkNamespace, gapsOverNamespace } from "./params/namespace.ts";
+import { checkNamespace, gapsOverNamespace, gapsOverPatterns } from "./params/namespace.ts";
 import type { Question } from "./question.ts";
 import { type AnswerOf, type ParamsOf, type QuestionCall, type QuestionName, QUESTIONS } from "./table.ts";
 import { unreadFor } from "./unread.ts";
@@ -40,6 +40,7 @@ export function ask<Name extends QuestionName>(
   const answer = question.handler(state, parsed, comparison);
   const unread = unreadFor(question.dependsOn, states, { policy: state.policy, params: parsed, comparison }, answer);
   unread.push(...gapsOverNamespace(state, question.dependsOn.namespace?.(parsed, answer)));
+  unread.push(...gapsOverPatterns(states, question.dependsOn.namespacePatterns?.(parsed)));
   const hasRefused = states.some(({ policy }) => policy.snapshot.problems.some(dropsInput));
   return { ...answer, partial: unread.length > 0 || hasRefused, unread } as unknown as AnswerOf<Name>;
 }

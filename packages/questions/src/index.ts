@@ -3,8 +3,10 @@ export type { ServerReview } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleFor } from "./answers/summary.ts";
 export { ask, paramsSchemaOf, sliceAnswering } from "./ask.ts";
+export { type Tally } from "./params/audit.ts";
 export type { PolicyTexts } from "./params/checks.ts";
 export { parseRef } from "./params/lookup.ts";
+export { namespaceFilter, notesOnPatterns } from "./params/namespace.ts";
 export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";
 export { type Question, requireComparison } from "./question.ts";
 export { answerSchemaOf } from "./schemas.ts";
@@ -19,3 +21,4 @@ export {
   type QuestionName,
   QUESTIONS,
 } from "./table.ts";
+export { costOf } from "./cost.ts";

@@ -10,7 +10,9 @@ type Input<Params extends Shape> = NoInfer<z.output<z.ZodMiniObject<Params>>>;
 export const ROLE_LISTS = ["clusterroles", "roles"] as const;
 export const RBAC_LISTS = [...ROLE_LISTS, "clusterrolebindings", "rolebindings"] as const;
 export const OBJECT_LISTS = [...RBAC_LISTS, "namespaces", "serviceaccounts", "workloads"] as const;
-export const ALL_LISTS = [...OBJECT_LISTS, "discovery"] as const;
+/** What the audits rest on. */
+export const AUDIT_LISTS = [...OBJECT_LISTS, "members"] as const;
+export const ALL_LISTS = [...AUDIT_LISTS, "discovery"] as const;
 export type ListName = (typeof ALL_LISTS)[number];
 
 /** One call of a question. */
@@ -33,12 +35,16 @@ export interface Question<
   readonly refinements?: Refinements;
   /** A slow question looks at the whole cluster, and is answered on a thread of its own. */
   readonly cost: "quick" | "slow";
+  /** A flag that makes a quick question a slow one. */
+  readonly slowWith?: string;
   readonly dependsOn: {
     readonly lists: readonly ListName[];
     /** Whether a gap in one of `lists` could change this very answer. By default every such gap could. */
     isAffectedBy?(gap: Gap, call: Call<Input<Params & Refinements>>, answer: NoInfer<z.output<Answer>>): boolean;
     /** The namespace that the answer is about, if a misspelling of it would make the answer look like an all-clear. */
     namespace?(params: Input<Params & Refinements>, answer: NoInfer<z.output<Answer>>): string | undefined;
+    /** The patterns that pick which namespaces are reported, with commas between. */
+    namespacePatterns?(params: Input<Params & Refinements>): string | undefined;
     /** The objects that the answer rests on, if they are few enough for a slice. Without it, slices refuse the question. */
     focus?(policy: Policy, params: Input<Params & Refinements>): Focus | undefined;
   };

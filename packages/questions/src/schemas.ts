@@ -1,7 +1,16 @@
 /** The parts that answers are made of. Each schema of an engine's type is checked against that type. */
-import type { Escalation, Finding, Risk } from "@rolegraph/audit";
-import { modelSchemas, type Edit } from "@rolegraph/manifests";
-import { HINT_CAUSES, SEVERITIES, type DenialHint, type Grant, type Identity, type Request } from "@rolegraph/rbac";
+import type { ChokePoint, Escalation, Finding, Risk } from "@rolegraph/audit";
+import { type Edit, modelSchemas } from "@rolegraph/manifests";
+import {
+  type AccessPolicy,
+  type DenialHint,
+  type Grant,
+  HINT_CAUSES,
+  type Identity,
+  type Membership,
+  type Request,
+  SEVERITIES,
+} from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import type { Question } from "./question.ts";
 
@@ -101,6 +110,18 @@ function buildSchemas() {
     steps: list(step),
   });
   const counts = z.record(severity, number);
+  const located = object({ ...ref.shape, source });
+  const chokePoint: Schema<ChokePoint> = object({
+    object: located,
+    index: optional(number),
+    rule: optional(rule),
+    action: text,
+    count: number,
+    indirect: number,
+    subjects: list(subject),
+  });
+  const membership: Schema<Membership> = object({ user: text, group: text, source });
+  const accessPolicy: Schema<AccessPolicy> = object({ name: text, namespaces: maybeTexts });
 
   const basics = { object, optional, oneOf, list, page, text, number, boolean, maybeText, flag, texts, maybeTexts };
   const objects = {
@@ -117,7 +138,22 @@ function buildSchemas() {
     source,
   };
   const access = { scoped, identity, request, verdict, origin, route, grants, gaps, hints, outcome };
-  return { ...basics, ...objects, ...access, problems, severity, counts, finding, risk, step, escalation };
+  return {
+    ...basics,
+    ...objects,
+    ...access,
+    problems,
+    severity,
+    counts,
+    finding,
+    risk,
+    step,
+    escalation,
+    located,
+    chokePoint,
+    membership,
+    accessPolicy,
+  };
 }
 
 export type Schemas = ReturnType<typeof buildSchemas>;

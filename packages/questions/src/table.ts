@@ -1,5 +1,7 @@
 import type { Gap } from "@rolegraph/rbac";
 import type * as z from "zod/mini";
+import { accessGraph } from "./answers/access-graph.ts";
+import { accessReview } from "./answers/access-review.ts";
 import { access } from "./answers/access.ts";
 import { aggregation } from "./answers/aggregation.ts";
 import { canApply } from "./answers/can-apply.ts";
@@ -16,6 +18,8 @@ import { diff } from "./answers/diff.ts";
 import { escalations } from "./answers/escalations.ts";
 import { explain } from "./answers/explain.ts";
 import { lint } from "./answers/lint.ts";
+import { namespaceQuestion } from "./answers/namespace.ts";
+import { namespaces } from "./answers/namespaces.ts";
 import { object } from "./answers/object.ts";
 import { powerful } from "./answers/powerful.ts";
 import { proof } from "./answers/proof.ts";
@@ -29,6 +33,7 @@ import { subjectBindings } from "./answers/subject-bindings.ts";
 import { subject } from "./answers/subject.ts";
 import { subjects } from "./answers/subjects.ts";
 import { summary } from "./answers/summary.ts";
+import { triage } from "./answers/triage.ts";
 import { whoCanApply } from "./answers/who-can-apply.ts";
 import { whoCanQuestion } from "./answers/who-can.ts";
 import { whyNot } from "./answers/why-not.ts";
@@ -68,6 +73,11 @@ export const QUESTIONS = {
   check,
   "diff-checks": diffChecks,
   derive,
+  triage,
+  "access-graph": accessGraph,
+  "access-review": accessReview,
+  namespaces,
+  namespace: namespaceQuestion,
 } as const;
 
 export type QuestionName = keyof typeof QUESTIONS;

@@ -1,13 +1,14 @@
 /** Which gaps bear on an answer. An answer that no gap can change stays certain, so that the warning keeps its meaning. */
 import {
   formatGap,
+  type Gap,
   hidesIn,
   isUrlRequest,
   listOfGap,
-  stepsOf,
-  type Gap,
   type PolicyRule,
   type Request,
+  stepsOf,
+  subjectOfUser,
 } from "@rolegraph/rbac";
 import { inputGaps, sliceGaps, type State } from "@rolegraph/sources";
 import { ALL_LISTS, type Call, type Question } from "./question.ts";
@@ -18,17 +19,23 @@ export function unreadFor(
   call: Call<Record<string, unknown>>,
   answer: object = {},
 ): Gap[] {
+  const lists: readonly string[] = dependsOn.lists;
+  const { user } = call.params;
+  // Who is in which group bears on every answer about a person.
+  const isAboutPerson = typeof user === "string" && subjectOfUser(user).kind === "User";
   const gaps = states
     .flatMap(({ policy }) => policy.snapshot.gaps)
-    .filter(
-      (gap) =>
-        dependsOn.lists.some((list) => list === listOfGap(gap)) &&
-        (dependsOn.isAffectedBy?.(gap, call, answer) ?? true),
+    .filter((gap) =>
+      gap.resource === "members"
+        ? isAboutPerson || lists.includes("members")
+        : lists.includes(listOfGap(gap)) && (dependsOn.isAffectedBy?.(gap, call, answer) ?? true),
     );
+  const beyondRbac =
+    (answer as { gaps?: readonly Gap[] }).gaps?.filter(({ resource }) => resource === "access-policy") ?? [];
   const input = dependsOn.lists.length > 0 ? states.flatMap(inputGaps) : [];
   // Only a slice's own description gets past its refusal while resting on everything.
   const outside = dependsOn.lists === ALL_LISTS ? states.flatMap(({ file }) => sliceGaps(file)) : [];
-  return [...new Map([...gaps, ...input, ...outside].map((gap) => [formatGap(gap), gap])).values()];
+  return [...new Map([...gaps, ...beyondRbac, ...input, ...outside].map((gap) => [formatGap(gap), gap])).values()];
 }
 
 /** For an answer about one ClusterRole, one Role or, without a name, all roles. */

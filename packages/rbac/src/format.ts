@@ -78,7 +78,7 @@ export function formatRequest(request: Request): string {
 }
 
 export function formatGap({ resource, group, readIn, reason }: Gap): string {
-  if (resource === "namespace") return reason;
+  if (resource === "namespace" || resource === "members" || resource === "access-policy") return reason;
   if (resource === "input") return `part of the input could not be read: ${reason}`;
   if (resource === "discovery") return `The API group ${formatGroup(group)} could not be discovered: ${reason}`;
   return `${resource} ${readIn?.length ? `were read only in ${joinWords(readIn, 5)}` : "could not be read"}: ${reason}`;
@@ -87,6 +87,8 @@ export function formatGap({ resource, group, readIn, reason }: Gap): string {
 function nameOfGap(gap: Gap): string {
   const list = listOfGap(gap);
   if (list === "input") return "part of the input";
+  if (list === "members") return "who is in which group";
+  if (list === "access-policy") return "what access policies outside RBAC allow";
   if (list === "namespace") return "the namespace that was asked about";
   return list === "discovery" ? `the API group ${formatGroup(gap.group)}` : list;
 }
@@ -118,6 +120,10 @@ export function noneRead(claim: string, noun: string, unread: readonly Gap[]): s
 
 export function capitalized(text: string): string {
   return text.replace(/^./, (first) => first.toUpperCase());
+}
+
+export function uncapitalized(text: string): string {
+  return text.replace(/^./, (first) => first.toLowerCase());
 }
 
 /** What a reader should know about a rule that is not simply written in a plain role. */

@@ -55,10 +55,17 @@ const LISTS = [
   "discovery",
   "input",
   "namespace",
+  "members",
+  "access-policy",
 ] as const;
 
 /** `workloads` stands for all kinds that run pods. */
 export type GapList = (typeof LISTS)[number] | "workloads";
+
+/** Whether the gap is a list that a cluster refused or failed to give, which more rights could close. */
+export function isListGap(gap: Gap): boolean {
+  return !["discovery", "input", "namespace", "members", "access-policy"].includes(gap.resource);
+}
 
 export function listOfGap({ resource }: Gap): GapList {
   return LISTS.find((list) => list === resource) ?? "workloads";

@@ -37,6 +37,16 @@ export function signedIn(user: string | undefined, groups: readonly string[] = [
   return { user, groups: groups.length === 0 ? all : unique(all) };
 }
 
+/** A group that Kubernetes puts identities in by itself. */
+export function isImplicitGroup(name: string): boolean {
+  return (
+    name === UNAUTHENTICATED ||
+    name.startsWith(AUTHENTICATED) ||
+    name === SERVICE_ACCOUNTS ||
+    name.startsWith(`${SERVICE_ACCOUNTS}:`)
+  );
+}
+
 /** What the subject, or any member of it, signs in as. */
 export function identityOf(subject: Subject): Identity {
   return subject.kind === "Group" ? signedIn(undefined, [subject.name]) : signedIn(userNameOf(subject));

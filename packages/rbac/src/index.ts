@@ -1,3 +1,4 @@
+export { accessPoliciesOf, allAccessPolicies, appliesIn, describeAccessPolicy } from "./access-policies.ts";
 export type { EffectiveRule, Origin } from "./aggregation.ts";
 export { Catalog } from "./catalog.ts";
 export { applyChange, type Outcome } from "./change/apply.ts";
@@ -33,8 +34,9 @@ export {
   qualifiedName,
   quoted,
   RULE_STATUS_NOTES,
+  uncapitalized,
 } from "./format.ts";
-export { type GapList, gapOver, gapOverRoleOf, hidesIn, hidingGaps, listOfGap } from "./gaps.ts";
+export { type GapList, gapOver, gapOverRoleOf, hidesIn, hidingGaps, isListGap, listOfGap } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
 export { Glob } from "./glob.ts";
 export { describeOrigin, type Grant, grantsOf, type Route, type RuleOrigin } from "./grant.ts";
@@ -43,6 +45,7 @@ export {
   AUTHENTICATED,
   type Identity,
   identityOf,
+  isImplicitGroup,
   isSuperuser,
   MASTERS,
   SERVICE_ACCOUNTS,
@@ -62,17 +65,35 @@ export {
   STANDARD_VERBS,
   URL_VERBS,
 } from "./matrix.ts";
-export { knownMembers, signedInTo, withMembers } from "./members.ts";
 export {
+  describeMembers,
+  entriesOfUser,
+  hasMemberLists,
+  identityIn,
+  isUnlisted,
+  knownGroups,
+  knownMembers,
+  listedGroupsOf,
+  type Membership,
+  membershipsOf,
+  membersOf,
+  signedInTo,
+  withMembers,
+} from "./members.ts";
+export {
+  type AccessPolicy,
   type ApiResource,
   type Binding,
   type BindingKind,
+  compareSeverities,
   type Declared,
   EMPTY_SNAPSHOT,
   type Gap,
   type GroupMembers,
   type Labels,
   type LabelSelector,
+  type Member,
+  type MemberList,
   type Namespace,
   type ObjectRef,
   type PolicyRule,
@@ -88,9 +109,10 @@ export {
   type Snapshot,
   type SourceLocation,
   type Subject,
+  type SubjectKind,
   type Workload,
 } from "./model.ts";
-export { allNamed } from "./named-subjects.ts";
+export { allNamed, namedBy } from "./named-subjects.ts";
 export { type NamespaceGroup, namespaceGroupsOf } from "./namespace-groups.ts";
 export { namespacesIn } from "./namespaces.ts";
 export { checkRequirement, explainCheck, explainFailures, type NearMiss, nearMissesOf } from "./near-miss.ts";

@@ -1,42 +1,118 @@
 /** The groups that a user signs in with, as far as the source tells. */
-import { append, memoize } from "./collections.ts";
-import { AUTHENTICATED, type Identity, signedIn, subjectOfUser } from "./identity.ts";
-import { type Policy } from "./policy.ts";
+import { append, compareText, groupBy, memoize, unique } from "./collections.ts";
+import { count } from "./format.ts";
+import { Glob } from "./glob.ts";
+import {
+  AUTHENTICATED,
+  type Identity,
+  identityOf,
+  isImplicitGroup,
+  signedIn,
+  subjectOfUser,
+  userNameOf,
+} from "./identity.ts";
+import type { Member, Snapshot, SourceLocation, Subject } from "./model.ts";
+import { Policy } from "./policy.ts";
 import { compareRefs, keyOf } from "./refs.ts";
 import type { AllowedSubject } from "./who-can.ts";
 
 /** On OpenShift, everyone who signs in through its OAuth server, as people do. */
 const OAUTH = `${AUTHENTICATED}:oauth`;
 
-const membershipsOf = memoize(({ snapshot }: Policy) => {
-  const [groups, users] = [new Map<string, string[]>(), new Map<string, readonly string[]>()];
-  for (const group of snapshot.groups ?? []) {
-    users.set(group.name, group.users);
-    for (const user of group.users) append(groups, user, group.name);
-  }
-  return { groups, users };
-});
+const TEMPLATE = /\{\{[^{}]*\}\}/;
 
-/** Undefined if the members are unknown. */
-export function membersOf(policy: Policy, group: string): readonly string[] | undefined {
-  return membershipsOf(policy).users.get(group);
+/** The step "alice is in sre", and where it is written. */
+export interface Membership {
+  readonly user: string;
+  readonly group: string;
+  readonly source?: SourceLocation;
 }
 
-/** The users who are known to be in some group. */
+interface Directory {
+  readonly entries: ReadonlyMap<string, readonly Member[]>;
+  readonly members: ReadonlyMap<string, readonly string[]>;
+  /** The names that stand for many users. One that is nothing but a template could be anybody, and is not among them. */
+  readonly templates: readonly Glob[];
+  readonly byTemplate: ReadonlyMap<Glob, readonly Member[]>;
+}
+
+const directoryOf = memoize(({ snapshot: { groups = [], memberLists = [] } }: Policy): Directory => {
+  const ofGroups = groups.flatMap(({ name, users, source }) =>
+    users.map((user): Member => ({ name: user, groups: [name], source })),
+  );
+  const entries = groupBy([...ofGroups, ...memberLists.flatMap(({ members }) => members)], ({ name }) => name);
+  const [members, byTemplate] = [new Map<string, string[]>(), new Map<Glob, readonly Member[]>()];
+  for (const [user, own] of entries) {
+    for (const group of new Set(own.flatMap((entry) => entry.groups))) append(members, group, user);
+    const parts = user.split(TEMPLATE);
+    if (parts.length > 1 && parts.some(Boolean))
+      byTemplate.set(new Glob(parts.map((part) => Glob.escape(part)).join("*")), own);
+  }
+  for (const users of members.values()) users.sort(compareText);
+  return { entries, members, templates: [...byTemplate.keys()], byTemplate };
+});
+
+export function hasMemberLists({ groups, memberLists }: Snapshot): boolean {
+  return Boolean(groups?.length || memberLists?.length);
+}
+
+/** Undefined if the members are unknown. No list proves a group empty: a certificate may name any group. */
+export function membersOf(policy: Policy, group: string): readonly string[] | undefined {
+  return directoryOf(policy).members.get(group);
+}
+
+/** The users that some member list names. */
 export function knownMembers(policy: Policy): Iterable<string> {
-  return membershipsOf(policy).groups.keys();
+  return directoryOf(policy).entries.keys();
+}
+
+/** The groups that have a known member. */
+export function knownGroups(policy: Policy): Iterable<string> {
+  return directoryOf(policy).members.keys();
+}
+
+/** What the member lists say of a user, by name or by a template. */
+export function entriesOfUser(policy: Policy, user: string): readonly Member[] {
+  const { entries, templates, byTemplate } = directoryOf(policy);
+  return entries.get(user) ?? templates.flatMap((glob) => (glob.matches(user) ? (byTemplate.get(glob) ?? []) : []));
+}
+
+export function listedGroupsOf(policy: Policy, user: string): string[] {
+  return unique(entriesOfUser(policy, user).flatMap(({ groups }) => groups));
+}
+
+export function membershipsOf(policy: Policy, user: string): Membership[] {
+  const all = entriesOfUser(policy, user).flatMap(({ groups, source }) =>
+    groups.map((group) => ({ user, group, source })),
+  );
+  return [...groupBy(all, ({ group }) => group).values()].flatMap((same) => same.slice(0, 1));
+}
+
+/** A person whom no member list names, though there are lists: someone who has left, or a misspelt name. */
+export function isUnlisted(policy: Policy, { kind, name }: Subject): boolean {
+  return (
+    kind === "User" &&
+    !/^(?:system|eks):/.test(name) &&
+    hasMemberLists(policy.snapshot) &&
+    entriesOfUser(policy, name).length === 0
+  );
 }
 
 /** Like `signedIn`, with the groups that the user is known to be in. */
 export function signedInTo(policy: Policy, user: string | undefined, groups: readonly string[] = []): Identity {
   if (user === undefined) return signedIn(user, groups);
   const usesOauth = !user.startsWith("system:") && policy.bindingsByScope({ groups: [OAUTH] }).length > 0;
-  return signedIn(user, [...groups, ...(membershipsOf(policy).groups.get(user) ?? []), ...(usesOauth ? [OAUTH] : [])]);
+  return signedIn(user, [...groups, ...listedGroupsOf(policy, user), ...(usesOauth ? [OAUTH] : [])]);
+}
+
+/** What the subject, or any member of it, signs in as, with the groups that member lists add. */
+export function identityIn(policy: Policy, subject: Subject): Identity {
+  return subject.kind === "Group" ? identityOf(subject) : signedInTo(policy, userNameOf(subject));
 }
 
 /** Adds the known members of the groups among `holders`. */
 export function withMembers(policy: Policy, holders: readonly AllowedSubject[]): readonly AllowedSubject[] {
-  if (!policy.snapshot.groups?.length) return holders;
+  if (!hasMemberLists(policy.snapshot)) return holders;
   const all = new Map(holders.map((holder) => [keyOf(holder.subject), holder]));
   for (const { subject: group, matches } of holders.filter(({ subject }) => subject.kind === "Group")) {
     for (const subject of membersOf(policy, group.name)?.map(subjectOfUser) ?? []) {
@@ -45,4 +121,10 @@ export function withMembers(policy: Policy, holders: readonly AllowedSubject[]):
     }
   }
   return [...all.values()].sort((a, b) => compareRefs(a.subject, b.subject));
+}
+
+/** "3 members", or that they are unknown. Undefined for a group that Kubernetes fills by itself. */
+export function describeMembers(group: string, members: number | undefined): string | undefined {
+  if (members !== undefined) return count(members, "member");
+  return isImplicitGroup(group) ? undefined : "members unknown";
 }

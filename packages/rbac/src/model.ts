@@ -112,6 +112,28 @@ export interface GroupMembers extends ObjectRef<"Group">, Declared {
   readonly users: readonly string[];
 }
 
+/** Access that EKS gives beside RBAC. Rolegraph knows the policy's name, and not what it allows. */
+export interface AccessPolicy {
+  readonly name: string;
+  /** Patterns. Absent for the whole cluster. */
+  readonly namespaces?: readonly string[];
+}
+
+/** One entry of a member list. A user may have several. */
+export interface Member extends Declared {
+  /** The user name that the API server sees. It may hold templates, such as `{{SessionName}}`. */
+  readonly name: string;
+  readonly groups: readonly string[];
+  /** The cloud identity that signs in as this user, such as an IAM role's ARN. */
+  readonly principal?: string;
+  readonly accessPolicies?: readonly AccessPolicy[];
+}
+
+/** An export of an identity provider, or the `aws-auth` ConfigMap. A list replaces one of the same name. */
+export interface MemberList extends ObjectRef<"MemberList">, Declared {
+  readonly members: readonly Member[];
+}
+
 export interface ApiResource {
   readonly group: string;
   /** In a rule's notation: `pods`, `pods/log`. */
@@ -124,7 +146,9 @@ export interface ApiResource {
 
 /** Something that could not be read: mostly a list that a cluster would not give. */
 export interface Gap {
-  /** The plural resource; `discovery` for a part of the API catalogue; `input` for a part of the manifests; or `namespace` for one that was asked about and seems not to exist. */
+  /** The plural resource; `discovery` for a part of the API catalogue; `input` for a part of the manifests; `members` for member lists that
+   * a link left out; `access-policy` for access outside RBAC; or `namespace` for one that was asked about and seems
+   * not to exist. */
   readonly resource: string;
   readonly group: string;
   /** The namespaces in which the list could be read. */
@@ -135,6 +159,10 @@ export interface Gap {
 /** The most severe first. */
 export const SEVERITIES = ["error", "warning", "note"] as const;
 export type Severity = (typeof SEVERITIES)[number];
+
+export function compareSeverities(a: Severity, b: Severity): number {
+  return SEVERITIES.indexOf(a) - SEVERITIES.indexOf(b);
+}
 
 /** Something wrong with the input. An `error` left part of it out. Messages never quote values of other kinds. */
 export interface Problem {
@@ -160,8 +188,9 @@ export interface Snapshot {
   readonly resources: readonly ApiResource[];
   readonly gaps: readonly Gap[];
   readonly problems: readonly Problem[];
-  /** The members of a group that is not here are unknown. */
+  /** OpenShift's Group objects. The members of a group that is neither here nor in `memberLists` are unknown. */
   readonly groups?: readonly GroupMembers[];
+  readonly memberLists?: readonly MemberList[];
   /** Read from a cluster: an object that is absent, outside the gaps, does not exist. */
   readonly fromCluster?: boolean;
   /** That cluster's version, such as `1.34`. It tells which grants came with Kubernetes. */

@@ -27,6 +27,7 @@ export function overlay(base: Snapshot, top: Snapshot): Snapshot {
     workloads: objects(({ workloads }) => workloads),
     resources: replaceByKey(base.resources, top.resources, ({ group, name }) => `${group}/${name}`),
     ...((base.groups ?? top.groups) && { groups: objects(({ groups = [] }) => groups) }),
+    ...((base.memberLists ?? top.memberLists) && { memberLists: objects(({ memberLists = [] }) => memberLists) }),
     gaps: [...base.gaps, ...top.gaps],
     problems: [...base.problems, ...top.problems],
     fromCluster: base.fromCluster ?? top.fromCluster,

@@ -1,14 +1,16 @@
+import type { Escalation } from "@rolegraph/audit";
 import type { AnswerOf } from "@rolegraph/questions";
 import {
   formatGroup,
   formatRef,
   formatRoute,
+  type Grant,
+  type MatrixCell,
   partialWarning,
   qualifiedName,
   unique,
-  type Grant,
-  type MatrixCell,
 } from "@rolegraph/rbac";
+import { noteOnSubject, reviewTable } from "./review.ts";
 import type { Table } from "./tables.ts";
 
 const routes = (grants: readonly Grant[]): string => unique(grants.map(formatRoute)).join("; ");
@@ -16,7 +18,24 @@ const words = (list: readonly string[] = []): string => list.join(", ");
 const verbs = (cells: readonly MatrixCell[]): string =>
   words(cells.map(({ verb, names }) => (names ? `${verb} (only ${words(names)})` : verb)));
 
-export type TableName = "role-rules" | "access" | "who-can" | "lint" | "risks" | "escalations";
+function stepsInWords(steps: Escalation["steps"], withConditions: boolean): string {
+  return steps
+    .map(
+      ({ action, gives, condition }) =>
+        `${action} → ${gives}${withConditions && condition ? ` (only if: ${condition})` : ""}`,
+    )
+    .join("; ");
+}
+
+export type TableName =
+  | "role-rules"
+  | "access"
+  | "who-can"
+  | "lint"
+  | "risks"
+  | "escalations"
+  | "subjects"
+  | "access-review";
 
 const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
   "role-rules": ({ items }) => ({
@@ -42,14 +61,27 @@ const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
   "who-can": ({ items, limited }) => ({
     header: ["Kind", "Subject", "Only for names", "Through"],
     rows: [...items.map((item) => ({ ...item, names: [] })), ...limited.items].map(
-      ({ subject, names, grants, superuser }) => [
+      ({ subject, names, grants, superuser, through, steps: way }) => [
         subject.kind,
         qualifiedName(subject),
         words(names),
-        superuser ? "always allowed" : routes(grants),
+        (through === undefined ? "" : `Group ${through}: `) +
+          (superuser ? "always allowed" : way ? `indirectly: ${stepsInWords(way, true)}` : routes(grants)),
       ],
     ),
   }),
+  subjects: ({ items }) => ({
+    header: ["Kind", "Subject", "Groups", "Members", "Bindings", "Note"],
+    rows: items.map((item) => [
+      item.subject.kind,
+      qualifiedName(item.subject),
+      words(item.groups),
+      item.membersUnknown ? "members unknown" : words(item.members),
+      String(item.bindingCount),
+      noteOnSubject(item),
+    ]),
+  }),
+  "access-review": reviewTable,
   lint: ({ items }) => ({
     header: ["Severity", "Rule", "Object", "Message", "File", "Line"],
     rows: items.map(({ severity, rule, object, message, file = "", line }) => [
@@ -78,7 +110,7 @@ const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
     rows: items.map(({ subject, target, steps }) => [
       formatRef(subject),
       target,
-      steps.map(({ action, gives }) => `${action} → ${gives}`).join("; "),
+      stepsInWords(steps, false),
       steps.flatMap(({ condition }) => condition ?? []).join(" "),
     ]),
   }),

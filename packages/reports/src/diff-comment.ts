@@ -21,10 +21,10 @@ export interface ChangeReview {
 }
 
 /** The answers that a comment is made of. */
-export function changeReviewOf(about: StateOrComparison, policy?: PolicyTexts): ChangeReview {
+export function changeReviewOf(about: StateOrComparison, policy?: PolicyTexts, namespace?: string): ChangeReview {
   return {
-    causes: ask(about, "diff-causes", { limit: 200 }),
-    risks: ask(about, "diff-risks", { limit: SHOWN.folded }),
+    causes: ask(about, "diff-causes", { namespace, limit: 200 }),
+    risks: ask(about, "diff-risks", { namespace, limit: SHOWN.folded }),
     checks: policy && ask(about, "diff-checks", { ...policy, each: VIOLATIONS_IN_COMMENT }),
   };
 }

@@ -1,5 +1,5 @@
-/** A role's graph as text for other tools. Nodes get numbers, so a name is only ever a label. */
-import type { Aggregation, ItemOf } from "@rolegraph/questions";
+/** A role's graph, or the access graph, as text for other tools. Nodes get numbers, so a name is only ever a label. */
+import type { Aggregation, AnswerOf, ItemOf } from "@rolegraph/questions";
 import { count, formatRef, partialWarning, qualifiedName, unique } from "@rolegraph/rbac";
 
 interface Diagram {
@@ -16,7 +16,7 @@ export function scopeOfBound({ clusterWide, bindingCount, bindings }: ItemOf<"ro
 }
 
 /** Nothing is folded but the subjects, of which the answer holds only the first. */
-function diagramOf(aggregation: Aggregation): Diagram {
+function diagramOfRole(aggregation: Aggregation): Diagram {
   const { role, aggregates, feeds, bound } = aggregation;
   const ids = new Map([[role.name, 0]]);
   const labels = [qualifiedName(role)];
@@ -35,13 +35,35 @@ function diagramOf(aggregation: Aggregation): Diagram {
   const bind = (end: string, label: string): unknown => edges.push({ from: 0, to: labels.push(end) - 1, label });
   for (const each of bound.items) bind(formatRef(each.subject), `bound ${scopeOfBound(each)}`);
   if (more > 0) bind(count(more, "more subject"), "bound to");
+  return { labels, edges };
+}
+
+function diagramOfAccess({ nodes, edges }: AnswerOf<"access-graph">): Diagram {
+  const ids = new Map(nodes.map(({ id }, index) => [id, index]));
+  return {
+    labels: nodes.map(
+      ({ label, detail, hidden }) => `${label} (${detail}${hidden ? `, ${hidden} more not drawn` : ""})`,
+    ),
+    edges: edges.map(({ from, to, label, step }) => ({
+      from: ids.get(from) ?? 0,
+      to: ids.get(to) ?? 0,
+      label,
+      dashed: step?.condition !== undefined,
+    })),
+  };
+}
+
+type Graph = Aggregation | AnswerOf<"access-graph">;
+
+function diagramOf(graph: Graph): Diagram {
+  const { labels, edges } = "nodes" in graph ? diagramOfAccess(graph) : diagramOfRole(graph);
   // The warning is a node, since a comment would not show in the picture.
-  const warning = partialWarning(aggregation);
+  const warning = partialWarning(graph);
   return { labels: warning ? [...labels, warning] : labels, edges };
 }
 
-export function toDot(aggregation: Aggregation): string {
-  const { labels, edges } = diagramOf(aggregation);
+export function toDot(graph: Graph): string {
+  const { labels, edges } = diagramOf(graph);
   // Graphviz reads entities and backslashes even in a quoted label.
   const quote = (text: string): string =>
     `"${text
@@ -59,8 +81,8 @@ export function toDot(aggregation: Aggregation): string {
   return `digraph {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;
 }
 
-export function toMermaid(aggregation: Aggregation): string {
-  const { labels, edges } = diagramOf(aggregation);
+export function toMermaid(graph: Graph): string {
+  const { labels, edges } = diagramOf(graph);
   // Mermaid reads HTML, Markdown, `fa:` icons and its own directives in a label, so all that is not plain is an entity.
   const quote = (text: string): string =>
     `"${text.replace(/[^A-Za-z0-9 ,./=-]/gu, (char) => `#${char.codePointAt(0) ?? 32};`)}"`;

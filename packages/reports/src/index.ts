@@ -12,5 +12,17 @@ export { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial, verbOfD
 export { diffComment, changeReviewOf } from "./diff-comment.ts";
 export { scopeOfBound, toDot, toMermaid } from "./graphs.ts";
 export { toJunit } from "./junit.ts";
+export {
+  aboutReview,
+  escapeMarkup,
+  lastUseOfRow,
+  noteOnRow,
+  noteOnSubject,
+  remarksOnReview,
+  reviewPage,
+  RISK_LEVELS,
+  sectionOfRow,
+  throughOfRow,
+} from "./review.ts";
 export { type CiReport, toGithubAnnotations, toSarif } from "./sarif.ts";
 export { type Table, toCsv, toMarkdown } from "./tables.ts";

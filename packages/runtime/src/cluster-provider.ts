@@ -1,5 +1,7 @@
 import { ClusterCache, type ClusterCacheOptions, type Context, fingerprintOf } from "@rolegraph/cluster";
-import { buildState, nextState } from "@rolegraph/sources";
+import type { SnapshotFile } from "@rolegraph/manifests";
+import type { Snapshot } from "@rolegraph/rbac";
+import { buildState, nextState, withMemberLists } from "@rolegraph/sources";
 import type { ContextProvider } from "./provider.ts";
 
 /** Changes that arrive within this time are indexed together. */
@@ -11,7 +13,7 @@ const SHORTEST_STATE_MS = 300;
 export function clusterProvider(
   context: Context,
   current: boolean,
-  options: ClusterCacheOptions = {},
+  { members, ...options }: ClusterCacheOptions & { readonly members?: Snapshot } = {},
 ): ContextProvider {
   const { name, namespace } = context;
   return {
@@ -19,11 +21,13 @@ export function clusterProvider(
     async open(changed) {
       let timer: NodeJS.Timeout | undefined;
       let [stepped, due, hasState] = [0, Infinity, false];
+      let read: Snapshot | undefined;
+      const currentFile = (): SnapshotFile => withMemberLists({ name, snapshot: (read = cache.snapshot()) }, members);
       const step = (): void => {
         clearTimeout(timer);
         [timer, due] = [undefined, Infinity];
         stepped = performance.now();
-        if (cache.snapshot() !== state.file.snapshot) state = nextState(state, { name, snapshot: cache.snapshot() });
+        if (cache.snapshot() !== read) state = nextState(state, currentFile());
         changed();
       };
       const onChange = (): void => {
@@ -33,12 +37,12 @@ export function clusterProvider(
       };
       const cache = await ClusterCache.open(context, { ...options, onChange });
       let state = await buildState({
-        base: { name, snapshot: cache.snapshot() },
+        base: currentFile(),
         defaultsVersion: options.defaultsVersion,
       });
       hasState = true;
       // The cluster may have changed while the defaults were loaded.
-      if (cache.snapshot() !== state.file.snapshot) onChange();
+      if (cache.snapshot() !== read) onChange();
 
       return {
         client: cache.client,

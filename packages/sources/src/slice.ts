@@ -1,17 +1,18 @@
 /** The objects that one view needs, so that its link stays short and shows little else. */
 import { dropsInput, type SnapshotFile } from "@rolegraph/manifests";
 import {
+  type ApiResource,
+  type BindingSubject,
   EMPTY_SNAPSHOT,
+  entriesOfUser,
   getOrCreate,
   keyOf,
   nearMissesOf,
-  UserError,
-  type ApiResource,
-  type BindingSubject,
   type Policy,
   type RbacObject,
   type Role,
   type Subject,
+  UserError,
 } from "@rolegraph/rbac";
 import type { State } from "./state.ts";
 
@@ -91,6 +92,11 @@ export function cutSlice(
     name === needs.account?.name && namespace === needs.account.namespace;
   const users = new Set(needs.users);
   const groups = snapshot.groups?.map((group) => ({ ...group, users: group.users.filter((user) => users.has(user)) }));
+  const entries = new Set([...users].flatMap((user) => entriesOfUser(policy, user)));
+  const memberLists = snapshot.memberLists?.map((list) => ({
+    ...list,
+    members: list.members.filter((each) => entries.has(each)),
+  }));
   const resources = new Set(resourcesFor(policy, roles, needs));
   return {
     ...file,
@@ -115,6 +121,7 @@ export function cutSlice(
       serviceAccounts: snapshot.serviceAccounts.filter(({ name, namespace }) => isOwn(name, namespace)),
       workloads: snapshot.workloads.filter(({ serviceAccount, namespace }) => isOwn(serviceAccount, namespace)),
       groups: groups?.filter((group) => group.users.length > 0),
+      memberLists: memberLists?.filter(({ members }) => members.length > 0),
       namespaces: snapshot.namespaces.filter(({ name }) => name === needs.namespace),
       resources: snapshot.resources.filter((each) => resources.has(each)),
       // The messages are about objects that the slice leaves out. Only the fact that input is missing matters.

@@ -6,6 +6,7 @@ import {
   type Gap,
   type Identity,
   memoize,
+  namespaceOf,
   overlay,
   Policy,
   type Request,
@@ -13,6 +14,7 @@ import {
   type Verdict,
   verdictOf,
 } from "@rolegraph/rbac";
+import { gapsOverUser, withMemberLists } from "./members.ts";
 
 /** One policy, and where it came from. Every question is about a State, or about a Comparison of two. */
 export interface State {
@@ -28,6 +30,8 @@ export interface StateSource {
   /** A cluster's snapshot, a stored one, or `defaultsBase()`. A snapshot among the manifests takes its place. */
   readonly base?: SnapshotFile;
   readonly manifests?: Manifests;
+  /** What `readMembers` gives. */
+  readonly members?: Snapshot;
   readonly name?: string;
   /** The Kubernetes version of a base that names none. */
   readonly defaultsVersion?: string;
@@ -38,8 +42,13 @@ export function defaultsBase(version = CURRENT_DEFAULTS): SnapshotFile {
   return { defaults: version, snapshot: EMPTY_SNAPSHOT };
 }
 
-export function snapshotFileOf({ base = { snapshot: EMPTY_SNAPSHOT }, manifests, name }: StateSource): SnapshotFile {
-  const under = manifests?.base ?? base;
+export function snapshotFileOf({
+  base = { snapshot: EMPTY_SNAPSHOT },
+  manifests,
+  members,
+  name,
+}: StateSource): SnapshotFile {
+  const under = withMemberLists(manifests?.base ?? base, members);
   return {
     ...under,
     // What is laid over a slice may reach beyond what the slice holds.
@@ -90,8 +99,11 @@ export function sliceGaps({ slice }: SnapshotFile): Gap[] {
   return slice === undefined ? [] : [{ resource: "input", group: "", reason: `this is a slice, cut for ${slice}` }];
 }
 
-/** The engine's verdict, except that a refusal is unknown while part of the input is. */
+/** The engine's verdict, except that a refusal is unknown while part of the input, or of the user's access, is. */
 export function verdictIn(state: State, identity: Identity, request: Request): Verdict {
   const verdict = verdictOf(state.policy, identity, request);
-  return verdict === "no" && inputGaps(state).length > 0 ? "unknown" : verdict;
+  if (verdict !== "no") return verdict;
+  return inputGaps(state).length + gapsOverUser(state.policy, identity.user, namespaceOf(request)).length > 0
+    ? "unknown"
+    : "no";
 }

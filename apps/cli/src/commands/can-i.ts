@@ -1,22 +1,34 @@
-import { ask, type AnswerOf } from "@rolegraph/questions";
-import { formatGap, formatRequest, UserError } from "@rolegraph/rbac";
+import { type AnswerOf, ask } from "@rolegraph/questions";
+import { formatGap, formatRequest, formatSource, UserError } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { VERDICT_STATUS } from "../failure.ts";
-import { withExamples, withIdentity, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
+import { type CommonOptions, withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
 import { grantLines, hintLines } from "../output/grants.ts";
 import { conclude, reportNotes } from "../output/problems.ts";
-import { print, printJson, tone, type Line } from "../output/terminal.ts";
+import { type Line, print, printJson, tone } from "../output/terminal.ts";
 import { load, namespaceIn, subjectOf } from "../source.ts";
 import { answerBatch } from "./batch.ts";
 
 type Options = CommonOptions & { readonly subresource?: string; readonly batch?: string };
 
-function verdictLines({ verdict, request, superuser, grants, gaps, nearMisses }: AnswerOf<"can-i">): Line[] {
+function verdictLines({
+  verdict,
+  request,
+  superuser,
+  grants,
+  gaps,
+  nearMisses,
+  memberships,
+}: AnswerOf<"can-i">): Line[] {
   const asked = formatRequest(request);
   switch (verdict) {
     case "yes":
       return [
         [tone("green", "yes"), ` - ${asked}`],
+        ...memberships.map(({ user, group, source }): Line => [
+          `  ${user} is in Group ${group}`,
+          tone("dim", source ? `  ${formatSource(source)}` : ""),
+        ]),
         ...(superuser ? ["  Group system:masters is allowed everything."] : []),
         ...grants.flatMap(grantLines),
       ];

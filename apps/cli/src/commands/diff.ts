@@ -1,6 +1,6 @@
 import { replay, type Replay, UsageLog } from "@rolegraph/audit";
 import { dropsInput } from "@rolegraph/manifests";
-import { type AnswerOf, ask } from "@rolegraph/questions";
+import { type AnswerOf, ask, namespaceFilter, notesOnPatterns } from "@rolegraph/questions";
 import {
   count,
   formatRef,
@@ -10,17 +10,26 @@ import {
   type Gap,
   hidingGaps,
   joinWords,
+  namespaceOf,
   type PolicyRule,
   UserError,
 } from "@rolegraph/rbac";
-import { diffComment, hasPolicyError, changeReviewOf, verdictOfChange, verdictOfReplay } from "@rolegraph/reports";
+import { changeReviewOf, diffComment, hasPolicyError, verdictOfChange, verdictOfReplay } from "@rolegraph/reports";
 import { Command, InvalidArgumentError } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import { EXIT } from "../failure.ts";
-import { collect, collectList, type CommonOptions, withExamples, withOutput, withSource } from "../options.ts";
+import {
+  collect,
+  collectList,
+  type CommonOptions,
+  withExamples,
+  withNamespacePatterns,
+  withOutput,
+  withSource,
+} from "../options.ts";
 import { pathLines, riskLines } from "../output/audit.ts";
 import { checkLines, VIOLATIONS_SHOWN } from "../output/checks.ts";
-import { conclude, reportProblems, together } from "../output/problems.ts";
+import { conclude, reportNotes, reportProblems, together } from "../output/problems.ts";
 import { type Line, print, printJson, printText, table, tone, warn } from "../output/terminal.ts";
 import { readPolicies } from "../policy.ts";
 import { comparisonOf, type SideOptions, withSides } from "../sides.ts";
@@ -124,20 +133,25 @@ function failures(text: string, earlier: readonly Failure[] = []): Failure[] {
 }
 
 async function runDiff(options: Options): Promise<void> {
-  const { output, failOn = [], auditLog } = options;
+  const { output, failOn = [], auditLog, namespace } = options;
   if (failOn.includes("break") && !auditLog)
     throw new UserError("--fail-on break needs the requests to replay.", "Add --audit-log FILE.");
   refuseSecondStdin(options.policy, auditLog, options.filename, options.change, options.to);
   const policy = options.policy && (await readPolicies(options.policy));
   const comparison = await comparisonOf(options);
   const { before, after, warnings = [] } = comparison;
-  const replayed = auditLog && replay(before.policy, after.policy, await readLogs(auditLog, new UsageLog(true)));
-  const review = output === "markdown" ? changeReviewOf(comparison, policy) : undefined;
-  const risks = review?.risks ?? ask(comparison, "diff-risks", { limit: output === "json" ? undefined : RISKS_SHOWN });
+  reportNotes(notesOnPatterns([before, after], namespace));
+  const logged = auditLog && replay(before.policy, after.policy, await readLogs(auditLog, new UsageLog(true)));
+  const isPicked = namespaceFilter(namespace);
+  const isKept = (within: string | undefined): boolean => within === undefined || !isPicked || isPicked(within);
+  const replayed = logged && { ...logged, breaks: logged.breaks.filter(({ request }) => isKept(namespaceOf(request))) };
+  const review = output === "markdown" ? changeReviewOf(comparison, policy, namespace) : undefined;
+  const risks =
+    review?.risks ?? ask(comparison, "diff-risks", { namespace, limit: output === "json" ? undefined : RISKS_SHOWN });
   const checks =
     review?.checks ??
     (policy && ask(comparison, "diff-checks", { ...policy, each: output === "json" ? undefined : VIOLATIONS_SHOWN }));
-  const overview = ask(comparison, "diff", { limit: 0 });
+  const overview = ask(comparison, "diff", { namespace, limit: 0 });
   const read = together([overview, risks, ...(checks ? [checks] : [])]);
   const whole = { ...read, partial: read.partial || Boolean(replayed?.doubts.length) };
 
@@ -148,7 +162,7 @@ async function runDiff(options: Options): Promise<void> {
       replayed: replayed.replayed,
       unexplained: replayed.unexplained,
     };
-    await printJson({ ...ask(comparison, "diff", {}), ...risks, ...ofChecks, ...ofLog, ...whole });
+    await printJson({ ...ask(comparison, "diff", { namespace }), ...risks, ...ofChecks, ...ofLog, ...whole });
   } else if (review) {
     const link = options.link
       ? (await import("@rolegraph/links")).linkToChange(comparison, review, options.baseUrl, policy?.policy)
@@ -158,7 +172,7 @@ async function runDiff(options: Options): Promise<void> {
     print([
       ...(checks ? brokenCheckLines(checks) : []),
       ...(replayed ? replayLines(replayed, overview.unread) : []),
-      ...diffLines(ask(comparison, "diff-groups", {})),
+      ...diffLines(ask(comparison, "diff-groups", { namespace })),
       ...riskChangeLines("Opens", risks.opened),
       ...riskChangeLines("Closes", risks.closed),
     ]);
@@ -200,7 +214,7 @@ export function diffCommand(): Command {
     )
     .addOption(baseUrlOption())
     .option("--no-link", "leave the link, which holds the objects, out of the Markdown");
-  withSource(withOutput(command, "markdown"));
+  withSource(withOutput(withNamespacePatterns(command), "markdown"));
   return withExamples(
     command,
     "diff --change new-role.yaml",

@@ -1,18 +1,22 @@
-import { fingerprintOfPath, TARGETS } from "@rolegraph/audit";
-import { ask } from "@rolegraph/questions";
+import { ADMIN, fingerprintOfPath, TARGETS } from "@rolegraph/audit";
+import { ask, notesOnPatterns } from "@rolegraph/questions";
 import { capitalized, count, formatRef, partialWarning } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
-import { baselineIn, writeBaseline } from "../baseline.ts";
+import { baselineIn, editBaseline, editsBaseline } from "../baseline.ts";
 import { withExamples } from "../options.ts";
-import { leftOutLine, pathLines, totalsLine } from "../output/audit.ts";
+import { chokePointLines, leftOutLines, pathLines, totalsLine } from "../output/audit.ts";
 import { printCi } from "../output/ci.ts";
-import { conclude } from "../output/problems.ts";
+import { conclude, reportNotes, SEVERITY_TONES } from "../output/problems.ts";
 import { print, printJson, tone } from "../output/terminal.ts";
 import { load } from "../source.ts";
 import { auditGate, type AuditOptions, withAudit } from "./risks.ts";
 
 /** A table is printed this many paths at a time, so that a large cluster's proofs are not all held at once. */
 const PAGE = 1000;
+
+/** Beyond this many paths, the table has the first few of each target. */
+const PATHS_IN_FULL = 25;
+const PATHS_OF_OTHERS = 3;
 
 export function escalationsCommand(): Command {
   const command = new Command("escalations")
@@ -25,17 +29,21 @@ export function escalationsCommand(): Command {
     "escalations -f deploy/ --baseline accepted.json --fail-on error",
   );
   return command.action(async (options: AuditOptions & { readonly target?: string }) => {
-    const { as: user, asGroup: group, builtIn, target, output } = options;
+    const { as: user, asGroup: group, builtIn, target, namespace, output } = options;
     const baseline = baselineIn(options, "escalations");
     const { state } = await load(options, "all");
-    const asked = { user, group, builtIn, target, baseline };
-    if (options.writeBaseline !== undefined) {
-      const { entries, ...rest } = ask(state, "escalations", { ...asked, limit: 0, fingerprints: true });
-      conclude(rest);
-      return writeBaseline(options.writeBaseline, "escalations", entries);
+    reportNotes(notesOnPatterns([state], namespace));
+    const asked = { user, group, builtIn, target, namespace, baseline };
+    if (editsBaseline(options)) {
+      const whole = ask(state, "escalations", { ...asked, limit: 0, fingerprints: true });
+      conclude(whole);
+      return editBaseline(options, "escalations", whole, namespace !== undefined);
     }
-    const answer = ask(state, "escalations", { ...asked, limit: output === "table" ? PAGE : undefined });
-    const { items, total, targets, cuts, unread } = answer;
+    const answer = ask(state, "escalations", {
+      ...asked,
+      limit: output === "table" || output === "wide" ? PAGE : undefined,
+    });
+    const { items, total, targets } = answer;
     const reached = Object.entries(TARGETS).filter(
       ([name]) => name === (target ?? name) && targets.some((each) => each.name === name),
     );
@@ -47,10 +55,31 @@ export function escalationsCommand(): Command {
     );
 
     if (output === "json") return printJson(answer);
-    if (output === "table") {
+    if (output === "table" && total > PATHS_IN_FULL && (user ?? group) === undefined) {
+      for (const [name, { title, severity }] of reached) {
+        const first = ask(state, "escalations", {
+          ...asked,
+          target: name,
+          chokePoints: false,
+          limit: name === (target ?? ADMIN) ? PATHS_IN_FULL : PATHS_OF_OTHERS,
+        });
+        const more =
+          first.total > first.items.length
+            ? [tone("dim", `and ${first.total - first.items.length} more; -o wide lists all`)]
+            : [];
+        print([
+          [tone(SEVERITY_TONES[severity], title), tone("dim", `: ${count(first.total, "subject")}`)],
+          ...first.items.flatMap(pathLines),
+          ...more,
+          "",
+        ]);
+      }
+    } else if (output === "table" || output === "wide") {
       print(items.flatMap(pathLines));
       for (let offset = PAGE; offset < total; offset += PAGE)
         print(ask(state, "escalations", { ...asked, offset, limit: PAGE }).items.flatMap(pathLines));
+    }
+    if (output === "table" || output === "wide") {
       return print([
         "",
         totalsLine(
@@ -58,13 +87,8 @@ export function escalationsCommand(): Command {
           "path",
           answer,
         ),
-        ...cuts.map(({ binding, paths }) =>
-          tone(
-            "green",
-            `Removing ${formatRef(binding)} leaves ${count(paths, "subject")} without a ${unread.length > 0 ? "known " : ""}path to cluster-admin.`,
-          ),
-        ),
-        leftOutLine(answer, builtIn),
+        ...chokePointLines(answer, target ?? ADMIN),
+        ...leftOutLines(answer, builtIn),
       ]);
     }
     const results = items.map((path) => ({

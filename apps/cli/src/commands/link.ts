@@ -6,6 +6,7 @@ export type LinkOptions = CommonOptions<"html"> & {
   readonly view?: string;
   readonly whole?: boolean;
   readonly pointer?: boolean;
+  readonly withMembers?: boolean;
 };
 
 function baseUrl(text: string): string {
@@ -29,6 +30,7 @@ export function linkCommand(): Command {
     .option("--view <address>", "any other view, as the app's address has it: 'who-can?verb=get&resource=secrets'")
     .addOption(baseUrlOption())
     .option("--whole", "carry all objects, not only those that the view needs")
+    .option("--with-members", "also carry who is in which group, which is personal data")
     .addOption(
       new Option("--pointer", "carry no data: point at the live cluster").conflicts(["whole", "filename", "demo"]),
     );

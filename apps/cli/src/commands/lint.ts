@@ -1,11 +1,18 @@
 import { type Finding, LINT_RULES } from "@rolegraph/audit";
-import { ask } from "@rolegraph/questions";
+import { ask, notesOnPatterns } from "@rolegraph/questions";
 import { capitalized, count, formatRef, partialWarning, SEVERITIES } from "@rolegraph/rbac";
 import { Command } from "commander";
-import { collectList, type CommonOptions, withExamples, withOutput, withSource } from "../options.ts";
+import {
+  collectList,
+  type CommonOptions,
+  withExamples,
+  withNamespacePatterns,
+  withOutput,
+  withSource,
+} from "../options.ts";
 import { totalsLine } from "../output/audit.ts";
 import { gate, type GateOptions, printCi, withGate } from "../output/ci.ts";
-import { reportProblems, SEVERITY_TONES } from "../output/problems.ts";
+import { reportNotes, reportProblems, SEVERITY_TONES } from "../output/problems.ts";
 import { type Line, print, printJson, tone } from "../output/terminal.ts";
 import { loadQuietly } from "../source.ts";
 
@@ -29,14 +36,17 @@ export function lintCommand(): Command {
   const command = new Command("lint")
     .description("find the RBAC mistakes that Kubernetes accepts without a word")
     .option("--ignore <rules>", "leave out these rules (with commas, or repeated)", collectList);
-  withSource(withOutput(withGate(command, "error"), "sarif", "github"));
+  withSource(withOutput(withGate(withNamespacePatterns(command), "error"), "sarif", "github"));
   withExamples(command, "lint -f deploy/", "lint -f deploy/ --fail-on warning --ignore unused-role -o github");
   return command.action(async (options: Options) => {
     const { state } = await loadQuietly(options, "all");
-    const answer = ask(state, "lint", { ignore: options.ignore });
+    const answer = ask(state, "lint", { ignore: options.ignore, namespace: options.namespace });
+    reportNotes(notesOnPatterns([state], options.namespace));
     const { items, counts } = answer;
     const { problems } = state.policy.snapshot;
-    const reported = new Set(items.map(({ message }) => message));
+    const reported = new Set(
+      (options.namespace === undefined ? answer : ask(state, "lint", {})).items.map(({ message }) => message),
+    );
     reportProblems(problems.filter(({ message }) => !reported.has(message)));
 
     const results = items.map((item) => ({ ...item, about: formatRef(item.object) }));

@@ -7,6 +7,7 @@ import {
   faultOfAddress,
   formatPermalink,
   isLocalLink,
+  MEMBERS_WITHHELD,
   parseAddress,
   SCREEN_NAMES,
   SHORT_LINK_CHARS,
@@ -14,7 +15,8 @@ import {
   standalonePage,
 } from "@rolegraph/links";
 import { ask } from "@rolegraph/questions";
-import { count, joinWords, UserError } from "@rolegraph/rbac";
+import { count, hasMemberLists, joinWords, UserError } from "@rolegraph/rbac";
+import { memberListsOf } from "@rolegraph/sources";
 import { EXIT } from "../failure.ts";
 import { conclude } from "../output/problems.ts";
 import { write } from "../output/stdout.ts";
@@ -49,7 +51,7 @@ function viewOf(
 }
 
 export async function printLink(role: string | undefined, options: LinkOptions): Promise<void> {
-  const isPage = options.output === "html";
+  const [isPage, { withMembers }] = [options.output === "html", options];
   if (isPage && options.pointer) throw new UserError("An HTML file always carries its data.", "Drop --pointer.");
   const { state, comparison, context } = await load(options, "all");
   const view = viewOf(role, options);
@@ -58,20 +60,31 @@ export async function printLink(role: string | undefined, options: LinkOptions):
   if (fault) throw new UserError(fault, "Copy the view from the app's address bar.");
   conclude(ask(state, "summary", {}), EXIT.ok);
   const change = comparison?.change;
-  if (change) params.set("change", encodeChange(change));
+  if (change) params.set("change", encodeChange(change, withMembers));
   if (change && view.screen !== "changes") params.set("after", "1");
   // Cutting the slice also fails early for a role that is not there.
   const slice = sliceFor(state, view);
   const file = (options.whole || isPage || change ? undefined : slice) ?? (comparison?.before ?? state).file;
+  if (hasMemberLists(file.snapshot) && !withMembers)
+    warn(["note: who is in which group is left out, and the link says so. --with-members carries it."]);
+  if (options.pointer && options.members)
+    params.set(
+      "members",
+      withMembers ? encodeLinkData({ snapshot: memberListsOf(state.file.snapshot) }, true) : MEMBERS_WITHHELD,
+    );
   if (isPage)
     return write(
-      standalonePage(readFileSync(path.join(WEB_ROOT, "standalone.html"), "utf8"), view, encodeLinkData(file)),
+      standalonePage(
+        readFileSync(path.join(WEB_ROOT, "standalone.html"), "utf8"),
+        view,
+        encodeLinkData(file, withMembers),
+      ),
     );
 
   const source: Readonly<Record<string, string>> =
     options.pointer && context
       ? { context: context.name, cluster: (await import("@rolegraph/cluster")).fingerprintOf(context) ?? "" }
-      : { source: "link", data: encodeLinkData(file) };
+      : { source: "link", data: encodeLinkData(file, withMembers) };
   for (const [key, value] of Object.entries(source)) params.set(key, value);
   for (const key of ["source", "context", "cluster", "stored", "data"]) if (!(key in source)) params.delete(key);
   const url = options.baseUrl + formatPermalink(view);

@@ -1,25 +1,44 @@
 import { RISK_RULES } from "@rolegraph/audit";
 import { dropsInput } from "@rolegraph/manifests";
-import { ask } from "@rolegraph/questions";
+import { ask, notesOnPatterns } from "@rolegraph/questions";
 import { count, formatRef, keyOf, partialWarning, SEVERITIES, type Severity } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
-import { baselineIn, type BaselineOptions, withBaseline, writeBaseline } from "../baseline.ts";
+import { baselineIn, type BaselineOptions, editBaseline, editsBaseline, withBaseline } from "../baseline.ts";
 import { EXIT } from "../failure.ts";
-import { collectList, type CommonOptions, withExamples, withIdentity, withOutput, withSource } from "../options.ts";
-import { leftOutLine, riskLines, totalsLine } from "../output/audit.ts";
+import {
+  collectList,
+  type CommonOptions,
+  withExamples,
+  withIdentity,
+  withNamespacePatterns,
+  withOutput,
+  withSource,
+} from "../options.ts";
+import { leftOutLines, riskLines, totalsLine, triageLines } from "../output/audit.ts";
 import { gate, type GateOptions, printCi, withGate } from "../output/ci.ts";
-import { type Completeness, conclude } from "../output/problems.ts";
+import { type Completeness, conclude, reportNotes } from "../output/problems.ts";
 import { print, printJson } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
-export type AuditOptions = CommonOptions<"sarif" | "github"> &
+export type AuditOptions = CommonOptions<"wide" | "sarif" | "github"> &
   GateOptions &
   BaselineOptions & { readonly builtIn?: boolean };
 
+/** Up to this many results are each told in full. More are grouped. */
+export const TOLD_IN_FULL = 12;
+const GROUPS_SHOWN = 60;
+
 export function withAudit(command: Command): Command {
   command.option("--built-in", "also show what Kubernetes' own bindings give");
-  return withSource(withOutput(withBaseline(withGate(withIdentity(command), "never")), "sarif", "github"));
+  return withSource(
+    withOutput(
+      withBaseline(withGate(withNamespacePatterns(withIdentity(command)), "never")),
+      "wide",
+      "sarif",
+      "github",
+    ),
+  );
 }
 
 /** With --fail-on, an invalid object keeps the gate from passing too: once mended, the object may open a risk. */
@@ -40,32 +59,47 @@ export function risksCommand(): Command {
   withExamples(
     withAudit(command),
     "risks",
+    "risks -n 'prod-*' -o wide",
     "risks -f deploy/ --write-baseline accepted.json",
+    "risks --baseline accepted.json --accept '* ServiceAccount/vault/vault *' --reason 'Injects Secrets' --owner platform --expires 2030-06-30",
     "risks -f deploy/ --baseline accepted.json --fail-on warning -o sarif",
   );
   return command.action(async (options: AuditOptions & { readonly ignore?: string[] }) => {
-    const { as: user, asGroup: group, builtIn, ignore, output } = options;
+    const { as: user, asGroup: group, builtIn, ignore, namespace, output } = options;
     const baseline = baselineIn(options, "risks");
     const { state } = await load(options, "all");
-    const asked = { user, group, builtIn, ignore, baseline, fingerprints: options.writeBaseline !== undefined };
-    const answer = ask(state, "risks", asked);
-    if (options.writeBaseline !== undefined) {
+    reportNotes(notesOnPatterns([state], namespace));
+    const asked = { user, group, builtIn, ignore, namespace, baseline };
+    const answer = ask(state, "risks", { ...asked, fingerprints: editsBaseline(options) });
+    if (editsBaseline(options)) {
       conclude(answer);
-      return writeBaseline(options.writeBaseline, "risks", answer.entries);
+      return editBaseline(options, "risks", answer, namespace !== undefined);
     }
     const { items, counts } = answer;
     auditGate(items, options, answer, state);
-
     if (output === "json") return printJson(answer);
-    if (output === "table") {
+    if (output === "table" || output === "wide") {
+      const isGrouped = output === "table" && items.length > TOLD_IN_FULL && (user ?? group) === undefined;
       return print([
-        ...items.flatMap(riskLines),
+        ...(isGrouped
+          ? triageLines(
+              ask(state, "triage", {
+                builtIn,
+                ignore,
+                namespace,
+                baseline,
+                risksOnly: true,
+                subjects: 5,
+                limit: GROUPS_SHOWN,
+              }),
+            )
+          : items.flatMap(riskLines)),
         totalsLine(
           SEVERITIES.map((each) => count(counts[each], each)),
           "risk",
           answer,
         ),
-        leftOutLine(answer, builtIn),
+        ...leftOutLines(answer, builtIn),
       ]);
     }
     const results = items.map(({ rule, severity, subject, title, message, repair, cause }) => ({

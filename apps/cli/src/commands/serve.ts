@@ -1,13 +1,15 @@
+import { codeOf } from "../failure.ts";
+import { hostingOf, type HostingOptions, withHosting } from "../hosting.ts";
+import { membersOfOptions } from "../members.ts";
+import { type SourceOptions, withExamples, withSource } from "../options.ts";
+import { reportProblems } from "../output/problems.ts";
+import { print, tone } from "../output/terminal.ts";
+import { AUDIT_SCRIPT, WEB_ROOT } from "../paths.ts";
+import { load } from "../source.ts";
 import { UserError } from "@rolegraph/rbac";
 import type { ContextProvider } from "@rolegraph/runtime";
 import { Command, InvalidArgumentError } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
-import { codeOf } from "../failure.ts";
-import { hostingOf, withHosting, type HostingOptions } from "../hosting.ts";
-import { withExamples, withSource, type SourceOptions } from "../options.ts";
-import { print, tone } from "../output/terminal.ts";
-import { AUDIT_SCRIPT, WEB_ROOT } from "../paths.ts";
-import { load } from "../source.ts";
 
 interface Options extends SourceOptions, HostingOptions {
   readonly port: number;
@@ -37,8 +39,10 @@ async function sourcesOf(options: Options): Promise<ContextProvider[]> {
     options.context === undefined && contexts.length > 0
       ? kubeconfig.current
       : selectContext(kubeconfig, options.context).name;
+  const members = await membersOfOptions(options);
+  reportProblems(members?.problems ?? []);
   return contexts.map((context) =>
-    clusterProvider(context, context.name === current, { namespaces: options.namespaces }),
+    clusterProvider(context, context.name === current, { namespaces: options.namespaces, members }),
   );
 }
 

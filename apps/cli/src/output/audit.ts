@@ -1,18 +1,22 @@
-import type { Escalation, Risk } from "@rolegraph/audit";
+import { type BaselineEntry, describeAcceptance, type Escalation, type Risk } from "@rolegraph/audit";
+import type { AnswerOf, Tally } from "@rolegraph/questions";
 import {
   count,
   formatRef,
   formatRoute,
   formatSource,
-  hidingGaps,
-  joinWords,
-  noneRead,
-  unique,
   type Gap,
   type Grant,
+  hidingGaps,
+  joinWords,
+  keyOf,
+  noneRead,
+  type Severity,
+  uncapitalized,
+  unique,
 } from "@rolegraph/rbac";
 import { SEVERITY_TONES } from "./problems.ts";
-import { tone, type Line } from "./terminal.ts";
+import { type Line, type Span, tone } from "./terminal.ts";
 
 const ROUTES_SHOWN = 3;
 
@@ -41,6 +45,7 @@ export function riskLines(risk: Risk): Line[] {
     ...routesOf(grants).map((route) => tone("dim", `  ${route}`)),
     `  Why: ${why}${condition ? ` Only if: ${condition}` : ""}`,
     tone("green", `  Repair: ${repair}`),
+    tone("dim", `  Id: ${rule} ${keyOf(risk.subject)} ${risk.namespace ?? "cluster-wide"}`),
     "",
   ];
 }
@@ -61,18 +66,105 @@ export function pathLines({ subject, target, summary, severity, steps }: Escalat
   ];
 }
 
-export function leftOutLine(
-  { builtIn, accepted, worse }: Record<"builtIn" | "accepted" | "worse", number>,
-  shown: boolean | undefined,
-): Line {
-  const folded =
-    shown || builtIn === 0
-      ? ""
-      : `${count(builtIn, "result")} of Kubernetes' own bindings folded away; --built-in shows them. `;
-  const returned = worse > 0 ? `${count(worse, "result")} got worse than the baseline accepts.` : "";
+const ENTRIES_SHOWN = 20;
+
+function entryLines(lead: string, entries: readonly BaselineEntry[]): Line[] {
+  if (entries.length === 0) return [];
+  const more =
+    entries.length > ENTRIES_SHOWN ? [`  and ${entries.length - ENTRIES_SHOWN} more; -o json lists all`] : [];
   return [
-    tone("dim", folded + (accepted > 0 ? `${accepted} accepted by the baseline. ` : "")),
-    tone("yellow", returned),
+    tone("yellow", lead),
+    ...entries
+      .slice(0, ENTRIES_SHOWN)
+      .map((entry): Line => [`  ${entry.id}  `, tone("dim", describeAcceptance(entry))]),
+    ...more,
+  ];
+}
+
+/** What was left out, what came back, and what the baseline no longer needs. */
+export function leftOutLines(
+  { builtIn, inherited, accepted, worse, expired, returned, stale = [] }: Tally,
+  shown: boolean | undefined,
+): Line[] {
+  const left = [
+    !shown &&
+      builtIn > 0 &&
+      `${count(builtIn, "result")} of Kubernetes' own bindings folded away; --built-in shows them.`,
+    Boolean(inherited) && `${count(inherited ?? 0, "cluster-wide result")} of other subjects left out by -n.`,
+    accepted > 0 && `${accepted} accepted by the baseline.`,
+  ];
+  const entriesThat = (status: string): BaselineEntry[] =>
+    returned.filter((each) => each.status === status).map(({ entry }) => entry);
+  return [
+    tone("dim", left.filter(Boolean).join(" ")),
+    ...entryLines(`${count(worse, "result")} got worse than the baseline accepts.`, entriesThat("worse")),
+    ...entryLines(`The acceptance of ${count(expired, "result")} has expired.`, entriesThat("expired")),
+    ...entryLines(
+      `${count(stale.length, "entry of the baseline no longer occurs", "entries of the baseline no longer occur")}; --prune removes ${stale.length > 1 ? "them" : "it"}.`,
+      stale,
+    ),
+  ];
+}
+
+export function chokePointLines(
+  {
+    chokePoints,
+    chokePointsComplete,
+    unread,
+  }: Pick<AnswerOf<"escalations">, "chokePoints" | "chokePointsComplete" | "unread">,
+  target: string,
+): Line[] {
+  const lines = chokePoints.map(({ object, index, count: subjects }) =>
+    tone(
+      "green",
+      `Removing ${index === undefined ? "" : `rule ${index + 1} of `}${formatRef(object)} leaves ${count(subjects, "subject")} without a ${unread.length > 0 ? "known " : ""}path to ${target}.`,
+    ),
+  );
+  const doubt = chokePointsComplete
+    ? []
+    : [tone("dim", "There were too many candidates to remove each, so this ranking may lack one.")];
+  return lines.length + doubt.length > 0 ? ["", tone("bold", "Choke points"), ...lines, ...doubt] : [];
+}
+
+export function triageLines({ items, total, fixes }: AnswerOf<"triage">): Line[] {
+  const severityOf = (severity: Severity): Span => tone(SEVERITY_TONES[severity], severity.padEnd("warning ".length));
+  return [
+    tone("bold", "Fix these first"),
+    ...fixes.flatMap(({ culprit, problem, action, object }, index): Line[] => [
+      [`${index + 1}. `, tone("bold", formatRef(culprit)), ` ${uncapitalized(problem)}`],
+      [tone("green", `   ${action}`), tone("dim", object.source ? `  ${formatSource(object.source)}` : "")],
+    ]),
+    "",
+    ...items.flatMap(({ type, title, severity, subjects, subjectCount }): Line[] => {
+      const lines = subjects.flatMap((each): Line[] => [
+        [
+          type === "subject" ? "" : "  ",
+          severityOf(each.severity),
+          tone("bold", formatRef(each.subject)),
+          tone("dim", each.members ? ` (${each.members})` : ""),
+        ],
+        [" ".repeat(type === "subject" ? 8 : 10) + each.sentence, tone("dim", ` [${each.rules.join(", ")}]`)],
+      ]);
+      const more =
+        subjectCount > subjects.length
+          ? [tone("dim", `  and ${count(subjectCount - subjects.length, "more subject")}`)]
+          : [];
+      return type === "subject"
+        ? lines
+        : [
+            [
+              severityOf(severity),
+              tone("bold", type === "add-on" ? `Add-on ${title}` : `${title} with the same risks`),
+            ],
+            ...lines,
+            ...more,
+          ];
+    }),
+    ...(total > items.length
+      ? [`and ${count(total - items.length, "more subject or add-on", "more subjects and add-ons")}`]
+      : []),
+    "",
+    tone("dim", "-o wide has every risk with its proof and repair, and --as has one subject's."),
   ];
 }
 

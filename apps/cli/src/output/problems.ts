@@ -53,7 +53,7 @@ export function conclude({ partial, unread }: Completeness, certain?: number): v
   const mend = readerRoleFor(unread);
   warn([
     ...unread
-      .filter(({ resource }) => resource !== "input" && resource !== "namespace")
+      .filter(({ resource }) => resource !== "input" && resource !== "namespace" && resource !== "members")
       .map((gap) => [tone("yellow", "warning"), `: ${formatGap(gap)}`]),
     ...(mend ? ["Bound cluster-wide, this ClusterRole would let Rolegraph read the rest:", ...indented(mend, 2)] : []),
     ...(partial

@@ -3,13 +3,14 @@ import { dropsInput } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, formatGap, formatUnread } from "@rolegraph/rbac";
 import type { ContextStatus } from "@rolegraph/sources";
-import { useEffect, useState, type ReactNode } from "react";
+import { Contact } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
 import { AdoptButton } from "../components/editor/adopt-button.tsx";
 import { SourceLink } from "../components/source-link.tsx";
 import { FIX_LABEL, manifestsDraft, type ManifestsDraft } from "../data/drafts.ts";
 import { paramsOfSource } from "../data/requested-source.ts";
 import { signedOut } from "../data/sign-in-state.ts";
-import { useSource, type RequestedSource } from "../data/source.ts";
+import { type RequestedSource, useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
 import { inWorker } from "../data/worker-client.ts";
 import { useAddress } from "../routing/address.ts";
@@ -66,6 +67,7 @@ function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
           </ul>
           {mend && (
             <p>
+              {" "}
               Bound to you with a ClusterRoleBinding, this ClusterRole lets Rolegraph read the rest. Until then,{" "}
               <code>--namespaces</code> names more namespaces to try.
             </p>
@@ -125,7 +127,7 @@ function AppliedFix(): ReactNode {
 
 export function Notices(): ReactNode {
   const [former, isSignedOut] = [useFormerSource(), useStore(signedOut)];
-  const { origin, status, blank, unchanged } = useSource();
+  const { origin, status, blank, unchanged, hasOwnMembers } = useSource();
   const { data: summary } = useAnswer("summary", {});
   const { screen } = useAddress();
   const editing = screen === "manifests";
@@ -152,6 +154,12 @@ export function Notices(): ReactNode {
       )}
       {origin.kind === "link" && summary && <SharedObjects slice={summary.slice} />}
       {origin.kind === "manifests" && <AppliedFix />}
+      {hasOwnMembers && summary?.members && screen !== "review" && (
+        <Notice icon={Contact}>
+          Answers know {count(summary.members.users, "user")} from a member list, and are worked out in this tab.{" "}
+          <TextLink to={{ screen: "review" }}>See them</TextLink>
+        </Notice>
+      )}
       {summary && (summary.gaps.length > 0 || (!editing && summary.problems.some(dropsInput))) && (
         <Partial summary={summary} />
       )}

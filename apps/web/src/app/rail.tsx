@@ -1,8 +1,9 @@
-import { PANEL_PARAMS, SOURCE_PARAMS, type Address, type ScreenName } from "@rolegraph/links";
-import { useEffect, useRef, useState, type ReactNode } from "react";
+import { type Address, PANEL_PARAMS, type ScreenName, SOURCE_PARAMS } from "@rolegraph/links";
+import { groupBy } from "@rolegraph/rbac";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
-import { useAddress, type Destination } from "../routing/address.ts";
+import { type Destination, useAddress } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";
 import { Link } from "../ui/link.tsx";
 import { screenCalled, SCREENS } from "./screens.ts";
@@ -40,11 +41,20 @@ export function NavigationRail(): ReactNode {
   };
   return (
     <nav ref={rail} className="rail" aria-label="Screens">
-      {SCREENS.map(({ name, title, icon: Icon, view }) => (
-        <Link key={name} to={targetOf(name)} current={name === current} onPointerEnter={view.preload}>
-          <Icon size={18} strokeWidth={1.8} aria-hidden />
-          {title}
-        </Link>
+      {[...groupBy(SCREENS, ({ purpose }) => purpose)].map(([purpose, screens]) => (
+        <div key={purpose ?? ""} role={purpose && "group"} aria-label={purpose}>
+          {purpose && (
+            <span className="eyebrow" aria-hidden>
+              {purpose}
+            </span>
+          )}
+          {screens.map(({ name, title, icon: Icon, view }) => (
+            <Link key={name} to={targetOf(name)} current={name === current} onPointerEnter={view.preload}>
+              <Icon size={15} strokeWidth={1.9} aria-hidden />
+              {title}
+            </Link>
+          ))}
+        </div>
       ))}
     </nav>
   );

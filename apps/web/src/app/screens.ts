@@ -1,6 +1,8 @@
 import type { ScreenName } from "@rolegraph/links";
 import {
+  ClipboardList,
   FileCode2,
+  FolderOpen,
   GitCompareArrows,
   Layers,
   LayoutDashboard,
@@ -11,11 +13,14 @@ import {
   Stethoscope,
   Users,
   UserSearch,
+  Waypoints,
 } from "lucide-react";
 import type { ComponentType } from "react";
 import { onDemand } from "../components/on-demand.tsx";
 import { FindingsScreen } from "../features/findings/findings-screen.tsx";
+import { NamespacesScreen } from "../features/namespaces/namespaces-screen.tsx";
 import { OverviewScreen } from "../features/overview/overview-screen.tsx";
+import { ReviewScreen } from "../features/review/review-screen.tsx";
 import { RisksScreen } from "../features/risks/risks-screen.tsx";
 import { RolesScreen } from "../features/roles/roles-screen.tsx";
 import { SubjectsScreen } from "../features/subjects/subjects-screen.tsx";
@@ -29,7 +34,16 @@ const Manifests = onDemand(
   async () => (await import("../features/manifests/manifests-screen.tsx")).ManifestsScreen,
 );
 
+const AccessGraph = onDemand(
+  "access-graph",
+  async () => (await import("../features/access-graph/access-graph-screen.tsx")).AccessGraphScreen,
+);
+
+/** What people come to do. */
+export type Purpose = "Explore" | "Audit" | "Change";
+
 export interface Screen {
+  readonly purpose?: Purpose;
   readonly name: ScreenName;
   readonly title: string;
   readonly icon: LucideIcon;
@@ -41,15 +55,18 @@ export interface Screen {
 /** The first is the one that an empty address opens. */
 export const SCREENS: readonly Screen[] = [
   { name: "overview", title: "Overview", icon: LayoutDashboard, view: OverviewScreen },
-  { name: "roles", title: "Roles", icon: Layers, view: RolesScreen },
-  { name: "subjects", title: "Subjects", icon: Users, view: SubjectsScreen },
-  { name: "who-can", title: "Who can", icon: UserSearch, view: WhoCanScreen },
-  { name: "findings", title: "Findings", icon: Stethoscope, view: FindingsScreen },
-  { name: "risks", title: "Risks", icon: ShieldAlert, view: RisksScreen },
-  { name: "checks", title: "Checks", icon: ListChecks, view: Checks, edits: true },
-  { name: "changes", title: "Changes", icon: GitCompareArrows, view: Changes, edits: true },
-  { name: "explain", title: "Explain", icon: MessageCircleQuestion, view: Explain, edits: true },
-  { name: "manifests", title: "Manifests", icon: FileCode2, view: Manifests, edits: true },
+  { name: "roles", purpose: "Explore", title: "Roles", icon: Layers, view: RolesScreen },
+  { name: "subjects", purpose: "Explore", title: "Subjects", icon: Users, view: SubjectsScreen },
+  { name: "namespaces", purpose: "Explore", title: "Namespaces", icon: FolderOpen, view: NamespacesScreen },
+  { name: "who-can", purpose: "Explore", title: "Who can", icon: UserSearch, view: WhoCanScreen },
+  { name: "risks", purpose: "Audit", title: "Risks", icon: ShieldAlert, view: RisksScreen },
+  { name: "access-graph", purpose: "Audit", title: "Access graph", icon: Waypoints, view: AccessGraph },
+  { name: "review", purpose: "Audit", title: "Review", icon: ClipboardList, view: ReviewScreen },
+  { name: "findings", purpose: "Audit", title: "Findings", icon: Stethoscope, view: FindingsScreen },
+  { name: "checks", purpose: "Audit", title: "Checks", icon: ListChecks, view: Checks, edits: true },
+  { name: "manifests", purpose: "Change", title: "Manifests", icon: FileCode2, view: Manifests, edits: true },
+  { name: "changes", purpose: "Change", title: "Changes", icon: GitCompareArrows, view: Changes, edits: true },
+  { name: "explain", purpose: "Change", title: "Explain", icon: MessageCircleQuestion, view: Explain, edits: true },
 ];
 
 export function screenCalled(name: string): Screen | undefined {

@@ -1,14 +1,14 @@
 import * as Menu from "@radix-ui/react-dropdown-menu";
 import type { ParamsOf } from "@rolegraph/questions";
-import { tableOf, toCsv, toMarkdown, type Table, type TableName } from "@rolegraph/reports";
+import { type Table, type TableName, tableOf, toCsv, toMarkdown } from "@rolegraph/reports";
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { useSource } from "../data/source.ts";
+import { type AnswerSource, useSource } from "../data/source.ts";
 import { askSource } from "../data/use-answer.ts";
 import { download } from "../ui/download.ts";
 
-const ALL_ROWS = 999_999_999;
+export const ALL_ROWS = 999_999_999;
 
 export interface Format {
   readonly title: string;
@@ -21,8 +21,10 @@ export function useTableFormats<Name extends TableName>(
   question: Name,
   params: ParamsOf<Name>,
   noun = "Table",
+  other?: AnswerSource,
 ): Format[] {
-  const source = useSource();
+  const shown = useSource();
+  const source = other ?? shown;
   const table = async (): Promise<Table> =>
     tableOf(question, await askSource(source, question, { ...params, limit: ALL_ROWS }));
   return [
@@ -59,9 +61,11 @@ export function ExportMenu({ name, formats }: { name: string; formats: readonly 
 export function TableExport<Name extends TableName>({
   question,
   params,
+  source,
 }: {
   question: Name;
   params: ParamsOf<Name>;
+  source?: AnswerSource;
 }): ReactNode {
-  return <ExportMenu name={question} formats={useTableFormats(question, params)} />;
+  return <ExportMenu name={question} formats={useTableFormats(question, params, "Table", source)} />;
 }

@@ -44,7 +44,23 @@ export const logDraft = new Draft<FileDraft>("rolegraph.log", { files: [] });
 export const policyDraft = new Draft<FileDraft>("rolegraph.policy", { files: [] });
 export const POLICY_FILE = "rbac-policy.yaml";
 
-for (const draft of [manifestsDraft, changeDraft, logDraft, policyDraft]) {
+export interface MembersDraft extends FileDraft {
+  /** The key of the source that the lists were given for. Another cluster has other people. */
+  readonly source: string;
+  readonly userPrefix: string;
+  readonly groupPrefix: string;
+}
+
+export const membersDraft = new Draft<MembersDraft>("rolegraph.members", {
+  files: [],
+  source: "",
+  userPrefix: "",
+  groupPrefix: "",
+});
+
+export const baselineDraft = new Draft<FileDraft>("rolegraph.baseline", { files: [] });
+
+for (const draft of [manifestsDraft, changeDraft, logDraft, policyDraft, membersDraft, baselineDraft]) {
   document.addEventListener("visibilitychange", () => draft.flush());
   window.addEventListener("beforeunload", (event) => {
     draft.flush();

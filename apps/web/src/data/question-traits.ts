@@ -5,5 +5,8 @@
 import { QUESTION_ENTRIES, type Question, type QuestionName } from "@rolegraph/questions";
 
 export const QUESTION_TRAITS = Object.fromEntries(
-  QUESTION_ENTRIES.map(([name, { cost, refinements = {} }]) => [name, { cost, refinements: Object.keys(refinements) }]),
-) as Record<QuestionName, { cost: Question["cost"]; refinements: string[] }>;
+  QUESTION_ENTRIES.map(([name, { cost, slowWith, refinements = {} }]) => [
+    name,
+    { cost, slowWith, refinements: Object.keys(refinements) },
+  ]),
+) as Record<QuestionName, Pick<Question, "cost" | "slowWith"> & { refinements: string[] }>;

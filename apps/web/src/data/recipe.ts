@@ -23,6 +23,14 @@ export type RecipeOf<Base> =
       readonly applyOptions: ApplyOptions;
       readonly deletions: readonly ObjectRef[];
     }
+  | {
+      readonly kind: "members";
+      readonly base: Base;
+      readonly files: readonly ManifestFile[];
+      readonly userPrefix: string;
+      readonly groupPrefix: string;
+    }
+  | { readonly kind: "shared-members"; readonly base: Base; readonly data: string }
   | { readonly kind: "shared-change"; readonly base: Base; readonly data: string }
   | { readonly kind: "versus"; readonly base: Base; readonly other: RecipeOf<never> };
 

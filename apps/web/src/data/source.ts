@@ -7,6 +7,7 @@ import { apiUrl, contextUrl } from "./http.ts";
 import type { SourceRecipe } from "./recipe.ts";
 import { useContextStatus } from "./status.ts";
 import { useChangeOver } from "./use-change.ts";
+import { useMembersOver } from "./use-members.ts";
 import { useSettled } from "./use-settled.ts";
 
 /** What the address asks to see. */
@@ -20,6 +21,10 @@ export interface AnswerSource {
   readonly contexts: readonly ContextInfo[];
   /** Stays the same while the data changes, so that the last answer can be shown until the next is ready. */
   readonly key: string;
+  /** The same before and after a proposed change. */
+  readonly place: string;
+  /** Member lists of this tab, or of the address, lie over the source. */
+  readonly hasOwnMembers: boolean;
   /** The context whose server answers questions. Without one the worker does, from `recipe`. */
   readonly answeredBy?: string;
   readonly recipe: SourceRecipe;
@@ -80,15 +85,19 @@ export function useSourceOf(origin: RequestedSource, contexts: readonly ContextI
   }, [draft, under, remote]);
 
   const isPasted = origin.kind === "manifests";
-  const recipe = isPasted ? pasted : remote;
+  const place = `${origin.kind}/${shown ?? stored ?? data?.slice(-64) ?? ""}`;
+  const plain = isPasted ? pasted : remote;
+  const recipe = useMembersOver(plain, place);
   const namespace = origin.kind === "server" ? origin.context.namespace : isPasted ? draft.defaultNamespace : "default";
   const { changed, other } = useChangeOver(recipe, namespace, after);
   // A comparison is only as current as the older of its sides.
   const status = other?.stale && !own?.stale ? other : own;
-  const key = `${origin.kind}/${shown ?? stored ?? data?.slice(-64) ?? ""}${changed ? "/after" : ""}`;
+  const key = `${place}${changed ? "/after" : ""}`;
   const blank = isPasted && isBlank(draft);
   return useMemo(() => {
-    const common = { origin, contexts, key, status, blank, namespace };
-    return changed ? { ...common, recipe: changed, unchanged: recipe } : { ...common, recipe, answeredBy: shown };
-  }, [origin, contexts, key, shown, recipe, changed, status, blank, namespace]);
+    const common = { origin, contexts, key, place, status, blank, namespace, hasOwnMembers: recipe !== plain };
+    return changed
+      ? { ...common, recipe: changed, unchanged: recipe }
+      : { ...common, recipe, answeredBy: recipe === plain ? shown : undefined };
+  }, [origin, contexts, key, place, plain, shown, recipe, changed, status, blank, namespace]);
 }

@@ -1,17 +1,21 @@
 /** What the page may have the worker do with a state. */
 import {
   bareChecks,
+  changeForCut,
   describeKept,
   parseDenials,
   replay,
   type Replay,
+  type ReviewRow,
   type Usage,
   usageOf,
   withCheckFor,
+  withLastUse,
 } from "@rolegraph/audit";
 import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
 import { encodeChange, encodeLinkData, linkToChange, parseAddress, sliceFor } from "@rolegraph/links";
 import { type ManifestFile, objectsToYaml, type SnapshotFile, writeSnapshotFile } from "@rolegraph/manifests";
+import { readMembers } from "@rolegraph/manifests/members";
 import {
   ask,
   type ParamsOf,
@@ -20,9 +24,10 @@ import {
   requireComparison,
   startingPolicyOf,
 } from "@rolegraph/questions";
-import { EMPTY_SNAPSHOT, type ObjectRef, refOf, type Request, stepsOf, UserError } from "@rolegraph/rbac";
-import { diffComment, changeReviewOf } from "@rolegraph/reports";
-import { draftFilesOf, type State, type unwrap } from "@rolegraph/sources";
+import { type ObjectRef, refOf, type Request, stepsOf, UserError } from "@rolegraph/rbac";
+import { changeReviewOf, diffComment } from "@rolegraph/reports";
+import { draftFilesOf, memberListsOf, type State, type unwrap, withoutMemberLists } from "@rolegraph/sources";
+import { BASELINE_TASKS } from "./baseline-tasks.ts";
 import type { ChangeDraft, ManifestsDraft } from "./drafts.ts";
 
 export type TaskInput = ReturnType<typeof unwrap>;
@@ -46,13 +51,23 @@ function sliceIfAny(state: State, hash: string): SnapshotFile | undefined {
 }
 
 export const TASKS = {
+  ...BASELINE_TASKS,
   ask: ({ state, comparison }: TaskInput, name: QuestionName, params: ParamsOf<QuestionName>): unknown =>
     ask(comparison ?? state, name, params),
   /** The data for a link to everything and, where the view at `hash` has one, to its slice. */
-  linkData: ({ state }: TaskInput, hash: string): { whole: string; slice?: string } => {
+  linkData: ({ state }: TaskInput, hash: string, withMembers: boolean): { whole: string; slice?: string } => {
     const slice = sliceIfAny(state, hash);
-    return { whole: encodeLinkData(state.file), slice: slice && encodeLinkData(slice) };
+    return { whole: encodeLinkData(state.file, withMembers), slice: slice && encodeLinkData(slice, withMembers) };
   },
+
+  /** The member lists alone, for a link that points at its source. */
+  membersData: ({ state }: TaskInput): string => encodeLinkData({ snapshot: memberListsOf(state.file.snapshot) }, true),
+
+  /** Throws for a file that is no member list. */
+  checkMembers: (_: TaskInput, files: readonly ManifestFile[]): void => void readMembers(files),
+
+  lastUse: ({ state }: TaskInput, rows: readonly ReviewRow[], usage: Usage): ReviewRow[] =>
+    withLastUse(state.policy, rows, usage),
   /** The named role if it is there, and else the one that a screen opens by itself. */
   openRole: ({ state }: TaskInput, name = "", namespace?: string): ObjectRef | undefined => {
     const role = state.policy.role(name, namespace);
@@ -68,11 +83,14 @@ export const TASKS = {
           : `defaults:${state.file.defaults}`,
   }),
   /** The parameters that carry the change in a link. */
-  changeParams: ({ state, comparison }: TaskInput): { change?: string; versus?: string } =>
-    comparison?.change ? { change: encodeChange(comparison.change) } : { versus: encodeLinkData(state.file) },
+  changeParams: ({ state, comparison }: TaskInput, withMembers: boolean): { change?: string; versus?: string } =>
+    comparison?.change
+      ? { change: encodeChange(comparison.change, withMembers) }
+      : { versus: encodeLinkData(state.file, withMembers) },
   changeDraft,
-  deletion: (_: TaskInput, ref: ObjectRef): string =>
-    encodeChange({ method: "apply", snapshot: EMPTY_SNAPSHOT, order: [], deletions: [ref] }),
+  /** The change that deletes an object or, with `index`, one rule of a role. */
+  cut: ({ state }: TaskInput, object: ObjectRef, index?: number): string =>
+    encodeChange(changeForCut(state.policy, { object, index })),
   diffComment: (
     { comparison }: TaskInput,
     baseUrl: string,
@@ -105,7 +123,8 @@ export const TASKS = {
     const { yaml, kept } = usageOf(policy, usage, who);
     return { yaml, kept: kept.map(describeKept) };
   },
-  snapshotText: ({ state }: TaskInput): string => writeSnapshotFile(state.file),
+  snapshotText: ({ state: { file } }: TaskInput, withMembers: boolean): string =>
+    writeSnapshotFile(withMembers ? file : { ...file, snapshot: withoutMemberLists(file.snapshot) }),
 };
 
 export type Tasks = typeof TASKS;

@@ -9,6 +9,8 @@ import { getJson } from "./request.ts";
 import { useSource, type AnswerSource } from "./source.ts";
 import { idOf, inWorker } from "./worker-client.ts";
 
+import { costOf } from "@rolegraph/questions/cost";
+
 const PAGE_SIZE = 150;
 
 export type Answering<Name extends QuestionName> = UseQueryResult<AnswerOf<Name>>;
@@ -20,7 +22,7 @@ export function askSource<Name extends QuestionName>(
   signal?: AbortSignal,
 ): Promise<AnswerOf<Name>> {
   if (source.answeredBy !== undefined) {
-    const signals = [signal, QUESTION_TRAITS[name].cost === "slow" ? cancellation() : undefined].filter(
+    const signals = [signal, costOf(QUESTION_TRAITS[name], params) === "slow" ? cancellation() : undefined].filter(
       (each) => each !== undefined,
     );
     return getJson(contextUrl(source.answeredBy, name, params as Query), AbortSignal.any(signals));
@@ -64,11 +66,12 @@ export function usePagedAnswer<Name extends QuestionName>(
   name: Name,
   params: ParamsOf<Name> | undefined,
   pageSize = PAGE_SIZE,
+  other?: AnswerSource,
 ): [Answering<Name>, () => void] {
   const key = JSON.stringify(params);
   const [grown, setGrown] = useState({ key, limit: pageSize });
   const limit = grown.key === key ? grown.limit : pageSize;
-  const result = useAnswer(name, params && { ...params, limit });
+  const result = useAnswer(name, params && { ...params, limit }, other);
   const more = (): void => {
     if (!result.isFetching) setGrown({ key, limit: limit * 3 });
   };

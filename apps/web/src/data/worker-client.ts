@@ -1,4 +1,5 @@
 import type { QuestionName } from "@rolegraph/questions";
+import { costOf } from "@rolegraph/questions/cost";
 import { getOrCreate, UserError } from "@rolegraph/rbac";
 import { proxy, wrap, type Remote } from "comlink";
 import { cancellation } from "./cancel.ts";
@@ -11,7 +12,7 @@ import type { WorkerApi } from "./worker.ts";
 import EngineWorker from "./worker.ts?worker";
 
 /** The states that a worker keeps. Each may be a whole cluster. */
-const KEPT = 5;
+const KEPT = 6;
 const LARGE_CHARS = 3_000_000;
 
 type Lane = "quick" | "slow";
@@ -84,7 +85,8 @@ export function inWorker<Task extends keyof Tasks>(
   task: Task,
   ...args: ArgsOf<Task>
 ): Promise<Awaited<ReturnType<Tasks[Task]>>> {
-  const lane = task === "ask" && isLarge(recipe) ? QUESTION_TRAITS[args[0] as QuestionName].cost : "quick";
+  const lane =
+    task === "ask" && isLarge(recipe) ? costOf(QUESTION_TRAITS[args[0] as QuestionName], args[1] as object) : "quick";
   const current = getOrCreate(sessions, lane, () => start(lane));
   return new Promise((resolve, reject) => {
     current.pending.add(reject);

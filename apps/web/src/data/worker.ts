@@ -2,17 +2,21 @@
 import { onProgress, readAuditLog, requireEvents, type Usage, UsageLog } from "@rolegraph/audit";
 import { nearestDefaults } from "@rolegraph/defaults";
 import { demoFiles } from "@rolegraph/demo";
-import { decodeChange, decodeLinkData } from "@rolegraph/links";
-import { parseSnapshotFile, readManifests } from "@rolegraph/manifests";
-import { describeError, UserError } from "@rolegraph/rbac";
+import { decodeChange, decodeLinkData, MEMBERS_WITHHELD } from "@rolegraph/links";
+import { GIVEN_LIST, parseSnapshotFile, readManifests } from "@rolegraph/manifests";
+import { readMembers } from "@rolegraph/manifests/members";
+import { describeError, EMPTY_SNAPSHOT, type Snapshot, UserError } from "@rolegraph/rbac";
 import {
   buildState,
   changeOf,
   compareWithChange,
   defaultsBase,
+  MEMBERS_LEFT_OUT,
+  nextState,
   type State,
   type StateOrComparison,
   unwrap,
+  withMemberLists,
 } from "@rolegraph/sources";
 import { expose } from "comlink";
 import type { RecipeOf } from "./recipe.ts";
@@ -27,6 +31,10 @@ const states = new Map<number, LazyState>();
 
 function stateWith(id: number | undefined): LazyState {
   return states.get(id ?? 0) ?? (() => Promise.reject(new UserError("The input has changed.", "Try again.")));
+}
+
+function knowing(state: State, members: Snapshot): State {
+  return { ...nextState(state, withMemberLists(state.file, members)), input: state.input };
 }
 
 async function make(recipe: RecipeOf<number>, lazyBase: LazyState): Promise<StateOrComparison> {
@@ -44,6 +52,13 @@ async function make(recipe: RecipeOf<number>, lazyBase: LazyState): Promise<Stat
       const { files, defaultNamespace, applyOptions, deletions } = recipe;
       return compareWithChange(await base(), changeOf(readManifests(files, defaultNamespace), applyOptions, deletions));
     }
+    case "members":
+      return knowing(await base(), readMembers(recipe.files, recipe));
+    case "shared-members":
+      return knowing(
+        await base(),
+        recipe.data === MEMBERS_WITHHELD ? MEMBERS_LEFT_OUT : decodeLinkData(recipe.data).snapshot,
+      );
     case "shared-change":
       return compareWithChange(await base(), decodeChange(recipe.data));
     case "versus": {
@@ -53,7 +68,16 @@ async function make(recipe: RecipeOf<number>, lazyBase: LazyState): Promise<Stat
         other.kind === "manifests"
           ? { ...other, defaults: before.file.defaults ?? nearestDefaults(before.file.snapshot.kubernetesVersion) }
           : other;
-      return { before, after: unwrap(await make(aligned, lazyBase)).state };
+      const after = unwrap(await make(aligned, lazyBase)).state;
+      // The same goes for a member list that was given beside the objects.
+      const lists = before.file.snapshot.memberLists?.filter(({ name }) => name === GIVEN_LIST) ?? [];
+      return {
+        before,
+        after:
+          lists.length > 0 && !after.file.snapshot.memberLists
+            ? knowing(after, { ...EMPTY_SNAPSHOT, memberLists: lists })
+            : after,
+      };
     }
     case "manifests":
       return buildState({

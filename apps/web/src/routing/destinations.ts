@@ -43,7 +43,12 @@ export function toSubject(subject: Subject, namespace?: string): Destination {
   return { screen: "subjects", params: { ...paramsOfSubject(subject), namespace } };
 }
 
+export function toGraphFrom(subject: Subject): Destination {
+  return { screen: "access-graph", params: paramsOfSubject(subject) };
+}
+
 export function toObject(ref: ObjectRef): Destination {
   if (isSubject(ref)) return toSubject(ref);
+  if (ref.kind === "Namespace") return { screen: "namespaces", params: { namespace: ref.name } };
   return ref.kind.endsWith("Role") ? toRole(ref) : toYaml(ref);
 }

@@ -1,7 +1,15 @@
-import { formatAddress, PAYLOADS, type Address, type ParamName, type ViewParams } from "@rolegraph/links";
+import { type Address, formatAddress, type ParamName, PAYLOADS, type ViewParams } from "@rolegraph/links";
 import { memoize } from "@rolegraph/rbac";
 import type { ComponentProps, MouseEvent, ReactNode, SyntheticEvent } from "react";
-import { currentAddress, navigate, resolve, useAddress, useParam, type Destination } from "../routing/address.ts";
+import {
+  currentAddress,
+  type Destination,
+  navigate,
+  type ParamChanges,
+  resolve,
+  useAddress,
+  useParam,
+} from "../routing/address.ts";
 import { cleared, withParams } from "../routing/destinations.ts";
 
 /** A link's data is repeated in every link of the page only while it is this short. */
@@ -56,6 +64,8 @@ export function ButtonLink(props: Props): ReactNode {
 interface SegmentsProps<Name extends ParamName<string | undefined>> {
   readonly label: string;
   readonly param: Name;
+  /** What else a choice changes. */
+  readonly clears?: ParamChanges;
   readonly choices: readonly { readonly label: string; readonly icon?: ReactNode; readonly value: ViewParams[Name] }[];
 }
 
@@ -63,13 +73,18 @@ interface SegmentsProps<Name extends ParamName<string | undefined>> {
 export function Segments<Name extends ParamName<string | undefined>>({
   label,
   param,
+  clears,
   choices,
 }: SegmentsProps<Name>): ReactNode {
   const chosen = useParam(param);
   return (
     <div className="segments" role="group" aria-label={label}>
       {choices.map((choice) => (
-        <Link key={String(choice.value)} to={{ params: { [param]: choice.value } }} current={choice.value === chosen}>
+        <Link
+          key={String(choice.value)}
+          to={{ params: { ...clears, [param]: choice.value } }}
+          current={choice.value === chosen}
+        >
           {choice.icon} {choice.label}
         </Link>
       ))}

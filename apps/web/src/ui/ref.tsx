@@ -1,5 +1,17 @@
 import type { ObjectRef } from "@rolegraph/rbac";
-import { Bot, Box, Layers, Link2, Shapes, Shield, ShieldHalf, User, Users, type LucideIcon } from "lucide-react";
+import {
+  Bot,
+  Box,
+  FolderOpen,
+  Layers,
+  Link2,
+  type LucideIcon,
+  Shapes,
+  Shield,
+  ShieldHalf,
+  User,
+  Users,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { Destination } from "../routing/address.ts";
 import { toObject } from "../routing/destinations.ts";
@@ -16,6 +28,7 @@ const KINDS = new Map<string, [LucideIcon, string]>([
   ["Group", [Users, "group"]],
   ["ServiceAccount", [Bot, "account"]],
   ["Resource", [Shapes, "muted"]],
+  ["Namespace", [FolderOpen, "muted"]],
 ]);
 
 interface KindIconProps {

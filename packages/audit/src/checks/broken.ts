@@ -1,8 +1,7 @@
 /** What a change does to a check. A violation that was there before counts again if it now reaches further. */
-import { keyOf, type Request, ruleKey, verdictOf } from "@rolegraph/rbac";
+import { identityIn, keyOf, type Request, ruleKey, verdictOf } from "@rolegraph/rbac";
 import type { Edge } from "../escalations/graph.ts";
-import { idOf } from "../risks/capability-index.ts";
-import { identityIn } from "./subject-patterns.ts";
+import { idOf } from "../risks/risk-rule.ts";
 import { type Judgement, type RawViolation, refusalsOf } from "./violations.ts";
 
 function grantKeys({ matches }: RawViolation): Set<string> {

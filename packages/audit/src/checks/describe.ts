@@ -10,6 +10,7 @@ import {
   formatRequest,
   type Grant,
   type Identity,
+  identityIn,
   isSuperuser,
   joinWords,
   type Match,
@@ -29,13 +30,12 @@ import {
 } from "@rolegraph/rbac";
 import type { Edge } from "../escalations/graph.ts";
 import type { PathStep } from "../escalations/paths.ts";
-import { HeldCapability, idOf } from "../risks/capability-index.ts";
-import { ADMIN } from "../risks/risk-rule.ts";
+import { HeldCapability } from "../risks/capability-index.ts";
+import { ADMIN, idOf } from "../risks/risk-rule.ts";
 import { isNamedRule } from "../risks/scoped-permissions.ts";
 import { type CutEdit, smallestCut } from "./cut.ts";
 import type { Check } from "./resolve.ts";
 import { formatPattern } from "./resource-names.ts";
-import { identityIn } from "./subject-patterns.ts";
 import { type Judgement, type RawViolation, refusalsOf } from "./violations.ts";
 
 const NAMESPACES_SHOWN = 20;

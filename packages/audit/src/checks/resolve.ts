@@ -13,24 +13,24 @@ import {
   joinWords,
   memoize,
   namespacesIn,
-  qualifiedName,
-  RBAC_GROUP,
-  RequestSet,
-  roleBindingScope,
-  STANDARD_VERBS,
-  unique,
-  URL_VERBS,
   type Policy,
   type PolicyRule,
   type Problem,
+  qualifiedName,
+  RBAC_GROUP,
   type RequestPatterns,
+  RequestSet,
   type ResourcePattern,
+  roleBindingScope,
   type Severity,
+  STANDARD_VERBS,
   type Subject,
+  unique,
+  URL_VERBS,
 } from "@rolegraph/rbac";
 import { accountExists } from "../accounts.ts";
 import { isBroad } from "../default-policy.ts";
-import { idOf } from "../risks/capability-index.ts";
+import { idOf } from "../risks/risk-rule.ts";
 import { subjectMeant } from "../subject-names.ts";
 import { CHECK_KINDS, type FieldPath, type WrittenCheck } from "./policy-file.ts";
 import { formatPattern, resolveResource } from "./resource-names.ts";
@@ -40,8 +40,8 @@ import {
   matchesSubject,
   parseSubjectPattern,
   patternOf,
-  subjectsIn,
   type SubjectPattern,
+  subjectsIn,
 } from "./subject-patterns.ts";
 
 export interface Check {

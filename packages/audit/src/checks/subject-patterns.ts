@@ -3,22 +3,21 @@ import {
   allNamed,
   ANONYMOUS,
   Glob,
-  type Identity,
-  identityOf,
+  hasMemberLists,
+  identityIn,
+  knownGroups,
   knownMembers,
   memoize,
   namespacesIn,
   type Policy,
   qualifiedName,
   SERVICE_ACCOUNTS,
-  signedInTo,
   splitResource,
   type Subject,
   subjectOfUser,
-  userNameOf,
 } from "@rolegraph/rbac";
 import { isBroad } from "../default-policy.ts";
-import { idOf } from "../risks/capability-index.ts";
+import { idOf } from "../risks/risk-rule.ts";
 
 export interface SubjectPattern {
   readonly kind: Subject["kind"];
@@ -67,13 +66,10 @@ export function canonical(subject: Subject): Subject {
   return subject.kind === "User" && subject.name.startsWith("system:") ? subjectOfUser(subject.name) : subject;
 }
 
-export function identityIn(policy: Policy, subject: Subject): Identity {
-  return subject.kind === "Group" ? identityOf(subject) : signedInTo(policy, userNameOf(subject));
-}
-
 /** Everyone whom a binding or a member list names, by `idOf`. */
 export const subjectsIn = memoize((policy: Policy): ReadonlyMap<string, Subject> => {
-  const groups = policy.snapshot.groups?.map(({ name }): Subject => ({ kind: "Group", name })) ?? [];
+  const names = [...(policy.snapshot.groups ?? []).map(({ name }) => name), ...knownGroups(policy)];
+  const groups = names.map((name): Subject => ({ kind: "Group", name }));
   const all = [
     ...allNamed(policy).map(({ subject }) => canonical(subject)),
     ...groups,
@@ -100,8 +96,7 @@ export class SubjectSet {
     this.literalNames = new Set(Array.from(this.literals.values(), ({ name }) => name));
     this.wild = patterns.filter((each) => !literalOf(each));
     this.hasMembers = patterns.some(
-      ({ kind, name }) =>
-        kind === "Group" && (Boolean(policy.snapshot.groups?.length) || name.text.startsWith("system:")),
+      ({ kind, name }) => kind === "Group" && (hasMemberLists(policy.snapshot) || name.text.startsWith("system:")),
     );
   }
 

@@ -2,26 +2,29 @@
 import {
   allBindingsFor,
   getOrCreate,
+  identityIn,
   identityOf,
   isSuperuser,
   MASTERS,
+  type Match,
   plainRulesOf,
+  type Policy,
+  type Request,
   RequestSet,
   rulesWithin,
+  type Subject,
   unique,
   verdictOf,
   whoCanAny,
-  type Match,
-  type Policy,
-  type Request,
-  type Subject,
 } from "@rolegraph/rbac";
 import { isComponentGrant, isDefaultName } from "../default-policy.ts";
-import { EscalationGraph, reachedFrom, type Edge, type Vertex } from "../escalations/graph.ts";
-import { holdingsOf, waysToRequests, type Holdings, type WaysToRequests } from "../escalations/ways-to-requests.ts";
-import { boundSubjects, chainedCapabilitiesOf, HeldCapability, idOf } from "../risks/capability-index.ts";
-import { requestSetIn, type Check } from "./resolve.ts";
-import { canonical, identityIn, SubjectSet } from "./subject-patterns.ts";
+import { type Edge, EscalationGraph, reachedFrom, subjectAt, type Vertex } from "../escalations/graph.ts";
+import { chainedGraphOf } from "../escalations/indirect-holders.ts";
+import { type Holdings, holdingsOf, waysToRequests, type WaysToRequests } from "../escalations/ways-to-requests.ts";
+import { chainedCapabilitiesOf, HeldCapability } from "../risks/capability-index.ts";
+import { idOf } from "../risks/risk-rule.ts";
+import { type Check, requestSetIn } from "./resolve.ts";
+import { canonical, SubjectSet } from "./subject-patterns.ts";
 
 export interface RawViolation {
   readonly check: Check;
@@ -76,7 +79,6 @@ function counting(policy: Policy, check: Check, subject: Subject, matches: reado
 /** Decides the checks of one run, which share the work of following escalation steps. */
 export class Judge {
   private graph?: EscalationGraph;
-  private everyone?: Holdings;
 
   constructor(private readonly policy: Policy) {}
 
@@ -145,28 +147,10 @@ export class Judge {
     suspects: readonly Subject[] | undefined,
   ): Judgement {
     const { policy, check, set } = judgement;
-    const graph = (this.graph ??= new EscalationGraph(policy, chainedCapabilitiesOf(policy)));
-    if (!suspects && !this.everyone)
-      for (const subject of boundSubjects(policy)) graph.vertex({ type: "subject", subject });
-
-    const starts = suspects?.map((subject) => {
-      const identity = identityIn(policy, subject);
-      // A member's steps may need permissions of several groups together.
-      return [
-        subject,
-        identity.groups.length > identityOf(subject).groups.length
-          ? graph.start(identity)
-          : graph.vertex({ type: "subject", subject }),
-      ] as const;
-    });
-    graph.complete();
-    const among = starts && reachedFrom(starts.map(([, start]) => start));
-    const ways = waysToRequests(
-      policy,
-      set,
-      among ? holdingsOf(policy, among) : (this.everyone ??= holdingsOf(policy, graph.vertices)),
-      among,
-    );
+    const { starts, holdings, among } = suspects
+      ? this.searchFrom(suspects)
+      : { ...chainedGraphOf(policy), among: undefined };
+    const ways = waysToRequests(policy, set, holdings, among);
 
     const found = new Map(judgement.violations.map((each) => [idOf(each.subject), each]));
     const consider = (subject: Subject, start: Vertex): void => {
@@ -183,12 +167,36 @@ export class Judge {
       if (firstSteps.length > 0)
         found.set(idOf(subject), { check, subject, matches: [], ...found.get(idOf(subject)), firstSteps });
     };
-    for (const [subject, start] of starts ?? []) consider(subject, start);
-    if (!starts)
-      for (const vertex of ways.reached)
-        if (vertex.target?.type === "subject" && vertex.capabilities?.length && !subjects.has(vertex.target.subject))
-          consider(vertex.target.subject, vertex);
+    if (suspects) for (const [subject, start] of starts) consider(subject, start);
+    else
+      for (const vertex of ways.reached) {
+        const subject = vertex.capabilities?.length ? subjectAt(vertex) : undefined;
+        if (subject && !subjects.has(subject)) consider(subject, vertex);
+      }
     return { ...judgement, ways, violations: [...found.values()] };
+  }
+
+  /** Follows only the steps that these subjects lead to. */
+  private searchFrom(suspects: readonly Subject[]): {
+    starts: (readonly [Subject, Vertex])[];
+    holdings: Holdings;
+    among: Set<Vertex>;
+  } {
+    const { policy } = this;
+    const graph = (this.graph ??= new EscalationGraph(policy, chainedCapabilitiesOf(policy)));
+    const starts = suspects.map((subject) => {
+      const identity = identityIn(policy, subject);
+      // A member's steps may need permissions of several groups together.
+      return [
+        subject,
+        identity.groups.length > identityOf(subject).groups.length
+          ? graph.start(identity)
+          : graph.vertex({ type: "subject", subject }),
+      ] as const;
+    });
+    graph.complete();
+    const among = reachedFrom(starts.map(([, start]) => start));
+    return { starts, holdings: holdingsOf(policy, among), among };
   }
 
   private isExempt(check: Check, subject: Subject, capability: HeldCapability): boolean {

@@ -1,29 +1,29 @@
 /** Who can become what: escalation steps as edges between identities, roles and targets. */
 import {
   groupBy,
+  type Identity,
   identityOf,
-  keyOf,
+  isSuperuser,
   MASTERS,
   memoize,
-  type Identity,
   type Policy,
   type Subject,
+  subjectOfIdentity,
+  userNameOf,
 } from "@rolegraph/rbac";
 import { isBroad } from "../default-policy.ts";
 import { tracked } from "../progress.ts";
-import {
-  boundSubjects,
-  capabilitiesOf,
-  CapabilityIndex,
-  idOf,
-  type HeldCapability,
-} from "../risks/capability-index.ts";
-import { mayExist } from "../risks/reachable-accounts.ts";
-import { ADMIN, toTarget, type StepTarget } from "../risks/risk-rule.ts";
+import { boundSubjects, capabilitiesOf, CapabilityIndex, type HeldCapability } from "../risks/capability-index.ts";
+import { combinedCapabilities, combiningMembers, partsOfMember } from "../risks/combined-capabilities.ts";
+import { MADE_UP, mayExist } from "../risks/reachable-accounts.ts";
+import { ADMIN, keyOfTarget, type StepTarget, toTarget } from "../risks/risk-rule.ts";
 
 export interface Vertex {
-  /** Absent for an identity that was typed in. */
+  /** Absent for an identity that was typed in, and for a member. */
   readonly target?: StepTarget;
+  readonly identity?: Identity;
+  /** A person with the groups that they sign in with. Whoever impersonates the user gets none of those. */
+  readonly member?: Subject;
   readonly into: Edge[];
   readonly out: Edge[];
   /** What the identity or role holds, once its steps have been followed. */
@@ -37,16 +37,22 @@ export interface Edge {
   readonly capability?: HeldCapability;
 }
 
-function keyOfDestination(target: Exclude<StepTarget, { type: "target" | "accounts" }>): string {
-  switch (target.type) {
-    case "subject":
-      return idOf(target.subject);
-    case "anyone":
-      return `e${String(target.groups)}`;
-    case "role":
-      return `r${target.namespace ?? ""}/${keyOf(target.role)}`;
-  }
+/** The subject that a vertex stands for, if it is one. */
+export function subjectAt({ target, identity, member }: Vertex): Subject | undefined {
+  return target?.type === "subject" ? target.subject : identity ? subjectOfIdentity(identity) : member;
 }
+
+export function isSet({ target }: Vertex): boolean {
+  return target?.type === "accounts" || target?.type === "anyone";
+}
+
+/** What a vertex holds, and where it leads without a step. */
+interface Successors {
+  readonly capabilities?: readonly HeldCapability[];
+  readonly free: readonly StepTarget[];
+}
+
+const toSubject = (subject: Subject): StepTarget => ({ type: "subject", subject });
 
 const accountsByNamespace = memoize((policy: Policy) =>
   groupBy(
@@ -93,8 +99,8 @@ export class EscalationGraph {
   private readonly waiting: Vertex[] = [];
 
   constructor(
-    private readonly policy: Policy,
-    private readonly capabilities: CapabilityIndex = capabilitiesOf(policy),
+    readonly policy: Policy,
+    readonly capabilities: CapabilityIndex = capabilitiesOf(policy),
   ) {
     this.capableGroups = new Set(
       boundSubjects(policy)
@@ -103,34 +109,86 @@ export class EscalationGraph {
     );
   }
 
-  vertex(target: StepTarget): Vertex {
+  find(target: StepTarget): Vertex | undefined {
     // These two come up hundreds of thousands of times, and need no key built.
-    if (target.type === "target") return this.targets.get(target.name) ?? this.add(this.targets, target.name, target);
-    const known = target.type === "accounts" ? this.accounts[target.which] : this.others;
-    const key = target.type === "accounts" ? target.namespace : keyOfDestination(target);
-    return known.get(key) ?? this.add(known, key, target);
+    if (target.type === "target") return this.targets.get(target.name);
+    return target.type === "accounts"
+      ? this.accounts[target.which].get(target.namespace)
+      : this.others.get(keyOfTarget(target));
+  }
+
+  vertex(target: StepTarget): Vertex {
+    const known = this.find(target);
+    if (known) return known;
+    const vertex = this.add({ target, into: [], out: [] });
+    if (target.type === "target") this.targets.set(target.name, vertex);
+    else if (target.type === "accounts") this.accounts[target.which].set(target.namespace, vertex);
+    else this.others.set(keyOfTarget(target), vertex);
+    return vertex;
   }
 
   start(identity: Identity): Vertex {
-    const vertex = { into: [], out: [] };
-    this.vertices.push(vertex);
-    this.addSteps(vertex, this.capabilities.ofIdentity(identity));
-    if (identity.groups.includes(MASTERS)) this.link(vertex, toTarget(ADMIN));
-    return vertex;
+    return this.add({ identity, into: [], out: [] });
+  }
+
+  /** Adds every bound subject, and each person whose groups together give a step that none of them gives alone. */
+  addEveryone(subjects = boundSubjects(this.policy)): (readonly [Subject, Vertex])[] {
+    return [
+      ...subjects.map((subject) => [subject, this.vertex(toSubject(subject))] as const),
+      ...combiningMembers(this.capabilities).map(
+        (member) => [member, this.add({ member, into: [], out: [] })] as const,
+      ),
+    ];
   }
 
   /** Follows every step, and gives the targets that are reached. */
   complete(): ReadonlyMap<string | undefined, Vertex> {
-    for (const vertex of tracked("Following every step", this.waiting))
-      if (vertex.target) this.expand(vertex, vertex.target);
+    for (const vertex of tracked("Following every step", this.waiting)) this.expand(vertex);
     this.waiting.length = 0;
     return this.targets;
   }
 
-  private add(known: Map<string | undefined, Vertex>, key: string | undefined, target: StepTarget): Vertex {
-    const vertex = { target, into: [], out: [] };
+  /** With other `capabilities`, those that the vertex would have in their policy. */
+  successorsOf({ target, identity, member }: Vertex, capabilities = this.capabilities): Successors {
+    const { policy } = capabilities;
+    if (identity)
+      return { capabilities: capabilities.ofIdentity(identity), free: isSuperuser(identity) ? [toTarget(ADMIN)] : [] };
+    if (member)
+      return {
+        capabilities: combinedCapabilities(capabilities, userNameOf(member)),
+        free: partsOfMember(policy, userNameOf(member)).map(toSubject),
+      };
+    switch (target?.type) {
+      case "subject": {
+        const { groups } = identityOf(target.subject);
+        if (groups.includes(MASTERS)) return { free: [toTarget(ADMIN)] };
+        const free = groups
+          .filter((name) => this.capableGroups.has(name))
+          .map((name) => toSubject({ kind: "Group", name }));
+        return { capabilities: capabilities.ofSubject(target.subject), free };
+      }
+      case "accounts":
+        return { free: accountsIn(this.policy, target).map(toSubject) };
+      case "anyone":
+        return {
+          free: boundSubjects(this.policy)
+            .filter(({ kind, name }) => (target.groups ? name !== MASTERS : kind === "User"))
+            .map(toSubject),
+        };
+      case "role": {
+        const role =
+          target.role.derivedFrom === MADE_UP
+            ? target.role
+            : (policy.role(target.role.name, target.role.namespace) ?? target.role);
+        return { capabilities: capabilities.ofRole(role, target.namespace), free: [] };
+      }
+      default:
+        return { free: [] };
+    }
+  }
+
+  private add(vertex: Vertex): Vertex {
     this.vertices.push(vertex);
-    known.set(key, vertex);
     this.waiting.push(vertex);
     return vertex;
   }
@@ -153,32 +211,12 @@ export class EscalationGraph {
     from.out.push(edge);
   }
 
-  private addSteps(from: Vertex, capabilities: readonly HeldCapability[]): void {
-    from.capabilities = capabilities;
-    for (const capability of capabilities) for (const target of capability.to) this.link(from, target, capability);
-  }
-
-  private expand(vertex: Vertex, target: StepTarget): void {
-    const { capabilities } = this;
-    const become = (subjects: readonly Subject[]): void =>
-      subjects.forEach((subject) => this.link(vertex, { type: "subject", subject }));
-    switch (target.type) {
-      case "subject": {
-        const { groups } = identityOf(target.subject);
-        if (groups.includes(MASTERS)) return this.link(vertex, toTarget(ADMIN));
-        this.addSteps(vertex, capabilities.ofSubject(target.subject));
-        return become(groups.filter((name) => this.capableGroups.has(name)).map((name) => ({ kind: "Group", name })));
-      }
-      case "accounts":
-        return become(accountsIn(this.policy, target));
-      case "anyone":
-        return become(
-          boundSubjects(this.policy).filter(({ kind, name }) => (target.groups ? name !== MASTERS : kind === "User")),
-        );
-      case "role":
-        return this.addSteps(vertex, capabilities.ofRole(target.role, target.namespace));
-      case "target":
-    }
+  private expand(vertex: Vertex): void {
+    const { capabilities, free } = this.successorsOf(vertex);
+    vertex.capabilities = capabilities;
+    for (const capability of capabilities ?? [])
+      for (const target of capability.to) this.link(vertex, target, capability);
+    for (const target of free) this.link(vertex, target);
   }
 }
 

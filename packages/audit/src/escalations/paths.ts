@@ -2,18 +2,17 @@ import {
   compareRefs,
   count,
   formatRef,
+  type Grant,
   grantsOf,
+  type Identity,
   keyOf,
   memoize,
-  refOf,
-  subjectOfIdentity,
-  type Binding,
-  type Grant,
-  type Identity,
   type ObjectRef,
   type Policy,
+  refOf,
   type Severity,
   type Subject,
+  subjectOfIdentity,
 } from "@rolegraph/rbac";
 import { accountExists } from "../accounts.ts";
 import { isBroad, isDefaultMatch } from "../default-policy.ts";
@@ -21,7 +20,7 @@ import { boundSubjects } from "../risks/capability-index.ts";
 import { MADE_UP } from "../risks/reachable-accounts.ts";
 import { ADMIN, type StepTarget } from "../risks/risk-rule.ts";
 import { EVERY_NAMESPACE, mergeMatches } from "../risks/scoped-permissions.ts";
-import { costOf, EscalationGraph, shortestWaysTo, type Edge, type Vertex } from "./graph.ts";
+import { costOf, type Edge, EscalationGraph, isSet, shortestWaysTo, subjectAt, type Vertex } from "./graph.ts";
 
 interface Target {
   readonly title: string;
@@ -58,7 +57,6 @@ export const TARGETS: Readonly<Record<string, Target>> = {
   },
 };
 
-const CUT_CANDIDATES = 6;
 const RULES_SHOWN = 10;
 
 export interface Path {
@@ -68,6 +66,7 @@ export interface Path {
   readonly length: number;
   /** One of Kubernetes' default bindings allows the first step. */
   readonly fromDefaults: boolean;
+  readonly graph: EscalationGraph;
   readonly start: Vertex;
   readonly ways: ReadonlyMap<Vertex, Edge | undefined>;
 }
@@ -103,6 +102,10 @@ export function edgesOf({ start, ways }: Pick<Path, "start" | "ways">): Edge[] {
   return edges;
 }
 
+function lengthOf(edges: readonly Edge[]): number {
+  return edges.reduce((sum, edge) => sum + costOf(edge), 0);
+}
+
 /** Whether a step needs something that RBAC does not show. */
 export function isConditional(path: Path): boolean {
   return edgesOf(path).some(({ capability }) => capability?.isConditional);
@@ -119,7 +122,7 @@ function pathsFrom(
   const admins = new Set<Vertex>();
   for (const target of Object.keys(TARGETS)) {
     const goal = goals.get(target);
-    const ways = goal && shortestWaysTo(goal);
+    const ways = goal && waysTo(goal);
     const found: Path[] = [];
     for (const [subject, start] of ways ? starts : []) {
       const first = ways?.get(start);
@@ -128,7 +131,7 @@ function pathsFrom(
       const cause = first.capability?.cause;
       // A path that starts from an implicit group, such as system:authenticated, is listed once, for that group.
       if (ownOnly && !cause && (first.capability ?? first.to !== goal)) continue;
-      const length = edgesOf({ start, ways }).reduce((sum, edge) => sum + costOf(edge), 0);
+      const length = lengthOf(edgesOf({ start, ways }));
       // Whoever can become an administrator can then reach everything else.
       if (target === ADMIN || !admins.has(start) || length === 1)
         found.push({
@@ -136,6 +139,7 @@ function pathsFrom(
           target,
           length,
           fromDefaults: ownOnly && (!cause || isDefaultMatch(policy, cause)),
+          graph,
           start,
           ways,
         });
@@ -143,23 +147,52 @@ function pathsFrom(
     // Subjects who hold the target already come last, except for broad groups.
     const rank = ({ subject, length }: Path): number => (isBroad(subject) ? 0 : length || Infinity);
     found.sort((a, b) => rank(a) - rank(b) || 0);
-    for (const path of found) paths.push(path);
+    // A person's shorter way through several groups takes the place of their own.
+    const combining = new Set(found.flatMap(({ start }) => start.member ?? []));
+    for (const path of found) if (path.start.member || !combining.has(path.subject)) paths.push(path);
   }
   return paths;
 }
 
 /** The shortest path of every bound subject to each target that it can reach. */
 export const allPaths = memoize((policy: Policy): readonly Path[] => {
-  const graph = new EscalationGraph(policy);
-  return pathsFrom(
-    policy,
-    graph,
-    boundSubjects(policy)
-      .toSorted((a, b) => Number(isBroad(b)) - Number(isBroad(a)) || compareRefs(a, b))
-      .map((subject) => [subject, graph.vertex({ type: "subject", subject })]),
-    true,
-  );
+  const { graph, starts } = wholeGraphOf(policy);
+  return pathsFrom(policy, graph, starts, true);
 });
+
+/** The graph of all subjects. Its vertices are all there once it is complete. */
+export const wholeGraphOf = memoize((policy: Policy) => {
+  const graph = new EscalationGraph(policy);
+  const ordered = boundSubjects(policy).toSorted(
+    (a, b) => Number(isBroad(b)) - Number(isBroad(a)) || compareRefs(a, b),
+  );
+  return { graph, starts: graph.addEveryone(ordered) };
+});
+
+/** Those of a graph that is complete. They are kept, since paths, choke points and pictures all follow them. */
+export const waysTo = memoize((goal: Vertex): ReadonlyMap<Vertex, Edge | undefined> => shortestWaysTo(goal));
+
+/** The shortest path of every bound subject that can become this one. */
+export function pathsToSubject(policy: Policy, subject: Subject): Path[] {
+  const { graph, starts } = wholeGraphOf(policy);
+  graph.complete();
+  const goal = graph.find({ type: "subject", subject });
+  const ways = goal && waysTo(goal);
+  return starts.flatMap(([from, start]): Path | [] => {
+    const cause = ways?.get(start)?.capability?.cause;
+    if (!ways || !cause) return [];
+    const length = lengthOf(edgesOf({ start, ways }));
+    return {
+      subject: from,
+      target: keyOf(subject),
+      length,
+      fromDefaults: isDefaultMatch(policy, cause),
+      graph,
+      start,
+      ways,
+    };
+  });
+}
 
 /** Those whose first step does not come with Kubernetes. */
 export const withoutDefaultPaths = memoize((paths: readonly Path[]) =>
@@ -193,8 +226,7 @@ function describe(target: StepTarget | undefined): Pick<PathStep, "gives" | "obj
 export function describeSteps(policy: Policy, edges: readonly Edge[]): PathStep[] {
   return edges.flatMap((edge, index): PathStep[] => {
     // A set of subjects is left at once, for the member that leads on.
-    const target = (edge.to.target?.type === "accounts" || edge.to.target?.type === "anyone" ? edges[index + 1] : edge)
-      ?.to.target;
+    const target = (isSet(edge.to) ? edges[index + 1] : edge)?.to.target;
     if (!edge.capability)
       return target?.type === "target"
         ? [{ rule: ADMIN, action: "do anything, as system:masters", gives: ADMIN, grants: [] }]
@@ -219,51 +251,25 @@ export function describeSteps(policy: Policy, edges: readonly Edge[]): PathStep[
   });
 }
 
+export function summaryOfPath({ target, length }: Path): string {
+  return length === 0
+    ? "is cluster-admin already"
+    : `can ${TARGETS[target]?.outcome ?? target} in ${count(length, "step")}`;
+}
+
 export function describePath(policy: Policy, path: Path): Escalation {
   const steps = describeSteps(policy, edgesOf(path));
   const { subject, target, length } = path;
-  const { title = target, severity = "note", outcome = target } = TARGETS[target] ?? {};
-  const summary = length === 0 ? "is cluster-admin already" : `can ${outcome} in ${count(length, "step")}`;
-  return { subject, target, title, summary, severity, length, steps };
+  const { title = target, severity = "note" } = TARGETS[target] ?? {};
+  return { subject, target, title, summary: summaryOfPath(path), severity, length, steps };
 }
 
-/** The bindings without which this edge would not be there. */
-function bindingsRequiredBy({ capability }: Edge): Binding[] {
-  if (!capability) return [];
-  return capability.step.needs.flatMap(({ matches: [first, ...rest] }) =>
-    first &&
-    !isDefaultMatch(capability.scope.policy, first) &&
-    first.holding.binding.name !== "" &&
-    rest.every(({ holding }) => holding.binding === first.holding.binding)
-      ? first.holding.binding
-      : [],
+/** Whether the path starts at an account of such a namespace, takes a step there, or passes one of its accounts. */
+export function touchesNamespace(path: Path, matches: (namespace: string | undefined) => boolean): boolean {
+  return (
+    matches(path.subject.namespace) ||
+    edgesOf(path).some(
+      ({ capability, to }) => matches(capability?.scope.confinedTo) || matches(subjectAt(to)?.namespace),
+    )
   );
-}
-
-/** The bindings whose removal leaves the most of these subjects with no way at all to cluster-admin. */
-export function cutsOf(paths: readonly Path[]): { binding: ObjectRef; paths: number }[] {
-  const toAdmin = paths.filter(({ target }) => target === ADMIN);
-  const indirect = toAdmin.filter(({ length }) => length > 0);
-  const goal = indirect[0] && edgesOf(indirect[0]).at(-1)?.to;
-  if (!goal) return [];
-  const uses = new Map<Binding, number>();
-  for (const path of indirect)
-    for (const binding of new Set(edgesOf(path).flatMap(bindingsRequiredBy)))
-      uses.set(binding, (uses.get(binding) ?? 0) + 1);
-  return [...uses]
-    .sort(([, a], [, b]) => b - a)
-    .slice(0, CUT_CANDIDATES)
-    .map(([binding]) => {
-      const ways = shortestWaysTo(
-        goal,
-        (edge) =>
-          !edge.capability?.scope.subjectBindings.some((each) => each.binding === binding) ||
-          !edge.capability.step.needs.some(({ matches }) =>
-            matches.every(({ holding }) => holding.binding === binding),
-          ),
-      );
-      return { binding: refOf(binding), paths: toAdmin.filter(({ start }) => !ways.has(start)).length };
-    })
-    .filter((cut) => cut.paths > 0)
-    .sort((a, b) => b.paths - a.paths);
 }

@@ -1,4 +1,4 @@
-import type { Match, Policy, Severity, Subject, SubjectBinding } from "@rolegraph/rbac";
+import { keyOf, type Match, type Policy, type Severity, type Subject, type SubjectBinding } from "@rolegraph/rbac";
 import type { HeldCapability } from "./capability-index.ts";
 import type { RiskRule } from "./risk-rule.ts";
 
@@ -30,4 +30,9 @@ export interface BindingRule extends RiskRuleInfo {
 
 export function titleOfRisk({ rule, subject }: SubjectRisk): string {
   return rule.titleFor?.(subject) ?? rule.title;
+}
+
+/** What a baseline remembers. A fingerprint names no line and no role, so a moved rule is no new risk. */
+export function fingerprintOf({ rule, subject, namespace }: SubjectRisk): string {
+  return `${rule.name} ${keyOf(subject)} ${namespace ?? "cluster-wide"}`;
 }

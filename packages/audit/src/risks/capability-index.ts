@@ -2,28 +2,22 @@ import {
   allBindingsFor,
   bindingsFor,
   getOrCreate,
-  identityOf,
-  memoize,
-  subjectOfUser,
-  userNameOf,
-  withoutImplicitGroups,
   type Identity,
+  identityOf,
   type Match,
+  memoize,
   type Policy,
   type Role,
   type Subject,
   type SubjectBinding,
+  subjectOfUser,
+  withoutImplicitGroups,
 } from "@rolegraph/rbac";
 import { isDefaultMatch } from "../default-policy.ts";
 import { CAPABILITY_RULES, CHAINED_RULES } from "./capability-rules.ts";
-import type { EscalationStep, RiskRule, StepTarget } from "./risk-rule.ts";
+import { type EscalationStep, idOf, type RiskRule, type StepTarget } from "./risk-rule.ts";
 import { clusterAdmin } from "./rules/cluster-admin.ts";
 import { isNamedRule, ScopedPermissions } from "./scoped-permissions.ts";
-
-/** Equal for an account and the User of its name. */
-export function idOf(subject: Subject): string {
-  return subject.kind === "Group" ? `g${subject.name}` : `u${userNameOf(subject)}`;
-}
 
 /** An escalation step that is open in one scope. A large cluster has hundreds of thousands, so proofs are built on demand. */
 export class HeldCapability {
@@ -95,8 +89,8 @@ export class CapabilityIndex {
   private last?: { readonly key: string; readonly found: readonly HeldCapability[] };
 
   constructor(
-    private readonly policy: Policy,
-    private readonly riskRules: readonly RiskRule[],
+    readonly policy: Policy,
+    readonly riskRules: readonly RiskRule[],
   ) {}
 
   /** A cluster-wide capability is not repeated for a namespace, and cluster-admin stands for all other capabilities. */

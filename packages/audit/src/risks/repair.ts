@@ -1,6 +1,15 @@
 /** What to change so that a risk goes away. */
-import { describeRule, formatRef, joinWords, type Origin, type Policy, type PolicyRule, unique } from "@rolegraph/rbac";
-import { isDefaultRule } from "../default-policy.ts";
+import {
+  describeRule,
+  formatRef,
+  joinWords,
+  type Origin,
+  type Policy,
+  type PolicyRule,
+  uncapitalized,
+  unique,
+} from "@rolegraph/rbac";
+import { isBroad, isDefaultRule } from "../default-policy.ts";
 import type { SubjectRisk } from "./binding-rule.ts";
 import { isNamedRule } from "./scoped-permissions.ts";
 
@@ -19,9 +28,10 @@ function rulesBehind({ cause, capability }: SubjectRisk): WrittenCause[] {
   return strongest.flatMap(({ rule, origins }) => origins.map((origin) => ({ origin, rule })));
 }
 
-export function repairOf(policy: Policy, risk: SubjectRisk, subjectCount: number): string {
-  const { rule: riskRule, subject, cause } = risk;
-  const { binding, role } = cause.holding;
+export function mainRepairOf(policy: Policy, risk: SubjectRisk, subjectCount: number): string {
+  const { subject, cause } = risk;
+  const { binding, role, subject: named } = cause.holding;
+  const isMember = subject.kind !== "Group" && named.kind === "Group" && !isBroad(named);
   const behind = rulesBehind(risk);
   // While one of Kubernetes' own rules gives it too, no edit to the others helps.
   const written = behind.some(({ origin, rule }) => isDefaultRule(policy, origin.role, rule)) ? [] : behind;
@@ -29,9 +39,13 @@ export function repairOf(policy: Policy, risk: SubjectRisk, subjectCount: number
     index < RULES_CITED ? `rule ${origin.index + 1} of ${formatRef(origin.role)} (${describeRule(rule, 6)})` : "";
   const feeds =
     role?.selectors && written.every(({ origin }) => origin.role === written[0]?.origin.role && origin.role !== role);
-  const first =
-    written.length > 0
-      ? `Narrow ${joinWords(written.map(cite), written.length > RULES_CITED ? RULES_CITED - 1 : Infinity)}${feeds ? `, or stop that role from feeding ${role.name}` : ""}.`
-      : `Take ${subjectCount > 1 ? "the subjects that do not need this access out of their bindings" : `${subject.name} out of ${formatRef(binding)}`}.`;
-  return riskRule.narrower ? `${first} Or ${riskRule.narrower.replace(/^./, (letter) => letter.toLowerCase())}` : first;
+  return written.length > 0
+    ? `Narrow ${joinWords(written.map(cite), written.length > RULES_CITED ? RULES_CITED - 1 : Infinity)}${feeds ? `, or stop that role from feeding ${role.name}` : ""}.`
+    : `Take ${subjectCount > 1 ? "the subjects that do not need this access out of their bindings" : `${subject.name} out of ${formatRef(isMember ? named : binding)}`}.`;
+}
+
+/** The edit, and a way short of it if the rule has one. */
+export function repairOf(policy: Policy, risk: SubjectRisk, subjectCount: number): string {
+  const [edit, { narrower }] = [mainRepairOf(policy, risk, subjectCount), risk.rule];
+  return narrower ? `${edit} Or ${uncapitalized(narrower)}` : edit;
 }

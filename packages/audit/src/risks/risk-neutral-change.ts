@@ -24,6 +24,7 @@ export function hasSameRisks(before: Policy, after: Policy, riskRules = CAPABILI
   const watched = riskRules.flatMap(({ permissions }) => permissions);
   const isNeutral = (rule: PolicyRule): boolean => isNeutralTo(riskRules, rule);
   const [old, next] = [before.snapshot, after.snapshot];
+  if (JSON.stringify([old.groups, old.memberLists]) !== JSON.stringify([next.groups, next.memberLists])) return false;
   const lists = ["bindings", "serviceAccounts", "namespaces", "workloads"] as const;
   if (
     !lists.every(

@@ -1,4 +1,4 @@
-import type { Role, Severity, Subject } from "@rolegraph/rbac";
+import { keyOf, type Role, type Severity, type Subject, userNameOf } from "@rolegraph/rbac";
 import type { HeldPermission, Permission, ScopedPermissions } from "./scoped-permissions.ts";
 
 export const ADMIN = "cluster-admin";
@@ -42,6 +42,26 @@ export interface RiskRule {
   /** Every request that `steps` asks about. A change that allows none of any rule's needs no new audit. */
   readonly permissions: Permission;
   steps(scope: ScopedPermissions): readonly EscalationStep[];
+}
+
+export function keyOfTarget(target: StepTarget): string {
+  switch (target.type) {
+    case "target":
+      return `t${target.name}`;
+    case "subject":
+      return idOf(target.subject);
+    case "accounts":
+      return `a${target.which}/${target.namespace ?? ""}`;
+    case "anyone":
+      return `e${String(target.groups)}`;
+    case "role":
+      return `r${target.namespace ?? ""}/${keyOf(target.role)}`;
+  }
+}
+
+/** Equal for an account and the User of its name. */
+export function idOf(subject: Subject): string {
+  return subject.kind === "Group" ? `g${subject.name}` : `u${userNameOf(subject)}`;
 }
 
 export function toTarget(name: string): StepTarget {

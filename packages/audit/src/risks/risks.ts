@@ -7,7 +7,6 @@ import {
   getOrCreate,
   type Grant,
   grantsOf,
-  keyOf,
   type ObjectRef,
   type Policy,
   refOf,
@@ -48,11 +47,6 @@ export interface Risk extends Pick<RiskRuleInfo, "title" | "why" | "cis"> {
   readonly subjectCount: number;
   readonly workloads: readonly Workload[];
   readonly grants: readonly Grant[];
-}
-
-/** What a baseline remembers. A fingerprint names no line and no role, so a moved rule is no new risk. */
-export function fingerprintOf({ rule, subject, namespace }: SubjectRisk): string {
-  return `${rule.name} ${keyOf(subject)} ${namespace ?? "cluster-wide"}`;
 }
 
 /** Broad groups before other subjects, and cluster-wide before one namespace. */

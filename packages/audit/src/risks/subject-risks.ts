@@ -1,22 +1,24 @@
 import {
   allBindingsFor,
   groupBy,
-  memoize,
-  SEVERITIES,
-  subjectOfIdentity,
-  withoutImplicitGroups,
   type Identity,
+  memoize,
   type Policy,
+  SEVERITIES,
   type Severity,
   type Subject,
   type SubjectBinding,
+  subjectOfIdentity,
+  userNameOf,
+  withoutImplicitGroups,
 } from "@rolegraph/rbac";
 import { extentOfRisk, isWorse } from "../baseline.ts";
 import { isBroad, isDefaultBinding, isDefaultMatch } from "../default-policy.ts";
 import { tracked } from "../progress.ts";
-import type { BindingRule, RiskRuleInfo, SubjectRisk } from "./binding-rule.ts";
+import { type BindingRule, fingerprintOf, type RiskRuleInfo, type SubjectRisk } from "./binding-rule.ts";
 import { boundSubjects, capabilitiesOf, type HeldCapability } from "./capability-index.ts";
 import { CAPABILITY_RULES } from "./capability-rules.ts";
+import { combinedCapabilities, combiningMembers } from "./combined-capabilities.ts";
 import type { RiskRule } from "./risk-rule.ts";
 import { anonymousAccess } from "./rules/anonymous-access.ts";
 import { claimableName } from "./rules/claimable-name.ts";
@@ -36,7 +38,10 @@ const BINDING_RULES: readonly BindingRule[] = [
 export const RISK_RULES: readonly RiskRuleInfo[] = [...CAPABILITY_RULES, ...BINDING_RULES];
 
 /** One namespace, or a limit to named objects, makes it a step less severe. A broad group makes it a step more. */
-function severityOf({ riskRule, isNamed, scope: { namespace } }: HeldCapability, broad: boolean): Severity {
+export function severityOfCapability(
+  { riskRule, isNamed, scope: { namespace } }: HeldCapability,
+  broad: boolean,
+): Severity {
   const isConfined = namespace !== undefined && namespace !== "kube-system";
   const level = SEVERITIES.indexOf(riskRule.severity) + Number(isConfined || isNamed) - Number(broad);
   return SEVERITIES[Math.max(0, Math.min(2, level))] ?? riskRule.severity;
@@ -55,7 +60,14 @@ function risksOfSubject(
     const last = subjectRisks.at(-1);
     // Two ways to use one capability in one scope are one risk.
     if (cause && (last?.rule !== rule || last.namespace !== namespace))
-      subjectRisks.push({ rule, severity: severityOf(capability, broad), subject, namespace, cause, capability });
+      subjectRisks.push({
+        rule,
+        severity: severityOfCapability(capability, broad),
+        subject,
+        namespace,
+        cause,
+        capability,
+      });
   }
   let byHolding: Map<SubjectBinding, { holding: SubjectBinding; capability: HeldCapability }[]> | undefined;
   const worstOf = (holding: SubjectBinding, except?: RiskRule): Severity | undefined => {
@@ -64,7 +76,9 @@ function risksOfSubject(
       (each) => each.holding,
     );
     const given = byHolding.get(holding)?.filter(({ capability }) => capability.riskRule !== except);
-    return SEVERITIES.find((severity) => given?.some(({ capability }) => severityOf(capability, broad) === severity));
+    return SEVERITIES.find((severity) =>
+      given?.some(({ capability }) => severityOfCapability(capability, broad) === severity),
+    );
   };
   for (const holding of subjectBindings) {
     const worst = (except?: RiskRule): Severity | undefined => worstOf(holding, except);
@@ -112,7 +126,15 @@ export const allSubjectRisks = memoize((policy: Policy): readonly SubjectRisk[] 
       capabilities.ofSubject(subject),
       allBindingsFor(policy, withoutImplicitGroups(subject)),
     );
-  return Array.from(tracked("Looking at every subject", boundSubjects(policy)), risksOf).flat();
+  const combined = combiningMembers(capabilities).flatMap((member) => {
+    const own = new Set(risksOf(member).map(fingerprintOf));
+    return risksOfSubject(policy, member, combinedCapabilities(capabilities, userNameOf(member)), []).filter(
+      (risk) => !own.has(fingerprintOf(risk)),
+    );
+  });
+  return Array.from(tracked("Looking at every subject", boundSubjects(policy)), risksOf)
+    .flat()
+    .concat(combined);
 });
 
 export function risksOfIdentity(policy: Policy, identity: Identity): SubjectRisk[] {

@@ -23,6 +23,8 @@ export interface Used {
   /** The signers, roles and bindings that these requests were about, if the log names them all. */
   about: string[] | undefined;
   count: number;
+  /** The time of the latest of them. */
+  last?: string;
   /** In a log that counts names: how many of these requests had each name, with "" for none. The rest had other names. */
   readonly byName?: Map<string, number>;
 }
@@ -120,8 +122,8 @@ export class UsageLog {
     if (time !== undefined && time > (this.to ?? "")) this.to = time;
     const checks = checksOf(event);
     const isImpersonated = isRecord(event.impersonatedUser);
-    if (isImpersonated) this.credit(event.user, impersonationChecksOf(event, checks));
-    this.credit(isImpersonated ? event.impersonatedUser : event.user, isAllowed(event) ? checks : undefined);
+    if (isImpersonated) this.credit(event.user, impersonationChecksOf(event, checks), time);
+    this.credit(isImpersonated ? event.impersonatedUser : event.user, isAllowed(event) ? checks : undefined, time);
   }
 
   private countName(byName: Map<string, number>, name: string): void {
@@ -131,7 +133,7 @@ export class UsageLog {
   }
 
   /** An event without `checks` counts as a refusal. */
-  private credit(who: unknown, checks: readonly Check[] | undefined): void {
+  private credit(who: unknown, checks: readonly Check[] | undefined, time: string | undefined): void {
     const [user, groups] = [textAt(who, "username"), groupsOf(who)];
     if (user === undefined) return;
     const actor = getOrCreate(this.actors, `${user}\n${groups.join("\n")}`, (): Tally => ({
@@ -157,6 +159,7 @@ export class UsageLog {
         ...(this.countsNames && { byName: new Map([["", 0]]) }),
       }));
       used.count++;
+      if (time !== undefined && time > (used.last ?? "")) used.last = time;
       if (used.byName) this.countName(used.byName, name ?? "");
       const isTelling =
         request.verb.startsWith("impersonate") || ("subresource" in request && request.subresource === "token");

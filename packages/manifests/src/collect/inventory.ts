@@ -78,6 +78,7 @@ function objectOf(part: Exclude<SnapshotPart, { resource: unknown } | OlmPart>):
   if ("rbac" in part) return part.rbac;
   if ("account" in part) return part.account;
   if ("group" in part) return part.group;
+  if ("memberList" in part) return part.memberList;
   return "namespace" in part ? part.namespace : part.workload;
 }
 

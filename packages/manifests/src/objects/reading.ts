@@ -4,6 +4,7 @@ import {
   EMPTY_SNAPSHOT,
   type GroupMembers,
   isRole,
+  type MemberList,
   type Namespace,
   type Role,
   type ServiceAccount,
@@ -33,6 +34,7 @@ export type SnapshotPart =
   | { readonly namespace: Namespace }
   | { readonly workload: Workload }
   | { readonly group: GroupMembers }
+  | { readonly memberList: MemberList }
   | { readonly resource: ApiResource }
   | OlmPart;
 
@@ -47,7 +49,7 @@ export function snapshotOf(parts: Iterable<SnapshotPart>): Snapshot {
   const [roles, bindings]: [Role[], Binding[]] = [[], []];
   const [serviceAccounts, namespaces]: [ServiceAccount[], Namespace[]] = [[], []];
   const [workloads, resources]: [Workload[], ApiResource[]] = [[], []];
-  const groups: GroupMembers[] = [];
+  const [groups, memberLists]: [GroupMembers[], MemberList[]] = [[], []];
   for (const part of parts) {
     if ("rbac" in part) {
       if (isRole(part.rbac)) roles.push(part.rbac);
@@ -56,6 +58,7 @@ export function snapshotOf(parts: Iterable<SnapshotPart>): Snapshot {
     else if ("namespace" in part) namespaces.push(part.namespace);
     else if ("workload" in part) workloads.push(part.workload);
     else if ("group" in part) groups.push(part.group);
+    else if ("memberList" in part) memberLists.push(part.memberList);
     else if ("resource" in part) resources.push(part.resource);
   }
   return {
@@ -67,5 +70,6 @@ export function snapshotOf(parts: Iterable<SnapshotPart>): Snapshot {
     workloads,
     resources,
     ...(groups.length > 0 && { groups }),
+    ...(memberLists.length > 0 && { memberLists }),
   };
 }

@@ -2,22 +2,22 @@ import {
   bindingsFor,
   formatGroup,
   formatResource,
+  type Gap,
   grantsOf,
+  type Identity,
   identityOf,
   isSuperuser,
   matchesBehind,
   matrixOf,
-  unique,
-  type Gap,
-  type Identity,
   type MatrixRow,
+  unique,
 } from "@rolegraph/rbac";
-import { inputGaps } from "@rolegraph/sources";
+import { gapsOverUser, inputGaps } from "@rolegraph/sources";
 import { filtering, flag, identityFrom, identityParams, optional, pageOf } from "../params/common.ts";
 import { identityFocus } from "../params/focus.ts";
 import { notesOnNamespace } from "../params/namespace.ts";
 import { ruleMatcher } from "../params/rule-filter.ts";
-import { question, RBAC_LISTS, type Call } from "../question.ts";
+import { type Call, question, RBAC_LISTS } from "../question.ts";
 import { affectsRules } from "../unread.ts";
 
 function isWanted(matches: ReturnType<typeof ruleMatcher>, { target, cells }: MatrixRow): boolean {
@@ -102,6 +102,12 @@ export const access = question({
       };
     });
     const notes = notesOnNamespace(state, namespace);
-    return { ...page, identity, superuser: isSuperuser(identity), gaps: [...gaps, ...inputGaps(state)], notes };
+    return {
+      ...page,
+      identity,
+      superuser: isSuperuser(identity),
+      gaps: [...gaps, ...inputGaps(state), ...gapsOverUser(policy, identity.user, namespace)],
+      notes,
+    };
   },
 });

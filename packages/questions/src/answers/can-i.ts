@@ -1,13 +1,16 @@
 import {
   decide,
-  denialHints,
-  namespaceOf,
   type Decision,
   type DenialHint,
+  denialHints,
   type Identity,
+  MASTERS,
+  type Membership,
+  membershipsOf,
+  namespaceOf,
   type Request,
 } from "@rolegraph/rbac";
-import { inputGaps, verdictIn, type State } from "@rolegraph/sources";
+import { gapsOverUser, inputGaps, type State, verdictIn } from "@rolegraph/sources";
 import { identityFrom, identityParams } from "../params/common.ts";
 import { notesOnNamespace } from "../params/namespace.ts";
 import { requestParams, resolveRequest } from "../params/request.ts";
@@ -30,6 +33,8 @@ export const canI = question({
       ...{ identity: t.identity, request: t.request, notes: t.texts },
       /** For a request that is not allowed: what nearly allows it. */
       nearMisses: t.hints,
+      /** For the groups among `grants` that a member list puts the user in: where it says so. */
+      memberships: t.list(t.membership),
     }),
   handler(state, params) {
     const identity = identityFrom(state.policy, params);
@@ -42,10 +47,33 @@ export function judge(
   state: State,
   identity: Identity,
   request: Request,
-): Decision & { allowed: boolean; identity: Identity; request: Request; nearMisses: DenialHint[] } {
+): Decision & {
+  allowed: boolean;
+  identity: Identity;
+  request: Request;
+  nearMisses: DenialHint[];
+  memberships: Membership[];
+} {
   const { policy } = state;
   const { gaps, ...rest } = decide(policy, identity, request);
-  const decision = { ...rest, verdict: verdictIn(state, identity, request), gaps: [...gaps, ...inputGaps(state)] };
+  const unknown = rest.verdict === "yes" ? [] : gapsOverUser(policy, identity.user, namespaceOf(request));
+  const decision = {
+    ...rest,
+    verdict: verdictIn(state, identity, request),
+    gaps: [...gaps, ...inputGaps(state), ...unknown],
+  };
+  const listed = identity.user === undefined ? [] : membershipsOf(policy, identity.user);
+  const memberships = listed.filter(
+    ({ group }) =>
+      group === MASTERS || rest.grants.some(({ subject }) => subject.kind === "Group" && subject.name === group),
+  );
   const allowed = decision.verdict === "yes";
-  return { allowed, ...decision, identity, request, nearMisses: allowed ? [] : denialHints(policy, identity, request) };
+  return {
+    allowed,
+    ...decision,
+    identity,
+    request,
+    nearMisses: allowed ? [] : denialHints(policy, identity, request),
+    memberships,
+  };
 }

@@ -2,14 +2,14 @@ import { isRiskNeutral } from "@rolegraph/audit";
 import { causesOf, groupBy, memoize, type PolicyRule, refOf } from "@rolegraph/rbac";
 import { pageOf, paging } from "../params/common.ts";
 import { question, requireComparison } from "../question.ts";
-import { diff, DIFF_DEPENDS_ON, diffOf } from "./diff.ts";
+import { diff, DIFF_DEPENDS_ON, diffOf, diffParams } from "./diff.ts";
 
 const MEMBERS_SHOWN = 10;
 
 export const diffCauses = question({
   summary:
     "As `diff`, grouped by the role or binding whose change is the cause. Gains come first, the dangerous ones before the others.",
-  params: {},
+  params: diffParams,
   refinements: paging,
   cost: "slow",
   dependsOn: DIFF_DEPENDS_ON,
@@ -27,7 +27,7 @@ export const diffCauses = question({
   },
   handler(_, page, comparison) {
     const { before, after } = requireComparison(comparison);
-    const { subjects, ...overview } = diffOf(requireComparison(comparison));
+    const { subjects, ...overview } = diffOf(requireComparison(comparison), page.namespace);
     const isDangerous = memoize((rules: readonly PolicyRule[]) => !rules.every(isRiskNeutral));
     const ranked = causesOf(before.policy, after.policy, subjects).map((cause) => {
       const { side, members } = cause;

@@ -1,7 +1,7 @@
-import { getOrCreate, grantsOf, groupBy, keyOf, type ExtraPermissions, type Policy, type Route } from "@rolegraph/rbac";
+import { type ExtraPermissions, getOrCreate, grantsOf, groupBy, keyOf, type Policy, type Route } from "@rolegraph/rbac";
 import { pageOf, paging } from "../params/common.ts";
 import { question, requireComparison } from "../question.ts";
-import { diff, DIFF_DEPENDS_ON, diffOf } from "./diff.ts";
+import { diff, DIFF_DEPENDS_ON, diffOf, diffParams } from "./diff.ts";
 
 const MEMBERS_SHOWN = 50;
 const ROUTES_SHOWN = 6;
@@ -20,7 +20,7 @@ function routesOf(policy: Policy, { matches }: ExtraPermissions): Route[] {
 export const diffGroups = question({
   summary:
     "As `diff`, with subjects who gain and lose the same grouped, and the first few chains by which they do. `members` caps each group.",
-  params: {},
+  params: diffParams,
   refinements: { members: paging.limit, ...paging },
   cost: "slow",
   dependsOn: DIFF_DEPENDS_ON,
@@ -31,7 +31,7 @@ export const diffGroups = question({
   },
   handler(_, { members: shown = MEMBERS_SHOWN, ...page }, comparison) {
     const { before, after } = requireComparison(comparison);
-    const { subjects, ...overview } = diffOf(requireComparison(comparison));
+    const { subjects, ...overview } = diffOf(requireComparison(comparison), page.namespace);
     const ids = new Map<object | string, number>();
     const idOf = ({ rules }: ExtraPermissions): number =>
       getOrCreate(ids, rules, () => getOrCreate(ids, JSON.stringify(rules), () => ids.size));

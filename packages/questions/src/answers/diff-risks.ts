@@ -1,14 +1,28 @@
-import { describePath, describeRisk, groupRisks, hasSameRisks, risksBeyond } from "@rolegraph/audit";
+import {
+  ADMIN,
+  describePath,
+  describeRisk,
+  edgesOf,
+  groupRisks,
+  hasSameRisks,
+  type Path,
+  risksBeyond,
+  type SubjectRisk,
+  touchesNamespace,
+} from "@rolegraph/audit";
 import type { State } from "@rolegraph/sources";
+import { AUDIT_DEPENDS_ON } from "../params/audit.ts";
 import { pageOf, paging } from "../params/common.ts";
-import { OBJECT_LISTS, question, requireComparison } from "../question.ts";
+import { namespaceFilter } from "../params/namespace.ts";
+import { question, requireComparison } from "../question.ts";
+import { diffParams } from "./diff.ts";
 
 export const diffRisks = question({
   summary: "The risks and escalation paths that the proposed change opens or makes worse, and those that it closes.",
-  params: {},
+  params: diffParams,
   refinements: { limit: paging.limit },
   cost: "slow",
-  dependsOn: { lists: OBJECT_LISTS },
+  dependsOn: AUDIT_DEPENDS_ON,
   answer(t) {
     const side = t.object({ risks: t.object(t.page(t.risk)), paths: t.object(t.page(t.escalation)) });
     return t.object({ opened: side, closed: side });
@@ -16,11 +30,19 @@ export const diffRisks = question({
   handler(_, page, comparison) {
     const { before, after } = requireComparison(comparison);
     const isSame = hasSameRisks(before.policy, after.policy);
+    const isPicked = namespaceFilter(page.namespace);
+    const keepsRisk = ({ namespace, subject }: SubjectRisk): boolean =>
+      !isPicked || namespace === undefined || isPicked(namespace) || isPicked(subject.namespace);
+    const keepsPath = (path: Path): boolean =>
+      !isPicked ||
+      path.target === ADMIN ||
+      touchesNamespace(path, isPicked) ||
+      edgesOf(path).some(({ capability }) => capability && capability.scope.confinedTo === undefined);
     const beyond = ({ policy }: State, other: State) => {
       const { risks, paths } = isSame ? { risks: [], paths: [] } : risksBeyond(policy, other.policy, other === before);
       return {
-        risks: pageOf(groupRisks(risks), page, (members) => describeRisk(policy, members)),
-        paths: pageOf(paths, page, (path) => describePath(policy, path)),
+        risks: pageOf(groupRisks(risks.filter(keepsRisk)), page, (members) => describeRisk(policy, members)),
+        paths: pageOf(paths.filter(keepsPath), page, (path) => describePath(policy, path)),
       };
     };
     return { opened: beyond(after, before), closed: beyond(before, after) };

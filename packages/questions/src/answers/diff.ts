@@ -9,19 +9,29 @@ import {
   joinWords,
   keyOf,
   memoize,
-  uncovered,
-  unique,
   type PolicyRule,
   type Role,
   type SubjectDiff,
+  uncovered,
+  unique,
 } from "@rolegraph/rbac";
 import type { Comparison } from "@rolegraph/sources";
-import { pageOf, paging } from "../params/common.ts";
+import { optional, pageOf, paging, remembering } from "../params/common.ts";
+import { namespaceFilter, namespacePatterns } from "../params/namespace.ts";
 import { question, RBAC_LISTS, requireComparison } from "../question.ts";
 import { affectsChange, unreadFor } from "../unread.ts";
 
 const RESOURCES_NAMED = 3;
-export const DIFF_DEPENDS_ON = { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsChange } as const;
+export const DIFF_DEPENDS_ON = {
+  lists: [...RBAC_LISTS, "discovery", "members"],
+  isAffectedBy: affectsChange,
+  namespacePatterns,
+} as const;
+
+/** `namespace` has patterns. What changes cluster-wide changes in every namespace, so it is always kept. */
+export const diffParams = { namespace: optional };
+
+const differenceOf = memoize(({ before, after }: Comparison) => diffPolicies(before.policy, after.policy));
 
 function wildcardsIn({ verbs, apiGroups = [], resources = [] }: PolicyRule): number {
   return [verbs, apiGroups, resources].filter((words) => words.includes("*")).length;
@@ -92,9 +102,14 @@ function hintsOn({ before, after }: Comparison): Finding[] {
   return aggregationFindings(after.policy).filter((each) => !known.has(keyOfFinding(each)));
 }
 
-export const diffOf = memoize((comparison: Comparison) => {
+export const diffOf = remembering((comparison: Comparison, patterns: string | undefined) => {
   const { before, after, outcomes = [] } = comparison;
-  const { subjects, roles } = diffPolicies(before.policy, after.policy);
+  const [whole, isPicked] = [differenceOf(comparison), namespaceFilter(patterns)];
+  const isKept = ({ namespace }: { namespace?: string }): boolean =>
+    namespace === undefined || !isPicked || isPicked(namespace);
+  const [subjects, roles] = [whole.subjects.filter(isKept), whole.roles.filter(isKept)];
+  const sentence = (isWhole: boolean): string =>
+    (patterns === undefined ? "" : `As far as it concerns ${patterns}: `) + sentenceOf({ subjects, roles }, isWhole);
   const call = { policy: after.policy, params: {}, comparison };
   const isWhole = hidingGaps(unreadFor(DIFF_DEPENDS_ON, [before, after], call)).length === 0;
   const howMany = (side: "gained" | "lost"): number =>
@@ -103,7 +118,7 @@ export const diffOf = memoize((comparison: Comparison) => {
     subjects,
     gainers: howMany("gained"),
     losers: howMany("lost"),
-    sentence: sentenceOf({ subjects, roles }, isWhole),
+    sentence: sentence(isWhole),
     roles,
     outcomes,
     hints: hintsOn(comparison),
@@ -112,7 +127,7 @@ export const diffOf = memoize((comparison: Comparison) => {
 
 export const diff = question({
   summary: "What each subject gains and loses in each namespace by the proposed change.",
-  params: {},
+  params: diffParams,
   refinements: paging,
   cost: "slow",
   dependsOn: DIFF_DEPENDS_ON,
@@ -131,7 +146,7 @@ export const diff = question({
     });
   },
   handler(_, page, comparison) {
-    const { subjects, ...overview } = diffOf(requireComparison(comparison));
+    const { subjects, ...overview } = diffOf(requireComparison(comparison), page.namespace);
     return {
       ...overview,
       ...pageOf(subjects, page, (each) => ({ ...each, gained: each.gained.rules, lost: each.lost.rules })),

@@ -1,58 +1,61 @@
+import { ADMIN, type ChokePoints, describePath, TARGETS } from "@rolegraph/audit";
+import { formatRef, refOf } from "@rolegraph/rbac";
 import {
-  allPaths,
-  cutsOf,
-  describePath,
-  entryOfPath,
-  type Path,
-  pathsOf,
-  pathStandings,
-  TARGETS,
-  withoutDefaultPaths,
-} from "@rolegraph/audit";
-import { formatRef, groupBy, memoize } from "@rolegraph/rbac";
-import { auditPage, auditParams, sift } from "../params/audit.ts";
-import { filtering, matcher, optional, optionalIdentity, pageOf } from "../params/common.ts";
-import { checkNames } from "../params/lookup.ts";
-import { OBJECT_LISTS, question } from "../question.ts";
-
-const byTarget = memoize((paths: readonly Path[]) => groupBy(paths, ({ target }) => target));
-const cuts = memoize(cutsOf);
+  AUDIT_DEPENDS_ON,
+  auditParams,
+  checkTarget,
+  chokePointsAmong,
+  pathsTo,
+  siftPaths,
+  tallySchemas,
+} from "../params/audit.ts";
+import { filtering, flag, matcher, optional, pageOf } from "../params/common.ts";
+import { question } from "../question.ts";
 
 export const escalations = question({
   summary:
-    "The shortest chain from each subject to cluster-admin and to each other target. With a user or group, that subject's alone.",
-  params: { ...auditParams, target: optional },
+    "The shortest chain from each subject to cluster-admin and to each other target. With a user or group, that subject's alone. `chokePoints=false` spares their ranking.",
+  params: { ...auditParams, target: optional, chokePoints: flag },
   refinements: filtering,
   cost: "slow",
-  dependsOn: { lists: OBJECT_LISTS },
+  dependsOn: AUDIT_DEPENDS_ON,
   answer: (t) =>
     t.object({
-      ...auditPage(t, t.escalation),
+      ...t.page(t.escalation),
+      ...tallySchemas(t),
       /** How many subjects reach each target, before `target` narrows them. */
       targets: t.list(t.object({ name: t.text, title: t.text, count: t.number })),
-      /** The bindings whose removal leaves the most subjects without a path to cluster-admin, of those that `q` keeps. */
+      /** The bindings and rules whose removal leaves the most of these subjects without a way to `target`, or else to cluster-admin. */
+      chokePoints: t.list(t.chokePoint),
+      /** False if there were too many candidates to remove each, so that `chokePoints` may lack one. */
+      chokePointsComplete: t.boolean,
+      /** The bindings among the choke points of cluster-admin. */
       cuts: t.list(t.object({ binding: t.ref, paths: t.number })),
     }),
-  handler({ policy }, params) {
+  handler(state, params) {
     const { target, q } = params;
-    checkNames(
-      target === undefined ? [] : [target],
-      Object.keys(TARGETS).map((name) => ({ name })),
-      "target",
-    );
-    const identity = optionalIdentity(policy, params);
-    const all = identity ? pathsOf(policy, identity) : allPaths(policy);
-    const wanted = params.builtIn ? all : withoutDefaultPaths(all);
-    const { fresh, tally } = sift(wanted, params, pathStandings, entryOfPath);
+    checkTarget(target);
+    const { wanted, fresh, tally } = siftPaths(state, params);
     const matches = matcher(q);
     const found = q === undefined ? fresh : fresh.filter(({ subject }) => matches(formatRef(subject)));
-    const to = (name: string): readonly Path[] => byTarget(found).get(name) ?? [];
-    const targets = Object.entries(TARGETS).map(([name, { title }]) => ({ name, title, count: to(name).length }));
+    const targets = Object.entries(TARGETS).map(([name, { title }]) => ({
+      name,
+      title,
+      count: pathsTo(found, name).length,
+    }));
+    const chokePointsFor = (name: string): ChokePoints =>
+      chokePointsAmong(params.chokePoints === false ? [] : pathsTo(q === undefined ? wanted : found, name));
+    const { items: chokePoints, isComplete } = chokePointsFor(target ?? ADMIN);
     return {
-      ...pageOf(target === undefined ? found : to(target), params, (path) => describePath(policy, path)),
+      ...pageOf(target === undefined ? found : pathsTo(found, target), params, (path) =>
+        describePath(state.policy, path),
+      ),
       targets: targets.filter(({ count }) => count > 0),
-      cuts: cuts(q === undefined ? wanted : found),
-      builtIn: all.length - withoutDefaultPaths(all).length,
+      chokePoints,
+      chokePointsComplete: isComplete,
+      cuts: chokePointsFor(ADMIN).items.flatMap(({ object, index, count }) =>
+        index === undefined ? { binding: refOf(object), paths: count } : [],
+      ),
       ...tally,
     };
   },

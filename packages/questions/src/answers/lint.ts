@@ -1,9 +1,10 @@
-import { lint as findingsOf, LINT_RULES, type Finding } from "@rolegraph/audit";
-import { formatRef, nearMissesOf, type Gap, type Policy } from "@rolegraph/rbac";
+import { type Finding, lint as findingsOf, LINT_RULES } from "@rolegraph/audit";
+import { formatRef, type Gap, nearMissesOf, type Policy } from "@rolegraph/rbac";
 import { countsOf } from "../params/audit.ts";
 import { filtering, matcher, optional, pageOf, repeated, severityParam } from "../params/common.ts";
 import { checkNames, findRole } from "../params/lookup.ts";
-import { question, RBAC_LISTS, type Call } from "../question.ts";
+import { namespaceFilter } from "../params/namespace.ts";
+import { type Call, question, RBAC_LISTS } from "../question.ts";
 import { affectsRules } from "../unread.ts";
 
 /** A test for findings on a role, or on any role in its graph. */
@@ -14,6 +15,17 @@ function around(policy: Policy, params: { role: string; namespace?: string }): (
   return ({ object }) => object.kind === role.kind && object.namespace === role.namespace && names.has(object.name);
 }
 
+/** A finding on one of the namespace's objects, or on a ClusterRoleBinding that names one of its accounts. */
+function concerns(policy: Policy, { object }: Finding, isPicked: (namespace: string | undefined) => boolean): boolean {
+  // Text that could not be read may hold an object of any namespace.
+  if (object.kind === "File") return true;
+  return (
+    isPicked(object.namespace) ||
+    (object.kind === "ClusterRoleBinding" &&
+      policy.binding(object)?.subjects.some(({ namespace }) => isPicked(namespace)) === true)
+  );
+}
+
 function affectsFindings(gap: Gap, { policy }: Call): boolean {
   return affectsRules(
     gap,
@@ -22,18 +34,26 @@ function affectsFindings(gap: Gap, { policy }: Call): boolean {
 }
 
 export const lint = question({
-  summary: "Mistakes that Kubernetes accepts without a word. `role` keeps those in one role's graph.",
+  summary:
+    "Mistakes that Kubernetes accepts without a word. `role` keeps those in one role's graph. Without it, `namespace` takes patterns.",
   params: { ignore: repeated, role: optional, namespace: optional, file: optional },
   refinements: { severity: severityParam, ...filtering },
   cost: "slow",
-  dependsOn: { lists: [...RBAC_LISTS, "serviceaccounts", "workloads", "discovery"], isAffectedBy: affectsFindings },
+  dependsOn: {
+    lists: [...RBAC_LISTS, "serviceaccounts", "workloads", "discovery"],
+    isAffectedBy: affectsFindings,
+    namespacePatterns: ({ role, namespace }: { role?: string; namespace?: string }) =>
+      role === undefined ? namespace : undefined,
+  },
   // `counts` is taken before `severity` narrows the findings.
   answer: (t) => t.object({ ...t.page(t.finding), counts: t.counts }),
   handler({ policy }, { severity, ignore = [], role, namespace, file, q, ...page }) {
     checkNames(ignore, LINT_RULES, "rule");
     const [matches, inGraph] = [matcher(q), role === undefined ? undefined : around(policy, { role, namespace })];
+    const isPicked = role === undefined ? namespaceFilter(namespace) : undefined;
     const found = findingsOf(policy).filter(
       (each) =>
+        (!isPicked || concerns(policy, each, isPicked)) &&
         !ignore.includes(each.rule) &&
         (inGraph?.(each) ?? true) &&
         (file === undefined || each.file === file) &&

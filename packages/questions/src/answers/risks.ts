@@ -1,19 +1,9 @@
-import {
-  allSubjectRisks,
-  describeRisk,
-  entryOfRisk,
-  groupRisks,
-  isDefaultRisk,
-  RISK_RULES,
-  risksOfIdentity,
-  riskStandings,
-  type SubjectRisk,
-} from "@rolegraph/audit";
+import { describeRisk, groupRisks, RISK_RULES, type SubjectRisk } from "@rolegraph/audit";
 import { formatRef, memoize } from "@rolegraph/rbac";
-import { auditPage, auditParams, countsOf, ownRisks, sift } from "../params/audit.ts";
-import { filtering, matcher, optionalIdentity, pageOf, repeated, severityParam } from "../params/common.ts";
+import { AUDIT_DEPENDS_ON, auditParams, countsOf, siftRisks, tallySchemas } from "../params/audit.ts";
+import { filtering, matcher, pageOf, repeated, severityParam } from "../params/common.ts";
 import { checkNames } from "../params/lookup.ts";
-import { OBJECT_LISTS, question } from "../question.ts";
+import { question } from "../question.ts";
 
 const grouped = memoize(groupRisks);
 
@@ -22,16 +12,13 @@ export const risks = question({
   params: { ...auditParams, ignore: repeated },
   refinements: { severity: severityParam, ...filtering },
   cost: "slow",
-  dependsOn: { lists: OBJECT_LISTS },
-  answer: (t) => t.object({ ...auditPage(t, t.risk), counts: t.counts }),
-  handler({ policy }, params) {
+  dependsOn: AUDIT_DEPENDS_ON,
+  answer: (t) => t.object({ ...t.page(t.risk), ...tallySchemas(t), counts: t.counts }),
+  handler(state, params) {
+    const { policy } = state;
     const { severity, ignore = [], q } = params;
     checkNames(ignore, RISK_RULES, "rule");
-    const identity = optionalIdentity(policy, params);
-    const all = identity ? risksOfIdentity(policy, identity) : allSubjectRisks(policy);
-    const own = identity ? all.filter((each) => !isDefaultRisk(policy, each)) : ownRisks(policy);
-    const wanted = params.builtIn ? all : own;
-    const { fresh, tally } = sift(wanted, params, riskStandings, entryOfRisk);
+    const { fresh, tally } = siftRisks(state, params);
     const matches = matcher(q);
     const isShown = ({ rule, subject, namespace = "" }: SubjectRisk): boolean =>
       !ignore.includes(rule.name) && matches(`${rule.name} ${rule.title} ${formatRef(subject)} ${namespace}`);
@@ -40,7 +27,7 @@ export const risks = question({
     return {
       ...pageOf(shown, params, (members) => describeRisk(policy, members)),
       counts: countsOf(results.flatMap(([first]) => first ?? [])),
-      builtIn: all.length - own.length,
+
       ...tally,
     };
   },

@@ -1,4 +1,12 @@
-import { memoize, qualifiedName, refOf, type ObjectRef, type Policy, type Subject } from "@rolegraph/rbac";
+import {
+  memoize,
+  namespacesIn,
+  type ObjectRef,
+  type Policy,
+  qualifiedName,
+  refOf,
+  type Subject,
+} from "@rolegraph/rbac";
 import { asAccountName, filtering, matcher, pageOf } from "../params/common.ts";
 import { ALL_LISTS, question } from "../question.ts";
 import { ranked, vocabulary } from "./complete.ts";
@@ -14,6 +22,7 @@ const searchable = memoize((policy: Policy): readonly SearchHit[] => [
     ...refOf(workload),
     runsAs: { kind: "ServiceAccount", name: workload.serviceAccount, namespace: workload.namespace } as const,
   })),
+  ...Array.from(namespacesIn(policy), (name) => ({ kind: "Namespace", name })),
   ...policy.snapshot.bindings,
   ...vocabulary(policy).resource.map((name) => ({ kind: "Resource", name })),
 ]);
@@ -21,7 +30,8 @@ const searchable = memoize((policy: Policy): readonly SearchHit[] => [
 const lowerNames = memoize((hits: readonly SearchHit[]) => hits.map((hit) => qualifiedName(hit).toLowerCase()));
 
 export const search = question({
-  summary: "Roles, subjects, workloads, bindings and resources by name. A workload has its account as `runsAs`.",
+  summary:
+    "Roles, subjects, workloads, namespaces, bindings and resources by name. A workload has its account as `runsAs`.",
   params: {},
   refinements: filtering,
   cost: "quick",

@@ -1,17 +1,20 @@
 import {
   allBindingsFor,
+  type Gap,
   gapOver,
   hidesIn,
   isSuperuser,
+  membershipsOf,
   namespaceGroupsOf,
   RBAC_GROUP,
+  subjectOfIdentity,
   subjectOfUser,
-  type Gap,
 } from "@rolegraph/rbac";
 import { identityFrom, identityParams } from "../params/common.ts";
 import { identityFocus } from "../params/focus.ts";
 import { subjectsNamed, unboundAmong } from "../params/unbound.ts";
-import { question, RBAC_LISTS, type Call } from "../question.ts";
+import { type Call, question, RBAC_LISTS } from "../question.ts";
+import { listingOf, listingSchemas } from "./subjects.ts";
 
 /** Only a service account has an object and workloads, and those are in its own namespace. */
 function affectsSubject(gap: Gap, { params }: Call<{ user?: string }>): boolean {
@@ -38,6 +41,8 @@ export const subject = question({
       scopes: t.list(t.object({ namespaces: t.texts, roles: t.list(t.roleRef) })),
       /** The given names that no binding has, where that may be a typo. */
       unbound: t.list(t.object({ subject: t.subject, meant: t.optional(t.subject) })),
+      ...listingSchemas(t),
+      memberships: t.list(t.membership),
     }),
   handler({ policy }, params) {
     const identity = identityFrom(policy, params);
@@ -54,6 +59,8 @@ export const subject = question({
       bindingCount: allBindingsFor(policy, identity).length,
       workloads: workloads.filter((each) => each.serviceAccount === name && each.namespace === namespace),
       unbound: unboundAmong(policy, subjectsNamed(params)),
+      ...listingOf(policy, subjectOfIdentity(identity)),
+      memberships: identity.user === undefined ? [] : membershipsOf(policy, identity.user),
     };
   },
 });

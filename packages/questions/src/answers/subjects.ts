@@ -1,17 +1,28 @@
 import {
+  accessPoliciesOf,
+  type AccessPolicy,
   compareRefs,
+  compareText,
   getOrCreate,
+  isImplicitGroup,
+  isUnlisted,
   keyOf,
+  knownGroups,
+  knownMembers,
+  listedGroupsOf,
+  membersOf,
   memoize,
+  type Policy,
   qualifiedName,
   refOf,
-  subjectOfUser,
-  type Policy,
   type Subject,
+  subjectOfUser,
+  userNameOf,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { filtering, flag, matcher, oneOf, pageOf } from "../params/common.ts";
 import { question } from "../question.ts";
+import type { Schemas } from "../schemas.ts";
 
 /** `builtIn`: only Kubernetes' own bindings name the subject. */
 interface SubjectSummary {
@@ -21,8 +32,9 @@ interface SubjectSummary {
   builtIn: boolean;
 }
 
-/** Everyone whom a binding names, and every account. Those who are bound by the user's own bindings come first. */
-export const subjectsInOrder = memoize(({ snapshot }: Policy): readonly SubjectSummary[] => {
+/** Everyone whom a binding or a member list names, and every account. Those who are bound by the user's own bindings come first. */
+export const subjectsInOrder = memoize((policy: Policy): readonly SubjectSummary[] => {
+  const { snapshot } = policy;
   const cards = new Map<string, SubjectSummary>();
   for (const { subjects, namespace, builtIn = false } of snapshot.bindings) {
     for (const named of subjects) {
@@ -42,19 +54,69 @@ export const subjectsInOrder = memoize(({ snapshot }: Policy): readonly SubjectS
     const unbound = { subject: refOf(account), bindingCount: 0, clusterWide: false, builtIn: false };
     getOrCreate(cards, keyOf(account), () => unbound);
   }
-  const rank = ({ builtIn, bindingCount }: SubjectSummary): number => (builtIn ? 2 : bindingCount === 0 ? 1 : 0);
+  const listed = [
+    ...Array.from(knownMembers(policy), subjectOfUser),
+    ...Array.from(knownGroups(policy), (name): Subject => ({ kind: "Group", name })),
+  ];
+  for (const subject of listed)
+    getOrCreate(cards, keyOf(subject), () => ({ subject, bindingCount: 0, clusterWide: false, builtIn: false }));
+  const rank = ({ subject, builtIn, bindingCount }: SubjectSummary): number =>
+    builtIn ? 2 : bindingCount === 0 && subject.kind === "ServiceAccount" ? 1 : 0;
   return [...cards.values()].sort((a, b) => rank(a) - rank(b) || compareRefs(a.subject, b.subject));
 });
 
+interface Listing {
+  groups: string[];
+  members?: readonly string[];
+  membersUnknown?: boolean;
+  unlisted?: boolean;
+  accessPolicies?: AccessPolicy[];
+}
+
+/** What the member lists say of a subject. */
+export function listingOf(policy: Policy, subject: Subject): Listing {
+  if (subject.kind === "Group") {
+    const members = membersOf(policy, subject.name);
+    return { groups: [], members, membersUnknown: (!members && !isImplicitGroup(subject.name)) || undefined };
+  }
+  const policies = accessPoliciesOf(policy, userNameOf(subject));
+  return {
+    groups: listedGroupsOf(policy, userNameOf(subject)).sort(compareText),
+    unlisted: isUnlisted(policy, subject) || undefined,
+    accessPolicies: policies.length > 0 ? policies : undefined,
+  };
+}
+
+// oxlint-disable-next-line typescript/explicit-module-boundary-types -- the schema is the type's declaration
+export function listingSchemas(t: Schemas) {
+  return {
+    /** The groups that member lists put a user in, without those that the API server adds. */
+    groups: t.texts,
+    /** A group has one of these, unless Kubernetes fills it. */
+    members: t.maybeTexts,
+    membersUnknown: t.flag,
+    /** A binding names this user, and no member list does. */
+    unlisted: t.flag,
+    /** Access that EKS gives outside RBAC. */
+    accessPolicies: t.optional(t.list(t.accessPolicy)),
+  };
+}
+
 export const subjects = question({
-  summary: "The users and groups that bindings name, and all service accounts.",
+  summary: "The users and groups that bindings and member lists name, and all service accounts.",
   params: {},
   refinements: { kind: z.optional(oneOf(["User", "Group", "ServiceAccount"])), hideBuiltIn: flag, ...filtering },
   cost: "quick",
-  dependsOn: { lists: ["clusterrolebindings", "rolebindings", "serviceaccounts"] },
+  dependsOn: { lists: ["clusterrolebindings", "rolebindings", "serviceaccounts", "members"] },
   warmUp: () => ({ limit: 1 }),
   answer(t) {
-    const item = t.object({ subject: t.subject, bindingCount: t.number, clusterWide: t.boolean, builtIn: t.boolean });
+    const item = t.object({
+      subject: t.subject,
+      bindingCount: t.number,
+      clusterWide: t.boolean,
+      builtIn: t.boolean,
+      ...listingSchemas(t),
+    });
     return t.object({ ...t.page(item), builtIn: t.number });
   },
   handler({ policy }, { q, kind, hideBuiltIn, ...page }) {
@@ -63,6 +125,9 @@ export const subjects = question({
       ({ subject }) => (!kind || subject.kind === kind) && matches(qualifiedName(subject)),
     );
     const own = found.filter(({ builtIn }) => !builtIn);
-    return { ...pageOf(hideBuiltIn ? own : found, page), builtIn: found.length - own.length };
+    return {
+      ...pageOf(hideBuiltIn ? own : found, page, (each) => ({ ...each, ...listingOf(policy, each.subject) })),
+      builtIn: found.length - own.length,
+    };
   },
 });

@@ -1,24 +1,25 @@
 import { objectsToYaml } from "@rolegraph/manifests";
 import {
-  groupBy,
-  hidingGaps,
-  refOf,
-  SEVERITIES,
   type Gap,
+  groupBy,
+  hasMemberLists,
+  isListGap,
+  knownGroups,
+  knownMembers,
   type ObjectRef,
   type Policy,
+  refOf,
   type Role,
+  SEVERITIES,
 } from "@rolegraph/rbac";
+import { notesOnMembers } from "@rolegraph/sources";
 import { ALL_LISTS, question } from "../question.ts";
 
 const MAX_PROBLEMS = 500;
 
 /** The YAML of a ClusterRole that would close the gaps. */
 export function readerRoleFor(gaps: readonly Gap[]): string | undefined {
-  const lists = groupBy(
-    hidingGaps(gaps).filter(({ resource }) => resource !== "input" && resource !== "namespace"),
-    ({ group }) => group,
-  );
+  const lists = groupBy(gaps.filter(isListGap), ({ group }) => group);
   const rules = [...lists].map(([group, each]) => ({
     apiGroups: [group],
     resources: each.map(({ resource }) => resource),
@@ -61,6 +62,8 @@ export const summary = question({
 
       /** Whether a snapshot file was among the manifests. Its objects are not in `read`. */
       hasSnapshot: t.boolean,
+      /** If there are member lists: how many users and groups they name, and what to know about them. */
+      members: t.optional(t.object({ users: t.number, groups: t.number, notes: t.texts })),
       /** The role that a newcomer to this source most likely wants to see. */
       focus: t.optional(t.ref),
       ...{ gaps: t.gaps, mend: t.maybeText, read: kinds, ignored: kinds },
@@ -84,6 +87,13 @@ export const summary = question({
         workloads: workloads.length,
       },
       hasSnapshot: input?.hasSnapshot ?? false,
+      members: hasMemberLists(policy.snapshot)
+        ? {
+            users: [...knownMembers(policy)].length,
+            groups: [...knownGroups(policy)].length,
+            notes: notesOnMembers(policy),
+          }
+        : undefined,
       focus: mostTellingRole(policy),
       gaps,
       mend: readerRoleFor(gaps),

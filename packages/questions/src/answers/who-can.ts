@@ -1,11 +1,18 @@
+import { idOf, type IndirectHolder, indirectHolders } from "@rolegraph/audit";
 import {
+  allAccessPolicies,
   type AllowedSubject,
+  appliesIn,
+  compareRefs,
   count,
+  describeMembers,
+  type Gap,
   grantsOf,
   isUrlRequest,
   joinResource,
   keyOf,
   MASTERS,
+  membersOf,
   namespaceOf,
   POD_STREAMS,
   type Policy,
@@ -14,6 +21,7 @@ import {
   type ResourceRequest,
   roleBindingScope,
   splitResource,
+  subjectOfUser,
   unique,
   userNameOf,
   whoCan,
@@ -22,13 +30,13 @@ import {
   withMembers,
 } from "@rolegraph/rbac";
 import { type Focus, inputGaps, type SliceNeeds } from "@rolegraph/sources";
-import { filtering, flag, matcher, pageOf, paging } from "../params/common.ts";
+import { filtering, flag, matcher, pageOf, paging, remembering } from "../params/common.ts";
 import { notesOnNamespace } from "../params/namespace.ts";
 import { requestParams, resolveRequest, type TypedRequest } from "../params/request.ts";
-import { question, RBAC_LISTS } from "../question.ts";
+import { ALL_LISTS, type Call, question } from "../question.ts";
 import { affectsRequest } from "../unread.ts";
 
-type Params = TypedRequest & { anywhere?: boolean };
+type Params = TypedRequest & { anywhere?: boolean; indirect?: boolean };
 
 /** For a verb, the others that reach the same end. */
 const EQUIVALENT_VERBS = new Map([
@@ -79,7 +87,8 @@ function subjectsFor(policy: Policy, params: Params) {
   };
 }
 
-function requestFocus(policy: Policy, params: Params): Focus {
+function requestFocus(policy: Policy, params: Params): Focus | undefined {
+  if (params.indirect) return undefined;
   const { verb, resource, subresource, name, namespace, anywhere = false } = params;
 
   const needs = (): SliceNeeds => {
@@ -93,7 +102,10 @@ function requestFocus(policy: Policy, params: Params): Focus {
       bindings: [...own, ...equivalents.flatMap(({ subjects }) => subjects)],
       resources,
       namespace,
-      users: [...allowed, ...limited].map(({ subject }) => userNameOf(subject)),
+      users: [
+        ...[...allowed, ...limited].map(({ subject }) => userNameOf(subject)),
+        ...allAccessPolicies(policy).map(({ user }) => user),
+      ],
     };
   };
   const key = JSON.stringify([verb, resource, subresource, name, namespace, anywhere]);
@@ -103,12 +115,36 @@ function requestFocus(policy: Policy, params: Params): Focus {
   };
 }
 
-function isBuiltIn({ matches }: AllowedSubject): boolean {
-  return matches.every(({ holding }) => holding.binding.builtIn);
+type Holder = AllowedSubject & { readonly way?: IndirectHolder };
+
+function isBuiltIn({ matches, through, way }: Holder): boolean {
+  // A person who joins one of Kubernetes' own groups is not Kubernetes.
+  return through === undefined && (way ? way.fromDefaults : matches.every(({ holding }) => holding.binding.builtIn));
 }
 
-function itemOf(policy: Policy, holder: AllowedSubject, bindings = Infinity) {
-  const { subject, matches, through } = holder;
+/** Those who get there by steps and are not allowed already, and then the members of the groups among them. */
+function indirectly(policy: Policy, request: Request, anywhere: boolean, allowed: readonly AllowedSubject[]): Holder[] {
+  const known = new Set(allowed.map(({ subject }) => idOf(subject)));
+  const own = waysFor(policy, [request, anywhere]).map((way): Holder => ({ subject: way.subject, matches: [], way }));
+  const members = own.flatMap(({ subject: { kind, name }, way }) =>
+    (kind === "Group" ? (membersOf(policy, name) ?? []) : []).map((user): Holder => ({
+      subject: subjectOfUser(user),
+      matches: [],
+      through: name,
+      way,
+    })),
+  );
+  return [...own, ...members]
+    .filter(({ subject }) => !known.has(idOf(subject)) && known.add(idOf(subject)))
+    .sort((a, b) => compareRefs(a.subject, b.subject));
+}
+
+const waysFor = remembering((policy: Policy, [request, anywhere]: [Request, boolean]) =>
+  indirectHolders(policy, request, anywhere),
+);
+
+function itemOf(policy: Policy, holder: Holder, bindings = Infinity) {
+  const { subject, matches, through, way } = holder;
   return {
     subject,
     through,
@@ -116,6 +152,9 @@ function itemOf(policy: Policy, holder: AllowedSubject, bindings = Infinity) {
     builtIn: isBuiltIn(holder),
     grants: grantsOf(policy, matches.slice(0, bindings)),
     bindingCount: matches.length > bindings ? matches.length : undefined,
+    steps: way?.steps(),
+    members:
+      subject.kind === "Group" ? describeMembers(subject.name, membersOf(policy, subject.name)?.length) : undefined,
   };
 }
 
@@ -133,13 +172,16 @@ function namesOf(policy: Policy, request: Request, { matches }: AllowedSubject):
 
 export const whoCanQuestion = question({
   summary:
-    "The subjects that may make a request. `anywhere` takes in every namespace; `bindings` caps each one's proofs.",
-  params: { ...requestParams, anywhere: flag, bindings: paging.limit },
+    "The subjects that may make a request. `anywhere` takes in every namespace; `indirect` adds those who get there by steps; `bindings` caps each one's proofs.",
+  params: { ...requestParams, anywhere: flag, indirect: flag, bindings: paging.limit },
   refinements: { hideBuiltIn: flag, ...filtering },
   cost: "quick",
+  slowWith: "indirect",
   dependsOn: {
-    lists: [...RBAC_LISTS, "discovery"],
-    isAffectedBy: affectsRequest,
+    lists: ALL_LISTS,
+    // A step may be taken in any namespace, and lead to any account.
+    isAffectedBy: (gap: Gap, call: Call<Params>, answer: { gaps: readonly Gap[]; request: Request }) =>
+      (call.params.indirect === true && gap.resource !== "discovery") || affectsRequest(gap, call, answer),
     namespace: ({ anywhere }: Params, { request }: { request: Request }) =>
       anywhere ? undefined : namespaceOf(request),
     focus: requestFocus,
@@ -155,6 +197,10 @@ export const whoCanQuestion = question({
       builtIn: t.boolean,
       grants: t.grants,
       bindingCount: t.optional(t.number),
+      /** With `indirect`, for a subject that no rule allows the request: the way there. Its `grants` are empty. */
+      steps: t.optional(t.list(t.step)),
+      /** For a group: how many members are known, in words. */
+      members: t.maybeText,
     };
     return t.object({
       ...t.page(t.object(item)),
@@ -163,7 +209,9 @@ export const whoCanQuestion = question({
       /** Subjects who may make the request only for other names. Paged with `items`. */
       limited: t.object(t.page(t.object({ ...item, names: t.texts }))),
       /** How many subjects there are of each sort, before `q` and `hideBuiltIn` narrow them. */
-      counts: t.object({ allowed: t.number, limited: t.number }),
+      counts: t.object({ allowed: t.number, limited: t.number, indirect: t.optional(t.number) }),
+      /** Users with an EKS access policy in that scope, which may allow the request outside RBAC. */
+      outsideRbac: t.list(t.object({ user: t.text, policy: t.accessPolicy })),
       /** Other verbs that reach the same end, each with the number of further subjects that have it. */
       equivalents: t.list(t.object({ verb: t.text, count: t.number, message: t.text })),
       /** How many of the subjects only Kubernetes' own bindings allow. */
@@ -176,9 +224,13 @@ export const whoCanQuestion = question({
     const { policy } = state;
     const { request, notes, allowed, limited, gaps, equivalents } = subjectsFor(policy, params);
     const matches = matcher(params.q);
+    const byStep = params.indirect ? indirectly(policy, request, params.anywhere === true, allowed) : undefined;
+    const outside = allAccessPolicies(policy).filter(
+      (each) => params.anywhere === true || appliesIn(each, namespaceOf(request)),
+    );
     let builtIn = 0;
-    const shown = (holders: readonly AllowedSubject[]): AllowedSubject[] => {
-      const [own, fromDefaults]: [AllowedSubject[], AllowedSubject[]] = [[], []];
+    const shown = (holders: readonly Holder[]): Holder[] => {
+      const [own, fromDefaults]: [Holder[], Holder[]] = [[], []];
       for (const holder of holders) {
         const list = isBuiltIn(holder) ? fromDefaults : own;
         if (list === fromDefaults) builtIn++;
@@ -187,14 +239,17 @@ export const whoCanQuestion = question({
       return params.hideBuiltIn ? own : own.concat(fromDefaults);
     };
     return {
-      ...pageOf(shown(allowed), params, (holder) => itemOf(policy, holder, params.bindings)),
+      ...pageOf(shown(byStep ? [...allowed, ...byStep] : allowed), params, (holder) =>
+        itemOf(policy, holder, params.bindings),
+      ),
       request,
       notes: [...notes, ...notesOnNamespace(state, params.anywhere ? undefined : namespaceOf(request))],
       limited: pageOf(shown(limited), params, (holder) => ({
         ...itemOf(policy, holder, params.bindings),
         names: namesOf(policy, request, holder),
       })),
-      counts: { allowed: allowed.length, limited: limited.length },
+      counts: { allowed: allowed.length, limited: limited.length, indirect: byStep?.length },
+      outsideRbac: outside.map(({ user, ...each }) => ({ user, policy: each })),
       equivalents: equivalents
         .filter(({ subjects }) => subjects.length > 0)
         .map(({ verb, why, subjects: { length } }) => ({

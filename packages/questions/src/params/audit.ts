@@ -1,67 +1,232 @@
 /** What the questions about findings, risks and escalation paths have in common. */
 import {
+  ADMIN,
+  allPaths,
   allSubjectRisks,
   type Baseline,
   type BaselineEntry,
   baselineEntrySchema,
+  chokePointsOf,
   EMPTY_BASELINE,
+  entryOfPath,
+  entryOfRisk,
   isDefaultRisk,
   parseBaseline,
+  type Path,
+  pathsOf,
+  pathStandings,
+  risksOfIdentity,
+  riskStandings,
   type Standing,
+  type SubjectRisk,
+  TARGETS,
+  today,
+  touchesNamespace,
+  withoutDefaultPaths,
 } from "@rolegraph/audit";
-import { memoize, type Policy, type Severity } from "@rolegraph/rbac";
-import type * as z from "zod/mini";
+import {
+  groupBy,
+  hidingGaps,
+  type Identity,
+  keyOf,
+  memoize,
+  Policy,
+  type Severity,
+  type Subject,
+} from "@rolegraph/rbac";
+import { inputGaps, type State } from "@rolegraph/sources";
+import * as z from "zod/mini";
+import { AUDIT_LISTS } from "../question.ts";
 import type { Schemas } from "../schemas.ts";
-import { flag, identityParams, optional, repeated } from "./common.ts";
+import { flag, identityParams, optional, optionalIdentity, remembering, repeated } from "./common.ts";
+import { checkNames } from "./lookup.ts";
+import { namespaceFilter, namespacePatterns } from "./namespace.ts";
 
+/** `namespace` has patterns. `subject` is a key such as `Group//sre`, and keeps what the bindings of that very subject give. */
 export const auditParams = {
   ...identityParams,
+  namespace: optional,
+  subject: optional,
   builtIn: flag,
   accepted: repeated,
   baseline: optional,
   fingerprints: flag,
 };
 
+type AuditParams = Partial<z.output<z.ZodMiniObject<typeof auditParams>>>;
+
+export const AUDIT_DEPENDS_ON = { lists: AUDIT_LISTS, namespacePatterns };
+
 // oxlint-disable-next-line typescript/explicit-module-boundary-types -- the schema is the type's declaration
-export function auditPage<Item extends z.ZodMiniType>(t: Schemas, item: Item) {
+export function tallySchemas(t: Schemas) {
+  const entries = t.list(baselineEntrySchema());
   return {
-    ...t.page(item),
     /** How many results Kubernetes' own bindings give. They are among `items` only with `builtIn`. */
     builtIn: t.number,
+    /** With `namespace`: how many cluster-wide results of other subjects reach there too. They are not among `items`. */
+    inherited: t.optional(t.number),
     /** How many results are left out because the text of a `baseline` file, or the fingerprints in `accepted`, accept them. */
     accepted: t.number,
-    /** How many of `items` were accepted in a milder form. */
+    /** How many of `items` were accepted in a milder form, and how many until a day that has passed. */
     worse: t.number,
+    expired: t.number,
+    /** The baseline's entries for those. */
+    returned: t.list(t.object({ status: t.oneOf(["worse", "expired"]), entry: baselineEntrySchema() })),
+    /** The baseline's entries that no result needs any more. Absent where that cannot be known. */
+    stale: t.optional(entries),
     /** With `fingerprints`: those of all results, accepted or not. */
     fingerprints: t.maybeTexts,
     /** With `fingerprints`: the same results, as entries for a baseline. */
-    entries: t.optional(t.list(baselineEntrySchema())),
+    entries: t.optional(entries),
   };
 }
 
-interface Sifted<Item> {
-  readonly fresh: readonly Item[];
-  readonly tally: { accepted: number; worse: number; fingerprints?: string[]; entries?: BaselineEntry[] };
+export type Tally = z.output<z.ZodMiniObject<ReturnType<typeof tallySchemas>>>;
+
+/** Risks and paths are sifted alike. */
+interface ResultKind<Item> {
+  readonly section: keyof Baseline;
+  all(policy: Policy, identity: Identity | undefined): readonly Item[];
+  /** Those that Kubernetes' own bindings do not explain. */
+  own(policy: Policy, all: readonly Item[]): readonly Item[];
+  touches(item: Item, isPicked: (namespace: string | undefined) => boolean): boolean;
+  isClusterWide(item: Item): boolean;
+  standings(baseline: Baseline, today: string): (item: Item) => Standing;
+  entryOf(item: Item): BaselineEntry;
 }
 
-/** Leaves out what is accepted. */
-export function sift<Item>(
-  items: readonly Item[],
-  params: { accepted?: readonly string[]; baseline?: string; fingerprints?: boolean },
-  standings: (baseline: Baseline) => (item: Item) => Standing,
-  entryOf: (item: Item) => BaselineEntry,
+interface Sifted<Item> {
+  /** All that was asked for, and those of them that are not accepted. */
+  readonly wanted: readonly Item[];
+  readonly fresh: readonly Item[];
+  readonly tally: Tally;
+}
+
+function sift<Item extends { readonly subject: Subject }>(
+  kind: ResultKind<Item>,
+  state: State,
+  params: AuditParams,
 ): Sifted<Item> {
-  const entries = params.fingerprints ? items.map(entryOf) : undefined;
-  const tally = { accepted: 0, worse: 0, fingerprints: entries?.map(({ id }) => id), entries };
-  if (params.baseline === undefined && !params.accepted?.length) return { fresh: items, tally };
-  const standingOf = standings(params.baseline === undefined ? EMPTY_BASELINE : parseBaseline(params.baseline));
-  const given = new Set(params.accepted);
-  const fresh = items.filter((item) => {
-    const standing = given.size > 0 && given.has(entryOf(item).id) ? "accepted" : standingOf(item);
-    if (standing !== "new") tally[standing]++;
-    return standing !== "accepted";
+  const { policy } = state;
+  const [identity, isPicked] = [optionalIdentity(policy, params), namespaceFilter(params.namespace)];
+  const all = kind.all(policy, identity);
+  const narrowed = (items: readonly Item[]): readonly Item[] =>
+    isPicked === undefined && params.subject === undefined
+      ? items
+      : items.filter(
+          (item) =>
+            (params.subject === undefined || keyOf(item.subject) === params.subject) &&
+            (!isPicked || kind.touches(item, isPicked)),
+        );
+  const [everyones, own] = [narrowed(all), narrowed(kind.own(policy, all))];
+  const wanted = params.builtIn ? everyones : own;
+  const entries = params.fingerprints ? wanted.map((item) => kind.entryOf(item)) : undefined;
+  const inherited =
+    isPicked &&
+    kind.own(policy, all).filter((item) => kind.isClusterWide(item) && !kind.touches(item, isPicked)).length;
+  const returned: Tally["returned"][number][] = [];
+  const tally = {
+    builtIn: everyones.length - own.length,
+    inherited,
+    accepted: 0,
+    worse: 0,
+    expired: 0,
+    returned,
+    fingerprints: entries?.map(({ id }) => id),
+    entries,
+  };
+  if (params.baseline === undefined && !params.accepted?.length) return { wanted, fresh: wanted, tally };
+  const baseline = params.baseline === undefined ? EMPTY_BASELINE : parseBaseline(params.baseline);
+  const [standingOf, given] = [kind.standings(baseline, today()), new Set(params.accepted)];
+  const fresh = wanted.filter((item) => {
+    const standing =
+      given.size > 0 && given.has(kind.entryOf(item).id) ? ({ status: "accepted" } as const) : standingOf(item);
+    if (standing.status !== "new") tally[standing.status]++;
+    if (standing.status === "worse" || standing.status === "expired")
+      returned.push({ status: standing.status, entry: standing.entry });
+    return standing.status !== "accepted";
   });
-  return { fresh, tally };
+  // What could not be read may hold the result that an entry is for.
+  const isWhole = !identity && hidingGaps(policy.snapshot.gaps).length + inputGaps(state).length === 0;
+  const needed = new Set(
+    isWhole ? all.map(standingOf).flatMap((standing) => ("entry" in standing ? standing.entry.id : [])) : [],
+  );
+  return {
+    wanted,
+    fresh,
+    tally: { ...tally, stale: isWhole ? baseline[kind.section].filter(({ id }) => !needed.has(id)) : undefined },
+  };
+}
+
+/** The parameters that `sift` reads, and the day, on which expiry depends. */
+function siftingOf({
+  user,
+  group,
+  namespace,
+  subject,
+  builtIn,
+  accepted,
+  baseline,
+  fingerprints,
+}: AuditParams): AuditParams & { day: string } {
+  return { user, group, namespace, subject, builtIn, accepted, baseline, fingerprints, day: today() };
+}
+
+const ownRisksAmong = memoize((policy: Policy) =>
+  memoize((all: readonly SubjectRisk[]) => all.filter((each) => !isDefaultRisk(policy, each))),
+);
+
+/** The risks that Kubernetes' own bindings do not explain. */
+export function ownRisks(policy: Policy): readonly SubjectRisk[] {
+  return ownRisksAmong(policy)(allSubjectRisks(policy));
+}
+
+const RISKS: ResultKind<SubjectRisk> = {
+  section: "risks",
+  all: (policy, identity) => (identity ? risksOfIdentity(policy, identity) : allSubjectRisks(policy)),
+  own: (policy, all) => ownRisksAmong(policy)(all),
+  touches: ({ namespace, subject }, isPicked) => isPicked(namespace) || isPicked(subject.namespace),
+  isClusterWide: ({ namespace }) => namespace === undefined,
+  standings: riskStandings,
+  entryOf: entryOfRisk,
+};
+
+const PATHS: ResultKind<Path> = {
+  section: "escalations",
+  all: (policy, identity) => (identity ? pathsOf(policy, identity) : allPaths(policy)),
+  own: (_, all) => withoutDefaultPaths(all),
+  touches: touchesNamespace,
+  isClusterWide: ({ target }) => target === ADMIN,
+  standings: pathStandings,
+  entryOf: entryOfPath,
+};
+
+const risksSifted = remembering((state: State, params: AuditParams) => sift(RISKS, state, params));
+const pathsSifted = remembering((state: State, params: AuditParams) => sift(PATHS, state, params));
+
+export function siftRisks(state: State, params: AuditParams): Sifted<SubjectRisk> {
+  return risksSifted(state, siftingOf(params));
+}
+
+export function siftPaths(state: State, params: AuditParams): Sifted<Path> {
+  return pathsSifted(state, siftingOf(params));
+}
+
+const byTarget = memoize((paths: readonly Path[]) => groupBy(paths, ({ target }) => target));
+
+/** The same list each time, so that what is worked out from it is kept. */
+export function pathsTo(paths: readonly Path[], target: string): readonly Path[] {
+  return byTarget(paths).get(target) ?? [];
+}
+
+export const chokePointsAmong = memoize(chokePointsOf);
+
+export function checkTarget(target: string | undefined): void {
+  checkNames(
+    target === undefined ? [] : [target],
+    Object.keys(TARGETS).map((name) => ({ name })),
+    "target",
+  );
 }
 
 export function countsOf(items: readonly { readonly severity: Severity }[]): Record<Severity, number> {
@@ -69,8 +234,3 @@ export function countsOf(items: readonly { readonly severity: Severity }[]): Rec
   for (const { severity } of items) counts[severity]++;
   return counts;
 }
-
-/** The risks that Kubernetes' own bindings do not explain. */
-export const ownRisks = memoize((policy: Policy) =>
-  allSubjectRisks(policy).filter((each) => !isDefaultRisk(policy, each)),
-);

@@ -16,7 +16,7 @@ import { dropsInput } from "@rolegraph/manifests";
 import { compareText, type Gap, hidingGaps, listOfGap, type Policy, type Problem } from "@rolegraph/rbac";
 import { inputGaps, type State } from "@rolegraph/sources";
 import * as z from "zod/mini";
-import { type Call, OBJECT_LISTS } from "../question.ts";
+import { AUDIT_LISTS, type Call } from "../question.ts";
 import type { Schemas } from "../schemas.ts";
 import { optional, type Page, pageOf, paging, repeated } from "./common.ts";
 
@@ -72,7 +72,7 @@ function bearsOn(gap: Gap, { indirect, existingNamespaces }: CheckSpec): boolean
 }
 
 export const CHECKS_DEPEND_ON = {
-  lists: OBJECT_LISTS,
+  lists: AUDIT_LISTS,
   isAffectedBy: (gap: Gap, { policy, params }: Call<PolicyParams>): boolean =>
     runChecks(policy, params).checks.some(({ written: { spec } }) => spec && bearsOn(gap, spec)),
 };

@@ -1,5 +1,5 @@
 /** Parameters arrive as a query string's text or as typed values, and every schema here takes both. */
-import { type Identity, type Policy, SEVERITIES, signedInTo, UserError } from "@rolegraph/rbac";
+import { getOrCreate, type Identity, memoize, type Policy, SEVERITIES, signedInTo, UserError } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 
 export const required = z.string().check(z.minLength(1));
@@ -38,6 +38,8 @@ export const paging = { offset: z.optional(whole), limit: z.optional(whole) };
 /** `q` keeps the items that hold all of its words. */
 export const filtering = { q: optional, ...paging };
 
+const REMEMBERED = 6;
+
 export interface Page<Item> {
   readonly items: readonly Item[];
   /** Of all pages together. */
@@ -52,6 +54,19 @@ export function pageOf<Raw, Item = Raw>(
   describe = (raw: Raw): Item => raw as unknown as Item,
 ): Page<Item> {
   return { items: all.slice(offset, offset + limit).map(describe), total: all.length, offset };
+}
+
+/** Remembers the last few results for each key, by their parameters. Pages of one answer then share the work. */
+export function remembering<Key extends object, Params, Value>(
+  compute: (key: Key, params: Params) => Value,
+): (key: Key, params: Params) => Value {
+  const caches = memoize((_: Key) => new Map<string, Value>());
+  return (key, params) => {
+    const cache = caches(key);
+    const value = getOrCreate(cache, JSON.stringify(params), () => compute(key, params));
+    for (const oldest of [...cache.keys()].slice(0, -REMEMBERED)) cache.delete(oldest);
+    return value;
+  };
 }
 
 export const identityParams = { user: optional, group: repeated };

@@ -3,10 +3,11 @@ import {
   allBindingsFor,
   formatRef,
   keyOf,
-  subjectOfIdentity,
+  membersOf,
   type ObjectRef,
   type Policy,
   type Subject,
+  subjectOfIdentity,
 } from "@rolegraph/rbac";
 import type { Focus, SliceNeeds } from "@rolegraph/sources";
 import { identityFrom } from "./common.ts";
@@ -52,7 +53,7 @@ export function identityFocus(policy: Policy, params: { user?: string; group?: r
       roles: [],
       bindings: [...allBindingsFor(policy, identity), ...hinted],
       account,
-      users: [identity.user ?? []].flat(),
+      users: identity.user === undefined ? membersOf(policy, account.name) : [identity.user],
       resources: "ofRules",
     };
   };

@@ -3,6 +3,7 @@ import {
   closestOutsideSeries,
   type Gap,
   gapOver,
+  Glob,
   joinWords,
   namespacesIn,
   type Policy,
@@ -66,3 +67,56 @@ export function gapsOverNamespace(state: State, namespace: string | undefined): 
   const doubt = doubtAbout(state, namespace);
   return doubt?.isWrong ? [{ resource: "namespace", group: "", reason: doubt.text }] : [];
 }
+
+function globsIn(patterns: string): Glob[] {
+  return patterns.split(",").map((text) => {
+    const fault = dnsLabel(text.trim().replace(/[*?]/g, "x"));
+    if (fault)
+      throw new UserError(
+        `"${text}" is no pattern for namespaces: a name ${fault}.`,
+        "In a pattern, * is any text and ? one character. Put commas between several.",
+      );
+    return new Glob(text.trim());
+  });
+}
+
+/** A test for the namespaces that the patterns pick. Undefined without patterns. The cluster scope is never picked. */
+export function namespaceFilter(
+  patterns: string | undefined,
+): ((namespace: string | undefined) => boolean) | undefined {
+  const globs = patterns === undefined ? undefined : globsIn(patterns);
+  return globs && ((namespace) => namespace !== undefined && globs.some((glob) => glob.matches(namespace)));
+}
+
+/** For each pattern that picks nothing in any of the States. */
+function doubtsAboutPatterns(
+  states: readonly State[],
+  patterns: string | undefined,
+): { text: string; isWrong: boolean }[] {
+  return (patterns === undefined ? [] : globsIn(patterns)).flatMap((glob) => {
+    const doubts = states.map((state) => {
+      const { policy } = state;
+      if (glob.literal !== undefined) return doubtAbout(state, glob.literal);
+      const isMatched =
+        gapOver(policy, "rolebindings") !== undefined ||
+        [...namespacesIn(policy), "default"].some((name) => glob.matches(name));
+      return isMatched
+        ? undefined
+        : { text: `No namespace that was read matches ${glob.text}.`, isWrong: policy.snapshot.fromCluster === true };
+    });
+    return doubts.includes(undefined) ? [] : (doubts[0] ?? []);
+  });
+}
+
+export function notesOnPatterns(states: readonly State[], patterns: string | undefined): string[] {
+  return doubtsAboutPatterns(states, patterns).map(({ text }) => text);
+}
+
+export function gapsOverPatterns(states: readonly State[], patterns: string | undefined): Gap[] {
+  return doubtsAboutPatterns(states, patterns).flatMap(({ text, isWrong }) =>
+    isWrong ? { resource: "namespace", group: "", reason: text } : [],
+  );
+}
+
+/** For `dependsOn`, of a question whose `namespace` holds patterns. */
+export const namespacePatterns = ({ namespace }: { namespace?: string }): string | undefined => namespace;

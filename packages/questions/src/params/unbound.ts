@@ -1,14 +1,15 @@
 /** A name that no binding has gives an empty answer, which must not pass for an all-clear about someone else. */
 import {
   closest,
+  entriesOfUser,
   formatRef,
   isSuperuser,
-  withoutImplicitGroups,
   memoize,
-  qualifiedName,
-  subjectOfUser,
   type Policy,
+  qualifiedName,
   type Subject,
+  subjectOfUser,
+  withoutImplicitGroups,
 } from "@rolegraph/rbac";
 
 export interface UnboundSubject {
@@ -19,10 +20,8 @@ export interface UnboundSubject {
 
 function isBound(policy: Policy, subject: Subject): boolean {
   const identity = withoutImplicitGroups(subject);
-  const isMember = policy.snapshot.groups?.some(
-    ({ users }) => identity.user !== undefined && users.includes(identity.user),
-  );
-  return isMember === true || isSuperuser(identity) || policy.bindingsByScope(identity).length > 0;
+  const isMember = identity.user !== undefined && entriesOfUser(policy, identity.user).length > 0;
+  return isMember || isSuperuser(identity) || policy.bindingsByScope(identity).length > 0;
 }
 
 const mentionedIn = memoize(({ snapshot }: Policy) => snapshot.bindings.flatMap(({ subjects }) => subjects));

@@ -1,7 +1,9 @@
 /** Which changed object lies behind each gain and loss. */
 import { getOrCreate, memoize, unique } from "../collections.ts";
 import { compact, sharedRules } from "../covers.ts";
-import type { Binding, PolicyRule, RbacObject, Role } from "../model.ts";
+import { userNameOf } from "../identity.ts";
+import { membershipsOf } from "../members.ts";
+import type { Binding, Declared, ObjectRef, PolicyRule, RbacObject, Role } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { keyOf } from "../refs.ts";
 import { ruleKey } from "../rule.ts";
@@ -9,7 +11,8 @@ import type { SubjectBinding } from "../subject-index.ts";
 import type { SubjectDiff } from "./diff.ts";
 
 export interface Cause {
-  readonly object: RbacObject;
+  /** A role or a binding, or the group that a user has joined or left. */
+  readonly object: ObjectRef & Declared;
   readonly side: "gained" | "lost";
   readonly members: readonly SubjectDiff[];
   /** All that any of the members gains or loses through the object. */
@@ -47,15 +50,25 @@ function causesOnSide(policy: Policy, other: Policy, subjects: readonly SubjectD
     return [role, ...between].findLast(isChanged) ?? origin;
   };
 
-  const found = new Map<RbacObject, { members: Set<SubjectDiff>; given: Set<PolicyRule> }>();
+  const groups = new Map<string, Cause["object"]>();
+  const joinedGroup = ({ subject }: SubjectDiff, { subject: named }: SubjectBinding): Cause["object"] | undefined => {
+    if (named.kind !== "Group" || subject.kind === "Group") return undefined;
+    const source = membershipsOf(policy, userNameOf(subject)).find(({ group }) => group === named.name)?.source;
+    return getOrCreate(groups, named.name, () => ({ kind: "Group", name: named.name, source }));
+  };
+  const found = new Map<Cause["object"], { members: Set<SubjectDiff>; given: Set<PolicyRule> }>();
   for (const member of subjects) {
     for (const { holding, rules } of member[side].matches) {
       for (const { rule, origins } of rules) {
         for (const origin of origins) {
-          const { members, given } = getOrCreate(found, causeOf(holding, origin.role), () => ({
-            members: new Set<SubjectDiff>(),
-            given: new Set<PolicyRule>(),
-          }));
+          const { members, given } = getOrCreate(
+            found,
+            joinedGroup(member, holding) ?? causeOf(holding, origin.role),
+            () => ({
+              members: new Set<SubjectDiff>(),
+              given: new Set<PolicyRule>(),
+            }),
+          );
           members.add(member);
           given.add(rule);
         }

@@ -2,21 +2,15 @@
 import type { EffectiveRule } from "../aggregation.ts";
 import { getOrCreate, memoize, unique } from "../collections.ts";
 import { compact, uncovered } from "../covers.ts";
-import {
-  identityOf,
-  isSuperuser,
-  withoutImplicitGroups,
-  subjectOfUser,
-  userNameOf,
-  type Identity,
-} from "../identity.ts";
+import { isSuperuser, subjectOfUser, userNameOf, withoutImplicitGroups } from "../identity.ts";
+import { hasMemberLists, identityIn, knownMembers, listedGroupsOf } from "../members.ts";
 import type { Binding, ObjectRef, PolicyRule, Role, RoleKind, Subject } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { withinNamespace } from "../real-request.ts";
 import { compareRefs, keyOf, refOf } from "../refs.ts";
 import { ruleKey } from "../rule.ts";
 import type { SubjectBinding } from "../subject-index.ts";
-import { candidateRules, bindingsFor, type Match } from "../traversal.ts";
+import { bindingsFor, candidateRules, type Match } from "../traversal.ts";
 
 export interface RoleDiff extends ObjectRef<RoleKind> {
   readonly gained: readonly PolicyRule[];
@@ -75,11 +69,23 @@ class PermissionDiffer {
     return compact(uncovered(fresh, namesake ? plain(this.other.rulesOf(namesake)) : []));
   }
 
-  ofSubject(subject: Subject, identity: Identity, namespace: string | undefined): ExtraPermissions {
-    const before = bindingsFor(this.other, identity, namespace);
+  /** The groups that the subject is listed in on this side alone. */
+  joined(subject: Subject): string[] {
+    if (subject.kind === "Group" || !hasMemberLists(this.side.snapshot)) return [];
+    const had = listedGroupsOf(this.other, userNameOf(subject));
+    return listedGroupsOf(this.side, userNameOf(subject)).filter((group) => !had.includes(group));
+  }
+
+  ofSubject(subject: Subject, namespace: string | undefined): ExtraPermissions {
+    const [identity, otherIdentity] = [identityIn(this.side, subject), identityIn(this.other, subject)];
+    if (isSuperuser(otherIdentity)) return NOTHING;
+    const before = bindingsFor(this.other, otherIdentity, namespace);
+    const own = withoutImplicitGroups(subject);
     const isHeld = ({ name, namespace: scope }: Role): boolean =>
       before.some(({ role }) => role?.name === name && role.namespace === scope);
-    const matches = (this.side.bindingsByScope(withoutImplicitGroups(subject))[0]?.get(namespace) ?? [])
+    const matches = this.side
+      .bindingsByScope({ user: own.user, groups: [...own.groups, ...this.joined(subject)] })
+      .flatMap((scopes) => scopes.get(namespace) ?? [])
       .map((holding) => ({
         holding,
         rules: !holding.role
@@ -196,13 +202,27 @@ function* changedBindings(side: Policy, other: Policy, comparison: PermissionDif
   }
 }
 
-/** Access that a subject has another way, through its implicit groups or cluster-wide, is no gain and no loss. */
+/** The users who are in a group on this side alone, once for each scope in which that group is bound. */
+function* changedMemberships(
+  side: Policy,
+  comparison: PermissionDiffer,
+): Generator<Pick<Binding, "subjects" | "namespace">> {
+  for (const user of knownMembers(side)) {
+    const subjects = [subjectOfUser(user)];
+    for (const scopes of side.bindingsByScope({ groups: subjects.flatMap((each) => comparison.joined(each)) }))
+      for (const namespace of scopes.keys()) yield { subjects, namespace };
+  }
+}
+
+/** A group answers for those who stay in it. Access that a subject has another way, through its groups or cluster-wide, is no gain and no loss. */
 export function diffPolicies(before: Policy, after: Policy): { roles: RoleDiff[]; subjects: SubjectDiff[] } {
   const [gains, losses] = [new PermissionDiffer(after, before), new PermissionDiffer(before, after)];
   const touched = new Map<string, { subject: Subject; scopes: Set<string | undefined> }>();
   for (const { subjects, namespace } of [
     ...changedBindings(after, before, gains),
     ...changedBindings(before, after, losses),
+    ...changedMemberships(after, gains),
+    ...changedMemberships(before, losses),
   ]) {
     for (const named of subjects) {
       const make = () => ({
@@ -216,13 +236,8 @@ export function diffPolicies(before: Policy, after: Policy): { roles: RoleDiff[]
   }
   const subjects: SubjectDiff[] = [];
   for (const { subject, scopes } of [...touched.values()].sort((a, b) => compareRefs(a.subject, b.subject))) {
-    const identity = identityOf(subject);
-    if (isSuperuser(identity)) continue;
     for (const namespace of [...scopes].sort()) {
-      const [gained, lost] = [
-        gains.ofSubject(subject, identity, namespace),
-        losses.ofSubject(subject, identity, namespace),
-      ];
+      const [gained, lost] = [gains.ofSubject(subject, namespace), losses.ofSubject(subject, namespace)];
       if (gained !== NOTHING || lost !== NOTHING) subjects.push({ subject, namespace, gained, lost });
     }
   }

@@ -1,5 +1,6 @@
 import type { Risk } from "@rolegraph/audit";
 import { count, keyOf } from "@rolegraph/rbac";
+import { RISK_LEVELS } from "@rolegraph/reports";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParam } from "../../routing/address.ts";
@@ -12,13 +13,12 @@ import { Grants } from "../proof/grants.tsx";
 import "./risks.css";
 
 const SUBJECTS_SHOWN = 24;
-export const RISK_LEVELS = { error: "High", warning: "Medium", note: "Low" };
 
 export function keyOfRisk({ rule, subject, namespace = "", cause }: Risk): string {
   return `${rule}:${keyOf(subject)}:${namespace}:${cause.name}`;
 }
 
-export function RiskItem({ risk }: { risk: Risk }): ReactNode {
+export function RiskItem({ risk, action }: { risk: Risk; action?: ReactNode }): ReactNode {
   const { severity, title, subject, namespace, subjects, subjectCount, workloads, cis, condition } = risk;
   // Links from the first release name the role even where the binding is the cause.
   const keys = [risk.cause, risk.grants[0]?.origin ?? risk.cause].map((cause) => keyOfRisk({ ...risk, cause }));
@@ -41,7 +41,7 @@ export function RiskItem({ risk }: { risk: Risk }): ReactNode {
             </span>
           )}
           <span className="grow" />
-          {cis && <span className="muted small">CIS {cis}</span>}
+          {cis && <span className="muted small">CIS {cis}</span>} {action}
           <Link
             className="button quiet why"
             to={{ params: { open: open ? undefined : keyOfRisk(risk) } }}

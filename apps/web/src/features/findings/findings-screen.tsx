@@ -2,6 +2,7 @@ import { CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { TableExport } from "../../components/export-menu.tsx";
 import { FindingItem, keyOfFinding } from "../../components/findings/finding.tsx";
+import { NamespaceFilter } from "../../components/namespace-filter.tsx";
 import { PagedList } from "../../components/paged-list.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
@@ -13,14 +14,14 @@ const ABOUT =
   "Mistakes that Kubernetes accepts without a word. Notes are harmless, or cannot be known from what was read.";
 
 export function FindingsScreen(): ReactNode {
-  const { q, severity } = useParams();
-  const [query, more] = usePagedAnswer("lint", { q, severity });
+  const { q, severity, namespace } = useParams();
+  const [query, more] = usePagedAnswer("lint", { q, severity, namespace });
   return (
     <div className="pane">
       <ScreenHeading title="Findings" about={ABOUT}>
-        <SeverityChoice answer={query.data} />
+        <NamespaceFilter /> <SeverityChoice answer={query.data} />
         <Filter label="Filter findings" param="q" />
-        <TableExport question="lint" params={{ q, severity }} />
+        <TableExport question="lint" params={{ q, severity, namespace }} />
       </ScreenHeading>
       <PagedList
         label="Findings"
@@ -30,7 +31,7 @@ export function FindingsScreen(): ReactNode {
         rowHeight={72}
         resetKey={`${q ?? ""}/${severity ?? ""}`}
         noun="finding"
-        filtered={(q ?? severity) !== undefined}
+        filtered={(q ?? severity ?? namespace) !== undefined}
         none={{ icon: CircleCheck, title: "No findings", children: "Every rule and selector does what it says." }}
       >
         {(finding) => <FindingItem key={keyOfFinding(finding)} finding={finding} />}

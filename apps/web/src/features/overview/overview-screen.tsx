@@ -4,20 +4,32 @@ import {
   capitalized,
   count,
   countRead,
+  type Gap,
+  type GapList,
   groupBy,
   joinWords,
   keyOf,
   listOfGap,
   qualifiedName,
-  type Gap,
-  type GapList,
   type Severity,
+  uncapitalized,
 } from "@rolegraph/rbac";
-import { ArrowRight, CircleCheck, Crown, Layers, ShieldAlert, Stethoscope, type LucideIcon } from "lucide-react";
+import {
+  ArrowRight,
+  CircleCheck,
+  Crown,
+  Layers,
+  type LucideIcon,
+  ShieldAlert,
+  Stethoscope,
+  Wrench,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
+import { FirstFixes } from "../../components/risks/first-fixes.tsx";
 import { shortFileName } from "../../components/source-link.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
+import { useBaseline } from "../../data/use-baseline.ts";
 import type { Destination } from "../../routing/address.ts";
 import { toPanel, toRole, toSubject, withParams } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
@@ -96,6 +108,23 @@ function withRisks(target: Destination): Destination {
   return withParams(target, toPanel("risks").params);
 }
 
+function Fixes(): ReactNode {
+  const { baseline, source } = useBaseline();
+  const query = useAnswer("triage", { baseline, limit: 0 }, source);
+  return (
+    <Card icon={Wrench} title="Fix these first" more="Triage" to={{ screen: "risks" }}>
+      <Answered query={query} what="Looking at every subject">
+        {(answer) => (
+          <>
+            <FirstFixes answer={answer} />
+            {answer.fixes.length > 0 && <UnreadNote unread={answer.unread} />}
+          </>
+        )}
+      </Answered>
+    </Card>
+  );
+}
+
 function Paths(): ReactNode {
   const query = useAnswer("escalations", { target: "cluster-admin", limit: ROWS });
   return (
@@ -103,7 +132,7 @@ function Paths(): ReactNode {
       icon={Crown}
       title="Paths to cluster-admin"
       more={query.data?.total && !query.data.partial ? `All ${query.data.total}` : "All"}
-      to={{ screen: "risks", params: { tab: "paths" } }}
+      to={{ screen: "access-graph" }}
     >
       <Answered query={query} what="Following every step">
         {({ items, unread }) => (
@@ -155,9 +184,7 @@ function Powerful(): ReactNode {
               icon: <KindIcon kind={subject.kind} />,
               name: qualifiedName(subject),
               detail: joinWords(
-                powers.map((title, index) =>
-                  index === 0 ? title : title.replace(/^./, (first) => first.toLowerCase()),
-                ),
+                powers.map((title, index) => (index === 0 ? title : uncapitalized(title))),
                 2,
               ),
               badge: count(powers.length, "risk"),
@@ -261,10 +288,7 @@ export function OverviewScreen(): ReactNode {
         {summary && <Counts summary={summary} />}
       </header>
       <div>
-        <Aggregates />
-        <Paths />
-        <Powerful />
-        <Findings />
+        <Fixes /> <Paths /> <Powerful /> <Aggregates /> <Findings />
       </div>
     </div>
   );

@@ -1,28 +1,38 @@
 import { count, keyOf } from "@rolegraph/rbac";
-import { Scissors, ShieldCheck } from "lucide-react";
-import type { ReactNode } from "react";
+import { RISK_LEVELS } from "@rolegraph/reports";
+import { ClipboardCheck, Scissors, ShieldCheck } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
 import { TableExport } from "../../components/export-menu.tsx";
+import { NamespaceFilter } from "../../components/namespace-filter.tsx";
 import { PagedList } from "../../components/paged-list.tsx";
 import { PathGraph } from "../../components/risks/path-graph.tsx";
-import { keyOfRisk, RISK_LEVELS, RiskItem } from "../../components/risks/risk.tsx";
+import { keyOfRisk, RiskItem } from "../../components/risks/risk.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
-import { useParam, useParams } from "../../routing/address.ts";
+import { useBaseline } from "../../data/use-baseline.ts";
+import { navigate, useParams } from "../../routing/address.ts";
+import { toPanel } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
-import { Link, Segments } from "../../ui/link.tsx";
+import { ButtonLink, Link, Segments, TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { SeverityChoice, shortCount } from "../../ui/severity-choice.tsx";
+import { BaselineNotice, BaselinePanel } from "./baseline-panel.tsx";
+import { TriagePanel } from "./triage-panel.tsx";
+import { Triage } from "./triage.tsx";
 
 const TABS = [
-  { value: undefined, label: "Dangerous access" },
+  { value: undefined, label: "Triage" },
+  { value: "all", label: "Every risk" },
   { value: "paths", label: "Escalation paths" },
 ] as const;
 
 const PAGE = 40;
 
 function Risks(): ReactNode {
-  const { q, severity, builtIn } = useParams();
-  const [query, more] = usePagedAnswer("risks", { q, severity, builtIn }, PAGE);
+  const { q, severity, builtIn, namespace } = useParams();
+  const { baseline, source } = useBaseline();
+  const asked = { q, severity, builtIn, namespace, baseline };
+  const [query, more] = usePagedAnswer("risks", asked, PAGE, source);
   return (
     <>
       <div className="toolbar">
@@ -30,8 +40,9 @@ function Risks(): ReactNode {
         <span className="grow" />
         <Toggle param="builtIn">Show {query.data?.builtIn} of Kubernetes' own</Toggle>
         <Filter label="Filter risks" param="q" />
-        <TableExport question="risks" params={{ q, severity, builtIn }} />
+        <TableExport question="risks" params={asked} source={source} />{" "}
       </div>
+      {query.data && <BaselineNotice tallies={[query.data]} />}
       <PagedList
         label="Risks"
         query={query}
@@ -40,7 +51,7 @@ function Risks(): ReactNode {
         rowHeight={62}
         resetKey={`${q ?? ""}/${severity ?? ""}`}
         noun="risk"
-        filtered={(q ?? severity) !== undefined}
+        filtered={(q ?? severity ?? namespace ?? baseline) !== undefined}
         none={{
           icon: ShieldCheck,
           title: "No risks",
@@ -54,9 +65,11 @@ function Risks(): ReactNode {
 }
 
 function Paths(): ReactNode {
-  const { q, target = "cluster-admin", builtIn } = useParams();
-  const [query, more] = usePagedAnswer("escalations", { q, target, builtIn }, PAGE);
-  const { targets = [], cuts = [], unread = [] } = query.data ?? {};
+  const { q, target = "cluster-admin", builtIn, namespace } = useParams();
+  const { baseline, source } = useBaseline();
+  const asked = { q, target, builtIn, namespace, baseline };
+  const [query, more] = usePagedAnswer("escalations", asked, PAGE, source);
+  const { targets = [], chokePoints = [], unread = [] } = query.data ?? {};
   const title = targets.find(({ name }) => name === target)?.title;
   return (
     <>
@@ -75,21 +88,23 @@ function Paths(): ReactNode {
         <span className="grow" />
         <Toggle param="builtIn">Show {query.data?.builtIn} of Kubernetes' own</Toggle>
         <Filter label="Filter subjects" param="q" />
-        <TableExport question="escalations" params={{ q, target, builtIn }} />
+        <TableExport question="escalations" params={asked} source={source} />{" "}
       </div>
+      {query.data && <BaselineNotice tallies={[query.data]} />}
       <p className="toolbar muted small">
         {title && `${title}. `}Each arrow is a step that the subject can take, and opens its proof.
       </p>
-      {target === "cluster-admin" && cuts.length > 0 && (
-        <div className="toolbar cuts" role="group" aria-label="Bindings whose removal cuts the most paths">
+      {chokePoints.length > 0 && (
+        <div className="toolbar cuts" role="group" aria-label="Choke points">
           <Scissors size={14} aria-hidden />{" "}
           <b>Subjects left without a {unread.length > 0 && "known "}path if you remove</b>
-          {cuts.slice(0, 3).map(({ binding, paths }) => (
-            <span key={keyOf(binding)} className="row">
-              <Ref to={binding} />
-              <span className="badge good">{count(paths, "subject")}</span>
+          {chokePoints.slice(0, 2).map(({ object, index, count: subjects }) => (
+            <span key={`${keyOf(object)}/${index ?? ""}`} className="row">
+              {index !== undefined && `rule ${index + 1} of`} <Ref to={object} />{" "}
+              <span className="badge good">{count(subjects, "subject")}</span>
             </span>
           ))}
+          <TextLink to={{ screen: "access-graph", params: { target, namespace } }}>See them in the graph</TextLink>
         </div>
       )}
       <PagedList
@@ -100,7 +115,7 @@ function Paths(): ReactNode {
         rowHeight={74}
         resetKey={`${q ?? ""}/${target}`}
         noun={`path to ${target}`}
-        filtered={q !== undefined}
+        filtered={(q ?? namespace ?? baseline) !== undefined}
         none={{
           icon: ShieldCheck,
           title: `No path leads to ${target}`,
@@ -114,13 +129,29 @@ function Paths(): ReactNode {
 }
 
 export function RisksScreen(): ReactNode {
-  const tab = useParam("tab");
+  const { tab, open, subject, panel } = useParams();
+  // A link that opens one risk, and names no tab, means the list of all.
+  const isFlat = tab === undefined && open !== undefined && subject === undefined;
+  useEffect(() => {
+    if (isFlat) navigate({ params: { tab: "all" } }, "replace");
+  }, [isFlat]);
   return (
     <div className="pane">
       <ScreenHeading title="Risks">
-        <Segments label="Kind of result" param="tab" choices={TABS} />
+        <NamespaceFilter />{" "}
+        <Segments
+          label="Kind of result"
+          clears={{ open: undefined, subject: undefined, panel: undefined }}
+          param="tab"
+          choices={TABS}
+        />
+        <ButtonLink to={toPanel("baseline")}>
+          <ClipboardCheck size={14} aria-hidden /> Baseline
+        </ButtonLink>
       </ScreenHeading>
-      {tab === "paths" ? <Paths /> : <Risks />}
+      {tab === "paths" ? <Paths /> : tab === "all" || isFlat ? <Risks /> : <Triage />}
+      {panel === "risks" && subject !== undefined && <TriagePanel key={subject} subject={subject} />}
+      {panel === "baseline" && <BaselinePanel />}
     </div>
   );
 }

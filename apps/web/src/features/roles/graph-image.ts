@@ -1,20 +1,13 @@
 /** The graph as a picture of its own, in the light theme. */
 import type { Aggregation } from "@rolegraph/questions";
 import { count, partialWarning } from "@rolegraph/rbac";
-import { headHeight, layOut, portHeight, type Box } from "../../components/role-graph/graph-layout.ts";
-import { modelOf, type GraphModel, type GraphNode } from "../../components/role-graph/graph-model.ts";
+import { type Box, headHeight, layOut, portHeight } from "../../components/role-graph/graph-layout.ts";
+import { type GraphModel, type GraphNode, modelOf } from "../../components/role-graph/graph-model.ts";
 import { nameLines, requirementLines, widthOf, wrap } from "../../components/role-graph/graph-text.ts";
+import { ACCENT, INK, LINE, MUTED, svgDocument, svgText, WARN } from "../../ui/svg.ts";
 
 const NARROWEST = 290;
 const GAP = 72;
-const [INK, MUTED, LINE, ACCENT, WARN] = ["#181c25", "#596273", "#c5cbd5", "#4f46e5", "#8f5200"];
-
-function text(x: number, y: number, content: string, size: number, fill: string, weight = 400): string {
-  const escaped = content
-    .replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, " ")
-    .replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`);
-  return `<text x="${x}" y="${y}" font-size="${size}" font-weight="${weight}" fill="${fill}">${escaped}</text>`;
-}
 
 /** The node's name, and the small lines below it. */
 function wordsOf({ content }: GraphNode, width: number): [string[], string[]] {
@@ -52,9 +45,9 @@ function drawNode(node: GraphNode, { x, y, width, height }: Box): string {
   const parts = [
     `<rect x="1" y="1" width="${width - 2}" height="${height - 2}" rx="8" fill="${column === 0 ? "#eef0ff" : "#fff"}" stroke="${column === 0 ? ACCENT : dashed ? WARN : LINE}"${dashed ? ' stroke-dasharray="4 3"' : ""}/>`,
     ...names.map((line, index) =>
-      text(10, top + 14 * index, line + (node.added && index === 0 ? " (added)" : ""), 12, INK, 600),
+      svgText(10, top + 14 * index, line + (node.added && index === 0 ? " (added)" : ""), 12, INK, 600),
     ),
-    ...details.map((line, index) => text(10, top + 14 * (names.length + index), line, 11, dashed ? WARN : MUTED)),
+    ...details.map((line, index) => svgText(10, top + 14 * (names.length + index), line, 11, dashed ? WARN : MUTED)),
   ];
   for (const port of content.type === "role" ? content.ports : []) {
     const lines = port.requirements
@@ -63,7 +56,7 @@ function drawNode(node: GraphNode, { x, y, width, height }: Box): string {
     parts.push(
       `<path d="M1 ${bottom}h${width - 2}" stroke="${LINE}"/>`,
       ...(lines.length > 0 ? lines : ["every ClusterRole"]).map((line, index) =>
-        text(10, bottom + 15 + 14 * index, line, 11, MUTED),
+        svgText(10, bottom + 15 + 14 * index, line, 11, MUTED),
       ),
     );
     bottom += portHeight(port, width);
@@ -100,23 +93,13 @@ export function toSvg(aggregation: Aggregation): string {
     ? [Math.max(size.width, Math.ceil(widthOf(warning, 12)) + 40), size.height + 20]
     : [size.width, size.height];
   const parts = [
-    `<rect width="${width}" height="${height}" fill="#f6f7f9"/>`,
-    ...(warning ? [text(20, height - 16, warning, 12, WARN, 600)] : []),
+    ...(warning ? [svgText(20, height - 16, warning, 12, WARN, 600)] : []),
     ...edges.map(
       ({ edge, path, tip }) =>
         `<path d="${path}" fill="none" stroke="${MUTED}"${edge.dashed ? ' stroke-dasharray="4 3"' : ""}/><path d="${tip}" fill="${MUTED}"/>`,
     ),
-    ...captions.map((caption) => text(caption.x, 24, caption.text, 11, MUTED, 600)),
+    ...captions.map((caption) => svgText(caption.x, 24, caption.text, 11, MUTED, 600)),
     ...nodes.map(({ node, box }) => drawNode(node, box)),
   ];
-  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="Inter, Helvetica, Arial, sans-serif">\n${parts.join("\n")}\n</svg>\n`;
-}
-
-export async function toPng(aggregation: Aggregation): Promise<Blob> {
-  const image = new Image();
-  image.src = `data:image/svg+xml,${encodeURIComponent(toSvg(aggregation))}`;
-  await image.decode();
-  const canvas = new OffscreenCanvas(image.width * 2, image.height * 2);
-  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
-  return canvas.convertToBlob();
+  return svgDocument(width, height, parts);
 }

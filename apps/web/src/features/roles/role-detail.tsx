@@ -1,22 +1,23 @@
 import type { Aggregation } from "@rolegraph/questions";
-import { count, countRead, joinNames, joinWords, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
+import { count, countRead, joinNames, joinWords, type ObjectRef, qualifiedName } from "@rolegraph/rbac";
 import { toDot, toMermaid } from "@rolegraph/reports";
 import { Braces, List, SearchX, ShieldOff, Workflow, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { ExportMenu, useTableFormats, type Format } from "../../components/export-menu.tsx";
+import { ExportMenu, type Format, useTableFormats } from "../../components/export-menu.tsx";
 import { RoleGraph } from "../../components/role-graph/role-graph.tsx";
 import { RolePanels } from "../../components/role-graph/role-panels.tsx";
 import { useFindings } from "../../components/role-graph/use-findings.ts";
 import { SourceLink } from "../../components/source-link.tsx";
-import { usePagedAnswer, type Answering } from "../../data/use-answer.ts";
+import { type Answering, usePagedAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
 import { toPanel, toYaml } from "../../routing/destinations.ts";
 import { Filter } from "../../ui/controls.tsx";
 import { ButtonLink, Link, Segments, TextLink } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Nothing, Notice, UnreadNote } from "../../ui/states.tsx";
-import { toPng, toSvg } from "./graph-image.ts";
+import { toPng } from "../../ui/svg.ts";
+import { toSvg } from "./graph-image.ts";
 import { RoleOutline } from "./role-outline.tsx";
 import { ruleId, RuleTable } from "./rule-table.tsx";
 
@@ -43,7 +44,7 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
   const findings = lint.data?.items ?? [];
   const formats: Format[] = [
     { title: "Graph as SVG", extension: "svg", make: () => toSvg(aggregation) },
-    { title: "Graph as PNG", extension: "png", make: () => toPng(aggregation) },
+    { title: "Graph as PNG", extension: "png", make: () => toPng(toSvg(aggregation)) },
     { title: "Graph as Mermaid", extension: "mmd", make: () => toMermaid(aggregation) },
     { title: "Graph as DOT", extension: "dot", make: () => toDot(aggregation) },
     ...useTableFormats("role-rules", { role: role.name, namespace: role.namespace, feeder, q }, "Rules"),

@@ -1,12 +1,16 @@
-import { type Address, formatPermalink, paramsOf } from "@rolegraph/links";
+import { type Address, formatPermalink, MEMBERS_WITHHELD, paramsOf } from "@rolegraph/links";
 import { isBlank } from "../../data/draft.ts";
-import { logDraft, policyDraft } from "../../data/drafts.ts";
+import { baselineDraft, logDraft, policyDraft } from "../../data/drafts.ts";
 import type { AnswerSource } from "../../data/source.ts";
 import { inWorker } from "../../data/worker-client.ts";
 import { type ParamChanges, resolve } from "../../routing/address.ts";
 
 /** The view with the change, the denials and the checks from this tab's editors, which another browser does not have. */
-export async function viewToShare(address: Address, { recipe, unchanged }: AnswerSource): Promise<Address> {
+export async function viewToShare(
+  address: Address,
+  { recipe, unchanged, hasOwnMembers }: AnswerSource,
+  withMembers: boolean,
+): Promise<Address> {
   // The recipient gets the objects and not the text, so the editor's graph opens on the Roles screen.
   const screen = address.screen === "manifests" ? "roles" : address.screen;
   const log =
@@ -25,7 +29,17 @@ export async function viewToShare(address: Address, { recipe, unchanged }: Answe
     (screen === "checks" || (screen === "changes" && unchanged !== undefined)) &&
     !address.params.has("policy") &&
     !isBlank(policy);
+  const baseline =
+    (screen === "risks" || screen === "overview" || screen === "namespaces") && !address.params.has("baseline")
+      ? baselineDraft.get().files[0]
+      : undefined;
   const params: ParamChanges = {
+    members: !hasOwnMembers
+      ? undefined
+      : withMembers
+        ? await inWorker(unchanged ?? recipe, "membersData")
+        : MEMBERS_WITHHELD,
+    ...(baseline && { baseline: await inWorker(recipe, "bareBaseline", baseline.text) }),
     ...(hasOwnChecks && {
       policy: await inWorker(
         recipe,
@@ -38,7 +52,7 @@ export async function viewToShare(address: Address, { recipe, unchanged }: Answe
     change: undefined,
     versus: undefined,
     ...(focus && { role: focus.name, namespace: focus.namespace }),
-    ...(unchanged ? await inWorker(recipe, "changeParams") : { after: undefined }),
+    ...(unchanged ? await inWorker(recipe, "changeParams", withMembers) : { after: undefined }),
     ...(log === "" ? {} : { denials: await inWorker(recipe, "denialsIn", log) }),
   };
   return resolve({ ...address, screen }, { params });
@@ -51,6 +65,7 @@ export function urlOf(view: Address, own?: { data?: string; stored?: string }): 
     cluster: undefined,
     data: undefined,
     stored: undefined,
+    members: undefined,
     source: "link",
     ...own,
   };

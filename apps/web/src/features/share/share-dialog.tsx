@@ -1,24 +1,25 @@
 import {
+  type Address,
   formatAddress,
   isLocalLink,
   mainQuestionOf,
+  MEMBERS_WITHHELD,
   SHORT_LINK_CHARS,
   standalonePage,
-  type Address,
 } from "@rolegraph/links";
 import { count } from "@rolegraph/rbac";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Download, FileCode2, Link2 } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { apiUrl, useServer } from "../../data/http.ts";
 import { request } from "../../data/request.ts";
 import { useSource } from "../../data/source.ts";
-import { useIsSlice } from "../../data/use-answer.ts";
+import { useAnswer, useIsSlice } from "../../data/use-answer.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
-import { useAddress } from "../../routing/address.ts";
+import { resolve, useAddress } from "../../routing/address.ts";
 import { EMBEDDED } from "../../routing/page.ts";
-import { Button, CopyButton } from "../../ui/controls.tsx";
+import { Button, Checkbox, CopyButton } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { download } from "../../ui/download.ts";
 import { ErrorNotice, Notice } from "../../ui/states.tsx";
@@ -72,17 +73,24 @@ function LinkField({ url }: { url: string }): ReactNode {
   );
 }
 
-function Choices({ view }: { view: Address }): ReactNode {
-  const { origin, recipe, unchanged } = useSource();
+interface ChoicesProps {
+  readonly view: Address;
+  readonly withMembers: boolean;
+  readonly onMembers: (withMembers: boolean) => void;
+}
+
+function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
+  const { origin, recipe, unchanged, hasOwnMembers } = useSource();
+  const members = useAnswer("summary", {}).data?.members;
   const base = unchanged ?? recipe;
   const sourceKind = origin.kind === "server" ? origin.context.kind : origin.kind;
   const canPoint = sourceKind === "cluster" || sourceKind === "demo";
   const [picked, setPicked] = useState<Kind | undefined>(canPoint ? "pointer" : undefined);
   const packed = useQuery({
-    queryKey: ["link-data", formatAddress(view)],
+    queryKey: ["link-data", formatAddress(view), withMembers],
     gcTime: 0,
     enabled: picked !== "pointer",
-    queryFn: () => inWorker(base, "linkData", unchanged ? "" : formatAddress(view)),
+    queryFn: () => inWorker(base, "linkData", unchanged ? "" : formatAddress(view), withMembers),
   });
   const isSlice = useIsSlice();
   const sliceable =
@@ -92,7 +100,7 @@ function Choices({ view }: { view: Address }): ReactNode {
   const kind = picked === "slice" && !sliceable ? "whole" : (picked ?? usual);
   const dataOf = ({ slice, whole }: { slice?: string; whole: string }): string =>
     (kind === "slice" ? slice : undefined) ?? whole;
-  const fresh = async (): Promise<string> => dataOf(packed.data ?? (await inWorker(base, "linkData", "")));
+  const fresh = async (): Promise<string> => dataOf(packed.data ?? (await inWorker(base, "linkData", "", withMembers)));
 
   const shorten = useMutation({
     mutationFn: async () =>
@@ -106,7 +114,7 @@ function Choices({ view }: { view: Address }): ReactNode {
       ),
   });
   const saveSnapshot = useMutation({
-    mutationFn: async () => download("rolegraph-snapshot.json", await inWorker(recipe, "snapshotText")),
+    mutationFn: async () => download("rolegraph-snapshot.json", await inWorker(recipe, "snapshotText", withMembers)),
   });
   const error = shorten.error ?? savePage.error ?? saveSnapshot.error;
   const holds = kind === "slice" ? "the slice" : "everything";
@@ -141,6 +149,24 @@ function Choices({ view }: { view: Address }): ReactNode {
             ),
         )}
       </div>
+      {members && (kind !== "pointer" || hasOwnMembers) && (
+        <div>
+          <Checkbox
+            checked={withMembers}
+            onChange={(on) => {
+              onMembers(on);
+              shorten.reset();
+            }}
+          >
+            Include who is in which group
+          </Checkbox>
+          <p className="muted small">
+            {withMembers
+              ? "That is personal data, and whoever has the link can read it."
+              : "That is personal data. Without it, answers about people say that they are partial."}
+          </p>
+        </div>
+      )}
       {kind === "pointer" ? (
         <LinkField url={urlOf(view)} />
       ) : (
@@ -158,6 +184,9 @@ function Choices({ view }: { view: Address }): ReactNode {
       )}
       {view.params.has("policy") && (
         <p className="muted small">The link also holds the checks, without the policy file's comments.</p>
+      )}
+      {view.params.has("baseline") && (
+        <p className="muted small">The link also holds the baseline, without its reasons and owners.</p>
       )}
       <div className="other-ways">
         {offersShort && (
@@ -193,15 +222,22 @@ function Choices({ view }: { view: Address }): ReactNode {
 export function ShareDialog({ onClose }: { onClose: () => void }): ReactNode {
   const address = useAddress();
   const source = useSource();
+  const [withMembers, setWithMembers] = useState(false);
   // A live cluster keeps changing, and the dialog must not start over each time.
-  const query = useQuery({
-    queryKey: ["shared-view", source.status ? source.key : idOf(source.recipe)],
+  const query = useQuery<Address>({
+    queryKey: ["shared-view", source.status ? source.key : idOf(source.recipe), withMembers],
     gcTime: 0,
-    queryFn: () => viewToShare(address, source),
+    placeholderData: (previous) =>
+      withMembers
+        ? previous
+        : previous && resolve(previous, { params: { members: source.hasOwnMembers ? MEMBERS_WITHHELD : undefined } }),
+    queryFn: () => viewToShare(address, source, withMembers),
   });
   return (
     <Dialog title="Share this view" onClose={onClose}>
-      <Answered query={query}>{(view) => <Choices view={view} />}</Answered>
+      <Answered query={query}>
+        {(view) => <Choices view={view} withMembers={withMembers} onMembers={setWithMembers} />}
+      </Answered>
     </Dialog>
   );
 }

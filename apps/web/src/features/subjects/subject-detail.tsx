@@ -1,24 +1,27 @@
-import { formatUnbound, type AnswerOf } from "@rolegraph/questions";
+import { type AnswerOf, formatUnbound } from "@rolegraph/questions";
 import {
   capitalized,
   countRead,
+  describeAccessPolicy,
   formatUnread,
   joinWords,
   keyOf,
   qualifiedName,
-  subjectOfIdentity,
   type Subject,
+  subjectOfIdentity,
+  subjectOfUser,
 } from "@rolegraph/rbac";
 import { Link2, ScrollText, SearchX, ShieldOff } from "lucide-react";
-import { useEffect, useState, type DragEvent, type ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { TableExport } from "../../components/export-menu.tsx";
 import type { Who } from "../../components/identity-fields.tsx";
 import { readUsage } from "../../data/usage.ts";
-import { usePagedAnswer, type Answering } from "../../data/use-answer.ts";
+import { type Answering, usePagedAnswer } from "../../data/use-answer.ts";
 import { navigate, useParam } from "../../routing/address.ts";
 import { toPanel, toSubject } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
+import { droppingFiles } from "../../ui/drop-zone.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
 import { Folded } from "../../ui/folded.tsx";
 import { ButtonLink, Link } from "../../ui/link.tsx";
@@ -32,6 +35,7 @@ import { SubjectRisksLink, SubjectRisksPanel } from "./subject-risks.tsx";
 import { GeneratedRolesPanel, UsageBar, useUsed } from "./usage.tsx";
 
 const MAX_WORKLOADS = 6;
+const MAX_MEMBERS = 12;
 const ABOUT_LOGS = "Choose or drop an audit log to see which permissions are never used. The log stays in this tab.";
 
 interface HeadingProps {
@@ -43,7 +47,19 @@ interface HeadingProps {
 
 /** The audit of the subject waits until its access is `settled`: on a small machine the two would compete. */
 function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
-  const { identity, exists, workloads, bindingCount, superuser, unbound, unread } = detail;
+  const {
+    identity,
+    exists,
+    workloads,
+    bindingCount,
+    superuser,
+    unbound,
+    unread,
+    members,
+    membersUnknown,
+    unlisted,
+    accessPolicies = [],
+  } = detail;
   const unreadBindings = unread.filter(({ resource }) => /bindings$|^input$/.test(resource));
   const groups = identity.groups.filter((group) => subject.kind !== "Group" || group !== subject.name);
   return (
@@ -60,6 +76,12 @@ function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
             Account not found
           </span>
         )}
+        {membersUnknown && (
+          <span className="badge" title="Kubernetes does not know who is in a group. Add a member list.">
+            Members unknown
+          </span>
+        )}
+        {unlisted && <span className="badge warning">In no member list</span>}
         {settled && <SubjectRisksLink who={who} />}
         <span className="grow" />
         <FileButton icon={ScrollText} label="Audit log" title={ABOUT_LOGS} onChoose={readUsage} />
@@ -90,6 +112,21 @@ function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
           ))}
         </Folded>
       </div>
+      {members && (
+        <div className="row wrap small facts" role="group" aria-label="Members">
+          <span className="muted">Members</span>
+          <Folded first={MAX_MEMBERS}>
+            {members.map((user) => (
+              <Ref key={user} to={subjectOfUser(user)} />
+            ))}
+          </Folded>
+        </div>
+      )}
+      <Warnings
+        texts={accessPolicies.map(
+          (each) => `${describeAccessPolicy(subject.name, each)}. What it allows is not shown here.`,
+        )}
+      />
       {unbound.map(({ subject: named, meant }) => (
         <Notice key={keyOf(named)}>
           {formatUnbound({ subject: named })}{" "}
@@ -109,13 +146,6 @@ function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
       )}
     </header>
   );
-}
-
-/** A file that is dropped on a subject is an audit log. */
-function onDrag(event: DragEvent): void {
-  if (!event.dataTransfer.types.includes("Files")) return;
-  event.preventDefault();
-  if (event.type === "drop") readUsage([...event.dataTransfer.files]);
 }
 
 export function useAccess(
@@ -149,7 +179,7 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: AnswerOf<"sub
     [];
 
   return (
-    <div className="pane" onDragOver={onDrag} onDrop={onDrag}>
+    <div className="pane" {...droppingFiles(readUsage)}>
       <Heading who={who} subject={subject} detail={detail} settled={settled} />
       <UsageBar who={who} />
       <ScopePicker scopes={scopes} namespace={namespace} />

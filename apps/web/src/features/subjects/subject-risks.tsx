@@ -1,4 +1,4 @@
-import { capitalized, countRead, noneRead, type Gap } from "@rolegraph/rbac";
+import { capitalized, countRead } from "@rolegraph/rbac";
 import { ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
@@ -9,8 +9,8 @@ import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { More } from "../../ui/folded.tsx";
 import { Link } from "../../ui/link.tsx";
+import { OrNone } from "../../ui/or-none.tsx";
 import { Panel } from "../../ui/panel.tsx";
-import { UnreadNote } from "../../ui/states.tsx";
 
 const LIMIT = 40;
 
@@ -33,16 +33,6 @@ export function SubjectRisksLink({ who }: { who: Who }): ReactNode {
   );
 }
 
-function orNone(rows: ReactNode[], noun: string, unread: readonly Gap[]): ReactNode {
-  if (rows.length === 0) return <p className="pad muted">{noneRead("None.", noun, unread)}</p>;
-  return (
-    <>
-      {rows}
-      <UnreadNote unread={unread} />
-    </>
-  );
-}
-
 export function SubjectRisksPanel({ who, title }: { who: Who; title: string }): ReactNode {
   const [[risks, more], paths] = [usePagedAnswer("risks", who, LIMIT), useAnswer("escalations", who)];
   return (
@@ -50,23 +40,23 @@ export function SubjectRisksPanel({ who, title }: { who: Who; title: string }): 
       <div className="scroll">
         <h3 className="table-section">Escalation paths</h3>
         <Answered query={paths}>
-          {({ items, unread }) =>
-            orNone(
-              items.map((path) => <PathGraph key={path.target} path={path} />),
-              "path",
-              unread,
-            )
-          }
+          {({ items, unread }) => (
+            <OrNone noun="path" unread={unread}>
+              {items.map((path) => (
+                <PathGraph key={path.target} path={path} />
+              ))}
+            </OrNone>
+          )}
         </Answered>
         <h3 className="table-section">Dangerous access</h3>
         <Answered query={risks}>
-          {({ items, unread }) =>
-            orNone(
-              items.map((risk) => <RiskItem key={keyOfRisk(risk)} risk={risk} />),
-              "risk",
-              unread,
-            )
-          }
+          {({ items, unread }) => (
+            <OrNone noun="risk" unread={unread}>
+              {items.map((risk) => (
+                <RiskItem key={keyOfRisk(risk)} risk={risk} />
+              ))}
+            </OrNone>
+          )}
         </Answered>
         {risks.data && <More hidden={risks.data.total - risks.data.items.length} onClick={more} />}
       </div>

@@ -1,9 +1,10 @@
 import type { ItemOf } from "@rolegraph/questions";
-import { count, qualifiedName, subjectOfUser, userNameOf } from "@rolegraph/rbac";
+import { count, describeMembers, qualifiedName, subjectOfUser, userNameOf } from "@rolegraph/rbac";
 import { Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import type { Who } from "../../components/identity-fields.tsx";
+import { MembersButton } from "../../components/members/members-dialog.tsx";
 import { PagedList } from "../../components/paged-list.tsx";
 import { useAnswer, useIsSlice, usePagedAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
@@ -20,7 +21,11 @@ import "./subjects.css";
 const KIND_TITLES = { Group: "Groups", User: "Users", ServiceAccount: "Service accounts" };
 
 function sectionOf({ subject, builtIn, bindingCount }: ItemOf<"subjects">): string {
-  return builtIn ? "Built in" : bindingCount === 0 ? "Accounts without a binding" : KIND_TITLES[subject.kind];
+  return builtIn
+    ? "Built in"
+    : bindingCount === 0 && subject.kind === "ServiceAccount"
+      ? "Accounts without a binding"
+      : KIND_TITLES[subject.kind];
 }
 
 function SubjectList({ who }: { who: Who }): ReactNode {
@@ -30,7 +35,7 @@ function SubjectList({ who }: { who: Who }): ReactNode {
     <nav className="sidebar" aria-label="Subjects">
       <div className="stack">
         <Filter label="Filter subjects" param="q" />
-        <IdentityButtons />
+        <IdentityButtons /> <MembersButton />
         <Toggle param="own">Hide {query.data?.builtIn} built-in</Toggle>
       </div>
       <PagedList
@@ -43,7 +48,10 @@ function SubjectList({ who }: { who: Who }): ReactNode {
         noun="subject"
         filtered={q !== undefined || own}
       >
-        {({ subject, bindingCount }, index, items) => {
+        {({ subject, bindingCount, groups, members }, index, items) => {
+          const detail =
+            subject.namespace ??
+            (subject.kind === "Group" ? describeMembers(subject.name, members?.length) : groups.join(", "));
           const section = sectionStart(items, index, sectionOf);
           const current =
             subject.kind === "Group"
@@ -62,7 +70,7 @@ function SubjectList({ who }: { who: Who }): ReactNode {
                 <KindIcon kind={subject.kind} />
                 <span className="grow clip">
                   {subject.name}
-                  {subject.namespace && <small className="clip">{subject.namespace}</small>}
+                  {detail && <small className="clip">{detail}</small>}
                 </span>
                 {bindingCount > 0 && (
                   <span className="count" title={`Named by ${count(bindingCount, "binding")}`}>

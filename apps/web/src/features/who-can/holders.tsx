@@ -3,9 +3,11 @@ import {
   capitalized,
   count,
   countRead,
+  describeAccessPolicy,
   formatRequest,
   identityOf,
   isUrlRequest,
+  joinResource,
   joinWords,
   keyOf,
   quoted,
@@ -19,6 +21,7 @@ import type { ReactNode } from "react";
 import { TableExport } from "../../components/export-menu.tsx";
 import { Grants } from "../../components/proof/grants.tsx";
 import { ServerCheck } from "../../components/proof/server-check.tsx";
+import { PathGraph } from "../../components/risks/path-graph.tsx";
 import { useIsSlice } from "../../data/use-answer.ts";
 import { useParam } from "../../routing/address.ts";
 import { toRole, toSubject } from "../../routing/destinations.ts";
@@ -31,12 +34,33 @@ import { MakeCheck } from "./make-check.tsx";
 
 type Item = ItemOf<"who-can"> & { readonly names?: readonly string[] };
 
-function sectionOf({ names, builtIn }: Item): string {
-  return names ? "Only for certain names" : builtIn ? "Through Kubernetes' own bindings" : "Allowed";
+function sectionOf({ names, builtIn, steps }: Item): string {
+  return names
+    ? "Only for certain names"
+    : builtIn
+      ? "Through Kubernetes' own bindings"
+      : steps
+        ? "Can get there by steps"
+        : "Allowed";
+}
+
+/** A member takes the steps of their group, which are drawn once, for the group. */
+function IndirectRow({ item: { subject, through, steps = [] }, request }: { item: Item; request: Request }): ReactNode {
+  if (through === undefined) {
+    const title = isUrlRequest(request) ? formatRequest(request) : `${request.verb} ${joinResource(request)}`;
+    return <PathGraph path={{ subject, target: "request", title, steps }} />;
+  }
+  return (
+    <div className="holder holder-row">
+      <Ref to={subject} />
+      <span className="muted">{count(steps.length, "step")}, as a member of</span>
+      <Ref to={{ kind: "Group", name: through }} />
+    </div>
+  );
 }
 
 function HolderRow({ item, request }: { item: Item; request: Request }): ReactNode {
-  const { subject, through, grants, superuser, names, bindingCount } = item;
+  const { subject, through, grants, superuser, names, bindingCount, members } = item;
   const id = keyOf(subject) + (names ? "/named" : "");
   const open = useParam("open") === id;
   const scopes = unique(grants.map(({ binding }) => binding.namespace ?? ""));
@@ -53,7 +77,10 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
   return (
     <div className={`holder ${open ? "open" : ""}`}>
       <div className="holder-row">
-        <Ref to={subject} target={toSubject(subject, everywhere ? "" : scopes[0])} />
+        <span>
+          <Ref to={subject} target={toSubject(subject, everywhere ? "" : scopes[0])} />{" "}
+          {members && <span className="muted small">{members}</span>}
+        </span>
         <span>
           {everywhere ? (
             <span className="badge warning">Cluster-wide</span>
@@ -89,7 +116,7 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
       {open && (
         <div className="stack holder-proof">
           {superuser && <p>The API server allows system:masters everything before it looks at any binding.</p>}
-          <Grants grants={grants} />
+          <Grants grants={grants} identity={subject.kind === "User" ? signedIn(subject.name) : undefined} />
           {bindingCount && (
             <p className="muted">
               These are the first of {count(bindingCount, "binding")}. Name a namespace to see its own.
@@ -113,7 +140,7 @@ interface AllowedSubjectsProps {
 }
 
 export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubjectsProps): ReactNode {
-  const { request, notes, unread, limited, total, counts, equivalents, builtIn } = answer;
+  const { request, notes, unread, limited, total, counts, equivalents, builtIn, outsideRbac } = answer;
   const isSlice = useIsSlice();
   const complete = answer.items.length === total;
   const own = answer.items.filter((item) => !item.builtIn);
@@ -128,16 +155,22 @@ export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubj
           {capitalized(countRead(counts.allowed, "subject", unread))} may {words}
         </h2>
         {counts.limited > 0 && <span className="muted">and {counts.limited} for certain names only</span>}
-        {total < counts.allowed && <span className="badge accent">{total} shown</span>}
+        {counts.indirect !== undefined && (
+          <span className="badge warning">{countRead(counts.indirect, "more subject", unread)} can get there</span>
+        )}
+        {total < counts.allowed + (counts.indirect ?? 0) && <span className="badge accent">{total} shown</span>}
         <span className="grow" />
+        {!isSlice && <Toggle param="indirect">Also by escalation</Toggle>}
         <Toggle param="own">Hide {builtIn} built-in</Toggle>
         <Filter label="Filter subjects" param="q" />
         {!isSlice && <MakeCheck request={request} />}
         <TableExport question="who-can" params={asked} />
       </div>
-      {notes.length + equivalents.length > 0 && (
+      {notes.length + equivalents.length + outsideRbac.length > 0 && (
         <div className="toolbar">
-          <Warnings texts={notes} />
+          <Warnings
+            texts={[...notes, ...outsideRbac.map(({ user, policy }) => `${describeAccessPolicy(user, policy)}.`)]}
+          />
           {equivalents.map(({ verb, message }) => (
             <Notice key={verb}>
               {message} <TextLink to={{ params: { verb, open: undefined } }}>Who can {verb}</TextLink>
@@ -163,7 +196,11 @@ export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubj
             return (
               <>
                 {section && <div className="table-section">{section}</div>}
-                <HolderRow item={item} request={request} />
+                {item.steps ? (
+                  <IndirectRow item={item} request={request} />
+                ) : (
+                  <HolderRow item={item} request={request} />
+                )}
               </>
             );
           }}

@@ -1,12 +1,11 @@
-import { formatRef, keyOf, METHODS, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
+import { formatRef, keyOf, METHODS, type ObjectRef, qualifiedName } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { SourceLink } from "../../components/source-link.tsx";
 import { changeDraft } from "../../data/drafts.ts";
-import type { SourceRecipe } from "../../data/recipe.ts";
 import { useSource } from "../../data/source.ts";
+import { tryCut } from "../../data/try-cut.ts";
 import { useAnswer } from "../../data/use-answer.ts";
-import { inWorker } from "../../data/worker-client.ts";
 import { navigate, useParams } from "../../routing/address.ts";
 import { Code } from "../../ui/code.tsx";
 import { Button } from "../../ui/controls.tsx";
@@ -25,11 +24,6 @@ function ruleOfEachLine(yaml: string): number[] {
     inRules ||= line === "rules:";
     return rule;
   });
-}
-
-/** The deletion goes into the address, so the user's own draft change stays untouched. */
-async function tryDeleting(recipe: SourceRecipe, ref: ObjectRef): Promise<void> {
-  navigate({ screen: "changes", params: { change: await inWorker(recipe, "deletion", ref), versus: undefined } });
 }
 
 function addDeletion(ref: ObjectRef): void {
@@ -89,9 +83,7 @@ export function YamlPanel(): ReactNode {
               />
               <div className="row wrap">
                 <Button onClick={() => download(`${name}.yaml`, yaml)}>Download</Button>
-                <Button onClick={() => void tryDeleting(unchanged ?? recipe, ref)}>
-                  What breaks if it is deleted?
-                </Button>
+                <Button onClick={() => void tryCut(unchanged ?? recipe, ref)}>What breaks if it is deleted?</Button>
                 <button className="button quiet" onClick={() => addDeletion(ref)}>
                   Delete it in my change
                 </button>

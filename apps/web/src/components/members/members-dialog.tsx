@@ -1,0 +1,129 @@
+import { MEMBERS_PROBLEM } from "@rolegraph/manifests";
+import { count, formatSource } from "@rolegraph/rbac";
+import { useMutation, type UseMutationResult } from "@tanstack/react-query";
+import { Contact, FileText, Upload, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { sizeOf } from "../../data/draft.ts";
+import { membersDraft } from "../../data/drafts.ts";
+import { useSource } from "../../data/source.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { inWorker } from "../../data/worker-client.ts";
+import { useStore } from "../../routing/store.ts";
+import { IconButton } from "../../ui/controls.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
+import { droppingFiles } from "../../ui/drop-zone.tsx";
+import { FileButton } from "../../ui/file-button.tsx";
+import { ErrorNotice, Notice, Warnings } from "../../ui/states.tsx";
+import { readTexts } from "../editor/dropped-files.ts";
+import "./members.css";
+
+/** Reads dropped files as member lists of the source that is shown. A file that is none changes nothing. */
+export function useAddMembers(): UseMutationResult<void, Error, File[]> {
+  const { recipe, place } = useSource();
+  return useMutation({
+    mutationFn: async (chosen: File[]) => {
+      const earlier = membersDraft.get().source === place ? membersDraft.get().files : [];
+      const added = await readTexts(
+        chosen.map((file) => ({ name: file.name, file })),
+        sizeOf(earlier),
+      );
+      const files = [...earlier.filter(({ name }) => !added.some((each) => each.name === name)), ...added];
+      await inWorker(recipe, "checkMembers", files);
+      membersDraft.update({ files, source: place }, "addition of a member list");
+    },
+  });
+}
+
+function PrefixField({ label, name }: { label: string; name: "userPrefix" | "groupPrefix" }): ReactNode {
+  const value = useStore(membersDraft)[name];
+  return (
+    <label className="field">
+      <span>{label}</span>
+      <input
+        className="input"
+        placeholder="None"
+        spellCheck={false}
+        value={value}
+        onChange={({ target }) => membersDraft.update({ [name]: target.value.trim() })}
+      />
+    </label>
+  );
+}
+
+function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const [{ place }, draft, add] = [useSource(), useStore(membersDraft), useAddMembers()];
+  const files = draft.source === place ? draft.files : [];
+  const { members, problems = [] } = useAnswer("summary", {}).data ?? {};
+  const remarks = problems.filter(({ code }) => code === MEMBERS_PROBLEM).slice(0, 5);
+  return (
+    <Dialog title="Who is in which group" onClose={onClose}>
+      <p className="muted">
+        Kubernetes learns a person's groups at each sign-in, and keeps no list. Give one, and every answer knows the
+        people.
+      </p>
+      <div className="drop-zone" {...droppingFiles(add.mutate)}>
+        <Contact size={20} aria-hidden />
+        <b>Drop member lists here</b>
+        <p className="muted small">
+          CSV with the columns <code>user</code> and <code>group</code>, SCIM, <code>aws-auth</code>, EKS access entries
+          or OpenShift Groups. They stay in this tab.
+        </p>
+        <FileButton icon={Upload} label="Choose files" onChoose={add.mutate} />
+      </div>
+      <ErrorNotice error={add.error} />
+      {files.map((file) => (
+        <div key={file.name} className="row">
+          <FileText size={14} className="muted" aria-hidden />
+          <span className="grow clip">{file.name}</span>
+          <IconButton
+            icon={X}
+            label={`Remove ${file.name}`}
+            onClick={() =>
+              membersDraft.setFiles(
+                files.filter((each) => each !== file),
+                "removal of a member list",
+              )
+            }
+          />
+        </div>
+      ))}
+      {files.length > 0 && (
+        <div className="stack tight">
+          <div className="fields">
+            <PrefixField label="User prefix" name="userPrefix" />
+            <PrefixField label="Group prefix" name="groupPrefix" />
+          </div>
+          <p className="muted small">
+            What the cluster puts before the names from CSV and SCIM, such as <code>oidc:</code>.
+          </p>
+        </div>
+      )}
+      {members && (
+        <div role="status">
+          <Notice tone="good">
+            {count(members.users, "user")} in {count(members.groups, "group")} are known.
+          </Notice>
+        </div>
+      )}
+      <Warnings
+        texts={[
+          ...(members?.notes ?? []),
+          ...remarks.map(({ source, message }) => `${source ? `${formatSource(source)}: ` : ""}${message}`),
+        ]}
+      />
+    </Dialog>
+  );
+}
+
+export function MembersButton({ primary }: { primary?: boolean }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const members = useAnswer("summary", {}).data?.members;
+  return (
+    <>
+      <button className={primary && !members ? "button primary" : "button"} onClick={() => setOpen(true)}>
+        <Contact size={14} aria-hidden /> {members ? `Members: ${count(members.users, "user")}` : "Add members"}
+      </button>
+      {isOpen && <MembersDialog onClose={() => setOpen(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+import { useMutation } from "@tanstack/react-query";
+import { Check } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Accepting } from "../../data/baseline-tasks.ts";
+import { keepBaseline, useBaseline } from "../../data/use-baseline.ts";
+import { inWorker } from "../../data/worker-client.ts";
+import { Dialog } from "../../ui/dialog.tsx";
+import { ErrorNotice } from "../../ui/states.tsx";
+
+const USUAL_DAYS = 90;
+
+const dayIn = (days: number): string => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
+
+interface Props {
+  readonly what: Accepting;
+  /** Completes "Accept …". */
+  readonly title: string;
+}
+
+function AcceptDialog({ what, title, onClose }: Props & { onClose: () => void }): ReactNode {
+  const { baseline, source } = useBaseline();
+  const [[first, usual]] = useState(() => [dayIn(0), dayIn(USUAL_DAYS)]);
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: async (form: FormData) => {
+      const [reason, owner, expires] = ["reason", "owner", "expires"].map((name) => (form.get(name) as string).trim());
+      keepBaseline(await inWorker(source.recipe, "accept", baseline, what, { reason, owner, expires }), "acceptance");
+    },
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog title={`Accept ${title}`} onClose={onClose}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          mutate(new FormData(event.currentTarget));
+        }}
+      >
+        <p className="muted">It leaves the list, and comes back when it gets worse or the acceptance expires.</p>
+        <label className="field">
+          <span>Reason</span>
+          <input className="input" name="reason" required autoFocus />
+        </label>
+        <div className="fields">
+          <label className="field">
+            <span>Owner</span>
+            <input className="input" name="owner" required />
+          </label>
+          <label className="field">
+            <span>Expires after</span>
+            <input
+              className="input"
+              name="expires"
+              type="date"
+              required
+              min={first}
+              max="9999-12-31"
+              defaultValue={usual}
+            />
+          </label>
+        </div>
+        <ErrorNotice error={error} />
+        <div>
+          <button className="button primary" disabled={isPending}>
+            Add to the baseline
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+export function AcceptButton({ label = "Accept", ...props }: Props & { label?: string }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <button className="button quiet why" aria-label={`Accept ${props.title}`} onClick={() => setOpen(true)}>
+        <Check size={14} aria-hidden /> {label}
+      </button>
+      {isOpen && <AcceptDialog {...props} onClose={() => setOpen(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,176 @@
+import {
+  capitalized,
+  countRead,
+  formatRoute,
+  partialWarning,
+  qualifiedName,
+  type Subject,
+  subjectOfIdentity,
+  subjectOfUser,
+  unique,
+} from "@rolegraph/rbac";
+import { type Table, toCsv, toDot, toMarkdown, toMermaid } from "@rolegraph/reports";
+import { ShieldCheck } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Answered } from "../../components/answered.tsx";
+import { ExportMenu } from "../../components/export-menu.tsx";
+import { NamespaceFilter } from "../../components/namespace-filter.tsx";
+import { useAnswer } from "../../data/use-answer.ts";
+import { navigate, useParams } from "../../routing/address.ts";
+import { paramsOfSubject } from "../../routing/destinations.ts";
+import { CompletingField } from "../../ui/completing-field.tsx";
+import { Toggle } from "../../ui/controls.tsx";
+import { Segments, TextLink } from "../../ui/link.tsx";
+import { ScreenHeading } from "../../ui/screen-heading.tsx";
+import { shortCount } from "../../ui/severity-choice.tsx";
+import { Nothing, UnreadNote } from "../../ui/states.tsx";
+import { toPng } from "../../ui/svg.ts";
+import { AccessCanvas } from "./canvas.tsx";
+import { ChokePointList } from "./choke-points.tsx";
+import type { AccessAnswer } from "./layout.ts";
+import { AccessOutline } from "./outline.tsx";
+import { EdgePanel, NodePanel } from "./panels.tsx";
+import { wordsOfEdge } from "./parts.tsx";
+import { accessSvg } from "./picture.ts";
+import "./access-graph.css";
+
+const VIEWS = [
+  { value: undefined, label: "Graph" },
+  { value: "list", label: "List" },
+] as const;
+
+const FRESH = { expand: [], panel: undefined, "p.id": undefined };
+
+const spelled = (subject: Subject): string => `${subject.kind}/${qualifiedName(subject)}`;
+
+function useSubjects(typed: string | undefined): readonly string[] {
+  const asked = typed === undefined ? undefined : { q: typed.replace(/^(User|Group|ServiceAccount)\//, ""), limit: 12 };
+  return useAnswer("subjects", asked).data?.items.map(({ subject }) => spelled(subject)) ?? [];
+}
+
+/** A text without a kind is a user's name. */
+function subjectSpelled(text: string): Subject {
+  const [, kind, name = text] = /^(User|Group|ServiceAccount)\/(.*)/s.exec(text) ?? [];
+  return kind === "Group"
+    ? { kind, name }
+    : subjectOfUser(kind === "ServiceAccount" ? `system:serviceaccount:${name.replace("/", ":")}` : name);
+}
+
+function GraphExport({ answer }: { answer: AccessAnswer }): ReactNode {
+  const table = (): Table => {
+    const warning = partialWarning(answer);
+    const rows = answer.edges.map((edge) => [
+      ...wordsOfEdge(answer, edge),
+      edge.step?.condition ?? "",
+      unique(edge.step?.grants.map(formatRoute) ?? []).join("; "),
+    ]);
+    return {
+      header: ["From", "Edge", "To", "Only if", "Through"],
+      rows: warning ? [...rows, [warning, "", "", "", ""]] : rows,
+    };
+  };
+  const formats = [
+    { title: "Graph as SVG", extension: "svg", make: () => accessSvg(answer) },
+    { title: "Graph as PNG", extension: "png", make: () => toPng(accessSvg(answer)) },
+    { title: "Graph as Mermaid", extension: "mmd", make: () => toMermaid(answer) },
+    { title: "Graph as DOT", extension: "dot", make: () => toDot(answer) },
+    { title: "Edges as CSV", extension: "csv", make: () => toCsv(table()) },
+    { title: "Edges as Markdown", extension: "md", make: () => toMarkdown(table()) },
+  ];
+  return <ExportMenu name="access-graph" formats={formats} />;
+}
+
+function Drawn({ answer }: { answer: AccessAnswer }): ReactNode {
+  const { view, panel, "p.id": id, user, group } = useParams();
+  const [pointed, setPointed] = useState<AccessAnswer["chokePoints"][number]>();
+  const [edge, node] = [answer.edges.find((each) => each.id === id), answer.nodes.find((each) => each.id === id)];
+  if (answer.paths === 0) {
+    const isOfOne = user !== undefined || group.length > 0;
+    return (
+      <Nothing
+        icon={ShieldCheck}
+        noun="path"
+        unread={answer.unread}
+        title={isOfOne ? "No path starts at this subject" : `No path leads to ${answer.cutOff}`}
+      >
+        Kubernetes' own components are left out unless you ask for them. Operators and cloud roles can give more than
+        RBAC shows.
+      </Nothing>
+    );
+  }
+  return (
+    <div className="screen">
+      <ChokePointList answer={answer} onPoint={setPointed} />
+      <div className="pane">
+        {view === "list" ? <AccessOutline answer={answer} /> : <AccessCanvas answer={answer} pointed={pointed} />}
+        <UnreadNote unread={answer.unread} lead="There may be more ways." />
+      </div>
+      {panel === "edge" && edge && <EdgePanel answer={answer} edge={edge} />}
+      {panel === "node" && node && <NodePanel answer={answer} node={node} />}
+    </div>
+  );
+}
+
+export function AccessGraphScreen(): ReactNode {
+  const { user, group, target, to, namespace, expand, builtIn } = useParams();
+  const query = useAnswer("access-graph", { user, group, target, to, namespace, expand, builtIn });
+  const from = user !== undefined || group.length > 0 ? subjectOfIdentity({ user, groups: group }) : undefined;
+  const start = (text: string): void =>
+    navigate({
+      params: {
+        ...FRESH,
+        to: undefined,
+        target: undefined,
+        ...(text === "" ? { user: undefined, group: [] } : paramsOfSubject(subjectSpelled(text))),
+      },
+    });
+  const { targets = [], unread = [] } = query.data ?? {};
+  const chosen = to ?? target ?? (from ? "" : "cluster-admin");
+  return (
+    <div className="pane">
+      <ScreenHeading title="Access graph">
+        <Toggle param="builtIn">Kubernetes' own too</Toggle>
+        <Segments label="View" param="view" choices={VIEWS} />
+        {query.data && <GraphExport answer={query.data} />}
+      </ScreenHeading>
+      <div className="toolbar access-ends">
+        <div className="inline-field">
+          <CompletingField
+            label="From"
+            placeholder="Anyone"
+            value={from ? spelled(from) : ""}
+            useOptions={useSubjects}
+            onCommit={start}
+          />
+        </div>
+        <label className="row">
+          <span className="muted small">To</span>
+          <select
+            className="input"
+            value={chosen}
+            onChange={({ target: { value } }) =>
+              navigate({ params: { ...FRESH, to: undefined, target: value || undefined } })
+            }
+          >
+            {from && <option value="">Any target</option>}
+            {chosen !== "" && !targets.some(({ name }) => name === chosen) && <option>{chosen}</option>}
+            {to !== undefined && <option value="cluster-admin">Full control of the cluster</option>}
+            {targets.map(({ name, title, count: paths }) => (
+              <option key={name} value={name}>
+                {title}
+                {!from && ` (${shortCount(paths, unread)})`}
+              </option>
+            ))}
+          </select>
+        </label>
+        {to === undefined && <NamespaceFilter />}
+        <span className="grow" />
+        {expand.length > 0 && <TextLink to={{ params: FRESH }}>Fold again</TextLink>}
+        {query.data && <span className="muted">{capitalized(countRead(query.data.paths, "path", unread))}</span>}
+      </div>
+      <Answered query={query} what="Following every step">
+        {(answer) => <Drawn answer={answer} />}
+      </Answered>
+    </div>
+  );
+}

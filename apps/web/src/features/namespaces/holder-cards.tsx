@@ -1,0 +1,139 @@
+import type { AnswerOf } from "@rolegraph/questions";
+import { count, formatRef, type Gap, keyOf } from "@rolegraph/rbac";
+import { CircleHelp, Eye, KeyRound, type LucideIcon, Pencil } from "lucide-react";
+import type { ReactNode } from "react";
+import { toSubject, toYaml } from "../../routing/destinations.ts";
+import { Folded } from "../../ui/folded.tsx";
+import { Link } from "../../ui/link.tsx";
+import { OrNone } from "../../ui/or-none.tsx";
+import { Ref } from "../../ui/ref.tsx";
+
+type Detail = AnswerOf<"namespace">;
+type Holder = Detail["holders"]["items"][number];
+
+const FIRST_SHOWN = 6;
+
+interface CardProps {
+  readonly icon: LucideIcon;
+  readonly title: string;
+  readonly about?: ReactNode;
+  readonly children: ReactNode;
+}
+
+export function SectionCard({ icon: Icon, title, about, children }: CardProps): ReactNode {
+  return (
+    <section className="card clipped" aria-label={title}>
+      <header className="row">
+        <Icon size={15} color="var(--accent)" aria-hidden />
+        <h2>{title}</h2>
+        <span className="grow clip muted small">{about}</span>
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function HolderLine({
+  holder,
+  namespace,
+  where,
+}: {
+  holder: Holder;
+  namespace: string;
+  where?: ReactNode;
+}): ReactNode {
+  const { subject, members, roles } = holder;
+  return (
+    <div className="namespace-row">
+      <div className="row wrap">
+        <Ref to={where ? { kind: subject.kind, name: subject.name } : subject} target={toSubject(subject, namespace)} />
+        {members && <span className="muted small">{members}</span>}
+        <span className="grow" />
+        {where}
+        {roles.map(({ role, binding }) => (
+          <Link key={keyOf(binding)} className="token" to={toYaml(binding)} title={`Through ${formatRef(binding)}`}>
+            {role.name}
+          </Link>
+        ))}
+      </div>
+      <p className="muted small" title={roles[0]?.allows}>
+        {roles[0]?.allows}
+      </p>
+    </div>
+  );
+}
+
+/** The first few of `children`. `unread` tells whether there may be more. */
+export function ShortList({
+  noun,
+  none,
+  unread,
+  children,
+}: {
+  noun: string;
+  none?: string;
+  unread: readonly Gap[];
+  children: readonly ReactNode[];
+}): ReactNode {
+  return children.length === 0 ? (
+    <OrNone noun={noun} none={none} unread={unread}>
+      {children}
+    </OrNone>
+  ) : (
+    <Folded first={FIRST_SHOWN}>{children}</Folded>
+  );
+}
+
+const LEVELS = [
+  { level: "administer", icon: KeyRound, title: "Can administer", about: "and give others access" },
+  { level: "change", icon: Pencil, title: "Can change" },
+  { level: "read", icon: Eye, title: "Can only read" },
+] as const;
+
+export function LevelCards({
+  holders,
+  namespace,
+  unread,
+  inherited,
+}: {
+  holders: Detail["holders"];
+  namespace: string;
+  unread: readonly Gap[];
+  inherited?: boolean;
+}): ReactNode {
+  const lines = (level: Holder["level"]): ReactNode[] =>
+    holders.items
+      .filter((each) => each.level === level)
+      .map((each, index) => <HolderLine key={index} holder={each} namespace={namespace} />);
+  const idle = lines(undefined);
+  return (
+    <>
+      <div className="namespace-grid">
+        {LEVELS.map(({ level, title, ...card }) => (
+          <SectionCard key={level} {...card} title={inherited ? `${title}, cluster-wide` : title}>
+            <ShortList
+              noun="subject"
+              none={inherited ? undefined : "No RoleBinding here gives just that."}
+              unread={unread}
+            >
+              {lines(level)}
+            </ShortList>
+          </SectionCard>
+        ))}
+      </div>
+      {idle.length > 0 && (
+        <SectionCard
+          icon={CircleHelp}
+          title={`Bound${inherited ? " cluster-wide" : ""} to a role that is missing or gives nothing`}
+        >
+          <Folded first={FIRST_SHOWN}>{idle}</Folded>
+        </SectionCard>
+      )}
+      {holders.total > holders.items.length && (
+        <p className="muted">
+          These are the {holders.items.length} strongest of {count(holders.total, "subject")}. Review has all people.
+        </p>
+      )}
+    </>
+  );
+}

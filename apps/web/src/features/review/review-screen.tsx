@@ -1,0 +1,144 @@
+import { periodOf, type Usage } from "@rolegraph/audit";
+import type { AnswerOf, ParamsOf } from "@rolegraph/questions";
+import { capitalized, countRead } from "@rolegraph/rbac";
+import { aboutReview, remarksOnReview, reviewPage, tableOf, toCsv, toMarkdown } from "@rolegraph/reports";
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { ScrollText, SearchX } from "lucide-react";
+import type { ReactNode } from "react";
+import { Answered } from "../../components/answered.tsx";
+import { ALL_ROWS, ExportMenu } from "../../components/export-menu.tsx";
+import { MembersButton, useAddMembers } from "../../components/members/members-dialog.tsx";
+import { NamespaceFilter } from "../../components/namespace-filter.tsx";
+import { type AnswerSource, useSource } from "../../data/source.ts";
+import { forgetUsage, readUsage, useUsage } from "../../data/usage.ts";
+import { askSource, useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
+import { idOf, inWorker } from "../../data/worker-client.ts";
+import { useParams } from "../../routing/address.ts";
+import { Filter, Toggle } from "../../ui/controls.tsx";
+import { droppingFiles } from "../../ui/drop-zone.tsx";
+import { FileButton } from "../../ui/file-button.tsx";
+import { Segments } from "../../ui/link.tsx";
+import { ScreenHeading } from "../../ui/screen-heading.tsx";
+import { ErrorNotice, Nothing, Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
+import { ReviewTable } from "./review-table.tsx";
+
+const ORDERS = [
+  { value: undefined, label: "By person" },
+  { value: "namespace", label: "By namespace" },
+  { value: "group", label: "By group" },
+] as const;
+
+const PAGE = 80;
+
+type Review = AnswerOf<"access-review">;
+
+async function withLog(source: AnswerSource, review: Review, usage: Usage | undefined): Promise<Review> {
+  return usage ? { ...review, items: await inWorker(source.recipe, "lastUse", review.items, usage) } : review;
+}
+
+function ReviewExport({ asked }: { asked: ParamsOf<"access-review"> }): ReactNode {
+  const [source, { usage }, summary] = [useSource(), useUsage(), useAnswer("summary", {}).data];
+  const whole = async (): Promise<Review> =>
+    withLog(source, await askSource(source, "access-review", { ...asked, limit: ALL_ROWS }), usage);
+  const about = (): string[] => [aboutReview(summary?.name, summary?.takenAt), ...(usage ? [periodOf(usage)] : [])];
+  const formats = [
+    { title: "Review as CSV", extension: "csv", make: async () => toCsv(tableOf("access-review", await whole())) },
+    {
+      title: "Review as Markdown",
+      extension: "md",
+      make: async () => toMarkdown(tableOf("access-review", await whole())),
+    },
+    { title: "Printable page", extension: "html", make: async () => reviewPage(await whole(), about()) },
+  ];
+  return <ExportMenu name="access-review" formats={formats} />;
+}
+
+function LogStatus(): ReactNode {
+  const { usage, progress, error } = useUsage();
+  if (error !== undefined) return <Notice tone="error">{error}</Notice>;
+  if (usage)
+    return (
+      <Notice tone={usage.skipped > 0 ? "warning" : "note"}>
+        {periodOf(usage)} {usage.problems[0]}{" "}
+        <button className="link" onClick={forgetUsage}>
+          Forget the log
+        </button>
+      </Notice>
+    );
+  return (
+    progress !== undefined && (
+      <Notice>
+        Reading the log <progress value={progress} aria-label="Reading the log" />
+      </Notice>
+    )
+  );
+}
+
+export function ReviewScreen(): ReactNode {
+  const { q, namespace, by, accounts, unlisted } = useParams();
+  const [source, { usage }, addMembers] = [useSource(), useUsage(), useAddMembers()];
+  const asked = { q, namespace, by: by === "subject" ? undefined : by, accounts, unlisted };
+  const [query, more] = usePagedAnswer("access-review", asked, PAGE);
+  const { data } = query;
+  const logged = useQuery({
+    queryKey: ["last-use", idOf(source.recipe), data?.items, usage?.requests, usage?.to],
+    queryFn: data && usage ? () => withLog(source, data, usage) : skipToken,
+  });
+  return (
+    <div className="pane" {...droppingFiles(addMembers.mutate)}>
+      <ScreenHeading
+        title="Access review"
+        about="One row for each person, namespace and role. Export it for the reviewers to sign."
+      >
+        <MembersButton primary />
+        <FileButton
+          icon={ScrollText}
+          label="Audit log"
+          title="Add the last use of each row. The log stays in this tab."
+          onChoose={readUsage}
+        />
+        <ReviewExport asked={asked} />
+      </ScreenHeading>
+      <div className="toolbar">
+        <Segments label="Grouping" param="by" choices={ORDERS} />
+        {data && <span className="muted">{capitalized(countRead(data.total, "row", data.unread))}</span>}
+        <span className="grow" />
+        {(unlisted || Boolean(data?.unlisted.length)) && <Toggle param="unlisted">Only users in no list</Toggle>}
+        <Toggle param="accounts">Service accounts too</Toggle>
+        <NamespaceFilter />
+        <Filter label="Filter rows" param="q" />
+      </div>
+      <div className="notices">
+        <ErrorNotice error={addMembers.error ?? logged.error} />
+        <LogStatus />
+        {data && <Warnings texts={remarksOnReview(data)} />}
+      </div>
+      <Answered query={query} what="Listing every person's roles">
+        {(review) =>
+          review.total === 0 ? (
+            <Nothing
+              icon={SearchX}
+              noun="row"
+              unread={review.unread}
+              title={
+                (q ?? namespace) !== undefined || unlisted ? "No row matches the filter" : "No person or group is bound"
+              }
+            >
+              Service accounts are left out unless you ask for them.
+            </Nothing>
+          ) : (
+            <>
+              <ReviewTable
+                review={logged.data ?? review}
+                isLogged={usage !== undefined}
+                resetKey={JSON.stringify(asked)}
+                onMore={more}
+              />
+              <UnreadNote unread={review.unread} />
+            </>
+          )
+        }
+      </Answered>
+    </div>
+  );
+}

@@ -1,0 +1,110 @@
+/** Takes a binding or a rule out of the policy, and finds who still has a way. */
+import {
+  append,
+  type Binding,
+  getOrCreate,
+  identityOf,
+  memoize,
+  type Origin,
+  Policy,
+  type Role,
+  unfreezeAggregates,
+  unique,
+} from "@rolegraph/rbac";
+import { isBroad } from "../default-policy.ts";
+import { CapabilityIndex } from "../risks/capability-index.ts";
+import { keyOfTarget, type StepTarget } from "../risks/risk-rule.ts";
+import { bind } from "../risks/rules/bind.ts";
+import { escalate } from "../risks/rules/escalate.ts";
+import { EscalationGraph, type Vertex } from "./graph.ts";
+
+/** A binding, or the rule at `index` of a role. */
+export type Removable = Binding | Origin;
+
+export function isBinding(removable: Removable): removable is Binding {
+  return "roleRef" in removable;
+}
+
+export function withoutRule({ role, index }: Origin): Role {
+  const rules = role.rules.toSpliced(index, 1);
+  return {
+    ...role,
+    rules,
+    ruleLines: role.ruleLines?.toSpliced(index, 1),
+    emptyRulesList: rules.length === 0 || undefined,
+  };
+}
+
+const unfrozen = memoize((policy: Policy) => unfreezeAggregates(policy.snapshot));
+
+function policyWithout(policy: Policy, removed: Removable): Policy {
+  const { snapshot } = policy;
+  if (isBinding(removed))
+    return new Policy({ ...snapshot, bindings: snapshot.bindings.filter((each) => each !== removed) }, policy);
+  return new Policy(
+    { ...snapshot, roles: unfrozen(policy).roles.map((role) => (role === removed.role ? withoutRule(removed) : role)) },
+    policy,
+  );
+}
+
+/** The vertices whose steps depend on roles and bindings that they do not hold, or that are no single subject. */
+const alwaysAffected = memoize(({ vertices }: EscalationGraph) =>
+  vertices.filter(
+    ({ target, capabilities }) =>
+      !target ||
+      target.type === "role" ||
+      capabilities?.some(({ riskRule }) => riskRule === bind || riskRule === escalate),
+  ),
+);
+
+function affectedBy(graph: EscalationGraph, removed: Removable): Vertex[] {
+  const { policy } = graph;
+  const bindings = isBinding(removed)
+    ? [removed]
+    : unique([removed.role, ...policy.graph.downstreamOf(removed.role).keys()]).flatMap((role) =>
+        policy.bindingsTo(role),
+      );
+  const subjects = bindings.flatMap((binding) => binding.subjects);
+  const broad = new Set(subjects.filter(isBroad).map(({ name }) => name));
+  const isInBroad = ({ target }: Vertex): boolean =>
+    target?.type === "subject" && identityOf(target.subject).groups.some((group) => broad.has(group));
+  return [
+    ...alwaysAffected(graph),
+    ...subjects.flatMap((subject) => graph.find({ type: "subject", subject }) ?? []),
+    ...(broad.size > 0 ? graph.vertices.filter(isInBroad) : []),
+  ];
+}
+
+/**
+ * The vertices that reach one of `goals` once `removed` is gone. Only the steps of those that it touches are worked
+ * out again. A removal opens no way, so a vertex outside `reaching`, which has none now, needs no second look.
+ */
+export function reachingWithout(
+  graph: EscalationGraph,
+  goals: readonly Vertex[],
+  reaching: (vertex: Vertex) => boolean,
+  removed: Removable,
+): ReadonlySet<Vertex> {
+  const capabilities = new CapabilityIndex(policyWithout(graph.policy, removed), graph.capabilities.riskRules);
+  const redone = new Set(affectedBy(graph, removed).filter(reaching));
+  const [into, fresh] = [new Map<Vertex, Vertex[]>(), new Map<string, Vertex>()];
+  // Losing cluster-admin lays bare the lesser steps, which may lead to vertices that the graph lacks.
+  const vertexFor = (target: StepTarget): Vertex =>
+    graph.find(target) ??
+    getOrCreate(fresh, keyOfTarget(target), () => {
+      const vertex = { target, into: [], out: [] };
+      redone.add(vertex);
+      return vertex;
+    });
+  for (const vertex of redone) {
+    const { capabilities: held = [], free } = graph.successorsOf(vertex, capabilities);
+    for (const targets of [free, ...held.map(({ to }) => to)])
+      for (const target of targets) append(into, vertexFor(target), vertex);
+  }
+  const reached = new Set(goals);
+  for (const vertex of reached) {
+    for (const { from } of vertex.into) if (!redone.has(from)) reached.add(from);
+    for (const from of into.get(vertex) ?? []) reached.add(from);
+  }
+  return reached;
+}

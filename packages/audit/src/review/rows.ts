@@ -1,0 +1,225 @@
+/** The access review: one row for each person, namespace and role. */
+import {
+  allAccessPolicies,
+  allNamed,
+  type Binding,
+  compareRefs,
+  compareSeverities,
+  compareText,
+  count,
+  gapOverRoleOf,
+  getOrCreate,
+  isImplicitGroup,
+  isUnlisted,
+  keyOf,
+  MASTERS,
+  membersOf,
+  memoize,
+  type ObjectRef,
+  Policy,
+  refOf,
+  roleRefOf,
+  type Severity,
+  type Subject,
+  type SubjectBinding,
+  subjectOfUser,
+  unique,
+  UserError,
+} from "@rolegraph/rbac";
+import { canonical } from "../checks/subject-patterns.ts";
+import { isDefaultBinding } from "../default-policy.ts";
+import type { Vertex } from "../escalations/graph.ts";
+import { waysTo, wholeGraphOf } from "../escalations/paths.ts";
+import { capabilitiesOf } from "../risks/capability-index.ts";
+import { ADMIN, type StepTarget } from "../risks/risk-rule.ts";
+import { clusterAdmin } from "../risks/rules/cluster-admin.ts";
+import { severityOfCapability } from "../risks/subject-risks.ts";
+import { roleInWords } from "./plain-words.ts";
+
+export const REVIEW_ORDERS = ["person", "namespace", "group"] as const;
+export type ReviewOrder = (typeof REVIEW_ORDERS)[number];
+
+/** A group of a thousand that is bound in a thousand namespaces makes a million rows, which nobody reviews at once. */
+const MAX_ROWS = 2_000_000;
+
+/** A row before it has its words. */
+export interface ReviewEntry {
+  readonly subject: Subject;
+  readonly namespace: string | undefined;
+  readonly role: ObjectRef;
+  /** Each way in which the subject has the role there. Empty for access outside RBAC. */
+  readonly held: SubjectBinding[];
+}
+
+export interface ReviewRow {
+  /** A person. A group whose members are unknown stands for them. */
+  readonly subject: Subject;
+  /** Absent for cluster-wide. */
+  readonly namespace?: string;
+  /** Of the kind `AccessPolicy` for access outside RBAC. */
+  readonly role: ObjectRef;
+  /** The group that gives the role, if any. `groups` has all that do, and `direct` is set if a binding names the person. */
+  readonly through?: string;
+  readonly groups: readonly string[];
+  readonly direct: boolean;
+  readonly bindings: readonly ObjectRef[];
+  readonly allows: string;
+  /** The severity of the worst of `risks`. */
+  readonly risk?: Severity;
+  readonly risks: readonly string[];
+  readonly membersUnknown?: boolean;
+  /** A binding names this user, and no member list does. */
+  readonly unlisted?: boolean;
+  readonly outsideRbac?: boolean;
+  /** With an audit log: the time of the last request that the role allows there, or `never` in that log. */
+  readonly lastUse?: string;
+}
+
+export interface ReviewScope {
+  readonly accounts?: boolean;
+  readonly builtIn?: boolean;
+  /** Cluster-wide access counts in every namespace, so it is always kept. */
+  readonly inNamespace?: (namespace: string) => boolean;
+  /** Whether a subject that a binding names may give a row, and whether a person's rows are wanted. */
+  readonly isNamed?: (subject: Subject) => boolean;
+  readonly isPerson?: (subject: Subject) => boolean;
+}
+
+export function groupOfEntry({ subject, held }: ReviewEntry): string | undefined {
+  return subject.kind === "Group" ? subject.name : held.find((each) => each.subject.kind === "Group")?.subject.name;
+}
+
+function outsideEntries(policy: Policy): ReviewEntry[] {
+  const ofPolicies = allAccessPolicies(policy).flatMap(({ user, name, namespaces = [undefined] }) =>
+    namespaces.map((namespace) => ({
+      subject: subjectOfUser(user),
+      namespace,
+      role: { kind: "AccessPolicy", name },
+      held: [],
+    })),
+  );
+  // system:masters needs no binding, though Kubernetes' defaults have one.
+  const superusers = policy.bindingsByScope({ groups: [MASTERS] }).some((scopes) => scopes.has(undefined))
+    ? []
+    : (membersOf(policy, MASTERS) ?? []);
+  return [
+    ...ofPolicies,
+    ...superusers.map((user) => ({
+      subject: subjectOfUser(user),
+      namespace: undefined,
+      role: { kind: "Group", name: MASTERS },
+      held: [],
+    })),
+  ];
+}
+
+export function reviewEntries(policy: Policy, scope: ReviewScope, order: ReviewOrder): ReviewEntry[] {
+  const { accounts, builtIn, inNamespace = () => true, isNamed = () => true, isPerson = () => true } = scope;
+  const people = new Map<string, { subject: Subject; entries: Map<string, ReviewEntry> }>();
+  let size = 0;
+  for (const { subject: named, subjectBindings } of allNamed(policy)) {
+    const subject = canonical(named);
+    if (!isNamed(subject)) continue;
+    const members = subject.kind === "Group" ? membersOf(policy, subject.name) : undefined;
+    const wanted = (members?.map(subjectOfUser) ?? [subject]).filter(
+      (each) => (accounts || each.kind !== "ServiceAccount") && isPerson(each),
+    );
+    if (wanted.length === 0) continue;
+    // A person who joins one of Kubernetes' own groups is not Kubernetes.
+    const isOwn = (held: SubjectBinding): boolean =>
+      builtIn === true || members !== undefined || !isDefaultBinding(policy, held);
+    const bindings = subjectBindings.filter(
+      (held) => isOwn(held) && (held.binding.namespace === undefined || inNamespace(held.binding.namespace)),
+    );
+    if ((size += bindings.length * wanted.length) > MAX_ROWS)
+      throw new UserError(
+        `This review has more than the limit of ${count(MAX_ROWS, "row")}.`,
+        "Review some namespaces, or one group, at a time.",
+      );
+    for (const held of bindings) {
+      const [{ namespace }, role] = [held.binding, roleRefOf(held.binding)];
+      const key = `${namespace ?? ""} ${role.kind} ${role.name}`;
+      for (const person of wanted) {
+        const own = getOrCreate(people, keyOf(person), () => ({
+          subject: person,
+          entries: new Map<string, ReviewEntry>(),
+        }));
+        getOrCreate(own.entries, key, () => ({ subject: own.subject, namespace, role, held: [] })).held.push(held);
+      }
+    }
+  }
+  const outside = outsideEntries(policy).filter(
+    ({ subject, namespace }) =>
+      isNamed(subject) &&
+      isPerson(subject) &&
+      (namespace === undefined || namespace.includes("*") || inNamespace(namespace)),
+  );
+  const byPerson = (a: ReviewEntry, b: ReviewEntry): number =>
+    compareText(b.subject.kind, a.subject.kind) || compareRefs(a.subject, b.subject);
+  const byNamespace = (a: ReviewEntry, b: ReviewEntry): number => compareText(a.namespace ?? "", b.namespace ?? "");
+  const byGroup = (a: ReviewEntry, b: ReviewEntry): number => compareText(groupOfEntry(a) ?? "", groupOfEntry(b) ?? "");
+  const first = { person: byPerson, namespace: byNamespace, group: byGroup }[order];
+  return [...people.values()]
+    .flatMap(({ entries }) => [...entries.values()])
+    .concat(outside)
+    .sort((a, b) => first(a, b) || byPerson(a, b) || byNamespace(a, b) || compareRefs(a.role, b.role));
+}
+
+/** What a binding's role is a risk of, the worst first. Where its steps lead counts too. */
+const risksIn = memoize((policy: Policy) => {
+  const { graph } = wholeGraphOf(policy);
+  const admin = graph.complete().get(ADMIN);
+  return memoize((binding: Binding): Pick<ReviewRow, "risk" | "risks"> => {
+    const role = policy.roleOf(binding);
+    const held = role ? capabilitiesOf(policy).ofRole(role, binding.namespace) : [];
+    const found = held.map((each) => ({ title: each.riskRule.title, severity: severityOfCapability(each, false) }));
+    const leadsToAdmin = (target: StepTarget): boolean =>
+      target.type !== "target" && admin !== undefined && waysTo(admin).has(graph.find(target) as Vertex);
+    if (held.some(({ to }) => to.some(leadsToAdmin)))
+      found.unshift({ title: "Can become cluster-admin", severity: "error" });
+    found.sort((a, b) => compareSeverities(a.severity, b.severity));
+    return { risk: found[0]?.severity, risks: unique(found.map(({ title }) => title)) };
+  });
+});
+
+function wordsOf(
+  policy: Policy,
+  { role: { kind }, held: [first] }: ReviewEntry,
+): Pick<ReviewRow, "allows" | "risk" | "risks" | "outsideRbac"> {
+  if (!first && kind === "Group")
+    return { allows: "Everything, whatever the bindings say.", risk: "error", risks: [clusterAdmin.title] };
+  if (!first)
+    return {
+      allows: "An EKS access policy, outside RBAC. Rolegraph does not know what it allows.",
+      risks: [],
+      outsideRbac: true,
+    };
+  const { role, binding } = first;
+  if (role)
+    return { allows: roleInWords(policy, role, binding.namespace !== undefined).allows, ...risksIn(policy)(binding) };
+  const isUnknown = gapOverRoleOf(policy, binding) !== undefined || !policy.snapshot.fromCluster;
+  return {
+    allows: isUnknown ? "Unknown: the role was not read." : "Nothing today: the role does not exist.",
+    risks: [],
+  };
+}
+
+export function describeEntry(policy: Policy, entry: ReviewEntry): ReviewRow {
+  const { subject, namespace, role, held } = entry;
+  const groups =
+    subject.kind === "Group"
+      ? []
+      : unique(held.flatMap((each) => (each.subject.kind === "Group" ? each.subject.name : [])));
+  return {
+    subject,
+    namespace,
+    role,
+    through: groups[0],
+    groups,
+    direct: subject.kind === "Group" || held.length === 0 || held.some((each) => each.subject.kind !== "Group"),
+    bindings: unique(held.map(({ binding }) => binding)).map(refOf),
+    ...wordsOf(policy, entry),
+    membersUnknown: (subject.kind === "Group" && !isImplicitGroup(subject.name)) || undefined,
+    unlisted: isUnlisted(policy, subject) || undefined,
+  };
+}

@@ -1,0 +1,111 @@
+import { describeEntry, REVIEW_ORDERS, reviewEntries, type ReviewEntry, type ReviewOrder } from "@rolegraph/audit";
+import {
+  hasMemberLists,
+  isImplicitGroup,
+  isUnlisted,
+  keyOf,
+  Policy,
+  qualifiedName,
+  signedInTo,
+  subjectOfUser,
+  unique,
+} from "@rolegraph/rbac";
+import { notesOnMembers } from "@rolegraph/sources";
+import * as z from "zod/mini";
+import { AUDIT_DEPENDS_ON } from "../params/audit.ts";
+import { filtering, flag, identityParams, matcher, oneOf, optional, pageOf, remembering } from "../params/common.ts";
+import { namespaceFilter } from "../params/namespace.ts";
+import { question } from "../question.ts";
+
+interface Scope {
+  readonly by?: ReviewOrder;
+  readonly user?: string;
+  readonly group?: readonly string[];
+  readonly namespace?: string;
+  readonly accounts?: boolean;
+  readonly builtIn?: boolean;
+}
+
+const entriesOf = remembering(
+  (policy: Policy, { by = "person", user, group = [], namespace, accounts, builtIn }: Scope) => {
+    const person = user === undefined ? undefined : subjectOfUser(user);
+    const entries = reviewEntries(
+      policy,
+      {
+        accounts: accounts === true || person?.kind === "ServiceAccount",
+        builtIn,
+        inNamespace: namespaceFilter(namespace),
+        isNamed: ({ kind, name }) => group.length === 0 || (kind === "Group" && group.includes(name)),
+        // What everybody has, this person has too.
+        isPerson: (subject) =>
+          !person ||
+          keyOf(subject) === keyOf(person) ||
+          (subject.kind === "Group" && signedInTo(policy, user).groups.includes(subject.name)),
+      },
+      by,
+    );
+    const subjects = unique(entries.map(({ subject }) => subject));
+    return {
+      entries,
+      people: new Set(subjects.filter(({ kind }) => kind === "User").map(({ name }) => name)).size,
+      unlisted: subjects.filter((subject) => isUnlisted(policy, subject)).map(({ name }) => name),
+      membersUnknown: subjects
+        .filter(({ kind, name }) => kind === "Group" && !isImplicitGroup(name))
+        .map(({ name }) => name),
+    };
+  },
+);
+
+export const accessReview = question({
+  summary:
+    "One row for each person, namespace and role, with what the role allows in plain words. `namespace` takes patterns, and `accounts` adds service accounts.",
+  params: { ...identityParams, namespace: optional },
+  refinements: { by: z.optional(oneOf(REVIEW_ORDERS)), accounts: flag, builtIn: flag, unlisted: flag, ...filtering },
+  cost: "slow",
+  dependsOn: AUDIT_DEPENDS_ON,
+  answer(t) {
+    const row = t.object({
+      ...{
+        ...t.scoped,
+        role: t.ref,
+        through: t.maybeText,
+        groups: t.texts,
+        direct: t.boolean,
+        bindings: t.list(t.ref),
+      },
+      ...{ allows: t.text, risk: t.optional(t.severity), risks: t.texts, lastUse: t.maybeText },
+      ...{ membersUnknown: t.flag, unlisted: t.flag, outsideRbac: t.flag },
+    });
+    return t.object({
+      ...t.page(row),
+      by: t.oneOf(REVIEW_ORDERS),
+      /** Whether the source has any member list. Without one, nobody is unlisted. */
+      hasMembers: t.boolean,
+      people: t.number,
+      /** The users whom a binding names and no member list does, and the groups whose members are unknown. */
+      unlisted: t.texts,
+      membersUnknown: t.texts,
+      notes: t.texts,
+    });
+  },
+  handler({ policy }, { by = "person", user, group, namespace, accounts, builtIn, unlisted, q, ...page }) {
+    const { entries, ...found } = entriesOf(policy, { by, user, group, namespace, accounts, builtIn });
+    const matches = matcher(q);
+    const isShown = (entry: ReviewEntry): boolean =>
+      (!unlisted || isUnlisted(policy, entry.subject)) &&
+      matches(
+        [
+          qualifiedName(entry.subject),
+          entry.namespace ?? "cluster-wide",
+          entry.role.name,
+          ...entry.held.map(({ subject }) => subject.name),
+        ].join(" "),
+      );
+    return {
+      ...pageOf(unlisted || q !== undefined ? entries.filter(isShown) : entries, page, (entry) =>
+        describeEntry(policy, entry),
+      ),
+      ...{ by, hasMembers: hasMemberLists(policy.snapshot), ...found, notes: notesOnMembers(policy) },
+    };
+  },
+});

@@ -1,0 +1,158 @@
+import {
+  addOnOf,
+  ADMIN,
+  firstFixes,
+  groupTriage,
+  type Path,
+  RISK_RULES,
+  sentenceOfTriage,
+  type SubjectRisk,
+  type SubjectTriage,
+  TRIAGE_TYPES,
+  triageSubjects,
+} from "@rolegraph/audit";
+import {
+  describeMembers,
+  formatRef,
+  membersOf,
+  memoize,
+  Policy,
+  qualifiedName,
+  uncapitalized,
+  unique,
+} from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import {
+  AUDIT_DEPENDS_ON,
+  chokePointsAmong,
+  countsOf,
+  pathsTo,
+  siftPaths,
+  siftRisks,
+  tallySchemas,
+} from "../params/audit.ts";
+import {
+  filtering,
+  flag,
+  matcher,
+  oneOf,
+  optional,
+  pageOf,
+  paging,
+  remembering,
+  repeated,
+  severityParam,
+} from "../params/common.ts";
+import { checkNames } from "../params/lookup.ts";
+import { question } from "../question.ts";
+
+const SUBJECTS_SHOWN = 25;
+
+const subjectsOf = memoize((risks: readonly SubjectRisk[]) =>
+  memoize((paths: readonly Path[]) => triageSubjects(risks, paths)),
+);
+const groupsOf = memoize((policy: Policy) =>
+  remembering((subjects: readonly SubjectTriage[], byAddOn: boolean) => groupTriage(policy, subjects, byAddOn)),
+);
+
+function itemOf(policy: Policy, each: SubjectTriage) {
+  const { subject, severity, risks, paths } = each;
+  const members =
+    subject.kind === "Group" ? describeMembers(subject.name, membersOf(policy, subject.name)?.length) : undefined;
+  return {
+    subject,
+    severity,
+    sentence: sentenceOfTriage(each),
+    riskCount: risks.length,
+    pathCount: paths.length,
+    rules: unique(risks.map(({ rule }) => rule.name)),
+    members,
+  };
+}
+
+export const triage = question({
+  summary:
+    "Risks and paths by add-on or by subject, the worst first, with the five things to fix. `subjects` caps each group, and `risksOnly` leaves out those who have nothing but a path.",
+  params: { namespace: optional, builtIn: flag, baseline: optional, ignore: repeated, risksOnly: flag },
+  refinements: {
+    by: z.optional(oneOf(["add-on", "subject"])),
+    severity: severityParam,
+    subjects: paging.limit,
+    ...filtering,
+  },
+  cost: "slow",
+  dependsOn: AUDIT_DEPENDS_ON,
+  answer(t) {
+    const told = { severity: t.severity, sentence: t.text, riskCount: t.number, pathCount: t.number };
+    const subject = t.object({ subject: t.subject, ...told, rules: t.texts, members: t.maybeText });
+    const group = t.object({
+      key: t.text,
+      type: t.oneOf(TRIAGE_TYPES),
+      title: t.text,
+      ...told,
+      subjects: t.list(subject),
+      subjectCount: t.number,
+    });
+    const fix = t.object({
+      severity: t.severity,
+      culprit: t.ref,
+      problem: t.text,
+      action: t.text,
+      object: t.located,
+      index: t.optional(t.number),
+      cut: t.boolean,
+      subject: t.subject,
+    });
+    const tally = t.object(tallySchemas(t));
+    // `counts` are of groups, before `severity` narrows them. `risks` and `paths` are as those questions have them.
+    return t.object({ ...t.page(group), fixes: t.list(fix), counts: t.counts, risks: tally, paths: tally });
+  },
+  handler(state, params) {
+    const { policy } = state;
+    const { by, severity, q, ignore = [], subjects: shown = SUBJECTS_SHOWN } = params;
+    checkNames(ignore, RISK_RULES, "rule");
+    const [risks, paths] = [siftRisks(state, params), siftPaths(state, params)];
+    const everyone = subjectsOf(
+      ignore.length > 0 ? risks.fresh.filter(({ rule }) => !ignore.includes(rule.name)) : risks.fresh,
+    )(paths.fresh);
+    const all = params.risksOnly ? everyone.filter((each) => each.risks.length > 0) : everyone;
+    const matches = matcher(q);
+    const isShown = ({ subject, risks: own }: SubjectTriage): boolean =>
+      matches(
+        [
+          formatRef(subject),
+          addOnOf(policy, subject),
+          ...own.map(({ rule, namespace }) => `${rule.name} ${rule.title} ${namespace ?? ""}`),
+        ].join(" "),
+      );
+    const groups = groupsOf(policy)(q === undefined ? all : all.filter(isShown), by !== "subject");
+    const worst = groups.flatMap(({ subjects }) => subjects[0] ?? []);
+    const sum = (subjects: readonly SubjectTriage[], list: "risks" | "paths"): number =>
+      subjects.reduce((total, each) => total + each[list].length, 0);
+    const page = pageOf(
+      severity ? groups.filter(({ subjects }) => subjects[0]?.severity === severity) : groups,
+      params,
+      ({ subjects, ...group }) => {
+        const first = itemOf(policy, subjects[0] as SubjectTriage);
+        const counts = {
+          riskCount: sum(subjects, "risks"),
+          pathCount: sum(subjects, "paths"),
+          subjectCount: subjects.length,
+        };
+        const sentence =
+          group.type === "subject"
+            ? first.sentence
+            : `${qualifiedName(first.subject)}${group.type === "alike" ? ", for one," : ""} ${uncapitalized(first.sentence)}`;
+        return {
+          ...group,
+          severity: first.severity,
+          sentence,
+          ...counts,
+          subjects: subjects.slice(0, shown).map((each) => itemOf(policy, each)),
+        };
+      },
+    );
+    const fixes = firstFixes(policy, groupsOf(policy)(all, true), chokePointsAmong(pathsTo(paths.fresh, ADMIN)).items);
+    return { ...page, fixes, counts: countsOf(worst), risks: risks.tally, paths: paths.tally };
+  },
+});
