@@ -42,7 +42,7 @@ test.describe("a real cluster", { tag: "@cluster" }, () => {
     await page.goBack();
     await expect(page.getByText("Only widgets gives 1 rule")).toBeVisible();
     await go(page, "Subjects");
-    await page.getByRole("button", { name: "Me" }).click();
+    await page.getByRole("button", { name: "Me", exact: true }).click();
     await expect(page.getByRole("heading", { name: "explorer" })).toBeVisible();
   });
 

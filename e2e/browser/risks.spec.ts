@@ -13,12 +13,11 @@ test("the overview leads to a path, and each step opens its proof", async ({ pag
   await expect(page.getByRole("list", { name: "Through developers" })).toContainText(/edit.*system:aggregate-to-edit/);
 
   await go(page, "Risks");
+  await page.getByRole("link", { name: "Every risk" }).click();
   await page.getByRole("link", { name: "Why: Is cluster-admin, migration" }).click();
   await expect(page.getByText("Take migration out of ClusterRoleBinding migration")).toBeVisible();
   await page.getByRole("link", { name: "Escalation paths" }).click();
-  await expect(page.getByRole("group", { name: "Bindings whose removal cuts the most paths" })).toContainText(
-    "migration",
-  );
+  await expect(page.getByRole("group", { name: "Choke points" })).toContainText("migration");
 });
 
 test("a change shows the risks that it opens", async ({ page, demo }) => {
@@ -60,7 +59,7 @@ test("a cancelled audit stays cancelled when a new revision arrives, until it is
   let release;
   const released = new Promise((resolve) => (release = resolve));
   await page.route("**/events*", (route) => released.then(() => route.continue()));
-  await page.route("**/risks?*", () => undefined);
+  await page.route("**/triage?*", () => undefined);
   await page.goto(`${demo}#/risks`);
   await page.getByRole("button", { name: "Cancel" }).click();
   await expect(page.getByRole("alert")).toContainText("cancelled");
@@ -70,7 +69,7 @@ test("a cancelled audit stays cancelled when a new revision arrives, until it is
   await refreshed;
   await expect(page.getByRole("alert")).toContainText("cancelled");
 
-  await page.unroute("**/risks?*");
+  await page.unroute("**/triage?*");
   await page.getByRole("button", { name: "Try again" }).click();
   await expect(page.getByRole("list", { name: "Risks" })).toContainText("platform-admins");
 });

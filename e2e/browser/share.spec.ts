@@ -64,7 +64,7 @@ test("an HTML file opens from disk with the whole explorer, and can make another
   await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText("storefront-developers");
   await go(page, "Changes");
   await page.getByRole("button", { name: "A new feeder of edit" }).click();
-  await expect(page.getByText("8 subjects in 8 namespaces gain")).toBeVisible();
+  await expect(page.getByText("9 subjects in 8 namespaces gain")).toBeVisible();
 });
 
 test("a short link is uploaded only when asked for, and opens after signing in", async ({ page, browser, start }) => {

@@ -214,3 +214,28 @@ test("a workload that approves a certificate, impersonates and creates a binding
     (await call("GET", "/version", undefined, { "impersonate-user": "root" })).status,
   ]).toEqual([403, 403]);
 });
+
+test("a person whose groups together give a step has a path, which the API server lets them take", async () => {
+  const halves = { binders: rule("bind", RBAC, "clusterroles"), writers: rule("create", RBAC, "clusterrolebindings") };
+  await plane.put(
+    manifestsOf(
+      Object.entries(halves).flatMap(([name, half]) => [role(name, [half]), binding(name, name, `Group ${name}`)]),
+    ),
+  );
+  const members = ["--members", scratchFile("halves.csv", "user,group\nboth,binders\nboth,writers\nhalf,writers")];
+  const isOurs = ({ subject }) => /^(both|half|binders|writers)$/.test(subject.name);
+  const found = (args) =>
+    rolegraphJson([...args.split(" "), ...source, ...members])
+      .items.filter(isOurs)
+      .map(({ subject, steps }) => [subject.name, steps[0].rule]);
+  expect(found("escalations --target cluster-admin")).toEqual([["both", "bind"]]);
+  expect(found("who-can delete nodes --indirect")).toEqual([["both", "bind"]]);
+  const bindAs = async (user, groups) =>
+    (
+      await write("POST", binding(`${user}-won`, "cluster-admin", user), {
+        "impersonate-user": user,
+        "impersonate-group": groups,
+      })
+    ).status;
+  expect([await bindAs("half", ["writers"]), await bindAs("both", ["binders", "writers"])]).toEqual([403, 201]);
+});

@@ -26,10 +26,15 @@ export function callsAbout({ policy: { snapshot } }, namespaces) {
     `User "${user}" cannot get resource "secrets" in API group "" in the namespace "${namespace}"`;
   const calls = [
     ...each(
-      "summary roles role-list subjects search lint risks escalations powerful diff diff-groups diff-causes diff-risks who-can-apply",
+      "summary roles role-list subjects search lint risks escalations powerful diff diff-groups diff-causes diff-risks who-can-apply triage access-graph access-review namespaces",
       [{}],
     ),
     ...each("role-list", [{ clusterOnly: true }]),
+    ...each(
+      "namespace triage access-review",
+      namespaces.map((namespace) => ({ namespace })),
+    ),
+    ...each("who-can", [{ ...REQUESTS[0], namespace: namespaces[0], indirect: true }]),
     ...each(
       "check diff-checks",
       [false, true].map((indirect) => ({

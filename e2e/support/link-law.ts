@@ -18,7 +18,7 @@ function viewOf([name, params]) {
       "who-can": ["who-can", { verb, resource: joinResource({ resource, subresource }), namespace }],
     }[name] ?? [];
   // Without a namespace the screen asks about any namespace.
-  if (!screen || (name === "who-can" && !namespace && !params.anywhere)) return [];
+  if (!screen || params.indirect || (name === "who-can" && !namespace && !params.anywhere)) return [];
   return { screen, params: new URLSearchParams(Object.entries(own).filter(([, value]) => value !== undefined)) };
 }
 
@@ -40,7 +40,7 @@ export async function checkLinksOf(state, namespaces) {
   );
   const answered = new Set();
   for (const view of calls.flatMap(viewOf)) {
-    const file = sliceFor(state, view);
+    const file = sliceFor(state, view, true);
     assert.ok(file, `${formatAddress(view)} has a slice`);
     const slice = await received(file);
     calls.forEach((call, at) => {

@@ -62,7 +62,7 @@ export const CALLS = {
   ],
   "who-can": [
     { verb: "get", resource: "secrets", namespace: "payments" },
-    { total: 10, limited: { total: 2 }, items: containing({ subject: { kind: "Group", name: "auditors" } }) },
+    { total: 15, limited: { total: 2 }, items: containing({ subject: { kind: "Group", name: "auditors" } }) },
   ],
   complete: [{ field: "resource", q: "deploy" }, { items: including("deployments.apps", "deployments.apps/scale") }],
   search: [
@@ -101,7 +101,7 @@ export const CALLS = {
     { fingerprints: true },
     { fingerprints: including("cluster-admin ServiceAccount/operators/certificates-operator") },
   ],
-  powerful: [{ limit: 3 }, { total: 17, items: containing({ powers: ["Is cluster-admin"] }) }],
+  powerful: [{ limit: 3 }, { total: 18, items: containing({ powers: ["Is cluster-admin"] }) }],
   "diff-causes": [
     {},
     {
@@ -111,12 +111,48 @@ export const CALLS = {
       ],
     },
   ],
-  check: [{ policy: POLICY }, { checks: [{ verdict: "violated", violations: 2 }], problems: [] }],
+  check: [{ policy: POLICY }, { checks: [{ verdict: "violated", violations: 4 }], problems: [] }],
   "diff-checks": [
     { policy: POLICY },
     {
-      checks: [{ added: 1, ended: 0 }],
-      items: [{ subject: { name: "auditors" }, cut: [{ source: { file: CHANGE_FILE, line: 9 } }] }],
+      checks: [{ added: 2, ended: 0 }],
+      items: [
+        { subject: { name: "auditors" }, cut: [{ source: { file: CHANGE_FILE, line: 9 } }] },
+        { subject: { name: "auditor-1" } },
+      ],
+    },
+  ],
+  triage: [
+    {},
+    {
+      items: containing({ type: "add-on", title: "certificates-operator", severity: "error" }),
+      fixes: containing({ culprit: { kind: "Group", name: "auditors" }, problem: "Can read Secrets cluster-wide." }),
+    },
+  ],
+  "access-graph": [
+    {},
+    {
+      paths: 2,
+      nodes: containing({ type: "workload", label: "certificates-operator" }),
+      chokePoints: containing({ action: "Delete ClusterRoleBinding certificates-operator" }),
+    },
+  ],
+  "access-review": [
+    { user: "intern-1" },
+    {
+      total: 2,
+      items: containing({ namespace: "storefront-staging", through: "storefront-developers", risk: "warning" }),
+    },
+  ],
+  namespaces: [
+    { q: "staging" },
+    { total: 4, items: containing({ name: "payments-staging", podSecurity: "restricted", bindingCount: 4 }) },
+  ],
+  namespace: [
+    { namespace: "payments" },
+    {
+      reachingIn: { items: [{ subject: { name: "deployer" }, level: "change" }] },
+      holders: { items: containing({ level: "administer", members: "1 member" }) },
     },
   ],
   derive: [

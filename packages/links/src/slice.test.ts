@@ -48,7 +48,7 @@ test("a link to a change gives the sender's answers about the change", async () 
     [],
   );
   const theirs = compareWithChange(
-    await buildState({ base: decodeLinkData(encodeLinkData(demo.file)) }),
+    await buildState({ base: decodeLinkData(encodeLinkData(demo.file, true)) }),
     decodeChange(encodeChange(change)),
   );
   const ours = compareWithChange(demo, change);

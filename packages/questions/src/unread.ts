@@ -21,13 +21,13 @@ export function unreadFor(
 ): Gap[] {
   const lists: readonly string[] = dependsOn.lists;
   const { user } = call.params;
-  // Who is in which group bears on every answer about a person.
-  const isAboutPerson = typeof user === "string" && subjectOfUser(user).kind === "User";
+  // Who is in which group bears on every answer about a person, and on none about an account.
+  const needsMembers = typeof user === "string" ? subjectOfUser(user).kind === "User" : lists.includes("members");
   const gaps = states
     .flatMap(({ policy }) => policy.snapshot.gaps)
     .filter((gap) =>
       gap.resource === "members"
-        ? isAboutPerson || lists.includes("members")
+        ? needsMembers
         : lists.includes(listOfGap(gap)) && (dependsOn.isAffectedBy?.(gap, call, answer) ?? true),
     );
   const beyondRbac =

@@ -58,7 +58,14 @@ export function gapsOverUser(policy: Policy, user: string | undefined, namespace
   ];
 }
 
-/** A list whose names differ from the bindings' by a prefix or by letter case gives nobody anything, which must not pass unnoticed. */
+function looksOf(name: string): string {
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[.,;\s]+$/, "");
+}
+
+/** A list whose names differ from the bindings' by a prefix or in spelling gives nobody anything, which must not pass unnoticed. */
 export const notesOnMembers = memoize((policy: Policy): readonly string[] => {
   if (!hasMemberLists(policy.snapshot)) return [];
   const named = allNamed(policy).map(({ subject }) => subject);
@@ -70,14 +77,14 @@ export const notesOnMembers = memoize((policy: Policy): readonly string[] => {
   ).flatMap(([kind, names]) => {
     const listed = new Set(names);
     const bound = new Set(named.flatMap((each) => (each.kind === kind ? each.name : [])));
-    const unbound = new Map([...listed].filter((name) => !bound.has(name)).map((name) => [name.toLowerCase(), name]));
-    for (const name of bound) {
-      if (listed.has(name) || name.startsWith("system:")) continue;
+    const unbound = new Map([...listed].filter((name) => !bound.has(name)).map((name) => [looksOf(name), name]));
+    for (const name of unbound.size > 0 ? bound : []) {
+      if (name.startsWith("system:")) continue;
       const prefix = /^.*[:#]/.exec(name)?.[0] ?? "";
-      const [cased, bare] = [name, name.slice(prefix.length)].map((each) => unbound.get(each.toLowerCase()));
-      const lead = `A member list has the ${kind.toLowerCase()} ${cased ?? bare ?? ""}, and a binding names ${name}.`;
-      if (cased !== undefined) return `${lead} To Kubernetes, letter case makes them two names.`;
-      if (bare !== undefined)
+      const [alike, bare] = [name, name.slice(prefix.length)].map((each) => unbound.get(looksOf(each)));
+      const lead = `A member list has the ${kind.toLowerCase()} "${alike ?? bare ?? ""}", and a binding names "${name}".`;
+      if (alike !== undefined) return `${lead} To Kubernetes those are two names.`;
+      if (bare !== undefined && !listed.has(name))
         return `${lead} If they are the same, set the ${kind.toLowerCase()} prefix to ${prefix} (--${kind.toLowerCase()}-prefix).`;
     }
     return [];

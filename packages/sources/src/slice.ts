@@ -1,12 +1,14 @@
 /** The objects that one view needs, so that its link stays short and shows little else. */
-import { dropsInput, type SnapshotFile } from "@rolegraph/manifests";
+import { dropsInput, GIVEN_LIST, type SnapshotFile } from "@rolegraph/manifests";
 import {
   type ApiResource,
   type BindingSubject,
   EMPTY_SNAPSHOT,
   entriesOfUser,
   getOrCreate,
+  hasMemberLists,
   keyOf,
+  type MemberList,
   nearMissesOf,
   type Policy,
   type RbacObject,
@@ -15,6 +17,8 @@ import {
   UserError,
 } from "@rolegraph/rbac";
 import type { State } from "./state.ts";
+
+const EMPTY_LIST: MemberList = { kind: "MemberList", name: GIVEN_LIST, members: [] };
 
 export interface SliceNeeds {
   /** Each comes with all that feeds it, or nearly does. */
@@ -121,7 +125,17 @@ export function cutSlice(
       serviceAccounts: snapshot.serviceAccounts.filter(({ name, namespace }) => isOwn(name, namespace)),
       workloads: snapshot.workloads.filter(({ serviceAccount, namespace }) => isOwn(serviceAccount, namespace)),
       groups: groups?.filter((group) => group.users.length > 0),
-      memberLists: memberLists?.filter(({ members }) => members.length > 0),
+      // An empty list still tells that a user is in none.
+      memberLists:
+        needs.account?.kind === "User" && hasMemberLists(snapshot)
+          ? (memberLists ?? [EMPTY_LIST])
+          : memberLists?.filter(({ members }) => members.length > 0),
+      gaps: snapshot.gaps.filter(
+        ({ resource }) =>
+          resource !== "members" ||
+          (needs.users !== undefined && needs.account?.kind !== "ServiceAccount") ||
+          needs.account?.kind === "Group",
+      ),
       namespaces: snapshot.namespaces.filter(({ name }) => name === needs.namespace),
       resources: snapshot.resources.filter((each) => resources.has(each)),
       // The messages are about objects that the slice leaves out. Only the fact that input is missing matters.

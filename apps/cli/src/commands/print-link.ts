@@ -63,9 +63,9 @@ export async function printLink(role: string | undefined, options: LinkOptions):
   if (change) params.set("change", encodeChange(change, withMembers));
   if (change && view.screen !== "changes") params.set("after", "1");
   // Cutting the slice also fails early for a role that is not there.
-  const slice = sliceFor(state, view);
+  const slice = sliceFor(state, view, withMembers);
   const file = (options.whole || isPage || change ? undefined : slice) ?? (comparison?.before ?? state).file;
-  if (hasMemberLists(file.snapshot) && !withMembers)
+  if (hasMemberLists(state.file.snapshot) && !withMembers && view.screen !== "roles")
     warn(["note: who is in which group is left out, and the link says so. --with-members carries it."]);
   if (options.pointer && options.members)
     params.set(

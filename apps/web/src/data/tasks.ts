@@ -41,9 +41,9 @@ function changeDraft({ state, comparison }: TaskInput): Partial<ChangeDraft> {
 }
 
 /** A view that has no answer, such as that of a renamed role, has no slice. It can still be shared with everything. */
-function sliceIfAny(state: State, hash: string): SnapshotFile | undefined {
+function sliceIfAny(state: State, hash: string, withMembers: boolean): SnapshotFile | undefined {
   try {
-    return sliceFor(state, parseAddress(hash));
+    return sliceFor(state, parseAddress(hash), withMembers);
   } catch (error) {
     if (error instanceof UserError) return undefined;
     throw error;
@@ -56,7 +56,7 @@ export const TASKS = {
     ask(comparison ?? state, name, params),
   /** The data for a link to everything and, where the view at `hash` has one, to its slice. */
   linkData: ({ state }: TaskInput, hash: string, withMembers: boolean): { whole: string; slice?: string } => {
-    const slice = sliceIfAny(state, hash);
+    const slice = sliceIfAny(state, hash, withMembers);
     return { whole: encodeLinkData(state.file, withMembers), slice: slice && encodeLinkData(slice, withMembers) };
   },
 

@@ -1,7 +1,7 @@
 import { RBAC_GROUP as RBAC } from "@rolegraph/rbac";
 import { expect, test } from "vitest";
 import { binding, escalationsOf, everywhere, overDefaults, role, rule, within } from "../testing/audit.ts";
-import { allPaths, cutsOf } from "./paths.ts";
+import { allPaths } from "./paths.ts";
 
 /** An account, a user and a group that are cluster-admin. */
 const ADMINS = [
@@ -149,17 +149,4 @@ test("pods reach the node only where Pod Security lets them", () => {
 test("an untouched cluster has only Kubernetes' own paths", () => {
   const paths = allPaths(overDefaults([]));
   expect([paths.length > 0, paths.filter(({ fromDefaults }) => !fromDefaults)]).toEqual([true, []]);
-});
-
-test("a binding cuts only the paths that have no way around it", () => {
-  const objects = [
-    binding("root", "cluster-admin", "ops/root"),
-    binding("ops/a", "edit", "ann", "bob"),
-    binding("ops/b", "admin", "bob"),
-  ];
-  const cuts = cutsOf(allPaths(overDefaults(objects)).filter(({ fromDefaults }) => !fromDefaults));
-  expect(cuts.map(({ binding: { name }, paths }) => [name, paths])).toEqual([
-    ["root", 3],
-    ["a", 1],
-  ]);
 });

@@ -3,6 +3,7 @@ import {
   allowsSomeName,
   capitalized,
   describeRule,
+  formatResource,
   joinWords,
   memoize,
   plainRulesOf,
@@ -87,7 +88,9 @@ function topicsOf({ apiGroups = [], resources = [], resourceNames, nonResourceUR
             ? "everything"
             : `everything in ${group || "the core API"}`;
       const isStandard = !group.includes(".") || group.endsWith(".k8s.io");
-      return (isStandard ? (TOPIC_OF.get(name) ?? TOPIC_OF.get(resource)) : undefined) ?? resource;
+      const topic = TOPIC_OF.get(name) ?? TOPIC_OF.get(resource);
+      // Another group's resource may be called like one of Kubernetes' own.
+      return topic === undefined ? resource : isStandard ? topic : formatResource(group, resource);
     }),
   );
   return resourceNames?.length ? topics.map((topic) => `certain ${topic.replace(/^everything/, "objects")}`) : topics;

@@ -106,6 +106,12 @@ export function readMemberTable(
       );
     if ([...users, ...groups].some((name) => name.includes("\uFFFD")))
       throw fault(line, "A name here has a character that is not UTF-8.", 'Save the file as "CSV UTF-8".');
+    if ([...users, ...groups].some((name) => /\p{Cc}/u.test(name)))
+      throw fault(
+        line,
+        "A name here holds a line break, a tab or another control character.",
+        "Remove it, and give each group a row of its own.",
+      );
     const source = { file, line: header.line + line };
     if (users.length === 0 && groups.length > 0)
       report({

@@ -69,6 +69,13 @@ export function readMembers(
     );
     const table = isStructured ? undefined : readMemberTable(file, report);
     for (const row of table ?? []) rows.push(row);
+    if (table?.every((row) => row.groups.length === 0))
+      report({
+        code: MEMBERS_PROBLEM,
+        severity: "warning",
+        source: { file: file.name, line: 1 },
+        message: "This list puts nobody in any group.",
+      });
     if (table) continue;
     const { objects } = readManifests([file]);
     const isRead = [...documentsOf(file.text, () => undefined)]

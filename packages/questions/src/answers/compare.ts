@@ -5,7 +5,7 @@ import {
   formatRef,
   type Gap,
   hidesIn,
-  identityOf,
+  identityIn,
   isSubject,
   isSuperuser,
   joinWords,
@@ -60,7 +60,7 @@ function affectsSides(gap: Gap, { params }: Call<{ namespace?: string }>, { item
 }
 
 function notesOn(policy: Policy, subject: Subject, namespace: string | undefined): string[] {
-  const elsewhere = namespaceGroupsOf(policy, identityOf(subject))
+  const elsewhere = namespaceGroupsOf(policy, identityIn(policy, subject))
     .flatMap(({ namespaces }) => namespaces)
     .filter((each) => each !== namespace);
   const notes = unboundAmong(policy, [subject]).map((each) => formatUnbound(each));
@@ -73,8 +73,8 @@ function rulesOf(policy: Policy, ref: ObjectRef, namespace: string | undefined):
   if (ref.kind.endsWith("Binding"))
     throw new UserError("Bindings cannot be compared.", "Name their roles or their subjects.");
   if (!isSubject(ref)) return plainRulesOf(policy, findRole(policy, { role: ref.name, namespace: ref.namespace }));
-  if (isSuperuser(identityOf(ref))) return EVERYTHING;
-  return bindingsFor(policy, identityOf(ref), namespace).flatMap(({ binding, role }) =>
+  if (isSuperuser(identityIn(policy, ref))) return EVERYTHING;
+  return bindingsFor(policy, identityIn(policy, ref), namespace).flatMap(({ binding, role }) =>
     (role ? policy.rulesOf(role) : []).flatMap(({ rule }) =>
       binding.namespace === undefined ? rule : withinNamespace(policy.catalog, rule),
     ),
@@ -87,7 +87,7 @@ export const compare = question({
   params: { left: required, right: required, namespace: optional },
   cost: "quick",
   dependsOn: {
-    lists: [...RBAC_LISTS, "discovery"],
+    lists: [...RBAC_LISTS, "discovery", "members"],
     isAffectedBy: affectsSides,
     namespace: ({ namespace }: { namespace?: string }, { items }: { items: readonly ObjectRef[] }) =>
       items.some(isSubject) ? namespace : undefined,

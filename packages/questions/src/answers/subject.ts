@@ -26,7 +26,7 @@ export const subject = question({
   params: identityParams,
   cost: "quick",
   dependsOn: {
-    lists: [...RBAC_LISTS, "serviceaccounts", "workloads"],
+    lists: [...RBAC_LISTS, "serviceaccounts", "workloads", "members"],
     isAffectedBy: affectsSubject,
     focus: identityFocus,
   },

@@ -33,7 +33,7 @@ import { type Focus, inputGaps, type SliceNeeds } from "@rolegraph/sources";
 import { filtering, flag, matcher, pageOf, paging, remembering } from "../params/common.ts";
 import { notesOnNamespace } from "../params/namespace.ts";
 import { requestParams, resolveRequest, type TypedRequest } from "../params/request.ts";
-import { ALL_LISTS, type Call, question } from "../question.ts";
+import { AUDIT_LISTS, type Call, question } from "../question.ts";
 import { affectsRequest } from "../unread.ts";
 
 type Params = TypedRequest & { anywhere?: boolean; indirect?: boolean };
@@ -178,7 +178,7 @@ export const whoCanQuestion = question({
   cost: "quick",
   slowWith: "indirect",
   dependsOn: {
-    lists: ALL_LISTS,
+    lists: [...AUDIT_LISTS, "discovery"],
     // A step may be taken in any namespace, and lead to any account.
     isAffectedBy: (gap: Gap, call: Call<Params>, answer: { gaps: readonly Gap[]; request: Request }) =>
       (call.params.indirect === true && gap.resource !== "discovery") || affectsRequest(gap, call, answer),

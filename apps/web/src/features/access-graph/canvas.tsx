@@ -18,7 +18,7 @@ import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { useParam, useParams } from "../../routing/address.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
-import { type AccessAnswer, type DrawnEdge, isStep, type Layout, layOutAccess } from "./layout.ts";
+import { type AccessAnswer, captionLines, type DrawnEdge, isStep, type Layout, layOutAccess } from "./layout.ts";
 import { canExpand, expanding, NodeIcon, restsOn, toEdge, wordsOfEdge } from "./parts.tsx";
 import "@xyflow/react/dist/base.css";
 
@@ -51,7 +51,11 @@ function NodeBox({ data: { node, caption, isDocked, isLit } }: NodeProps<FlowNod
         <span className="grow">
           <b className="clip">{label}</b>
           {!isDocked && <small className="clip">{detail}</small>}
-          {linesOf(caption).map((line, index) => <small key={index} className="clip caption">{line}</small>)}
+          {captionLines(caption).map((line, index) => (
+            <small key={index} className="clip caption">
+              {line}
+            </small>
+          ))}
         </span>
       </Link>
       {canExpand(node) && (

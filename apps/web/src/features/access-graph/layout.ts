@@ -37,14 +37,21 @@ export function isStep({ label, step }: DrawnEdge): boolean {
 }
 
 /** A caption in at most two lines. */
-export function linesOf(caption: string | undefined): string[] {
+export function captionLines(caption: string | undefined): string[] {
   const [first, ...rest] = caption?.match(/\S.{0,21}(?=\s|$)|\S+/g) ?? [];
   return first === undefined ? [] : rest.length > 0 ? [first, rest.join(" ")] : [first];
 }
 
 function widthOfNode({ label, detail }: DrawnNode, caption = ""): number {
   return Math.round(
-    Math.min(WIDEST, Math.max(NARROWEST, label.length * 7 + 48, Math.max(...[detail, ...linesOf(caption)].map(({ length }) => length)) * 5.8 + 48)),
+    Math.min(
+      WIDEST,
+      Math.max(
+        NARROWEST,
+        label.length * 7 + 48,
+        Math.max(...[detail, ...captionLines(caption)].map(({ length }) => length)) * 5.8 + 48,
+      ),
+    ),
   );
 }
 
@@ -81,7 +88,7 @@ export function layOutAccess({ nodes, edges: all }: AccessAnswer): Layout {
     return type === "role" && second === undefined ? only : undefined;
   };
   const captions = new Map(nodes.map((node) => [node.id, captionOf(node)]));
-  const heightOf = (id: string): number => NODE_HEIGHT + LINE_HEIGHT * linesOf(captions.get(id)).length;
+  const heightOf = (id: string): number => NODE_HEIGHT + LINE_HEIGHT * captionLines(captions.get(id)).length;
   const isWritten = (edge: DrawnEdge): boolean => isStep(edge) && captions.get(edge.from) === undefined;
 
   const graph = new Graph().setGraph({ rankdir: "LR", ranksep: 34, nodesep: 16, edgesep: 8, marginx: 18, marginy: 18 });

@@ -24,7 +24,8 @@ export function EdgePanel({ answer, edge }: { answer: AccessAnswer; edge: DrawnE
           <p>
             {isOfFold && "One of them: "}
             <Ref to={subject} /> can {step.action}
-            {step.namespace && ` in ${step.namespace}`}{step.object && `, which gives ${step.gives}`}.
+            {step.namespace && ` in ${step.namespace}`}
+            {step.object && `, which gives ${step.gives}`}.
           </p>
         )}
         {step?.condition && (

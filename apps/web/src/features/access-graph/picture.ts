@@ -1,7 +1,7 @@
 /** The access graph as a picture of its own. */
 import { partialWarning } from "@rolegraph/rbac";
 import { ACCENT, INK, LINE, MUTED, svgDocument, svgText, WARN } from "../../ui/svg.ts";
-import { type AccessAnswer, LABEL_WIDTH, layOutAccess } from "./layout.ts";
+import { type AccessAnswer, captionLines, LABEL_WIDTH, layOutAccess } from "./layout.ts";
 
 export function accessSvg(answer: AccessAnswer): string {
   const { nodes, edges, ...size } = layOutAccess(answer);
@@ -35,7 +35,7 @@ export function accessSvg(answer: AccessAnswer): string {
         : [
             svgText(10, 19, label + (hidden ? ` (+${hidden})` : ""), 12, INK, 600),
             svgText(10, 34, detail, 11, MUTED),
-            ...linesOf(caption).map((line, index) => svgText(10, 48 + 14 * index, line, 11, ACCENT)),
+            ...captionLines(caption).map((line, index) => svgText(10, 48 + 14 * index, line, 11, ACCENT)),
           ];
       // A nested svg cuts off what does not fit.
       return `<svg x="${x}" y="${y}" width="${own}" height="${tall}">${box}${lines.join("")}</svg>`;

@@ -63,7 +63,7 @@ function GroupRows({ group: { type, title, subjects, subjectCount } }: { group: 
       {type !== "subject" && (
         <header className="row">
           <Icon size={15} color="var(--accent)" aria-hidden />
-          <h3>{title}</h3>
+          <h2>{title}</h2>
           <span className="muted small">
             {type === "add-on"
               ? `add-on${subjectCount > 1 ? `, ${count(subjectCount, "subject")}` : ""}`
