@@ -28,6 +28,14 @@ export async function startBigCluster(): Promise<ControlPlane> {
   return plane;
 }
 
+/** A process that fetches and parses the five lists, so many times, a few at once, each time over new connections. */
+export function fetchingLists(plane: ControlPlane, times = 1, atOnce = 1): string[] {
+  return node(`const options = { agent: false, ca: require("fs").readFileSync(${JSON.stringify(plane.certificate)}), headers: { authorization: "Bearer ${plane.tokens.explorer}" } };
+    const get = (path) => new Promise((done) => require("https").get("${plane.server}" + path, options, async (reply) => done(void JSON.parse(Buffer.concat(await reply.toArray())))));
+    let left = ${times};
+    for (let lane = 0; lane < ${atOnce}; lane++) (async () => { while (left-- > 0) await Promise.all(${JSON.stringify(LISTS)}.map(get)); })();`);
+}
+
 export async function benchLive(plane: ControlPlane): Promise<void> {
   const config = plane.kubeconfig("explorer");
   const kubectl = (args: string): string[] => [
@@ -36,10 +44,9 @@ export async function benchLive(plane: ControlPlane): Promise<void> {
     `--cache-dir=${plane.file("cache")}`,
     ...args.split(" "),
   ];
-  const fetchAll = `const options = { ca: require("fs").readFileSync(${JSON.stringify(plane.certificate)}), headers: { authorization: "Bearer ${plane.tokens.explorer}" } };
-    for (const path of ${JSON.stringify(LISTS)}) require("https").get("${plane.server}" + path, options, async (reply) => JSON.parse(Buffer.concat(await reply.toArray())));`;
+
   const { bare, ours } = await race({
-    bare: node(fetchAll),
+    bare: fetchingLists(plane),
     ours: rolegraph(`who-can get secrets -n tenant-7 --kubeconfig ${config}`),
   });
   const { dump } = await race({ dump: kubectl(`get ${RBAC_LISTS.join()},serviceaccounts -A -o json`) }, 1);

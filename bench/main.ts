@@ -3,6 +3,8 @@ import { cpus, totalmem } from "node:os";
 import type { ControlPlane } from "../scripts/control-plane.ts";
 import { benchBrowser } from "./browser.ts";
 import { benchChecks, benchFiles, benchScale, benchShapes } from "./files.ts";
+import { benchFleet } from "./fleet.ts";
+import { benchHistory } from "./history.ts";
 import { benchLive, benchLoad, startBigCluster } from "./live.ts";
 import { benchUsage } from "./usage.ts";
 import { benchWaits } from "./waits.ts";
@@ -18,6 +20,8 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   shapes: benchShapes,
   usage: benchUsage,
   waits: benchWaits,
+  history: benchHistory,
+  fleet: benchFleet,
   live: async () => benchLive(await cluster()),
   browser: async () => benchBrowser(`--kubeconfig ${(await cluster()).kubeconfig("explorer")}`),
   load: async () => benchLoad(await cluster()),

@@ -12,7 +12,13 @@ const withoutSpreadInYaml = {
 
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: { rolegraph: "src/main.ts", "audit-worker": "@rolegraph/runtime/audit-worker" },
+  entryPoints: {
+    rolegraph: "src/main.ts",
+    "audit-worker": "@rolegraph/runtime/audit-worker",
+    "history-worker": "@rolegraph/runtime/history-worker",
+  },
+  // It holds native code.
+  external: ["libsql"],
   outdir: "dist",
   bundle: true,
   // The Kubernetes client and the server become chunks of their own, loaded only by the commands that need them.

@@ -20,6 +20,8 @@ const VIEWS = [
   ["namespaces?namespace=payments", "Can run pods"],
   ["review", "Drop member lists here", "Members"],
   ["review?by=group", "auditor-1"],
+  ["fleet", "Have a path to cluster-admin"],
+  ["history", "Nothing was recorded from"],
   ["risks?tab=paths", "Subjects left without a path"],
   [`checks?policy=${encodeURIComponent(POLICY)}&open=c0+Group//platform-admins`, "Smallest cut"],
   ["changes", "Opens", "A feeder of view that reads Secrets"],

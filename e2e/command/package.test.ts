@@ -14,8 +14,15 @@ test("the tarball works in an empty folder: command, app, and library with types
   // Other tests are using the build, so it must not be made again.
   run("npm", "pack", "--ignore-scripts", "--silent", ROOT);
   writeFileSync(path.join(cwd, "package.json"), '{"type":"module"}');
-  run("npm", "install", "--offline", "--silent", `./${readdirSync(cwd).find((name) => name.endsWith(".tgz"))}`);
-  expect(readdirSync(path.join(cwd, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["rolegraph"]);
+  run(
+    "npm",
+    "install",
+    "--prefer-offline",
+    "--ignore-scripts",
+    "--silent",
+    `./${readdirSync(cwd).find((name) => name.endsWith(".tgz"))}`,
+  );
+  expect(run("node_modules/.bin/rolegraph", "record", "--demo", "--data-dir", "history")).toMatch(/^Recorded "demo"/);
 
   for (const name of ["rolegraph", "kubectl-rolegraph"])
     expect(run(`node_modules/.bin/${name}`, "roles", "edit", "-f", CASE)).toContain("crate-view");

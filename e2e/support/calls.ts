@@ -26,7 +26,7 @@ export function callsAbout({ policy: { snapshot } }, namespaces) {
     `User "${user}" cannot get resource "secrets" in API group "" in the namespace "${namespace}"`;
   const calls = [
     ...each(
-      "summary roles role-list subjects search lint risks escalations powerful diff diff-groups diff-causes diff-risks who-can-apply triage access-graph access-review namespaces",
+      "summary roles role-list subjects search lint risks escalations powerful diff diff-groups diff-causes diff-risks who-can-apply triage access-graph access-review namespaces drift profile",
       [{}],
     ),
     ...each("role-list", [{ clusterOnly: true }]),
@@ -60,7 +60,7 @@ export function callsAbout({ policy: { snapshot } }, namespaces) {
         .map(({ name }) => ({ role: roles.find(({ selectors }) => selectors).name, candidate: name })),
     ),
     ...each("object", [...roles, ...bindings].map(refOf)),
-    ...each("subject subject-bindings risks escalations can-apply", people),
+    ...each("profile subject subject-bindings risks escalations can-apply", people),
     ...each("access", inScopes(people)),
     ...each(
       "proof",

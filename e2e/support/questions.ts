@@ -155,6 +155,17 @@ export const CALLS = {
       holders: { items: containing({ level: "administer", members: "1 member" }) },
     },
   ],
+  drift: [
+    { state: "missing" },
+    {
+      counts: { missing: 2, changed: 0 },
+      items: [{ name: "secrets-view", lost: [{ resources: ["secrets"] }] }, { name: "node-reader" }],
+    },
+  ],
+  profile: [
+    { user: "intern-1" },
+    { roles: [{ role: { name: "edit" }, namespaces: ["storefront-staging"] }, { role: { name: "view" } }] },
+  ],
   derive: [
     { role: "edit", without: "secrets" },
     { name: "edit-without-secrets", items: containing({ rule: "run-pods" }) },

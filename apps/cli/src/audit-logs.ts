@@ -2,13 +2,12 @@ import { createReadStream } from "node:fs";
 import { readAuditLog, requireEvents, type Usage, UsageLog } from "@rolegraph/audit";
 import { formatMebibytes } from "@rolegraph/manifests";
 import { unreadable } from "./failure.ts";
-import { showProgress } from "./output/progress.ts";
-import { warn } from "./output/terminal.ts";
+import { showProgress, warn } from "./output/terminal.ts";
 
 export const AUDIT_LOG_FORMATS =
   "the API server's log or an export from EKS, GKE or AKS, plain or gzipped; - is standard input (repeatable)";
 
-export async function readLogs(files: readonly string[], log = new UsageLog()): Promise<Usage> {
+export async function streamLogs(files: readonly string[], log: Pick<UsageLog, "add" | "skip">): Promise<void> {
   const progress = (bytes: number): void => showProgress(`Read ${formatMebibytes(bytes)}`);
   for (const file of files) {
     const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 18 });
@@ -18,6 +17,10 @@ export async function readLogs(files: readonly string[], log = new UsageLog()): 
         throw unreadable(file, error);
       });
   }
+}
+
+export async function readLogs(files: readonly string[], log = new UsageLog()): Promise<Usage> {
+  await streamLogs(files, log);
   const usage = requireEvents(log.finish(), files);
   warn(usage.problems.map((problem) => `warning: ${problem}`));
   return usage;

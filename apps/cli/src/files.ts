@@ -2,7 +2,7 @@
 import { createReadStream, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
 import { decodeText, formatMebibytes, LIMITS, type ManifestFile } from "@rolegraph/manifests";
-import { UserError } from "@rolegraph/rbac";
+import { getOrCreate, memoize, UserError } from "@rolegraph/rbac";
 import {
   buildKustomization,
   type ChartOptions,
@@ -13,6 +13,7 @@ import {
   Revision,
 } from "@rolegraph/render";
 import { unreadable } from "./failure.ts";
+import { contextRun } from "./fleet/run.ts";
 
 const MANIFEST = /\.(?:ya?ml|jsonl?|ndjson)$|^Kustomization$/i;
 const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
@@ -53,19 +54,27 @@ function walk(folder: string, render: boolean, seen: Set<string>, isBuilt = fals
   return [...own, ...below];
 }
 
-/** One run reads files for its source, its change and its other side, and the limit is on all together. */
-let room: number = LIMITS.fileBytes;
+/** One run reads files for its source, its change and its other side, and the limit is on all together. Each context of a fleet is a run. */
+const taken = memoize((_: object) => ({ bytes: 0 }));
 
 function take(bytes: number, file: string): void {
-  if ((room -= bytes) >= 0) return;
+  if ((taken(contextRun.getStore() ?? process).bytes += bytes) <= LIMITS.fileBytes) return;
   throw new UserError(
     `With ${file}, the input exceeds the limit of ${formatMebibytes(LIMITS.fileBytes)}.`,
     "Give only the files that hold RBAC objects.",
   );
 }
 
+/** A pipe gives its text once, and each context of a fleet needs it. */
+const piped = new Map<string, Promise<ManifestFile>>();
+
 /** A file's text, or that of standard input for `-`. */
-export async function readText(file: string, name = file === "-" ? "stdin" : file): Promise<ManifestFile> {
+export function readText(file: string, name = file === "-" ? "stdin" : file): Promise<ManifestFile> {
+  const isPipe = file === "-" || file.startsWith("/dev/");
+  return isPipe && contextRun.getStore() ? getOrCreate(piped, file, () => readOnce(file, name)) : readOnce(file, name);
+}
+
+async function readOnce(file: string, name: string): Promise<ManifestFile> {
   try {
     const stats = file === "-" ? undefined : statSync(file);
     if (stats?.isFile()) {
@@ -107,6 +116,10 @@ function find(
   } catch (error) {
     throw unreadable(given, error);
   }
+}
+
+export function filesAt(paths: readonly string[]): string[] {
+  return paths.flatMap((given) => find(given, { namespace: "default" })).map((each) => each.path);
 }
 
 function build({ kind, path: folder }: Found, name: string, reading: Reading): ManifestFile[] {

@@ -4,6 +4,7 @@ import path from "node:path";
 import { UserError } from "@rolegraph/rbac";
 import type { ServerOptions } from "@rolegraph/server";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { keepOption } from "./commands/record.ts";
 import { codeOf, unreadable } from "./failure.ts";
 import { collectList } from "./options.ts";
 
@@ -20,6 +21,8 @@ export interface HostingOptions {
   readonly rateLimit?: number;
   readonly dataDir?: string;
   readonly dataQuota: number;
+  readonly history?: boolean;
+  readonly keep?: number;
   readonly logLevel?: string;
 }
 
@@ -55,7 +58,9 @@ export function withHosting(command: Command): Command {
       `requests a minute from one address; 0 is none (default: ${HOSTED_RATE_LIMIT}, and 0 on loopback)`,
       wholeNumber,
     )
-    .option("--data-dir <folder>", "store short links in this folder")
+    .option("--data-dir <folder>", "store short links in this folder, and read the history there")
+    .option("--history", "record the current context, or those of --contexts, on every change")
+    .addOption(keepOption())
     .option("--data-quota <mebibytes>", "the room for all short links", wholeNumber, 1024)
     .addOption(
       new Option(
@@ -77,7 +82,7 @@ function tokenOf({ tokenFile }: HostingOptions): string | undefined {
   throw new UserError(`The token has fewer than ${MIN_TOKEN_CHARS} characters.`, "Make one with: openssl rand -hex 32");
 }
 
-function dataFolder(given: string): string {
+export function dataFolder(given: string): string {
   try {
     mkdirSync(given, { recursive: true });
     accessSync(given, constants.W_OK);
@@ -93,6 +98,10 @@ export function hostingOf(
 ): Omit<ServerOptions, "sources" | "port" | "version" | "webRoot" | "auditScript"> {
   const { host, authProxy, allowedHost = [], dataDir } = options;
   const token = tokenOf(options);
+  if (options.history && dataDir === undefined)
+    throw new UserError("--history needs a folder to record in.", "Add --data-dir FOLDER.");
+  if (options.keep !== undefined && !options.history)
+    throw new UserError("--keep prunes what is being recorded.", "Add --history.");
   if (!loopback && token === undefined && !authProxy) {
     throw new UserError(
       `Anyone who can reach ${host} would see all that this server's account sees.`,

@@ -3,13 +3,14 @@ import { dnsLabel, dnsSubdomain } from "@rolegraph/manifests";
 import { type ApplyOptions, joinWords, METHODS, UserError } from "@rolegraph/rbac";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Reading } from "./files.ts";
+import { FleetCommand, type FleetOptions } from "./fleet/command.ts";
 
 export interface ChangeOptions extends ApplyOptions {
   readonly change?: readonly string[];
   readonly delete?: readonly string[];
 }
 
-export interface SourceOptions extends ChangeOptions, Omit<Reading, "namespace" | "kubernetesVersion"> {
+export interface SourceOptions extends ChangeOptions, FleetOptions, Omit<Reading, "namespace" | "kubernetesVersion"> {
   readonly filename?: readonly string[];
   readonly kubeconfig?: string;
   readonly context?: string;
@@ -20,6 +21,10 @@ export interface SourceOptions extends ChangeOptions, Omit<Reading, "namespace" 
   readonly base?: string;
   readonly defaultNamespace?: string;
   readonly members?: readonly string[];
+  readonly at?: string;
+  readonly dataDir?: string;
+  /** The files must be a snapshot, as each member of a fleet in a folder is. */
+  readonly isSnapshot?: boolean;
   readonly userPrefix?: string;
   readonly groupPrefix?: string;
 }
@@ -61,12 +66,36 @@ function releaseName(value: string): string {
   return value;
 }
 
-export function withSource(command: Command): Command {
+function positive(text: string): number {
+  if (/^[1-9]\d{0,5}s?$/.test(text)) return parseInt(text);
+  throw new InvalidArgumentError("Give a whole number above 0.");
+}
+
+export function withFleet(command: Command): Command {
+  return command
+    .optionsGroup("Fleet:")
+    .option("--all-contexts", "every context of the kubeconfig, or every snapshot under -f")
+    .option(
+      "--contexts <patterns>",
+      "only those that match, such as 'prod-*' (with commas, or repeated)",
+      collectPatterns,
+    )
+    .option("--concurrency <number>", "how many are read at a time (default: 4)", positive)
+    .option(
+      "--timeout <seconds>",
+      "how long to wait for a cluster (default: 30 in a fleet, and else no limit)",
+      positive,
+    )
+    .optionsGroup("Options:");
+}
+
+/** `past`: the command can answer for a recorded state. */
+export function withSource(command: Command, { past = true } = {}): Command {
   // A kustomization is one more of the manifests, in its place among them.
   command.on("option:kustomize", (folder: string) =>
     command.setOptionValueWithSource("filename", collect(folder, command.opts<SourceOptions>().filename), "cli"),
   );
-  return command
+  command
     .optionsGroup("Source:")
     .option("-f, --filename <path>", "manifests or a snapshot: a file, a folder or - (repeatable)", collect)
     .option("-k, --kustomize <folder>", "a kustomization, built with your kustomize or kubectl (repeatable)", collect)
@@ -93,7 +122,13 @@ export function withSource(command: Command): Command {
       collect,
     )
     .option("--user-prefix <text>", "what the cluster puts before the user names of CSV and SCIM, such as oidc:")
-    .option("--group-prefix <text>", "the same for their group names")
+    .option("--group-prefix <text>", "the same for their group names");
+  if (past)
+    command
+      .option("--at <time>", "the context as it was recorded then: RFC 3339, a local time, or 2h for two hours ago")
+      .option("--data-dir <folder>", "with --at: where the history is");
+  if (command instanceof FleetCommand) withFleet(command);
+  return command
     .optionsGroup("Proposed change:")
     .option("--change <path>", "answer for the state after these manifests are applied (repeatable)", collect)
     .option(
@@ -159,6 +194,9 @@ const ASKING = [
   "batch",
   "baseline",
   "since",
+  "until",
+  "at",
+  "data-dir",
 ];
 
 /** With two of a flag that takes one value, the last would win without a word, and half the question go unanswered. */

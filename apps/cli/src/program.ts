@@ -6,10 +6,13 @@ import { compareCommand } from "./commands/compare.ts";
 import { completionCommand } from "./commands/completion.ts";
 import { deriveCommand } from "./commands/derive.ts";
 import { diffCommand } from "./commands/diff.ts";
+import { driftCommand } from "./commands/drift.ts";
 import { escalationsCommand } from "./commands/escalations.ts";
 import { explainCommand } from "./commands/explain.ts";
+import { historyCommand } from "./commands/history.ts";
 import { linkCommand } from "./commands/link.ts";
 import { lintCommand } from "./commands/lint.ts";
+import { recordCommand } from "./commands/record.ts";
 import { reviewCommand } from "./commands/review.ts";
 import { risksCommand } from "./commands/risks.ts";
 import { rolesCommand } from "./commands/roles.ts";
@@ -46,6 +49,9 @@ export function createProgram(): Command {
     lintCommand(),
     checkCommand(),
     diffCommand(),
+    driftCommand(),
+    recordCommand(),
+    historyCommand(),
     compareCommand(),
     canApplyCommand(),
     explainCommand(),

@@ -13,6 +13,7 @@ export interface SideOptions extends SourceOptions {
   readonly to?: readonly string[];
   readonly toContext?: string;
   readonly toDefaults?: string;
+  readonly toAt?: string;
   readonly since?: string;
   readonly policy?: readonly string[];
 }
@@ -34,6 +35,12 @@ export function withSides(command: Command): Command {
         .conflicts(others),
     )
     .addOption(new Option("--to-context <name>", "compare with another context").conflicts([...others, "to"]))
+    .addOption(
+      new Option("--to-at <time>", "with --at: compare with the state that was recorded at this time").conflicts([
+        ...others,
+        "to",
+      ]),
+    )
     .addOption(
       new Option(
         "--to-defaults <version>",
@@ -94,6 +101,11 @@ export async function comparisonOf(options: SideOptions): Promise<Comparison & {
     return { before: state, after: await buildState({ base: { ...state.file, defaults: toDefaults } }) };
   }
   const { state, comparison } = await load(options, "all");
+  if (options.toAt !== undefined)
+    return {
+      before: state,
+      after: (await load({ ...options, context: toContext ?? options.context, at: options.toAt }, "all")).state,
+    };
   if (!to && toContext === undefined) return requireComparison(comparison);
   // Manifests on the other side lie over the same base, or the base itself would show as a difference.
   const [base, context] = to
@@ -102,6 +114,20 @@ export async function comparisonOf(options: SideOptions): Promise<Comparison & {
   const defaults = to ? (toDefaults ?? options.defaults) : undefined;
   return {
     before: state,
-    after: (await load({ ...options, demo: false, filename: to, base, context, defaults }, "all")).state,
+    after: (
+      await load(
+        {
+          ...options,
+          demo: false,
+          filename: to,
+          base,
+          context,
+          defaults,
+          isSnapshot: false,
+          ...(base !== "cluster" && to && { at: undefined, dataDir: undefined }),
+        },
+        "all",
+      )
+    ).state,
   };
 }

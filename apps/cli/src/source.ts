@@ -11,12 +11,12 @@ import {
   type StateSource,
 } from "@rolegraph/sources";
 import { compareWithProposal } from "./change.ts";
+import { contextRun } from "./fleet/run.ts";
 import { manifestsAt, readingOf } from "./manifests.ts";
 import { membersOfOptions } from "./members.ts";
 import type { CommonOptions, IdentityOptions, SourceOptions } from "./options.ts";
 import { reportNotes, reportProblems } from "./output/problems.ts";
-import { showProgress } from "./output/progress.ts";
-import { warn } from "./output/terminal.ts";
+import { showProgress, warn } from "./output/terminal.ts";
 
 export interface Loaded {
   /** Under a proposed change, the State after it. */
@@ -37,21 +37,24 @@ interface Base {
 }
 
 async function fromCluster(options: SourceOptions & { readonly namespace?: string }, extent: Extent): Promise<Base> {
+  if (options.at !== undefined) return { base: await (await import("./past.ts")).recordedFile(options, options.at) };
   const { loadKubeconfig, loadSnapshot, selectContext } = await import("@rolegraph/cluster");
   const context = selectContext(loadKubeconfig(options.kubeconfig), options.context);
   const snapshot = await loadSnapshot(context, extent, {
     namespaces: options.namespaces,
     withNamespaces: options.namespace !== undefined,
+    timeoutSeconds: options.timeout,
     onProgress: ({ bytes, waitingFor }) =>
       showProgress(
         `Read ${formatMebibytes(bytes)} from ${context.name}. Waiting for ${joinWords(waitingFor, 2) || "discovery"}`,
       ),
   }).finally(() => showProgress(""));
+  if (contextRun.getStore()) (await import("@rolegraph/runtime/fleet")).requireSomeRbac(snapshot);
   return { base: { name: context.name, takenAt: new Date().toISOString(), snapshot }, context };
 }
 
 async function baseOf(options: SourceOptions, extent: Extent): Promise<Base> {
-  const namesCluster = (options.context ?? options.kubeconfig ?? options.base) !== undefined;
+  const namesCluster = (options.context ?? options.kubeconfig ?? options.base ?? options.at) !== undefined;
   if (options.defaults && !options.filename && !namesCluster) {
     reportNotes([
       `No manifests are given, so this is about the default roles of Kubernetes ${options.defaults} alone.`,
@@ -76,6 +79,11 @@ async function baseOf(options: SourceOptions, extent: Extent): Promise<Base> {
 }
 
 async function sourceOf(options: SourceOptions, extent: Extent): Promise<StateSource & Omit<Loaded, "state">> {
+  if (options.at !== undefined && (options.demo ?? (options.filename && options.base !== "cluster")))
+    throw new UserError(
+      "--at names a recorded state, and -f or --demo another source.",
+      "Drop one, or add --base cluster to lay the manifests over the recorded state.",
+    );
   if (options.demo) {
     const manifests = readManifests((await import("@rolegraph/demo")).demoFiles());
     return { name: "demo", base: defaultsBase(options.defaults || undefined), manifests, namespace: "default" };
@@ -83,6 +91,11 @@ async function sourceOf(options: SourceOptions, extent: Extent): Promise<StateSo
   const { base, context } = await baseOf(options, extent);
   const namespace = (options.filename && options.defaultNamespace) ?? context?.namespace ?? "default";
   const manifests = options.filename && (await manifestsAt(options.filename, readingOf(options, namespace)));
+  if (options.isSnapshot && !manifests?.base)
+    throw new UserError(
+      `${options.filename?.join() ?? ""} is not a snapshot.`,
+      "Under -f a fleet is a folder of snapshots. To lay manifests over each cluster, add --base cluster.",
+    );
   if (options.defaults && manifests?.base && manifests.base.defaults !== options.defaults)
     throw new UserError(
       "A snapshot is among the files, and it brings its own base.",
@@ -93,6 +106,8 @@ async function sourceOf(options: SourceOptions, extent: Extent): Promise<StateSo
 
 /** What the options name, without a word about its problems. */
 export async function loadQuietly(options: SourceOptions, extent: Extent): Promise<Loaded> {
+  if (options.dataDir !== undefined && options.at === undefined)
+    throw new UserError("--data-dir holds the past, and no time is named.", "Add --at TIME, or drop --data-dir.");
   refuseSecondStdin(
     options.members,
     options.members?.includes("-") ? [...(options.filename ?? []), ...(options.change ?? [])] : [],

@@ -2,14 +2,16 @@ import { pipeline } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type ApiClient, whoAmI } from "@rolegraph/cluster";
 import { snapshotFilePieces } from "@rolegraph/manifests";
-import { ask, costOf, isQuestionName, type ParamsOf, paramsSchemaOf, QUESTIONS } from "@rolegraph/questions";
+import { ask, costOf, type ParamsOf, QUESTIONS } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
-import { type Contexts, type OpenContext, revisionOf } from "@rolegraph/runtime";
+import { type Contexts, HistoryThread, type OpenContext, revisionOf } from "@rolegraph/runtime";
 import { type ContextStatus, type StateOrComparison, unwrap } from "@rolegraph/sources";
 import { type Response, Router } from "express";
+import { fleetRouter } from "./fleet.ts";
+import { historyRouter } from "./history.ts";
+import { questionCalled, withFirstPage } from "./questions.ts";
 import { checkWithServer } from "./review.ts";
 
-const PAGE_SIZE = "200";
 const HEARTBEAT_MS = 25_000;
 
 function clientOf({ client }: OpenContext): ApiClient {
@@ -45,7 +47,7 @@ function streamStatus(contexts: Contexts, name: string, source: OpenContext, res
 }
 
 /** The routes under /api/v1. No part of a request ever becomes part of a path on the API server. */
-export function apiRouter(contexts: Contexts): Router {
+export function apiRouter(contexts: Contexts, history: HistoryThread | undefined): Router {
   const router = Router();
   let [turn, bulkTurn] = [Promise.resolve(), Promise.resolve()];
 
@@ -62,10 +64,12 @@ export function apiRouter(contexts: Contexts): Router {
     if (!socket.destroyed) streamStatus(contexts, params.context, source, response);
   });
 
-  router.get("/contexts/:context/snapshot", async ({ params }, response) => {
-    const source = await contexts.use(params.context);
-    const { file } = unwrap(source.state()).state;
-    const takenAt = source.health().stale?.since ?? file.takenAt ?? new Date().toISOString();
+  router.use(historyRouter(contexts, history)).use(fleetRouter(contexts));
+
+  router.get("/contexts/:context/snapshot", async ({ params, query }, response) => {
+    const source = query.once === undefined ? await contexts.use(params.context) : undefined;
+    const { file } = unwrap(source?.state() ?? (await contexts.peek(params.context))).state;
+    const takenAt = source?.health().stale?.since ?? file.takenAt ?? new Date().toISOString();
     response.type("json");
     // This fails only when the client has left, and then the rest is never made.
     await pipeline(inTurns(snapshotFilePieces({ ...file, takenAt })), response).catch(() => undefined);
@@ -80,20 +84,14 @@ export function apiRouter(contexts: Contexts): Router {
     response.json(await checkWithServer(clientOf(source), ask(source.state(), "proof", query as ParamsOf<"proof">)));
   });
 
-  router.get("/contexts/:context/:question", async ({ params: { context, question }, query }, response) => {
-    if (!isQuestionName(question)) {
-      throw new UserError(
-        `There is no question "${question}".`,
-        `Ask one of: ${Object.keys(QUESTIONS).join(", ")}.`,
-        404,
-      );
-    }
+  router.get("/contexts/:context/:question", async ({ params: { context, question: name }, query }, response) => {
+    const question = questionCalled(name);
     const source = await contexts.use(context);
     // One answer for each turn of the event loop, so that a crowd of clients cannot keep the watches from being read.
     await (turn = turn.then(() => nextTurn()));
     if (response.destroyed) return;
     const { revision, ...params } = query;
-    const paged = "limit" in paramsSchemaOf(QUESTIONS[question]).shape ? { limit: PAGE_SIZE, ...params } : params;
+    const paged = withFirstPage(question, params);
     const statusAt = (state: StateOrComparison): ContextStatus => {
       const status = { revision: revisionOf(state), ...source.health() };
       if (revision === undefined || revision === status.revision) return status;

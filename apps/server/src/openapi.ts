@@ -1,4 +1,11 @@
-import { answerSchemaOf, paramsSchemaOf, QUESTION_ENTRIES, QUESTIONS, type Question } from "@rolegraph/questions";
+import {
+  answerSchemaOf,
+  historyParams,
+  paramsSchemaOf,
+  type Question,
+  QUESTION_ENTRIES,
+  QUESTIONS,
+} from "@rolegraph/questions";
 import * as z from "zod/mini";
 
 const ANY_JSON = { "application/json": { schema: { type: "object" } } };
@@ -30,7 +37,7 @@ function operation(
   return { get: { operationId, summary, parameters, responses } };
 }
 
-function parametersOf(question: Question): object[] {
+function parametersOf(question: Pick<Question, "params" | "refinements">): object[] {
   const { properties = {}, required = [] } = z.toJSONSchema(paramsSchemaOf(question), { io: "input" });
   return Object.entries(properties).map(([name, schema]) => ({
     name,
@@ -83,6 +90,16 @@ export function openApi(version: string, basePath: string): object {
           "text/event-stream": { schema: text },
         }),
         under("snapshot", "The whole state as a snapshot file."),
+        under(
+          "history",
+          "Who gained and lost what and when, the earliest first.",
+          parametersOf({ params: historyParams }),
+        ),
+        under(
+          "timeline",
+          "The same by cause, the latest first, with the times that were not recorded.",
+          parametersOf({ params: historyParams }),
+        ),
         under("me", "Who the API server takes Rolegraph for."),
         under("review", "The API server's own verdict on a proof's request.", parametersOf(QUESTIONS.proof)),
         ...QUESTION_ENTRIES.map(([name, question]) =>

@@ -1,15 +1,15 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
-import { UserError } from "@rolegraph/rbac";
-import { Contexts, type ContextProvider } from "@rolegraph/runtime";
+import { describeError, UserError } from "@rolegraph/rbac";
+import { type ContextProvider, Contexts, HistoryThread, startRecording } from "@rolegraph/runtime";
 import compression from "compression";
-import express, { Router, type Request, type RequestHandler } from "express";
-import { pino, type Logger } from "pino";
+import express, { type Request, type RequestHandler, Router } from "express";
+import { type Logger, pino } from "pino";
 import { apiRouter } from "./api.ts";
 import { tokenGate } from "./auth.ts";
 import { guard, isLoopback } from "./guard.ts";
 import { limiter } from "./limits.ts";
-import { linksRouter, refuseLinks, type LinkStore } from "./links.ts";
+import { linksRouter, type LinkStore, refuseLinks } from "./links.ts";
 import { openApi } from "./openapi.ts";
 import { problemHandler } from "./problem.ts";
 import { securityHeaders, webRouter } from "./web.ts";
@@ -37,6 +37,13 @@ export interface ServerOptions {
   /** Requests a minute from one address. 0 is no limit. */
   readonly rateLimit: number;
   readonly links?: LinkStore;
+  /** Where the past is read from. The contexts in `recorded` are written there on every change. */
+  readonly history?: {
+    readonly folder: string;
+    readonly script: URL;
+    readonly recorded: readonly string[];
+    readonly keepMs?: number;
+  };
   readonly logLevel: string;
 }
 
@@ -84,6 +91,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       ),
   });
 
+  const { history } = options;
+  const past = history && new HistoryThread(history.script, history.folder);
+  const onFailure = (context: string, error: unknown): void =>
+    log.error({ context, cause: describeError(error).message }, "a state could not be recorded");
+  const stopRecording = history?.recorded.length
+    ? await startRecording(contexts, { ...history, contexts: history.recorded, onFailure })
+    : undefined;
   const api = Router();
   api.use((_request, response, next) => {
     response.set("cache-control", "no-store");
@@ -93,10 +107,14 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   api.get("/openapi.json", (_request, response) => void response.json(openApi(options.version, basePath)));
   api.get(
     "/contexts",
-    (_request, response) => void response.json({ items: contexts.list(), shortLinks: links !== undefined }),
+    (_request, response) =>
+      void response.json({
+        items: contexts.list().map((each) => ({ ...each, hasHistory: past && true })),
+        shortLinks: links !== undefined,
+      }),
   );
   api.use("/links", links ? linksRouter(links) : refuseLinks);
-  api.use(apiRouter(contexts));
+  api.use(apiRouter(contexts, past));
 
   const app = express().set("etag", false).set("trust proxy", options.trustedProxies);
   app.use(requestLog(log), securityHeaders(), guard(options.allowedHosts, !isLoopback(host)));
@@ -122,7 +140,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   app.use(problemHandler(log));
 
   const server = app.listen(port, host);
-  await once(server, "listening");
+  await once(server, "listening").catch((error: unknown) => {
+    stopRecording?.();
+    contexts.close();
+    throw error;
+  });
   const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}${home}`;
   log.info({ url }, "listening");
   return {
@@ -130,6 +152,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     async close() {
       log.info("shutting down");
       const closed = once(server.close(), "close");
+      stopRecording?.();
       contexts.endWatches();
       const timers = [
         setInterval(() => server.closeIdleConnections(), 50),
@@ -137,6 +160,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       ];
       await closed;
       timers.forEach(clearTimeout);
+      past?.close();
       contexts.close();
     },
   };

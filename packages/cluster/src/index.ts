@@ -4,3 +4,4 @@ export { fingerprintOf, loadKubeconfig, selectContext, type Context } from "./ku
 export { loadSnapshot } from "./load.ts";
 export { ALL_TYPES, RBAC_TYPES } from "./resource-types.ts";
 export { reviewAccess, whoAmI, type Review } from "./reviews.ts";
+export { type ClusterIdentity, identifyCluster } from "./identity.ts";

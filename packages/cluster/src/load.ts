@@ -1,9 +1,10 @@
 import { snapshotOf, type SnapshotPart } from "@rolegraph/manifests";
-import { EMPTY_SNAPSHOT, type Snapshot } from "@rolegraph/rbac";
+import { count, EMPTY_SNAPSHOT, type Snapshot } from "@rolegraph/rbac";
 import { ApiClient } from "./client.ts";
 import { discover, type Discovery } from "./discovery.ts";
-import type { Context } from "./kubeconfig.ts";
-import { listReadable, type Listing, type ReadableListings } from "./listing.ts";
+import { ClusterError } from "./errors.ts";
+import { type Context, serverOf } from "./kubeconfig.ts";
+import { type Listing, listReadable, type ReadableListings } from "./listing.ts";
 import { ALL_TYPES, RBAC_TYPES } from "./resource-types.ts";
 
 export interface ClusterOptions {
@@ -16,6 +17,8 @@ export interface ClusterOptions {
   /** Called every second while the lists are read. */
   readonly onProgress?: (progress: { bytes: number; waitingFor: readonly string[] }) => void;
   readonly env?: NodeJS.ProcessEnv;
+  /** Gives up after waiting this long. Time in which the process was busy with other work does not count. */
+  readonly timeoutSeconds?: number;
 }
 
 export function assemble(readables: readonly ReadableListings[], discovery: Discovery): Snapshot {
@@ -57,9 +60,21 @@ export async function loadSnapshot(
   const waiting = new Set(collections);
   const report = (): void =>
     options.onProgress?.({ bytes: client.bytesRead, waitingFor: [...waiting].map(({ resource }) => resource) });
-  const reporting = setInterval(report, 1000);
+  let [seconds, reporting]: [number, NodeJS.Timeout | undefined] = [0, undefined];
+  const timedOut = new Promise<never>((_, reject) => {
+    reporting = setInterval(() => {
+      report();
+      if (++seconds < (options.timeoutSeconds ?? Infinity)) return;
+      reject(
+        new ClusterError(
+          `${serverOf(context).origin} did not answer in full within ${count(seconds, "second")}.`,
+          "Check the cluster, or raise --timeout.",
+        ),
+      );
+    }, 1000);
+  });
   try {
-    const [discovery, ...readables] = await Promise.all([
+    const reading = Promise.all([
       discover(client, options.defaultsVersion),
       ...collections.map((resourceType) =>
         listReadable(client, resourceType, options.namespaces ?? [context.namespace]).finally(() =>
@@ -67,6 +82,7 @@ export async function loadSnapshot(
         ),
       ),
     ]);
+    const [discovery, ...readables] = await Promise.race([reading, timedOut]);
     return assemble(readables, discovery);
   } finally {
     clearInterval(reporting);

@@ -1,2 +1,3 @@
 export { demoFiles } from "./cluster.ts";
 export { CHANGE_EXAMPLES, DENIAL_EXAMPLE, EXAMPLES } from "./examples.ts";
+export { demoPast } from "./past.ts";

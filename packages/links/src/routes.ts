@@ -19,7 +19,19 @@ function texts<Name extends string>(...names: Name[]): Record<Name, typeof text>
 
 const SOURCE = {
   source: oneOf("demo", "manifests", "link"),
-  ...texts("context", "cluster", "stored", "change", "versus", "data", "policy", "members", "baseline"),
+  ...texts(
+    "context",
+    "cluster",
+    "stored",
+    "change",
+    "versus",
+    "data",
+    "policy",
+    "members",
+    "baseline",
+    "at",
+    "versusAt",
+  ),
   after: flag,
 };
 const PANEL = {
@@ -56,7 +68,7 @@ const [IDENTITY, GRAPH, EDITOR] = [
   texts("role", "namespace", "feeder"),
   texts("file", "line"),
 ];
-const [severity, tab] = [oneOf(...SEVERITIES), oneOf("paths", "all", "apply", "compare")];
+const [severity, tab] = [oneOf(...SEVERITIES), oneOf("paths", "all", "apply", "compare", "drift", "subject", "role")];
 
 const by = oneOf("subject", "namespace", "group");
 
@@ -78,7 +90,16 @@ const ROUTES = {
   findings: { ...texts("q", "namespace"), severity },
   risks: { ...texts("q", "target", "open", "namespace", "subject"), by, tab, severity, builtIn: flag },
   checks: { ...EDITOR, open: text },
-  changes: { ...IDENTITY, ...GRAPH, ...EDITOR, ...texts("left", "right", "open"), tab },
+  fleet: { ...IDENTITY, ...texts("contexts", "role"), tab },
+  history: { ...IDENTITY, ...texts("namespace", "verb", "resource", "until", "from", "to") },
+  changes: {
+    ...IDENTITY,
+    ...GRAPH,
+    ...EDITOR,
+    ...texts("left", "right", "open", "q"),
+    tab,
+    state: oneOf("changed", "missing", "unmanaged"),
+  },
   explain: { ...IDENTITY, ...EDITOR, ...texts("namespace", "owner", "denials") },
   manifests: { ...GRAPH, ...EDITOR },
 };

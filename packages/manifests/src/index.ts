@@ -4,6 +4,7 @@ export { formatMebibytes, LIMITS } from "./limits.ts";
 export { GIVEN_LIST, MEMBERS_PROBLEM } from "./members/problem.ts";
 export { modelSchemas } from "./model-schemas.ts";
 export { readLiveObject } from "./objects/kinds.ts";
+export { AGGREGATION_CONTROLLER } from "./objects/metadata.ts";
 export { dnsLabel, dnsSubdomain } from "./objects/names.ts";
 export { snapshotOf, type SnapshotPart } from "./objects/reading.ts";
 export { dropsInput, hidesInput, type KindCount, type ManifestFile, type Manifests, readManifests } from "./read.ts";

@@ -81,7 +81,10 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
       }
       if (isSnapshotFile(value)) {
         try {
-          if (base) throw new SnapshotError("Another snapshot came before it, and only one can be the base.");
+          if (base)
+            throw new SnapshotError(
+              "Another snapshot came before it, and only one can be the base. The command's --all-contexts asks each.",
+            );
           base = parseSnapshotFile(value);
         } catch (error) {
           if (!(error instanceof SnapshotError)) throw error;

@@ -46,6 +46,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
     builtIn: flag,
     protected: flag,
     appliedLabels: maybeTexts,
+    manager: maybeText,
     ignore: maybeTexts,
   };
   const scoped = ({ kind, namespace }: { kind: string; namespace?: string }): boolean =>

@@ -2,15 +2,29 @@ import { dropsInput, type SnapshotFile } from "@rolegraph/manifests";
 import { memoize, UserError } from "@rolegraph/rbac";
 import { cutSlice, nextState, requireCoverage, type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
 import * as z from "zod/mini";
+import { historyParams, type HistoryParams } from "./params/history.ts";
 import { checkNamespace, gapsOverNamespace, gapsOverPatterns } from "./params/namespace.ts";
 import type { Question } from "./question.ts";
 import { type AnswerOf, type ParamsOf, type QuestionCall, type QuestionName, QUESTIONS } from "./table.ts";
 import { unreadFor } from "./unread.ts";
 
-export const paramsSchemaOf = memoize(({ params, refinements }: Question) => z.object({ ...params, ...refinements }));
+export const paramsSchemaOf = memoize(({ params, refinements }: Pick<Question, "params" | "refinements">) =>
+  z.object({ ...params, ...refinements }),
+);
 
 function parseParams(name: QuestionName, params: object): Record<string, unknown> {
-  const schema = paramsSchemaOf(QUESTIONS[name]);
+  return parseWith(paramsSchemaOf(QUESTIONS[name]), name, params);
+}
+
+export function parseHistoryParams(params: object): HistoryParams {
+  return parseWith(z.object(historyParams), "history", params);
+}
+
+function parseWith<Shape extends z.core.$ZodShape>(
+  schema: z.ZodMiniObject<Shape>,
+  name: string,
+  params: object,
+): z.output<typeof schema> {
   const known = Object.keys(schema.shape);
   const hint = known.length > 0 ? `${name} takes: ${known.join(", ")}.` : `${name} takes no parameters.`;
   // A misspelt `namespace` must not turn into an answer about the whole cluster.

@@ -15,6 +15,7 @@ import { diffChecks } from "./answers/diff-checks.ts";
 import { diffGroups } from "./answers/diff-groups.ts";
 import { diffRisks } from "./answers/diff-risks.ts";
 import { diff } from "./answers/diff.ts";
+import { drift } from "./answers/drift.ts";
 import { escalations } from "./answers/escalations.ts";
 import { explain } from "./answers/explain.ts";
 import { lint } from "./answers/lint.ts";
@@ -22,6 +23,7 @@ import { namespaceQuestion } from "./answers/namespace.ts";
 import { namespaces } from "./answers/namespaces.ts";
 import { object } from "./answers/object.ts";
 import { powerful } from "./answers/powerful.ts";
+import { profile } from "./answers/profile.ts";
 import { proof } from "./answers/proof.ts";
 import { risks } from "./answers/risks.ts";
 import { roleList } from "./answers/role-list.ts";
@@ -78,6 +80,8 @@ export const QUESTIONS = {
   "access-review": accessReview,
   namespaces,
   namespace: namespaceQuestion,
+  drift,
+  profile,
 } as const;
 
 export type QuestionName = keyof typeof QUESTIONS;

@@ -2,7 +2,7 @@ export { accessPoliciesOf, allAccessPolicies, appliesIn, describeAccessPolicy } 
 export type { EffectiveRule, Origin } from "./aggregation.ts";
 export { Catalog } from "./catalog.ts";
 export { applyChange, type Outcome } from "./change/apply.ts";
-export { causesOf } from "./change/causes.ts";
+export { type Cause, causesOf } from "./change/causes.ts";
 export { diffPolicies, diffRoles, type ExtraPermissions, type SubjectDiff } from "./change/diff.ts";
 export { requestOn, writeVerdicts } from "./change/may-write.ts";
 export { type Change, PendingWrites, stepsOf } from "./change/pending-writes.ts";

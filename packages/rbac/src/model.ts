@@ -52,6 +52,8 @@ export interface RbacMetadata extends Declared {
   readonly protected?: boolean;
   /** The label keys of the previous `kubectl apply`, which the next one may remove. Absent if there was none. */
   readonly appliedLabels?: readonly string[];
+  /** In a cluster: the field manager that wrote the object last, such as `helm` or `kubectl-edit`. */
+  readonly manager?: string;
   /** The findings that the object's author silenced by annotation. */
   readonly ignore?: readonly string[];
 }

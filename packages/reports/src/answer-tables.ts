@@ -4,13 +4,15 @@ import {
   formatGroup,
   formatRef,
   formatRoute,
+  formatRule,
+  formatSource,
   type Grant,
   type MatrixCell,
   partialWarning,
   qualifiedName,
   unique,
 } from "@rolegraph/rbac";
-import { noteOnSubject, reviewTable } from "./review.ts";
+import { noteOnSubject, reviewTable, RISK_LEVELS } from "./review.ts";
 import type { Table } from "./tables.ts";
 
 const routes = (grants: readonly Grant[]): string => unique(grants.map(formatRoute)).join("; ");
@@ -35,7 +37,8 @@ export type TableName =
   | "risks"
   | "escalations"
   | "subjects"
-  | "access-review";
+  | "access-review"
+  | "drift";
 
 const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
   "role-rules": ({ items }) => ({
@@ -82,6 +85,28 @@ const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
     ]),
   }),
   "access-review": reviewTable,
+  drift: ({ items }) => ({
+    header: [
+      "State",
+      "Object",
+      "Risk",
+      "Notes",
+      "Only in the cluster",
+      "Only declared",
+      "Declared at",
+      "Last written with",
+    ],
+    rows: items.map((item) => [
+      item.state,
+      formatRef(item),
+      item.severity ? `${RISK_LEVELS[item.severity]}: ${item.risk ?? ""}` : "",
+      item.notes.join(" "),
+      item.allows ?? item.gained.map(formatRule).join("; "),
+      item.lost.map(formatRule).join("; "),
+      item.source ? formatSource(item.source) : "",
+      item.manager ?? "",
+    ]),
+  }),
   lint: ({ items }) => ({
     header: ["Severity", "Rule", "Object", "Message", "File", "Line"],
     rows: items.map(({ severity, rule, object, message, file = "", line }) => [

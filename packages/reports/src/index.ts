@@ -11,7 +11,8 @@ export {
 export { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial, verbOfDenial } from "./denials.ts";
 export { diffComment, changeReviewOf } from "./diff-comment.ts";
 export { scopeOfBound, toDot, toMermaid } from "./graphs.ts";
-export { toJunit } from "./junit.ts";
+export { describeAuthor, describeHistoryCause, describeHistoryMembers, historyTable } from "./history.ts";
+export { toJunit, toJunitOfFleet } from "./junit.ts";
 export {
   aboutReview,
   escapeMarkup,
@@ -25,4 +26,4 @@ export {
   throughOfRow,
 } from "./review.ts";
 export { type CiReport, toGithubAnnotations, toSarif } from "./sarif.ts";
-export { type Table, toCsv, toMarkdown } from "./tables.ts";
+export { markdownText, type Table, toCsv, toMarkdown } from "./tables.ts";

@@ -33,8 +33,49 @@ function linesOf(item: Violation): string[] {
   ];
 }
 
-/** A check that could not be decided is an error, not a skipped test, which would pass for green. */
+interface Suite {
+  readonly name: string;
+  readonly cases: readonly string[];
+  readonly failures: number;
+  readonly errors: number;
+}
+
+function documentOf(suites: readonly Suite[]): string {
+  const totalsOf = (some: readonly Suite[]): Record<string, number> => ({
+    tests: some.reduce((sum, { cases }) => sum + cases.length, 0),
+    failures: some.reduce((sum, { failures }) => sum + failures, 0),
+    errors: some.reduce((sum, { errors }) => sum + errors, 0),
+  });
+  const elements = suites.map((suite) =>
+    element(
+      "testsuite",
+      { name: suite.name, ...totalsOf([suite]) },
+      `${suite.cases.map((each) => `\n  ${each}`).join("")}\n`,
+    ),
+  );
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totalsOf(suites), `\n${elements.join("\n")}\n`)}\n`;
+}
+
 export function toJunit(answer: AnswerOf<"check">): string {
+  return documentOf([suiteOf(answer, "Rolegraph checks", "rolegraph")]);
+}
+
+/** A suite for each context. */
+export function toJunitOfFleet(
+  answers: readonly (readonly [string, AnswerOf<"check">])[],
+  unreachable: readonly { context: string; cause: string }[],
+): string {
+  const absent = unreachable.map(({ context: name, cause: message }) => ({
+    name,
+    cases: [element("testcase", { name: "The cluster answers", classname: name }, element("error", { message }))],
+    failures: 0,
+    errors: 1,
+  }));
+  return documentOf([...answers.map(([context, answer]) => suiteOf(answer, context, context)), ...absent]);
+}
+
+/** A check that could not be decided is an error, not a skipped test, which would pass for green. */
+function suiteOf(answer: AnswerOf<"check">, suite: string, classname: string): Suite {
   const byCheck = groupBy(answer.items, ({ check }) => check);
   const errors = answer.problems
     .filter(({ severity }) => severity === "error")
@@ -50,27 +91,22 @@ export function toJunit(answer: AnswerOf<"check">): string {
       unknown: element("error", { message: partialWarning(answer) }),
       invalid: element("error", { message: "This check has an error, so it was not decided." }),
     };
-    return element("testcase", { name, classname: "rolegraph", ...source }, outcomes[verdict]);
+    return element("testcase", { name, classname, ...source }, outcomes[verdict]);
   });
   if (errors.length > 0)
     cases.push(
       element(
         "testcase",
-        { name: "The policy file", classname: "rolegraph" },
+        { name: "The policy file", classname },
         element("error", { message: errors[0] }, escaped(errors.join("\n"))),
       ),
     );
   const howMany = (...verdicts: string[]): number =>
     answer.checks.filter(({ verdict }) => verdicts.includes(verdict)).length;
-  const totals = {
-    tests: cases.length,
+  return {
+    name: suite,
+    cases,
     failures: howMany("violated"),
     errors: howMany("unknown", "invalid") + Math.min(1, errors.length),
   };
-  const suite = element(
-    "testsuite",
-    { name: "Rolegraph checks", ...totals },
-    `${cases.map((each) => `\n  ${each}`).join("")}\n`,
-  );
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totals, `\n${suite}\n`)}\n`;
 }

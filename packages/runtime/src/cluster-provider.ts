@@ -1,7 +1,15 @@
-import { ClusterCache, type ClusterCacheOptions, type Context, fingerprintOf } from "@rolegraph/cluster";
+import {
+  ClusterCache,
+  type ClusterCacheOptions,
+  type Context,
+  fingerprintOf,
+  identifyCluster,
+  loadSnapshot,
+} from "@rolegraph/cluster";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import type { Snapshot } from "@rolegraph/rbac";
 import { buildState, nextState, withMemberLists } from "@rolegraph/sources";
+import { FLEET_TIMEOUT_SECONDS, requireSomeRbac } from "./fleet.ts";
 import type { ContextProvider } from "./provider.ts";
 
 /** Changes that arrive within this time are indexed together. */
@@ -18,6 +26,11 @@ export function clusterProvider(
   const { name, namespace } = context;
   return {
     info: { name, kind: "cluster", current, namespace, fingerprint: fingerprintOf(context) },
+    async read() {
+      const snapshot = await loadSnapshot(context, "all", { timeoutSeconds: FLEET_TIMEOUT_SECONDS, ...options });
+      requireSomeRbac(snapshot);
+      return buildState({ base: { name, snapshot }, members, defaultsVersion: options.defaultsVersion });
+    },
     async open(changed) {
       let timer: NodeJS.Timeout | undefined;
       let [stepped, due, hasState] = [0, Infinity, false];
@@ -46,6 +59,7 @@ export function clusterProvider(
 
       return {
         client: cache.client,
+        identify: () => identifyCluster(context, cache.client),
         state() {
           // On a busy server the timer waits behind every queued request.
           if (performance.now() >= due) step();

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Progress } from "@rolegraph/audit";
+import type { QuestionName } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
-import type { ContextInfo } from "@rolegraph/sources";
+import type { ContextInfo, StateOrComparison } from "@rolegraph/sources";
 import { Auditor } from "./audit-thread.ts";
 import type { ContextProvider, OpenContext } from "./provider.ts";
 import { warmUp } from "./warm-up.ts";
@@ -45,6 +46,30 @@ export class Contexts {
 
   use(name: string): Promise<OpenContext> {
     return this.slot(name).opening;
+  }
+
+  /** The State of an open context or else one reading, so that a question over a fleet leaves no cluster in memory. */
+  async peek(name: string): Promise<StateOrComparison> {
+    const open = await Promise.race([this.slots.get(name)?.opening, undefined]);
+    const stale = open?.health().stale;
+    if (stale) throw new UserError(stale.detail, stale.hint, 502);
+    return open ? open.state() : this.provider(name).read();
+  }
+
+  /** Answers one slow question on a thread that ends with it. */
+  async auditOnce(
+    about: StateOrComparison,
+    name: QuestionName,
+    params: object,
+    isWanted: () => boolean,
+  ): Promise<string> {
+    const auditor = new Auditor(
+      this.options.auditScript,
+      () => about,
+      () => undefined,
+      () => false,
+    );
+    return (await auditor.ask(name, params, isWanted).finally(() => auditor.close())).json;
   }
 
   async auditor(name: string): Promise<Auditor> {
@@ -94,18 +119,21 @@ export class Contexts {
     for (const [name, slot] of this.slots) this.release(name, slot);
   }
 
+  provider(name: string): ContextProvider {
+    const source = this.sources.get(name);
+    if (source) return source;
+    throw new UserError(
+      `There is no context "${name}".`,
+      `Choose one of: ${[...this.sources.keys()].join(", ")}.`,
+      404,
+    );
+  }
+
   private slot(name: string): OpenEntry {
     const existing = this.slots.get(name);
     existing?.idle.refresh();
     if (existing) return existing;
-    const source = this.sources.get(name);
-    if (!source)
-      throw new UserError(
-        `There is no context "${name}".`,
-        `Choose one of: ${[...this.sources.keys()].join(", ")}.`,
-        404,
-      );
-
+    const source = this.provider(name);
     const listeners = new Set<Listener>();
     const warm = (): void => void slot.opening.then((open) => warmUp(() => open.state())).catch(() => undefined);
     const slot: OpenEntry = {

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import type { ApiClient } from "@rolegraph/cluster";
-import { unwrap, type ContextInfo, type ContextStatus, type StateOrComparison } from "@rolegraph/sources";
+import type { ApiClient, ClusterIdentity } from "@rolegraph/cluster";
+import { type ContextInfo, type ContextStatus, type StateOrComparison, unwrap } from "@rolegraph/sources";
 
 /** A context that is ready to answer. */
 export interface OpenContext {
@@ -8,6 +8,7 @@ export interface OpenContext {
   health(): Omit<ContextStatus, "revision">;
   /** Set only for a live cluster. */
   readonly client?: ApiClient;
+  identify?(): Promise<ClusterIdentity>;
   close(): void;
 }
 
@@ -15,16 +16,19 @@ export interface ContextProvider {
   readonly info: ContextInfo;
   /** `changed` is called whenever the context's State or health may have changed. */
   open(changed: () => void): Promise<OpenContext>;
+  /** Reads the State once, and keeps nothing. */
+  read(): Promise<StateOrComparison>;
 }
 
-export function fixedProvider(
-  name: "files" | "demo",
-  state: StateOrComparison,
-  namespace = "default",
-): ContextProvider {
+/** A source that never changes. `read` is called whenever it is opened. */
+export function fixedProvider(info: ContextInfo, read: () => Promise<StateOrComparison>): ContextProvider {
   return {
-    info: { name, kind: name, current: true, namespace },
-    open: () => Promise.resolve({ state: () => state, health: () => ({}), close: () => undefined }),
+    info,
+    read,
+    async open() {
+      const state = await read();
+      return { state: () => state, health: () => ({}), close: () => undefined };
+    },
   };
 }
 

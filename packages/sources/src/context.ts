@@ -8,6 +8,8 @@ export interface ContextInfo {
   readonly namespace: string;
   /** The same for every kubeconfig that points at this cluster. */
   readonly fingerprint?: string;
+  /** The server has a history, in which this context may be. */
+  readonly hasHistory?: boolean;
 }
 
 /** An RFC 9457 problem, with the next step to take. */

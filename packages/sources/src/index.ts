@@ -2,6 +2,14 @@ export { changeOf, compareWithChange, unwrap, type Comparison, type StateOrCompa
 export type { ContextInfo, ContextStatus, ProblemDetails } from "./context.ts";
 export { draftFilesOf } from "./draft-files.ts";
 export {
+  type Coverage,
+  type HistoryCause,
+  type HistoryEvent,
+  type HistoryItem,
+  type Period,
+  type Timeline,
+} from "./history.ts";
+export {
   gapsOverUser,
   memberListsOf,
   MEMBERS_LEFT_OUT,
@@ -13,12 +21,13 @@ export { cutSlice, requireCoverage, type Focus, type SliceNeeds } from "./slice.
 export {
   buildState,
   defaultsBase,
+  gapsOfText,
   inputGaps,
   layOverDefaults,
   nextState,
   sliceGaps,
   snapshotFileOf,
-  verdictIn,
   type State,
   type StateSource,
+  verdictIn,
 } from "./state.ts";

@@ -111,7 +111,7 @@ export function cutSlice(
       roles: snapshot.roles.flatMap((role): Role | [] => {
         const { kind, name, selectors } = role;
         return roles.has(role)
-          ? { ...role, appliedLabels: undefined }
+          ? { ...role, appliedLabels: undefined, manager: undefined }
           : selecting.has(role)
             ? { kind, name, selectors, rules: [] }
             : [];
@@ -119,7 +119,12 @@ export function cutSlice(
       bindings: snapshot.bindings.flatMap((binding) => {
         const kept = subjects.get(binding);
         return kept
-          ? { ...binding, appliedLabels: undefined, subjects: binding.subjects.filter((each) => kept.has(each)) }
+          ? {
+              ...binding,
+              appliedLabels: undefined,
+              manager: undefined,
+              subjects: binding.subjects.filter((each) => kept.has(each)),
+            }
           : [];
       }),
       serviceAccounts: snapshot.serviceAccounts.filter(({ name, namespace }) => isOwn(name, namespace)),

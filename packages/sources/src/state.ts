@@ -86,13 +86,17 @@ export function nextState({ policy }: State, file: SnapshotFile): State {
 }
 
 /** What the input itself hides: text that could not be read, or all that lies outside a slice that names no coverage. */
-export const inputGaps = memoize(({ policy, file }: State): readonly Gap[] => {
-  const hiding = policy.snapshot.problems.filter(hidesInput);
+export const inputGaps = memoize(({ policy, file }: State): readonly Gap[] => [
+  ...gapsOfText(policy.snapshot),
+  ...(file.covers?.length ? [] : sliceGaps(file)),
+]);
+
+export function gapsOfText({ problems }: Snapshot): Gap[] {
+  const hiding = problems.filter(hidesInput);
   const isUnbuilt = hiding.every(({ code }) => code === "kustomize");
   const reason = isUnbuilt ? "kustomize has yet to build it" : `the text has ${count(hiding.length, "error")}`;
-  const text = hiding.length > 0 ? [{ resource: "input", group: "", reason }] : [];
-  return [...text, ...(file.covers?.length ? [] : sliceGaps(file))];
-});
+  return hiding.length > 0 ? [{ resource: "input", group: "", reason }] : [];
+}
 
 /** All that lies outside the file, if the file is a slice. */
 export function sliceGaps({ slice }: SnapshotFile): Gap[] {

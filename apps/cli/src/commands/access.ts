@@ -1,12 +1,13 @@
-import { ask, type AnswerOf, type ItemOf } from "@rolegraph/questions";
-import { formatResource, joinWords, noneRead, unique, type MatrixCell } from "@rolegraph/rbac";
+import { type AnswerOf, ask, type ItemOf } from "@rolegraph/questions";
+import { formatResource, joinWords, type MatrixCell, noneRead, unique } from "@rolegraph/rbac";
 import { tableOf } from "@rolegraph/reports";
 import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
-import { withExamples, withIdentity, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
+import { FleetCommand } from "../fleet/command.ts";
+import { type CommonOptions, withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
 import { conclude, reportNotes, together } from "../output/problems.ts";
-import { print, printJson, table, tone, warn, type Line } from "../output/terminal.ts";
+import { type Line, print, printJson, table, tone, warn } from "../output/terminal.ts";
 import { load, namespaceIn, subjectOf } from "../source.ts";
 
 type Options = CommonOptions<TableFormat>;
@@ -43,7 +44,7 @@ function* rowsEverywhere(state: State, who: Who, namespaces: readonly string[]):
 }
 
 export function accessCommand(): Command {
-  const command = new Command("access").description("show all that a subject may do, and through which roles");
+  const command = new FleetCommand("access").description("show all that a subject may do, and through which roles");
   withSource(
     withOutput(withScope(withIdentity(command), "cluster-wide, and then what each namespace adds"), ...TABLE_FORMATS),
   );

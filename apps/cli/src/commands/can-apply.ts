@@ -1,11 +1,12 @@
-import { ask, requireComparison, type ItemOf } from "@rolegraph/questions";
+import { ask, type ItemOf, requireComparison } from "@rolegraph/questions";
 import { count, formatRef, joinWords, type PolicyRule } from "@rolegraph/rbac";
 import type { Comparison } from "@rolegraph/sources";
 import { Command, Option } from "commander";
 import { EXIT, VERDICT_STATUS } from "../failure.ts";
-import { withExamples, withIdentity, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { FleetCommand } from "../fleet/command.ts";
+import { type CommonOptions, withExamples, withIdentity, withOutput, withSource } from "../options.ts";
 import { conclude, reportNotes } from "../output/problems.ts";
-import { indented, print, printJson, tone, VERDICT_TONES, type Line } from "../output/terminal.ts";
+import { indented, type Line, print, printJson, tone, VERDICT_TONES } from "../output/terminal.ts";
 import { load, subjectOf } from "../source.ts";
 
 type Options = CommonOptions & { readonly who?: boolean };
@@ -53,7 +54,7 @@ async function printWho(comparison: Comparison, { output }: Options): Promise<vo
 }
 
 export function canApplyCommand(): Command {
-  const command = new Command("can-apply")
+  const command = new FleetCommand("can-apply")
     .description("predict the API server's verdict on each RBAC object of a change")
     .addOption(
       new Option("--who", "list who may apply it, and say whether a namespace admin is enough").conflicts([

@@ -2,6 +2,7 @@ import { type AnswerOf, ask } from "@rolegraph/questions";
 import { formatGap, formatRequest, formatSource, UserError } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { VERDICT_STATUS } from "../failure.ts";
+import { FleetCommand } from "../fleet/command.ts";
 import { type CommonOptions, withExamples, withIdentity, withOutput, withScope, withSource } from "../options.ts";
 import { grantLines, hintLines } from "../output/grants.ts";
 import { conclude, reportNotes } from "../output/problems.ts";
@@ -43,7 +44,7 @@ function verdictLines({
 }
 
 export function canICommand(): Command {
-  const command = new Command("can-i")
+  const command = new FleetCommand("can-i")
     .description("say whether a subject may make a request, and why")
     .argument("[verb]")
     .argument("[resource]", "RESOURCE[.GROUP][/NAME] or /url")

@@ -11,6 +11,8 @@ import {
 } from "@rolegraph/reports";
 import { Command, Option } from "commander";
 import { codeOf, EXIT, unwritable } from "../failure.ts";
+import { FleetCommand } from "../fleet/command.ts";
+import { contextRun } from "../fleet/run.ts";
 import { collect, type CommonOptions, withExamples, withOutput, withSource } from "../options.ts";
 import { checkLines, VIOLATIONS_SHOWN } from "../output/checks.ts";
 import { printCi } from "../output/ci.ts";
@@ -45,7 +47,7 @@ async function writeStartingFile(options: Options): Promise<void> {
 }
 
 export function checkCommand(): Command {
-  const command = new Command("check")
+  const command = new FleetCommand("check")
     .description("prove a team's own rules for who may do what, over all requests")
     .option("--policy <file>", "the file of checks; - is standard input (repeatable)", collect)
     .option(
@@ -80,6 +82,8 @@ export function checkCommand(): Command {
     const isViolated = checks.some(({ verdict }) => verdict === "violated");
     conclude(answer, isViolated ? EXIT.no : answer.partial || hasPolicyError(answer) ? EXIT.unanswered : EXIT.ok);
     if (output === "json") return printJson(answer);
+    const run = contextRun.getStore();
+    if (run && output === "junit") return void (run.checks = answer);
     if (output === "junit" || output === "markdown")
       return printText(output === "junit" ? toJunit(answer) : checkComment(answer));
     if (output !== "table") return printCi(output, ciReportOfChecks(answer));

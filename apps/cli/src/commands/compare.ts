@@ -1,9 +1,10 @@
 import { ask } from "@rolegraph/questions";
-import { formatRef, formatRule, noneRead, type Gap, type PolicyRule } from "@rolegraph/rbac";
+import { formatRef, formatRule, type Gap, noneRead, type PolicyRule } from "@rolegraph/rbac";
 import { Command } from "commander";
-import { withExamples, withOutput, withScope, withSource, type CommonOptions } from "../options.ts";
+import { FleetCommand } from "../fleet/command.ts";
+import { type CommonOptions, withExamples, withOutput, withScope, withSource } from "../options.ts";
 import { conclude, reportNotes } from "../output/problems.ts";
-import { print, printJson, tone, type Line } from "../output/terminal.ts";
+import { type Line, print, printJson, tone } from "../output/terminal.ts";
 import { load, namespaceIn } from "../source.ts";
 
 function section(title: string, rules: readonly PolicyRule[], unread: readonly Gap[]): Line[] {
@@ -16,7 +17,7 @@ function section(title: string, rules: readonly PolicyRule[], unread: readonly G
 }
 
 export function compareCommand(): Command {
-  const command = new Command("compare")
+  const command = new FleetCommand("compare")
     .description("put two roles or two subjects side by side")
     .argument("<left>", "NAME, KIND/NAME or KIND/NAMESPACE/NAME")
     .argument("<right>");

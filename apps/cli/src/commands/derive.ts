@@ -2,6 +2,7 @@ import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
 import { ask } from "@rolegraph/questions";
 import { partialWarning } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
+import { FleetCommand } from "../fleet/command.ts";
 import { collectList, type CommonOptions, withExamples, withSource } from "../options.ts";
 import { conclude, reportNotes } from "../output/problems.ts";
 import { indented, print, printJson, tone, warn } from "../output/terminal.ts";
@@ -18,7 +19,7 @@ async function orDefaults(options: Options): Promise<Options> {
 }
 
 export function deriveCommand(): Command {
-  const command = new Command("derive")
+  const command = new FleetCommand("derive")
     .description("write a ClusterRole with a role's rules but for some resources, and say what still leads to those")
     .argument("<role>")
     .requiredOption(

@@ -18,6 +18,7 @@ import { changeReviewOf, diffComment, hasPolicyError, verdictOfChange, verdictOf
 import { Command, InvalidArgumentError } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import { EXIT } from "../failure.ts";
+import { FleetCommand } from "../fleet/command.ts";
 import {
   collect,
   collectList,
@@ -199,7 +200,7 @@ async function runDiff(options: Options): Promise<void> {
 
 export function diffCommand(): Command {
   const command = withSides(
-    new Command("diff").description("show who gains and loses what by a change, or between two states"),
+    new FleetCommand("diff").description("show who gains and loses what by a change, or between two states"),
   )
     .option(
       "--policy <file>",

@@ -3,6 +3,7 @@ import { ask, notesOnPatterns } from "@rolegraph/questions";
 import { capitalized, count, formatRef, partialWarning } from "@rolegraph/rbac";
 import { Command, Option } from "commander";
 import { baselineIn, editBaseline, editsBaseline } from "../baseline.ts";
+import { FleetCommand } from "../fleet/command.ts";
 import { withExamples } from "../options.ts";
 import { chokePointLines, leftOutLines, pathLines, totalsLine } from "../output/audit.ts";
 import { printCi } from "../output/ci.ts";
@@ -19,7 +20,7 @@ const PATHS_IN_FULL = 25;
 const PATHS_OF_OTHERS = 3;
 
 export function escalationsCommand(): Command {
-  const command = new Command("escalations")
+  const command = new FleetCommand("escalations")
     .description("find the shortest chain from each subject to cluster-admin and other targets")
     .addOption(new Option("--target <name>", "only the paths to this target").choices(Object.keys(TARGETS)));
   withExamples(

@@ -5,6 +5,7 @@ import { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial, verbOfD
 import { Command } from "commander";
 import { EXIT } from "../failure.ts";
 import { readFiles } from "../files.ts";
+import { FleetCommand } from "../fleet/command.ts";
 import { type CommonOptions, withExamples, withIdentity, withOutput, withSource } from "../options.ts";
 import { hintLines } from "../output/grants.ts";
 import { conclude, reportNotes } from "../output/problems.ts";
@@ -64,7 +65,7 @@ async function textOf(inputs: readonly string[]): Promise<string> {
 }
 
 export function explainCommand(): Command {
-  const command = new Command("explain")
+  const command = new FleetCommand("explain")
     .description("say why requests were forbidden, and write the fix at the cause")
     .argument("[message|file...]", "denial messages, or logs that hold them (default: standard input)")
     .option("-n, --namespace <name>", "the namespace, where a message names none")

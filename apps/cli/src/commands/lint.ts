@@ -2,6 +2,7 @@ import { type Finding, LINT_RULES } from "@rolegraph/audit";
 import { ask, notesOnPatterns } from "@rolegraph/questions";
 import { capitalized, count, formatRef, partialWarning, SEVERITIES } from "@rolegraph/rbac";
 import { Command } from "commander";
+import { FleetCommand } from "../fleet/command.ts";
 import {
   collectList,
   type CommonOptions,
@@ -33,7 +34,7 @@ function linesOf({ rule, severity, object, message, file, line, fix }: Finding):
 }
 
 export function lintCommand(): Command {
-  const command = new Command("lint")
+  const command = new FleetCommand("lint")
     .description("find the RBAC mistakes that Kubernetes accepts without a word")
     .option("--ignore <rules>", "leave out these rules (with commas, or repeated)", collectList);
   withSource(withOutput(withGate(withNamespacePatterns(command), "error"), "sarif", "github"));

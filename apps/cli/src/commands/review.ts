@@ -15,6 +15,7 @@ import {
 import { Command, Option } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import { EXIT } from "../failure.ts";
+import { FleetCommand } from "../fleet/command.ts";
 import {
   collect,
   type CommonOptions,
@@ -59,7 +60,7 @@ function reviewLines({ items, by }: AnswerOf<"access-review">): Line[] {
 }
 
 export function reviewCommand(): Command {
-  const command = new Command("review")
+  const command = new FleetCommand("review")
     .description("write an access review: one row for each person, namespace and role")
     .addOption(new Option("--by <order>", "what the rows are grouped by").choices(REVIEW_ORDERS).default("person"))
     .option("--audit-log <file>", `add the last use of each row: ${AUDIT_LOG_FORMATS}`, collect)

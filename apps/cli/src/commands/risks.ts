@@ -6,6 +6,8 @@ import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
 import { baselineIn, type BaselineOptions, editBaseline, editsBaseline, withBaseline } from "../baseline.ts";
 import { EXIT } from "../failure.ts";
+import { FleetCommand } from "../fleet/command.ts";
+import { setStatus, statusSoFar } from "../fleet/run.ts";
 import {
   collectList,
   type CommonOptions,
@@ -49,11 +51,12 @@ export function auditGate(
   { policy }: State,
 ): void {
   gate(results, options, answer);
-  if (options.failOn !== "never" && policy.snapshot.problems.some(dropsInput)) process.exitCode ||= EXIT.unanswered;
+  if (options.failOn !== "never" && policy.snapshot.problems.some(dropsInput))
+    setStatus(statusSoFar() || EXIT.unanswered);
 }
 
 export function risksCommand(): Command {
-  const command = new Command("risks")
+  const command = new FleetCommand("risks")
     .description("list dangerous access, the furthest-reaching first")
     .option("--ignore <rules>", "leave out these rules (with commas, or repeated)", collectList);
   withExamples(

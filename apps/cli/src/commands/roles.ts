@@ -1,12 +1,13 @@
-import { ask, type Aggregation, type AnswerOf, type RoleSummary } from "@rolegraph/questions";
+import { type Aggregation, type AnswerOf, ask, type RoleSummary } from "@rolegraph/questions";
 import { count, formatRef, formatRule, qualifiedName, RULE_STATUS_NOTES, UserError } from "@rolegraph/rbac";
 import { tableOf, toDot, toMermaid } from "@rolegraph/reports";
 import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
-import { withExamples, withOutput, withSource, type CommonOptions } from "../options.ts";
+import { FleetCommand } from "../fleet/command.ts";
+import { type CommonOptions, withExamples, withOutput, withSource } from "../options.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
 import { conclude } from "../output/problems.ts";
-import { indented, print, printJson, table, tone, type Line } from "../output/terminal.ts";
+import { indented, type Line, print, printJson, table, tone } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
 type Options = CommonOptions<"mermaid" | "dot" | "yaml" | TableFormat> & { readonly whyNot?: string };
@@ -110,7 +111,7 @@ function isNested({ policy }: State, name: string): boolean {
 }
 
 export function rolesCommand(): Command {
-  const command = new Command("roles")
+  const command = new FleetCommand("roles")
     .description("show roles, with the tree of feeders of each aggregated one")
     .argument("[name]", "one role, with its rules and where each comes from")
     .option("-n, --namespace <name>", "the namespace, if the name is a Role's")

@@ -1,13 +1,17 @@
 import { codeOf } from "../failure.ts";
+import { isFleet } from "../fleet/command.ts";
+import { contextRun } from "../fleet/run.ts";
 import { hostingOf, type HostingOptions, withHosting } from "../hosting.ts";
 import { membersOfOptions } from "../members.ts";
-import { type SourceOptions, withExamples, withSource } from "../options.ts";
+import { type SourceOptions, withExamples, withFleet, withSource } from "../options.ts";
 import { reportProblems } from "../output/problems.ts";
 import { print, tone } from "../output/terminal.ts";
-import { AUDIT_SCRIPT, WEB_ROOT } from "../paths.ts";
+import { AUDIT_SCRIPT, HISTORY_SCRIPT, WEB_ROOT } from "../paths.ts";
 import { load } from "../source.ts";
 import { UserError } from "@rolegraph/rbac";
 import type { ContextProvider } from "@rolegraph/runtime";
+import type { ServerOptions } from "@rolegraph/server";
+import { unwrap } from "@rolegraph/sources";
 import { Command, InvalidArgumentError } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
 
@@ -21,15 +25,27 @@ function portNumber(text: string): number {
   throw new InvalidArgumentError("A port is a number from 0 to 65535.");
 }
 
-async function sourcesOf(options: Options): Promise<ContextProvider[]> {
+async function sourcesOf({ dataDir, ...options }: Options): Promise<ContextProvider[]> {
   const { clusterProvider, fixedProvider } = await import("@rolegraph/runtime");
+  const fleet = isFleet(options) ? await (await import("../fleet/members.ts")).fleetOf("serve", options) : undefined;
+  if (fleet && options.filename) {
+    return [...fleet].map(([name, own], index) =>
+      fixedProvider(
+        { name, kind: "files", current: index === 0, namespace: "default" },
+        async () =>
+          (await contextRun.run({ context: name, text: [], status: 0 }, () => load({ ...options, ...own }, "all")))
+            .state,
+      ),
+    );
+  }
   if (options.filename ?? options.demo ?? options.change ?? options.delete) {
     const { state, comparison, namespace } = await load(options, "all");
-    return [fixedProvider(options.demo ? "demo" : "files", comparison ?? state, namespace)];
+    const name = options.demo ? "demo" : "files";
+    return [fixedProvider({ name, kind: name, current: true, namespace }, () => Promise.resolve(comparison ?? state))];
   }
   const { loadKubeconfig, selectContext } = await import("@rolegraph/cluster");
   const kubeconfig = loadKubeconfig(options.kubeconfig);
-  const { contexts } = kubeconfig;
+  const contexts = kubeconfig.contexts.filter(({ name }) => fleet?.has(name) ?? true);
   if (contexts.length === 0 && options.kubeconfig === undefined && options.context === undefined) {
     print(["No cluster is configured, so this is the demo cluster."]);
     return sourcesOf({ ...options, demo: true });
@@ -42,8 +58,30 @@ async function sourcesOf(options: Options): Promise<ContextProvider[]> {
   const members = await membersOfOptions(options);
   reportProblems(members?.problems ?? []);
   return contexts.map((context) =>
-    clusterProvider(context, context.name === current, { namespaces: options.namespaces, members }),
+    clusterProvider(context, context.name === current, {
+      namespaces: options.namespaces,
+      members,
+      ...(options.timeout && { timeoutSeconds: options.timeout }),
+    }),
   );
+}
+
+async function historyOf(options: Options, sources: readonly ContextProvider[]): Promise<ServerOptions["history"]> {
+  const { dataDir, history, keep: keepMs } = options;
+  const demo = dataDir === undefined ? sources.find(({ info }) => info.kind === "demo") : undefined;
+  const { state, comparison } = demo ? unwrap(await demo.read()) : {};
+  const folder = state
+    ? await (await import("../demo-history.ts")).recordDemoPast(comparison?.before ?? state)
+    : dataDir;
+  const recorded = sources
+    .filter(({ info }) => history && (info.current || isFleet(options)))
+    .map(({ info }) => info.name);
+  if (history && recorded.length === 0)
+    throw new UserError(
+      "The kubeconfig has no current context to record.",
+      "Pass --context, --contexts or --all-contexts.",
+    );
+  return folder === undefined ? undefined : { folder, script: HISTORY_SCRIPT, recorded, keepMs };
 }
 
 async function serve(options: Options): Promise<void> {
@@ -58,6 +96,7 @@ async function serve(options: Options): Promise<void> {
     port,
     webRoot: WEB_ROOT,
     auditScript: AUDIT_SCRIPT,
+    history: await historyOf(options, sources),
   }).catch((error: unknown) => {
     const code = codeOf(error);
     if (code === undefined) throw error;
@@ -85,7 +124,7 @@ export function serveCommand(): Command {
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--no-open", "do not open a browser");
   return withExamples(
-    withHosting(withSource(command)),
+    withHosting(withFleet(withSource(command, { past: false }))),
     "",
     "--demo",
     "serve -f deploy/ --port 8080",

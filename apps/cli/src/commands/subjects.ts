@@ -2,6 +2,7 @@ import { ask, type ItemOf } from "@rolegraph/questions";
 import { count, joinWords, qualifiedName } from "@rolegraph/rbac";
 import { noteOnSubject, tableOf } from "@rolegraph/reports";
 import { Command, Option } from "commander";
+import { FleetCommand } from "../fleet/command.ts";
 import { type CommonOptions, withExamples, withOutput, withSource } from "../options.ts";
 import { totalsLine } from "../output/audit.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
@@ -26,7 +27,7 @@ function rowOf(item: ItemOf<"subjects">): Span[] {
 }
 
 export function subjectsCommand(): Command {
-  const command = new Command("subjects")
+  const command = new FleetCommand("subjects")
     .description("list every user, group and service account, and who is in which group")
     .argument("[words...]", "keep the names that hold all of these")
     .addOption(new Option("--kind <kind>", "only subjects of this kind").choices(KINDS))

@@ -22,6 +22,7 @@ import {
 import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
+import { FleetCommand } from "../fleet/command.ts";
 import { collect, type CommonOptions, withExamples, withIdentity, withOutput, withSource } from "../options.ts";
 import { conclude } from "../output/problems.ts";
 import { indented, print, printJson, table, tone, warn } from "../output/terminal.ts";
@@ -89,7 +90,7 @@ function markedRows(
 }
 
 export function usageCommand(): Command {
-  const command = new Command("usage")
+  const command = new FleetCommand("usage")
     .description("mark a subject's access used or unused by audit logs, and write roles for what it used")
     .requiredOption("--audit-log <file>", AUDIT_LOG_FORMATS, collect)
     .option("-n, --namespace <name>", "show this namespace's matrix alone");

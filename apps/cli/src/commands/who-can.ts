@@ -13,6 +13,7 @@ import {
 } from "@rolegraph/rbac";
 import { tableOf } from "@rolegraph/reports";
 import { Command, Option } from "commander";
+import { FleetCommand } from "../fleet/command.ts";
 import { type CommonOptions, withExamples, withOutput, withScope, withSource } from "../options.ts";
 import { stepLines } from "../output/audit.ts";
 import { isTableFormat, printTable, TABLE_FORMATS, type TableFormat } from "../output/export.ts";
@@ -45,7 +46,7 @@ function rowsOf({ subject, grants, superuser, members }: ItemOf<"who-can">, ...e
 }
 
 export function whoCanCommand(): Command {
-  const command = new Command("who-can")
+  const command = new FleetCommand("who-can")
     .description("list the subjects that may make a request, and through what")
     .argument("<verb>")
     .argument("<resource>", "RESOURCE[.GROUP][/NAME] or /url")

@@ -1,4 +1,9 @@
 /** Results for machines in CI: SARIF, GitHub's workflow commands, and the exit status. */
+import { EXIT } from "../failure.ts";
+import { contextRun } from "../fleet/run.ts";
+import { type Completeness, conclude } from "./problems.ts";
+import { write } from "./stdout.ts";
+import { print, toJson, warn } from "./terminal.ts";
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
@@ -6,10 +11,6 @@ import { count, SEVERITIES, type Severity } from "@rolegraph/rbac";
 import { type CiReport, toGithubAnnotations, toSarif } from "@rolegraph/reports";
 import { type Command, Option } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
-import { EXIT } from "../failure.ts";
-import { type Completeness, conclude } from "./problems.ts";
-import { write } from "./stdout.ts";
-import { print, toJson, warn } from "./terminal.ts";
 
 export interface GateOptions {
   readonly failOn: Severity | "never";
@@ -43,6 +44,8 @@ function uriOf(file: string): string | undefined {
 }
 
 export async function printCi(format: "sarif" | "github", report: CiReport): Promise<void> {
+  const run = contextRun.getStore();
+  if (run) return void (run.report = report);
   if (format === "github") return print(toGithubAnnotations(report));
   if (report.results.length > MAX_SARIF_RESULTS)
     warn([

@@ -5,13 +5,14 @@ import {
   formatGap,
   formatSource,
   formatUnread,
-  hidingGaps,
   type Gap,
+  hidingGaps,
   type Problem,
   type Severity,
 } from "@rolegraph/rbac";
 import { EXIT } from "../failure.ts";
-import { indented, tone, warn, type Line, type Tone } from "./terminal.ts";
+import { contextRun, setStatus } from "../fleet/run.ts";
+import { indented, type Line, tone, type Tone, warn } from "./terminal.ts";
 
 const MAX_SHOWN = 50;
 
@@ -50,7 +51,7 @@ export function together(answers: readonly Completeness[]): Completeness {
  * something unread could change the answer. `certain` is a status that holds regardless, such as that of a "yes".
  */
 export function conclude({ partial, unread }: Completeness, certain?: number): void {
-  const mend = readerRoleFor(unread);
+  const mend = contextRun.getStore() ? undefined : readerRoleFor(unread);
   warn([
     ...unread
       .filter(({ resource }) => resource !== "input" && resource !== "namespace" && resource !== "members")
@@ -65,5 +66,5 @@ export function conclude({ partial, unread }: Completeness, certain?: number): v
         ]
       : []),
   ]);
-  process.exitCode = certain ?? (hidingGaps(unread).length > 0 ? EXIT.unanswered : EXIT.ok);
+  setStatus(certain ?? (hidingGaps(unread).length > 0 ? EXIT.unanswered : EXIT.ok));
 }

@@ -4,6 +4,7 @@ import { writeFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { UserError } from "@rolegraph/rbac";
 import { codeOf, unwritable } from "../failure.ts";
+import { contextRun } from "../fleet/run.ts";
 
 let isClosed = false;
 
@@ -26,7 +27,7 @@ export function hasReader(): boolean {
 
 /** False if the reader has yet to catch up. */
 export function emit(text: string): boolean {
-  if (isClosed) return true;
+  if (contextRun.getStore()?.text.push(text) ?? isClosed) return true;
   if ((process.stdout as unknown) instanceof Socket) return process.stdout.write(text);
   try {
     // Node's own stream takes a short write to a file for a whole one.

@@ -1,3 +1,4 @@
+import { contextRun, type ContextRun } from "../fleet/run.ts";
 import { emit, write } from "./stdout.ts";
 
 // oxlint-disable-next-line no-control-regex -- control characters are what it looks for
@@ -55,8 +56,28 @@ export function printText(text: string): void {
   print(text.trimEnd().split("\n"));
 }
 
+/** The line that tells how far long work has come. Only a terminal gets it. */
+let progress = "";
+
+/** With "", the line is taken away. A fleet tells its own progress, not that of each context. */
+export function showProgress(text: string): void {
+  if (!contextRun.getStore()) drawProgress(text);
+}
+
+function drawProgress(text: string): void {
+  if (!process.stderr.isTTY || text === progress) return;
+  progress = text;
+  process.stderr.clearLine(0);
+  process.stderr.write(`\r${printable(text).slice(0, (process.stderr.columns || 80) - 1)}`);
+}
+
 export function warn(lines: readonly Line[]): void {
-  print(lines, process.stderr);
+  const context = contextRun.getStore()?.context;
+  if (lines.length > 0) drawProgress("");
+  print(
+    context === undefined ? lines : lines.map((line) => [tone("dim", `${context}: `), ...[line].flat()]),
+    process.stderr,
+  );
 }
 
 /** Columns wider than this do not push the next ones out in every row. */
@@ -92,6 +113,12 @@ export async function printJson<Answer extends { readonly items: Iterable<unknow
   ...rest
 }: Answer): Promise<void> {
   const fields = Object.entries(rest).filter(([key, value]) => value !== undefined && key !== "offset");
+  const run = contextRun.getStore();
+  // As text, the answer keeps no part of its cluster in memory.
+  if (run)
+    return void (run.json = JSON.parse(
+      JSON.stringify({ ...Object.fromEntries(fields), items: [...items] }),
+    ) as ContextRun["json"]);
   let pending = `{\n${fields.map(([key, value]) => `  ${toJson(key)}: ${toJson(value)},\n`).join("")}  "items": [`;
   let separator = "\n    ";
   for (const item of items) {

@@ -104,7 +104,8 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
       </Empty>
     );
   }
-  if (!screen.edits && summary.error) {
+  const needsSource = !screen.edits && !screen.standsAlone;
+  if (needsSource && summary.error) {
     return (
       <Failed error={summary.error} retry={() => void summary.refetch()}>
         <OtherSources />
@@ -123,7 +124,7 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
       </Empty>
     );
   }
-  if (!screen.edits && !summary.data) {
+  if (needsSource && !summary.data) {
     return (
       <Loading
         what={origin.kind === "server" ? `Reading ${origin.context.name}` : "Analysing"}

@@ -3,7 +3,7 @@ import { dropsInput } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, formatGap, formatUnread } from "@rolegraph/rbac";
 import type { ContextStatus } from "@rolegraph/sources";
-import { Contact } from "lucide-react";
+import { Contact, History } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { AdoptButton } from "../components/editor/adopt-button.tsx";
 import { SourceLink } from "../components/source-link.tsx";
@@ -13,12 +13,13 @@ import { signedOut } from "../data/sign-in-state.ts";
 import { type RequestedSource, useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
 import { inWorker } from "../data/worker-client.ts";
-import { useAddress } from "../routing/address.ts";
+import { useAddress, useParam } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";
 import { useStore } from "../routing/store.ts";
 import { Code } from "../ui/code.tsx";
 import { TextLink } from "../ui/link.tsx";
 import { Notice } from "../ui/states.tsx";
+import { Time } from "../ui/time.tsx";
 import { screenCalled } from "./screens.ts";
 import { describeSource } from "./source-menu.tsx";
 
@@ -111,6 +112,22 @@ function SharedObjects({ slice }: { slice: string | undefined }): ReactNode {
   );
 }
 
+function Past({ at, takenAt }: { at: string; takenAt: string | undefined }): ReactNode {
+  return (
+    <Notice tone="warning" icon={History}>
+      <b>
+        This is the past: <Time at={at} />.
+      </b>{" "}
+      {takenAt !== undefined && Date.parse(takenAt) < Date.parse(at) && (
+        <>
+          Nothing was recorded then, so this is the last state before, of <Time at={takenAt} />.{" "}
+        </>
+      )}
+      <TextLink to={{ params: { at: undefined, versusAt: undefined } }}>Back to the present</TextLink>
+    </Notice>
+  );
+}
+
 function AppliedFix(): ReactNode {
   useStore(manifestsDraft);
   const label = manifestsDraft.undoLabel;
@@ -130,7 +147,7 @@ export function Notices(): ReactNode {
   const { origin, status, blank, unchanged, hasOwnMembers } = useSource();
   const { data: summary } = useAnswer("summary", {});
   const { screen } = useAddress();
-  const editing = screen === "manifests";
+  const [editing, at] = [screen === "manifests", useParam("at")];
   return (
     <div className="notices">
       {isSignedOut && (
@@ -142,6 +159,7 @@ export function Notices(): ReactNode {
         </Notice>
       )}
       {status?.stale && !isSignedOut && <Stale stale={status.stale} />}
+      {at !== undefined && origin.kind === "server" && <Past at={at} takenAt={summary?.takenAt} />}
       {former && !blank && (
         <Notice>
           Every screen now answers for the pasted manifests.{" "}

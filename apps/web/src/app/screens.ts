@@ -1,9 +1,11 @@
 import type { ScreenName } from "@rolegraph/links";
 import {
+  Boxes,
   ClipboardList,
   FileCode2,
   FolderOpen,
   GitCompareArrows,
+  History,
   Layers,
   LayoutDashboard,
   ListChecks,
@@ -39,8 +41,11 @@ const AccessGraph = onDemand(
   async () => (await import("../features/access-graph/access-graph-screen.tsx")).AccessGraphScreen,
 );
 
+const Fleet = onDemand("fleet", async () => (await import("../features/fleet/fleet-screen.tsx")).FleetScreen);
+const Past = onDemand("history", async () => (await import("../features/history/history-screen.tsx")).HistoryScreen);
+
 /** What people come to do. */
-export type Purpose = "Explore" | "Audit" | "Change";
+export type Purpose = "Explore" | "Audit" | "Change" | "Follow";
 
 export interface Screen {
   readonly purpose?: Purpose;
@@ -50,6 +55,8 @@ export interface Screen {
   readonly view: ComponentType & { readonly preload?: () => void };
   /** The screen holds an editor, which must stay in reach whatever is wrong with the text. */
   readonly edits?: boolean;
+  /** The screen is about more than the source's present state, and works while that cannot be read. */
+  readonly standsAlone?: boolean;
 }
 
 /** The first is the one that an empty address opens. */
@@ -67,6 +74,8 @@ export const SCREENS: readonly Screen[] = [
   { name: "manifests", purpose: "Change", title: "Manifests", icon: FileCode2, view: Manifests, edits: true },
   { name: "changes", purpose: "Change", title: "Changes", icon: GitCompareArrows, view: Changes, edits: true },
   { name: "explain", purpose: "Change", title: "Explain", icon: MessageCircleQuestion, view: Explain, edits: true },
+  { name: "fleet", purpose: "Follow", title: "Fleet", icon: Boxes, view: Fleet, standsAlone: true },
+  { name: "history", purpose: "Follow", title: "History", icon: History, view: Past, standsAlone: true },
 ];
 
 export function screenCalled(name: string): Screen | undefined {

@@ -24,7 +24,7 @@ export function describeSource(origin: RequestedSource): [LucideIcon, string] {
     case "demo":
       return [FlaskConical, "Demo cluster"];
     case "files":
-      return [FolderOpen, "Files"];
+      return [FolderOpen, origin.kind === "server" && origin.context.name !== "files" ? origin.context.name : "Files"];
     case "manifests":
       return [FileCode2, "Pasted manifests"];
     case "link":

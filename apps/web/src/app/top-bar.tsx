@@ -1,9 +1,10 @@
 import { Search, Share2, SunMoon } from "lucide-react";
-import { useEffect, useState, type ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { onDemand } from "../components/on-demand.tsx";
 import { signedOut } from "../data/sign-in-state.ts";
 import { useSource } from "../data/source.ts";
 import { SearchDialog } from "../features/search/search-dialog.tsx";
+import { useParam } from "../routing/address.ts";
 import { useStore } from "../routing/store.ts";
 import { IconButton } from "../ui/controls.tsx";
 import icon from "./icon.svg?inline";
@@ -38,7 +39,7 @@ function Brand(): ReactNode {
 }
 
 function Liveness(): ReactNode {
-  const { origin, status } = useSource();
+  const [{ origin, status }, at] = [useSource(), useParam("at")];
   if (useStore(signedOut))
     return (
       <span className="badge dot warning" role="status">
@@ -47,7 +48,7 @@ function Liveness(): ReactNode {
     );
   if (origin.kind === "manifests" || origin.kind === "link")
     return <span className="badge wide-only">Analysed in this browser</span>;
-  if (origin.kind !== "server" || origin.context.kind !== "cluster") return null;
+  if (origin.kind !== "server" || origin.context.kind !== "cluster" || at !== undefined) return null;
   const [tone, text] = !status
     ? ["", "Not connected"]
     : status.stale

@@ -1,5 +1,6 @@
 import type { ContextInfo, ContextStatus } from "@rolegraph/sources";
 import { createContext, use, useMemo } from "react";
+import { useParam } from "../routing/address.ts";
 import { useStore } from "../routing/store.ts";
 import { isBlank, sizeOf } from "./draft.ts";
 import { contextIn, defaultsIn, manifestsDraft, typingPause } from "./drafts.ts";
@@ -67,7 +68,10 @@ export function useSourceOf(origin: RequestedSource, contexts: readonly ContextI
   const shown = origin.kind === "server" ? origin.context.name : undefined;
   const under = origin.kind === "manifests" ? contextIn(draft.base) : undefined;
   const context = shown ?? under;
-  const own = useContextStatus(context);
+  const typedAt = useParam("at");
+  const at = shown === undefined ? undefined : typedAt;
+  // The past does not change.
+  const own = useContextStatus(at === undefined ? context : undefined);
   const revision = own?.revision ?? "";
   const data = origin.kind === "link" ? origin.data : undefined;
 
@@ -75,9 +79,9 @@ export function useSourceOf(origin: RequestedSource, contexts: readonly ContextI
 
   const remote = useMemo((): SourceRecipe => {
     if (stored !== undefined) return { kind: "stored", url: apiUrl(`links/${encodeURIComponent(stored)}`) };
-    if (context !== undefined) return { kind: "fetched", url: contextUrl(context, "snapshot"), revision };
+    if (context !== undefined) return { kind: "fetched", url: contextUrl(context, "snapshot", { at }), revision };
     return data === undefined ? DEMO : { kind: "link", data };
-  }, [context, revision, data, stored]);
+  }, [context, at, revision, data, stored]);
   const pasted = useMemo((): SourceRecipe => {
     const { files, defaultNamespace, base } = draft;
     const cluster = under === undefined ? undefined : { recipe: remote };
@@ -89,15 +93,15 @@ export function useSourceOf(origin: RequestedSource, contexts: readonly ContextI
   const plain = isPasted ? pasted : remote;
   const recipe = useMembersOver(plain, place);
   const namespace = origin.kind === "server" ? origin.context.namespace : isPasted ? draft.defaultNamespace : "default";
-  const { changed, other } = useChangeOver(recipe, namespace, after);
+  const { changed, other } = useChangeOver(recipe, namespace, after, shown);
   // A comparison is only as current as the older of its sides.
   const status = other?.stale && !own?.stale ? other : own;
-  const key = `${place}${changed ? "/after" : ""}`;
+  const key = `${place}${at ?? ""}${changed ? "/after" : ""}`;
   const blank = isPasted && isBlank(draft);
   return useMemo(() => {
     const common = { origin, contexts, key, place, status, blank, namespace, hasOwnMembers: recipe !== plain };
     return changed
       ? { ...common, recipe: changed, unchanged: recipe }
-      : { ...common, recipe, answeredBy: recipe === plain ? shown : undefined };
-  }, [origin, contexts, key, place, plain, shown, recipe, changed, status, blank, namespace]);
+      : { ...common, recipe, answeredBy: recipe === plain && at === undefined ? shown : undefined };
+  }, [origin, contexts, key, place, plain, at, shown, recipe, changed, status, blank, namespace]);
 }

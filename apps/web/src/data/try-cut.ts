@@ -7,6 +7,6 @@ import { inWorker } from "./worker-client.ts";
 export async function tryCut(recipe: SourceRecipe, object: ObjectRef, index?: number): Promise<void> {
   navigate({
     screen: "changes",
-    params: { change: await inWorker(recipe, "cut", refOf(object), index), versus: undefined },
+    params: { change: await inWorker(recipe, "cut", refOf(object), index), versus: undefined, versusAt: undefined },
   });
 }

@@ -12,23 +12,30 @@ import { useSettled } from "./use-settled.ts";
 
 /**
  * The recipe for the Comparison with the proposed change: the link's, else the one in this tab. Undefined without one, and
- * unless `wanted`. `other` is the status of the context that is compared with.
+ * unless `wanted`. `other` is the status of the context that is compared with, and `shown` the context whose past may be.
  */
 export function useChangeOver(
   recipe: SourceRecipe,
   namespace: string,
   wanted: boolean,
+  shown: string | undefined,
 ): { changed?: SourceRecipe; other?: ContextStatus } {
   const typed = useStore(changeDraft);
   const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
-  const [change, versus] = [useParam("change"), useParam("versus")];
-  const context = wanted && (change ?? versus) === undefined ? contextIn(draft.mode) : undefined;
+  const [change, versus, at] = [useParam("change"), useParam("versus"), useParam("versusAt")];
+  const context = wanted && (change ?? versus ?? at) === undefined ? contextIn(draft.mode) : undefined;
   const other = useContextStatus(context);
   const revision = other?.revision ?? "";
   const changed = useMemo((): SourceRecipe | undefined => {
     const base = { recipe };
     if (change !== undefined) return { kind: "shared-change", base, data: change };
     if (versus !== undefined) return { kind: "versus", base, other: { kind: "link", data: versus } };
+    if (at !== undefined && shown !== undefined)
+      return {
+        kind: "versus",
+        base,
+        other: { kind: "fetched", url: contextUrl(shown, "snapshot", { at }), revision: "" },
+      };
     if (context !== undefined)
       return { kind: "versus", base, other: { kind: "fetched", url: contextUrl(context, "snapshot"), revision } };
     const { files, mode, deletions, removeExtraPermissions, removeExtraSubjects } = draft;
@@ -37,6 +44,6 @@ export function useChangeOver(
     if (!method) return { kind: "versus", base, other: { kind: "manifests", files, defaultNamespace } };
     const applyOptions = { method, removeExtraPermissions, removeExtraSubjects };
     return { kind: "change", base, files, defaultNamespace, deletions, applyOptions };
-  }, [recipe, change, versus, context, revision, draft, namespace]);
+  }, [recipe, change, versus, at, shown, context, revision, draft, namespace]);
   return wanted ? { changed, other } : {};
 }

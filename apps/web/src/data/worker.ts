@@ -5,6 +5,7 @@ import { demoFiles } from "@rolegraph/demo";
 import { decodeChange, decodeLinkData, MEMBERS_WITHHELD } from "@rolegraph/links";
 import { GIVEN_LIST, parseSnapshotFile, readManifests } from "@rolegraph/manifests";
 import { readMembers } from "@rolegraph/manifests/members";
+import { ask, type ParamsOf, type QuestionName } from "@rolegraph/questions";
 import { describeError, EMPTY_SNAPSHOT, type Snapshot, UserError } from "@rolegraph/rbac";
 import {
   buildState,
@@ -120,6 +121,14 @@ const api = {
     );
   },
 
+  /** Reads a snapshot for one answer, and keeps nothing. */
+  async askOnce(url: string, name: QuestionName, params: ParamsOf<QuestionName>): Promise<Outcome> {
+    try {
+      return { value: ask(await buildState({ base: parseSnapshotFile(await getJson(url)) }), name, params) };
+    } catch (error) {
+      return describeError(error);
+    }
+  },
   onProgress,
   forget(id: number): void {
     states.delete(id);

@@ -23,7 +23,7 @@ function inflate(gunzip: Gunzip, chunk: Uint8Array): boolean {
 export async function readAuditLog(
   name: string,
   chunks: AsyncIterable<Uint8Array>,
-  log: UsageLog,
+  log: Pick<UsageLog, "add" | "skip">,
   onProgress?: (bytes: number) => void,
 ): Promise<void> {
   const damage = (cause: string, line: number): void => log.skip(`${name}:${line}: ${cause}`);

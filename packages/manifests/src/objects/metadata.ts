@@ -1,8 +1,8 @@
-import { labelValue, type Labels, type RbacMetadata } from "@rolegraph/rbac";
-import { dig, isRecord } from "../text/document.ts";
+import { type Labels, labelValue, type RbacMetadata } from "@rolegraph/rbac";
+import { dig, isRecord, textAt } from "../text/document.ts";
 import type { Fields } from "./fields.ts";
-import { dnsLabel, labelKey, labelValueRule, pathSegment, type NameRule } from "./names.ts";
-import { validate, type ReadContext } from "./reading.ts";
+import { dnsLabel, labelKey, labelValueRule, type NameRule, pathSegment } from "./names.ts";
+import { type ReadContext, validate } from "./reading.ts";
 import { checkBookkeeping } from "./server-metadata.ts";
 
 export const IGNORE_ANNOTATION = "rolegraph/ignore";
@@ -56,17 +56,34 @@ export function readRbacMetadata(
   const namespace = reading.kind.startsWith("Cluster") ? undefined : readNamespace(metadata, reading);
   const { labels, annotations } = readMarks(metadata, reading);
   const source = reading.sourceAt([]);
-  if (!labels && !annotations) return { name, namespace, source };
+  const manager = reading.live ? lastManagerOf(metadata.raw.managedFields) : undefined;
+  if (!labels && !annotations) return { name, namespace, source, manager };
   return {
     name,
     namespace,
     labels,
     source,
+    manager,
     builtIn: labelValue(labels, "kubernetes.io/bootstrapping") === "rbac-defaults" || undefined,
     protected: labelValue(annotations, AUTOUPDATE_ANNOTATION) === "false" || undefined,
     appliedLabels: appliedLabelKeys(labelValue(annotations, LAST_APPLIED_ANNOTATION)),
     ignore: silencedBy(annotations),
   };
+}
+
+export const AGGREGATION_CONTROLLER = "clusterrole-aggregation-controller";
+
+/** Times are in whole seconds. Within one, whoever owns the rules or subjects is the likelier. */
+function lastManagerOf(managedFields: unknown): string | undefined {
+  let [manager, latest]: [string | undefined, string] = [undefined, ""];
+  for (const entry of Array.isArray(managedFields) ? managedFields : []) {
+    const name = textAt(entry, "manager");
+    const rank =
+      (textAt(entry, "time") ?? "") +
+      ((dig(entry, "fieldsV1", "f:rules") ?? dig(entry, "fieldsV1", "f:subjects")) ? "+" : "");
+    if (name !== AGGREGATION_CONTROLLER && rank >= latest) [manager, latest] = [name, rank];
+  }
+  return manager;
 }
 
 /** The findings that an object's author has silenced. */

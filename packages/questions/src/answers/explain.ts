@@ -121,7 +121,10 @@ export const explain = question({
     "Why the denials in `text` happened, and the fix for each at its cause. The other parameters fill in what a message leaves out.",
   params: { text: z.string(), ...identityParams, namespace: optional, owner: optional },
   cost: "quick",
-  dependsOn: { lists: [...RBAC_LISTS, "serviceaccounts", "workloads", "discovery"], isAffectedBy: affectsDenials },
+  dependsOn: {
+    lists: [...RBAC_LISTS, "serviceaccounts", "workloads", "discovery", "members"],
+    isAffectedBy: affectsDenials,
+  },
   answer: (t) =>
     t.object({
       items: t.list(explained(t)),

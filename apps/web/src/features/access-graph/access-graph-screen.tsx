@@ -1,24 +1,13 @@
-import {
-  capitalized,
-  countRead,
-  formatRoute,
-  partialWarning,
-  qualifiedName,
-  type Subject,
-  subjectOfIdentity,
-  subjectOfUser,
-  unique,
-} from "@rolegraph/rbac";
+import { capitalized, countRead, formatRoute, partialWarning, unique } from "@rolegraph/rbac";
 import { type Table, toCsv, toDot, toMarkdown, toMermaid } from "@rolegraph/reports";
 import { ShieldCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { ExportMenu } from "../../components/export-menu.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
+import { SubjectField, useSubject } from "../../components/subject-field.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
 import { navigate, useParams } from "../../routing/address.ts";
-import { paramsOfSubject } from "../../routing/destinations.ts";
-import { CompletingField } from "../../ui/completing-field.tsx";
 import { Toggle } from "../../ui/controls.tsx";
 import { Segments, TextLink } from "../../ui/link.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
@@ -40,21 +29,6 @@ const VIEWS = [
 ] as const;
 
 const FRESH = { expand: [], panel: undefined, "p.id": undefined };
-
-const spelled = (subject: Subject): string => `${subject.kind}/${qualifiedName(subject)}`;
-
-function useSubjects(typed: string | undefined): readonly string[] {
-  const asked = typed === undefined ? undefined : { q: typed.replace(/^(User|Group|ServiceAccount)\//, ""), limit: 12 };
-  return useAnswer("subjects", asked).data?.items.map(({ subject }) => spelled(subject)) ?? [];
-}
-
-/** A text without a kind is a user's name. */
-function subjectSpelled(text: string): Subject {
-  const [, kind, name = text] = /^(User|Group|ServiceAccount)\/(.*)/s.exec(text) ?? [];
-  return kind === "Group"
-    ? { kind, name }
-    : subjectOfUser(kind === "ServiceAccount" ? `system:serviceaccount:${name.replace("/", ":")}` : name);
-}
 
 function GraphExport({ answer }: { answer: AccessAnswer }): ReactNode {
   const table = (): Table => {
@@ -114,16 +88,7 @@ function Drawn({ answer }: { answer: AccessAnswer }): ReactNode {
 export function AccessGraphScreen(): ReactNode {
   const { user, group, target, to, namespace, expand, builtIn } = useParams();
   const query = useAnswer("access-graph", { user, group, target, to, namespace, expand, builtIn });
-  const from = user !== undefined || group.length > 0 ? subjectOfIdentity({ user, groups: group }) : undefined;
-  const start = (text: string): void =>
-    navigate({
-      params: {
-        ...FRESH,
-        to: undefined,
-        target: undefined,
-        ...(text === "" ? { user: undefined, group: [] } : paramsOfSubject(subjectSpelled(text))),
-      },
-    });
+  const from = useSubject();
   const { targets = [], unread = [] } = query.data ?? {};
   const chosen = to ?? target ?? (from ? "" : "cluster-admin");
   return (
@@ -134,15 +99,7 @@ export function AccessGraphScreen(): ReactNode {
         {query.data && <GraphExport answer={query.data} />}
       </ScreenHeading>
       <div className="toolbar access-ends">
-        <div className="inline-field">
-          <CompletingField
-            label="From"
-            placeholder="Anyone"
-            value={from ? spelled(from) : ""}
-            useOptions={useSubjects}
-            onCommit={start}
-          />
-        </div>
+        <SubjectField label="From" placeholder="Anyone" resets={{ ...FRESH, to: undefined, target: undefined }} />
         <label className="row">
           <span className="muted small">To</span>
           <select

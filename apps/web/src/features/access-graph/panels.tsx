@@ -1,7 +1,8 @@
-import { capitalized, identityOf, isSubject, qualifiedName } from "@rolegraph/rbac";
+import { capitalized, identityOf, isSubject } from "@rolegraph/rbac";
 import { Minus, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Grants } from "../../components/proof/grants.tsx";
+import { spellSubject } from "../../components/subject-field.tsx";
 import { useParam } from "../../routing/address.ts";
 import { toGraphFrom, toObject } from "../../routing/destinations.ts";
 import { ButtonLink, TextLink } from "../../ui/link.tsx";
@@ -74,7 +75,7 @@ export function NodePanel({ answer, node }: { answer: AccessAnswer; node: DrawnN
           )}
           {subject && <ButtonLink to={toGraphFrom(subject)}>Start from here</ButtonLink>}
           {subject && (
-            <ButtonLink to={{ screen: "access-graph", params: { to: `${subject.kind}/${qualifiedName(subject)}` } }}>
+            <ButtonLink to={{ screen: "access-graph", params: { to: spellSubject(subject) } }}>
               Who can become it
             </ButtonLink>
           )}

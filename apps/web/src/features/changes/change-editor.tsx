@@ -10,8 +10,11 @@ import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
 import { useParams } from "../../routing/address.ts";
+import { withParams } from "../../routing/destinations.ts";
 import { useStore } from "../../routing/store.ts";
 import { Checkbox } from "../../ui/controls.tsx";
+import { TextLink } from "../../ui/link.tsx";
+import { Time } from "../../ui/time.tsx";
 
 const NOTHING: readonly never[] = [];
 
@@ -66,6 +69,24 @@ function Settings(): ReactNode {
   );
 }
 
+function TwoMoments({ from, to }: { from: string | undefined; to: string }): ReactNode {
+  return (
+    <aside className="sidebar" aria-label="The two moments">
+      <div className="stack pad">
+        <span className="eyebrow">From</span>
+        <b>{from === undefined ? "Now" : <Time at={from} />}</b>
+        <span className="eyebrow">To</span>
+        <b>
+          <Time at={to} />
+        </b>
+        <TextLink to={withParams({ screen: "history" }, { at: undefined, versusAt: undefined })}>
+          Back to History
+        </TextLink>
+      </div>
+    </aside>
+  );
+}
+
 function SharedChange(): ReactNode {
   const { recipe } = useSource();
   const { data: shared = {} } = useQuery({
@@ -94,14 +115,17 @@ function SharedChange(): ReactNode {
 }
 
 export function ChangeEditor(): ReactNode {
-  const { change, versus } = useParams();
+  const { change, versus, at, versusAt, tab } = useParams();
   const problems = useAnswer("summary", {}).data?.changeProblems;
   if ((change ?? versus) !== undefined) return <SharedChange />;
+  if (versusAt !== undefined) return <TwoMoments from={at} to={versusAt} />;
   return (
     <FileEditor
       draft={changeDraft}
       label="Change"
-      hint="Paste the manifests that you mean to apply."
+      hint={
+        tab === "drift" ? "Paste or drop your repository's manifests." : "Paste the manifests that you mean to apply."
+      }
       marked={problems ?? NOTHING}
     >
       <Settings />

@@ -12,11 +12,13 @@ import { CanApplyView } from "./can-apply-view.tsx";
 import { ChangeEditor } from "./change-editor.tsx";
 import { CompareView } from "./compare-view.tsx";
 import { DiffView } from "./diff-view.tsx";
+import { DriftView } from "./drift-view.tsx";
 import "./changes.css";
 
 const TABS = [
   { value: undefined, label: "What changes" },
   { value: "apply", label: "Who may apply it" },
+  { value: "drift", label: "Drift" },
   { value: "compare", label: "Compare two" },
 ] as const;
 
@@ -43,7 +45,15 @@ export function ChangesScreen(): ReactNode {
       ) : (
         <div className="screen">
           <ChangeEditor />
-          {!unchanged ? <NoChange /> : tab === "apply" ? <CanApplyView /> : <DiffView />}
+          {tab === "drift" ? (
+            <DriftView />
+          ) : !unchanged ? (
+            <NoChange />
+          ) : tab === "apply" ? (
+            <CanApplyView />
+          ) : (
+            <DiffView />
+          )}
         </div>
       )}
     </div>

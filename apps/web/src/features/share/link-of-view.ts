@@ -53,6 +53,7 @@ export async function viewToShare(
     versus: undefined,
     ...(focus && { role: focus.name, namespace: focus.namespace }),
     ...(unchanged ? await inWorker(recipe, "changeParams", withMembers) : { after: undefined }),
+    versusAt: undefined,
     ...(log === "" ? {} : { denials: await inWorker(recipe, "denialsIn", log) }),
   };
   return resolve({ ...address, screen }, { params });
@@ -66,6 +67,7 @@ export function urlOf(view: Address, own?: { data?: string; stored?: string }): 
     data: undefined,
     stored: undefined,
     members: undefined,
+    at: undefined,
     source: "link",
     ...own,
   };

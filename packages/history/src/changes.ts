@@ -1,0 +1,236 @@
+/** Who gained and lost what, and when, by a context's history. */
+import { formatTime, WriteLog } from "@rolegraph/audit";
+import {
+  append,
+  compact,
+  formatGap,
+  type Gap,
+  groupBy,
+  joinWords,
+  keyOf,
+  type PolicyRule,
+  sharedRules,
+  type Subject,
+  type SubjectDiff,
+  unique,
+  UserError,
+} from "@rolegraph/rbac";
+import type { Coverage, HistoryCause, HistoryEvent, HistoryItem, Timeline } from "@rolegraph/sources";
+import { HistoryDatabase } from "./database.ts";
+import { type Observation, observationsOf, type RecordInfo, requireRecords } from "./past.ts";
+import { type Moment, playRecords, type Restriction } from "./replay.ts";
+
+const GAPS_LISTED = 1000;
+const MEMBERS_SHOWN = 6;
+
+/** The latest events are looked for among this many records, then among four times as many before those, and so on. */
+const FIRST_WINDOW = 40;
+
+/** So many records before the first that is asked about are played too, for the causes that lie there. */
+const LEAD_IN = 5;
+
+export interface HistoryQuery {
+  readonly context: string;
+  readonly since?: number;
+  readonly until?: number;
+  /** The changes to what these subjects' bindings give. */
+  readonly isSubject?: (subject: Subject) => boolean;
+  /** Cluster-wide changes count in every namespace, so they are always kept. */
+  readonly inNamespace?: (namespace: string) => boolean;
+  readonly isRule?: (rule: PolicyRule) => boolean;
+  readonly writes?: WriteLog;
+  readonly restrict?: Restriction;
+}
+
+export class HistoryReader {
+  private readonly records: readonly RecordInfo[];
+  private readonly observations: readonly Observation[];
+  private readonly gaps = new Map<string, Gap>();
+
+  constructor(
+    private readonly database: HistoryDatabase,
+    private readonly query: HistoryQuery,
+  ) {
+    [this.records, this.observations] = database.reading(
+      () => [requireRecords(database, query.context), observationsOf(database, query.context)] as const,
+    );
+    const start = this.records[0]?.time ?? 0;
+    if ((query.until ?? Infinity) < start)
+      throw new UserError(
+        `${formatTime(query.until ?? 0)} is before the first record of "${query.context}".`,
+        `Its history starts at ${formatTime(start)}.`,
+        404,
+      );
+  }
+
+  /** What the records that have been played could not read. */
+  get unread(): Gap[] {
+    return [...this.gaps.values()];
+  }
+
+  coverage(): Coverage {
+    const {
+      observations,
+      records,
+      query: { since = -Infinity, until = Infinity },
+    } = this;
+    const [first, last] = [records[0]?.time ?? 0, observations.at(-1)?.last ?? 0];
+    const between = observations.slice(1).map((next, index) => [observations[index]?.last ?? 0, next.first] as const);
+    const outside = [
+      ...(since > -Infinity && since < first ? [[since, first] as const] : []),
+      ...(until < Infinity && until > last ? [[last, until] as const] : []),
+    ];
+    const gaps = [...between, ...outside].filter(([from, to]) => to > since && from < until && to - from > 1);
+    const longest = gaps
+      .toSorted(([a, b], [c, d]) => d - c - (b - a))
+      .slice(0, GAPS_LISTED)
+      .sort(([a], [b]) => a - b);
+    const restarts = records.filter(
+      ({ timeline, time }, index) =>
+        index > 0 && timeline !== records[index - 1]?.timeline && time >= since && time <= until,
+    );
+    return {
+      from: formatTime(first),
+      to: formatTime(last),
+      gaps: longest.map(([from, to]) => ({ from: formatTime(from), to: formatTime(to) })),
+      gapCount: gaps.length,
+      restarts: restarts.map(({ time }) => formatTime(time)),
+    };
+  }
+
+  /** One for each subject, scope and record, the earliest first. */
+  async *items(): AsyncGenerator<HistoryItem> {
+    for await (const { record, subjects, causes } of this.moments(this.asked())) {
+      const byMember = new Map<SubjectDiff, HistoryCause[]>();
+      for (const cause of causes) {
+        const told = this.describeCause(cause);
+        for (const member of cause.members)
+          if (!byMember.get(member)?.some(({ object }) => keyOf(object) === keyOf(told.object)))
+            append(byMember, member, told);
+      }
+      const dated = this.dated(record);
+      for (const each of subjects.filter((member) => this.keeps(member))) {
+        const [gained, lost] = [this.rulesAmong(each.gained.rules), this.rulesAmong(each.lost.rules)];
+        if (gained.length + lost.length > 0)
+          yield {
+            ...dated,
+            subject: each.subject,
+            namespace: each.namespace,
+            gained,
+            lost,
+            causes: byMember.get(each) ?? [],
+          };
+      }
+    }
+  }
+
+  /** One for each cause, the earliest first. */
+  async *events(records = this.asked()): AsyncGenerator<HistoryEvent> {
+    for await (const { record, causes } of this.moments(records)) {
+      const previous = formatTime(record.time - 1);
+      for (const same of groupBy(causes, ({ object, side }) => side + keyOf(object)).values()) {
+        const [first] = same as [Moment["causes"][number]];
+        const members = unique(same.flatMap((cause) => cause.members)).filter(
+          (each) => this.keeps(each) && this.rulesAmong(each[first.side].rules).length > 0,
+        );
+        if (members.length === 0) continue;
+        const theirs = compact(unique(members.map((each) => each[first.side].rules)).flat());
+        const rules = this.rulesAmong(
+          sharedRules(
+            same.flatMap((cause) => cause.rules()),
+            theirs,
+          ),
+        );
+        const shown = members.slice(0, MEMBERS_SHOWN).map(({ subject, namespace }) => ({ subject, namespace }));
+        if (rules.length > 0)
+          yield {
+            ...this.dated(record),
+            previous,
+            ...this.describeCause(first),
+            side: first.side,
+            rules,
+            members: shown,
+            memberCount: members.length,
+          };
+      }
+    }
+  }
+
+  /** The latest events: those of whole records, until there are at least `wanted`. */
+  async timeline(wanted: number): Promise<Timeline> {
+    const asked = this.asked();
+    let [items, end]: [HistoryEvent[], number] = [[], asked.length];
+    for (let size = FIRST_WINDOW; end > 0 && items.length < wanted; size *= 4) {
+      const found: HistoryEvent[] = [];
+      for await (const event of this.events(asked.slice(Math.max(0, end - size), end))) found.push(event);
+      [items, end] = [items.concat(found.reverse()), end - size];
+    }
+    const oldest = items[wanted - 1]?.time;
+    const shown = oldest === undefined ? items : items.filter(({ time }) => time >= oldest);
+    const earlier = shown.length < items.length || end > 0 ? shown.at(-1)?.previous : undefined;
+    return { ...this.coverage(), items: shown, earlier, partial: this.gaps.size > 0, unread: this.unread };
+  }
+
+  private asked(): RecordInfo[] {
+    const { since = -Infinity, until = Infinity } = this.query;
+    const asked = this.records.filter(({ time }) => time >= since && time <= until);
+    // Where nothing changed, what the standing record could not see may have.
+    return asked.length > 0 ? asked : this.records.filter(({ time }) => time < since).slice(-1);
+  }
+
+  private async *moments(records: readonly RecordInfo[]): AsyncGenerator<Moment> {
+    const { since = -Infinity, restrict } = this.query;
+    const onGaps = (gaps: readonly Gap[]): void => {
+      for (const gap of gaps)
+        if (/^(?:cluster)?role|^input$|^members$/.test(gap.resource)) this.gaps.set(formatGap(gap), gap);
+    };
+    for (const [timeline, own] of groupBy(records, (record) => record.timeline)) {
+      const [from, last] = [own[0] as RecordInfo, own.at(-1) as RecordInfo];
+      const all = this.records.filter((record) => record.timeline === timeline && record.id <= last.id);
+      const lead = all.indexOf(from) - LEAD_IN;
+      const start = Math.max(
+        0,
+        all.findLastIndex(({ isPartial }, index) => index <= lead && !isPartial),
+      );
+      for await (const moment of playRecords(this.database, all.slice(start), { from, restrict, onGaps }))
+        if (moment.record.time >= since) yield moment;
+    }
+  }
+
+  private keeps({ subject, namespace }: SubjectDiff): boolean {
+    const { isSubject, inNamespace } = this.query;
+    return (isSubject?.(subject) ?? true) && (namespace === undefined || (inNamespace?.(namespace) ?? true));
+  }
+
+  private rulesAmong(rules: readonly PolicyRule[]): readonly PolicyRule[] {
+    const { isRule } = this.query;
+    return isRule ? rules.filter(isRule) : rules;
+  }
+
+  /** The end of the last observation, if this record is the first thing known after a gap. */
+  private gapBefore({ time }: RecordInfo): number | undefined {
+    const at = this.observations.findIndex(({ first }) => first === time);
+    return at > 0 ? this.observations[at - 1]?.last : undefined;
+  }
+
+  private dated(record: RecordInfo): Pick<HistoryItem, "time" | "after"> {
+    const after = this.gapBefore(record);
+    return { time: formatTime(record.time), after: after === undefined ? undefined : formatTime(after) };
+  }
+
+  private describeCause({
+    object,
+    change,
+    manager,
+    between: [previous, record],
+  }: Moment["causes"][number]): HistoryCause {
+    const writers =
+      this.query.writes?.writersOf(
+        object,
+        change === "deleted",
+        this.gapBefore(record) ?? previous.time,
+        record.time,
+      ) ?? [];
+    return { object, change, manager, user: writers.length > 0 ? joinWords(writers, 5, "or") : undefined };
+  }
+}

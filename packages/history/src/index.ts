@@ -1,0 +1,5 @@
+export { HistoryReader } from "./changes.ts";
+export { HistoryDatabase } from "./database.ts";
+export { recordedContexts, recordsOf, stateAt } from "./past.ts";
+export { prune } from "./prune.ts";
+export { type Recorded, type RecordedSource, Recorder } from "./recorder.ts";

@@ -1,0 +1,186 @@
+/** Adds one context's states to the history. */
+import type { SnapshotFile } from "@rolegraph/manifests";
+import { getOrCreate, isListGap } from "@rolegraph/rbac";
+import { HistoryDatabase } from "./database.ts";
+import { hashOfBody, objectsOf, packBody, type StoredList } from "./objects.ts";
+
+const ROWS_A_STATEMENT = 2000;
+
+export interface RecordedSource {
+  readonly context: string;
+  readonly fingerprint?: string;
+  readonly uid?: string;
+}
+
+export interface Recorded {
+  /** `restarted`: the context points to another cluster now. `overtaken`: another writer has stored a later reading. */
+  readonly outcome: "first" | "changed" | "unchanged" | "restarted" | "overtaken";
+  readonly time: number;
+  /** How many versions of objects began and ended. */
+  readonly added: number;
+  readonly removed: number;
+}
+
+export interface RecordOptions {
+  /** When the reading of the cluster began. */
+  readonly readAt?: number;
+  /** The source has been watched without a break since the last call. */
+  readonly isContinuous?: boolean;
+  readonly now?: number;
+}
+
+interface Head {
+  readonly timeline: number;
+  readonly record: number | undefined;
+  readonly observation: number;
+  /** The open spans, by their objects' hashes. */
+  readonly spans: Map<string, number>;
+}
+
+export class Recorder {
+  /** As this recorder last left the file. Another writer may have moved on since. */
+  private head?: Head;
+  /** A watched cluster keeps its unchanged objects, so each is hashed once. */
+  private readonly hashes = new WeakMap<object, string>();
+
+  constructor(private readonly database: HistoryDatabase) {}
+
+  record(source: RecordedSource, file: SnapshotFile, options: RecordOptions = {}): Recorded {
+    const present = new Map<string, readonly [StoredList, object]>();
+    for (const [list, objects] of objectsOf(file))
+      for (const object of objects)
+        present.set(
+          getOrCreate(this.hashes, object, () => hashOfBody(JSON.stringify(object))),
+          [list, object],
+        );
+    const known = this.head;
+    // A transaction that fails leaves nothing that could be built on.
+    this.head = undefined;
+    const [recorded, head] = this.database.writing(() =>
+      this.write(source, present, file.snapshot.gaps.some(isListGap), options, known),
+    );
+    this.head = head;
+    return recorded;
+  }
+
+  private write(
+    source: RecordedSource,
+    present: ReadonlyMap<string, readonly [StoredList, object]>,
+    isPartial: boolean,
+    options: RecordOptions,
+    known: Head | undefined,
+  ): [Recorded, Head | undefined] {
+    const { database } = this;
+    const { timeline, isNew, hadOther } = this.timelineOf(source);
+    const [[last, lastTime] = []] = database.rows<[number, number]>(
+      "SELECT id, time FROM records WHERE timeline = ? ORDER BY id DESC LIMIT 1",
+      timeline,
+    );
+    const [[seen] = []] = database.rows<[number | null]>(
+      "SELECT max(last) FROM observations WHERE timeline IN (SELECT id FROM timelines WHERE context = ?)",
+      source.context,
+    );
+    // A clock that was set back must not put a state before the one that it follows.
+    const time = Math.max(options.now ?? Date.now(), (seen ?? 0) + 1);
+    if (lastTime !== undefined && options.readAt !== undefined && options.readAt < lastTime && lastTime <= Date.now())
+      return [{ outcome: "overtaken", time: lastTime, added: 0, removed: 0 }, undefined];
+    const isKnown = known?.timeline === timeline;
+    const spans = isKnown && known.record === last ? known.spans : this.openSpans(timeline, 0);
+    const [added, removed] = [
+      [...present.keys()].filter((hash) => !spans.has(hash)),
+      [...spans.keys()].filter((hash) => !present.has(hash)),
+    ];
+    const record =
+      added.length + removed.length === 0
+        ? last
+        : database.run(
+            "INSERT INTO records (timeline, time, partial) VALUES (?, ?, ?)",
+            timeline,
+            time,
+            Number(isPartial),
+          );
+    if (record !== undefined && record !== last) {
+      database.run(
+        "UPDATE spans SET until = ? WHERE id IN (SELECT value FROM json_each(?))",
+        record,
+        JSON.stringify(removed.map((hash) => spans.get(hash))),
+      );
+      const [[newest] = []] = database.rows<[number | null]>("SELECT max(id) FROM spans");
+      for (let at = 0; at < added.length; at += ROWS_A_STATEMENT)
+        this.insert(timeline, record, added.slice(at, at + ROWS_A_STATEMENT), present);
+      for (const hash of removed) spans.delete(hash);
+      for (const [hash, id] of this.openSpans(timeline, newest ?? 0)) spans.set(hash, id);
+    }
+    const goesOn =
+      options.isContinuous &&
+      isKnown &&
+      database.rows("SELECT id FROM observations WHERE id = ?", known.observation).length > 0;
+    if (goesOn) database.run("UPDATE observations SET last = ? WHERE id = ?", time, known.observation);
+    const observation = goesOn
+      ? known.observation
+      : database.run("INSERT INTO observations (timeline, first, last) VALUES (?, ?, ?)", timeline, time, time);
+    const outcome = isNew ? (hadOther ? "restarted" : "first") : record === last ? "unchanged" : "changed";
+    return [
+      { outcome, time, added: added.length, removed: removed.length },
+      { timeline, record, observation, spans },
+    ];
+  }
+
+  /** The context's last timeline if that is of the same cluster, and else a new one. */
+  private timelineOf({ context, fingerprint, uid }: RecordedSource): {
+    timeline: number;
+    isNew: boolean;
+    hadOther: boolean;
+  } {
+    const { database } = this;
+    const [last] = database.rows<[number, string | null, string | null]>(
+      "SELECT id, fingerprint, uid FROM timelines WHERE context = ? ORDER BY id DESC LIMIT 1",
+      context,
+    );
+    if (!last || (uid && last[2] ? uid !== last[2] : (fingerprint ?? null) !== last[1])) {
+      const timeline = database.run(
+        "INSERT INTO timelines (context, fingerprint, uid) VALUES (?, ?, ?)",
+        context,
+        fingerprint ?? null,
+        uid ?? null,
+      );
+      return { timeline, isNew: true, hadOther: last !== undefined };
+    }
+    if (uid && (uid !== last[2] || fingerprint !== last[1]))
+      database.run("UPDATE timelines SET fingerprint = ?, uid = ? WHERE id = ?", fingerprint ?? null, uid, last[0]);
+    return { timeline: last[0], isNew: false, hadOther: false };
+  }
+
+  private openSpans(timeline: number, afterId: number): Map<string, number> {
+    // One value crosses from SQLite much sooner than a row for each object.
+    const [[json] = ["[]"]] = this.database.rows<[string]>(
+      "SELECT json_group_array(json_array(hash, spans.id)) FROM spans JOIN objects ON objects.id = object WHERE spans.id > ? AND timeline = ? AND until IS NULL",
+      afterId,
+      timeline,
+    );
+    return new Map(JSON.parse(json) as [string, number][]);
+  }
+
+  private insert(
+    timeline: number,
+    record: number,
+    hashes: readonly string[],
+    present: ReadonlyMap<string, readonly [StoredList, object]>,
+  ): void {
+    const rows = hashes.map((hash) => [
+      hash,
+      present.get(hash)?.[0],
+      ...packBody(JSON.stringify(present.get(hash)?.[1])),
+    ]);
+    this.database.run(
+      "INSERT OR IGNORE INTO objects (hash, list, packed, body) SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?)",
+      JSON.stringify(rows),
+    );
+    this.database.run(
+      "INSERT INTO spans (timeline, object, since) SELECT ?, objects.id, ? FROM json_each(?) CROSS JOIN objects ON hash = value ORDER BY key",
+      timeline,
+      record,
+      JSON.stringify(hashes),
+    );
+  }
+}

@@ -1,0 +1,59 @@
+/** Has the past read off the event loop. */
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import type { QuestionName } from "@rolegraph/questions";
+import { UserError } from "@rolegraph/rbac";
+import type { Result } from "./audit-messages.ts";
+
+/** The thread keeps the last state that it read, so it ends when nobody has asked this long. */
+const IDLE_MS = 30_000;
+
+export type HistoryJob = { readonly context: string } & (
+  | { readonly type: "timeline" | "items"; readonly params: object }
+  | { readonly type: "snapshot"; readonly at: number }
+  | { readonly type: "question"; readonly at: number; readonly name: QuestionName; readonly params: object }
+);
+
+export class HistoryThread {
+  private worker?: Worker;
+  private last: Promise<unknown> = Promise.resolve();
+  private waiting = 0;
+  private readonly idle = setInterval(() => this.waiting > 0 || this.endThread(), IDLE_MS).unref();
+
+  constructor(
+    private readonly script: URL,
+    private readonly folder: string,
+  ) {}
+
+  /** The answer as JSON. Jobs take turns, and one whose `signal` aborts is dropped or stopped. */
+  run(job: HistoryJob, signal: AbortSignal): Promise<string> {
+    this.waiting++;
+    const result = this.last.then(() => this.perform(job, signal));
+    this.last = result.catch(() => undefined).then(() => (this.waiting--, this.idle.refresh()));
+    return result;
+  }
+
+  close(): void {
+    clearInterval(this.idle);
+    this.endThread();
+  }
+
+  private endThread(): void {
+    void this.worker?.terminate();
+    this.worker = undefined;
+  }
+
+  private async perform(job: HistoryJob, signal: AbortSignal): Promise<string> {
+    const left = new UserError("The client left.", "Ask again.", 408);
+    if (signal.aborted) throw left;
+    const worker = (this.worker ??= new Worker(this.script, { workerData: this.folder }));
+    worker.unref();
+    worker.postMessage(job);
+    const [result] = (await once(worker, "message", { signal }).catch((error: unknown) => {
+      this.endThread();
+      throw signal.aborted ? left : error;
+    })) as [Result];
+    if ("json" in result) return result.json;
+    throw new UserError(result.message, result.hint, result.status);
+  }
+}
