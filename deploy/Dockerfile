@@ -9,6 +9,10 @@ WORKDIR /app
 COPY --from=build /source/package.json /source/LICENSE ./
 COPY --from=build /source/apps/cli/dist apps/cli/dist
 COPY --from=build /source/apps/web/dist apps/web/dist
+# SQLite, for the history. All other libraries are bundled.
+COPY --from=build /source/node_modules/libsql node_modules/libsql
+COPY --from=build /source/node_modules/@libsql node_modules/@libsql
+COPY --from=build /source/node_modules/@neon-rs node_modules/@neon-rs
 USER 1000:1000
 EXPOSE 7222
 ENTRYPOINT ["node", "apps/cli/dist/rolegraph.js"]

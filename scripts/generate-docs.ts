@@ -8,7 +8,7 @@ import { Command, Help, type Option } from "commander";
 import { format } from "oxfmt";
 import formatting from "../.oxfmtrc.json" with { type: "json" };
 import * as z from "zod/mini";
-import { withSource } from "../apps/cli/src/options.ts";
+import { withFleet, withSource } from "../apps/cli/src/options.ts";
 import { createProgram } from "../apps/cli/src/program.ts";
 
 /** Each page keeps its own text down to this line. */
@@ -34,7 +34,8 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
   "commands.md": () => {
     const { commands } = createProgram();
     // Most commands take these, so they are listed once.
-    const shared = withSource(new Command()).options;
+    const [source, fleet] = [withSource(new Command()).options, withFleet(new Command()).options];
+    const shared = [...source, ...fleet];
     const flags = (options: readonly Option[]): string =>
       table(
         ["Flag", "Meaning"],
@@ -42,10 +43,15 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
       );
     return [
       "## Source and proposed change",
-      "Every command but `completion` takes these.",
-      flags(shared),
+      "Every command but `completion` and `history` takes these. `serve` and `record` are about the present, and take no `--at`.",
+      flags(source),
+      "## Fleet",
+      "These ask [many clusters](fleet.md).",
+      flags(fleet),
       ...commands.flatMap((command) => {
-        const own = command.options.filter(({ long }) => !shared.some((each) => each.long === long));
+        const own = command.options.filter(
+          ({ long, description }) => !shared.some((each) => each.long === long && each.description === description),
+        );
         return [
           `## ${command.name()}`,
           `\`rolegraph ${command.name()} ${command.usage()}\`: ${command.description()}.`,

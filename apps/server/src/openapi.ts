@@ -27,6 +27,13 @@ const REVISION = {
   description: "Fail with 409 unless the answer is of this revision.",
 };
 
+const AT = {
+  name: "at",
+  in: "query",
+  schema: { type: "string" },
+  description: "Answer for the state that was recorded at this time.",
+};
+
 function operation(
   operationId: string,
   summary: string,
@@ -85,11 +92,22 @@ export function openApi(version: string, basePath: string): object {
       "/api/v1/links/{id}": operation("link", "A stored link's data.", [
         { ...CONTEXT, name: "id", description: "Its hash." },
       ]),
+      "/api/v1/fleet/{question}": operation(
+        "fleet",
+        "One question over many contexts. It also takes the question's parameters.",
+        [
+          { ...CONTEXT, name: "question", description: "The question's name." },
+          { ...AT, name: "contexts", description: "Patterns, with commas between. Without it, every context." },
+        ],
+      ),
       ...Object.fromEntries([
         under("events", "The revision and staleness, whenever they change.", [], {
           "text/event-stream": { schema: text },
         }),
-        under("snapshot", "The whole state as a snapshot file."),
+        under("snapshot", "The whole state as a snapshot file.", [
+          AT,
+          { ...AT, name: "once", description: "Read the cluster without keeping it open." },
+        ]),
         under(
           "history",
           "Who gained and lost what and when, the earliest first.",
@@ -103,7 +121,7 @@ export function openApi(version: string, basePath: string): object {
         under("me", "Who the API server takes Rolegraph for."),
         under("review", "The API server's own verdict on a proof's request.", parametersOf(QUESTIONS.proof)),
         ...QUESTION_ENTRIES.map(([name, question]) =>
-          under(name, question.summary, [...parametersOf(question), REVISION], answerOf(question)),
+          under(name, question.summary, [...parametersOf(question), REVISION, AT], answerOf(question)),
         ),
       ]),
     },
