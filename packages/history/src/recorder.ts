@@ -1,8 +1,9 @@
 /** Adds one context's states to the history. */
 import type { SnapshotFile } from "@rolegraph/manifests";
-import { getOrCreate, isListGap } from "@rolegraph/rbac";
+import { isListGap } from "@rolegraph/rbac";
 import { HistoryDatabase } from "./database.ts";
-import { hashOfBody, objectsOf, packBody, type StoredList } from "./objects.ts";
+import { packBody } from "./objects.ts";
+import { Versions } from "./versions.ts";
 
 const ROWS_A_STATEMENT = 2000;
 
@@ -40,24 +41,17 @@ interface Head {
 export class Recorder {
   /** As this recorder last left the file. Another writer may have moved on since. */
   private head?: Head;
-  /** A watched cluster keeps its unchanged objects, so each is hashed once. */
-  private readonly hashes = new WeakMap<object, string>();
+  private readonly versions = new Versions();
 
   constructor(private readonly database: HistoryDatabase) {}
 
   record(source: RecordedSource, file: SnapshotFile, options: RecordOptions = {}): Recorded {
-    const present = new Map<string, readonly [StoredList, object]>();
-    for (const [list, objects] of objectsOf(file))
-      for (const object of objects)
-        present.set(
-          getOrCreate(this.hashes, object, () => hashOfBody(JSON.stringify(object))),
-          [list, object],
-        );
+    const touched = this.versions.moveTo(file);
     const known = this.head;
     // A transaction that fails leaves nothing that could be built on.
     this.head = undefined;
     const [recorded, head] = this.database.writing(() =>
-      this.write(source, present, file.snapshot.gaps.some(isListGap), options, known),
+      this.write(source, touched, file.snapshot.gaps.some(isListGap), options, known),
     );
     this.head = head;
     return recorded;
@@ -65,12 +59,15 @@ export class Recorder {
 
   private write(
     source: RecordedSource,
-    present: ReadonlyMap<string, readonly [StoredList, object]>,
+    touched: ReadonlySet<string>,
     isPartial: boolean,
     options: RecordOptions,
     known: Head | undefined,
   ): [Recorded, Head | undefined] {
-    const { database } = this;
+    const {
+      database,
+      versions: { present },
+    } = this;
     const { timeline, isNew, hadOther } = this.timelineOf(source);
     const [[last, lastTime] = []] = database.rows<[number, number]>(
       "SELECT id, time FROM records WHERE timeline = ? ORDER BY id DESC LIMIT 1",
@@ -86,9 +83,10 @@ export class Recorder {
       return [{ outcome: "overtaken", time: lastTime, added: 0, removed: 0 }, undefined];
     const isKnown = known?.timeline === timeline;
     const spans = isKnown && known.record === last ? known.spans : this.openSpans(timeline, 0);
+    const doubtful = [...(spans === known?.spans ? touched : new Set([...present.keys(), ...spans.keys()]))];
     const [added, removed] = [
-      [...present.keys()].filter((hash) => !spans.has(hash)),
-      [...spans.keys()].filter((hash) => !present.has(hash)),
+      doubtful.filter((hash) => present.has(hash) && !spans.has(hash)),
+      doubtful.filter((hash) => spans.has(hash) && !present.has(hash)),
     ];
     const record =
       added.length + removed.length === 0
@@ -107,7 +105,7 @@ export class Recorder {
       );
       const [[newest] = []] = database.rows<[number | null]>("SELECT max(id) FROM spans");
       for (let at = 0; at < added.length; at += ROWS_A_STATEMENT)
-        this.insert(timeline, record, added.slice(at, at + ROWS_A_STATEMENT), present);
+        this.insert(timeline, record, added.slice(at, at + ROWS_A_STATEMENT));
       for (const hash of removed) spans.delete(hash);
       for (const [hash, id] of this.openSpans(timeline, newest ?? 0)) spans.set(hash, id);
     }
@@ -161,16 +159,12 @@ export class Recorder {
     return new Map(JSON.parse(json) as [string, number][]);
   }
 
-  private insert(
-    timeline: number,
-    record: number,
-    hashes: readonly string[],
-    present: ReadonlyMap<string, readonly [StoredList, object]>,
-  ): void {
+  private insert(timeline: number, record: number, hashes: readonly string[]): void {
+    const { present } = this.versions;
     const rows = hashes.map((hash) => [
       hash,
-      present.get(hash)?.[0],
-      ...packBody(JSON.stringify(present.get(hash)?.[1])),
+      present.get(hash)?.list,
+      ...packBody(JSON.stringify(present.get(hash)?.object)),
     ]);
     this.database.run(
       "INSERT OR IGNORE INTO objects (hash, list, packed, body) SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?)",

@@ -63,10 +63,13 @@ export class BindingIndex<Key, Entry> {
   }
 }
 
-/** Quick where most bindings have kept their places, as they do under a watch. */
-export function differenceOf(before: readonly Binding[], after: readonly Binding[]): Difference {
-  const removed = new Set<Binding>();
-  const arrived: Binding[] = [];
+/** Quick where most objects have kept their places, as they do under a watch. */
+export function differenceOf<Item extends object>(
+  before: readonly Item[],
+  after: readonly Item[],
+): { added: Item[]; removed: Set<Item> } {
+  const removed = new Set<Item>();
+  const arrived: Item[] = [];
   let [from, to] = [0, 0];
   while (from < before.length || to < after.length) {
     const old = before[from];
@@ -78,7 +81,7 @@ export function differenceOf(before: readonly Binding[], after: readonly Binding
     from++;
     if (!isDeletion) to++;
   }
-  return { added: arrived.filter((binding) => !removed.delete(binding)), removed };
+  return { added: arrived.filter((object) => !removed.delete(object)), removed };
 }
 
 function byKey<Key>(keyOf: (binding: Binding) => Key): IndexDefinition<Key, Binding> {

@@ -1,5 +1,6 @@
 export { accessPoliciesOf, allAccessPolicies, appliesIn, describeAccessPolicy } from "./access-policies.ts";
 export type { EffectiveRule, Origin } from "./aggregation.ts";
+export { differenceOf } from "./binding-index.ts";
 export { Catalog } from "./catalog.ts";
 export { applyChange, type Outcome } from "./change/apply.ts";
 export { type Cause, causesOf } from "./change/causes.ts";
