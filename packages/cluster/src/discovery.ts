@@ -17,12 +17,8 @@ type Found = ApiResource | Gap;
 
 /** The API catalogue. A group that fails is a gap, filled from Kubernetes' defaults where they know it. */
 export async function discover(client: ApiClient, defaultsVersion?: string): Promise<Discovery> {
-  const [version, ...roots] = await Promise.all([
-    versionOf(client),
-    discoverRoot(client, "/api"),
-    discoverRoot(client, "/apis"),
-  ]);
-  const found = roots.flat();
+  const found = [...(await discoverRoot(client, "/api")), ...(await discoverRoot(client, "/apis"))];
+  const version = await versionOf(client);
   const gaps = [...new Map(found.filter((each) => "reason" in each).map((gap) => [gap.group, gap])).values()];
   const failed = new Set(gaps.map(({ group }) => group));
   const defaults = failed.size > 0 ? (await loadDefaults(defaultsVersion ?? nearestDefaults(version))).resources : [];

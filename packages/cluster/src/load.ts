@@ -5,7 +5,7 @@ import { discover, type Discovery } from "./discovery.ts";
 import { ClusterError } from "./errors.ts";
 import { type Context, serverOf } from "./kubeconfig.ts";
 import { type Listing, listReadable, type ReadableListings } from "./listing.ts";
-import { ALL_TYPES, RBAC_TYPES } from "./resource-types.ts";
+import { ALL_TYPES, RBAC_TYPES, type ResourceType } from "./resource-types.ts";
 
 export interface ClusterOptions {
   /** Where to read if listing in all namespaces is forbidden. By default the context's namespace. */
@@ -74,15 +74,22 @@ export async function loadSnapshot(
     }, 1000);
   });
   try {
+    const read = (resourceType: ResourceType): Promise<ReadableListings> =>
+      listReadable(client, resourceType, options.namespaces ?? [context.namespace]).finally(() =>
+        waiting.delete(resourceType),
+      );
+    // Cluster-scoped lists are short. They and the catalogue take turns on one connection, since each new one costs a handshake.
+    let turn: Promise<unknown> = Promise.resolve();
+    const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
+      const result = turn.then(work);
+      turn = result;
+      return result;
+    };
     const reading = Promise.all([
-      discover(client, options.defaultsVersion),
-      ...collections.map((resourceType) =>
-        listReadable(client, resourceType, options.namespaces ?? [context.namespace]).finally(() =>
-          waiting.delete(resourceType),
-        ),
-      ),
+      Promise.all(collections.map((each) => (each.namespaced ? read(each) : inTurn(() => read(each))))),
+      inTurn(() => discover(client, options.defaultsVersion)),
     ]);
-    const [discovery, ...readables] = await Promise.race([reading, timedOut]);
+    const [readables, discovery] = await Promise.race([reading, timedOut]);
     return assemble(readables, discovery);
   } finally {
     clearInterval(reporting);

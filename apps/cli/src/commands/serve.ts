@@ -1,19 +1,18 @@
-import { codeOf } from "../failure.ts";
-import { isFleet } from "../fleet/command.ts";
-import { contextRun } from "../fleet/run.ts";
-import { hostingOf, type HostingOptions, withHosting } from "../hosting.ts";
-import { membersOfOptions } from "../members.ts";
-import { type SourceOptions, withExamples, withFleet, withSource } from "../options.ts";
-import { reportProblems } from "../output/problems.ts";
-import { print, tone } from "../output/terminal.ts";
-import { AUDIT_SCRIPT, HISTORY_SCRIPT, WEB_ROOT } from "../paths.ts";
-import { load } from "../source.ts";
 import { UserError } from "@rolegraph/rbac";
 import type { ContextProvider } from "@rolegraph/runtime";
 import type { ServerOptions } from "@rolegraph/server";
 import { unwrap } from "@rolegraph/sources";
 import { Command, InvalidArgumentError } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
+import { codeOf } from "../failure.ts";
+import { isFleet } from "../fleet/command.ts";
+import { hostingOf, type HostingOptions, withHosting } from "../hosting.ts";
+import { membersOfOptions } from "../members.ts";
+import { type SourceOptions, withExamples, withFleet, withSource } from "../options.ts";
+import { reportProblems } from "../output/problems.ts";
+import { print, tone } from "../output/terminal.ts";
+import { AUDIT_SCRIPT, HISTORY_SCRIPT, WEB_ROOT } from "../paths.ts";
+import { load, loadQuietly } from "../source.ts";
 
 interface Options extends SourceOptions, HostingOptions {
   readonly port: number;
@@ -32,9 +31,7 @@ async function sourcesOf({ dataDir, ...options }: Options): Promise<ContextProvi
     return [...fleet].map(([name, own], index) =>
       fixedProvider(
         { name, kind: "files", current: index === 0, namespace: "default" },
-        async () =>
-          (await contextRun.run({ context: name, text: [], status: 0 }, () => load({ ...options, ...own }, "all")))
-            .state,
+        async () => (await loadQuietly({ ...options, ...own }, "all")).state,
       ),
     );
   }

@@ -1,5 +1,5 @@
 /** Runs a command for each context of a fleet, and joins what they print. */
-import { count, groupBy, joinWords, UserError } from "@rolegraph/rbac";
+import { count, groupBy, joinWords, unique, UserError } from "@rolegraph/rbac";
 import { type CiReport, markdownText, type Table, toJunitOfFleet } from "@rolegraph/reports";
 import { FLEET_TIMEOUT_SECONDS, type FleetOutcome, joinAnswers, overFleet } from "@rolegraph/runtime/fleet";
 import { EXIT } from "../failure.ts";
@@ -97,6 +97,17 @@ async function printJoined(format: string, outcome: FleetOutcome<ContextRun>): P
     ]);
 }
 
+/** Equal notes are told once. */
+function warnOfRuns(runs: readonly ContextRun[]): void {
+  const notes = runs.flatMap(({ context, notes: lines = [] }) => lines.map((line) => ({ context, line })));
+  warn(
+    [...groupBy(notes, ({ line }) => JSON.stringify(line)).values()].map((same) => [
+      tone("dim", `${joinWords(unique(same.map(({ context }) => context)), 3)}: `),
+      ...[same[0]?.line ?? ""].flat(),
+    ]),
+  );
+}
+
 export async function askFleet(
   command: string,
   options: CommonOptions<string>,
@@ -125,6 +136,7 @@ export async function askFleet(
     !/https?:/.test(first.cause)
   )
     throw new UserError(first.cause, first.hint);
+  warnOfRuns(answers.map(([, run]) => run));
   await printJoined(options.output, outcome);
   warn(unreachable.map(({ context, cause, hint }) => [tone("yellow", "warning"), `: ${context}: ${cause} ${hint}`]));
   if (first)

@@ -4,10 +4,14 @@ import type { AnswerOf } from "@rolegraph/questions";
 import type { Gap } from "@rolegraph/rbac";
 import type { CiReport, Table } from "@rolegraph/reports";
 
+import type { Line } from "../output/terminal.ts";
+
 export interface ContextRun {
   readonly context: string;
   readonly text: string[];
   status: number;
+  /** The lines for standard error. */
+  notes?: Line[];
   json?: { readonly items: readonly unknown[]; readonly partial?: boolean; readonly unread?: readonly Gap[] };
   table?: Table;
   report?: CiReport;

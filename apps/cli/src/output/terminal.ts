@@ -72,12 +72,10 @@ function drawProgress(text: string): void {
 }
 
 export function warn(lines: readonly Line[]): void {
-  const context = contextRun.getStore()?.context;
+  const run = contextRun.getStore();
+  if (run) return void (run.notes = (run.notes ?? []).concat(lines));
   if (lines.length > 0) drawProgress("");
-  print(
-    context === undefined ? lines : lines.map((line) => [tone("dim", `${context}: `), ...[line].flat()]),
-    process.stderr,
-  );
+  print(lines, process.stderr);
 }
 
 /** Columns wider than this do not push the next ones out in every row. */

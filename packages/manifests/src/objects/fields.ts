@@ -93,8 +93,10 @@ export class Fields {
   /** Undefined when absent or empty. */
   stringMap(key: string): Labels | undefined {
     if (!this.has(key)) return undefined;
-    const entries = Object.entries(this.child(key).raw);
+    const { raw } = this.child(key);
+    const entries = Object.entries(raw);
     if (entries.length === 0) return undefined;
+    if (entries.every(([, value]) => typeof value === "string")) return raw as Labels;
     return Object.fromEntries(entries.map(([name, value]) => [name, asString(value, [...this.path, key, name])]));
   }
 

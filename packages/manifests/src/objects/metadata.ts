@@ -38,7 +38,7 @@ export function readNamespace(metadata: Fields, reading: ReadContext): string {
 
 export function readLabels(parent: Fields, key: string, reading: ReadContext): Labels | undefined {
   const labels = parent.stringMap(key);
-  if (!labels) return undefined;
+  if (!labels || reading.live) return labels;
   for (const [name, value] of Object.entries(labels)) {
     validate(reading, labelKey, name, parent, key, name);
     validate(reading, labelValueRule, value, parent, key, name);
@@ -75,9 +75,11 @@ export const AGGREGATION_CONTROLLER = "clusterrole-aggregation-controller";
 
 /** Times are in whole seconds. Within one, whoever owns the rules or subjects is the likelier. */
 function lastManagerOf(managedFields: unknown): string | undefined {
+  const entries: unknown[] = Array.isArray(managedFields) ? managedFields : [];
   let [manager, latest]: [string | undefined, string] = [undefined, ""];
-  for (const entry of Array.isArray(managedFields) ? managedFields : []) {
+  for (const entry of entries) {
     const name = textAt(entry, "manager");
+    if (entries.length === 1 && name !== AGGREGATION_CONTROLLER) return name;
     const rank =
       (textAt(entry, "time") ?? "") +
       ((dig(entry, "fieldsV1", "f:rules") ?? dig(entry, "fieldsV1", "f:subjects")) ? "+" : "");
