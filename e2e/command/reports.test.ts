@@ -146,7 +146,7 @@ describe("OpenShift", async () => {
   test("a snapshot keeps the members, and a slice only those that it needs", async () => {
     expect(may(await stateOfText(writeSnapshotFile(state.file)), "olga", "delete", "nodes")).toBe("yes");
     expect(sliceAnswering(state, ["access", { user: "olga" }]).snapshot.groups).toHaveLength(1);
-    expect(JSON.stringify(sliceAnswering(state, ["access", { group: ["ops"] }]))).not.toContain("olga");
+    expect(JSON.stringify(sliceAnswering(state, ["access", { user: "otto" }]))).not.toContain("olga");
   });
 
   test("people are in the OAuth group, and accounts are not", () => {

@@ -71,7 +71,7 @@ export interface ReplayOptions {
   readonly from: RecordInfo;
   /** Narrows each record to what a viewer may read. */
   readonly restrict?: Restriction;
-  onGaps(gaps: readonly Gap[]): void;
+  readonly onGaps: (gaps: readonly Gap[]) => void;
 }
 
 export interface Restriction {

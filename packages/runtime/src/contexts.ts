@@ -50,7 +50,10 @@ export class Contexts {
 
   /** The State of an open context or else one reading, so that a question over a fleet leaves no cluster in memory. */
   async peek(name: string): Promise<StateOrComparison> {
-    const open = await Promise.race([this.slots.get(name)?.opening, undefined]);
+    const open = await Promise.race([
+      this.slots.get(name)?.opening ?? Promise.resolve(undefined),
+      Promise.resolve(undefined),
+    ]);
     const stale = open?.health().stale;
     if (stale) throw new UserError(stale.detail, stale.hint, 502);
     return open ? open.state() : this.provider(name).read();
