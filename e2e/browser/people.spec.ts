@@ -49,6 +49,11 @@ test("a namespace shows who is in it and what crosses its border, and leads to w
   await expect(card("Can administer")).toContainText("storefront-leads");
   await expect(card("Reaches in")).toContainText("delivery/deployer");
   await expect(card("Reaches out")).toContainText(/migration.*cluster-admin/);
+  const shown = page.url();
+
+  await page.goto(shown.replace(/namespace=[^&]*/, "namespace=default"));
+  await expect(card("Reaches in")).toContainText("No account of another namespace is bound here.");
+  await page.goto(shown);
   await expect(card("Risks")).toContainText("Can become cluster-admin");
   await page.getByText("Inherited from cluster-wide bindings").click();
   await expect(card("Can administer, cluster-wide")).toContainText("platform-admins");

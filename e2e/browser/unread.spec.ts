@@ -7,7 +7,7 @@ import { policyText } from "../support/checks.ts";
 import { partialCluster } from "../support/partial-cluster.ts";
 
 const FALSE_CLAIMS =
-  /Only Kubernetes itself|Nobody but Kubernetes|No role is aggregated|No mistake|No findings|No risks|No path leads|Nothing is waiting|No RoleBinding here|No account of another|bound nowhere else|no workload|No binding names|No binding found|Bound to 0|\b0 (?:subject|binding|role|workload|service account)|^None\.|^Nothing\.|No RBAC rule|Not allowed|allows nothing|matches the filter|There is no|access changes|opens and closes no|check holds|breaks no check/gm;
+  /Only Kubernetes itself|Nobody but Kubernetes|No role is aggregated|No mistake|No findings|No risks|No path leads|Nothing is waiting|No RoleBinding here|No account of another|bound nowhere else|no workload|No binding names|No binding found|Bound to 0|\b0 (?:subject|binding|role|workload|service account)|^None\.|^Nothing\.|No RBAC rule|Not allowed|allows nothing|matches the filter|There is no|access changes|opens and closes no|check holds|breaks no check|No drift|No binding gives|^0$|^Missing$/gm;
 
 const VIEWS = [
   "overview",
@@ -24,6 +24,9 @@ const VIEWS = [
   "access-graph",
   "namespaces?namespace=depot",
   "review?q=helpdesk",
+  "fleet",
+  "fleet?tab=subject&group=helpdesk",
+  "fleet?tab=role&role=support",
   "changes?tab=compare&left=Group/helpdesk&right=User/ann&namespace=shop",
   `changes?change=${encodeChange({ method: "apply", snapshot: EMPTY_SNAPSHOT, order: [], deletions: [{ kind: "RoleBinding", name: "edit", namespace: "depot" }] })}`,
 ];

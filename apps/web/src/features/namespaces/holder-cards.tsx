@@ -106,6 +106,7 @@ export function LevelCards({
       .filter((each) => each.level === level)
       .map((each, index) => <HolderLine key={index} holder={each} namespace={namespace} />);
   const idle = lines(undefined);
+  const isCut = holders.total > holders.items.length;
   return (
     <>
       <div className="namespace-grid">
@@ -113,7 +114,13 @@ export function LevelCards({
           <SectionCard key={level} {...card} title={inherited ? `${title}, cluster-wide` : title}>
             <ShortList
               noun="subject"
-              none={inherited ? undefined : "No RoleBinding here gives just that."}
+              none={
+                isCut
+                  ? "None among those that are listed."
+                  : inherited
+                    ? undefined
+                    : "No RoleBinding here gives just that."
+              }
               unread={unread}
             >
               {lines(level)}
@@ -129,7 +136,7 @@ export function LevelCards({
           <Folded first={FIRST_SHOWN}>{idle}</Folded>
         </SectionCard>
       )}
-      {holders.total > holders.items.length && (
+      {isCut && (
         <p className="muted">
           These are the {holders.items.length} strongest of {count(holders.total, "subject")}. Review has all people.
         </p>

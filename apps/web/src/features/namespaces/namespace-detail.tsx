@@ -45,7 +45,6 @@ function Crossings({ detail: { name, reachingIn, reachingOut, accounts, unread }
     <div className="namespace-grid">
       <SectionCard icon={LogIn} title="Reaches in" about={<TextLink to={byPod}>Also by escalation</TextLink>}>
         <ShortList noun="account" none="No account of another namespace is bound here." unread={unread}>
-          {" "}
           {reachingIn.items.map((each, index) => (
             <HolderLine key={index} holder={each} namespace={name} />
           ))}
