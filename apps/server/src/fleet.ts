@@ -3,11 +3,13 @@ import { UserError } from "@rolegraph/rbac";
 import { Contexts, type FleetPart, joinAnswers } from "@rolegraph/runtime";
 import { contextsMatching, overFleet } from "@rolegraph/runtime/fleet";
 import { Router } from "express";
+import pLimit from "p-limit";
 import { questionCalled, single, withFirstPage } from "./questions.ts";
 
 /** One question over many contexts. Those that are not open are read once, a few at a time. */
 export function fleetRouter(contexts: Contexts): Router {
-  let last: Promise<unknown> = Promise.resolve();
+  // One fleet at a time, or many callers would hold many clusters in memory.
+  const inTurn = pLimit(1);
   return Router().get(
     "/fleet/:question",
     async ({ params: { question }, query: { contexts: patterns, ...params } }, response) => {
@@ -29,10 +31,7 @@ export function fleetRouter(contexts: Contexts): Router {
             : JSON.parse(await contexts.auditOnce(about, name, paged, isWanted))
         ) as FleetPart;
       };
-      // One fleet at a time, or many callers would hold many clusters in memory.
-      const outcome = last.then(() => overFleet(names, answerIn));
-      last = outcome.catch(() => undefined);
-      response.json(joinAnswers(await outcome));
+      response.json(joinAnswers(await inTurn(() => overFleet(names, answerIn))));
     },
   );
 }

@@ -6,6 +6,7 @@ import { decodeLinkData } from "@rolegraph/links";
 import { formatMebibytes } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 import express, { Router } from "express";
+import pLimit from "p-limit";
 import writeFileAtomic from "write-file-atomic";
 import { limiter } from "./limits.ts";
 
@@ -49,14 +50,12 @@ async function store({ folder, quotaBytes }: LinkStore, data: string): Promise<v
 export function linksRouter(links: LinkStore): Router {
   const router = Router();
   // One upload at a time, or two could both find room.
-  let last: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
 
   router.post("/", limiter(UPLOADS_A_MINUTE), express.text({ limit: MAX_LINK_BYTES }), async ({ body }, response) => {
     const data = typeof body === "string" ? body : "";
     decodeLinkData(data);
-    const stored = last.then(() => store(links, data));
-    last = stored.catch(() => undefined);
-    await stored;
+    await inTurn(() => store(links, data));
     response.status(201).json({ id: idOf(data) });
   });
 

@@ -13,12 +13,11 @@ import {
   type Subject,
   type SubjectDiff,
   unique,
-  UserError,
 } from "@rolegraph/rbac";
 import type { Coverage, HistoryCause, HistoryEvent, HistoryItem, Timeline } from "@rolegraph/sources";
 import { HistoryDatabase } from "./database.ts";
-import { type Observation, observationsOf, type RecordInfo, requireRecords } from "./past.ts";
-import { type Moment, playRecords, type Restriction } from "./replay.ts";
+import { type Observation, observationsOf, recordAt, type RecordInfo, requireRecords } from "./past.ts";
+import { type Moment, playRecords } from "./replay.ts";
 
 const GAPS_LISTED = 1000;
 const MEMBERS_SHOWN = 6;
@@ -39,7 +38,6 @@ export interface HistoryQuery {
   readonly inNamespace?: (namespace: string) => boolean;
   readonly isRule?: (rule: PolicyRule) => boolean;
   readonly writes?: WriteLog;
-  readonly restrict?: Restriction;
 }
 
 export class HistoryReader {
@@ -54,13 +52,7 @@ export class HistoryReader {
     [this.records, this.observations] = database.reading(
       () => [requireRecords(database, query.context), observationsOf(database, query.context)] as const,
     );
-    const start = this.records[0]?.time ?? 0;
-    if ((query.until ?? Infinity) < start)
-      throw new UserError(
-        `${formatTime(query.until ?? 0)} is before the first record of "${query.context}".`,
-        `Its history starts at ${formatTime(start)}.`,
-        404,
-      );
+    recordAt(this.records, query.context, query.until ?? Infinity);
   }
 
   /** What the records that have been played could not read. */
@@ -179,7 +171,7 @@ export class HistoryReader {
   }
 
   private async *moments(records: readonly RecordInfo[]): AsyncGenerator<Moment> {
-    const { since = -Infinity, restrict } = this.query;
+    const { since = -Infinity } = this.query;
     const onGaps = (gaps: readonly Gap[]): void => {
       for (const gap of gaps)
         if (/^(?:cluster)?role|^input$|^members$/.test(gap.resource)) this.gaps.set(formatGap(gap), gap);
@@ -192,7 +184,7 @@ export class HistoryReader {
         0,
         all.findLastIndex(({ isPartial }, index) => index <= lead && !isPartial),
       );
-      for await (const moment of playRecords(this.database, all.slice(start), { from, restrict, onGaps }))
+      for await (const moment of playRecords(this.database, all.slice(start), { from, onGaps }))
         if (moment.record.time >= since) yield moment;
     }
   }

@@ -22,13 +22,17 @@ PRAGMA user_version = ${VERSION};`;
 
 const CAUSES: readonly (readonly [RegExp, string, string])[] = [
   [
-    /FULL|IOERR/,
+    /FULL|IOERR|ENOSPC|EDQUOT/,
     "the disk is full, or failed",
     "Make room, or prune with --keep. Every finished record is still there.",
   ],
   [/BUSY|LOCKED/, "another process has held it for too long", "Try again."],
   [/NOTADB|CORRUPT/, "it is damaged, or no SQLite file", "Restore it from a backup, or move it away to start anew."],
-  [/READONLY|CANTOPEN|PERM|Unable to open/, "permission is denied", "Check your access to the file and its folder."],
+  [
+    /READONLY|CANTOPEN|PERM|EACCES|EROFS|Unable to open/,
+    "permission is denied",
+    "Check your access to the file and its folder.",
+  ],
 ];
 
 export interface OpenOptions {
@@ -141,9 +145,7 @@ function explaining<Result>(file: string, work: () => Result): Result {
     return work();
   } catch (error) {
     if (!(error instanceof Error) || error instanceof UserError) throw error;
-    const told = `${"code" in error ? String(error.code) : ""} ${error.message}`
-      .replace(/EACCES|EROFS/, "PERM")
-      .replace(/ENOSPC|EDQUOT/, "FULL");
+    const told = `${"code" in error ? String(error.code) : ""} ${error.message}`;
     const [, cause, hint = ""] = CAUSES.find(([pattern]) => pattern.test(told)) ?? [];
     throw cause === undefined ? error : new UserError(`Cannot use ${file}: ${cause}.`, hint, 503);
   }

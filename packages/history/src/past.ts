@@ -42,6 +42,17 @@ export function requireRecords(database: HistoryDatabase, context: string): Reco
   );
 }
 
+/** The last record at or before `time`. Throws a UserError if there is none. */
+export function recordAt(records: readonly RecordInfo[], context: string, time: number): RecordInfo {
+  const record = records.findLast((each) => each.time <= time);
+  if (record) return record;
+  throw new UserError(
+    `${formatTime(time)} is before the first record of "${context}".`,
+    `Its history starts at ${formatTime(records[0]?.time ?? 0)}.`,
+    404,
+  );
+}
+
 /** In order, with those that overlap joined. */
 export function observationsOf(database: HistoryDatabase, context: string): Observation[] {
   const joined: { first: number; last: number }[] = [];
@@ -109,13 +120,7 @@ export interface PastState {
 export function stateAt(database: HistoryDatabase, context: string, time: number): PastState {
   return database.reading(() => {
     const records = requireRecords(database, context);
-    const record = records.findLast((each) => each.time <= time);
-    if (!record)
-      throw new UserError(
-        `${formatTime(time)} is before the first record of "${context}".`,
-        `Its history starts at ${formatTime(records[0]?.time ?? 0)}.`,
-        404,
-      );
+    const record = recordAt(records, context, time);
     const lists = new Map<StoredList, object[]>();
     forEachSpan(database, record, record, [...STORED_LISTS, ...STORED_PARTS], ({ list, object }) =>
       append(lists, list, object),

@@ -69,21 +69,15 @@ function downstreamNames(policy: Policy, name: string): string[] {
 export interface ReplayOptions {
   /** Records before this one only bring the objects up to date. */
   readonly from: RecordInfo;
-  /** Narrows each record to what a viewer may read. */
-  readonly restrict?: Restriction;
-  readonly onGaps: (gaps: readonly Gap[]) => void;
-}
 
-export interface Restriction {
-  keeps(object: RbacObject): boolean;
-  file(file: SnapshotFile): SnapshotFile;
+  readonly onGaps: (gaps: readonly Gap[]) => void;
 }
 
 /** `records` are consecutive ones of one timeline. The first is the starting point, and has no moment. */
 export async function* playRecords(
   database: HistoryDatabase,
   records: readonly RecordInfo[],
-  { from, restrict, onGaps }: ReplayOptions,
+  { from, onGaps }: ReplayOptions,
 ): AsyncGenerator<Moment> {
   const [first, last] = [records[0], records.at(-1)];
   if (!first || !last) return;
@@ -126,12 +120,12 @@ export async function* playRecords(
         parts.set(list, [object]);
         isWide ||= list !== "catalogue";
         head = undefined;
-      } else if (restrict?.keeps(object as RbacObject) ?? true) {
+      } else {
         added.push(object as RbacObject);
         alive.set(span, object as RbacObject);
       }
     }
-    head ??= restrict ? restrict.file(fileOfObjects(parts)) : fileOfObjects(parts);
+    head ??= fileOfObjects(parts);
     const changes = known.changesBy(added, removed, head.snapshot.gaps);
     const between = [previous, (previous = record)] as const;
     if (record.id >= from.id)

@@ -77,6 +77,7 @@ export {
   listedGroupsOf,
   type Membership,
   membershipsOf,
+  membersInWords,
   membersOf,
   signedInTo,
   withMembers,

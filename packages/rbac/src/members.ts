@@ -128,3 +128,8 @@ export function describeMembers(group: string, members: number | undefined): str
   if (members !== undefined) return count(members, "member");
   return isImplicitGroup(group) ? undefined : "members unknown";
 }
+
+/** The same for any subject. Undefined for one that is no group. */
+export function membersInWords(policy: Policy, { kind, name }: Subject): string | undefined {
+  return kind === "Group" ? describeMembers(name, membersOf(policy, name)?.length) : undefined;
+}

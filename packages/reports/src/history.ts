@@ -9,7 +9,7 @@ import {
   partialWarning,
   type PolicyRule,
 } from "@rolegraph/rbac";
-import type { Coverage, HistoryCause, HistoryEvent, HistoryItem } from "@rolegraph/sources";
+import type { Coverage, HistoryCause, HistoryEvent, HistoryItem, Period } from "@rolegraph/sources";
 import type { Table } from "./tables.ts";
 
 export function describeAuthor({ user, manager }: HistoryCause): string {
@@ -55,4 +55,10 @@ export function historyTable({
       ...(warning ? [[warning, "", "", "", "", "", ""]] : []),
     ],
   };
+}
+
+/** The longest first. */
+export function longestGaps(gaps: readonly Period[], howMany: number): Period[] {
+  const lengthOf = ({ from, to }: Period): number => Date.parse(to) - Date.parse(from);
+  return gaps.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, howMany);
 }

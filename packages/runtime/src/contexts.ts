@@ -25,6 +25,8 @@ interface OpenEntry {
   readonly opening: Promise<OpenContext>;
   readonly listeners: Set<Listener>;
   readonly idle: NodeJS.Timeout;
+  /** Set once `opening` has succeeded. */
+  open?: OpenContext;
   auditor?: Auditor;
 }
 
@@ -50,10 +52,7 @@ export class Contexts {
 
   /** The State of an open context or else one reading, so that a question over a fleet leaves no cluster in memory. */
   async peek(name: string): Promise<StateOrComparison> {
-    const open = await Promise.race([
-      this.slots.get(name)?.opening ?? Promise.resolve(undefined),
-      Promise.resolve(undefined),
-    ]);
+    const open = this.slots.get(name)?.open;
     const stale = open?.health().stale;
     if (stale) throw new UserError(stale.detail, stale.hint, 502);
     return open ? open.state() : this.provider(name).read();
@@ -150,10 +149,13 @@ export class Contexts {
     this.slots.set(name, slot);
     warm();
     // A failure is the caller's to report. Forgetting it lets the next request try again.
-    slot.opening.catch((error: unknown) => {
-      this.options.onOpenFailed(name, error);
-      this.release(name, slot);
-    });
+    slot.opening.then(
+      (open) => (slot.open = open),
+      (error: unknown) => {
+        this.options.onOpenFailed(name, error);
+        this.release(name, slot);
+      },
+    );
     return slot;
   }
 

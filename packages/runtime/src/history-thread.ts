@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import type { QuestionName } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
+import pLimit from "p-limit";
 import type { Result } from "./audit-messages.ts";
 
 /** The thread keeps the last state that it read, so it ends when nobody has asked this long. */
@@ -16,9 +17,8 @@ export type HistoryJob = { readonly context: string } & (
 
 export class HistoryThread {
   private worker?: Worker;
-  private last: Promise<unknown> = Promise.resolve();
-  private waiting = 0;
-  private readonly idle = setInterval(() => this.waiting > 0 || this.endThread(), IDLE_MS).unref();
+  private readonly inTurn = pLimit(1);
+  private readonly idle = setInterval(() => this.inTurn.activeCount > 0 || this.endThread(), IDLE_MS).unref();
 
   constructor(
     private readonly script: URL,
@@ -27,10 +27,7 @@ export class HistoryThread {
 
   /** The answer as JSON. Jobs take turns, and one whose `signal` aborts is dropped or stopped. */
   run(job: HistoryJob, signal: AbortSignal): Promise<string> {
-    this.waiting++;
-    const result = this.last.then(() => this.perform(job, signal));
-    this.last = result.catch(() => undefined).then(() => (this.waiting--, this.idle.refresh()));
-    return result;
+    return this.inTurn(() => this.perform(job, signal)).finally(() => this.idle.refresh());
   }
 
   close(): void {

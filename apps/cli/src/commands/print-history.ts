@@ -2,7 +2,7 @@ import { WriteLog } from "@rolegraph/audit";
 import { HistoryReader, stateAt } from "@rolegraph/history";
 import { historyFilters } from "@rolegraph/questions";
 import { count, describeRule, joinWords, noneRead, Policy, UserError } from "@rolegraph/rbac";
-import { describeHistoryCause, describeHistoryMembers, historyTable } from "@rolegraph/reports";
+import { describeHistoryCause, describeHistoryMembers, historyTable, longestGaps } from "@rolegraph/reports";
 import { buildState, type Coverage, type HistoryEvent, type HistoryItem } from "@rolegraph/sources";
 import { streamLogs } from "../audit-logs.ts";
 import { printTable } from "../output/export.ts";
@@ -42,9 +42,7 @@ function eventLines(event: HistoryEvent): Line[] {
 }
 
 function coverageLines({ from, to, gaps, gapCount, restarts }: Coverage): Line[] {
-  const longest = gaps
-    .toSorted((a, b) => Date.parse(b.to) - Date.parse(b.from) - (Date.parse(a.to) - Date.parse(a.from)))
-    .slice(0, GAPS_SHOWN);
+  const longest = longestGaps(gaps, GAPS_SHOWN);
   return [
     tone("dim", `Recorded from ${from} to ${to}.`),
     ...restarts.map((time) =>

@@ -99,7 +99,9 @@ async function printJoined(format: string, outcome: FleetOutcome<ContextRun>): P
 
 /** Equal notes are told once. */
 function warnOfRuns(runs: readonly ContextRun[]): void {
-  const notes = runs.flatMap(({ context, notes: lines = [] }) => lines.map((line) => ({ context, line })));
+  const notes = runs.flatMap(({ context, notes: lines }) =>
+    lines.flatMap((some) => some).map((line) => ({ context, line })),
+  );
   warn(
     [...groupBy(notes, ({ line }) => JSON.stringify(line)).values()].map((same) => [
       tone("dim", `${joinWords(unique(same.map(({ context }) => context)), 3)}: `),
@@ -117,7 +119,7 @@ export async function askFleet(
   const { allContexts, contexts, concurrency, timeout = FLEET_TIMEOUT_SECONDS, ...common } = options;
   const members = await fleetOf(command, options);
   const work = async (context: string): Promise<ContextRun> => {
-    const run: ContextRun = { context, text: [], status: EXIT.ok };
+    const run: ContextRun = { context, text: [], notes: [], status: EXIT.ok };
     await contextRun.run(run, () => runWith({ ...common, timeout, ...members.get(context) }));
     return run;
   };

@@ -11,7 +11,7 @@ export interface ContextRun {
   readonly text: string[];
   status: number;
   /** The lines for standard error. */
-  notes?: Line[];
+  readonly notes: (readonly Line[])[];
   json?: { readonly items: readonly unknown[]; readonly partial?: boolean; readonly unread?: readonly Gap[] };
   table?: Table;
   report?: CiReport;

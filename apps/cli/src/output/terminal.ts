@@ -73,7 +73,7 @@ function drawProgress(text: string): void {
 
 export function warn(lines: readonly Line[]): void {
   const run = contextRun.getStore();
-  if (run) return void (run.notes = (run.notes ?? []).concat(lines));
+  if (run) return void run.notes.push(lines);
   if (lines.length > 0) drawProgress("");
   print(lines, process.stderr);
 }

@@ -1,10 +1,9 @@
 /** The nodes and edges of the access graph, as plain data with their words. */
 import {
   count,
-  describeMembers,
   joinWords,
   keyOf,
-  membersOf,
+  membersInWords,
   type ObjectRef,
   Policy,
   refOf,
@@ -68,7 +67,7 @@ export function subjectNode(policy: Policy, subject: Subject): AccessNode {
   const { kind, name, namespace } = subject;
   const detail =
     kind === "Group"
-      ? (describeMembers(name, membersOf(policy, name)?.length) ?? "filled by Kubernetes")
+      ? (membersInWords(policy, subject) ?? "filled by Kubernetes")
       : kind === "User"
         ? "user"
         : `of ${namespace ?? ""}`;

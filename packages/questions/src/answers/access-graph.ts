@@ -4,12 +4,11 @@ import {
   ADMIN,
   type Path,
   pathsToSubject,
-  TARGETS,
   withoutDefaultPaths,
 } from "@rolegraph/audit";
 import { isSubject, UserError } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
-import { AUDIT_DEPENDS_ON, checkTarget, chokePointsAmong, pathsTo, siftPaths } from "../params/audit.ts";
+import { AUDIT_DEPENDS_ON, checkTarget, chokePointsAmong, pathsTo, siftPaths, targetsOf } from "../params/audit.ts";
 import { flag, identityParams, optional, remembering, repeated } from "../params/common.ts";
 import { parseRef } from "../params/lookup.ts";
 import { question } from "../question.ts";
@@ -94,15 +93,11 @@ export const accessGraph = question({
     const { all, shown } = pathsFor(state, params);
     const cutOff = shown[0]?.target ?? params.target ?? ADMIN;
     const { items, isComplete } = chokePointsAmong(params.to === undefined ? pathsTo(all, cutOff) : shown);
-    const targets = Object.entries(TARGETS).map(([name, { title }]) => ({
-      name,
-      title,
-      count: pathsTo(all, name).length,
-    }));
+
     return {
       ...accessGraphOf(state.policy, shown, expand, builtIn),
       paths: shown.length,
-      targets: targets.filter(({ count }) => count > 0),
+      targets: targetsOf(all),
       chokePoints: items,
       chokePointsComplete: isComplete,
       cutOff: params.to ?? cutOff,

@@ -1,4 +1,4 @@
-import { ADMIN, type ChokePoints, describePath, TARGETS } from "@rolegraph/audit";
+import { ADMIN, type ChokePoints, describePath } from "@rolegraph/audit";
 import { formatRef, refOf } from "@rolegraph/rbac";
 import {
   AUDIT_DEPENDS_ON,
@@ -8,6 +8,7 @@ import {
   pathsTo,
   siftPaths,
   tallySchemas,
+  targetsOf,
 } from "../params/audit.ts";
 import { filtering, flag, matcher, optional, pageOf } from "../params/common.ts";
 import { question } from "../question.ts";
@@ -38,11 +39,7 @@ export const escalations = question({
     const { wanted, fresh, tally } = siftPaths(state, params);
     const matches = matcher(q);
     const found = q === undefined ? fresh : fresh.filter(({ subject }) => matches(formatRef(subject)));
-    const targets = Object.entries(TARGETS).map(([name, { title }]) => ({
-      name,
-      title,
-      count: pathsTo(found, name).length,
-    }));
+
     const chokePointsFor = (name: string): ChokePoints =>
       chokePointsAmong(params.chokePoints === false ? [] : pathsTo(q === undefined ? wanted : found, name));
     const { items: chokePoints, isComplete } = chokePointsFor(target ?? ADMIN);
@@ -50,7 +47,7 @@ export const escalations = question({
       ...pageOf(target === undefined ? found : pathsTo(found, target), params, (path) =>
         describePath(state.policy, path),
       ),
-      targets: targets.filter(({ count }) => count > 0),
+      targets: targetsOf(found),
       chokePoints,
       chokePointsComplete: isComplete,
       cuts: chokePointsFor(ADMIN).items.flatMap(({ object, index, count }) =>

@@ -16,11 +16,10 @@ import {
   allNamed,
   appliesIn,
   compareRefs,
-  describeMembers,
   groupBy,
   isSubject,
   keyOf,
-  membersOf,
+  membersInWords,
   memoize,
   namedBy,
   Policy,
@@ -49,8 +48,7 @@ function holderOf(policy: Policy, subject: Subject, held: readonly SubjectBindin
     ...(role ? roleInWords(policy, role, local) : { level: undefined, allows: "Unknown: the role was not read." }),
   }));
   roles.sort((a, b) => rank(a.level) - rank(b.level));
-  const members =
-    subject.kind === "Group" ? describeMembers(subject.name, membersOf(policy, subject.name)?.length) : undefined;
+  const members = membersInWords(policy, subject);
   const builtIn = held.every((each) => isDefaultBinding(policy, each));
   return {
     subject,

@@ -11,16 +11,7 @@ import {
   TRIAGE_TYPES,
   triageSubjects,
 } from "@rolegraph/audit";
-import {
-  describeMembers,
-  formatRef,
-  membersOf,
-  memoize,
-  Policy,
-  qualifiedName,
-  uncapitalized,
-  unique,
-} from "@rolegraph/rbac";
+import { formatRef, membersInWords, memoize, Policy, qualifiedName, uncapitalized, unique } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import {
   AUDIT_DEPENDS_ON,
@@ -57,8 +48,7 @@ const groupsOf = memoize((policy: Policy) =>
 
 function itemOf(policy: Policy, each: SubjectTriage) {
   const { subject, severity, risks, paths } = each;
-  const members =
-    subject.kind === "Group" ? describeMembers(subject.name, membersOf(policy, subject.name)?.length) : undefined;
+  const members = membersInWords(policy, subject);
   return {
     subject,
     severity,

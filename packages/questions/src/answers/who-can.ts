@@ -5,13 +5,13 @@ import {
   appliesIn,
   compareRefs,
   count,
-  describeMembers,
   type Gap,
   grantsOf,
   isUrlRequest,
   joinResource,
   keyOf,
   MASTERS,
+  membersInWords,
   membersOf,
   namespaceOf,
   POD_STREAMS,
@@ -153,8 +153,7 @@ function itemOf(policy: Policy, holder: Holder, bindings = Infinity) {
     grants: grantsOf(policy, matches.slice(0, bindings)),
     bindingCount: matches.length > bindings ? matches.length : undefined,
     steps: way?.steps(),
-    members:
-      subject.kind === "Group" ? describeMembers(subject.name, membersOf(policy, subject.name)?.length) : undefined,
+    members: membersInWords(policy, subject),
   };
 }
 

@@ -219,6 +219,13 @@ export function pathsTo(paths: readonly Path[], target: string): readonly Path[]
   return byTarget(paths).get(target) ?? [];
 }
 
+/** The targets that some of the paths reach, each with their number. */
+export function targetsOf(paths: readonly Path[]): { name: string; title: string; count: number }[] {
+  return Object.entries(TARGETS)
+    .map(([name, { title }]) => ({ name, title, count: pathsTo(paths, name).length }))
+    .filter(({ count }) => count > 0);
+}
+
 export const chokePointsAmong = memoize(chokePointsOf);
 
 export function checkTarget(target: string | undefined): void {

@@ -1,6 +1,6 @@
 import { compareText, count } from "@rolegraph/rbac";
-import { describeAuthor } from "@rolegraph/reports";
-import type { HistoryEvent, Period, Timeline } from "@rolegraph/sources";
+import { describeAuthor, longestGaps } from "@rolegraph/reports";
+import type { HistoryEvent, Timeline } from "@rolegraph/sources";
 import { GitCompareArrows, History, Minus, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Destination } from "../../routing/address.ts";
@@ -100,8 +100,7 @@ const LONGEST_GAPS_LISTED = 5;
 
 /** The events, the latest first, with the gaps and restarts that lie among them. */
 export function Events({ timeline: { items, gaps, restarts, earlier } }: { timeline: Timeline }): ReactNode {
-  const lengthOf = ({ from, to }: Period): number => Date.parse(to) - Date.parse(from);
-  const longest = new Set(gaps.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, LONGEST_GAPS_LISTED));
+  const longest = new Set(longestGaps(gaps, LONGEST_GAPS_LISTED));
   const told = gaps.filter((gap) => longest.has(gap) || items.some(({ after }) => after === gap.from));
   const remark = (time: string, text: ReactNode): [string, ReactNode] => [
     time,

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { toRole, toYaml } from "../../routing/destinations.ts";
 import { TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
+import { TableHead } from "../../ui/table-head.tsx";
 import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 import "./review.css";
 
@@ -73,21 +74,13 @@ export function ReviewTable({ review: { items, total, by }, isLogged, resetKey, 
   const [first, second] = SHOWN[by];
   const [First, Second] = [COLUMNS[first], COLUMNS[second]];
   const titles = [first, "Role", second, "Allows", "Risk", ...(isLogged ? ["Last use"] : [])];
-  const header = (
-    <div className="review-row table-head" role="row">
-      {titles.map((title) => (
-        <span key={title} role="columnheader">
-          {title}
-        </span>
-      ))}
-    </div>
-  );
+
   return (
     <VirtualList
       label="Access review"
       role="table"
       className={`review ${isLogged ? "logged" : ""}`}
-      header={header}
+      header={<TableHead className="review-row" titles={titles} />}
       items={items}
       total={total}
       onMore={onMore}

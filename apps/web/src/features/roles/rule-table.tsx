@@ -6,6 +6,7 @@ import { toRole } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Groups, Resources, Verbs } from "../../ui/rule.tsx";
+import { TableHead } from "../../ui/table-head.tsx";
 import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 
 const MAX_ORIGINS = 6;
@@ -69,20 +70,12 @@ export function RuleTable({ answer: { items, total, only, shared }, feeder = "",
     if (given === "only") return `Only ${feeder} gives ${count(only, "rule")}`;
     return given === "shared" ? `Others also give ${count(shared, "rule")} of ${feeder}` : "From other feeders";
   };
-  const header = (
-    <div className="rule-row table-head" role="row">
-      {["Resources", "API group", "Verbs", "Comes from"].map((title) => (
-        <span key={title} role="columnheader">
-          {title}
-        </span>
-      ))}
-    </div>
-  );
+
   return (
     <VirtualList
       label="Rules"
       role="table"
-      header={header}
+      header={<TableHead className="rule-row" titles={["Resources", "API group", "Verbs", "Comes from"]} />}
       items={items}
       total={total}
       onMore={onMore}
