@@ -104,7 +104,7 @@ export function reviewTable({ items }: Review): Table {
 const STYLE = `
 @page { size: landscape; margin: 14mm }
 body { max-width: 1200px; margin: 32px auto; padding: 0 16px; font: 12px/1.45 Inter, system-ui, sans-serif; color: #181c25 }
-h1 { margin: 0; font-size: 22px } p { margin: 4px 0 } small, .muted, thead { color: #596273 } small { display: block }
+h1 { margin: 0; font-size: 22px } p { margin: 4px 0 } small, .muted, thead { color: #596273 } small { display: block; min-width: 130px }
 table { width: 100%; margin-top: 18px; border-collapse: collapse }
 th, td { padding: 5px 10px 5px 0; border-bottom: 1px solid #e3e6eb; text-align: left; vertical-align: top; overflow-wrap: break-word }
 tbody th { padding-top: 16px; border-color: #181c25; font-size: 13px } tr { break-inside: avoid } tr:has(th) { break-after: avoid }

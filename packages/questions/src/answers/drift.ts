@@ -5,6 +5,7 @@ import {
   isRole,
   joinWords,
   type ObjectRef,
+  RBAC_GROUP,
   type RbacObject,
   refOf,
   UserError,
@@ -24,7 +25,10 @@ const found = remembering((comparison: Comparison, namespace: string | undefined
   return driftOf(comparison.before.policy, comparison.change.snapshot, namespaceFilter(namespace));
 });
 
-function sentenceOfDrift(counts: Record<"changed" | "missing" | "unmanaged" | "inSync" | "unknown", number>): string {
+function sentenceOfDrift(
+  counts: Record<"changed" | "missing" | "unmanaged" | "inSync" | "unknown", number>,
+  isWhole: boolean,
+): string {
   const { changed, missing, unmanaged, inSync, unknown } = counts;
   const parts = [
     changed > 0 && `${changed} changed`,
@@ -32,7 +36,10 @@ function sentenceOfDrift(counts: Record<"changed" | "missing" | "unmanaged" | "i
     unknown > 0 && `${unknown} unknown`,
     `${inSync} as declared`,
   ].filter((part) => part !== false);
-  const rest = unmanaged > 0 ? ` ${count(unmanaged, "more is", "more are")} in the cluster and not declared.` : "";
+  const rest =
+    unmanaged > 0
+      ? ` ${isWhole ? "" : "At least "}${count(unmanaged, "more is", "more are")} in the cluster and not declared.`
+      : "";
   return `Of ${count(changed + missing + inSync + unknown, "declared object")}: ${joinWords(parts)}.${rest}`;
 }
 
@@ -99,6 +106,11 @@ export const drift = question({
             `${count(skipped.length, "object")} that OLM, a Template or generateName would make ${skipped.length > 1 ? "are" : "is"} not compared, such as ${formatRef(skipped[0] as ObjectRef)}.`,
           ]
         : [];
-    return { ...items, sentence: sentenceOfDrift(counts), counts, notes };
+    return {
+      ...items,
+      sentence: sentenceOfDrift(counts, !policy.snapshot.gaps.some((gap) => gap.group === RBAC_GROUP)),
+      counts,
+      notes,
+    };
   },
 });

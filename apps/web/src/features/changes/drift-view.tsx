@@ -30,22 +30,24 @@ function DriftItem({ item }: { item: ItemOf<"drift"> }): ReactNode {
     <div className="result">
       <span className={`badge drift-state ${TONES[state]}`}>{capitalized(state)}</span>
       <div className="stack grow">
-        <div className="row wrap">
-          {state === "missing" ? (
-            <b className="ref">
-              <KindIcon kind={item.kind} /> {qualifiedName(item)}
-            </b>
-          ) : (
-            <Ref to={item} target={toObject(item)} />
-          )}
-          {severity && (
-            <span className={`badge ${severity}`}>
-              {RISK_LEVELS[severity]}: {uncapitalized(risk ?? "")}
-            </span>
-          )}
-          <span className="grow" />
-          {manager && <span className="muted small">last written with {manager}</span>}
-          {source && <SourceLink source={source} />}
+        <div className="row">
+          <div className="row wrap grow">
+            {state === "missing" ? (
+              <b className="ref">
+                <KindIcon kind={item.kind} /> {qualifiedName(item)}
+              </b>
+            ) : (
+              <Ref to={item} target={toObject(item)} />
+            )}
+            {severity && (
+              <span className={`badge ${severity}`}>
+                {RISK_LEVELS[severity]}: {uncapitalized(risk ?? "")}
+              </span>
+            )}
+            <span className="grow" />
+            {manager && <span className="muted small">last written with {manager}</span>}
+            {source && <SourceLink source={source} />}
+          </div>
           {gained.length + lost.length > 0 && (
             <button
               className="button quiet why"
