@@ -1,4 +1,5 @@
 /** Runs a command for each context of a fleet, and joins what they print. */
+import { setFlagsFromString } from "node:v8";
 import { count, groupBy, joinWords, unique, UserError } from "@rolegraph/rbac";
 import { type CiReport, markdownText, type Table, toJunitOfFleet } from "@rolegraph/reports";
 import { FLEET_TIMEOUT_SECONDS, type FleetOutcome, joinAnswers, overFleet } from "@rolegraph/runtime/fleet";
@@ -118,6 +119,8 @@ export async function askFleet(
   refuseUnfit(command, options);
   const { allContexts, contexts, concurrency, timeout = FLEET_TIMEOUT_SECONDS, ...common } = options;
   const members = await fleetOf(command, options);
+  // By default the heap may grow to four times what is alive, and so holds many clusters that were let go long ago.
+  setFlagsFromString("--heap-growing-percent=100");
   const work = async (context: string): Promise<ContextRun> => {
     const run: ContextRun = { context, text: [], notes: [], status: EXIT.ok };
     await contextRun.run(run, () => runWith({ ...common, timeout, ...members.get(context) }));
