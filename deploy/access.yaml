@@ -32,7 +32,7 @@ rules:
   - apiGroups: [batch]
     resources: [jobs, cronjobs]
     verbs: [list, watch]
-  # For "Check with the API server". A review stores nothing.
+  # For each viewer's rights, and for "Check with the API server". A review stores nothing.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]

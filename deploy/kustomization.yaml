@@ -3,6 +3,16 @@ kind: Kustomization
 resources:
   - access.yaml
   - server.yaml
+configMapGenerator:
+  - name: rolegraph
+    namespace: rolegraph
+    literals:
+      # The name of your Ingress, and the identity provider that the API server trusts.
+      - PUBLIC_HOST=rolegraph.example.com
+      - ISSUER_URL=https://login.example.com
+      # As the API server's --oidc-username-prefix and --oidc-groups-prefix.
+      - USER_PREFIX=
+      - "GROUP_PREFIX=oidc:"
 images:
   # No image is published. Build one from the Dockerfile, and name it here.
   - name: rolegraph

@@ -11,6 +11,8 @@ spec:
       labels: { app.kubernetes.io/name: rolegraph }
     spec:
       serviceAccountName: rolegraph
+      # The proxy faces the network, so only Rolegraph gets the account's token.
+      automountServiceAccountToken: false
       securityContext:
         runAsNonRoot: true
         fsGroup: 1000
@@ -18,15 +20,31 @@ spec:
       containers:
         - name: rolegraph
           image: rolegraph
-          # Behind an Ingress, add its name with --allowed-host, and --trust-proxy=1.
-          args: [serve, --host=0.0.0.0, --no-open, --token-file=/token/token]
-          ports:
-            - { name: http, containerPort: 7222 }
+          # On loopback, only the proxy in this pod can send the headers that name a viewer.
+          args:
+            - serve
+            - --host=127.0.0.1
+            - --port=7222
+            - --no-open
+            - --auth-proxy
+            - --user-header=X-Forwarded-Email
+            - --group-header=X-Forwarded-Groups
+            - --user-prefix=$(USER_PREFIX)
+            - --group-prefix=$(GROUP_PREFIX)
+            - --allowed-host=$(PUBLIC_HOST)
+            - --rate-limit=3000
+            - --metrics-token-file=/secret/metrics-token
+          envFrom:
+            - configMapRef: { name: rolegraph }
+          # The kubelet cannot reach loopback, so the probes go through the proxy.
+          startupProbe:
+            httpGet: { path: /healthz, port: 4180 }
+            failureThreshold: 60
           livenessProbe:
-            httpGet: { path: /healthz, port: http }
+            httpGet: { path: /healthz, port: 4180 }
             timeoutSeconds: 5
           readinessProbe:
-            httpGet: { path: /readyz, port: http }
+            httpGet: { path: /readyz, port: 4180 }
             timeoutSeconds: 5
           resources:
             requests: { cpu: 100m, memory: 256Mi }
@@ -36,10 +54,58 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
           volumeMounts:
-            - { name: token, mountPath: /token, readOnly: true }
+            - { name: account, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true }
+            - { name: secret, mountPath: /secret, readOnly: true }
+        - name: oauth2-proxy
+          image: quay.io/oauth2-proxy/oauth2-proxy:v7.15.1
+          args:
+            - --http-address=0.0.0.0:4180
+            - --upstream=http://127.0.0.1:7222/
+            - --upstream-timeout=5m
+            - --provider=oidc
+            - --oidc-issuer-url=$(ISSUER_URL)
+            - --redirect-url=https://$(PUBLIC_HOST)/oauth2/callback
+            - --scope=openid email groups
+            - --code-challenge-method=S256
+            - --email-domain=*
+            - --cookie-expire=8h
+            - --request-logging=false
+            # Programs send an ID token as a bearer, and get 401 in place of the sign-in page.
+            - --skip-jwt-bearer-tokens=true
+            - --api-route=^/api/
+            - --skip-auth-route=GET=^/(healthz|readyz|metrics)$
+            - --pass-basic-auth=false
+          env:
+            - name: OAUTH2_PROXY_CLIENT_ID
+              valueFrom: { secretKeyRef: { name: rolegraph, key: client-id } }
+            - name: OAUTH2_PROXY_CLIENT_SECRET
+              valueFrom: { secretKeyRef: { name: rolegraph, key: client-secret } }
+            - name: OAUTH2_PROXY_COOKIE_SECRET
+              valueFrom: { secretKeyRef: { name: rolegraph, key: cookie-secret } }
+          envFrom:
+            - configMapRef: { name: rolegraph }
+          ports:
+            - { name: http, containerPort: 4180 }
+          livenessProbe:
+            httpGet: { path: /ping, port: http }
+          resources:
+            requests: { cpu: 10m, memory: 32Mi }
+            limits: { memory: 256Mi }
+          securityContext:
+            runAsUser: 65532
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
       volumes:
-        - name: token
-          secret: { secretName: rolegraph-token }
+        - name: secret
+          secret:
+            secretName: rolegraph
+            items: [{ key: metrics-token, path: metrics-token }]
+        - name: account
+          projected:
+            sources:
+              - serviceAccountToken: { path: token }
+              - configMap: { name: kube-root-ca.crt }
 ---
 apiVersion: v1
 kind: Service

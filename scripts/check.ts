@@ -1,7 +1,7 @@
 /** All checks of `npm test`. Every one runs, so that one failure does not hide the next. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { ensureChromium, ensureControlPlane, ensureFirefox, ensureRenderers } from "./test-tools.ts";
+import { ensureChromium, ensureControlPlane, ensureFirefox, ensureRenderers, ensureSignInProxy } from "./test-tools.ts";
 
 const failed: string[] = [];
 
@@ -17,6 +17,7 @@ const [built, ...checked] = ["node scripts/bootstrap.mjs", "npm run --silent lin
 );
 const hasControlPlane = ensureControlPlane() !== undefined;
 const hasRenderers = ensureRenderers() !== undefined;
+const hasProxy = ensureSignInProxy() !== undefined;
 const chromium = await ensureChromium();
 const hasFirefox = ensureFirefox() !== undefined;
 // No test rests on the machine's certificates, and reading them slows each start of Node.
@@ -32,12 +33,14 @@ const PROJECTS = [
 ];
 
 const VITEST = `vitest run ${PROJECTS.map((name) => `--project ${name}`).join(" ")}`;
-const PLAYWRIGHT = chromium ? [`playwright test${hasControlPlane ? "" : " --grep-invert @cluster"}`] : [];
+const SKIPPED = !hasControlPlane ? " --grep-invert @cluster" : hasProxy ? "" : " --grep-invert @sign-in";
+const PLAYWRIGHT = chromium ? [`playwright test${SKIPPED}`] : [];
 const leftOut = [
   ...(hasControlPlane
     ? []
     : ["all tests against a real control plane. Install micromamba, mamba or conda, or set KUBEBUILDER_ASSETS."]),
   ...(hasRenderers ? [] : ["the tests of charts and kustomizations. Install helm and kustomize, or micromamba."]),
+  ...(hasProxy ? [] : ["the sign-in through a proxy. Install oauth2-proxy, or micromamba."]),
   ...(chromium ? [] : ["all browser tests. Install Chromium, or set CHROMIUM_PATH."]),
   ...(hasFirefox ? [] : ["the journeys in Firefox. Install Firefox, or set FIREFOX_PATH."]),
 ];

@@ -12,6 +12,7 @@ export const KUBERNETES_VERSION = process.env.KUBERNETES_RELEASE ?? "1.34.3";
 const PROGRAMS = ["etcd", "kube-apiserver", "kube-controller-manager", "kubectl"] as const;
 const CACHE = path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), ".cache"), "rolegraph");
 const PREFIX = path.join(CACHE, `control-plane-${KUBERNETES_VERSION}`);
+const SIGN_IN = path.join(CACHE, "sign-in");
 const RENDERERS = path.join(CACHE, "renderers");
 
 export type Programs = Readonly<Record<(typeof PROGRAMS)[number], string>>;
@@ -72,6 +73,15 @@ export function findRenderers(): { helm: string; kustomize: string } | undefined
 export function ensureRenderers(): ReturnType<typeof findRenderers> {
   if (!findRenderers()) installFromCondaForge(RENDERERS, "kubernetes-helm", "kustomize");
   return findRenderers();
+}
+
+export function findSignInProxy(): string | undefined {
+  return find("oauth2-proxy", [path.join(SIGN_IN, "bin")]);
+}
+
+export function ensureSignInProxy(): string | undefined {
+  if (!findSignInProxy()) installFromCondaForge(SIGN_IN, "oauth2-proxy");
+  return findSignInProxy();
 }
 
 export async function findChromium(): Promise<string | undefined> {

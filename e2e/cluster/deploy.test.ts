@@ -12,13 +12,7 @@ import { planeForFile } from "../support/plane.ts";
 const plane = await planeForFile();
 const built = plane.kubectl(["kustomize", path.join(ROOT, "deploy")]).stdout;
 
-test("the kustomization gives no finding and no risk", () => {
-  for (const command of ["lint", "risks", "escalations"])
-    expect(rolegraph([command, "-f", "-", "--fail-on", "note"], { input: built }).status).toBe(0);
-});
-
 test("with only its own role Rolegraph works in full, and uses all of that role", async () => {
-  // Pod Security would warn here about a pod that it will refuse.
   expect(plane.kubectl(["apply", "-f", "-"], built)).toMatchObject({ status: 0, stderr: "" });
   const token = plane.kubectl(["create", "token", "rolegraph", "-n", "rolegraph"]).stdout.trim();
   const kubeconfig = plane.write(

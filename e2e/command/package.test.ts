@@ -2,8 +2,10 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { binding } from "../../packages/rbac/src/testing/build.ts";
 import { ENV, rolegraph, ROOT, SCRATCH, serve } from "../support/command.ts";
 import { send } from "../support/http.ts";
+import { manifestsOf } from "../support/objects.ts";
 
 const CASE = path.join(ROOT, "e2e/cases/view-flows-into-edit.yaml");
 
@@ -36,12 +38,20 @@ test("the tarball works in an empty folder: command, app, and library with types
   await server.stop();
   expect(statuses).toEqual([200, 200, 200]);
 
-  const program = `import { decide, policyOf, signedIn, type Verdict } from "rolegraph";
+  const program = `import { ask, decide, type ItemOf, policyOf, propose, signedIn, stateOf, type Verdict } from "rolegraph";
     const policy = policyOf([]);
     const verdict: Verdict = decide(policy, signedIn("ann"), { verb: "get", path: "/version" }).verdict;
     // @ts-expect-error a request needs its verb
     const unfinished = () => decide(policy, signedIn("ann"), { path: "/" });
-    console.log(verdict);`;
+    const state = stateOf([], { defaults: "1.33", members: [{ name: "people.csv", text: "user,group\\nann,sre" }] });
+    const change = ${JSON.stringify(JSON.stringify(manifestsOf([binding("sre", "view", "Group sre")])[0]))};
+    const rows: readonly ItemOf<"access-review">[] = ask(propose(state, { change }), "access-review", { user: "ann" }).items;
+    const through: string | undefined = rows[0]?.through;
+    // @ts-expect-error who-can needs a resource
+    const vague = () => ask(state, "who-can", { verb: "get" });
+    // @ts-expect-error an answer has only its own fields
+    const stray = () => ask(state, "triage", {}).verdict;
+    console.log(verdict, through);`;
   writeFileSync(path.join(cwd, "use.ts"), program);
   run(
     process.execPath,
@@ -51,7 +61,7 @@ test("the tarball works in an empty folder: command, app, and library with types
     "nodenext",
     "use.ts",
   );
-  expect(run(process.execPath, "use.js")).toBe("yes\n");
+  expect(run(process.execPath, "use.js")).toBe("yes sre\n");
 });
 
 test("every command's help has examples", () => {

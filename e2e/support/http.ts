@@ -16,3 +16,9 @@ export function send(url, { method = "GET", headers = {}, body } = {}) {
     request.on("error", reject).end(body);
   });
 }
+
+/** Parameters as a query string: a list is repeated, and what is undefined is left out. */
+export const queryOf = (params) =>
+  new URLSearchParams(
+    Object.entries(params).flatMap(([key, value]) => [value ?? []].flat().map((each) => [key, String(each)])),
+  ).toString();

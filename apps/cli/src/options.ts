@@ -121,7 +121,10 @@ export function withSource(command: Command, { past = true } = {}): Command {
       "who is in which group: CSV, SCIM, aws-auth, EKS access entries or OpenShift Groups (repeatable)",
       collect,
     )
-    .option("--user-prefix <text>", "what the cluster puts before the user names of CSV and SCIM, such as oidc:")
+    .option(
+      "--user-prefix <text>",
+      "what the cluster puts before the user names of CSV, SCIM and --user-header, such as oidc:",
+    )
     .option("--group-prefix <text>", "the same for their group names");
   if (past)
     command

@@ -12,6 +12,7 @@ import { explainCommand } from "./commands/explain.ts";
 import { historyCommand } from "./commands/history.ts";
 import { linkCommand } from "./commands/link.ts";
 import { lintCommand } from "./commands/lint.ts";
+import { mcpCommand } from "./commands/mcp.ts";
 import { recordCommand } from "./commands/record.ts";
 import { reviewCommand } from "./commands/review.ts";
 import { risksCommand } from "./commands/risks.ts";
@@ -61,6 +62,7 @@ export function createProgram(): Command {
     deriveCommand(),
     snapshotCommand(),
     linkCommand(),
+    mcpCommand(),
     completionCommand(program),
   ];
   for (const command of [program, ...commands]) command.configureOutput({ writeOut: emit });

@@ -1,53 +1,39 @@
 import { pipeline } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type ApiClient, whoAmI } from "@rolegraph/cluster";
 import { snapshotFilePieces } from "@rolegraph/manifests";
-import { ask, costOf, type ParamsOf, QUESTIONS } from "@rolegraph/questions";
-import { UserError } from "@rolegraph/rbac";
-import { type Contexts, HistoryThread, type OpenContext, revisionOf } from "@rolegraph/runtime";
-import { type ContextStatus, type StateOrComparison, unwrap } from "@rolegraph/sources";
-import { type Response, Router } from "express";
-import { fleetRouter } from "./fleet.ts";
-import { historyRouter } from "./history.ts";
-import { questionCalled, withFirstPage } from "./questions.ts";
+import { ask, type ParamsOf } from "@rolegraph/questions";
+import { type Access, HistoryThread } from "@rolegraph/runtime";
+import { type ContextStatus, unwrap } from "@rolegraph/sources";
+import { type Request, type Response, Router } from "express";
+import { accessOf } from "./callers.ts";
+import { historyRouter, sendPast, timeOf } from "./history.ts";
+import { callIn, questionBody } from "./questions.ts";
 import { checkWithServer } from "./review.ts";
 
 const HEARTBEAT_MS = 25_000;
 
-function clientOf({ client }: OpenContext): ApiClient {
-  if (client) return client;
-  throw new UserError(
-    "This context is not a live cluster, so there is no API server to ask.",
-    "Switch to a cluster's context.",
-    404,
-  );
-}
-
-function streamStatus(contexts: Contexts, name: string, source: OpenContext, response: Response): void {
-  // `no-transform` keeps compression, here and in proxies, from holding events back.
-  response.writeHead(200, {
-    "content-type": "text/event-stream",
-    "cache-control": "no-store, no-transform",
-    "x-accel-buffering": "no",
-  });
-  const status = (): ContextStatus => ({
-    revision: revisionOf(source.state()),
-    ...source.health(),
-    progress: contexts.progressOf(name),
-  });
-  const send = (): void =>
-    void (response.writableEnded || response.write(`retry: 1000\ndata: ${JSON.stringify(status())}\n\n`));
-  const stop = contexts.watch(name, { changed: send, end: () => response.end() });
+async function streamStatus(access: Access, name: string, response: Response): Promise<void> {
+  const send = (status: ContextStatus): void => {
+    // `no-transform` keeps compression, here and in proxies, from holding events back.
+    if (!response.headersSent)
+      response.writeHead(200, {
+        "content-type": "text/event-stream",
+        "cache-control": "no-store, no-transform",
+        "x-accel-buffering": "no",
+      });
+    if (!response.writableEnded) response.write(`retry: 1000\ndata: ${JSON.stringify(status)}\n\n`);
+  };
+  const stop = await access.watch(name, { send, end: () => response.end() });
+  if (response.closed) return stop();
   const heartbeat = setInterval(() => response.write(":\n\n"), HEARTBEAT_MS);
   response.once("close", () => {
     stop();
     clearInterval(heartbeat);
   });
-  send();
 }
 
-/** The routes under /api/v1. No part of a request ever becomes part of a path on the API server. */
-export function apiRouter(contexts: Contexts, history: HistoryThread | undefined): Router {
+/** The routes about one context. No part of a request ever becomes part of a path on the API server. */
+export function apiRouter(history: HistoryThread | undefined): Router {
   const router = Router();
   let [turn, bulkTurn] = [Promise.resolve(), Promise.resolve()];
 
@@ -59,51 +45,42 @@ export function apiRouter(contexts: Contexts, history: HistoryThread | undefined
     }
   }
 
-  router.get("/contexts/:context/events", async ({ params, socket }, response) => {
-    const source = await contexts.use(params.context);
-    if (!socket.destroyed) streamStatus(contexts, params.context, source, response);
-  });
+  router.get("/contexts/:context/events", (request, response) =>
+    streamStatus(accessOf(request), request.params.context, response),
+  );
 
-  router.use(historyRouter(contexts, history)).use(fleetRouter(contexts));
+  router.use(historyRouter(history));
 
-  router.get("/contexts/:context/snapshot", async ({ params, query }, response) => {
-    const source = query.once === undefined ? await contexts.use(params.context) : undefined;
-    const { file } = unwrap(source?.state() ?? (await contexts.peek(params.context))).state;
-    const takenAt = source?.health().stale?.since ?? file.takenAt ?? new Date().toISOString();
+  router.get("/contexts/:context/snapshot", async (request, response) => {
+    const [access, { context }] = [accessOf(request), request.params];
+    const view = request.query.once === undefined ? await access.use(context) : undefined;
+    const { file } = unwrap(view?.state() ?? (await access.peek(context))).state;
+    const takenAt = view?.status().stale?.since ?? file.takenAt ?? new Date().toISOString();
     response.type("json");
     // This fails only when the client has left, and then the rest is never made.
     await pipeline(inTurns(snapshotFilePieces({ ...file, takenAt })), response).catch(() => undefined);
   });
 
-  router.get("/contexts/:context/me", async ({ params }, response) => {
-    response.json(await whoAmI(clientOf(await contexts.use(params.context))));
+  router.get("/contexts/:context/me", async (request, response) => {
+    response.json(await (await accessOf(request).use(request.params.context)).me());
   });
 
-  router.get("/contexts/:context/review", async ({ params, query }, response) => {
-    const source = await contexts.use(params.context);
-    response.json(await checkWithServer(clientOf(source), ask(source.state(), "proof", query as ParamsOf<"proof">)));
+  router.get("/contexts/:context/review", async (request, response) => {
+    const view = await accessOf(request).use(request.params.context);
+    response.json(await checkWithServer(view, ask(view.state(), "proof", request.query as ParamsOf<"proof">)));
   });
 
-  router.get("/contexts/:context/:question", async ({ params: { context, question: name }, query }, response) => {
-    const question = questionCalled(name);
-    const source = await contexts.use(context);
+  async function answer(request: Request<{ context: string; question: string }>, response: Response): Promise<void> {
+    const { context, question } = request.params;
+    const [call, revision, at] = callIn(request, question, "revision", "at");
+    if (at !== undefined) return sendPast(history, { type: "question", context, at: timeOf(at), call }, response);
+    const view = await accessOf(request).use(context);
     // One answer for each turn of the event loop, so that a crowd of clients cannot keep the watches from being read.
     await (turn = turn.then(() => nextTurn()));
-    if (response.destroyed) return;
-    const { revision, ...params } = query;
-    const paged = withFirstPage(question, params);
-    const statusAt = (state: StateOrComparison): ContextStatus => {
-      const status = { revision: revisionOf(state), ...source.health() };
-      if (revision === undefined || revision === status.revision) return status;
-      throw new UserError("The cluster has changed since that revision.", "Start again from the first page.", 409);
-    };
-    const now = source.state();
-    const status = statusAt(now);
-    if (costOf(QUESTIONS[question], paged) === "quick")
-      return void response.json({ ...ask(now, question, paged), ...status });
-    const { json, state } = await (await contexts.auditor(context)).ask(question, paged, () => !response.destroyed);
-    response.type("json").send(`${json.slice(0, -1)},${JSON.stringify(statusAt(state)).slice(1)}`);
-  });
+    if (!response.destroyed)
+      response.type("json").send(await view.answer(call, { revision, isWanted: () => !response.destroyed }));
+  }
+  router.route("/contexts/:context/:question").get(answer).post(questionBody, answer);
 
   return router;
 }

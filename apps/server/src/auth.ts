@@ -24,11 +24,18 @@ function hasSession({ headers }: Request, token: string): boolean {
   return Number(end) > Date.now() && isSame(end + signature, sessionUntil(token, end));
 }
 
+function bearerOf({ headers }: Request): string | undefined {
+  return /^Bearer (.+)$/i.exec(headers.authorization ?? "")?.[1];
+}
+
+export function hasBearer(request: Request, token: string): boolean {
+  return isSame(bearerOf(request) ?? "", token);
+}
+
 /** Lets through only what has the token as a bearer, or the cookie that POST /session gives for it. */
 export function tokenGate(token: string, cookiePath: string): Router {
   const router = Router();
-  const bearerOf = ({ headers }: Request): string | undefined =>
-    /^Bearer (.+)$/i.exec(headers.authorization ?? "")?.[1];
+
   const isRight = (request: Request): boolean => {
     const given = bearerOf(request) ?? dig(request.body, "token");
     return typeof given === "string" && isSame(given, token);

@@ -1,17 +1,22 @@
 import { UserError } from "@rolegraph/rbac";
 import type { Request, RequestHandler } from "express";
-import { rateLimit } from "express-rate-limit";
+import { ipKeyGenerator, rateLimit } from "express-rate-limit";
+import { accessOf } from "./callers.ts";
 
-/** At most this many requests a minute from one address. Each replica counts for itself. */
+/** At most this many requests a minute from one viewer or, where there are none, from one address. Each replica counts for itself. */
 export function limiter(limit: number, skip?: (request: Request) => boolean): RequestHandler {
   return rateLimit({
     limit,
     skip,
     windowMs: 60_000,
+    keyGenerator(request) {
+      const user = accessOf(request).viewer?.user;
+      return user === undefined ? ipKeyGenerator(request.ip ?? "") : `user ${user}`;
+    },
     legacyHeaders: false,
     standardHeaders: true,
     validate: false,
     handler: (_request, _response, next) =>
-      next(new UserError("Too many requests came from this address.", "Wait a minute.", 429)),
+      next(new UserError("Too many requests came from this caller.", "Wait a minute.", 429)),
   });
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readdir, readFile, stat } from "node:fs/promises";
+import { appendFile, readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import { decodeLinkData } from "@rolegraph/links";
 import { formatMebibytes } from "@rolegraph/manifests";
@@ -8,13 +8,17 @@ import { UserError } from "@rolegraph/rbac";
 import express, { Router } from "express";
 import pLimit from "p-limit";
 import writeFileAtomic from "write-file-atomic";
+import { accessOf } from "./callers.ts";
 import { limiter } from "./limits.ts";
+import { MAX_BODY_BYTES } from "./questions.ts";
 
-const MAX_LINK_BYTES = 4 * 1024 * 1024;
 const UPLOADS_A_MINUTE = 30;
 /** Small files take a block each, whatever their size. */
 const BLOCK_BYTES = 4096;
 const ID = /^[0-9a-f]{32}$/;
+
+/** Beside a link that viewers stored: a hash of each one's name, a line each. */
+const SENDERS = ".senders";
 
 export interface LinkStore {
   readonly folder: string;
@@ -27,7 +31,7 @@ function idOf(data: string): string {
 
 async function bytesIn(folder: string): Promise<number> {
   const sizes = (await readdir(folder))
-    .filter((name) => ID.test(name))
+    .filter((name) => ID.test(path.basename(name, SENDERS)))
     .map(async (name) => Math.max(BLOCK_BYTES, (await stat(path.join(folder, name))).size));
   return (await Promise.all(sizes)).reduce((sum, size) => sum + size, 0);
 }
@@ -46,23 +50,44 @@ async function store({ folder, quotaBytes }: LinkStore, data: string): Promise<v
   await writeFileAtomic(file, data, { mode: 0o600 });
 }
 
+async function isSender({ folder }: LinkStore, id: string, user: string): Promise<boolean> {
+  const senders = await readFile(path.join(folder, id + SENDERS), "utf8").catch(() => "");
+  return senders.split("\n").includes(idOf(user));
+}
+
 /** Short links: the data of a link, stored under its hash. */
 export function linksRouter(links: LinkStore): Router {
   const router = Router();
   // One upload at a time, or two could both find room.
   const inTurn = pLimit(1);
 
-  router.post("/", limiter(UPLOADS_A_MINUTE), express.text({ limit: MAX_LINK_BYTES }), async ({ body }, response) => {
-    const data = typeof body === "string" ? body : "";
+  router.post("/", limiter(UPLOADS_A_MINUTE), express.text({ limit: MAX_BODY_BYTES }), async (request, response) => {
+    const data = typeof request.body === "string" ? request.body : "";
+    const [id, user] = [idOf(data), accessOf(request).viewer?.user];
     decodeLinkData(data);
-    await inTurn(() => store(links, data));
-    response.status(201).json({ id: idOf(data) });
+    await inTurn(async () => {
+      await store(links, data);
+      if (user !== undefined && !(await isSender(links, id, user)))
+        await appendFile(path.join(links.folder, id + SENDERS), `${idOf(user)}\n`, { mode: 0o600 });
+    });
+    response.status(201).json({ id });
   });
 
-  router.get("/:id", async ({ params: { id } }, response) => {
+  router.get("/:id", async (request, response) => {
+    const [{ id }, access] = [request.params, accessOf(request)];
     const data = ID.test(id) ? await readFile(path.join(links.folder, id), "utf8").catch(() => undefined) : undefined;
     if (data === undefined || idOf(data) !== id)
       throw new UserError("This server has no such short link.", "Open it on the server that made it.", 404);
+    const user = access.viewer?.user;
+    if (
+      !(user !== undefined && (await isSender(links, id, user))) &&
+      !(await access.mayOpen(() => decodeLinkData(data)))
+    )
+      throw new UserError(
+        "This short link holds objects that you may not read.",
+        "Ask its sender for a live link, which shows you the part that you may.",
+        403,
+      );
     response.json({ data });
   });
   return router;

@@ -1,139 +1,189 @@
 import {
   answerSchemaOf,
+  buildSchemas,
   historyParams,
+  jsonSchemaOf,
+  paramsJsonSchemaOf,
   paramsSchemaOf,
+  proposalParams,
   type Question,
   QUESTION_ENTRIES,
   QUESTIONS,
+  statusSchemas,
 } from "@rolegraph/questions";
 import * as z from "zod/mini";
+import { routeSchemas } from "./route-schemas.ts";
 
-const ANY_JSON = { "application/json": { schema: { type: "object" } } };
+const TEXT = { type: "string" };
+
+function schemaCalled(name: string): object {
+  return { $ref: `#/components/schemas/${name}` };
+}
+
+function json(name: string): object {
+  return { "application/json": { schema: schemaCalled(name) } };
+}
+
+function inPath(name: string, description: string): object {
+  return { name, in: "path", required: true, schema: TEXT, description };
+}
+
+function inQuery(name: string, description: string): object {
+  return { name, in: "query", schema: TEXT, description };
+}
+
 const PROBLEM = {
   description: "What went wrong, and the next step.",
-  content: { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } },
+  content: { "application/problem+json": { schema: schemaCalled("Problem") } },
 };
-const CONTEXT = {
-  name: "context",
-  in: "path",
-  required: true,
-  schema: { type: "string" },
-  description: "With -f it is called files.",
-};
-const REVISION = {
-  name: "revision",
-  in: "query",
-  schema: { type: "string" },
-  description: "Fail with 409 unless the answer is of this revision.",
-};
-
-const AT = {
-  name: "at",
-  in: "query",
-  schema: { type: "string" },
-  description: "Answer for the state that was recorded at this time.",
-};
+const CONTEXT = inPath("context", "With -f it is called files.");
+const REVISION = inQuery("revision", "Fail with 409 unless the answer is of this revision.");
+const AT = inQuery("at", "Answer for the state that was recorded at this time.");
 
 function operation(
   operationId: string,
   summary: string,
-  parameters: object[] = [],
-  content: object = ANY_JSON,
+  content: object | undefined,
+  parameters: readonly object[] = [],
+  status = 200,
 ): object {
-  const responses = { 200: { description: "The answer.", content }, default: PROBLEM };
-  return { get: { operationId, summary, parameters, responses } };
+  return {
+    operationId,
+    summary,
+    parameters,
+    responses: { [status]: { description: "The answer.", content }, default: PROBLEM },
+  };
 }
 
-function parametersOf(question: Pick<Question, "params" | "refinements">): object[] {
-  const { properties = {}, required = [] } = z.toJSONSchema(paramsSchemaOf(question), { io: "input" });
-  return Object.entries(properties).map(([name, schema]) => ({
+function withBody(described: object, content: object): object {
+  return { ...described, requestBody: { required: true, content } };
+}
+
+function queryOf(shape: z.core.$ZodShape): object[] {
+  const { properties, required = [] } = paramsJsonSchemaOf(shape);
+  return Object.entries(properties).map(([name, { description, ...schema }]) => ({
     name,
     in: "query",
     required: required.includes(name),
     schema,
+    description,
   }));
 }
 
-function answerOf(question: Question): object {
-  const status = { revision: z.string(), stale: z.optional(z.object({})), polled: z.optional(z.boolean()) };
-  // As input, an object may have more fields, which later releases add.
-  const schema = z.toJSONSchema(z.extend(answerSchemaOf(question), status), { io: "input" });
-  return { "application/json": { schema } };
+function bodyOf(shape: z.core.$ZodShape, isOpen = false): object {
+  const file =
+    "policy" in shape ? "A policy file." : "text" in shape ? "The messages." : "The manifests of a proposed change.";
+  return {
+    "application/json": {
+      schema: { ...paramsJsonSchemaOf({ ...shape, ...proposalParams }), additionalProperties: isOpen },
+    },
+    "application/yaml": { schema: { ...TEXT, description: `${file} The other parameters go in the query.` } },
+  };
 }
 
-function posting(operationId: string, summary: string, type: string, status: number): object {
-  const responses = { [status]: { description: "Done." }, default: PROBLEM };
-  return { post: { operationId, summary, requestBody: { required: true, content: { [type]: {} } }, responses } };
+function under(route: string, summary: string, content: object, parameters: readonly object[] = []): [string, object] {
+  return [`/api/v1/contexts/{context}/${route}`, { get: operation(route, summary, content, [CONTEXT, ...parameters]) }];
 }
 
-function under(route: string, summary: string, parameters: object[] = [], content?: object): [string, object] {
-  return [`/api/v1/contexts/{context}/${route}`, operation(route, summary, [CONTEXT, ...parameters], content)];
+function questionPath(name: string, question: Question): [string, object] {
+  const { shape } = paramsSchemaOf(question);
+  const [path, get] = under(name, question.summary, json(`answer.${name}`), [...queryOf(shape), REVISION, AT]);
+  const post = operation(`post-${name}`, `${question.summary} The body is not stored.`, json(`answer.${name}`), [
+    CONTEXT,
+    REVISION,
+    AT,
+  ]);
+  return [path, { ...get, post: withBody(post, bodyOf(shape)) }];
+}
+
+function componentSchemas(): object {
+  const t = buildSchemas();
+  const added = {
+    ...statusSchemas(t),
+    // An answer about the past has `recorded` in its place.
+    revision: t.maybeText,
+    recorded: t.optional(t.object({ at: t.text, notes: t.texts })),
+    changeProblems: t.optional(t.problems),
+  };
+  const answers = QUESTION_ENTRIES.map(
+    ([name, question]) => [`answer.${name}`, z.extend(answerSchemaOf(question, t), added)] as const,
+  );
+  return Object.fromEntries(
+    [...Object.entries(routeSchemas(t)), ...answers].map(([name, schema]) => [name, jsonSchemaOf(schema)]),
+  );
 }
 
 /** The HTTP API in OpenAPI 3.1. The questions' parameters and answers come from their entries. */
 export function openApi(version: string, basePath: string): object {
-  const text = { type: "string" };
+  const ofFleet = [
+    inPath("question", "The question's name."),
+    inQuery("contexts", "Patterns, with commas between. Without it, every context."),
+  ];
+  const aboutFleet =
+    "One question over many contexts. It takes the question's parameters. Each of `items` is one of the question's, and each of `contexts` the rest of an answer.";
+  const session = {
+    "application/json": { schema: { type: "object", required: ["token"], properties: { token: TEXT } } },
+  };
   return {
     openapi: "3.1.0",
     info: { title: "Rolegraph", version },
     servers: [{ url: basePath }],
     security: [{}, { token: [] }],
     paths: {
-      "/healthz": operation("health", "Whether the process is alive."),
-      "/readyz": operation("readiness", "Whether the current context has been read."),
-      "/api/v1/contexts": operation("contexts", "The contexts that can be asked about."),
-      "/api/v1/session": posting(
-        "session",
-        'Exchanges {"token":…} for a cookie, on a server with a token.',
-        "application/json",
-        204,
-      ),
-      "/api/v1/links": posting("store-link", "Stores a link's data, on a server with --data-dir.", "text/plain", 201),
-      "/api/v1/links/{id}": operation("link", "A stored link's data.", [
-        { ...CONTEXT, name: "id", description: "Its hash." },
-      ]),
-      "/api/v1/fleet/{question}": operation(
-        "fleet",
-        "One question over many contexts. It also takes the question's parameters.",
-        [
-          { ...CONTEXT, name: "question", description: "The question's name." },
-          { ...AT, name: "contexts", description: "Patterns, with commas between. Without it, every context." },
-        ],
-      ),
+      "/healthz": { get: operation("health", "Whether the process is alive.", json("Probe")) },
+      "/readyz": { get: operation("readiness", "Whether the current context has been read.", json("Probe")) },
+      "/metrics": { get: operation("metrics", "Figures for Prometheus.", { "text/plain": { schema: TEXT } }) },
+      "/api/v1/contexts": { get: operation("contexts", "The contexts that can be asked about.", json("Contexts")) },
+      "/api/v1/session": {
+        post: withBody(operation("session", "Exchanges the server's token for a cookie.", undefined, [], 204), session),
+      },
+      "/api/v1/links": {
+        post: withBody(
+          operation("store-link", "Stores a link's data, on a server with --data-dir.", json("StoredLink"), [], 201),
+          { "text/plain": { schema: TEXT } },
+        ),
+      },
+      "/api/v1/links/{id}": {
+        get: operation("link", "A stored link's data.", json("Link"), [inPath("id", "Its hash.")]),
+      },
+      "/api/v1/fleet/{question}": {
+        get: operation("fleet", aboutFleet, json("Fleet"), ofFleet),
+        post: withBody(operation("post-fleet", aboutFleet, json("Fleet"), ofFleet), bodyOf({}, true)),
+      },
       ...Object.fromEntries([
-        under("events", "The revision and staleness, whenever they change.", [], {
-          "text/event-stream": { schema: text },
+        under("events", "The revision and staleness, whenever they change. Each event's data is this JSON.", {
+          "text/event-stream": { schema: schemaCalled("Status") },
         }),
-        under("snapshot", "The whole state as a snapshot file.", [
+        under("snapshot", "The whole state as a snapshot file.", json("Snapshot"), [
           AT,
-          { ...AT, name: "once", description: "Read the cluster without keeping it open." },
+          inQuery("once", "Read the cluster without keeping it open."),
         ]),
         under(
           "history",
           "Who gained and lost what and when, the earliest first.",
-          parametersOf({ params: historyParams }),
+          json("History"),
+          queryOf(historyParams),
         ),
         under(
           "timeline",
           "The same by cause, the latest first, with the times that were not recorded.",
-          parametersOf({ params: historyParams }),
+          json("Timeline"),
+          queryOf(historyParams),
         ),
-        under("me", "Who the API server takes Rolegraph for."),
-        under("review", "The API server's own verdict on a proof's request.", parametersOf(QUESTIONS.proof)),
-        ...QUESTION_ENTRIES.map(([name, question]) =>
-          under(name, question.summary, [...parametersOf(question), REVISION, AT], answerOf(question)),
+        under(
+          "me",
+          "The viewer or, on a server without viewers, who the API server takes Rolegraph for.",
+          json("Identity"),
         ),
+        under(
+          "review",
+          "The API server's own verdict on a proof's request.",
+          json("Review"),
+          queryOf(paramsSchemaOf(QUESTIONS.proof).shape),
+        ),
+        ...QUESTION_ENTRIES.map(([name, question]) => questionPath(name, question)),
       ]),
     },
-    components: {
-      securitySchemes: { token: { type: "http", scheme: "bearer" } },
-      schemas: {
-        Problem: {
-          type: "object",
-          required: ["title", "status", "detail", "hint"],
-          properties: { title: text, status: { type: "integer" }, detail: text, hint: text },
-        },
-      },
-    },
+    components: { securitySchemes: { token: { type: "http", scheme: "bearer" } }, schemas: componentSchemas() },
   };
 }

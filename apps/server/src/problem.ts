@@ -19,7 +19,7 @@ function describe(error: unknown): ProblemDetails | undefined {
     return problem(
       status,
       `The request's body is larger than the limit of ${words}.`,
-      "If it is a link's data, share only the view, or an HTML file.",
+      "For a link, share only the view, or an HTML file. For a change or a policy, use the command.",
     );
   }
   return status >= 400 && status < 500

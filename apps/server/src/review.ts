@@ -1,5 +1,6 @@
-import { reviewAccess, type ApiClient, type Review } from "@rolegraph/cluster";
+import type { Review } from "@rolegraph/cluster";
 import type { AnswerOf, ServerReview } from "@rolegraph/questions";
+import type { ContextView } from "@rolegraph/runtime";
 
 function explain({ verdict }: AnswerOf<"proof">, { allowed, denied, reason }: Review): string {
   if (verdict === "unknown") return "The API server also sees the roles and bindings that Rolegraph could not read.";
@@ -11,8 +12,8 @@ function explain({ verdict }: AnswerOf<"proof">, { allowed, denied, reason }: Re
 }
 
 /** Puts the same request to the API server, and says why its verdict differs, if it does. */
-export async function checkWithServer(client: ApiClient, answer: AnswerOf<"proof">): Promise<ServerReview> {
-  const review = await reviewAccess(client, answer.identity, answer.request);
+export async function checkWithServer(view: ContextView, answer: AnswerOf<"proof">): Promise<ServerReview> {
+  const review = await view.review(answer.identity, answer.request);
   const agrees = answer.verdict !== "unknown" && review.allowed === answer.allowed;
   return { allowed: review.allowed, reason: review.reason, agrees, explanation: explain(answer, review) };
 }

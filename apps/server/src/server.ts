@@ -1,17 +1,24 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
-import { describeError, UserError } from "@rolegraph/rbac";
-import { type ContextProvider, Contexts, HistoryThread, startRecording } from "@rolegraph/runtime";
+import path from "node:path";
+import type { PolicyTexts } from "@rolegraph/questions";
+import { describeError, unique, UserError } from "@rolegraph/rbac";
+import { type ContextProvider, Contexts, HistoryThread, startRecording, Viewers } from "@rolegraph/runtime";
+import type { ContextList } from "@rolegraph/sources";
 import compression from "compression";
-import express, { type Request, type RequestHandler, Router } from "express";
+import express, { type Request, type RequestHandler, type Response, Router } from "express";
 import { type Logger, pino } from "pino";
 import { apiRouter } from "./api.ts";
-import { tokenGate } from "./auth.ts";
+import { hasBearer, tokenGate } from "./auth.ts";
+import { accessOf, eachViewer, everyCaller, type ViewerHeaders } from "./callers.ts";
+import { fleetRouter } from "./fleet.ts";
 import { guard, isLoopback } from "./guard.ts";
 import { limiter } from "./limits.ts";
 import { linksRouter, type LinkStore, refuseLinks } from "./links.ts";
+import { Metrics } from "./metrics.ts";
 import { openApi } from "./openapi.ts";
 import { problemHandler } from "./problem.ts";
+import { requestLog } from "./request-log.ts";
 import { securityHeaders, webRouter } from "./web.ts";
 
 /** How long requests that are under way get to finish at shutdown. */
@@ -32,9 +39,15 @@ export interface ServerOptions {
   readonly allowedHosts: readonly string[];
   /** Without a token, whoever reaches the server may ask anything. */
   readonly token?: string;
+  /** With these, each viewer is answered with what their own RBAC lets them read. */
+  readonly viewers?: ViewerHeaders;
+  /** A bearer token that opens /metrics, and nothing else. */
+  readonly metricsToken?: string;
+  /** The checks whose verdicts /metrics tells. */
+  readonly policy?: PolicyTexts;
   /** How many proxies in front may say whose request it is. */
   readonly trustedProxies: number;
-  /** Requests a minute from one address. 0 is no limit. */
+  /** Requests a minute from one viewer or address. 0 is no limit. */
   readonly rateLimit: number;
   readonly links?: LinkStore;
   /** Where the past is read from. The contexts in `recorded` are written there on every change. */
@@ -52,21 +65,6 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-/** The query is left out, since it names people. So are all headers, since they hold credentials. */
-function requestLog(log: Logger): RequestHandler {
-  return ({ method, path, ip }, response, next) => {
-    const started = performance.now();
-    const level = /\/(?:health|ready)z$/.test(path) ? "debug" : "info";
-    response.once("close", () =>
-      log[level](
-        { method, path, ip, status: response.statusCode, ms: Math.round(performance.now() - started) },
-        "request",
-      ),
-    );
-    next();
-  };
-}
-
 /** Probes need no token, so they tell nothing but yes or no. */
 function probes(contexts: Contexts): Router {
   const router = Router();
@@ -79,10 +77,58 @@ function probes(contexts: Contexts): Router {
   return router;
 }
 
+/** A failing API server fails every review, so one line in this time tells it. */
+const REVIEW_WARNING_MS = 10_000;
+
+function viewersOf(contexts: Contexts, metrics: Metrics, log: Logger): Viewers {
+  const warned = new Map<string, number>();
+  return new Viewers(contexts, (context, outcome, error) => {
+    metrics.reviews.inc({ context, outcome });
+    if (outcome !== "failed" || Date.now() - (warned.get(context) ?? 0) < REVIEW_WARNING_MS) return;
+    warned.set(context, Date.now());
+    log.error(
+      { context, cause: describeError(error).message },
+      "a viewer's rights could not be reviewed, so they are denied",
+    );
+  });
+}
+
+/** For the metrics token or, past `gates`, for whoever may read everything that the figures are about. */
+function metricsRouter(
+  metrics: Metrics,
+  contexts: Contexts,
+  { metricsToken, token }: ServerOptions,
+  gates: readonly RequestHandler[],
+): Router {
+  const scrape = async (_request: Request, response: Response): Promise<void> =>
+    void response.type(metrics.contentType).send(await metrics.scrape(contexts, () => !response.destroyed));
+  const requireFullRights: RequestHandler = async (request, _response, next) => {
+    const access = accessOf(request);
+    const rights = await Promise.all(Metrics.contextsOf(contexts).map((name) => access.mayReadAllOf(name)));
+    // With a metrics token the proxy lets this path through unchecked, so coming through it proves nothing.
+    const isAllowed = access.viewer
+      ? rights.length > 0 && rights.every(Boolean)
+      : metricsToken === undefined || token !== undefined;
+    if (isAllowed) return next();
+    throw new UserError(
+      "The metrics are for those who may read the whole cluster.",
+      "Send the token of --metrics-token-file as a bearer.",
+      403,
+    );
+  };
+  return Router()
+    .get("/", (request, response, next) =>
+      metricsToken !== undefined && hasBearer(request, metricsToken) ? scrape(request, response) : next(),
+    )
+    .get("/", ...gates, requireFullRights, scrape);
+}
+
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { host, port, basePath, token, links, rateLimit } = options;
   const log = pino({ level: options.logLevel }, process.stderr);
+  const metrics = new Metrics(options.policy);
   const contexts = new Contexts(options.sources, {
+    onReconnect: (context) => metrics.reconnects.inc({ context }),
     auditScript: options.auditScript,
     onOpenFailed: (context, error) =>
       log.warn(
@@ -98,27 +144,45 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const stopRecording = history?.recorded.length
     ? await startRecording(contexts, { ...history, contexts: history.recorded, onFailure })
     : undefined;
+  const caller = options.viewers
+    ? eachViewer(viewersOf(contexts, metrics, log), options.viewers)
+    : everyCaller(contexts);
+  const tokenGates = token === undefined ? [] : [tokenGate(token, basePath)];
   const api = Router();
   api.use((_request, response, next) => {
     response.set("cache-control", "no-store");
     next();
   });
-  if (token !== undefined) api.use(tokenGate(token, basePath));
-  api.get("/openapi.json", (_request, response) => void response.json(openApi(options.version, basePath)));
+  for (const gate of tokenGates) api.use(gate);
+  let described: string | undefined;
   api.get(
-    "/contexts",
+    "/openapi.json",
     (_request, response) =>
-      void response.json({
-        items: contexts.list().map((each) => ({ ...each, hasHistory: past && true })),
-        shortLinks: links !== undefined,
-      }),
+      void response.type("json").send((described ??= JSON.stringify(openApi(options.version, basePath)))),
   );
+  api.get("/contexts", (request, response) => {
+    const access = accessOf(request);
+    const items = access.list().map((each) => ({ ...each, hasHistory: past && true }));
+    response.json({ items, shortLinks: links !== undefined, viewer: access.viewer } satisfies ContextList);
+  });
   api.use("/links", links ? linksRouter(links) : refuseLinks);
-  api.use(apiRouter(contexts, past));
+  api.use(
+    apiRouter(past),
+    fleetRouter((...args) => contexts.auditOnce(...args)),
+  );
 
   const app = express().set("etag", false).set("trust proxy", options.trustedProxies);
-  app.use(requestLog(log), securityHeaders(), guard(options.allowedHosts, !isLoopback(host)));
+  app.use(
+    requestLog(log, metrics, options.viewers),
+    securityHeaders(),
+    guard(options.allowedHosts, !isLoopback(host) || options.viewers !== undefined),
+  );
   app.use(probes(contexts)).use(basePath, probes(contexts));
+  app.use(
+    unique(["/metrics", path.posix.join(basePath, "metrics")]),
+    metricsRouter(metrics, contexts, options, [caller, ...tokenGates]),
+  );
+  app.use(caller);
   if (rateLimit > 0) app.use(limiter(rateLimit));
   // On one machine, compressing takes longer than sending.
   const isRemote = (request: Request): boolean => !isLoopback(host) || !isLoopback(request.hostname);

@@ -3,6 +3,7 @@ import {
   ANONYMOUS,
   type Binding,
   groupBy,
+  HELD_RULES,
   isImplicitGroup,
   keyOf,
   type Match,
@@ -32,6 +33,7 @@ export function isBroad(subject: Subject): boolean {
 
 export function isDefaultBinding({ defaults }: Policy, { binding, subject }: SubjectBinding): boolean {
   if (!binding.builtIn) return false;
+  if (binding.derivedFrom === HELD_RULES) return true;
   const original = defaultPolicyOf(defaults).binding(binding);
   if (original)
     return (

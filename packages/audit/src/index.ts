@@ -29,7 +29,7 @@ export { canonical } from "./checks/subject-patterns.ts";
 export { Judge, type Judgement, type RawViolation } from "./checks/violations.ts";
 export { bareChecks, startingPolicy, withCheckFor } from "./checks/writing.ts";
 export { parseDay, today } from "./days.ts";
-export { isBroad, isDefaultBinding } from "./default-policy.ts";
+export { isBroad, isDefaultBinding, isDefaultMatch } from "./default-policy.ts";
 export { type Denial, DENIAL_KINDS } from "./denials/denial.ts";
 export { diagnose, type Prescription } from "./denials/diagnose.ts";
 export { DIAGNOSIS_CAUSES } from "./denials/diagnosis.ts";

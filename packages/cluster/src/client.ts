@@ -30,7 +30,7 @@ interface Call {
   readonly path: string;
   readonly accept?: string;
   readonly body?: object;
-  /** Ends a watch. */
+  /** Ends a watch, or gives up on a review. */
   readonly until?: AbortSignal;
 }
 
@@ -51,8 +51,8 @@ export class ApiClient {
     return this.json({ path, accept });
   }
 
-  review(kind: keyof typeof REVIEWS, body: object): Promise<unknown> {
-    return this.json({ path: REVIEWS[kind], body });
+  review(kind: keyof typeof REVIEWS, body: object, until?: AbortSignal): Promise<unknown> {
+    return this.json({ path: REVIEWS[kind], body, until });
   }
 
   /** Resolves once the API server has accepted the watch. */

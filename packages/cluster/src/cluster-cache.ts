@@ -15,6 +15,7 @@ export interface ClusterCacheOptions extends ClusterOptions {
   readonly timing?: Timing;
   /** Called after each change of the snapshot or of the cache's health. */
   readonly onChange?: () => void;
+  readonly onReconnect?: () => void;
 }
 
 export interface Health {
@@ -34,7 +35,10 @@ export class ClusterCache {
   private assembled?: Snapshot;
   private staleSince?: Date;
 
-  private constructor(context: Context, { env, namespaces, timing = TIMING, onChange }: ClusterCacheOptions) {
+  private constructor(
+    context: Context,
+    { env, namespaces, timing = TIMING, onChange, onReconnect }: ClusterCacheOptions,
+  ) {
     const { signal } = this.abort;
     this.client = new ApiClient(context, { env, signal });
     const changed: ReflectorHost["changed"] = (what) => {
@@ -42,7 +46,14 @@ export class ClusterCache {
       this.staleSince = this.failure() && (this.staleSince ?? new Date());
       if (!signal.aborted) onChange?.();
     };
-    this.host = { client: this.client, signal, timing, changed, namespaces: namespaces ?? [context.namespace] };
+    this.host = {
+      client: this.client,
+      signal,
+      timing,
+      changed,
+      reconnected: () => onReconnect?.(),
+      namespaces: namespaces ?? [context.namespace],
+    };
   }
 
   /** Resolves once everything that is readable has been listed. */

@@ -29,6 +29,8 @@ export interface ReflectorHost {
   readonly timing: Timing;
   /** Data or health has changed. */
   changed(what: "data" | "health"): void;
+  /** A watch that had failed is open again. */
+  reconnected(): void;
 }
 
 /** An API server that has just started refuses everything until it has read its own roles. */
@@ -155,6 +157,7 @@ export class Reflector {
       acceptOf(this.resourceType, ""),
       signal,
     );
+    if (this.failures.has(listing)) this.host.reconnected();
     this.setHealth(listing, undefined, false);
     for await (const event of events) {
       const [type, object] = [textAt(event, "type"), dig(event, "object")];

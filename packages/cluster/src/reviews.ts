@@ -28,10 +28,15 @@ export async function whoAmI(client: ApiClient): Promise<Identity> {
 }
 
 /** The verdict of all of the API server's authorizers together. */
-export async function reviewAccess(client: ApiClient, identity: Identity, request: Request): Promise<Review> {
+export async function reviewAccess(
+  client: ApiClient,
+  identity: Identity,
+  request: Request,
+  until?: AbortSignal,
+): Promise<Review> {
   const spec = reviewSpecOf(identity, request);
   const status = dig(
-    await client.review("access", { apiVersion: "authorization.k8s.io/v1", kind: "SubjectAccessReview", spec }),
+    await client.review("access", { apiVersion: "authorization.k8s.io/v1", kind: "SubjectAccessReview", spec }, until),
     "status",
   );
   return {

@@ -14,7 +14,7 @@ import {
   type SubjectDiff,
   unique,
 } from "@rolegraph/rbac";
-import type { Coverage, HistoryCause, HistoryEvent, HistoryItem, Timeline } from "@rolegraph/sources";
+import type { Coverage, HistoryCause, HistoryEvent, HistoryItem, PastRestriction, Timeline } from "@rolegraph/sources";
 import { HistoryDatabase } from "./database.ts";
 import { type Observation, observationsOf, recordAt, type RecordInfo, requireRecords } from "./past.ts";
 import { type Moment, playRecords } from "./replay.ts";
@@ -38,6 +38,8 @@ export interface HistoryQuery {
   readonly inNamespace?: (namespace: string) => boolean;
   readonly isRule?: (rule: PolicyRule) => boolean;
   readonly writes?: WriteLog;
+  /** For one who may read only a part. Their rights are those of the present cluster, so they get no other's records. */
+  readonly viewer?: PastRestriction;
 }
 
 export class HistoryReader {
@@ -49,9 +51,11 @@ export class HistoryReader {
     private readonly database: HistoryDatabase,
     private readonly query: HistoryQuery,
   ) {
-    [this.records, this.observations] = database.reading(
+    const [records, observations] = database.reading(
       () => [requireRecords(database, query.context), observationsOf(database, query.context)] as const,
     );
+    this.records = query.viewer ? records.filter(({ timeline }) => timeline === records.at(-1)?.timeline) : records;
+    this.observations = observations.filter(({ last }) => !query.viewer || last >= (this.records[0]?.time ?? 0));
     recordAt(this.records, query.context, query.until ?? Infinity);
   }
 
@@ -184,7 +188,11 @@ export class HistoryReader {
         0,
         all.findLastIndex(({ isPartial }, index) => index <= lead && !isPartial),
       );
-      for await (const moment of playRecords(this.database, all.slice(start), { from, onGaps }))
+      for await (const moment of playRecords(this.database, all.slice(start), {
+        from,
+        onGaps,
+        viewer: this.query.viewer,
+      }))
         if (moment.record.time >= since) yield moment;
     }
   }

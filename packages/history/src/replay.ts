@@ -16,7 +16,7 @@ import {
   type SubjectDiff,
   unique,
 } from "@rolegraph/rbac";
-import { gapsOfText, layOverDefaults } from "@rolegraph/sources";
+import { gapsOfText, layOverDefaults, type PastRestriction, restrictPast, shownOfPast } from "@rolegraph/sources";
 import { HistoryDatabase } from "./database.ts";
 import { KnownObjects, type ObjectChange } from "./known-objects.ts";
 import { fileOfObjects, STORED_PARTS, type StoredList } from "./objects.ts";
@@ -71,13 +71,15 @@ export interface ReplayOptions {
   readonly from: RecordInfo;
 
   readonly onGaps: (gaps: readonly Gap[]) => void;
+  /** Only what this shows is played, so nothing else can be a change or a cause. */
+  readonly viewer?: PastRestriction;
 }
 
 /** `records` are consecutive ones of one timeline. The first is the starting point, and has no moment. */
 export async function* playRecords(
   database: HistoryDatabase,
   records: readonly RecordInfo[],
-  { from, onGaps }: ReplayOptions,
+  { from, onGaps, viewer }: ReplayOptions,
 ): AsyncGenerator<Moment> {
   const [first, last] = [records[0], records.at(-1)];
   if (!first || !last) return;
@@ -121,11 +123,13 @@ export async function* playRecords(
         isWide ||= list !== "catalogue";
         head = undefined;
       } else {
-        added.push(object as RbacObject);
-        alive.set(span, object as RbacObject);
+        const shown = viewer ? shownOfPast(viewer, object as RbacObject) : (object as RbacObject);
+        if (!shown) continue;
+        added.push(shown);
+        alive.set(span, shown);
       }
     }
-    head ??= fileOfObjects(parts);
+    head ??= viewer ? restrictPast(fileOfObjects(parts), viewer) : fileOfObjects(parts);
     const changes = known.changesBy(added, removed, head.snapshot.gaps);
     const between = [previous, (previous = record)] as const;
     if (record.id >= from.id)

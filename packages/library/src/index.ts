@@ -1,8 +1,9 @@
 /** What `import … from "rolegraph"` gives. Everything here is a promise to users, so it is kept small. */
 import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
 import { readManifests, type ManifestFile } from "@rolegraph/manifests";
-import { EMPTY_SNAPSHOT, Policy, type Snapshot } from "@rolegraph/rbac";
-import { defaultsBase, layOverDefaults, snapshotFileOf } from "@rolegraph/sources";
+import { readMembers } from "@rolegraph/manifests/members";
+import { EMPTY_SNAPSHOT, type Policy, type Snapshot, UserError } from "@rolegraph/rbac";
+import { defaultsBase, layOverDefaults, buildStateWith, type State } from "@rolegraph/sources";
 import v1_29 from "@rolegraph/defaults/1.29.json" with { type: "json" };
 import v1_30 from "@rolegraph/defaults/1.30.json" with { type: "json" };
 import v1_31 from "@rolegraph/defaults/1.31.json" with { type: "json" };
@@ -11,6 +12,17 @@ import v1_33 from "@rolegraph/defaults/1.33.json" with { type: "json" };
 import v1_34 from "@rolegraph/defaults/1.34.json" with { type: "json" };
 
 export { CURRENT_DEFAULTS } from "@rolegraph/defaults";
+export {
+  type AnswerOf,
+  ask,
+  type ItemOf,
+  type ParamsOf,
+  type Proposal,
+  propose,
+  type QuestionName,
+} from "@rolegraph/questions";
+export type { Comparison, State } from "@rolegraph/sources";
+export { UserError } from "@rolegraph/rbac";
 export { decodeText, objectsToYaml, readManifests, type ManifestFile, type Manifests } from "@rolegraph/manifests";
 export {
   decide,
@@ -59,6 +71,37 @@ export function withDefaults(objects: Snapshot, version: string | undefined): Sn
   );
 }
 
+export interface StateOptions {
+  /** Where objects that name no namespace go. */
+  readonly defaultNamespace?: string;
+  /** The Kubernetes version whose default roles lie under the manifests, such as "1.33". */
+  readonly defaults?: string;
+  /** Who is in which group: CSV, SCIM, aws-auth or EKS access entries. */
+  readonly members?: readonly ManifestFile[];
+}
+
+/**
+ * What `ask` takes: manifests over Kubernetes' defaults, or over a snapshot that is among them.
+ *
+ * @example ask(stateOf([{ name: "rbac.yaml", text }]), "who-can", { verb: "get", resource: "secrets" }).items
+ */
+export function stateOf(
+  files: Iterable<ManifestFile>,
+  { defaultNamespace, defaults, members }: StateOptions = {},
+): State {
+  if (defaults !== undefined && !DEFAULTS.has(defaults))
+    throw new UserError(
+      `There are no defaults of Kubernetes ${defaults}.`,
+      `Choose from: ${[...DEFAULTS.keys()].join(", ")}.`,
+    );
+  const source = {
+    base: defaultsBase(defaults),
+    manifests: readManifests(files, defaultNamespace),
+    members: members && readMembers(members, {}),
+  };
+  return buildStateWith(source, (version) => DEFAULTS.get(version) ?? EMPTY_SNAPSHOT);
+}
+
 /**
  * Reads manifests and lays them over Kubernetes' defaults, or over a snapshot that is among them. What could not be
  * read is in `policy.snapshot.problems`.
@@ -68,9 +111,5 @@ export function withDefaults(objects: Snapshot, version: string | undefined): Sn
  * decide(policy, signedIn("ann"), { verb: "get", group: "", resource: "pods", namespace: "shop" }).verdict;
  */
 export function policyOf(files: Iterable<ManifestFile>, defaultNamespace = "default"): Policy {
-  const { snapshot, defaults } = snapshotFileOf({
-    base: defaultsBase(),
-    manifests: readManifests(files, defaultNamespace),
-  });
-  return new Policy(withDefaults(snapshot, defaults));
+  return stateOf(files, { defaultNamespace }).policy;
 }

@@ -75,6 +75,7 @@ const by = oneOf("subject", "namespace", "group");
 /** Each screen's own parameters. All screens take those of the source and of the side panel too. */
 const ROUTES = {
   overview: {},
+  me: { ...IDENTITY, ...texts("namespace", "filter", "open"), local: flag },
   roles: { ...GRAPH, ...texts("q", "rule", "filter"), own: flag, view: oneOf("list") },
   subjects: { ...IDENTITY, ...texts("q", "namespace", "filter", "open"), own: flag, local: flag },
   "who-can": { ...texts("verb", "resource", "namespace", "name", "q", "open"), own: flag, indirect: flag },
@@ -150,6 +151,7 @@ export function mainQuestionOf(address: Address): QuestionCall | undefined {
   const params = paramsOf(address);
   const { role, namespace, user, group, resource } = params;
   if (address.screen === "roles" && role) return ["aggregation", { role, namespace }];
-  if (address.screen === "subjects" && (user || group.length > 0)) return ["subject", { user, group }];
+  if ((address.screen === "subjects" || address.screen === "me") && (user || group.length > 0))
+    return ["subject", { user, group }];
   return address.screen === "who-can" && resource && !params.indirect ? ["who-can", whoCanParams(params)] : undefined;
 }

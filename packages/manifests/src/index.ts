@@ -13,6 +13,7 @@ export {
   SnapshotError,
   type SnapshotFile,
   snapshotFilePieces,
+  snapshotFileSchema,
   writeSnapshotFile,
 } from "./snapshot-file.ts";
 export { decodeText, normalize, streamDecoder } from "./text/decode.ts";

@@ -25,7 +25,7 @@ export interface SnapshotFile {
 
 export class SnapshotError extends Error {}
 
-function buildSchema(): z.ZodMiniType<SnapshotFile> {
+export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
   const text = z.string();
   const [maybeText, flag] = [z.optional(text), z.optional(z.boolean())];
   const texts = z.array(text);
@@ -107,6 +107,7 @@ function buildSchema(): z.ZodMiniType<SnapshotFile> {
       problems: list(problem),
       fromCluster: flag,
       kubernetesVersion: maybeText,
+      viewer: z.optional(z.object({ user: maybeText, groups: texts })),
     }),
   });
 }
@@ -147,7 +148,7 @@ export function parseSnapshotFile(value: unknown): SnapshotFile {
       `The snapshot's format is not version ${VERSION}, the newest that this Rolegraph reads. Upgrade Rolegraph.`,
     );
   }
-  const parsed = (schema ??= buildSchema()).safeParse(value);
+  const parsed = (schema ??= snapshotFileSchema()).safeParse(value);
   if (!parsed.success) {
     const path = parsed.error.issues[0]?.path.filter((key) => typeof key !== "symbol") ?? [];
     throw new SnapshotError(`The snapshot is damaged at ${formatPath(path)}. Get a fresh copy.`);

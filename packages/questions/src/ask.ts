@@ -16,11 +16,16 @@ function parseParams(name: QuestionName, params: object): Record<string, unknown
   return parseWith(paramsSchemaOf(QUESTIONS[name]), name, params);
 }
 
+/** A list without a `limit` is then its first page. */
+export function withFirstPage(name: QuestionName, params: object, limit: number): object {
+  return "limit" in paramsSchemaOf(QUESTIONS[name]).shape ? { limit, ...params } : params;
+}
+
 export function parseHistoryParams(params: object): HistoryParams {
   return parseWith(z.object(historyParams), "history", params);
 }
 
-function parseWith<Shape extends z.core.$ZodShape>(
+export function parseWith<Shape extends z.core.$ZodShape>(
   schema: z.ZodMiniObject<Shape>,
   name: string,
   params: object,

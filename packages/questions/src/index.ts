@@ -2,15 +2,17 @@ export type { AggregateView, Aggregation } from "./answers/aggregation.ts";
 export type { ServerReview } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleFor } from "./answers/summary.ts";
-export { ask, paramsSchemaOf, parseHistoryParams, sliceAnswering } from "./ask.ts";
+export { ask, paramsSchemaOf, parseHistoryParams, sliceAnswering, withFirstPage } from "./ask.ts";
+export { jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
 export { type Tally } from "./params/audit.ts";
 export type { PolicyTexts } from "./params/checks.ts";
 export { historyFilters, historyParams } from "./params/history.ts";
 export { parseRef } from "./params/lookup.ts";
 export { namespaceFilter, notesOnPatterns } from "./params/namespace.ts";
 export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";
+export { answerCall, callOf, compareWithManifests, proposalParams, type ProposedCall } from "./proposal.ts";
 export { type Question, requireComparison } from "./question.ts";
-export { answerSchemaOf } from "./schemas.ts";
+export { answerSchemaOf, buildSchemas, type Schemas } from "./schemas.ts";
 export { startingPolicyOf } from "./starting-policy.ts";
 export {
   type AnswerOf,
@@ -23,3 +25,4 @@ export {
   QUESTIONS,
 } from "./table.ts";
 export { costOf } from "./cost.ts";
+export { type Proposal, propose } from "./proposal.ts";

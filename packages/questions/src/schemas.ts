@@ -16,7 +16,7 @@ import type { Question } from "./question.ts";
 
 type Schema<Type> = z.ZodMiniType<Type>;
 
-function buildSchemas() {
+export function buildSchemas() {
   // Destructuring `z` would keep all of zod in the bundle.
   const [object, optional, oneOf] = [z.object, z.optional, z.enum];
   const [text, number, boolean] = [z.string(), z.number(), z.boolean()];
@@ -137,7 +137,7 @@ function buildSchemas() {
     rules,
     source,
   };
-  const access = { scoped, identity, request, verdict, origin, route, grants, gaps, hints, outcome };
+  const access = { scoped, identity, request, verdict, origin, route, grants, gap, gaps, hints, outcome };
   return {
     ...basics,
     ...objects,
@@ -159,7 +159,6 @@ function buildSchemas() {
 export type Schemas = ReturnType<typeof buildSchemas>;
 
 /** The schema of what `ask` returns for a question. */
-export function answerSchemaOf(question: Question): z.ZodMiniObject {
-  const t = buildSchemas();
+export function answerSchemaOf(question: Question, t = buildSchemas()): z.ZodMiniObject {
   return z.extend(question.answer(t) as z.ZodMiniObject, { partial: t.boolean, unread: t.gaps });
 }

@@ -22,7 +22,10 @@ export function unreadFor(
   const lists: readonly string[] = dependsOn.lists;
   const { user } = call.params;
   // Who is in which group bears on every answer about a person, and on none about an account.
-  const needsMembers = typeof user === "string" ? subjectOfUser(user).kind === "User" : lists.includes("members");
+  const needsMembers =
+    typeof user === "string"
+      ? subjectOfUser(user).kind === "User" && user !== call.policy.snapshot.viewer?.user
+      : lists.includes("members");
   const gaps = states
     .flatMap(({ policy }) => policy.snapshot.gaps)
     .filter((gap) =>

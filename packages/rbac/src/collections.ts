@@ -1,6 +1,6 @@
 /** The value under `key`, made and stored on first use. */
 export function getOrCreate<Key, Value>(
-  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  map: { get(key: Key): Value | undefined; set(key: Key, value: NoInfer<Value>): unknown },
   key: Key,
   make: () => Value,
 ): Value {
@@ -23,6 +23,11 @@ export function groupBy<Key, Value>(values: Iterable<Value>, keyOf: (value: Valu
 
 export function unique<Value>(values: Iterable<Value>): Value[] {
   return [...new Set(values)];
+}
+
+/** Whether both hold the very same items, in the same order. */
+export function isSameList<Item>(a: readonly Item[], b: readonly Item[]): boolean {
+  return a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
 }
 
 /** Orders by code unit, the same in every locale. */

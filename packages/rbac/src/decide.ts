@@ -1,10 +1,10 @@
-import { gapsAffecting } from "./gaps.ts";
-import { grantsOf, type Grant } from "./grant.ts";
-import { isSuperuser, type Identity } from "./identity.ts";
+import { gapsOverAccess } from "./gaps.ts";
+import { type Grant, grantsOf } from "./grant.ts";
+import { type Identity, isSuperuser } from "./identity.ts";
 import type { Gap } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { namespaceOf, type Request } from "./rule.ts";
-import { bindingsFor, matchesAmong, anyAllows } from "./traversal.ts";
+import { anyAllows, bindingsFor, matchesAmong } from "./traversal.ts";
 
 /** `unknown`: nothing that was read allows the request, but something unread might. */
 export type Verdict = "yes" | "no" | "unknown";
@@ -26,8 +26,7 @@ export function verdictOf(policy: Policy, identity: Identity, request: Request):
     if (namespace !== undefined && anyAllows(policy, scopes.get(namespace), request)) return "yes";
     if (anyAllows(policy, scopes.get(undefined), request)) return "yes";
   }
-  if (policy.snapshot.gaps.length === 0) return "no";
-  return gapsAffecting(policy, bindingsFor(policy, identity, namespace), namespace).length > 0 ? "unknown" : "no";
+  return gapsOverAccess(policy, identity, namespace).length > 0 ? "unknown" : "no";
 }
 
 /** The verdict with every grant behind it. */
@@ -38,6 +37,6 @@ export function decide(policy: Policy, identity: Identity, request: Request): De
     verdict: verdictOf(policy, identity, request),
     superuser: isSuperuser(identity),
     grants: grantsOf(policy, matchesAmong(policy, subjectBindings, request)),
-    gaps: gapsAffecting(policy, subjectBindings, namespace),
+    gaps: gapsOverAccess(policy, identity, namespace),
   };
 }

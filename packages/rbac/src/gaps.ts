@@ -1,6 +1,8 @@
+import { type Identity, isPartOf } from "./identity.ts";
 import type { Binding, Gap, Role } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import type { SubjectBinding } from "./subject-index.ts";
+import { bindingsFor } from "./traversal.ts";
 
 /** The gap that hides a resource's objects in a namespace or, without one, anywhere. */
 export function gapOver(policy: Policy, resource: string, namespace?: string): Gap | undefined {
@@ -32,6 +34,16 @@ export function gapsAffecting(
     ...subjectBindings.map(({ binding, role }) => (isFullyRead(role) ? undefined : gapOverRoleOf(policy, binding))),
   ]);
   return [...gaps].filter((gap) => gap !== undefined);
+}
+
+export function isViewer({ snapshot: { viewer } }: Policy, identity: Identity): boolean {
+  return viewer !== undefined && isPartOf(identity, viewer);
+}
+
+/** The unread lists that could give the identity more in a namespace or, without one, cluster-wide. */
+export function gapsOverAccess(policy: Policy, identity: Identity, namespace: string | undefined): Gap[] {
+  if (policy.snapshot.gaps.length === 0 || isViewer(policy, identity)) return [];
+  return gapsAffecting(policy, bindingsFor(policy, identity, namespace), namespace);
 }
 
 /** The gaps that may hide objects. A part of the API catalogue hides none, so it makes no "none" or count uncertain. */

@@ -66,3 +66,8 @@ export function subjectOfIdentity({ user, groups }: Identity): Subject {
 export function withoutImplicitGroups(subject: Subject): Identity {
   return subject.kind === "Group" ? { groups: [subject.name] } : { user: userNameOf(subject), groups: [] };
 }
+
+/** Whether `part` is the identity itself, or the identity without its user or without some of its groups. */
+export function isPartOf(part: Identity, { user, groups }: Identity): boolean {
+  return (part.user ?? user) === user && part.groups.every((group) => groups.includes(group));
+}

@@ -8,7 +8,7 @@ export { diffPolicies, diffRoles, type ExtraPermissions, type SubjectDiff } from
 export { requestOn, writeVerdicts } from "./change/may-write.ts";
 export { type Change, PendingWrites, stepsOf } from "./change/pending-writes.ts";
 export { type ApplyOptions, METHODS } from "./change/write.ts";
-export { append, compareText, getOrCreate, groupBy, memoize, shortHash, unique } from "./collections.ts";
+export { append, compareText, getOrCreate, groupBy, isSameList, memoize, shortHash, unique } from "./collections.ts";
 export { compact, countPermissions, sharedRules, uncovered } from "./covers.ts";
 export { decide, type Decision, type Verdict, verdictOf } from "./decide.ts";
 export { type DenialHint, denialHints, HINT_CAUSES } from "./denial-hints.ts";
@@ -37,7 +37,7 @@ export {
   RULE_STATUS_NOTES,
   uncapitalized,
 } from "./format.ts";
-export { type GapList, gapOver, gapOverRoleOf, hidesIn, hidingGaps, isListGap, listOfGap } from "./gaps.ts";
+export { type GapList, gapOver, gapOverRoleOf, hidesIn, hidingGaps, isListGap, isViewer, listOfGap } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
 export { Glob } from "./glob.ts";
 export { describeOrigin, type Grant, grantsOf, type Route, type RuleOrigin } from "./grant.ts";
@@ -47,6 +47,7 @@ export {
   type Identity,
   identityOf,
   isImplicitGroup,
+  isPartOf,
   isSuperuser,
   MASTERS,
   SERVICE_ACCOUNTS,
@@ -92,6 +93,7 @@ export {
   EMPTY_SNAPSHOT,
   type Gap,
   type GroupMembers,
+  HELD_RULES,
   type Labels,
   type LabelSelector,
   type Member,
@@ -163,3 +165,4 @@ export { adviceOnVerb, allowsWriting, isSpecialVerb, POD_STREAMS, WRITE_VERBS } 
 export { smallestCover } from "./vertex-cover.ts";
 export { rulesWithin, whoCanAny } from "./who-can-any.ts";
 export { type AllowedSubject, bindingsCounting, whoCan, whoCanAnywhere, whoCanOnOwnNamespace } from "./who-can.ts";
+export type { RoleDiff } from "./change/diff.ts";

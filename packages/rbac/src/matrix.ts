@@ -1,8 +1,8 @@
 import type { EffectiveRule } from "./aggregation.ts";
 import type { Catalog } from "./catalog.ts";
 import { compareText, getOrCreate, memoize, unique } from "./collections.ts";
-import { gapsAffecting } from "./gaps.ts";
-import { isSuperuser, type Identity } from "./identity.ts";
+import { gapsOverAccess } from "./gaps.ts";
+import { type Identity, isSuperuser } from "./identity.ts";
 import type { Gap, PolicyRule, Role } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { roleBindingScope } from "./real-request.ts";
@@ -16,7 +16,7 @@ import {
   splitResource,
 } from "./rule.ts";
 import type { SubjectBinding } from "./subject-index.ts";
-import { candidateRules, bindingsFor, type Match } from "./traversal.ts";
+import { bindingsFor, candidateRules, type Match } from "./traversal.ts";
 
 export const STANDARD_VERBS: readonly string[] = [
   "get",
@@ -69,18 +69,19 @@ export function matrixOf(policy: Policy, identity: Identity, namespace: string |
   const held = heldRoles(subjectBindings);
   if (isSuperuser(identity)) held.push({ role: SUPERUSER, namespace: undefined });
   const rows = rowsOf(policy, held);
-  return { rows, gaps: isSuperuser(identity) ? [] : gapsAffecting(policy, subjectBindings, namespace) };
+  return { rows, gaps: isSuperuser(identity) ? [] : gapsOverAccess(policy, identity, namespace) };
 }
 
 const MATRICES_KEPT = 32;
 const kept = memoize(
-  (_: Policy["graph"]) =>
+  (_: Policy["graph"] | Catalog) =>
     [] as { catalog: Catalog; held: readonly ScopedRole[]; rows: readonly (MatrixRow | MatrixTarget)[] }[],
 );
 
 /** Thousands of namespaces bind the same few roles. Only the rows of Namespace objects depend on which one it is. */
 function rowsOf(policy: Policy, held: readonly ScopedRole[]): MatrixRow[] {
-  const recent = kept(policy.graph);
+  // Only an aggregated role's rules depend on the policy. Without one, the views of many viewers share their rows.
+  const recent = kept(held.some(({ role }) => role.selectors) ? policy.graph : policy.catalog);
   const isAlike = (other: readonly ScopedRole[]): boolean =>
     other.length === held.length &&
     other.every(

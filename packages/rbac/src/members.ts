@@ -101,6 +101,8 @@ export function isUnlisted(policy: Policy, { kind, name }: Subject): boolean {
 /** Like `signedIn`, with the groups that the user is known to be in. */
 export function signedInTo(policy: Policy, user: string | undefined, groups: readonly string[] = []): Identity {
   if (user === undefined) return signedIn(user, groups);
+  const { viewer } = policy.snapshot;
+  if (user === viewer?.user) return signedIn(user, [...groups, ...viewer.groups, ...listedGroupsOf(policy, user)]);
   const usesOauth = !user.startsWith("system:") && policy.bindingsByScope({ groups: [OAUTH] }).length > 0;
   return signedIn(user, [...groups, ...listedGroupsOf(policy, user), ...(usesOauth ? [OAUTH] : [])]);
 }

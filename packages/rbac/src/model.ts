@@ -44,6 +44,9 @@ export interface Declared {
   readonly derivedFrom?: string;
 }
 
+/** The `derivedFrom` of what a viewer is shown in place of a role or binding that they hold, and may not read. */
+export const HELD_RULES = "the rules that you hold";
+
 export interface RbacMetadata extends Declared {
   readonly labels?: Labels;
   /** One of the objects that the API server creates by itself. */
@@ -197,6 +200,8 @@ export interface Snapshot {
   readonly fromCluster?: boolean;
   /** That cluster's version, such as `1.34`. It tells which grants came with Kubernetes. */
   readonly kubernetesVersion?: string;
+  /** In one person's view of a cluster: that person. Whatever else the gaps hide, all that they are given is here. */
+  readonly viewer?: { readonly user?: string; readonly groups: readonly string[] };
 }
 
 export const EMPTY_SNAPSHOT: Snapshot = {

@@ -1,5 +1,5 @@
 import { append, getOrCreate, memoize, unique } from "./collections.ts";
-import { gapOver } from "./gaps.ts";
+import { gapOver, isViewer } from "./gaps.ts";
 import type { Identity } from "./identity.ts";
 import type { ObjectRef, Role, RoleKind } from "./model.ts";
 import type { Policy } from "./policy.ts";
@@ -32,7 +32,7 @@ export function namespaceGroupsOf(policy: Policy, identity: Identity): Namespace
   }
   const { ofRoles, ids } = signatures(policy);
   const folds = new Map<number | string, { namespaces: string[]; roles: ObjectRef<RoleKind>[] }>();
-  const hasGaps = policy.snapshot.gaps.length > 0;
+  const hasGaps = policy.snapshot.gaps.length > 0 && !isViewer(policy, identity);
   for (const namespace of [...byNamespace.keys()].sort()) {
     const subjectBindings = byNamespace.get(namespace) ?? [];
     const unread = hasGaps && (gapOver(policy, "rolebindings", namespace) ?? subjectBindings.some(({ role }) => !role));

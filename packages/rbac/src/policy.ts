@@ -2,7 +2,7 @@ import { aggregate, type EffectiveRule, ownRules } from "./aggregation.ts";
 import { BindingIndex, BY_CLUSTER_ROLE, BY_NAMESPACE, differenceOf, type IndexDefinition } from "./binding-index.ts";
 import { Catalog } from "./catalog.ts";
 import { type Chains, chainsBetween } from "./chains.ts";
-import { getOrCreate, groupBy, memoize } from "./collections.ts";
+import { getOrCreate, groupBy, isSameList, memoize } from "./collections.ts";
 import { FeederGraph } from "./feeder-graph.ts";
 import type { Identity } from "./identity.ts";
 import { type Binding, EMPTY_SNAPSHOT, type ObjectRef, type Role, type Snapshot } from "./model.ts";
@@ -40,14 +40,15 @@ export class Policy {
   constructor(snapshot: Snapshot, previous?: Policy, defaults = previous?.defaults ?? EMPTY_SNAPSHOT) {
     this.snapshot = snapshot;
     this.defaults = defaults;
-    this.roles = previous && isSame(previous.snapshot.roles, snapshot.roles) ? previous.roles : byName(snapshot.roles);
+    this.roles =
+      previous && isSameList(previous.snapshot.roles, snapshot.roles) ? previous.roles : byName(snapshot.roles);
     this.clusterRoles = [...(this.roles.get(undefined)?.values() ?? [])];
-    const alike = previous && isSame(previous.clusterRoles, this.clusterRoles) ? previous : undefined;
+    const alike = previous && isSameList(previous.clusterRoles, this.clusterRoles) ? previous : undefined;
     this.graph = alike?.graph ?? new FeederGraph(this.clusterRoles);
     this.aggregated = alike?.aggregated ?? aggregate(this.graph);
     this.chainCache = alike?.chainCache ?? new Map<Role, Map<Role, Chains>>();
     this.catalog =
-      previous && isSame(previous.snapshot.resources, snapshot.resources)
+      previous && isSameList(previous.snapshot.resources, snapshot.resources)
         ? previous.catalog
         : new Catalog(snapshot.resources, defaults.resources);
     if (!previous) return;
@@ -136,8 +137,4 @@ function byName(roles: readonly Role[]): Map<string | undefined, Map<string, Rol
   const scopes = new Map<string | undefined, Map<string, Role>>();
   for (const role of roles) getOrCreate(scopes, role.namespace, () => new Map<string, Role>()).set(role.name, role);
   return scopes;
-}
-
-function isSame<Item>(a: readonly Item[], b: readonly Item[]): boolean {
-  return a.length === b.length && a.every((item, index) => item === b[index]);
 }

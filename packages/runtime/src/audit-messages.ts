@@ -1,7 +1,7 @@
 import type { Progress } from "@rolegraph/audit";
 import type { SnapshotFile } from "@rolegraph/manifests";
-import type { QuestionName } from "@rolegraph/questions";
-import type { Change, UserError } from "@rolegraph/rbac";
+import type { ProposedCall } from "@rolegraph/questions";
+import type { Change, Identity, UserError } from "@rolegraph/rbac";
 
 export const LISTS = ["roles", "bindings", "serviceAccounts", "namespaces", "workloads"] as const;
 
@@ -16,12 +16,12 @@ export interface Delta {
 /** Objects that the thread does not have yet, by number. They come in batches, before the job whose delta names them. */
 export type FreshObjects = readonly (readonly [number, object])[];
 
-export interface Job {
+export interface Job extends ProposedCall {
   /** Of the State or, under a change, of the State before it. Absent if the thread has that State already. */
   readonly delta?: Delta;
   readonly change?: Change;
-  readonly name: QuestionName;
-  readonly params: object;
+  /** Whose view the State is, for this job alone. */
+  readonly viewer?: Identity;
 }
 
 export type Message = Result | { readonly progress: Progress };

@@ -2,8 +2,7 @@ import { on } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import type { Progress } from "@rolegraph/audit";
-import type { QuestionName } from "@rolegraph/questions";
-import { UserError } from "@rolegraph/rbac";
+import { getOrCreate, UserError } from "@rolegraph/rbac";
 import { type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
 import { type Delta, type FreshObjects, type Job, LISTS, type Message, type Result } from "./audit-messages.ts";
 
@@ -12,8 +11,12 @@ const BATCH_SIZE = 1000;
 /** The thread holds a copy of the cluster and every audit's results, so it ends when nobody has asked or watched this long. */
 const IDLE_MS = 30_000;
 
+/** Gives the newest State of a context, or of a view of it. Jobs with the same function are about the same thing. */
+export type Latest = () => StateOrComparison;
+
 interface Waiting {
   readonly job: Job;
+  readonly latest: Latest;
   readonly isWanted: () => boolean;
   readonly resolve: (answer: { json: string; state: StateOrComparison }) => void;
   readonly reject: (error: unknown) => void;
@@ -30,25 +33,26 @@ export class Auditor {
   /** Set to 1, it makes the thread give up its job. */
   private readonly abandoned = new Int32Array(new SharedArrayBuffer(4));
   private readonly idle = setInterval(() => this.busy || this.isWatched() || this.endThread(), IDLE_MS).unref();
-  progress?: Progress;
+  private running?: Latest;
+  private progress?: Progress;
 
   constructor(
     private readonly script: URL,
-    private readonly latest: () => StateOrComparison,
+
     private readonly onProgress: () => void,
     private readonly isWatched: () => boolean,
   ) {}
 
   /** The answer as JSON, and the state that it is about. One that is no longer wanted is dropped, or stopped. */
-  ask(
-    name: QuestionName,
-    params: object,
-    isWanted: () => boolean,
-  ): Promise<{ json: string; state: StateOrComparison }> {
+  ask(job: Job, latest: Latest, isWanted: () => boolean): Promise<{ json: string; state: StateOrComparison }> {
     return new Promise((resolve, reject) => {
-      this.queue.push({ job: { name, params }, isWanted, resolve, reject });
+      this.queue.push({ job, latest, isWanted, resolve, reject });
       if (!this.busy) void this.drain();
     });
+  }
+
+  progressOf(latest: Latest): Progress | undefined {
+    return this.running === latest ? this.progress : undefined;
   }
 
   close(): void {
@@ -65,8 +69,9 @@ export class Auditor {
   private async drain(): Promise<void> {
     this.busy = true;
     while (this.queue.length > 0) {
-      const state = this.latest();
-      for (const { job, isWanted, resolve, reject } of (this.round = this.queue.splice(0))) {
+      const states = new Map<Latest, StateOrComparison>();
+      for (const { job, latest, isWanted, resolve, reject } of (this.round = this.queue.splice(0))) {
+        const state = getOrCreate(states, (this.running = latest), latest);
         if (isWanted()) await this.run(job, state).then((json) => resolve({ json, state }), reject);
         else reject(new UserError("The client left before its turn.", "Ask again.", 408));
       }
@@ -81,7 +86,7 @@ export class Auditor {
       worker: new Worker(this.script, { workerData: this.abandoned }),
       ids: new WeakMap(),
     });
-    thread.worker.unref();
+    thread.worker.ref();
     const { state: after, comparison } = unwrap(state);
     Atomics.store(this.abandoned, 0, 0);
     const input =
@@ -109,6 +114,8 @@ export class Auditor {
       throw error;
     } finally {
       if (this.progress) this.report(undefined);
+      // Only a job keeps the process alive.
+      worker.unref();
     }
   }
 

@@ -2,9 +2,16 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { onProgress } from "@rolegraph/audit";
 import type { SnapshotFile } from "@rolegraph/manifests";
-import { ask } from "@rolegraph/questions";
+import { answerCall } from "@rolegraph/questions";
 import { describeError, UserError } from "@rolegraph/rbac";
-import { buildState, compareWithChange, nextState, type State, type StateOrComparison } from "@rolegraph/sources";
+import {
+  buildState,
+  compareWithChange,
+  nextState,
+  type State,
+  type StateOrComparison,
+  withViewer,
+} from "@rolegraph/sources";
 import { type Delta, type FreshObjects, type Job, LISTS, type Result } from "./audit-messages.ts";
 
 let objects = new Map<number, object | undefined>();
@@ -18,13 +25,14 @@ function fileAfter({ file, ids }: Delta): SnapshotFile {
   return { ...file, snapshot: { ...file.snapshot, ...Object.fromEntries(lists) } };
 }
 
-async function answer({ delta, change, name, params }: Job): Promise<Result> {
+async function answer({ delta, change, viewer, ...call }: Job): Promise<Result> {
   if (delta) {
     state = state ? nextState(state, fileAfter(delta)) : await buildState({ base: fileAfter(delta) });
     about = change ? compareWithChange(state, change) : state;
   }
   try {
-    return { json: JSON.stringify(about && ask(about, name, params)) };
+    const asked = viewer && state ? withViewer(state, viewer) : about;
+    return { json: JSON.stringify(asked && answerCall(asked, call)) };
   } catch (error) {
     if (error instanceof UserError) return describeError(error);
     throw error;

@@ -1,10 +1,12 @@
 import {
+  ApiClient,
   ClusterCache,
   type ClusterCacheOptions,
   type Context,
   fingerprintOf,
   identifyCluster,
   loadSnapshot,
+  reviewAccess,
 } from "@rolegraph/cluster";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import type { Snapshot } from "@rolegraph/rbac";
@@ -24,6 +26,7 @@ export function clusterProvider(
   { members, ...options }: ClusterCacheOptions & { readonly members?: Snapshot } = {},
 ): ContextProvider {
   const { name, namespace } = context;
+  let reviewer: ApiClient | undefined;
   return {
     info: { name, kind: "cluster", current, namespace, fingerprint: fingerprintOf(context) },
     async read() {
@@ -31,7 +34,8 @@ export function clusterProvider(
       requireSomeRbac(snapshot);
       return buildState({ base: { name, snapshot }, members, defaultsVersion: options.defaultsVersion });
     },
-    async open(changed) {
+    review: (identity, request, until) => reviewAccess((reviewer ??= new ApiClient(context)), identity, request, until),
+    async open(changed, onReconnect) {
       let timer: NodeJS.Timeout | undefined;
       let [stepped, due, hasState] = [0, Infinity, false];
       let read: Snapshot | undefined;
@@ -48,7 +52,7 @@ export function clusterProvider(
         due = Math.max(performance.now() + BATCH_MS, stepped + SHORTEST_STATE_MS);
         timer = setTimeout(step, due - performance.now());
       };
-      const cache = await ClusterCache.open(context, { ...options, onChange });
+      const cache = await ClusterCache.open(context, { ...options, onChange, onReconnect });
       let state = await buildState({
         base: currentFile(),
         defaultsVersion: options.defaultsVersion,

@@ -1,19 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Progress } from "@rolegraph/audit";
-import type { QuestionName } from "@rolegraph/questions";
-import { UserError } from "@rolegraph/rbac";
+import { getOrCreate, UserError } from "@rolegraph/rbac";
 import type { ContextInfo, StateOrComparison } from "@rolegraph/sources";
-import { Auditor } from "./audit-thread.ts";
+import type { Job } from "./audit-messages.ts";
+import { Auditor, type Latest } from "./audit-thread.ts";
 import type { ContextProvider, OpenContext } from "./provider.ts";
 import { warmUp } from "./warm-up.ts";
 
 const READY_WAIT_MS = 800;
 const IDLE_MS = 10 * 60_000;
 
+/** Each lane has a thread of its own, so that the audit of one namespace never waits for that of the whole cluster. */
+export type Lane = "whole" | "large views" | "small views";
+
 interface ContextsOptions {
   /** The built `@rolegraph/runtime/audit-worker`. */
   readonly auditScript: URL;
   onOpenFailed(context: string, error: unknown): void;
+  onReconnect?(context: string): void;
 }
 
 interface Listener {
@@ -27,7 +31,7 @@ interface OpenEntry {
   readonly idle: NodeJS.Timeout;
   /** Set once `opening` has succeeded. */
   open?: OpenContext;
-  auditor?: Auditor;
+  readonly auditors: Map<Lane, Auditor>;
 }
 
 /** Opens each context when it is first used, and lets it go when nobody has used or watched it for a while. */
@@ -50,6 +54,11 @@ export class Contexts {
     return this.slot(name).opening;
   }
 
+  /** The contexts that are in memory. */
+  opened(): [name: string, open: OpenContext][] {
+    return [...this.slots].flatMap(([name, { open }]) => (open ? [[name, open] as [string, OpenContext]] : []));
+  }
+
   /** The State of an open context or else one reading, so that a question over a fleet leaves no cluster in memory. */
   async peek(name: string): Promise<StateOrComparison> {
     const open = this.slots.get(name)?.open;
@@ -59,35 +68,25 @@ export class Contexts {
   }
 
   /** Answers one slow question on a thread that ends with it. */
-  async auditOnce(
-    about: StateOrComparison,
-    name: QuestionName,
-    params: object,
-    isWanted: () => boolean,
-  ): Promise<string> {
+  async auditOnce(about: StateOrComparison, job: Job, isWanted: () => boolean): Promise<string> {
     const auditor = new Auditor(
       this.options.auditScript,
-      () => about,
       () => undefined,
       () => false,
     );
-    return (await auditor.ask(name, params, isWanted).finally(() => auditor.close())).json;
+    return (await auditor.ask(job, () => about, isWanted).finally(() => auditor.close())).json;
   }
 
-  async auditor(name: string): Promise<Auditor> {
-    const slot = this.slot(name);
-    const source = await slot.opening;
-    const report = (): void => slot.listeners.forEach((listener) => listener.changed());
-    return (slot.auditor ??= new Auditor(
-      this.options.auditScript,
-      () => source.state(),
-      report,
-      () => slot.listeners.size > 0,
-    ));
+  auditor(name: string, lane: Lane): Auditor {
+    const { auditors, listeners } = this.slot(name);
+    const report = (): void => listeners.forEach((listener) => listener.changed());
+    return getOrCreate(auditors, lane, () => new Auditor(this.options.auditScript, report, () => listeners.size > 0));
   }
 
-  progressOf(name: string): Progress | undefined {
-    return this.slots.get(name)?.auditor?.progress;
+  progressOf(name: string, latest: Latest): Progress | undefined {
+    return [...(this.slots.get(name)?.auditors.values() ?? [])]
+      .map((auditor) => auditor.progressOf(latest))
+      .find(Boolean);
   }
 
   /** Calls back at each change until the returned function is called, and keeps the context open that long. */
@@ -140,10 +139,14 @@ export class Contexts {
     const warm = (): void => void slot.opening.then((open) => warmUp(() => open.state())).catch(() => undefined);
     const slot: OpenEntry = {
       listeners,
-      opening: source.open(() => {
-        for (const listener of listeners) listener.changed();
-        warm();
-      }),
+      auditors: new Map(),
+      opening: source.open(
+        () => {
+          for (const listener of listeners) listener.changed();
+          warm();
+        },
+        () => this.options.onReconnect?.(name),
+      ),
       idle: setTimeout(() => listeners.size === 0 && this.release(name, slot), IDLE_MS).unref(),
     };
     this.slots.set(name, slot);
@@ -162,7 +165,7 @@ export class Contexts {
   private release(name: string, slot: OpenEntry): void {
     if (this.slots.get(name) === slot) this.slots.delete(name);
     clearTimeout(slot.idle);
-    slot.auditor?.close();
+    for (const auditor of slot.auditors.values()) auditor.close();
     slot.opening.then(
       (open) => open.close(),
       () => undefined,

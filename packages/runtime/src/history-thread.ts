@@ -1,18 +1,19 @@
 /** Has the past read off the event loop. */
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import type { QuestionName } from "@rolegraph/questions";
+import type { ProposedCall } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
+import type { PastRestriction } from "@rolegraph/sources";
 import pLimit from "p-limit";
 import type { Result } from "./audit-messages.ts";
 
 /** The thread keeps the last state that it read, so it ends when nobody has asked this long. */
 const IDLE_MS = 30_000;
 
-export type HistoryJob = { readonly context: string } & (
+export type HistoryJob = { readonly context: string; readonly viewer?: PastRestriction } & (
   | { readonly type: "timeline" | "items"; readonly params: object }
   | { readonly type: "snapshot"; readonly at: number }
-  | { readonly type: "question"; readonly at: number; readonly name: QuestionName; readonly params: object }
+  | { readonly type: "question"; readonly at: number; readonly call: ProposedCall }
 );
 
 export class HistoryThread {

@@ -2,9 +2,9 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { HistoryDatabase, HistoryReader, recordsOf, stateAt } from "@rolegraph/history";
 import { writeSnapshotFile } from "@rolegraph/manifests";
-import { ask, historyFilters, parseHistoryParams } from "@rolegraph/questions";
+import { answerCall, historyFilters, parseHistoryParams } from "@rolegraph/questions";
 import { count, describeError, UserError } from "@rolegraph/rbac";
-import { buildState, type HistoryItem, type State } from "@rolegraph/sources";
+import { buildState, type HistoryItem, restrictPast, type State } from "@rolegraph/sources";
 import type { Result } from "./audit-messages.ts";
 import type { HistoryJob } from "./history-thread.ts";
 
@@ -15,28 +15,36 @@ let cached: { key: string; state: State; notes: readonly string[] } | undefined;
 
 async function pastState(
   database: HistoryDatabase,
-  { context }: HistoryJob,
+  { context, viewer }: HistoryJob,
   at: number,
 ): Promise<NonNullable<typeof cached>> {
+  const records = recordsOf(database, context);
+  const record = records.findLast(({ time }) => time <= at);
+  if (viewer && record && record.timeline !== records.at(-1)?.timeline)
+    throw new UserError(
+      `At that time "${context}" pointed to another cluster, in which your rights cannot be reviewed.`,
+      "Choose a later time.",
+      403,
+    );
   // A time after the last record may get a later one.
-  const key = JSON.stringify([context, at, recordsOf(database, context).findLast(({ time }) => time <= at)?.id]);
+  const key = JSON.stringify([context, at, record?.id, viewer]);
   if (cached?.key === key) return cached;
   cached = undefined;
   const { file, notes } = stateAt(database, context, at);
-  return (cached = { key, notes, state: await buildState({ base: file }) });
+  return (cached = { key, notes, state: await buildState({ base: viewer ? restrictPast(file, viewer) : file }) });
 }
 
 async function answer(database: HistoryDatabase, job: HistoryJob): Promise<string> {
   if (job.type === "snapshot") return writeSnapshotFile((await pastState(database, job, job.at)).state.file);
   if (job.type === "question") {
     const { state, notes } = await pastState(database, job, job.at);
-    return JSON.stringify({ ...ask(state, job.name, job.params), recorded: { at: state.file.takenAt, notes } });
+    return JSON.stringify({ ...answerCall(state, job.call), recorded: { at: state.file.takenAt, notes } });
   }
   const filters = await historyFilters(
     parseHistoryParams(job.params),
     async () => (await pastState(database, job, Infinity)).state.policy,
   );
-  const reader = new HistoryReader(database, { context: job.context, ...filters });
+  const reader = new HistoryReader(database, { context: job.context, viewer: job.viewer, ...filters });
   if (job.type === "timeline") return JSON.stringify(await reader.timeline(EVENTS_A_PAGE));
   const items: HistoryItem[] = [];
   for await (const item of reader.items())

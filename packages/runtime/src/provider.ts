@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import type { ApiClient, ClusterIdentity } from "@rolegraph/cluster";
+import type { ApiClient, ClusterIdentity, Review } from "@rolegraph/cluster";
+import { type Identity, memoize, Policy, type Request } from "@rolegraph/rbac";
 import { type ContextInfo, type ContextStatus, type StateOrComparison, unwrap } from "@rolegraph/sources";
 
 /** A context that is ready to answer. */
@@ -15,9 +16,11 @@ export interface OpenContext {
 export interface ContextProvider {
   readonly info: ContextInfo;
   /** `changed` is called whenever the context's State or health may have changed. */
-  open(changed: () => void): Promise<OpenContext>;
+  open(changed: () => void, reconnected?: () => void): Promise<OpenContext>;
   /** Reads the State once, and keeps nothing. */
   read(): Promise<StateOrComparison>;
+  /** The API server's verdict. Set only for a live cluster, which need not be open for it. */
+  review?(identity: Identity, request: Request, until: AbortSignal): Promise<Review>;
 }
 
 /** A source that never changes. `read` is called whenever it is opened. */
@@ -32,9 +35,9 @@ export function fixedProvider(info: ContextInfo, read: () => Promise<StateOrComp
   };
 }
 
-const PROCESS = randomBytes(4).toString("hex");
+const revisionOfPolicy = memoize((_: Policy) => randomBytes(8).toString("hex"));
 
-/** Differs between restarts and replicas too. */
+/** Random, so it differs between restarts and replicas too, and tells a viewer nothing of the changes that they do not see. */
 export function revisionOf(about: StateOrComparison): string {
-  return `${PROCESS}-${unwrap(about).state.policy.revision}`;
+  return revisionOfPolicy(unwrap(about).state.policy);
 }

@@ -1,5 +1,6 @@
 /** What a server says about its contexts, beside the answers to questions. */
 import type { Progress } from "@rolegraph/audit";
+import type { Identity } from "@rolegraph/rbac";
 
 export interface ContextInfo {
   readonly name: string;
@@ -10,6 +11,13 @@ export interface ContextInfo {
   readonly fingerprint?: string;
   /** The server has a history, in which this context may be. */
   readonly hasHistory?: boolean;
+}
+
+export interface ContextList {
+  readonly items: readonly ContextInfo[];
+  readonly shortLinks: boolean;
+  /** Who is signed in, on a server that answers each viewer by their own rights. */
+  readonly viewer?: Identity;
 }
 
 /** An RFC 9457 problem, with the next step to take. */

@@ -1,5 +1,5 @@
 export { changeOf, compareWithChange, unwrap, type Comparison, type StateOrComparison } from "./comparison.ts";
-export type { ContextInfo, ContextStatus, ProblemDetails } from "./context.ts";
+export { type ContextInfo, type ContextList, type ContextStatus, type ProblemDetails } from "./context.ts";
 export { draftFilesOf } from "./draft-files.ts";
 export {
   type Coverage,
@@ -20,6 +20,7 @@ export {
 export { cutSlice, requireCoverage, type Focus, type SliceNeeds } from "./slice.ts";
 export {
   buildState,
+  buildStateWith,
   defaultsBase,
   gapsOfText,
   inputGaps,
@@ -31,3 +32,7 @@ export {
   type StateSource,
   verdictIn,
 } from "./state.ts";
+export { type PastRestriction, pastRestrictionOf, restrictPast, shownOfPast } from "./viewer/past.ts";
+export { type Restriction } from "./viewer/restriction.ts";
+export { mayReadAll } from "./viewer/shared-link.ts";
+export { boundPartOf, completesAccess, viewOf, withViewer } from "./viewer/view.ts";

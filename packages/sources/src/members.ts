@@ -35,12 +35,12 @@ export function memberListsOf({ groups, memberLists, problems }: Snapshot): Snap
 }
 
 /** A gap takes the place of the lists, so that no answer that rested on them passes for whole. */
-export function withoutMemberLists(snapshot: Snapshot): Snapshot {
+export function withoutMemberLists(snapshot: Snapshot, reason = LEFT_OUT.reason): Snapshot {
   if (!hasMemberLists(snapshot)) return snapshot;
   const { groups, memberLists, ...rest } = snapshot;
   return {
     ...rest,
-    gaps: [...rest.gaps, LEFT_OUT],
+    gaps: [...rest.gaps, { ...LEFT_OUT, reason }],
     problems: rest.problems.filter(({ code }) => code !== MEMBERS_PROBLEM),
   };
 }
@@ -51,9 +51,11 @@ export const MEMBERS_LEFT_OUT: Snapshot = { ...EMPTY_SNAPSHOT, gaps: [LEFT_OUT] 
 export function gapsOverUser(policy: Policy, user: string | undefined, namespace: string | undefined): Gap[] {
   const { gaps, memberLists } = policy.snapshot;
   if (user === undefined || (gaps.length === 0 && !memberLists)) return [];
+  // A viewer's groups are known from their sign-in.
+  const needsLists = subjectOfUser(user).kind === "User" && user !== policy.snapshot.viewer?.user;
   const outside = accessPoliciesOf(policy, user).filter((each) => appliesIn(each, namespace));
   return [
-    ...(subjectOfUser(user).kind === "User" ? gaps.filter(({ resource }) => resource === LEFT_OUT.resource) : []),
+    ...(needsLists ? gaps.filter(({ resource }) => resource === LEFT_OUT.resource) : []),
     ...outside.map((each) => ({ resource: "access-policy", group: "", reason: describeAccessPolicy(user, each) })),
   ];
 }

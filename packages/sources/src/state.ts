@@ -67,11 +67,22 @@ export function layOverDefaults({ snapshot, defaults: version }: SnapshotFile, d
   return snapshot.fromCluster ? snapshot : overlay({ ...EMPTY_SNAPSHOT, resources: defaults.resources }, snapshot);
 }
 
+function versionUnder({ defaults, snapshot }: SnapshotFile, { defaultsVersion }: StateSource): string {
+  return defaults ?? defaultsVersion ?? nearestDefaults(snapshot.kubernetesVersion);
+}
+
 export async function buildState(source: StateSource): Promise<State> {
-  const [file, { manifests }] = [snapshotFileOf(source), source];
-  const defaults = await loadDefaults(
-    file.defaults ?? source.defaultsVersion ?? nearestDefaults(file.snapshot.kubernetesVersion),
-  );
+  const file = snapshotFileOf(source);
+  return stateOver(await loadDefaults(versionUnder(file, source)), file, source);
+}
+
+/** For a caller that has every version's defaults at hand. */
+export function buildStateWith(source: StateSource, defaultsOf: (version: string) => Snapshot): State {
+  const file = snapshotFileOf(source);
+  return stateOver(defaultsOf(versionUnder(file, source)), file, source);
+}
+
+function stateOver(defaults: Snapshot, file: SnapshotFile, { manifests }: StateSource): State {
   const policy = new Policy(layOverDefaults(file, defaults), undefined, defaults);
   return {
     policy,

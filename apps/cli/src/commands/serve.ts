@@ -1,18 +1,19 @@
+import { codeOf } from "../failure.ts";
+import { isFleet } from "../fleet/command.ts";
+import { hostingOf, type HostingOptions, withHosting } from "../hosting.ts";
+import { type SourceOptions, withExamples, withFleet, withSource } from "../options.ts";
+import { reportProblems } from "../output/problems.ts";
+import { print, tone } from "../output/terminal.ts";
+import { AUDIT_SCRIPT, HISTORY_SCRIPT, WEB_ROOT } from "../paths.ts";
+import { readPolicies } from "../policy.ts";
+import { providersOf } from "../providers.ts";
+import { readPolicyFiles } from "@rolegraph/audit";
 import { UserError } from "@rolegraph/rbac";
 import type { ContextProvider } from "@rolegraph/runtime";
 import type { ServerOptions } from "@rolegraph/server";
 import { unwrap } from "@rolegraph/sources";
 import { Command, InvalidArgumentError } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
-import { codeOf } from "../failure.ts";
-import { isFleet } from "../fleet/command.ts";
-import { hostingOf, type HostingOptions, withHosting } from "../hosting.ts";
-import { membersOfOptions } from "../members.ts";
-import { type SourceOptions, withExamples, withFleet, withSource } from "../options.ts";
-import { reportProblems } from "../output/problems.ts";
-import { print, tone } from "../output/terminal.ts";
-import { AUDIT_SCRIPT, HISTORY_SCRIPT, WEB_ROOT } from "../paths.ts";
-import { load, loadQuietly } from "../source.ts";
 
 interface Options extends SourceOptions, HostingOptions {
   readonly port: number;
@@ -25,42 +26,31 @@ function portNumber(text: string): number {
 }
 
 async function sourcesOf({ dataDir, ...options }: Options): Promise<ContextProvider[]> {
-  const { clusterProvider, fixedProvider } = await import("@rolegraph/runtime");
-  const fleet = isFleet(options) ? await (await import("../fleet/members.ts")).fleetOf("serve", options) : undefined;
-  if (fleet && options.filename) {
-    return [...fleet].map(([name, own], index) =>
-      fixedProvider(
-        { name, kind: "files", current: index === 0, namespace: "default" },
-        async () => (await loadQuietly({ ...options, ...own }, "all")).state,
-      ),
-    );
-  }
-  if (options.filename ?? options.demo ?? options.change ?? options.delete) {
-    const { state, comparison, namespace } = await load(options, "all");
-    const name = options.demo ? "demo" : "files";
-    return [fixedProvider({ name, kind: name, current: true, namespace }, () => Promise.resolve(comparison ?? state))];
-  }
-  const { loadKubeconfig, selectContext } = await import("@rolegraph/cluster");
-  const kubeconfig = loadKubeconfig(options.kubeconfig);
-  const contexts = kubeconfig.contexts.filter(({ name }) => fleet?.has(name) ?? true);
-  if (contexts.length === 0 && options.kubeconfig === undefined && options.context === undefined) {
-    print(["No cluster is configured, so this is the demo cluster."]);
-    return sourcesOf({ ...options, demo: true });
-  }
-  // Without a usable current context none is opened, and the app asks for one.
-  const current =
-    options.context === undefined && contexts.length > 0
-      ? kubeconfig.current
-      : selectContext(kubeconfig, options.context).name;
-  const members = await membersOfOptions(options);
-  reportProblems(members?.problems ?? []);
-  return contexts.map((context) =>
-    clusterProvider(context, context.name === current, {
-      namespaces: options.namespaces,
-      members,
-      ...(options.timeout && { timeoutSeconds: options.timeout }),
-    }),
+  // Without member lists the prefixes are for the viewers' names alone.
+  const hasOwnPrefixes = options.userHeader !== undefined && !options.members;
+  const sources = await providersOf(
+    "serve",
+    hasOwnPrefixes ? { ...options, userPrefix: undefined, groupPrefix: undefined } : options,
   );
+  if (options.userHeader !== undefined && !sources.some(({ info }) => info.kind === "cluster"))
+    throw new UserError(
+      "--user-header needs a live cluster, whose API server tells what each viewer may read.",
+      "Give a kubeconfig, and drop -f, --demo, --change and --delete.",
+    );
+  if (sources.length > 0) return sources;
+  print(["No cluster is configured, so this is the demo cluster."]);
+  return providersOf("serve", { ...options, demo: true });
+}
+
+/** A policy that cannot be read would show as no failed check. */
+async function policyOf({ policy }: Options): Promise<ServerOptions["policy"]> {
+  if (!policy) return undefined;
+  const texts = await readPolicies(policy);
+  const { problems } = readPolicyFiles(texts.policy.map((text, index) => ({ name: texts.file[index] ?? "", text })));
+  reportProblems(problems);
+  if (problems.some(({ severity }) => severity === "error"))
+    throw new UserError("The policy has errors.", "Mend them, and try it with: rolegraph check --policy FILE");
+  return texts;
 }
 
 async function historyOf(options: Options, sources: readonly ContextProvider[]): Promise<ServerOptions["history"]> {
@@ -94,6 +84,7 @@ async function serve(options: Options): Promise<void> {
     webRoot: WEB_ROOT,
     auditScript: AUDIT_SCRIPT,
     history: await historyOf(options, sources),
+    policy: await policyOf(options),
   }).catch((error: unknown) => {
     const code = codeOf(error);
     if (code === undefined) throw error;
@@ -126,5 +117,6 @@ export function serveCommand(): Command {
     "--demo",
     "serve -f deploy/ --port 8080",
     "serve --host 0.0.0.0 --token-file token --allowed-host rbac.example.com",
+    "serve --auth-proxy --user-header X-Forwarded-Email --group-header X-Forwarded-Groups --allowed-host rbac.example.com",
   ).action(serve);
 }

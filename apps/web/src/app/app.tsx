@@ -1,12 +1,14 @@
 import { mainQuestionOf } from "@rolegraph/links";
+import { RBAC_GROUP } from "@rolegraph/rbac";
 import type { ContextInfo } from "@rolegraph/sources";
 import { MapPinOff, Scissors, Server } from "lucide-react";
-import { useEffect, useMemo, type ReactNode } from "react";
+import { type ReactNode, useEffect, useMemo } from "react";
 import { cancelWork } from "../data/cancel.ts";
 import { useServer } from "../data/http.ts";
 import { paramsOfContext, requestedSourceOf } from "../data/requested-source.ts";
-import { SourceContext, useSource, useSourceOf, type RequestedSource } from "../data/source.ts";
+import { type RequestedSource, SourceContext, useSource, useSourceOf } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
+import { useViewer } from "../data/use-viewer.ts";
 import { YamlPanel } from "../features/yaml/yaml-panel.tsx";
 import { navigate, useAddress, useParam, useParams } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";
@@ -93,6 +95,13 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
   const summary = useAnswer("summary", {});
   const panel = useParam("panel");
   const [screen, address] = [screenCalled(name), useAddress()];
+  // Whoever reads only a part of RBAC comes for their own access, not for an audit of the cluster.
+  const startsWithOwn =
+    useViewer() !== undefined && name === "" && summary.data?.gaps.some(({ group }) => group === RBAC_GROUP) === true;
+  useEffect(() => {
+    if (startsWithOwn) navigate({ screen: "me" }, "replace");
+  }, [startsWithOwn]);
+  if (startsWithOwn) return <Loading />;
   if (!screen) {
     return (
       <Empty

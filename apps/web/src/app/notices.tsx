@@ -3,7 +3,7 @@ import { dropsInput } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, formatGap, formatUnread } from "@rolegraph/rbac";
 import type { ContextStatus } from "@rolegraph/sources";
-import { Contact, History } from "lucide-react";
+import { Contact, EyeOff, History } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { AdoptButton } from "../components/editor/adopt-button.tsx";
 import { SourceLink } from "../components/source-link.tsx";
@@ -12,6 +12,7 @@ import { paramsOfSource } from "../data/requested-source.ts";
 import { signedOut } from "../data/sign-in-state.ts";
 import { type RequestedSource, useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
+import { useViewer } from "../data/use-viewer.ts";
 import { inWorker } from "../data/worker-client.ts";
 import { useAddress, useParam } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";
@@ -43,17 +44,23 @@ function Stale({ stale }: { stale: NonNullable<ContextStatus["stale"]> }): React
 }
 
 function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
-  const { gaps, mend } = summary;
+  const [{ gaps }, viewer] = [summary, useViewer()];
+  const mend = viewer ? undefined : summary.mend;
   const errors = summary.problems.filter(({ severity }) => severity === "error");
 
   return (
-    <Notice tone="warning">
+    <Notice {...(viewer ? { icon: EyeOff } : { tone: "warning" })}>
+      {" "}
       <details>
+        {" "}
         <summary>
+          {" "}
           <b>Answers are partial.</b>{" "}
-          {summary.unread.length > 0
-            ? formatUnread(summary.unread)
-            : `Part of the input was left out: ${count(errors.length, "error")}.`}
+          {viewer
+            ? "You see what your own rights let you read. The rest is unknown, not absent."
+            : summary.unread.length > 0
+              ? formatUnread(summary.unread)
+              : `Part of the input was left out: ${count(errors.length, "error")}.`}
         </summary>
         <div className="stack notice-details" tabIndex={0}>
           <ul>

@@ -3,6 +3,7 @@ import { groupBy } from "@rolegraph/rbac";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
+import { useViewer } from "../data/use-viewer.ts";
 import { type Destination, useAddress } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";
 import { Link } from "../ui/link.tsx";
@@ -13,7 +14,7 @@ const PRELOAD_AFTER_MS = 2000;
 
 export function NavigationRail(): ReactNode {
   const address = useAddress();
-  const { key } = useSource();
+  const [{ key }, viewer] = [useSource(), useViewer()];
   const current = screenCalled(address.screen)?.name;
   // Coming back to a screen shows what was last open there.
   const [last, setLast] = useState<ReadonlyMap<string, Address>>(new Map());
@@ -35,13 +36,19 @@ export function NavigationRail(): ReactNode {
 
   const targetOf = (screen: ScreenName): Destination => {
     if (screen === "manifests") return toSource(screen, { source: "manifests" });
+    if (screen === "me") return { screen };
     const view = last.get(`${key}/${screen}`)?.params ?? new URLSearchParams();
     const kept = [...view.keys()].filter((name) => !SOURCE_PARAMS.includes(name) && !PANEL_PARAMS.includes(name));
     return { screen, params: Object.fromEntries(kept.map((name) => [name, view.getAll(name)])) };
   };
   return (
     <nav ref={rail} className="rail" aria-label="Screens">
-      {[...groupBy(SCREENS, ({ purpose }) => purpose)].map(([purpose, screens]) => (
+      {[
+        ...groupBy(
+          SCREENS.filter(({ needsViewer }) => !needsViewer || viewer),
+          ({ purpose }) => purpose,
+        ),
+      ].map(([purpose, screens]) => (
         <div key={purpose ?? ""} role={purpose && "group"} aria-label={purpose}>
           {purpose && (
             <span className="eyebrow" aria-hidden>

@@ -1,6 +1,7 @@
 import type { ScreenName } from "@rolegraph/links";
 import {
   Boxes,
+  CircleUser,
   ClipboardList,
   FileCode2,
   FolderOpen,
@@ -25,6 +26,7 @@ import { OverviewScreen } from "../features/overview/overview-screen.tsx";
 import { ReviewScreen } from "../features/review/review-screen.tsx";
 import { RisksScreen } from "../features/risks/risks-screen.tsx";
 import { RolesScreen } from "../features/roles/roles-screen.tsx";
+import { MyAccessScreen } from "../features/subjects/my-access-screen.tsx";
 import { SubjectsScreen } from "../features/subjects/subjects-screen.tsx";
 import { WhoCanScreen } from "../features/who-can/who-can-screen.tsx";
 
@@ -57,11 +59,14 @@ export interface Screen {
   readonly edits?: boolean;
   /** The screen is about more than the source's present state, and works while that cannot be read. */
   readonly standsAlone?: boolean;
+  /** The screen is offered only to a viewer who is signed in. */
+  readonly needsViewer?: boolean;
 }
 
 /** The first is the one that an empty address opens. */
 export const SCREENS: readonly Screen[] = [
   { name: "overview", title: "Overview", icon: LayoutDashboard, view: OverviewScreen },
+  { name: "me", title: "My access", icon: CircleUser, view: MyAccessScreen, needsViewer: true },
   { name: "roles", purpose: "Explore", title: "Roles", icon: Layers, view: RolesScreen },
   { name: "subjects", purpose: "Explore", title: "Subjects", icon: Users, view: SubjectsScreen },
   { name: "namespaces", purpose: "Explore", title: "Namespaces", icon: FolderOpen, view: NamespacesScreen },

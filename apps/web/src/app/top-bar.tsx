@@ -1,6 +1,7 @@
 import { Search, Share2, SunMoon } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { onDemand } from "../components/on-demand.tsx";
+import { useServer } from "../data/http.ts";
 import { signedOut } from "../data/sign-in-state.ts";
 import { useSource } from "../data/source.ts";
 import { SearchDialog } from "../features/search/search-dialog.tsx";
@@ -67,6 +68,7 @@ function Liveness(): ReactNode {
 
 export function TopBar(): ReactNode {
   const [dialog, setDialog] = useState<"search" | "share">();
+  const user = useServer().data?.viewer?.user;
   const close = (): void => setDialog(undefined);
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent): void => {
@@ -92,6 +94,11 @@ export function TopBar(): ReactNode {
         <span className="grow clip wide-only">Search roles, subjects, workloads</span>
         <kbd className="wide-only">{/Mac|iP/.test(navigator.userAgent) ? "⌘K" : "Ctrl K"}</kbd>
       </button>
+      {user !== undefined && (
+        <span className="badge wide-only clip" title="Answers hold what this user may read.">
+          {user}
+        </span>
+      )}
       <IconButton icon={SunMoon} label="Switch between light and dark" onClick={toggleTheme} />
       <button className="button primary" onClick={() => setDialog("share")}>
         <Share2 size={14} aria-hidden /> Share

@@ -1,5 +1,5 @@
 import { UserError } from "@rolegraph/rbac";
-import type { ContextInfo, ProblemDetails } from "@rolegraph/sources";
+import type { ContextInfo, ContextList, ProblemDetails } from "@rolegraph/sources";
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { EMBEDDED } from "../routing/page.ts";
 
@@ -16,9 +16,8 @@ export function contextUrl(context: string, route: string, query?: Query): strin
   return apiUrl(`contexts/${encodeURIComponent(context)}/${route}`, query);
 }
 
-interface Server {
+interface Server extends Partial<ContextList> {
   readonly items: readonly ContextInfo[];
-  readonly shortLinks?: boolean;
   /** The server asks for a token first. */
   readonly locked?: boolean;
 }
@@ -29,10 +28,12 @@ async function fetchServer(): Promise<Server> {
     EMBEDDED || !window.location.protocol.startsWith("http")
       ? undefined
       : await fetch(apiUrl("contexts")).catch(() => undefined);
-  if (response?.status === 401) return { items: [], locked: true };
+  // Only the server's own challenge asks for a token. Any other refusal is about the proxy in front.
+  if (response?.status === 401 && response.headers.has("www-authenticate")) return { items: [], locked: true };
   const body = (await response?.json().catch(() => undefined)) as Partial<Server & ProblemDetails> | undefined;
   // A server that refuses must not pass for a static host, where the demo would open.
   if (body?.hint !== undefined) throw new UserError(body.detail ?? "", body.hint);
+  if (response?.status === 401) throw new UserError("Your sign-in has ended.", "Reload the page to sign in again.");
   return { ...body, items: body?.items ?? [] };
 }
 

@@ -15,7 +15,7 @@ import {
 import { notesOnMembers } from "@rolegraph/sources";
 import { ALL_LISTS, question } from "../question.ts";
 
-const MAX_PROBLEMS = 500;
+export const MAX_PROBLEMS = 500;
 
 /** The YAML of a ClusterRole that would close the gaps. */
 export function readerRoleFor(gaps: readonly Gap[]): string | undefined {

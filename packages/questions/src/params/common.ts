@@ -29,7 +29,7 @@ export const repeated = z.optional(
 export const oneOf = z.enum;
 export const severityParam = z.optional(z.enum(SEVERITIES));
 
-const whole = z.pipe(
+export const whole = z.pipe(
   z.union([z.number().check(z.gte(0)), z.string().check(z.regex(/^\d{1,9}$/))]),
   z.transform(Number),
 );

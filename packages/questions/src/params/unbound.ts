@@ -4,6 +4,7 @@ import {
   entriesOfUser,
   formatRef,
   isSuperuser,
+  isViewer,
   memoize,
   type Policy,
   qualifiedName,
@@ -21,7 +22,7 @@ export interface UnboundSubject {
 function isBound(policy: Policy, subject: Subject): boolean {
   const identity = withoutImplicitGroups(subject);
   const isMember = identity.user !== undefined && entriesOfUser(policy, identity.user).length > 0;
-  return isMember || isSuperuser(identity) || policy.bindingsByScope(identity).length > 0;
+  return isMember || isSuperuser(identity) || isViewer(policy, identity) || policy.bindingsByScope(identity).length > 0;
 }
 
 const mentionedIn = memoize(({ snapshot }: Policy) => snapshot.bindings.flatMap(({ subjects }) => subjects));

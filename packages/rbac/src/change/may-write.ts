@@ -2,13 +2,12 @@
 import { append } from "../collections.ts";
 import { compact, uncovered } from "../covers.ts";
 import { formatRef } from "../format.ts";
-import { gapOver, gapOverRoleOf, gapsAffecting } from "../gaps.ts";
-import { isSuperuser, type Identity } from "../identity.ts";
-import { RBAC_GROUP, type ObjectRef, type PolicyRule, type RbacObject } from "../model.ts";
+import { gapOver, gapOverRoleOf, gapsOverAccess } from "../gaps.ts";
+import { type Identity, isSuperuser } from "../identity.ts";
+import { type ObjectRef, type PolicyRule, RBAC_GROUP, type RbacObject } from "../model.ts";
 import { isRole, refOf, roleRefOf } from "../refs.ts";
-import { EVERYTHING, ruleAllows, ruleFor, type ResourceRequest } from "../rule.ts";
-import { bindingsFor } from "../traversal.ts";
-import { stepsOf, type Change, type PendingWrites, type WriteStep } from "./pending-writes.ts";
+import { EVERYTHING, type ResourceRequest, ruleAllows, ruleFor } from "../rule.ts";
+import { type Change, type PendingWrites, stepsOf, type WriteStep } from "./pending-writes.ts";
 import type { ApplyOptions, WriteResult } from "./write.ts";
 
 export interface WriteVerdict extends ObjectRef {
@@ -104,7 +103,7 @@ function isUncertain(
 ): boolean {
   if (policy.snapshot.gaps.length === 0) return false;
   const roleUnread = given && !isRole(given) && !policy.roleOf(given) && gapOverRoleOf(policy, given);
-  const ownUnread = gapsAffecting(policy, bindingsFor(policy, identity, ref.namespace), ref.namespace).length > 0;
+  const ownUnread = gapsOverAccess(policy, identity, ref.namespace).length > 0;
   return (
     Boolean(gapOver(policy, requestOn(ref, "get").resource, ref.namespace)) ||
     (refused && (ownUnread || Boolean(roleUnread)))

@@ -50,7 +50,14 @@ function Results({ text }: { text: string }): ReactNode {
               )}
               <GroupsField />
             </div>
-            <UnreadNote unread={unread} lead="The requests may be allowed by now." />
+            <UnreadNote
+              unread={unread}
+              lead={
+                items.every(({ verdict }) => verdict === "no")
+                  ? "There may be another cause."
+                  : "The requests may be allowed by now."
+              }
+            />
             {omitted > 0 && <Notice tone="warning">{omittedDenials({ items, omitted })}</Notice>}
             <ul className="stack" aria-label="Denials">
               {items.map((item) => (

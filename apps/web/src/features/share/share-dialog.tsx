@@ -118,7 +118,7 @@ function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
   });
   const error = shorten.error ?? savePage.error ?? saveSnapshot.error;
   const holds = kind === "slice" ? "the slice" : "everything";
-  const { shortLinks } = useServer().data ?? {};
+  const { shortLinks, viewer } = useServer().data ?? {};
   const offersShort = shortLinks !== undefined && kind !== "pointer";
 
   return (
@@ -195,7 +195,10 @@ function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
               <Link2 size={14} aria-hidden /> Short link
             </Button>
             {shortLinks ? (
-              <span>Uploads {holds} to this server, for all who may use it. Nothing else here uploads anything.</span>
+              <span>
+                Uploads {holds} to this server, for all who may {viewer ? "read every object in it" : "use it"}. Nothing
+                else here uploads anything.
+              </span>
             ) : (
               <span>
                 Short links need a server that was started with <code>--data-dir</code>.

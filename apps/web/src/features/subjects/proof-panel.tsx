@@ -1,5 +1,15 @@
 import type { AnswerOf, ParamsOf } from "@rolegraph/questions";
-import { count, formatRequest, formatResource, formatUnread, isUrlRequest, type Request } from "@rolegraph/rbac";
+import {
+  count,
+  formatRequest,
+  formatResource,
+  formatUnread,
+  isImplicitGroup,
+  isUrlRequest,
+  joinResource,
+  type Request,
+} from "@rolegraph/rbac";
+import { FileCode2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { Grants } from "../../components/proof/grants.tsx";
@@ -7,6 +17,7 @@ import { NearMisses } from "../../components/proof/near-misses.tsx";
 import { ServerCheck } from "../../components/proof/server-check.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
+import { ButtonLink } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { Notice, UnreadNote } from "../../ui/states.tsx";
 
@@ -56,6 +67,38 @@ function checkedRequest({ request, limited: [grant] }: AnswerOf<"proof">): Reque
   };
 }
 
+/** The message that the API server would give, which is what Explain starts from. */
+function denialOf(user: string, request: Request): string {
+  const who = `forbidden: User ${JSON.stringify(user)} cannot ${request.verb}`;
+  if (isUrlRequest(request)) return `${who} path ${JSON.stringify(request.path)}`;
+  const scope = request.namespace ? `in the namespace "${request.namespace}"` : "at the cluster scope";
+  return `${request.resource} is ${who} resource "${joinResource(request)}" in API group "${request.group}" ${scope}`;
+}
+
+function AskForIt({
+  proof: {
+    identity: { user, groups },
+    request,
+  },
+}: {
+  proof: AnswerOf<"proof">;
+}): ReactNode {
+  return (
+    user !== undefined && (
+      <div>
+        <ButtonLink
+          to={{
+            screen: "explain",
+            params: { denials: denialOf(user, request), user, group: groups.filter((name) => !isImplicitGroup(name)) },
+          }}
+        >
+          <FileCode2 size={14} aria-hidden /> The YAML to ask for
+        </ButtonLink>
+      </div>
+    )
+  );
+}
+
 /** Why one cell of a subject's matrix is what it is. */
 export function ProofPanel({ who }: { who: Pick<ParamsOf<"proof">, "user" | "group" | "namespace"> }): ReactNode {
   const { "p.verb": verb = "", "p.group": apiGroup, "p.resource": resource, "p.url": url } = useParams();
@@ -74,6 +117,7 @@ export function ProofPanel({ who }: { who: Pick<ParamsOf<"proof">, "user" | "gro
               misses={proof.nearMisses.filter(({ cause }) => cause !== "name" || proof.limited.length === 0)}
             />
             {proof.allowed && <UnreadNote unread={proof.unread} lead="There may be more grants." />}
+            {!proof.allowed && <AskForIt proof={proof} />}
             <ServerCheck identity={proof.identity} request={checkedRequest(proof)} />
           </div>
         )}

@@ -43,10 +43,11 @@ interface HeadingProps {
   readonly subject: Subject;
   readonly detail: AnswerOf<"subject">;
   readonly settled: boolean;
+  readonly children?: ReactNode;
 }
 
 /** The audit of the subject waits until its access is `settled`: on a small machine the two would compete. */
-function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
+function Heading({ who, subject, detail, settled, children }: HeadingProps): ReactNode {
   const {
     identity,
     exists,
@@ -112,6 +113,7 @@ function Heading({ who, subject, detail, settled }: HeadingProps): ReactNode {
           ))}
         </Folded>
       </div>
+      {children}
       {members && (
         <div className="row wrap small facts" role="group" aria-label="Members">
           <span className="muted">Members</span>
@@ -160,7 +162,7 @@ export function useAccess(
   return { query, more, q, local };
 }
 
-export function SubjectDetail({ who, detail }: { who: Who; detail: AnswerOf<"subject"> }): ReactNode {
+export function SubjectDetail({ who, detail, children }: Pick<HeadingProps, "who" | "detail" | "children">): ReactNode {
   const subject = subjectOfIdentity({ user: who.user, groups: who.group });
   const used = useUsed(who);
   const { scopes } = detail;
@@ -180,7 +182,9 @@ export function SubjectDetail({ who, detail }: { who: Who; detail: AnswerOf<"sub
 
   return (
     <div className="pane" {...droppingFiles(readUsage)}>
-      <Heading who={who} subject={subject} detail={detail} settled={settled} />
+      <Heading who={who} subject={subject} detail={detail} settled={settled}>
+        {children}
+      </Heading>
       <UsageBar who={who} />
       <ScopePicker scopes={scopes} namespace={namespace} />
       <div className="toolbar">

@@ -1,0 +1,34 @@
+import { isQuestionName } from "@rolegraph/questions";
+import type { Request, RequestHandler } from "express";
+import type { Logger } from "pino";
+import { type ViewerHeaders, viewerOf } from "./callers.ts";
+import { Metrics } from "./metrics.ts";
+
+/** Pasted text may hold anything, secrets included. */
+const PASTED = new Set(["text", "policy", "change"]);
+
+/** Of a POST, only its address: the body is never logged. */
+function askedIn({ query }: Request): object {
+  return Object.fromEntries(Object.entries(query).map(([name, value]) => [name, PASTED.has(name) ? "(text)" : value]));
+}
+
+/** Headers are left out, since they hold credentials. The query names people, so it is logged only with its viewer. */
+export function requestLog(log: Logger, { answers }: Metrics, headers: ViewerHeaders | undefined): RequestHandler {
+  return (request, response, next) => {
+    const { method, path, ip } = request;
+    const started = performance.now();
+    const level = /\/(?:healthz|readyz|metrics)$/.test(path) ? "debug" : "info";
+    const viewer = headers && viewerOf(request, headers);
+    const who = viewer && { ...viewer, query: askedIn(request) };
+    response.once("close", () => {
+      const [ms, status, question = ""] = [
+        performance.now() - started,
+        response.statusCode,
+        /\/api\/v1\/.*\/([^/]+)$/.exec(path)?.[1],
+      ];
+      log[level]({ method, path, ip, ...who, status, ms: Math.round(ms) }, "request");
+      if (isQuestionName(question)) answers.observe({ question, code: status }, ms / 1000);
+    });
+    next();
+  };
+}

@@ -1,0 +1,46 @@
+{{- $clusterName := printf "%s-%s" (include "rolegraph.name" .) .Release.Namespace }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "rolegraph.metadata" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $clusterName }}
+  labels:
+    {{- include "rolegraph.selector" . | nindent 4 }}
+rules:
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles, clusterrolebindings, roles, rolebindings]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [namespaces, serviceaccounts]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [pods, replicationcontrollers]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, daemonsets, replicasets]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: [list, watch]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $clusterName }}
+  labels:
+    {{- include "rolegraph.selector" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ $clusterName }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "rolegraph.name" . }}
+    namespace: {{ .Release.Namespace | quote }}

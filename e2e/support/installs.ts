@@ -1,0 +1,28 @@
+/** The ways to install Rolegraph in a cluster, rendered. */
+import { execFileSync } from "node:child_process";
+import path from "node:path";
+import { loadAll } from "js-yaml";
+import { ensureRenderers } from "../../scripts/test-tools.ts";
+import { ROOT } from "./command.ts";
+
+export const DEPLOY = path.join(ROOT, "deploy");
+
+export const renderKustomization = () =>
+  execFileSync(ensureRenderers().kustomize, ["build", DEPLOY], { encoding: "utf8", stdio: "pipe" });
+
+export const renderChart = (...flags) =>
+  execFileSync(ensureRenderers().helm, ["template", "rolegraph", path.join(DEPLOY, "chart"), ...flags], {
+    encoding: "utf8",
+  });
+
+export const objectsIn = (text) => loadAll(text).filter(Boolean);
+
+/** Each container's arguments as the kubelet would pass them, with `variables` over those of the ConfigMap. */
+export function argumentsIn(text, variables = {}) {
+  const objects = objectsIn(text);
+  const all = { ...objects.find(({ kind }) => kind === "ConfigMap")?.data, ...variables };
+  const { containers } = objects.find(({ kind }) => kind === "Deployment").spec.template.spec;
+  return Object.fromEntries(
+    containers.map(({ name, args }) => [name, args.map((arg) => arg.replace(/\$\((\w+)\)/g, (_, key) => all[key]))]),
+  );
+}

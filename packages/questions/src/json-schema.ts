@@ -1,0 +1,65 @@
+import * as z from "zod/mini";
+import { flag, repeated, whole } from "./params/common.ts";
+import type { Schemas } from "./schemas.ts";
+
+/** The table of questions in JSON Schema, for OpenAPI and for MCP. */
+
+export type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+export interface ObjectSchema extends JsonSchema {
+  readonly type: "object";
+  readonly properties: Record<string, JsonSchema>;
+}
+
+/** What a parameter means wherever it occurs. A question's summary tells the rest. */
+const MEANINGS: Readonly<Record<string, string>> = {
+  user: "A user name. An account is system:serviceaccount:NAMESPACE:NAME.",
+  group: "Groups that the subject is in.",
+  verb: "Such as get, list, create or delete.",
+  resource: "As kubectl takes it: pods, deployments.apps, secrets/NAME or /url.",
+  subresource: "Such as exec or log.",
+  role: "A ClusterRole's name or, with a namespace, a Role's.",
+  q: "Keeps the items that hold all of these words.",
+  offset: "How many items to skip.",
+  limit: "The most items to give.",
+  severity: "The least severity to report.",
+  builtIn: "Includes Kubernetes' own subjects and grants.",
+  policy: "The text of a policy file, or of several.",
+  baseline: "The text of a baseline, whose accepted risks are left out.",
+  change:
+    "Manifests to apply first, as YAML or JSON text. The answer is then about the state after. Nothing is written.",
+  delete: "Roles and bindings to delete first, as KIND/NAME or KIND/NAMESPACE/NAME.",
+  method: "How the change is written. The default is apply.",
+  defaultNamespace: "Where objects of the change that name no namespace go.",
+};
+
+/** These also take a query string's text, which is no business of a typed client. */
+const TYPED = new Map<unknown, JsonSchema>([
+  [flag, { type: "boolean" }],
+  [repeated, { type: "array", items: { type: "string" } }],
+  [whole, { type: "integer", minimum: 0 }],
+]);
+
+/** As input, an object may have more fields, which later releases add. */
+export function jsonSchemaOf(schema: z.ZodMiniObject): ObjectSchema {
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+  return rest as ObjectSchema;
+}
+
+export function paramsJsonSchemaOf(shape: z.core.$ZodShape): ObjectSchema {
+  const schema = jsonSchemaOf(z.object(shape));
+  const properties = Object.entries(shape).map(([name, field]) => {
+    const typed = TYPED.get(field) ?? (field instanceof z.ZodMiniOptional ? TYPED.get(field.def.innerType) : undefined);
+    return [name, { ...(typed ?? schema.properties[name]), description: MEANINGS[name] }] as const;
+  });
+  return { ...schema, properties: Object.fromEntries(properties), additionalProperties: false };
+}
+
+/** What a server adds to an answer about a context as it is now. */
+export function statusSchemas(t: Schemas): z.core.$ZodShape {
+  return {
+    revision: t.text,
+    stale: t.optional(t.object({ since: t.text, detail: t.text, hint: t.text })),
+    polled: t.flag,
+  };
+}

@@ -1,0 +1,78 @@
+/** The API server's verdicts on one viewer, each trusted for a few seconds. */
+import type { Request } from "@rolegraph/rbac";
+
+export type Outcome = "allowed" | "denied" | "failed";
+
+/** How long an outcome counts, from the moment that it was asked for. The first bounds how long a revoked right lasts. */
+export const LIFETIMES_MS = {
+  allowed: 9000,
+  /** A new RBAC grant ends it at once. Only one from another authorizer waits this long. */
+  denied: 30_000,
+  failed: 2000,
+  /** The API server's authorizer may learn of a change a moment after Rolegraph. */
+  unsettled: 1000,
+} as const;
+
+export interface Inquiry {
+  readonly key: string;
+  readonly request: Request;
+  /** What RBAC says, as far as it was read. When that changes, the last outcome no longer counts. */
+  readonly expected?: boolean;
+}
+
+interface Entry {
+  readonly askedAt: number;
+  readonly outcome: Promise<Outcome>;
+  expected: boolean | undefined;
+  lifetime: number;
+  isRenewing?: boolean;
+}
+
+export function inquiryOf(request: Request, expected?: boolean): Inquiry {
+  return { key: JSON.stringify(request), request, expected };
+}
+
+export class ReviewCache {
+  private readonly entries = new Map<string, Entry>();
+
+  /** `ask` never rejects. */
+  constructor(
+    private readonly ask: (request: Request) => Promise<Outcome>,
+    private readonly now = (): number => performance.now(),
+  ) {}
+
+  outcomeOf(inquiry: Inquiry): Promise<Outcome> {
+    const { key, expected } = inquiry;
+    const known = this.entries.get(key);
+    const hasTurned = expected !== undefined && known?.expected !== undefined && known.expected !== expected;
+    const age = known ? this.now() - known.askedAt : Infinity;
+    if (!known || hasTurned || age >= known.lifetime) {
+      const entry = this.start(inquiry, hasTurned || !known);
+      this.entries.set(key, entry);
+      return entry.outcome;
+    }
+    known.expected ??= expected;
+    // Renewed while it still counts, so that a viewer who keeps asking never waits for the API server.
+    if (age > known.lifetime * 0.6 && !known.isRenewing) {
+      known.isRenewing = true;
+      const next = this.start({ ...inquiry, expected: known.expected }, false);
+      void next.outcome.then(() => this.entries.get(key) === known && this.entries.set(key, next));
+    }
+    return known.outcome;
+  }
+
+  private start({ request, expected }: Inquiry, mayLag: boolean): Entry {
+    const entry: Entry = {
+      askedAt: this.now(),
+      expected,
+      lifetime: LIFETIMES_MS.allowed,
+      outcome: this.ask(request).then((outcome) => {
+        const isSurprise = outcome !== "failed" && expected !== undefined && expected !== (outcome === "allowed");
+        // The refusal of what RBAC allows comes from another authorizer, whose change of mind nothing announces.
+        entry.lifetime = LIFETIMES_MS[isSurprise ? (mayLag ? "unsettled" : "allowed") : outcome];
+        return outcome;
+      }),
+    };
+    return entry;
+  }
+}

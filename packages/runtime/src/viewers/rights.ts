@@ -1,0 +1,98 @@
+/** What one viewer may list in one cluster. RBAC tells where to ask, and only the API server's verdict counts. */
+import { ALL_TYPES } from "@rolegraph/cluster";
+import { type Gap, type Identity, memoize, Policy, type Request, unique, verdictOf } from "@rolegraph/rbac";
+import type { Restriction } from "@rolegraph/sources";
+import { type Inquiry, inquiryOf, ReviewCache } from "./reviews.ts";
+
+/** Each takes up to eleven reviews every few seconds, for as long as the viewer keeps asking. */
+export const MAX_VIEWER_NAMESPACES = 250;
+
+const DISCOVERY: Request = { verb: "get", path: "/apis" };
+const FAILED = "the API server could not be asked whether you may list them";
+
+interface ListPlan {
+  readonly everywhere: Inquiry;
+  /** For each namespace in which a RoleBinding allows the list. */
+  readonly local: ReadonlyMap<string, Inquiry>;
+  /** There are more such namespaces than the limit. */
+  readonly isCut: boolean;
+}
+
+function planFor(identity: Identity, policy: Policy | undefined): { lists: ListPlan[]; discovery: Inquiry } {
+  const inquiry = (request: Request): Inquiry =>
+    inquiryOf(request, policy && verdictOf(policy, identity, request) === "yes");
+  const bound = unique(policy?.bindingsByScope(identity).flatMap((scopes) => [...scopes.keys()]) ?? []);
+  const lists = ALL_TYPES.map(({ group, resource, namespaced }) => {
+    const everywhere = inquiry({ verb: "list", group, resource });
+    const isAllowedIn = (namespace: string | undefined): namespace is string =>
+      namespace !== undefined &&
+      policy !== undefined &&
+      verdictOf(policy, identity, { verb: "list", group, resource, namespace }) !== "no";
+    return {
+      group,
+      resource,
+      everywhere,
+      namespaces: namespaced && !everywhere.expected ? bound.filter(isAllowedIn).sort() : [],
+    };
+  });
+  const reviewed = new Set(
+    unique(lists.flatMap(({ namespaces }) => namespaces))
+      .sort()
+      .slice(0, MAX_VIEWER_NAMESPACES),
+  );
+  return {
+    discovery: inquiry(DISCOVERY),
+    lists: lists.map(({ group, resource, everywhere, namespaces }) => ({
+      everywhere,
+      isCut: namespaces.some((namespace) => !reviewed.has(namespace)),
+      local: new Map(
+        namespaces
+          .filter((namespace) => reviewed.has(namespace))
+          .map((namespace) => [namespace, inquiryOf({ verb: "list", group, resource, namespace }, true)]),
+      ),
+    })),
+  };
+}
+
+export class Rights {
+  private readonly planOver = memoize((policy: Policy) => planFor(this.identity, policy));
+
+  constructor(
+    private readonly identity: Identity,
+    private readonly reviews: ReviewCache,
+  ) {}
+
+  async allows(request: Request): Promise<boolean> {
+    return (await this.reviews.outcomeOf(inquiryOf(request))) === "allowed";
+  }
+
+  /** Without the cluster's policy only cluster-wide rights are found, which is enough to tell who may read everything. */
+  async restriction(policy?: Policy): Promise<Restriction> {
+    const { lists, discovery } = policy ? this.planOver(policy) : planFor(this.identity, undefined);
+    const [catalogue, gaps] = await Promise.all([
+      this.reviews.outcomeOf(discovery),
+      Promise.all(ALL_TYPES.map((type, index) => this.gapOver(type, lists[index] as ListPlan))),
+    ]);
+    const reason =
+      catalogue === "failed" ? "the API server could not be asked whether you may read it" : "you may not read /apis";
+    return [
+      ...gaps.filter((gap) => gap !== undefined),
+      ...(catalogue === "allowed" ? [] : [{ resource: "discovery", group: "*", reason }]),
+    ];
+  }
+
+  private async gapOver(
+    { group, resource, namespaced }: (typeof ALL_TYPES)[number],
+    { everywhere, local, isCut }: ListPlan,
+  ): Promise<Gap | undefined> {
+    const [wide, ...outcomes] = await Promise.all(
+      [everywhere, ...local.values()].map((each) => this.reviews.outcomeOf(each)),
+    );
+    if (wide === "allowed") return undefined;
+    const readIn = [...local.keys()].filter((_, index) => outcomes[index] === "allowed");
+    const refusal = isCut
+      ? `a viewer's rights are reviewed in at most ${MAX_VIEWER_NAMESPACES} namespaces`
+      : `you may not list them${namespaced ? " in all namespaces" : ""}`;
+    return { group, resource, readIn, reason: [wide, ...outcomes].includes("failed") ? FAILED : refusal };
+  }
+}

@@ -1,0 +1,72 @@
+/** The part of a snapshot that somebody may read. What they may not list is a gap, as for any account that reads a part. */
+import { EMPTY_SNAPSHOT, type Gap, groupBy, memoize, type ObjectRef, type Snapshot } from "@rolegraph/rbac";
+import { memberListsOf, withoutMemberLists } from "../members.ts";
+
+/** For each list that may not be read in full, the namespaces in which it may. Empty for whoever may read everything. */
+export type Restriction = readonly Gap[];
+
+const MEMBERS_HIDDEN = "Who is in which group is shown only to those who may list all bindings";
+
+export function resourceOfKind(kind: string): string {
+  return `${kind.toLowerCase()}s`;
+}
+
+export function mayRead(restriction: Restriction, { kind, namespace }: Omit<ObjectRef, "name">): boolean {
+  const gap = restriction.find(({ resource }) => resource === resourceOfKind(kind));
+  return !gap || (namespace !== undefined && gap.readIn?.includes(namespace) === true);
+}
+
+export function mayReadMembers(restriction: Restriction): boolean {
+  return mayRead(restriction, { kind: "ClusterRoleBinding" }) && mayRead(restriction, { kind: "RoleBinding" });
+}
+
+export function mayDiscover(restriction: Restriction): boolean {
+  return !restriction.some(({ resource }) => resource === "discovery");
+}
+
+/** With this index a view costs what it holds, however large the cluster is. */
+const byKindAndNamespace = memoize((objects: readonly ObjectRef[]) =>
+  Array.from(
+    groupBy(objects, ({ kind }) => kind),
+    ([kind, all]) => ({ resource: resourceOfKind(kind), all, byNamespace: groupBy(all, ({ namespace }) => namespace) }),
+  ),
+);
+
+function readableAmong<Item extends ObjectRef>(objects: readonly Item[], restriction: Restriction): readonly Item[] {
+  const kinds = byKindAndNamespace(objects).map((each) => ({
+    ...each,
+    gap: restriction.find(({ resource }) => resource === each.resource),
+  }));
+  if (kinds.every(({ gap }) => !gap)) return objects;
+  return kinds.flatMap(({ all, byNamespace, gap }) =>
+    gap ? (gap.readIn ?? []).flatMap((namespace) => byNamespace.get(namespace) ?? []) : all,
+  ) as Item[];
+}
+
+/** What the source could not read, and what the viewer may not, together. No namespace is named but the viewer's. */
+function gapsUnder(own: readonly Gap[], restriction: Restriction): Gap[] {
+  const narrowed = restriction.map((gap) => {
+    const other = gap.readIn && own.find(({ resource }) => resource === gap.resource);
+    return other ? { ...gap, readIn: gap.readIn?.filter((namespace) => other.readIn?.includes(namespace)) } : gap;
+  });
+  return [...narrowed, ...own.filter((gap) => !restriction.some(({ resource }) => resource === gap.resource))];
+}
+
+/** Each field is named, so that one which is added to snapshots stays hidden until it is given a rule here. */
+export function restrictSnapshot(whole: Snapshot, restriction: Restriction): Snapshot {
+  const snapshot = mayReadMembers(restriction) ? whole : withoutMemberLists(whole, MEMBERS_HIDDEN);
+  return {
+    roles: readableAmong(snapshot.roles, restriction),
+    bindings: readableAmong(snapshot.bindings, restriction),
+    serviceAccounts: readableAmong(snapshot.serviceAccounts, restriction),
+    namespaces: readableAmong(snapshot.namespaces, restriction),
+    workloads: readableAmong(snapshot.workloads, restriction),
+    resources: mayDiscover(restriction) ? snapshot.resources : EMPTY_SNAPSHOT.resources,
+    gaps: gapsUnder(snapshot.gaps, restriction),
+    problems: memberListsOf(snapshot).problems,
+    groups: snapshot.groups,
+    memberLists: snapshot.memberLists,
+    fromCluster: snapshot.fromCluster,
+    kubernetesVersion: snapshot.kubernetesVersion,
+  };
+}

@@ -1,0 +1,40 @@
+/** Whether a viewer may be handed a snapshot that somebody else made. */
+import {
+  type Gap,
+  hasMemberLists,
+  HELD_RULES,
+  isRole,
+  keyOf,
+  type ObjectRef,
+  type RbacObject,
+  ruleKey,
+  type Snapshot,
+} from "@rolegraph/rbac";
+import { mayDiscover, mayRead, mayReadMembers, type Restriction } from "./restriction.ts";
+
+/** `view` is the viewer's own. What stands in for hidden objects passes if it tells nothing that they do not hold. */
+export function mayReadAll(shared: Snapshot, restriction: Restriction, view: Snapshot): boolean {
+  const own = new Set(
+    [...view.roles, ...view.bindings].filter(({ derivedFrom }) => derivedFrom === HELD_RULES).map(contentOf),
+  );
+  const isShown = (object: ObjectRef): boolean => mayRead(restriction, object);
+  const namesOnlyShown = ({ resource, readIn = [] }: Gap): boolean => {
+    const gap = restriction.find((each) => each.resource === resource);
+    return !gap || readIn.every((namespace) => gap.readIn?.includes(namespace));
+  };
+  return (
+    [...shared.roles, ...shared.bindings].every((object) => isShown(object) || own.has(contentOf(object))) &&
+    [...shared.serviceAccounts, ...shared.namespaces].every(isShown) &&
+    // Manifests may hold kinds of workload that no right is reviewed for. All of them come down to pods.
+    shared.workloads.every((workload) => isShown(workload) && isShown({ ...workload, kind: "Pod" })) &&
+    shared.problems.every(({ object }) => !object || isShown(object)) &&
+    shared.gaps.every(namesOnlyShown) &&
+    (shared.resources.length === 0 || mayDiscover(restriction)) &&
+    (!hasMemberLists(shared) || mayReadMembers(restriction))
+  );
+}
+
+function contentOf(object: RbacObject): string {
+  const parts = isRole(object) ? object.rules.map(ruleKey) : [keyOf(object.roleRef), ...object.subjects.map(keyOf)];
+  return JSON.stringify([keyOf(object), object.derivedFrom, parts]);
+}
