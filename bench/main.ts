@@ -7,6 +7,7 @@ import { benchFleet } from "./fleet.ts";
 import { benchHistory } from "./history.ts";
 import { benchLive, benchLoad, startBigCluster } from "./live.ts";
 import { benchUsage } from "./usage.ts";
+import { benchViewers } from "./viewers.ts";
 import { benchWaits } from "./waits.ts";
 
 let plane: ControlPlane | undefined;
@@ -24,6 +25,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   fleet: benchFleet,
   live: async () => benchLive(await cluster()),
   browser: async () => benchBrowser(`--kubeconfig ${(await cluster()).kubeconfig("explorer")}`),
+  viewers: async () => benchViewers((await cluster()).kubeconfig("explorer")),
   load: async () => benchLoad(await cluster()),
 };
 

@@ -33,6 +33,6 @@ export {
   verdictIn,
 } from "./state.ts";
 export { type PastRestriction, pastRestrictionOf, restrictPast, shownOfPast } from "./viewer/past.ts";
-export { type Restriction } from "./viewer/restriction.ts";
+export { hasObjects, type Restriction } from "./viewer/restriction.ts";
 export { mayReadAll } from "./viewer/shared-link.ts";
 export { boundPartOf, completesAccess, viewOf, withViewer } from "./viewer/view.ts";

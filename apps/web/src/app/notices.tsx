@@ -150,7 +150,7 @@ function AppliedFix(): ReactNode {
 }
 
 export function Notices(): ReactNode {
-  const [former, isSignedOut] = [useFormerSource(), useStore(signedOut)];
+  const [former, isSignedOut, viewer] = [useFormerSource(), useStore(signedOut), useViewer()];
   const { origin, status, blank, unchanged, hasOwnMembers } = useSource();
   const { data: summary } = useAnswer("summary", {});
   const { screen } = useAddress();
@@ -185,9 +185,9 @@ export function Notices(): ReactNode {
           <TextLink to={{ screen: "review" }}>See them</TextLink>
         </Notice>
       )}
-      {summary && (summary.gaps.length > 0 || (!editing && summary.problems.some(dropsInput))) && (
-        <Partial summary={summary} />
-      )}
+      {summary &&
+        !(screen === "me" && viewer) &&
+        (summary.gaps.length > 0 || (!editing && summary.problems.some(dropsInput))) && <Partial summary={summary} />}
       {unchanged && screen !== "changes" && (
         <Notice tone="warning">
           <b>This is the state after the proposed change.</b>{" "}

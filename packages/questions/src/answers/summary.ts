@@ -3,11 +3,13 @@ import {
   type Gap,
   groupBy,
   hasMemberLists,
+  HELD_RULES,
   isListGap,
   knownGroups,
   knownMembers,
   type ObjectRef,
   type Policy,
+  type RbacObject,
   refOf,
   type Role,
   SEVERITIES,
@@ -28,9 +30,14 @@ export function readerRoleFor(gaps: readonly Gap[]): string | undefined {
   return rules.length > 0 ? objectsToYaml([{ kind: "ClusterRole", name: "rolegraph-reader", rules }]) : undefined;
 }
 
+/** Without what only stands in for objects that a viewer may not read. */
+function countObjects(objects: readonly RbacObject[]): number {
+  return objects.reduce((sum, { derivedFrom }) => sum + Number(derivedFrom !== HELD_RULES), 0);
+}
+
 function mostTellingRole(policy: Policy): ObjectRef | undefined {
   const { graph, snapshot } = policy;
-  const own = snapshot.roles.filter(({ builtIn }) => !builtIn);
+  const own = snapshot.roles.filter(({ builtIn, derivedFrom }) => !builtIn && derivedFrom !== HELD_RULES);
   const largest = (roles: readonly Role[]): Role | undefined =>
     roles.reduce<Role | undefined>(
       (best, role) => (!best || policy.rulesOf(role).length > policy.rulesOf(best).length ? role : best),
@@ -80,9 +87,9 @@ export const summary = question({
       slice: file.slice,
       defaults: file.defaults,
       counts: {
-        roles: roles.length,
+        roles: countObjects(roles),
         aggregated: policy.graph.order.flat().length,
-        bindings: bindings.length,
+        bindings: countObjects(bindings),
         serviceAccounts: serviceAccounts.length,
         workloads: workloads.length,
       },

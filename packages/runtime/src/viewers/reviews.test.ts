@@ -9,7 +9,10 @@ function authorizer() {
     () => (world.asked++, Promise.resolve(world.outcome)),
     () => world.now,
   );
-  return [world, (now, expected) => ((world.now = now), cache.outcomeOf(inquiryOf(REQUEST, expected)))];
+  return [
+    world,
+    (now, expected, isEmpty?) => ((world.now = now), cache.outcomeOf({ ...inquiryOf(REQUEST, expected), isEmpty })),
+  ];
 }
 
 test.each([true, false, undefined].flatMap((expected) => [100, 2500, 4900, 8999].map((step) => [expected, step])))(
@@ -48,4 +51,12 @@ test("a renewal that fails ends the right", async () => {
   await at(6000, true);
   await new Promise(setImmediate);
   expect(await at(6001, true)).toBe("failed");
+});
+
+test("the right to an empty list lasts, and is reviewed again before the first object shows", async () => {
+  const [world, at] = authorizer();
+  await at(0, true, true);
+  world.outcome = "denied";
+  expect([await at(20_000, true, true), world.asked]).toEqual(["allowed", 1]);
+  expect(await at(20_001, true, false)).toBe("denied");
 });

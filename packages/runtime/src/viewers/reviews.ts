@@ -9,6 +9,8 @@ export const LIFETIMES_MS = {
   /** A new RBAC grant ends it at once. Only one from another authorizer waits this long. */
   denied: 30_000,
   failed: 2000,
+  /** The right to list what is empty shows no object. Most of a tenant's lists are, and this spares most reviews. */
+  allowedWhileEmpty: 60_000,
   /** The API server's authorizer may learn of a change a moment after Rolegraph. */
   unsettled: 1000,
 } as const;
@@ -18,13 +20,16 @@ export interface Inquiry {
   readonly request: Request;
   /** What RBAC says, as far as it was read. When that changes, the last outcome no longer counts. */
   readonly expected?: boolean;
+  /** RBAC allows the list, and the cluster has no object in it. */
+  readonly isEmpty?: boolean;
 }
 
 interface Entry {
   readonly askedAt: number;
   readonly outcome: Promise<Outcome>;
   expected: boolean | undefined;
-  lifetime: number;
+  standing: keyof typeof LIFETIMES_MS;
+  isAllowed?: boolean;
   isRenewing?: boolean;
 }
 
@@ -37,7 +42,7 @@ export class ReviewCache {
 
   /** `ask` never rejects. */
   constructor(
-    private readonly ask: (request: Request) => Promise<Outcome>,
+    private readonly ask: (request: Request, isRenewal: boolean) => Promise<Outcome>,
     private readonly now = (): number => performance.now(),
   ) {}
 
@@ -46,30 +51,35 @@ export class ReviewCache {
     const known = this.entries.get(key);
     const hasTurned = expected !== undefined && known?.expected !== undefined && known.expected !== expected;
     const age = known ? this.now() - known.askedAt : Infinity;
-    if (!known || hasTurned || age >= known.lifetime) {
-      const entry = this.start(inquiry, hasTurned || !known);
+    const standing =
+      known?.standing === "allowed" && inquiry.isEmpty && known.isAllowed
+        ? "allowedWhileEmpty"
+        : (known?.standing ?? "failed");
+    if (!known || hasTurned || age >= LIFETIMES_MS[standing]) {
+      const entry = this.start(inquiry, { mayLag: hasTurned || !known });
       this.entries.set(key, entry);
       return entry.outcome;
     }
     known.expected ??= expected;
     // Renewed while it still counts, so that a viewer who keeps asking never waits for the API server.
-    if (age > known.lifetime * 0.6 && !known.isRenewing) {
+    if (age > LIFETIMES_MS[standing] * 0.6 && !known.isRenewing) {
       known.isRenewing = true;
-      const next = this.start({ ...inquiry, expected: known.expected }, false);
+      const next = this.start({ ...inquiry, expected: known.expected }, { isRenewal: true });
       void next.outcome.then(() => this.entries.get(key) === known && this.entries.set(key, next));
     }
     return known.outcome;
   }
 
-  private start({ request, expected }: Inquiry, mayLag: boolean): Entry {
+  private start({ request, expected }: Inquiry, { mayLag = false, isRenewal = false }): Entry {
     const entry: Entry = {
       askedAt: this.now(),
       expected,
-      lifetime: LIFETIMES_MS.allowed,
-      outcome: this.ask(request).then((outcome) => {
+      standing: "allowed",
+      outcome: this.ask(request, isRenewal).then((outcome) => {
         const isSurprise = outcome !== "failed" && expected !== undefined && expected !== (outcome === "allowed");
         // The refusal of what RBAC allows comes from another authorizer, whose change of mind nothing announces.
-        entry.lifetime = LIFETIMES_MS[isSurprise ? (mayLag ? "unsettled" : "allowed") : outcome];
+        entry.standing = isSurprise ? (mayLag ? "unsettled" : "allowed") : outcome;
+        entry.isAllowed = outcome === "allowed";
         return outcome;
       }),
     };

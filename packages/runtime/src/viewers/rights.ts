@@ -1,7 +1,7 @@
 /** What one viewer may list in one cluster. RBAC tells where to ask, and only the API server's verdict counts. */
 import { ALL_TYPES } from "@rolegraph/cluster";
 import { type Gap, type Identity, memoize, Policy, type Request, unique, verdictOf } from "@rolegraph/rbac";
-import type { Restriction } from "@rolegraph/sources";
+import { hasObjects, type Restriction } from "@rolegraph/sources";
 import { type Inquiry, inquiryOf, ReviewCache } from "./reviews.ts";
 
 /** Each takes up to eleven reviews every few seconds, for as long as the viewer keeps asking. */
@@ -48,7 +48,13 @@ function planFor(identity: Identity, policy: Policy | undefined): { lists: ListP
       local: new Map(
         namespaces
           .filter((namespace) => reviewed.has(namespace))
-          .map((namespace) => [namespace, inquiryOf({ verb: "list", group, resource, namespace }, true)]),
+          .map((namespace) => [
+            namespace,
+            {
+              ...inquiryOf({ verb: "list", group, resource, namespace }, true),
+              isEmpty: policy && !hasObjects(policy.snapshot, resource, namespace),
+            },
+          ]),
       ),
     })),
   };

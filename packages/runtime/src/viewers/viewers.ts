@@ -12,6 +12,8 @@ import { SharedView } from "./shared-view.ts";
 const MAX_VIEWERS = 5000;
 const IDLE_MS = 10 * 60_000;
 const REVIEWS_AT_ONCE = 16;
+/** Nobody waits for a renewal, so renewals trickle between answers instead of holding them up in bursts. */
+const RENEWALS_AT_ONCE = 1;
 const REVIEW_TIMEOUT_MS = 5000;
 
 function recent<Value extends object>(): LRUCache<string, Value> {
@@ -35,7 +37,8 @@ export class Viewers {
     return getOrCreate(
       this.rights,
       JSON.stringify([context, viewer]),
-      () => new Rights(viewer, new ReviewCache((request) => this.review(provider, viewer, request))),
+      () =>
+        new Rights(viewer, new ReviewCache((request, isRenewal) => this.review(provider, viewer, request, isRenewal))),
     );
   }
 
@@ -48,9 +51,16 @@ export class Viewers {
     );
   }
 
-  private async review(provider: ContextProvider, viewer: Identity, request: Request): Promise<Outcome> {
+  private async review(
+    provider: ContextProvider,
+    viewer: Identity,
+    request: Request,
+    isRenewal: boolean,
+  ): Promise<Outcome> {
     const { name } = provider.info;
-    const inTurn = getOrCreate(this.queues, name, () => pLimit(REVIEWS_AT_ONCE));
+    const inTurn = getOrCreate(this.queues, `${String(isRenewal)} ${name}`, () =>
+      pLimit(isRenewal ? RENEWALS_AT_ONCE : REVIEWS_AT_ONCE),
+    );
     const [outcome, error] = await inTurn(async () =>
       provider.review?.(viewer, request, AbortSignal.timeout(REVIEW_TIMEOUT_MS)),
     ).then(

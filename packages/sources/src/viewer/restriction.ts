@@ -32,6 +32,16 @@ const byKindAndNamespace = memoize((objects: readonly ObjectRef[]) =>
   ),
 );
 
+export function hasObjects(
+  { roles, bindings, serviceAccounts, workloads }: Snapshot,
+  resource: string,
+  namespace: string,
+): boolean {
+  return [roles, bindings, serviceAccounts, workloads].some((list) =>
+    byKindAndNamespace(list).some((each) => each.resource === resource && each.byNamespace.has(namespace)),
+  );
+}
+
 function readableAmong<Item extends ObjectRef>(objects: readonly Item[], restriction: Restriction): readonly Item[] {
   const kinds = byKindAndNamespace(objects).map((each) => ({
     ...each,
