@@ -11,6 +11,7 @@ const VIEWS = [
   ["roles?role=on-call&feeder=cordon-nodes", "Only cordon-nodes gives"],
   ["roles?role=cloud-provisioner&view=list&panel=yaml&p.kind=ClusterRole&p.name=observer", "clusterRoleSelectors"],
   ["subjects", "Choose a subject"],
+  ["me", "Nobody is signed in here"],
   [`${LEDGER}&panel=proof&p.verb=get&p.resource=secrets`, "Allowed for named objects only"],
   ["who-can?verb=get&resource=secrets&open=Group//platform-admins", "bound by"],
   ["findings", "matchLabels", "Split the selector"],
