@@ -48,7 +48,7 @@ function paramsInBody(request: Request, question: QuestionName): object {
 export function callIn(request: Request, question: string, ...own: readonly string[]): [ProposedCall, ...unknown[]] {
   const name = questionCalled(question);
 
-  const given = new Map(
+  const given = new Map<string, unknown>(
     Object.entries(withFirstPage(name, { ...request.query, ...paramsInBody(request, name) }, PAGE_SIZE)),
   );
   const params = Object.fromEntries([...given].filter(([key]) => !own.includes(key)));

@@ -7,7 +7,7 @@ export { jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.t
 export { type Tally } from "./params/audit.ts";
 export type { PolicyTexts } from "./params/checks.ts";
 export { historyFilters, historyParams } from "./params/history.ts";
-export { parseRef } from "./params/lookup.ts";
+
 export { namespaceFilter, notesOnPatterns } from "./params/namespace.ts";
 export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";
 export { answerCall, callOf, compareWithManifests, proposalParams, type ProposedCall } from "./proposal.ts";

@@ -16,7 +16,7 @@ import type { Question } from "./question.ts";
 
 type Schema<Type> = z.ZodMiniType<Type>;
 
-export function buildSchemas() {
+function inferSchemas() {
   // Destructuring `z` would keep all of zod in the bundle.
   const [object, optional, oneOf] = [z.object, z.optional, z.enum];
   const [text, number, boolean] = [z.string(), z.number(), z.boolean()];
@@ -156,7 +156,9 @@ export function buildSchemas() {
   };
 }
 
-export type Schemas = ReturnType<typeof buildSchemas>;
+export type Schemas = ReturnType<typeof inferSchemas>;
+
+export const buildSchemas: () => Schemas = inferSchemas;
 
 /** The schema of what `ask` returns for a question. */
 export function answerSchemaOf(question: Question, t = buildSchemas()): z.ZodMiniObject {

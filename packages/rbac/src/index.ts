@@ -165,4 +165,5 @@ export { adviceOnVerb, allowsWriting, isSpecialVerb, POD_STREAMS, WRITE_VERBS } 
 export { smallestCover } from "./vertex-cover.ts";
 export { rulesWithin, whoCanAny } from "./who-can-any.ts";
 export { type AllowedSubject, bindingsCounting, whoCan, whoCanAnywhere, whoCanOnOwnNamespace } from "./who-can.ts";
+/** @public The library's declarations name it. */
 export type { RoleDiff } from "./change/diff.ts";

@@ -4,7 +4,7 @@ export { Contexts } from "./contexts.ts";
 export { type FleetPart, joinAnswers } from "./fleet.ts";
 export { FullAccess } from "./full-access.ts";
 export { type HistoryJob, HistoryThread } from "./history-thread.ts";
-export { fixedProvider, revisionOf, type ContextProvider, type OpenContext } from "./provider.ts";
+export { fixedProvider, type ContextProvider } from "./provider.ts";
 export { startRecording } from "./recording.ts";
 export { ViewerAccess } from "./viewers/viewer-access.ts";
 export { Viewers } from "./viewers/viewers.ts";

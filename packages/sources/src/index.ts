@@ -27,7 +27,6 @@ export {
   layOverDefaults,
   nextState,
   sliceGaps,
-  snapshotFileOf,
   type State,
   type StateSource,
   verdictIn,

@@ -42,12 +42,7 @@ export function defaultsBase(version = CURRENT_DEFAULTS): SnapshotFile {
   return { defaults: version, snapshot: EMPTY_SNAPSHOT };
 }
 
-export function snapshotFileOf({
-  base = { snapshot: EMPTY_SNAPSHOT },
-  manifests,
-  members,
-  name,
-}: StateSource): SnapshotFile {
+function snapshotFileOf({ base = { snapshot: EMPTY_SNAPSHOT }, manifests, members, name }: StateSource): SnapshotFile {
   const under = withMemberLists(manifests?.base ?? base, members);
   return {
     ...under,
