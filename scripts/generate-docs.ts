@@ -1,4 +1,7 @@
 /** Writes the manual's pages that come from the code. With --check it only fails if they are out of date. */
+import * as z from "zod/mini";
+import { withFleet, withSource } from "../apps/cli/src/options.ts";
+import { createProgram } from "../apps/cli/src/program.ts";
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { CHECK_KINDS, LINT_RULES, policySchemas, RISK_RULES, TARGETS } from "@rolegraph/audit";
@@ -7,9 +10,6 @@ import { answerSchemaOf, paramsSchemaOf, QUESTION_ENTRIES } from "@rolegraph/que
 import { Command, Help, type Option } from "commander";
 import { format } from "oxfmt";
 import formatting from "../.oxfmtrc.json" with { type: "json" };
-import * as z from "zod/mini";
-import { withFleet, withSource } from "../apps/cli/src/options.ts";
-import { createProgram } from "../apps/cli/src/program.ts";
 
 /** Each page keeps its own text down to this line. */
 const MARK = "<!-- The rest of this page is written by `npm run generate:docs`. -->";
@@ -30,9 +30,10 @@ function fieldsOf(schema: unknown): string {
     .join(", ");
 }
 
+const { commands } = await createProgram();
+
 const PAGES: Readonly<Record<string, () => string[]>> = {
   "commands.md": () => {
-    const { commands } = createProgram();
     // Most commands take these, so they are listed once.
     const [source, fleet] = [withSource(new Command()).options, withFleet(new Command()).options];
     const shared = [...source, ...fleet];

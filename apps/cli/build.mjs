@@ -1,4 +1,5 @@
-import { readFileSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build, transform } from "esbuild";
 
 /** The parser builds its state with a spread, which under Node 20 makes every call after the first few three times slower. */
@@ -10,29 +11,78 @@ const withoutSpreadInYaml = {
     })),
 };
 
+/** Large parts that few commands need, and that share no state with the rest. Each becomes a file of its own. */
+const LARGE =
+  /^(express$|compression|helmet|pino|prom-client|open$|openid-client|node-fetch|@kubernetes\/|\.\/sdk\.ts$|\.\/1\.\d+\.json$)/;
+const parts = new Map();
+const apart = {
+  name: "large-parts-apart",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: LARGE }, async ({ path, pluginData, resolveDir, kind }) => {
+      if (pluginData || resolveDir.includes("node_modules")) return undefined;
+      const found = (await bundler.resolve(path, { resolveDir, kind, pluginData: true })).path;
+      const name = path.replace(/\W+/g, "-").replace(/^-/, "");
+      if (path.endsWith(".json")) cpSync(found, `dist/parts/${path}`);
+      else parts.set(name, found);
+      return {
+        path: path.endsWith(".json") ? `./parts/${path}` : `./parts/${name}.js`,
+        external: true,
+        sideEffects: false,
+      };
+    }),
+};
+
+const BUNDLE_URL = 'const bundleUrl = require("node:url").pathToFileURL(__filename).href;';
+const common = {
+  bundle: true,
+  minifyWhitespace: true,
+  // Unlike modules, a script can start from its compiled form. What is imported dynamically still runs only on demand.
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  platform: "node",
+  target: "node20.19",
+  define: { "import.meta.url": "bundleUrl" },
+  banner: { js: `"use strict"; ${BUNDLE_URL}` },
+  logLevel: "warning",
+};
+
 rmSync("dist", { recursive: true, force: true });
 await build({
+  ...common,
   entryPoints: {
-    rolegraph: "src/main.ts",
+    main: "src/main.ts",
     "audit-worker": "@rolegraph/runtime/audit-worker",
     "history-worker": "@rolegraph/runtime/history-worker",
   },
   // It holds native code.
   external: ["libsql"],
   outdir: "dist",
-  bundle: true,
-  // The Kubernetes client and the server become chunks of their own, loaded only by the commands that need them.
-  splitting: true,
-  // Node parses all of it at every start.
-  minifyWhitespace: true,
-  format: "esm",
-  platform: "node",
-  target: "node20.19",
-  // Some bundled libraries are CommonJS and require Node's own modules.
-  banner: {
-    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
-  },
-  define: { __filename: "import.meta.url" },
-  plugins: [withoutSpreadInYaml],
-  logLevel: "warning",
+  plugins: [withoutSpreadInYaml, apart],
 });
+await build({
+  ...common,
+  entryPoints: Object.fromEntries(parts),
+  outdir: "dist/parts",
+  // Some of the libraries are not written for strict mode.
+  banner: { js: BUNDLE_URL },
+  // To its importer, a part is a CommonJS module, whose default export is the whole of it.
+  footer: { js: "if (module.exports.__esModule && module.exports.default) module.exports = module.exports.default;" },
+});
+writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+await build({
+  entryPoints: { rolegraph: "src/launch.ts" },
+  outdir: "dist",
+  format: "cjs",
+  platform: "node",
+  logLevel: "error",
+});
+
+// V8 compiles a function when it is first called, so the usual commands run once before the compiled form is saved.
+writeFileSync("dist/main.v8", "");
+const WARM_UP = `const { script, main } = require("./dist/rolegraph.js");
+  (async () => {
+    for (const command of ["can-i get pods --as ann", "who-can get secrets", "lint", "risks"]) await main([...command.split(" "), "--demo"]);
+    require("node:fs").writeFileSync("dist/main.v8", script.createCachedData());
+    process.exit(0);
+  })();`;
+execFileSync(process.execPath, ["--input-type=commonjs", "-e", WARM_UP], { stdio: ["ignore", "ignore", "pipe"] });

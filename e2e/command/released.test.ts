@@ -7,6 +7,7 @@ import { rolegraph, rolegraphJson, ROOT, SCRATCH, serve } from "../support/comma
 import { fieldsOf } from "../support/fields.ts";
 import { send } from "../support/http.ts";
 
+const program = await createProgram();
 const LIBRARY = path.join(ROOT, "packages/library/dist");
 const POD_CASE = "e2e/cases/escalation-through-pod.yaml";
 const missing = (released, present) => released.filter((each) => each !== "" && !present.includes(each));
@@ -27,7 +28,7 @@ describe.each(readdirSync(path.join(ROOT, "e2e/frozen")))("release %s", async (r
   });
 
   test.each(Object.entries(contract.flags))("%s keeps its flags and their choices", (name, flags) => {
-    const { options } = createProgram().commands.find((command) => command.name() === name);
+    const { options } = program.commands.find((command) => command.name() === name);
     const present = options.flatMap(({ short, long, argChoices = [] }) => [
       short,
       long,

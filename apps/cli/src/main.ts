@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { describeError } from "@rolegraph/rbac";
 import { CommanderError } from "commander";
 import { EXIT } from "./failure.ts";
@@ -17,12 +16,14 @@ function fail(error: unknown): void {
   process.once("exit", () => (process.exitCode = EXIT.unanswered));
 }
 
-watchOutput(fail);
+export async function main(args: readonly string[]): Promise<void> {
+  watchOutput(fail);
 
-try {
-  const program = createProgram();
-  await program.parseAsync(commandFirst(program, process.argv.slice(2)), { from: "user" });
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.unanswered;
-  else fail(error);
+  try {
+    const program = await createProgram(args[0]);
+    await program.parseAsync(commandFirst(program, args), { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.unanswered;
+    else fail(error);
+  }
 }

@@ -3,8 +3,8 @@ import { hostingOf } from "./hosting.ts";
 import { commandFirst, createProgram } from "./program.ts";
 
 /** The command's name, arguments and options for a command line, without running the command. */
-function parse(line) {
-  const program = createProgram();
+async function parse(line) {
+  const program = await createProgram(line.split(" ")[0]);
   let parsed;
   for (const command of program.commands) {
     command.configureOutput({ writeErr: () => undefined });
@@ -27,8 +27,8 @@ test.each([
   ["roles --namespaces a,b", { namespaces: ["a", "b"], method: "apply" }],
   ["--base-path tools//rbac/", { basePath: "/tools/rbac" }],
   ["link --base-url https://rbac.example.test/app/#/roles", { baseUrl: "https://rbac.example.test/app/" }],
-])("rolegraph %s", (line, expected) => {
-  expect(parse(line)).toMatchObject(expected);
+])("rolegraph %s", async (line, expected) => {
+  expect(await parse(line)).toMatchObject(expected);
 });
 
 test.each([
@@ -41,13 +41,14 @@ test.each([
   ["--port 65536", "from 0 to 65535"],
   ["--base-path /a/../b", "A base path has"],
   ["link --base-url javascript:x", "an address such as"],
-])("rolegraph %s is refused", (line, cause) => {
-  expect(() => parse(line)).toThrow(cause);
+])("rolegraph %s is refused", async (line, cause) => {
+  await expect(parse(line)).rejects.toThrow(cause);
 });
 
-test("a server that others can reach needs a token or a proxy, and limits their rate", () => {
-  expect(() => hostingOf(parse("--host 0.0.0.0"), false)).toThrow("Anyone who can reach 0.0.0.0");
-  expect(hostingOf(parse("--host 0.0.0.0 --auth-proxy --allowed-host RBAC.test:443"), false)).toMatchObject({
+test("a server that others can reach needs a token or a proxy, and limits their rate", async () => {
+  const open = await parse("--host 0.0.0.0");
+  expect(() => hostingOf(open, false)).toThrow("Anyone who can reach 0.0.0.0");
+  expect(hostingOf(await parse("--host 0.0.0.0 --auth-proxy --allowed-host RBAC.test:443"), false)).toMatchObject({
     allowedHosts: ["rbac.test", "0.0.0.0"],
     trustedProxies: 1,
     rateLimit: 3000,

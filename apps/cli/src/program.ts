@@ -1,27 +1,3 @@
-import { accessCommand } from "./commands/access.ts";
-import { canApplyCommand } from "./commands/can-apply.ts";
-import { canICommand } from "./commands/can-i.ts";
-import { checkCommand } from "./commands/check.ts";
-import { compareCommand } from "./commands/compare.ts";
-import { completionCommand } from "./commands/completion.ts";
-import { deriveCommand } from "./commands/derive.ts";
-import { diffCommand } from "./commands/diff.ts";
-import { driftCommand } from "./commands/drift.ts";
-import { escalationsCommand } from "./commands/escalations.ts";
-import { explainCommand } from "./commands/explain.ts";
-import { historyCommand } from "./commands/history.ts";
-import { linkCommand } from "./commands/link.ts";
-import { lintCommand } from "./commands/lint.ts";
-import { mcpCommand } from "./commands/mcp.ts";
-import { recordCommand } from "./commands/record.ts";
-import { reviewCommand } from "./commands/review.ts";
-import { risksCommand } from "./commands/risks.ts";
-import { rolesCommand } from "./commands/roles.ts";
-import { serveCommand } from "./commands/serve.ts";
-import { snapshotCommand } from "./commands/snapshot.ts";
-import { subjectsCommand } from "./commands/subjects.ts";
-import { usageCommand } from "./commands/usage.ts";
-import { whoCanCommand } from "./commands/who-can.ts";
 import { refusingRepeats, withExamples } from "./options.ts";
 import { emit } from "./output/stdout.ts";
 import { Command } from "commander";
@@ -34,37 +10,44 @@ function nextStepFor(command: Command): string {
   return `${files}See: rolegraph ${command.name()} --help`;
 }
 
-export function createProgram(): Command {
+/** In the order of the help. */
+const COMMANDS = new Map<string, (program: Command) => Promise<Command>>([
+  ["serve", async () => (await import("./commands/serve.ts")).serveCommand()],
+  ["roles", async () => (await import("./commands/roles.ts")).rolesCommand()],
+  ["access", async () => (await import("./commands/access.ts")).accessCommand()],
+  ["can-i", async () => (await import("./commands/can-i.ts")).canICommand()],
+  ["who-can", async () => (await import("./commands/who-can.ts")).whoCanCommand()],
+  ["subjects", async () => (await import("./commands/subjects.ts")).subjectsCommand()],
+  ["review", async () => (await import("./commands/review.ts")).reviewCommand()],
+  ["lint", async () => (await import("./commands/lint.ts")).lintCommand()],
+  ["check", async () => (await import("./commands/check.ts")).checkCommand()],
+  ["diff", async () => (await import("./commands/diff.ts")).diffCommand()],
+  ["drift", async () => (await import("./commands/drift.ts")).driftCommand()],
+  ["record", async () => (await import("./commands/record.ts")).recordCommand()],
+  ["history", async () => (await import("./commands/history.ts")).historyCommand()],
+  ["compare", async () => (await import("./commands/compare.ts")).compareCommand()],
+  ["can-apply", async () => (await import("./commands/can-apply.ts")).canApplyCommand()],
+  ["explain", async () => (await import("./commands/explain.ts")).explainCommand()],
+  ["risks", async () => (await import("./commands/risks.ts")).risksCommand()],
+  ["escalations", async () => (await import("./commands/escalations.ts")).escalationsCommand()],
+  ["usage", async () => (await import("./commands/usage.ts")).usageCommand()],
+  ["derive", async () => (await import("./commands/derive.ts")).deriveCommand()],
+  ["snapshot", async () => (await import("./commands/snapshot.ts")).snapshotCommand()],
+  ["link", async () => (await import("./commands/link.ts")).linkCommand()],
+  ["mcp", async () => (await import("./commands/mcp.ts")).mcpCommand()],
+  ["completion", async (program) => (await import("./commands/completion.ts")).completionCommand(program)],
+]);
+
+/** If `only` names a command, no other one is loaded. */
+export async function createProgram(only?: string): Promise<Command> {
   const program = new Command("rolegraph")
     .description("Explore Kubernetes RBAC: which roles feed which, who may do what, and why.")
     .version(manifest.version)
     .exitOverride();
-  const commands = [
-    serveCommand(),
-    rolesCommand(),
-    accessCommand(),
-    canICommand(),
-    whoCanCommand(),
-    subjectsCommand(),
-    reviewCommand(),
-    lintCommand(),
-    checkCommand(),
-    diffCommand(),
-    driftCommand(),
-    recordCommand(),
-    historyCommand(),
-    compareCommand(),
-    canApplyCommand(),
-    explainCommand(),
-    risksCommand(),
-    escalationsCommand(),
-    usageCommand(),
-    deriveCommand(),
-    snapshotCommand(),
-    linkCommand(),
-    mcpCommand(),
-    completionCommand(program),
-  ];
+  const named = only === undefined ? undefined : COMMANDS.get(only);
+  // Completion is written from all the others.
+  const wanted = named && only !== "completion" ? [named] : [...COMMANDS.values()];
+  const commands = await Promise.all(wanted.map((load) => load(program)));
   for (const command of [program, ...commands]) command.configureOutput({ writeOut: emit });
   for (const command of commands)
     program.addCommand(refusingRepeats(command).exitOverride().showHelpAfterError(nextStepFor(command)));

@@ -91,7 +91,15 @@ export function groupsServing(catalog: Catalog, name: string): readonly string[]
 
 /** A group that may well exist somewhere, and of which nothing is known here. A CRD's group always has a dot. */
 export function isForeign(catalog: Catalog, group: string): boolean {
-  if (catalog.inGroup(group).length > 0 || !/^[a-z0-9-]+(\.[a-z0-9-]+)+$/.test(group)) return false;
+  return (
+    catalog.inGroup(group).length === 0 && getOrCreate(foreignGroups(catalog), group, () => mayBeGroup(catalog, group))
+  );
+}
+
+const foreignGroups = memoize((_: Catalog) => new Map<string, boolean>());
+
+function mayBeGroup(catalog: Catalog, group: string): boolean {
+  if (!/^[a-z0-9-]+(\.[a-z0-9-]+)+$/.test(group)) return false;
   // `rbac.authorization.k8s.oi` is a typo, whereas `metrics.k8s.io` is somebody's API.
   const meant = /k8|\.io$/.test(group) ? closest(group, catalog.builtInGroups) : undefined;
   return (

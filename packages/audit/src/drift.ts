@@ -66,7 +66,7 @@ function between(declared: readonly PolicyRule[], live: readonly PolicyRule[]): 
   return { gained: compact(uncovered(live, declared)), lost: compact(uncovered(declared, live)) };
 }
 
-const rulesOfBinding = (policy: Policy, binding: Binding): PolicyRule[] => {
+const rulesOfBinding = (policy: Policy, binding: Binding): readonly PolicyRule[] => {
   const role = policy.roleOf(binding);
   return role ? plainRulesOf(policy, role) : [];
 };

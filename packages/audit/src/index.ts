@@ -86,7 +86,7 @@ export {
 } from "./triage/triage.ts";
 export { describeKept, whyNoEvent } from "./usage/kept.ts";
 export { type Usage, UsageLog, type Used } from "./usage/log.ts";
-export { readAuditLog, requireEvents } from "./usage/read.ts";
+export { type EventSink, readAuditLog, requireEvents } from "./usage/read.ts";
 export { type Break, replay, type Replay } from "./usage/replay.ts";
 export { periodOf, type SubjectUsage, usageOf } from "./usage/subject-usage.ts";
 export { actorsOf, loggedGroups, timesUsed } from "./usage/used.ts";

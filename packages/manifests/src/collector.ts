@@ -1,37 +1,65 @@
-import { keyOf, type Labels, type ObjectRef, RBAC_GROUP } from "@rolegraph/rbac";
+import { isRole, keyOf, type Labels, type ObjectRef, RBAC_GROUP } from "@rolegraph/rbac";
 import type { Inventory } from "./collect/inventory.ts";
 import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.ts";
 import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/misplaced-rbac.ts";
 import { needsParameters, refused, removedVersion, unknownField } from "./collect/object-problems.ts";
 import { type Json, type ObjectType, refOfRaw, typeOf, type ValueLocation, within } from "./collect/value-location.ts";
+import { LIMITS, nestsTooDeeply } from "./limits.ts";
 import { isAwsAuth, readAwsAuth } from "./objects/aws-auth.ts";
 import { Fields, InvalidField } from "./objects/fields.ts";
 import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
 import { instantiate } from "./objects/openshift-template.ts";
+import { PlainReader } from "./objects/plain.ts";
 import type { ObjectReader, SnapshotPart } from "./objects/reading.ts";
-import { dig, isRecord, type Path } from "./text/document.ts";
+import { isRecord, type Path } from "./text/document.ts";
+import { NotInPieces } from "./text/json-list.ts";
 
 /** Walks documents, lists and templates, and hands each object to the reader of its kind. */
 export class Collector {
   /** Grows whenever a value turns out to be of a kind that is read. */
   relevant = 0;
+  private readonly plain: PlainReader;
 
   constructor(
     private readonly inventory: Inventory,
     private readonly defaultNamespace: string,
-  ) {}
+  ) {
+    this.plain = new PlainReader(defaultNamespace);
+  }
 
   add(value: unknown, site: ValueLocation): void {
     if (Array.isArray(value)) {
       const complaint = asJsonPatch(value) ?? asBareRules(value);
       if (complaint) this.inventory.report(site, complaint);
       else this.addItems(value, { ...site, implied: undefined });
-    } else if (isRecord(value)) this.addObject(value, site);
+    } else if (isRecord(value) && !this.addPlain(value, site)) this.addObject(value, site);
   }
 
   private addItems(items: readonly unknown[], list: ValueLocation): void {
     const { file, place, implied, template } = list;
-    items.forEach((item, index) => this.add(item, { file, place: place.at(index), implied, template }));
+    items.forEach((item, index) => {
+      const site = { file, place: place.child(index), implied, template };
+      if (isRecord(item) && this.addPlain(item, site)) return;
+      // The List and its items are two of the levels.
+      if (list.isPiece && nestsTooDeeply(item, LIMITS.nesting - 2)) throw new NotInPieces();
+      if (isRecord(item)) this.addObject(item, site);
+      else this.add(item, site);
+    });
+  }
+
+  private addPlain(object: Json, site: ValueLocation): boolean {
+    const part = site.template ? undefined : this.plain.read(object, site.file, site.place);
+    if (!part) return false;
+    this.relevant++;
+    this.inventory.keep(part, site);
+    this.inventory.count("read", object.kind as string);
+    if ("rbac" in part && isRole(part.rbac)) this.keepAnnotations(object, part.rbac);
+    return true;
+  }
+
+  private keepAnnotations(role: Json, ref: ObjectRef): void {
+    const { annotations } = role.metadata as Json;
+    if (annotations) this.inventory.annotations.set(keyOf(ref), annotations as Labels);
   }
 
   private addObject(object: Json, site: ValueLocation): void {
@@ -95,8 +123,7 @@ export class Collector {
       this.inventory.keep(derivedFrom && "rbac" in part ? { rbac: { ...part.rbac, derivedFrom } } : part, site);
     }
     this.inventory.count("read", kind);
-    const annotations = kind.endsWith("Role") && dig(object, "metadata", "annotations");
-    if (annotations) this.inventory.annotations.set(keyOf(ref), annotations as Labels);
+    if (kind.endsWith("Role")) this.keepAnnotations(object, ref);
     const removed = removedVersion(type, site, ref);
     if (removed) this.inventory.report(within(site, ["apiVersion"]), removed);
   }

@@ -6,6 +6,7 @@ import { snapshotOf } from "./objects/reading.ts";
 import { isSnapshotFile, parseSnapshotFile, SnapshotError, type SnapshotFile } from "./snapshot-file.ts";
 import type { TextProblem } from "./text/document.ts";
 import { documentsOf } from "./text/documents.ts";
+import { NotInPieces } from "./text/json-list.ts";
 
 const UNREADABLE = {
   code: "encoding",
@@ -51,6 +52,16 @@ export interface Manifests {
  * @example readManifests([{ name: "rbac.yaml", text }], "default").objects.roles
  */
 export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = "default"): Manifests {
+  const all = [...files];
+  try {
+    return readAll(all, defaultNamespace, true);
+  } catch (error) {
+    if (error instanceof NotInPieces) return readAll(all, defaultNamespace, false);
+    throw error;
+  }
+}
+
+function readAll(files: readonly ManifestFile[], defaultNamespace: string, inPieces: boolean): Manifests {
   const inventory = new Inventory();
   const collector = new Collector(inventory, defaultNamespace);
   // Shared, since many small documents that each stay under the limit would otherwise add up to hours of work.
@@ -67,14 +78,14 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
       report({ ...UNREADABLE, line: 1 });
       continue;
     }
-    for (const { value, place, remarks, aliased = 0 } of documentsOf(text, report)) {
+    for (const { value, place, remarks, aliased = 0, isPiece } of documentsOf(text, report, inPieces)) {
       if (aliased > aliasAllowance) {
         const message = "This document was left out: with those before it, its aliases expand beyond the limit.";
         report({ code: "limit", severity: "error", message, line: place.line });
         continue;
       }
       aliasAllowance -= aliased;
-      if (nestsTooDeeply(value)) {
+      if (!isPiece && nestsTooDeeply(value)) {
         const message = `This document was left out: it nests deeper than the limit of ${LIMITS.nesting} levels.`;
         report({ code: "limit", severity: "error", message, line: place.line });
         continue;
@@ -98,7 +109,7 @@ export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = 
         continue;
       }
       const before = collector.relevant;
-      collector.add(value, { file, place: lines ? place.renumbered(lineAt) : place });
+      collector.add(value, { file, isPiece, place: lines ? place.renumbered(lineAt) : place });
       const matters = collector.relevant > before;
       for (const remark of remarks) if (matters || remark.severity === "error") report(remark);
     }

@@ -46,15 +46,27 @@ export class BindingIndex<Key, Entry> {
     return this.changed?.get(key) ?? this.base.get(key) ?? NONE;
   }
 
-  /** The lists that the difference leaves alone stay the same objects, so that what was worked out from them holds. */
-  patched({ added, removed }: Difference): BindingIndex<Key, Entry> {
+  /**
+   * As the index of `bindings` would be, in its order too: of equal grants an answer cites the first. The lists that the
+   * difference leaves alone stay the same objects, so that what was worked out from them holds.
+   */
+  patched({ added, removed }: Difference, bindings: readonly Binding[]): BindingIndex<Key, Entry> {
     const { definition, base } = this;
     const fresh = entriesByKey(added, definition);
     const changed = new Map(this.changed);
+    const mixed: Entry[][] = [];
     for (const key of new Set([...fresh.keys(), ...entriesByKey(removed, definition).keys()])) {
       const kept = this.get(key).filter((entry) => !removed.has(definition.bindingOf(entry)));
-      changed.set(key, kept.concat(fresh.get(key) ?? []));
+      const entries = kept.concat(fresh.get(key) ?? []);
+      if (kept.length > 0 && entries.length > kept.length) mixed.push(entries);
+      changed.set(key, entries);
     }
+    const places = new Map(
+      mixed.flatMap((entries) => entries.map((entry) => [definition.bindingOf(entry), 0] as [Binding, number])),
+    );
+    if (places.size > 0) bindings.forEach((binding, place) => places.has(binding) && places.set(binding, place));
+    const placeOf = (entry: Entry): number => places.get(definition.bindingOf(entry)) ?? 0;
+    for (const entries of mixed) entries.sort((a, b) => placeOf(a) - placeOf(b));
     if (changed.size <= MAX_OVERLAID) return new BindingIndex(definition, base, changed);
     return new BindingIndex(
       definition,

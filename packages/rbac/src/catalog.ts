@@ -1,4 +1,4 @@
-import { append } from "./collections.ts";
+import { append, getOrCreate } from "./collections.ts";
 import type { ApiResource } from "./model.ts";
 
 /** Resources that the API server checks permissions on although it serves no such thing. All are cluster-scoped. */
@@ -15,23 +15,22 @@ export class Catalog {
   readonly resources: readonly ApiResource[];
   /** The API groups that come with Kubernetes. */
   readonly builtInGroups: ReadonlySet<string>;
-  private readonly byName = new Map<string, ApiResource>();
+  private readonly byName = new Map<string, Map<string, ApiResource>>();
   private readonly byGroup = new Map<string, ApiResource[]>();
   private spellings?: Map<string, ApiResource[]>;
 
   constructor(resources: readonly ApiResource[], builtIn: readonly ApiResource[] = []) {
     this.builtInGroups = new Set(builtIn.map(({ group }) => group));
-    for (const resource of [...resources, ...CHECKED_ONLY]) {
-      const key = `${resource.group}/${resource.name}`;
-      if (this.byName.has(key)) continue;
-      this.byName.set(key, resource);
+    this.resources = [...resources, ...CHECKED_ONLY].filter((resource) => {
+      if (this.find(resource.group, resource.name)) return false;
+      getOrCreate(this.byName, resource.group, () => new Map<string, ApiResource>()).set(resource.name, resource);
       append(this.byGroup, resource.group, resource);
-    }
-    this.resources = [...this.byName.values()];
+      return true;
+    });
   }
 
   find(group: string, name: string): ApiResource | undefined {
-    return this.byName.get(`${group}/${name}`);
+    return this.byName.get(group)?.get(name);
   }
 
   groups(): Iterable<string> {

@@ -17,7 +17,16 @@ export function append<Key, Value>(map: Map<Key, Value[]>, key: Key, value: Valu
 
 export function groupBy<Key, Value>(values: Iterable<Value>, keyOf: (value: Value) => Key): Map<Key, Value[]> {
   const groups = new Map<Key, Value[]>();
-  for (const value of values) append(groups, keyOf(value), value);
+  // Equal keys mostly come in runs, which then take one look-up.
+  let lastKey: Key | undefined;
+  let last: Value[] | undefined;
+  for (const value of values) {
+    const key = keyOf(value);
+    if (key !== lastKey || !last) last = groups.get(key);
+    lastKey = key;
+    if (last) last.push(value);
+    else groups.set(key, (last = [value]));
+  }
   return groups;
 }
 

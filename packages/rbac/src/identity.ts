@@ -25,6 +25,13 @@ export function subjectOfUser(user: string): Subject {
   return name === undefined ? { kind: "User", name: user } : { kind: "ServiceAccount", name, namespace };
 }
 
+/** The account, for a User that has an account's name. */
+export function canonicalSubject(subject: Subject): Subject {
+  return subject.kind === "User" && subject.name.startsWith("system:serviceaccount:")
+    ? subjectOfUser(subject.name)
+    : subject;
+}
+
 /** An identity as the API server sees it after authentication: with the groups that it adds by itself. */
 export function signedIn(user: string | undefined, groups: readonly string[] = []): Identity {
   const account = user === undefined ? undefined : ACCOUNT_NAME.exec(user)?.[1];

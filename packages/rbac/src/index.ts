@@ -44,6 +44,7 @@ export { describeOrigin, type Grant, grantsOf, type Route, type RuleOrigin } fro
 export {
   ANONYMOUS,
   AUTHENTICATED,
+  canonicalSubject,
   type Identity,
   identityOf,
   isImplicitGroup,
@@ -107,6 +108,7 @@ export {
   type RbacObject,
   type Requirement,
   type Role,
+  type RoleKind,
   type ServiceAccount,
   SEVERITIES,
   type Severity,
@@ -149,6 +151,7 @@ export { formatRequirement, formatSelector, labelValue, needsKey, requirementsOf
 export { closest, closestName, closestOutsideSeries } from "./spelling.ts";
 export type { BindingSubject, SubjectBinding } from "./subject-index.ts";
 export { type BindingsByScope } from "./subject-index.ts";
+export { SubjectMap } from "./subject-map.ts";
 export { withoutResources } from "./subtract.ts";
 export {
   allBindingsFor,

@@ -2,10 +2,10 @@ import { aggregate, type EffectiveRule, ownRules } from "./aggregation.ts";
 import { BindingIndex, BY_CLUSTER_ROLE, BY_NAMESPACE, differenceOf, type IndexDefinition } from "./binding-index.ts";
 import { Catalog } from "./catalog.ts";
 import { type Chains, chainsBetween } from "./chains.ts";
-import { getOrCreate, groupBy, isSameList, memoize } from "./collections.ts";
+import { getOrCreate, groupBy, isSameList, memoize, unique } from "./collections.ts";
 import { FeederGraph } from "./feeder-graph.ts";
-import type { Identity } from "./identity.ts";
-import { type Binding, EMPTY_SNAPSHOT, type ObjectRef, type Role, type Snapshot } from "./model.ts";
+import { type Identity, userNameOf } from "./identity.ts";
+import { type Binding, EMPTY_SNAPSHOT, type ObjectRef, type Role, type Snapshot, type Subject } from "./model.ts";
 import { SCC_ROLES } from "./openshift-roles.ts";
 import { type BindingsByScope, type BindingSubject, BY_GROUP, BY_USER, resolveRoles } from "./subject-index.ts";
 
@@ -35,6 +35,9 @@ export class Policy {
   private readonly indexes = new Map<IndexDefinition<unknown, unknown>, BindingIndex<unknown, unknown>>();
   private readonly users = new Map<string, BindingsByScope>();
   private readonly groups = new Map<string, BindingsByScope>();
+  /** This policy's `withoutBindings` once that has been asked for, and until then an earlier policy's. */
+  private unbound?: Policy;
+  private isUnboundCurrent = false;
 
   /** The snapshot must hold each object once. With `previous`, only what differs from that is worked out again. */
   constructor(snapshot: Snapshot, previous?: Policy, defaults = previous?.defaults ?? EMPTY_SNAPSHOT) {
@@ -51,9 +54,27 @@ export class Policy {
       previous && isSameList(previous.snapshot.resources, snapshot.resources)
         ? previous.catalog
         : new Catalog(snapshot.resources, defaults.resources);
-    if (!previous) return;
+    if (!previous || snapshot.bindings.length === 0) return;
+    this.unbound = previous.unbound;
     const difference = differenceOf(previous.snapshot.bindings, snapshot.bindings);
-    for (const [definition, index] of previous.indexes) this.indexes.set(definition, index.patched(difference));
+    for (const [definition, index] of previous.indexes)
+      this.indexes.set(definition, index.patched(difference, snapshot.bindings));
+  }
+
+  /** The same object for as long as nothing but bindings changes, so that what is worked out from it outlives such changes. */
+  get withoutBindings(): Policy {
+    const { snapshot } = this;
+    if (snapshot.bindings.length === 0) return this;
+    if (
+      !this.unbound ||
+      !(
+        this.isUnboundCurrent ||
+        (this.unbound.defaults === this.defaults && differsOnlyInBindings(this.unbound.snapshot, snapshot))
+      )
+    )
+      this.unbound = new Policy({ ...snapshot, bindings: [] }, this);
+    this.isUnboundCurrent = true;
+    return this.unbound;
   }
 
   /** A Role, or without a namespace a ClusterRole. */
@@ -96,14 +117,19 @@ export class Policy {
     const found: BindingsByScope[] = [];
     const own = user === undefined ? undefined : (this.users.get(user) ?? this.resolve(this.users, BY_USER, user));
     if (own) found.push(own);
-    const byGroup = this.index(BY_GROUP);
     for (const group of groups) {
-      // Most groups that accounts are in have no binding.
-      if (byGroup.get(group).length === 0) continue;
       const shared = this.groups.get(group) ?? this.resolve(this.groups, BY_GROUP, group);
       if (shared) found.push(shared);
     }
     return found;
+  }
+
+  /** The bindings that name the subject itself. The same object for as long as they and the roles stay the same. */
+  bindingsOf(subject: Subject): BindingsByScope | undefined {
+    if (subject.kind === "Group")
+      return this.groups.get(subject.name) ?? this.resolve(this.groups, BY_GROUP, subject.name);
+    const user = userNameOf(subject);
+    return this.users.get(user) ?? this.resolve(this.users, BY_USER, user);
   }
 
   /** @deprecated The library's first name for `bindingsByScope`. */
@@ -131,6 +157,13 @@ export class Policy {
     if (!index) this.indexes.set(definition, (index = BindingIndex.of(this.snapshot.bindings, definition)));
     return index as BindingIndex<Key, Entry>;
   }
+}
+
+function differsOnlyInBindings(a: Snapshot, b: Snapshot): boolean {
+  return unique([...Object.keys(a), ...Object.keys(b)] as (keyof Snapshot)[]).every((key) => {
+    const [one, other] = [a[key], b[key]];
+    return key === "bindings" || (Array.isArray(one) && Array.isArray(other) ? isSameList(one, other) : one === other);
+  });
 }
 
 function byName(roles: readonly Role[]): Map<string | undefined, Map<string, Role>> {

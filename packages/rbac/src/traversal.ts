@@ -1,10 +1,18 @@
 /** The one walk from identities over bindings to rules. Every question about access goes through it. */
 import type { EffectiveRule } from "./aggregation.ts";
-import { append, memoize } from "./collections.ts";
+import { append, getOrCreate, memoize } from "./collections.ts";
 import type { Identity } from "./identity.ts";
 import type { PolicyRule, Role } from "./model.ts";
 import type { Policy } from "./policy.ts";
-import { allowsSomeName, isUrlRequest, type Request, ruleAllows } from "./rule.ts";
+import {
+  allowsSomeName,
+  isUrlRequest,
+  joinResource,
+  matchesName,
+  matchesVerb,
+  type Request,
+  ruleAllows,
+} from "./rule.ts";
 import type { SubjectBinding } from "./subject-index.ts";
 
 /** A subject's binding, and the rules of the bound role that answer a request. */
@@ -17,6 +25,8 @@ export type RuleTest = typeof ruleAllows;
 
 /** Below this many rules, looking at each is quicker than an index. */
 const INDEX_FROM = 12;
+const MAX_PAIRS = 1000;
+const NO_RULES: readonly PolicyRule[] = [];
 
 interface RuleIndex {
   readonly byGroup: ReadonlyMap<string, readonly EffectiveRule[]>;
@@ -49,8 +59,8 @@ function candidatesFor(policy: Policy, role: Role | undefined, request: Request)
 }
 
 /** The role's rules after aggregation, without their origins. */
-export function plainRulesOf(policy: Policy, role: Role): PolicyRule[] {
-  return policy.rulesOf(role).map(({ rule }) => rule);
+export function plainRulesOf(policy: Policy, role: Role): readonly PolicyRule[] {
+  return !role.selectors ? role.rules : policy.rulesOf(role).map(({ rule }) => rule);
 }
 
 export function rulesAllowing(
@@ -67,7 +77,48 @@ export function roleAllows(policy: Policy, role: Role | undefined, request: Requ
   return false;
 }
 
-const indexesIn = memoize((_: Policy) => new Map<Role | readonly SubjectBinding[], RuleIndex>());
+/** Rules by API group and by resource, so that a verdict looks at the one or two that name what is asked for. */
+class VerdictIndex {
+  private readonly named = new Map<string, Map<string, PolicyRule[]>>();
+  /** Those with a star among their groups or resources, or with too many pairs of them. */
+  private readonly others: PolicyRule[] = [];
+  private readonly urls: PolicyRule[] = [];
+
+  constructor(rules: readonly PolicyRule[]) {
+    for (const rule of rules) {
+      const { apiGroups = [], resources = [] } = rule;
+      if (rule.nonResourceURLs?.length) this.urls.push(rule);
+      if (
+        apiGroups.length * resources.length > MAX_PAIRS ||
+        apiGroups.includes("*") ||
+        resources.some((name) => name.startsWith("*"))
+      )
+        this.others.push(rule);
+      else
+        for (const group of apiGroups)
+          for (const name of resources)
+            append(
+              getOrCreate(this.named, group, () => new Map<string, PolicyRule[]>()),
+              name,
+              rule,
+            );
+    }
+  }
+
+  allows(request: Request): boolean {
+    if (isUrlRequest(request)) return someAllows(this.urls, request);
+    for (const rule of this.named.get(request.group)?.get(joinResource(request)) ?? NO_RULES)
+      if (matchesVerb(rule, request.verb) && matchesName(rule, request.name)) return true;
+    return someAllows(this.others, request);
+  }
+}
+
+function someAllows(rules: readonly PolicyRule[], request: Request): boolean {
+  for (const rule of rules) if (ruleAllows(rule, request)) return true;
+  return false;
+}
+
+const indexesIn = memoize((_: Policy) => new Map<Role | readonly SubjectBinding[], VerdictIndex>());
 
 /** For a verdict without grants. Following pointers takes more time than matching, so this follows few. */
 export function anyAllows(
@@ -77,20 +128,15 @@ export function anyAllows(
 ): boolean {
   if (!subjectBindings) return false;
   const role = subjectBindings.length === 1 ? subjectBindings[0]?.role : undefined;
-  if (role && !role.selectors && role.rules.length < INDEX_FROM) {
-    for (const rule of role.rules) if (ruleAllows(rule, request)) return true;
-    return false;
-  }
+  if (role && !role.selectors && role.rules.length < INDEX_FROM) return someAllows(role.rules, request);
   const indexes = indexesIn(policy);
   let index = indexes.get(role ?? subjectBindings);
-  if (!index) indexes.set(role ?? subjectBindings, (index = indexOfAll(policy, subjectBindings)));
-  for (const { rule } of isUrlRequest(request) ? index.urls : (index.byGroup.get(request.group) ?? index.anyGroup))
-    if (ruleAllows(rule, request)) return true;
-  return false;
-}
-
-function indexOfAll(policy: Policy, subjectBindings: readonly SubjectBinding[]): RuleIndex {
-  return indexRules(subjectBindings.flatMap(({ role }) => (role ? policy.rulesOf(role) : [])));
+  if (!index)
+    indexes.set(
+      role ?? subjectBindings,
+      (index = new VerdictIndex(subjectBindings.flatMap((each) => (each.role ? plainRulesOf(policy, each.role) : [])))),
+    );
+  return index.allows(request);
 }
 
 /** What the identity holds cluster-wide and, if a namespace is given, there. */

@@ -1,20 +1,25 @@
 import type { Progress } from "@rolegraph/audit";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import type { ProposedCall } from "@rolegraph/questions";
-import type { Change, Identity, UserError } from "@rolegraph/rbac";
+import type { Change, Identity, Snapshot, UserError } from "@rolegraph/rbac";
+import type { ListDelta } from "./list-delta.ts";
 
-export const LISTS = ["roles", "bindings", "serviceAccounts", "namespaces", "workloads"] as const;
+/** The snapshot's lists by name. */
+export function listsOf(snapshot: Snapshot | undefined): Map<string, readonly unknown[]> {
+  return new Map(
+    Object.entries<unknown>({ ...snapshot }).filter((entry): entry is [string, unknown[]] => Array.isArray(entry[1])),
+  );
+}
 
 /** A state, as its difference from the one sent before. Copying a whole large cluster would stall the event loop. */
 export interface Delta {
-  /** With the five lists empty. */
+  /** With its lists empty. */
   readonly file: SnapshotFile;
-  /** For each list, the numbers of its objects in order. */
-  readonly ids: readonly Uint32Array[];
+  readonly lists: ReadonlyMap<string, ListDelta>;
 }
 
-/** Objects that the thread does not have yet, by number. They come in batches, before the job whose delta names them. */
-export type FreshObjects = readonly (readonly [number, object])[];
+/** Objects that the thread does not have yet, as JSON, which is quicker than cloning. They come in batches, before their job. */
+export type FreshObjects = string;
 
 export interface Job extends ProposedCall {
   /** Of the State or, under a change, of the State before it. Absent if the thread has that State already. */

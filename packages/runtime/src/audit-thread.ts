@@ -2,9 +2,11 @@ import { on } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import type { Progress } from "@rolegraph/audit";
+import type { SnapshotFile } from "@rolegraph/manifests";
 import { getOrCreate, UserError } from "@rolegraph/rbac";
-import { type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
-import { type Delta, type FreshObjects, type Job, LISTS, type Message, type Result } from "./audit-messages.ts";
+import { type StateOrComparison, unwrap } from "@rolegraph/sources";
+import { type Delta, type FreshObjects, type Job, listsOf, type Message, type Result } from "./audit-messages.ts";
+import { deltaOf } from "./list-delta.ts";
 
 /** Copying this many objects to the thread takes a few milliseconds. */
 const BATCH_SIZE = 1000;
@@ -25,8 +27,8 @@ interface Waiting {
 /** Has one context's slow questions answered off the event loop, so that quick ones never wait for them. */
 export class Auditor {
   private readonly queue: Waiting[] = [];
-  private thread?: { readonly worker: Worker; ids: WeakMap<object, number>; sent?: StateOrComparison };
-  private lastId = 0;
+  private thread?: { readonly worker: Worker; sent?: StateOrComparison };
+
   private busy = false;
   /** The job that is running, and those that will be answered from the same state. */
   private round: Waiting[] = [];
@@ -82,17 +84,14 @@ export class Auditor {
   }
 
   private async run(job: Job, state: StateOrComparison): Promise<string> {
-    const thread = (this.thread ??= {
-      worker: new Worker(this.script, { workerData: this.abandoned }),
-      ids: new WeakMap(),
-    });
+    const thread = (this.thread ??= { worker: new Worker(this.script, { workerData: this.abandoned }) });
     thread.worker.ref();
-    const { state: after, comparison } = unwrap(state);
+
     Atomics.store(this.abandoned, 0, 0);
     const input =
       thread.sent === state
         ? {}
-        : { delta: await this.deltaTo(comparison?.before ?? after, thread), change: comparison?.change };
+        : { delta: await sendDifference(thread.worker, thread.sent, state), change: unwrap(state).comparison?.change };
     thread.worker.postMessage({ ...job, ...input });
     thread.sent = state;
     const result = await this.resultFrom(thread.worker);
@@ -123,29 +122,37 @@ export class Auditor {
     this.progress = progress;
     this.onProgress();
   }
+}
 
-  /** Sends the objects that the thread lacks, with a turn of the event loop after each batch. */
-  private async deltaTo({ file }: State, thread: { worker: Worker; ids: WeakMap<object, number> }): Promise<Delta> {
-    const known = thread.ids;
-    // The thread keeps only the objects of the last state, so only those may count as known.
-    thread.ids = new WeakMap();
-    const ids: Uint32Array[] = [];
-    const fresh: FreshObjects[number][] = [];
-    for (const list of LISTS) {
-      const numbers = new Uint32Array(file.snapshot[list].length);
-      for (const [index, object] of file.snapshot[list].entries()) {
-        const id = known.get(object) ?? (fresh.push([++this.lastId, object]), this.lastId);
-        thread.ids.set(object, (numbers[index] = id));
-        if (fresh.length < BATCH_SIZE) continue;
-        thread.worker.postMessage(fresh.splice(0));
-        await nextTurn();
-      }
-      ids.push(numbers);
-    }
-    thread.worker.postMessage(fresh);
-    return {
-      file: { ...file, snapshot: { ...file.snapshot, ...Object.fromEntries(LISTS.map((list) => [list, []])) } },
-      ids,
-    };
+/** Under a change, the thread is given the State before it. */
+function fileOf(about: StateOrComparison): SnapshotFile {
+  const { state, comparison } = unwrap(about);
+  return (comparison?.before ?? state).file;
+}
+
+/** Sends the objects that the thread lacks, with a turn of the event loop after each batch. */
+async function sendDifference(
+  worker: Worker,
+  sent: StateOrComparison | undefined,
+  next: StateOrComparison,
+): Promise<Delta> {
+  const [known, file, fresh]: [ReturnType<typeof listsOf>, SnapshotFile, unknown[]] = [
+    listsOf(sent && fileOf(sent).snapshot),
+    fileOf(next),
+    [],
+  ];
+  const lists = new Map(
+    Array.from(listsOf(file.snapshot), ([name, list]) => [name, deltaOf(known.get(name) ?? [], list, fresh)]),
+  );
+  for (let at = 0; at < fresh.length; at += BATCH_SIZE) {
+    worker.postMessage(JSON.stringify(fresh.slice(at, at + BATCH_SIZE)) satisfies FreshObjects);
+    await nextTurn();
   }
+  return {
+    file: {
+      ...file,
+      snapshot: { ...file.snapshot, ...Object.fromEntries(Array.from(lists.keys(), (name) => [name, []])) },
+    },
+    lists,
+  };
 }

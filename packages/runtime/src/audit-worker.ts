@@ -12,17 +12,18 @@ import {
   type StateOrComparison,
   withViewer,
 } from "@rolegraph/sources";
-import { type Delta, type FreshObjects, type Job, LISTS, type Result } from "./audit-messages.ts";
+import { type Delta, type FreshObjects, type Job, listsOf, type Result } from "./audit-messages.ts";
+import { applyDelta } from "./list-delta.ts";
 
-let objects = new Map<number, object | undefined>();
+let batches: (readonly unknown[])[] = [];
 let state: State | undefined;
 let about: StateOrComparison | undefined;
 
-function fileAfter({ file, ids }: Delta): SnapshotFile {
-  const known = objects;
-  objects = new Map(ids.flatMap((list) => Array.from(list, (id) => [id, known.get(id)] as const)));
-  const lists = LISTS.map((list, index) => [list, Array.from(ids[index] ?? [], (id) => objects.get(id))] as const);
-  return { ...file, snapshot: { ...file.snapshot, ...Object.fromEntries(lists) } };
+function fileAfter({ file, lists }: Delta): SnapshotFile {
+  const [known, fresh] = [listsOf(state?.file.snapshot), batches.flat().values()];
+  batches = [];
+  const filled = Array.from(lists, ([name, delta]) => [name, applyDelta(known.get(name) ?? [], delta, fresh)] as const);
+  return { ...file, snapshot: { ...file.snapshot, ...Object.fromEntries(filled) } };
 }
 
 async function answer({ delta, change, viewer, ...call }: Job): Promise<Result> {
@@ -41,8 +42,8 @@ async function answer({ delta, change, viewer, ...call }: Job): Promise<Result> 
 
 // An unexpected error is left unhandled, which ends the thread and reaches the caller.
 parentPort?.on("message", (message: Job | FreshObjects) => {
-  if ("name" in message) void answer(message).then((result) => parentPort?.postMessage(result));
-  else for (const [id, object] of message) objects.set(id, object);
+  if (typeof message === "string") batches.push(JSON.parse(message) as unknown[]);
+  else void answer(message).then((result) => parentPort?.postMessage(result));
 });
 
 onProgress((progress) => {

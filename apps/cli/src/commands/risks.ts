@@ -73,16 +73,23 @@ export function risksCommand(): Command {
     const { state } = await load(options, "all");
     reportNotes(notesOnPatterns([state], namespace));
     const asked = { user, group, builtIn, ignore, namespace, baseline };
-    const answer = ask(state, "risks", { ...asked, fingerprints: editsBaseline(options) });
+    // A table of many results is grouped, and describes none of them.
+    const limit = output === "table" && (user ?? group) === undefined ? TOLD_IN_FULL : undefined;
+    const answer = ask(state, "risks", { ...asked, limit, fingerprints: editsBaseline(options) });
     if (editsBaseline(options)) {
       conclude(answer);
       return editBaseline(options, "risks", answer, namespace !== undefined);
     }
-    const { items, counts } = answer;
-    auditGate(items, options, answer, state);
+    const { items, total, counts } = answer;
+    auditGate(
+      SEVERITIES.flatMap((severity) => (counts[severity] > 0 ? { severity } : [])),
+      options,
+      answer,
+      state,
+    );
     if (output === "json") return printJson(answer);
     if (output === "table" || output === "wide") {
-      const isGrouped = output === "table" && items.length > TOLD_IN_FULL && (user ?? group) === undefined;
+      const isGrouped = total > items.length;
       return print([
         ...(isGrouped
           ? triageLines(

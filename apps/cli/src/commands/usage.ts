@@ -5,6 +5,7 @@ import {
   type SubjectUsage,
   timesUsed,
   type Usage,
+  UsageLog,
   usageOf,
 } from "@rolegraph/audit";
 import { ask } from "@rolegraph/questions";
@@ -103,7 +104,7 @@ export function usageCommand(): Command {
   return command.action(async (options: Options) => {
     const { as: user, asGroup } = options;
     if (user === undefined && !asGroup) return printUsers(await readLogs(options.auditLog), options.output);
-    const usage = await readLogs(options.auditLog);
+    const usage = await readLogs(options.auditLog, new UsageLog(false, user === undefined ? asGroup : [user]));
     // The logged groups count as given, also for the note on names that no binding has.
     const logged = loggedGroups(usage, user);
     const { state } = await load({ ...options, asGroup: [...(asGroup ?? []), ...logged] });

@@ -1,14 +1,13 @@
 import { once } from "node:events";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import {
   CallToolRequestSchema,
-  type CallToolResult,
   ErrorCode,
   ListToolsRequestSchema,
   McpError,
-  type Tool,
-} from "@modelcontextprotocol/sdk/types.js";
+  Server,
+  StdioServerTransport,
+} from "./sdk.ts";
 import {
   answerSchemaOf,
   buildSchemas,

@@ -12,7 +12,6 @@ import {
   unique,
 } from "@rolegraph/rbac";
 import { workloadsOf } from "../accounts.ts";
-import { isDefaultMatch } from "../default-policy.ts";
 import { subjectAt, type Vertex } from "../escalations/graph.ts";
 import { describeSteps, type Path } from "../escalations/paths.ts";
 import { idOf } from "../risks/risk-rule.ts";
@@ -53,7 +52,7 @@ interface Branch {
 
 /** The binding that the step rests on. A role that was gained on the way has none. */
 function bindingOf({ capability }: Hop): SubjectBinding | undefined {
-  const held = capability?.cause?.holding ?? capability?.matches[0]?.holding;
+  const held = capability?.holding ?? capability?.matches[0]?.holding;
   return held?.binding.name === "" ? undefined : held;
 }
 
@@ -208,11 +207,7 @@ export function accessGraphOf(
   expand: readonly string[],
   builtIn: boolean,
 ): AccessGraph {
-  const selection = selectHops(
-    paths,
-    new Set(expand),
-    ({ cause }) => builtIn || !cause || !isDefaultMatch(policy, cause),
-  );
+  const selection = selectHops(paths, new Set(expand), ({ isDefault }) => builtIn || !isDefault);
   // Unfolding the users of a fold unfolds its groups and accounts too.
   const unfolded = expand.flatMap((id) => /^(f\w+):/.exec(id)?.[1] ?? id);
   return new Drawing(policy, selection, unfolded).draw();

@@ -2,7 +2,7 @@
 import { append, getOrCreate, keyOf, unique } from "@rolegraph/rbac";
 import { type Edge, isSet, subjectAt, type Vertex } from "../escalations/graph.ts";
 import { edgesOf, type Path } from "../escalations/paths.ts";
-import { HeldCapability } from "../risks/capability-index.ts";
+import { HeldCapability } from "../risks/held-capability.ts";
 import { keyOfTarget } from "../risks/risk-rule.ts";
 
 /** The steps out of one subject that expanding it adds. */

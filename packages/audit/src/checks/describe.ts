@@ -30,7 +30,7 @@ import {
 } from "@rolegraph/rbac";
 import type { Edge } from "../escalations/graph.ts";
 import type { PathStep } from "../escalations/paths.ts";
-import { HeldCapability } from "../risks/capability-index.ts";
+import { HeldCapability } from "../risks/held-capability.ts";
 import { ADMIN, idOf } from "../risks/risk-rule.ts";
 import { isNamedRule } from "../risks/scoped-permissions.ts";
 import { type CutEdit, smallestCut } from "./cut.ts";
@@ -100,11 +100,11 @@ function wordsFor(policy: Policy, request: Request, { requests }: Check): string
 function requestOfStep(
   policy: Policy,
   identity: Identity,
-  { riskRule, scope, matches }: HeldCapability,
+  { riskRule, confinedTo, matches }: HeldCapability,
   towards: string | undefined,
 ): Request | undefined {
   for (const { holding, rules } of matches) {
-    const namespace = holding.binding.namespace ?? scope.confinedTo ?? towards;
+    const namespace = holding.binding.namespace ?? confinedTo ?? towards;
     for (const { rule } of rules) {
       for (const wanted of riskRule.permissions.filter((each) => allowsSomeName(rule, each))) {
         const request = realRequest(policy.catalog, {
@@ -123,7 +123,7 @@ function requestOfStep(
 function matchesOfStep({ capability }: Edge): readonly Match[] {
   const needs = capability?.step.needs ?? [];
   return (
-    (needs.find(({ matches }) => matches.some(({ holding }) => holding === capability?.cause?.holding)) ?? needs[0])
+    (needs.find(({ matches }) => matches.some(({ holding }) => holding === capability?.holding)) ?? needs[0])
       ?.matches ?? []
   );
 }

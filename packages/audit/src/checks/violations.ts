@@ -21,7 +21,8 @@ import { isComponentGrant, isDefaultName } from "../default-policy.ts";
 import { type Edge, EscalationGraph, reachedFrom, subjectAt, type Vertex } from "../escalations/graph.ts";
 import { chainedGraphOf } from "../escalations/indirect-holders.ts";
 import { type Holdings, holdingsOf, waysToRequests, type WaysToRequests } from "../escalations/ways-to-requests.ts";
-import { chainedCapabilitiesOf, HeldCapability } from "../risks/capability-index.ts";
+import { chainedCapabilitiesOf } from "../risks/capability-index.ts";
+import { HeldCapability } from "../risks/held-capability.ts";
 import { idOf } from "../risks/risk-rule.ts";
 import { type Check, requestSetIn } from "./resolve.ts";
 import { canonical, SubjectSet } from "./subject-patterns.ts";
@@ -155,7 +156,8 @@ export class Judge {
     const found = new Map(judgement.violations.map((each) => [idOf(each.subject), each]));
     const consider = (subject: Subject, start: Vertex): void => {
       const isOwn = ({ capability }: Edge): boolean =>
-        capability?.cause !== undefined && (check.spec.builtIn === true || !this.isExempt(check, subject, capability));
+        capability?.holding !== undefined &&
+        (check.spec.builtIn === true || !this.isExempt(check, subject, capability));
       // Under `only`, a way that starts from an implicit group is that group's violation.
       const stepsFrom = (vertex: Vertex): Edge[] =>
         ways
@@ -200,8 +202,8 @@ export class Judge {
   }
 
   private isExempt(check: Check, subject: Subject, capability: HeldCapability): boolean {
-    const { cause } = capability;
-    if (!cause || !isDefaultName(this.policy, cause.holding.binding)) return false;
+    const { holding } = capability;
+    if (!holding || !isDefaultName(this.policy, holding.binding)) return false;
     return counting(this.policy, check, subject, capability.matches).length === 0;
   }
 }

@@ -20,7 +20,7 @@ import {
   unique,
 } from "@rolegraph/rbac";
 import { isDefaultBinding, isDefaultRule } from "../default-policy.ts";
-import { HeldCapability } from "../risks/capability-index.ts";
+import { HeldCapability } from "../risks/held-capability.ts";
 import { MADE_UP } from "../risks/reachable-accounts.ts";
 import { ADMIN, toTarget } from "../risks/risk-rule.ts";
 import type { Vertex } from "./graph.ts";

@@ -8,17 +8,25 @@ import {
   memoize,
   type Policy,
   type Subject,
+  SubjectMap,
   subjectOfIdentity,
   userNameOf,
 } from "@rolegraph/rbac";
 import { isBroad } from "../default-policy.ts";
 import { tracked } from "../progress.ts";
-import { boundSubjects, capabilitiesOf, CapabilityIndex, type HeldCapability } from "../risks/capability-index.ts";
+import { boundSubjects, capabilitiesOf, CapabilityIndex } from "../risks/capability-index.ts";
 import { combinedCapabilities, combiningMembers, partsOfMember } from "../risks/combined-capabilities.ts";
+import { HeldCapability } from "../risks/held-capability.ts";
 import { MADE_UP, mayExist } from "../risks/reachable-accounts.ts";
 import { ADMIN, keyOfTarget, type StepTarget, toTarget } from "../risks/risk-rule.ts";
 
+/** The id of a vertex that is in no graph, such as the goal of one search. */
+export const OUTSIDE = -1;
+
 export interface Vertex {
+  /** Its place in the graph's `vertices`, or `OUTSIDE`. */
+  readonly id: number;
+
   /** Absent for an identity that was typed in, and for a member. */
   readonly target?: StepTarget;
   readonly identity?: Identity;
@@ -93,6 +101,7 @@ export class EscalationGraph {
     existing: new Map<string | undefined, Vertex>(),
     running: new Map<string | undefined, Vertex>(),
   };
+  private readonly subjects = new SubjectMap<Vertex>();
   private readonly others = new Map<string | undefined, Vertex>();
   /** Of the groups that Kubernetes puts identities in, those that have a capability. */
   private readonly capableGroups: ReadonlySet<string>;
@@ -110,8 +119,9 @@ export class EscalationGraph {
   }
 
   find(target: StepTarget): Vertex | undefined {
-    // These two come up hundreds of thousands of times, and need no key built.
+    // These come up hundreds of thousands of times, and need no key built.
     if (target.type === "target") return this.targets.get(target.name);
+    if (target.type === "subject") return this.subjects.get(target.subject);
     return target.type === "accounts"
       ? this.accounts[target.which].get(target.namespace)
       : this.others.get(keyOfTarget(target));
@@ -120,24 +130,23 @@ export class EscalationGraph {
   vertex(target: StepTarget): Vertex {
     const known = this.find(target);
     if (known) return known;
-    const vertex = this.add({ target, into: [], out: [] });
+    const vertex = this.add({ target });
     if (target.type === "target") this.targets.set(target.name, vertex);
     else if (target.type === "accounts") this.accounts[target.which].set(target.namespace, vertex);
+    else if (target.type === "subject") this.subjects.set(target.subject, vertex);
     else this.others.set(keyOfTarget(target), vertex);
     return vertex;
   }
 
   start(identity: Identity): Vertex {
-    return this.add({ identity, into: [], out: [] });
+    return this.add({ identity });
   }
 
   /** Adds every bound subject, and each person whose groups together give a step that none of them gives alone. */
   addEveryone(subjects = boundSubjects(this.policy)): (readonly [Subject, Vertex])[] {
     return [
       ...subjects.map((subject) => [subject, this.vertex(toSubject(subject))] as const),
-      ...combiningMembers(this.capabilities).map(
-        (member) => [member, this.add({ member, into: [], out: [] })] as const,
-      ),
+      ...combiningMembers(this.capabilities).map((member) => [member, this.add({ member })] as const),
     ];
   }
 
@@ -160,8 +169,8 @@ export class EscalationGraph {
       };
     switch (target?.type) {
       case "subject": {
-        const { groups } = identityOf(target.subject);
-        if (groups.includes(MASTERS)) return { free: [toTarget(ADMIN)] };
+        if (target.subject.kind === "Group" && target.subject.name === MASTERS) return { free: [toTarget(ADMIN)] };
+        const groups = this.capableGroups.size > 0 ? identityOf(target.subject).groups : [];
         const free = groups
           .filter((name) => this.capableGroups.has(name))
           .map((name) => toSubject({ kind: "Group", name }));
@@ -187,7 +196,17 @@ export class EscalationGraph {
     }
   }
 
-  private add(vertex: Vertex): Vertex {
+  private add({ target, identity, member }: Pick<Vertex, "target" | "identity" | "member">): Vertex {
+    const vertex = {
+      id: this.vertices.length,
+
+      target,
+      identity,
+      member,
+      into: [],
+      out: [],
+      capabilities: undefined,
+    };
     this.vertices.push(vertex);
     this.waiting.push(vertex);
     return vertex;
@@ -196,13 +215,13 @@ export class EscalationGraph {
   private link(from: Vertex, target: StepTarget, capability?: HeldCapability): void {
     const to = this.vertex(target);
     // A second way to the same place matters only if it rests on another binding.
-    const last = to.into.at(-1);
+    const last = to.into[to.into.length - 1];
     if (
       to === from ||
       (last?.from === from &&
         capability?.isSole &&
         last.capability?.isSole &&
-        last.capability.cause?.holding === capability.cause?.holding &&
+        last.capability.holding === capability.holding &&
         (capability.isConditional || !last.capability.isConditional))
     )
       return;
@@ -232,16 +251,50 @@ export function costOf({ capability }: Edge): number {
   return capability && capability.riskRule.name !== ADMIN ? 1 : 0;
 }
 
-/** For each vertex that reaches the goal, the first edge of a shortest way there. */
-export function shortestWaysTo(
-  goal: Vertex,
-  usable: (edge: Edge) => boolean = () => true,
-): Map<Vertex, Edge | undefined> {
-  const ways = new Map<Vertex, Edge | undefined>([[goal, undefined]]);
+/** For each vertex that reaches a goal, the first edge of a shortest way there. */
+export class Ways {
+  /** By the vertices' ids. */
+  private readonly edges: (Edge | undefined)[] = [];
+  private readonly reached: Vertex[];
+
+  constructor(private readonly goal: Vertex) {
+    this.reached = [goal];
+  }
+
+  get({ id }: Vertex): Edge | undefined {
+    return this.edges[id];
+  }
+
+  has(vertex: Vertex): boolean {
+    return vertex === this.goal || this.edges[vertex.id] !== undefined;
+  }
+
+  add(edge: Edge): void {
+    // Filled without holes, or V8 would make a slow dictionary of it.
+    while (this.edges.length < edge.from.id) this.edges.push(undefined);
+    this.edges[edge.from.id] = edge;
+    this.reached.push(edge.from);
+  }
+
+  /** The nearest first. */
+  keys(): Iterable<Vertex> {
+    return this.reached;
+  }
+
+  /** The number of steps. */
+  lengthFrom(start: Vertex): number {
+    let length = 0;
+    for (let edge = this.get(start); edge; edge = this.get(edge.to)) length += costOf(edge);
+    return length;
+  }
+}
+
+export function shortestWaysTo(goal: Vertex, usable: (edge: Edge) => boolean = () => true): Ways {
+  const ways = new Ways(goal);
   let level = [goal];
   const take = (edge: Edge): void => {
     if (ways.has(edge.from)) return;
-    ways.set(edge.from, edge);
+    ways.add(edge);
     level.push(edge.from);
   };
   while (level.length > 0) {

@@ -13,7 +13,6 @@ import {
   ruleAllows,
   type Subject,
 } from "@rolegraph/rbac";
-import { isDefaultMatch } from "../default-policy.ts";
 import { chainedCapabilitiesOf } from "../risks/capability-index.ts";
 import { EscalationGraph } from "./graph.ts";
 import type { PathStep } from "./paths.ts";
@@ -67,9 +66,7 @@ export function indirectHolders(policy: Policy, request: Request, anywhere: bool
   for (const [subject, start] of starts) {
     const own = ways
       .firstSteps(start)
-      .flatMap((edge) =>
-        edge.capability?.cause ? { edge, fromDefaults: isDefaultMatch(policy, edge.capability.cause) } : [],
-      );
+      .flatMap((edge) => (edge.capability?.holding ? { edge, fromDefaults: edge.capability.isDefault } : []));
     const first = own.find(({ fromDefaults }) => !fromDefaults) ?? own[0];
     if (first && !holders.has(subject))
       holders.set(subject, { subject, fromDefaults: first.fromDefaults, steps: () => ways.follow(first.edge).steps });

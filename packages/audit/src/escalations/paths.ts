@@ -4,6 +4,7 @@ import {
   formatRef,
   type Grant,
   grantsOf,
+  groupBy,
   type Identity,
   keyOf,
   memoize,
@@ -15,12 +16,12 @@ import {
   subjectOfIdentity,
 } from "@rolegraph/rbac";
 import { accountExists } from "../accounts.ts";
-import { isBroad, isDefaultMatch } from "../default-policy.ts";
+import { isBroad } from "../default-policy.ts";
 import { boundSubjects } from "../risks/capability-index.ts";
 import { MADE_UP } from "../risks/reachable-accounts.ts";
 import { ADMIN, type StepTarget } from "../risks/risk-rule.ts";
 import { EVERY_NAMESPACE, mergeMatches } from "../risks/scoped-permissions.ts";
-import { costOf, type Edge, EscalationGraph, isSet, shortestWaysTo, subjectAt, type Vertex } from "./graph.ts";
+import { type Edge, EscalationGraph, isSet, shortestWaysTo, subjectAt, type Vertex, Ways } from "./graph.ts";
 
 interface Target {
   readonly title: string;
@@ -68,7 +69,7 @@ export interface Path {
   readonly fromDefaults: boolean;
   readonly graph: EscalationGraph;
   readonly start: Vertex;
-  readonly ways: ReadonlyMap<Vertex, Edge | undefined>;
+  readonly ways: Ways;
 }
 
 export interface PathStep {
@@ -102,21 +103,12 @@ export function edgesOf({ start, ways }: Pick<Path, "start" | "ways">): Edge[] {
   return edges;
 }
 
-function lengthOf(edges: readonly Edge[]): number {
-  return edges.reduce((sum, edge) => sum + costOf(edge), 0);
-}
-
 /** Whether a step needs something that RBAC does not show. */
 export function isConditional(path: Path): boolean {
   return edgesOf(path).some(({ capability }) => capability?.isConditional);
 }
 
-function pathsFrom(
-  policy: Policy,
-  graph: EscalationGraph,
-  starts: readonly (readonly [Subject, Vertex])[],
-  ownOnly: boolean,
-): Path[] {
+function pathsFrom(graph: EscalationGraph, starts: readonly (readonly [Subject, Vertex])[], ownOnly: boolean): Path[] {
   const goals = graph.complete();
   const paths: Path[] = [];
   const admins = new Set<Vertex>();
@@ -128,17 +120,17 @@ function pathsFrom(
       const first = ways?.get(start);
       if (!ways || !first) continue;
       if (target === ADMIN) admins.add(start);
-      const cause = first.capability?.cause;
+      const cause = first.capability?.holding;
       // A path that starts from an implicit group, such as system:authenticated, is listed once, for that group.
       if (ownOnly && !cause && (first.capability ?? first.to !== goal)) continue;
-      const length = lengthOf(edgesOf({ start, ways }));
+      const length = ways.lengthFrom(start);
       // Whoever can become an administrator can then reach everything else.
       if (target === ADMIN || !admins.has(start) || length === 1)
         found.push({
           subject,
           target,
           length,
-          fromDefaults: ownOnly && (!cause || isDefaultMatch(policy, cause)),
+          fromDefaults: ownOnly && (!cause || first.capability.isDefault),
           graph,
           start,
           ways,
@@ -146,10 +138,11 @@ function pathsFrom(
     }
     // Subjects who hold the target already come last, except for broad groups.
     const rank = ({ subject, length }: Path): number => (isBroad(subject) ? 0 : length || Infinity);
-    found.sort((a, b) => rank(a) - rank(b) || 0);
+    const ranked = [...groupBy(found, rank)].sort(([a], [b]) => a - b);
     // A person's shorter way through several groups takes the place of their own.
-    const combining = new Set(found.flatMap(({ start }) => start.member ?? []));
-    for (const path of found) if (path.start.member || !combining.has(path.subject)) paths.push(path);
+    const combining = new Set(found.filter(({ start }) => start.member).map(({ subject }) => subject));
+    for (const [, same] of ranked)
+      for (const path of same) if (path.start.member || !combining.has(path.subject)) paths.push(path);
   }
   return paths;
 }
@@ -157,20 +150,19 @@ function pathsFrom(
 /** The shortest path of every bound subject to each target that it can reach. */
 export const allPaths = memoize((policy: Policy): readonly Path[] => {
   const { graph, starts } = wholeGraphOf(policy);
-  return pathsFrom(policy, graph, starts, true);
+  return pathsFrom(graph, starts, true);
 });
 
 /** The graph of all subjects. Its vertices are all there once it is complete. */
 export const wholeGraphOf = memoize((policy: Policy) => {
   const graph = new EscalationGraph(policy);
-  const ordered = boundSubjects(policy).toSorted(
-    (a, b) => Number(isBroad(b)) - Number(isBroad(a)) || compareRefs(a, b),
-  );
+  const byBreadth = groupBy(boundSubjects(policy).toSorted(compareRefs), isBroad);
+  const ordered = [...(byBreadth.get(true) ?? []), ...(byBreadth.get(false) ?? [])];
   return { graph, starts: graph.addEveryone(ordered) };
 });
 
 /** Those of a graph that is complete. They are kept, since paths, choke points and pictures all follow them. */
-export const waysTo = memoize((goal: Vertex): ReadonlyMap<Vertex, Edge | undefined> => shortestWaysTo(goal));
+export const waysTo = memoize((goal: Vertex): Ways => shortestWaysTo(goal));
 
 /** The shortest path of every bound subject that can become this one. */
 export function pathsToSubject(policy: Policy, subject: Subject): Path[] {
@@ -179,14 +171,14 @@ export function pathsToSubject(policy: Policy, subject: Subject): Path[] {
   const goal = graph.find({ type: "subject", subject });
   const ways = goal && waysTo(goal);
   return starts.flatMap(([from, start]): Path | [] => {
-    const cause = ways?.get(start)?.capability?.cause;
-    if (!ways || !cause) return [];
-    const length = lengthOf(edgesOf({ start, ways }));
+    const first = ways?.get(start)?.capability;
+    if (!ways || !first?.holding) return [];
+    const length = ways.lengthFrom(start);
     return {
       subject: from,
       target: keyOf(subject),
       length,
-      fromDefaults: isDefaultMatch(policy, cause),
+      fromDefaults: first.isDefault,
       graph,
       start,
       ways,
@@ -201,7 +193,7 @@ export const withoutDefaultPaths = memoize((paths: readonly Path[]) =>
 
 export function pathsOf(policy: Policy, identity: Identity): Path[] {
   const graph = new EscalationGraph(policy);
-  return pathsFrom(policy, graph, [[subjectOfIdentity(identity), graph.start(identity)]], false);
+  return pathsFrom(graph, [[subjectOfIdentity(identity), graph.start(identity)]], false);
 }
 
 export function fingerprintOfPath({ target, subject }: Pick<Path, "target" | "subject">): string {
@@ -231,7 +223,7 @@ export function describeSteps(policy: Policy, edges: readonly Edge[]): PathStep[
       return target?.type === "target"
         ? [{ rule: ADMIN, action: "do anything, as system:masters", gives: ADMIN, grants: [] }]
         : [];
-    const { riskRule, step, scope } = edge.capability;
+    const { riskRule, step, confinedTo: namespace } = edge.capability;
     const matches = mergeMatches(step.needs.flatMap((need) => need.matches)).filter(
       ({ holding }) => holding.binding.name !== "",
     );
@@ -246,7 +238,7 @@ export function describeSteps(policy: Policy, edges: readonly Edge[]): PathStep[
       policy,
       matches.map(({ holding, rules }) => ({ holding, rules: rules.slice(0, RULES_SHOWN) })),
     );
-    const namespace = scope.confinedTo;
+
     return [{ rule: riskRule.name, action: step.action, namespace, ...describe(target), condition, grants }];
   });
 }
@@ -268,8 +260,6 @@ export function describePath(policy: Policy, path: Path): Escalation {
 export function touchesNamespace(path: Path, matches: (namespace: string | undefined) => boolean): boolean {
   return (
     matches(path.subject.namespace) ||
-    edgesOf(path).some(
-      ({ capability, to }) => matches(capability?.scope.confinedTo) || matches(subjectAt(to)?.namespace),
-    )
+    edgesOf(path).some(({ capability, to }) => matches(capability?.confinedTo) || matches(subjectAt(to)?.namespace))
   );
 }

@@ -16,7 +16,7 @@ import { CapabilityIndex } from "../risks/capability-index.ts";
 import { keyOfTarget, type StepTarget } from "../risks/risk-rule.ts";
 import { bind } from "../risks/rules/bind.ts";
 import { escalate } from "../risks/rules/escalate.ts";
-import { EscalationGraph, type Vertex } from "./graph.ts";
+import { EscalationGraph, OUTSIDE, type Vertex } from "./graph.ts";
 
 /** A binding, or the rule at `index` of a role. */
 export type Removable = Binding | Origin;
@@ -92,7 +92,7 @@ export function reachingWithout(
   const vertexFor = (target: StepTarget): Vertex =>
     graph.find(target) ??
     getOrCreate(fresh, keyOfTarget(target), () => {
-      const vertex = { target, into: [], out: [] };
+      const vertex = { id: OUTSIDE, target, into: [], out: [] };
       redone.add(vertex);
       return vertex;
     });

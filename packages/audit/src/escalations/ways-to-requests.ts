@@ -1,23 +1,23 @@
 /** The ways by which subjects can come to make a request that no rule allows them yet. */
 import {
   append,
+  type BindingsByScope,
   EVERYTHING,
   identityOf,
-  RequestSet,
-  rulesWithin,
-  type BindingsByScope,
   type Policy,
   type PolicyRule,
   type Request,
+  RequestSet,
   type Role,
+  rulesWithin,
 } from "@rolegraph/rbac";
 import { workloadsByNamespace } from "../accounts.ts";
-import { HeldCapability } from "../risks/capability-index.ts";
+import { HeldCapability } from "../risks/held-capability.ts";
 import { ADMIN, toTarget } from "../risks/risk-rule.ts";
 import { enterPods } from "../risks/rules/enter-pods.ts";
 import { runPods } from "../risks/rules/run-pods.ts";
 import { EVERY_NAMESPACE } from "../risks/scoped-permissions.ts";
-import { shortestWaysTo, type Edge, type Vertex } from "./graph.ts";
+import { type Edge, OUTSIDE, shortestWaysTo, type Vertex } from "./graph.ts";
 import { describeSteps, edgesOf, type PathStep } from "./paths.ts";
 
 /** What a pod is handed without any permission of its own. */
@@ -74,7 +74,7 @@ export function holdingsOf(policy: Policy, vertices: Iterable<Vertex>): Holdings
       for (const scopes of policy.bindingsByScope(identityOf(target.subject))) append(sharing, scopes, vertex);
     for (const capability of capabilities)
       if (capability.riskRule === runPods || capability.riskRule === enterPods)
-        append(podSteps, capability.scope.confinedTo, { vertex, capability });
+        append(podSteps, capability.confinedTo, { vertex, capability });
   }
   for (const [scopes, holders] of sharing)
     for (const [scope, held] of scopes)
@@ -92,6 +92,7 @@ export function waysToRequests(
   const [mounted] = mountableIn(set);
   const goal: Vertex = {
     target: toTarget(mounted ? `any ${mounted.kind} that a pod mounts` : "the request"),
+    id: OUTSIDE,
     into: [],
     out: [],
   };

@@ -2,11 +2,12 @@ import type { Fix } from "@rolegraph/manifests";
 import {
   compareRefs,
   compareText,
+  getOrCreate,
   memoize,
-  refOf,
-  SEVERITIES,
   type ObjectRef,
   type Policy,
+  refOf,
+  SEVERITIES,
   type Severity,
 } from "@rolegraph/rbac";
 import { tracked } from "../progress.ts";
@@ -45,14 +46,24 @@ export const aggregationFindings = memoize((policy: Policy) =>
   findingsBy(policy, [selectorNearMiss, selectorMatchesNothing, aggregationLabelUnused]),
 );
 
-function findingsBy(policy: Policy, rules: readonly LintRule[]): readonly Finding[] {
-  const findings: Finding[] = [];
-  for (const rule of tracked("Checking every role and binding", rules)) {
+const findingsIn = memoize((_: Policy) => new Map<LintRule, readonly Finding[]>());
+
+function findingsOf(whole: Policy, rule: LintRule): readonly Finding[] {
+  const policy = rule.ignoresBindings ? whole.withoutBindings : whole;
+  return getOrCreate(findingsIn(policy), rule, () => {
+    const findings: Finding[] = [];
     for (const { severity, object, message, source = object.source, fix } of rule.check(policy)) {
       if (!isSilenced(policy, object, rule.name))
         findings.push({ rule: rule.name, severity, object: refOf(object), message, ...source, fix });
     }
-  }
+    return findings;
+  });
+}
+
+function findingsBy(policy: Policy, rules: readonly LintRule[]): readonly Finding[] {
+  const findings = ([] as Finding[]).concat(
+    ...Array.from(tracked("Checking every role and binding", rules), (rule) => findingsOf(policy, rule)),
+  );
   return findings.sort(
     (a, b) =>
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||

@@ -28,7 +28,6 @@ import {
 } from "@rolegraph/rbac";
 import { canonical } from "../checks/subject-patterns.ts";
 import { isDefaultBinding } from "../default-policy.ts";
-import type { Vertex } from "../escalations/graph.ts";
 import { waysTo, wholeGraphOf } from "../escalations/paths.ts";
 import { capabilitiesOf } from "../risks/capability-index.ts";
 import { ADMIN, type StepTarget } from "../risks/risk-rule.ts";
@@ -173,8 +172,10 @@ const risksIn = memoize((policy: Policy) => {
     const role = policy.roleOf(binding);
     const held = role ? capabilitiesOf(policy).ofRole(role, binding.namespace) : [];
     const found = held.map((each) => ({ title: each.riskRule.title, severity: severityOfCapability(each, false) }));
-    const leadsToAdmin = (target: StepTarget): boolean =>
-      target.type !== "target" && admin !== undefined && waysTo(admin).has(graph.find(target) as Vertex);
+    const leadsToAdmin = (target: StepTarget): boolean => {
+      const vertex = target.type === "target" ? undefined : graph.find(target);
+      return admin !== undefined && vertex !== undefined && waysTo(admin).has(vertex);
+    };
     if (held.some(({ to }) => to.some(leadsToAdmin)))
       found.unshift({ title: "Can become cluster-admin", severity: "error" });
     found.sort((a, b) => compareSeverities(a.severity, b.severity));

@@ -1,5 +1,5 @@
 import { keyOf, type Match, type Policy, type Severity, type Subject, type SubjectBinding } from "@rolegraph/rbac";
-import type { HeldCapability } from "./capability-index.ts";
+import { HeldCapability } from "./held-capability.ts";
 import type { RiskRule } from "./risk-rule.ts";
 
 export interface RiskRuleInfo extends Pick<RiskRule, "name" | "title" | "why" | "cis" | "severity" | "narrower"> {
@@ -13,7 +13,9 @@ export interface SubjectRisk {
   readonly severity: Severity;
   readonly subject: Subject;
   readonly namespace: string | undefined;
+  /** Costly for a capability, whose proof is built on demand. `holding` is its binding. */
   readonly cause: Match;
+  readonly holding: SubjectBinding;
   /** Absent where the fault lies in who is bound, not in what the role gives. */
   readonly capability: HeldCapability | undefined;
 }

@@ -1,128 +1,130 @@
 import {
-  allBindingsFor,
-  bindingsFor,
+  type BindingsByScope,
+  canonicalSubject,
   getOrCreate,
   type Identity,
   identityOf,
-  type Match,
+  isSameList,
   memoize,
-  type Policy,
+  Policy,
   type Role,
   type Subject,
   type SubjectBinding,
-  subjectOfUser,
-  withoutImplicitGroups,
+  SubjectMap,
+  unique,
 } from "@rolegraph/rbac";
-import { isDefaultMatch } from "../default-policy.ts";
+import type { SubjectRisk } from "./binding-rule.ts";
 import { CAPABILITY_RULES, CHAINED_RULES } from "./capability-rules.ts";
-import { type EscalationStep, idOf, type RiskRule, type StepTarget } from "./risk-rule.ts";
+import { HeldCapability, type IsOwn, outlineOf, type Scope, type StepOutline } from "./held-capability.ts";
+import type { RiskRule } from "./risk-rule.ts";
+import { HARMLESS, RoleClasses } from "./role-classes.ts";
 import { clusterAdmin } from "./rules/cluster-admin.ts";
-import { isNamedRule, ScopedPermissions } from "./scoped-permissions.ts";
-
-/** An escalation step that is open in one scope. A large cluster has hundreds of thousands, so proofs are built on demand. */
-export class HeldCapability {
-  readonly riskRule: RiskRule;
-  readonly scope: ScopedPermissions;
-  readonly to: readonly StepTarget[];
-  readonly isConditional: boolean;
-  /** The permission that matters most is held for some names only. */
-  readonly isNamed: boolean;
-  /** The whole step rests on one binding. */
-  readonly isSole: boolean;
-  /** A match of the subject's own in this very scope, not Kubernetes' own if there is a choice. */
-  readonly cause: Match | undefined;
-  private readonly index: number;
-
-  constructor(
-    riskRule: RiskRule,
-    scope: ScopedPermissions,
-    index: number,
-    step: EscalationStep,
-    isOwn: (holding: SubjectBinding) => boolean,
-  ) {
-    this.riskRule = riskRule;
-    this.scope = scope;
-    this.index = index;
-    this.to = step.to;
-    this.isConditional = step.condition !== undefined;
-    this.isNamed = step.needs[0]?.names !== undefined;
-    const first = step.needs[0]?.matches[0]?.holding;
-    let cause: Match | undefined;
-    let isSole = true;
-    for (const { matches } of step.needs) {
-      for (const match of matches) {
-        isSole &&= match.holding === first;
-        if (match.holding.binding.namespace !== scope.namespace || !isOwn(match.holding)) continue;
-        const isWider = cause?.rules.every(isNamedRule) && !match.rules.every(isNamedRule) && matches.includes(cause);
-        if (!cause || isDefaultMatch(scope.policy, cause) || (isWider && !isDefaultMatch(scope.policy, match)))
-          cause = match;
-      }
-    }
-    this.cause = cause;
-    this.isSole = isSole;
-  }
-
-  get step(): EscalationStep {
-    return this.riskRule.steps(this.scope)[this.index] as EscalationStep;
-  }
-
-  get matches(): readonly Match[] {
-    return this.step.needs.flatMap(({ matches }) => matches);
-  }
-}
+import { ScopedPermissions, traitsOf } from "./scoped-permissions.ts";
 
 const always = (): boolean => true;
+const MIN_KEPT = 100_000;
+const NONE: readonly never[] = [];
 
 /** Everyone whom a binding names. An account and the User of its name are one. */
 export const boundSubjects = memoize(({ snapshot }: Policy): readonly Subject[] => {
-  const subjects = new Map<string, Subject>();
+  const subjects: Subject[] = [];
+  const seen = new SubjectMap<true>();
   for (const binding of snapshot.bindings) {
-    for (const subject of binding.subjects)
-      getOrCreate(subjects, idOf(subject), () => (subject.kind === "User" ? subjectOfUser(subject.name) : subject));
+    for (const subject of binding.subjects) {
+      if (seen.get(subject)) continue;
+      seen.set(subject, true);
+      subjects.push(canonicalSubject(subject));
+    }
   }
-  return [...subjects.values()];
+  return subjects;
 });
 
-/** The capabilities of one policy's subjects. */
+interface Evaluation {
+  readonly outlines: readonly StepOutline[];
+  /** The steps hold for this scope alone, and in this very policy. */
+  readonly isParticular: boolean;
+}
+
+/** One subject's bindings, and what they give. */
+export interface Audited {
+  readonly own: BindingsByScope;
+  /** Those of its implicit groups. */
+  readonly implicit: readonly BindingsByScope[];
+  readonly capabilities: readonly HeldCapability[];
+  /** Kept here for as long as the capabilities last: the rules on who is bound read no other subject's bindings. */
+  risks?: readonly SubjectRisk[];
+}
+
+/** What outlives a change of bindings. */
+interface Lasting {
+  readonly roles: RoleClasses;
+  /** The steps of each class of scopes. */
+  readonly classes: Map<string, Evaluation>;
+  subjects: SubjectMap<Audited>;
+  /** How many entries that has got, with those of subjects who are gone. */
+  written: number;
+}
+
+const lastingIn = memoize((_: Policy) =>
+  memoize((__: readonly RiskRule[]): Lasting => ({
+    roles: new RoleClasses(),
+    classes: new Map(),
+    subjects: new SubjectMap(),
+    written: 0,
+  })),
+);
+
+/** The capabilities of one policy's subjects. The rules run once for each class of equal scopes. */
 export class CapabilityIndex {
-  private readonly bySubject = new Map<string, readonly HeldCapability[]>();
+  private readonly bySubject = new SubjectMap<Audited>();
+  private readonly implicitIn = new Map<string | undefined, readonly BindingsByScope[]>();
+  private readonly unbound: Policy;
+  private readonly lasting: Lasting;
+  private particularScopes = 0;
   private last?: { readonly key: string; readonly found: readonly HeldCapability[] };
 
   constructor(
     readonly policy: Policy,
     readonly riskRules: readonly RiskRule[],
-  ) {}
+  ) {
+    this.unbound = policy.withoutBindings;
+    this.lasting = lastingIn(this.unbound)(riskRules);
+    if (this.lasting.written > 4 * policy.snapshot.bindings.length + MIN_KEPT)
+      Object.assign(this.lasting, { subjects: new SubjectMap(), written: 0 });
+  }
 
   /** A cluster-wide capability is not repeated for a namespace, and cluster-admin stands for all other capabilities. */
   inScope(
-    subjectBindings: readonly SubjectBinding[],
+    holdings: readonly SubjectBinding[],
     namespace: string | undefined,
-    isOwn: (holding: SubjectBinding) => boolean = always,
+    isOwn: IsOwn = always,
+    found: HeldCapability[] = [],
   ): HeldCapability[] {
-    const permissions = new ScopedPermissions(this.policy, subjectBindings, namespace);
-    const found: HeldCapability[] = [];
-    for (const riskRule of this.riskRules) {
-      const steps = riskRule.steps(permissions);
-      for (let index = 0; index < steps.length; index++) {
-        const each = new HeldCapability(riskRule, permissions, index, steps[index] as EscalationStep, isOwn);
-        if (riskRule === clusterAdmin) return [each];
-        if (each.cause) found.push(each);
-      }
+    const key = this.classOf(holdings, namespace, isOwn);
+    let evaluation = key === undefined ? undefined : this.lasting.classes.get(key);
+    if (!evaluation) {
+      evaluation = this.evaluate({ policy: this.policy, holdings, namespace }, isOwn);
+      if (key !== undefined && !evaluation.isParticular) this.lasting.classes.set(key, evaluation);
     }
+    const isParticular = key === undefined || evaluation.isParticular;
+    if (isParticular) this.particularScopes++;
+    // A capability that lasts must not keep this policy, and all that is worked out from it, alive.
+    const scope = { policy: isParticular ? this.policy : this.unbound, holdings, namespace };
+    for (const outline of evaluation.outlines) found.push(new HeldCapability(outline, scope));
     return found;
   }
 
   /** The capabilities that rest on a binding to this very subject. Permissions of implicit groups count towards them. */
   ofSubject(subject: Subject): readonly HeldCapability[] {
-    return getOrCreate(this.bySubject, idOf(subject), () => {
-      const isOwn = ({ subject: named }: SubjectBinding): boolean =>
-        subject.kind === "Group" ? named.name === subject.name : named.kind !== "Group";
-      return this.across(
-        identityOf(subject),
-        this.policy.bindingsByScope(withoutImplicitGroups(subject))[0]?.keys() ?? [],
-        isOwn,
-      );
-    });
+    return this.audit(subject)?.capabilities ?? NONE;
+  }
+
+  /** Undefined for a subject that no binding names. */
+  audit(subject: Subject): Audited | undefined {
+    let audited = this.bySubject.get(subject);
+    const own = audited ? undefined : this.policy.bindingsOf(subject);
+    if (own) this.bySubject.set(subject, (audited = this.workOut(subject, own)));
+    return audited;
   }
 
   /** What the role gives by itself, bound in a namespace or cluster-wide. The binding's name is empty. */
@@ -136,29 +138,93 @@ export class CapabilityIndex {
   ofIdentity(identity: Identity): readonly HeldCapability[] {
     const key = JSON.stringify(identity);
     if (this.last?.key !== key) {
-      const scopes = new Set(allBindingsFor(this.policy, identity).map(({ binding }) => binding.namespace));
-      this.last = { key, found: this.across(identity, scopes, always) };
+      const held = this.policy.bindingsByScope(identity);
+      this.last = { key, found: this.across(held, unique(held.flatMap((scopes) => [...scopes.keys()])), always) };
     }
     return this.last.found;
   }
 
+  private implicitOf(subject: Subject): readonly BindingsByScope[] {
+    const find = (): BindingsByScope[] =>
+      this.policy.bindingsByScope({
+        groups: identityOf(subject).groups.filter((name) => subject.kind !== "Group" || name !== subject.name),
+      });
+    // All accounts of a namespace are in the same groups, and so are all people.
+    return subject.kind === "ServiceAccount" || !subject.name.startsWith("system:")
+      ? getOrCreate(this.implicitIn, subject.namespace, find)
+      : find();
+  }
+
+  private workOut(subject: Subject, own: BindingsByScope): Audited {
+    const [implicit, earlier] = [this.implicitOf(subject), this.lasting.subjects.get(subject)];
+    if (earlier?.own === own && isSameList(earlier.implicit, implicit)) return earlier;
+    const isOwn: IsOwn = ({ subject: named }) =>
+      subject.kind === "Group" ? named.name === subject.name : named.kind !== "Group";
+    const before = this.particularScopes;
+    const audited = {
+      own,
+      implicit,
+      capabilities: this.across([own, ...implicit], [...own.keys()], isOwn),
+      risks: undefined,
+    };
+    if (this.particularScopes > before) return audited;
+    this.lasting.subjects.set(subject, audited);
+    this.lasting.written++;
+    return audited;
+  }
+
   private across(
-    identity: Identity,
-    within: Iterable<string | undefined>,
-    isOwn: (holding: SubjectBinding) => boolean,
+    held: readonly BindingsByScope[],
+    scopes: readonly (string | undefined)[],
+    isOwn: IsOwn,
   ): HeldCapability[] {
-    const scopes = [...within];
-    const held = this.policy.bindingsByScope(identity);
-    const everywhere = bindingsFor(this.policy, identity, undefined);
+    const joined = (earlier: readonly SubjectBinding[], namespace: string | undefined): readonly SubjectBinding[] => {
+      let all = earlier;
+      for (const each of held) all = joinedLists(all, each.get(namespace));
+      return all;
+    };
+    const everywhere = joined(NONE, undefined);
     const found = scopes.includes(undefined) ? this.inScope(everywhere, undefined, isOwn) : [];
     if (found[0]?.riskRule === clusterAdmin) return found;
-    for (const namespace of scopes) {
-      if (namespace === undefined) continue;
-      const subjectBindings = everywhere.concat(...held.map((each) => each.get(namespace) ?? []));
-      for (const each of this.inScope(subjectBindings, namespace, isOwn)) found.push(each);
-    }
+    for (const namespace of scopes)
+      if (namespace !== undefined) this.inScope(joined(everywhere, namespace), namespace, isOwn, found);
     return found;
   }
+
+  /** Undefined where one of Kubernetes' own bindings may be a cause, which takes a look at the binding itself. */
+  private classOf(
+    holdings: readonly SubjectBinding[],
+    namespace: string | undefined,
+    isOwn: IsOwn,
+  ): string | undefined {
+    const { isClusterWide, reachesSystem, isGuarded } = traitsOf(this.unbound, namespace);
+    let key = `${Number(isClusterWide) + 2 * Number(reachesSystem) + (isGuarded === undefined ? 0 : isGuarded ? 4 : 8)} ${holdings.length}`;
+    for (let at = 0; at < holdings.length; at++) {
+      const holding = holdings[at] as SubjectBinding;
+      const role = this.lasting.roles.of(holding.role);
+      if (role === HARMLESS) continue;
+      const isHere = holding.binding.namespace === namespace;
+      if (isHere && holding.binding.builtIn) return undefined;
+      key += ` ${at}:${role * 4 + Number(isHere) + 2 * Number(isOwn(holding))}`;
+    }
+    return key;
+  }
+
+  private evaluate(scope: Scope, isOwn: IsOwn): Evaluation {
+    const permissions = new ScopedPermissions(scope.policy, scope.holdings, scope.namespace);
+    let outlines: StepOutline[] = [];
+    for (const riskRule of this.riskRules) {
+      const own = riskRule.steps(permissions).map((step, index) => outlineOf(scope, riskRule, index, step, isOwn));
+      const isAdmin = riskRule === clusterAdmin && own.length > 0;
+      if (own.length > 0) outlines = isAdmin ? own : outlines.concat(own.filter(({ cause }) => cause));
+      if (isAdmin) break;
+    }
+    return { outlines, isParticular: permissions.isParticular };
+  }
+}
+
+function joinedLists<Item>(a: readonly Item[], b: readonly Item[] | undefined): readonly Item[] {
+  return !b ? a : a.length === 0 ? b : a.concat(b);
 }
 
 export const capabilitiesOf = memoize((policy: Policy) => new CapabilityIndex(policy, CAPABILITY_RULES));

@@ -20,8 +20,9 @@ import {
   unique,
   withoutImplicitGroups,
 } from "@rolegraph/rbac";
-import { boundSubjects, CapabilityIndex, HeldCapability } from "./capability-index.ts";
+import { boundSubjects, CapabilityIndex } from "./capability-index.ts";
 import { CHAINED_RULES } from "./capability-rules.ts";
+import { HeldCapability } from "./held-capability.ts";
 import { ADMIN, idOf, keyOfTarget } from "./risk-rule.ts";
 
 const STEP_PERMISSIONS = CHAINED_RULES.flatMap(({ permissions }) => permissions);

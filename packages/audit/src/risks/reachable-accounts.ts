@@ -35,8 +35,8 @@ export function accountsWithin(
   mustExist: boolean,
 ): StepTarget[] {
   const which = mustExist && !scope.held(CREATE_ACCOUNTS) ? "existing" : "any";
+  if (!names) return scope.accounts(which);
   const namespace = scope.confinedTo;
-  if (!names) return [{ type: "accounts", which, namespace }];
   return (namespace === undefined ? accountNamespaces(scope.policy) : [namespace])
     .flatMap((each) => names.map((name): Subject => ({ kind: "ServiceAccount", name, namespace: each })))
     .filter((subject) => which === "any" || mayExist(scope.policy, subject))

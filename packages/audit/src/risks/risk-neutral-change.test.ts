@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { overDefaults } from "../testing/audit.ts";
 import { CAPABILITY_RULES } from "./capability-rules.ts";
 import { hasSameRisks } from "./risk-neutral-change.ts";
-import { permission } from "./scoped-permissions.ts";
+import { ALIKE_REQUESTS, permission, ScopedPermissions } from "./scoped-permissions.ts";
 
 const labels = { "rbac.authorization.k8s.io/aggregate-to-edit": "true" };
 const custom = rule("get", "x.test", "things");
@@ -43,8 +43,14 @@ test.each(CAPABILITY_RULES)("$name declares every permission that it asks about"
   // Each permission in turn is withheld, which leads the rule down its other branches.
   for (let withheld = 0; withheld < 6; withheld++) {
     let calls = 0;
-    const held = (wanted) => (asked.push(...wanted), ++calls === withheld ? undefined : { matches: [] });
-    riskRule.steps({ policy, subjectBindings: [], held, heldForNames: held });
+    const held = (wanted) => (asked.push(wanted), ++calls === withheld ? undefined : { matches: [] });
+    riskRule.steps(Object.assign(new ScopedPermissions(policy, [], undefined), { held, heldForNames: held }));
   }
-  expect(asked.filter((request) => !riskRule.permissions.includes(request))).toEqual([]);
+  expect(asked.flat().filter((request) => !riskRule.permissions.includes(request))).toEqual([]);
+  // Roles are sorted into classes by these lists, so a permission must hold each whole or not at all.
+  const isWhole = (wanted) =>
+    wanted.every((request) =>
+      ALIKE_REQUESTS.find((alike) => alike.includes(request))?.every((each) => wanted.includes(each)),
+    );
+  expect(asked.filter((wanted) => !isWhole(wanted))).toEqual([]);
 });

@@ -15,7 +15,6 @@ import {
   type Severity,
   type SourceLocation,
   type Subject,
-  unique,
   type Workload,
 } from "@rolegraph/rbac";
 import { workloadsOf } from "../accounts.ts";
@@ -58,8 +57,7 @@ function reachOf({ subject, namespace }: SubjectRisk): number {
 export function groupRisks(subjectRisks: readonly SubjectRisk[]): (readonly SubjectRisk[])[] {
   const folds = new Map<RiskRuleInfo, Map<unknown, SubjectRisk[][]>>();
   for (const subjectRisk of subjectRisks) {
-    const { cause, capability } = subjectRisk;
-    const role = capability ? cause.rules[0]?.origins[0]?.role : cause.holding.role;
+    const role = subjectRisk.capability?.origin ?? subjectRisk.holding.role;
     // Roles of one name in many namespaces come from one template.
     const byCause = getOrCreate(folds, subjectRisk.rule, () => new Map<unknown, SubjectRisk[][]>());
     const byReach = getOrCreate(byCause, role?.kind === "Role" ? role.name : role, () => []);
@@ -68,10 +66,9 @@ export function groupRisks(subjectRisks: readonly SubjectRisk[]): (readonly Subj
   const results = [...folds.values()]
     .flatMap((byCause) => [...byCause.values()].flat())
     .flatMap((members) => {
-      const subjects = unique(members.map(({ subject }) => subject));
-      return subjects.length > MAX_UNFOLDED
-        ? [members]
-        : subjects.map((subject) => members.filter((each) => each.subject === subject));
+      const subjects = new Set<Subject>();
+      for (const { subject } of members) if (subjects.add(subject).size > MAX_UNFOLDED) return [members];
+      return Array.from(subjects, (subject) => members.filter((each) => each.subject === subject));
     });
   return results.sort(({ 0: a, length: sizeOfA }, { 0: b, length: sizeOfB }) =>
     !a || !b

@@ -1,21 +1,24 @@
 /** What somebody holds in one scope, asked permission by permission through the engine's traversal. */
 import {
   allowsSomeName,
+  Catalog,
+  type EffectiveRule,
   getOrCreate,
   groupBy,
-  memoize,
-  roleBindingScope,
-  rulesAllowing,
-  splitResource,
-  unique,
-  type EffectiveRule,
   type Match,
+  memoize,
   type Policy,
+  type PolicyRule,
   type ResourceRequest,
   type Role,
+  roleBindingScope,
+  rulesAllowing,
   type RuleTest,
+  splitResource,
   type SubjectBinding,
+  unique,
 } from "@rolegraph/rbac";
+import type { StepTarget } from "./risk-rule.ts";
 
 /** Any of these requests. */
 export type Permission = readonly ResourceRequest[];
@@ -23,11 +26,16 @@ export type Permission = readonly ResourceRequest[];
 export const WRITE = "create update patch";
 export const CHANGE = "update patch";
 
-/** Lists are words with spaces between. */
+/** Every permission is made of whole ones of these lists, so no rule can tell two requests of one list apart. */
+export const ALIKE_REQUESTS: Permission[] = [];
+
+/** Lists are words with spaces between. Call it once, when the module loads. */
 export function permission(verbs: string, group: string, resources: string): Permission {
-  return resources
-    .split(" ")
-    .flatMap((name) => verbs.split(" ").map((verb) => ({ verb, group, ...splitResource(name) })));
+  return resources.split(" ").flatMap((name) => {
+    const alike = verbs.split(" ").map((verb) => ({ verb, group, ...splitResource(name) }));
+    ALIKE_REQUESTS.push(alike);
+    return alike;
+  });
 }
 
 /** How far a permission is held. */
@@ -44,6 +52,14 @@ export function coversName({ names }: HeldPermission, name: string): boolean {
 export function isNamedRule({ rule: { resourceNames } }: EffectiveRule): boolean {
   return Boolean(resourceNames?.length && !resourceNames.includes(""));
 }
+
+export function hasWildcard({ verbs, apiGroups, resources }: PolicyRule): boolean {
+  return (
+    resources !== undefined && (verbs.includes("*") || resources.includes("*") || apiGroups?.includes("*") === true)
+  );
+}
+
+const starred = memoize((rules: readonly EffectiveRule[]) => rules.filter(({ rule }) => hasWildcard(rule)));
 
 interface RolePermission {
   readonly rules: readonly EffectiveRule[];
@@ -124,24 +140,69 @@ const rolePermissionsIn = memoize((_: Policy) => ({
 /** In the place of a namespace: a RoleBinding in each one. No real namespace is called that. */
 export const EVERY_NAMESPACE = "*";
 
+const guardedIn = memoize(({ snapshot }: Policy) => {
+  const levels = new Map<string | undefined, boolean>(
+    snapshot.namespaces.map(({ name, podSecurity }) => [
+      name,
+      podSecurity === "baseline" || podSecurity === "restricted",
+    ]),
+  );
+  return levels.set(
+    undefined,
+    snapshot.fromCluster === true && levels.size > 0 && ![...levels.values()].includes(false),
+  );
+});
+
+/** All that a rule learns of a scope's place without asking for its namespace. */
+export interface ScopeTraits {
+  readonly isClusterWide: boolean;
+  /** The namespaced permissions hold in kube-system. */
+  readonly reachesSystem: boolean;
+  /** Pod Security enforces baseline or restricted, in every namespace of the scope. Undefined if that was not read. */
+  readonly isGuarded: boolean | undefined;
+}
+
+export function traitsOf(policy: Policy, namespace: string | undefined): ScopeTraits {
+  const one = namespace === EVERY_NAMESPACE ? undefined : namespace;
+  return {
+    isClusterWide: namespace === undefined,
+    reachesSystem: one === undefined || one === "kube-system",
+    isGuarded: guardedIn(policy.withoutBindings).get(one),
+  };
+}
+
+type Accounts = StepTarget & { readonly type: "accounts" };
+
+/**
+ * Thousands of scopes hold the same permissions in the same kind of place, and so have the same steps. A rule that looks
+ * further, through `policy`, `namespace`, `confinedTo` or `subjectBindings`, makes the scope one of a kind.
+ */
 export class ScopedPermissions {
-  private readonly roles: { readonly holding: SubjectBinding; readonly role: RolePermissions }[] = [];
+  /** Set once anything has been asked that may differ between such scopes. */
+  isParticular = false;
+  private roles?: { readonly holding: SubjectBinding; readonly role: RolePermissions }[];
 
   constructor(
-    readonly policy: Policy,
+    private readonly source: Policy,
     /** Those of the namespace, and the cluster-wide ones. */
-    readonly subjectBindings: readonly SubjectBinding[],
+    private readonly holdings: readonly SubjectBinding[],
     /** Undefined for the whole cluster. */
-    readonly namespace: string | undefined,
-  ) {
-    const { everywhere, local } = rolePermissionsIn(policy);
-    for (const holding of subjectBindings) {
-      const { role } = holding;
-      const isLocal = holding.binding.namespace !== undefined;
-      const roles =
-        role && getOrCreate(isLocal ? local : everywhere, role, () => new RolePermissions(policy, role, isLocal));
-      if (roles && !roles.isHarmless) this.roles.push({ holding, role: roles });
-    }
+    private readonly name: string | undefined,
+  ) {}
+
+  get policy(): Policy {
+    this.isParticular = true;
+    return this.source;
+  }
+
+  get subjectBindings(): readonly SubjectBinding[] {
+    this.isParticular = true;
+    return this.holdings;
+  }
+
+  get namespace(): string | undefined {
+    this.isParticular = true;
+    return this.name;
   }
 
   /** The one namespace to which the namespaced permissions are confined, if any. */
@@ -149,10 +210,42 @@ export class ScopedPermissions {
     return this.namespace === EVERY_NAMESPACE ? undefined : this.namespace;
   }
 
+  get traits(): ScopeTraits {
+    return traitsOf(this.source, this.name);
+  }
+
+  get catalog(): Catalog {
+    return this.source.catalog;
+  }
+
+  /** The accounts of the scope's own namespace, or of all. */
+  accounts(which: Accounts["which"]): Accounts[] {
+    return [{ type: "accounts", which, namespace: this.name === EVERY_NAMESPACE ? undefined : this.name }];
+  }
+
+  /** The rules with a `*` as verb, group or resource. */
+  wildcards(): Match[] {
+    return this.holdings.flatMap((holding) => {
+      const rules = holding.role && starred(this.source.rulesOf(holding.role));
+      return rules?.length ? { holding, rules } : [];
+    });
+  }
+
+  private givingRoles(): NonNullable<ScopedPermissions["roles"]> {
+    const policy = this.source.withoutBindings;
+    const { everywhere, local } = rolePermissionsIn(policy);
+    return this.holdings.flatMap((holding) => {
+      const [{ role }, isLocal] = [holding, holding.binding.namespace !== undefined];
+      const given =
+        role && getOrCreate(isLocal ? local : everywhere, role, () => new RolePermissions(policy, role, isLocal));
+      return given && !given.isHarmless ? { holding, role: given } : [];
+    });
+  }
+
   held(wanted: Permission): HeldPermission | undefined {
     let matches: Match[] | undefined;
     let names: readonly string[] | undefined;
-    for (const { holding, role } of this.roles) {
+    for (const { holding, role } of (this.roles ??= this.givingRoles())) {
       const given = role.of(wanted);
       if (!given) continue;
       names = matches ? names && given.names && [...names, ...given.names] : given.names;

@@ -2,6 +2,7 @@ import {
   allBindingsFor,
   groupBy,
   type Identity,
+  type Match,
   memoize,
   type Policy,
   SEVERITIES,
@@ -10,15 +11,15 @@ import {
   type SubjectBinding,
   subjectOfIdentity,
   userNameOf,
-  withoutImplicitGroups,
 } from "@rolegraph/rbac";
 import { extentOfRisk, isWorse } from "../baseline.ts";
 import { isBroad, isDefaultBinding, isDefaultMatch } from "../default-policy.ts";
 import { tracked } from "../progress.ts";
 import { type BindingRule, fingerprintOf, type RiskRuleInfo, type SubjectRisk } from "./binding-rule.ts";
-import { boundSubjects, capabilitiesOf, type HeldCapability } from "./capability-index.ts";
+import { boundSubjects, capabilitiesOf } from "./capability-index.ts";
 import { CAPABILITY_RULES } from "./capability-rules.ts";
 import { combinedCapabilities, combiningMembers } from "./combined-capabilities.ts";
+import { HeldCapability } from "./held-capability.ts";
 import type { RiskRule } from "./risk-rule.ts";
 import { anonymousAccess } from "./rules/anonymous-access.ts";
 import { claimableName } from "./rules/claimable-name.ts";
@@ -47,32 +48,49 @@ export function severityOfCapability(
   return SEVERITIES[Math.max(0, Math.min(2, level))] ?? riskRule.severity;
 }
 
+class CapabilityRisk implements SubjectRisk {
+  readonly rule: RiskRule;
+  readonly namespace: string | undefined;
+
+  constructor(
+    readonly subject: Subject,
+    readonly severity: Severity,
+    readonly capability: HeldCapability,
+  ) {
+    this.rule = capability.riskRule;
+    this.namespace = capability.scope.namespace;
+  }
+
+  get holding(): SubjectBinding {
+    return this.capability.holding as SubjectBinding;
+  }
+
+  get cause(): Match {
+    return this.capability.cause as Match;
+  }
+}
+
 function risksOfSubject(
   policy: Policy,
   subject: Subject,
   capabilities: readonly HeldCapability[],
-  subjectBindings: readonly SubjectBinding[],
+  byScope: Iterable<readonly SubjectBinding[]>,
 ): SubjectRisk[] {
   const subjectRisks: SubjectRisk[] = [];
   const broad = isBroad(subject);
   for (const capability of capabilities) {
-    const [{ riskRule: rule, cause }, { namespace }] = [capability, capability.scope];
-    const last = subjectRisks.at(-1);
+    const last = subjectRisks[subjectRisks.length - 1]?.capability;
     // Two ways to use one capability in one scope are one risk.
-    if (cause && (last?.rule !== rule || last.namespace !== namespace))
-      subjectRisks.push({
-        rule,
-        severity: severityOfCapability(capability, broad),
-        subject,
-        namespace,
-        cause,
-        capability,
-      });
+    if (
+      capability.holding &&
+      (last?.riskRule !== capability.riskRule || last.scope.namespace !== capability.scope.namespace)
+    )
+      subjectRisks.push(new CapabilityRisk(subject, severityOfCapability(capability, broad), capability));
   }
   let byHolding: Map<SubjectBinding, { holding: SubjectBinding; capability: HeldCapability }[]> | undefined;
   const worstOf = (holding: SubjectBinding, except?: RiskRule): Severity | undefined => {
     byHolding ??= groupBy(
-      capabilities.flatMap((capability) => capability.matches.map((match) => ({ holding: match.holding, capability }))),
+      capabilities.flatMap((capability) => holdingsBehind(capability).map((each) => ({ holding: each, capability }))),
       (each) => each.holding,
     );
     const given = byHolding.get(holding)?.filter(({ capability }) => capability.riskRule !== except);
@@ -80,64 +98,73 @@ function risksOfSubject(
       given?.some(({ capability }) => severityOfCapability(capability, broad) === severity),
     );
   };
-  for (const holding of subjectBindings) {
-    const worst = (except?: RiskRule): Severity | undefined => worstOf(holding, except);
-    for (const rule of BINDING_RULES) {
-      const severity = rule.severityOf(policy, holding, worst);
-      if (!severity) continue;
-      const cause = { holding, rules: holding.role ? policy.rulesOf(holding.role) : [] };
-      subjectRisks.push({
-        rule,
-        severity,
-        subject,
-        namespace: holding.binding.namespace,
-        cause,
-        capability: undefined,
-      });
+  for (const holdings of byScope)
+    for (const holding of holdings) {
+      const worst = (except?: RiskRule): Severity | undefined => worstOf(holding, except);
+      for (const rule of BINDING_RULES) {
+        const severity = rule.severityOf(policy, holding, worst);
+        if (!severity) continue;
+        const cause = { holding, rules: holding.role ? policy.rulesOf(holding.role) : [] };
+        subjectRisks.push({
+          rule,
+          severity,
+          subject,
+          namespace: holding.binding.namespace,
+          holding,
+          cause,
+          capability: undefined,
+        });
+      }
     }
-  }
   return withoutRepeats(policy, subjectRisks);
 }
 
 /** Leaves out a risk in one namespace that the subject has cluster-wide too, and no milder there. */
 function withoutRepeats(policy: Policy, risks: SubjectRisk[]): SubjectRisk[] {
+  if (!risks.some(({ namespace }) => namespace === undefined)) return risks;
   const everywhere = risks.filter(({ namespace }) => namespace === undefined);
-  if (everywhere.length === 0 || everywhere.length === risks.length) return risks;
   const covers = (wide: SubjectRisk, local: SubjectRisk): boolean =>
     wide.rule === local.rule &&
     !isWorse(extentOfRisk(local), extentOfRisk(wide)) &&
     // Each missing role is a name of its own to claim, and Kubernetes' own results are folded away.
-    local.cause.holding.role !== undefined &&
+    local.holding.role !== undefined &&
     (!isDefaultRisk(policy, wide) || isDefaultRisk(policy, local));
   return risks.filter((risk) => risk.namespace === undefined || !everywhere.some((wide) => covers(wide, risk)));
 }
 
 /** Whether the risk comes with Kubernetes. A default binding's missing account counts, whatever the role holds. */
-export function isDefaultRisk(policy: Policy, { cause, rule }: SubjectRisk): boolean {
-  return rule === claimableName ? isDefaultBinding(policy, cause.holding) : isDefaultMatch(policy, cause);
+export function isDefaultRisk(policy: Policy, risk: SubjectRisk): boolean {
+  return isDefaultBinding(policy, risk.holding) && (risk.rule === claimableName || isDefaultMatch(policy, risk.cause));
+}
+
+function holdingsBehind(capability: HeldCapability): readonly SubjectBinding[] {
+  return capability.isSole && capability.holding
+    ? [capability.holding]
+    : capability.matches.map(({ holding }) => holding);
 }
 
 export const allSubjectRisks = memoize((policy: Policy): readonly SubjectRisk[] => {
   const capabilities = capabilitiesOf(policy);
-  const risksOf = (subject: Subject): SubjectRisk[] =>
-    risksOfSubject(
-      policy,
-      subject,
-      capabilities.ofSubject(subject),
-      allBindingsFor(policy, withoutImplicitGroups(subject)),
-    );
+  const risksOf = (subject: Subject): readonly SubjectRisk[] => {
+    const audited = capabilities.audit(subject);
+    // Risks and paths are joined by the very object of their subject, which is the first that a binding has.
+    if (audited && audited.risks?.[0]?.subject !== subject)
+      audited.risks = risksOfSubject(policy, subject, audited.capabilities, audited.own.values());
+    return audited?.risks ?? [];
+  };
   const combined = combiningMembers(capabilities).flatMap((member) => {
     const own = new Set(risksOf(member).map(fingerprintOf));
     return risksOfSubject(policy, member, combinedCapabilities(capabilities, userNameOf(member)), []).filter(
       (risk) => !own.has(fingerprintOf(risk)),
     );
   });
-  return Array.from(tracked("Looking at every subject", boundSubjects(policy)), risksOf)
-    .flat()
-    .concat(combined);
+  const all: SubjectRisk[] = [];
+  for (const subject of tracked("Looking at every subject", boundSubjects(policy)))
+    for (const risk of risksOf(subject)) all.push(risk);
+  return all.concat(combined);
 });
 
 export function risksOfIdentity(policy: Policy, identity: Identity): SubjectRisk[] {
   const capabilities = capabilitiesOf(policy).ofIdentity(identity);
-  return risksOfSubject(policy, subjectOfIdentity(identity), capabilities, allBindingsFor(policy, identity));
+  return risksOfSubject(policy, subjectOfIdentity(identity), capabilities, [allBindingsFor(policy, identity)]);
 }

@@ -1,14 +1,14 @@
 /** Which add-on installed an object, by the labels that Helm, OLM and Kubernetes' recommendations give it. */
 import {
-  allBindingsFor,
+  type BindingsByScope,
   labelValue,
   memoize,
   Policy,
   type RbacObject,
   type Subject,
   unique,
-  withoutImplicitGroups,
 } from "@rolegraph/rbac";
+import { capabilitiesOf } from "../risks/capability-index.ts";
 
 /** The label that names the largest whole comes first. */
 const LABELS = [
@@ -35,12 +35,23 @@ const addOnOfObject = memoize(({ labels, builtIn, derivedFrom }: RbacObject): st
   return names.find((name) => name && !UNNAMED_RELEASE.test(name))?.replace(/[-.]v?\d+\.\d+\.\d+.*$/, "") ?? "";
 });
 
+/** A quick test: without labels nothing names an add-on. */
+function hasMarks(own: BindingsByScope): boolean {
+  const isMarked = (object: RbacObject | undefined): boolean =>
+    !object?.builtIn && (object?.labels ?? object?.derivedFrom) !== undefined;
+  for (const holdings of own.values())
+    for (const { binding, role } of holdings) if (isMarked(binding) || isMarked(role)) return true;
+  return false;
+}
+
 /**
  * The add-on that a subject's bindings, or else their roles, come from. A person or a team that is bound to an add-on's
  * role was not installed by it, so for users and groups only the binding counts.
  */
 export function addOnOf(policy: Policy, subject: Subject): string | undefined {
-  const held = allBindingsFor(policy, withoutImplicitGroups(subject));
+  const own = capabilitiesOf(policy).audit(subject)?.own;
+  if (!own || !hasMarks(own)) return undefined;
+  const held = [...own.values()].flat();
   if (subject.kind !== "ServiceAccount") {
     const names = unique(held.map(({ binding }) => addOnOfObject(binding)));
     return names.length === 1 ? names[0] || undefined : undefined;

@@ -1,6 +1,7 @@
 /** The few edits to start with. */
 import {
   count,
+  groupBy,
   isUnlisted,
   joinWords,
   keyOf,
@@ -37,12 +38,12 @@ export interface FirstFix {
 }
 
 /** A team that is plainly bound to cluster-admin, or people who hold one of Kubernetes' roles in namespaces and get no further. */
-function isLikelyMeant(policy: Policy, { subject, risks, paths }: SubjectTriage): boolean {
+function isLikelyMeant(policy: Policy, { subject, unorderedRisks: risks, paths }: SubjectTriage): boolean {
   if (subject.kind === "ServiceAccount" || isBroad(subject) || isUnlisted(policy, subject)) return false;
-  if (risks[0]?.rule.name === ADMIN) return subject.kind === "Group";
+  if (risks.some(({ rule }) => rule.name === ADMIN)) return subject.kind === "Group";
   return (
     !paths.some(({ target }) => target === ADMIN) &&
-    risks.every(({ namespace, cause }) => namespace !== undefined && cause.holding.role?.builtIn)
+    risks.every(({ namespace, holding }) => namespace !== undefined && holding.role?.builtIn)
   );
 }
 
@@ -74,18 +75,19 @@ export function firstFixes(
     fixes.set(keyOf(point.object), fixOfChokePoint(point));
     for (const subject of point.subjects) covered.add(keyOf(subject));
   }
-  const isMeant = (group: TriageGroup): number => Number(group.subjects.every((each) => isLikelyMeant(policy, each)));
-  for (const { subjects } of groups.toSorted((a, b) => isMeant(a) - isMeant(b))) {
+  const byIntent = groupBy(groups, ({ subjects }) => subjects.every((each) => isLikelyMeant(policy, each)));
+  for (const { subjects } of [...(byIntent.get(false) ?? []), ...(byIntent.get(true) ?? [])]) {
     if (fixes.size >= FIXES) break;
-    const open = subjects.filter(({ subject, risks }) => risks.length > 0 && !covered.has(keyOf(subject)));
-    const worst = open.find((each) => !isLikelyMeant(policy, each)) ?? open[0];
+    const isOpen = ({ subject, unorderedRisks }: SubjectTriage): boolean =>
+      unorderedRisks.length > 0 && !covered.has(keyOf(subject));
+    const worst = subjects.find((each) => isOpen(each) && !isLikelyMeant(policy, each)) ?? subjects.find(isOpen);
     // The step that leads to cluster-admin matters more than a risk that leads nowhere.
     const toAdmin = worst?.paths.find(({ target }) => target === ADMIN);
     const step = toAdmin && edgesOf(toAdmin)[0]?.capability;
     const risk = worst?.risks.find(({ capability }) => step && capability === step) ?? worst?.risks[0];
     if (!worst || !risk) continue;
     const [{ cause: object }, action] = [describeRisk(policy, [risk]), mainRepairOf(policy, risk, 1)];
-    const sentence = sentenceOfTriage({ ...worst, risks: [risk] });
+    const sentence = sentenceOfTriage({ paths: worst.paths, risks: [risk] });
     const problem = isUnlisted(policy, worst.subject)
       ? `Is in no member list, and ${uncapitalized(sentence)}`
       : sentence;

@@ -2,7 +2,6 @@
 import {
   capitalized,
   compareRefs,
-  compareSeverities,
   count,
   formatRef,
   groupBy,
@@ -24,21 +23,13 @@ import { clusterAdmin } from "../risks/rules/cluster-admin.ts";
 import { readSecrets } from "../risks/rules/read-secrets.ts";
 import { runPods } from "../risks/rules/run-pods.ts";
 import { systemConfig } from "../risks/rules/system-config.ts";
+import { RISK_RULES } from "../risks/subject-risks.ts";
 import { addOnOf } from "./add-ons.ts";
 
 const MAX_UNFOLDED = 3;
 const RISKS_TOLD = 2;
 
 export const TRIAGE_TYPES = ["add-on", "subject", "alike"] as const;
-
-export interface SubjectTriage {
-  readonly subject: Subject;
-  readonly risks: readonly SubjectRisk[];
-  readonly paths: readonly Path[];
-  readonly severity: Severity;
-  /** Orders subjects: the higher, the worse. */
-  readonly weight: number;
-}
 
 export interface TriageGroup {
   readonly key: string;
@@ -53,28 +44,56 @@ export function weightOfRisk({ rule, severity }: SubjectRisk): number {
   return rule.name === ADMIN ? 1e7 : ([1e4, 1, 0.01][SEVERITIES.indexOf(severity)] ?? 0);
 }
 
-function triageOf(subject: Subject, risks: SubjectRisk[], paths: readonly Path[]): SubjectTriage {
-  const plainness = ({ rule }: SubjectRisk): number => Number(rule === readSecrets || rule === runPods);
-  // Of equally severe risks, those that everyone understands are told first.
-  risks.sort(
-    (a, b) =>
-      weightOfRisk(b) - weightOfRisk(a) ||
-      Number(a.namespace !== undefined) - Number(b.namespace !== undefined) ||
-      plainness(b) - plainness(a),
+const plainness = ({ rule }: SubjectRisk): number => Number(rule === readSecrets || rule === runPods);
+
+/** Of equally severe risks, those that everyone understands are told first. */
+function compareRisks(a: SubjectRisk, b: SubjectRisk): number {
+  return (
+    weightOfRisk(b) - weightOfRisk(a) ||
+    Number(a.namespace !== undefined) - Number(b.namespace !== undefined) ||
+    plainness(b) - plainness(a)
   );
-  const severities = [
-    ...risks.slice(0, 1).map((risk) => risk.severity),
-    ...paths.map(({ target }) => TARGETS[target]?.severity ?? "note"),
-  ];
-  const severity = severities.sort(compareSeverities)[0] ?? "note";
-  // Whoever can become an administrator unseen is worse than one who is known to be, and worst if that is everybody.
-  const toAdmin = paths.find(({ target }) => target === ADMIN);
-  const reach = (toAdmin ? (toAdmin.length > 0 ? 2 : 1) : 0) + (isBroad(subject) ? 3 : 0);
-  const sum = Math.min(
-    1e8,
-    risks.reduce((total, risk) => total + weightOfRisk(risk), 0),
-  );
-  return { subject, risks, paths, severity, weight: (2 - SEVERITIES.indexOf(severity)) * 1e11 + reach * 1e9 + sum };
+}
+
+const NUMBERS = new Map<unknown, number>(
+  [...RISK_RULES.entries(), ...Object.keys(TARGETS).entries()].map(([number, each]) => [each, number]),
+);
+
+/** Few subjects are shown, so their risks are put in order only then. */
+export class SubjectTriage {
+  readonly severity: Severity;
+  /** Orders subjects: the higher, the worse. */
+  readonly weight: number;
+  /** Equal for subjects of one kind and severity, with risks of the same rules and paths to the same targets. */
+  readonly look: string;
+  private sorted?: readonly SubjectRisk[];
+
+  constructor(
+    readonly subject: Subject,
+    readonly unorderedRisks: readonly SubjectRisk[],
+    readonly paths: readonly Path[],
+  ) {
+    let [level, sum, local, wide, targets, reach] = [2, 0, 0, 0, 0, isBroad(subject) ? 3 : 0];
+    for (const risk of unorderedRisks) {
+      level = Math.min(level, SEVERITIES.indexOf(risk.severity));
+      sum += weightOfRisk(risk);
+      if (risk.namespace === undefined) wide |= 1 << (NUMBERS.get(risk.rule) ?? 0);
+      else local |= 1 << (NUMBERS.get(risk.rule) ?? 0);
+    }
+    for (const { target, length } of paths) {
+      level = Math.min(level, SEVERITIES.indexOf(TARGETS[target]?.severity ?? "note"));
+      targets |= 1 << (NUMBERS.get(target) ?? 0);
+      // Whoever can become an administrator unseen is worse than one who is known to be, and worst if that is everybody.
+      if (target === ADMIN) reach += length > 0 ? 2 : 1;
+    }
+    this.severity = SEVERITIES[level] ?? "note";
+    this.weight = (2 - level) * 1e11 + reach * 1e9 + Math.min(1e8, sum);
+    this.look = `${subject.kind} ${level} ${local} ${wide} ${targets}`;
+  }
+
+  get risks(): readonly SubjectRisk[] {
+    return (this.sorted ??= this.unorderedRisks.toSorted(compareRisks));
+  }
 }
 
 function scopeOfRisks(same: readonly SubjectRisk[]): string {
@@ -87,7 +106,7 @@ function scopeOfRisks(same: readonly SubjectRisk[]): string {
 }
 
 /** To follow the subject's name: "Can become cluster-admin in 1 step, can read Secrets in shop, and has 3 more risks." */
-export function sentenceOfTriage({ risks, paths }: SubjectTriage): string {
+export function sentenceOfTriage({ risks, paths }: Pick<SubjectTriage, "risks" | "paths">): string {
   const byTitle = [...groupBy(risks, titleOfRisk)];
   const path =
     paths.find(({ target, length }) => target === ADMIN && length > 0) ?? (risks.length === 0 ? paths[0] : undefined);
@@ -111,6 +130,7 @@ export function sentenceOfTriage({ risks, paths }: SubjectTriage): string {
   return `${capitalized(parts.length > 2 ? `${parts.slice(0, -1).join(", ")}, and ${parts.at(-1) ?? ""}` : parts.join(", and "))}.`;
 }
 
+/** Links name a group by the hash of this. */
 function lookOf({ subject, risks, paths, severity }: SubjectTriage): string {
   return [
     subject.kind,
@@ -123,7 +143,7 @@ function lookOf({ subject, risks, paths, severity }: SubjectTriage): string {
 export function triageSubjects(risks: readonly SubjectRisk[], paths: readonly Path[]): SubjectTriage[] {
   const [ofRisks, ofPaths] = [groupBy(risks, ({ subject }) => subject), groupBy(paths, ({ subject }) => subject)];
   return unique([...ofRisks.keys(), ...ofPaths.keys()])
-    .map((subject) => triageOf(subject, ofRisks.get(subject) ?? [], ofPaths.get(subject) ?? []))
+    .map((subject) => new SubjectTriage(subject, ofRisks.get(subject) ?? [], ofPaths.get(subject) ?? []))
     .sort((a, b) => b.weight - a.weight || compareRefs(a.subject, b.subject));
 }
 
@@ -138,14 +158,14 @@ export function groupTriage(policy: Policy, subjects: readonly SubjectTriage[], 
   if (!byAddOn) return subjects.map(alone);
   const keyOfGroup = (each: SubjectTriage): string => {
     const addOn = addOnOf(policy, each.subject);
-    return addOn === undefined ? `alike/${lookOf(each)}` : `add-on/${addOn}`;
+    return addOn === undefined ? each.look : `add-on/${addOn}`;
   };
   const groups = [...groupBy(subjects, keyOfGroup)].flatMap(([key, same]): TriageGroup[] => {
     if (key.startsWith("add-on/")) return [{ key, type: "add-on", title: key.slice("add-on/".length), subjects: same }];
     if (same.length <= MAX_UNFOLDED) return same.map(alone);
     return [
       {
-        key: `alike/${shortHash(key)}`,
+        key: `alike/${shortHash(`alike/${lookOf(same[0] as SubjectTriage)}`)}`,
         type: "alike",
         title: count(same.length, nounOf(same[0]?.subject.kind ?? "User")),
         subjects: same,

@@ -3,6 +3,7 @@ import { isRecord, textAt } from "@rolegraph/manifests";
 import { count, getOrCreate, type Request } from "@rolegraph/rbac";
 import { type Check, checksOf, groupsOf, impersonationChecksOf, isAllowed } from "./checks.ts";
 import type { AuditEvent } from "./event.ts";
+import { isSearchable, skimEvent } from "./skim.ts";
 
 /** Beyond this many, a request counts as being for any name. */
 const MAX_NAMES = 8;
@@ -77,14 +78,26 @@ export class UsageLog {
   private countedNames = 0;
 
   /** Counting requests by name takes more memory, and lets them be replayed against rules with `resourceNames`. */
-  constructor(private readonly countsNames = false) {}
+  constructor(
+    private readonly countsNames = false,
+    /** If given, the actors are complete only for users and groups of these names. */ private readonly names?: readonly string[],
+  ) {
+    if (!names?.every(isSearchable)) this.names = undefined;
+  }
+
+  skim(line: string): boolean {
+    const event = this.names && skimEvent(line, this.names);
+    if (event) this.add(event);
+    return event !== undefined;
+  }
 
   /** The first stage knows neither the verdict nor the impersonated user, so it counts only if no other follows. */
   add(event: AuditEvent): void {
     const [id, stage] = [textAt(event, "auditID"), textAt(event, "stage")];
     if (id === undefined) return this.count(event);
     const isCounted = this.open.get(id) === null;
-    if (stage === "RequestReceived") this.open.set(id, { ...event, requestObject: undefined });
+    if (stage === "RequestReceived")
+      this.open.set(id, event.requestObject ? { ...event, requestObject: undefined } : event);
     else if (stage === "ResponseStarted") this.open.set(id, null);
     else this.open.delete(id);
     if (stage !== "RequestReceived" && !isCounted) this.count(event);
@@ -120,6 +133,7 @@ export class UsageLog {
     const time = textAt(event, "requestReceivedTimestamp") ?? textAt(event, "stageTimestamp");
     if (time !== undefined && time < (this.from ?? "~")) this.from = time;
     if (time !== undefined && time > (this.to ?? "")) this.to = time;
+    if (event.user === undefined) return;
     const checks = checksOf(event);
     const isImpersonated = isRecord(event.impersonatedUser);
     if (isImpersonated) this.credit(event.user, impersonationChecksOf(event, checks), time);

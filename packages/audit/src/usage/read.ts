@@ -1,6 +1,6 @@
 import { streamDecoder } from "@rolegraph/manifests";
 import { joinWords, UserError } from "@rolegraph/rbac";
-import { Gunzip } from "fflate";
+import type { Gunzip } from "fflate";
 import { eventsIn } from "./event.ts";
 import type { Usage, UsageLog } from "./log.ts";
 import { RecordSplitter } from "./records.ts";
@@ -19,16 +19,19 @@ function inflate(gunzip: Gunzip, chunk: Uint8Array): boolean {
   }
 }
 
+export type EventSink = Pick<UsageLog, "add" | "skip"> & Partial<Pick<UsageLog, "skim">>;
+
 /** Adds an audit log or a cloud's export of one, plain or gzipped, to `log`. `name` is for messages. */
 export async function readAuditLog(
   name: string,
   chunks: AsyncIterable<Uint8Array>,
-  log: Pick<UsageLog, "add" | "skip">,
+  log: EventSink,
   onProgress?: (bytes: number) => void,
 ): Promise<void> {
   const damage = (cause: string, line: number): void => log.skip(`${name}:${line}: ${cause}`);
   const splitter = new RecordSplitter({
     damage,
+    skim: (line) => log.skim?.(line) ?? false,
     record(value, line) {
       for (const event of eventsIn(value)) {
         if (event) log.add(event);
@@ -43,7 +46,7 @@ export async function readAuditLog(
   let [read, gunzip]: [number, Gunzip | undefined] = [0, undefined];
   const damaged = (): void => log.skip(`${name}: the archive is damaged or cut off`);
   for await (const chunk of chunks) {
-    if (read === 0 && chunk[0] === 0x1f) gunzip = new Gunzip(take);
+    if (read === 0 && chunk[0] === 0x1f) gunzip = new (await import("fflate")).Gunzip(take);
     if (!gunzip) take(chunk);
     else if (chunk.length > 0 && !inflate(gunzip, chunk)) return damaged();
     read += chunk.length;

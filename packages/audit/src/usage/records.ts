@@ -14,6 +14,8 @@ const LIST_KEY = new RegExp(String.raw`"(?:${LIST_KEYS.join("|")})"\s*:\s*$`);
 const CSV_FIELD = /"(\{"".*\})"/;
 
 export interface RecordSink {
+  /** True if the sink has taken all that it needs from this line, which is then not parsed. */
+  skim(line: string): boolean;
   record(value: unknown, line: number): void;
   damage(cause: string, line: number): void;
 }
@@ -67,6 +69,7 @@ export class RecordSplitter {
     // CSV opens with a row of column names.
     if (start < 0) return this.line === 1 && /^[^:[}]*(?:message|log)[^:[}]*$/i.test(line) && line.includes(",");
     if (this.open ?? this.around.length > 0) return false;
+    if (this.sink.skim(line)) return true;
     let value: unknown;
     try {
       const csv = line.startsWith('{""', start) ? CSV_FIELD.exec(line)?.[1] : undefined;

@@ -2,7 +2,6 @@ import {
   type Declared,
   formatRef,
   formatSource,
-  getOrCreate,
   type Labels,
   type ObjectRef,
   type Problem,
@@ -62,12 +61,13 @@ export class Inventory {
 
   /** Returns the part that is replaced, if any. */
   private put({ kind, name, namespace }: ObjectRef, part: SnapshotPart): SnapshotPart | undefined {
-    const byName = getOrCreate(this.places, kind, () => new Map<string, Map<string | undefined, number>>());
-    const place = getOrCreate(
-      getOrCreate(byName, name, () => new Map<string | undefined, number>()),
-      namespace,
-      () => this.parts.length,
-    );
+    // Not through `getOrCreate`: three closures for each object of a cluster show.
+    let byName = this.places.get(kind);
+    if (!byName) this.places.set(kind, (byName = new Map<string, Map<string | undefined, number>>()));
+    let byNamespace = byName.get(name);
+    if (!byNamespace) byName.set(name, (byNamespace = new Map<string | undefined, number>()));
+    const place = byNamespace.get(namespace) ?? this.parts.length;
+    byNamespace.set(namespace, place);
     const earlier = this.parts[place];
     this.parts[place] = part;
     return earlier;

@@ -2,7 +2,7 @@ import { RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
 import { dig, type Path, type Place } from "../text/document.ts";
 
 /** Most objects have this apiVersion, and a constant is quicker to compare than a slice. */
-const RBAC_V1 = `${RBAC_GROUP}/v1`;
+export const RBAC_V1 = `${RBAC_GROUP}/v1`;
 
 export type Json = Readonly<Record<string, unknown>>;
 
@@ -18,6 +18,8 @@ export interface ValueLocation {
   readonly file: string;
   readonly place: Place;
 
+  /** The value is a piece of a long list, and its items have yet to be held to the limit of nesting. */
+  readonly isPiece?: boolean;
   readonly implied?: { readonly apiVersion: string; readonly kind: string };
   readonly template?: { readonly name: string; readonly unset: readonly string[] };
 }

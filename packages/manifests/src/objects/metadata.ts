@@ -47,17 +47,26 @@ export function readLabels(parent: Fields, key: string, reading: ReadContext): L
 }
 
 /** Of the annotations, only the few that change an answer are kept. */
-export function readRbacMetadata(
-  object: Fields,
-  reading: ReadContext,
-): RbacMetadata & { name: string; namespace?: string } {
+export function readRbacMetadata(object: Fields, reading: ReadContext): NamedMetadata {
   const metadata = object.child("metadata").only(METADATA_FIELDS);
   const name = readName(metadata, reading, pathSegment);
   const namespace = reading.kind.startsWith("Cluster") ? undefined : readNamespace(metadata, reading);
   const { labels, annotations } = readMarks(metadata, reading);
   const source = reading.sourceAt([]);
   const manager = reading.live ? lastManagerOf(metadata.raw.managedFields) : undefined;
-  if (!labels && !annotations) return { name, namespace, source, manager };
+  return (labels ?? annotations)
+    ? markedMetadata({ name, namespace, source, manager }, labels, annotations)
+    : { name, namespace, source, manager };
+}
+
+type NamedMetadata = RbacMetadata & { name: string; namespace?: string };
+
+/** With what its labels and annotations say. */
+export function markedMetadata(
+  { name, namespace, source, manager }: NamedMetadata,
+  labels: Labels | undefined,
+  annotations: Labels | undefined,
+): NamedMetadata {
   return {
     name,
     namespace,

@@ -3,7 +3,7 @@ import type { Fields } from "./fields.ts";
 import { labelKey, type NameRule } from "./names.ts";
 import { validate, type ReadContext } from "./reading.ts";
 
-const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)$/;
+export const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)$/;
 /** What most manifests hold, and all that they hold. */
 const USUAL = new Set(["name", "namespace", "labels", "annotations"]);
 const STANDARD_FINALIZERS = ["kubernetes", "orphan", "foregroundDeletion"];

@@ -1,4 +1,4 @@
-import type { Severity } from "@rolegraph/rbac";
+import { getOrCreate, type Severity } from "@rolegraph/rbac";
 
 export type Path = readonly (string | number)[];
 
@@ -43,14 +43,18 @@ export class Place {
     return this.along(path, 0);
   }
 
+  /** The same for one step. */
+  child(key: string | number): Place {
+    const entry = (this.children ??= this.outline.entries(this.entry.node)).get(key);
+    if (!entry) return this;
+    if (typeof key === "number") return new Place(this.outline, entry);
+    return getOrCreate((this.visited ??= new Map<string, Place>()), key, () => new Place(this.outline, entry));
+  }
+
   private along(path: Path, depth: number): Place {
     const key = path[depth];
-    const child = key === undefined ? undefined : (this.children ??= this.outline.entries(this.entry.node)).get(key);
-    if (key === undefined || !child) return this;
-    if (typeof key === "number") return new Place(this.outline, child).along(path, depth + 1);
-    const place = this.visited?.get(key) ?? new Place(this.outline, child);
-    (this.visited ??= new Map()).set(key, place);
-    return place.along(path, depth + 1);
+    const child = key === undefined ? this : this.child(key);
+    return child === this ? this : child.along(path, depth + 1);
   }
 }
 
@@ -79,6 +83,8 @@ export interface Document {
   readonly remarks: readonly TextProblem[];
   /** The number of values that YAML aliases add to the document. */
   readonly aliased?: number;
+  /** The document is a List with some of the items of a longer one. */
+  readonly isPiece?: boolean;
 }
 
 /** Turns offsets into line numbers, counting from `firstLine`. */

@@ -1,8 +1,9 @@
-import type { Document, TextProblem } from "./document.ts";
 import { normalize } from "./decode.ts";
+import type { Document, TextProblem } from "./document.ts";
 import { isGitPatch, manifestsInPatch } from "./git-patch.ts";
+import { piecesOfList } from "./json-list.ts";
 import { jsonDocuments } from "./json.ts";
-import { segmentsOf, type Segment } from "./segments.ts";
+import { type Segment, segmentsOf } from "./segments.ts";
 import { parseTogether, parseYaml } from "./yaml.ts";
 
 const MANIFEST_KEY = /(?:^|[\s{,"'“])(?:apiVersion|kind|rules|subjects|roleRef|verbs|aggregationRule)["'”]?\s*:/;
@@ -29,8 +30,14 @@ const DESCRIBE: Omit<TextProblem, "line"> = {
 };
 
 /** Every YAML or JSON document in the text. A broken one is reported and does not stop the others. */
-export function* documentsOf(raw: string, report: (remark: TextProblem) => void): Generator<Document> {
+export function* documentsOf(
+  raw: string,
+  report: (remark: TextProblem) => void,
+  inPieces = false,
+): Generator<Document> {
   const normal = normalize(raw);
+  const pieces = inPieces && normal === raw ? piecesOfList(raw) : undefined;
+  if (pieces) return yield* pieces;
   // Valid JSON is taken as it is: there, an invisible character is part of a name.
   const intact =
     normal === raw ? undefined : jsonDocuments(raw.replace(/^\uFEFF/, "").replace(/\r{1,2}\n|\r/g, "\n"), 1);

@@ -1,24 +1,32 @@
 import { lineFinder, Place, repeatedKeyAt, type Document, type Entry, type Outline } from "./document.ts";
 
 /** Longer JSON comes from programs, which repeat no key, and looking would take as long as parsing. */
-const MAX_CHECKED_CHARS = 2_000_000;
+export const MAX_CHECKED_CHARS = 2_000_000;
 
 const [QUOTE, BACKSLASH, COLON, COMMA, SPACE] = [34, 92, 58, 44, 32];
 const [OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = [91, 93, 123, 125];
 
 const NO_ENTRIES: ReadonlyMap<string, Entry> = new Map();
 
+export function outlineOf(text: string, firstLine: number): Outline {
+  const lineAt = lineFinder(text, firstLine);
+  const line = lineAt(skipSpace(text, 0));
+  if (line === lineAt(text.trimEnd().length)) return { lineAt: () => line, entries: () => NO_ENTRIES };
+  return { lineAt, entries: (node) => entriesAt(text, node) };
+}
+
 /** One JSON value or several in a row. Undefined if the text is anything else. */
 export function jsonDocuments(text: string, firstLine: number): Document[] | undefined {
   const first = skipSpace(text, 0);
   if (!opens(text.charCodeAt(first))) return undefined;
-  const lineAt = lineFinder(text, firstLine);
-  const oneLine = lineAt(first) === lineAt(text.trimEnd().length);
-  const outline: Outline = { lineAt, entries: (node) => (oneLine ? NO_ENTRIES : entriesAt(text, node)) };
+  const outline = outlineOf(text, firstLine);
   const documentAt = (offset: number, end: number): Document => ({
     value: JSON.parse(text.slice(offset, end)) as unknown,
     place: new Place(outline, { node: offset, offset }),
-    remarks: text.length > MAX_CHECKED_CHARS ? [] : repeatedKeys(text, offset, end).map(lineAt).map(repeatedKeyAt),
+    remarks:
+      text.length > MAX_CHECKED_CHARS
+        ? []
+        : repeatedKeys(text, offset, end).map((at) => repeatedKeyAt(outline.lineAt(at))),
   });
 
   try {

@@ -37,7 +37,7 @@ export const diffRisks = question({
       !isPicked ||
       path.target === ADMIN ||
       touchesNamespace(path, isPicked) ||
-      edgesOf(path).some(({ capability }) => capability && capability.scope.confinedTo === undefined);
+      edgesOf(path).some(({ capability }) => capability && capability.confinedTo === undefined);
     const beyond = ({ policy }: State, other: State) => {
       const { risks, paths } = isSame ? { risks: [], paths: [] } : risksBeyond(policy, other.policy, other === before);
       return {

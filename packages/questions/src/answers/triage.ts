@@ -105,7 +105,7 @@ export const triage = question({
     const everyone = subjectsOf(
       ignore.length > 0 ? risks.fresh.filter(({ rule }) => !ignore.includes(rule.name)) : risks.fresh,
     )(paths.fresh);
-    const all = params.risksOnly ? everyone.filter((each) => each.risks.length > 0) : everyone;
+    const all = params.risksOnly ? everyone.filter((each) => each.unorderedRisks.length > 0) : everyone;
     const matches = matcher(q);
     const isShown = ({ subject, risks: own }: SubjectTriage): boolean =>
       matches(
@@ -117,7 +117,7 @@ export const triage = question({
       );
     const groups = groupsOf(policy)(q === undefined ? all : all.filter(isShown), by !== "subject");
     const worst = groups.flatMap(({ subjects }) => subjects[0] ?? []);
-    const sum = (subjects: readonly SubjectTriage[], list: "risks" | "paths"): number =>
+    const sum = (subjects: readonly SubjectTriage[], list: "unorderedRisks" | "paths"): number =>
       subjects.reduce((total, each) => total + each[list].length, 0);
     const page = pageOf(
       severity ? groups.filter(({ subjects }) => subjects[0]?.severity === severity) : groups,
@@ -125,7 +125,7 @@ export const triage = question({
       ({ subjects, ...group }) => {
         const first = itemOf(policy, subjects[0] as SubjectTriage);
         const counts = {
-          riskCount: sum(subjects, "risks"),
+          riskCount: sum(subjects, "unorderedRisks"),
           pathCount: sum(subjects, "paths"),
           subjectCount: subjects.length,
         };

@@ -1,5 +1,6 @@
 /** The difference in effective access between two policies. */
 import type { EffectiveRule } from "../aggregation.ts";
+import { differenceOf } from "../binding-index.ts";
 import { getOrCreate, memoize, unique } from "../collections.ts";
 import { compact, uncovered } from "../covers.ts";
 import { isSuperuser, subjectOfUser, userNameOf, withoutImplicitGroups } from "../identity.ts";
@@ -9,7 +10,7 @@ import type { Policy } from "../policy.ts";
 import { withinNamespace } from "../real-request.ts";
 import { compareRefs, keyOf, refOf } from "../refs.ts";
 import { ruleKey } from "../rule.ts";
-import type { SubjectBinding } from "../subject-index.ts";
+import type { BindingsByScope, SubjectBinding } from "../subject-index.ts";
 import { bindingsFor, candidateRules, type Match } from "../traversal.ts";
 
 export interface RoleDiff extends ObjectRef<RoleKind> {
@@ -34,6 +35,7 @@ export interface SubjectDiff {
 }
 
 const NOTHING: ExtraPermissions = { rules: [], matches: [] };
+const [GAINS, LOSSES] = [1, 2];
 const NO_RULES: readonly EffectiveRule[] = [];
 
 const plain = (rules: readonly EffectiveRule[]): PolicyRule[] => rules.map(({ rule }) => rule);
@@ -41,10 +43,37 @@ const groupsOf = memoize((rules: readonly EffectiveRule[]) =>
   unique(rules.flatMap(({ rule }): readonly (string | undefined)[] => rule.apiGroups ?? [undefined])),
 );
 
+/** What some bindings give beyond the other side, whoever holds them. */
+interface Surplus {
+  readonly rules: readonly PolicyRule[];
+  /** The keys of the rules that give it. */
+  readonly giving: ReadonlySet<string>;
+  /** For each of those bindings, its rules that may be new. */
+  readonly candidates: readonly (readonly EffectiveRule[])[];
+}
+
+/** A subject's bindings that bear on one scope. */
+interface Holdings {
+  /** On this side, those that name the subject, or a group that it has joined, in the very scope. */
+  readonly own: readonly SubjectBinding[];
+  /** On the other side, all that count there. */
+  readonly before: readonly SubjectBinding[];
+  /** On this side, the cluster-wide ones, unless that is the scope. */
+  readonly everywhere: readonly SubjectBinding[];
+}
+
+function heldIn(held: readonly BindingsByScope[], namespace: string | undefined): SubjectBinding[] {
+  const all: SubjectBinding[] = [];
+  for (const scopes of held) for (const holding of scopes.get(namespace) ?? []) all.push(holding);
+  return all;
+}
+
 /** Finds what `side` gives that `other` does not. */
 class PermissionDiffer {
   private readonly fresh = new Map<Role, readonly EffectiveRule[]>();
-  private readonly known = new Map<string, { rules: readonly PolicyRule[]; giving: ReadonlySet<string> }>();
+  private readonly known = new Map<string, Omit<Surplus, "candidates">>();
+  /** By the roles that are held on both sides, and by those of them that are the subject's own in the scope. */
+  private readonly classes = new Map<string, Surplus>();
   private readonly ids = new Map<object | string, number>();
 
   constructor(
@@ -76,28 +105,52 @@ class PermissionDiffer {
     return listedGroupsOf(this.side, userNameOf(subject)).filter((group) => !had.includes(group));
   }
 
-  ofSubject(subject: Subject, namespace: string | undefined): ExtraPermissions {
-    const [identity, otherIdentity] = [identityIn(this.side, subject), identityIn(this.other, subject)];
-    if (isSuperuser(otherIdentity)) return NOTHING;
-    const before = bindingsFor(this.other, otherIdentity, namespace);
-    const own = withoutImplicitGroups(subject);
-    const isHeld = ({ name, namespace: scope }: Role): boolean =>
-      before.some(({ role }) => role?.name === name && role.namespace === scope);
-    const matches = this.side
-      .bindingsByScope({ user: own.user, groups: [...own.groups, ...this.joined(subject)] })
-      .flatMap((scopes) => scopes.get(namespace) ?? [])
-      .map((holding) => ({
-        holding,
-        rules: !holding.role
-          ? NO_RULES
-          : isHeld(holding.role)
-            ? this.freshRules(holding.role)
-            : this.side.rulesOf(holding.role),
-      }))
-      .filter(({ rules }) => rules.length > 0);
-    if (matches.length === 0) return NOTHING;
+  /** Gives a function from a scope to what the subject has there on this side alone. */
+  ofSubject(subject: Subject): (namespace: string | undefined) => ExtraPermissions {
+    const otherIdentity = identityIn(this.other, subject);
+    if (isSuperuser(otherIdentity)) return () => NOTHING;
+    const { user, groups } = withoutImplicitGroups(subject);
+    const [held, had] = [
+      this.side.bindingsByScope({ user, groups: [...groups, ...this.joined(subject)] }),
+      this.other.bindingsByScope(otherIdentity),
+    ];
+    const [hasEverywhere, hadEverywhere] = [
+      bindingsFor(this.side, identityIn(this.side, subject), undefined),
+      heldIn(had, undefined),
+    ];
+    const wide = `${this.idsOf(hasEverywhere)}/${this.idsOf(hadEverywhere)}`;
+    return (namespace) => {
+      const isWide = namespace === undefined;
+      const [own, hadHere] = [heldIn(held, namespace), isWide ? [] : heldIn(had, namespace)];
+      // Thousands of subjects hold the same few roles.
+      const { rules, giving, candidates } = getOrCreate(
+        this.classes,
+        `${String(isWide)}/${wide}/${this.idsOf(own)}/${this.idsOf(hadHere)}`,
+        () =>
+          this.surplusOf(
+            { own, before: [...hadEverywhere, ...hadHere], everywhere: isWide ? [] : hasEverywhere },
+            isWide,
+          ),
+      );
+      return rules.length === 0 ? NOTHING : new LazyExtraPermissions(rules, own, candidates, giving);
+    };
+  }
 
-    const groups = unique(matches.flatMap(({ rules }) => groupsOf(rules)));
+  private idsOf(holdings: readonly SubjectBinding[]): string {
+    let ids = "";
+    for (const { role } of holdings) ids += `${role ? getOrCreate(this.ids, role, () => this.ids.size) : ""},`;
+    return ids;
+  }
+
+  private surplusOf({ own, before, everywhere }: Holdings, isWide: boolean): Surplus {
+    const isHeld = ({ name, namespace }: Role): boolean =>
+      before.some(({ role }) => role?.name === name && role.namespace === namespace);
+    const candidates = own.map(({ role }) =>
+      !role ? NO_RULES : isHeld(role) ? this.freshRules(role) : this.side.rulesOf(role),
+    );
+    const lists = candidates.filter(({ length }) => length > 0);
+    if (lists.length === 0) return { rules: [], giving: new Set(), candidates };
+    const groups = unique(lists.flatMap(groupsOf));
     const relevant = (policy: Policy, subjectBindings: readonly SubjectBinding[]): (readonly EffectiveRule[])[] =>
       subjectBindings.flatMap(({ role }) =>
         !role
@@ -106,22 +159,22 @@ class PermissionDiffer {
             ? [policy.rulesOf(role)]
             : groups.map((group) => bearingOn(candidateRules(policy, role, group), group)),
       );
-    const everywhere = namespace === undefined ? [] : bindingsFor(this.side, identity, undefined);
+
     const held = [...relevant(this.other, before), ...relevant(this.side, everywhere)].filter(
       ({ length }) => length > 0,
     );
-    const idsOf = (lists: readonly (readonly EffectiveRule[])[]): string =>
-      unique(lists.map((list) => this.idOf(list)))
+    const idsOf = (some: readonly (readonly EffectiveRule[])[]): string =>
+      unique(some.map((list) => this.idOf(list)))
         .sort()
         .join();
 
-    const key = `${String(namespace === undefined)}/${idsOf(matches.map(({ rules }) => rules))}/${idsOf(held)}`;
-    const { rules, giving } = getOrCreate(this.known, key, () => {
+    const key = `${String(isWide)}/${idsOf(lists)}/${idsOf(held)}`;
+    const surplus = getOrCreate(this.known, key, () => {
       const had = plain(held.flat());
-      const parts = plain(matches.flatMap((match) => match.rules))
+      const parts = plain(lists.flat())
         .map((rule) => ({
           rule,
-          extra: uncovered(namespace === undefined ? [rule] : withinNamespace(this.side.catalog, rule), had),
+          extra: uncovered(isWide ? [rule] : withinNamespace(this.side.catalog, rule), had),
         }))
         .filter(({ extra }) => extra.length > 0);
       return {
@@ -129,7 +182,7 @@ class PermissionDiffer {
         giving: new Set(parts.map(({ rule }) => ruleKey(rule))),
       };
     });
-    return rules.length === 0 ? NOTHING : new LazyExtraPermissions(rules, matches, giving);
+    return { ...surplus, candidates };
   }
 
   /** The same for lists of the same rules, so that tenants with equal roles share one answer. */
@@ -144,15 +197,16 @@ class PermissionDiffer {
 class LazyExtraPermissions implements ExtraPermissions {
   constructor(
     readonly rules: readonly PolicyRule[],
-    private readonly candidates: readonly Match[],
+    private readonly holdings: readonly SubjectBinding[],
+    private readonly candidates: Surplus["candidates"],
     private readonly giving: ReadonlySet<string>,
   ) {}
 
   get matches(): Match[] {
-    return this.candidates.map(({ holding, rules }) => ({
-      holding,
-      rules: rules.filter(({ rule }) => this.giving.has(ruleKey(rule))),
-    }));
+    return this.holdings.flatMap((holding, index) => {
+      const rules = this.candidates[index] ?? NO_RULES;
+      return rules.length === 0 ? [] : { holding, rules: rules.filter(({ rule }) => this.giving.has(ruleKey(rule))) };
+    });
   }
 }
 
@@ -188,12 +242,12 @@ export function diffRoles(
 
 /** The bindings of `side` that may give something new: those to a role with new rules, and those that differ. */
 function* changedBindings(side: Policy, other: Policy, comparison: PermissionDiffer): Generator<Binding> {
-  const same = new Set(other.snapshot.bindings);
+  const added = new Set(differenceOf(other.snapshot.bindings, side.snapshot.bindings).added);
   const content = ({ roleRef, subjects }: Binding): string => keyOf(roleRef) + subjects.map(keyOf).join();
   let contents: Map<string, Binding> | undefined;
   for (const binding of side.snapshot.bindings) {
     if (comparison.freshRules(side.roleOf(binding)).length > 0) yield binding;
-    else if (!same.has(binding)) {
+    else if (added.has(binding)) {
       const namesake = (contents ??= new Map(other.snapshot.bindings.map((each) => [keyOf(each), each]))).get(
         keyOf(binding),
       );
@@ -217,27 +271,37 @@ function* changedMemberships(
 /** A group answers for those who stay in it. Access that a subject has another way, through its groups or cluster-wide, is no gain and no loss. */
 export function diffPolicies(before: Policy, after: Policy): { roles: RoleDiff[]; subjects: SubjectDiff[] } {
   const [gains, losses] = [new PermissionDiffer(after, before), new PermissionDiffer(before, after)];
-  const touched = new Map<string, { subject: Subject; scopes: Set<string | undefined> }>();
-  for (const { subjects, namespace } of [
-    ...changedBindings(after, before, gains),
-    ...changedBindings(before, after, losses),
-    ...changedMemberships(after, gains),
-    ...changedMemberships(before, losses),
-  ]) {
-    for (const named of subjects) {
-      const make = () => ({
-        subject: named.kind === "User" ? subjectOfUser(named.name) : named,
-        scopes: new Set<string | undefined>(),
-      });
-      getOrCreate(touched, named.kind === "Group" ? `g${named.name}` : `u${userNameOf(named)}`, make).scopes.add(
-        namespace,
-      );
+  /** For each scope, the sides on which the subject's bindings changed. Only there can it have more than on the other. */
+  const touched = new Map<string, { subject: Subject; scopes: Map<string | undefined, number> }>();
+  for (const [side, policy, other, differ] of [
+    [GAINS, after, before, gains],
+    [LOSSES, before, after, losses],
+  ] as const) {
+    for (const { subjects, namespace } of [
+      ...changedBindings(policy, other, differ),
+      ...changedMemberships(policy, differ),
+    ]) {
+      for (const named of subjects) {
+        const make = () => ({
+          subject: named.kind === "User" ? subjectOfUser(named.name) : named,
+          scopes: new Map<string | undefined, number>(),
+        });
+        const { scopes } = getOrCreate(
+          touched,
+          named.kind === "Group" ? `g${named.name}` : `u${userNameOf(named)}`,
+          make,
+        );
+        scopes.set(namespace, (scopes.get(namespace) ?? 0) | side);
+      }
     }
   }
   const subjects: SubjectDiff[] = [];
   for (const { subject, scopes } of [...touched.values()].sort((a, b) => compareRefs(a.subject, b.subject))) {
-    for (const namespace of [...scopes].sort()) {
-      const [gained, lost] = [gains.ofSubject(subject, namespace), losses.ofSubject(subject, namespace)];
+    let [gainedIn, lostIn]: (ReturnType<PermissionDiffer["ofSubject"]> | undefined)[] = [];
+    for (const namespace of [...scopes.keys()].sort()) {
+      const sides = scopes.get(namespace) ?? 0;
+      const gained = sides & GAINS ? (gainedIn ??= gains.ofSubject(subject))(namespace) : NOTHING;
+      const lost = sides & LOSSES ? (lostIn ??= losses.ofSubject(subject))(namespace) : NOTHING;
       if (gained !== NOTHING || lost !== NOTHING) subjects.push({ subject, namespace, gained, lost });
     }
   }

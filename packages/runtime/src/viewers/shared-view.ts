@@ -3,13 +3,13 @@
 import { type Identity, memoize } from "@rolegraph/rbac";
 import { type Restriction, type State, type StateOrComparison, unwrap, viewOf } from "@rolegraph/sources";
 import { LRUCache } from "lru-cache";
-import { type Job, LISTS } from "../audit-messages.ts";
+import type { Job } from "../audit-messages.ts";
 import { Auditor } from "../audit-thread.ts";
 import type { Lane } from "../contexts.ts";
 import type { OpenContext } from "../provider.ts";
 
 const ANSWERS_KEPT = 16;
-/** Above this many objects an audit may take long enough to hold up others. */
+/** Above this many roles and bindings an audit may take long enough to hold up others. */
 const LARGE_OBJECTS = 3000;
 
 /** A thread serves many views in turn and remembers only the last, so the answers are kept with the State. */
@@ -42,7 +42,7 @@ export class SharedView {
     const key = (job.proposal ?? job.viewer ?? "policy" in job.params) ? undefined : JSON.stringify(job);
     const known = key === undefined ? undefined : answersAbout(now).get(key);
     if (known !== undefined) return { json: known, state: now };
-    const size = LISTS.reduce((sum, list) => sum + now.file.snapshot[list].length, 0);
+    const size = now.file.snapshot.roles.length + now.file.snapshot.bindings.length;
     const answer = await auditorIn(size > LARGE_OBJECTS ? "large views" : "small views").ask(
       job,
       this.latest,

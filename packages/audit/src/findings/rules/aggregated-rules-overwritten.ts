@@ -40,6 +40,7 @@ export const aggregatedRulesOverwritten: LintRule = {
     feeder("support-base", 'to-support: "true"'),
     LOGS,
   ),
+  ignoresBindings: true,
   *check(policy) {
     const { graph } = policy;
     for (const object of graph.order.flat()) {

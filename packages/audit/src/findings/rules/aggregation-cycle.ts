@@ -10,6 +10,7 @@ export const aggregationCycle: LintRule = {
     "Aggregated roles that select one another. They share all their rules, and keep a rule after its feeder is deleted.",
   bad: documents(FIRST, aggregate("name: second, labels: {feeds: first}", ["feeds: second"])),
   good: documents(FIRST, aggregate("name: second", ["feeds: second"])),
+  ignoresBindings: true,
   *check({ graph }) {
     for (const members of graph.order.filter(({ length }) => length > 1)) {
       for (const object of members) {

@@ -10,6 +10,7 @@ export const aggregationLabelUnused: LintRule = {
     "An `aggregate-to` label that no selector takes: it has the wrong value, it is on a Role, or no aggregate looks for it. Where the aggregate may be defined elsewhere, it is a note.",
   bad: feeder("reads", `${KUBERNETES_PREFIX}aggregate-to-view: "yes"`),
   good: feeder("reads", `${KUBERNETES_PREFIX}aggregate-to-view: "true"`),
+  ignoresBindings: true,
   *check(policy) {
     const selectors = policy.graph.order.flat().flatMap((role) => role.selectors ?? []);
     const wanted = groupBy(selectors.flatMap(requirementsOf), ({ key }) => key);

@@ -10,6 +10,7 @@ export const aggregationStale: LintRule = {
     "Rules that a cluster has stored in an aggregated role and that no present feeder explains. In an export it is a note, since the feeders may not have been pasted.",
   bad: EXPORT,
   good: documents(EXPORT, feeder("reads", 'to-support: "true"')),
+  ignoresBindings: true,
   *check(policy) {
     for (const object of policy.graph.order.flat()) {
       if (!object.stored) continue;

@@ -4,6 +4,7 @@ import {
   gapOver,
   identityOf,
   joinWords,
+  memoize,
   plainRulesOf,
   type Policy,
   type PolicyRule,
@@ -42,6 +43,25 @@ function unreachableIn({ catalog }: Policy, rule: PolicyRule): Unreachable[] {
   });
 }
 
+/** A quick test that is true for every rule in which `unreachableIn` finds anything. */
+function leavesNamespaces(
+  { catalog }: Policy,
+  { apiGroups = [], resources = [], nonResourceURLs }: PolicyRule,
+): boolean {
+  for (const name of resources)
+    for (const group of apiGroups)
+      if (
+        catalog.isClusterScoped(group, name.includes("/") ? splitResource(name).resource : name) ||
+        name === "namespaces"
+      )
+        return true;
+  return nonResourceURLs !== undefined;
+}
+
+const candidatesIn = memoize((policy: Policy) =>
+  ownRoles(policy).filter((role) => plainRulesOf(policy, role).some((rule) => leavesNamespaces(policy, rule))),
+);
+
 function isBoundClusterWide(policy: Policy, role: Role): boolean {
   return [...policy.graph.downstreamOf(role).keys()].some((each) =>
     policy.bindingsTo(each).some(({ namespace }) => namespace === undefined),
@@ -68,7 +88,7 @@ export const clusterScopeUnreachable: LintRule = {
   bad: documents(NODES, bindingOf("kind: ClusterRole, name: reader", "kind: User, name: ann", "shop")),
   good: documents(NODES, bindingOf("kind: ClusterRole, name: reader", "kind: User, name: ann")),
   *check(policy) {
-    for (const object of ownRoles(policy)) {
+    for (const object of candidatesIn(policy.withoutBindings)) {
       const rules = plainRulesOf(policy, object);
       const lost = rules.map((rule) => unreachableIn(policy, rule));
       const first = lost.findIndex(({ length }) => length > 0);

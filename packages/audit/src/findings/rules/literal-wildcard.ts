@@ -2,7 +2,7 @@ import type { Fix } from "@rolegraph/manifests";
 import type { Catalog, PolicyRule } from "@rolegraph/rbac";
 import { isPartialWildcard } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
-import { fixOf, writtenRules, type LintRule, type WrittenRule } from "../rule.ts";
+import { fixOf, doubtfulRules, type LintRule, type WrittenRule } from "../rule.ts";
 
 const LITERALS: readonly [keyof PolicyRule, (word: string, rule: PolicyRule) => boolean, string][] = [
   ["apiGroups", isPartialWildcard, "Only a whole * stands for every group."],
@@ -38,7 +38,7 @@ export const literalWildcard: LintRule = {
   bad: roleWith("apiGroups: [apps], resources: [deployments/*], verbs: [get]"),
   good: roleWith("apiGroups: [apps], resources: [deployments/scale, deployments/status], verbs: [get]"),
   *check(policy) {
-    for (const written of writtenRules(policy)) {
+    for (const written of doubtfulRules(policy)) {
       const { object, rule, source } = written;
       for (const [field, isLiteral, advice] of LITERALS) {
         for (const word of rule[field] ?? []) {

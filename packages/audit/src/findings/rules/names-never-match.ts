@@ -1,6 +1,6 @@
 import { joinWords, ruleAllows, STANDARD_VERBS } from "@rolegraph/rbac";
 import { roleWith } from "../examples.ts";
-import { writtenRules, type LintRule } from "../rule.ts";
+import { doubtfulRules, type LintRule } from "../rule.ts";
 
 export const namesNeverMatch: LintRule = {
   name: "names-never-match",
@@ -11,8 +11,9 @@ export const namesNeverMatch: LintRule = {
     'apiGroups: [""], resources: [configmaps], resourceNames: [lock], verbs: [get]',
     'apiGroups: [""], resources: [configmaps], verbs: [create]',
   ),
+  ignoresBindings: true,
   *check(policy) {
-    for (const { object, rule, source } of writtenRules(policy)) {
+    for (const { object, rule, source } of doubtfulRules(policy)) {
       const { apiGroups = [], resources = [], resourceNames, verbs } = rule;
       if (!resourceNames || resourceNames.includes("")) continue;
       const whole = resources.filter((name) => !name.includes("/"));

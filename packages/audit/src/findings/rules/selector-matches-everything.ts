@@ -8,6 +8,7 @@ export const selectorMatchesEverything: LintRule = {
     "An empty selector, often a label that is indented level with `matchLabels`, or any selector that takes in `cluster-admin`.",
   bad: aggregate("name: tenant", [""]),
   good: documents(aggregate("name: tenant", ['to-tenant: "true"']), feeder("reads", 'to-tenant: "true"')),
+  ignoresBindings: true,
   *check(policy) {
     const admin = policy.role("cluster-admin");
     for (const object of ownRoles(policy)) {

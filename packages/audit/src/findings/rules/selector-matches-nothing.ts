@@ -8,6 +8,7 @@ export const selectorMatchesNothing: LintRule = {
   finds: "An aggregated role without any feeder (a warning), or a spare selector beside others that match (a note).",
   bad: aggregate("name: support", ['to-support: "true"']),
   good: documents(aggregate("name: support", ['to-support: "true"']), feeder("reads", 'to-support: "true"')),
+  ignoresBindings: true,
   *check(policy) {
     if (gapOver(policy, "clusterroles")) return;
     for (const object of ownRoles(policy)) {

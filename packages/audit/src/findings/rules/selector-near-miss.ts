@@ -53,6 +53,7 @@ export const selectorNearMiss: LintRule = {
     "A ClusterRole that seems meant to feed an aggregate and does not: one selector wants several labels and each feeder carries some of them, which repeating kubectl's `--aggregation-rule` does, or a key or value is off by case or a typo.",
   bad: documents(aggregate("name: janitor", ['read: "true", delete: "true"']), ...FEEDERS),
   good: documents(aggregate("name: janitor", ['read: "true"', 'delete: "true"']), ...FEEDERS),
+  ignoresBindings: true,
   *check(policy) {
     for (const object of policy.graph.order.flat()) {
       const misses = nearMissesOf(policy, object);

@@ -1,7 +1,7 @@
 import { capitalized, describeGroups, type Policy, type Severity, splitResource } from "@rolegraph/rbac";
 import { groupsServing, isForeign, isRetired, resourceMeant, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
-import { type LintRule, respell, writtenRules } from "../rule.ts";
+import { type LintRule, respell, doubtfulRules } from "../rule.ts";
 
 interface Fault {
   readonly severity: Severity;
@@ -58,8 +58,9 @@ export const unknownResource: LintRule = {
     "A singular, a kind, a short name, a typo or a subresource that does not exist. Permissions that Kubernetes checks without serving them, such as `nodes/metrics`, `signers` and any `/finalizers`, are not reported.",
   bad: roleWith('apiGroups: [""], resources: [configmap], verbs: [get]'),
   good: roleWith('apiGroups: [""], resources: [configmaps], verbs: [get]'),
+  ignoresBindings: true,
   *check(policy) {
-    for (const written of writtenRules(policy)) {
+    for (const written of doubtfulRules(policy)) {
       const { object, rule, source } = written;
       for (const name of rule.resources ?? []) {
         const fault = faultOf(policy, rule.apiGroups ?? [], name);

@@ -12,7 +12,7 @@ import {
 } from "@rolegraph/rbac";
 import { formatSpareVerbs, spareVerbs } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
-import { type LintRule, type Report, respell, type WrittenRule, writtenRules } from "../rule.ts";
+import { type LintRule, type Report, respell, type WrittenRule, doubtfulRules } from "../rule.ts";
 
 /** Undefined if the rule may reach resources whose verbs are not known: any verb may mean something there. */
 function resourcesOf(catalog: Catalog, { apiGroups = [], resources = [] }: PolicyRule): ApiResource[] | undefined {
@@ -55,8 +55,9 @@ export const unknownVerb: LintRule = {
     "`GET`, `read`, a typo, or verbs that the resource lacks. `bind`, `escalate`, `impersonate`, `approve`, `sign`, `attest`, `use`, `proxy` and any lower-case verb on a custom resource are not reported.",
   bad: roleWith('apiGroups: [""], resources: [pods], verbs: [GET]'),
   good: roleWith('apiGroups: [""], resources: [pods], verbs: [get]'),
+  ignoresBindings: true,
   *check(policy) {
-    for (const written of writtenRules(policy)) {
+    for (const written of doubtfulRules(policy)) {
       const { object, rule, source } = written;
       const isUrl = rule.nonResourceURLs !== undefined;
       const known = isUrl ? [...URL_VERBS, "options"] : STANDARD_VERBS;

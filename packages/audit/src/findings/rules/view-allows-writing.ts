@@ -16,6 +16,7 @@ export const viewAllowsWriting: LintRule = {
     "A rule with a writing verb in a role that feeds `view`. Everyone who is bound to `view`, which people take for read-only, gets it.",
   bad: feeder("widgets", TO_VIEW, widgets("get, list, delete")),
   good: feeder("widgets", TO_VIEW, widgets("get, list")),
+  ignoresBindings: true,
   *check(policy) {
     const view = policy.role("view");
     const feeders = view ? policy.graph.upstreamOf(view) : undefined;

@@ -10,7 +10,7 @@ import {
 } from "@rolegraph/rbac";
 import { groupsServing, isForeign, isPartialWildcard, namesIdentities, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
-import { type LintRule, type Report, respell, type WrittenRule, writtenRules } from "../rule.ts";
+import { type LintRule, type Report, respell, type WrittenRule, doubtfulRules } from "../rule.ts";
 
 /** The group that `apps/v1`, `core`, `rbac` or a typo stands for. */
 function groupMeant(catalog: Catalog, word: string): string | undefined {
@@ -62,12 +62,19 @@ export const wrongApiGroup: LintRule = {
     'A resource that none of the rule\'s groups serves, such as `deployments` under `""`, `apps/v1` or `core`. The spare pairs of a rule with several groups are a note. A group of which nothing is known is not reported.',
   bad: roleWith('apiGroups: [""], resources: [deployments], verbs: [get]'),
   good: roleWith("apiGroups: [apps], resources: [deployments], verbs: [get]"),
+  ignoresBindings: true,
   *check(policy) {
     const { catalog } = policy;
-    for (const written of writtenRules(policy)) {
+    for (const written of doubtfulRules(policy)) {
       const { object, rule, source } = written;
       const { apiGroups: groups = [], resources = [] } = rule;
-      if (namesIdentities(rule) || groups.some((group) => group.includes("*") || isForeign(catalog, group))) continue;
+      const isInOwnGroup = groups.length === 1 && resources.every((name) => catalog.find(groups[0] ?? "", name));
+      if (
+        isInOwnGroup ||
+        namesIdentities(rule) ||
+        groups.some((group) => group.includes("*") || isForeign(catalog, group))
+      )
+        continue;
       const reports = [...misplaced(catalog, written, groups)];
       yield* reports;
       if (reports.length > 0) continue;

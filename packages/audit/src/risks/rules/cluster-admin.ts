@@ -13,7 +13,7 @@ export const clusterAdmin: RiskRule = {
   narrower: "Bind a role that lists what the subject needs.",
   permissions: ANYTHING,
   steps(scope) {
-    const held = scope.namespace === undefined ? scope.heldForNames(ANYTHING) : undefined;
+    const held = scope.traits.isClusterWide ? scope.heldForNames(ANYTHING) : undefined;
     return held ? [{ action: "do anything", needs: [held], to: [toTarget(ADMIN)] }] : [];
   },
 };

@@ -25,14 +25,14 @@ export const enterPods: RiskRule = {
     for (const { wanted, condition } of WAYS) {
       const held = scope.held(wanted);
       if (!held) continue;
-      const namespace = scope.confinedTo;
+
       const { names } = held;
       // Only a bare pod and the pods of a StatefulSet have names that a rule can foresee.
       const named =
         names &&
         scope.policy.snapshot.workloads.filter(
           (each) =>
-            (namespace ?? each.namespace) === each.namespace &&
+            (scope.confinedTo ?? each.namespace) === each.namespace &&
             !each.noToken &&
             names.some(
               (name) =>
@@ -47,7 +47,7 @@ export const enterPods: RiskRule = {
         {
           action: "enter a running pod",
           needs: [held],
-          to: to ?? [{ type: "accounts", which: "running", namespace }],
+          to: to ?? scope.accounts("running"),
           condition,
         },
       ];

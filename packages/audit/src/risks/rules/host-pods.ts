@@ -1,16 +1,6 @@
-import { memoize, type Policy } from "@rolegraph/rbac";
-import { toTarget, type RiskRule } from "../risk-rule.ts";
+import { type RiskRule, toTarget } from "../risk-rule.ts";
 import { RUN_PODS } from "./run-pods.ts";
 
-const guarded = memoize(
-  ({ snapshot }: Policy) =>
-    new Map(
-      snapshot.namespaces.map(({ name, podSecurity }) => [
-        name,
-        podSecurity === "baseline" || podSecurity === "restricted",
-      ]),
-    ),
-);
 const TO = [toTarget("node")];
 
 export const hostPods: RiskRule = {
@@ -24,10 +14,7 @@ export const hostPods: RiskRule = {
   steps(scope) {
     const held = scope.held(RUN_PODS);
     if (!held) return [];
-    const levels = guarded(scope.policy);
-    const everywhere = (): boolean =>
-      scope.policy.snapshot.fromCluster === true && levels.size > 0 && ![...levels.values()].includes(false);
-    const isGuarded = scope.confinedTo === undefined ? everywhere() : levels.get(scope.confinedTo);
+    const { isGuarded } = scope.traits;
     const condition =
       isGuarded === undefined
         ? "Pod Security is not enforced there. The Namespace was not read."

@@ -16,7 +16,7 @@ export const privilegedScc: RiskRule = {
     const held = scope.heldForNames(USE, ...PRIVILEGED);
     // A wildcard gives `use` on every cluster, but only OpenShift has SCCs.
     const isOpenShift =
-      scope.policy.catalog.inGroup("security.openshift.io").length > 0 ||
+      scope.catalog.inGroup("security.openshift.io").length > 0 ||
       held?.matches.some(({ rules }) => rules.some(({ rule }) => !rule.apiGroups?.includes("*")));
     const condition = "The subject runs a pod, on OpenShift.";
     return held && isOpenShift

@@ -10,6 +10,7 @@ export const relabelNamespaces: RiskRule = {
   severity: "warning",
   permissions: CHANGE_NAMESPACES,
   steps(scope) {
+    if (!scope.held(CHANGE_NAMESPACES)) return [];
     const held =
       scope.confinedTo === undefined
         ? scope.held(CHANGE_NAMESPACES)

@@ -11,7 +11,7 @@ export const systemConfig: RiskRule = {
   narrower: "Limit the rule with resourceNames to the subject's own ConfigMaps.",
   permissions: CHANGE_CONFIG,
   steps(scope) {
-    if ((scope.confinedTo ?? "kube-system") !== "kube-system") return [];
+    if (!scope.traits.reachesSystem) return [];
     const held = scope.heldForNames(CHANGE_CONFIG, "aws-auth", "coredns");
     const [to, condition] = [[toTarget("system-config")], "The cluster uses that ConfigMap."];
     return held ? [{ action: "change aws-auth or coredns", needs: [held], to, condition }] : [];

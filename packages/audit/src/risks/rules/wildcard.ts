@@ -1,12 +1,5 @@
-import { memoize, type EffectiveRule, type Match } from "@rolegraph/rbac";
-import { toTarget, type RiskRule } from "../risk-rule.ts";
+import { type RiskRule, toTarget } from "../risk-rule.ts";
 
-const starred = memoize((rules: readonly EffectiveRule[]) =>
-  rules.filter(
-    ({ rule: { verbs, apiGroups = [], resources } }) =>
-      resources && [verbs, apiGroups, resources].some((words) => words.includes("*")),
-  ),
-);
 const TO = [toTarget("future-access")];
 
 export const wildcard: RiskRule = {
@@ -17,12 +10,8 @@ export const wildcard: RiskRule = {
   severity: "warning",
   narrower: "List the verbs, groups and resources.",
   permissions: [],
-  steps({ policy, subjectBindings }) {
-    const matches: Match[] = [];
-    for (const holding of subjectBindings) {
-      const rules = holding.role && starred(policy.rulesOf(holding.role));
-      if (rules?.length) matches.push({ holding, rules });
-    }
+  steps(scope) {
+    const matches = scope.wildcards();
     return matches.length > 0
       ? [{ action: "use resources and verbs that are added later", needs: [{ names: undefined, matches }], to: TO }]
       : [];

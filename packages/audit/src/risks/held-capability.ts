@@ -1,0 +1,134 @@
+import { type Match, memoize, Policy, type Role, type SubjectBinding } from "@rolegraph/rbac";
+import { isDefaultMatch } from "../default-policy.ts";
+import type { EscalationStep, RiskRule, StepTarget } from "./risk-rule.ts";
+import { EVERY_NAMESPACE, isNamedRule, ScopedPermissions } from "./scoped-permissions.ts";
+
+/** An escalation step without its scope and its proof, so that all scopes of a class share it. */
+export interface StepOutline {
+  readonly riskRule: RiskRule;
+  /** Among the rule's steps. */
+  readonly index: number;
+  readonly to: readonly StepTarget[];
+  readonly isConditional: boolean;
+  readonly isNamed: boolean;
+  readonly isSole: boolean;
+  /** Where the cause is: among the step's needs, among that need's matches, and among the scope's bindings. */
+  readonly cause: { readonly need: number; readonly match: number; readonly holding: number } | undefined;
+  /** The cause's rules, if its role is aggregated. Such a role is alone in its class, so they are the same for all. */
+  readonly rules: Match["rules"] | undefined;
+}
+
+/** One identity's bindings in one namespace, or cluster-wide. */
+export interface Scope {
+  readonly policy: Policy;
+  readonly holdings: readonly SubjectBinding[];
+  /** Undefined for the whole cluster. */
+  readonly namespace: string | undefined;
+}
+
+export type IsOwn = (holding: SubjectBinding) => boolean;
+
+export function outlineOf(
+  { policy, holdings, namespace }: Scope,
+  riskRule: RiskRule,
+  index: number,
+  { needs, to, condition }: EscalationStep,
+  isOwn: IsOwn,
+): StepOutline {
+  const first = needs[0]?.matches[0]?.holding;
+  let found: Match | undefined;
+  let cause: StepOutline["cause"];
+  let isSole = true;
+  for (const [need, { matches }] of needs.entries()) {
+    for (const [at, match] of matches.entries()) {
+      isSole &&= match.holding === first;
+      if (match.holding.binding.namespace !== namespace || !isOwn(match.holding)) continue;
+      const isWider = found?.rules.every(isNamedRule) && !match.rules.every(isNamedRule) && matches.includes(found);
+      if (!found || isDefaultMatch(policy, found) || (isWider && !isDefaultMatch(policy, match)))
+        [found, cause] = [match, { need, match: at, holding: holdings.indexOf(match.holding) }];
+    }
+  }
+  const rules = found?.holding.role?.selectors && found.rules;
+  return {
+    riskRule,
+    index,
+    to,
+    isConditional: condition !== undefined,
+    isNamed: needs[0]?.names !== undefined,
+    isSole,
+    cause,
+    rules,
+  };
+}
+
+const permissionsIn = memoize(
+  ({ policy, holdings, namespace }: Scope) => new ScopedPermissions(policy, holdings, namespace),
+);
+
+/** An escalation step that is open in one scope. A large cluster has hundreds of thousands, so proofs are built on demand. */
+export class HeldCapability {
+  constructor(
+    private readonly outline: StepOutline,
+    readonly scope: Scope,
+  ) {}
+
+  get riskRule(): RiskRule {
+    return this.outline.riskRule;
+  }
+
+  /** The one namespace to which the step is confined, if any. */
+  get confinedTo(): string | undefined {
+    return this.scope.namespace === EVERY_NAMESPACE ? undefined : this.scope.namespace;
+  }
+
+  get to(): readonly StepTarget[] {
+    const { to } = this.outline;
+    const first = to[0];
+    // The accounts that a step reaches are always those of its own scope.
+    return first?.type === "accounts" ? [{ type: "accounts", which: first.which, namespace: this.confinedTo }] : to;
+  }
+
+  get isConditional(): boolean {
+    return this.outline.isConditional;
+  }
+
+  /** The permission that matters most is held for some names only. */
+  get isNamed(): boolean {
+    return this.outline.isNamed;
+  }
+
+  /** The whole step rests on one binding. */
+  get isSole(): boolean {
+    return this.outline.isSole;
+  }
+
+  /** The binding of `cause`. */
+  get holding(): SubjectBinding | undefined {
+    const { cause } = this.outline;
+    return cause && this.scope.holdings[cause.holding];
+  }
+
+  /** The role in which the first rule of `cause` is written. */
+  get origin(): Role | undefined {
+    return this.outline.rules?.[0]?.origins[0]?.role ?? this.holding?.role;
+  }
+
+  /** A match of the subject's own in this very scope, not Kubernetes' own if there is a choice. */
+  get cause(): Match | undefined {
+    const { cause } = this.outline;
+    return cause && this.step.needs[cause.need]?.matches[cause.match];
+  }
+
+  /** Whether Kubernetes itself gives the cause. */
+  get isDefault(): boolean {
+    return this.holding?.binding.builtIn === true && isDefaultMatch(this.scope.policy, this.cause as Match);
+  }
+
+  get step(): EscalationStep {
+    return this.riskRule.steps(permissionsIn(this.scope))[this.outline.index] as EscalationStep;
+  }
+
+  get matches(): readonly Match[] {
+    return this.step.needs.flatMap(({ matches }) => matches);
+  }
+}

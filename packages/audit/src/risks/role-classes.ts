@@ -1,0 +1,50 @@
+/** Sorts roles into classes whose members give the same escalation steps. */
+import { allowsSomeName, getOrCreate, groupBy, joinResource, memoize, type Role } from "@rolegraph/rbac";
+import { CAPABILITY_RULES } from "./capability-rules.ts";
+import type { RiskRule } from "./risk-rule.ts";
+import { ALIKE_REQUESTS, hasWildcard } from "./scoped-permissions.ts";
+
+/** The requests that any rule asks about, each with the number of its list, by the resource as a role's rule spells it. */
+const askedBy = memoize((rules: readonly RiskRule[]) => {
+  const asked = new Set(rules.flatMap(({ permissions }) => permissions));
+  const numbered = ALIKE_REQUESTS.flatMap((alike, number) =>
+    alike.flatMap((request) => (asked.has(request) ? { request, number } : [])),
+  );
+  return groupBy(numbered, ({ request }) => joinResource(request));
+});
+
+/** The class of the roles that give none of those requests, and of a role that is missing. */
+export const HARMLESS = 0;
+
+/** Undefined for a role that a rule may look at more closely: one with names, stars or feeders. */
+function requestsGivenBy({ rules, selectors }: Role, asked: ReturnType<typeof askedBy>): string | undefined {
+  const given: number[] = [];
+  for (const rule of rules) {
+    if (hasWildcard(rule)) return undefined;
+    for (const resource of rule.resources ?? []) {
+      if (resource.startsWith("*/")) return undefined;
+      for (const { request, number } of asked.get(resource) ?? []) {
+        if (!allowsSomeName(rule, request)) continue;
+        if (rule.resourceNames?.length) return undefined;
+        if (!given.includes(number)) given.push(number);
+      }
+    }
+  }
+  return selectors ? undefined : String.fromCharCode(...given.sort((a, b) => a - b));
+}
+
+export class RoleClasses {
+  private readonly classes = new Map<Role | string | undefined, number>([
+    [undefined, HARMLESS],
+    ["", HARMLESS],
+  ]);
+
+  of(role: Role | undefined): number {
+    const { classes } = this;
+    const known = classes.get(role);
+    if (known !== undefined || !role) return known ?? HARMLESS;
+    const found = getOrCreate(classes, requestsGivenBy(role, askedBy(CAPABILITY_RULES)) ?? role, () => classes.size);
+    classes.set(role, found);
+    return found;
+  }
+}
