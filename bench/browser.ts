@@ -1,24 +1,32 @@
 /** The app in Chromium, on the big cluster. */
 import { gzipSync } from "node:zlib";
-import { chromium, type Page } from "@playwright/test";
+import { type Browser, chromium, type Page } from "@playwright/test";
 import { CHROMIUM_FLAGS, ensureChromium } from "../scripts/test-tools.ts";
+import type { ControlPlane } from "../scripts/control-plane.ts";
+import { fetchingLists } from "./live.ts";
 import { EVERYWHERE, generate } from "./generate.ts";
-import { listOf, quantile, report, serve } from "./measure.ts";
+import { listOf, quantile, race, report, serve } from "./measure.ts";
 
 type Row = Parameters<typeof report>;
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 /** An address, and what is on the page once it is drawn. */
 const SCREENS = {
   Roles: ["roles?role=admin", ".role-detail:has(.node) .rule-row:not(.table-head)"],
   Subjects: [`subjects?user=${EVERYWHERE}`, "[data-cell]"],
+  Namespaces: ["namespaces?namespace=tenant-7", ".pane .card"],
   "Who can": ["who-can?verb=get&resource=secrets", ".holder"],
   Findings: ["findings", ".result, .state strong"],
-  Risks: ["risks", ".result"],
+  Risks: ["risks", ".triage-group"],
   "Escalation paths": ["risks?tab=paths", ".path, .state strong"],
+  "Access graph": ["access-graph?target=node", ".react-flow__node"],
+  Review: ["review", ".review-row:not(.table-head)"],
+  Checks: ["checks", ".cm-editor"],
   Changes: ["changes", ".cm-editor"],
   Explain: ["explain", ".cm-lineWrapping"],
+  Fleet: ["fleet", "main table, .state strong"],
+  History: ["history", ".state strong"],
   Overview: ["overview", ".overview:not(:has(.loading)) .entry"],
 } as const;
 
@@ -39,37 +47,62 @@ function longestTask(page: Page): Promise<number> {
 }
 
 /** Every figure is that of a first visit, so each round has a new server and a new browser. */
-export async function benchBrowser(source: string): Promise<void> {
-  const rounds: Row[][] = [];
-  while (rounds.length < ROUNDS) rounds.push(await visit(source));
-  for (const [index, [work, , unit, goal]] of (rounds[0] ?? []).entries())
-    report(
-      work,
-      quantile(
-        rounds.map((rows) => rows[index]?.[1] ?? NaN),
-        0.5,
-      ),
-      unit,
-      goal,
+export async function benchBrowser(plane: ControlPlane): Promise<void> {
+  const source = `--kubeconfig ${plane.kubeconfig("explorer")}`;
+  const [rounds, fetches]: [Row[][], number[]] = [[], []];
+  while (rounds.length < ROUNDS) {
+    fetches.push((await race({ bare: fetchingLists(plane) }, 1)).bare.ms);
+    rounds.push([await firstGraph(source), ...(await visit(source))]);
+  }
+  for (const [index, [work, , unit, goal]] of (rounds[0] ?? []).entries()) {
+    const median = quantile(
+      rounds.map((rows) => rows[index]?.[1] ?? NaN),
+      0.5,
     );
+    report(work, median, unit, goal?.of ? { ...goal, baseline: quantile(fetches, 0.5) } : goal);
+  }
+}
+
+const OF_FETCH = "fetching five lists";
+
+async function newPage(): Promise<[Page, Browser]> {
+  const browser = await chromium.launch({ executablePath: await ensureChromium(), args: CHROMIUM_FLAGS });
+  return [await browser.newPage({ viewport: { width: 1280, height: 800 } }), browser];
+}
+
+/** Playwright's own waiting backs off to a look every half second. */
+async function timeToOpen(page: Page, url: string, selector: string): Promise<number> {
+  const opened = performance.now();
+  await page.goto(url, { waitUntil: "commit" });
+  await page.evaluate(
+    `new Promise(function look(resolve) { document.querySelector(${JSON.stringify(selector)}) ? resolve() : setTimeout(look, 25, resolve); })`,
+  );
+  return performance.now() - opened;
+}
+
+async function firstGraph(source: string): Promise<Row> {
+  const [server, [page, browser]] = [await serve(source), await newPage()];
+  const ms = await timeToOpen(page, `${server.url}#/${SCREENS.Roles[0]}`, SCREENS.Roles[1]);
+  await browser.close();
+  server.stop();
+  return ["Browser, live: the first usable role graph", ms, "ms", { of: OF_FETCH, atMost: 1.75 }];
 }
 
 async function visit(source: string): Promise<Row[]> {
   const rows: Row[] = [];
   const note = (...row: Row): void => void rows.push(row);
   const server = await serve(source);
-  const browser = await chromium.launch({ executablePath: await ensureChromium(), args: CHROMIUM_FLAGS });
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  const [page, browser] = await newPage();
   await page.addInitScript(`window.longTasks = [];
     new PerformanceObserver((list) => longTasks.push(...list.getEntries().map((task) => task.duration))).observe({ type: "longtask" });`);
   const scripts: Promise<Buffer>[] = [];
+  let first: number | undefined;
   page.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
-  const opened = performance.now();
-  await page.goto(server.url);
-  await page.locator(".overview").waitFor({ timeout: 120_000 });
-  const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
-  await page.locator(SCREENS.Overview[1]).first().waitFor({ timeout: 120_000 });
-  note("Browser: from opening until the source is read and audited", performance.now() - opened, "ms");
+  // Other screens are fetched ahead once the source has been read.
+  page.on("response", (response) => response.url().includes("/summary") && (first ??= scripts.length));
+  const complete = await timeToOpen(page, server.url, SCREENS.Overview[1]);
+  const bytes = (await Promise.all(scripts.slice(0, first))).reduce((sum, script) => sum + gzipSync(script).length, 0);
+  note("Browser, live: the Overview complete", complete, "ms", { of: OF_FETCH, atMost: 3 });
   note("Compressed JavaScript of the first screen", bytes / 1000, "KB", { atMost: 250 });
   await page.waitForTimeout(1500);
   await longestTask(page);

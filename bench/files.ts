@@ -1,11 +1,10 @@
 /** Whole processes on files. */
 import { toYaml } from "@rolegraph/manifests";
-import type { RbacObject } from "@rolegraph/rbac";
-import { feeder, feeds, generate, grant, manifests, range } from "./generate.ts";
+import { feeder, feeds, generate, manifests, range } from "./generate.ts";
 import { listOf, node, race, report, rolegraph, save } from "./measure.ts";
 
 const WHO_CAN = "who-can get secrets -n tenant-7";
-const GET_PODS = [{ apiGroups: [""], resources: ["pods"], verbs: ["get"] }];
+
 export const NEW_FEEDER = save(
   "feeder.json",
   listOf(
@@ -43,9 +42,8 @@ export async function benchFiles(): Promise<void> {
     of: "JSON.parse",
     atMost: 2.5,
   });
-  for (const name of ["lint", "risks", "escalations", "diff"] as const) {
-    report(`\`${name}\``, costs[name].ms, "ms", { baseline: costs.whoCan.ms, of: "that `who-can`", atMost: 3 });
-  }
+  for (const name of ["lint", "diff", "risks", "escalations"] as const)
+    report(`Cold \`${name}\``, costs[name].ms, "ms", { baseline: costs.parse.ms, of: "JSON.parse", atMost: 5 });
   const slow = await race({
     parse: node(`require("js-yaml").loadAll(${read(yaml)})`),
     whoCan: rolegraph(`${WHO_CAN} -f ${yaml}`),
@@ -61,7 +59,7 @@ export async function benchFiles(): Promise<void> {
     { bare: node("0"), canI: rolegraph(`can-i get pods -n tenant-0 --as user-0 -f ${small}`) },
     31,
   );
-  report("`can-i`, small file", start.canI.ms, "ms", { baseline: start.bare.ms, of: "`node -e 0`", atMost: 4 });
+  report("`can-i`, small file", start.canI.ms, "ms", { baseline: start.bare.ms, of: "`node -e 0`", atMost: 3 });
 }
 
 /** Checks as a team keeps them: of all three kinds, about one tenant, a series of them, or the whole cluster. */
@@ -106,61 +104,13 @@ export async function benchScale(): Promise<void> {
     report(`Ten times the objects: \`${name}\``, large.ms, "ms", {
       baseline: small.ms,
       of: "62,200",
-      atMost: 12,
+      atMost: 11,
     });
-    report("Its memory", large.mib, "MiB", { baseline: small.mib, of: "62,200", atMost: 12 });
-  }
-}
-
-export async function benchShapes(): Promise<void> {
-  const aggregate = (name: string, selects: string, label: string): RbacObject => ({
-    kind: "ClusterRole",
-    name,
-    labels: { to: label },
-    rules: [],
-    selectors: [{ matchLabels: { to: selects } }],
-  });
-  const hundred = (prefix: string): string[] => range(100, (index) => prefix + String(index));
-  const shapes: Record<string, RbacObject[]> = {
-    "Aggregation 1,000 levels deep": [
-      ...range(1000, (at) => aggregate(`r${at}`, `r${at}`, `r${at - 1}`)),
-      feeder("seed", { to: "r999" }, GET_PODS),
-    ],
-    "200 aggregates that all select one another": [
-      ...range(200, (at) => aggregate(`r${at}`, "all", "all")),
-      feeder("seed", { to: "all" }, GET_PODS),
-    ],
-    "A rule of 100 groups × 100 resources × 100 names": [
-      feeder("r0", {}, [
-        { apiGroups: hundred("g"), resources: hundred("r"), resourceNames: hundred("n"), verbs: ["get"] },
-      ]),
-    ],
-  };
-  const base = save(
-    "base.json",
-    listOf(manifests([grant("admin", "default", "admin", { kind: "User", name: "lead" })])),
-  );
-  for (const [name, objects] of Object.entries(shapes)) {
-    const file = save(
-      "shape.json",
-      listOf(manifests([...objects, grant("b", undefined, "r0", { kind: "User", name: "ann" })])),
+    report(
+      "Its memory",
+      large.mib,
+      "MiB",
+      name === "who-can" ? { atMost: 1024 } : { baseline: small.mib, of: "62,200", atMost: 11 },
     );
-    const commands = [
-      ...[
-        "roles r0",
-        "access --as ann",
-        "who-can get pods",
-        "can-i list pods --as ann",
-        "lint",
-        "risks",
-        "escalations",
-      ].map((each) => `${each} -f ${file}`),
-      ...["diff", "can-apply --as lead"].map((each) => `${each} -f ${base} --change ${file}`),
-    ];
-    const costs = Object.entries(
-      await race(Object.fromEntries(commands.map((each) => [each.split(" ")[0] ?? "", rolegraph(each)])), 1),
-    );
-    const [slowest = "", cost] = costs.sort(([, a], [, b]) => b.ms - a.ms)[0] ?? [];
-    report(`${name}: the slowest of nine commands, \`${slowest}\``, cost?.ms ?? NaN, "ms");
   }
 }

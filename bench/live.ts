@@ -86,7 +86,7 @@ export async function benchLive(plane: ControlPlane): Promise<void> {
   report("Decisions in process", (400_000 * reviews.length) / (performance.now() - started), "a second", {
     baseline: theirs * 1000,
     of: "SubjectAccessReviews",
-    atLeast: 500,
+    atLeast: 1000,
   });
 
   const { list } = await race({ list: kubectl(`auth can-i --list -n tenant-7 --as ${EVERYWHERE}`) });
@@ -105,6 +105,44 @@ export async function benchLive(plane: ControlPlane): Promise<void> {
     });
   }
   server.stop();
+}
+
+/** What the Overview asks. */
+const AUDITS = [
+  "triage?limit=0",
+  "escalations?target=cluster-admin&limit=5",
+  "powerful?limit=5",
+  "risks?limit=0",
+  "lint?limit=500",
+];
+
+export async function benchChange(plane: ControlPlane): Promise<void> {
+  const server = await serve(`--kubeconfig ${plane.kubeconfig("explorer")}`);
+  const get = async (question: string): Promise<string> =>
+    (await fetch(`${server.url}api/v1/contexts/test/${question}`)).text();
+  const audit = async (): Promise<number> => {
+    // The server builds its indexes once a state has lasted a second, which is no part of the audits.
+    await sleep(4000);
+    const started = performance.now();
+    await Promise.all(AUDITS.map(get));
+    return performance.now() - started;
+  };
+  await get("summary");
+  const [cold, later]: [number, number[]] = [await audit(), []];
+  for (let round = 0; round < 7; round++) {
+    const name = `visitor-${round}`;
+    await plane.put(manifests([grant("visitor", "tenant-2", "edit", { kind: "User", name })]));
+    await until("the change shows", async () =>
+      (await get(`can-i?user=${name}&verb=get&resource=pods&namespace=tenant-2`)).includes('"allowed":true'),
+    );
+    later.push(await audit());
+  }
+  server.stop();
+  report("The Overview's audits after one binding changes", quantile(later, 0.5), "ms", {
+    baseline: cold,
+    of: "the same cold",
+    atMost: 0.1,
+  });
 }
 
 /** Each change gives one binding two subjects of the same number, so an answer that mixed states would show two numbers. */

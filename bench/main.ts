@@ -2,10 +2,12 @@
 import { cpus, totalmem } from "node:os";
 import type { ControlPlane } from "../scripts/control-plane.ts";
 import { benchBrowser } from "./browser.ts";
-import { benchChecks, benchFiles, benchScale, benchShapes } from "./files.ts";
+import { benchChecks, benchFiles, benchScale } from "./files.ts";
 import { benchFleet } from "./fleet.ts";
 import { benchHistory } from "./history.ts";
-import { benchLive, benchLoad, startBigCluster } from "./live.ts";
+import { benchChange, benchLive, benchLoad, startBigCluster } from "./live.ts";
+import { benchScanner } from "./scanner.ts";
+import { benchShapes } from "./shapes.ts";
 import { benchUsage } from "./usage.ts";
 import { benchViewers } from "./viewers.ts";
 import { benchWaits } from "./waits.ts";
@@ -19,12 +21,14 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   checks: benchChecks,
   scale: benchScale,
   shapes: benchShapes,
+  scanner: benchScanner,
   usage: benchUsage,
   waits: benchWaits,
   history: benchHistory,
   fleet: benchFleet,
   live: async () => benchLive(await cluster()),
-  browser: async () => benchBrowser(`--kubeconfig ${(await cluster()).kubeconfig("explorer")}`),
+  change: async () => benchChange(await cluster()),
+  browser: async () => benchBrowser(await cluster()),
   viewers: async () => benchViewers((await cluster()).kubeconfig("explorer")),
   load: async () => benchLoad(await cluster()),
 };

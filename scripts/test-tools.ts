@@ -12,7 +12,7 @@ export const KUBERNETES_VERSION = process.env.KUBERNETES_RELEASE ?? "1.34.3";
 const PROGRAMS = ["etcd", "kube-apiserver", "kube-controller-manager", "kubectl"] as const;
 const CACHE = path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), ".cache"), "rolegraph");
 const PREFIX = path.join(CACHE, `control-plane-${KUBERNETES_VERSION}`);
-const SIGN_IN = path.join(CACHE, "sign-in");
+
 const RENDERERS = path.join(CACHE, "renderers");
 
 export type Programs = Readonly<Record<(typeof PROGRAMS)[number], string>>;
@@ -75,14 +75,17 @@ export function ensureRenderers(): ReturnType<typeof findRenderers> {
   return findRenderers();
 }
 
-export function findSignInProxy(): string | undefined {
-  return find("oauth2-proxy", [path.join(SIGN_IN, "bin")]);
+/** A program that is its conda-forge package's only one. */
+function ensureProgram(name: string): string | undefined {
+  const prefix = path.join(CACHE, name);
+  if (!find(name, [path.join(prefix, "bin")])) installFromCondaForge(prefix, name);
+  return find(name, [path.join(prefix, "bin")]);
 }
 
-export function ensureSignInProxy(): string | undefined {
-  if (!findSignInProxy()) installFromCondaForge(SIGN_IN, "oauth2-proxy");
-  return findSignInProxy();
-}
+export const ensureSignInProxy = (): string | undefined => ensureProgram("oauth2-proxy");
+
+/** For one part of the benchmark alone. */
+export const ensureTrivy = (): string | undefined => ensureProgram("trivy");
 
 export async function findChromium(): Promise<string | undefined> {
   // The headless shell takes half the processor time of the whole browser.

@@ -211,6 +211,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   });
   const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}${home}`;
   log.info({ url }, "listening");
+  // The current context is read while the browser starts.
+  void contexts.isReady();
   return {
     url,
     async close() {

@@ -24,7 +24,7 @@ const byNamespace = memoize(({ snapshot }: Policy) => {
 
 /** Kubernetes makes a `default` account in every namespace. */
 export function accountExists(policy: Policy, { name, namespace = "" }: Subject): boolean {
-  return name === "default" || Boolean(byNamespace(policy).get(namespace)?.has(name));
+  return name === "default" || Boolean(byNamespace(policy.withoutBindings).get(namespace)?.has(name));
 }
 
 const byAccount = memoize(({ snapshot }: Policy) =>
@@ -32,7 +32,12 @@ const byAccount = memoize(({ snapshot }: Policy) =>
 );
 
 export function workloadsOf(policy: Policy, { name, namespace }: Subject): readonly Workload[] {
-  return (namespace !== undefined && byAccount(policy).get(`${namespace}/${name}`)) || [];
+  return (
+    (namespace !== undefined &&
+      policy.snapshot.workloads.length > 0 &&
+      byAccount(policy.withoutBindings).get(`${namespace}/${name}`)) ||
+    []
+  );
 }
 
 /** The accounts of a namespace that are defined, or that one of the user's own bindings names. */

@@ -4,6 +4,8 @@ import type { ApiClient } from "./client.ts";
 import { ClusterError } from "./errors.ts";
 import { acceptOf, pathOf, type ResourceType } from "./resource-types.ts";
 
+import { setImmediate as nextTurn } from "node:timers/promises";
+
 const PAGE_SIZE = 2000;
 /** After this many expired continue tokens, the list is asked for in one piece. */
 const PAGED_ATTEMPTS = 3;
@@ -67,10 +69,14 @@ export async function list(
             "Check the server address in the kubeconfig.",
           );
         }
-        for (const item of listAt(page, "items")) items.set(keyOfItem(item), partsOf(resourceType, item));
         const token = textAt(page, "metadata", "continue");
-        if (token === "") return { namespace, items, resourceVersion: textAt(page, "metadata", "resourceVersion") };
-        page = await fetchPage(token);
+        // The API server makes the next page while this one is read. A turn of the event loop gets the request sent.
+        const next = token === "" ? undefined : fetchPage(token);
+        await Promise.race([next, nextTurn()]);
+        next?.catch(() => undefined);
+        for (const item of listAt(page, "items")) items.set(keyOfItem(item), partsOf(resourceType, item));
+        if (!next) return { namespace, items, resourceVersion: textAt(page, "metadata", "resourceVersion") };
+        page = await next;
       }
     } catch (error) {
       if (!hasStatus(error, 410) || limit === 0) throw error;

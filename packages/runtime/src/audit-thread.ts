@@ -29,12 +29,12 @@ export class Auditor {
   private readonly queue: Waiting[] = [];
   private thread?: { readonly worker: Worker; sent?: StateOrComparison };
 
-  private busy = false;
+  isBusy = false;
   /** The job that is running, and those that will be answered from the same state. */
   private round: Waiting[] = [];
   /** Set to 1, it makes the thread give up its job. */
   private readonly abandoned = new Int32Array(new SharedArrayBuffer(4));
-  private readonly idle = setInterval(() => this.busy || this.isWatched() || this.endThread(), IDLE_MS).unref();
+  private readonly idle = setInterval(() => this.isBusy || this.isWatched() || this.endThread(), IDLE_MS).unref();
   private running?: Latest;
   private progress?: Progress;
 
@@ -49,7 +49,7 @@ export class Auditor {
   ask(job: Job, latest: Latest, isWanted: () => boolean): Promise<{ json: string; state: StateOrComparison }> {
     return new Promise((resolve, reject) => {
       this.queue.push({ job, latest, isWanted, resolve, reject });
-      if (!this.busy) void this.drain();
+      if (!this.isBusy) void this.drain();
     });
   }
 
@@ -69,7 +69,7 @@ export class Auditor {
 
   /** All that wait are answered from one state, the newest, so that a storm of changes cannot cost an audit each. */
   private async drain(): Promise<void> {
-    this.busy = true;
+    this.isBusy = true;
     while (this.queue.length > 0) {
       const states = new Map<Latest, StateOrComparison>();
       for (const { job, latest, isWanted, resolve, reject } of (this.round = this.queue.splice(0))) {
@@ -79,7 +79,7 @@ export class Auditor {
       }
     }
     this.round = [];
-    this.busy = false;
+    this.isBusy = false;
     this.idle.refresh();
   }
 

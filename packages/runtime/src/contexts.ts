@@ -136,7 +136,15 @@ export class Contexts {
     if (existing) return existing;
     const source = this.provider(name);
     const listeners = new Set<Listener>();
-    const warm = (): void => void slot.opening.then((open) => warmUp(() => open.state())).catch(() => undefined);
+    const warm = (): void =>
+      void slot.opening
+        .then((open) =>
+          warmUp(
+            () => open.state(),
+            () => [...slot.auditors.values()].some(({ isBusy }) => isBusy),
+          ),
+        )
+        .catch(() => undefined);
     const slot: OpenEntry = {
       listeners,
       auditors: new Map(),

@@ -8,10 +8,12 @@ const QUIET_MS = 1000;
 /** Between steps, waiting requests are answered. */
 const PAUSE_MS = 20;
 
-export async function warmUp(latest: () => StateOrComparison): Promise<void> {
+export async function warmUp(latest: () => StateOrComparison, isBusy: () => boolean): Promise<void> {
   const about = latest();
   await sleep(QUIET_MS, undefined, { ref: false });
   for (const [name, question] of QUESTION_ENTRIES) {
+    // Somebody waits for an audit, and it may need the processor.
+    while (isBusy() && latest() === about) await sleep(PAUSE_MS * 5, undefined, { ref: false });
     if (latest() !== about) return;
     const params = question.warmUp?.(unwrap(about).state.policy);
     if (!params) continue;

@@ -17,10 +17,11 @@ import {
   type Role,
   type SourceLocation,
   type Subject,
+  type SubjectBinding,
   unique,
 } from "@rolegraph/rbac";
 import { isDefaultBinding, isDefaultRule } from "../default-policy.ts";
-import { HeldCapability } from "../risks/held-capability.ts";
+import { HeldCapability, type StepOutline } from "../risks/held-capability.ts";
 import { MADE_UP } from "../risks/reachable-accounts.ts";
 import { ADMIN, toTarget } from "../risks/risk-rule.ts";
 import type { Vertex } from "./graph.ts";
@@ -56,6 +57,10 @@ export interface ChokePoints {
 /** One object stands for each written rule, so that maps can tell them apart. */
 const originsOf = memoize((_: Role) => new Map<number, Origin>());
 
+function isOwnBinding(policy: Policy, holding: SubjectBinding): boolean {
+  return holding.binding.name !== "" && !isDefaultBinding(policy, holding);
+}
+
 /** What this edge cannot do without. Kubernetes' own objects are left out: the API server restores them at every start. */
 const requiredBy = memoize(({ step, scope: { policy } }: HeldCapability): readonly Removable[] =>
   step.needs.flatMap(({ matches, names }) => {
@@ -65,9 +70,7 @@ const requiredBy = memoize(({ step, scope: { policy } }: HeldCapability): readon
     const bindings = unique(matches.map(({ holding }) => holding.binding));
     // Where names limit the step, each grant may be the only one for its name.
     const ownBindings =
-      names || bindings.length === 1
-        ? matches.filter((match) => match.holding.binding.name !== "" && !isDefaultBinding(policy, match.holding))
-        : [];
+      names || bindings.length === 1 ? matches.filter(({ holding }) => isOwnBinding(policy, holding)) : [];
     const isSole = written.every(
       ({ origin }) => origin.role === written[0]?.origin.role && origin.index === written[0].origin.index,
     );
@@ -85,8 +88,20 @@ const requiredBy = memoize(({ step, scope: { policy } }: HeldCapability): readon
   }),
 );
 
+const rulesRequiredBy = memoize((_: StepOutline) => new Map<Role | undefined, readonly Removable[]>());
+
+/** A step that rests on one binding needs the same rules wherever that role is bound, so its proof is built once. */
+function requiredFor(capability: HeldCapability): readonly Removable[] {
+  const { holding, isSole, outline, scope } = capability;
+  if (!isSole || !holding) return requiredBy(capability);
+  const rules = getOrCreate(rulesRequiredBy(outline), holding.role, () =>
+    requiredBy(capability).filter((each) => !isBinding(each)),
+  );
+  return isOwnBinding(scope.policy, holding) ? [holding.binding, ...rules] : rules;
+}
+
 function requiredAlong(way: Pick<Path, "start" | "ways">): Removable[] {
-  return unique(edgesOf(way).flatMap(({ capability }) => (capability ? requiredBy(capability) : [])));
+  return unique(edgesOf(way).flatMap(({ capability }) => (capability ? requiredFor(capability) : [])));
 }
 
 function describe(policy: Policy, removed: Removable, cut: readonly Path[]): ChokePoint {

@@ -84,7 +84,7 @@ export function reachingWithout(
   goals: readonly Vertex[],
   reaching: (vertex: Vertex) => boolean,
   removed: Removable,
-): ReadonlySet<Vertex> {
+): Pick<ReadonlySet<Vertex>, "has"> {
   const capabilities = new CapabilityIndex(policyWithout(graph.policy, removed), graph.capabilities.riskRules);
   const redone = new Set(affectedBy(graph, removed).filter(reaching));
   const [into, fresh] = [new Map<Vertex, Vertex[]>(), new Map<string, Vertex>()];
@@ -101,10 +101,21 @@ export function reachingWithout(
     for (const targets of [free, ...held.map(({ to }) => to)])
       for (const target of targets) append(into, vertexFor(target), vertex);
   }
-  const reached = new Set(goals);
+  // By id, since this search runs over the whole graph for each removal. The few fresh vertices have none.
+  const [isReached, isRedone] = [new Uint8Array(graph.vertices.length), new Uint8Array(graph.vertices.length)];
+  const [reached, outside]: [Vertex[], Set<Vertex>] = [[], new Set()];
+  const has = (vertex: Vertex): boolean => (vertex.id === OUTSIDE ? outside.has(vertex) : isReached[vertex.id] === 1);
+  const reach = (vertex: Vertex): void => {
+    if (has(vertex)) return;
+    if (vertex.id === OUTSIDE) outside.add(vertex);
+    else isReached[vertex.id] = 1;
+    reached.push(vertex);
+  };
+  for (const { id } of redone) if (id !== OUTSIDE) isRedone[id] = 1;
+  goals.forEach(reach);
   for (const vertex of reached) {
-    for (const { from } of vertex.into) if (!redone.has(from)) reached.add(from);
-    for (const from of into.get(vertex) ?? []) reached.add(from);
+    for (const { from } of vertex.into) if (!isRedone[from.id]) reach(from);
+    into.get(vertex)?.forEach(reach);
   }
-  return reached;
+  return { has };
 }

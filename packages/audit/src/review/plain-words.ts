@@ -58,6 +58,8 @@ const POWERS: readonly (readonly [string, Permission])[] = [
   ["approves certificates", permission("approve", "certificates.k8s.io", "signers")],
 ];
 
+const ADMINISTER = permission(WRITE, RBAC_GROUP, "roles rolebindings clusterrolebindings");
+const RANKS = new Map(TOPICS.flatMap(([name], rank) => [[name, rank] as const, [`certain ${name}`, rank] as const]));
 const READS = ["get", "list", "watch", "*"];
 const CHANGES = ["create", "update", "patch", "delete", "deletecollection", "*"];
 
@@ -97,8 +99,7 @@ function topicsOf({ apiGroups = [], resources = [], resourceNames, nonResourceUR
 }
 
 function rankOf(topic: string): number {
-  const at = TOPICS.findIndex(([name]) => topic === name || topic === `certain ${name}`);
-  return topic.startsWith("everything") ? -1 : at < 0 ? TOPICS.length : at;
+  return topic.startsWith("everything") ? -1 : (RANKS.get(topic) ?? TOPICS.length);
 }
 
 function inWords(rules: readonly PolicyRule[]): RoleInWords {
@@ -114,11 +115,7 @@ function inWords(rules: readonly PolicyRule[]): RoleInWords {
   const powers = POWERS.filter(([, wanted]) =>
     rules.some((rule) => wanted.some((request) => allowsSomeName(rule, request))),
   ).map(([words]) => words);
-  const administers = rules.some((rule) =>
-    permission(WRITE, RBAC_GROUP, "roles rolebindings clusterrolebindings").some((request) =>
-      allowsSomeName(rule, request),
-    ),
-  );
+  const administers = rules.some((rule) => ADMINISTER.some((request) => allowsSomeName(rule, request)));
   const level = administers
     ? "administer"
     : changed.length + powers.length > 0
@@ -128,7 +125,8 @@ function inWords(rules: readonly PolicyRule[]): RoleInWords {
         : undefined;
   if (changed[0] === "everything" && read[0] === "everything")
     return { level, allows: "Reads and changes everything." };
-  const both = changed.filter((topic) => read.includes(topic));
+  const [isRead, isChanged] = [new Set(read), new Set(changed)];
+  const both = changed.filter((topic) => isRead.has(topic));
   const clause = (verb: string, topics: readonly string[]): string[] => {
     const named = topics.slice(
       0,
@@ -141,11 +139,11 @@ function inWords(rules: readonly PolicyRule[]): RoleInWords {
     ...clause("reads and changes", both),
     ...clause(
       "changes",
-      changed.filter((topic) => !both.includes(topic)),
+      changed.filter((topic) => !isRead.has(topic)),
     ),
     ...clause(
       "reads",
-      read.filter((topic) => !both.includes(topic)),
+      read.filter((topic) => !isChanged.has(topic)),
     ),
     ...(powers.length > 0 ? [joinWords(powers)] : []),
   ];
@@ -162,5 +160,5 @@ const wordsIn = memoize((policy: Policy) => ({
 
 /** With `local`, only what counts inside a namespace. */
 export function roleInWords(policy: Policy, role: Role, local: boolean): RoleInWords {
-  return wordsIn(policy)[local ? "local" : "everywhere"](role);
+  return wordsIn(policy.withoutBindings)[local ? "local" : "everywhere"](role);
 }

@@ -68,7 +68,7 @@ const permissionsIn = memoize(
 /** An escalation step that is open in one scope. A large cluster has hundreds of thousands, so proofs are built on demand. */
 export class HeldCapability {
   constructor(
-    private readonly outline: StepOutline,
+    readonly outline: StepOutline,
     readonly scope: Scope,
   ) {}
 

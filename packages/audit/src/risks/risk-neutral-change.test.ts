@@ -49,8 +49,6 @@ test.each(CAPABILITY_RULES)("$name declares every permission that it asks about"
   expect(asked.flat().filter((request) => !riskRule.permissions.includes(request))).toEqual([]);
   // Roles are sorted into classes by these lists, so a permission must hold each whole or not at all.
   const isWhole = (wanted) =>
-    wanted.every((request) =>
-      ALIKE_REQUESTS.find((alike) => alike.includes(request))?.every((each) => wanted.includes(each)),
-    );
+    wanted.every((request) => ALIKE_REQUESTS.get(request)?.every((each) => wanted.includes(each)));
   expect(asked.filter((wanted) => !isWhole(wanted))).toEqual([]);
 });

@@ -1,15 +1,14 @@
 /** Sorts roles into classes whose members give the same escalation steps. */
-import { allowsSomeName, getOrCreate, groupBy, joinResource, memoize, type Role } from "@rolegraph/rbac";
+import { allowsSomeName, getOrCreate, groupBy, joinResource, memoize, type Role, unique } from "@rolegraph/rbac";
 import { CAPABILITY_RULES } from "./capability-rules.ts";
 import type { RiskRule } from "./risk-rule.ts";
 import { ALIKE_REQUESTS, hasWildcard } from "./scoped-permissions.ts";
 
 /** The requests that any rule asks about, each with the number of its list, by the resource as a role's rule spells it. */
 const askedBy = memoize((rules: readonly RiskRule[]) => {
-  const asked = new Set(rules.flatMap(({ permissions }) => permissions));
-  const numbered = ALIKE_REQUESTS.flatMap((alike, number) =>
-    alike.flatMap((request) => (asked.has(request) ? { request, number } : [])),
-  );
+  const asked = unique(rules.flatMap(({ permissions }) => permissions));
+  const lists = unique(asked.map((request) => ALIKE_REQUESTS.get(request) ?? [request]));
+  const numbered = lists.flatMap((alike, number) => alike.map((request) => ({ request, number })));
   return groupBy(numbered, ({ request }) => joinResource(request));
 });
 

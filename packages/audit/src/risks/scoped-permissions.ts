@@ -26,14 +26,14 @@ export type Permission = readonly ResourceRequest[];
 export const WRITE = "create update patch";
 export const CHANGE = "update patch";
 
-/** Every permission is made of whole ones of these lists, so no rule can tell two requests of one list apart. */
-export const ALIKE_REQUESTS: Permission[] = [];
+/** For each request, those that were named with it on its resource. A permission has all of them or none. */
+export const ALIKE_REQUESTS = new WeakMap<ResourceRequest, Permission>();
 
-/** Lists are words with spaces between. Call it once, when the module loads. */
+/** Lists are words with spaces between. */
 export function permission(verbs: string, group: string, resources: string): Permission {
   return resources.split(" ").flatMap((name) => {
     const alike = verbs.split(" ").map((verb) => ({ verb, group, ...splitResource(name) }));
-    ALIKE_REQUESTS.push(alike);
+    for (const request of alike) ALIKE_REQUESTS.set(request, alike);
     return alike;
   });
 }

@@ -1,6 +1,6 @@
 import {
   allBindingsFor,
-  groupBy,
+  append,
   type Identity,
   type Match,
   memoize,
@@ -87,16 +87,18 @@ function risksOfSubject(
     )
       subjectRisks.push(new CapabilityRisk(subject, severityOfCapability(capability, broad), capability));
   }
-  let byHolding: Map<SubjectBinding, { holding: SubjectBinding; capability: HeldCapability }[]> | undefined;
+  let byHolding: Map<SubjectBinding, HeldCapability[]> | undefined;
   const worstOf = (holding: SubjectBinding, except?: RiskRule): Severity | undefined => {
-    byHolding ??= groupBy(
-      capabilities.flatMap((capability) => holdingsBehind(capability).map((each) => ({ holding: each, capability }))),
-      (each) => each.holding,
-    );
-    const given = byHolding.get(holding)?.filter(({ capability }) => capability.riskRule !== except);
-    return SEVERITIES.find((severity) =>
-      given?.some(({ capability }) => severityOfCapability(capability, broad) === severity),
-    );
+    if (!byHolding) {
+      byHolding = new Map();
+      for (const capability of capabilities)
+        for (const each of holdingsBehind(capability)) append(byHolding, each, capability);
+    }
+    const given = byHolding
+      .get(holding)
+      ?.filter(({ riskRule }) => riskRule !== except)
+      .map((each) => severityOfCapability(each, broad));
+    return SEVERITIES.find((severity) => given?.includes(severity));
   };
   for (const holdings of byScope)
     for (const holding of holdings) {

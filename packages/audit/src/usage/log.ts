@@ -3,7 +3,7 @@ import { isRecord, textAt } from "@rolegraph/manifests";
 import { count, getOrCreate, type Request } from "@rolegraph/rbac";
 import { type Check, checksOf, groupsOf, impersonationChecksOf, isAllowed } from "./checks.ts";
 import type { AuditEvent } from "./event.ts";
-import { isSearchable, skimEvent } from "./skim.ts";
+import { skimmerFor } from "./skim.ts";
 
 /** Beyond this many, a request counts as being for any name. */
 const MAX_NAMES = 8;
@@ -76,17 +76,18 @@ export class UsageLog {
   private requests = 0;
   private skipped = 0;
   private countedNames = 0;
+  private readonly skimmer: ReturnType<typeof skimmerFor>;
 
   /** Counting requests by name takes more memory, and lets them be replayed against rules with `resourceNames`. */
   constructor(
     private readonly countsNames = false,
-    /** If given, the actors are complete only for users and groups of these names. */ private readonly names?: readonly string[],
+    /** If given, the actors are complete only for users and groups of these names. */ names?: readonly string[],
   ) {
-    if (!names?.every(isSearchable)) this.names = undefined;
+    this.skimmer = names && skimmerFor(names);
   }
 
   skim(line: string): boolean {
-    const event = this.names && skimEvent(line, this.names);
+    const event = this.skimmer?.(line);
     if (event) this.add(event);
     return event !== undefined;
   }

@@ -41,14 +41,14 @@ export class RecordSplitter {
   constructor(private readonly sink: RecordSink) {}
 
   push(chunk: string): void {
-    const text = this.waiting + chunk;
     let at = 0;
-    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", (at = end + 1))) {
-      const line = text.slice(at, end);
+    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", (at = end + 1))) {
+      const line = this.waiting + chunk.slice(at, end);
+      this.waiting = "";
       if (!this.takeWhole(line)) this.scan(line);
       this.endLine();
     }
-    this.waiting = text.slice(at);
+    this.waiting += chunk.slice(at);
     if (this.waiting.length < MAX_WAITING_CHARS) return;
     this.scan(this.waiting);
     this.waiting = "";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { UsageLog } from "./log.ts";
 import { readAuditLog } from "./read.ts";
-import { skimEvent } from "./skim.ts";
+import { skimmerFor } from "./skim.ts";
 
 const lineOf = (id, stage, username, rest = {}) =>
   JSON.stringify({
@@ -39,7 +39,7 @@ async function usageFor(names?) {
 }
 
 test("skimming the lines of others changes nothing of a subject's answer", async () => {
-  expect(LINES.map((line) => Number(skimEvent(line, ["ann"]) !== undefined)).join("")).toBe("1110000111");
+  expect(LINES.map((line) => Number(skimmerFor(["ann"])(line) !== undefined)).join("")).toBe("1110000111");
   const whole = await usageFor();
   expect(whole).toMatchObject({ skipped: 2, actors: [{ allowed: 2 }], to: "2030-01-08T00:00:00Z" });
   expect(await usageFor(["ann"])).toEqual(whole);

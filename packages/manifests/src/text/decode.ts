@@ -1,4 +1,4 @@
-import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, legacyHookDecode, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 
 /** Text from the bytes of a file: UTF-16 if a byte order mark says so, and otherwise UTF-8. */
 export function decodeText(bytes: Uint8Array): string {

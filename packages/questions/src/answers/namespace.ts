@@ -117,6 +117,7 @@ export const namespaceQuestion = question({
   refinements: { each: paging.limit },
   cost: "quick",
   dependsOn: { lists: ALL_LISTS, namespace: ({ namespace }: { namespace: string }) => namespace },
+  warmUp: () => ({ namespace: "default", each: 1 }),
   answer(t) {
     const level = t.optional(t.oneOf(ACCESS_LEVELS));
     const roles = t.list(t.object({ role: t.roleRef, binding: t.bindingRef, level, allows: t.text }));

@@ -26,6 +26,7 @@ export const namespaces = question({
   refinements: filtering,
   cost: "quick",
   dependsOn: { lists: OBJECT_LISTS },
+  warmUp: () => ({ limit: 1 }),
   answer: (t) =>
     t.object(
       t.page(

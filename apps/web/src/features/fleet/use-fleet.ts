@@ -1,11 +1,13 @@
 import type { AnswerOf, ParamsOf } from "@rolegraph/questions";
-import { compareText, partialWarning } from "@rolegraph/rbac";
+import { compareText, describeError, partialWarning } from "@rolegraph/rbac";
 import type { ContextInfo } from "@rolegraph/sources";
 import pLimit from "p-limit";
-import type { Outcome } from "../../data/worker.ts";
 import { useEffect, useState } from "react";
-import { contextUrl } from "../../data/http.ts";
+import { contextUrl, type Query } from "../../data/http.ts";
+import { getJson } from "../../data/request.ts";
+import { useSource } from "../../data/source.ts";
 import { startWorker } from "../../data/worker-client.ts";
+import type { Outcome } from "../../data/worker.ts";
 
 const AT_A_TIME = 3;
 
@@ -20,7 +22,7 @@ const NOTHING: FleetState = { profiles: new Map(), failures: new Map() };
 
 /**
  * Each context's profile, as they arrive. A worker of its own reads a few snapshots at a time and keeps none, so a
- * policy file stays in this tab, and neither the tab nor the server holds the whole fleet. A new `round` reads again.
+ * policy file stays in this tab, and neither the tab nor the server holds the whole fleet. The server answers for the context that it has open, unless there is such a file. A new `round` reads again.
  */
 export function useFleet(
   contexts: readonly ContextInfo[],
@@ -28,6 +30,8 @@ export function useFleet(
   round: number,
 ): FleetState {
   const asked = JSON.stringify(params);
+  const { answeredBy } = useSource();
+  const served = params?.policy === undefined ? answeredBy : undefined;
   const [known, setKnown] = useState({ ...NOTHING, asked, round, contexts });
   useEffect(() => {
     if (asked === undefined) return;
@@ -35,11 +39,16 @@ export function useFleet(
     const [profiles, failures] = [new Map<ContextInfo, Profile>(), new Map<ContextInfo, string>()];
     for (const context of contexts) {
       void limit(async (): Promise<Outcome> =>
-        api.askOnce(
-          contextUrl(context.name, "snapshot", { once: true }),
-          "profile",
-          JSON.parse(asked) as ParamsOf<"profile">,
-        ),
+        context.name === served
+          ? getJson(contextUrl(served, "profile", JSON.parse(asked) as Query)).then(
+              (value) => ({ value }),
+              describeError,
+            )
+          : api.askOnce(
+              contextUrl(context.name, "snapshot", { once: true }),
+              "profile",
+              JSON.parse(asked) as ParamsOf<"profile">,
+            ),
       ).then((outcome) => {
         if ("value" in outcome) profiles.set(context, outcome.value as Profile);
         else failures.set(context, outcome.message);
@@ -50,7 +59,7 @@ export function useFleet(
       limit.clearQueue();
       worker.terminate();
     };
-  }, [contexts, asked, round]);
+  }, [contexts, asked, round, served]);
   return known.asked === asked && known.round === round && known.contexts === contexts ? known : NOTHING;
 }
 
