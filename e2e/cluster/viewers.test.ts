@@ -137,7 +137,7 @@ async function eventsOf(user) {
 
 const whole = await buildState({ base: parseSnapshotFile(await get("boss", "snapshot")) });
 const CALLS = callsAbout(whole, ["zzshop", "zzdepot"]).filter(
-  ([name], index) => !/^(can-i|compare|proof)$/.test(name) || index % 5 === 0,
+  ([name], index, all) => name !== all[index - 2]?.[0] || index % (name === "can-i" ? 11 : 3) === 0,
 );
 const ROUTES = [
   ...CALLS.map(([name, params]) => `contexts/test/${name}?${queryOf(params)}`),

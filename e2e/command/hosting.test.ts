@@ -50,7 +50,7 @@ test("every route of the API needs the token, and the probes do not", async () =
   const { paths } = (await api("openapi.json", { headers: bearer })).json();
   for (const route of Object.keys(paths).filter((each) => each !== "/api/v1/session")) {
     const { status } = await send(server.url + route.slice(1).replace("{context}", "demo").replace("{id}", "0"));
-    expect([route, status]).toEqual([route, route.startsWith("/api/") ? 401 : 200]);
+    expect([route, status]).toEqual([route, !route.endsWith("z") ? 401 : 200]);
   }
 });
 
@@ -61,6 +61,7 @@ test("the OpenAPI description has every question, with the parameters of its sch
   );
   expect(paths["/api/v1/contexts/{context}/who-can"].get.parameters).toContainEqual({
     name: "verb",
+    description: expect.any(String),
     in: "query",
     required: true,
     schema: { type: "string", minLength: 1 },

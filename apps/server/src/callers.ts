@@ -41,6 +41,11 @@ export function accessOf(request: Request): Access {
   return access;
 }
 
+/** Undefined on a server without viewers. */
+export function userOf(request: Request): string | undefined {
+  return accesses.get(request)?.viewer?.user;
+}
+
 export function everyCaller(contexts: Contexts): RequestHandler {
   const access = new FullAccess(contexts);
   return (request, _response, next) => {

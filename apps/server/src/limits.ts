@@ -1,7 +1,7 @@
 import { UserError } from "@rolegraph/rbac";
 import type { Request, RequestHandler } from "express";
 import { ipKeyGenerator, rateLimit } from "express-rate-limit";
-import { accessOf } from "./callers.ts";
+import { userOf } from "./callers.ts";
 
 /** At most this many requests a minute from one viewer or, where there are none, from one address. Each replica counts for itself. */
 export function limiter(limit: number, skip?: (request: Request) => boolean): RequestHandler {
@@ -10,7 +10,7 @@ export function limiter(limit: number, skip?: (request: Request) => boolean): Re
     skip,
     windowMs: 60_000,
     keyGenerator(request) {
-      const user = accessOf(request).viewer?.user;
+      const user = userOf(request);
       return user === undefined ? ipKeyGenerator(request.ip ?? "") : `user ${user}`;
     },
     legacyHeaders: false,

@@ -8,7 +8,7 @@ import { UserError } from "@rolegraph/rbac";
 import express, { Router } from "express";
 import pLimit from "p-limit";
 import writeFileAtomic from "write-file-atomic";
-import { accessOf } from "./callers.ts";
+import { accessOf, userOf } from "./callers.ts";
 import { limiter } from "./limits.ts";
 import { MAX_BODY_BYTES } from "./questions.ts";
 
@@ -63,7 +63,7 @@ export function linksRouter(links: LinkStore): Router {
 
   router.post("/", limiter(UPLOADS_A_MINUTE), express.text({ limit: MAX_BODY_BYTES }), async (request, response) => {
     const data = typeof request.body === "string" ? request.body : "";
-    const [id, user] = [idOf(data), accessOf(request).viewer?.user];
+    const [id, user] = [idOf(data), userOf(request)];
     decodeLinkData(data);
     await inTurn(async () => {
       await store(links, data);
@@ -78,7 +78,7 @@ export function linksRouter(links: LinkStore): Router {
     const data = ID.test(id) ? await readFile(path.join(links.folder, id), "utf8").catch(() => undefined) : undefined;
     if (data === undefined || idOf(data) !== id)
       throw new UserError("This server has no such short link.", "Open it on the server that made it.", 404);
-    const user = access.viewer?.user;
+    const user = userOf(request);
     if (
       !(user !== undefined && (await isSender(links, id, user))) &&
       !(await access.mayOpen(() => decodeLinkData(data)))

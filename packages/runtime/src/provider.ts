@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomInt } from "node:crypto";
 import type { ApiClient, ClusterIdentity, Review } from "@rolegraph/cluster";
 import { type Identity, memoize, Policy, type Request } from "@rolegraph/rbac";
 import { type ContextInfo, type ContextStatus, type StateOrComparison, unwrap } from "@rolegraph/sources";
@@ -35,7 +35,7 @@ export function fixedProvider(info: ContextInfo, read: () => Promise<StateOrComp
   };
 }
 
-const revisionOfPolicy = memoize((_: Policy) => randomBytes(8).toString("hex"));
+const revisionOfPolicy = memoize((_: Policy) => `${randomBytes(4).toString("hex")}-${randomInt(2 ** 32)}`);
 
 /** Random, so it differs between restarts and replicas too, and tells a viewer nothing of the changes that they do not see. */
 export function revisionOf(about: StateOrComparison): string {

@@ -1,4 +1,3 @@
-import { Server } from "lucide-react";
 
 /** The SDK behind one import, so that the build can keep it in one file apart. */
 export { Server } from "@modelcontextprotocol/sdk/server/index.js";

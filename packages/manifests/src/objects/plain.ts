@@ -42,6 +42,7 @@ function isWords(value: unknown): value is readonly string[] {
 /** How many keys the map has. Equal to the number of known ones that are present, it rules out every other. */
 function sizeOf(map: Json): number {
   let size = 0;
+  // oxlint-disable-next-line no-unused-vars -- Object.keys would allocate a list for each map
   for (const _ in map) size++;
   return size;
 }

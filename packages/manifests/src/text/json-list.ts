@@ -24,7 +24,7 @@ function parsed(text: string): unknown {
 }
 
 /** Undefined for any other text. A cut is sure once its piece parses: it then lies between two items. */
-export function piecesOfList(text: string): Iterable<Document> | undefined {
+export function piecesOfList(text: string): Generator<Document, void> | undefined {
   const [, head = "", opening = ""] = (text.length > MAX_CHECKED_CHARS && START.exec(text)) || [];
   const end = text.lastIndexOf("]");
   const tail = text.slice(end);
@@ -32,7 +32,7 @@ export function piecesOfList(text: string): Iterable<Document> | undefined {
   // A repeated key could put other items in the place of these.
   if (dig(envelope, "kind") !== "List" || /items|\\/.test(tail) || nestsTooDeeply(envelope)) return undefined;
 
-  function* pieces(): Generator<Document> {
+  function* pieces(): Generator<Document, void> {
     for (let [from, firstLine] = [head.length, 1]; from < end;) {
       let [to, piece, value]: [number, string, unknown] = [from + PIECE_CHARS, "", undefined];
       for (let tried = 0; value === undefined; tried++) {
