@@ -161,7 +161,7 @@ test("a change that a viewer may not read changes nothing for them: no event, an
   const answers = (user, url) =>
     inParallel(
       ROUTES,
-      async (route) => `${route} ${(await call(user, route, { url })).text.replace(/"revision":"\w+"/, "")}`,
+      async (route) => `${route} ${(await call(user, route, { url })).text.replace(/"revision":"[\w-]+"/, "")}`,
     );
   const users = ["owner", "developer"];
   const [before, streams] = [

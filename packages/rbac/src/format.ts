@@ -112,6 +112,13 @@ export function countRead(amount: number, noun: string, unread: readonly Gap[]):
   return amount === 0 ? `an unknown number of ${noun}s` : `at least ${count(amount, noun)}`;
 }
 
+/** "3 more subjects", for a sentence that goes on with "can get there". */
+export function moreSubjectsRead(amount: number, unread: readonly Gap[]): string {
+  return amount === 0 && hidingGaps(unread).length > 0
+    ? "perhaps more subjects"
+    : countRead(amount, "more subject", unread);
+}
+
 /** `claim` if nothing that bears on it is unread. Otherwise, that no such thing is among what was read. */
 export function noneRead(claim: string, noun: string, unread: readonly Gap[]): string {
   const hiding = hidingGaps(unread);

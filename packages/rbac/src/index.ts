@@ -30,6 +30,7 @@ export {
   formatUnread,
   joinNames,
   joinWords,
+  moreSubjectsRead,
   noneRead,
   partialWarning,
   qualifiedName,

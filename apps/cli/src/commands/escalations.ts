@@ -40,9 +40,10 @@ export function escalationsCommand(): Command {
       conclude(whole);
       return editBaseline(options, "escalations", whole, namespace !== undefined);
     }
+    const isSummed = output === "table" && (user ?? group) === undefined;
     const answer = ask(state, "escalations", {
       ...asked,
-      limit: output === "table" || output === "wide" ? PAGE : undefined,
+      limit: isSummed ? PATHS_IN_FULL : output === "table" || output === "wide" ? PAGE : undefined,
     });
     const { items, total, targets } = answer;
     const reached = Object.entries(TARGETS).filter(
@@ -56,7 +57,7 @@ export function escalationsCommand(): Command {
     );
 
     if (output === "json") return printJson(answer);
-    if (output === "table" && total > PATHS_IN_FULL && (user ?? group) === undefined) {
+    if (isSummed && total > PATHS_IN_FULL) {
       for (const [name, { title, severity }] of reached) {
         const first = ask(state, "escalations", {
           ...asked,

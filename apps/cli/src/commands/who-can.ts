@@ -7,6 +7,7 @@ import {
   formatRequest,
   formatRoute,
   type Grant,
+  moreSubjectsRead,
   qualifiedName,
   type Subject,
   unique,
@@ -81,10 +82,7 @@ export function whoCanCommand(): Command {
     if (indirect)
       print([
         "",
-        tone(
-          "bold",
-          `${capitalized(countRead(answer.counts.indirect ?? 0, "more subject", answer.unread))} can get there`,
-        ),
+        tone("bold", `${capitalized(moreSubjectsRead(answer.counts.indirect ?? 0, answer.unread))} can get there`),
         ...answer.items.filter(({ steps }) => steps).flatMap(indirectLines),
       ]);
     if (answer.outsideRbac.length > 0)

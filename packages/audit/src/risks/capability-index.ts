@@ -45,6 +45,18 @@ interface Evaluation {
   readonly isParticular: boolean;
 }
 
+/** A class of scopes, as a node in a tree of numbers: the place, then each binding. Building a text as its key takes longer. */
+class ClassKey {
+  evaluation?: Evaluation;
+  private following?: Map<number, ClassKey>;
+
+  next(number: number): ClassKey {
+    let key = (this.following ??= new Map<number, ClassKey>()).get(number);
+    if (!key) this.following.set(number, (key = new ClassKey()));
+    return key;
+  }
+}
+
 /** One subject's bindings, and what they give. */
 export interface Audited {
   readonly own: BindingsByScope;
@@ -59,7 +71,7 @@ export interface Audited {
 interface Lasting {
   readonly roles: RoleClasses;
   /** The steps of each class of scopes. */
-  readonly classes: Map<string, Evaluation>;
+  readonly classes: ClassKey;
   subjects: SubjectMap<Audited>;
   /** How many entries that has got, with those of subjects who are gone. */
   written: number;
@@ -68,7 +80,7 @@ interface Lasting {
 const lastingIn = memoize((_: Policy) =>
   memoize((__: readonly RiskRule[]): Lasting => ({
     roles: new RoleClasses(),
-    classes: new Map(),
+    classes: new ClassKey(),
     subjects: new SubjectMap(),
     written: 0,
   })),
@@ -101,10 +113,10 @@ export class CapabilityIndex {
     found: HeldCapability[] = [],
   ): HeldCapability[] {
     const key = this.classOf(holdings, namespace, isOwn);
-    let evaluation = key === undefined ? undefined : this.lasting.classes.get(key);
+    let evaluation = key?.evaluation;
     if (!evaluation) {
       evaluation = this.evaluate({ policy: this.policy, holdings, namespace }, isOwn);
-      if (key !== undefined && !evaluation.isParticular) this.lasting.classes.set(key, evaluation);
+      if (key && !evaluation.isParticular) key.evaluation = evaluation;
     }
     const isParticular = key === undefined || evaluation.isParticular;
     if (isParticular) this.particularScopes++;
@@ -196,16 +208,16 @@ export class CapabilityIndex {
     holdings: readonly SubjectBinding[],
     namespace: string | undefined,
     isOwn: IsOwn,
-  ): string | undefined {
+  ): ClassKey | undefined {
     const { isClusterWide, reachesSystem, isGuarded } = traitsOf(this.unbound, namespace);
-    let key = `${Number(isClusterWide) + 2 * Number(reachesSystem) + (isGuarded === undefined ? 0 : isGuarded ? 4 : 8)} ${holdings.length}`;
-    for (let at = 0; at < holdings.length; at++) {
-      const holding = holdings[at] as SubjectBinding;
+    let key = this.lasting.classes.next(
+      Number(isClusterWide) + 2 * Number(reachesSystem) + (isGuarded === undefined ? 0 : isGuarded ? 4 : 8),
+    );
+    for (const holding of holdings) {
       const role = this.lasting.roles.of(holding.role);
-      if (role === HARMLESS) continue;
       const isHere = holding.binding.namespace === namespace;
-      if (isHere && holding.binding.builtIn) return undefined;
-      key += ` ${at}:${role * 4 + Number(isHere) + 2 * Number(isOwn(holding))}`;
+      if (role !== HARMLESS && isHere && holding.binding.builtIn) return undefined;
+      key = key.next(role === HARMLESS ? HARMLESS : role * 4 + Number(isHere) + 2 * Number(isOwn(holding)));
     }
     return key;
   }

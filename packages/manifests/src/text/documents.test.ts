@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { documentsOf } from "./documents.ts";
 import {
   BINDING,
   BINDING_JSON,
@@ -237,4 +238,14 @@ test.each([
 ])("a git patch that %s says what it could not use", (_, text, place) => {
   const snapshot = snapshotIn(text);
   expect([snapshot.roles, placesOf(snapshot)]).toEqual([[], [place]]);
+});
+
+test.each([
+  ["\n", "ann\n"],
+  ["\n\n", "ann\n\n"],
+  ["\n---\n", "ann\n"],
+  ["\n\n---\n", "ann\n\n"],
+  ["\n\n---\nother: 1\n", "ann\n\n"],
+])("a scalar that keeps its line ends has them all before %j", (end, name) => {
+  expect([...documentsOf(`name: |+\n  ann${end}`, () => undefined)][0].value).toEqual({ name });
 });

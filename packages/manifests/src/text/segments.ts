@@ -55,6 +55,9 @@ export function segmentsOf(text: string, report: (remark: TextProblem) => void):
 
     if (open && indent === open.indent && PLAIN_FIELD.test(content)) open.segment.lines.push(content);
     else if (SEPARATOR.test(content)) {
+      // Joining the lines drops the last line end, and a scalar that keeps its empty lines would lack one.
+      if (open?.segment.lines.at(-1) === "" && open.segment.lines.some((each) => /[|>]\d?\+/.test(each)))
+        open.segment.lines.push("");
       const rest = content.slice(3).trim();
       open = undefined;
       if (/^[{[]/.test(rest))

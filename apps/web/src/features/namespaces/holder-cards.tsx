@@ -76,7 +76,7 @@ export function ShortList({
   children: readonly ReactNode[];
 }): ReactNode {
   return children.length === 0 ? (
-    <OrNone noun={noun} none={none} unread={unread}>
+    <OrNone noun={noun} none={none} unread={unread} brief>
       {children}
     </OrNone>
   ) : (

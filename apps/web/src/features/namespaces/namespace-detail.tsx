@@ -108,7 +108,7 @@ function Audits({ namespace }: { namespace: string }): ReactNode {
       <SectionCard icon={ShieldAlert} title="Risks" about={all("risks", risks.data?.total)}>
         <Answered query={risks} what="Looking at every subject">
           {({ items, unread, risks: { accepted } }) => (
-            <OrNone noun="risk" unread={unread} accepted={accepted}>
+            <OrNone noun="risk" unread={unread} accepted={accepted} brief>
               {items
                 .flatMap(({ subjects }) => subjects)
                 .map(({ subject, severity, sentence }) => (
@@ -127,7 +127,7 @@ function Audits({ namespace }: { namespace: string }): ReactNode {
       <SectionCard icon={Stethoscope} title="Findings" about={all("findings", findings.data?.total)}>
         <Answered query={findings} what="Checking every role and binding">
           {({ items, unread }) => (
-            <OrNone noun="finding" unread={unread}>
+            <OrNone noun="finding" unread={unread} brief>
               {items.map((each) => (
                 <FindingItem key={keyOfFinding(each)} finding={each} />
               ))}

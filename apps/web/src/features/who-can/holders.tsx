@@ -10,6 +10,7 @@ import {
   joinResource,
   joinWords,
   keyOf,
+  moreSubjectsRead,
   quoted,
   type Request,
   signedIn,
@@ -156,7 +157,7 @@ export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubj
         </h2>
         {counts.limited > 0 && <span className="muted">and {counts.limited} for certain names only</span>}
         {counts.indirect !== undefined && (
-          <span className="badge warning">{countRead(counts.indirect, "more subject", unread)} can get there</span>
+          <span className="badge warning">{moreSubjectsRead(counts.indirect, unread)} can get there</span>
         )}
         {total < counts.allowed + (counts.indirect ?? 0) && <span className="badge accent">{total} shown</span>}
         <span className="grow" />
