@@ -9,7 +9,7 @@ import { listOf, quantile, race, report, serve } from "./measure.ts";
 
 type Row = Parameters<typeof report>;
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 
 /** An address, and what is on the page once it is drawn. */
 const SCREENS = {
@@ -70,7 +70,10 @@ async function newPage(): Promise<[Page, Browser]> {
   return [await browser.newPage({ viewport: { width: 1280, height: 800 } }), browser];
 }
 
-/** Playwright's own waiting backs off to a look every half second. */
+/**
+ * The server reads its cluster as soon as it listens, so it is started last, just before this clock.
+ * The page is polled here because Playwright's own waiting backs off to a look every half second.
+ */
 async function timeToOpen(page: Page, url: string, selector: string): Promise<number> {
   const opened = performance.now();
   await page.goto(url, { waitUntil: "commit" });
@@ -81,7 +84,8 @@ async function timeToOpen(page: Page, url: string, selector: string): Promise<nu
 }
 
 async function firstGraph(source: string): Promise<Row> {
-  const [server, [page, browser]] = [await serve(source), await newPage()];
+  const [page, browser] = await newPage();
+  const server = await serve(source);
   const ms = await timeToOpen(page, `${server.url}#/${SCREENS.Roles[0]}`, SCREENS.Roles[1]);
   await browser.close();
   server.stop();
@@ -91,7 +95,6 @@ async function firstGraph(source: string): Promise<Row> {
 async function visit(source: string): Promise<Row[]> {
   const rows: Row[] = [];
   const note = (...row: Row): void => void rows.push(row);
-  const server = await serve(source);
   const [page, browser] = await newPage();
   await page.addInitScript(`window.longTasks = [];
     new PerformanceObserver((list) => longTasks.push(...list.getEntries().map((task) => task.duration))).observe({ type: "longtask" });`);
@@ -100,6 +103,7 @@ async function visit(source: string): Promise<Row[]> {
   page.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
   // Other screens are fetched ahead once the source has been read.
   page.on("response", (response) => response.url().includes("/summary") && (first ??= scripts.length));
+  const server = await serve(source);
   const complete = await timeToOpen(page, server.url, SCREENS.Overview[1]);
   const bytes = (await Promise.all(scripts.slice(0, first))).reduce((sum, script) => sum + gzipSync(script).length, 0);
   note("Browser, live: the Overview complete", complete, "ms", { of: OF_FETCH, atMost: 3 });

@@ -30,6 +30,7 @@ ingress:
   enabled: false
   className: ""
   annotations: {}
+  # Without it the Ingress controller's default certificate is used. The sign-in needs HTTPS.
   tlsSecretName: ""
 
 # A volume for short links and the history. SQLite needs working file locks, so use no network file system.

@@ -106,9 +106,15 @@ test("a tenant signs in through oauth2-proxy, and lands on the shared link's vie
     await expect(page.getByRole("heading", { name: "In bakery" })).toBeVisible();
     expect(await sharedLink(page)).toContain("user=ann");
     await page.keyboard.press("Escape");
-    await page.goto(`${page.url()}&panel=proof&p.verb=create&p.resource=resourcequotas`);
+    for (const [name, value] of [
+      ["Verb", "create"],
+      ["Resource", "resourcequotas"],
+    ]) {
+      await page.getByRole("combobox", { name, exact: true }).fill(value);
+      await page.keyboard.press("Enter");
+    }
     await expect(page.getByText("Not allowed.")).toBeVisible();
-    await page.getByRole("link", { name: "The YAML to ask for" }).click();
+    await page.getByRole("button", { name: "The YAML to ask for" }).click();
     await expect(page.getByRole("main")).toContainText(
       /kind: Role[^]*resourcequotas[^]*kind: RoleBinding[^]*ann@example\.com/,
     );

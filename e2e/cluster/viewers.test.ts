@@ -261,6 +261,22 @@ test.each(Object.keys(VIEWERS))("%s knows their own access for certain, as the A
   expect(await get(user, "me")).toEqual(identityOf(user));
 });
 
+test("a change that binds an unread role is unknown, and a write that is barred is refused", async () => {
+  const body = JSON.stringify(manifestsOf([binding("zzshop/new", "view", "ann")])[0]);
+  const post = async (user, route) => (await call(user, `contexts/test/${route}`, { method: "POST", body })).json;
+  expect(await post("owner", "can-apply?user=owner")).toMatchObject({
+    verdict: "unknown",
+    items: [{ reasons: [expect.stringContaining("could not be read")], missing: [] }],
+  });
+  expect((await post("developer", "can-apply?user=developer")).verdict).toBe("no");
+  expect((await post("owner", "diff")).sentence).toContain("binds ClusterRole view, whose rules could not be read");
+});
+
+test("no repair tells a viewer to edit what only stands in for a role", async () => {
+  const { items } = await get("developer", "risks");
+  expect([items.length > 0, items.filter(({ repair }) => /rule \d/.test(repair))]).toEqual([true, []]);
+});
+
 test("what stands in for hidden defaults is no finding and no risk", async () => {
   for (const question of ["lint", "risks", "escalations"])
     expect(await get("nobody", question)).toMatchObject({ items: [], partial: true });

@@ -100,6 +100,7 @@ test("a change that cannot be read in full makes the answer partial, and says wh
 
 test.each([
   ["{", 400, "not JSON"],
+  [{ change: "foo: [" }, 400, "No Kubernetes object could be read from the change. change.yaml:1"],
   [{ change, method: "force" }, 400, '"method"'],
   [{ change, namespce: "shop" }, 400, '"namespce"'],
   [{ delete: ["role/search/reindexr"] }, 400, "Did you mean role/search/reindexer?"],

@@ -25,3 +25,11 @@ test("a user who is bound only through a group gets no note", () => {
 test("losing cluster-admin is told as what it is", () => {
   expect(rolegraph("diff --demo --delete clusterrolebinding/migration").stdout).toContain("loses every permission.");
 });
+
+test("manifests that are meant for another namespace get the flag that puts them there", () => {
+  const input = `{apiVersion: v1, kind: ServiceAccount, metadata: {name: app}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: app}, roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: ServiceAccount, name: app, namespace: shop}]}`;
+  expect(rolegraph("roles view -f -", { input }).stderr).toContain("add --default-namespace shop.");
+  expect(rolegraph("roles view -f - --default-namespace shop", { input }).stderr).toBe("");
+});

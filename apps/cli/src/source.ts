@@ -1,7 +1,7 @@
 import type { Context } from "@rolegraph/cluster";
 import { formatMebibytes, readManifests, type SnapshotFile } from "@rolegraph/manifests";
 import { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/questions";
-import { formatRef, joinWords, type Subject, UserError, userNameOf } from "@rolegraph/rbac";
+import { formatRef, joinWords, keyOf, Policy, type Subject, UserError, userNameOf } from "@rolegraph/rbac";
 import {
   buildState,
   type Comparison,
@@ -134,13 +134,34 @@ function flagFor(subject: Subject): string {
   return `${subject.kind === "Group" ? "--as-group" : "--as"} ${userNameOf(subject)}`;
 }
 
+/** Manifests that are meant for `kubectl apply -n` often name their namespace only in a binding's subjects. */
+function notesOnPlacement({ snapshot: { serviceAccounts, bindings } }: Policy): string[] {
+  const placed = new Map(
+    serviceAccounts.filter(({ unplaced }) => unplaced).map(({ name, namespace }) => [name, namespace]),
+  );
+  if (placed.size === 0) return [];
+  const defined = new Set(serviceAccounts.map(keyOf));
+  const meant = bindings
+    .flatMap(({ builtIn, subjects }) => (builtIn ? [] : subjects))
+    .find((each) => each.kind === "ServiceAccount" && placed.has(each.name) && !defined.has(keyOf(each)));
+  return meant?.namespace === undefined
+    ? []
+    : [
+        `Objects without a namespace went to ${placed.get(meant.name) ?? ""}, and a binding expects ${formatRef(meant)}. If they belong there, add --default-namespace ${meant.namespace}.`,
+      ];
+}
+
 export async function load(options: SourceOptions & IdentityOptions, extent: Extent = "rbac"): Promise<Loaded> {
   const loaded = await loadQuietly(options, extent);
   reportProblems(loaded.state.policy.snapshot.problems);
   const refused = loaded.comparison?.outcomes?.filter(({ outcome }) => outcome === "refused") ?? [];
   warn(refused.map((each) => `warning: the change to ${formatRef(each)} is refused. ${each.reason ?? ""}`));
   const unbound = unboundAmong(loaded.state.policy, subjectsNamed({ user: options.as, group: options.asGroup }));
-  reportNotes([...unbound.map((each) => formatUnbound(each, flagFor)), ...notesOnMembers(loaded.state.policy)]);
+  reportNotes([
+    ...unbound.map((each) => formatUnbound(each, flagFor)),
+    ...notesOnMembers(loaded.state.policy),
+    ...notesOnPlacement(loaded.state.policy),
+  ]);
   return loaded;
 }
 

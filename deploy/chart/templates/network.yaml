@@ -20,7 +20,9 @@ spec:
   {{- end }}
   tls:
     - hosts: [{{ quote .Values.host }}]
-      secretName: {{ quote .Values.ingress.tlsSecretName }}
+      {{- with .Values.ingress.tlsSecretName }}
+      secretName: {{ quote . }}
+      {{- end }}
   rules:
     - host: {{ quote .Values.host }}
       http:

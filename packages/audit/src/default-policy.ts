@@ -61,8 +61,9 @@ export function isDefaultMatch(policy: Policy, { holding, rules }: Match): boole
   );
 }
 
-/** Whether Kubernetes itself wrote this rule into the role. */
+/** Whether Kubernetes itself wrote this rule into the role. A stand-in's rules count too: nobody can edit those either. */
 export function isDefaultRule({ defaults }: Policy, role: Role, rule: PolicyRule): boolean {
+  if (role.derivedFrom === HELD_RULES) return true;
   const original = role.builtIn ? defaultPolicyOf(defaults).role(role.name, role.namespace) : undefined;
   return original ? uncovered([rule], original.rules).length === 0 : role.builtIn === true;
 }

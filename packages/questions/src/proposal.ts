@@ -5,6 +5,7 @@ import {
   type ApplyOptions,
   closestName,
   formatRef,
+  formatSource,
   groupBy,
   keyOf,
   METHODS,
@@ -110,7 +111,31 @@ export function propose(state: State, proposal: Proposal): Comparison {
       'Set the method to "reconcile".',
     );
   const files = [proposal.change ?? []].flat().map((text, index) => ({ name: `change${index || ""}.yaml`, text }));
-  return compareWithManifests(state, readManifests(files, proposal.defaultNamespace), proposal);
+  const manifests = readManifests(files, proposal.defaultNamespace);
+  const {
+    read,
+    ignored,
+    base,
+    objects: { problems },
+  } = manifests;
+  // Text that is no manifest at all would pass for a change that changes nothing.
+  if (
+    read.length === 0 &&
+    !base &&
+    ignored.every(({ kind }) => kind === "not Kubernetes") &&
+    ignored.length + problems.length > 0 &&
+    !problems.some(({ object }) => object)
+  ) {
+    const cause = problems
+      .slice(0, 1)
+      .map(({ source, message }) => ` ${source ? `${formatSource(source)}: ` : ""}${message}`)
+      .join("");
+    throw new UserError(
+      `No Kubernetes object could be read from the change.${cause}`,
+      "Give YAML or JSON manifests, as kubectl apply takes them.",
+    );
+  }
+  return compareWithManifests(state, manifests, proposal);
 }
 
 /** With a proposal the answer also has `changeProblems`: what is wrong in its text, and where. */

@@ -66,5 +66,8 @@ export function question<
 
 export function requireComparison(comparison: Comparison | undefined): Comparison {
   if (comparison) return comparison;
-  throw new UserError("No change is proposed.", "Give one with --change or --delete, or on the Changes screen.");
+  throw new UserError(
+    "No change is proposed.",
+    "Give one with --change or --delete, on the Changes screen, or to a tool or POST as change or delete.",
+  );
 }

@@ -93,11 +93,14 @@ function nameOfGap(gap: Gap): string {
   return list === "discovery" ? `the API group ${formatGroup(gap.group)}` : list;
 }
 
+/** How the reason of a gap starts, if the cause is a viewer's own rights. */
+export const NOT_PERMITTED = "you may not";
+
 /** One sentence for all that an answer could not see. */
 export function formatUnread(unread: readonly Gap[]): string {
   const byPlace = groupBy(unread, ({ readIn = [] }) => (readIn.length > 0 ? ` outside ${joinWords(readIn, 3)}` : ""));
   const parts = [...byPlace].map(([place, gaps]) => joinWords(unique(gaps.map(nameOfGap)), 8) + place);
-  return `Rolegraph could not read ${parts.join(", nor ")}.`;
+  return `${unread.every(({ reason }) => reason.startsWith(NOT_PERMITTED)) ? "You may not" : "Rolegraph could not"} read ${parts.join(", nor ")}.`;
 }
 
 /** The warning that goes with every export of a partial answer. */

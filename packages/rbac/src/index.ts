@@ -32,6 +32,7 @@ export {
   joinWords,
   moreSubjectsRead,
   noneRead,
+  NOT_PERMITTED,
   partialWarning,
   qualifiedName,
   quoted,

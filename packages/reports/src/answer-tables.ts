@@ -40,6 +40,12 @@ export type TableName =
   | "access-review"
   | "drift";
 
+/** A folded result names only its first subjects. */
+function allOf(named: readonly string[], total: number): string {
+  const names = unique(named);
+  return words(total > names.length ? [...names, `and ${total - names.length} more`] : names);
+}
+
 const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
   "role-rules": ({ items }) => ({
     header: ["API groups", "Resources", "Names", "Verbs", "Comes from"],
@@ -119,8 +125,8 @@ const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
     ]),
   }),
   risks: ({ items }) => ({
-    header: ["Severity", "Rule", "CIS", "Subject", "Message", "Through", "Repair"],
-    rows: items.map(({ severity, rule, cis = "", subject, message, grants, repair }) => [
+    header: ["Severity", "Rule", "CIS", "Subject", "Message", "Through", "Repair", "All subjects"],
+    rows: items.map(({ severity, rule, cis = "", subject, subjects, subjectCount, message, grants, repair }) => [
       severity,
       rule,
       cis,
@@ -128,6 +134,10 @@ const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
       message,
       routes(grants),
       repair,
+      allOf(
+        subjects.map((each) => formatRef(each.subject)),
+        subjectCount,
+      ),
     ]),
   }),
   escalations: ({ items }) => ({

@@ -39,7 +39,9 @@ export function deriveCommand(): Command {
     const { without, name, namespace } = options;
     const answer = ask((await load(await orDefaults(options))).state, "derive", { role, namespace, without, name });
     const warnings = answer.items.map(({ message }) => message);
-    warn(warnings.map((message) => [tone("yellow", "warning"), `: ${message}`]));
+    // On a terminal the comments in the YAML say the same.
+    if (options.output === "json" || !process.stdout.isTTY)
+      warn(warnings.map((message) => [tone("yellow", "warning"), `: ${message}`]));
     reportNotes(answer.notes);
     conclude(answer);
     if (options.output === "json") return printJson(answer);

@@ -33,6 +33,23 @@ const DANGEROUS: readonly { name: string; why: string; can: Requests }[] = [
     can: { verbs: ["get", "create"], resources: ["pods/exec", "pods/attach"] },
   },
   {
+    name: "run-pods",
+    why: "A pod can run as any account of its namespace, and mount any Secret there.",
+    can: {
+      verbs: ["create", "update", "patch"],
+      resources: [
+        "pods",
+        "deployments.apps",
+        "statefulsets.apps",
+        "daemonsets.apps",
+        "replicasets.apps",
+        "replicationcontrollers",
+        "jobs.batch",
+        "cronjobs.batch",
+      ],
+    },
+  },
+  {
     name: "create-tokens",
     why: "A token carries all the access of its account.",
     can: { verbs: ["create"], resources: ["serviceaccounts/token"] },

@@ -3,9 +3,11 @@ import {
   compareRefs,
   compareText,
   getOrCreate,
+  HELD_RULES,
   memoize,
   type ObjectRef,
   type Policy,
+  type RbacMetadata,
   refOf,
   SEVERITIES,
   type Severity,
@@ -34,8 +36,8 @@ function isSilenced(policy: Policy, object: ObjectRef, rule: string): boolean {
     : object.kind.endsWith("Binding")
       ? policy.binding(object)
       : policy.role(object.name, object.namespace);
-  const { ignore } = (found ?? {}) as { ignore?: readonly string[] };
-  return Boolean(ignore?.includes(rule) || ignore?.includes("all"));
+  const { ignore, derivedFrom } = (found ?? {}) as RbacMetadata;
+  return derivedFrom === HELD_RULES || Boolean(ignore?.includes(rule) || ignore?.includes("all"));
 }
 
 /** Every finding that no annotation silences: the most severe first, then in the order of the files. */

@@ -109,7 +109,9 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
       ? ` to ${formatRef(roleRefOf(binding))}`
       : "";
   const who = subjectCount > 1 ? `${count(subjectCount, "subject")} have` : `${formatRef(subject)} has`;
-  const what = written ? describeRule(effective.rule, 4) : formatRef(roleRefOf(binding));
+  const what = written
+    ? describeRule(effective.rule, 4)
+    : `${role ? "" : "the missing "}${formatRef(roleRefOf(binding))}`;
   const through = subjectCount > 1 || namespaces > 1 ? `bindings such as ${formatRef(binding)}` : formatRef(binding);
 
   return {

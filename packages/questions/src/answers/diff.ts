@@ -5,12 +5,14 @@ import {
   diffPolicies,
   formatRef,
   formatResource,
+  gapOverRoleOf,
   hidingGaps,
   joinWords,
   keyOf,
   memoize,
   type PolicyRule,
   type Role,
+  roleRefOf,
   type SubjectDiff,
   uncovered,
   unique,
@@ -89,6 +91,15 @@ function sentenceOf({ subjects, roles }: ReturnType<typeof diffPolicies>, isWhol
   return isWhole ? `${sentence}.` : `Among what could be read: ${sentence.replace(/^No/, "no")}.`;
 }
 
+/** A new binding to a role that was not read gives something, and what is unknown. */
+function unreadRolesIn({ after: { policy }, change }: Comparison): string {
+  const unread = (change?.snapshot.bindings ?? []).filter(
+    (binding) => !policy.roleOf(binding) && gapOverRoleOf(policy, binding),
+  );
+  const roles = unique(unread.map((binding) => formatRef(roleRefOf(binding))));
+  return roles.length === 0 ? "" : ` The change also binds ${joinWords(roles, 3)}, whose rules could not be read.`;
+}
+
 /** Labels and selectors that the change adds in vain. They are the usual cause of an unexpected "no change". */
 function hintsOn({ before, after }: Comparison): Finding[] {
   const isSuspect = (role: Role): boolean =>
@@ -118,7 +129,7 @@ export const diffOf = remembering((comparison: Comparison, patterns: string | un
     subjects,
     gainers: howMany("gained"),
     losers: howMany("lost"),
-    sentence: sentence(isWhole),
+    sentence: sentence(isWhole) + unreadRolesIn(comparison),
     roles,
     outcomes,
     hints: hintsOn(comparison),

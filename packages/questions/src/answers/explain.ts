@@ -85,6 +85,12 @@ function explainOne(
     notes.push("The request is allowed here. The message may be older, or from another cluster.");
     return { item: { ...resolved, verdict } };
   }
+  if (
+    request?.verb === "list" &&
+    subjectOfUser(identity.user).kind === "ServiceAccount" &&
+    isRefused({ ...request, verb: "watch" })
+  )
+    notes.push("If this is a controller's informer, it also needs watch, which it asks for next.");
   const prescription = diagnose(need);
   const risks = risksOfGrant(policy, prescription.grant?.rules ?? [], namespace);
   if (risks.length > 0) notes.push(`The new role brings ${count(risks.length, "risk")}: ${risks.join("; ")}.`);

@@ -52,6 +52,8 @@ function escalation(
   const needs = [ruleFor(permit)];
   if (!isRole(object)) {
     const role = roleRefOf(object);
+    if (!writes.find(role) && gapOverRoleOf(writes.policy, object))
+      return { reason: `${formatRef(role)} could not be read, so it is unknown whether the writer holds its rules.` };
     if (!writes.find(role))
       return {
         reason: `${formatRef(role)} does not exist by then, so its rules cannot be checked.`,
@@ -156,7 +158,11 @@ export function* writeVerdicts(
       const refusal = escalation(writes, now, result, outcome !== "updated");
       if (refusal) refusals.push(refusal);
     }
-    const uncertain = isUncertain(writes, identity, step, refusals.length > 0);
+    // The first verb is needed whether the object exists or not.
+    const isBarred =
+      refusedVerbs[0]?.verb === verbsFor(step, planned, change)[0] &&
+      gapsOverAccess(writes.policy, identity, ref.namespace).length === 0;
+    const uncertain = !isBarred && isUncertain(writes, identity, step, refusals.length > 0);
     if (refusals.length === 0 || regardless) writes.commit(step, planned);
     const needs = refusals.flatMap((each) => each.needs ?? []);
     if (regardless) for (const rule of needs) append(granted, ref.namespace, rule);

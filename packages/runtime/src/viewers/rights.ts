@@ -1,6 +1,15 @@
 /** What one viewer may list in one cluster. RBAC tells where to ask, and only the API server's verdict counts. */
 import { ALL_TYPES } from "@rolegraph/cluster";
-import { type Gap, type Identity, memoize, Policy, type Request, unique, verdictOf } from "@rolegraph/rbac";
+import {
+  type Gap,
+  type Identity,
+  memoize,
+  NOT_PERMITTED,
+  Policy,
+  type Request,
+  unique,
+  verdictOf,
+} from "@rolegraph/rbac";
 import { hasObjects, type Restriction } from "@rolegraph/sources";
 import { type Inquiry, inquiryOf, ReviewCache } from "./reviews.ts";
 
@@ -80,7 +89,9 @@ export class Rights {
       Promise.all(ALL_TYPES.map((type, index) => this.gapOver(type, lists[index] as ListPlan))),
     ]);
     const reason =
-      catalogue === "failed" ? "the API server could not be asked whether you may read it" : "you may not read /apis";
+      catalogue === "failed"
+        ? "the API server could not be asked whether you may read it"
+        : `${NOT_PERMITTED} read /apis`;
     return [
       ...gaps.filter((gap) => gap !== undefined),
       ...(catalogue === "allowed" ? [] : [{ resource: "discovery", group: "*", reason }]),
@@ -98,7 +109,7 @@ export class Rights {
     const readIn = [...local.keys()].filter((_, index) => outcomes[index] === "allowed");
     const refusal = isCut
       ? `a viewer's rights are reviewed in at most ${MAX_VIEWER_NAMESPACES} namespaces`
-      : `you may not list them${namespaced ? " in all namespaces" : ""}`;
+      : `${NOT_PERMITTED} list them${namespaced ? " in all namespaces" : ""}`;
     return { group, resource, readIn, reason: [wide, ...outcomes].includes("failed") ? FAILED : refusal };
   }
 }

@@ -24,7 +24,6 @@ import {
 } from "@rolegraph/rbac";
 import { mayRead, type Restriction } from "./restriction.ts";
 
-const MARKS = { derivedFrom: HELD_RULES, ignore: ["all"] } as const;
 const VARIANTS_KEPT = 32;
 
 /** A role's rules under its name, for a viewer who knows that name from a binding that they may read. */
@@ -34,7 +33,7 @@ export const rulesOnly = memoize(({ kind, name, namespace, rules, builtIn }: Rol
   namespace,
   rules,
   builtIn,
-  ...MARKS,
+  derivedFrom: HELD_RULES,
 }));
 
 const standInsWith = memoize((_: Role) => [] as { roles: readonly Role[]; standIn: Role }[]);
@@ -47,7 +46,7 @@ function standInFor(roles: readonly [Role, ...Role[]], name: string, builtIn: bo
   );
   if (same) return same.standIn;
   const rules = [...new Map(roles.flatMap((role) => role.rules).map((rule) => [ruleKey(rule), rule])).values()];
-  const standIn: Role = { kind: "ClusterRole", name, rules, builtIn, ...MARKS };
+  const standIn: Role = { kind: "ClusterRole", name, rules, builtIn, derivedFrom: HELD_RULES };
   known.unshift({ roles, standIn });
   known.splice(VARIANTS_KEPT);
   return standIn;
@@ -63,7 +62,7 @@ function standInsFor(
     isDefaultMatch(policy, { holding, rules: holding.role ? policy.rulesOf(holding.role) : [] });
   const [roles, bindings] = [new Map<string, Role>(), new Map<string, Binding>()];
   let number = 0;
-  const nextName = (): string => (isTaken(`(hidden ${++number})`) ? nextName() : `(hidden ${number})`);
+  const nextName = (): string => (isTaken(`(name hidden ${++number})`) ? nextName() : `(name hidden ${number})`);
   const sorted = hidden.toSorted(
     (a, b) => compareText(a.binding.namespace ?? "", b.binding.namespace ?? "") || compareRefs(a.subject, b.subject),
   );
@@ -79,7 +78,15 @@ function standInsFor(
     );
     const key = keyOf({ kind, name, namespace });
     const subjects = [...(bindings.get(key)?.subjects ?? []), first.subject];
-    bindings.set(key, { kind, name, namespace, roleRef: { kind: "ClusterRole", name }, subjects, builtIn, ...MARKS });
+    bindings.set(key, {
+      kind,
+      name,
+      namespace,
+      roleRef: { kind: "ClusterRole", name },
+      subjects,
+      builtIn,
+      derivedFrom: HELD_RULES,
+    });
   }
   return { roles: [...roles.values()], bindings: [...bindings.values()] };
 }

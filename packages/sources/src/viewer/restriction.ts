@@ -1,11 +1,19 @@
 /** The part of a snapshot that somebody may read. What they may not list is a gap, as for any account that reads a part. */
-import { EMPTY_SNAPSHOT, type Gap, groupBy, memoize, type ObjectRef, type Snapshot } from "@rolegraph/rbac";
+import {
+  EMPTY_SNAPSHOT,
+  type Gap,
+  groupBy,
+  memoize,
+  NOT_PERMITTED,
+  type ObjectRef,
+  type Snapshot,
+} from "@rolegraph/rbac";
 import { memberListsOf, withoutMemberLists } from "../members.ts";
 
 /** For each list that may not be read in full, the namespaces in which it may. Empty for whoever may read everything. */
 export type Restriction = readonly Gap[];
 
-const MEMBERS_HIDDEN = "Who is in which group is shown only to those who may list all bindings";
+const MEMBERS_HIDDEN = `${NOT_PERMITTED} see who is in which group, which takes the right to list all bindings`;
 
 export function resourceOfKind(kind: string): string {
   return `${kind.toLowerCase()}s`;

@@ -43,6 +43,7 @@ function EventRow({ event }: { event: HistoryEvent }): ReactNode {
       </span>
       <div className="stack tight">
         <div className="row wrap">
+          <span className="muted">{object.kind}</span>
           <Ref
             to={object}
             target={asOf(

@@ -131,7 +131,7 @@ export function LevelCards({
       {idle.length > 0 && (
         <SectionCard
           icon={CircleHelp}
-          title={`Bound${inherited ? " cluster-wide" : ""} to a role that is missing or gives nothing`}
+          title={`Bound${inherited ? " cluster-wide" : ""} to a role that is ${unread.length > 0 ? "unread, " : ""}missing or gives nothing`}
         >
           <Folded first={FIRST_SHOWN}>{idle}</Folded>
         </SectionCard>

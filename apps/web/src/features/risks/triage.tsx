@@ -3,7 +3,7 @@ import { count, keyOf } from "@rolegraph/rbac";
 import { RISK_LEVELS } from "@rolegraph/reports";
 import { Copy, Package, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { TableExport } from "../../components/export-menu.tsx";
+import { ExportMenu, useTableFormats } from "../../components/export-menu.tsx";
 import { PagedList } from "../../components/paged-list.tsx";
 import { FirstFixes } from "../../components/risks/first-fixes.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
@@ -97,6 +97,11 @@ export function Triage(): ReactNode {
     source,
   );
   const { data } = query;
+  const asked = { q, builtIn, namespace, baseline };
+  const formats = [
+    ...useTableFormats("risks", { ...asked, severity }, "Risks", source),
+    ...useTableFormats("escalations", asked, "Paths", source),
+  ];
   return (
     <>
       <div className="toolbar">
@@ -105,7 +110,7 @@ export function Triage(): ReactNode {
         <span className="grow" />
         <Toggle param="builtIn">Show {data?.risks.builtIn} of Kubernetes' own</Toggle>
         <Filter label="Filter risks" param="q" />
-        <TableExport question="risks" params={{ q, severity, builtIn, namespace, baseline }} source={source} />
+        <ExportMenu name="risks" formats={formats} />
       </div>
       {data && <BaselineNotice tallies={[data.risks, data.paths]} />}
       <div className="triage">

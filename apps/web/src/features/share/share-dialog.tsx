@@ -49,6 +49,7 @@ const KINDS: Readonly<Record<Kind, [string, string]>> = {
 };
 
 function LinkField({ url }: { url: string }): ReactNode {
+  const isHosted = useServer().data?.viewer !== undefined;
   if (url.length > MAX_LINK_CHARS)
     return <Notice tone="warning">That is too much for a link. Share it as an HTML file.</Notice>;
   return (
@@ -67,6 +68,7 @@ function LinkField({ url }: { url: string }): ReactNode {
         {count(url.length, "character")}.
         {url.length > SHORT_LINK_CHARS && " Chat programs may cut a link this long; a file is safer."}
         {isLocalLink(url) &&
+          !isHosted &&
           " It starts with this machine's address: others run Rolegraph themselves to open it, or paste it into theirs."}
       </p>
     </div>
@@ -142,7 +144,9 @@ function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
                   <small>
                     {each === "pointer" && sourceKind === "demo"
                       ? "The link holds this view of the demo cluster, which every Rolegraph has."
-                      : KINDS[each][1]}
+                      : each === "pointer" && viewer
+                        ? "The link holds this view, and no data. Whoever signs in here sees it with their own rights."
+                        : KINDS[each][1]}
                   </small>
                 </span>
               </label>

@@ -4,22 +4,23 @@ import {
   formatRequest,
   formatResource,
   formatUnread,
-  isImplicitGroup,
   isUrlRequest,
   joinResource,
+  namespaceOf,
   type Request,
 } from "@rolegraph/rbac";
 import { FileCode2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { Grants } from "../../components/proof/grants.tsx";
 import { NearMisses } from "../../components/proof/near-misses.tsx";
 import { ServerCheck } from "../../components/proof/server-check.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
-import { ButtonLink } from "../../ui/link.tsx";
+import { Code } from "../../ui/code.tsx";
+import { Button } from "../../ui/controls.tsx";
 import { Panel } from "../../ui/panel.tsx";
-import { Notice, UnreadNote } from "../../ui/states.tsx";
+import { Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
 
 function Verdict({
   proof: { verdict, request, superuser, grants, limited, gaps },
@@ -75,27 +76,34 @@ function denialOf(user: string, request: Request): string {
   return `${request.resource} is ${who} resource "${joinResource(request)}" in API group "${request.group}" ${scope}`;
 }
 
-function AskForIt({
-  proof: {
-    identity: { user, groups },
-    request,
-  },
-}: {
-  proof: AnswerOf<"proof">;
-}): ReactNode {
-  return (
-    user !== undefined && (
+/** The role that would allow a refused request. It is worked out only on demand. */
+function AskForIt({ user, proof: { identity, request } }: { user: string; proof: AnswerOf<"proof"> }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const query = useAnswer(
+    "explain",
+    isOpen ? { text: denialOf(user, request), user, group: identity.groups } : undefined,
+  );
+  if (!isOpen) {
+    return (
       <div>
-        <ButtonLink
-          to={{
-            screen: "explain",
-            params: { denials: denialOf(user, request), user, group: groups.filter((name) => !isImplicitGroup(name)) },
-          }}
-        >
+        <Button onClick={() => setOpen(true)}>
           <FileCode2 size={14} aria-hidden /> The YAML to ask for
-        </ButtonLink>
+        </Button>
       </div>
-    )
+    );
+  }
+  return (
+    <Answered query={query}>
+      {({ yaml, items: [item] }) => (
+        <section className="stack tight" aria-label="The YAML to ask for">
+          <Warnings texts={[...(item?.diagnoses.map(({ message }) => message) ?? []), ...(item?.notes ?? [])]} />
+          {yaml !== undefined && (
+            <p className="muted small">Give this to whoever administers {namespaceOf(request) ?? "the cluster"}.</p>
+          )}
+          {yaml !== undefined && <Code text={yaml} label="the YAML to ask for" />}
+        </section>
+      )}
+    </Answered>
   );
 }
 
@@ -117,7 +125,9 @@ export function ProofPanel({ who }: { who: Pick<ParamsOf<"proof">, "user" | "gro
               misses={proof.nearMisses.filter(({ cause }) => cause !== "name" || proof.limited.length === 0)}
             />
             {proof.allowed && <UnreadNote unread={proof.unread} lead="There may be more grants." />}
-            {!proof.allowed && <AskForIt proof={proof} />}
+            {!proof.allowed && who.user !== undefined && (
+              <AskForIt key={formatRequest(proof.request)} user={who.user} proof={proof} />
+            )}
             <ServerCheck identity={proof.identity} request={checkedRequest(proof)} />
           </div>
         )}

@@ -20,11 +20,13 @@ import "./subjects.css";
 
 const KIND_TITLES = { Group: "Groups", User: "Users", ServiceAccount: "Service accounts" };
 
-function sectionOf({ subject, builtIn, bindingCount }: ItemOf<"subjects">): string {
+function sectionOf({ subject, builtIn, bindingCount }: ItemOf<"subjects">, isWhole: boolean): string {
   return builtIn
     ? "Built in"
     : bindingCount === 0 && subject.kind === "ServiceAccount"
-      ? "Accounts without a binding"
+      ? isWhole
+        ? "Accounts without a binding"
+        : "Accounts, bindings unknown"
       : KIND_TITLES[subject.kind];
 }
 
@@ -52,7 +54,9 @@ function SubjectList({ who }: { who: Who }): ReactNode {
           const detail =
             subject.namespace ??
             (subject.kind === "Group" ? describeMembers(subject.name, members?.length) : groups.join(", "));
-          const section = sectionStart(items, index, sectionOf);
+          const section = sectionStart(items, index, (each) =>
+            sectionOf(each, !query.data?.unread.some(({ resource }) => /bindings$|^input$/.test(resource))),
+          );
           const current =
             subject.kind === "Group"
               ? who.user === undefined && who.group[0] === subject.name

@@ -27,8 +27,14 @@ function groupMeant(catalog: Catalog, word: string): string | undefined {
 function* misplaced(catalog: Catalog, written: WrittenRule, groups: readonly string[]): Generator<Report> {
   const { object, rule, source } = written;
   const { resources = [] } = rule;
+  // Other signers than Kubernetes' own, such as cert-manager's, check `signers` under a group of their own.
+  const isOwnSigner = (name: string): boolean =>
+    name === "signers" && !groups.some((group) => catalog.builtInGroups.has(group));
   const strays = resources.filter(
-    (name) => groupsServing(catalog, name).length > 0 && !groups.some((group) => serves(catalog, group, name)),
+    (name) =>
+      !isOwnSigner(name) &&
+      groupsServing(catalog, name).length > 0 &&
+      !groups.some((group) => serves(catalog, group, name)),
   );
   const homeOf = (name: string): string => groupsServing(catalog, name)[0] ?? "";
   for (const home of unique(strays.map(homeOf))) {
