@@ -53,9 +53,14 @@ export function affectsWrites(gap: Gap, call: Call): boolean {
 }
 
 /** A yes rests on permissions that were read, so it stands whatever else the writer holds. */
-function affectsVerdicts(gap: Gap, call: Call, { items }: { items: readonly { verdict: Verdict }[] }): boolean {
+function affectsVerdicts(
+  gap: Gap,
+  call: Call,
+  { items }: { items: readonly { verdict: Verdict; partial: boolean }[] },
+): boolean {
   return (
-    affectsWrites(gap, call) && (gap.resource === "namespaces" || items.some(({ verdict }) => verdict === "unknown"))
+    affectsWrites(gap, call) &&
+    (gap.resource === "namespaces" || items.some(({ verdict, partial }) => partial || verdict === "unknown"))
   );
 }
 
@@ -87,6 +92,7 @@ export const canApply = question({
         outcome: t.outcome,
         verdict: t.verdict,
         allowed: t.boolean,
+        partial: t.boolean,
         reasons: t.texts,
         missing: t.rules,
       },
@@ -129,6 +135,7 @@ export const canApply = question({
       outcome: "refused",
       verdict: "no",
       allowed: false,
+      partial: false,
       missing: [],
       namesNothing: [],
       spareVerbs: [],

@@ -14,6 +14,8 @@ export interface WriteVerdict extends ObjectRef {
   readonly outcome: WriteResult["outcome"];
   /** `unknown`: something that could not be read may decide otherwise. */
   readonly verdict: "yes" | "no" | "unknown";
+  /** What could not be read may change the outcome or add reasons, even where the verdict is certain. */
+  readonly partial: boolean;
   readonly reasons: readonly string[];
   /** What the writer lacks: the verbs to write it, and the permissions that it would grant. */
   readonly missing: readonly PolicyRule[];
@@ -162,14 +164,15 @@ export function* writeVerdicts(
     const isBarred =
       refusedVerbs[0]?.verb === verbsFor(step, planned, change)[0] &&
       gapsOverAccess(writes.policy, identity, ref.namespace).length === 0;
-    const uncertain = !isBarred && isUncertain(writes, identity, step, refusals.length > 0);
+    const partial = isUncertain(writes, identity, step, refusals.length > 0);
     if (refusals.length === 0 || regardless) writes.commit(step, planned);
     const needs = refusals.flatMap((each) => each.needs ?? []);
     if (regardless) for (const rule of needs) append(granted, ref.namespace, rule);
     yield {
       ...refOf(ref),
       outcome,
-      verdict: uncertain ? "unknown" : refusals.length === 0 ? "yes" : "no",
+      verdict: partial && !isBarred ? "unknown" : refusals.length === 0 ? "yes" : "no",
+      partial,
       reasons: refusals.map((each) => each.reason),
       missing: refusals.flatMap(({ missing = [] }) => missing),
       needs,
