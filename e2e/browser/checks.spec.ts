@@ -36,14 +36,14 @@ test("a who-can answer becomes a check, a change breaks it, and a link shows the
 test("verdicts follow the text, a mistake names its line, and the file is kept and saved", async ({ page, demo }) => {
   await page.goto(`${demo}#/checks`);
   await page.getByRole("button", { name: "Start from today's access" }).click();
-  await expect(page.getByRole("heading", { name: "All 9 checks hold." })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "All 10 checks hold." })).toBeVisible();
   await policyEditor(page).focus();
   await page.keyboard.press("Control+End");
   await page.keyboard.insertText(
     "  - {name: mine, can: {verbs: get, resources: secrets, namespaces: payments}, never: Group/storefront-developers, indirect: true}\n  - {name: typo, can: {verbs: get, resources: secerts}, only: []}\n",
   );
   await expect(
-    page.getByRole("heading", { name: "Of 11 checks, 1 is violated, 1 has an error and 9 hold." }),
+    page.getByRole("heading", { name: "Of 12 checks, 1 is violated, 1 has an error and 10 hold." }),
   ).toBeVisible();
   await expect(page.getByRole("list", { name: "Problems" })).toContainText(
     /rbac-policy\.yaml:\d+ There is no resource "secerts"/,

@@ -62,7 +62,7 @@ test("a new cluster passes its own starting file, and a grant through aggregatio
   const cluster = ["--kubeconfig", plane.kubeconfig("explorer")];
   await plane.settle();
   const starting = rolegraph(["check", "--init", ...cluster]).stdout;
-  expect(starting.match(/only: \[\]/g)).toHaveLength(9);
+  expect(starting.match(/only: \[\]/g)).toHaveLength(10);
 
   const feeder = role("feeder", [rule("get", "core", "secrets", "db")], {
     labels: { "rbac.authorization.k8s.io/aggregate-to-view": "true" },

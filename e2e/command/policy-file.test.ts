@@ -123,11 +123,11 @@ test("the starting file holds, obeys the published schema, and names any subject
   expect(ask(cluster, "check", { policy: text })).toMatchObject({
     problems: [],
     total: 0,
-    checks: Array(9).fill({ verdict: "holds" }),
+    checks: Array(10).fill({ verdict: "holds" }),
   });
   expect(
     ask(await stateOfText(objectsToYaml([binding("b", "cluster-admin", "dave")])), "check", { policy: text }).total,
-  ).toBe(9);
+  ).toBe(10);
 
   const schema = JSON.parse(rolegraph("check --schema").stdout);
   expect(schema).toEqual(JSON.parse(readFileSync(path.join(ROOT, "schemas/policy.schema.json"), "utf8")));
