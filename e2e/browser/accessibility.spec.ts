@@ -1,6 +1,6 @@
 import axe from "axe-core";
 import { expect } from "@playwright/test";
-import { caseText, test } from "../support/browser.ts";
+import { caseText, freshPage, test } from "../support/browser.ts";
 
 const LEDGER = "subjects?user=system:serviceaccount:payments:ledger";
 const POLICY =
@@ -45,19 +45,25 @@ async function violationsOn(page, colorScheme) {
   return violations.flatMap(({ id, nodes }) => nodes.slice(0, 3).map(({ html }) => `${id}: ${html.slice(0, 160)}`));
 }
 
-test("axe finds no violation on any screen in either theme", async ({ page, demo }) => {
-  // Once for all views: only the fragment changes.
-  await page.goto(demo);
-  await page.evaluate(axe.source);
-  for (const [address, drawn, button] of VIEWS) {
-    await page.keyboard.press("Escape");
-    await page.goto(`${demo}#/${address}`);
-    if (button) await page.getByRole("button", { name: button }).click();
-    await expect(page.getByText(drawn).first()).toBeVisible();
-    await expect(page.getByRole("status").filter({ hasText: "…" })).toHaveCount(0);
-    for (const theme of ["light", "dark"])
-      expect.soft(await violationsOn(page, theme), `${address}, ${theme}`).toEqual([]);
-  }
+test.describe("axe finds no violation in either theme", () => {
+  // One page serves all views, since only the fragment changes. Each view is a test, so each has the whole time limit.
+  let page;
+  test.beforeAll(async ({ browser, demo }) => {
+    page = await freshPage(browser, demo);
+    await page.evaluate(axe.source);
+  });
+  test.afterAll(() => page.context().close());
+
+  for (const [address, drawn, button] of VIEWS)
+    test(`on ${address.slice(0, 60)}`, async ({ demo }) => {
+      await page.keyboard.press("Escape");
+      await page.goto(`${demo}#/${address}`);
+      if (button) await page.getByRole("button", { name: button }).click();
+      await expect(page.getByText(drawn).first()).toBeVisible();
+      await expect(page.getByRole("status").filter({ hasText: "…" })).toHaveCount(0);
+      for (const theme of ["light", "dark"]) expect.soft(await violationsOn(page, theme), theme).toEqual([]);
+      expect(await page.pageErrors()).toEqual([]);
+    });
 });
 
 /** Presses Tab until the target has the focus. */

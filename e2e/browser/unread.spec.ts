@@ -31,33 +31,39 @@ const VIEWS = [
   `changes?change=${encodeChange({ method: "apply", snapshot: EMPTY_SNAPSHOT, order: [], deletions: [{ kind: "RoleBinding", name: "edit", namespace: "depot" }] })}`,
 ];
 
-test("no screen and no export tells unknown as none", { tag: "@cluster" }, async ({ page, plane, start }) => {
-  const kubeconfigOf = await partialCluster(plane);
+test.describe("unknown is never told as none", { tag: "@cluster" }, () => {
+  let kubeconfigOf;
+  test.beforeAll(async ({ plane }) => {
+    kubeconfigOf = await partialCluster(plane);
+  });
+
   // e2e/cluster/unread.test.ts has every reader. These lack the bindings, the roles, what only audits need, and nearly everything.
-  for (const reader of ["clusterrolebindings", "clusterroles", "depot", "workloads", "shop-admin"]) {
-    const url = await start(["--kubeconfig", kubeconfigOf(reader)]);
+  for (const reader of ["clusterrolebindings", "clusterroles", "depot", "workloads", "shop-admin"])
+    test(`on any screen, for the reader ${reader}`, async ({ page, start }) => {
+      const url = await start(["--kubeconfig", kubeconfigOf(reader)]);
+      for (const view of VIEWS.filter(
+        (each) => reader !== "workloads" || /^overview|^findings|risks|change=/.test(each),
+      )) {
+        await page.goto(`${url}#/${view}`);
+        await expect(page.getByText("Answers are partial.")).toBeVisible();
+        await settled(page);
+        // A claim that is limited to what could be read is true.
+        const text = (await page.locator(".stage").innerText()).replace(/^Among what could be read.*/gm, "");
+        expect.soft(text.match(FALSE_CLAIMS), view).toBeNull();
+      }
+      if (reader !== "shop-admin") return;
+      await go(page, "Overview");
+      await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText(
+        /No path among what could be read.*could not read clusterroles/,
+      );
+    });
 
-    for (const view of VIEWS.filter(
-      (each) => reader !== "workloads" || /^overview|^findings|risks|change=/.test(each),
-    )) {
-      await page.goto(`${url}#/${view}`);
-      await expect(page.getByText("Answers are partial.")).toBeVisible();
-      await settled(page);
-      // A claim that is limited to what could be read is true.
-      const text = (await page.locator(".stage").innerText()).replace(/^Among what could be read.*/gm, "");
-      expect.soft(text.match(FALSE_CLAIMS), `${view} for ${reader}`).toBeNull();
-    }
-  }
-
-  // The last reader is the admin of one namespace.
-  await go(page, "Overview");
-  await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText(
-    /No path among what could be read.*could not read clusterroles/,
-  );
-  await page.goto(`${await start(["--kubeconfig", kubeconfigOf("clusterrolebindings")])}#/roles?role=support`);
-  await expect(page.getByText("Bound to an unknown number of subjects")).toBeVisible();
-  for (const format of ["SVG", "Mermaid", "DOT"])
-    expect((await exported(page, `Graph as ${format}`)).toString()).toMatch(
-      /Partial.{1,4} Rolegraph could not read clusterrolebindings/,
-    );
+  test("in any export", async ({ page, start }) => {
+    await page.goto(`${await start(["--kubeconfig", kubeconfigOf("clusterrolebindings")])}#/roles?role=support`);
+    await expect(page.getByText("Bound to an unknown number of subjects")).toBeVisible();
+    for (const format of ["SVG", "Mermaid", "DOT"])
+      expect((await exported(page, `Graph as ${format}`)).toString()).toMatch(
+        /Partial.{1,4} Rolegraph could not read clusterrolebindings/,
+      );
+  });
 });
