@@ -11,6 +11,9 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ensureControlPlane, type Programs } from "./test-tools.ts";
 
+/** The aggregated role by which `settle` sees the controller at work. */
+const MARKER = "settle";
+
 export interface Reply {
   readonly status: number;
   readonly body: Record<string, unknown>;
@@ -170,9 +173,12 @@ export class ControlPlane {
       async () => {
         const { body } = await this.request("GET", "/apis/rbac.authorization.k8s.io/v1/clusterroles");
         const roles = body.items as { metadata: { name: string }; rules: object[] | null }[];
+        // The controller writes by server-side apply, so one that lags creates the deleted marker again.
+        const hasMarker = roles.some(({ metadata }) => metadata.name === MARKER);
+        if (hasMarker) await this.request("DELETE", `/apis/rbac.authorization.k8s.io/v1/clusterroles/${MARKER}`);
         // Members of a cycle reorder their rules for ever.
         const state = JSON.stringify(roles.map(({ rules }) => rules?.map((rule) => JSON.stringify(rule)).sort()));
-        if (state !== last || !roles.some(({ metadata, rules }) => metadata.name === "admin" && rules))
+        if (hasMarker || state !== last || !roles.some(({ metadata, rules }) => metadata.name === "admin" && rules))
           [last, since] = [state, Date.now()];
         return Date.now() - since > 700;
       },
@@ -190,7 +196,7 @@ export class ControlPlane {
     };
     const marker = {
       ...head,
-      metadata: { name: "settle" },
+      metadata: { name: MARKER },
       aggregationRule: { clusterRoleSelectors: [{ matchLabels: labels }] },
     };
     await this.put([feeder, marker]);
