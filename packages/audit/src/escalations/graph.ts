@@ -75,21 +75,42 @@ const tokenHoldersByNamespace = memoize(({ snapshot }: Policy) =>
   ),
 );
 
+const NOWHERE: readonly StepTarget[] = [];
+
+const account = (name: string, namespace: string): Subject => ({ kind: "ServiceAccount", name, namespace });
+
+function within<Item>(map: ReadonlyMap<string | undefined, Item[]>, namespace: string | undefined): Item[] {
+  return namespace === undefined ? [...map.values()].flat() : (map.get(namespace) ?? []);
+}
+
 function accountsIn(policy: Policy, { which, namespace }: StepTarget & { type: "accounts" }): Subject[] {
-  const account = (name: string, within: string): Subject => ({ kind: "ServiceAccount", name, namespace: within });
-  const within = <Item>(map: ReadonlyMap<string | undefined, Item[]>): Item[] =>
-    namespace === undefined ? [...map.values()].flat() : (map.get(namespace) ?? []);
   if (which === "running")
-    return within(tokenHoldersByNamespace(policy)).map((each) => account(each.serviceAccount, each.namespace));
+    return within(tokenHoldersByNamespace(policy), namespace).map((each) =>
+      account(each.serviceAccount, each.namespace),
+    );
+  const accounts = within(accountsByNamespace(policy), namespace).filter(
+    (each) => which === "any" || mayExist(policy, each),
+  );
   // A namespace's `default` account stands for those that only its groups are bound for.
-  const groups =
-    namespace === undefined
-      ? boundSubjects(policy).flatMap(
-          ({ kind, name }) => (kind === "Group" && /^system:serviceaccounts:(.+)/.exec(name)?.[1]) || [],
-        )
-      : [];
-  const bound = within(accountsByNamespace(policy)).filter((each) => which === "any" || mayExist(policy, each));
-  return [...bound, ...[namespace ?? "default", ...groups].map((each) => account("default", each))];
+  if (namespace === undefined || !accounts.some(({ name }) => name === "default"))
+    accounts.push(account("default", namespace ?? "default"));
+  if (namespace === undefined)
+    for (const { kind, name } of boundSubjects(policy)) {
+      const group = kind === "Group" ? /^system:serviceaccounts:(.+)/.exec(name)?.[1] : undefined;
+      if (group) accounts.push(account("default", group));
+    }
+  return accounts;
+}
+
+/** Where the step leads. A set without a member is no place to go. */
+export function targetsOf(policy: Policy, capability: HeldCapability): readonly StepTarget[] {
+  const [first] = capability.outline.to;
+  const isEmpty =
+    first?.type === "accounts" &&
+    first.which === "running" &&
+    capability.confinedTo !== undefined &&
+    !tokenHoldersByNamespace(policy).has(capability.confinedTo);
+  return isEmpty ? NOWHERE : capability.to;
 }
 
 /** Holds what can be reached from the vertices that were asked for, and no more. */
@@ -233,9 +254,12 @@ export class EscalationGraph {
   private expand(vertex: Vertex): void {
     const { capabilities, free } = this.successorsOf(vertex);
     vertex.capabilities = capabilities;
-    for (const capability of capabilities ?? [])
-      for (const target of capability.to) this.link(vertex, target, capability);
+    capabilities?.forEach((capability) => this.follow(vertex, capability));
     for (const target of free) this.link(vertex, target);
+  }
+
+  private follow(from: Vertex, capability: HeldCapability): void {
+    for (const target of targetsOf(this.policy, capability)) this.link(from, target, capability);
   }
 }
 

@@ -16,7 +16,7 @@ import { CapabilityIndex } from "../risks/capability-index.ts";
 import { keyOfTarget, type StepTarget } from "../risks/risk-rule.ts";
 import { bind } from "../risks/rules/bind.ts";
 import { escalate } from "../risks/rules/escalate.ts";
-import { EscalationGraph, OUTSIDE, type Vertex } from "./graph.ts";
+import { EscalationGraph, OUTSIDE, targetsOf, type Vertex } from "./graph.ts";
 
 /** A binding, or the rule at `index` of a role. */
 export type Removable = Binding | Origin;
@@ -98,7 +98,7 @@ export function reachingWithout(
     });
   for (const vertex of redone) {
     const { capabilities: held = [], free } = graph.successorsOf(vertex, capabilities);
-    for (const targets of [free, ...held.map(({ to }) => to)])
+    for (const targets of [free, ...held.map((each) => targetsOf(graph.policy, each))])
       for (const target of targets) append(into, vertexFor(target), vertex);
   }
   // By id, since this search runs over the whole graph for each removal. The few fresh vertices have none.

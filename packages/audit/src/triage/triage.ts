@@ -59,6 +59,18 @@ const NUMBERS = new Map<unknown, number>(
   [...RISK_RULES.entries(), ...Object.keys(TARGETS).entries()].map(([number, each]) => [each, number]),
 );
 
+/** The worst severity's place, the whole weight, and as bits the rules that apply in some namespace and cluster-wide. */
+function sumOf(risks: readonly SubjectRisk[]): Record<"level" | "sum" | "local" | "wide", number> {
+  const found = { level: 2, sum: 0, local: 0, wide: 0 };
+  risks.forEach((risk) => {
+    found.level = Math.min(found.level, SEVERITIES.indexOf(risk.severity));
+    found.sum += weightOfRisk(risk);
+    if (risk.namespace === undefined) found.wide |= 1 << (NUMBERS.get(risk.rule) ?? 0);
+    else found.local |= 1 << (NUMBERS.get(risk.rule) ?? 0);
+  });
+  return found;
+}
+
 /** Few subjects are shown, so their risks are put in order only then. */
 export class SubjectTriage {
   readonly severity: Severity;
@@ -73,13 +85,8 @@ export class SubjectTriage {
     readonly unorderedRisks: readonly SubjectRisk[],
     readonly paths: readonly Path[],
   ) {
-    let [level, sum, local, wide, targets, reach] = [2, 0, 0, 0, 0, isBroad(subject) ? 3 : 0];
-    for (const risk of unorderedRisks) {
-      level = Math.min(level, SEVERITIES.indexOf(risk.severity));
-      sum += weightOfRisk(risk);
-      if (risk.namespace === undefined) wide |= 1 << (NUMBERS.get(risk.rule) ?? 0);
-      else local |= 1 << (NUMBERS.get(risk.rule) ?? 0);
-    }
+    const { level: mildest, sum, local, wide } = sumOf(unorderedRisks);
+    let [level, targets, reach] = [mildest, 0, isBroad(subject) ? 3 : 0];
     for (const { target, length } of paths) {
       level = Math.min(level, SEVERITIES.indexOf(TARGETS[target]?.severity ?? "note"));
       targets |= 1 << (NUMBERS.get(target) ?? 0);
