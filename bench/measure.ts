@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -8,7 +8,11 @@ import { fileURLToPath } from "node:url";
 
 export const BIN = fileURLToPath(new URL("../apps/cli/dist/rolegraph.js", import.meta.url));
 const FOLDER = mkdtempSync(path.join(tmpdir(), "rolegraph-bench-"));
-process.once("exit", () => rmSync(FOLDER, { recursive: true, force: true }));
+const servers: ChildProcess[] = [];
+process.once("exit", () => {
+  for (const server of servers) server.kill();
+  rmSync(FOLDER, { recursive: true, force: true });
+});
 
 /** These add a fixed cost to every start of Node, which would flatter the ratios. */
 const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
@@ -83,7 +87,7 @@ export async function serve(args: string): Promise<{ url: string; pid?: number; 
     stdio: ["ignore", "pipe", "inherit"],
     env: ENV,
   });
-  process.once("exit", () => child.kill());
+  servers.push(child);
   const [line] = (await once(createInterface(child.stdout), "line")) as [string];
   return { url: /http\S+/.exec(line)?.[0] ?? "", pid: child.pid, stop: () => void child.kill() };
 }

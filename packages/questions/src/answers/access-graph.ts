@@ -49,9 +49,9 @@ const becoming = remembering(pathsToSubject);
 
 export const accessGraph = question({
   summary:
-    "The ways to a `target`, or `to` a subject, or from a user or group, as a graph with look-alikes folded. `expand` takes ids of nodes.",
+    "The ways to a `target`, or `to` a subject, or from a user or group, as a graph with look-alikes folded. `expand` takes ids of nodes, and `chokePoints=false` spares their ranking.",
   params: { ...identityParams, target: optional, to: optional, namespace: optional },
-  refinements: { expand: repeated, builtIn: flag },
+  refinements: { expand: repeated, builtIn: flag, chokePoints: flag },
   cost: "slow",
   dependsOn: AUDIT_DEPENDS_ON,
   answer(t) {
@@ -92,7 +92,10 @@ export const accessGraph = question({
     checkTarget(params.target);
     const { all, shown } = pathsFor(state, params);
     const cutOff = shown[0]?.target ?? params.target ?? ADMIN;
-    const { items, isComplete } = chokePointsAmong(params.to === undefined ? pathsTo(all, cutOff) : shown);
+    const { items, isComplete } = chokePointsAmong(
+      params.to === undefined ? pathsTo(all, cutOff) : shown,
+      params.chokePoints,
+    );
 
     return {
       ...accessGraphOf(state.policy, shown, expand, builtIn),

@@ -41,7 +41,7 @@ export const escalations = question({
     const found = q === undefined ? fresh : fresh.filter(({ subject }) => matches(formatRef(subject)));
 
     const chokePointsFor = (name: string): ChokePoints =>
-      chokePointsAmong(params.chokePoints === false ? [] : pathsTo(q === undefined ? wanted : found, name));
+      chokePointsAmong(pathsTo(q === undefined ? wanted : found, name), params.chokePoints);
     const { items: chokePoints, isComplete } = chokePointsFor(target ?? ADMIN);
     return {
       ...pageOf(target === undefined ? found : pathsTo(found, target), params, (path) =>

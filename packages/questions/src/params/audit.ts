@@ -6,6 +6,7 @@ import {
   type Baseline,
   type BaselineEntry,
   baselineEntrySchema,
+  type ChokePoints,
   chokePointsOf,
   EMPTY_BASELINE,
   entryOfPath,
@@ -226,7 +227,12 @@ export function targetsOf(paths: readonly Path[]): { name: string; title: string
     .filter(({ count }) => count > 0);
 }
 
-export const chokePointsAmong = memoize(chokePointsOf);
+const ranked = memoize(chokePointsOf);
+
+/** A ranking that is not wanted is empty and incomplete. */
+export function chokePointsAmong(paths: readonly Path[], isWanted = true): ChokePoints {
+  return isWanted ? ranked(paths) : { items: [], isComplete: false };
+}
 
 export function checkTarget(target: string | undefined): void {
   checkNames(

@@ -55,7 +55,9 @@ function GraphExport({ answer }: { answer: AccessAnswer }): ReactNode {
 }
 
 function Drawn({ answer }: { answer: AccessAnswer }): ReactNode {
-  const { view, panel, "p.id": id, user, group } = useParams();
+  const { view, panel, "p.id": id, user, group, target, to, namespace, builtIn } = useParams();
+  // Each choke point takes a search of its own, so the picture does not wait for them.
+  const ranking = useAnswer("access-graph", { user, group, target, to, namespace, builtIn });
   const [pointed, setPointed] = useState<AccessAnswer["chokePoints"][number]>();
   const [edge, node] = [answer.edges.find((each) => each.id === id), answer.nodes.find((each) => each.id === id)];
   if (answer.paths === 0) {
@@ -74,9 +76,13 @@ function Drawn({ answer }: { answer: AccessAnswer }): ReactNode {
   }
   return (
     <div className="screen">
-      <ChokePointList answer={answer} onPoint={setPointed} />
+      <ChokePointList query={ranking} onPoint={setPointed} />
       <div className="pane">
-        {view === "list" ? <AccessOutline answer={answer} /> : <AccessCanvas answer={answer} pointed={pointed} />}
+        {view === "list" ? (
+          <AccessOutline answer={answer} />
+        ) : (
+          <AccessCanvas answer={answer} chokePoints={ranking.data?.chokePoints} pointed={pointed} />
+        )}
         <UnreadNote unread={answer.unread} lead="There may be more ways." />
       </div>
       {panel === "edge" && edge && <EdgePanel answer={answer} edge={edge} />}
@@ -87,7 +93,7 @@ function Drawn({ answer }: { answer: AccessAnswer }): ReactNode {
 
 export function AccessGraphScreen(): ReactNode {
   const { user, group, target, to, namespace, expand, builtIn } = useParams();
-  const query = useAnswer("access-graph", { user, group, target, to, namespace, expand, builtIn });
+  const query = useAnswer("access-graph", { user, group, target, to, namespace, expand, builtIn, chokePoints: false });
   const from = useSubject();
   const { targets = [], unread = [] } = query.data ?? {};
   const chosen = to ?? target ?? (from ? "" : "cluster-admin");

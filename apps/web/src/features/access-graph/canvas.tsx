@@ -128,11 +128,13 @@ function edgesOnward({ edges }: AccessAnswer, start: string | undefined): Set<Dr
 
 interface Props {
   readonly answer: AccessAnswer;
+  /** Undefined until they are ranked. */
+  readonly chokePoints: AccessAnswer["chokePoints"] | undefined;
   /** The choke point that is pointed at. */
   readonly pointed: AccessAnswer["chokePoints"][number] | undefined;
 }
 
-export function AccessCanvas({ answer, pointed }: Props): ReactNode {
+export function AccessCanvas({ answer, chokePoints, pointed }: Props): ReactNode {
   const placed = useMemo(() => layOutAccess(answer), [answer]);
   const [hovered, setHovered] = useState<string>();
   const chosen = useParam("p.id");
@@ -141,7 +143,7 @@ export function AccessCanvas({ answer, pointed }: Props): ReactNode {
       ? new Set(answer.edges.filter((edge) => restsOn(edge, pointed)))
       : edgesOnward(answer, hovered ?? chosen);
     const litNodes = new Set([...lit].flatMap(({ from, to }) => [from, to]));
-    const chokes = answer.chokePoints.filter(({ count: subjects }) => subjects > 1);
+    const chokes = (chokePoints ?? []).filter(({ count: subjects }) => subjects > 1);
     return [
       placed.nodes.map(({ node, x, y, width, height, caption, isDocked }) => {
         const size = { width, height };
@@ -165,7 +167,7 @@ export function AccessCanvas({ answer, pointed }: Props): ReactNode {
         return { id: edge.id, type: "line", source: edge.from, target: edge.to, data };
       }),
     ];
-  }, [answer, placed, pointed, hovered, chosen]);
+  }, [answer, placed, chokePoints, pointed, hovered, chosen]);
   const idAt = (target: EventTarget): string | undefined =>
     target instanceof Element ? target.closest<HTMLElement>(".react-flow__node")?.dataset.id : undefined;
   return (

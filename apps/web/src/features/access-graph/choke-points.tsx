@@ -1,23 +1,31 @@
 import { count, describeRule, formatRule, joinWords, keyOf, qualifiedName } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
+import { Answered } from "../../components/answered.tsx";
 import { CutButton } from "../../components/risks/cut-button.tsx";
+import type { Answering } from "../../data/use-answer.ts";
 import { toYaml } from "../../routing/destinations.ts";
 import { Ref } from "../../ui/ref.tsx";
 import type { AccessAnswer } from "./layout.ts";
 
 type Point = AccessAnswer["chokePoints"][number];
 
-export function ChokePointList({
-  answer,
-  onPoint,
-}: {
-  answer: AccessAnswer;
-  onPoint: (point: Point | undefined) => void;
-}): ReactNode {
+type OnPoint = (point: Point | undefined) => void;
+
+export function ChokePointList({ query, onPoint }: { query: Answering<"access-graph">; onPoint: OnPoint }): ReactNode {
+  return (
+    <aside className="sidebar choke-points" aria-label="Choke points">
+      <Answered query={query} what="Looking for choke points">
+        {(answer) => <Ranking answer={answer} onPoint={onPoint} />}
+      </Answered>
+    </aside>
+  );
+}
+
+function Ranking({ answer, onPoint }: { answer: AccessAnswer; onPoint: OnPoint }): ReactNode {
   const { chokePoints, chokePointsComplete, cutOff, unread } = answer;
   const most = chokePoints[0]?.count ?? 1;
   return (
-    <aside className="sidebar choke-points" aria-label="Choke points">
+    <>
       <div className="stack">
         <h2>Choke points</h2>
         <p className="muted small">
@@ -59,6 +67,6 @@ export function ChokePointList({
           <li className="muted">There were too many candidates to remove each, so this ranking may lack one.</li>
         )}
       </ol>
-    </aside>
+    </>
   );
 }
