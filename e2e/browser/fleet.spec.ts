@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { expect } from "@playwright/test";
-import { go, paste, test } from "../support/browser.ts";
+import { exported, go, paste, test } from "../support/browser.ts";
 import { policyText } from "../support/checks.ts";
 import { rolegraph, SCRATCH, scratchFile } from "../support/command.ts";
 import { DEMO_WITH_CHANGE } from "../support/questions.ts";
@@ -44,6 +44,9 @@ test("the history has its gap, opens any screen in the past, and compares two mo
   await page.goto(`${demo}#/history?verb=get&resource=secrets&group=on-call`);
   const events = page.getByRole("list", { name: "Changes over time" });
   await expect(events).toContainText(/Nothing was recorded from.*debug-secrets\s*was created/);
+  expect((await exported(page, "Changes as CSV")).toString()).toMatch(
+    /"Group on-call","payments",.*RoleBinding payments\/incident to admin was created[^]*Nothing was recorded in this time/,
+  );
   const created = events.getByRole("listitem").filter({ hasText: /debug-secrets\s*was created/ });
   await created.getByRole("link", { name: /^Compare/ }).click();
   await expect(

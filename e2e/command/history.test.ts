@@ -85,3 +85,13 @@ test("what is no history, or no time in one, is refused with its cause", () => {
   expect(refusal("record --demo")).toMatchObject({ status: 2, stderr: expect.stringContaining("no SQLite file") });
   expect(refusal("lint --at soon")).toMatchObject({ status: 2, stderr: expect.stringContaining('"soon" is no time') });
 });
+
+test("the demo has a past, in which a binding's change names its role", () => {
+  const { status, stdout } = rolegraph("history --demo --as-group on-call -n payments -o json");
+  const causes = JSON.parse(stdout).items.flatMap((item) => item.causes);
+  expect(status).toBe(0);
+  expect(causes.filter(({ object }) => object.name === "incident")).toMatchObject([
+    { change: "created", role: "admin" },
+    { change: "deleted", role: "admin" },
+  ]);
+});

@@ -26,6 +26,7 @@ export function routeSchemas(t: Schemas): Record<string, z.ZodMiniObject> {
   const cause = {
     object: t.ref,
     change: t.oneOf(["created", "changed", "deleted"]),
+    role: maybeText,
     manager: maybeText,
     user: maybeText,
   };

@@ -220,6 +220,7 @@ export class HistoryReader {
 
   private describeCause({
     object,
+    role,
     change,
     manager,
     between: [previous, record],
@@ -231,6 +232,6 @@ export class HistoryReader {
         this.gapBefore(record) ?? previous.time,
         record.time,
       ) ?? [];
-    return { object, change, manager, user: writers.length > 0 ? joinWords(writers, 5, "or") : undefined };
+    return { object, role, change, manager, user: writers.length > 0 ? joinWords(writers, 5, "or") : undefined };
   }
 }

@@ -29,6 +29,8 @@ const RECENT_ROLES = 20;
 export interface Blamed {
   readonly object: ObjectRef;
   readonly change: "created" | "changed" | "deleted";
+  /** The name of a binding's role. */
+  readonly role?: string;
   /** The field manager. A deletion leaves none. */
   readonly manager?: string;
   /** The records between which the object was written. */
@@ -38,7 +40,7 @@ export interface Blamed {
 export interface Moment {
   readonly record: RecordInfo;
   readonly subjects: readonly SubjectDiff[];
-  readonly causes: readonly (Cause & Pick<Blamed, "change" | "manager" | "between">)[];
+  readonly causes: readonly (Cause & Omit<Blamed, "object">)[];
 }
 
 interface RecentRole extends Blamed {
@@ -47,8 +49,10 @@ interface RecentRole extends Blamed {
 }
 
 function blame({ before, after }: ObjectChange, between: Blamed["between"]): Blamed {
+  const object = (after ?? before) as RbacObject;
   return {
-    object: refOf((after ?? before) as RbacObject),
+    object: refOf(object),
+    role: isRole(object) ? undefined : object.roleRef.name,
     change: !before ? "created" : after ? "changed" : "deleted",
     manager: after?.manager,
     between,
@@ -173,8 +177,8 @@ export async function* playRecords(
       );
     };
     const causes = causesOf(before, after, subjects).map((cause) => {
-      const { object, change, manager, between: written } = blamedFor(cause);
-      return { ...cause, object, change, manager, between: written };
+      const { object, role, change, manager, between: written } = blamedFor(cause);
+      return { ...cause, object, role, change, manager, between: written };
     });
     if (subjects.length > 0) yield { record, subjects, causes };
   }

@@ -1,23 +1,17 @@
 /** A history's changes in words, the same in the terminal and the browser. */
-import {
-  compareText,
-  count,
-  formatRef,
-  formatRule,
-  type Gap,
-  joinWords,
-  partialWarning,
-  type PolicyRule,
-} from "@rolegraph/rbac";
-import type { Coverage, HistoryCause, HistoryEvent, HistoryItem, Period } from "@rolegraph/sources";
+import { compareText, count, formatRef, formatRule, joinWords, partialWarning, type PolicyRule } from "@rolegraph/rbac";
+import type { HistoryCause, HistoryEvent, HistoryItem, Period, Timeline } from "@rolegraph/sources";
 import type { Table } from "./tables.ts";
 
-export function describeAuthor({ user, manager }: HistoryCause): string {
-  return [user && `by ${user}`, manager && `with ${manager}`].filter(Boolean).join(" ");
+/** To follow the object's name: "to edit was created by ann with helm". */
+export function describeWrite({ role, change, user, manager }: HistoryCause): string {
+  return [role && `to ${role}`, `was ${change}`, user && `by ${user}`, manager && `with ${manager}`]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export function describeHistoryCause(cause: HistoryCause): string {
-  return `${formatRef(cause.object)} was ${cause.change} ${describeAuthor(cause)}`.trimEnd();
+  return `${formatRef(cause.object)} ${describeWrite(cause)}`;
 }
 
 export function describeHistoryMembers({ members, memberCount, side }: HistoryEvent): string {
@@ -30,13 +24,14 @@ export function describeHistoryMembers({ members, memberCount, side }: HistoryEv
   return `${joinWords(memberCount > named.length ? [...named, count(memberCount - named.length, "more", "more")] : named)} ${side}`;
 }
 
-/** The gaps are rows too, so that they stay with the file. */
-export function historyTable({
-  items,
-  gaps,
-  ...read
-}: Coverage & { items: readonly HistoryItem[]; partial: boolean; unread: readonly Gap[] }): Table {
-  const rules = (list: readonly PolicyRule[]): string => list.map(formatRule).join("; ");
+type Read = Pick<Timeline, "gaps" | "partial" | "unread">;
+
+function rules(list: readonly PolicyRule[]): string {
+  return list.map(formatRule).join("; ");
+}
+
+/** A row for each subject and scope. */
+export function historyTable({ items, ...read }: Read & { items: readonly HistoryItem[] }): Table {
   const rows = items.map(({ time, after = "", subject, namespace = "cluster-wide", gained, lost, causes }) => [
     time,
     after,
@@ -46,6 +41,24 @@ export function historyTable({
     rules(lost),
     causes.map(describeHistoryCause).join("; "),
   ]);
+  return withGaps(rows, read);
+}
+
+/** The same columns from the timeline, which names the first few subjects of a change and counts the others. */
+export function timelineTable({ items, ...read }: Read & Pick<Timeline, "items">): Table {
+  const rows = items.flatMap((event) => {
+    const { time, after = "", side, members, memberCount } = event;
+    const named = members.map(({ subject, namespace = "cluster-wide" }) => [formatRef(subject), namespace]);
+    const others =
+      memberCount > members.length ? [[`${memberCount - members.length} more, which rolegraph history lists`, ""]] : [];
+    const sides = side === "gained" ? [rules(event.rules), ""] : ["", rules(event.rules)];
+    return [...named, ...others].map((who) => [time, after, ...who, ...sides, describeHistoryCause(event)]);
+  });
+  return withGaps(rows, read);
+}
+
+/** The gaps are rows too, so that they stay with the file. */
+function withGaps(rows: readonly string[][], { gaps, ...read }: Read): Table {
   const unrecorded = gaps.map(({ from, to }) => [to, from, "", "", "", "", "Nothing was recorded in this time"]);
   const warning = partialWarning(read);
   return {

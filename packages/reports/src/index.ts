@@ -11,7 +11,14 @@ export {
 export { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial, verbOfDenial } from "./denials.ts";
 export { diffComment, changeReviewOf } from "./diff-comment.ts";
 export { scopeOfBound, toDot, toMermaid } from "./graphs.ts";
-export { describeAuthor, describeHistoryCause, describeHistoryMembers, historyTable, longestGaps } from "./history.ts";
+export {
+  describeHistoryCause,
+  describeHistoryMembers,
+  describeWrite,
+  historyTable,
+  longestGaps,
+  timelineTable,
+} from "./history.ts";
 export { toJunit, toJunitOfFleet } from "./junit.ts";
 export {
   aboutReview,

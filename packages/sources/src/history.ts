@@ -4,6 +4,8 @@ import type { Gap, ObjectRef, PolicyRule, Subject } from "@rolegraph/rbac";
 export interface HistoryCause {
   readonly object: ObjectRef;
   readonly change: "created" | "changed" | "deleted";
+  /** For a binding: the name of the role that it gives, or gave. */
+  readonly role?: string;
   /** The field manager that wrote the object, such as `helm`. A deletion leaves none. */
   readonly manager?: string;
   /** With an audit log: who wrote it between the two records. */

@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { AUDIT_LOG_FORMATS } from "../audit-logs.ts";
 import { FleetCommand } from "../fleet/command.ts";
 import {
@@ -13,7 +13,7 @@ import {
 import { TABLE_FORMATS, type TableFormat } from "../output/export.ts";
 
 export type HistoryOptions = CommonOptions<TableFormat> & {
-  readonly dataDir: string;
+  readonly dataDir?: string;
   readonly since?: string;
   readonly until?: string;
   readonly subresource?: string;
@@ -25,7 +25,16 @@ export function historyCommand(): Command {
     .description("list who gained and lost what and when, and by which object")
     .argument("[verb]", "only changes to this request")
     .argument("[resource]", "RESOURCE[.GROUP][/NAME] or /url")
-    .requiredOption("--data-dir <folder>", "where the history is")
+    .option("--data-dir <folder>", "where the history is")
+    .addOption(
+      new Option("--demo", "the demo cluster's last week").conflicts([
+        "dataDir",
+        "context",
+        "kubeconfig",
+        "contexts",
+        "allContexts",
+      ]),
+    )
     .option("--context <name>", "the recorded context (default: the only one, or the kubeconfig's current one)")
     .option("--kubeconfig <file>", "the kubeconfig whose current context is meant")
     .option("--since <time>", "from this time on: RFC 3339, a local time, or 7d for a week ago")
@@ -35,6 +44,7 @@ export function historyCommand(): Command {
   withFleet(withOutput(withNamespacePatterns(withIdentity(command)), ...TABLE_FORMATS));
   withExamples(
     command,
+    "history --demo",
     "history --data-dir history/ --since 7d",
     "history get secrets -n 'prod-*' --data-dir history/ --audit-log audit.log",
     "who-can get secrets -n shop --at '2030-03-26 14:00' --data-dir history/",

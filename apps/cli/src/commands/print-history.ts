@@ -9,6 +9,7 @@ import { printTable } from "../output/export.ts";
 import { type Completeness, conclude } from "../output/problems.ts";
 import { type Line, print, printJson, tone, warn } from "../output/terminal.ts";
 import { recordedContextOf, withHistory } from "../past.ts";
+import { loadQuietly } from "../source.ts";
 import type { HistoryOptions } from "./history.ts";
 
 const RULES_SHOWN = 6;
@@ -60,6 +61,11 @@ function coverageLines({ from, to, gaps, gapCount, restarts }: Coverage): Line[]
   ];
 }
 
+async function demoFolder(): Promise<string | undefined> {
+  const { state } = await loadQuietly({ demo: true, method: "apply" }, "all");
+  return (await import("../demo-history.ts")).recordDemoPast(state);
+}
+
 export async function printHistory(
   verb: string | undefined,
   resource: string | undefined,
@@ -72,7 +78,7 @@ export async function printHistory(
       "For example: rolegraph history get secrets --data-dir FOLDER",
     );
   const writes = auditLog && (await readWrites(auditLog));
-  await withHistory(options.dataDir, async (database) => {
+  await withHistory(options.demo ? await demoFolder() : options.dataDir, async (database) => {
     const context = await recordedContextOf(database, options);
     const latest = async (): Promise<Policy> =>
       (await buildState({ base: stateAt(database, context, Infinity).file })).policy;

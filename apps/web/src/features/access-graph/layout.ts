@@ -91,7 +91,7 @@ export function layOutAccess({ nodes, edges: all }: AccessAnswer): Layout {
   const heightOf = (id: string): number => NODE_HEIGHT + LINE_HEIGHT * captionLines(captions.get(id)).length;
   const isWritten = (edge: DrawnEdge): boolean => isStep(edge) && captions.get(edge.from) === undefined;
 
-  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: 34, nodesep: 16, edgesep: 8, marginx: 18, marginy: 18 });
+  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: 24, nodesep: 16, edgesep: 8, marginx: 18, marginy: 18 });
   // dagre keeps names as the keys of objects, so it gets numbers and none of the users' text.
   const numbers = new Map(nodes.map(({ id }, index) => [id, String(index)]));
   const numberOf = (id: string): string => numbers.get(id) ?? "";

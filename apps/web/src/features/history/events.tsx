@@ -1,5 +1,5 @@
 import { compareText, count } from "@rolegraph/rbac";
-import { describeAuthor, longestGaps } from "@rolegraph/reports";
+import { describeWrite, longestGaps } from "@rolegraph/reports";
 import type { HistoryEvent, Timeline } from "@rolegraph/sources";
 import { GitCompareArrows, History, Minus, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -51,9 +51,7 @@ function EventRow({ event }: { event: HistoryEvent }): ReactNode {
               toObject(object).screen ? toObject(object) : withParams({ screen: "overview" }, toObject(object).params),
             )}
           />
-          <span className="muted">
-            was {change} {describeAuthor(event)}
-          </span>
+          <span className="muted">{describeWrite(event)}</span>
           <span className="grow" />
           <Link
             className="button quiet why"

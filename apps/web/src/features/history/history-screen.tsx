@@ -17,6 +17,7 @@ import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { Empty, Nothing, UnreadNote } from "../../ui/states.tsx";
 import { asOf, comparing, Events } from "./events.tsx";
+import { HistoryExport } from "./history-export.tsx";
 import { TimelineBar } from "./timeline-bar.tsx";
 import "./history.css";
 
@@ -108,6 +109,8 @@ function Recorded({ context }: { context: string }): ReactNode {
           <ParamField label="Resource" param="resource" placeholder="Any" useOptions={useResources} />
         </div>
         <NamespaceFilter />
+        <span className="grow" />
+        <HistoryExport context={context} filters={filters} />
       </div>
       <Answered query={query}>
         {(timeline) => (

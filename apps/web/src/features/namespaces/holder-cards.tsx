@@ -85,7 +85,7 @@ export function ShortList({
 }
 
 const LEVELS = [
-  { level: "administer", icon: KeyRound, title: "Can administer", about: "and give others access" },
+  { level: "administer", icon: KeyRound, title: "Can administer", about: "and grant" },
   { level: "change", icon: Pencil, title: "Can change" },
   { level: "read", icon: Eye, title: "Can only read" },
 ] as const;

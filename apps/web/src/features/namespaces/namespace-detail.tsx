@@ -50,7 +50,7 @@ function Crossings({ detail: { name, reachingIn, reachingOut, accounts, unread }
           ))}
         </ShortList>
       </SectionCard>
-      <SectionCard icon={LogOut} title="Reaches out" about="what its accounts hold elsewhere">
+      <SectionCard icon={LogOut} title="Reaches out" about="by its accounts">
         <ShortList noun="binding" none="Its accounts are bound nowhere else." unread={unread}>
           {reachingOut.items.map(({ namespaces, namespaceCount, ...holder }, index) => (
             <HolderLine
