@@ -56,3 +56,21 @@ test("diff lists the risks and paths that a change closes", () => {
     "root cluster-admin",
   ]);
 });
+
+test("a target that only administrators reach gives no all-clear", () => {
+  expect(rolegraph(`escalations --target node -f ${admins("a", "b")}`).stdout).toContain(
+    "No direct paths.\nWhoever is or can become cluster-admin gets there too: 2 subjects.",
+  );
+});
+
+test("one subject's risks cite the resource that gives each, and tell where they lead", () => {
+  const { stdout } = rolegraph("risks --demo --as-group storefront-developers");
+  expect(stdout).toMatch(/\[read-secrets.*\n.* on secrets, /);
+  expect(stdout).toMatch(/Where this leads.*\nerror Can become cluster-admin in 1 step/);
+});
+
+test("a group is accepted by the spelling that policies use", () => {
+  const args = `risks -f ${fileOf("team.json", [binding("b", "cluster-admin", "Group sre")])} --baseline ${SCRATCH}/team-accepted.json`;
+  expect(rolegraph([...args.split(" "), "--accept", "* Group/sre *", "--reason", "On call"]).status).toBe(0);
+  expect(rolegraph(args).stdout).toContain("No new risks.");
+});

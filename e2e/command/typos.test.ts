@@ -22,6 +22,13 @@ test("a user who is bound only through a group gets no note", () => {
   });
 });
 
+test.each([
+  ["drift -f e2e/cases", "--base FILE"],
+  ["explain e2e/cases/changes/denial.log", "--defaults"],
+])("without a cluster, %s gets advice that fits it", (args, words) => {
+  expect(rolegraph(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
+});
+
 test("losing cluster-admin is told as what it is", () => {
   expect(rolegraph("diff --demo --delete clusterrolebinding/migration").stdout).toContain("loses every permission.");
 });

@@ -84,8 +84,9 @@ export function editsBaseline({ writeBaseline, accept, prune }: BaselineOptions)
 
 function chosenAmong(entries: readonly BaselineEntry[], patterns: readonly string[]): BaselineEntry[] {
   return patterns.flatMap((pattern) => {
-    const glob = new Glob(pattern);
-    const found = entries.filter(({ id }) => id === pattern || glob.matches(id));
+    // An id has an empty namespace in Group//NAME, which everywhere else is typed as Group/NAME.
+    const globs = [pattern, pattern.replace(/(?<=^|[ *])(User|Group)\/(?!\/)/, "$1//")].map((text) => new Glob(text));
+    const found = entries.filter(({ id }) => id === pattern || globs.some((glob) => glob.matches(id)));
     if (found.length > 0) return found;
     throw new UserError(
       `No result has the id "${pattern}".`,
@@ -124,5 +125,7 @@ export function editBaseline(
   } catch (error) {
     throw unwritable(file, error);
   }
-  warn([`${file} now accepts ${count(new Set(now.map(({ id }) => id)).size, "result")} of ${section}.`]);
+  warn([
+    `${file} now accepts ${count(new Set(now.map(({ id }) => id)).size, "result")} of ${section}, one for each subject and ${section === "risks" ? "rule in each scope" : "target"}.`,
+  ]);
 }

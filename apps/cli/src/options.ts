@@ -25,6 +25,8 @@ export interface SourceOptions extends ChangeOptions, FleetOptions, Omit<Reading
   readonly dataDir?: string;
   /** The files must be a snapshot, as each member of a fleet in a folder is. */
   readonly isSnapshot?: boolean;
+  /** What else to do if no cluster is configured, where "read manifests with -f" does not fit the command. */
+  readonly hintWithoutCluster?: string;
   readonly userPrefix?: string;
   readonly groupPrefix?: string;
 }

@@ -3,11 +3,17 @@ import { emit } from "./output/stdout.ts";
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 
-function nextStepFor(command: Command): string {
-  const files = command.options.some(({ long }) => long === "--change")
-    ? "Manifests follow -f, and a proposed change --change. "
-    : "";
-  return `${files}See: rolegraph ${command.name()} --help`;
+/** A spare argument is mostly a file that lacks its flag. */
+function withNextStep(command: Command): Command {
+  const takesFiles = command.options.some(({ long }) => long === "--change");
+  return command.showHelpAfterError(`See: rolegraph ${command.name()} --help`).configureOutput({
+    outputError: (text, write) =>
+      write(
+        takesFiles && text.includes("too many arguments")
+          ? `${text}Manifests follow -f, and a proposed change --change.\n`
+          : text,
+      ),
+  });
 }
 
 /** In the order of the help. */
@@ -49,8 +55,7 @@ export async function createProgram(only?: string): Promise<Command> {
   const wanted = named && only !== "completion" ? [named] : [...COMMANDS.values()];
   const commands = await Promise.all(wanted.map((load) => load(program)));
   for (const command of [program, ...commands]) command.configureOutput({ writeOut: emit });
-  for (const command of commands)
-    program.addCommand(refusingRepeats(command).exitOverride().showHelpAfterError(nextStepFor(command)));
+  for (const command of commands) program.addCommand(withNextStep(refusingRepeats(command).exitOverride()));
   return withExamples(program, "--demo", "roles admin", "who-can get secrets -n shop -f deploy/");
 }
 

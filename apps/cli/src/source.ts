@@ -39,7 +39,7 @@ interface Base {
 async function fromCluster(options: SourceOptions & { readonly namespace?: string }, extent: Extent): Promise<Base> {
   if (options.at !== undefined) return { base: await (await import("./past.ts")).recordedFile(options, options.at) };
   const { loadKubeconfig, loadSnapshot, selectContext } = await import("@rolegraph/cluster");
-  const context = selectContext(loadKubeconfig(options.kubeconfig), options.context);
+  const context = selectContext(loadKubeconfig(options.kubeconfig), options.context, options.hintWithoutCluster);
   const snapshot = await loadSnapshot(context, extent, {
     namespaces: options.namespaces,
     withNamespaces: options.namespace !== undefined,

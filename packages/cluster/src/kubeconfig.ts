@@ -134,13 +134,13 @@ export function inCluster(env: NodeJS.ProcessEnv, folder = ACCOUNT_FOLDER): Kube
   return { current: context.name, contexts: [context] };
 }
 
-export function selectContext({ current, contexts }: Kubeconfig, wanted: string | undefined): Context {
-  if (contexts.length === 0) {
-    throw new ClusterError(
-      "No cluster is configured.",
-      "Set KUBECONFIG or pass --kubeconfig; or read manifests with -f PATH, or try --demo.",
-    );
-  }
+export function selectContext(
+  { current, contexts }: Kubeconfig,
+  wanted: string | undefined,
+  otherwise = "or read manifests with -f PATH, or try --demo",
+): Context {
+  if (contexts.length === 0)
+    throw new ClusterError("No cluster is configured.", `Set KUBECONFIG or pass --kubeconfig; ${otherwise}.`);
   const name = wanted ?? current;
   const context = contexts.find((each) => each.name === name);
   if (context) return context;

@@ -34,3 +34,4 @@ export {
 } from "./review.ts";
 export { type CiReport, toGithubAnnotations, toSarif } from "./sarif.ts";
 export { markdownText, type Table, toCsv, toMarkdown } from "./tables.ts";
+export { throughAdmin } from "./paths.ts";

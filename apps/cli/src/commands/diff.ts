@@ -12,6 +12,7 @@ import {
   joinWords,
   namespaceOf,
   type PolicyRule,
+  unique,
   UserError,
 } from "@rolegraph/rbac";
 import { changeReviewOf, diffComment, hasPolicyError, verdictOfChange, verdictOfReplay } from "@rolegraph/reports";
@@ -70,7 +71,7 @@ function diffLines({ sentence, items, roles, outcomes, hints }: AnswerOf<"diff-g
       "",
       ...group.members.flatMap(({ subject, namespace, gainedBy, lostBy }): Line[] => [
         `${formatRef(subject)} ${namespace === undefined ? "cluster-wide" : `in ${namespace}`}`,
-        ...[...gainedBy, ...lostBy].map((route) => tone("dim", `    ${formatRoute(route)}`)),
+        ...unique([...gainedBy, ...lostBy].map(formatRoute)).map((route) => tone("dim", `    ${route}`)),
       ]),
       ...(group.memberCount > group.members.length
         ? [`and ${group.memberCount - group.members.length} more; -o json lists all`]
@@ -104,8 +105,8 @@ function brokenCheckLines(answer: AnswerOf<"diff-checks">): Line[] {
   const broken = answer.checks.filter(({ added }) => added > 0);
   return [
     tone("bold", verdictOfChange(answer)),
+    "",
     ...broken.flatMap((check) => checkLines(check, answer.items, check.added)),
-    ...(broken.length > 0 ? [] : [""]),
   ];
 }
 

@@ -68,6 +68,7 @@ export function driftCommand(): Command {
         isSnapshot: base !== "cluster",
         base: undefined,
         change: filename,
+        hintWithoutCluster: "or compare with a snapshot, by --base FILE",
       },
       "rbac",
     );

@@ -1,6 +1,7 @@
 import { ADMIN, fingerprintOfPath, TARGETS } from "@rolegraph/audit";
 import { ask, notesOnPatterns } from "@rolegraph/questions";
 import { capitalized, count, formatRef, partialWarning } from "@rolegraph/rbac";
+import { throughAdmin } from "@rolegraph/reports";
 import { Command, Option } from "commander";
 import { baselineIn, editBaseline, editsBaseline } from "../baseline.ts";
 import { FleetCommand } from "../fleet/command.ts";
@@ -82,13 +83,17 @@ export function escalationsCommand(): Command {
         print(ask(state, "escalations", { ...asked, offset, limit: PAGE }).items.flatMap(pathLines));
     }
     if (output === "table" || output === "wide") {
+      const byAdmin = throughAdmin(target, targets, answer.unread);
       return print([
-        "",
+        ...(total > 0 ? [""] : []),
         totalsLine(
-          targets.map((each) => `${each.count} can ${TARGETS[each.name]?.outcome ?? each.name}`),
-          "path",
+          targets
+            .filter(({ name }) => name === (target ?? name))
+            .map((each) => `${each.count} can ${TARGETS[each.name]?.outcome ?? each.name}`),
+          byAdmin ? "direct path" : "path",
           answer,
         ),
+        ...(byAdmin ? [tone("yellow", byAdmin)] : []),
         ...chokePointLines(answer, target ?? ADMIN),
         ...leftOutLines(answer, builtIn),
       ]);

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
 import { type AnswerOf, ask, type ItemOf } from "@rolegraph/questions";
 import { formatRule, formatSource, unique, UserError } from "@rolegraph/rbac";
 import { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial, verbOfDenial } from "@rolegraph/reports";
@@ -75,7 +76,9 @@ export function explainCommand(): Command {
   return command.action(async (inputs: string[], options: Options) => {
     const { as: user, asGroup: group, namespace, owner, output } = options;
     const text = await textOf(inputs);
-    const answer = ask((await load(options, "all")).state, "explain", { text, user, group, namespace, owner });
+    const hintWithoutCluster = `or give the manifests with -f PATH. For the missing role alone, add --defaults ${CURRENT_DEFAULTS}`;
+    const { state } = await load({ ...options, hintWithoutCluster }, "all");
+    const answer = ask(state, "explain", { text, user, group, namespace, owner });
     if (answer.items.length === 0)
       throw new UserError(
         "That text holds no denial from Kubernetes.",

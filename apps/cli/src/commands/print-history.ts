@@ -89,13 +89,20 @@ export async function printHistory(
     });
     const completeness = (): Completeness => ({ partial: reader.unread.length > 0, unread: reader.unread });
     if (output === "table") {
+      const isFiltered = (user ?? group ?? namespace ?? verb) !== undefined;
       let events = 0;
       for await (const event of reader.events()) {
         events++;
         print(eventLines(event));
       }
       print([
-        events > 0 ? "" : noneRead("Nobody gained or lost anything.", "change", reader.unread),
+        events > 0
+          ? ""
+          : noneRead(
+              isFiltered ? "No change matches the filter." : "Nobody gained or lost anything.",
+              "change",
+              reader.unread,
+            ),
         ...coverageLines(reader.coverage()),
       ]);
     } else {

@@ -24,7 +24,7 @@ function sentenceOfRecord(context: string, { outcome, time, added, removed }: Re
   const at = `"${context}" at ${formatTime(time)}`;
   return {
     first: `Recorded ${at}, for the first time.`,
-    changed: `Recorded ${at}: ${count(added, "version")} of objects began, and ${removed} ended.`,
+    changed: `Recorded ${at}: ${count(added, "object")} new or changed, ${removed} replaced or gone.`,
     unchanged: `Recorded ${at}: nothing has changed.`,
     restarted: `Recorded ${at}. The context points to another cluster now, so its history starts anew.`,
     overtaken: `Another writer has recorded ${at}, after this reading began. That record stands.`,

@@ -17,7 +17,7 @@ import {
   withOutput,
   withSource,
 } from "../options.ts";
-import { leftOutLines, riskLines, totalsLine, triageLines } from "../output/audit.ts";
+import { leftOutLines, onwardLines, riskLines, totalsLine, triageLines } from "../output/audit.ts";
 import { gate, type GateOptions, printCi, withGate } from "../output/ci.ts";
 import { type Completeness, conclude, reportNotes } from "../output/problems.ts";
 import { print, printJson } from "../output/terminal.ts";
@@ -73,8 +73,9 @@ export function risksCommand(): Command {
     const { state } = await load(options, "all");
     reportNotes(notesOnPatterns([state], namespace));
     const asked = { user, group, builtIn, ignore, namespace, baseline };
+    const isOfOne = (user ?? group) !== undefined;
     // A table of many results is grouped, and describes none of them.
-    const limit = output === "table" && (user ?? group) === undefined ? TOLD_IN_FULL : undefined;
+    const limit = output === "table" && !isOfOne ? TOLD_IN_FULL : undefined;
     const answer = ask(state, "risks", { ...asked, limit, fingerprints: editsBaseline(options) });
     if (editsBaseline(options)) {
       conclude(answer);
@@ -104,6 +105,9 @@ export function risksCommand(): Command {
               }),
             )
           : items.flatMap(riskLines)),
+        ...(isOfOne
+          ? onwardLines(ask(state, "escalations", { user, group, builtIn, namespace, baseline, chokePoints: false }))
+          : []),
         totalsLine(
           SEVERITIES.map((each) => count(counts[each], each)),
           "risk",

@@ -26,7 +26,7 @@ import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import { FleetCommand } from "../fleet/command.ts";
 import { collect, type CommonOptions, withExamples, withIdentity, withOutput, withSource } from "../options.ts";
 import { conclude } from "../output/problems.ts";
-import { indented, print, printJson, table, tone, warn } from "../output/terminal.ts";
+import { indented, type Line, print, printJson, table, tone, warn } from "../output/terminal.ts";
 import { load } from "../source.ts";
 
 type Options = CommonOptions<"yaml"> & { readonly auditLog: string[] };
@@ -90,6 +90,32 @@ function markedRows(
   });
 }
 
+/** Namespaces with equal rows are told once. The cluster comes last, since most of its rows are everybody's. */
+function usageLines(items: ReturnType<typeof markedRows>): Line[] {
+  const scopes = [...groupBy(items, ({ namespace }) => namespace)].sort(([a], [b]) => Number(!a) - Number(!b));
+  const alike = groupBy(
+    scopes,
+    ([namespace, rows]) => namespace && JSON.stringify(rows.map((row) => ({ ...row, namespace: "" }))),
+  );
+  const rows = [...alike.values()].flatMap(([first]) => first?.[1] ?? []);
+  return [
+    ...table(
+      ["SCOPE", "RESOURCE", "USED", "KEPT", "UNUSED"],
+      rows.map((row) => [
+        row.namespace ?? "cluster",
+        row.name,
+        tone("green", row.used.join(", ")),
+        row.kept.join(", "),
+        tone("dim", row.unused.join(", ")),
+      ]),
+    ),
+    ...[...alike.values()].flatMap((same) => {
+      const [first, ...others] = same.map(([namespace = ""]) => namespace);
+      return others.length > 0 ? `The rows of ${first ?? ""} hold for ${joinWords(others, 20)} too.` : [];
+    }),
+  ];
+}
+
 export function usageCommand(): Command {
   const command = new FleetCommand("usage")
     .description("mark a subject's access used or unused by audit logs, and write roles for what it used")
@@ -139,16 +165,7 @@ export function usageCommand(): Command {
       });
     print([
       tone("bold", summary),
-      ...table(
-        ["SCOPE", "RESOURCE", "USED", "KEPT", "UNUSED"],
-        items.map((row) => [
-          row.namespace ?? "cluster",
-          row.name,
-          tone("green", row.used.join(", ")),
-          row.kept.join(", "),
-          tone("dim", row.unused.join(", ")),
-        ]),
-      ),
+      ...usageLines(items),
       ...(kept.length > 0
         ? ["", tone("bold", "Permissions that leave no event"), ...kept.map((each) => `  ${describeKept(each)}`)]
         : []),

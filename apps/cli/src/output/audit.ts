@@ -1,6 +1,7 @@
 import { type BaselineEntry, describeAcceptance, type Escalation, type Risk } from "@rolegraph/audit";
 import type { AnswerOf, Tally } from "@rolegraph/questions";
 import {
+  capitalized,
   count,
   formatRef,
   formatRoute,
@@ -165,6 +166,28 @@ export function triageLines({ items, total, fixes }: AnswerOf<"triage">): Line[]
       : []),
     "",
     tone("dim", "-o wide has every risk with its proof and repair, and --as has one subject's."),
+    ...(items.some(({ pathCount }) => pathCount > 0)
+      ? [
+          tone(
+            "dim",
+            "A subject's level counts its paths too. The totals and --fail-on count risks alone; escalations --fail-on gates paths.",
+          ),
+        ]
+      : []),
+  ];
+}
+
+/** What one subject's risks lead to, which may be worse than any of them. */
+export function onwardLines({ items }: AnswerOf<"escalations">): Line[] {
+  const onward = items.filter(({ length }) => length > 0);
+  if (onward.length === 0) return [];
+  return [
+    [tone("bold", "Where this leads"), tone("dim", "  rolegraph escalations has the steps, and gates them")],
+    ...onward.map(({ severity, summary }): Line => [
+      tone(SEVERITY_TONES[severity], severity),
+      ` ${capitalized(summary)}`,
+    ]),
+    "",
   ];
 }
 
@@ -172,8 +195,9 @@ export function triageLines({ items, total, fixes }: AnswerOf<"triage">): Line[]
 export function totalsLine(
   counts: readonly string[],
   noun: string,
-  { total, unread }: { total: number; unread: readonly Gap[] },
+  { total, accepted = 0, unread }: { total: number; accepted?: number; unread: readonly Gap[] },
 ): string {
-  if (total === 0) return noneRead(`No ${noun}s.`, noun, unread);
+  const kind = accepted > 0 ? `new ${noun}` : noun;
+  if (total === 0) return noneRead(`No ${kind}s.`, kind, unread);
   return counts.join(", ") + (hidingGaps(unread).length > 0 ? ", among what could be read" : "");
 }

@@ -2,7 +2,7 @@ import type { PolicyRule } from "@rolegraph/rbac";
 import { Minus, Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Folded } from "./folded.tsx";
-import { Groups, Resources, Verbs } from "./rule.tsx";
+import { Target, Verbs } from "./rule.tsx";
 
 const FIRST_SHOWN = 12;
 const MARKS = { gained: Plus, lost: Minus, missing: X };
@@ -18,10 +18,7 @@ export function RuleList({ rules, mark }: { rules: readonly PolicyRule[]; mark?:
           <li key={index}>
             {Icon && <Icon size={14} aria-hidden />}
             <span className="grow">
-              <Resources rule={rule} />{" "}
-              <span className="muted">
-                · <Groups rule={rule} />
-              </span>
+              <Target rule={rule} />
             </span>
             <Verbs verbs={rule.verbs} />
           </li>

@@ -46,15 +46,24 @@ export function Resources({ rule, limit }: { rule: PolicyRule; limit?: number })
   );
 }
 
+/** Resources and groups where no column heading tells what a star stands for. */
+export function Target({ rule }: { rule: PolicyRule }): ReactNode {
+  const star = (words: string): ReactNode => <span className="token wild">{words}</span>;
+  if (rule.nonResourceURLs?.includes("*")) return star("every URL");
+  return (
+    <>
+      {rule.resources?.includes("*") && !rule.resourceNames ? star("every resource") : <Resources rule={rule} />}{" "}
+      <span className="muted">· {rule.apiGroups?.includes("*") ? star("every group") : <Groups rule={rule} />}</span>
+    </>
+  );
+}
+
 /** A rule in one narrow block. */
 export function Rule({ rule }: { rule: PolicyRule }): ReactNode {
   return (
     <div className="stack tight" style={{ gap: 3, overflowWrap: "anywhere" }}>
       <div>
-        <Resources rule={rule} />{" "}
-        <span className="muted">
-          · <Groups rule={rule} />
-        </span>
+        <Target rule={rule} />
       </div>
       <Verbs verbs={rule.verbs} />
     </div>

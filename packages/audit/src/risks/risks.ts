@@ -1,4 +1,5 @@
 import {
+  allowsSomeName,
   compareRefs,
   count,
   describeOrigin,
@@ -7,20 +8,24 @@ import {
   getOrCreate,
   type Grant,
   grantsOf,
+  joinResource,
   type ObjectRef,
   type Policy,
+  type PolicyRule,
   refOf,
   roleRefOf,
   SEVERITIES,
   type Severity,
   type SourceLocation,
   type Subject,
+  unique,
   type Workload,
 } from "@rolegraph/rbac";
 import { workloadsOf } from "../accounts.ts";
 import { isBroad, isDefaultRule } from "../default-policy.ts";
 import { type RiskRuleInfo, type SubjectRisk, titleOfRisk } from "./binding-rule.ts";
 import { repairOf } from "./repair.ts";
+import type { RiskRule } from "./risk-rule.ts";
 import { mergeMatches } from "./scoped-permissions.ts";
 import { RISK_RULES } from "./subject-risks.ts";
 
@@ -28,6 +33,7 @@ import { RISK_RULES } from "./subject-risks.ts";
 const MAX_UNFOLDED = 3;
 const HOLDERS_SHOWN = 100;
 const RULES_SHOWN = 20;
+const WORDS_TOLD = 4;
 
 export interface Risk extends Pick<RiskRuleInfo, "title" | "why" | "cis"> {
   readonly rule: string;
@@ -81,6 +87,21 @@ export function groupRisks(subjectRisks: readonly SubjectRisk[]): (readonly Subj
   );
 }
 
+/** A long rule is told by its first few words, and those must be the ones that give the risk. */
+function withDangerFirst(rule: PolicyRule, { permissions }: RiskRule): PolicyRule {
+  const given = permissions.filter((request) => allowsSomeName(rule, request));
+  const ordered = (words: readonly string[], first: readonly string[]): readonly string[] =>
+    words.length > WORDS_TOLD + 1 ? unique([...first.filter((word) => words.includes(word)), ...words]) : words;
+  return {
+    ...rule,
+    verbs: ordered(
+      rule.verbs,
+      given.map(({ verb }) => verb),
+    ),
+    resources: rule.resources && ordered(rule.resources, given.map(joinResource)),
+  };
+}
+
 export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): Risk {
   const [first] = members;
 
@@ -110,7 +131,7 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
       : "";
   const who = subjectCount > 1 ? `${count(subjectCount, "subject")} have` : `${formatRef(subject)} has`;
   const what = written
-    ? describeRule(effective.rule, 4)
+    ? describeRule(withDangerFirst(effective.rule, capability.riskRule), WORDS_TOLD)
     : `${role ? "" : "the missing "}${formatRef(roleRefOf(binding))}`;
   const through = subjectCount > 1 || namespaces > 1 ? `bindings such as ${formatRef(binding)}` : formatRef(binding);
 

@@ -22,7 +22,7 @@ export function SharedText<Value extends FileDraft>({ noun, draft, shared, own, 
   return (
     <section className="pane file-editor" aria-label={`Shared ${noun}`}>
       <div className="toolbar">
-        <span className="grow">From the link</span>
+        <span className="grow">From the address</span>
         <AdoptButton draft={draft} make={() => shared} then={own}>
           Edit a copy
         </AdoptButton>

@@ -1,6 +1,6 @@
 import { capitalized, countRead, formatRoute, partialWarning, unique } from "@rolegraph/rbac";
-import { type Table, toCsv, toDot, toMarkdown, toMermaid } from "@rolegraph/reports";
-import { ShieldCheck } from "lucide-react";
+import { type Table, throughAdmin, toCsv, toDot, toMarkdown, toMermaid } from "@rolegraph/reports";
+import { ShieldAlert, ShieldCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { ExportMenu } from "../../components/export-menu.tsx";
@@ -60,17 +60,22 @@ function Drawn({ answer }: { answer: AccessAnswer }): ReactNode {
   const ranking = useAnswer("access-graph", { user, group, target, to, namespace, builtIn });
   const [pointed, setPointed] = useState<AccessAnswer["chokePoints"][number]>();
   const [edge, node] = [answer.edges.find((each) => each.id === id), answer.nodes.find((each) => each.id === id)];
+  const byAdmin = to === undefined ? throughAdmin(target, answer.targets, answer.unread) : undefined;
   if (answer.paths === 0) {
     const isOfOne = user !== undefined || group.length > 0;
     return (
       <Nothing
-        icon={ShieldCheck}
+        icon={byAdmin ? ShieldAlert : ShieldCheck}
         noun="path"
         unread={answer.unread}
-        title={isOfOne ? "No path starts at this subject" : `No path leads to ${answer.cutOff}`}
+        title={
+          isOfOne && !byAdmin
+            ? "No path starts at this subject"
+            : `No ${byAdmin ? "direct " : ""}path leads to ${answer.cutOff}`
+        }
       >
-        Kubernetes' own components are left out unless you ask for them. Operators and cloud roles can give more than
-        RBAC shows.
+        {byAdmin} Kubernetes' own components are left out unless you ask for them. Operators and cloud roles can give
+        more than RBAC shows.
       </Nothing>
     );
   }
@@ -83,6 +88,7 @@ function Drawn({ answer }: { answer: AccessAnswer }): ReactNode {
         ) : (
           <AccessCanvas answer={answer} chokePoints={ranking.data?.chokePoints} pointed={pointed} />
         )}
+        {byAdmin && <p className="toolbar muted small">{byAdmin}</p>}
         <UnreadNote unread={answer.unread} lead="There may be more ways." />
       </div>
       {panel === "edge" && edge && <EdgePanel answer={answer} edge={edge} />}

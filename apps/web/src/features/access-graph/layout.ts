@@ -1,4 +1,4 @@
-/** Places the access graph from left to right, for the screen and for pictures alike. */
+/** Places the access graph, for the screen and for pictures alike. */
 import { Graph, layout } from "@dagrejs/dagre";
 import type { AnswerOf } from "@rolegraph/questions";
 import { groupBy, unique } from "@rolegraph/rbac";
@@ -55,18 +55,32 @@ function widthOfNode({ label, detail }: DrawnNode, caption = ""): number {
   );
 }
 
-/** Leaves and meets every point level. */
-function curveThrough(points: readonly Point[]): string {
+/** Leaves and meets every point in the direction of the layout. */
+function curveThrough(points: readonly Point[], isDownward: boolean): string {
   return points
     .map(({ x, y }, index) => {
       const last = points[index - 1];
-      return last ? `C${(last.x + x) / 2} ${last.y} ${(last.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`;
+      if (!last) return `M${x} ${y}`;
+      const [midX, midY] = [(last.x + x) / 2, (last.y + y) / 2];
+      return isDownward ? `C${last.x} ${midY} ${x} ${midY} ${x} ${y}` : `C${midX} ${last.y} ${midX} ${y} ${x} ${y}`;
     })
     .join("");
 }
 
+/** The canvas in a window of 1280 by 800. */
+const [ROOM_WIDTH, ROOM_HEIGHT] = [880, 640];
+
+/** From left to right. A long thin chain would be too small to read that way, and runs downward. */
+export function layOutAccess(answer: AccessAnswer): Layout {
+  const zoomOf = ({ width, height }: Layout): number => Math.min(ROOM_WIDTH / width, ROOM_HEIGHT / height);
+  const across = layOut(answer, false);
+  if (zoomOf(across) > 0.75 || across.height > ROOM_HEIGHT / 2) return across;
+  const down = layOut(answer, true);
+  return zoomOf(down) > zoomOf(across) ? down : across;
+}
+
 /** Captions and docking each spare a column, which keeps the picture narrow enough to read. */
-export function layOutAccess({ nodes, edges: all }: AccessAnswer): Layout {
+function layOut({ nodes, edges: all }: AccessAnswer, isDownward: boolean): Layout {
   const [from, runs] = [
     groupBy(all, (edge) => edge.from),
     groupBy(
@@ -91,7 +105,14 @@ export function layOutAccess({ nodes, edges: all }: AccessAnswer): Layout {
   const heightOf = (id: string): number => NODE_HEIGHT + LINE_HEIGHT * captionLines(captions.get(id)).length;
   const isWritten = (edge: DrawnEdge): boolean => isStep(edge) && captions.get(edge.from) === undefined;
 
-  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: 24, nodesep: 16, edgesep: 8, marginx: 18, marginy: 18 });
+  const graph = new Graph().setGraph({
+    rankdir: isDownward ? "TB" : "LR",
+    ranksep: 24,
+    nodesep: 16,
+    edgesep: 8,
+    marginx: 18,
+    marginy: 18,
+  });
   // dagre keeps names as the keys of objects, so it gets numbers and none of the users' text.
   const numbers = new Map(nodes.map(({ id }, index) => [id, String(index)]));
   const numberOf = (id: string): string => numbers.get(id) ?? "";
@@ -138,11 +159,16 @@ export function layOutAccess({ nodes, edges: all }: AccessAnswer): Layout {
     edges: edges.map((edge) => {
       const [tail, head] = [boxOf(edge.from), boxOf(edge.to)];
       const { x, y, points } = graph.edge(numberOf(edge.from), numberOf(edge.to)) as Point & { points: Point[] };
-      const side = head.x >= tail.x ? 1 : -1;
-      const [start, end] = [
-        { x: tail.x + (side * tail.width) / 2, y: tail.y },
-        { x: head.x - side * (head.width / 2 + 1), y: head.y },
-      ];
+      const side = (isDownward ? head.y >= tail.y : head.x >= tail.x) ? 1 : -1;
+      const [start, end] = isDownward
+        ? [
+            { x: tail.x, y: tail.y + (side * heightOf(edge.from)) / 2 },
+            { x: head.x, y: head.y - side * (heightOf(edge.to) / 2 + 1) },
+          ]
+        : [
+            { x: tail.x + (side * tail.width) / 2, y: tail.y },
+            { x: head.x - side * (head.width / 2 + 1), y: head.y },
+          ];
       const between = points.slice(1, -1);
       // Between neighbouring columns one curve is calmer than two, and its middle takes the label.
       if (between.length === 1 && !isWritten(edge))
@@ -150,10 +176,10 @@ export function layOutAccess({ nodes, edges: all }: AccessAnswer): Layout {
           edge,
           x: (start.x + end.x) / 2,
           y: (start.y + end.y) / 2,
-          path: curveThrough([start, end]),
+          path: curveThrough([start, end], isDownward),
           isWritten: false,
         };
-      return { edge, x, y, path: curveThrough([start, ...between, end]), isWritten: isWritten(edge) };
+      return { edge, x, y, path: curveThrough([start, ...between, end], isDownward), isWritten: isWritten(edge) };
     }),
   };
 }

@@ -40,7 +40,7 @@ function Unanswered({ failures }: Pick<FleetState, "failures">): ReactNode {
 
 export function FleetScreen(): ReactNode {
   const { tab, role, user, group, contexts: patterns } = useParams();
-  const [{ contexts: all }, policy, subject] = [useSource(), usePolicy(), useSubject()];
+  const [{ contexts: all, origin }, policy, subject] = [useSource(), usePolicy(), useSubject()];
   const [round, setRound] = useState(0);
   const contexts = useMemo(() => {
     const globs = (patterns ?? "*").split(",").map((text) => new Glob(text.trim()));
@@ -61,6 +61,9 @@ export function FleetScreen(): ReactNode {
       <ScreenHeading title="Fleet" about="One question of every context. Clusters with the same answer share a row.">
         <Segments label="Question" param="tab" choices={TABS} />
       </ScreenHeading>
+      {origin.kind !== "server" && all.length > 0 && (
+        <Notice>A fleet is the server's contexts. Pasted manifests and links are not part of it.</Notice>
+      )}
       <div className="toolbar">
         {tab === "subject" && <SubjectField label="Subject" placeholder="A user, or Group/NAME" />}
         {tab === "role" && (

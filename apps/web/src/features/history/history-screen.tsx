@@ -161,6 +161,7 @@ export function HistoryScreen(): ReactNode {
         <Recorded key={origin.context.name} context={origin.context.name} />
       ) : (
         <Empty icon={History} title="No history is kept of this source">
+          {origin.kind !== "server" && "Only a cluster has one. "}
           Start the server with <code>--data-dir FOLDER --history</code>, or run <code>rolegraph record</code> from a
           cron job with the same folder.
         </Empty>

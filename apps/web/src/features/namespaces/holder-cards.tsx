@@ -48,13 +48,14 @@ export function HolderLine({
       <div className="row wrap">
         <Ref to={where ? { kind: subject.kind, name: subject.name } : subject} target={toSubject(subject, namespace)} />
         {members && <span className="muted small">{members}</span>}
-        <span className="grow" />
-        {where}
-        {roles.map(({ role, binding }) => (
-          <Link key={keyOf(binding)} className="token" to={toYaml(binding)} title={`Through ${formatRef(binding)}`}>
-            {role.name}
-          </Link>
-        ))}
+        <span className="row wrap namespace-roles">
+          {where}
+          {roles.map(({ role, binding }) => (
+            <Link key={keyOf(binding)} className="token" to={toYaml(binding)} title={`Through ${formatRef(binding)}`}>
+              {role.name}
+            </Link>
+          ))}
+        </span>
       </div>
       <p className="muted small" title={roles[0]?.allows}>
         {roles[0]?.allows}

@@ -170,7 +170,7 @@ function Powerful(): ReactNode {
       icon={ShieldAlert}
       title="Most powerful subjects"
       more={total && total > 1 && !query.data?.partial ? `All ${count(total, "risk")}` : "All risks"}
-      to={{ screen: "risks" }}
+      to={{ screen: "risks", params: { tab: "all" } }}
     >
       <Answered query={query} what="Looking at every subject">
         {({ items, unread }) => (

@@ -110,7 +110,7 @@ export function ReviewTable({ review: { items, total, by }, isLogged, resetKey, 
             <span role="cell">
               <Second row={row} />
             </span>
-            <span role="cell" className="allows muted small">
+            <span role="cell" className="muted small">
               {row.allows}
             </span>
             <span role="cell" className="small" title={row.risks.join("\n")}>

@@ -1,6 +1,6 @@
 import { count, keyOf } from "@rolegraph/rbac";
-import { RISK_LEVELS } from "@rolegraph/reports";
-import { ClipboardCheck, Scissors, ShieldCheck } from "lucide-react";
+import { RISK_LEVELS, throughAdmin } from "@rolegraph/reports";
+import { ClipboardCheck, Scissors, ShieldAlert, ShieldCheck } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { TableExport } from "../../components/export-menu.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
@@ -71,6 +71,7 @@ function Paths(): ReactNode {
   const [query, more] = usePagedAnswer("escalations", asked, PAGE, source);
   const { targets = [], chokePoints = [], unread = [] } = query.data ?? {};
   const title = targets.find(({ name }) => name === target)?.title;
+  const byAdmin = throughAdmin(target, targets, unread);
   return (
     <>
       <div className="toolbar scopes" role="group" aria-label="Target">
@@ -92,7 +93,7 @@ function Paths(): ReactNode {
       </div>
       {query.data && <BaselineNotice tallies={[query.data]} />}
       <p className="toolbar muted small">
-        {title && `${title}. `}Each arrow is a step that the subject can take, and opens its proof.
+        {title && `${title}. `}Each arrow is a step that the subject can take, and opens its proof. {byAdmin}
       </p>
       {chokePoints.length > 0 && (
         <div className="toolbar cuts" role="group" aria-label="Choke points">
@@ -117,9 +118,9 @@ function Paths(): ReactNode {
         noun={`path to ${target}`}
         filtered={(q ?? namespace ?? baseline) !== undefined}
         none={{
-          icon: ShieldCheck,
-          title: `No path leads to ${target}`,
-          children: "Operators and cloud roles can give more than RBAC shows.",
+          icon: byAdmin ? ShieldAlert : ShieldCheck,
+          title: `No ${byAdmin ? "direct " : ""}path leads to ${target}`,
+          children: byAdmin ?? "Operators and cloud roles can give more than RBAC shows.",
         }}
       >
         {(path) => <PathGraph key={keyOf(path.subject) + path.target} path={path} />}

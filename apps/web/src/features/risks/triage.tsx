@@ -107,6 +107,7 @@ export function Triage(): ReactNode {
       <div className="toolbar">
         <Segments label="Grouping" param="by" choices={ORDERS} />
         <SeverityChoice answer={data} titles={RISK_LEVELS} />
+        <span className="muted small">{by === "subject" ? "subjects" : "add-ons and subjects"}</span>
         <span className="grow" />
         <Toggle param="builtIn">Show {data?.risks.builtIn} of Kubernetes' own</Toggle>
         <Filter label="Filter risks" param="q" />

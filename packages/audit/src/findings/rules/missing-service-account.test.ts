@@ -17,6 +17,14 @@ testRule(missingServiceAccount, { finds: "warning on readers", fixes: true }, [
     ["note"],
   ],
   [
+    "Kubernetes makes its controllers' accounts",
+    bindingOf(
+      "kind: ClusterRole, name: view",
+      "kind: ServiceAccount, name: horizontal-pod-autoscaler, namespace: kube-system",
+    ),
+    [],
+  ],
+  [
     "default always exists",
     bindingOf("kind: ClusterRole, name: view", "kind: ServiceAccount, name: default", "shop"),
     [],

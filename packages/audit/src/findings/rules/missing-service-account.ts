@@ -2,8 +2,10 @@ import {
   formatRef,
   gapOver,
   groupBy,
+  memoize,
   type Policy,
   qualifiedName,
+  type Snapshot,
   type Subject,
   userNameOf,
   type Workload,
@@ -14,6 +16,16 @@ import { isUnbuilt } from "../from-problems.ts";
 import { fixOf, type LintRule } from "../rule.ts";
 
 const ACCOUNT = manifest("ServiceAccount", "name: app, namespace: shop");
+
+/** Kubernetes makes these in kube-system for its own controllers, so no manifest defines them. */
+const controllerAccounts = memoize(
+  ({ bindings }: Snapshot) =>
+    new Set(
+      bindings.flatMap(({ subjects }) =>
+        subjects.flatMap(({ name, namespace }) => (namespace === "kube-system" ? name : [])),
+      ),
+    ),
+);
 
 /** The namesakes that a binding could have meant. One that is bound cluster-wide is another installation's. */
 function likely(policy: Policy, namesakes: readonly Subject[]): readonly Subject[] {
@@ -52,6 +64,9 @@ export const missingServiceAccount: LintRule = {
         if (
           subject.kind !== "ServiceAccount" ||
           accountExists(policy, subject) ||
+          (!fromCluster &&
+            subject.namespace === "kube-system" &&
+            controllerAccounts(policy.defaults).has(subject.name)) ||
           gapOver(policy, "serviceaccounts", subject.namespace)
         )
           continue;
