@@ -20,7 +20,7 @@ export function RuleList({ rules, mark }: { rules: readonly PolicyRule[]; mark?:
             <span className="grow">
               <Target rule={rule} />
             </span>
-            <Verbs verbs={rule.verbs} />
+            <Verbs verbs={rule.verbs} star="every verb" />
           </li>
         ))}
       </Folded>

@@ -4,12 +4,13 @@ import { Breakable } from "./breakable.tsx";
 
 const READING = new Set(["get", "list", "watch"]);
 
-export function Verbs({ verbs }: { verbs: readonly string[] }): ReactNode {
+/** `star` is for where no column heading tells what it stands for. */
+export function Verbs({ verbs, star = "*" }: { verbs: readonly string[]; star?: string }): ReactNode {
   return (
     <span className="tokens">
       {verbs.map((verb, index) => (
         <span key={index} className={`token ${verb === "*" ? "wild" : READING.has(verb) ? "" : "write"}`}>
-          {verb}
+          {verb === "*" ? star : verb}
         </span>
       ))}
     </span>
@@ -65,7 +66,7 @@ export function Rule({ rule }: { rule: PolicyRule }): ReactNode {
       <div>
         <Target rule={rule} />
       </div>
-      <Verbs verbs={rule.verbs} />
+      <Verbs verbs={rule.verbs} star="every verb" />
     </div>
   );
 }

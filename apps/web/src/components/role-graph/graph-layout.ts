@@ -84,7 +84,7 @@ function captionOf(column: number, nodes: readonly GraphNode[], fed: GraphNode |
 export function layOut({ nodes, edges }: GraphModel, available: number, widest = 290): Layout {
   const columns = [...groupBy(nodes, (node) => node.column)].sort(([a], [b]) => a - b);
   const room = available - 2 * PADDING;
-  const gap = Math.max(30, Math.min(72, (room - columns.length * 230) / Math.max(1, columns.length - 1)));
+  const gap = Math.max(24, Math.min(72, (room - columns.length * 230) / Math.max(1, columns.length - 1)));
   const width = Math.floor(Math.max(136, Math.min(widest, (room - gap * (columns.length - 1)) / columns.length)));
   const used = columns.length * width + (columns.length - 1) * gap;
   const left = PADDING + Math.max(0, Math.floor((room - used) / 2));
