@@ -45,10 +45,13 @@ export async function benchLive(plane: ControlPlane): Promise<void> {
     ...args.split(" "),
   ];
 
-  const { bare, ours } = await race({
-    bare: fetchingLists(plane),
-    ours: rolegraph(`who-can get secrets -n tenant-7 --kubeconfig ${config}`),
-  });
+  const { bare, ours } = await race(
+    {
+      bare: fetchingLists(plane),
+      ours: rolegraph(`who-can get secrets -n tenant-7 --kubeconfig ${config}`),
+    },
+    15,
+  );
   const { dump } = await race({ dump: kubectl(`get ${RBAC_LISTS.join()},serviceaccounts -A -o json`) }, 1);
   report("Cold `who-can`, live cluster", ours.ms, "ms", { baseline: bare.ms, of: "fetching five lists", atMost: 1.5 });
   report("The same", ours.ms, "ms", { baseline: dump.ms, of: "`kubectl get`", atMost: 1 / 8 });

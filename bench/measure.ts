@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { numbers } from "./generate.ts";
 
 export const BIN = fileURLToPath(new URL("../apps/cli/dist/rolegraph.js", import.meta.url));
 const FOLDER = mkdtempSync(path.join(tmpdir(), "rolegraph-bench-"));
@@ -57,7 +58,10 @@ async function runOnce([program = "", ...args]: readonly string[]): Promise<Cost
   return { ms: performance.now() - started, mib };
 }
 
-/** The median cost of each command. They take turns, so that a busy moment hits all alike. */
+/**
+ * The median cost of each command. They take turns, so that a busy moment hits all alike, and in changing order, or the
+ * API server's garbage collection falls into step with one of them.
+ */
 export async function race<Name extends string>(
   commands: Record<Name, readonly string[]>,
   rounds = 5,
@@ -67,8 +71,12 @@ export async function race<Name extends string>(
     command,
     costs: [] as Cost[],
   }));
-  for (let round = 0; round < rounds; round++)
-    for (const { command, costs } of entries) costs.push(await runOnce(command));
+  const next = numbers();
+  for (let round = 0; round < rounds; round++) {
+    const first = next(entries.length);
+    for (const { command, costs } of [...entries.slice(first), ...entries.slice(0, first)])
+      costs.push(await runOnce(command));
+  }
   const median = (costs: Cost[], field: keyof Cost): number =>
     quantile(
       costs.map((cost) => cost[field]),

@@ -42,7 +42,7 @@ export async function benchUsage(): Promise<void> {
       one: rolegraph(`usage --audit-log ${file} --as user-7 --demo`),
       all: rolegraph(`usage --audit-log ${file}`),
     },
-    1,
+    3,
   );
   const baseline = { baseline: parse.ms, of: "JSON.parse of each line" };
   report("`usage` for one subject, 1 GiB audit log", one.ms, "ms", { ...baseline, atMost: 0.5 });

@@ -3,7 +3,6 @@ import { dig, isRecord } from "@rolegraph/manifests";
 import { ClusterError, codeOf } from "./errors.ts";
 import { runPlugin, type Credential } from "./exec-plugin.ts";
 import { readNamedFile, serverOf, type Context, type ConfigEntry } from "./kubeconfig.ts";
-import { OidcTokens } from "./oidc.ts";
 import { proxyFromEnvironment } from "./proxy.ts";
 import { retire, transportTo, type Transport } from "./transport.ts";
 
@@ -19,7 +18,7 @@ const pluginCredentials = new WeakMap<Context, Credential>();
 export class Connection {
   readonly server: URL;
   readonly proxy: string | undefined;
-  private readonly oidc: OidcTokens | undefined;
+  private readonly isOidc: boolean;
   private agent?: Agent;
   private current?: Promise<Transport>;
   private validUntil = 0;
@@ -31,7 +30,7 @@ export class Connection {
   ) {
     this.server = serverOf(context);
     this.proxy = context.cluster.text("proxy-url") ?? proxyFromEnvironment(this.server, env);
-    this.oidc = context.user.text("auth-provider", "name") === "oidc" ? OidcTokens.of(context.user) : undefined;
+    this.isOidc = context.user.text("auth-provider", "name") === "oidc";
     signal?.addEventListener("abort", () => retire(this.agent));
   }
 
@@ -76,7 +75,11 @@ export class Connection {
       key: user.bytes("client-key"),
       expires: Infinity,
     };
-    if (this.oidc) return { ...fixed, ...(await this.oidc.credential(this.env)) };
+    if (this.isOidc) {
+      // Few kubeconfigs need its libraries, which take long to load.
+      const { OidcTokens } = await import("./oidc.ts");
+      return { ...fixed, ...(await OidcTokens.of(user).credential(this.env)) };
+    }
     if (!user.fields.exec || token !== undefined || fixed.certificate) return fixed;
     const known = pluginCredentials.get(this.context);
     const credential =
@@ -97,7 +100,7 @@ export class Connection {
       keyData: credential.key?.toString("base64"),
       username: user.text("username"),
       password: user.text("password") ?? "",
-      authProvider: this.oidc ? undefined : user.fields["auth-provider"],
+      authProvider: this.isOidc ? undefined : user.fields["auth-provider"],
     };
     const options = await transportTo(
       {

@@ -2,11 +2,12 @@ import { dig, isRecord, readLiveObject, type SnapshotPart } from "@rolegraph/man
 import type { Gap, Snapshot } from "@rolegraph/rbac";
 import type { ApiClient } from "./client.ts";
 import { ClusterError } from "./errors.ts";
-import { acceptOf, pathOf, type ResourceType } from "./resource-types.ts";
+import { acceptOf, pathOf, RBAC_TYPES, type ResourceType } from "./resource-types.ts";
 
 import { setImmediate as nextTurn } from "node:timers/promises";
 
-const PAGE_SIZE = 2000;
+/** Each page costs the API server a pass of its own, and is held whole here. A workload is many times a binding's size. */
+const PAGE_SIZES = { workloads: 2000, others: 5000 };
 /** After this many expired continue tokens, the list is asked for in one piece. */
 const PAGED_ATTEMPTS = 3;
 
@@ -51,7 +52,7 @@ export async function list(
   client: ApiClient,
   resourceType: ResourceType,
   namespace: string | undefined,
-  pageSize = PAGE_SIZE,
+  pageSize = resourceType.metadataOnly || RBAC_TYPES.includes(resourceType) ? PAGE_SIZES.others : PAGE_SIZES.workloads,
 ): Promise<Listing> {
   for (let attempt = 1; ; attempt++) {
     const limit = attempt > PAGED_ATTEMPTS ? 0 : pageSize;
