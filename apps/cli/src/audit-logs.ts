@@ -10,7 +10,7 @@ export const AUDIT_LOG_FORMATS =
 export async function streamLogs(files: readonly string[], log: EventSink): Promise<void> {
   const progress = (bytes: number): void => showProgress(`Read ${formatMebibytes(bytes)}`);
   for (const file of files) {
-    const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 18 });
+    const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 96 * 1024 });
     await readAuditLog(file === "-" ? "stdin" : file, stream, log, progress)
       .finally(() => showProgress(""))
       .catch((error: unknown) => {

@@ -11,6 +11,7 @@ import {
   Policy,
   type PolicyRule,
   type Role,
+  ruleKey,
   type Snapshot,
   type Subject,
   type SubjectBinding,
@@ -21,6 +22,13 @@ import {
 const defaultPolicyOf = memoize((defaults: Snapshot) => new Policy(defaults));
 
 const defaultBindingsOf = memoize(({ bindings }: Snapshot) => groupBy(bindings, ({ name }) => name));
+
+const ruleKeysOf = memoize(({ rules }: Role) => new Set(rules.map(ruleKey)));
+
+/** Whether a default role allows all that the rule does. Mostly it has that very rule, which is quick to tell. */
+function isWithin(rule: PolicyRule, role: Role | undefined): boolean {
+  return role !== undefined && (ruleKeysOf(role).has(ruleKey(rule)) || uncovered([rule], role.rules).length === 0);
+}
 
 export function isAnonymous({ kind, name }: Subject): boolean {
   return name === (kind === "Group" ? UNAUTHENTICATED : ANONYMOUS);
@@ -52,20 +60,14 @@ export function isDefaultBinding({ defaults }: Policy, { binding, subject }: Sub
 export function isDefaultMatch(policy: Policy, { holding, rules }: Match): boolean {
   if (!isDefaultBinding(policy, holding)) return false;
   const original = holding.role && defaultPolicyOf(policy.defaults).role(holding.role.name, holding.role.namespace);
-  return (
-    !original ||
-    uncovered(
-      rules.map(({ rule }) => rule),
-      original.rules,
-    ).length === 0
-  );
+  return !original || rules.every(({ rule }) => isWithin(rule, original));
 }
 
 /** Whether Kubernetes itself wrote this rule into the role. A stand-in's rules count too: nobody can edit those either. */
 export function isDefaultRule({ defaults }: Policy, role: Role, rule: PolicyRule): boolean {
   if (role.derivedFrom === HELD_RULES) return true;
   const original = role.builtIn ? defaultPolicyOf(defaults).role(role.name, role.namespace) : undefined;
-  return original ? uncovered([rule], original.rules).length === 0 : role.builtIn === true;
+  return original ? isWithin(rule, original) : role.builtIn === true;
 }
 
 /** The same for a gate, which takes no label on trust: the binding, its subject and the rule must all be in the defaults. */
@@ -79,10 +81,7 @@ export function isComponentGrant(
     .get(binding.name)
     ?.find(({ namespace }) => namespace === binding.namespace);
   if (!original || isBroad(subject) || keyOf(original.roleRef) !== keyOf(binding.roleRef)) return false;
-  return (
-    original.subjects.some((each) => keyOf(each) === keyOf(subject)) &&
-    uncovered([rule], standard.roleOf(original)?.rules ?? []).length === 0
-  );
+  return original.subjects.some((each) => keyOf(each) === keyOf(subject)) && isWithin(rule, standard.roleOf(original));
 }
 
 /** A quick test that is true for every binding that `isComponentGrant` accepts. */

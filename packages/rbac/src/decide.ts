@@ -4,6 +4,7 @@ import { type Identity, isSuperuser } from "./identity.ts";
 import type { Gap } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { namespaceOf, type Request } from "./rule.ts";
+import type { BindingsByScope } from "./subject-index.ts";
 import { anyAllows, bindingsFor, matchesAmong } from "./traversal.ts";
 
 /** `unknown`: nothing that was read allows the request, but something unread might. */
@@ -18,14 +19,27 @@ export interface Decision {
   readonly gaps: readonly Gap[];
 }
 
+function allowsIn(
+  policy: Policy,
+  scopes: BindingsByScope | undefined,
+  namespace: string | undefined,
+  request: Request,
+): boolean {
+  return (
+    scopes !== undefined &&
+    ((namespace !== undefined && anyAllows(policy, scopes.get(namespace), request)) ||
+      anyAllows(policy, scopes.get(undefined), request))
+  );
+}
+
 /** The RBAC authorizer's answer. Identity and request are taken literally, as in a SubjectAccessReview. */
 export function verdictOf(policy: Policy, identity: Identity, request: Request): Verdict {
-  if (isSuperuser(identity)) return "yes";
+  const { user, groups } = identity;
   const namespace = namespaceOf(request);
-  for (const scopes of policy.bindingsByScope(identity)) {
-    if (namespace !== undefined && anyAllows(policy, scopes.get(namespace), request)) return "yes";
-    if (anyAllows(policy, scopes.get(undefined), request)) return "yes";
-  }
+  // The user's own bindings come first, and mostly spare looking up the groups.
+  if (user !== undefined && allowsIn(policy, policy.bindingsOfUser(user), namespace, request)) return "yes";
+  for (const group of groups) if (allowsIn(policy, policy.bindingsOfGroup(group), namespace, request)) return "yes";
+  if (isSuperuser(identity)) return "yes";
   return gapsOverAccess(policy, identity, namespace).length > 0 ? "unknown" : "no";
 }
 

@@ -115,10 +115,10 @@ export class Policy {
   /** The identity's bindings: one map for the user name, and one for each group. */
   bindingsByScope({ user, groups }: Identity): BindingsByScope[] {
     const found: BindingsByScope[] = [];
-    const own = user === undefined ? undefined : (this.users.get(user) ?? this.resolve(this.users, BY_USER, user));
+    const own = user === undefined ? undefined : this.bindingsOfUser(user);
     if (own) found.push(own);
     for (const group of groups) {
-      const shared = this.groups.get(group) ?? this.resolve(this.groups, BY_GROUP, group);
+      const shared = this.bindingsOfGroup(group);
       if (shared) found.push(shared);
     }
     return found;
@@ -126,10 +126,15 @@ export class Policy {
 
   /** The bindings that name the subject itself. The same object for as long as they and the roles stay the same. */
   bindingsOf(subject: Subject): BindingsByScope | undefined {
-    if (subject.kind === "Group")
-      return this.groups.get(subject.name) ?? this.resolve(this.groups, BY_GROUP, subject.name);
-    const user = userNameOf(subject);
-    return this.users.get(user) ?? this.resolve(this.users, BY_USER, user);
+    return subject.kind === "Group" ? this.bindingsOfGroup(subject.name) : this.bindingsOfUser(userNameOf(subject));
+  }
+
+  bindingsOfUser(name: string): BindingsByScope | undefined {
+    return this.users.get(name) ?? this.resolve(this.users, BY_USER, name);
+  }
+
+  bindingsOfGroup(name: string): BindingsByScope | undefined {
+    return this.groups.get(name) ?? this.resolve(this.groups, BY_GROUP, name);
   }
 
   /** @deprecated The library's first name for `bindingsByScope`. */

@@ -198,7 +198,7 @@ export class Judge {
     });
     graph.complete();
     const among = reachedFrom(starts.map(([, start]) => start));
-    return { starts, holdings: holdingsOf(policy, among), among };
+    return { starts, holdings: holdingsOf(graph.capabilities, among), among };
   }
 
   private isExempt(check: Check, subject: Subject, capability: HeldCapability): boolean {

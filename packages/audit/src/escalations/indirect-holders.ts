@@ -54,7 +54,7 @@ export const chainedGraphOf = memoize((policy: Policy) => {
   const graph = new EscalationGraph(policy, chainedCapabilitiesOf(policy));
   const starts = graph.addEveryone();
   graph.complete();
-  return { starts, holdings: holdingsOf(policy, graph.vertices) };
+  return { starts, holdings: holdingsOf(graph.capabilities, graph.vertices) };
 });
 
 /** Each with its own first step. A way that starts from an implicit group is listed once, for that group. */

@@ -3,7 +3,6 @@ import {
   append,
   type BindingsByScope,
   EVERYTHING,
-  identityOf,
   type Policy,
   type PolicyRule,
   type Request,
@@ -12,6 +11,7 @@ import {
   rulesWithin,
 } from "@rolegraph/rbac";
 import { workloadsByNamespace } from "../accounts.ts";
+import type { CapabilityIndex } from "../risks/capability-index.ts";
 import { HeldCapability } from "../risks/held-capability.ts";
 import { ADMIN, toTarget } from "../risks/risk-rule.ts";
 import { enterPods } from "../risks/rules/enter-pods.ts";
@@ -61,7 +61,7 @@ export interface Holdings {
   >;
 }
 
-export function holdingsOf(policy: Policy, vertices: Iterable<Vertex>): Holdings {
+export function holdingsOf(index: CapabilityIndex, vertices: Iterable<Vertex>): Holdings {
   const roles = new Map<string | undefined, { role: Role; vertices: Vertex[] }[]>();
   const podSteps = new Map<string | undefined, { vertex: Vertex; capability: HeldCapability }[]>();
   const sharing = new Map<BindingsByScope, Vertex[]>();
@@ -71,7 +71,7 @@ export function holdingsOf(policy: Policy, vertices: Iterable<Vertex>): Holdings
     if (target?.type === "target" && target.name === ADMIN) admin = vertex;
     else if (target?.type === "role") append(roles, target.namespace, { role: target.role, vertices: [vertex] });
     else if (target?.type === "subject")
-      for (const scopes of policy.bindingsByScope(identityOf(target.subject))) append(sharing, scopes, vertex);
+      for (const scopes of index.heldBy(target.subject)) append(sharing, scopes, vertex);
     for (const capability of capabilities)
       if (capability.riskRule === runPods || capability.riskRule === enterPods)
         append(podSteps, capability.confinedTo, { vertex, capability });

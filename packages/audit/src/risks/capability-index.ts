@@ -139,6 +139,12 @@ export class CapabilityIndex {
     return audited;
   }
 
+  /** The subject's own bindings, and those of its implicit groups. */
+  heldBy(subject: Subject): readonly BindingsByScope[] {
+    const audited = this.audit(subject);
+    return audited ? [audited.own, ...audited.implicit] : this.implicitOf(subject);
+  }
+
   /** What the role gives by itself, bound in a namespace or cluster-wide. The binding's name is empty. */
   ofRole(role: Role, namespace: string | undefined): HeldCapability[] {
     const kind = namespace === undefined ? "ClusterRoleBinding" : "RoleBinding";
