@@ -5,6 +5,7 @@
  */
 import { readFileSync } from "node:fs";
 import path from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
 interface Bundle {
@@ -19,5 +20,10 @@ const bundle: Bundle = { exports: {} };
 (script.runInThisContext() as (module: Bundle, load: NodeJS.Require, file: string) => void)(bundle, require, filename);
 
 // The build loads this file as a module, to run some commands and then save the compiled form.
-if (require.main === module) void bundle.exports.main?.(process.argv.slice(2));
-else module.exports = { script, ...bundle.exports };
+if (require.main !== module) module.exports = { script, ...bundle.exports };
+else {
+  // Most work here runs once, and is over before code with much inlining is optimised. This spares a seventh of its time.
+  // It must come after the script is loaded, since V8 refuses a compiled form that was made under other flags.
+  setFlagsFromString("--max-inlined-bytecode-size-cumulative=50");
+  void bundle.exports.main?.(process.argv.slice(2));
+}
