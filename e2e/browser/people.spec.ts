@@ -65,6 +65,16 @@ test("a namespace shows who is in it and what crosses its border, and leads to w
   await expect(page.getByRole("list", { name: "Through deployer" })).toContainText("deployments");
 });
 
+test("an access graph that does not fit says so", async ({ page, demo }) => {
+  await page.setViewportSize({ width: 2400, height: 1400 });
+  await page.goto(`${demo}#/access-graph`);
+  const graph = page.getByRole("group", { name: "Access graph" });
+  await expect(graph.getByRole("link", { name: "Expand storefront-developers" })).toBeAttached();
+  await expect(graph.getByText("Drag to see all of it")).toBeHidden();
+  await page.setViewportSize({ width: 1000, height: 500 });
+  await expect(graph.getByText("Drag to see all of it")).toBeVisible();
+});
+
 test("the access graph expands, proves an edge, exports, keeps its address and proposes a cut", async ({
   page,
   demo,

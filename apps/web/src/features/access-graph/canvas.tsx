@@ -8,6 +8,7 @@ import {
   Handle,
   type Node,
   type NodeProps,
+  Panel,
   Position,
   ReactFlow,
   useReactFlow,
@@ -102,21 +103,28 @@ function EdgeLine({ data }: EdgeProps<FlowEdge>): ReactNode {
 
 const [NODE_TYPES, EDGE_TYPES] = [{ box: NodeBox }, { line: EdgeLine }];
 
-/** Shows the whole picture whenever it, or the room for it, changes. */
+/** Shows the whole picture whenever it, or the room for it, changes, or says that it does not fit. */
 function Fit({ placed: { width, height, nodes } }: { placed: Layout }): ReactNode {
   const { setViewport } = useReactFlow();
   const [roomX, roomY] = [useViewportStore((state) => state.width), useViewportStore((state) => state.height)];
   const middle = nodes[0]?.y ?? 0;
+  const fit = Math.min(1.1, roomX / width, roomY / height);
   useEffect(() => {
-    const zoom = Math.max(SMALLEST_FIT, Math.min(1.1, roomX / width, roomY / height));
+    const zoom = Math.max(SMALLEST_FIT, fit);
     const [spareX, spareY] = [roomX - width * zoom, roomY - height * zoom];
     void setViewport({
       zoom,
       x: spareX < 0 ? spareX : spareX / 2,
       y: spareY < 0 ? Math.min(0, Math.max(spareY, roomY / 2 - middle * zoom)) : spareY / 2,
     });
-  }, [setViewport, width, height, middle, roomX, roomY]);
-  return null;
+  }, [setViewport, width, height, middle, roomX, roomY, fit]);
+  // The room is zero until it is measured.
+  if (fit === 0 || fit >= SMALLEST_FIT) return null;
+  return (
+    <Panel position="top-left" className="access-hint muted">
+      This graph is large. Drag to see all of it, or zoom out.
+    </Panel>
+  );
 }
 
 /** The edges on the way on from a node. */
