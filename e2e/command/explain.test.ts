@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { ask } from "@rolegraph/questions";
 import { expect, test } from "vitest";
-import { rolegraph } from "../support/command.ts";
+import { rolegraph, rolegraphJson } from "../support/command.ts";
 import { inputPath, inputText, stateOfText } from "../support/inputs.ts";
 
 const DEPLOYER = "system:serviceaccount:shop:deployer";
@@ -88,4 +88,32 @@ test("-o yaml tells the cause beside the manifests", () => {
   const [manifests, log] = ["yaml", "log"].map((suffix) => inputPath(`reports/anonymous-gets-a-grant.${suffix}`));
   const { stdout, stderr } = rolegraph(["explain", "-f", manifests, log, "-o", "yaml"]);
   expect([stdout, stderr]).toEqual(["", expect.stringContaining("sent no credentials")]);
+});
+
+test.each([
+  ["an accent", 'pods is forbidden: User "câline" cannot get resource "pods" in API group "" in the namespace "shop"'],
+  [
+    "curly quotes",
+    "pods is forbidden: User “câline” cannot get resource “pods” in API group “” in the namespace “shop”",
+  ],
+])("the built command reads a denial with %s as the library does", (_, text) => {
+  const { items } = rolegraphJson("explain --defaults 1.34", { input: text });
+  expect(items).toMatchObject([{ user: "câline" }]);
+  expect(items).toEqual(JSON.parse(JSON.stringify(ask(empty, "explain", { text }).items)));
+});
+
+test("the built command repairs curly quotes and long dashes as the library does", async () => {
+  const text = [
+    "apiVersion: rbac.authorization.k8s.io/v1",
+    "kind: ClusterRole",
+    "metadata: {name: pasted}",
+    "rules:",
+    "– apiGroups: [“”]",
+    "  resources: [“pods”]",
+    "  verbs: [“get”]",
+  ].join("\n");
+  const { items } = rolegraphJson("roles pasted -f -", { input: text });
+  expect(JSON.stringify(items)).toContain('"resources":["pods"]');
+  const [role] = ask(await stateOfText(text), "roles", { role: "pasted" }).items;
+  expect(items[0].rules).toEqual(role.rules);
 });

@@ -14,7 +14,7 @@ interface Bundle {
 
 const filename = path.join(__dirname, "main.js");
 const cachedData = readFileSync(path.join(__dirname, "main.v8"));
-const source = `(function (module, require, __filename) {${readFileSync(filename, "latin1")}\n})`;
+const source = `(function (module, require, __filename) {${readFileSync(filename, "utf8")}\n})`;
 const script = new Script(source, { filename, cachedData });
 const bundle: Bundle = { exports: {} };
 (script.runInThisContext() as (module: Bundle, load: NodeJS.Require, file: string) => void)(bundle, require, filename);
