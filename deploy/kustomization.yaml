@@ -16,4 +16,4 @@ configMapGenerator:
 images:
   # No image is published. Build one from the Dockerfile, and name it here.
   - name: rolegraph
-    newTag: 0.1.0
+    newTag: 0.2.0
