@@ -8,7 +8,7 @@ test.each([
   ["access --as-group nobody", 0, "No binding that was read names Group nobody."],
   ["who-can exec pods", 0, "Running a command takes create on pods/exec."],
   ["compare view checkout-leads", 0, "Group checkout-leads is also bound in"],
-  ["diff --delete role/reindexer", 2, "Did you mean --delete role/search/reindexer?"],
+  ["diff --delete role/reindexer", 2, "Did you mean role/search/reindexer?"],
   ["lint rbac.yaml", 2, "Manifests follow -f"],
   ["link --view riks", 2, 'There is no screen "riks".'],
 ])("%s", (args, status, words) => {

@@ -1,6 +1,5 @@
-import { compareWithManifests } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
-import type { Comparison, State } from "@rolegraph/sources";
+import { compareWithChange, type Comparison, proposedChange, type State } from "@rolegraph/sources";
 import { manifestsAt, readingOf } from "./manifests.ts";
 import type { SourceOptions } from "./options.ts";
 
@@ -20,11 +19,11 @@ export async function compareWithProposal(
   if (!change && deletions.length === 0) return undefined;
   const manifests = change && (await manifestsAt(change, readingOf(options, namespace)));
   const proposal = {
-    delete: deletions,
+    deletions,
     method,
     removeExtraPermissions,
     removeExtraSubjects,
     defaultNamespace: namespace,
   };
-  return compareWithManifests(state, manifests, proposal, "--delete ");
+  return compareWithChange(state, proposedChange(state, manifests, proposal));
 }

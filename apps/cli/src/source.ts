@@ -2,14 +2,7 @@ import type { Context } from "@rolegraph/cluster";
 import { formatMebibytes, readManifests, type SnapshotFile } from "@rolegraph/manifests";
 import { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/questions";
 import { formatRef, joinWords, keyOf, Policy, type Subject, UserError, userNameOf } from "@rolegraph/rbac";
-import {
-  buildState,
-  type Comparison,
-  defaultsBase,
-  notesOnMembers,
-  type State,
-  type StateSource,
-} from "@rolegraph/sources";
+import { buildState, type Comparison, defaultsBase, notesOnMembers, type State } from "@rolegraph/sources";
 import { compareWithProposal } from "./change.ts";
 import { contextRun } from "./fleet/run.ts";
 import { manifestsAt, readingOf } from "./manifests.ts";
@@ -78,7 +71,10 @@ async function baseOf(options: SourceOptions, extent: Extent): Promise<Base> {
   throw new UserError(`${options.base} is not a snapshot.`, "Make one with: rolegraph snapshot > FILE");
 }
 
-async function sourceOf(options: SourceOptions, extent: Extent): Promise<StateSource & Omit<Loaded, "state">> {
+async function sourceOf(
+  options: SourceOptions,
+  extent: Extent,
+): Promise<Parameters<typeof buildState>[0] & Omit<Loaded, "state">> {
   if (options.at !== undefined && (options.demo ?? (options.filename && options.base !== "cluster")))
     throw new UserError(
       "--at names a recorded state, and -f or --demo another source.",

@@ -1,9 +1,8 @@
 /** What `import … from "rolegraph"` gives. Everything here is a promise to users, so it is kept small. */
 import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
-import { readManifests, type ManifestFile } from "@rolegraph/manifests";
-import { readMembers } from "@rolegraph/manifests/members";
+import type { ManifestFile } from "@rolegraph/manifests";
 import { EMPTY_SNAPSHOT, type Policy, type Snapshot, UserError } from "@rolegraph/rbac";
-import { defaultsBase, layOverDefaults, buildStateWith, type State } from "@rolegraph/sources";
+import { layOverDefaults, resolveSourceSync, type Source, type State, unwrap } from "@rolegraph/sources";
 import v1_29 from "@rolegraph/defaults/1.29.json" with { type: "json" };
 import v1_30 from "@rolegraph/defaults/1.30.json" with { type: "json" };
 import v1_31 from "@rolegraph/defaults/1.31.json" with { type: "json" };
@@ -94,12 +93,15 @@ export function stateOf(
       `There are no defaults of Kubernetes ${defaults}.`,
       `Choose from: ${[...DEFAULTS.keys()].join(", ")}.`,
     );
-  const source = {
-    base: defaultsBase(defaults),
-    manifests: readManifests(files, defaultNamespace),
-    members: members && readMembers(members, {}),
+  const manifests: Source = {
+    kind: "manifests",
+    base: { kind: "defaults", version: defaults },
+    input: { files: [...files] },
+    defaultNamespace,
   };
-  return buildStateWith(source, (version) => DEFAULTS.get(version) ?? EMPTY_SNAPSHOT);
+  const source: Source = members ? { kind: "members", base: manifests, input: { files: members } } : manifests;
+  return unwrap(resolveSourceSync(source, { defaults: (version) => DEFAULTS.get(version) ?? EMPTY_SNAPSHOT }).about)
+    .state;
 }
 
 /**

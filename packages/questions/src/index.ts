@@ -10,7 +10,7 @@ export { historyFilters, historyParams } from "./params/history.ts";
 
 export { namespaceFilter, notesOnPatterns } from "./params/namespace.ts";
 export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";
-export { answerCall, callOf, compareWithManifests, proposalParams, type ProposedCall } from "./proposal.ts";
+export { answerCall, callOf, proposalParams, type ProposedCall } from "./proposal.ts";
 export { type Question, requireComparison } from "./question.ts";
 export { answerSchemaOf, buildSchemas, type Schemas } from "./schemas.ts";
 export { startingPolicyOf } from "./starting-policy.ts";

@@ -1,23 +1,13 @@
 /** A proposed change as text, and a question that may carry one. */
 
-import { type Manifests, readManifests } from "@rolegraph/manifests";
+import { readManifests } from "@rolegraph/manifests";
+import { type ApplyOptions, groupBy, METHODS, UserError } from "@rolegraph/rbac";
 import {
-  type ApplyOptions,
-  closestName,
-  formatRef,
-  formatSource,
-  groupBy,
-  keyOf,
-  METHODS,
-  type ObjectRef,
-  Policy,
-  qualifiedName,
-  UserError,
-} from "@rolegraph/rbac";
-import {
-  changeOf,
   compareWithChange,
   type Comparison,
+  hasKubernetesObjects,
+  noObjectsIn,
+  proposedChange,
   type State,
   type StateOrComparison,
   unwrap,
@@ -26,7 +16,6 @@ import * as z from "zod/mini";
 import { MAX_PROBLEMS } from "./answers/summary.ts";
 import { ask, parseWith } from "./ask.ts";
 import { flag, optional, repeated } from "./params/common.ts";
-import { parseRef } from "./params/lookup.ts";
 import type { QuestionName } from "./table.ts";
 
 export interface Proposal extends Partial<ApplyOptions> {
@@ -62,40 +51,6 @@ export function callOf(name: QuestionName, given: object): ProposedCall {
   return { name, params, proposal: proposal?.change === undefined && !proposal?.delete?.length ? undefined : proposal };
 }
 
-/** Deleting nothing changes nothing, which would read as "safe to delete". */
-function checkExists({ snapshot }: Policy, ref: ObjectRef, flagName: string): void {
-  const objects = [...snapshot.roles, ...snapshot.bindings];
-  const named = (name: string | undefined): ObjectRef[] => objects.filter((each) => each.name === name);
-  const namesakes = named(ref.name);
-  if (namesakes.some((each) => keyOf(each) === keyOf(ref))) return;
-  const [meant] =
-    namesakes.length > 0
-      ? [...namesakes.filter(({ kind }) => kind === ref.kind), ...namesakes]
-      : named(closestName(ref.name, objects));
-  throw new UserError(
-    `No ${formatRef(ref)} was read, so it cannot be deleted.`,
-    meant
-      ? `Did you mean ${flagName}${meant.kind.toLowerCase()}/${qualifiedName(meant)}?`
-      : "Check its kind, namespace and name.",
-  );
-}
-
-/** For manifests that are read already. `flagName` goes before a deletion in a hint. */
-export function compareWithManifests(
-  state: State,
-  manifests: Manifests | undefined,
-  proposal: Omit<Proposal, "change">,
-  flagName = "",
-): Comparison {
-  const { method = "apply", removeExtraPermissions, removeExtraSubjects } = proposal;
-  if (manifests?.base)
-    throw new UserError("A snapshot is a whole state, not a change.", "Compare with it: rolegraph diff --to FILE");
-  const refs = (proposal.delete ?? []).map((text) => parseRef(text, proposal.defaultNamespace));
-  const change = changeOf(manifests, { method, removeExtraPermissions, removeExtraSubjects }, refs);
-  for (const ref of refs) checkExists(state.policy, ref, flagName);
-  return compareWithChange(state, change);
-}
-
 /**
  * The State before and after a change. What could not be read of the text is in `change.snapshot.problems`.
  *
@@ -112,30 +67,10 @@ export function propose(state: State, proposal: Proposal): Comparison {
     );
   const files = [proposal.change ?? []].flat().map((text, index) => ({ name: `change${index || ""}.yaml`, text }));
   const manifests = readManifests(files, proposal.defaultNamespace);
-  const {
-    read,
-    ignored,
-    base,
-    objects: { problems },
-  } = manifests;
   // Text that is no manifest at all would pass for a change that changes nothing.
-  if (
-    read.length === 0 &&
-    !base &&
-    ignored.every(({ kind }) => kind === "not Kubernetes") &&
-    ignored.length + problems.length > 0 &&
-    !problems.some(({ object }) => object)
-  ) {
-    const cause = problems
-      .slice(0, 1)
-      .map(({ source, message }) => ` ${source ? `${formatSource(source)}: ` : ""}${message}`)
-      .join("");
-    throw new UserError(
-      `No Kubernetes object could be read from the change.${cause}`,
-      "Give YAML or JSON manifests, as kubectl apply takes them.",
-    );
-  }
-  return compareWithManifests(state, manifests, proposal);
+  if (!hasKubernetesObjects(manifests) && manifests.ignored.length + manifests.objects.problems.length > 0)
+    throw noObjectsIn("the change", manifests);
+  return compareWithChange(state, proposedChange(state, manifests, { ...proposal, deletions: proposal.delete }));
 }
 
 /** With a proposal the answer also has `changeProblems`: what is wrong in its text, and where. */

@@ -127,7 +127,7 @@ export { checkRequirement, explainCheck, explainFailures, type NearMiss, nearMis
 export { overlay, unfreezeAggregates } from "./overlay.ts";
 export { Policy } from "./policy.ts";
 export { realRequest, roleBindingScope, withinNamespace } from "./real-request.ts";
-export { compareRefs, isRole, isSubject, keyOf, refOf, roleRefOf } from "./refs.ts";
+export { compareRefs, isRole, isSubject, keyOf, parseRef, refOf, roleRefOf } from "./refs.ts";
 export { fitsPattern, type RequestPatterns, RequestSet, type ResourcePattern } from "./request-set.ts";
 export { type ReviewSpec, reviewSpecOf } from "./review.ts";
 export {

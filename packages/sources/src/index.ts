@@ -20,7 +20,6 @@ export {
 export { cutSlice, requireCoverage, type Focus, type SliceNeeds } from "./slice.ts";
 export {
   buildState,
-  buildStateWith,
   defaultsBase,
   gapsOfText,
   inputGaps,
@@ -28,10 +27,14 @@ export {
   nextState,
   sliceGaps,
   type State,
-  type StateSource,
   verdictIn,
 } from "./state.ts";
 export { type PastRestriction, pastRestrictionOf, restrictPast, shownOfPast } from "./viewer/past.ts";
 export { hasObjects, type Restriction } from "./viewer/restriction.ts";
 export { mayReadAll } from "./viewer/shared-link.ts";
 export { boundPartOf, completesAccess, viewOf, withViewer } from "./viewer/view.ts";
+export type { Ports, RemoteSnapshot, RenderTarget } from "./ports.ts";
+export { proposedChange } from "./proposed-change.ts";
+export { hasKubernetesObjects, noObjectsIn } from "./read-input.ts";
+export { resolveSource, resolveSourceSync } from "./resolve.ts";
+export type { Input, OtherSide, PathInput, ResolvedSource, Source } from "./source.ts";

@@ -25,8 +25,8 @@ export interface State {
   readonly input?: Pick<Manifests, "read" | "ignored"> & { readonly hasSnapshot: boolean };
 }
 
-/** Describes a source: a base, manifests, or manifests over a base. */
-export interface StateSource {
+/** What a State is made of: a base, member lists over it, and manifests over both. */
+export interface Layers {
   /** A cluster's snapshot, a stored one, or `defaultsBase()`. A snapshot among the manifests takes its place. */
   readonly base?: SnapshotFile;
   readonly manifests?: Manifests;
@@ -42,7 +42,7 @@ export function defaultsBase(version = CURRENT_DEFAULTS): SnapshotFile {
   return { defaults: version, snapshot: EMPTY_SNAPSHOT };
 }
 
-function snapshotFileOf({ base = { snapshot: EMPTY_SNAPSHOT }, manifests, members, name }: StateSource): SnapshotFile {
+function snapshotFileOf({ base = { snapshot: EMPTY_SNAPSHOT }, manifests, members, name }: Layers): SnapshotFile {
   const under = withMemberLists(manifests?.base ?? base, members);
   return {
     ...under,
@@ -62,28 +62,23 @@ export function layOverDefaults({ snapshot, defaults: version }: SnapshotFile, d
   return snapshot.fromCluster ? snapshot : overlay({ ...EMPTY_SNAPSHOT, resources: defaults.resources }, snapshot);
 }
 
-function versionUnder({ defaults, snapshot }: SnapshotFile, { defaultsVersion }: StateSource): string {
-  return defaults ?? defaultsVersion ?? nearestDefaults(snapshot.kubernetesVersion);
+/** The Kubernetes version whose defaults the layers need. */
+export function versionUnder({ base, manifests, defaultsVersion }: Layers): string {
+  const file = manifests?.base ?? base;
+  return file?.defaults ?? defaultsVersion ?? nearestDefaults(file?.snapshot.kubernetesVersion);
 }
 
-export async function buildState(source: StateSource): Promise<State> {
-  const file = snapshotFileOf(source);
-  return stateOver(await loadDefaults(versionUnder(file, source)), file, source);
-}
-
-/** For a caller that has every version's defaults at hand. */
-export function buildStateWith(source: StateSource, defaultsOf: (version: string) => Snapshot): State {
-  const file = snapshotFileOf(source);
-  return stateOver(defaultsOf(versionUnder(file, source)), file, source);
-}
-
-function stateOver(defaults: Snapshot, file: SnapshotFile, { manifests }: StateSource): State {
-  const policy = new Policy(layOverDefaults(file, defaults), undefined, defaults);
+export function stateOver(defaults: Snapshot, layers: Layers): State {
+  const [file, { manifests }] = [snapshotFileOf(layers), layers];
   return {
-    policy,
+    policy: new Policy(layOverDefaults(file, defaults), undefined, defaults),
     file,
     input: manifests && { read: manifests.read, ignored: manifests.ignored, hasSnapshot: manifests.base !== undefined },
   };
+}
+
+export async function buildState(layers: Layers): Promise<State> {
+  return stateOver(await loadDefaults(versionUnder(layers)), layers);
 }
 
 /** A later State of the same source. The indexes of `previous` are used again where they still hold. */

@@ -6,11 +6,10 @@ import {
   pathsToSubject,
   withoutDefaultPaths,
 } from "@rolegraph/audit";
-import { isSubject, UserError } from "@rolegraph/rbac";
+import { isSubject, UserError, parseRef } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import { AUDIT_DEPENDS_ON, checkTarget, chokePointsAmong, pathsTo, siftPaths, targetsOf } from "../params/audit.ts";
 import { flag, identityParams, optional, remembering, repeated } from "../params/common.ts";
-import { parseRef } from "../params/lookup.ts";
 import { question } from "../question.ts";
 
 function pathsFor(

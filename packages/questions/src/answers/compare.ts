@@ -24,9 +24,10 @@ import {
   unique,
   UserError,
   withinNamespace,
+  parseRef,
 } from "@rolegraph/rbac";
 import { optional, required } from "../params/common.ts";
-import { findRole, parseRef } from "../params/lookup.ts";
+import { findRole } from "../params/lookup.ts";
 import { notesOnNamespace } from "../params/namespace.ts";
 import { formatUnbound, subjectsCalled, unboundAmong } from "../params/unbound.ts";
 import { type Call, question, RBAC_LISTS } from "../question.ts";

@@ -42,23 +42,6 @@ export function findRole(policy: Policy, { role: name, namespace }: { role: stri
   throw notFound(policy, { kind: namespace === undefined ? "ClusterRole" : "Role", name, namespace }, hint);
 }
 
-const KINDS = ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "User", "Group", "ServiceAccount"];
-
-/** Reads `KIND/NAME` or `KIND/NAMESPACE/NAME`, with the kind in any case, singular or plural. */
-export function parseRef(text: string, defaultNamespace = "default"): ObjectRef {
-  const [word = "", ...rest] = text.trim().split("/");
-  const typed = word.toLowerCase().replace(/\..*/, "").replace(/^sa$/, "serviceaccount");
-  const kind = KINDS.find((each) => [each.toLowerCase(), `${each.toLowerCase()}s`].includes(typed));
-  if (kind === undefined || !rest.at(-1)) {
-    throw new UserError(
-      `"${text}" names no role, binding or subject.`,
-      "Write KIND/NAME or KIND/NAMESPACE/NAME, such as clusterrole/edit or role/shop/reader.",
-    );
-  }
-  if (/^(Cluster|User|Group)/.test(kind)) return { kind, name: rest.join("/") };
-  return { kind, name: rest.at(-1) ?? "", namespace: rest.length > 1 ? rest[0] : defaultNamespace };
-}
-
 /** A misspelt name in a filter would silently filter nothing. */
 export function checkNames(given: readonly string[], known: readonly { name: string }[], noun: string): void {
   const names = known.map(({ name }) => name);

@@ -1,0 +1,44 @@
+import { dropsInput, type Manifests, readManifests } from "@rolegraph/manifests";
+import { formatSource, UserError } from "@rolegraph/rbac";
+import { portOf, type Ports, resultOf, type Steps } from "./ports.ts";
+import type { ManifestInput, ReadSource } from "./source.ts";
+
+const PROBLEMS_TOLD = 3;
+
+/** Whether the files hold a snapshot or any Kubernetes object, be it invalid or of a kind that is not read. */
+export function hasKubernetesObjects({ read, ignored, base, objects: { problems } }: Manifests): boolean {
+  return (
+    read.length > 0 ||
+    base !== undefined ||
+    problems.some(({ object }) => object) ||
+    (ignored.some(({ kind }) => kind !== "not Kubernetes") && !problems.some(dropsInput))
+  );
+}
+
+/** An answer would be about the base alone, and look like one about the files. */
+export function noObjectsIn(name: string, { objects: { problems } }: Manifests): UserError {
+  const causes = problems
+    .slice(0, PROBLEMS_TOLD)
+    .map(({ source, message }) => ` ${source ? `${formatSource(source)}: ` : ""}${message}`);
+  return new UserError(
+    `No Kubernetes object could be read from ${name}.${causes.join("")}`,
+    "Give YAML or JSON manifests, as kubectl apply takes them. Charts and kustomizations take --render.",
+  );
+}
+
+/** The manifests that are meant to lie over `under`. Paths must give some object. Text may be blank, as in an editor. */
+export function* readInput(
+  { input, defaultNamespace }: ManifestInput,
+  under: ReadSource,
+  ports: Ports,
+): Steps<Manifests> {
+  const namespace = defaultNamespace ?? under.namespace;
+  if ("files" in input) return readManifests(input.files, namespace);
+  const kubernetesVersion = under.base?.defaults ?? under.base?.snapshot.kubernetesVersion;
+  const files = yield* resultOf(portOf(ports, "manifests")(input, { namespace, kubernetesVersion }));
+  const manifests = readManifests(files, namespace);
+  // A chart may well render nothing.
+  const mayBeEmpty = input.mayBeEmpty === true || files.every(({ lines }) => lines);
+  if (hasKubernetesObjects(manifests) || (mayBeEmpty && !manifests.objects.problems.some(dropsInput))) return manifests;
+  throw noObjectsIn(input.paths.join(", "), manifests);
+}
