@@ -189,8 +189,10 @@ test("a list that may not be watched is polled and never stale, and is given up 
 test("binding the ClusterRole that the command prints closes every gap, in an open cache too", async () => {
   const cache = await cacheOf("limited", { timing: { retryMs: 100, pollMs: 500 } });
   const { stderr } = rolegraph("snapshot", as("limited"));
-  const mend = /ClusterRole[^\n]*:\n((?: {2}.*\n)+)/.exec(stderr)[1];
-  const parsed = JSON.parse(plane.kubectl(["create", "--dry-run=client", "-o", "json", "-f", "-"], mend).stdout);
+  const readerRoleYaml = /ClusterRole[^\n]*:\n((?: {2}.*\n)+)/.exec(stderr)[1];
+  const parsed = JSON.parse(
+    plane.kubectl(["create", "--dry-run=client", "-o", "json", "-f", "-"], readerRoleYaml).stdout,
+  );
   await grantLimited(granted("limited", parsed), { verb: "watch", group: "batch", resource: "cronjobs" });
 
   await eventually(() => expect([cache.snapshot().gaps, cache.health()]).toEqual([[], { polled: false }]));

@@ -67,7 +67,7 @@ describe.each(readdirSync(path.join(ROOT, "e2e/frozen")))("release %s", async (r
     );
     const { allowed } = library.whoCan(policy, { verb: "create", group: "", resource: "pods", namespace: "ops" });
     const { matches } = allowed.find(({ subject }) => subject.name === "tester");
-    expect(matches).toMatchObject([{ holding: { role: { name: "edit" }, binding: { namespace: "ops" } } }]);
+    expect(matches).toMatchObject([{ subjectBinding: { role: { name: "edit" }, binding: { namespace: "ops" } } }]);
     expect(library.grantsOf(policy, matches)).toMatchObject([{ chains: [["system:aggregate-to-edit"]] }]);
     expect(library.diffPolicies(policy, library.policyOf(files))).toEqual({ roles: [], subjects: [] });
   });

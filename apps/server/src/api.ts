@@ -8,7 +8,7 @@ import { type Request, type Response, Router } from "express";
 import { accessOf } from "./callers.ts";
 import { historyRouter, sendPast, timeOf } from "./history.ts";
 import { callIn, questionBody } from "./questions.ts";
-import { checkWithServer } from "./review.ts";
+import { checkWithServer } from "./server-verdict.ts";
 
 const HEARTBEAT_MS = 25_000;
 

@@ -1,5 +1,5 @@
 import { snapshotFileSchema } from "@rolegraph/manifests";
-import { type Schemas, type ServerReview, statusSchemas } from "@rolegraph/questions";
+import { type Schemas, type ServerVerdict, statusSchemas } from "@rolegraph/questions";
 import type { ContextList, HistoryItem, ProblemDetails, Timeline } from "@rolegraph/sources";
 import * as z from "zod/mini";
 
@@ -72,7 +72,7 @@ export function routeSchemas(t: Schemas): Record<string, z.ZodMiniObject> {
       reason: text,
       agrees: boolean,
       explanation: text,
-    }) satisfies Schema<ServerReview>,
+    }) satisfies Schema<ServerVerdict>,
     History: object({ ...coverage, items: list(item) }),
     Timeline: object({ ...coverage, items: list(event), earlier: maybeText }) satisfies Schema<Timeline>,
     Fleet: object({

@@ -12,7 +12,7 @@ const FORMAT = "rolegraph-baseline";
 const VERSION = 3;
 
 /** How bad a risk or path is. */
-interface Extent {
+interface Impact {
   readonly severity?: Severity;
   /** The risk is limited to named objects. */
   readonly named?: boolean;
@@ -30,7 +30,7 @@ export interface Acceptance {
 }
 
 /** One accepted risk or path, as it was then. An entry of version 1 has only its `id`. */
-export interface BaselineEntry extends Extent, Acceptance {
+export interface BaselineEntry extends Impact, Acceptance {
   /** The fingerprint. */
   readonly id: string;
 }
@@ -42,13 +42,13 @@ export const EMPTY_BASELINE: Baseline = { risks: [], escalations: [] };
 
 export function baselineEntrySchema(): z.ZodMiniType<BaselineEntry> {
   const [flag, text] = [z.optional(z.boolean()), z.optional(z.string())];
-  const extent = {
+  const impact = {
     severity: z.optional(z.enum(SEVERITIES)),
     named: flag,
     steps: z.optional(z.number()),
     conditional: flag,
   };
-  return z.object({ id: z.string(), ...extent, reason: text, owner: text, expires: text });
+  return z.object({ id: z.string(), ...impact, reason: text, owner: text, expires: text });
 }
 
 export function parseBaseline(text: string, name = "The baseline"): Baseline {
@@ -90,25 +90,25 @@ export function formatBaseline({ risks, escalations }: Baseline): string {
   return `{\n  "format": "${FORMAT}",\n  "version": ${version},\n  "risks": ${section(risks)},\n  "escalations": ${section(escalations)}\n}\n`;
 }
 
-export function extentOfRisk({ severity, capability }: SubjectRisk): Extent {
+export function impactOfRisk({ severity, capability }: SubjectRisk): Impact {
   return { severity, named: capability?.isNamed || undefined };
 }
 
-export function extentOfPath(path: Path): Extent {
+export function impactOfPath(path: Path): Impact {
   return { steps: path.length, conditional: isConditional(path) || undefined };
 }
 
 export function entryOfRisk(risk: SubjectRisk): BaselineEntry {
-  return { id: fingerprintOf(risk), ...extentOfRisk(risk) };
+  return { id: fingerprintOf(risk), ...impactOfRisk(risk) };
 }
 
 export function entryOfPath(path: Path): BaselineEntry {
-  return { id: fingerprintOfPath(path), ...extentOfPath(path) };
+  return { id: fingerprintOfPath(path), ...impactOfPath(path) };
 }
 
 /** More severe, no longer limited to names, shorter, or rid of its condition. */
-export function isWorse(now: Extent, then: Extent): boolean {
-  const rank = ({ severity = "error" }: Extent): number => SEVERITIES.indexOf(severity);
+export function isWorse(now: Impact, then: Impact): boolean {
+  const rank = ({ severity = "error" }: Impact): number => SEVERITIES.indexOf(severity);
   return (
     rank(now) < rank(then) ||
     (now.steps ?? 0) < (then.steps ?? 0) ||
@@ -118,11 +118,11 @@ export function isWorse(now: Extent, then: Extent): boolean {
 }
 
 /** What a baseline says of a result, and the entry that says so. */
-export type Standing =
+export type BaselineStatus =
   | { readonly status: "new" }
   | { readonly status: "accepted" | "worse" | "expired"; readonly entry: BaselineEntry };
 
-const NEW: Standing = { status: "new" };
+const NEW: BaselineStatus = { status: "new" };
 
 export function describeAcceptance({ reason, owner, expires }: Acceptance): string {
   return [reason, owner && `owner ${owner}`, expires && `until ${expires}`].filter(Boolean).join(", ");
@@ -132,7 +132,7 @@ export function hasExpired({ expires }: Acceptance, today: string): boolean {
   return expires !== undefined && expires < today;
 }
 
-function standingAmong(entries: readonly BaselineEntry[] | undefined, now: () => Extent, today: string): Standing {
+function statusAmong(entries: readonly BaselineEntry[] | undefined, now: () => Impact, today: string): BaselineStatus {
   if (!entries?.[0]) return NEW;
   const fitting = entries.filter((then) => !isWorse(now(), then));
   const entry = fitting.find((each) => !hasExpired(each, today));
@@ -143,15 +143,15 @@ function standingAmong(entries: readonly BaselineEntry[] | undefined, now: () =>
       : { status: "worse", entry: entries[0] };
 }
 
-export function riskStandings({ risks }: Baseline, today: string): (risk: SubjectRisk) => Standing {
+export function riskStatuses({ risks }: Baseline, today: string): (risk: SubjectRisk) => BaselineStatus {
   const byId = groupBy(risks, ({ id }) => id);
   // A risk that was accepted cluster-wide and is now confined to a namespace has become better.
   const entriesFor = (risk: SubjectRisk): BaselineEntry[] | undefined =>
     byId.get(fingerprintOf(risk)) ?? byId.get(fingerprintOf({ ...risk, namespace: undefined }));
-  return (risk) => standingAmong(entriesFor(risk), () => extentOfRisk(risk), today);
+  return (risk) => statusAmong(entriesFor(risk), () => impactOfRisk(risk), today);
 }
 
-export function pathStandings({ risks, escalations }: Baseline, today: string): (path: Path) => Standing {
+export function pathStatuses({ risks, escalations }: Baseline, today: string): (path: Path) => BaselineStatus {
   const byId = groupBy(escalations, ({ id }) => id);
   const riskIds = new Set(risks.map(({ id }) => id));
   // Version 1 has no lengths. But an administrator had a cluster-admin risk, and no path to any other target.
@@ -165,7 +165,7 @@ export function pathStandings({ risks, escalations }: Baseline, today: string): 
       path.length === 0 && !path.fromDefaults && entries?.every(({ steps }) => steps === undefined) && wasNoAdmin(path);
     return isPromoted && entries?.[0]
       ? { status: "worse", entry: entries[0] }
-      : standingAmong(entries, () => extentOfPath(path), today);
+      : statusAmong(entries, () => impactOfPath(path), today);
   };
 }
 

@@ -57,9 +57,11 @@ export function isDefaultBinding({ defaults }: Policy, { binding, subject }: Sub
 }
 
 /** Also false for a rule that somebody added to one of Kubernetes' roles. */
-export function isDefaultMatch(policy: Policy, { holding, rules }: Match): boolean {
-  if (!isDefaultBinding(policy, holding)) return false;
-  const original = holding.role && defaultPolicyOf(policy.defaults).role(holding.role.name, holding.role.namespace);
+export function isDefaultMatch(policy: Policy, { subjectBinding, rules }: Match): boolean {
+  if (!isDefaultBinding(policy, subjectBinding)) return false;
+  const original =
+    subjectBinding.role &&
+    defaultPolicyOf(policy.defaults).role(subjectBinding.role.name, subjectBinding.role.namespace);
   return !original || rules.every(({ rule }) => isWithin(rule, original));
 }
 

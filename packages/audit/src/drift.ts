@@ -238,18 +238,18 @@ export function driftOf(
   });
   const present = new Map([...live.snapshot.roles, ...live.snapshot.bindings].map((object) => [keyOf(object), object]));
   const found: RawDrift[] = [];
-  const tally = { inSync: 0, unknown: 0 };
+  const counts = { inSync: 0, unknown: 0 };
   for (const object of all) {
     const theirs = present.get(keyOf(object));
     present.delete(keyOf(object));
     if (!isComparable(object) || (isPicked && object.namespace !== undefined && !isPicked(object.namespace))) continue;
     if (!theirs) {
-      if (gapOver(live, `${object.kind.toLowerCase()}s`, object.namespace)) tally.unknown++;
+      if (gapOver(live, `${object.kind.toLowerCase()}s`, object.namespace)) counts.unknown++;
       else found.push({ state: "missing", declared: object, ...finder.ofMissing(object) });
       continue;
     }
     const difference = isRole(theirs) ? finder.ofRole(theirs) : finder.ofBinding(object as Binding, theirs);
-    if (Object.values(difference).every(({ length }) => length === 0)) tally.inSync++;
+    if (Object.values(difference).every(({ length }) => length === 0)) counts.inSync++;
     else
       found.push({
         state: "changed",
@@ -274,7 +274,7 @@ export function driftOf(
   const refIn = (drift: RawDrift): ObjectRef => (drift.live ?? drift.declared) as ObjectRef;
   return {
     found: found.sort((a, b) => rank(a) - rank(b) || compareRefs(refIn(a), refIn(b))),
-    ...tally,
+    ...counts,
     skipped: all.filter((object) => !isComparable(object)),
   };
 }

@@ -15,9 +15,9 @@ export {
   formatBaseline,
   hasExpired,
   parseBaseline,
-  pathStandings,
-  riskStandings,
-  type Standing,
+  pathStatuses,
+  riskStatuses,
+  type BaselineStatus,
   withEntries,
 } from "./baseline.ts";
 export { violationsBeyond } from "./checks/broken.ts";
@@ -26,7 +26,7 @@ export { CHECK_KINDS, readPolicyFiles, type WrittenCheck } from "./checks/policy
 export { resolveCheck } from "./checks/resolve.ts";
 export { type CheckSpec, policySchemas } from "./checks/schema.ts";
 export { canonical } from "./checks/subject-patterns.ts";
-export { Judge, type Judgement, type RawViolation } from "./checks/violations.ts";
+export { CheckEvaluator, type CheckEvaluation, type RawViolation } from "./checks/violations.ts";
 export { bareChecks, startingPolicy, withCheckFor } from "./checks/writing.ts";
 export { parseDay, today } from "./days.ts";
 export { isBroad, isDefaultBinding, isDefaultMatch } from "./default-policy.ts";
@@ -84,7 +84,7 @@ export {
   triageSubjects,
   weightOfRisk,
 } from "./triage/triage.ts";
-export { describeKept, whyNoEvent } from "./usage/kept.ts";
+export { describeUnloggedPermission, whyNoEvent } from "./usage/unlogged-permissions.ts";
 export { type Usage, UsageLog, type Used } from "./usage/log.ts";
 export { type EventSink, readAuditLog, requireEvents } from "./usage/read.ts";
 export { type Break, replay, type Replay } from "./usage/replay.ts";

@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { ApiClient } from "./client.ts";
 import { ClusterError } from "./errors.ts";
-import { whoAmI } from "./reviews.ts";
+import { whoAmI } from "./access-reviews.ts";
 import { fakeServer, listOf } from "./testing/fake-server.ts";
 import { contextOf, eventually, failureOf } from "./testing/fixtures.ts";
 

@@ -13,7 +13,7 @@ export interface Discovery {
   readonly version?: string;
 }
 
-type Found = ApiResource | Gap;
+type Discovered = ApiResource | Gap;
 
 /** The API catalogue. A group that fails is a gap, filled from Kubernetes' defaults where they know it. */
 export async function discover(client: ApiClient, defaultsVersion?: string): Promise<Discovery> {
@@ -40,7 +40,7 @@ function gapIn(group: string, reason: string): Gap {
   return { resource: "discovery", group, reason };
 }
 
-async function discoverRoot(client: ApiClient, root: "/api" | "/apis"): Promise<Found[]> {
+async function discoverRoot(client: ApiClient, root: "/api" | "/apis"): Promise<Discovered[]> {
   let document: unknown;
   try {
     document = await client.get(root, AGGREGATED);
@@ -66,9 +66,9 @@ function describe(group: string, name: string, namespaced: boolean, entry: unkno
   return { group, name, namespaced, verbs, kind, shortNames: shortNames.length > 0 ? shortNames : undefined };
 }
 
-function fromAggregated(item: unknown): Found[] {
+function fromAggregated(item: unknown): Discovered[] {
   const group = textAt(item, "metadata", "name");
-  return listAt(item, "versions").flatMap((version): Found[] => {
+  return listAt(item, "versions").flatMap((version): Discovered[] => {
     if (textAt(version, "freshness") === "Stale") return [gapIn(group, "its API service is unavailable")];
     return listAt(version, "resources").flatMap((resource) => {
       const [name, namespaced] = [textAt(resource, "resource"), textAt(resource, "scope") === "Namespaced"];
@@ -82,7 +82,7 @@ function fromAggregated(item: unknown): Found[] {
   });
 }
 
-async function discoverVersion(client: ApiClient, root: string, groupVersion: string): Promise<Found[]> {
+async function discoverVersion(client: ApiClient, root: string, groupVersion: string): Promise<Discovered[]> {
   const group = groupVersion.slice(0, Math.max(groupVersion.indexOf("/"), 0));
   try {
     const document = await client.get(`${root}/${groupVersion.split("/").map(encodeURIComponent).join("/")}`);

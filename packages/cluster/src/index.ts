@@ -3,5 +3,5 @@ export { ClusterCache, type ClusterCacheOptions } from "./cluster-cache.ts";
 export { fingerprintOf, loadKubeconfig, selectContext, type Context } from "./kubeconfig.ts";
 export { loadSnapshot } from "./load.ts";
 export { ALL_TYPES, RBAC_TYPES } from "./resource-types.ts";
-export { reviewAccess, whoAmI, type Review } from "./reviews.ts";
+export { reviewAccess, whoAmI, type SubjectAccessReviewStatus } from "./access-reviews.ts";
 export { type ClusterIdentity, identifyCluster } from "./identity.ts";

@@ -18,7 +18,7 @@ export class Versions {
   /** Gives the hashes that may have come or gone. */
   moveTo(file: SnapshotFile): Set<string> {
     const touched = new Set<string>();
-    const tally = (list: StoredList, object: object, step: number): void => {
+    const countReferences = (list: StoredList, object: object, step: number): void => {
       const hash = getOrCreate(this.hashes, object, () => hashOfBody(JSON.stringify(object)));
       const version = getOrCreate(this.present, hash, () => ({ list, object, copies: 0 }));
       if ((version.copies += step) === 0) this.present.delete(hash);
@@ -28,8 +28,8 @@ export class Versions {
     this.lists = new Map(objectsOf(file));
     for (const [list, objects] of this.lists) {
       const { added, removed } = differenceOf(before.get(list) ?? [], objects);
-      for (const object of added) tally(list, object, 1);
-      for (const object of removed) tally(list, object, -1);
+      for (const object of added) countReferences(list, object, 1);
+      for (const object of removed) countReferences(list, object, -1);
     }
     return touched;
   }

@@ -11,7 +11,7 @@ import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
 import { instantiate } from "./objects/openshift-template.ts";
 import { PlainReader } from "./objects/plain.ts";
 import type { ObjectReader, SnapshotPart } from "./objects/reading.ts";
-import { isRecord, type Path } from "./text/document.ts";
+import { isRecord, type FieldPath } from "./text/document.ts";
 import { NotInPieces } from "./text/json-list.ts";
 
 /** Walks documents, lists and templates, and hands each object to the reader of its kind. */
@@ -109,7 +109,7 @@ export class Collector {
     if (patch) return this.inventory.report(site, patch);
 
     const fields = new Fields(object);
-    const sourceAt = (path: Path) => ({ file: site.file, line: site.place.at(...path).line });
+    const sourceAt = (path: FieldPath) => ({ file: site.file, line: site.place.at(...path).line });
     let parts: SnapshotPart[];
     try {
       parts = reader(fields, { kind, version, defaultNamespace: this.defaultNamespace, live: false, sourceAt });

@@ -17,6 +17,6 @@ export {
   writeSnapshotFile,
 } from "./snapshot-file.ts";
 export { decodeText, normalize, streamDecoder } from "./text/decode.ts";
-export { dig, isRecord, textAt } from "./text/document.ts";
+export { dig, type FieldPath, isRecord, textAt } from "./text/document.ts";
 export { readSettings } from "./text/settings.ts";
 export { manifestOf, objectsToYaml, toYaml } from "./write.ts";

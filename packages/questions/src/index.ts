@@ -1,10 +1,10 @@
 export type { AggregateView, Aggregation } from "./answers/aggregation.ts";
-export type { ServerReview } from "./answers/proof.ts";
+export type { ServerVerdict } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
-export { readerRoleFor } from "./answers/summary.ts";
+export { readerRoleYaml } from "./answers/summary.ts";
 export { ask, paramsSchemaOf, parseHistoryParams, sliceAnswering, withFirstPage } from "./ask.ts";
 export { jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
-export { type Tally } from "./params/audit.ts";
+export { type BaselineCounts } from "./params/audit.ts";
 export type { PolicyTexts } from "./params/checks.ts";
 export { historyFilters, historyParams } from "./params/history.ts";
 

@@ -67,9 +67,9 @@ function remainder(
 
   const classes = new Map<string, { values: string[]; held: PolicyRule[] }>();
   for (const value of new Set(values)) {
-    const holding = held.map((each) => dimension.holds(each, value));
-    const make = () => ({ values: [], held: held.filter((_, index) => holding[index]) });
-    getOrCreate(classes, holding.map(Number).join(""), make).values.push(value);
+    const isHeld = held.map((each) => dimension.holds(each, value));
+    const make = () => ({ values: [], held: held.filter((_, index) => isHeld[index]) });
+    getOrCreate(classes, isHeld.map(Number).join(""), make).values.push(value);
   }
   const parts = [...classes.values()].flatMap((each) =>
     remainder({ ...rule, [dimension.field]: each.values }, each.held, rest),

@@ -37,14 +37,14 @@ export function describeOrigin(policy: Policy, { role, index }: Origin): RuleOri
 
 export function grantsOf(policy: Policy, matches: readonly Match[]): Grant[] {
   const grants: Grant[] = [];
-  for (const { holding, rules } of matches) {
-    const { kind, name, namespace, source } = holding.binding;
-    const [binding, role] = [{ kind, name, namespace, source }, roleRefOf(holding.binding)];
+  for (const { subjectBinding, rules } of matches) {
+    const { kind, name, namespace, source } = subjectBinding.binding;
+    const [binding, role] = [{ kind, name, namespace, source }, roleRefOf(subjectBinding.binding)];
     for (const { rule, origins } of rules) {
       for (const origin of origins) {
-        const { chains, more } = policy.chains(holding.role ?? origin.role, origin.role);
+        const { chains, more } = policy.chains(subjectBinding.role ?? origin.role, origin.role);
         grants.push({
-          subject: holding.subject,
+          subject: subjectBinding.subject,
           binding,
           role,
           chains,

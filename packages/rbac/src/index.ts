@@ -2,7 +2,7 @@ export { accessPoliciesOf, allAccessPolicies, appliesIn, describeAccessPolicy } 
 export type { EffectiveRule, Origin } from "./aggregation.ts";
 export { differenceOf } from "./binding-index.ts";
 export { Catalog } from "./catalog.ts";
-export { applyChange, type Outcome } from "./change/apply.ts";
+export { applyChange, type WriteOutcome } from "./change/apply.ts";
 export { type Cause, causesOf } from "./change/causes.ts";
 export { diffPolicies, diffRoles, type ExtraPermissions, type SubjectDiff } from "./change/diff.ts";
 export { requestOn, writeVerdicts } from "./change/may-write.ts";
@@ -129,7 +129,7 @@ export { Policy } from "./policy.ts";
 export { realRequest, roleBindingScope, withinNamespace } from "./real-request.ts";
 export { compareRefs, isRole, isSubject, keyOf, parseRef, refOf, roleRefOf } from "./refs.ts";
 export { fitsPattern, type RequestPatterns, RequestSet, type ResourcePattern } from "./request-set.ts";
-export { type ReviewSpec, reviewSpecOf } from "./review.ts";
+export { type SubjectAccessReviewSpec, subjectAccessReviewSpecOf } from "./subject-access-review.ts";
 export {
   allowsSomeName,
   EVERYTHING,

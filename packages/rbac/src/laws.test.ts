@@ -45,7 +45,7 @@ test("who can anywhere is who can in some namespace, cluster-wide bindings first
         const each = any.NAMESPACES.flatMap((namespace) => subjectsOf(whoCan(policy, { ...request, namespace })));
         expect(subjectsOf(anywhere).toSorted()).toEqual([...new Set(each)].sort());
         for (const { matches } of anywhere.allowed) {
-          const local = matches.map(({ holding }) => holding.binding.namespace !== undefined);
+          const local = matches.map(({ subjectBinding }) => subjectBinding.binding.namespace !== undefined);
           expect(local).toEqual(local.toSorted());
         }
       }

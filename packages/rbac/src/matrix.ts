@@ -109,15 +109,15 @@ export function matchesBehind(
   verb?: string,
 ): Match[] {
   const matches: Match[] = [];
-  for (const holding of subjectBindings) {
-    if (!holding.role) continue;
-    const held = { role: holding.role, namespace: holding.binding.namespace };
+  for (const subjectBinding of subjectBindings) {
+    if (!subjectBinding.role) continue;
+    const held = { role: subjectBinding.role, namespace: subjectBinding.binding.namespace };
     const rules = rulesOn(policy, held.role, target).filter(({ rule }) =>
       (verb !== undefined ? [verb] : rule.verbs.includes("*") ? verbsOf([rule], target) : rule.verbs).some((each) =>
         reach(policy, held, rule, target, each),
       ),
     );
-    if (rules.length > 0) matches.push({ holding, rules });
+    if (rules.length > 0) matches.push({ subjectBinding, rules });
   }
   return matches;
 }

@@ -27,7 +27,8 @@ export function namespaceGroupsOf(policy: Policy, identity: Identity): Namespace
   const byNamespace = new Map<string, SubjectBinding[]>();
   for (const scopes of policy.bindingsByScope(identity)) {
     for (const [namespace, subjectBindings] of scopes) {
-      if (namespace !== undefined) for (const holding of subjectBindings) append(byNamespace, namespace, holding);
+      if (namespace !== undefined)
+        for (const subjectBinding of subjectBindings) append(byNamespace, namespace, subjectBinding);
     }
   }
   const { ofRoles, ids } = signatures(policy);

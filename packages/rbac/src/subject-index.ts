@@ -38,9 +38,9 @@ export function resolveRoles(
     const subjectBindings = scopes.get(binding.namespace);
     const last = subjectBindings?.at(-1);
     if (last?.binding === binding && last.subject.kind === subject.kind) continue;
-    const holding = { subject, binding, role: roleOf(binding) };
-    if (subjectBindings) subjectBindings.push(holding);
-    else scopes.set(binding.namespace, [holding]);
+    const subjectBinding = { subject, binding, role: roleOf(binding) };
+    if (subjectBindings) subjectBindings.push(subjectBinding);
+    else scopes.set(binding.namespace, [subjectBinding]);
   }
   return scopes;
 }

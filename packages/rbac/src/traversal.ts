@@ -17,7 +17,7 @@ import type { SubjectBinding } from "./subject-index.ts";
 
 /** A subject's binding, and the rules of the bound role that answer a request. */
 export interface Match {
-  readonly holding: SubjectBinding;
+  readonly subjectBinding: SubjectBinding;
   readonly rules: readonly EffectiveRule[];
 }
 
@@ -143,8 +143,9 @@ export function anyAllows(
 export function bindingsFor(policy: Policy, identity: Identity, namespace: string | undefined): SubjectBinding[] {
   const subjectBindings: SubjectBinding[] = [];
   for (const scopes of policy.bindingsByScope(identity)) {
-    for (const holding of scopes.get(undefined) ?? []) subjectBindings.push(holding);
-    if (namespace !== undefined) for (const holding of scopes.get(namespace) ?? []) subjectBindings.push(holding);
+    for (const subjectBinding of scopes.get(undefined) ?? []) subjectBindings.push(subjectBinding);
+    if (namespace !== undefined)
+      for (const subjectBinding of scopes.get(namespace) ?? []) subjectBindings.push(subjectBinding);
   }
   return subjectBindings;
 }
@@ -161,7 +162,7 @@ export function matchesAmong(
   test: RuleTest = ruleAllows,
 ): Match[] {
   return subjectBindings
-    .map((holding) => ({ holding, rules: rulesAllowing(policy, holding.role, request, test) }))
+    .map((subjectBinding) => ({ subjectBinding, rules: rulesAllowing(policy, subjectBinding.role, request, test) }))
     .filter(({ rules }) => rules.length > 0);
 }
 

@@ -54,9 +54,9 @@ export function whoCanAny(policy: Policy, set: RequestSet, except: (subject: Sub
   for (const { subject, subjectBindings } of named) {
     let matches: Match[] | undefined;
     if (except(subject)) continue;
-    for (const holding of subjectBindings) {
-      const rules = holding.role ? within(holding.role, holding.binding.namespace) : NO_RULES;
-      if (rules.length > 0) (matches ??= []).push({ holding, rules });
+    for (const subjectBinding of subjectBindings) {
+      const rules = subjectBinding.role ? within(subjectBinding.role, subjectBinding.binding.namespace) : NO_RULES;
+      if (rules.length > 0) (matches ??= []).push({ subjectBinding, rules });
     }
     if (matches) allowed.push({ subject, matches });
   }

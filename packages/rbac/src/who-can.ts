@@ -111,10 +111,10 @@ function holdersAmong(
   for (const { subject, subjectBindings } of named) {
     const matches: Match[] = [];
     const narrow: Match[] = [];
-    for (const holding of subjectBindings) {
-      const { allowing, limiting } = known.get(holding.role) ?? lookAt(holding.role);
-      if (allowing.length > 0) matches.push({ holding, rules: allowing });
-      if (limiting.length > 0) narrow.push({ holding, rules: limiting });
+    for (const subjectBinding of subjectBindings) {
+      const { allowing, limiting } = known.get(subjectBinding.role) ?? lookAt(subjectBinding.role);
+      if (allowing.length > 0) matches.push({ subjectBinding, rules: allowing });
+      if (limiting.length > 0) narrow.push({ subjectBinding, rules: limiting });
     }
     if (matches.length > 0) allowed.push({ subject, matches });
     else {
@@ -125,8 +125,8 @@ function holdersAmong(
     }
     if (narrow.length === 0 || (inOneNamespace && matches.length > 0)) continue;
     // Access in one namespace does not hide a name limit in another.
-    const scopes = new Set(matches.map(({ holding }) => holding.binding.namespace));
-    if (!scopes.has(undefined) && narrow.some(({ holding }) => !scopes.has(holding.binding.namespace)))
+    const scopes = new Set(matches.map(({ subjectBinding }) => subjectBinding.binding.namespace));
+    if (!scopes.has(undefined) && narrow.some(({ subjectBinding }) => !scopes.has(subjectBinding.binding.namespace)))
       limited.push({ subject, matches: narrow });
   }
   return { allowed: withMasters(allowed), limited, instead };

@@ -1,5 +1,5 @@
 /** What one caller may ask of the contexts. Routes and tools get nothing but this, so none of them can forget a right. */
-import type { Review } from "@rolegraph/cluster";
+import type { SubjectAccessReviewStatus } from "@rolegraph/cluster";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import { costOf, type ProposedCall, QUESTIONS } from "@rolegraph/questions";
 import { type Identity, type Request, UserError } from "@rolegraph/rbac";
@@ -19,7 +19,7 @@ export interface ContextView {
   answer(call: ProposedCall, options: AskOptions): Promise<string>;
   /** Who the caller is to the API server. */
   me(): Promise<Identity>;
-  review(identity: Identity, request: Request): Promise<Review>;
+  review(identity: Identity, request: Request): Promise<SubjectAccessReviewStatus>;
 }
 
 export interface StatusListener {

@@ -1,5 +1,5 @@
 import { randomBytes, randomInt } from "node:crypto";
-import type { ApiClient, ClusterIdentity, Review } from "@rolegraph/cluster";
+import type { ApiClient, ClusterIdentity, SubjectAccessReviewStatus } from "@rolegraph/cluster";
 import { type Identity, memoize, Policy, type Request } from "@rolegraph/rbac";
 import { type ContextInfo, type ContextStatus, type StateOrComparison, unwrap } from "@rolegraph/sources";
 
@@ -20,7 +20,7 @@ export interface ContextProvider {
   /** Reads the State once, and keeps nothing. */
   read(): Promise<StateOrComparison>;
   /** The API server's verdict. Set only for a live cluster, which need not be open for it. */
-  review?(identity: Identity, request: Request, until: AbortSignal): Promise<Review>;
+  review?(identity: Identity, request: Request, until: AbortSignal): Promise<SubjectAccessReviewStatus>;
 }
 
 /** A source that never changes. `read` is called whenever it is opened. */

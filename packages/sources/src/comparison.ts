@@ -8,7 +8,7 @@ import {
   type ApplyOptions,
   type Change,
   type ObjectRef,
-  type Outcome,
+  type WriteOutcome,
 } from "@rolegraph/rbac";
 import type { State } from "./state.ts";
 
@@ -19,7 +19,7 @@ export interface Comparison {
   /** Absent for two whole States. */
   readonly change?: Change;
   /** What becomes of each object of the change. */
-  readonly outcomes?: readonly Outcome[];
+  readonly outcomes?: readonly WriteOutcome[];
 }
 
 export type StateOrComparison = State | Comparison;

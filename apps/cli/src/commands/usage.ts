@@ -1,5 +1,5 @@
 import {
-  describeKept,
+  describeUnloggedPermission,
   loggedGroups,
   periodOf,
   type SubjectUsage,
@@ -146,7 +146,7 @@ export function usageCommand(): Command {
     const inGroups = logged.length > 0 ? ` It signed in as a member of ${joinWords(logged, 6)}.` : "";
     const summary = `${periodOf(usage)} This subject made ${count(requests, "allowed request")} and ${denied} refused.${inGroups}`;
     if (options.output === "yaml") {
-      warn([summary, ...kept.map(describeKept)]);
+      warn([summary, ...kept.map(describeUnloggedPermission)]);
       return print(yaml === undefined ? [] : indented(yaml, 0));
     }
     const items = markedRows(state, who, own, options.namespace);
@@ -167,7 +167,11 @@ export function usageCommand(): Command {
       tone("bold", summary),
       ...usageLines(items),
       ...(kept.length > 0
-        ? ["", tone("bold", "Permissions that leave no event"), ...kept.map((each) => `  ${describeKept(each)}`)]
+        ? [
+            "",
+            tone("bold", "Permissions that leave no event"),
+            ...kept.map((each) => `  ${describeUnloggedPermission(each)}`),
+          ]
         : []),
       ...(yaml === undefined ? [] : ["", tone("bold", "Roles that allow what was used"), ...indented(yaml, 0)]),
     ]);

@@ -1,5 +1,5 @@
 import { type BaselineEntry, describeAcceptance, type Escalation, type Risk } from "@rolegraph/audit";
-import type { AnswerOf, Tally } from "@rolegraph/questions";
+import type { AnswerOf, BaselineCounts } from "@rolegraph/questions";
 import {
   capitalized,
   count,
@@ -84,7 +84,7 @@ function entryLines(lead: string, entries: readonly BaselineEntry[]): Line[] {
 
 /** What was left out, what came back, and what the baseline no longer needs. */
 export function leftOutLines(
-  { builtIn, inherited, accepted, worse, expired, returned, stale = [] }: Tally,
+  { builtIn, inherited, accepted, worse, expired, returned, stale = [] }: BaselineCounts,
   shown: boolean | undefined,
 ): Line[] {
   const left = [

@@ -7,7 +7,7 @@ import {
   formatRef,
   formatResource,
   formatSource,
-  type ReviewSpec,
+  type SubjectAccessReviewSpec,
   signedIn,
 } from "@rolegraph/rbac";
 import { stepLines } from "./audit.ts";
@@ -22,7 +22,12 @@ const EDITS_SHOWN = 5;
 const TONES = { violated: "red", invalid: "red", unknown: "yellow", holds: "green" } as const;
 
 /** The kubectl command that confirms a request. It adds the groups that signing in adds. */
-function confirmationOf({ user, groups, resourceAttributes: asked, nonResourceAttributes: url }: ReviewSpec): string {
+function confirmationOf({
+  user,
+  groups,
+  resourceAttributes: asked,
+  nonResourceAttributes: url,
+}: SubjectAccessReviewSpec): string {
   const implicit = signedIn(user).groups;
   const who = [
     `--as=${user ?? "anyone"}`,

@@ -1,5 +1,5 @@
 import { dropsInput } from "@rolegraph/manifests";
-import { readerRoleFor } from "@rolegraph/questions";
+import { readerRoleYaml } from "@rolegraph/questions";
 import {
   count,
   formatGap,
@@ -51,7 +51,7 @@ export function together(answers: readonly Completeness[]): Completeness {
  * something unread could change the answer. `certain` is a status that holds regardless, such as that of a "yes".
  */
 export function conclude({ partial, unread }: Completeness, certain?: number): void {
-  const mend = contextRun.getStore() ? undefined : readerRoleFor(unread);
+  const mend = contextRun.getStore() ? undefined : readerRoleYaml(unread);
   warn([
     ...unread
       .filter(({ resource }) => resource !== "input" && resource !== "namespace" && resource !== "members")

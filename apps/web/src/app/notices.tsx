@@ -45,7 +45,7 @@ function Stale({ stale }: { stale: NonNullable<ContextStatus["stale"]> }): React
 
 function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
   const [{ gaps }, viewer] = [summary, useViewer()];
-  const mend = viewer ? undefined : summary.mend;
+  const readerRoleYaml = viewer ? undefined : summary.mend;
   const errors = summary.problems.filter(({ severity }) => severity === "error");
 
   return (
@@ -73,14 +73,14 @@ function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
               </li>
             ))}
           </ul>
-          {mend && (
+          {readerRoleYaml && (
             <p>
               {" "}
               Bound to you with a ClusterRoleBinding, this ClusterRole lets Rolegraph read the rest. Until then,{" "}
               <code>--namespaces</code> names more namespaces to try.
             </p>
           )}
-          {mend && <Code text={mend} label="the ClusterRole that mends it" />}
+          {readerRoleYaml && <Code text={readerRoleYaml} label="the ClusterRole that mends it" />}
         </div>
       </details>
     </Notice>

@@ -2,7 +2,7 @@
 import {
   bareChecks,
   changeForCut,
-  describeKept,
+  describeUnloggedPermission,
   parseDenials,
   replay,
   type Replay,
@@ -121,7 +121,7 @@ export const TASKS = {
     who: { user?: string; group: readonly string[] },
   ): { yaml?: string; kept: string[] } => {
     const { yaml, kept } = usageOf(policy, usage, who);
-    return { yaml, kept: kept.map(describeKept) };
+    return { yaml, kept: kept.map(describeUnloggedPermission) };
   },
   snapshotText: ({ state: { file } }: TaskInput, withMembers: boolean): string =>
     writeSnapshotFile(withMembers ? file : { ...file, snapshot: withoutMemberLists(file.snapshot) }),

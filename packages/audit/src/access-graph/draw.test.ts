@@ -51,12 +51,12 @@ test("subjects that are not alike stay within the room, and the rest is counted"
       binding(`ops/${word(index)}`, word(index), word(index)),
     ]),
   ];
-  const tally = ({ nodes }) => [
+  const drawnAndHidden = ({ nodes }) => [
     nodes.filter(({ kind }) => kind === "User").length,
     nodes.reduce((sum, { hidden = 0 }) => sum + hidden, 0),
   ];
-  expect(tally(graphOf(objects))).toEqual([6, 294]);
-  const [drawn, hidden] = tally(graphOf(objects, ["ServiceAccount/ops/root"]));
+  expect(drawnAndHidden(graphOf(objects))).toEqual([6, 294]);
+  const [drawn, hidden] = drawnAndHidden(graphOf(objects, ["ServiceAccount/ops/root"]));
   expect([drawn, drawn + hidden]).toEqual([12, 300]);
 });
 

@@ -52,7 +52,7 @@ interface Branch {
 
 /** The binding that the step rests on. A role that was gained on the way has none. */
 function bindingOf({ capability }: Hop): SubjectBinding | undefined {
-  const held = capability?.holding ?? capability?.matches[0]?.holding;
+  const held = capability?.subjectBinding ?? capability?.matches[0]?.subjectBinding;
   return held?.binding.name === "" ? undefined : held;
 }
 

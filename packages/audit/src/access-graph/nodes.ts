@@ -16,7 +16,7 @@ import {
 } from "@rolegraph/rbac";
 import { subjectAt, type Vertex } from "../escalations/graph.ts";
 import { type PathStep, TARGETS } from "../escalations/paths.ts";
-import { MADE_UP } from "../risks/reachable-accounts.ts";
+import { SYNTHETIC } from "../risks/reachable-accounts.ts";
 import { EVERY_NAMESPACE } from "../risks/scoped-permissions.ts";
 import { idOfVertex } from "./hops.ts";
 
@@ -85,7 +85,7 @@ export function vertexNode(policy: Policy, vertex: Vertex): AccessNode {
       kind: role.kind,
       label: role.name,
       detail: `gained ${scopeOf([namespace])}`,
-      object: role.derivedFrom === MADE_UP ? undefined : refOf(role),
+      object: role.derivedFrom === SYNTHETIC ? undefined : refOf(role),
     };
   }
   const name = target?.type === "target" ? target.name : "";

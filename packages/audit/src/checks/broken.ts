@@ -2,18 +2,20 @@
 import { identityIn, keyOf, type Request, ruleKey, verdictOf } from "@rolegraph/rbac";
 import type { Edge } from "../escalations/graph.ts";
 import { idOf } from "../risks/risk-rule.ts";
-import { type Judgement, type RawViolation, refusalsOf } from "./violations.ts";
+import { type CheckEvaluation, type RawViolation, refusalsOf } from "./violations.ts";
 
 function grantKeys({ matches }: RawViolation): Set<string> {
   return new Set(
-    matches.flatMap(({ holding, rules }) => rules.map(({ rule }) => keyOf(holding.binding) + ruleKey(rule))),
+    matches.flatMap(({ subjectBinding, rules }) =>
+      rules.map(({ rule }) => keyOf(subjectBinding.binding) + ruleKey(rule)),
+    ),
   );
 }
 
 /** The violation as far as it is new: with the grants that allow a request which was refused before, and one such request. */
 function newPartOf(
-  before: Judgement,
-  after: Judgement,
+  before: CheckEvaluation,
+  after: CheckEvaluation,
   old: RawViolation,
   now: RawViolation,
 ): RawViolation | undefined {
@@ -25,15 +27,15 @@ function newPartOf(
   };
   let request = now.check.kind === "must" ? firstThatWas(true, refusalsOf(after, now.subject, true)) : undefined;
   const had = grantKeys(old);
-  const matches = now.matches.flatMap(({ holding, rules }) => {
+  const matches = now.matches.flatMap(({ subjectBinding, rules }) => {
     const fresh = rules.filter(({ rule }) => {
-      const gained = had.has(keyOf(holding.binding) + ruleKey(rule))
+      const gained = had.has(keyOf(subjectBinding.binding) + ruleKey(rule))
         ? undefined
-        : firstThatWas(false, after.set.allowedBy(rule, holding.binding.namespace));
+        : firstThatWas(false, after.set.allowedBy(rule, subjectBinding.binding.namespace));
       request ??= gained;
       return gained;
     });
-    return fresh.length > 0 ? { holding, rules: fresh } : [];
+    return fresh.length > 0 ? { subjectBinding, rules: fresh } : [];
   });
   return request && { check: now.check, subject: now.subject, matches, request };
 }
@@ -44,7 +46,7 @@ function keyOfStep({ capability }: Edge): string {
 }
 
 /** The violations of `after` that `before` lacks, or has only in a narrower form. */
-export function violationsBeyond(after: Judgement, before: Judgement): RawViolation[] {
+export function violationsBeyond(after: CheckEvaluation, before: CheckEvaluation): RawViolation[] {
   const earlier = new Map(before.violations.map((each) => [idOf(each.subject), each]));
   return after.violations.flatMap((now): RawViolation | [] => {
     const old = earlier.get(idOf(now.subject));
@@ -53,7 +55,7 @@ export function violationsBeyond(after: Judgement, before: Judgement): RawViolat
     if (widened) return widened;
     const had = new Set(old.firstSteps?.map(keyOfStep));
     // Whoever has the access cluster-wide gains nothing by another way to it.
-    const hadAll = old.matches.some(({ holding }) => holding.binding.namespace === undefined);
+    const hadAll = old.matches.some(({ subjectBinding }) => subjectBinding.binding.namespace === undefined);
     const firstSteps = hadAll ? [] : (now.firstSteps?.filter((edge) => !had.has(keyOfStep(edge))) ?? []);
     return firstSteps.length > 0 ? { ...now, matches: [], firstSteps } : [];
   });

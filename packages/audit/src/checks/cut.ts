@@ -59,15 +59,16 @@ export function smallestCut(
   const byBinding = new Map<SubjectBinding, Origin[]>();
   for (const same of groupBy(
     matches,
-    ({ holding }) => `${keyOf(holding.binding)} ${keyOf(holding.subject)}`,
+    ({ subjectBinding }) => `${keyOf(subjectBinding.binding)} ${keyOf(subjectBinding.subject)}`,
   ).values()) {
-    const { holding } = same[0] as Match;
-    const origins = editableOrigins(policy, { holding, rules: same.flatMap(({ rules }) => rules) });
-    if (origins) byBinding.set(holding, unique(origins));
-    else forced.push(holding);
+    const { subjectBinding } = same[0] as Match;
+    const origins = editableOrigins(policy, { subjectBinding, rules: same.flatMap(({ rules }) => rules) });
+    if (origins) byBinding.set(subjectBinding, unique(origins));
+    else forced.push(subjectBinding);
   }
   const byRule = new Map<Origin, SubjectBinding[]>();
-  for (const [holding, origins] of byBinding) for (const origin of origins) append(byRule, origin, holding);
+  for (const [subjectBinding, origins] of byBinding)
+    for (const origin of origins) append(byRule, origin, subjectBinding);
   const mostRules = smallestCover(byRule);
   const mostBindings = mostRules.left.some(isShared)
     ? smallestCover(byBinding)

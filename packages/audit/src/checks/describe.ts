@@ -21,8 +21,8 @@ import {
   type Policy,
   realRequest,
   type Request,
-  type ReviewSpec,
-  reviewSpecOf,
+  type SubjectAccessReviewSpec,
+  subjectAccessReviewSpecOf,
   type Role,
   type Subject,
   unique,
@@ -36,7 +36,7 @@ import { isNamedRule } from "../risks/scoped-permissions.ts";
 import { type CutEdit, smallestCut } from "./cut.ts";
 import type { Check } from "./resolve.ts";
 import { formatPattern } from "./resource-names.ts";
-import { type Judgement, type RawViolation, refusalsOf } from "./violations.ts";
+import { type CheckEvaluation, type RawViolation, refusalsOf } from "./violations.ts";
 
 const NAMESPACES_SHOWN = 20;
 
@@ -46,7 +46,7 @@ export interface Violation {
   /** Follows the subject: "may get secrets in namespace prod". */
   readonly message: string;
   /** Allowed for `only` and `never`, refused for `must`. For an indirect violation it is the subject's first step. */
-  readonly request: ReviewSpec;
+  readonly request: SubjectAccessReviewSpec;
   readonly grants: readonly Grant[];
   /** The first namespaces in which the check is violated. Absent for cluster-wide. */
   readonly namespaces?: readonly string[];
@@ -103,8 +103,8 @@ function requestOfStep(
   { riskRule, confinedTo, matches }: HeldCapability,
   towards: string | undefined,
 ): Request | undefined {
-  for (const { holding, rules } of matches) {
-    const namespace = holding.binding.namespace ?? confinedTo ?? towards;
+  for (const { subjectBinding, rules } of matches) {
+    const namespace = subjectBinding.binding.namespace ?? confinedTo ?? towards;
     for (const { rule } of rules) {
       for (const wanted of riskRule.permissions.filter((each) => allowsSomeName(rule, each))) {
         const request = realRequest(policy.catalog, {
@@ -123,13 +123,16 @@ function requestOfStep(
 function matchesOfStep({ capability }: Edge): readonly Match[] {
   const needs = capability?.step.needs ?? [];
   return (
-    (needs.find(({ matches }) => matches.some(({ holding }) => holding === capability?.holding)) ?? needs[0])
-      ?.matches ?? []
+    (
+      needs.find(({ matches }) =>
+        matches.some(({ subjectBinding }) => subjectBinding === capability?.subjectBinding),
+      ) ?? needs[0]
+    )?.matches ?? []
   );
 }
 
 /** Tells the rules that serve somebody who does not violate the check. */
-const sharedRulesOf = memoize(({ policy, violations }: Judgement): ((origin: Origin) => boolean) => {
+const sharedRulesOf = memoize(({ policy, violations }: CheckEvaluation): ((origin: Origin) => boolean) => {
   const violators = new Set(violations.map(({ subject }) => idOf(subject)));
   // A feeder is seldom bound itself, and a rule that reaches everybody through one is the thing to change.
   const isShared = memoize((role: Role) =>
@@ -138,18 +141,21 @@ const sharedRulesOf = memoize(({ policy, violations }: Judgement): ((origin: Ori
   return ({ role }) => isShared(role);
 });
 
-function describeRefusal(judgement: Judgement, { subject, request }: RawViolation & { request: Request }): Violation {
-  const { policy, check } = judgement;
+function describeRefusal(
+  evaluation: CheckEvaluation,
+  { subject, request }: RawViolation & { request: Request },
+): Violation {
+  const { policy, check } = evaluation;
   const identity = identityIn(policy, subject);
   const namespaces = new Set<string>();
-  for (const refused of check.requests.namespaces ? refusalsOf(judgement, subject) : [])
+  for (const refused of check.requests.namespaces ? refusalsOf(evaluation, subject) : [])
     if (namespaces.add(namespaceOf(refused) ?? "").size >= NAMESPACES_SHOWN) break;
   const words = wordsFor(policy, request, check);
   return {
     check: check.name,
     subject,
     message: `may not ${words}${words === formatRequest(request) ? "" : " (existingNamespaces: true leaves such namespaces out)"}`,
-    request: reviewSpecOf(identity, request),
+    request: subjectAccessReviewSpecOf(identity, request),
     grants: [],
     namespaces: namespaces.size > 0 ? [...namespaces] : undefined,
     cut: [],
@@ -157,16 +163,16 @@ function describeRefusal(judgement: Judgement, { subject, request }: RawViolatio
   };
 }
 
-export function describeViolation(judgement: Judgement, violation: RawViolation): Violation {
-  const { policy, check, set, ways } = judgement;
+export function describeViolation(evaluation: CheckEvaluation, violation: RawViolation): Violation {
+  const { policy, check, set, ways } = evaluation;
   const { subject, matches, firstSteps = [] } = violation;
   if (check.kind === "must" && violation.request)
-    return describeRefusal(judgement, { ...violation, request: violation.request });
+    return describeRefusal(evaluation, { ...violation, request: violation.request });
   const identity = identityIn(policy, subject);
   const [firstStep] = firstSteps;
   const way = matches.length === 0 && firstStep ? ways?.follow(firstStep) : undefined;
   // The strongest proof: cluster-wide before one namespace, and every name before a few.
-  const first = matches.find(({ holding }) => holding.binding.namespace === undefined) ?? matches[0];
+  const first = matches.find(({ subjectBinding }) => subjectBinding.binding.namespace === undefined) ?? matches[0];
   const rules = first
     ? first.rules.toSorted((a, b) => Number(isNamedRule(a)) - Number(isNamedRule(b))).map(({ rule }) => rule)
     : EVERYTHING;
@@ -174,13 +180,15 @@ export function describeViolation(judgement: Judgement, violation: RawViolation)
     if (way && firstStep?.capability)
       return requestOfStep(policy, identity, firstStep.capability, namespaceOf(way.goal));
     for (const rule of rules)
-      for (const request of set.allowedBy(rule, first?.holding.binding.namespace)) return request;
+      for (const request of set.allowedBy(rule, first?.subjectBinding.binding.namespace)) return request;
     return undefined;
   };
   const request = violation.request ?? witness();
   if (!request) throw new Error("A violation has no request.");
 
-  const scopes = unique(way ? [namespaceOf(way.goal)] : matches.map(({ holding }) => holding.binding.namespace));
+  const scopes = unique(
+    way ? [namespaceOf(way.goal)] : matches.map(({ subjectBinding }) => subjectBinding.binding.namespace),
+  );
   const local = scopes.includes(undefined) ? [] : scopes.filter((each) => each !== undefined);
   const elsewhere = local.length > 1 ? `, and in ${count(local.length - 1, "other namespace")}` : "";
   const route = way?.steps
@@ -189,7 +197,7 @@ export function describeViolation(judgement: Judgement, violation: RawViolation)
       [action, namespace && `in ${namespace}`, object && `(${formatRef(object)})`].filter(Boolean).join(" "),
     );
   const wide =
-    first && first.holding.binding.namespace === undefined && check.requests.namespaces
+    first && first.subjectBinding.binding.namespace === undefined && check.requests.namespaces
       ? ", by a cluster-wide grant"
       : "";
   return {
@@ -198,12 +206,12 @@ export function describeViolation(judgement: Judgement, violation: RawViolation)
     message: way
       ? `can ${route?.join(", then ") ?? ""}, and so ${wordsFor(policy, way.goal, check)}`
       : `may ${wordsFor(policy, request, check)}${wide}${elsewhere}`,
-    request: reviewSpecOf(identity, request),
+    request: subjectAccessReviewSpecOf(identity, request),
     grants: decide(policy, identity, request).grants,
     namespaces: local.length > 0 ? local.slice(0, NAMESPACES_SHOWN) : undefined,
     ...way,
     cut: isSuperuser(identity)
       ? []
-      : smallestCut(policy, [...matches, ...firstSteps.flatMap(matchesOfStep)], sharedRulesOf(judgement)),
+      : smallestCut(policy, [...matches, ...firstSteps.flatMap(matchesOfStep)], sharedRulesOf(evaluation)),
   };
 }

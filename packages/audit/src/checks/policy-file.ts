@@ -1,5 +1,5 @@
 /** Reads policy files: text to checks as they are written, and the mistakes in their form. */
-import { dig, type ManifestFile, readSettings, textAt } from "@rolegraph/manifests";
+import { dig, type FieldPath, type ManifestFile, readSettings, textAt } from "@rolegraph/manifests";
 import { closest, count, formatSource, getOrCreate, type Problem, type SourceLocation } from "@rolegraph/rbac";
 import type * as z from "zod/mini";
 import { type CheckSpec, POLICY_FORMAT, POLICY_VERSION, policySchemas } from "./schema.ts";
@@ -8,8 +8,6 @@ const MAX_POLICY_CHARS = 5_000_000;
 const MAX_CHECKS = 2000;
 
 export const CHECK_KINDS = ["only", "never", "must"] as const;
-
-export type FieldPath = readonly (string | number)[];
 
 export interface WrittenCheck {
   readonly name: string;

@@ -1,5 +1,5 @@
 /** Turns a check's words into sets of requests and subjects, and finds the words that can match nothing. */
-import { dnsLabel, dnsSubdomain } from "@rolegraph/manifests";
+import { dnsLabel, dnsSubdomain, type FieldPath } from "@rolegraph/manifests";
 import {
   adviceOnVerb,
   closestOutsideSeries,
@@ -32,7 +32,7 @@ import { accountExists } from "../accounts.ts";
 import { isBroad } from "../default-policy.ts";
 import { idOf } from "../risks/risk-rule.ts";
 import { subjectMeant } from "../subject-names.ts";
-import { CHECK_KINDS, type FieldPath, type WrittenCheck } from "./policy-file.ts";
+import { CHECK_KINDS, type WrittenCheck } from "./policy-file.ts";
 import { formatPattern, resolveResource } from "./resource-names.ts";
 import type { CheckSpec } from "./schema.ts";
 import {

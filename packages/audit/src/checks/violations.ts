@@ -20,7 +20,12 @@ import {
 import { isComponentGrant, isDefaultName } from "../default-policy.ts";
 import { type Edge, EscalationGraph, reachedFrom, subjectAt, type Vertex } from "../escalations/graph.ts";
 import { chainedGraphOf } from "../escalations/indirect-holders.ts";
-import { type Holdings, holdingsOf, waysToRequests, type WaysToRequests } from "../escalations/ways-to-requests.ts";
+import {
+  type VertexIndex,
+  vertexIndexOf,
+  waysToRequests,
+  type WaysToRequests,
+} from "../escalations/ways-to-requests.ts";
 import { chainedCapabilitiesOf } from "../risks/capability-index.ts";
 import { HeldCapability } from "../risks/held-capability.ts";
 import { idOf } from "../risks/risk-rule.ts";
@@ -38,7 +43,7 @@ export interface RawViolation {
   readonly request?: Request;
 }
 
-export interface Judgement {
+export interface CheckEvaluation {
   readonly policy: Policy;
   readonly check: Check;
   readonly set: RequestSet;
@@ -51,7 +56,7 @@ const SUPERUSERS: Subject = { kind: "Group", name: MASTERS };
 
 /** The requests of a `must` check that the subject is certainly refused, the first of each scope. `all` gives every one. */
 export function* refusalsOf(
-  { policy, check, set }: Pick<Judgement, "policy" | "check" | "set">,
+  { policy, check, set }: Pick<CheckEvaluation, "policy" | "check" | "set">,
   subject: Subject,
   all = false,
 ): Generator<Request> {
@@ -71,19 +76,20 @@ export function* refusalsOf(
 function counting(policy: Policy, check: Check, subject: Subject, matches: readonly Match[]): readonly Match[] {
   if (check.spec.builtIn) return matches;
   return matches.flatMap((match) => {
-    if (match.holding.subject.kind !== subject.kind || !isDefaultName(policy, match.holding.binding)) return match;
-    const rules = match.rules.filter(({ rule }) => !isComponentGrant(policy, match.holding, rule));
-    return rules.length > 0 ? { holding: match.holding, rules } : [];
+    if (match.subjectBinding.subject.kind !== subject.kind || !isDefaultName(policy, match.subjectBinding.binding))
+      return match;
+    const rules = match.rules.filter(({ rule }) => !isComponentGrant(policy, match.subjectBinding, rule));
+    return rules.length > 0 ? { subjectBinding: match.subjectBinding, rules } : [];
   });
 }
 
 /** Decides the checks of one run, which share the work of following escalation steps. */
-export class Judge {
+export class CheckEvaluator {
   private graph?: EscalationGraph;
 
   constructor(private readonly policy: Policy) {}
 
-  decide(check: Check): Judgement {
+  decide(check: Check): CheckEvaluation {
     const { policy } = this;
     const [set, subjects] = [requestSetIn(policy, check.requests), new SubjectSet(check.subjects, policy)];
     if (check.kind === "must") {
@@ -99,8 +105,8 @@ export class Judge {
         : undefined;
 
     const direct = suspects ? this.allowedAmong(check, set, suspects) : this.outsiders(check, set, subjects);
-    const judgement = { policy, check, set, violations: [...direct.values()] };
-    return check.spec.indirect ? this.withIndirect(judgement, subjects, suspects) : judgement;
+    const evaluation = { policy, check, set, violations: [...direct.values()] };
+    return check.spec.indirect ? this.withIndirect(evaluation, subjects, suspects) : evaluation;
   }
 
   /** For `only`. A group answers for its members. */
@@ -127,9 +133,9 @@ export class Judge {
     const within = rulesWithin(policy, set);
     return suspects.flatMap((subject) => {
       const identity = identityIn(policy, subject);
-      const held = allBindingsFor(policy, identity).map((holding) => ({
-        holding,
-        rules: holding.role ? within(holding.role, holding.binding.namespace) : [],
+      const held = allBindingsFor(policy, identity).map((subjectBinding) => ({
+        subjectBinding,
+        rules: subjectBinding.role ? within(subjectBinding.role, subjectBinding.binding.namespace) : [],
       }));
       const matches = counting(
         policy,
@@ -143,20 +149,20 @@ export class Judge {
   }
 
   private withIndirect(
-    judgement: Judgement,
+    evaluation: CheckEvaluation,
     subjects: SubjectSet,
     suspects: readonly Subject[] | undefined,
-  ): Judgement {
-    const { policy, check, set } = judgement;
-    const { starts, holdings, among } = suspects
+  ): CheckEvaluation {
+    const { policy, check, set } = evaluation;
+    const { starts, vertexIndex, among } = suspects
       ? this.searchFrom(suspects)
       : { ...chainedGraphOf(policy), among: undefined };
-    const ways = waysToRequests(policy, set, holdings, among);
+    const ways = waysToRequests(policy, set, vertexIndex, among);
 
-    const found = new Map(judgement.violations.map((each) => [idOf(each.subject), each]));
+    const found = new Map(evaluation.violations.map((each) => [idOf(each.subject), each]));
     const consider = (subject: Subject, start: Vertex): void => {
       const isOwn = ({ capability }: Edge): boolean =>
-        capability?.holding !== undefined &&
+        capability?.subjectBinding !== undefined &&
         (check.spec.builtIn === true || !this.isExempt(check, subject, capability));
       // Under `only`, a way that starts from an implicit group is that group's violation.
       const stepsFrom = (vertex: Vertex): Edge[] =>
@@ -175,13 +181,13 @@ export class Judge {
         const subject = vertex.capabilities?.length ? subjectAt(vertex) : undefined;
         if (subject && !subjects.has(subject)) consider(subject, vertex);
       }
-    return { ...judgement, ways, violations: [...found.values()] };
+    return { ...evaluation, ways, violations: [...found.values()] };
   }
 
   /** Follows only the steps that these subjects lead to. */
   private searchFrom(suspects: readonly Subject[]): {
     starts: (readonly [Subject, Vertex])[];
-    holdings: Holdings;
+    vertexIndex: VertexIndex;
     among: Set<Vertex>;
   } {
     const { policy } = this;
@@ -198,12 +204,12 @@ export class Judge {
     });
     graph.complete();
     const among = reachedFrom(starts.map(([, start]) => start));
-    return { starts, holdings: holdingsOf(graph.capabilities, among), among };
+    return { starts, vertexIndex: vertexIndexOf(graph.capabilities, among), among };
   }
 
   private isExempt(check: Check, subject: Subject, capability: HeldCapability): boolean {
-    const { holding } = capability;
-    if (!holding || !isDefaultName(this.policy, holding.binding)) return false;
+    const { subjectBinding } = capability;
+    if (!subjectBinding || !isDefaultName(this.policy, subjectBinding.binding)) return false;
     return counting(this.policy, check, subject, capability.matches).length === 0;
   }
 }

@@ -15,7 +15,7 @@ import { resolveCheck } from "./resolve.ts";
 import { formatPattern, resolveResource } from "./resource-names.ts";
 import { type CheckSpec, POLICY_FORMAT, POLICY_VERSION } from "./schema.ts";
 import { patternOf } from "./subject-patterns.ts";
-import { Judge } from "./violations.ts";
+import { CheckEvaluator } from "./violations.ts";
 
 type Requests = CheckSpec["can"];
 
@@ -129,10 +129,10 @@ function entryFor(policy: Policy, name: string, can: Requests): string {
       "No check can be made of this request.",
       problems.find(({ severity }) => severity === "error")?.message ?? "",
     );
-  const holders = new Judge(policy).decide(check).violations.map(({ subject, matches }) => {
+  const holders = new CheckEvaluator(policy).decide(check).violations.map(({ subject, matches }) => {
     const ways = unique(
       matches.map(
-        ({ holding: { binding } }) =>
+        ({ subjectBinding: { binding } }) =>
           `${binding.roleRef.name} ${binding.namespace === undefined ? "cluster-wide" : `in ${binding.namespace}`}`,
       ),
     );

@@ -15,7 +15,7 @@ import {
 } from "@rolegraph/rbac";
 import { groupsServing, namesNothing, resourceMeant } from "../api-names.ts";
 import { isAnonymous } from "../default-policy.ts";
-import { isPassingName } from "../passing-names.ts";
+import { isGeneratedName } from "../generated-names.ts";
 import { aggregationLabel } from "./causes/aggregation-label.ts";
 import { defaultAccountRemedy, otherAccount } from "./causes/default-account.ts";
 import { misnamedRole } from "./causes/missing-role.ts";
@@ -79,8 +79,8 @@ function administrator({ rules, request }: Need): Remedy | undefined {
   };
 }
 
-function passingName({ request }: Need): Remedy | undefined {
-  if (!request || isUrlRequest(request) || !request.name || !isPassingName(request, request.name)) return undefined;
+function generatedName({ request }: Need): Remedy | undefined {
+  if (!request || isUrlRequest(request) || !request.name || !isGeneratedName(request, request.name)) return undefined;
   return {
     cause: "passing-name",
     message: `The name "${request.name}" is likely to be another next time, so a role that named it would soon stop working.`,
@@ -108,10 +108,10 @@ export function diagnose(need: Need): Prescription {
   const isDefault = subject.kind === "ServiceAccount" && subject.name === "default";
   const cause = refused && (isDefault ? defaultAccountRemedy(refused) : request && firstNearMiss(refused));
   if (cause?.grantTo === "nobody") return { remedies: [...unfit, cause] };
-  const passing = passingName(need);
-  const rules = need.rules.map((rule) => (passing ? { ...rule, resourceNames: undefined } : rule));
+  const generated = generatedName(need);
+  const rules = need.rules.map((rule) => (generated ? { ...rule, resourceNames: undefined } : rule));
   return {
-    remedies: [...unfit, cause ?? [], passing ?? []].flat(),
+    remedies: [...unfit, cause ?? [], generated ?? []].flat(),
     grant: { subject: cause?.grantTo ?? subject, rules },
   };
 }

@@ -3,14 +3,14 @@ import type { Denial } from "./denial.ts";
 import { inQuotes, maybe, regex, wording, type Pattern } from "./pattern.ts";
 
 export type Captures = Readonly<Record<string, string | undefined>>;
-export type Reading = Omit<Denial, "text">;
+export type ParsedDenial = Omit<Denial, "text">;
 
 /** One wording of a refusal. Its captures include `type` and `name` of the `TYPE "NAME" is forbidden:` before it. */
 export interface Message {
   readonly pattern: Pattern;
   /** The wording has quotes, so it is looked for under each layer of quoting, and not only after the last. */
   readonly hasQuotes?: boolean;
-  read(captures: Captures): Reading;
+  read(captures: Captures): ParsedDenial;
 }
 
 /** Splits `deployments.apps/scale`. */

@@ -1,7 +1,7 @@
 /** Finds Kubernetes' refusals in any text: a terminal's output, an event, a JSON log. */
 import { getOrCreate, memoize } from "@rolegraph/rbac";
 import type { Denial } from "./denial.ts";
-import { FORBIDDEN, type Captures, type Message, type Reading } from "./message.ts";
+import { FORBIDDEN, type Captures, type Message, type ParsedDenial } from "./message.ts";
 import { ADMISSION_MESSAGES } from "./messages/admission.ts";
 import { AUTHORIZER_MESSAGES } from "./messages/authorizer.ts";
 import { ESCALATION_MESSAGES } from "./messages/escalation.ts";
@@ -54,10 +54,10 @@ function* occurrencesOf(message: Message, text: string): Generator<Occurrence> {
 }
 
 /** The message on one line. A break stood for a space if the message means the same with one. */
-function onOneLine(message: Message, wrapped: string, reading: Reading): string {
+function onOneLine(message: Message, wrapped: string, parsed: ParsedDenial): string {
   const meansTheSame = (text: string): boolean => {
     const [found] = occurrencesOf(message, text);
-    return found?.end === text.length && JSON.stringify(message.read(found.captures)) === JSON.stringify(reading);
+    return found?.end === text.length && JSON.stringify(message.read(found.captures)) === JSON.stringify(parsed);
   };
   // The rules of an escalation have a line each.
   const [first = "", ...rest] = wrapped.split(/\n(?!\{)/);
@@ -81,8 +81,8 @@ export function parseDenials(raw: string): Denial[] {
         .replace(/\0\d+\0/g, "")
         .trimStart();
       const number = getOrCreate(numbers, wrapped, () => {
-        const reading = message.read(captures);
-        return denials.push({ text: onOneLine(message, wrapped, reading), ...reading }) - 1;
+        const parsed = message.read(captures);
+        return denials.push({ text: onOneLine(message, wrapped, parsed), ...parsed }) - 1;
       });
       rest += `${text.slice(done, Math.max(start, done))}\0${number}\0`;
       done = end;

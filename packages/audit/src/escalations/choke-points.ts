@@ -22,7 +22,7 @@ import {
 } from "@rolegraph/rbac";
 import { isDefaultBinding, isDefaultRule } from "../default-policy.ts";
 import { HeldCapability, type StepOutline } from "../risks/held-capability.ts";
-import { MADE_UP } from "../risks/reachable-accounts.ts";
+import { SYNTHETIC } from "../risks/reachable-accounts.ts";
 import { ADMIN, toTarget } from "../risks/risk-rule.ts";
 import type { Vertex } from "./graph.ts";
 import { edgesOf, type Path, waysTo } from "./paths.ts";
@@ -57,8 +57,8 @@ export interface ChokePoints {
 /** One object stands for each written rule, so that maps can tell them apart. */
 const originsOf = memoize((_: Role) => new Map<number, Origin>());
 
-function isOwnBinding(policy: Policy, holding: SubjectBinding): boolean {
-  return holding.binding.name !== "" && !isDefaultBinding(policy, holding);
+function isOwnBinding(policy: Policy, subjectBinding: SubjectBinding): boolean {
+  return subjectBinding.binding.name !== "" && !isDefaultBinding(policy, subjectBinding);
 }
 
 /** What this edge cannot do without. Kubernetes' own objects are left out: the API server restores them at every start. */
@@ -67,10 +67,12 @@ const requiredBy = memoize(({ step, scope: { policy } }: HeldCapability): readon
     const written = matches.flatMap(({ rules }) =>
       rules.flatMap(({ rule, origins }) => origins.map((origin) => ({ rule, origin }))),
     );
-    const bindings = unique(matches.map(({ holding }) => holding.binding));
+    const bindings = unique(matches.map(({ subjectBinding }) => subjectBinding.binding));
     // Where names limit the step, each grant may be the only one for its name.
     const ownBindings =
-      names || bindings.length === 1 ? matches.filter(({ holding }) => isOwnBinding(policy, holding)) : [];
+      names || bindings.length === 1
+        ? matches.filter(({ subjectBinding }) => isOwnBinding(policy, subjectBinding))
+        : [];
     const isSole = written.every(
       ({ origin }) => origin.role === written[0]?.origin.role && origin.index === written[0].origin.index,
     );
@@ -78,11 +80,11 @@ const requiredBy = memoize(({ step, scope: { policy } }: HeldCapability): readon
       names || isSole
         ? written.filter(
             ({ rule, origin: { role } }) =>
-              !role.selectors && role.derivedFrom !== MADE_UP && !isDefaultRule(policy, role, rule),
+              !role.selectors && role.derivedFrom !== SYNTHETIC && !isDefaultRule(policy, role, rule),
           )
         : [];
     return [
-      ...ownBindings.map(({ holding }) => holding.binding),
+      ...ownBindings.map(({ subjectBinding }) => subjectBinding.binding),
       ...ownRules.map(({ origin }) => getOrCreate(originsOf(origin.role), origin.index, () => origin)),
     ];
   }),
@@ -92,12 +94,12 @@ const rulesRequiredBy = memoize((_: StepOutline) => new Map<Role | undefined, re
 
 /** A step that rests on one binding needs the same rules wherever that role is bound, so its proof is built once. */
 function requiredFor(capability: HeldCapability): readonly Removable[] {
-  const { holding, isSole, outline, scope } = capability;
-  if (!isSole || !holding) return requiredBy(capability);
-  const rules = getOrCreate(rulesRequiredBy(outline), holding.role, () =>
+  const { subjectBinding, isSole, outline, scope } = capability;
+  if (!isSole || !subjectBinding) return requiredBy(capability);
+  const rules = getOrCreate(rulesRequiredBy(outline), subjectBinding.role, () =>
     requiredBy(capability).filter((each) => !isBinding(each)),
   );
-  return isOwnBinding(scope.policy, holding) ? [holding.binding, ...rules] : rules;
+  return isOwnBinding(scope.policy, subjectBinding) ? [subjectBinding.binding, ...rules] : rules;
 }
 
 function requiredAlong(way: Pick<Path, "start" | "ways">): Removable[] {

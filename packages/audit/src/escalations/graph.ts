@@ -17,7 +17,7 @@ import { tracked } from "../progress.ts";
 import { boundSubjects, capabilitiesOf, CapabilityIndex } from "../risks/capability-index.ts";
 import { combinedCapabilities, combiningMembers, partsOfMember } from "../risks/combined-capabilities.ts";
 import { HeldCapability } from "../risks/held-capability.ts";
-import { MADE_UP, mayExist } from "../risks/reachable-accounts.ts";
+import { SYNTHETIC, mayExist } from "../risks/reachable-accounts.ts";
 import { ADMIN, keyOfTarget, type StepTarget, toTarget } from "../risks/risk-rule.ts";
 
 /** The id of a vertex that is in no graph, such as the goal of one search. */
@@ -207,7 +207,7 @@ export class EscalationGraph {
         };
       case "role": {
         const role =
-          target.role.derivedFrom === MADE_UP
+          target.role.derivedFrom === SYNTHETIC
             ? target.role
             : (policy.role(target.role.name, target.role.namespace) ?? target.role);
         return { capabilities: capabilities.ofRole(role, target.namespace), free: [] };
@@ -242,7 +242,7 @@ export class EscalationGraph {
       (last?.from === from &&
         capability?.isSole &&
         last.capability?.isSole &&
-        last.capability.holding === capability.holding &&
+        last.capability.subjectBinding === capability.subjectBinding &&
         (capability.isConditional || !last.capability.isConditional))
     )
       return;
@@ -270,7 +270,7 @@ export function reachedFrom(starts: readonly Vertex[]): Set<Vertex> {
   return reached;
 }
 
-/** Holding cluster-admin is not a step of its own: whoever reaches an administrator has reached the target. */
+/** Having cluster-admin is not a step of its own: whoever reaches an administrator has reached the target. */
 export function costOf({ capability }: Edge): number {
   return capability && capability.riskRule.name !== ADMIN ? 1 : 0;
 }

@@ -16,7 +16,7 @@ import {
 import { chainedCapabilitiesOf } from "../risks/capability-index.ts";
 import { EscalationGraph } from "./graph.ts";
 import type { PathStep } from "./paths.ts";
-import { holdingsOf, waysToRequests } from "./ways-to-requests.ts";
+import { vertexIndexOf, waysToRequests } from "./ways-to-requests.ts";
 
 export interface IndirectHolder {
   readonly subject: Subject;
@@ -54,19 +54,19 @@ export const chainedGraphOf = memoize((policy: Policy) => {
   const graph = new EscalationGraph(policy, chainedCapabilitiesOf(policy));
   const starts = graph.addEveryone();
   graph.complete();
-  return { starts, holdings: holdingsOf(graph.capabilities, graph.vertices) };
+  return { starts, vertexIndex: vertexIndexOf(graph.capabilities, graph.vertices) };
 });
 
 /** Each with its own first step. A way that starts from an implicit group is listed once, for that group. */
 export function indirectHolders(policy: Policy, request: Request, anywhere: boolean): IndirectHolder[] {
-  const { starts, holdings } = chainedGraphOf(policy);
+  const { starts, vertexIndex } = chainedGraphOf(policy);
   const isNamespaced = !isUrlRequest(request) && roleBindingScope(policy.catalog, request) === "all";
-  const ways = waysToRequests(policy, new SingleRequest(policy, request, anywhere && isNamespaced), holdings);
+  const ways = waysToRequests(policy, new SingleRequest(policy, request, anywhere && isNamespaced), vertexIndex);
   const holders = new Map<Subject, IndirectHolder>();
   for (const [subject, start] of starts) {
     const own = ways
       .firstSteps(start)
-      .flatMap((edge) => (edge.capability?.holding ? { edge, fromDefaults: edge.capability.isDefault } : []));
+      .flatMap((edge) => (edge.capability?.subjectBinding ? { edge, fromDefaults: edge.capability.isDefault } : []));
     const first = own.find(({ fromDefaults }) => !fromDefaults) ?? own[0];
     if (first && !holders.has(subject))
       holders.set(subject, { subject, fromDefaults: first.fromDefaults, steps: () => ways.follow(first.edge).steps });

@@ -18,7 +18,7 @@ import {
 import { accountExists } from "../accounts.ts";
 import { isBroad } from "../default-policy.ts";
 import { boundSubjects } from "../risks/capability-index.ts";
-import { MADE_UP } from "../risks/reachable-accounts.ts";
+import { SYNTHETIC } from "../risks/reachable-accounts.ts";
 import { ADMIN, type StepTarget } from "../risks/risk-rule.ts";
 import { EVERY_NAMESPACE, mergeMatches } from "../risks/scoped-permissions.ts";
 import { type Edge, EscalationGraph, isSet, shortestWaysTo, subjectAt, type Vertex, Ways } from "./graph.ts";
@@ -120,7 +120,7 @@ function pathsFrom(graph: EscalationGraph, starts: readonly (readonly [Subject, 
       const first = ways?.get(start);
       if (!ways || !first) continue;
       if (target === ADMIN) admins.add(start);
-      const cause = first.capability?.holding;
+      const cause = first.capability?.subjectBinding;
       // A path that starts from an implicit group, such as system:authenticated, is listed once, for that group.
       if (ownOnly && !cause && (first.capability ?? first.to !== goal)) continue;
       const length = ways.lengthFrom(start);
@@ -172,7 +172,7 @@ export function pathsToSubject(policy: Policy, subject: Subject): Path[] {
   const ways = goal && waysTo(goal);
   return starts.flatMap(([from, start]): Path | [] => {
     const first = ways?.get(start)?.capability;
-    if (!ways || !first?.holding) return [];
+    if (!ways || !first?.subjectBinding) return [];
     const length = ways.lengthFrom(start);
     return {
       subject: from,
@@ -211,7 +211,7 @@ function describe(target: StepTarget | undefined): Pick<PathStep, "gives" | "obj
         : `in ${target.namespace}`;
   return {
     gives: `${target.role.name} ${where}`,
-    object: target.role.derivedFrom === MADE_UP ? undefined : refOf(target.role),
+    object: target.role.derivedFrom === SYNTHETIC ? undefined : refOf(target.role),
   };
 }
 
@@ -225,7 +225,7 @@ export function describeSteps(policy: Policy, edges: readonly Edge[]): PathStep[
         : [];
     const { riskRule, step, confinedTo: namespace } = edge.capability;
     const matches = mergeMatches(step.needs.flatMap((need) => need.matches)).filter(
-      ({ holding }) => holding.binding.name !== "",
+      ({ subjectBinding }) => subjectBinding.binding.name !== "",
     );
     const unseen =
       target?.type === "subject" &&
@@ -236,7 +236,7 @@ export function describeSteps(policy: Policy, edges: readonly Edge[]): PathStep[
       [step.condition, unseen && "The account exists, or is created first."].filter(Boolean).join(" ") || undefined;
     const grants = grantsOf(
       policy,
-      matches.map(({ holding, rules }) => ({ holding, rules: rules.slice(0, RULES_SHOWN) })),
+      matches.map(({ subjectBinding, rules }) => ({ subjectBinding, rules: rules.slice(0, RULES_SHOWN) })),
     );
 
     return [{ rule: riskRule.name, action: step.action, namespace, ...describe(target), condition, grants }];

@@ -48,7 +48,7 @@ export function mountableIn(set: RequestSet): { rule: PolicyRule; kind: string }
 }
 
 /** What the vertices of a complete graph hold, by scope, so that each set of requests looks only at its own scopes. */
-export interface Holdings {
+export interface VertexIndex {
   readonly admin: Vertex | undefined;
   /** Those who hold a role through one binding: a subject, or all who are in an implicit group. */
   readonly roles: ReadonlyMap<
@@ -61,7 +61,7 @@ export interface Holdings {
   >;
 }
 
-export function holdingsOf(index: CapabilityIndex, vertices: Iterable<Vertex>): Holdings {
+export function vertexIndexOf(index: CapabilityIndex, vertices: Iterable<Vertex>): VertexIndex {
   const roles = new Map<string | undefined, { role: Role; vertices: Vertex[] }[]>();
   const podSteps = new Map<string | undefined, { vertex: Vertex; capability: HeldCapability }[]>();
   const sharing = new Map<BindingsByScope, Vertex[]>();
@@ -82,11 +82,11 @@ export function holdingsOf(index: CapabilityIndex, vertices: Iterable<Vertex>): 
   return { admin, roles, podSteps };
 }
 
-/** Ways end only at the vertices in `holdings`. With `among`, they also pass through no others. */
+/** Ways end only at the vertices in `vertexIndex`. With `among`, they also pass through no others. */
 export function waysToRequests(
   policy: Policy,
   set: RequestSet,
-  holdings: Holdings,
+  vertexIndex: VertexIndex,
   among?: ReadonlySet<Vertex>,
 ): WaysToRequests {
   const [mounted] = mountableIn(set);
@@ -116,11 +116,11 @@ export function waysToRequests(
       : workloadsByNamespace(policy).has(namespace)
         ? namespace
         : undefined;
-  if (holdings.admin) end(holdings.admin, undefined, undefined);
+  if (vertexIndex.admin) end(vertexIndex.admin, undefined, undefined);
 
   for (const scope of [...set.scopes(), EVERY_NAMESPACE]) {
     const namespace = scope === EVERY_NAMESPACE ? anyNamespace : scope;
-    for (const { role, vertices } of holdings.roles.get(scope) ?? []) {
+    for (const { role, vertices } of vertexIndex.roles.get(scope) ?? []) {
       const rule =
         role.kind === "Role"
           ? role.rules.find((each) => set.isMetBy(each, namespace))
@@ -129,7 +129,7 @@ export function waysToRequests(
       for (const vertex of vertices) end(vertex, rule, namespace);
     }
     if (!mounted) continue;
-    for (const { vertex, capability } of holdings.podSteps.get(scope) ?? []) {
+    for (const { vertex, capability } of vertexIndex.podSteps.get(scope) ?? []) {
       const where = capability.riskRule === runPods ? (scope ?? anyNamespace) : running(scope);
       if (where !== undefined) end(vertex, mounted.rule, where, capability);
     }

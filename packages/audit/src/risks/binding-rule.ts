@@ -13,9 +13,9 @@ export interface SubjectRisk {
   readonly severity: Severity;
   readonly subject: Subject;
   readonly namespace: string | undefined;
-  /** Costly for a capability, whose proof is built on demand. `holding` is its binding. */
+  /** Costly for a capability, whose proof is built on demand. `subjectBinding` is its binding. */
   readonly cause: Match;
-  readonly holding: SubjectBinding;
+  readonly subjectBinding: SubjectBinding;
   /** Absent where the fault lies in who is bound, not in what the role gives. */
   readonly capability: HeldCapability | undefined;
 }
@@ -25,7 +25,7 @@ export interface BindingRule extends RiskRuleInfo {
   /** `worst` gives the severity of the most serious capability that this binding gives, if any. */
   severityOf(
     policy: Policy,
-    holding: SubjectBinding,
+    subjectBinding: SubjectBinding,
     worst: (except?: RiskRule) => Severity | undefined,
   ): Severity | undefined;
 }

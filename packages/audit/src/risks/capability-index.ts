@@ -42,7 +42,7 @@ export const boundSubjects = memoize(({ snapshot }: Policy): readonly Subject[] 
 interface Evaluation {
   readonly outlines: readonly StepOutline[];
   /** The steps hold for this scope alone, and in this very policy. */
-  readonly isParticular: boolean;
+  readonly dependsOnScope: boolean;
 }
 
 /** A class of scopes, as a node in a tree of numbers: the place, then each binding. Building a text as its key takes longer. */
@@ -92,7 +92,7 @@ export class CapabilityIndex {
   private readonly implicitIn = new Map<string | undefined, readonly BindingsByScope[]>();
   private readonly unbound: Policy;
   private readonly lasting: Lasting;
-  private particularScopes = 0;
+  private scopeDependentCount = 0;
   private last?: { readonly key: string; readonly found: readonly HeldCapability[] };
 
   constructor(
@@ -107,21 +107,21 @@ export class CapabilityIndex {
 
   /** A cluster-wide capability is not repeated for a namespace, and cluster-admin stands for all other capabilities. */
   inScope(
-    holdings: readonly SubjectBinding[],
+    subjectBindings: readonly SubjectBinding[],
     namespace: string | undefined,
     isOwn: IsOwn = always,
     found: HeldCapability[] = [],
   ): HeldCapability[] {
-    const key = this.classOf(holdings, namespace, isOwn);
+    const key = this.classOf(subjectBindings, namespace, isOwn);
     let evaluation = key?.evaluation;
     if (!evaluation) {
-      evaluation = this.evaluate({ policy: this.policy, holdings, namespace }, isOwn);
-      if (key && !evaluation.isParticular) key.evaluation = evaluation;
+      evaluation = this.evaluate({ policy: this.policy, subjectBindings, namespace }, isOwn);
+      if (key && !evaluation.dependsOnScope) key.evaluation = evaluation;
     }
-    const isParticular = key === undefined || evaluation.isParticular;
-    if (isParticular) this.particularScopes++;
+    const dependsOnScope = key === undefined || evaluation.dependsOnScope;
+    if (dependsOnScope) this.scopeDependentCount++;
     // A capability that lasts must not keep this policy, and all that is worked out from it, alive.
-    const scope = { policy: isParticular ? this.policy : this.unbound, holdings, namespace };
+    const scope = { policy: dependsOnScope ? this.policy : this.unbound, subjectBindings, namespace };
     for (const outline of evaluation.outlines) found.push(new HeldCapability(outline, scope));
     return found;
   }
@@ -178,14 +178,14 @@ export class CapabilityIndex {
     if (earlier?.own === own && isSameList(earlier.implicit, implicit)) return earlier;
     const isOwn: IsOwn = ({ subject: named }) =>
       subject.kind === "Group" ? named.name === subject.name : named.kind !== "Group";
-    const before = this.particularScopes;
+    const before = this.scopeDependentCount;
     const audited = {
       own,
       implicit,
       capabilities: this.across([own, ...implicit], [...own.keys()], isOwn),
       risks: undefined,
     };
-    if (this.particularScopes > before) return audited;
+    if (this.scopeDependentCount > before) return audited;
     this.lasting.subjects.set(subject, audited);
     this.lasting.written++;
     return audited;
@@ -211,7 +211,7 @@ export class CapabilityIndex {
 
   /** Undefined where one of Kubernetes' own bindings may be a cause, which takes a look at the binding itself. */
   private classOf(
-    holdings: readonly SubjectBinding[],
+    subjectBindings: readonly SubjectBinding[],
     namespace: string | undefined,
     isOwn: IsOwn,
   ): ClassKey | undefined {
@@ -219,17 +219,17 @@ export class CapabilityIndex {
     let key = this.lasting.classes.next(
       Number(isClusterWide) + 2 * Number(reachesSystem) + (isGuarded === undefined ? 0 : isGuarded ? 4 : 8),
     );
-    for (const holding of holdings) {
-      const role = this.lasting.roles.of(holding.role);
-      const isHere = holding.binding.namespace === namespace;
-      if (role !== HARMLESS && isHere && holding.binding.builtIn) return undefined;
-      key = key.next(role === HARMLESS ? HARMLESS : role * 4 + Number(isHere) + 2 * Number(isOwn(holding)));
+    for (const subjectBinding of subjectBindings) {
+      const role = this.lasting.roles.of(subjectBinding.role);
+      const isHere = subjectBinding.binding.namespace === namespace;
+      if (role !== HARMLESS && isHere && subjectBinding.binding.builtIn) return undefined;
+      key = key.next(role === HARMLESS ? HARMLESS : role * 4 + Number(isHere) + 2 * Number(isOwn(subjectBinding)));
     }
     return key;
   }
 
   private evaluate(scope: Scope, isOwn: IsOwn): Evaluation {
-    const permissions = new ScopedPermissions(scope.policy, scope.holdings, scope.namespace);
+    const permissions = new ScopedPermissions(scope.policy, scope.subjectBindings, scope.namespace);
     let outlines: StepOutline[] = [];
     for (const riskRule of this.riskRules) {
       const own = riskRule.steps(permissions).map((step, index) => outlineOf(scope, riskRule, index, step, isOwn));
@@ -237,7 +237,7 @@ export class CapabilityIndex {
       if (own.length > 0) outlines = isAdmin ? own : outlines.concat(own.filter(({ cause }) => cause));
       if (isAdmin) break;
     }
-    return { outlines, isParticular: permissions.isParticular };
+    return { outlines, dependsOnScope: permissions.dependsOnScope };
   }
 }
 

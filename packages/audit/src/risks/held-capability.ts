@@ -13,7 +13,7 @@ export interface StepOutline {
   readonly isNamed: boolean;
   readonly isSole: boolean;
   /** Where the cause is: among the step's needs, among that need's matches, and among the scope's bindings. */
-  readonly cause: { readonly need: number; readonly match: number; readonly holding: number } | undefined;
+  readonly cause: { readonly need: number; readonly match: number; readonly subjectBinding: number } | undefined;
   /** The cause's rules, if its role is aggregated. Such a role is alone in its class, so they are the same for all. */
   readonly rules: Match["rules"] | undefined;
 }
@@ -21,34 +21,34 @@ export interface StepOutline {
 /** One identity's bindings in one namespace, or cluster-wide. */
 export interface Scope {
   readonly policy: Policy;
-  readonly holdings: readonly SubjectBinding[];
+  readonly subjectBindings: readonly SubjectBinding[];
   /** Undefined for the whole cluster. */
   readonly namespace: string | undefined;
 }
 
-export type IsOwn = (holding: SubjectBinding) => boolean;
+export type IsOwn = (subjectBinding: SubjectBinding) => boolean;
 
 export function outlineOf(
-  { policy, holdings, namespace }: Scope,
+  { policy, subjectBindings, namespace }: Scope,
   riskRule: RiskRule,
   index: number,
   { needs, to, condition }: EscalationStep,
   isOwn: IsOwn,
 ): StepOutline {
-  const first = needs[0]?.matches[0]?.holding;
+  const first = needs[0]?.matches[0]?.subjectBinding;
   let found: Match | undefined;
   let cause: StepOutline["cause"];
   let isSole = true;
   for (const [need, { matches }] of needs.entries()) {
     for (const [at, match] of matches.entries()) {
-      isSole &&= match.holding === first;
-      if (match.holding.binding.namespace !== namespace || !isOwn(match.holding)) continue;
+      isSole &&= match.subjectBinding === first;
+      if (match.subjectBinding.binding.namespace !== namespace || !isOwn(match.subjectBinding)) continue;
       const isWider = found?.rules.every(isNamedRule) && !match.rules.every(isNamedRule) && matches.includes(found);
       if (!found || isDefaultMatch(policy, found) || (isWider && !isDefaultMatch(policy, match)))
-        [found, cause] = [match, { need, match: at, holding: holdings.indexOf(match.holding) }];
+        [found, cause] = [match, { need, match: at, subjectBinding: subjectBindings.indexOf(match.subjectBinding) }];
     }
   }
-  const rules = found?.holding.role?.selectors && found.rules;
+  const rules = found?.subjectBinding.role?.selectors && found.rules;
   return {
     riskRule,
     index,
@@ -62,7 +62,7 @@ export function outlineOf(
 }
 
 const permissionsIn = memoize(
-  ({ policy, holdings, namespace }: Scope) => new ScopedPermissions(policy, holdings, namespace),
+  ({ policy, subjectBindings, namespace }: Scope) => new ScopedPermissions(policy, subjectBindings, namespace),
 );
 
 /** An escalation step that is open in one scope. A large cluster has hundreds of thousands, so proofs are built on demand. */
@@ -103,14 +103,14 @@ export class HeldCapability {
   }
 
   /** The binding of `cause`. */
-  get holding(): SubjectBinding | undefined {
+  get subjectBinding(): SubjectBinding | undefined {
     const { cause } = this.outline;
-    return cause && this.scope.holdings[cause.holding];
+    return cause && this.scope.subjectBindings[cause.subjectBinding];
   }
 
   /** The role in which the first rule of `cause` is written. */
   get origin(): Role | undefined {
-    return this.outline.rules?.[0]?.origins[0]?.role ?? this.holding?.role;
+    return this.outline.rules?.[0]?.origins[0]?.role ?? this.subjectBinding?.role;
   }
 
   /** A match of the subject's own in this very scope, not Kubernetes' own if there is a choice. */
@@ -121,7 +121,7 @@ export class HeldCapability {
 
   /** Whether Kubernetes itself gives the cause. */
   get isDefault(): boolean {
-    return this.holding?.binding.builtIn === true && isDefaultMatch(this.scope.policy, this.cause as Match);
+    return this.subjectBinding?.binding.builtIn === true && isDefaultMatch(this.scope.policy, this.cause as Match);
   }
 
   get step(): EscalationStep {

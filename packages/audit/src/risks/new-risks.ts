@@ -1,5 +1,5 @@
 import { groupBy, keyOf, memoize, type Policy, type Subject } from "@rolegraph/rbac";
-import { extentOfPath, extentOfRisk, isWorse } from "../baseline.ts";
+import { impactOfPath, impactOfRisk, isWorse } from "../baseline.ts";
 import { allPaths, type Path, withoutDefaultPaths } from "../escalations/paths.ts";
 import type { SubjectRisk } from "./binding-rule.ts";
 import { ADMIN } from "./risk-rule.ts";
@@ -27,7 +27,7 @@ function isCovered(risk: SubjectRisk, theirs: readonly SubjectRisk[], index: num
   const { rule, namespace } = risk;
 
   const isSame = (each: SubjectRisk | undefined): boolean =>
-    each?.rule === rule && !(orWorse && isWorse(extentOfRisk(risk), extentOfRisk(each)));
+    each?.rule === rule && !(orWorse && isWorse(impactOfRisk(risk), impactOfRisk(each)));
   if (theirs[index]?.namespace === namespace && isSame(theirs[index])) return true;
   const scopes = byScope(theirs);
   const covers = (each: SubjectRisk): boolean =>
@@ -44,7 +44,7 @@ export function risksBeyond(policy: Policy, other: Policy, orWorse = false): { r
     paths: unmatched(withoutDefaultPaths(allPaths(policy)), allPaths(other), (path, theirs) =>
       theirs.some((each) =>
         each.target === path.target
-          ? !(orWorse && isWorse(extentOfPath(path), extentOfPath(each)))
+          ? !(orWorse && isWorse(impactOfPath(path), impactOfPath(each)))
           : each.target === ADMIN,
       ),
     ),

@@ -6,10 +6,10 @@ import { permission, type HeldPermission, type ScopedPermissions } from "./scope
 export const CREATE_ACCOUNTS = permission("create", "", "serviceaccounts");
 
 /** The `derivedFrom` of a role that only stands for some permissions on a path, and is no object. */
-export const MADE_UP = "an escalation step";
+export const SYNTHETIC = "an escalation step";
 
 /** What a role becomes in the hands of someone who may put any rule into it. */
-export const ANY_RULES: Role = { kind: "ClusterRole", name: "any rules", derivedFrom: MADE_UP, rules: EVERYTHING };
+export const ANY_RULES: Role = { kind: "ClusterRole", name: "any rules", derivedFrom: SYNTHETIC, rules: EVERYTHING };
 
 /** Manifests may lack an account that the cluster has. */
 export function mayExist(policy: Policy, account: Subject): boolean {

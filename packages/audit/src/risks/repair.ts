@@ -22,7 +22,9 @@ interface WrittenCause {
 
 /** The rules that each give the risk by themselves, the cause's own first. */
 function rulesBehind({ cause, capability }: SubjectRisk): WrittenCause[] {
-  const need = capability?.step.needs.find(({ matches }) => matches.some(({ holding }) => holding === cause.holding));
+  const need = capability?.step.needs.find(({ matches }) =>
+    matches.some(({ subjectBinding }) => subjectBinding === cause.subjectBinding),
+  );
   const rules = unique([...(need ? [cause] : []), ...(need?.matches ?? [])].flatMap((match) => match.rules));
   const strongest = rules.every(isNamedRule) ? rules : rules.filter((rule) => !isNamedRule(rule));
   return strongest.flatMap(({ rule, origins }) => origins.map((origin) => ({ origin, rule })));
@@ -30,7 +32,7 @@ function rulesBehind({ cause, capability }: SubjectRisk): WrittenCause[] {
 
 export function mainRepairOf(policy: Policy, risk: SubjectRisk, subjectCount: number): string {
   const { subject, cause } = risk;
-  const { binding, role, subject: named } = cause.holding;
+  const { binding, role, subject: named } = cause.subjectBinding;
   const isMember = subject.kind !== "Group" && named.kind === "Group" && !isBroad(named);
   const behind = rulesBehind(risk);
   // While one of Kubernetes' own rules gives it too, no edit to the others helps.

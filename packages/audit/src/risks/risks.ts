@@ -63,7 +63,7 @@ function reachOf({ subject, namespace }: SubjectRisk): number {
 export function groupRisks(subjectRisks: readonly SubjectRisk[]): (readonly SubjectRisk[])[] {
   const folds = new Map<RiskRuleInfo, Map<unknown, SubjectRisk[][]>>();
   for (const subjectRisk of subjectRisks) {
-    const role = subjectRisk.capability?.origin ?? subjectRisk.holding.role;
+    const role = subjectRisk.capability?.origin ?? subjectRisk.subjectBinding.role;
     // Roles of one name in many namespaces come from one template.
     const byCause = getOrCreate(folds, subjectRisk.rule, () => new Map<unknown, SubjectRisk[][]>());
     const byReach = getOrCreate(byCause, role?.kind === "Role" ? role.name : role, () => []);
@@ -108,7 +108,7 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
   if (!first) throw new Error("A risk has no cause.");
   const { rule, severity, subject, namespace, cause: match, capability } = first;
   const [condition, matches] = [capability?.step.condition, [match, ...(capability?.matches ?? [])]];
-  const { binding, role } = match.holding;
+  const { binding, role } = match.subjectBinding;
   const [effective] = match.rules;
   const written = capability && effective?.origins[0];
   // Kubernetes' own rules are as they should be: there the binding is the cause.
@@ -154,7 +154,10 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
     workloads: workloadsOf(policy, subject),
     grants: grantsOf(
       policy,
-      mergeMatches(matches).map(({ holding, rules }) => ({ holding, rules: rules.slice(0, RULES_SHOWN) })),
+      mergeMatches(matches).map(({ subjectBinding, rules }) => ({
+        subjectBinding,
+        rules: rules.slice(0, RULES_SHOWN),
+      })),
     ),
   };
 }

@@ -179,29 +179,29 @@ type Accounts = StepTarget & { readonly type: "accounts" };
  */
 export class ScopedPermissions {
   /** Set once anything has been asked that may differ between such scopes. */
-  isParticular = false;
-  private roles?: { readonly holding: SubjectBinding; readonly role: RolePermissions }[];
+  dependsOnScope = false;
+  private roles?: { readonly subjectBinding: SubjectBinding; readonly role: RolePermissions }[];
 
   constructor(
     private readonly source: Policy,
     /** Those of the namespace, and the cluster-wide ones. */
-    private readonly holdings: readonly SubjectBinding[],
+    private readonly bindings: readonly SubjectBinding[],
     /** Undefined for the whole cluster. */
     private readonly name: string | undefined,
   ) {}
 
   get policy(): Policy {
-    this.isParticular = true;
+    this.dependsOnScope = true;
     return this.source;
   }
 
   get subjectBindings(): readonly SubjectBinding[] {
-    this.isParticular = true;
-    return this.holdings;
+    this.dependsOnScope = true;
+    return this.bindings;
   }
 
   get namespace(): string | undefined {
-    this.isParticular = true;
+    this.dependsOnScope = true;
     return this.name;
   }
 
@@ -225,31 +225,31 @@ export class ScopedPermissions {
 
   /** The rules with a `*` as verb, group or resource. */
   wildcards(): Match[] {
-    return this.holdings.flatMap((holding) => {
-      const rules = holding.role && starred(this.source.rulesOf(holding.role));
-      return rules?.length ? { holding, rules } : [];
+    return this.bindings.flatMap((subjectBinding) => {
+      const rules = subjectBinding.role && starred(this.source.rulesOf(subjectBinding.role));
+      return rules?.length ? { subjectBinding, rules } : [];
     });
   }
 
   private givingRoles(): NonNullable<ScopedPermissions["roles"]> {
     const policy = this.source.withoutBindings;
     const { everywhere, local } = rolePermissionsIn(policy);
-    return this.holdings.flatMap((holding) => {
-      const [{ role }, isLocal] = [holding, holding.binding.namespace !== undefined];
+    return this.bindings.flatMap((subjectBinding) => {
+      const [{ role }, isLocal] = [subjectBinding, subjectBinding.binding.namespace !== undefined];
       const given =
         role && getOrCreate(isLocal ? local : everywhere, role, () => new RolePermissions(policy, role, isLocal));
-      return given && !given.isHarmless ? { holding, role: given } : [];
+      return given && !given.isHarmless ? { subjectBinding, role: given } : [];
     });
   }
 
   held(wanted: Permission): HeldPermission | undefined {
     let matches: Match[] | undefined;
     let names: readonly string[] | undefined;
-    for (const { holding, role } of (this.roles ??= this.givingRoles())) {
+    for (const { subjectBinding, role } of (this.roles ??= this.givingRoles())) {
       const given = role.of(wanted);
       if (!given) continue;
       names = matches ? names && given.names && [...names, ...given.names] : given.names;
-      const match = { holding, rules: given.rules };
+      const match = { subjectBinding, rules: given.rules };
       // An array that is pushed to while empty takes room for 17.
       if (matches) matches.push(match);
       else matches = [match];
@@ -265,7 +265,7 @@ export class ScopedPermissions {
     if (!held || held.matches.every(({ rules }) => rules.every(gives)))
       return held && { names: undefined, matches: held.matches };
     const matches = held.matches
-      .map(({ holding, rules }) => ({ holding, rules: rules.filter(gives) }))
+      .map(({ subjectBinding, rules }) => ({ subjectBinding, rules: rules.filter(gives) }))
       .filter(({ rules }) => rules.length > 0);
     return matches.length > 0 ? { names: undefined, matches } : undefined;
   }
@@ -274,8 +274,8 @@ export class ScopedPermissions {
 /** One match for each binding, so that a rule which gives two permissions is shown once. */
 export function mergeMatches(matches: readonly Match[]): readonly Match[] {
   if (matches.length < 2) return matches;
-  return [...groupBy(matches, ({ holding }) => holding)].map(([holding, each]) => ({
-    holding,
+  return [...groupBy(matches, ({ subjectBinding }) => subjectBinding)].map(([subjectBinding, each]) => ({
+    subjectBinding,
     rules: unique(each.flatMap(({ rules }) => rules)),
   }));
 }

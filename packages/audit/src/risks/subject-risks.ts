@@ -12,7 +12,7 @@ import {
   subjectOfIdentity,
   userNameOf,
 } from "@rolegraph/rbac";
-import { extentOfRisk, isWorse } from "../baseline.ts";
+import { impactOfRisk, isWorse } from "../baseline.ts";
 import { isBroad, isDefaultBinding, isDefaultMatch } from "../default-policy.ts";
 import { tracked } from "../progress.ts";
 import { type BindingRule, fingerprintOf, type RiskRuleInfo, type SubjectRisk } from "./binding-rule.ts";
@@ -61,8 +61,8 @@ class CapabilityRisk implements SubjectRisk {
     this.namespace = capability.scope.namespace;
   }
 
-  get holding(): SubjectBinding {
-    return this.capability.holding as SubjectBinding;
+  get subjectBinding(): SubjectBinding {
+    return this.capability.subjectBinding as SubjectBinding;
   }
 
   get cause(): Match {
@@ -82,37 +82,37 @@ function risksOfSubject(
     const last = subjectRisks[subjectRisks.length - 1]?.capability;
     // Two ways to use one capability in one scope are one risk.
     if (
-      capability.holding &&
+      capability.subjectBinding &&
       (last?.riskRule !== capability.riskRule || last.scope.namespace !== capability.scope.namespace)
     )
       subjectRisks.push(new CapabilityRisk(subject, severityOfCapability(capability, broad), capability));
   }
-  let byHolding: Map<SubjectBinding, HeldCapability[]> | undefined;
-  const worstOf = (holding: SubjectBinding, except?: RiskRule): Severity | undefined => {
-    if (!byHolding) {
-      byHolding = new Map();
+  let bySubjectBinding: Map<SubjectBinding, HeldCapability[]> | undefined;
+  const worstOf = (subjectBinding: SubjectBinding, except?: RiskRule): Severity | undefined => {
+    if (!bySubjectBinding) {
+      bySubjectBinding = new Map();
       for (const capability of capabilities)
-        for (const each of holdingsBehind(capability)) append(byHolding, each, capability);
+        for (const each of bindingsBehind(capability)) append(bySubjectBinding, each, capability);
     }
-    const given = byHolding
-      .get(holding)
+    const given = bySubjectBinding
+      .get(subjectBinding)
       ?.filter(({ riskRule }) => riskRule !== except)
       .map((each) => severityOfCapability(each, broad));
     return SEVERITIES.find((severity) => given?.includes(severity));
   };
-  for (const holdings of byScope)
-    for (const holding of holdings) {
-      const worst = (except?: RiskRule): Severity | undefined => worstOf(holding, except);
+  for (const subjectBindings of byScope)
+    for (const subjectBinding of subjectBindings) {
+      const worst = (except?: RiskRule): Severity | undefined => worstOf(subjectBinding, except);
       for (const rule of BINDING_RULES) {
-        const severity = rule.severityOf(policy, holding, worst);
+        const severity = rule.severityOf(policy, subjectBinding, worst);
         if (!severity) continue;
-        const cause = { holding, rules: holding.role ? policy.rulesOf(holding.role) : [] };
+        const cause = { subjectBinding, rules: subjectBinding.role ? policy.rulesOf(subjectBinding.role) : [] };
         subjectRisks.push({
           rule,
           severity,
           subject,
-          namespace: holding.binding.namespace,
-          holding,
+          namespace: subjectBinding.binding.namespace,
+          subjectBinding,
           cause,
           capability: undefined,
         });
@@ -127,22 +127,24 @@ function withoutRepeats(policy: Policy, risks: SubjectRisk[]): SubjectRisk[] {
   const everywhere = risks.filter(({ namespace }) => namespace === undefined);
   const covers = (wide: SubjectRisk, local: SubjectRisk): boolean =>
     wide.rule === local.rule &&
-    !isWorse(extentOfRisk(local), extentOfRisk(wide)) &&
+    !isWorse(impactOfRisk(local), impactOfRisk(wide)) &&
     // Each missing role is a name of its own to claim, and Kubernetes' own results are folded away.
-    local.holding.role !== undefined &&
+    local.subjectBinding.role !== undefined &&
     (!isDefaultRisk(policy, wide) || isDefaultRisk(policy, local));
   return risks.filter((risk) => risk.namespace === undefined || !everywhere.some((wide) => covers(wide, risk)));
 }
 
 /** Whether the risk comes with Kubernetes. A default binding's missing account counts, whatever the role holds. */
 export function isDefaultRisk(policy: Policy, risk: SubjectRisk): boolean {
-  return isDefaultBinding(policy, risk.holding) && (risk.rule === claimableName || isDefaultMatch(policy, risk.cause));
+  return (
+    isDefaultBinding(policy, risk.subjectBinding) && (risk.rule === claimableName || isDefaultMatch(policy, risk.cause))
+  );
 }
 
-function holdingsBehind(capability: HeldCapability): readonly SubjectBinding[] {
-  return capability.isSole && capability.holding
-    ? [capability.holding]
-    : capability.matches.map(({ holding }) => holding);
+function bindingsBehind(capability: HeldCapability): readonly SubjectBinding[] {
+  return capability.isSole && capability.subjectBinding
+    ? [capability.subjectBinding]
+    : capability.matches.map(({ subjectBinding }) => subjectBinding);
 }
 
 export const allSubjectRisks = memoize((policy: Policy): readonly SubjectRisk[] => {

@@ -39,8 +39,8 @@ const addOnOfObject = memoize(({ labels, builtIn, derivedFrom }: RbacObject): st
 function hasMarks(own: BindingsByScope): boolean {
   const isMarked = (object: RbacObject | undefined): boolean =>
     !object?.builtIn && (object?.labels ?? object?.derivedFrom) !== undefined;
-  for (const holdings of own.values())
-    for (const { binding, role } of holdings) if (isMarked(binding) || isMarked(role)) return true;
+  for (const subjectBindings of own.values())
+    for (const { binding, role } of subjectBindings) if (isMarked(binding) || isMarked(role)) return true;
   return false;
 }
 

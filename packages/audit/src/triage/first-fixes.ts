@@ -43,7 +43,7 @@ function isLikelyMeant(policy: Policy, { subject, unorderedRisks: risks, paths }
   if (risks.some(({ rule }) => rule.name === ADMIN)) return subject.kind === "Group";
   return (
     !paths.some(({ target }) => target === ADMIN) &&
-    risks.every(({ namespace, holding }) => namespace !== undefined && holding.role?.builtIn)
+    risks.every(({ namespace, subjectBinding }) => namespace !== undefined && subjectBinding.role?.builtIn)
   );
 }
 

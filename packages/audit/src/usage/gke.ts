@@ -1,6 +1,6 @@
 /** GKE logs each request as a Cloud Audit Logs entry. Those name no groups. */
 import { dig, textAt } from "@rolegraph/manifests";
-import { DECISION } from "./checks.ts";
+import { DECISION } from "./authorizations.ts";
 import type { AuditEvent } from "./event.ts";
 
 /** HTTP's statuses for gRPC's PERMISSION_DENIED and UNAUTHENTICATED. */

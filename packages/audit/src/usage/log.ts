@@ -1,7 +1,7 @@
 /** Reduces an audit log to who made which requests. Memory grows with the kinds of request, not with their number. */
 import { isRecord, textAt } from "@rolegraph/manifests";
 import { count, getOrCreate, type Request } from "@rolegraph/rbac";
-import { type Check, checksOf, groupsOf, impersonationChecksOf, isAllowed } from "./checks.ts";
+import { type Authorization, authorizationsOf, groupsOf, impersonationsOf, isAllowed } from "./authorizations.ts";
 import type { AuditEvent } from "./event.ts";
 import { skimmerFor } from "./skim.ts";
 
@@ -52,7 +52,7 @@ export interface Usage {
   readonly actors: readonly Actor[];
 }
 
-interface Tally extends Pick<Actor, "user" | "groups"> {
+interface ActorCounts extends Pick<Actor, "user" | "groups"> {
   readonly used: Map<string, Used>;
   readonly doubtful: Map<string, Used>;
   allowed: number;
@@ -67,7 +67,7 @@ function withWord(words: string[] | undefined, word: string | undefined, limit: 
 }
 
 export class UsageLog {
-  private readonly actors = new Map<string, Tally>();
+  private readonly actors = new Map<string, ActorCounts>();
   /** By audit id: an event that waits for its response, or null for a long request that was counted when it started. */
   private readonly open = new Map<string, AuditEvent | null>();
   private readonly problems = new Set<string>();
@@ -135,10 +135,14 @@ export class UsageLog {
     if (time !== undefined && time < (this.from ?? "~")) this.from = time;
     if (time !== undefined && time > (this.to ?? "")) this.to = time;
     if (event.user === undefined) return;
-    const checks = checksOf(event);
+    const authorizations = authorizationsOf(event);
     const isImpersonated = isRecord(event.impersonatedUser);
-    if (isImpersonated) this.credit(event.user, impersonationChecksOf(event, checks), time);
-    this.credit(isImpersonated ? event.impersonatedUser : event.user, isAllowed(event) ? checks : undefined, time);
+    if (isImpersonated) this.credit(event.user, impersonationsOf(event, authorizations), time);
+    this.credit(
+      isImpersonated ? event.impersonatedUser : event.user,
+      isAllowed(event) ? authorizations : undefined,
+      time,
+    );
   }
 
   private countName(byName: Map<string, number>, name: string): void {
@@ -147,11 +151,11 @@ export class UsageLog {
       byName.set(name, (known ?? 0) + 1);
   }
 
-  /** An event without `checks` counts as a refusal. */
-  private credit(who: unknown, checks: readonly Check[] | undefined, time: string | undefined): void {
+  /** An event without `authorizations` counts as a refusal. */
+  private credit(who: unknown, authorizations: readonly Authorization[] | undefined, time: string | undefined): void {
     const [user, groups] = [textAt(who, "username"), groupsOf(who)];
     if (user === undefined) return;
-    const actor = getOrCreate(this.actors, `${user}\n${groups.join("\n")}`, (): Tally => ({
+    const actor = getOrCreate(this.actors, `${user}\n${groups.join("\n")}`, (): ActorCounts => ({
       user,
       groups,
       used: new Map(),
@@ -160,8 +164,8 @@ export class UsageLog {
       denied: 0,
       urls: 0,
     }));
-    actor[checks ? "allowed" : "denied"]++;
-    for (const { request, about, isDoubtful } of checks ?? []) {
+    actor[authorizations ? "allowed" : "denied"]++;
+    for (const { request, about, isDoubtful } of authorizations ?? []) {
       const { name, ...nameless } = { name: undefined, ...request };
       const key = Object.values(nameless).join("\n");
       if ("path" in request && !actor.used.has(key) && ++actor.urls > MAX_URLS)

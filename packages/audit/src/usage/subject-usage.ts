@@ -1,6 +1,6 @@
 import { objectsToYaml } from "@rolegraph/manifests";
 import { count, type Policy, signedInTo, subjectOfIdentity, unique } from "@rolegraph/rbac";
-import { type Kept, keptFor } from "./kept.ts";
+import { type UnloggedPermission, unloggedPermissionsOf } from "./unlogged-permissions.ts";
 import type { Usage, Used } from "./log.ts";
 import { actorsOf, loggedGroups, rolesForUsage } from "./used.ts";
 
@@ -9,7 +9,7 @@ export interface SubjectUsage {
   /** The groups that were given, and those that the log has for the user. */
   readonly groups: readonly string[];
   /** Permissions that leave no event, and so stay in the roles. */
-  readonly kept: readonly Kept[];
+  readonly kept: readonly UnloggedPermission[];
   readonly requests: number;
   readonly denied: number;
   /** Roles and bindings that allow what was used. Absent if it takes none. */
@@ -24,7 +24,7 @@ export function usageOf(
   const actors = actorsOf(usage, user, group);
   const used = actors.flatMap((actor) => actor.used);
   const groups = unique([...group, ...loggedGroups(usage, user)]);
-  const kept = used.length > 0 ? keptFor(policy, signedInTo(policy, user, groups), actors) : [];
+  const kept = used.length > 0 ? unloggedPermissionsOf(policy, signedInTo(policy, user, groups), actors) : [];
   const objects = rolesForUsage(policy, subjectOfIdentity({ user, groups: group }), used, kept);
   return {
     used,

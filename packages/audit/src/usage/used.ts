@@ -17,8 +17,8 @@ import {
   unique,
 } from "@rolegraph/rbac";
 import { isDefaultMatch } from "../default-policy.ts";
-import { isPassingName } from "../passing-names.ts";
-import type { Kept } from "./kept.ts";
+import { isGeneratedName } from "../generated-names.ts";
+import type { UnloggedPermission } from "./unlogged-permissions.ts";
 import type { Actor, Usage, Used } from "./log.ts";
 
 /** The user or, without one, everyone who was in one of the groups. */
@@ -55,14 +55,14 @@ export function rolesForUsage(
   policy: Policy,
   subject: Subject,
   used: readonly Used[],
-  kept: readonly Kept[],
+  kept: readonly UnloggedPermission[],
 ): RbacObject[] {
   const everyone = bindingsFor(policy, signedIn(undefined), undefined);
   const wanted = new Map<string | undefined, PolicyRule[]>();
   for (const { request, names } of used) {
     if (matchesAmong(policy, everyone, request).some((match) => isDefaultMatch(policy, match))) continue;
     const limit =
-      names && !isUrlRequest(request) && !names.some((name) => isPassingName(request, name))
+      names && !isUrlRequest(request) && !names.some((name) => isGeneratedName(request, name))
         ? { resourceNames: names.toSorted() }
         : {};
     append(wanted, namespaceOf(request), { ...ruleFor(request), ...limit });

@@ -1,5 +1,5 @@
 import { RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
-import { dig, type Path, type Place } from "../text/document.ts";
+import { dig, type FieldPath, type Place } from "../text/document.ts";
 
 /** Most objects have this apiVersion, and a constant is quicker to compare than a slice. */
 export const RBAC_V1 = `${RBAC_GROUP}/v1`;
@@ -24,7 +24,7 @@ export interface ValueLocation {
   readonly template?: { readonly name: string; readonly unset: readonly string[] };
 }
 
-export function within(site: ValueLocation, path: Path): ValueLocation {
+export function within(site: ValueLocation, path: FieldPath): ValueLocation {
   return { ...site, place: site.place.at(...path) };
 }
 

@@ -1,6 +1,6 @@
 import { compareText } from "@rolegraph/rbac";
 import { normalize } from "../text/decode.ts";
-import { dig, isRecord, type Path, type Place } from "../text/document.ts";
+import { dig, isRecord, type FieldPath, type Place } from "../text/document.ts";
 import { documentsOf } from "../text/documents.ts";
 import { segmentsOf } from "../text/segments.ts";
 import { parseYaml } from "../text/yaml.ts";
@@ -12,7 +12,7 @@ import { partAt } from "./spans.ts";
 const quietly = (): void => undefined;
 
 /** The objects of a document, itself or the items of its lists, in order. */
-function objectsIn(value: unknown, path: Path = []): { path: Path; value: unknown }[] {
+function objectsIn(value: unknown, path: FieldPath = []): { path: FieldPath; value: unknown }[] {
   if (Array.isArray(value)) return value.flatMap((item, index) => objectsIn(item, [...path, index]));
   const list = ["items", "objects"].find((key) => Array.isArray(dig(value, key)));
   return list ? objectsIn(dig(value, list), [...path, list]) : [{ path, value }];

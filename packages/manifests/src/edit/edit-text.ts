@@ -1,5 +1,5 @@
 /** Makes one edit in text, touching as little as it can and writing in the style that it finds. */
-import { isRecord, type Path } from "../text/document.ts";
+import { isRecord, type FieldPath } from "../text/document.ts";
 import type { YamlOutline } from "../text/yaml-outline.ts";
 import { toYaml } from "../write.ts";
 import type { Edit } from "./fix.ts";
@@ -43,7 +43,7 @@ function put(text: string, { from, to }: Span, insert: string): string {
 export function editText(
   outline: YamlOutline,
   root: number,
-  objectPath: Path,
+  objectPath: FieldPath,
   edit: Edit,
   value: unknown,
 ): string | undefined {

@@ -1,17 +1,17 @@
 import type { ObjectRef, SourceLocation } from "@rolegraph/rbac";
-import { isRecord, type Path } from "../text/document.ts";
+import { isRecord, type FieldPath } from "../text/document.ts";
 
 /** A change to one object's manifest. */
 export type Edit =
-  | { readonly op: "replace"; readonly path: Path; readonly value: unknown }
+  | { readonly op: "replace"; readonly path: FieldPath; readonly value: unknown }
   /** Puts several items in the place of one item of a list. */
-  | { readonly op: "splice"; readonly path: Path; readonly values: readonly unknown[] }
-  | { readonly op: "remove"; readonly path: Path }
-  | { readonly op: "rename"; readonly path: Path; readonly key: string }
+  | { readonly op: "splice"; readonly path: FieldPath; readonly values: readonly unknown[] }
+  | { readonly op: "remove"; readonly path: FieldPath }
+  | { readonly op: "rename"; readonly path: FieldPath; readonly key: string }
   /** Turns a boolean or a number into the text that it is written as. */
-  | { readonly op: "quote"; readonly path: Path }
+  | { readonly op: "quote"; readonly path: FieldPath }
   /** Moves a key under the empty key before it. */
-  | { readonly op: "indent"; readonly path: Path; readonly under: string }
+  | { readonly op: "indent"; readonly path: FieldPath; readonly under: string }
   /** Moves a top-level key into a new object, which follows this one. */
   | { readonly op: "extract"; readonly path: readonly [string]; readonly into: Readonly<Record<string, unknown>> };
 
@@ -23,14 +23,14 @@ export interface Fix {
   readonly edits: readonly Edit[];
 }
 
-export function valueAt(value: unknown, path: Path): unknown {
+export function valueAt(value: unknown, path: FieldPath): unknown {
   return path.reduce<unknown>(
     (at, key) => (Array.isArray(at) ? at[Number(key)] : isRecord(at) && Object.hasOwn(at, key) ? at[key] : undefined),
     value,
   );
 }
 
-function update(value: unknown, [key, ...rest]: Path, change: (found: unknown) => unknown): unknown {
+function update(value: unknown, [key, ...rest]: FieldPath, change: (found: unknown) => unknown): unknown {
   if (key === undefined) return change(value);
   if (Array.isArray(value)) return value.with(Number(key), update(value[Number(key)], rest, change));
   return isRecord(value) ? { ...value, [key]: update(value[key], rest, change) } : value;

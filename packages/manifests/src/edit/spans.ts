@@ -1,6 +1,6 @@
 /** Where the parts of parsed YAML begin and end in its text. */
 import { COLLECTION_STYLE, EVENT_ID, SCALAR_STYLE } from "js-yaml";
-import type { Path } from "../text/document.ts";
+import type { FieldPath } from "../text/document.ts";
 import type { YamlOutline } from "../text/yaml-outline.ts";
 
 export interface Span {
@@ -52,7 +52,7 @@ function partsOf(outline: YamlOutline, parent: number): Map<string | number, Tex
 }
 
 /** Undefined where the path is not spelled out, as behind an alias. */
-export function partAt(outline: YamlOutline, root: number, path: Path): TextPart | undefined {
+export function partAt(outline: YamlOutline, root: number, path: FieldPath): TextPart | undefined {
   const parent = path
     .slice(0, -1)
     .reduce<number | undefined>(

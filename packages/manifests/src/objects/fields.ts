@@ -1,26 +1,26 @@
 import type { Labels } from "@rolegraph/rbac";
-import { isRecord, type Path } from "../text/document.ts";
+import { isRecord, type FieldPath } from "../text/document.ts";
 
 export const NEEDS_QUOTES = ": put it in quotes";
 
 /** Why the API server would not take an object. */
 export class InvalidField extends Error {
-  readonly path: Path;
+  readonly path: FieldPath;
 
-  constructor(path: Path, reason: string) {
+  constructor(path: FieldPath, reason: string) {
     super(path.length > 0 ? `${formatPath(path)} ${reason}` : reason);
     this.path = path;
   }
 }
 
-export function formatPath(path: Path): string {
+export function formatPath(path: FieldPath): string {
   const step = (key: string | number): string =>
     typeof key === "string" && /^\w+$/.test(key) ? `.${key}` : `[${key}]`;
   return path.map(step).join("").replace(/^\./, "");
 }
 
 export interface UnknownField {
-  readonly path: Path;
+  readonly path: FieldPath;
   readonly isNull: boolean;
   readonly known: readonly string[];
 }
@@ -48,7 +48,7 @@ export class Fields {
   }
 
   /** Worked out on demand: most maps are never spoken of. */
-  get path(): Path {
+  get path(): FieldPath {
     if (!this.parent) return [];
     return this.index === undefined ? [...this.parent.path, this.key] : [...this.parent.path, this.key, this.index];
   }
@@ -121,7 +121,7 @@ export class Fields {
   }
 }
 
-function asString(value: unknown, path: Path): string {
+function asString(value: unknown, path: FieldPath): string {
   if (value === undefined || value === null || typeof value === "string") return value ?? "";
   throw new InvalidField(
     path,

@@ -12,7 +12,7 @@ import {
   type SourceLocation,
   type Workload,
 } from "@rolegraph/rbac";
-import type { Path } from "../text/document.ts";
+import type { FieldPath } from "../text/document.ts";
 import { type Fields, InvalidField } from "./fields.ts";
 import type { NameRule } from "./names.ts";
 import type { OlmPart } from "./olm.ts";
@@ -24,7 +24,7 @@ export interface ReadContext {
   readonly defaultNamespace: string;
   /** The object comes straight from an API server, so it counts as valid and its stored rules are enforced. */
   readonly live: boolean;
-  sourceAt(path: Path): SourceLocation | undefined;
+  sourceAt(path: FieldPath): SourceLocation | undefined;
 }
 
 /** What one object adds to a snapshot. */
@@ -40,7 +40,7 @@ export type SnapshotPart =
 
 export type ObjectReader = (object: Fields, reading: ReadContext) => SnapshotPart[];
 
-export function validate(reading: ReadContext, rule: NameRule, text: string, fields: Fields, ...path: Path): void {
+export function validate(reading: ReadContext, rule: NameRule, text: string, fields: Fields, ...path: FieldPath): void {
   const fault = reading.live ? undefined : rule(text);
   if (fault) throw new InvalidField([...fields.path, ...path], fault);
 }

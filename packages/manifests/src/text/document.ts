@@ -1,6 +1,6 @@
 import { getOrCreate, type Severity } from "@rolegraph/rbac";
 
-export type Path = readonly (string | number)[];
+export type FieldPath = readonly (string | number)[];
 
 /** A part of a document: its node in the parser's own numbering, and where its key or item starts. */
 export interface Entry {
@@ -39,7 +39,7 @@ export class Place {
   }
 
   /** The place of a part or, where it is not spelled out (an alias, an absent field), of what is nearest. */
-  at(...path: Path): Place {
+  at(...path: FieldPath): Place {
     return this.along(path, 0);
   }
 
@@ -51,7 +51,7 @@ export class Place {
     return getOrCreate((this.visited ??= new Map<string, Place>()), key, () => new Place(this.outline, entry));
   }
 
-  private along(path: Path, depth: number): Place {
+  private along(path: FieldPath, depth: number): Place {
     const key = path[depth];
     const child = key === undefined ? this : this.child(key);
     return child === this ? this : child.along(path, depth + 1);

@@ -8,7 +8,14 @@ import {
 } from "@rolegraph/audit";
 import { isSubject, UserError, parseRef } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
-import { AUDIT_DEPENDS_ON, checkTarget, chokePointsAmong, pathsTo, siftPaths, targetsOf } from "../params/audit.ts";
+import {
+  AUDIT_DEPENDS_ON,
+  checkTarget,
+  chokePointsAmong,
+  pathsTo,
+  applyBaselineToPaths,
+  targetsOf,
+} from "../params/audit.ts";
 import { flag, identityParams, optional, remembering, repeated } from "../params/common.ts";
 import { question } from "../question.ts";
 
@@ -35,7 +42,7 @@ function pathsFor(
     return { all: [], shown: builtIn ? paths : withoutDefaultPaths(paths) };
   }
   const isOfOne = user !== undefined || Boolean(group?.length);
-  const all = siftPaths(state, {
+  const all = applyBaselineToPaths(state, {
     user,
     group: group && [...group],
     namespace,

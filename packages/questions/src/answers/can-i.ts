@@ -39,11 +39,14 @@ export const canI = question({
   handler(state, params) {
     const identity = identityFrom(state.policy, params);
     const { request, notes } = resolveRequest(state.policy, params);
-    return { ...judge(state, identity, request), notes: [...notes, ...notesOnNamespace(state, namespaceOf(request))] };
+    return {
+      ...explainDecision(state, identity, request),
+      notes: [...notes, ...notesOnNamespace(state, namespaceOf(request))],
+    };
   },
 });
 
-export function judge(
+export function explainDecision(
   state: State,
   identity: Identity,
   request: Request,

@@ -24,7 +24,7 @@ export const check = question({
   },
   handler(state, params) {
     const { checks, problems } = runChecks(state.policy, params);
-    const lists = checks.map(({ judgement }) => ({ judgement, violations: certainViolations(state, judgement) }));
+    const lists = checks.map(({ evaluation }) => ({ evaluation, violations: certainViolations(state, evaluation) }));
     return { ...violationsPage(lists, params), checks: checks.map((each) => summaryOfCheck(state, each)), problems };
   },
 });

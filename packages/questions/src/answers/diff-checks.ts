@@ -1,4 +1,4 @@
-import { Judge, tracked, violationsBeyond } from "@rolegraph/audit";
+import { CheckEvaluator, tracked, violationsBeyond } from "@rolegraph/audit";
 import { keyOf } from "@rolegraph/rbac";
 import {
   certainViolations,
@@ -28,16 +28,16 @@ export const diffChecks = question({
     });
   },
   handler(state, params, comparison) {
-    const judge = new Judge(requireComparison(comparison).before.policy);
+    const evaluator = new CheckEvaluator(requireComparison(comparison).before.policy);
     const { checks, problems } = runChecks(state.policy, params);
     const lists = Array.from(tracked("Deciding the checks before the change", checks), (each) => {
-      const { judgement } = each;
-      const before = judgement && judge.decide(judgement.check);
+      const { evaluation } = each;
+      const before = evaluation && evaluator.decide(evaluation.check);
       const violations =
-        before && certainViolations(state, judgement).length > 0 ? violationsBeyond(judgement, before) : [];
-      const still = new Set(judgement?.violations.map(({ subject }) => keyOf(subject)));
+        before && certainViolations(state, evaluation).length > 0 ? violationsBeyond(evaluation, before) : [];
+      const still = new Set(evaluation?.violations.map(({ subject }) => keyOf(subject)));
       const ended = before?.violations.filter(({ subject }) => !still.has(keyOf(subject))).length ?? 0;
-      return { judgement, violations, summary: { ...summaryOfCheck(state, each), added: violations.length, ended } };
+      return { evaluation, violations, summary: { ...summaryOfCheck(state, each), added: violations.length, ended } };
     });
     return { ...violationsPage(lists, params), checks: lists.map(({ summary }) => summary), problems };
   },

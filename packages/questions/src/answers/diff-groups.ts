@@ -7,8 +7,8 @@ const MEMBERS_SHOWN = 50;
 const ROUTES_SHOWN = 6;
 
 function routesOf(policy: Policy, { matches }: ExtraPermissions): Route[] {
-  const firstOfEach = matches.map(({ holding, rules }) => ({
-    holding,
+  const firstOfEach = matches.map(({ subjectBinding, rules }) => ({
+    subjectBinding,
     rules: [...new Map(rules.map((each) => [each.origins[0]?.role, each])).values()].slice(0, ROUTES_SHOWN),
   }));
   const grants = new Map(

@@ -6,8 +6,8 @@ import {
   checkTarget,
   chokePointsAmong,
   pathsTo,
-  siftPaths,
-  tallySchemas,
+  applyBaselineToPaths,
+  baselineCountSchemas,
   targetsOf,
 } from "../params/audit.ts";
 import { filtering, flag, matcher, optional, pageOf } from "../params/common.ts";
@@ -23,7 +23,7 @@ export const escalations = question({
   answer: (t) =>
     t.object({
       ...t.page(t.escalation),
-      ...tallySchemas(t),
+      ...baselineCountSchemas(t),
       /** How many subjects reach each target, before `target` narrows them. */
       targets: t.list(t.object({ name: t.text, title: t.text, count: t.number })),
       /** The bindings and rules whose removal leaves the most of these subjects without a way to `target`, or else to cluster-admin. */
@@ -36,7 +36,7 @@ export const escalations = question({
   handler(state, params) {
     const { target, q } = params;
     checkTarget(target);
-    const { wanted, fresh, tally } = siftPaths(state, params);
+    const { wanted, fresh, baselineCounts } = applyBaselineToPaths(state, params);
     const matches = matcher(q);
     const found = q === undefined ? fresh : fresh.filter(({ subject }) => matches(formatRef(subject)));
 
@@ -53,7 +53,7 @@ export const escalations = question({
       cuts: chokePointsFor(ADMIN).items.flatMap(({ object, index, count }) =>
         index === undefined ? { binding: refOf(object), paths: count } : [],
       ),
-      ...tally,
+      ...baselineCounts,
     };
   },
 });

@@ -3,7 +3,7 @@ import { identityFrom, identityParams, optional, required } from "../params/comm
 import { identityFocus } from "../params/focus.ts";
 import { question, RBAC_LISTS } from "../question.ts";
 import { affectsRequest } from "../unread.ts";
-import { canI, judge } from "./can-i.ts";
+import { canI, explainDecision } from "./can-i.ts";
 
 export const proof = question({
   summary: "What stands behind one cell of `access`. `apiGroup` and `resource`, or `url`, are the row's own.",
@@ -28,7 +28,7 @@ export const proof = question({
       url === undefined
         ? realRequest(policy.catalog, { verb, group, ...splitResource(resource), name, namespace })
         : { verb, path: url };
-    const decision = judge(state, identity, request);
+    const decision = explainDecision(state, identity, request);
     const row = url === undefined ? { group, resource } : { url };
     const behind = decision.allowed ? [] : matchesBehind(policy, bindingsFor(policy, identity, namespace), row, verb);
     return { ...decision, notes: [], limited: grantsOf(policy, behind) };
@@ -36,7 +36,7 @@ export const proof = question({
 });
 
 /** The API server's own verdict on a proof's request. */
-export interface ServerReview {
+export interface ServerVerdict {
   readonly allowed: boolean;
   readonly reason: string;
   readonly agrees: boolean;

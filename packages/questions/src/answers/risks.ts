@@ -1,6 +1,12 @@
 import { describeRisk, groupRisks, RISK_RULES, type SubjectRisk } from "@rolegraph/audit";
 import { formatRef, memoize } from "@rolegraph/rbac";
-import { AUDIT_DEPENDS_ON, auditParams, countsOf, siftRisks, tallySchemas } from "../params/audit.ts";
+import {
+  AUDIT_DEPENDS_ON,
+  auditParams,
+  countsOf,
+  applyBaselineToRisks,
+  baselineCountSchemas,
+} from "../params/audit.ts";
 import { filtering, matcher, pageOf, repeated, severityParam } from "../params/common.ts";
 import { checkNames } from "../params/lookup.ts";
 import { question } from "../question.ts";
@@ -13,12 +19,12 @@ export const risks = question({
   refinements: { severity: severityParam, ...filtering },
   cost: "slow",
   dependsOn: AUDIT_DEPENDS_ON,
-  answer: (t) => t.object({ ...t.page(t.risk), ...tallySchemas(t), counts: t.counts }),
+  answer: (t) => t.object({ ...t.page(t.risk), ...baselineCountSchemas(t), counts: t.counts }),
   handler(state, params) {
     const { policy } = state;
     const { severity, ignore = [], q } = params;
     checkNames(ignore, RISK_RULES, "rule");
-    const { fresh, tally } = siftRisks(state, params);
+    const { fresh, baselineCounts } = applyBaselineToRisks(state, params);
     const matches = matcher(q);
     const isShown = ({ rule, subject, namespace = "" }: SubjectRisk): boolean =>
       !ignore.includes(rule.name) && matches(`${rule.name} ${rule.title} ${formatRef(subject)} ${namespace}`);
@@ -28,7 +34,7 @@ export const risks = question({
       ...pageOf(shown, params, (members) => describeRisk(policy, members)),
       counts: countsOf(results.flatMap(([first]) => first ?? [])),
 
-      ...tally,
+      ...baselineCounts,
     };
   },
 });

@@ -20,7 +20,7 @@ import { ALL_LISTS, question } from "../question.ts";
 export const MAX_PROBLEMS = 500;
 
 /** The YAML of a ClusterRole that would close the gaps. */
-export function readerRoleFor(gaps: readonly Gap[]): string | undefined {
+export function readerRoleYaml(gaps: readonly Gap[]): string | undefined {
   const lists = groupBy(gaps.filter(isListGap), ({ group }) => group);
   const rules = [...lists].map(([group, each]) => ({
     apiGroups: [group],
@@ -103,7 +103,7 @@ export const summary = question({
         : undefined,
       focus: mostTellingRole(policy),
       gaps,
-      mend: readerRoleFor(gaps),
+      mend: readerRoleYaml(gaps),
       problems: ordered.slice(0, MAX_PROBLEMS),
       problemCount: problems.length,
       changeProblems: comparison && (comparison.change?.snapshot.problems ?? problems).slice(0, MAX_PROBLEMS),

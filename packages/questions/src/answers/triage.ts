@@ -18,9 +18,9 @@ import {
   chokePointsAmong,
   countsOf,
   pathsTo,
-  siftPaths,
-  siftRisks,
-  tallySchemas,
+  applyBaselineToPaths,
+  applyBaselineToRisks,
+  baselineCountSchemas,
 } from "../params/audit.ts";
 import {
   filtering,
@@ -93,15 +93,21 @@ export const triage = question({
       cut: t.boolean,
       subject: t.subject,
     });
-    const tally = t.object(tallySchemas(t));
+    const baselineCounts = t.object(baselineCountSchemas(t));
     // `counts` are of groups, before `severity` narrows them. `risks` and `paths` are as those questions have them.
-    return t.object({ ...t.page(group), fixes: t.list(fix), counts: t.counts, risks: tally, paths: tally });
+    return t.object({
+      ...t.page(group),
+      fixes: t.list(fix),
+      counts: t.counts,
+      risks: baselineCounts,
+      paths: baselineCounts,
+    });
   },
   handler(state, params) {
     const { policy } = state;
     const { by, severity, q, ignore = [], subjects: shown = SUBJECTS_SHOWN } = params;
     checkNames(ignore, RISK_RULES, "rule");
-    const [risks, paths] = [siftRisks(state, params), siftPaths(state, params)];
+    const [risks, paths] = [applyBaselineToRisks(state, params), applyBaselineToPaths(state, params)];
     const everyone = subjectsOf(
       ignore.length > 0 ? risks.fresh.filter(({ rule }) => !ignore.includes(rule.name)) : risks.fresh,
     )(paths.fresh);
@@ -143,6 +149,6 @@ export const triage = question({
       },
     );
     const fixes = firstFixes(policy, groupsOf(policy)(all, true), chokePointsAmong(pathsTo(paths.fresh, ADMIN)).items);
-    return { ...page, fixes, counts: countsOf(worst), risks: risks.tally, paths: paths.tally };
+    return { ...page, fixes, counts: countsOf(worst), risks: risks.baselineCounts, paths: paths.baselineCounts };
   },
 });

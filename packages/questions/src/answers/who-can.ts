@@ -93,7 +93,7 @@ function requestFocus(policy: Policy, params: Params): Focus | undefined {
 
   const needs = (): SliceNeeds => {
     const { request, allowed, limited, equivalents } = subjectsFor(policy, params);
-    const own = [...allowed, ...limited].flatMap(({ matches }) => matches.map(({ holding }) => holding));
+    const own = [...allowed, ...limited].flatMap(({ matches }) => matches.map(({ subjectBinding }) => subjectBinding));
     const resources = isUrlRequest(request)
       ? []
       : policy.catalog.inGroup(request.group).filter((each) => splitResource(each.name).resource === request.resource);
@@ -119,7 +119,10 @@ type Holder = AllowedSubject & { readonly way?: IndirectHolder };
 
 function isBuiltIn({ matches, through, way }: Holder): boolean {
   // A person who joins one of Kubernetes' own groups is not Kubernetes.
-  return through === undefined && (way ? way.fromDefaults : matches.every(({ holding }) => holding.binding.builtIn));
+  return (
+    through === undefined &&
+    (way ? way.fromDefaults : matches.every(({ subjectBinding }) => subjectBinding.binding.builtIn))
+  );
 }
 
 /** Those who get there by steps and are not allowed already, and then the members of the groups among them. */
@@ -161,7 +164,7 @@ function itemOf(policy: Policy, holder: Holder, bindings = Infinity) {
 function namesOf(policy: Policy, request: Request, { matches }: AllowedSubject): string[] {
   const isOfNamespaces = !isUrlRequest(request) && roleBindingScope(policy.catalog, request) === "own-namespace";
   return unique(
-    matches.flatMap(({ holding: { binding }, rules }) =>
+    matches.flatMap(({ subjectBinding: { binding }, rules }) =>
       isOfNamespaces && !request.name && binding.namespace
         ? binding.namespace
         : rules.flatMap(({ rule }) => rule.resourceNames ?? []),

@@ -15,10 +15,10 @@ import {
   parseBaseline,
   type Path,
   pathsOf,
-  pathStandings,
+  pathStatuses,
   risksOfIdentity,
-  riskStandings,
-  type Standing,
+  riskStatuses,
+  type BaselineStatus,
   type SubjectRisk,
   TARGETS,
   today,
@@ -59,7 +59,7 @@ type AuditParams = Partial<z.output<z.ZodMiniObject<typeof auditParams>>>;
 export const AUDIT_DEPENDS_ON = { lists: AUDIT_LISTS, namespacePatterns };
 
 // oxlint-disable-next-line typescript/explicit-module-boundary-types -- the schema is the type's declaration
-export function tallySchemas(t: Schemas) {
+export function baselineCountSchemas(t: Schemas) {
   const entries = t.list(baselineEntrySchema());
   return {
     /** How many results Kubernetes' own bindings give. They are among `items` only with `builtIn`. */
@@ -82,9 +82,9 @@ export function tallySchemas(t: Schemas) {
   };
 }
 
-export type Tally = z.output<z.ZodMiniObject<ReturnType<typeof tallySchemas>>>;
+export type BaselineCounts = z.output<z.ZodMiniObject<ReturnType<typeof baselineCountSchemas>>>;
 
-/** Risks and paths are sifted alike. */
+/** Risks and paths are filtered alike. */
 interface ResultKind<Item> {
   readonly section: keyof Baseline;
   all(policy: Policy, identity: Identity | undefined): readonly Item[];
@@ -92,22 +92,22 @@ interface ResultKind<Item> {
   own(policy: Policy, all: readonly Item[]): readonly Item[];
   touches(item: Item, isPicked: (namespace: string | undefined) => boolean): boolean;
   isClusterWide(item: Item): boolean;
-  standings(baseline: Baseline, today: string): (item: Item) => Standing;
+  statuses(baseline: Baseline, today: string): (item: Item) => BaselineStatus;
   entryOf(item: Item): BaselineEntry;
 }
 
-interface Sifted<Item> {
+interface BaselineResult<Item> {
   /** All that was asked for, and those of them that are not accepted. */
   readonly wanted: readonly Item[];
   readonly fresh: readonly Item[];
-  readonly tally: Tally;
+  readonly baselineCounts: BaselineCounts;
 }
 
-function sift<Item extends { readonly subject: Subject }>(
+function applyBaseline<Item extends { readonly subject: Subject }>(
   kind: ResultKind<Item>,
   state: State,
   params: AuditParams,
-): Sifted<Item> {
+): BaselineResult<Item> {
   const { policy } = state;
   const [identity, isPicked] = [optionalIdentity(policy, params), namespaceFilter(params.namespace)];
   const all = kind.all(policy, identity);
@@ -125,8 +125,8 @@ function sift<Item extends { readonly subject: Subject }>(
   const inherited =
     isPicked &&
     kind.own(policy, all).filter((item) => kind.isClusterWide(item) && !kind.touches(item, isPicked)).length;
-  const returned: Tally["returned"][number][] = [];
-  const tally = {
+  const returned: BaselineCounts["returned"][number][] = [];
+  const baselineCounts = {
     builtIn: everyones.length - own.length,
     inherited,
     accepted: 0,
@@ -136,31 +136,34 @@ function sift<Item extends { readonly subject: Subject }>(
     fingerprints: entries?.map(({ id }) => id),
     entries,
   };
-  if (params.baseline === undefined && !params.accepted?.length) return { wanted, fresh: wanted, tally };
+  if (params.baseline === undefined && !params.accepted?.length) return { wanted, fresh: wanted, baselineCounts };
   const baseline = params.baseline === undefined ? EMPTY_BASELINE : parseBaseline(params.baseline);
-  const [standingOf, given] = [kind.standings(baseline, today()), new Set(params.accepted)];
+  const [statusOf, given] = [kind.statuses(baseline, today()), new Set(params.accepted)];
   const fresh = wanted.filter((item) => {
-    const standing =
-      given.size > 0 && given.has(kind.entryOf(item).id) ? ({ status: "accepted" } as const) : standingOf(item);
-    if (standing.status !== "new") tally[standing.status]++;
-    if (standing.status === "worse" || standing.status === "expired")
-      returned.push({ status: standing.status, entry: standing.entry });
-    return standing.status !== "accepted";
+    const result =
+      given.size > 0 && given.has(kind.entryOf(item).id) ? ({ status: "accepted" } as const) : statusOf(item);
+    if (result.status !== "new") baselineCounts[result.status]++;
+    if (result.status === "worse" || result.status === "expired")
+      returned.push({ status: result.status, entry: result.entry });
+    return result.status !== "accepted";
   });
   // What could not be read may hold the result that an entry is for.
   const isWhole = !identity && hidingGaps(policy.snapshot.gaps).length + inputGaps(state).length === 0;
   const needed = new Set(
-    isWhole ? all.map(standingOf).flatMap((standing) => ("entry" in standing ? standing.entry.id : [])) : [],
+    isWhole ? all.map(statusOf).flatMap((result) => ("entry" in result ? result.entry.id : [])) : [],
   );
   return {
     wanted,
     fresh,
-    tally: { ...tally, stale: isWhole ? baseline[kind.section].filter(({ id }) => !needed.has(id)) : undefined },
+    baselineCounts: {
+      ...baselineCounts,
+      stale: isWhole ? baseline[kind.section].filter(({ id }) => !needed.has(id)) : undefined,
+    },
   };
 }
 
-/** The parameters that `sift` reads, and the day, on which expiry depends. */
-function siftingOf({
+/** The parameters that `applyBaseline` reads, and the day, on which expiry depends. */
+function cacheKeyOf({
   user,
   group,
   namespace,
@@ -188,7 +191,7 @@ const RISKS: ResultKind<SubjectRisk> = {
   own: (policy, all) => ownRisksAmong(policy)(all),
   touches: ({ namespace, subject }, isPicked) => isPicked(namespace) || isPicked(subject.namespace),
   isClusterWide: ({ namespace }) => namespace === undefined,
-  standings: riskStandings,
+  statuses: riskStatuses,
   entryOf: entryOfRisk,
 };
 
@@ -198,19 +201,19 @@ const PATHS: ResultKind<Path> = {
   own: (_, all) => withoutDefaultPaths(all),
   touches: touchesNamespace,
   isClusterWide: ({ target }) => target === ADMIN,
-  standings: pathStandings,
+  statuses: pathStatuses,
   entryOf: entryOfPath,
 };
 
-const risksSifted = remembering((state: State, params: AuditParams) => sift(RISKS, state, params));
-const pathsSifted = remembering((state: State, params: AuditParams) => sift(PATHS, state, params));
+const risksAfterBaseline = remembering((state: State, params: AuditParams) => applyBaseline(RISKS, state, params));
+const pathsAfterBaseline = remembering((state: State, params: AuditParams) => applyBaseline(PATHS, state, params));
 
-export function siftRisks(state: State, params: AuditParams): Sifted<SubjectRisk> {
-  return risksSifted(state, siftingOf(params));
+export function applyBaselineToRisks(state: State, params: AuditParams): BaselineResult<SubjectRisk> {
+  return risksAfterBaseline(state, cacheKeyOf(params));
 }
 
-export function siftPaths(state: State, params: AuditParams): Sifted<Path> {
-  return pathsSifted(state, siftingOf(params));
+export function applyBaselineToPaths(state: State, params: AuditParams): BaselineResult<Path> {
+  return pathsAfterBaseline(state, cacheKeyOf(params));
 }
 
 const byTarget = memoize((paths: readonly Path[]) => groupBy(paths, ({ target }) => target));

@@ -2,8 +2,8 @@
 import {
   type CheckSpec,
   describeViolation,
-  Judge,
-  type Judgement,
+  CheckEvaluator,
+  type CheckEvaluation,
   type RawViolation,
   readPolicyFiles,
   resolveCheck,
@@ -36,7 +36,7 @@ type PolicyParams = { readonly policy: string | readonly string[]; readonly file
 
 export interface CheckRun {
   readonly problems: readonly Problem[];
-  readonly checks: readonly { readonly written: WrittenCheck; readonly judgement?: Judgement }[];
+  readonly checks: readonly { readonly written: WrittenCheck; readonly evaluation?: CheckEvaluation }[];
 }
 
 const lastRuns = new WeakMap<Policy, { key: string; run: CheckRun }>();
@@ -48,12 +48,12 @@ export function runChecks(policy: Policy, params: PolicyParams): CheckRun {
     .map((text, index) => ({ name: params.file?.[index] ?? `policy${index || ""}.yaml`, text }));
   const [key, last] = [JSON.stringify(files), lastRuns.get(policy)];
   if (last?.key === key) return last.run;
-  const [read, judge] = [readPolicyFiles(files), new Judge(policy)];
+  const [read, evaluator] = [readPolicyFiles(files), new CheckEvaluator(policy)];
   const problems = [...read.problems];
   const checks = Array.from(tracked("Deciding the checks", read.checks), (written) => {
     const { check, problems: own } = resolveCheck(policy, written);
     for (const problem of own) problems.push(problem);
-    return { written, judgement: check && judge.decide(check) };
+    return { written, evaluation: check && evaluator.decide(check) };
   });
   problems.sort(
     (a, b) => compareText(a.source?.file ?? "", b.source?.file ?? "") || (a.source?.line ?? 0) - (b.source?.line ?? 0),
@@ -121,26 +121,26 @@ export function checkSchemas(t: Schemas) {
 export type CheckSummary = z.output<z.ZodMiniObject<ReturnType<typeof checkSchemas>["summary"]>>;
 
 /** With part of the input unread, a refusal may be for want of that part, so it violates nothing for certain. */
-export function certainViolations(state: State, judgement: Judgement | undefined): readonly RawViolation[] {
-  return !judgement || (judgement.check.kind === "must" && inputGaps(state).length > 0) ? [] : judgement.violations;
+export function certainViolations(state: State, evaluation: CheckEvaluation | undefined): readonly RawViolation[] {
+  return !evaluation || (evaluation.check.kind === "must" && inputGaps(state).length > 0) ? [] : evaluation.violations;
 }
 
 export function summaryOfCheck(
   state: State,
-  { written: { name, spec, sourceAt }, judgement }: CheckRun["checks"][number],
+  { written: { name, spec, sourceAt }, evaluation }: CheckRun["checks"][number],
 ): CheckSummary {
-  const violations = certainViolations(state, judgement).length;
+  const violations = certainViolations(state, evaluation).length;
   const { gaps, problems } = state.policy.snapshot;
   // An invalid object may well violate the check once it is mended.
   const isUnread =
     inputGaps(state).length > 0 ||
     problems.some(dropsInput) ||
     hidingGaps(gaps).some((gap) => spec && bearsOn(gap, spec));
-  const verdict = !judgement ? "invalid" : violations > 0 ? "violated" : isUnread ? "unknown" : "holds";
+  const verdict = !evaluation ? "invalid" : violations > 0 ? "violated" : isUnread ? "unknown" : "holds";
   return {
     name,
     description: spec?.description,
-    sentence: judgement && sentenceOf(judgement.check),
+    sentence: evaluation && sentenceOf(evaluation.check),
     source: sourceAt(),
     verdict,
     violations,
@@ -149,15 +149,15 @@ export function summaryOfCheck(
 
 /** The violations of all checks in order, with at most `each` of any one. */
 export function violationsPage(
-  lists: readonly { judgement: Judgement | undefined; violations: readonly RawViolation[] }[],
+  lists: readonly { evaluation: CheckEvaluation | undefined; violations: readonly RawViolation[] }[],
   params: { check?: string; each?: number; offset?: number; limit?: number },
 ): Page<Violation> {
-  const all = lists.flatMap(({ judgement, violations }) =>
-    judgement && judgement.check.name === (params.check ?? judgement.check.name)
-      ? violations.slice(0, params.each).map((violation) => ({ judgement, violation }))
+  const all = lists.flatMap(({ evaluation, violations }) =>
+    evaluation && evaluation.check.name === (params.check ?? evaluation.check.name)
+      ? violations.slice(0, params.each).map((violation) => ({ evaluation, violation }))
       : [],
   );
-  return pageOf(all, params, ({ judgement, violation }) => describeViolation(judgement, violation));
+  return pageOf(all, params, ({ evaluation, violation }) => describeViolation(evaluation, violation));
 }
 
 /** `check` keeps one check's violations, and `each` caps those of every check. */

@@ -6,7 +6,7 @@ import { plainRulesOf } from "../traversal.ts";
 import { type Change, PendingWrites, stepsOf } from "./pending-writes.ts";
 import type { WriteResult } from "./write.ts";
 
-export interface Outcome extends ObjectRef, Pick<WriteResult, "outcome" | "reason"> {}
+export interface WriteOutcome extends ObjectRef, Pick<WriteResult, "outcome" | "reason"> {}
 
 /** Members of a cycle keep the rules that they have now, whatever becomes of their feeders. */
 function withCyclesStored(policy: Policy): Snapshot {
@@ -18,7 +18,7 @@ function withCyclesStored(policy: Policy): Snapshot {
 }
 
 /** The state that a cluster settles to after the change, written by someone who may write anything. */
-export function applyChange(before: Policy, change: Change): { snapshot: Snapshot; outcomes: Outcome[] } {
+export function applyChange(before: Policy, change: Change): { snapshot: Snapshot; outcomes: WriteOutcome[] } {
   const isLive = before.snapshot.roles.some(({ stored }) => stored === "live");
   const hasCycle = before.graph.order.some(({ length }) => length > 1);
   const base = isLive || hasCycle ? new Policy(unfreezeAggregates(withCyclesStored(before))) : before;

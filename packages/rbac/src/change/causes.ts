@@ -58,12 +58,12 @@ function causesOnSide(policy: Policy, other: Policy, subjects: readonly SubjectD
   };
   const found = new Map<Cause["object"], { members: Set<SubjectDiff>; given: Set<PolicyRule> }>();
   for (const member of subjects) {
-    for (const { holding, rules } of member[side].matches) {
+    for (const { subjectBinding, rules } of member[side].matches) {
       for (const { rule, origins } of rules) {
         for (const origin of origins) {
           const { members, given } = getOrCreate(
             found,
-            joinedGroup(member, holding) ?? causeOf(holding, origin.role),
+            joinedGroup(member, subjectBinding) ?? causeOf(subjectBinding, origin.role),
             () => ({
               members: new Set<SubjectDiff>(),
               given: new Set<PolicyRule>(),

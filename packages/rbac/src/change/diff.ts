@@ -53,7 +53,7 @@ interface Surplus {
 }
 
 /** A subject's bindings that bear on one scope. */
-interface Holdings {
+interface BindingsOnBothSides {
   /** On this side, those that name the subject, or a group that it has joined, in the very scope. */
   readonly own: readonly SubjectBinding[];
   /** On the other side, all that count there. */
@@ -64,7 +64,7 @@ interface Holdings {
 
 function heldIn(held: readonly BindingsByScope[], namespace: string | undefined): SubjectBinding[] {
   const all: SubjectBinding[] = [];
-  for (const scopes of held) for (const holding of scopes.get(namespace) ?? []) all.push(holding);
+  for (const scopes of held) for (const subjectBinding of scopes.get(namespace) ?? []) all.push(subjectBinding);
   return all;
 }
 
@@ -136,13 +136,13 @@ class PermissionDiffer {
     };
   }
 
-  private idsOf(holdings: readonly SubjectBinding[]): string {
+  private idsOf(subjectBindings: readonly SubjectBinding[]): string {
     let ids = "";
-    for (const { role } of holdings) ids += `${role ? getOrCreate(this.ids, role, () => this.ids.size) : ""},`;
+    for (const { role } of subjectBindings) ids += `${role ? getOrCreate(this.ids, role, () => this.ids.size) : ""},`;
     return ids;
   }
 
-  private surplusOf({ own, before, everywhere }: Holdings, isWide: boolean): Surplus {
+  private surplusOf({ own, before, everywhere }: BindingsOnBothSides, isWide: boolean): Surplus {
     const isHeld = ({ name, namespace }: Role): boolean =>
       before.some(({ role }) => role?.name === name && role.namespace === namespace);
     const candidates = own.map(({ role }) =>
@@ -197,15 +197,17 @@ class PermissionDiffer {
 class LazyExtraPermissions implements ExtraPermissions {
   constructor(
     readonly rules: readonly PolicyRule[],
-    private readonly holdings: readonly SubjectBinding[],
+    private readonly subjectBindings: readonly SubjectBinding[],
     private readonly candidates: Surplus["candidates"],
     private readonly giving: ReadonlySet<string>,
   ) {}
 
   get matches(): Match[] {
-    return this.holdings.flatMap((holding, index) => {
+    return this.subjectBindings.flatMap((subjectBinding, index) => {
       const rules = this.candidates[index] ?? NO_RULES;
-      return rules.length === 0 ? [] : { holding, rules: rules.filter(({ rule }) => this.giving.has(ruleKey(rule))) };
+      return rules.length === 0
+        ? []
+        : { subjectBinding, rules: rules.filter(({ rule }) => this.giving.has(ruleKey(rule))) };
     });
   }
 }

@@ -11,7 +11,7 @@ import {
   verdictOf,
 } from "@rolegraph/rbac";
 import { hasObjects, type Restriction } from "@rolegraph/sources";
-import { type Inquiry, inquiryOf, ReviewCache } from "./reviews.ts";
+import { type AccessReviewRequest, accessReviewRequestOf, AccessReviewCache } from "./access-review-cache.ts";
 
 /** Each takes up to eleven reviews every few seconds, for as long as the viewer keeps asking. */
 export const MAX_VIEWER_NAMESPACES = 250;
@@ -20,19 +20,22 @@ const DISCOVERY: Request = { verb: "get", path: "/apis" };
 const FAILED = "the API server could not be asked whether you may list them";
 
 interface ListPlan {
-  readonly everywhere: Inquiry;
+  readonly everywhere: AccessReviewRequest;
   /** For each namespace in which a RoleBinding allows the list. */
-  readonly local: ReadonlyMap<string, Inquiry>;
+  readonly local: ReadonlyMap<string, AccessReviewRequest>;
   /** There are more such namespaces than the limit. */
   readonly isCut: boolean;
 }
 
-function planFor(identity: Identity, policy: Policy | undefined): { lists: ListPlan[]; discovery: Inquiry } {
-  const inquiry = (request: Request): Inquiry =>
-    inquiryOf(request, policy && verdictOf(policy, identity, request) === "yes");
+function planFor(
+  identity: Identity,
+  policy: Policy | undefined,
+): { lists: ListPlan[]; discovery: AccessReviewRequest } {
+  const reviewRequest = (request: Request): AccessReviewRequest =>
+    accessReviewRequestOf(request, policy && verdictOf(policy, identity, request) === "yes");
   const bound = unique(policy?.bindingsByScope(identity).flatMap((scopes) => [...scopes.keys()]) ?? []);
   const lists = ALL_TYPES.map(({ group, resource, namespaced }) => {
-    const everywhere = inquiry({ verb: "list", group, resource });
+    const everywhere = reviewRequest({ verb: "list", group, resource });
     const isAllowedIn = (namespace: string | undefined): namespace is string =>
       namespace !== undefined &&
       policy !== undefined &&
@@ -50,7 +53,7 @@ function planFor(identity: Identity, policy: Policy | undefined): { lists: ListP
       .slice(0, MAX_VIEWER_NAMESPACES),
   );
   return {
-    discovery: inquiry(DISCOVERY),
+    discovery: reviewRequest(DISCOVERY),
     lists: lists.map(({ group, resource, everywhere, namespaces }) => ({
       everywhere,
       isCut: namespaces.some((namespace) => !reviewed.has(namespace)),
@@ -60,7 +63,7 @@ function planFor(identity: Identity, policy: Policy | undefined): { lists: ListP
           .map((namespace) => [
             namespace,
             {
-              ...inquiryOf({ verb: "list", group, resource, namespace }, true),
+              ...accessReviewRequestOf({ verb: "list", group, resource, namespace }, true),
               isEmpty: policy && !hasObjects(policy.snapshot, resource, namespace),
             },
           ]),
@@ -74,11 +77,11 @@ export class Rights {
 
   constructor(
     private readonly identity: Identity,
-    private readonly reviews: ReviewCache,
+    private readonly reviews: AccessReviewCache,
   ) {}
 
   async allows(request: Request): Promise<boolean> {
-    return (await this.reviews.outcomeOf(inquiryOf(request))) === "allowed";
+    return (await this.reviews.outcomeOf(accessReviewRequestOf(request))) === "allowed";
   }
 
   /** Without the cluster's policy only cluster-wide rights are found, which is enough to tell who may read everything. */

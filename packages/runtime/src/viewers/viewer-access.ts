@@ -22,7 +22,7 @@ import { type Access, type ContextView, isSlow, requireRevision, type StatusList
 import { Contexts } from "../contexts.ts";
 import { clientOf, FullAccess } from "../full-access.ts";
 import { type OpenContext, revisionOf } from "../provider.ts";
-import { LIFETIMES_MS } from "./reviews.ts";
+import { LIFETIMES_MS } from "./access-review-cache.ts";
 import { SharedView } from "./shared-view.ts";
 import { Viewers } from "./viewers.ts";
 

@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
 import { Contexts } from "../contexts.ts";
 import type { ContextProvider, OpenContext } from "../provider.ts";
-import { type Outcome, ReviewCache } from "./reviews.ts";
+import { type AccessReviewOutcome, AccessReviewCache } from "./access-review-cache.ts";
 import { Rights } from "./rights.ts";
 import { SharedView } from "./shared-view.ts";
 
@@ -29,7 +29,7 @@ export class Viewers {
 
   constructor(
     readonly contexts: Contexts,
-    private readonly onReview: (context: string, outcome: Outcome, error?: unknown) => void,
+    private readonly onReview: (context: string, outcome: AccessReviewOutcome, error?: unknown) => void,
   ) {}
 
   rightsOf(viewer: Identity, context: string): Rights {
@@ -38,7 +38,10 @@ export class Viewers {
       this.rights,
       JSON.stringify([context, viewer]),
       () =>
-        new Rights(viewer, new ReviewCache((request, isRenewal) => this.review(provider, viewer, request, isRenewal))),
+        new Rights(
+          viewer,
+          new AccessReviewCache((request, isRenewal) => this.review(provider, viewer, request, isRenewal)),
+        ),
     );
   }
 
@@ -56,7 +59,7 @@ export class Viewers {
     viewer: Identity,
     request: Request,
     isRenewal: boolean,
-  ): Promise<Outcome> {
+  ): Promise<AccessReviewOutcome> {
     const { name } = provider.info;
     const inTurn = getOrCreate(this.queues, `${String(isRenewal)} ${name}`, () =>
       pLimit(isRenewal ? RENEWALS_AT_ONCE : REVIEWS_AT_ONCE),
@@ -64,8 +67,8 @@ export class Viewers {
     const [outcome, error] = await inTurn(async () =>
       provider.review?.(viewer, request, AbortSignal.timeout(REVIEW_TIMEOUT_MS)),
     ).then(
-      (review): [Outcome] => [review?.allowed ? "allowed" : "denied"],
-      (cause: unknown): [Outcome, unknown] => ["failed", cause],
+      (review): [AccessReviewOutcome] => [review?.allowed ? "allowed" : "denied"],
+      (cause: unknown): [AccessReviewOutcome, unknown] => ["failed", cause],
     );
     this.onReview(name, outcome, error);
     return outcome;

@@ -58,8 +58,8 @@ function standInsFor(
   hidden: readonly SubjectBinding[],
   isTaken: (name: string) => boolean,
 ): Pick<Snapshot, "roles" | "bindings"> {
-  const isDefault = (holding: SubjectBinding): boolean =>
-    isDefaultMatch(policy, { holding, rules: holding.role ? policy.rulesOf(holding.role) : [] });
+  const isDefault = (subjectBinding: SubjectBinding): boolean =>
+    isDefaultMatch(policy, { subjectBinding, rules: subjectBinding.role ? policy.rulesOf(subjectBinding.role) : [] });
   const [roles, bindings] = [new Map<string, Role>(), new Map<string, Binding>()];
   let number = 0;
   const nextName = (): string => (isTaken(`(name hidden ${++number})`) ? nextName() : `(name hidden ${number})`);

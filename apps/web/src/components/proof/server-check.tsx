@@ -1,4 +1,4 @@
-import type { ServerReview } from "@rolegraph/questions";
+import type { ServerVerdict } from "@rolegraph/questions";
 import { formatRequest, isUrlRequest, joinResource, type Identity, type Request } from "@rolegraph/rbac";
 import { useQuery } from "@tanstack/react-query";
 import { ServerCog } from "lucide-react";
@@ -24,7 +24,7 @@ export function ServerCheck({ identity, request }: { identity: Identity; request
   });
   const { data, error, isFetching, refetch } = useQuery({
     queryKey: ["review", url, status?.revision],
-    queryFn: () => getJson<ServerReview>(url),
+    queryFn: () => getJson<ServerVerdict>(url),
     enabled: false,
     gcTime: 0,
   });

@@ -1,5 +1,5 @@
 import { type BaselineEntry, describeAcceptance } from "@rolegraph/audit";
-import type { Tally } from "@rolegraph/questions";
+import type { BaselineCounts } from "@rolegraph/questions";
 import { capitalized, count } from "@rolegraph/rbac";
 import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { Download, Upload, X } from "lucide-react";
@@ -22,20 +22,21 @@ import { ErrorNotice, Notice, UnreadNote } from "../../ui/states.tsx";
 
 const ENTRIES_FIRST = 20;
 
-const returnedIn = (tallies: readonly Tally[]): Tally["returned"] => tallies.flatMap(({ returned }) => returned);
-const staleIn = (tallies: readonly Tally[]): BaselineEntry[] => tallies.flatMap(({ stale = [] }) => stale);
+const returnedIn = (counts: readonly BaselineCounts[]): BaselineCounts["returned"] =>
+  counts.flatMap(({ returned }) => returned);
+const staleIn = (counts: readonly BaselineCounts[]): BaselineEntry[] => counts.flatMap(({ stale = [] }) => stale);
 
 /** Tells what the baseline has taken out of the list, and what about it needs a look. */
-export function BaselineNotice({ tallies }: { tallies: readonly Tally[] }): ReactNode {
+export function BaselineNotice({ counts }: { counts: readonly BaselineCounts[] }): ReactNode {
   const { baseline } = useBaseline();
   if (baseline === undefined) return null;
-  const [back, stale] = [returnedIn(tallies).length, staleIn(tallies).length];
+  const [back, stale] = [returnedIn(counts).length, staleIn(counts).length];
   return (
     <div className="notices" role="status">
       <Notice tone={back > 0 ? "warning" : "note"}>
         The baseline accepts{" "}
         {count(
-          tallies.reduce((sum, { accepted }) => sum + accepted, 0),
+          counts.reduce((sum, { accepted }) => sum + accepted, 0),
           "result",
         )}
         . {back > 0 && `${count(back, "has", "have")} come back, expired or worse. `}
@@ -103,8 +104,8 @@ export function BaselinePanel(): ReactNode {
     mutationFn: async (ids: string[]) =>
       keepBaseline(await inWorker(recipe, "withoutEntries", baseline ?? "", ids), "removal"),
   });
-  const tallies = data ? [data.risks, data.paths] : [];
-  const [returned, stale] = [returnedIn(tallies), staleIn(tallies)];
+  const counts = data ? [data.risks, data.paths] : [];
+  const [returned, stale] = [returnedIn(counts), staleIn(counts)];
   const told = new Set([...returned.map(({ entry }) => entry), ...stale].map(({ id }) => id));
   const having = (status: string): BaselineEntry[] =>
     returned.filter((each) => each.status === status).map(({ entry }) => entry);

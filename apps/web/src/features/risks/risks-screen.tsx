@@ -42,7 +42,7 @@ function Risks(): ReactNode {
         <Filter label="Filter risks" param="q" />
         <TableExport question="risks" params={asked} source={source} />{" "}
       </div>
-      {query.data && <BaselineNotice tallies={[query.data]} />}
+      {query.data && <BaselineNotice counts={[query.data]} />}
       <PagedList
         label="Risks"
         query={query}
@@ -91,7 +91,7 @@ function Paths(): ReactNode {
         <Filter label="Filter subjects" param="q" />
         <TableExport question="escalations" params={asked} source={source} />{" "}
       </div>
-      {query.data && <BaselineNotice tallies={[query.data]} />}
+      {query.data && <BaselineNotice counts={[query.data]} />}
       <p className="toolbar muted small">
         {title && `${title}. `}Each arrow is a step that the subject can take, and opens its proof. {byAdmin}
       </p>

@@ -113,7 +113,7 @@ export function Triage(): ReactNode {
         <Filter label="Filter risks" param="q" />
         <ExportMenu name="risks" formats={formats} />
       </div>
-      {data && <BaselineNotice tallies={[data.risks, data.paths]} />}
+      {data && <BaselineNotice counts={[data.risks, data.paths]} />}
       <div className="triage">
         {data && data.fixes.length > 0 && (
           <aside aria-label="Fix these first" tabIndex={0}>

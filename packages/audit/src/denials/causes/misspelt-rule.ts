@@ -41,7 +41,7 @@ export function misspeltRule({ policy, identity, request }: RefusedRequest): Rem
     );
     if (word === undefined || !serves(catalog, request.group, wanted)) continue;
     const right = { ...rule, apiGroups: [request.group], resources: [wanted] };
-    const mend = (each: PolicyRule): PolicyRule[] => {
+    const correct = (each: PolicyRule): PolicyRule[] => {
       if (ruleKey({ ...each, resources }) !== ruleKey(rule) || !each.resources?.includes(word)) return [each];
       const others = each.resources.filter((name) => name !== word);
       return others.length > 0 ? [{ ...each, resources: others }, right] : [right];
@@ -51,7 +51,7 @@ export function misspeltRule({ policy, identity, request }: RefusedRequest): Rem
       message: `Rule ${origin.index + 1} of ${formatRef(origin.role)} names "${word}" in ${describeGroups(apiGroups)}, where there is no such resource.`,
       fix: `Make that part of the rule "${wanted}" in ${describeGroups([request.group])}.`,
       ...placeOf(describeOrigin(policy, origin)),
-      edit: editOf(origin.role, (old) => ({ ...old, rules: old.rules.flatMap(mend) })),
+      edit: editOf(origin.role, (old) => ({ ...old, rules: old.rules.flatMap(correct) })),
       grantTo: "nobody",
     };
   }

@@ -1,13 +1,13 @@
 /** What admission says: of a permission that it checks with RBAC, or of something that is not RBAC's business. */
 import { type Request, ruleFor } from "@rolegraph/rbac";
-import { type Captures, type Message, type Reading, splitType } from "../message.ts";
+import { type Captures, type Message, type ParsedDenial, splitType } from "../message.ts";
 import { bareWord, either, inQuotes, maybe, nameIn, type Pattern, regex, wording } from "../pattern.ts";
 
-function hidden(explanation: string, request: Request, namespaced = true): Reading {
+function hidden(explanation: string, request: Request, namespaced = true): ParsedDenial {
   return { kind: "hidden", explanation, rules: [ruleFor(request)], namespaced };
 }
 
-function says(kind: Reading["kind"], pattern: Pattern, explanation: string): Message {
+function says(kind: ParsedDenial["kind"], pattern: Pattern, explanation: string): Message {
   return { pattern, read: () => ({ kind, explanation }) };
 }
 
@@ -15,7 +15,7 @@ export const ADMISSION_MESSAGES: readonly Message[] = [
   {
     pattern: wording`user not permitted to ${bareWord("verb")} ${either(wording`requests with`, wording`for`)} signerName ${inQuotes("signer")}`,
     hasQuotes: true,
-    read(found: Captures): Reading {
+    read(found: Captures): ParsedDenial {
       const [verb = "", signer = ""] = [nameIn(found.verb), nameIn(found.signer)];
       const request = { verb, group: "certificates.k8s.io", resource: "signers", name: signer };
       const alternatives = [{ ...request, name: signer.replace(/\/.*/, "/*") }];
@@ -58,7 +58,7 @@ export const ADMISSION_MESSAGES: readonly Message[] = [
   },
   {
     pattern: wording`cannot set an ownerRef on a resource you can't delete`,
-    read({ type }: Captures): Reading {
+    read({ type }: Captures): ParsedDenial {
       const explanation = "Changing an object's owners takes delete on that object.";
       return type
         ? hidden(explanation, { verb: "delete", ...splitType(nameIn(type)) })

@@ -1,6 +1,6 @@
 /** What the API server, the kubelet and client-go say of a request that was not authorized. */
 import { joinResource, joinWords, namespaceOf, type Request, splitResource } from "@rolegraph/rbac";
-import { type Captures, type Message, type Reading, splitType } from "../message.ts";
+import { type Captures, type Message, type ParsedDenial, splitType } from "../message.ts";
 import {
   bareWord,
   either,
@@ -36,7 +36,7 @@ const REASON = maybe(
   )}`,
 );
 
-function refused(captures: Captures, request: Request): Reading {
+function refused(captures: Captures, request: Request): ParsedDenial {
   const { iam, warden, azure, node } = captures;
   const user = userIn(captures.user);
   if (warden !== undefined)
@@ -55,7 +55,7 @@ function refused(captures: Captures, request: Request): Reading {
   return { kind: "request", user, namespace: namespaceOf(request), request, explanation };
 }
 
-function refusedOn(captures: Captures, target: ReturnType<typeof splitType>): Reading {
+function refusedOn(captures: Captures, target: ReturnType<typeof splitType>): ParsedDenial {
   const [verb = "", namespace] = [nameIn(captures.verb), nameIn(captures.namespace)];
   // A POST carries no name, whatever the object is called.
   const name = verb === "create" && !target.subresource ? undefined : userIn(captures.name);
@@ -84,7 +84,7 @@ export const AUTHORIZER_MESSAGES: readonly Message[] = [
   },
   {
     pattern: wording`Forbidden (user=${regex("(?<user>[^=]{1,300}|.{1,300}?)")}, verb=${bareWord("verb")}, resource=${bareWord("resource")}, subresource${maybe(wording`(s)`)}=${regex(String.raw`(?<subresources>[\w\s/[\]]{0,100})`)})`,
-    read({ user, verb, resource, subresources = "" }: Captures): Reading {
+    read({ user, verb, resource, subresources = "" }: Captures): ParsedDenial {
       const names = subresources.replace(/[[\]]/g, "").replace(/\s(?!(?:\n?p\n?r\n?o\n?x\n?y)\s*$)/g, "");
       const [request, ...alternatives] = names
         .trim()
@@ -112,7 +112,7 @@ export const AUTHORIZER_MESSAGES: readonly Message[] = [
   },
   {
     pattern: wording`the server does not allow access to the requested resource (${bareWord("method")} ${bareWord("resource")}${maybe(wording` ${bareWord("object")}`)})`,
-    read(found: Captures): Reading {
+    read(found: Captures): ParsedDenial {
       const [method = "", name] = [nameIn(found.method), nameIn(found.object)];
       const verb = method === "get" && name === undefined ? "list" : (VERBS_OF_METHODS.get(method) ?? method);
       const request = { verb, ...splitType(nameIn(found.resource)), name: verb === "create" ? undefined : name };

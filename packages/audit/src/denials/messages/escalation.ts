@@ -1,6 +1,6 @@
 /** What the API server says to someone who writes a role or binding. */
 import { RBAC_GROUP, ruleFor, type PolicyRule } from "@rolegraph/rbac";
-import { FORBIDDEN, type Captures, type Message, type Reading } from "../message.ts";
+import { FORBIDDEN, type Captures, type Message, type ParsedDenial } from "../message.ts";
 import { either, inQuotes, maybe, nameIn, namesIn, regex, userIn, wording } from "../pattern.ts";
 
 const EXPLANATION =
@@ -24,7 +24,7 @@ function rulesIn(text = ""): PolicyRule[] {
   });
 }
 
-function escalation({ type = "roles", user, rules, namespace }: Captures, groups: readonly string[]): Reading {
+function escalation({ type = "roles", user, rules, namespace }: Captures, groups: readonly string[]): ParsedDenial {
   const namespaced = !type.replaceAll("\n", "").includes("clusterrole");
   return {
     kind: "escalation",

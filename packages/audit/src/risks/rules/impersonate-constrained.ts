@@ -22,7 +22,7 @@ import {
   verdictOf,
 } from "@rolegraph/rbac";
 import { IMPERSONATION_GROUP } from "../../api-names.ts";
-import { MADE_UP } from "../reachable-accounts.ts";
+import { SYNTHETIC } from "../reachable-accounts.ts";
 import type { EscalationStep, RiskRule, StepTarget } from "../risk-rule.ts";
 import { coversName, type HeldPermission, permission, ScopedPermissions } from "../scoped-permissions.ts";
 import { IMPERSONATE_ACCOUNTS } from "./impersonate-accounts.ts";
@@ -47,9 +47,11 @@ function actionsIn(
   const plain = ({ verbs }: PolicyRule): string[] =>
     verbs.flatMap((verb) => (verb === "*" ? verb : verb.startsWith(prefix) ? verb.slice(prefix.length) : []));
   const matches = subjectBindings
-    .map((holding) => ({
-      holding,
-      rules: (holding.role ? policy.rulesOf(holding.role) : []).filter(({ rule }) => plain(rule).length > 0),
+    .map((subjectBinding) => ({
+      subjectBinding,
+      rules: (subjectBinding.role ? policy.rulesOf(subjectBinding.role) : []).filter(
+        ({ rule }) => plain(rule).length > 0,
+      ),
     }))
     .filter(({ rules }) => rules.length > 0);
   const rules = matches.flatMap((match) => match.rules.map(({ rule }) => ({ ...rule, verbs: plain(rule) })));
@@ -80,7 +82,7 @@ function gainsAs(scope: ScopedPermissions, subjects: readonly Subject[], actions
       if (allowed.length === 0) continue;
       const rules = [...allowed, ...sharedRules([UNCONSTRAINED], held)];
       const name = `${allowed.map(formatRule).join("; ")} as ${formatRef(subject)}`;
-      const role: Role = { kind: "ClusterRole", name, derivedFrom: MADE_UP, rules };
+      const role: Role = { kind: "ClusterRole", name, derivedFrom: SYNTHETIC, rules };
       getOrCreate(gains, `${namespace ?? ""} ${rules.map(ruleKey).join()}`, (): StepTarget => ({
         type: "role",
         role,
@@ -96,14 +98,15 @@ function stepsAs(scope: ScopedPermissions, kind: Subject["kind"]): EscalationSte
   if (!who) return [];
   const isAccount = kind === "ServiceAccount";
   // Users and groups are in no namespace, and a group is taken on only beside a user.
-  if (!isAccount && who.matches.every(({ holding }) => holding.binding.namespace !== undefined)) return [];
+  if (!isAccount && who.matches.every(({ subjectBinding }) => subjectBinding.binding.namespace !== undefined))
+    return [];
   if (kind === "Group" && !scope.held(IDENTITIES.User)) return [];
   const unconstrained = isAccount ? scope.held(IMPERSONATE_ACCOUNTS) : undefined;
   const { rules, held } = actionsIn(scope, isAccount ? "serviceaccount" : "user-info");
   if (rules.length === 0 || (unconstrained && !unconstrained.names)) return [];
   const isWithinReach = ({ name, namespace }: Subject): boolean =>
     name !== MASTERS &&
-    who.matches.some(({ holding }) => (holding.binding.namespace ?? namespace) === namespace) &&
+    who.matches.some(({ subjectBinding }) => (subjectBinding.binding.namespace ?? namespace) === namespace) &&
     coversName(who, name);
   const subjects = allNamed(scope.policy)
     .map(({ subject }) => (subject.kind === "User" ? subjectOfUser(subject.name) : subject))

@@ -14,7 +14,7 @@ import type { AuditEvent } from "./event.ts";
 
 export const DECISION = "authorization.k8s.io/decision";
 
-export interface Check {
+export interface Authorization {
   readonly request: Request;
   /** The log does not tell whether this was asked for. */
   readonly isDoubtful?: boolean;
@@ -48,7 +48,7 @@ function subjectMatterOf(event: AuditEvent, { group, resource, namespace }: Reso
   return kind && name && keyOf({ kind, name, namespace });
 }
 
-export function checksOf(event: AuditEvent): Check[] {
+export function authorizationsOf(event: AuditEvent): Authorization[] {
   const [verb = "", object] = [textAt(event, "verb"), event.objectRef];
   const resource = textAt(object, "resource");
   if (resource === undefined) return [{ request: { verb, path: textAt(event, "requestURI")?.split("?")[0] ?? "/" } }];
@@ -57,20 +57,20 @@ export function checksOf(event: AuditEvent): Check[] {
   const name = verb === "create" && subresource === undefined ? undefined : textAt(object, "name");
   const namespace = group === "" && resource === "namespaces" ? undefined : textAt(object, "namespace");
   const request = { verb, group, resource, subresource, name, namespace };
-  const check = { request, about: subjectMatterOf(event, request) };
+  const own = { request, about: subjectMatterOf(event, request) };
   // A stream over WebSocket is logged as get, and from Kubernetes 1.35 takes create too.
   if (verb === "get" && group === "" && resource === "pods" && POD_STREAMS.includes(subresource ?? ""))
-    return [check, { request: { ...request, verb: "create" } }];
+    return [own, { request: { ...request, verb: "create" } }];
   const created = (verb === "patch" || verb === "update") && dig(event, "responseStatus", "code") === 201;
-  return created ? [check, { ...check, request: { ...request, verb: "create", name: undefined } }] : [check];
+  return created ? [own, { ...own, request: { ...request, verb: "create", name: undefined } }] : [own];
 }
 
 /** What the real user needed in order to make `own` as the event's impersonated user. */
-export function impersonationChecksOf(event: AuditEvent, own: readonly Check[]): Check[] {
+export function impersonationsOf(event: AuditEvent, own: readonly Authorization[]): Authorization[] {
   const target = event.impersonatedUser;
   const verb = textAt(event, "authenticationMetadata", "impersonationConstraint") ?? "impersonate";
   const mode = verb.split(":")[1];
-  const on = (resource: string, name: string | undefined, more?: Partial<ResourceRequest>): Check => ({
+  const on = (resource: string, name: string | undefined, more?: Partial<ResourceRequest>): Authorization => ({
     request: { verb, group: mode ? IMPERSONATION_GROUP : "", resource, name, ...more },
   });
   const actions = mode

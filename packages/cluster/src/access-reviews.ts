@@ -1,10 +1,10 @@
 import { dig } from "@rolegraph/manifests";
-import { type Identity, type Request, reviewSpecOf } from "@rolegraph/rbac";
+import { type Identity, type Request, subjectAccessReviewSpecOf } from "@rolegraph/rbac";
 import type { ApiClient } from "./client.ts";
 import { ClusterError } from "./errors.ts";
 import { hasStatus, listAt, textAt } from "./listing.ts";
 
-export interface Review {
+export interface SubjectAccessReviewStatus {
   readonly allowed: boolean;
   /** An authorizer refused outright, so later ones were not asked. */
   readonly denied: boolean;
@@ -33,8 +33,8 @@ export async function reviewAccess(
   identity: Identity,
   request: Request,
   until?: AbortSignal,
-): Promise<Review> {
-  const spec = reviewSpecOf(identity, request);
+): Promise<SubjectAccessReviewStatus> {
+  const spec = subjectAccessReviewSpecOf(identity, request);
   const status = dig(
     await client.review("access", { apiVersion: "authorization.k8s.io/v1", kind: "SubjectAccessReview", spec }, until),
     "status",

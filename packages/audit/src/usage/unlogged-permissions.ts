@@ -29,7 +29,7 @@ import {
 import { isBroad, isDefaultBinding } from "../default-policy.ts";
 import type { Actor, Used } from "./log.ts";
 
-export interface Kept {
+export interface UnloggedPermission {
   /** Absent for cluster-wide. */
   readonly namespace?: string;
   /** Empty if something is needed, and the subject's present roles do not tell what. */
@@ -70,7 +70,7 @@ export function whyNoEvent(resource: string, verb: string): string | undefined {
 }
 
 /** Rules that name such a permission outright were written for it. A wildcard tells nothing. */
-function writtenOutright(rule: PolicyRule, namespace: string | undefined): Kept[] {
+function writtenOutright(rule: PolicyRule, namespace: string | undefined): UnloggedPermission[] {
   if (rule.nonResourceURLs?.includes("/metrics"))
     return [
       {
@@ -87,7 +87,7 @@ function writtenOutright(rule: PolicyRule, namespace: string | undefined): Kept[
   );
 }
 
-function forSigners(verb: string, signers: readonly string[] | undefined, heldIn: HeldIn): Kept {
+function forSigners(verb: string, signers: readonly string[] | undefined, heldIn: HeldIn): UnloggedPermission {
   const wanted = { apiGroups: [CERTIFICATES], resources: ["signers"], resourceNames: signers, verbs: [verb] };
   const reason = `Admission checks ${verb} on the signer${signers ? "" : ", which the log does not name"}.`;
   return { rules: signers ? [wanted] : sharedRules([wanted], heldIn(undefined)), reason };
@@ -110,7 +110,7 @@ function forWriting(
   { resource, namespace }: ResourceRequest,
   about: Used["about"],
   held: readonly PolicyRule[],
-): Kept[] {
+): UnloggedPermission[] {
   const [verb, noun] = resource.endsWith("bindings") ? ["bind", "binding"] : ["escalate", "role"];
   const lead = `Writing a ${noun} takes ${verb}, or every permission that the ${noun} gives`;
   const permitOn = (resources: string[], name?: string): PolicyRule => ({
@@ -119,7 +119,7 @@ function forWriting(
     resourceNames: name === undefined ? undefined : [name],
     verbs: [verb],
   });
-  const asHeld = (permit: PolicyRule, unknown: string): Kept => {
+  const asHeld = (permit: PolicyRule, unknown: string): UnloggedPermission => {
     const permits = sharedRules([permit], held);
     const rest = permits.length > 0 || held.length === 0 ? "" : ", so all that the subject holds there is kept";
     return { namespace, rules: permits.length > 0 ? permits : held, reason: `${lead}. ${unknown}${rest}.` };
@@ -142,12 +142,16 @@ function forWriting(
 }
 
 /** What the subject must keep beside what the log shows. */
-export function keptFor(policy: Policy, identity: Identity, actors: readonly Actor[]): Kept[] {
-  const rulesOf = (holdings: readonly SubjectBinding[]): PolicyRule[] =>
-    holdings.flatMap((holding) =>
-      !holding.role || (isBroad(holding.subject) && isDefaultBinding(policy, holding))
+export function unloggedPermissionsOf(
+  policy: Policy,
+  identity: Identity,
+  actors: readonly Actor[],
+): UnloggedPermission[] {
+  const rulesOf = (subjectBindings: readonly SubjectBinding[]): PolicyRule[] =>
+    subjectBindings.flatMap((subjectBinding) =>
+      !subjectBinding.role || (isBroad(subjectBinding.subject) && isDefaultBinding(policy, subjectBinding))
         ? []
-        : plainRulesOf(policy, holding.role),
+        : plainRulesOf(policy, subjectBinding.role),
     );
   const heldIn: HeldIn = (namespace) =>
     isSuperuser(identity) ? [...EVERYTHING] : rulesOf(bindingsFor(policy, identity, namespace));
@@ -162,7 +166,7 @@ export function keptFor(policy: Policy, identity: Identity, actors: readonly Act
     });
   const doubtful = actors
     .flatMap((actor) => actor.doubtful)
-    .flatMap(({ request, names }): Kept | [] => {
+    .flatMap(({ request, names }): UnloggedPermission | [] => {
       const rules = sharedRules([{ ...ruleFor(request), resourceNames: names }], heldIn(undefined));
       return rules.length > 0
         ? {
@@ -171,9 +175,9 @@ export function keptFor(policy: Policy, identity: Identity, actors: readonly Act
           }
         : [];
     });
-  const outright = allBindingsFor(policy, identity).flatMap((holding) =>
-    rulesOf([holding]).flatMap((rule) => {
-      const { namespace } = holding.binding;
+  const outright = allBindingsFor(policy, identity).flatMap((subjectBinding) =>
+    rulesOf([subjectBinding]).flatMap((rule) => {
+      const { namespace } = subjectBinding.binding;
       return (namespace === undefined ? [rule] : withinNamespace(policy.catalog, rule)).flatMap((each) =>
         writtenOutright(each, namespace),
       );
@@ -189,7 +193,7 @@ export function keptFor(policy: Policy, identity: Identity, actors: readonly Act
   );
 }
 
-export function describeKept({ namespace, rules, reason }: Kept): string {
+export function describeUnloggedPermission({ namespace, rules, reason }: UnloggedPermission): string {
   const scope = namespace === undefined ? "cluster-wide" : `in ${namespace}`;
   if (rules.length === 0)
     return `${reason} No such permission ${scope} is among the roles that were read, so add it by hand.`;

@@ -1,17 +1,20 @@
 import { expect, test } from "vitest";
-import { inquiryOf, ReviewCache } from "./reviews.ts";
+import { accessReviewRequestOf, AccessReviewCache } from "./access-review-cache.ts";
 
 const REQUEST = { verb: "list", group: "", resource: "pods" };
 
 function authorizer() {
   const world = { now: 0, outcome: "allowed", asked: 0 };
-  const cache = new ReviewCache(
+  const cache = new AccessReviewCache(
     () => (world.asked++, Promise.resolve(world.outcome)),
     () => world.now,
   );
   return [
     world,
-    (now, expected, isEmpty?) => ((world.now = now), cache.outcomeOf({ ...inquiryOf(REQUEST, expected), isEmpty })),
+    (now, expected, isEmpty?) => (
+      (world.now = now),
+      cache.outcomeOf({ ...accessReviewRequestOf(REQUEST, expected), isEmpty })
+    ),
   ];
 }
 

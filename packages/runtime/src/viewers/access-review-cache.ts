@@ -1,7 +1,7 @@
 /** The API server's verdicts on one viewer, each trusted for a few seconds. */
 import type { Request } from "@rolegraph/rbac";
 
-export type Outcome = "allowed" | "denied" | "failed";
+export type AccessReviewOutcome = "allowed" | "denied" | "failed";
 
 /** How long an outcome counts, from the moment that it was asked for. The first bounds how long a revoked right lasts. */
 export const LIFETIMES_MS = {
@@ -15,7 +15,7 @@ export const LIFETIMES_MS = {
   unsettled: 1000,
 } as const;
 
-export interface Inquiry {
+export interface AccessReviewRequest {
   readonly key: string;
   readonly request: Request;
   /** What RBAC says, as far as it was read. When that changes, the last outcome no longer counts. */
@@ -26,59 +26,59 @@ export interface Inquiry {
 
 interface Entry {
   readonly askedAt: number;
-  readonly outcome: Promise<Outcome>;
+  readonly outcome: Promise<AccessReviewOutcome>;
   expected: boolean | undefined;
-  standing: keyof typeof LIFETIMES_MS;
+  lifetime: keyof typeof LIFETIMES_MS;
   isAllowed?: boolean;
   isRenewing?: boolean;
 }
 
-export function inquiryOf(request: Request, expected?: boolean): Inquiry {
+export function accessReviewRequestOf(request: Request, expected?: boolean): AccessReviewRequest {
   return { key: JSON.stringify(request), request, expected };
 }
 
-export class ReviewCache {
+export class AccessReviewCache {
   private readonly entries = new Map<string, Entry>();
 
   /** `ask` never rejects. */
   constructor(
-    private readonly ask: (request: Request, isRenewal: boolean) => Promise<Outcome>,
+    private readonly ask: (request: Request, isRenewal: boolean) => Promise<AccessReviewOutcome>,
     private readonly now = (): number => performance.now(),
   ) {}
 
-  outcomeOf(inquiry: Inquiry): Promise<Outcome> {
-    const { key, expected } = inquiry;
+  outcomeOf(reviewRequest: AccessReviewRequest): Promise<AccessReviewOutcome> {
+    const { key, expected } = reviewRequest;
     const known = this.entries.get(key);
     const hasTurned = expected !== undefined && known?.expected !== undefined && known.expected !== expected;
     const age = known ? this.now() - known.askedAt : Infinity;
-    const standing =
-      known?.standing === "allowed" && inquiry.isEmpty && known.isAllowed
+    const lifetime =
+      known?.lifetime === "allowed" && reviewRequest.isEmpty && known.isAllowed
         ? "allowedWhileEmpty"
-        : (known?.standing ?? "failed");
-    if (!known || hasTurned || age >= LIFETIMES_MS[standing]) {
-      const entry = this.start(inquiry, { mayLag: hasTurned || !known });
+        : (known?.lifetime ?? "failed");
+    if (!known || hasTurned || age >= LIFETIMES_MS[lifetime]) {
+      const entry = this.start(reviewRequest, { mayLag: hasTurned || !known });
       this.entries.set(key, entry);
       return entry.outcome;
     }
     known.expected ??= expected;
     // Renewed while it still counts, so that a viewer who keeps asking never waits for the API server.
-    if (age > LIFETIMES_MS[standing] * 0.6 && !known.isRenewing) {
+    if (age > LIFETIMES_MS[lifetime] * 0.6 && !known.isRenewing) {
       known.isRenewing = true;
-      const next = this.start({ ...inquiry, expected: known.expected }, { isRenewal: true });
+      const next = this.start({ ...reviewRequest, expected: known.expected }, { isRenewal: true });
       void next.outcome.then(() => this.entries.get(key) === known && this.entries.set(key, next));
     }
     return known.outcome;
   }
 
-  private start({ request, expected }: Inquiry, { mayLag = false, isRenewal = false }): Entry {
+  private start({ request, expected }: AccessReviewRequest, { mayLag = false, isRenewal = false }): Entry {
     const entry: Entry = {
       askedAt: this.now(),
       expected,
-      standing: "allowed",
+      lifetime: "allowed",
       outcome: this.ask(request, isRenewal).then((outcome) => {
         const isSurprise = outcome !== "failed" && expected !== undefined && expected !== (outcome === "allowed");
         // The refusal of what RBAC allows comes from another authorizer, whose change of mind nothing announces.
-        entry.standing = isSurprise ? (mayLag ? "unsettled" : "allowed") : outcome;
+        entry.lifetime = isSurprise ? (mayLag ? "unsettled" : "allowed") : outcome;
         entry.isAllowed = outcome === "allowed";
         return outcome;
       }),

@@ -6,7 +6,7 @@ const ALWAYS = new Set([
   ...["certificatesigningrequests", "volumeattachments", "resourceclaims"],
 ]);
 /** The id of one token, and the pod and node that a token is bound to. */
-const PASSING_EXTRA = /^authentication\.kubernetes\.io\/(?:credential-id|pod-name|pod-uid|node-name|node-uid)$/;
+const GENERATED_EXTRA = /^authentication\.kubernetes\.io\/(?:credential-id|pod-name|pod-uid|node-name|node-uid)$/;
 const GENERATED = [
   /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/,
   // The suffixes of generateName and of kustomize, which have no vowels. The digit tells them from words.
@@ -21,8 +21,8 @@ export function looksGenerated(name: string): boolean {
 }
 
 /** Never true where the name is all that keeps the permission from being an administrator's. */
-export function isPassingName({ verb, resource, subresource = "" }: ResourceRequest, name: string): boolean {
-  if (resource === "userextras") return PASSING_EXTRA.test(subresource);
+export function isGeneratedName({ verb, resource, subresource = "" }: ResourceRequest, name: string): boolean {
+  if (resource === "userextras") return GENERATED_EXTRA.test(subresource);
   if (!STANDARD_VERBS.includes(verb) || subresource === "token") return false;
   return ALWAYS.has(resource) || looksGenerated(name);
 }
