@@ -110,7 +110,9 @@ test("what is accepted in the browser is accepted by the command, and what has e
   await expect(row).toHaveCount(0);
   await page.getByRole("link", { name: "Review and save it" }).click();
   const saved = (await downloaded(page, page.getByRole("button", { name: "Save" }))).toString();
-  expect(rolegraphJson(["risks", "--demo", "--baseline", scratchFile("from-browser.json", saved)]).accepted).toBe(1);
+  expect(
+    (await rolegraphJson(["risks", "--demo", "--baseline", scratchFile("from-browser.json", saved)])).accepted,
+  ).toBe(1);
 
   const older = saved
     .replace(/"expires":"[^"]*"/, '"expires":"2020-01-01"')

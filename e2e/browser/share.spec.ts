@@ -42,7 +42,7 @@ test(
 );
 
 test("a link that the command made for another host can be pasted in", async ({ page, demo }) => {
-  const { stdout } = rolegraph(
+  const { stdout } = await rolegraph(
     "link pod-janitor -f e2e/cases/selector-and-for-or-fixed.yaml --base-url https://elsewhere.test/rbac/",
   );
   expect(stdout).toMatch(/^https:\/\/elsewhere\.test\/rbac\/#\/roles\?link=v2\.\w+&source=link&role=pod-janitor/);
@@ -60,7 +60,7 @@ test("an HTML file opens from disk with the whole explorer, and can make another
     );
     await expect(page.getByRole("group", { name: "Graph of on-call" })).toContainText("restart-workloads");
   }
-  await page.goto(pathToFileURL(scratchFile("made.html", rolegraph("link --demo -o html").stdout)).href);
+  await page.goto(pathToFileURL(scratchFile("made.html", (await rolegraph("link --demo -o html")).stdout)).href);
   await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText("storefront-developers");
   await go(page, "Changes");
   await page.getByRole("button", { name: "A new feeder of edit" }).click();
@@ -145,8 +145,8 @@ test("a hostile name stays text on the page and in each export", async ({ page, 
 });
 
 test("a cut link is refused, and one that a mail program escaped opens", async ({ page, demo }) => {
-  const link = rolegraph(
-    `link pod-janitor -f e2e/cases/selector-and-for-or-fixed.yaml --base-url ${demo}`,
+  const link = (
+    await rolegraph(`link pod-janitor -f e2e/cases/selector-and-for-or-fixed.yaml --base-url ${demo}`)
   ).stdout.trim();
   await page.goto(link.split("&source")[0]);
   await expect(page.getByRole("alert")).toContainText("checksum does not match");
@@ -156,7 +156,9 @@ test("a cut link is refused, and one that a mail program escaped opens", async (
 });
 
 test("shared objects become a draft in one click, and replace one only when asked", async ({ page, demo }) => {
-  const link = rolegraph(`link --whole -f e2e/cases/escalation-through-pod.yaml --base-url ${demo}`).stdout.trim();
+  const link = (
+    await rolegraph(`link --whole -f e2e/cases/escalation-through-pod.yaml --base-url ${demo}`)
+  ).stdout.trim();
   const editor = page.getByRole("textbox", { name: "Manifests" });
   await page.goto(link);
   await page.getByRole("button", { name: "Edit as a draft" }).click();

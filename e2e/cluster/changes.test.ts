@@ -85,7 +85,7 @@ test("the YAML from explain makes the refused requests succeed", async () => {
   const refused = attempt();
   expect(refused.map(({ status }) => status)).toEqual([1, 1, 1, 1]);
 
-  const { stdout } = rolegraph(["explain", "--kubeconfig", kubeconfig, "-o", "yaml"], {
+  const { stdout } = await rolegraph(["explain", "--kubeconfig", kubeconfig, "-o", "yaml"], {
     input: refused.map(({ stderr }) => stderr).join(""),
   });
   expect(plane.kubectl(["apply", "-f", "-"], stdout).status).toBe(0);

@@ -8,7 +8,7 @@ import * as any from "../../packages/rbac/src/testing/arbitraries.ts";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { inParallel, pathOf, until } from "../../scripts/control-plane.ts";
 import { checkLaw, policyText, randomChecks } from "../support/checks.ts";
-import { rolegraph, rolegraphJson, scratchFile } from "../support/command.ts";
+import { inTurn, rolegraph, rolegraphJson, scratchFile } from "../support/command.ts";
 import { manifestsOf } from "../support/objects.ts";
 import { planeForFile } from "../support/plane.ts";
 
@@ -61,7 +61,7 @@ test("on random policies and checks, the API server agrees with every verdict", 
 test("a new cluster passes its own starting file, and a grant through aggregation breaks it directly and indirectly", async () => {
   const cluster = ["--kubeconfig", plane.kubeconfig("explorer")];
   await plane.settle();
-  const starting = rolegraph(["check", "--init", ...cluster]).stdout;
+  const starting = (await rolegraph(["check", "--init", ...cluster])).stdout;
   expect(starting.match(/only: \[\]/g)).toHaveLength(10);
 
   const feeder = role("feeder", [rule("get", "core", "secrets", "db")], {
@@ -84,7 +84,7 @@ test("a new cluster passes its own starting file, and a grant through aggregatio
       indirect: true,
     }),
   );
-  const { items } = rolegraphJson(["check", "--policy", policy, ...cluster]);
+  const { items } = await rolegraphJson(["check", "--policy", policy, ...cluster]);
   expect(items).toMatchObject([
     {
       subject: { name: "interns" },
@@ -98,12 +98,14 @@ test("a new cluster passes its own starting file, and a grant through aggregatio
     },
   ]);
   expect(await inParallel(items, ({ request }) => plane.allows(request))).toEqual([true, true]);
-  expect(rolegraph(["check", "--policy", scratchFile("starting.yaml", starting), ...cluster]).status).toBe(1);
+  expect((await rolegraph(["check", "--policy", scratchFile("starting.yaml", starting), ...cluster])).status).toBe(1);
 });
 
 test("the API server takes a derived role, which allows all that edit does but for Secrets", async () => {
-  const derived = ["edit", "cluster-admin"].map(
-    (name) => rolegraph(["derive", name, "--without", "secrets", "--kubeconfig", plane.kubeconfig("explorer")]).stdout,
+  const derived = await inTurn(
+    ["edit", "cluster-admin"],
+    async (name) =>
+      (await rolegraph(["derive", name, "--without", "secrets", "--kubeconfig", plane.kubeconfig("explorer")])).stdout,
   );
   expect(plane.kubectl(["create", "-f", "-"], derived.join("---\n")).stderr).toBe("");
   await plane.put(

@@ -48,18 +48,18 @@ describe.each([
 ])("from %s", (_, source) => {
   test("every ClusterRole has the rules that the controller gave it", async () => {
     const { body } = await plane.request("GET", "/apis/rbac.authorization.k8s.io/v1/clusterroles");
-    const ours = rolegraphJson(["roles", ...source]).items.filter(({ kind }) => kind === "ClusterRole");
+    const ours = (await rolegraphJson(["roles", ...source])).items.filter(({ kind }) => kind === "ClusterRole");
     expect(Object.fromEntries(ours.map(({ name, rules }) => [name, ruleSet(rules)]))).toEqual(
       Object.fromEntries(body.items.map(({ metadata, rules }) => [metadata.name, ruleSet(rules)])),
     );
   });
 
-  test("a check exempts all that this version gives its own components, and nothing else", () => {
+  test("a check exempts all that this version gives its own components, and nothing else", async () => {
     const policy = scratchFile(
       "everything.yaml",
       policyText({ can: { verbs: "*", resources: ["*", "/*"] }, only: [] }),
     );
-    const own = rolegraphJson(["check", "--policy", policy, ...source]).items.filter(
+    const own = (await rolegraphJson(["check", "--policy", policy, ...source])).items.filter(
       ({ subject }) => !/-(?:p\d+|all)$/.test(subject.name),
     );
     expect(own.map(({ subject }) => subject.name)).toEqual([
@@ -74,9 +74,7 @@ describe.each([
     const specs = asked.map(([subject, request]) => reviewOf(identityOf(subject), request));
     const truth = await inParallel(specs, (spec) => plane.allows(spec));
     const input = specs.map((spec) => JSON.stringify(spec)).join("\n");
-    const lines = rolegraph(["can-i", "--batch", "-", ...source], { input })
-      .stdout.trim()
-      .split("\n");
+    const lines = (await rolegraph(["can-i", "--batch", "-", ...source], { input })).stdout.trim().split("\n");
     expect(specs.filter((_, index) => JSON.parse(lines[index]).allowed !== truth[index])).toEqual([]);
     expect(truth.filter(Boolean).length).toBeGreaterThan(100);
   });
@@ -102,7 +100,7 @@ describe.each([
         "-n",
         namespace || "east",
       ];
-      const found = rolegraphJson([...args, ...source]).items.map(({ subject }) => literal(subject));
+      const found = (await rolegraphJson([...args, ...source])).items.map(({ subject }) => literal(subject));
       expect(new Set(found)).toEqual(new Set(everyone.filter((_, index) => truth[index])));
     },
   );

@@ -99,7 +99,7 @@ test("merged files give one context, and each relative path starts from its own 
     .join(path.delimiter);
   const context = selectContext(loadKubeconfig(undefined, { KUBECONFIG }), undefined);
   expect(await nameOf(new ApiClient(context, { env: {} }))).toBe("limited");
-  const { stdout } = rolegraph("can-i get pods -o json", { env: { KUBECONFIG } });
+  const { stdout } = await rolegraph("can-i get pods -o json", { env: { KUBECONFIG } });
   expect(JSON.parse(stdout).items[0].identity.user).toBe("limited");
 });
 
@@ -215,7 +215,7 @@ test.for([
   ],
 ])("%s gives cause, hint and status 2, and no credential", async ([, cluster, cause, hint]) => {
   const at = folderWith({ config: kubeconfigOf({ token: "hunter2" }, await cluster()) });
-  const { status, stdout, stderr } = rolegraph(["roles", "--kubeconfig", at("config")]);
+  const { status, stdout, stderr } = await rolegraph(["roles", "--kubeconfig", at("config")]);
   expect([status, stdout]).toEqual([2, ""]);
   expect(stderr).toContain(cause);
   expect(stderr).toContain(hint);

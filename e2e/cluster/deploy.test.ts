@@ -32,7 +32,7 @@ test("with only its own role Rolegraph works in full, and uses all of that role"
     await server.stop();
   }
   expect(requestsOfRolegraph(plane).filter(({ responseStatus }) => responseStatus?.code === 403)).toEqual([]);
-  const { stdout } = rolegraph(
+  const { stdout } = await rolegraph(
     [
       "usage",
       "--audit-log",

@@ -14,8 +14,9 @@ const plane = await planeForFile();
 await plane.settle();
 const source = ["--kubeconfig", plane.kubeconfig("explorer")];
 
-test("an untouched cluster shows nothing outside the folded defaults", () => {
-  for (const command of ["lint", "risks", "escalations"]) expect(rolegraphJson([command, ...source]).items).toEqual([]);
+test("an untouched cluster shows nothing outside the folded defaults", async () => {
+  for (const command of ["lint", "risks", "escalations"])
+    expect((await rolegraphJson([command, ...source])).items).toEqual([]);
 });
 
 /** A real token, since somebody who is impersonated cannot impersonate in turn. */
@@ -81,7 +82,7 @@ test.each([
   ]) {
     await plane.put(manifestsOf([role(name, rules), binding(name, name, `team/${name}`)]));
     const own = await account("team", name);
-    const { items } = rolegraphJson([
+    const { items } = await rolegraphJson([
       "escalations",
       "--as",
       `system:serviceaccount:team:${name}`,
@@ -128,12 +129,12 @@ test("under the roles written from a real audit log, the same requests succeed a
     "worker",
     ...source,
   ];
-  const { requests, items } = rolegraphJson(args);
+  const { requests, items } = await rolegraphJson(args);
   expect([requests, items.find(({ name }) => name === "configmaps").used]).toEqual([
     7,
     ["get", "watch", "create", "delete", "*"],
   ]);
-  const { stdout } = rolegraph([...args, "-o", "yaml"]);
+  const { stdout } = await rolegraph([...args, "-o", "yaml"]);
   expect([
     plane.kubectl(["delete", "clusterrolebinding", "worker"]).status,
     plane.kubectl(["apply", "-f", "-"], stdout).status,
@@ -204,7 +205,16 @@ test("a workload that approves a certificate, impersonates and creates a binding
   await until("the log is written", () =>
     /ResponseComplete","requestURI":"\/version\?first/.test(readFileSync(plane.auditLog, "utf8")),
   );
-  const { stdout, stderr } = rolegraph(["usage", "--audit-log", plane.auditLog, "--as", user, ...source, "-o", "yaml"]);
+  const { stdout, stderr } = await rolegraph([
+    "usage",
+    "--audit-log",
+    plane.auditLog,
+    "--as",
+    user,
+    ...source,
+    "-o",
+    "yaml",
+  ]);
   expect(stderr).toMatch(/Kept cluster-wide: approve on signers[^]*Kept in team: bind on clusterroles/);
   plane.kubectl(["delete", "clusterrolebinding", "issuer"]);
   expect(plane.kubectl(["apply", "-f", "-"], stdout).status).toBe(0);
@@ -224,12 +234,12 @@ test("a person whose groups together give a step has a path, which the API serve
   );
   const members = ["--members", scratchFile("halves.csv", "user,group\nboth,binders\nboth,writers\nhalf,writers")];
   const isOurs = ({ subject }) => /^(both|half|binders|writers)$/.test(subject.name);
-  const found = (args) =>
-    rolegraphJson([...args.split(" "), ...source, ...members])
-      .items.filter(isOurs)
+  const found = async (args) =>
+    (await rolegraphJson([...args.split(" "), ...source, ...members])).items
+      .filter(isOurs)
       .map(({ subject, steps }) => [subject.name, steps[0].rule]);
-  expect(found("escalations --target cluster-admin")).toEqual([["both", "bind"]]);
-  expect(found("who-can delete nodes --indirect")).toEqual([["both", "bind"]]);
+  expect(await found("escalations --target cluster-admin")).toEqual([["both", "bind"]]);
+  expect(await found("who-can delete nodes --indirect")).toEqual([["both", "bind"]]);
   const bindAs = async (user, groups) =>
     (
       await write("POST", binding(`${user}-won`, "cluster-admin", user), {

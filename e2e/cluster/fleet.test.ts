@@ -7,7 +7,7 @@ import { afterAll, expect, test } from "vitest";
 import { aggregated, binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { freePort, pathOf, until } from "../../scripts/control-plane.ts";
 import { policyText } from "../support/checks.ts";
-import { rolegraph, rolegraphJson, SCRATCH, scratchFile, serve } from "../support/command.ts";
+import { inTurn, rolegraph, rolegraphJson, SCRATCH, scratchFile, serve } from "../support/command.ts";
 import { send } from "../support/http.ts";
 import { fileOf, manifestsOf } from "../support/objects.ts";
 import { planeForFile } from "../support/plane.ts";
@@ -52,8 +52,8 @@ const DECLARED = [
 await Promise.all([east, west].map(async (plane) => (await plane.put(manifestsOf(DECLARED)), plane.settle())));
 await west.put(manifestsOf([binding("stray", "cluster-admin", "eve")]));
 
-test("a cluster that is down, slow or refuses is named, and hides none of the others", () => {
-  const { status, stdout } = rolegraph(`who-can delete nodes -A --all-contexts --timeout 8 ${FLEET} -o json`);
+test("a cluster that is down, slow or refuses is named, and hides none of the others", async () => {
+  const { status, stdout } = await rolegraph(`who-can delete nodes -A --all-contexts --timeout 8 ${FLEET} -o json`);
   const { items, unreachable, partial } = JSON.parse(stdout);
   expect([status, partial]).toEqual([2, true]);
   expect(items.filter(({ builtIn }) => !builtIn)).toMatchObject([{ context: "prod-west", subject: { name: "eve" } }]);
@@ -68,20 +68,20 @@ test("a cluster that is down, slow or refuses is named, and hides none of the ot
   );
 });
 
-test("a check fails for a violation anywhere, and passes only where every cluster answered", () => {
+test("a check fails for a violation anywhere, and passes only where every cluster answered", async () => {
   const input = policyText({ can: { verbs: "delete", resources: "nodes" }, only: [] });
   const check = (contexts, format) =>
     rolegraph(`check --policy - --contexts ${contexts} ${FLEET} -o ${format}`, { input });
-  expect(check("prod-*,dead", "junit")).toMatchObject({
+  expect(await check("prod-*,dead", "junit")).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/<testsuites tests="3" failures="1" errors="1">.*name="prod-west".*User eve/s),
   });
-  expect(check("prod-east,dead", "sarif")).toMatchObject({
+  expect(await check("prod-east,dead", "sarif")).toMatchObject({
     status: 2,
     stdout: expect.stringContaining("dead gave no answer"),
   });
-  expect(check("prod-east", "table").status).toBe(0);
-  expect(check("prod-north", "table")).toMatchObject({
+  expect((await check("prod-east", "table")).status).toBe(0);
+  expect(await check("prod-north", "table")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("No context matches"),
   });
@@ -89,7 +89,7 @@ test("a check fails for a violation anywhere, and passes only where every cluste
 
 test("a folder of snapshots, and the server, give the same fleet", async () => {
   const folder = path.join(SCRATCH, "snapshots");
-  rolegraph(`snapshot --contexts prod-* ${FLEET} --into ${folder}`);
+  await rolegraph(`snapshot --contexts prod-* ${FLEET} --into ${folder}`);
   const server = await serve(FLEET.split(" "));
   const served = (await send(`${server.url}api/v1/fleet/risks?ignore=claimable-name&contexts=prod-*,dead`)).json();
   await server.stop();
@@ -98,8 +98,10 @@ test("a folder of snapshots, and the server, give the same fleet", async () => {
     unreachable: [{ context: "dead" }],
     items: [{ context: "prod-west", rule: "cluster-admin" }],
   });
-  expect(rolegraphJson(`risks --ignore claimable-name --all-contexts -f ${folder}`).items).toEqual(served.items);
-  expect(rolegraph(`can-i get pods -n shop --as ann --all-contexts -f ${folder}`).stdout).toMatch(
+  expect((await rolegraphJson(`risks --ignore claimable-name --all-contexts -f ${folder}`)).items).toEqual(
+    served.items,
+  );
+  expect((await rolegraph(`can-i get pods -n shop --as ann --all-contexts -f ${folder}`)).stdout).toMatch(
     /^── prod-east, prod-west ──\nyes/,
   );
 });
@@ -111,8 +113,11 @@ test("what was applied has no drift, however its rules are ordered and cut, and 
   }).with(5, binding("shop/top", "top", "Group devs", "ann"));
   const drift = (objects, context) =>
     rolegraph(`drift -f ${fileOf("declared.json", objects)} ${FLEET} --context ${context} -o json`);
-  expect(drift(reordered, "prod-east")).toMatchObject({ status: 0, stdout: expect.stringMatching(/"items": \[\s+\]/) });
-  expect(drift(DECLARED, "prod-west").status).toBe(0);
+  expect(await drift(reordered, "prod-east")).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/"items": \[\s+\]/),
+  });
+  expect((await drift(DECLARED, "prod-west")).status).toBe(0);
 
   await west.put(
     manifestsOf([
@@ -127,7 +132,7 @@ test("what was applied has no drift, however its rules are ordered and cut, and 
     [{ op: "add", path: "/subjects/-", value: { kind: "User", name: "mole" } }],
     { "content-type": "application/json-patch+json" },
   );
-  const { status, stdout } = drift([...DECLARED, role("absent")], "prod-west");
+  const { status, stdout } = await drift([...DECLARED, role("absent")], "prod-west");
   expect([status, JSON.parse(stdout).items]).toMatchObject([
     1,
     [
@@ -155,7 +160,7 @@ test("what was applied has no drift, however its rules are ordered and cut, and 
       { name: "absent", state: "missing" },
     ],
   ]);
-  expect(drift(DECLARED, "guest")).toMatchObject({
+  expect(await drift(DECLARED, "guest")).toMatchObject({
     status: 2,
     stdout: expect.stringMatching(/"missing":0.*"unknown":7/),
   });
@@ -180,7 +185,7 @@ test("the server records each change with its cause and its author, and any ques
   });
   await server.stop();
 
-  const history = rolegraphJson(
+  const history = await rolegraphJson(
     `history get secrets --as ann -n sh* --data-dir ${dataDir} --audit-log ${east.auditLog}`,
   );
   expect(history).toMatchObject({
@@ -194,15 +199,21 @@ test("the server records each change with its cause and its author, and any ques
       { lost: [{ resources: ["secrets"] }], causes: [{ object: { name: "peek" }, change: "deleted", user: "admin" }] },
     ],
   });
-  expect(rolegraphJson(`history get pods --data-dir ${dataDir}`).items).toEqual([]);
-  const canAt = (time) => rolegraph(`can-i get secrets -n shop --as ann --at ${time} --data-dir ${dataDir}`).status;
-  expect([history.from, ...history.items.map(({ time }) => time), "2001-01-01"].map(canAt)).toEqual([1, 0, 1, 2]);
+  expect((await rolegraphJson(`history get pods --data-dir ${dataDir}`)).items).toEqual([]);
+  const canAt = async (time) =>
+    (await rolegraph(`can-i get secrets -n shop --as ann --at ${time} --data-dir ${dataDir}`)).status;
+  expect(await inTurn([history.from, ...history.items.map(({ time }) => time), "2001-01-01"], canAt)).toEqual([
+    1, 0, 1, 2,
+  ]);
 
   const moved = kubeconfigOf("moved.kubeconfig", { "prod-east": [west] });
   expect(
-    [FLEET, moved].map((source) => rolegraphJson(`record ${source} --data-dir ${dataDir}`).items[0].outcome),
+    await inTurn(
+      [FLEET, moved],
+      async (source) => (await rolegraphJson(`record ${source} --data-dir ${dataDir}`)).items[0].outcome,
+    ),
   ).toEqual(["unchanged", "restarted"]);
-  expect(rolegraphJson(`history --as eve --data-dir ${dataDir}`)).toMatchObject({
+  expect(await rolegraphJson(`history --as eve --data-dir ${dataDir}`)).toMatchObject({
     items: [],
     gapCount: 2,
     restarts: [expect.any(String)],

@@ -106,17 +106,17 @@ test.each([
   ["compare user/ann user/bob", /No rule among what could be read/],
   ["diff --delete role/shop/nodes -o markdown", /Among what could be read.*\n\n\*\*Partial: /],
   ["can-apply --who --delete role/shop/nodes", /^At least \d+ subjects? may apply/],
-])("for an admin of one namespace, %s says what it could not see and exits with 2", (args, words) => {
-  expect(asAdmin(args)).toMatchObject({
+])("for an admin of one namespace, %s says what it could not see and exits with 2", async (args, words) => {
+  expect(await asAdmin(args)).toMatchObject({
     status: 2,
     stdout: expect.stringMatching(words),
     stderr: expect.stringContaining("This answer is partial"),
   });
 });
 
-test("what that admin could read in full stays certain", () => {
-  expect(asAdmin("roles nodes -n shop")).toMatchObject({ status: 0, stderr: "" });
-  expect(asAdmin("can-i list pods --as ann").status).toBe(0);
+test("what that admin could read in full stays certain", async () => {
+  expect(await asAdmin("roles nodes -n shop")).toMatchObject({ status: 0, stderr: "" });
+  expect((await asAdmin("can-i list pods --as ann")).status).toBe(0);
 });
 
 test("HTTP says the same", async () => {

@@ -446,8 +446,8 @@ test.each([
   ["--auth-proxy --group-header X-Groups", "Add --user-header"],
   ["--auth-proxy --user-header X-User --demo", "needs a live cluster"],
   ["--auth-proxy --user-header X-User", "needs a live cluster"],
-])("serve %s is refused", (flags, message) => {
-  expect(rolegraph(`serve --no-open --port 0 ${flags}`)).toMatchObject({
+])("serve %s is refused", async (flags, message) => {
+  expect(await rolegraph(`serve --no-open --port 0 ${flags}`)).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(message),
   });

@@ -155,10 +155,10 @@ test("each namespace that is asked for is read once, if it may be", async () => 
   expect(gaps.find(({ resource }) => resource === "roles").readIn).toEqual(["depot"]);
 });
 
-test("what depends on unread data is unknown, with status 2, until --namespaces brings it in", () => {
-  const unread = rolegraph("can-i get pods --as ann -n depot", as("limited"));
+test("what depends on unread data is unknown, with status 2, until --namespaces brings it in", async () => {
+  const unread = await rolegraph("can-i get pods --as ann -n depot", as("limited"));
   expect([unread.status, unread.stdout]).toEqual([2, expect.stringMatching(/^unknown/)]);
-  const read = rolegraph("can-i get pods --as ann -n depot --namespaces shop,depot", as("limited"));
+  const read = await rolegraph("can-i get pods --as ann -n depot --namespaces shop,depot", as("limited"));
   expect([read.status, read.stdout]).toEqual([0, expect.stringMatching(/^yes/)]);
   expect(read.stderr).toContain("partial");
 });
@@ -188,7 +188,7 @@ test("a list that may not be watched is polled and never stale, and is given up 
 
 test("binding the ClusterRole that the command prints closes every gap, in an open cache too", async () => {
   const cache = await cacheOf("limited", { timing: { retryMs: 100, pollMs: 500 } });
-  const { stderr } = rolegraph("snapshot", as("limited"));
+  const { stderr } = await rolegraph("snapshot", as("limited"));
   const readerRoleYaml = /ClusterRole[^\n]*:\n((?: {2}.*\n)+)/.exec(stderr)[1];
   const parsed = JSON.parse(
     plane.kubectl(["create", "--dry-run=client", "-o", "json", "-f", "-"], readerRoleYaml).stdout,
@@ -196,19 +196,19 @@ test("binding the ClusterRole that the command prints closes every gap, in an op
   await grantLimited(granted("limited", parsed), { verb: "watch", group: "batch", resource: "cronjobs" });
 
   await eventually(() => expect([cache.snapshot().gaps, cache.health()]).toEqual([[], { polled: false }]));
-  expect(rolegraph("can-i delete pods --as ann", as("limited"))).toMatchObject({ status: 1, stderr: "" });
+  expect(await rolegraph("can-i delete pods --as ann", as("limited"))).toMatchObject({ status: 1, stderr: "" });
 });
 
 test("a stored rule that no feeder explains counts, and is shown as such", async () => {
   expect(await plane.allows({ user: "ann", resourceAttributes: { verb: "list", resource: "nodes" } })).toBe(true);
-  const { status, stdout } = rolegraph("can-i list nodes --as ann", as("explorer"));
+  const { status, stdout } = await rolegraph("can-i list nodes --as ann", as("explorer"));
   expect([status, stdout]).toEqual([0, expect.stringContaining("no present feeder explains it")]);
 });
 
-test.for(["explorer", "limited"])("a snapshot taken by %s gives the cluster's answers", (user) => {
-  const file = scratchFile(`${user}.json`, rolegraph("snapshot", as(user)).stdout);
+test.for(["explorer", "limited"])("a snapshot taken by %s gives the cluster's answers", async (user) => {
+  const file = scratchFile(`${user}.json`, (await rolegraph("snapshot", as(user))).stdout);
   for (const question of ["who-can list nodes", "access --as ann -n shop", "can-i delete pods --as ann -n shop"]) {
-    expect(rolegraphJson([...question.split(" "), "-f", file])).toEqual(rolegraphJson(question, as(user)));
+    expect(await rolegraphJson([...question.split(" "), "-f", file])).toEqual(await rolegraphJson(question, as(user)));
   }
 });
 
@@ -218,7 +218,7 @@ test("a snapshot holds a workload's account, and nothing of its containers or an
     "Pod web",
     "Deployment web",
   ]);
-  for (const text of [JSON.stringify(snapshot), rolegraph("snapshot", as("explorer")).stdout]) {
+  for (const text of [JSON.stringify(snapshot), (await rolegraph("snapshot", as("explorer"))).stdout]) {
     expect(text).toContain('"debug"');
     expect(text).not.toMatch(/hunter2|PASSWORD/);
   }

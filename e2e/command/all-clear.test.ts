@@ -6,7 +6,7 @@ import { objectsToYaml, writeSnapshotFile } from "@rolegraph/manifests";
 import { ask } from "@rolegraph/questions";
 import { describe, expect, test } from "vitest";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
-import { rolegraph, rolegraphJson, SCRATCH, scratchFile } from "../support/command.ts";
+import { inTurn, rolegraph, rolegraphJson, SCRATCH, scratchFile } from "../support/command.ts";
 import { stateOfText } from "../support/inputs.ts";
 import { fileOf } from "../support/objects.ts";
 
@@ -35,13 +35,14 @@ describe.each([
   });
 });
 
-test("the command ends with 2 for a misspelt namespace, a kustomization, and two contexts", () => {
+test("the command ends with 2 for a misspelt namespace, a kustomization, and two contexts", async () => {
   const file = fileOf("shop.json", SHOP);
   const folder = path.join(SCRATCH, "overlay");
   mkdirSync(folder);
   fileOf("overlay/shop.json", SHOP);
   scratchFile("overlay/kustomization.yaml", "namespace: prod\nresources: [shop.json]\n");
-  const runs = [`who-can get secrets -n shpo -f ${file}`, `risks -f ${folder}`, "roles --context a --context b"].map(
+  const runs = await inTurn(
+    [`who-can get secrets -n shpo -f ${file}`, `risks -f ${folder}`, "roles --context a --context b"],
     (args) => rolegraph(args),
   );
   expect(runs).toMatchObject(
@@ -52,10 +53,10 @@ test("the command ends with 2 for a misspelt namespace, a kustomization, and two
   );
 });
 
-test("a state does not differ from itself over any base", () => {
+test("a state does not differ from itself over any base", async () => {
   const base = scratchFile("base.json", writeSnapshotFile(shop.file));
   const file = fileOf("same.json", [binding("viewers", "view", "bob")]);
-  expect(rolegraphJson(`diff --base ${base} -f ${file} --to ${file}`).items).toEqual([]);
+  expect((await rolegraphJson(`diff --base ${base} -f ${file} --to ${file}`)).items).toEqual([]);
 });
 
 describe("a baseline", async () => {
@@ -103,7 +104,7 @@ describe("a baseline", async () => {
     expect(paths({ before: after, after: before }, "closed")).toEqual([]);
   });
 
-  test("is written through a symbolic link, keeps its mode, and leaves nothing behind", () => {
+  test("is written through a symbolic link, keeps its mode, and leaves nothing behind", async () => {
     const folder = path.join(SCRATCH, "baselines");
     mkdirSync(folder);
     const [real, link] = [
@@ -112,7 +113,9 @@ describe("a baseline", async () => {
     ];
     chmodSync(real, 0o600);
     symlinkSync(real, link);
-    expect(rolegraph(`escalations -f ${fileOf("indirect.json", INDIRECT)} --write-baseline ${link}`).status).toBe(0);
+    expect(
+      (await rolegraph(`escalations -f ${fileOf("indirect.json", INDIRECT)} --write-baseline ${link}`)).status,
+    ).toBe(0);
     expect([lstatSync(link).isSymbolicLink(), statSync(real).mode & 0o777, readdirSync(folder).length]).toEqual([
       true,
       0o600,

@@ -33,8 +33,8 @@ test("a derived role allows what its original does among the known resources, bu
   }
 });
 
-test("edit without Secrets needs no cluster, and warns that pods still lead to them", () => {
-  const { status, stdout, stderr } = rolegraph("derive edit --without secrets");
+test("edit without Secrets needs no cluster, and warns that pods still lead to them", async () => {
+  const { status, stdout, stderr } = await rolegraph("derive edit --without secrets");
   const [derived] = readManifests([{ name: "", text: stdout }]).objects.roles;
   expect([status, derived.name, derived.labels, derived.selectors]).toEqual([
     0,

@@ -84,9 +84,9 @@ test("a framed denial is an RBAC denial", async () => {
   expect(item).toMatchObject({ kind: "request", nearMisses: [{ cause: "missing-role" }] });
 });
 
-test("-o yaml tells the cause beside the manifests", () => {
+test("-o yaml tells the cause beside the manifests", async () => {
   const [manifests, log] = ["yaml", "log"].map((suffix) => inputPath(`reports/anonymous-gets-a-grant.${suffix}`));
-  const { stdout, stderr } = rolegraph(["explain", "-f", manifests, log, "-o", "yaml"]);
+  const { stdout, stderr } = await rolegraph(["explain", "-f", manifests, log, "-o", "yaml"]);
   expect([stdout, stderr]).toEqual(["", expect.stringContaining("sent no credentials")]);
 });
 
@@ -96,8 +96,8 @@ test.each([
     "curly quotes",
     "pods is forbidden: User “câline” cannot get resource “pods” in API group “” in the namespace “shop”",
   ],
-])("the built command reads a denial with %s as the library does", (_, text) => {
-  const { items } = rolegraphJson("explain --defaults 1.34", { input: text });
+])("the built command reads a denial with %s as the library does", async (_, text) => {
+  const { items } = await rolegraphJson("explain --defaults 1.34", { input: text });
   expect(items).toMatchObject([{ user: "câline" }]);
   expect(items).toEqual(JSON.parse(JSON.stringify(ask(empty, "explain", { text }).items)));
 });
@@ -112,7 +112,7 @@ test("the built command repairs curly quotes and long dashes as the library does
     "  resources: [“pods”]",
     "  verbs: [“get”]",
   ].join("\n");
-  const { items } = rolegraphJson("roles pasted -f -", { input: text });
+  const { items } = await rolegraphJson("roles pasted -f -", { input: text });
   expect(JSON.stringify(items)).toContain('"resources":["pods"]');
   const [role] = ask(await stateOfText(text), "roles", { role: "pasted" }).items;
   expect(items[0].rules).toEqual(role.rules);

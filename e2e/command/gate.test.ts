@@ -12,7 +12,7 @@ import { JSDOM } from "jsdom";
 import { describe, expect, test } from "vitest";
 import { aggregated, binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { policyText } from "../support/checks.ts";
-import { BIN, ENV, rolegraph, rolegraphJson, ROOT, SCRATCH } from "../support/command.ts";
+import { BIN, ENV, inTurn, rolegraph, rolegraphJson, ROOT, SCRATCH } from "../support/command.ts";
 import { stateOfText } from "../support/inputs.ts";
 import { scratchRepository } from "../support/repository.ts";
 import { sarifErrors } from "../support/sarif.ts";
@@ -44,23 +44,23 @@ describe("check", () => {
   });
   const check = (args) => rolegraph(`check --policy rbac-policy.yaml ${args}`, { cwd });
 
-  test("exits with 0 if all hold, 1 on a violation, and 2 on a mistake or a partial state", () => {
-    expect(check("-f deploy/base.yaml -f rbac-policy.yaml")).toMatchObject({ status: 0, stderr: "" });
-    expect(check("-f deploy")).toMatchObject({
+  test("exits with 0 if all hold, 1 on a violation, and 2 on a mistake or a partial state", async () => {
+    expect(await check("-f deploy/base.yaml -f rbac-policy.yaml")).toMatchObject({ status: 0, stderr: "" });
+    expect(await check("-f deploy")).toMatchObject({
       status: 1,
       stdout: expect.stringMatching(
         /Group devs may get secrets in namespace prod-eu\n[^]*Fix: .*ClusterRole peek.* deploy\/peek\.yaml:8/,
       ),
     });
-    expect(rolegraph("check --policy typo.yaml -f deploy", { cwd })).toMatchObject({
+    expect(await rolegraph("check --policy typo.yaml -f deploy", { cwd })).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/^typo\.yaml:10: error/),
     });
-    expect(check("-f half")).toMatchObject({ status: 2, stdout: expect.stringMatching(/^unknown/) });
+    expect(await check("-f half")).toMatchObject({ status: 2, stdout: expect.stringMatching(/^unknown/) });
   });
 
-  test("writes SARIF, JUnit and Markdown that point at the rule to change", () => {
-    const sarif = JSON.parse(check("-f deploy -o sarif").stdout);
+  test("writes SARIF, JUnit and Markdown that point at the rule to change", async () => {
+    const sarif = JSON.parse((await check("-f deploy -o sarif")).stdout);
     expect(sarifErrors(sarif)).toEqual([]);
     expect(sarif.runs[0].results).toMatchObject([
       {
@@ -68,17 +68,20 @@ describe("check", () => {
         locations: [{ physicalLocation: { artifactLocation: { uri: "deploy/peek.yaml" }, region: { startLine: 8 } } }],
       },
     ]);
-    expect(check("-f deploy -o junit").stdout).toMatch(
+    expect((await check("-f deploy -o junit")).stdout).toMatch(
       /<testsuite name="Rolegraph checks" tests="1" failures="1" errors="0">[^]*deploy\/peek\.yaml:8/,
     );
-    expect(check("-f deploy -o markdown").stdout).toMatch(
+    expect((await check("-f deploy -o markdown")).stdout).toMatch(
       /^### RBAC: Of 1 check, 1 is violated\.[^]*`deploy\/peek\.yaml:8`/,
     );
   });
 
-  test("--init writes a new file only", () => {
-    expect(rolegraph("check --init --policy new.yaml -f deploy", { cwd }).status).toBe(0);
-    expect(check("--init -f deploy")).toMatchObject({ status: 2, stderr: expect.stringContaining("exists already") });
+  test("--init writes a new file only", async () => {
+    expect((await rolegraph("check --init --policy new.yaml -f deploy", { cwd })).status).toBe(0);
+    expect(await check("--init -f deploy")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("exists already"),
+    });
     expect([
       readFileSync(path.join(cwd, "new.yaml"), "utf8"),
       readFileSync(path.join(cwd, "rbac-policy.yaml"), "utf8"),
@@ -107,12 +110,12 @@ test("names stay text in JUnit, and a check that was not decided is an error the
 });
 
 describe("diff --since", () => {
-  const gainers = (args, cwd) =>
-    rolegraphJson(`diff --since ${args}`, { cwd }).items.map(
+  const gainers = async (args, cwd) =>
+    (await rolegraphJson(`diff --since ${args}`, { cwd })).items.map(
       ({ subject: each, gained }) => `${gained.length > 0 ? "+" : "-"}${each.name}`,
     );
 
-  test("reads the old side from git, and leaves the working tree and the index alone", () => {
+  test("reads the old side from git, and leaves the working tree and the index alone", async () => {
     const { cwd, git, write } = repositoryWith({ "deploy/peek.yaml": FEEDER });
     git("add", "--all");
     write({ "deploy/base.yaml": BASE.replace("name: sre\n---", "name: ops\n---") });
@@ -124,18 +127,22 @@ describe("diff --since", () => {
       git("count-objects"),
     ];
     const before = look();
-    expect(gainers("HEAD -f deploy", cwd)).toEqual(["+devs", "+ops", "-sre"]);
-    expect(gainers("main -f . -f ../deploy/base.yaml", path.join(cwd, "deploy"))).toEqual(["+devs", "+ops", "-sre"]);
+    expect(await gainers("HEAD -f deploy", cwd)).toEqual(["+devs", "+ops", "-sre"]);
+    expect(await gainers("main -f . -f ../deploy/base.yaml", path.join(cwd, "deploy"))).toEqual([
+      "+devs",
+      "+ops",
+      "-sre",
+    ]);
     expect(look()).toEqual(before);
   });
 
-  test("a path may be new, gone or behind a link", () => {
+  test("a path may be new, gone or behind a link", async () => {
     const { cwd, commit, write } = repositoryWith({ "added/more.yaml": HARMLESS });
-    expect(gainers("HEAD -f added", cwd)).toEqual(["+devs"]);
+    expect(await gainers("HEAD -f added", cwd)).toEqual(["+devs"]);
     symlinkSync("../deploy/base.yaml", path.join(cwd, "added/base.yaml"));
     commit();
     write({ added: undefined });
-    expect(gainers("HEAD -f added", cwd)).toEqual(["-devs", "-devs", "-sre"]);
+    expect(await gainers("HEAD -f added", cwd)).toEqual(["-devs", "-devs", "-sre"]);
   });
 
   const { cwd } = repositoryWith({ "deploy/more.yaml": HARMLESS });
@@ -145,20 +152,23 @@ describe("diff --since", () => {
     [["--since", "HEAD", "-f", "deplyo"], "does not exist, and did not at HEAD"],
     [["--since", "HEAD", "-f", SCRATCH], "git could not find the repository"],
     [["--since", "HEAD"], "Name them with -f"],
-  ])("%j cannot answer", (args, cause) =>
-    expect(rolegraph(["diff", ...args], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) }),
+  ])("%j cannot answer", async (args, cause) =>
+    expect(await rolegraph(["diff", ...args], { cwd })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(cause),
+    }),
   );
 
-  test("--fail-on sets the status, and a gate passes nothing that it could not read", () => {
-    const statusOf = (args, folder = cwd) =>
-      rolegraph(`diff --since HEAD -f deploy ${args}`.trim(), { cwd: folder }).status;
+  test("--fail-on sets the status, and a gate passes nothing that it could not read", async () => {
+    const statusOf = async (args, folder = cwd) =>
+      (await rolegraph(`diff --since HEAD -f deploy ${args}`.trim(), { cwd: folder })).status;
     expect(
-      ["", "--fail-on gain", "--fail-on loss,risk --policy rbac-policy.yaml"].map((args) => statusOf(args)),
+      await inTurn(["", "--fail-on gain", "--fail-on loss,risk --policy rbac-policy.yaml"], (args) => statusOf(args)),
     ).toEqual([0, 1, 0]);
-    expect(statusOf("--fail-on loss", repositoryWith({ "deploy/base.yaml": HARMLESS }).cwd)).toBe(1);
-    expect(statusOf("--fail-on risk", repositoryWith({ "deploy/peek.yaml": FEEDER }).cwd)).toBe(1);
+    expect(await statusOf("--fail-on loss", repositoryWith({ "deploy/base.yaml": HARMLESS }).cwd)).toBe(1);
+    expect(await statusOf("--fail-on risk", repositoryWith({ "deploy/peek.yaml": FEEDER }).cwd)).toBe(1);
     expect(
-      statusOf(
+      await statusOf(
         "--fail-on gain",
         repositoryWith({ "deploy/peek.yaml": FEEDER.replace("verbs: [get]", "verbs: get") }).cwd,
       ),
@@ -166,14 +176,14 @@ describe("diff --since", () => {
   });
 });
 
-test("--to-defaults shows what an upgrade changes", () => {
-  const { items } = rolegraphJson("diff --defaults v1.33.4 --to-defaults 1.34");
+test("--to-defaults shows what an upgrade changes", async () => {
+  const { items } = await rolegraphJson("diff --defaults v1.33.4 --to-defaults 1.34");
   expect(items).toContainEqual({
     subject: { kind: "Group", name: "system:monitoring" },
     gained: [rule("get", "core", "nodes/metrics")],
     lost: [],
   });
-  expect(rolegraph("roles --defaults 1.28")).toMatchObject({
+  expect(await rolegraph("roles --defaults 1.28")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("1.29, 1.30"),
   });
@@ -182,7 +192,7 @@ test("--to-defaults shows what an upgrade changes", () => {
 describe("the comment", () => {
   test("has the verdict, the checks, the risks and the causes in that order, and a link that gives the same answer", async () => {
     const { cwd } = repositoryWith({ "deploy/peek.yaml": FEEDER, "rbac-policy.yaml": `${POLICY}# private\n` });
-    const { stdout, status } = rolegraph(
+    const { stdout, status } = await rolegraph(
       "diff --since HEAD -f deploy --policy rbac-policy.yaml -o markdown --base-url https://rbac.example.test/",
       { cwd },
     );
@@ -267,7 +277,7 @@ describe("the files for CI systems", () => {
       env: { ...ENV, PATH: `${bin}:${ENV.PATH}`, ...env },
     });
 
-  test("the manual's page leads from nothing to a change that fails", () => {
+  test("the manual's page leads from nothing to a change that fails", async () => {
     const blocks = (page, language) =>
       Array.from(
         readFileSync(path.join(ROOT, "docs", page), "utf8").matchAll(
@@ -291,7 +301,7 @@ describe("the files for CI systems", () => {
 
     write({ "example.yaml": blocks("checks.md", "yaml")[0] });
     expect(
-      rolegraphJson("check --policy example.yaml -f deploy", { cwd }).checks.map(({ verdict }) => verdict),
+      (await rolegraphJson("check --policy example.yaml -f deploy", { cwd })).checks.map(({ verdict }) => verdict),
     ).toEqual(["holds", "violated", "violated"]);
   });
 

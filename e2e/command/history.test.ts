@@ -77,17 +77,26 @@ test("writers that start together, on a file that is not there yet, all get thei
   expect((await recordsIn(dataDir)).sort()).toEqual(users.map((user) => `${user} 1500`));
 });
 
-test("what is no history, or no time in one, is refused with its cause", () => {
+test("what is no history, or no time in one, is refused with its cause", async () => {
   const dataDir = folder();
   const refusal = (args) => rolegraph(`${args} --data-dir ${dataDir}`);
-  expect(refusal("history")).toMatchObject({ status: 2, stderr: expect.stringContaining("Nothing is recorded in") });
+  expect(await refusal("history")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("Nothing is recorded in"),
+  });
   writeFileSync(path.join(dataDir, "history.db"), "not a database, but long enough to have a header".repeat(5));
-  expect(refusal("record --demo")).toMatchObject({ status: 2, stderr: expect.stringContaining("no SQLite file") });
-  expect(refusal("lint --at soon")).toMatchObject({ status: 2, stderr: expect.stringContaining('"soon" is no time') });
+  expect(await refusal("record --demo")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("no SQLite file"),
+  });
+  expect(await refusal("lint --at soon")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('"soon" is no time'),
+  });
 });
 
-test("the demo has a past, in which a binding's change names its role", () => {
-  const { status, stdout } = rolegraph("history --demo --as-group on-call -n payments -o json");
+test("the demo has a past, in which a binding's change names its role", async () => {
+  const { status, stdout } = await rolegraph("history --demo --as-group on-call -n payments -o json");
   const causes = JSON.parse(stdout).items.flatMap((item) => item.causes);
   expect(status).toBe(0);
   expect(causes.filter(({ object }) => object.name === "incident")).toMatchObject([

@@ -39,8 +39,8 @@ const upload = (body, at?) =>
 test.each([
   [{}, "would see all that this server's account sees"],
   [{ ROLEGRAPH_TOKEN: "" }, "fewer than 16 characters"],
-])("beyond loopback it does not start with %j", (env, cause) => {
-  expect(rolegraph("--demo --no-open --port 0 --host 0.0.0.0", { env })).toMatchObject({
+])("beyond loopback it does not start with %j", async (env, cause) => {
+  expect(await rolegraph("--demo --no-open --port 0 --host 0.0.0.0", { env })).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(cause),
   });

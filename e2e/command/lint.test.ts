@@ -11,27 +11,27 @@ test.each([
   [`-f ${FILE} --fail-on warning --ignore literal-wildcard`, 0],
   [`-f ${FILE} --ignore literal-wildcrd`, 2],
   ["-f e2e/cases/label-not-quoted.yaml", 1],
-])("lint %s exits with %i", (args, status) => {
-  expect(rolegraph(`lint ${args}`).status).toBe(status);
+])("lint %s exits with %i", async (args, status) => {
+  expect((await rolegraph(`lint ${args}`)).status).toBe(status);
 });
 
-test("SARIF names the rule, the file and the line", () => {
-  const [run] = JSON.parse(rolegraph(`lint -f ${FILE} -o sarif`).stdout).runs;
+test("SARIF names the rule, the file and the line", async () => {
+  const [run] = JSON.parse((await rolegraph(`lint -f ${FILE} -o sarif`)).stdout).runs;
   const physicalLocation = { artifactLocation: { uri: FILE }, region: { startLine: 17 } };
   expect(run.results).toMatchObject([
     { ruleId: "literal-wildcard", level: "warning", locations: [{ physicalLocation }] },
   ]);
 });
 
-test("a name cannot start a workflow command of its own", () => {
+test("a name cannot start a workflow command of its own", async () => {
   const file = fileOf("a,b.json", [binding("b", "view", "*\n::error::forged")]);
-  expect(rolegraph(["lint", "-f", file, "-o", "github"]).stdout).toMatch(
+  expect((await rolegraph(["lint", "-f", file, "-o", "github"])).stdout).toMatch(
     /^::warning file=.*a%2Cb.json,line=1,.*%0A::error.*\n$/,
   );
 });
 
-test("--why-not answers requirement by requirement", () => {
-  expect(rolegraph("roles support --why-not support-read --demo").stdout).toMatch(
+test("--why-not answers requirement by requirement", async () => {
+  expect((await rolegraph("roles support --why-not support-read --demo")).stdout).toMatch(
     /meets .*support-read=true\n.*lacks .*support-write=true/,
   );
 });

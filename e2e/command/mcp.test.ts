@@ -109,9 +109,9 @@ test("a mistake comes back as the tool's error, with the next step", async () =>
   await expect(demo.call("apply", {})).rejects.toThrow('There is no tool "apply"');
 });
 
-test("it answers what was asked before its input ended, and then ends", () => {
+test("it answers what was asked before its input ended, and then ends", async () => {
   const input = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "lint" } })}\n`;
-  const { status, stdout } = rolegraph("mcp --demo", { input });
+  const { status, stdout } = await rolegraph("mcp --demo", { input });
   expect([status, JSON.parse(stdout).result.structuredContent.total > 0]).toEqual([0, true]);
-  expect(rolegraph("mcp", { input })).toMatchObject({ status: 2, stdout: "" });
+  expect(await rolegraph("mcp", { input })).toMatchObject({ status: 2, stdout: "" });
 });

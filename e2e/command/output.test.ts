@@ -62,8 +62,8 @@ describe("SARIF", () => {
     ["lint", "-"],
     ["risks", "-"],
     ["escalations", file],
-  ])("of %s on %s is valid, and has what GitHub requires", (command, source) => {
-    const sarif = JSON.parse(rolegraph([command, "-f", source, "-o", "sarif"], { input }).stdout);
+  ])("of %s on %s is valid, and has what GitHub requires", async (command, source) => {
+    const sarif = JSON.parse((await rolegraph([command, "-f", source, "-o", "sarif"], { input })).stdout);
     expect(sarifErrors(sarif)).toEqual([]);
     expect(sarifErrors({ ...sarif, runs: [{}] })).not.toEqual([]);
     const [{ results, tool }] = sarif.runs;

@@ -64,30 +64,28 @@ test("the tarball works in an empty folder: command, app, and library with types
   expect(run(process.execPath, "use.js")).toBe("yes sre\n");
 });
 
-test("every command's help has examples", () => {
-  const names = [
-    ...rolegraph("--help")
-      .stdout.split("Commands:")[1]
-      .matchAll(/^ {2}([a-z-]+) [[<]/gm),
-  ]
+test("every command's help has examples", async () => {
+  const names = [...(await rolegraph("--help")).stdout.split("Commands:")[1].matchAll(/^ {2}([a-z-]+) [[<]/gm)]
     .map(([, name]) => name)
     .filter((name) => name !== "help");
   expect(names).toEqual(expect.arrayContaining(["serve", "lint", "link", "completion"]));
-  for (const name of names) expect(rolegraph([name, "--help"]).stdout).toMatch(/Examples:\n {2}rolegraph/);
+  for (const name of names) expect((await rolegraph([name, "--help"])).stdout).toMatch(/Examples:\n {2}rolegraph/);
 });
 
 test.each([
   ["wh", "who-can"],
   ["lint --fail", "--fail-on"],
   ["lint -o sa", "sarif"],
-])("bash completes %s to %s", (typed, completed) => {
-  const script = `${rolegraph("completion bash").stdout}COMP_WORDS=(rolegraph ${typed}); COMP_CWORD=${typed.split(" ").length}; _rolegraph; echo "\${COMPREPLY[@]}"`;
+])("bash completes %s to %s", async (typed, completed) => {
+  const script = `${(await rolegraph("completion bash")).stdout}COMP_WORDS=(rolegraph ${typed}); COMP_CWORD=${typed.split(" ").length}; _rolegraph; echo "\${COMPREPLY[@]}"`;
   expect(execFileSync("bash", ["-c", script], { encoding: "utf8" })).toBe(`${completed}\n`);
 });
 
-test("a role's graph and a matrix are exported", () => {
-  expect(rolegraph("roles observer --demo -o mermaid").stdout).toMatch(/^flowchart LR\n(?:.*\n)*.*"observe-logs"/);
-  expect(rolegraph("access --as-group on-call -A --demo -o csv").stdout).toContain(
+test("a role's graph and a matrix are exported", async () => {
+  expect((await rolegraph("roles observer --demo -o mermaid")).stdout).toMatch(
+    /^flowchart LR\n(?:.*\n)*.*"observe-logs"/,
+  );
+  expect((await rolegraph("access --as-group on-call -A --demo -o csv")).stdout).toContain(
     '"cluster-wide","core","pods/log","get","observe-logs"\r\n',
   );
 });

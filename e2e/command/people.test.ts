@@ -9,25 +9,27 @@ import { fileOf } from "../support/objects.ts";
 
 const INPUTS = "e2e/inputs/members";
 const [RBAC, PEOPLE] = [`-f ${INPUTS}/rbac.yaml`, `-f ${INPUTS}/rbac.yaml --members ${INPUTS}/people.csv`];
-const rowsOf = (args) =>
-  rolegraphJson(`review ${args}`).items.map(
+const rowsOf = async (args) =>
+  (await rolegraphJson(`review ${args}`)).items.map(
     ({ subject, namespace = "*", role, through = "-" }) => `${subject.name} ${namespace} ${role.name} ${through}`,
   );
 
-test("the proof has the step from the user to the group, with its line", () => {
-  expect(rolegraph(`can-i get secrets -n prod-shop --as alice@example.com ${PEOPLE}`)).toMatchObject({
+test("the proof has the step from the user to the group, with its line", async () => {
+  expect(await rolegraph(`can-i get secrets -n prod-shop --as alice@example.com ${PEOPLE}`)).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(
       /alice@example.com is in Group sre +\S+people.csv:2\n +Group sre: RoleBinding prod-shop\/sre/,
     ),
   });
-  expect(rolegraphJson(`who-can get secrets -n prod-shop ${PEOPLE}`).items).toContainEqual(
+  expect((await rolegraphJson(`who-can get secrets -n prod-shop ${PEOPLE}`)).items).toContainEqual(
     expect.objectContaining({ subject: { kind: "User", name: "alice@example.com" }, through: "sre" }),
   );
 });
 
-test("subjects lists everyone, and no group as empty", () => {
-  const byName = Object.fromEntries(rolegraphJson(`subjects ${PEOPLE}`).items.map((item) => [item.subject.name, item]));
+test("subjects lists everyone, and no group as empty", async () => {
+  const byName = Object.fromEntries(
+    (await rolegraphJson(`subjects ${PEOPLE}`)).items.map((item) => [item.subject.name, item]),
+  );
   expect(byName).toMatchObject({
     "alice@example.com": { groups: ["developers", "sre"], bindingCount: 0 },
     "carol@example.com": { groups: [] },
@@ -38,8 +40,8 @@ test("subjects lists everyone, and no group as empty", () => {
   expect(byName.vendors).not.toHaveProperty("members");
 });
 
-test("a review has one row for each person, namespace and role", () => {
-  expect(rowsOf(PEOPLE)).toEqual([
+test("a review has one row for each person, namespace and role", async () => {
+  expect(await rowsOf(PEOPLE)).toEqual([
     "alice@example.com dev-shop edit developers",
     "alice@example.com prod-shop admin sre",
     "bob@example.com dev-shop edit developers",
@@ -47,16 +49,16 @@ test("a review has one row for each person, namespace and role", () => {
     "zoë@example.com * view auditors",
     "vendors * view -",
   ]);
-  expect(rowsOf(`${PEOPLE} --by namespace -n prod-*`).map((row) => row.split(" ")[1])).toEqual([
+  expect((await rowsOf(`${PEOPLE} --by namespace -n prod-*`)).map((row) => row.split(" ")[1])).toEqual([
     "*",
     "*",
     "prod-shop",
     "prod-shop",
   ]);
-  expect(rowsOf(`${PEOPLE} --unlisted`)).toEqual(["leaver@example.com prod-shop admin -"]);
+  expect(await rowsOf(`${PEOPLE} --unlisted`)).toEqual(["leaver@example.com prod-shop admin -"]);
 });
 
-test("a review has the last use of each role in its own namespace", () => {
+test("a review has the last use of each role in its own namespace", async () => {
   const event = (namespace, time) =>
     JSON.stringify({
       verb: "list",
@@ -65,63 +67,63 @@ test("a review has the last use of each role in its own namespace", () => {
       requestReceivedTimestamp: time,
     });
   const input = [event("dev-shop", "2026-03-02T10:00:00Z"), event("dev-shop", "2026-03-01T10:00:00Z")].join("\n");
-  const { stdout } = rolegraph(`review ${PEOPLE} --as alice@example.com --audit-log - -o csv`, { input });
+  const { stdout } = await rolegraph(`review ${PEOPLE} --as alice@example.com --audit-log - -o csv`, { input });
   expect(stdout).toMatch(/"dev-shop".*"Medium".*"2026-03-02 10:00 UTC".*\r\n.*"prod-shop".*"not in the log"/);
 });
 
-test("names stay text in every form of a review", () => {
+test("names stay text in every form of a review", async () => {
   const members = scratchFile("odd.csv", 'user,group\n"=<img src=x>|",sre');
-  const output = (format) => rolegraph(`review ${RBAC} --members ${members} -o ${format}`).stdout;
-  expect(output("html")).toMatch(/=&#60;img src=x&#62;\|.*<footer>/s);
-  expect(output("csv")).toContain(`"'=<img src=x>|"`);
-  expect(output("markdown")).toContain("`=<img src=x>\\|`");
+  const output = async (format) => (await rolegraph(`review ${RBAC} --members ${members} -o ${format}`)).stdout;
+  expect(await output("html")).toMatch(/=&#60;img src=x&#62;\|.*<footer>/s);
+  expect(await output("csv")).toContain(`"'=<img src=x>|"`);
+  expect(await output("markdown")).toContain("`=<img src=x>\\|`");
 });
 
-test("a prefix that the list lacks is suggested, and then counts", () => {
+test("a prefix that the list lacks is suggested, and then counts", async () => {
   const source = `-f ${fileOf("prefixed.json", [binding("sre", "view", "Group oidc:sre")])} --members ${INPUTS}/people.csv`;
-  expect(rolegraph(`can-i list pods --as alice@example.com ${source}`)).toMatchObject({
+  expect(await rolegraph(`can-i list pods --as alice@example.com ${source}`)).toMatchObject({
     status: 1,
     stderr: expect.stringContaining("set the group prefix to oidc:"),
   });
   expect(
-    rolegraph(`can-i list pods --as id:alice@example.com ${source} --group-prefix oidc: --user-prefix id:`),
+    await rolegraph(`can-i list pods --as id:alice@example.com ${source} --group-prefix oidc: --user-prefix id:`),
   ).toMatchObject({ status: 0, stderr: "" });
 });
 
-test("an access policy is named, and makes a refusal unknown only where it counts", () => {
+test("an access policy is named, and makes a refusal unknown only where it counts", async () => {
   const source = `${RBAC} --members ${INPUTS}/access-entries.json`;
-  expect(rolegraph(`can-i list secrets -n dev-shop --as dana ${source}`)).toMatchObject({
+  expect(await rolegraph(`can-i list secrets -n dev-shop --as dana ${source}`)).toMatchObject({
     status: 2,
     stdout: expect.stringMatching(/^unknown.*AmazonEKSEditPolicy in dev-\*, which is outside RBAC/s),
   });
-  expect(rolegraph(`can-i list secrets -n default --as dana ${source}`).status).toBe(1);
-  expect(rowsOf(`${source} --as dana`)).toEqual(["dana dev-* AmazonEKSEditPolicy -", "dana prod-shop admin sre"]);
+  expect((await rolegraph(`can-i list secrets -n default --as dana ${source}`)).status).toBe(1);
+  expect(await rowsOf(`${source} --as dana`)).toEqual(["dana dev-* AmazonEKSEditPolicy -", "dana prod-shop admin sre"]);
 });
 
-test("joining a group is a gain, and the group is its cause", () => {
+test("joining a group is a gain, and the group is its cause", async () => {
   const before = `${INPUTS}/aws-auth.yaml`;
   const after = scratchFile(
     "aws-auth.yaml",
     `${readFileSync(before, "utf8")}    - {userarn: "arn:aws:iam::1:user/new", username: newcomer, groups: [system:masters]}\n`,
   );
-  const { status, stdout } = rolegraph(`diff ${RBAC} -f ${before} --change ${after} --fail-on gain -o markdown`);
+  const { status, stdout } = await rolegraph(`diff ${RBAC} -f ${before} --change ${after} --fail-on gain -o markdown`);
   expect([status, stdout]).toEqual([
     1,
     expect.stringMatching(/1 subject cluster-wide gains every permission.*Group.{1,3}system:masters/s),
   ]);
-  expect(rowsOf(`${RBAC} -f ${before} --as founder`)).toEqual(["founder * cluster-admin system:masters"]);
+  expect(await rowsOf(`${RBAC} -f ${before} --as founder`)).toEqual(["founder * cluster-admin system:masters"]);
 });
 
 test("a link carries members only on request, and otherwise says that answers about people are partial", async () => {
   const opened = async (flags) => {
-    const { params } = parseAddress(new URL(rolegraph(`link --whole ${PEOPLE}${flags}`).stdout).hash);
+    const { params } = parseAddress(new URL((await rolegraph(`link --whole ${PEOPLE}${flags}`)).stdout).hash);
     return buildState({ base: decodeLinkData(params.get("data")) });
   };
   const [bare, whole] = [await opened(""), await opened(" --with-members")];
   const verdict = (state, user) =>
     ask(state, "can-i", { user, verb: "get", resource: "secrets", namespace: "prod-shop" }).verdict;
   const slice = decodeLinkData(
-    parseAddress(new URL(rolegraph(`link --as alice@example.com ${PEOPLE}`).stdout).hash).params.get("data"),
+    parseAddress(new URL((await rolegraph(`link --as alice@example.com ${PEOPLE}`)).stdout).hash).params.get("data"),
   );
   expect(JSON.stringify(slice)).not.toMatch(/sre|developers/);
   expect(JSON.stringify(bare.file)).not.toMatch(/alice|zoë|carol|people\.csv/);

@@ -129,7 +129,7 @@ test("the starting file holds, obeys the published schema, and names any subject
     ask(await stateOfText(objectsToYaml([binding("b", "cluster-admin", "dave")])), "check", { policy: text }).total,
   ).toBe(10);
 
-  const schema = JSON.parse(rolegraph("check --schema").stdout);
+  const schema = JSON.parse((await rolegraph("check --schema")).stdout);
   expect(schema).toEqual(JSON.parse(readFileSync(path.join(ROOT, "schemas/policy.schema.json"), "utf8")));
   const isValid = (each) => new Ajv().validate(schema, readSettings(each).document.value);
   expect([text, CLEAN, fileWith(`${GOOD}, namespace: [a]`), fileWith(GOOD, "description: x")].map(isValid)).toEqual([

@@ -21,8 +21,8 @@ describe.each(readdirSync(path.join(ROOT, "e2e/frozen")))("release %s", async (r
   afterAll(server.stop);
   const get = async (route) => (await send(`${server.url}api/v1/${route}`)).json();
 
-  test.each(Object.entries(contract.commands))("%s keeps its exit status and JSON fields", (args, released) => {
-    const { status, stdout } = rolegraph(`${args} --demo -o json`);
+  test.each(Object.entries(contract.commands))("%s keeps its exit status and JSON fields", async (args, released) => {
+    const { status, stdout } = await rolegraph(`${args} --demo -o json`);
     const fields = stdout === "" ? [] : fieldsOf(JSON.parse(stdout));
     expect([status, missing(released.fields.split(" "), fields)]).toEqual([released.status, []]);
   });
@@ -72,17 +72,17 @@ describe.each(readdirSync(path.join(ROOT, "e2e/frozen")))("release %s", async (r
     expect(library.diffPolicies(policy, library.policyOf(files))).toEqual({ roles: [], subjects: [] });
   });
 
-  test("its snapshot gives the answers of the manifests that it was taken from", () => {
-    const paths = (file) => rolegraphJson(["escalations", "-f", file]).items;
-    expect(paths(path.join(folder, "snapshot.json"))).toEqual(paths(POD_CASE));
-    expect(paths(POD_CASE)[0]).toMatchObject({ subject: { name: "tester" }, target: "cluster-admin" });
+  test("its snapshot gives the answers of the manifests that it was taken from", async () => {
+    const paths = async (file) => (await rolegraphJson(["escalations", "-f", file])).items;
+    expect(await paths(path.join(folder, "snapshot.json"))).toEqual(await paths(POD_CASE));
+    expect((await paths(POD_CASE))[0]).toMatchObject({ subject: { name: "tester" }, target: "cluster-admin" });
   });
 
   test.each([
     ["risks", 17],
     ["escalations", 6],
-  ])("its baseline still accepts all %s", (command, accepted) => {
-    const answer = rolegraphJson([command, "-f", POD_CASE, "--baseline", path.join(folder, "baseline.json")]);
+  ])("its baseline still accepts all %s", async (command, accepted) => {
+    const answer = await rolegraphJson([command, "-f", POD_CASE, "--baseline", path.join(folder, "baseline.json")]);
     expect(answer).toMatchObject({ items: [], accepted });
   });
 

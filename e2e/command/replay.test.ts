@@ -68,12 +68,12 @@ test("beyond the limit of names, the total stays exact or the answer says that i
   ]);
 });
 
-test("the command lists the breaks beside the items, and fails on one if asked", () => {
+test("the command lists the breaks beside the items, and fails on one if asked", async () => {
   const args = "diff --demo --delete rolebinding/payments/settings-reader --audit-log e2e/cases/changes/audit.log";
-  expect(rolegraphJson(args).breaks).toMatchObject([
+  expect((await rolegraphJson(args)).breaks).toMatchObject([
     { user: "system:serviceaccount:payments:ledger", request: { verb: "list", resource: "configmaps" }, count: 1 },
   ]);
-  expect(rolegraph(`${args} --fail-on break`)).toMatchObject({
+  expect(await rolegraph(`${args} --fail-on break`)).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/^1 logged request of 1 user would be refused/),
   });

@@ -48,8 +48,8 @@ test("a link from another site opens the app, but not the API", async () => {
   expect([(await send(server.url, { headers })).status, (await send(api, { headers })).status]).toEqual([200, 403]);
 });
 
-test("a port in use is named, with the way out", () => {
-  const { status, stderr } = rolegraph(["--demo", "--no-open", "--port", new URL(server.url).port]);
+test("a port in use is named, with the way out", async () => {
+  const { status, stderr } = await rolegraph(["--demo", "--no-open", "--port", new URL(server.url).port]);
   expect([status, stderr]).toEqual([2, expect.stringMatching(/is in use.*\n.*--port/)]);
 });
 

@@ -11,12 +11,12 @@ test.each([
   ["diff --delete role/reindexer", 2, "Did you mean role/search/reindexer?"],
   ["lint rbac.yaml", 2, "Manifests follow -f"],
   ["link --view riks", 2, 'There is no screen "riks".'],
-])("%s", (args, status, words) => {
-  expect(rolegraph(`${args} --demo`)).toMatchObject({ status, stderr: expect.stringContaining(words) });
+])("%s", async (args, status, words) => {
+  expect(await rolegraph(`${args} --demo`)).toMatchObject({ status, stderr: expect.stringContaining(words) });
 });
 
-test("a user who is bound only through a group gets no note", () => {
-  expect(rolegraph("can-i get pods --demo --as ann --as-group platform-admins")).toMatchObject({
+test("a user who is bound only through a group gets no note", async () => {
+  expect(await rolegraph("can-i get pods --demo --as ann --as-group platform-admins")).toMatchObject({
     status: 0,
     stderr: "",
   });
@@ -25,18 +25,20 @@ test("a user who is bound only through a group gets no note", () => {
 test.each([
   ["drift -f e2e/cases", "--base FILE"],
   ["explain e2e/cases/changes/denial.log", "--defaults"],
-])("without a cluster, %s gets advice that fits it", (args, words) => {
-  expect(rolegraph(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
+])("without a cluster, %s gets advice that fits it", async (args, words) => {
+  expect(await rolegraph(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
 });
 
-test("losing cluster-admin is told as what it is", () => {
-  expect(rolegraph("diff --demo --delete clusterrolebinding/migration").stdout).toContain("loses every permission.");
+test("losing cluster-admin is told as what it is", async () => {
+  expect((await rolegraph("diff --demo --delete clusterrolebinding/migration")).stdout).toContain(
+    "loses every permission.",
+  );
 });
 
-test("manifests that are meant for another namespace get the flag that puts them there", () => {
+test("manifests that are meant for another namespace get the flag that puts them there", async () => {
   const input = `{apiVersion: v1, kind: ServiceAccount, metadata: {name: app}}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: app}, roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: ServiceAccount, name: app, namespace: shop}]}`;
-  expect(rolegraph("roles view -f -", { input }).stderr).toContain("add --default-namespace shop.");
-  expect(rolegraph("roles view -f - --default-namespace shop", { input }).stderr).toBe("");
+  expect((await rolegraph("roles view -f -", { input })).stderr).toContain("add --default-namespace shop.");
+  expect((await rolegraph("roles view -f - --default-namespace shop", { input })).stderr).toBe("");
 });

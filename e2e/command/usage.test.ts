@@ -36,14 +36,14 @@ test.each(readdirSync(inputPath("audit")))("%s gives the role that lee needs", a
   ]);
 });
 
-test("the logged groups count, and what leaves no event is kept and told", () => {
+test("the logged groups count, and what leaves no event is kept and told", async () => {
   const objects = [role("r", [rule("get list", "core", "pods nodes/stats")]), binding("r", "r", "Group scrapers")];
   const log = scratchFile("groups.log", {
     verb: "list",
     user: { username: "lee", groups: ["scrapers"] },
     objectRef: { resource: "pods" },
   });
-  const { groups, items, kept } = rolegraphJson(
+  const { groups, items, kept } = await rolegraphJson(
     `usage --audit-log ${log} --as lee -f ${fileOf("scrapers.json", objects)}`,
   );
   expect({ groups, kept }).toMatchObject({

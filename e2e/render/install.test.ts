@@ -25,14 +25,14 @@ const INSTALLS = {
 
 test.each(Object.entries(INSTALLS))(
   "the install in %s applies, and passes lint, risks and its checks",
-  (namespace, input) => {
+  async (namespace, input) => {
     for (const command of [
       "lint --fail-on note",
       "risks --fail-on note",
       "escalations --fail-on note",
       `check --policy ${CHECKS}`,
     ])
-      expect(rolegraph(`${command} -f -`, { input }).status).toBe(0);
+      expect((await rolegraph(`${command} -f -`, { input })).status).toBe(0);
     if (namespace !== "rolegraph") {
       plane.kubectl(["create", "namespace", namespace]);
       plane.kubectl(["label", "namespace", namespace, "pod-security.kubernetes.io/warn=restricted"]);
@@ -42,10 +42,10 @@ test.each(Object.entries(INSTALLS))(
   },
 );
 
-test("the checks hold in the cluster, and fail when the account gets more", () => {
+test("the checks hold in the cluster, and fail when the account gets more", async () => {
   const check = ["check", "--policy", CHECKS, "--kubeconfig", plane.kubeconfig("explorer")];
   const more = fileOf("more.json", [binding("more", "cluster-admin", "plain/rolegraph")]);
-  expect([rolegraph(check).status, rolegraph([...check, "--change", more]).status]).toEqual([0, 1]);
+  expect([(await rolegraph(check)).status, (await rolegraph([...check, "--change", more])).status]).toEqual([0, 1]);
 });
 
 test("the chart and the kustomization give the same rights, and run the same commands", () => {

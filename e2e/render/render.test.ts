@@ -61,17 +61,17 @@ const { cwd } = scratchRepository({
   "a,b.yaml": "users: [carol]\n",
   "off.yaml": "enabled: false\n",
 });
-const own = (args, env = ALL) =>
-  rolegraphJson(["who-can", "get", "secrets", "--anywhere", ...args], { cwd, env }).items.filter(
+const own = async (args, env = ALL) =>
+  (await rolegraphJson(["who-can", "get", "secrets", "--anywhere", ...args], { cwd, env })).items.filter(
     ({ builtIn }) => !builtIn,
   );
-const summary = (...args) =>
-  own(...args).flatMap(({ subject: each, grants }) =>
+const summary = async (...args) =>
+  (await own(...args)).flatMap(({ subject: each, grants }) =>
     grants.map((grant) => `${each.name} ${qualifiedName(grant.binding)}`),
   );
 
-test("a chart is rendered with its values, release and namespace, and places point into its template", () => {
-  const [{ subject: who, grants }] = own([
+test("a chart is rendered with its values, release and namespace, and places point into its template", async () => {
+  const [{ subject: who, grants }] = await own([
     "--render",
     "-f",
     "charts",
@@ -92,16 +92,16 @@ test("a chart is rendered with its values, release and namespace, and places poi
       },
     ],
   ]);
-  expect(summary(["--render", "-f", "charts", "--values", "off.yaml"])).toEqual([]);
+  expect(await summary(["--render", "-f", "charts", "--values", "off.yaml"])).toEqual([]);
 });
 
-test("a kustomization is built by kustomize or else kubectl, and a base only through its overlay", () => {
-  expect(summary(["-k", "k/prod"], pathWith(ensureControlPlane().kubectl))).toEqual(["bob prod/prod-editors"]);
-  expect(summary(["--render", "-f", "."])).toEqual(["ann default/release-name-reader", "bob prod/prod-editors"]);
+test("a kustomization is built by kustomize or else kubectl, and a base only through its overlay", async () => {
+  expect(await summary(["-k", "k/prod"], pathWith(ensureControlPlane().kubectl))).toEqual(["bob prod/prod-editors"]);
+  expect(await summary(["--render", "-f", "."])).toEqual(["ann default/release-name-reader", "bob prod/prod-editors"]);
 });
 
-test("nothing is run unless asked, and the answer then says what is missing", () => {
-  expect(rolegraph("who-can get secrets -f .", { cwd, env: ALL })).toMatchObject({
+test("nothing is run unless asked, and the answer then says what is missing", async () => {
+  expect(await rolegraph("who-can get secrets -f .", { cwd, env: ALL })).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("--render"),
   });
@@ -113,15 +113,15 @@ test.each([
   ["--render -f charts --values absent.yaml", ALL, /helm could not render .*absent\.yaml: no such file/],
   ["-k charts", ALL, "holds no kustomization.yaml"],
   ["-f charts --values off.yaml", ALL, "Add --render"],
-])("%s names what is missing or failed", (args, env, cause) => {
-  expect(rolegraph(`roles ${args}`, { cwd, env })).toMatchObject({
+])("%s names what is missing or failed", async (args, env, cause) => {
+  expect(await rolegraph(`roles ${args}`, { cwd, env })).toMatchObject({
     status: 2,
     stdout: "",
     stderr: expect.stringMatching(cause),
   });
 });
 
-test("--since builds the old side too, with its own base, values and the fetched dependencies", () => {
+test("--since builds the old side too, with its own base, values and the fetched dependencies", async () => {
   const parent = {
     "app/Chart.yaml":
       "apiVersion: v2\nname: parent\nversion: 1.0.0\ndependencies: [{name: app, version: 1.0.0, repository: https://charts.example.test}]\n",
@@ -138,7 +138,7 @@ test("--since builds the old side too, with its own base, values and the fetched
     "k/base/rbac.yaml": OVERLAY["k/base/rbac.yaml"].replace("bob", "dave"),
     "prod.yaml": "app: {users: [ann, eve]}\n",
   });
-  const { items } = rolegraphJson("diff --since HEAD -k k/prod --render -f app --values prod.yaml", {
+  const { items } = await rolegraphJson("diff --since HEAD -k k/prod --render -f app --values prod.yaml", {
     cwd: repository.cwd,
     env: ALL,
   });

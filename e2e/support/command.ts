@@ -1,9 +1,10 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -25,17 +26,37 @@ export function scratchFile(name, content) {
   return file;
 }
 
-/** Runs the built command. A string of arguments is split at spaces. */
-export function rolegraph(args, { input, env, cwd = ROOT } = {}) {
-  const list = typeof args === "string" ? args.split(" ") : args;
-  const options = { input, env: { ...ENV, ...env }, encoding: "utf8", maxBuffer: 1 << 30, cwd };
-  return spawnSync(process.execPath, [BIN, ...list], options);
+/** Keeps a byte order mark, which `text` of node:stream/consumers would drop. */
+const textOf = async (stream) => (await buffer(stream)).toString();
+const listOf = (args) => (typeof args === "string" ? args.split(" ") : args);
+
+/** Runs the built command as a process, for tests whose subject is the process. A string of arguments is split at spaces. */
+export async function spawnRolegraph(args, { input, env, cwd = ROOT } = {}) {
+  const child = spawn(process.execPath, [BIN, ...listOf(args)], { env: { ...ENV, ...env }, cwd });
+  // A command may end without reading its input.
+  child.stdin.on("error", () => {}).end(input);
+  const [stdout, stderr, [status]] = await Promise.all([
+    textOf(child.stdout),
+    textOf(child.stderr),
+    once(child, "close"),
+  ]);
+  return { status, stdout, stderr };
 }
 
-export function rolegraphJson(args, options) {
-  const { stdout, stderr } = rolegraph([...(typeof args === "string" ? args.split(" ") : args), "-o", "json"], options);
+/** Runs the built command, and gives its `status`, `stdout` and `stderr`. */
+export const rolegraph = (args, options) => spawnRolegraph(args, options);
+
+export async function rolegraphJson(args, options) {
+  const { stdout, stderr } = await rolegraph([...listOf(args), "-o", "json"], options);
   if (stdout === "") throw new Error(stderr);
   return JSON.parse(stdout);
+}
+
+/** Maps with one call at a time. */
+export async function inTurn(items, work) {
+  const results = [];
+  for (const item of items) results.push(await work(item));
+  return results;
 }
 
 /** Starts the server on a free port. */
