@@ -1,13 +1,18 @@
 /** All checks of `npm test`. Every one runs, so that one failure does not hide the next. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { forgetTimes, printTimes, reportTimes } from "./test-times.ts";
 import { ensureChromium, ensureControlPlane, ensureFirefox, ensureRenderers, ensureSignInProxy } from "./test-tools.ts";
 
 const failed: string[] = [];
+const stepTimes = new Map<string, number>();
+forgetTimes();
 
 async function run(command: string, env = process.env): Promise<void> {
   console.log(`\n> ${command}`);
+  const start = performance.now();
   const [status] = (await once(spawn(command, { shell: true, stdio: "inherit", env }), "exit")) as [number | null];
+  stepTimes.set(command, (performance.now() - start) / 1000);
   if (status !== 0) failed.push(command);
 }
 
@@ -32,9 +37,10 @@ const PROJECTS = [
   ...(hasRenderers && hasControlPlane ? ["render"] : []),
 ];
 
-const VITEST = `vitest run ${PROJECTS.map((name) => `--project ${name}`).join(" ")}`;
+const TIMED = "./scripts/test-times.ts";
+const VITEST = `vitest run --reporter default --reporter ${TIMED} ${PROJECTS.map((name) => `--project ${name}`).join(" ")}`;
 const SKIPPED = !hasControlPlane ? " --grep-invert @cluster" : hasProxy ? "" : " --grep-invert @sign-in";
-const PLAYWRIGHT = chromium ? [`playwright test${SKIPPED}`] : [];
+const PLAYWRIGHT = chromium ? [`playwright test --reporter list,${TIMED}${SKIPPED}`] : [];
 const leftOut = [
   ...(hasControlPlane
     ? []
@@ -52,6 +58,9 @@ async function lane(): Promise<void> {
 }
 await built;
 await Promise.all([lane(), lane(), ...checked]);
+
+printTimes("The steps, some of which ran side by side", stepTimes);
+reportTimes(15);
 
 const bar = "!".repeat(100);
 for (const what of leftOut) console.error(`\n${bar}\nLEFT OUT: ${what}\n${bar}`);
