@@ -46,7 +46,7 @@ export function tokenGate(token: string, cookiePath: string): Router {
   router.use(limiter(WRONG_TOKENS_A_MINUTE, (request) => !isGuess(request) || isRight(request)));
   router.post("/session", (request, response) => {
     if (!isRight(request))
-      throw new UserError("That is not this server's token.", "Ask whoever runs the server for it.", 401);
+      throw new UserError("That is not this server's token.", "Ask whoever runs the server for it.", "unauthenticated");
     const secure = request.secure || request.get("x-forwarded-proto") === "https";
     const options = { httpOnly: true, sameSite: "strict", secure, path: cookiePath, maxAge: SESSION_MS } as const;
     response
@@ -60,7 +60,7 @@ export function tokenGate(token: string, cookiePath: string): Router {
     throw new UserError(
       "This server asks for its token.",
       "Reload the page to sign in, or send the token as a bearer.",
-      401,
+      "unauthenticated",
     );
   });
   return router;

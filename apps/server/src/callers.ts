@@ -61,7 +61,7 @@ export function eachViewer(viewers: Viewers, headers: ViewerHeaders): RequestHan
       throw new UserError(
         `The request does not name one user in the header ${headers.user}.`,
         "Open Rolegraph through its sign-in proxy.",
-        401,
+        "unauthenticated",
       );
     accesses.set(request, new ViewerAccess(viewers, viewer));
     next();

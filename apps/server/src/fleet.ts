@@ -21,7 +21,7 @@ export function fleetRouter(auditOnce: Contexts["auditOnce"]): Router {
     );
     const isWanted = (): boolean => !response.destroyed;
     const answerIn = async (context: string): Promise<FleetPart> => {
-      if (!isWanted()) throw new UserError("The client left.", "Ask again.", 408);
+      if (!isWanted()) throw new UserError("The client left.", "Ask again.", "abandoned");
       const about = await access.peek(context);
       return isSlow(call) ? (JSON.parse(await auditOnce(about, call, isWanted)) as FleetPart) : answerCall(about, call);
     };

@@ -31,14 +31,14 @@ export function guard(allowedHosts: readonly string[], hosted: boolean): Request
       throw new UserError(
         "This server does not answer under that host name.",
         "Open it at the address that it printed, or start it with --allowed-host.",
-        403,
+        "forbidden",
       );
     }
     const { origin, "sec-fetch-site": site } = request.headers;
     const foreignOrigin = origin !== undefined && !(URL.canParse(origin) && new URL(origin).host === host);
     const foreignSite = site !== undefined && site !== "same-origin" && site !== "none";
     if (foreignOrigin || (foreignSite && !opensTheApp(request))) {
-      throw new UserError("Requests from other sites are refused.", "Open Rolegraph in a tab of its own.", 403);
+      throw new UserError("Requests from other sites are refused.", "Open Rolegraph in a tab of its own.", "forbidden");
     }
     next();
   };

@@ -14,7 +14,8 @@ export async function sendPast(history: HistoryThread | undefined, job: HistoryJ
   const abort = new AbortController();
   response.once("close", () => abort.abort());
   const viewer = await accessOf(response.req).restrictionOfPast(job.context);
-  if (!history) throw new UserError("This server keeps no history.", "Start it with --data-dir FOLDER --history.", 404);
+  if (!history)
+    throw new UserError("This server keeps no history.", "Start it with --data-dir FOLDER --history.", "not-found");
   response.type("json").send(await history.run({ ...job, viewer }, abort.signal));
 }
 

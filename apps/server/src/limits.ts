@@ -17,6 +17,6 @@ export function limiter(limit: number, skip?: (request: Request) => boolean): Re
     standardHeaders: true,
     validate: false,
     handler: (_request, _response, next) =>
-      next(new UserError("Too many requests came from this caller.", "Wait a minute.", 429)),
+      next(new UserError("Too many requests came from this caller.", "Wait a minute.", "rate-limited")),
   });
 }

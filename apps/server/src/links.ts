@@ -44,7 +44,7 @@ async function store({ folder, quotaBytes }: LinkStore, data: string): Promise<v
     throw new UserError(
       `The server's ${formatMebibytes(quotaBytes)} for short links are used up.`,
       "Share an HTML file instead, or have --data-quota raised.",
-      507,
+      "storage-full",
     );
   }
   await writeFileAtomic(file, data, { mode: 0o600 });
@@ -77,7 +77,7 @@ export function linksRouter(links: LinkStore): Router {
     const [{ id }, access] = [request.params, accessOf(request)];
     const data = ID.test(id) ? await readFile(path.join(links.folder, id), "utf8").catch(() => undefined) : undefined;
     if (data === undefined || idOf(data) !== id)
-      throw new UserError("This server has no such short link.", "Open it on the server that made it.", 404);
+      throw new UserError("This server has no such short link.", "Open it on the server that made it.", "not-found");
     const user = userOf(request);
     if (
       !(user !== undefined && (await isSender(links, id, user))) &&
@@ -86,7 +86,7 @@ export function linksRouter(links: LinkStore): Router {
       throw new UserError(
         "This short link holds objects that you may not read.",
         "Ask its sender for a live link, which shows you the part that you may.",
-        403,
+        "forbidden",
       );
     response.json({ data });
   });
@@ -97,6 +97,6 @@ export function refuseLinks(): never {
   throw new UserError(
     "This server stores no short links.",
     "Start the server with --data-dir FOLDER, or share a full link.",
-    404,
+    "not-found",
   );
 }

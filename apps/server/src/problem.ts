@@ -1,9 +1,25 @@
 import { STATUS_CODES } from "node:http";
 import { dig, formatMebibytes } from "@rolegraph/manifests";
-import { count, UserError } from "@rolegraph/rbac";
+import { count, type ErrorKind, UserError } from "@rolegraph/rbac";
 import type { ProblemDetails } from "@rolegraph/sources";
 import type { ErrorRequestHandler } from "express";
 import type { Logger } from "pino";
+
+const STATUSES: Record<ErrorKind, number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  "not-found": 404,
+  abandoned: 408,
+  conflict: 409,
+  "outside-slice": 422,
+  "rate-limited": 429,
+  internal: 500,
+  unsupported: 501,
+  "cluster-failed": 502,
+  unavailable: 503,
+  "storage-full": 507,
+};
 
 function problem(status: number, detail: string, hint: string): ProblemDetails {
   return { title: STATUS_CODES[status] ?? "Error", status, detail, hint };
@@ -11,7 +27,7 @@ function problem(status: number, detail: string, hint: string): ProblemDetails {
 
 /** Undefined for an error that nobody expected. Its message may hold anything, so it is not passed on. */
 function describe(error: unknown): ProblemDetails | undefined {
-  if (error instanceof UserError) return problem(error.status, error.message, error.hint);
+  if (error instanceof UserError) return problem(STATUSES[error.kind], error.message, error.hint);
   const status = error instanceof Error && "status" in error ? Number(error.status) : 0;
   if (status === 413) {
     const limit = Number(dig(error, "limit"));

@@ -16,7 +16,11 @@ const PAGE_SIZE = 200;
 
 function questionCalled(name: string): QuestionName {
   if (isQuestionName(name)) return name;
-  throw new UserError(`There is no question "${name}".`, `Ask one of: ${Object.keys(QUESTIONS).join(", ")}.`, 404);
+  throw new UserError(
+    `There is no question "${name}".`,
+    `Ask one of: ${Object.keys(QUESTIONS).join(", ")}.`,
+    "not-found",
+  );
 }
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;

@@ -71,7 +71,7 @@ function probes(contexts: Contexts): Router {
   router.get("/healthz", (_request, response) => void response.json({ status: "ok" }));
   router.get("/readyz", async (_request, response) => {
     if (!(await contexts.isReady()))
-      throw new UserError("The current context has not been read.", "Wait, or see the server's log.", 503);
+      throw new UserError("The current context has not been read.", "Wait, or see the server's log.", "unavailable");
     response.json({ status: "ok" });
   });
   return router;
@@ -113,7 +113,7 @@ function metricsRouter(
     throw new UserError(
       "The metrics are for those who may read the whole cluster.",
       "Send the token of --metrics-token-file as a bearer.",
-      403,
+      "forbidden",
     );
   };
   return Router()
@@ -198,7 +198,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     throw new UserError(
       "There is nothing at this address.",
       `The app is at ${home}, and the API under ${home}api/v1/contexts.`,
-      404,
+      "not-found",
     );
   });
   app.use(problemHandler(log));

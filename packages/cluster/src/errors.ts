@@ -8,7 +8,7 @@ export class ClusterError extends UserError {
     /** The API server's status code, if it answered. */
     readonly apiStatus?: number,
   ) {
-    super(message, hint, 502);
+    super(message, hint, "cluster-failed");
   }
 }
 

@@ -55,14 +55,14 @@ export class HistoryDatabase {
     const none = new UserError(
       `Nothing is recorded in ${folder}.`,
       "Record with: rolegraph record --data-dir FOLDER, or serve --history.",
-      404,
+      "not-found",
     );
     if (!create && !existsSync(file)) throw none;
     const { default: Sqlite } = await import("libsql").catch(() => {
       throw new UserError(
         "History needs the package libsql, which is not installed or has no build for this machine.",
         "Install Rolegraph with its optional dependencies.",
-        501,
+        "unsupported",
       );
     });
     const opened = explaining(file, () => {
@@ -147,6 +147,6 @@ function explaining<Result>(file: string, work: () => Result): Result {
     if (!(error instanceof Error) || error instanceof UserError) throw error;
     const told = `${"code" in error ? String(error.code) : ""} ${error.message}`;
     const [, cause, hint = ""] = CAUSES.find(([pattern]) => pattern.test(told)) ?? [];
-    throw cause === undefined ? error : new UserError(`Cannot use ${file}: ${cause}.`, hint, 503);
+    throw cause === undefined ? error : new UserError(`Cannot use ${file}: ${cause}.`, hint, "unavailable");
   }
 }

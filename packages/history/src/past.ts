@@ -38,7 +38,7 @@ export function requireRecords(database: HistoryDatabase, context: string): Reco
   throw new UserError(
     `Nothing is recorded of the context "${context}".`,
     "Record it first, or choose another context.",
-    404,
+    "not-found",
   );
 }
 
@@ -49,7 +49,7 @@ export function recordAt(records: readonly RecordInfo[], context: string, time: 
   throw new UserError(
     `${formatTime(time)} is before the first record of "${context}".`,
     `Its history starts at ${formatTime(records[0]?.time ?? 0)}.`,
-    404,
+    "not-found",
   );
 }
 

@@ -165,7 +165,7 @@ export {
   rulesAllowing,
   type RuleTest,
 } from "./traversal.ts";
-export { describeError, UserError } from "./user-error.ts";
+export { describeError, type ErrorKind, UserError } from "./user-error.ts";
 export { adviceOnVerb, allowsWriting, isSpecialVerb, POD_STREAMS, WRITE_VERBS } from "./verbs.ts";
 export { smallestCover } from "./vertex-cover.ts";
 export { rulesWithin, whoCanAny } from "./who-can-any.ts";

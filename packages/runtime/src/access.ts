@@ -55,7 +55,7 @@ const LONG_TEXT_CHARS = 16_384;
 
 export function requireRevision(status: ContextStatus, { revision }: AskOptions): ContextStatus {
   if (revision === undefined || revision === status.revision) return status;
-  throw new UserError("The cluster has changed since that revision.", "Start again from the first page.", 409);
+  throw new UserError("The cluster has changed since that revision.", "Start again from the first page.", "conflict");
 }
 
 /** Joins them as text, since parsing a large answer would hold up the event loop. */

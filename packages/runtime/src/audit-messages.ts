@@ -31,4 +31,4 @@ export interface Job extends ProposedCall {
 
 export type Message = Result | { readonly progress: Progress };
 
-export type Result = { readonly json: string } | Pick<UserError, "message" | "hint" | "status">;
+export type Result = { readonly json: string } | Pick<UserError, "message" | "hint" | "kind">;

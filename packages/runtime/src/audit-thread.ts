@@ -75,7 +75,7 @@ export class Auditor {
       for (const { job, latest, isWanted, resolve, reject } of (this.round = this.queue.splice(0))) {
         const state = getOrCreate(states, (this.running = latest), latest);
         if (isWanted()) await this.run(job, state).then((json) => resolve({ json, state }), reject);
-        else reject(new UserError("The client left before its turn.", "Ask again.", 408));
+        else reject(new UserError("The client left before its turn.", "Ask again.", "abandoned"));
       }
     }
     this.round = [];
@@ -96,7 +96,7 @@ export class Auditor {
     thread.sent = state;
     const result = await this.resultFrom(thread.worker);
     if ("json" in result) return result.json;
-    throw new UserError(result.message, result.hint, result.status);
+    throw new UserError(result.message, result.hint, result.kind);
   }
 
   private async resultFrom(worker: Worker): Promise<Result> {

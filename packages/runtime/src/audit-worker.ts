@@ -47,6 +47,6 @@ parentPort?.on("message", (message: Job | FreshObjects) => {
 });
 
 onProgress((progress) => {
-  if (Atomics.load(workerData as Int32Array, 0)) throw new UserError("The client left.", "Ask again.", 408);
+  if (Atomics.load(workerData as Int32Array, 0)) throw new UserError("The client left.", "Ask again.", "abandoned");
   parentPort?.postMessage({ progress });
 });

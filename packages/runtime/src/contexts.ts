@@ -63,7 +63,7 @@ export class Contexts {
   async peek(name: string): Promise<StateOrComparison> {
     const open = this.slots.get(name)?.open;
     const stale = open?.health().stale;
-    if (stale) throw new UserError(stale.detail, stale.hint, 502);
+    if (stale) throw new UserError(stale.detail, stale.hint, "cluster-failed");
     return open ? open.state() : this.provider(name).read();
   }
 
@@ -126,7 +126,7 @@ export class Contexts {
     throw new UserError(
       `There is no context "${name}".`,
       `Choose one of: ${[...this.sources.keys()].join(", ")}.`,
-      404,
+      "not-found",
     );
   }
 

@@ -26,7 +26,7 @@ export function contextsMatching(names: readonly string[], patterns = "*"): stri
     throw new UserError(
       `No context matches "${idle.text}".`,
       names.length > 0 ? `The contexts are ${joinWords(names, 20)}.` : "No context is configured.",
-      404,
+      "not-found",
     );
   return names.filter((name) => globs.some((glob) => glob.matches(name)));
 }
@@ -66,7 +66,11 @@ export async function overFleet<Answer>(
 /** A cluster that let nothing be listed has given no answer, not an empty one. */
 export function requireSomeRbac({ roles, bindings, gaps: [first] }: Snapshot): void {
   if (first && roles.length + bindings.length === 0)
-    throw new UserError(`No role or binding could be read: ${first.reason}.`, "Ask for the right to list them.", 502);
+    throw new UserError(
+      `No role or binding could be read: ${first.reason}.`,
+      "Ask for the right to list them.",
+      "cluster-failed",
+    );
 }
 
 /** One context's answer. */

@@ -12,7 +12,7 @@ export function clientOf({ client }: OpenContext): ApiClient {
   throw new UserError(
     "This context is not a live cluster, so there is no API server to ask.",
     "Switch to a cluster's context.",
-    404,
+    "not-found",
   );
 }
 

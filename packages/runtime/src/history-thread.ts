@@ -42,7 +42,7 @@ export class HistoryThread {
   }
 
   private async perform(job: HistoryJob, signal: AbortSignal): Promise<string> {
-    const left = new UserError("The client left.", "Ask again.", 408);
+    const left = new UserError("The client left.", "Ask again.", "abandoned");
     if (signal.aborted) throw left;
     const worker = (this.worker ??= new Worker(this.script, { workerData: this.folder }));
     worker.unref();
@@ -52,6 +52,6 @@ export class HistoryThread {
       throw signal.aborted ? left : error;
     })) as [Result];
     if ("json" in result) return result.json;
-    throw new UserError(result.message, result.hint, result.status);
+    throw new UserError(result.message, result.hint, result.kind);
   }
 }

@@ -24,7 +24,7 @@ async function pastState(
     throw new UserError(
       `At that time "${context}" pointed to another cluster, in which your rights cannot be reviewed.`,
       "Choose a later time.",
-      403,
+      "forbidden",
     );
   // A time after the last record may get a later one.
   const key = JSON.stringify([context, at, record?.id, viewer]);

@@ -166,6 +166,6 @@ export function requireCoverage({ file: { slice, covers } }: State, focus: () =>
   throw new UserError(
     `This slice holds only ${slice}, so it cannot answer this question.`,
     'Ask the sender for a link with "Everything, frozen".',
-    422,
+    "outside-slice",
   );
 }

@@ -19,7 +19,7 @@ export async function request(url: string, init?: RequestInit): Promise<Response
   throw new UserError(
     problem.detail ?? `The server answered with status ${response.status}.`,
     problem.hint ?? "Try again in a moment.",
-    response.status,
+    response.status === 422 ? "outside-slice" : undefined,
   );
 }
 

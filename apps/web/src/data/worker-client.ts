@@ -94,7 +94,7 @@ export function inWorker<Task extends keyof Tasks>(
       current.pending.delete(reject);
       if (current.pending.size === 0) auditProgress.set(undefined);
       if ("value" in outcome) resolve(outcome.value as Awaited<ReturnType<Tasks[Task]>>);
-      else reject(new UserError(outcome.message, outcome.hint, outcome.status));
+      else reject(new UserError(outcome.message, outcome.hint, outcome.kind));
     }, reject);
   });
 }

@@ -62,9 +62,9 @@ interface FailedProps {
 }
 
 export function Failed({ error, retry, children }: FailedProps): ReactNode {
-  const { message, hint, status } = describeError(error);
+  const { message, hint, kind } = describeError(error);
   // A slice that cannot answer has not failed, and trying again changes nothing.
-  if (status === 422)
+  if (kind === "outside-slice")
     return (
       <Empty icon={Scissors} title={message}>
         {hint}

@@ -22,13 +22,13 @@ export function notFound(policy: Policy, ref: ObjectRef, hint: string): UserErro
     return new UserError(
       `${formatRef(ref)} may exist, but ${formatGap(gap)}.`,
       `Ask for permission to list ${gap.resource}.`,
-      404,
+      "not-found",
     );
   const isUnread = policy.snapshot.problems.some(hidesInput);
   return new UserError(
     `There is no ${formatRef(ref)}${isUnread ? " in the part of the input that could be read" : ""}.`,
     hint,
-    404,
+    "not-found",
   );
 }
 

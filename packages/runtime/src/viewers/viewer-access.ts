@@ -144,7 +144,9 @@ export class ViewerAccess implements Access {
 
   private discreetly<Value>(name: string, reading: Promise<Value>): Promise<Value> {
     return reading.catch(async (error: unknown) => {
-      throw (await this.mayReadAllOf(name)) ? error : new UserError(UNREACHABLE.detail, UNREACHABLE.hint, 502);
+      throw (await this.mayReadAllOf(name))
+        ? error
+        : new UserError(UNREACHABLE.detail, UNREACHABLE.hint, "cluster-failed");
     });
   }
 
@@ -179,10 +181,10 @@ export class ViewerAccess implements Access {
           throw new UserError(
             "You may ask the API server only about yourself.",
             "Asking about others takes the right to create subjectaccessreviews.",
-            403,
+            "forbidden",
           );
         const review = await reviewAccess(clientOf(open), identity, request).catch(() => {
-          throw new UserError("The API server could not be asked.", UNREACHABLE.hint, 502);
+          throw new UserError("The API server could not be asked.", UNREACHABLE.hint, "cluster-failed");
         });
         // The reason names the binding and the role.
         return { ...review, reason: review.reason.startsWith("RBAC:") && review.allowed ? "RBAC: allowed" : "" };
