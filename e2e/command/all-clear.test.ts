@@ -72,11 +72,11 @@ describe("a baseline", async () => {
     role("hooks", [rule("patch", "admissionregistration.k8s.io", "mutatingwebhookconfigurations")]),
   ];
   const [before, after] = await Promise.all([INDIRECT, WORSE].map((objects) => stateOfText(objectsToYaml(objects))));
-  const sections = (field) =>
+  const sections = (form) =>
     Object.fromEntries(
-      ["risks", "escalations"].map((name) => [name, ask(before, name, { fingerprints: true })[field]]),
+      ["risks", "escalations"].map((name) => [name, ask(before, name, { entries: true }).entries.map(form)]),
     );
-  const baseline = formatBaseline(sections("entries"));
+  const baseline = formatBaseline(sections((entry) => entry));
   const left = (state, question, text) =>
     ask(state, question, { baseline: text }).items.map(
       ({ subject, target, rule }) => `${subject.name} ${target ?? rule}`,
@@ -93,7 +93,7 @@ describe("a baseline", async () => {
     ["both lists", {}],
     ["paths alone", { risks: [] }],
   ])("of version 1 with %s still tells a new administrator", (_, without) => {
-    const old = JSON.stringify({ format: "rolegraph-baseline", version: 1, ...sections("fingerprints"), ...without });
+    const old = JSON.stringify({ format: "rolegraph-baseline", version: 1, ...sections(({ id }) => id), ...without });
     expect([left(before, "escalations", old), left(after, "escalations", old)]).toEqual([[], ["ann cluster-admin"]]);
   });
 
@@ -121,6 +121,6 @@ describe("a baseline", async () => {
       0o600,
       2,
     ]);
-    expect(JSON.parse(readFileSync(real, "utf8"))).toMatchObject({ version: 2, risks: [{ id: "kept" }] });
+    expect(JSON.parse(readFileSync(real, "utf8"))).toMatchObject({ version: 3, risks: [{ id: "kept" }] });
   });
 });

@@ -96,10 +96,10 @@ export const CALLS = {
     },
   ],
   explain: [{ text: DENIAL }, { items: [{ verdict: "no", nearMisses: containing({ cause: "group" }) }] }],
-  risks: [{ fingerprints: true }, { fingerprints: including("read-secrets Group//auditors cluster-wide") }],
+  risks: [{ entries: true }, { entries: containing({ id: "read-secrets Group//auditors cluster-wide" }) }],
   escalations: [
-    { fingerprints: true },
-    { fingerprints: including("cluster-admin ServiceAccount/operators/certificates-operator") },
+    { entries: true },
+    { entries: containing({ id: "cluster-admin ServiceAccount/operators/certificates-operator" }) },
   ],
   powerful: [{ limit: 3 }, { total: 18, items: containing({ powers: ["Is cluster-admin"] }) }],
   "diff-causes": [

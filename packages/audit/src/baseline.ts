@@ -8,7 +8,6 @@ import { fingerprintOf, type SubjectRisk } from "./risks/binding-rule.ts";
 import { ADMIN } from "./risks/risk-rule.ts";
 
 const FORMAT = "rolegraph-baseline";
-/** A file without an expiry, a reason or an owner is written as version 2, which more releases can read. */
 const VERSION = 3;
 
 /** How bad a risk or path is. */
@@ -82,12 +81,7 @@ export function formatBaseline({ risks, escalations }: Baseline): string {
     const lines = entries.toSorted((a, b) => compareText(a.id, b.id)).map((entry) => `\n    ${JSON.stringify(entry)}`);
     return lines.length === 0 ? "[]" : `[${unique(lines).join(",")}\n  ]`;
   };
-  const version = [...risks, ...escalations].some(
-    ({ reason, owner, expires }) => (reason ?? owner ?? expires) !== undefined,
-  )
-    ? VERSION
-    : 2;
-  return `{\n  "format": "${FORMAT}",\n  "version": ${version},\n  "risks": ${section(risks)},\n  "escalations": ${section(escalations)}\n}\n`;
+  return `{\n  "format": "${FORMAT}",\n  "version": ${VERSION},\n  "risks": ${section(risks)},\n  "escalations": ${section(escalations)}\n}\n`;
 }
 
 export function impactOfRisk({ severity, capability }: SubjectRisk): Impact {

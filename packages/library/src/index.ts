@@ -1,8 +1,7 @@
 /** What `import … from "rolegraph"` gives. Everything here is a promise to users, so it is kept small. */
-import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
 import type { ManifestFile } from "@rolegraph/manifests";
 import { EMPTY_SNAPSHOT, type Policy, type Snapshot, UserError } from "@rolegraph/rbac";
-import { layOverDefaults, resolveSourceSync, type Source, type State, unwrap } from "@rolegraph/sources";
+import { resolveSourceSync, type Source, type State, unwrap } from "@rolegraph/sources";
 import v1_29 from "@rolegraph/defaults/1.29.json" with { type: "json" };
 import v1_30 from "@rolegraph/defaults/1.30.json" with { type: "json" };
 import v1_31 from "@rolegraph/defaults/1.31.json" with { type: "json" };
@@ -10,7 +9,6 @@ import v1_32 from "@rolegraph/defaults/1.32.json" with { type: "json" };
 import v1_33 from "@rolegraph/defaults/1.33.json" with { type: "json" };
 import v1_34 from "@rolegraph/defaults/1.34.json" with { type: "json" };
 
-export { CURRENT_DEFAULTS } from "@rolegraph/defaults";
 export {
   type AnswerOf,
   ask,
@@ -22,20 +20,8 @@ export {
 } from "@rolegraph/questions";
 export type { Comparison, State } from "@rolegraph/sources";
 export { UserError } from "@rolegraph/rbac";
-export { decodeText, objectsToYaml, readManifests, type ManifestFile, type Manifests } from "@rolegraph/manifests";
-export {
-  decide,
-  diffPolicies,
-  grantsOf,
-  matrixOf,
-  Policy,
-  realRequest,
-  ruleAllows,
-  signedIn,
-  uncovered,
-  verdictOf,
-  whoCan,
-} from "@rolegraph/rbac";
+export { readManifests, type ManifestFile, type Manifests } from "@rolegraph/manifests";
+export { decide, diffPolicies, matrixOf, Policy, realRequest, signedIn, uncovered, whoCan } from "@rolegraph/rbac";
 export type {
   Binding,
   Decision,
@@ -61,14 +47,6 @@ const DEFAULTS = new Map(
     "1.34": v1_34,
   }) as unknown as [string, Snapshot][],
 );
-
-/** The objects over the default roles of a Kubernetes version or, without one, with the API catalogue alone. */
-export function withDefaults(objects: Snapshot, version: string | undefined): Snapshot {
-  return layOverDefaults(
-    { snapshot: objects, defaults: version },
-    DEFAULTS.get(version ?? CURRENT_DEFAULTS) ?? EMPTY_SNAPSHOT,
-  );
-}
 
 export interface StateOptions {
   /** Where objects that name no namespace go. */

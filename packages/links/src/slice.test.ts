@@ -85,6 +85,6 @@ test("a slice of the first release answers its own view, as partial, and no audi
 test("shared objects as a draft give the same roles, access and paths", async () => {
   const draft = await buildState({ manifests: readManifests(draftFilesOf(demo)) });
   expect(diffPolicies(demo.policy, draft.policy)).toEqual({ roles: [], subjects: [] });
-  const paths = (state) => ask(state, "escalations", { fingerprints: true }).fingerprints;
+  const paths = (state) => ask(state, "escalations", { entries: true }).entries.map(({ id }) => id);
   expect(paths(draft)).toEqual(paths(demo));
 });

@@ -90,11 +90,13 @@ test("the matrix's filter finds the wildcard row for a custom resource", () => {
   expect(ask(state, "access", { user: "wil", q: "widgets" }).items).toMatchObject([{ group: "*", resource: "*" }]);
 });
 
-test("suggested cuts follow the filter", async () => {
+test("choke points follow the filter", async () => {
   const demo = await buildState({ base: defaultsBase(), manifests: readManifests(demoFiles()) });
-  const { cuts } = ask(demo, "escalations", { q: "storefront-developers" });
-  expect(cuts.map(({ paths }) => paths)).toEqual([1, 1]);
-  expect(ask(demo, "escalations", {}).cuts[0]).toMatchObject({ binding: { name: "migration" }, paths: 4 });
+  const { chokePoints } = ask(demo, "escalations", { q: "storefront-developers" });
+  expect(chokePoints.filter(({ index }) => index === undefined).map(({ count }) => count)).toEqual([1, 1]);
+  expect(ask(demo, "escalations", {}).chokePoints).toContainEqual(
+    expect.objectContaining({ object: expect.objectContaining({ name: "migration" }), count: 4 }),
+  );
 });
 
 describe("a change", () => {

@@ -137,11 +137,6 @@ export class Policy {
     return this.groups.get(name) ?? this.resolve(this.groups, BY_GROUP, name);
   }
 
-  /** @deprecated The library's first name for `bindingsByScope`. */
-  holdingsByScope(identity: Identity): BindingsByScope[] {
-    return this.bindingsByScope(identity);
-  }
-
   /** Names that no binding has are not remembered: anybody can ask about any number of them. */
   private resolve(
     known: Map<string, BindingsByScope>,

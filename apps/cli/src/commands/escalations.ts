@@ -37,7 +37,7 @@ export function escalationsCommand(): Command {
     reportNotes(notesOnPatterns([state], namespace));
     const asked = { user, group, builtIn, target, namespace, baseline };
     if (editsBaseline(options)) {
-      const whole = ask(state, "escalations", { ...asked, limit: 0, fingerprints: true });
+      const whole = ask(state, "escalations", { ...asked, limit: 0, entries: true });
       conclude(whole);
       return editBaseline(options, "escalations", whole, namespace !== undefined);
     }

@@ -76,7 +76,7 @@ export function risksCommand(): Command {
     const isOfOne = (user ?? group) !== undefined;
     // A table of many results is grouped, and describes none of them.
     const limit = output === "table" && !isOfOne ? TOLD_IN_FULL : undefined;
-    const answer = ask(state, "risks", { ...asked, limit, fingerprints: editsBaseline(options) });
+    const answer = ask(state, "risks", { ...asked, limit, entries: editsBaseline(options) });
     if (editsBaseline(options)) {
       conclude(answer);
       return editBaseline(options, "risks", answer, namespace !== undefined);

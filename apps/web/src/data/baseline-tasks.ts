@@ -37,7 +37,7 @@ export const BASELINE_TASKS = {
         subject: keyOf(subject),
         namespace,
         builtIn: true,
-        fingerprints: true,
+        entries: true,
         limit: 0,
       });
       const chosen = entries.filter(({ id }) => first === undefined || id.startsWith(`${first} `));

@@ -1,5 +1,5 @@
-import { ADMIN, type ChokePoints, describePath } from "@rolegraph/audit";
-import { formatRef, refOf } from "@rolegraph/rbac";
+import { ADMIN, describePath } from "@rolegraph/audit";
+import { formatRef } from "@rolegraph/rbac";
 import {
   AUDIT_DEPENDS_ON,
   auditParams,
@@ -30,8 +30,6 @@ export const escalations = question({
       chokePoints: t.list(t.chokePoint),
       /** False if there were too many candidates to remove each, so that `chokePoints` may lack one. */
       chokePointsComplete: t.boolean,
-      /** The bindings among the choke points of cluster-admin. */
-      cuts: t.list(t.object({ binding: t.ref, paths: t.number })),
     }),
   handler(state, params) {
     const { target, q } = params;
@@ -39,10 +37,8 @@ export const escalations = question({
     const { wanted, fresh, baselineCounts } = applyBaselineToPaths(state, params);
     const matches = matcher(q);
     const found = q === undefined ? fresh : fresh.filter(({ subject }) => matches(formatRef(subject)));
-
-    const chokePointsFor = (name: string): ChokePoints =>
-      chokePointsAmong(pathsTo(q === undefined ? wanted : found, name), params.chokePoints);
-    const { items: chokePoints, isComplete } = chokePointsFor(target ?? ADMIN);
+    const ranked = pathsTo(q === undefined ? wanted : found, target ?? ADMIN);
+    const { items: chokePoints, isComplete } = chokePointsAmong(ranked, params.chokePoints);
     return {
       ...pageOf(target === undefined ? found : pathsTo(found, target), params, (path) =>
         describePath(state.policy, path),
@@ -50,9 +46,6 @@ export const escalations = question({
       targets: targetsOf(found),
       chokePoints,
       chokePointsComplete: isComplete,
-      cuts: chokePointsFor(ADMIN).items.flatMap(({ object, index, count }) =>
-        index === undefined ? { binding: refOf(object), paths: count } : [],
-      ),
       ...baselineCounts,
     };
   },

@@ -8,7 +8,6 @@ import {
   baselineEntrySchema,
   type ChokePoints,
   chokePointsOf,
-  EMPTY_BASELINE,
   entryOfPath,
   entryOfRisk,
   isDefaultRisk,
@@ -39,7 +38,7 @@ import { inputGaps, type State } from "@rolegraph/sources";
 import * as z from "zod/mini";
 import { AUDIT_LISTS } from "../question.ts";
 import type { Schemas } from "../schemas.ts";
-import { flag, identityParams, optional, optionalIdentity, remembering, repeated } from "./common.ts";
+import { flag, identityParams, optional, optionalIdentity, remembering } from "./common.ts";
 import { checkNames } from "./lookup.ts";
 import { namespaceFilter, namespacePatterns } from "./namespace.ts";
 
@@ -49,9 +48,8 @@ export const auditParams = {
   namespace: optional,
   subject: optional,
   builtIn: flag,
-  accepted: repeated,
   baseline: optional,
-  fingerprints: flag,
+  entries: flag,
 };
 
 type AuditParams = Partial<z.output<z.ZodMiniObject<typeof auditParams>>>;
@@ -66,7 +64,7 @@ export function baselineCountSchemas(t: Schemas) {
     builtIn: t.number,
     /** With `namespace`: how many cluster-wide results of other subjects reach there too. They are not among `items`. */
     inherited: t.optional(t.number),
-    /** How many results are left out because the text of a `baseline` file, or the fingerprints in `accepted`, accept them. */
+    /** How many results are left out because the text of a `baseline` file accepts them. */
     accepted: t.number,
     /** How many of `items` were accepted in a milder form, and how many until a day that has passed. */
     worse: t.number,
@@ -75,9 +73,7 @@ export function baselineCountSchemas(t: Schemas) {
     returned: t.list(t.object({ status: t.oneOf(["worse", "expired"]), entry: baselineEntrySchema() })),
     /** The baseline's entries that no result needs any more. Absent where that cannot be known. */
     stale: t.optional(entries),
-    /** With `fingerprints`: those of all results, accepted or not. */
-    fingerprints: t.maybeTexts,
-    /** With `fingerprints`: the same results, as entries for a baseline. */
+    /** With the parameter `entries`: all results, accepted or not, as entries for a baseline. */
     entries: t.optional(entries),
   };
 }
@@ -121,7 +117,7 @@ function applyBaseline<Item extends { readonly subject: Subject }>(
         );
   const [everyones, own] = [narrowed(all), narrowed(kind.own(policy, all))];
   const wanted = params.builtIn ? everyones : own;
-  const entries = params.fingerprints ? wanted.map((item) => kind.entryOf(item)) : undefined;
+  const entries = params.entries ? wanted.map((item) => kind.entryOf(item)) : undefined;
   const inherited =
     isPicked &&
     kind.own(policy, all).filter((item) => kind.isClusterWide(item) && !kind.touches(item, isPicked)).length;
@@ -133,15 +129,13 @@ function applyBaseline<Item extends { readonly subject: Subject }>(
     worse: 0,
     expired: 0,
     returned,
-    fingerprints: entries?.map(({ id }) => id),
     entries,
   };
-  if (params.baseline === undefined && !params.accepted?.length) return { wanted, fresh: wanted, baselineCounts };
-  const baseline = params.baseline === undefined ? EMPTY_BASELINE : parseBaseline(params.baseline);
-  const [statusOf, given] = [kind.statuses(baseline, today()), new Set(params.accepted)];
+  if (params.baseline === undefined) return { wanted, fresh: wanted, baselineCounts };
+  const baseline = parseBaseline(params.baseline);
+  const statusOf = kind.statuses(baseline, today());
   const fresh = wanted.filter((item) => {
-    const result =
-      given.size > 0 && given.has(kind.entryOf(item).id) ? ({ status: "accepted" } as const) : statusOf(item);
+    const result = statusOf(item);
     if (result.status !== "new") baselineCounts[result.status]++;
     if (result.status === "worse" || result.status === "expired")
       returned.push({ status: result.status, entry: result.entry });
@@ -169,11 +163,10 @@ function cacheKeyOf({
   namespace,
   subject,
   builtIn,
-  accepted,
   baseline,
-  fingerprints,
+  entries,
 }: AuditParams): AuditParams & { day: string } {
-  return { user, group, namespace, subject, builtIn, accepted, baseline, fingerprints, day: today() };
+  return { user, group, namespace, subject, builtIn, baseline, entries, day: today() };
 }
 
 const ownRisksAmong = memoize((policy: Policy) =>
