@@ -73,6 +73,8 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
             .map((each) => `\`${each}\``)
             .join(", "),
         ],
+        ["Needs", (question.needs ?? []).map((each) => `\`${each}\``).join(", ")],
+        ["Also takes", (question.takes ?? []).map((each) => `\`${each}\``).join(", ")],
         ["Answer", fieldsOf(answer)],
         ["Each of `items`", fieldsOf(items)],
       ];

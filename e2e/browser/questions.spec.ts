@@ -11,6 +11,7 @@ import { test } from "../support/browser.ts";
 import { ROOT } from "../support/command.ts";
 import { fieldsOf } from "../support/fields.ts";
 import { send } from "../support/http.ts";
+import { STATE_QUESTIONS } from "../support/calls.ts";
 import { CALLS, CHANGE_FILE, DELETION, DEMO_WITH_CHANGE } from "../support/questions.ts";
 
 const files = [{ name: CHANGE_FILE, text: readFileSync(path.join(ROOT, CHANGE_FILE), "utf8") }];
@@ -59,7 +60,7 @@ test("every question has the right answer, the same on all three ways, with all 
     JSON.parse(readFileSync(path.join(frozen, release, "contract.json"), "utf8")),
   );
 
-  expect(Object.keys(CALLS).sort()).toEqual(Object.keys(QUESTIONS).sort());
+  expect(Object.keys(CALLS).sort()).toEqual(STATE_QUESTIONS.toSorted());
   for (const [name, [params, expected]] of Object.entries(CALLS)) {
     await test.step(name, async () => {
       const direct = asJson(ask(comparison, name, params));

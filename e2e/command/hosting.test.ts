@@ -57,7 +57,11 @@ test("every route of the API needs the token, and the probes do not", async () =
 test("the OpenAPI description has every question, with the parameters of its schema", async () => {
   const { paths, servers } = (await api("openapi.json", { headers: bearer })).json();
   expect(Object.keys(paths)).toEqual(
-    expect.arrayContaining(Object.keys(QUESTIONS).map((name) => `/api/v1/contexts/{context}/${name}`)),
+    expect.arrayContaining(
+      Object.keys(QUESTIONS)
+        .filter((name) => !QUESTIONS[name].needs?.includes("auditLog"))
+        .map((name) => `/api/v1/contexts/{context}/${name}`),
+    ),
   );
   expect(paths["/api/v1/contexts/{context}/who-can"].get.parameters).toContainEqual({
     name: "verb",

@@ -38,7 +38,7 @@ const [demo, crowded] = await Promise.all([
 ]);
 
 test("each question is a read-only tool with typed input and output", () => {
-  expect(demo.tools.map(({ name }) => name)).toEqual(Object.keys(QUESTIONS));
+  expect(demo.tools.map(({ name }) => name)).toEqual(Object.keys(QUESTIONS).filter((name) => !QUESTIONS[name].needs));
   for (const { annotations, outputSchema } of demo.tools)
     expect([annotations.readOnlyHint, outputSchema.required]).toEqual([
       true,

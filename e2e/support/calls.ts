@@ -5,6 +5,9 @@ import { ask, QUESTIONS } from "@rolegraph/questions";
 import { keyOf, qualifiedName, refOf, UserError, userNameOf } from "@rolegraph/rbac";
 import { policyText } from "./checks.ts";
 
+/** The questions that need no audit log and no history. */
+export const STATE_QUESTIONS = Object.keys(QUESTIONS).filter((name) => !QUESTIONS[name].needs);
+
 const REQUESTS = [
   { verb: "get", resource: "secrets" },
   { verb: "create", resource: "pods", subresource: "exec" },
@@ -85,7 +88,7 @@ export function callsAbout({ policy: { snapshot } }, namespaces) {
       people.flatMap((who) => namespaces.map((namespace) => ({ text: denial(who, namespace) }))),
     ),
   ];
-  assert.deepEqual(new Set(calls.map(([name]) => name)), new Set(Object.keys(QUESTIONS)));
+  assert.deepEqual(new Set(calls.map(([name]) => name)), new Set(STATE_QUESTIONS));
   return calls;
 }
 

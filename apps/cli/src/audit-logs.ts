@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { type EventSink, readAuditLog, requireEvents, type Usage, UsageLog } from "@rolegraph/audit";
+import { readAuditLog, requireEvents, type Usage, UsageLog } from "@rolegraph/audit";
 import { formatMebibytes } from "@rolegraph/manifests";
 import { unreadable } from "./failure.ts";
 import { showProgress, warn } from "./output/terminal.ts";
@@ -7,7 +7,7 @@ import { showProgress, warn } from "./output/terminal.ts";
 export const AUDIT_LOG_FORMATS =
   "the API server's log or an export from EKS, GKE or AKS, plain or gzipped; - is standard input (repeatable)";
 
-export async function streamLogs(files: readonly string[], log: EventSink): Promise<void> {
+export async function readLogs(files: readonly string[], log = new UsageLog()): Promise<Usage> {
   const progress = (bytes: number): void => showProgress(`Read ${formatMebibytes(bytes)}`);
   for (const file of files) {
     const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 96 * 1024 });
@@ -17,10 +17,6 @@ export async function streamLogs(files: readonly string[], log: EventSink): Prom
         throw unreadable(file, error);
       });
   }
-}
-
-export async function readLogs(files: readonly string[], log = new UsageLog()): Promise<Usage> {
-  await streamLogs(files, log);
   const usage = requireEvents(log.finish(), files);
   warn(usage.problems.map((problem) => `warning: ${problem}`));
   return usage;

@@ -23,7 +23,7 @@ export async function sendPast(history: HistoryThread | undefined, job: HistoryJ
 export function historyRouter(history: HistoryThread | undefined): Router {
   return Router()
     .get("/contexts/:context/history", ({ params: { context }, query }, response) =>
-      sendPast(history, { type: "items", context, params: { ...query } }, response),
+      sendPast(history, { type: "history", context, params: { ...query } }, response),
     )
     .get("/contexts/:context/timeline", ({ params: { context }, query }, response) =>
       sendPast(history, { type: "timeline", context, params: { ...query } }, response),

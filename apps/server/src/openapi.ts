@@ -1,7 +1,6 @@
 import {
   answerSchemaOf,
   buildSchemas,
-  historyParams,
   jsonSchemaOf,
   paramsJsonSchemaOf,
   paramsSchemaOf,
@@ -13,6 +12,9 @@ import {
 } from "@rolegraph/questions";
 import * as z from "zod/mini";
 import { routeSchemas } from "./route-schemas.ts";
+
+/** The server reads no audit logs, and history has routes of its own. */
+const ABOUT_A_STATE = QUESTION_ENTRIES.filter(([, { needs }]) => !needs);
 
 const TEXT = { type: "string" };
 
@@ -105,7 +107,7 @@ function componentSchemas(): object {
     recorded: t.optional(t.object({ at: t.text, notes: t.texts })),
     changeProblems: t.optional(t.problems),
   };
-  const answers = QUESTION_ENTRIES.map(
+  const answers = ABOUT_A_STATE.map(
     ([name, question]) => [`answer.${name}`, z.extend(answerSchemaOf(question, t), added)] as const,
   );
   return Object.fromEntries(
@@ -158,17 +160,12 @@ export function openApi(version: string, basePath: string): object {
           AT,
           inQuery("once", "Read the cluster without keeping it open."),
         ]),
-        under(
-          "history",
-          "Who gained and lost what and when, the earliest first.",
-          json("History"),
-          queryOf(historyParams),
-        ),
+        under("history", QUESTIONS.history.summary, json("History"), queryOf(paramsSchemaOf(QUESTIONS.history).shape)),
         under(
           "timeline",
-          "The same by cause, the latest first, with the times that were not recorded.",
+          QUESTIONS.timeline.summary,
           json("Timeline"),
-          queryOf(historyParams),
+          queryOf(paramsSchemaOf(QUESTIONS.timeline).shape),
         ),
         under(
           "me",
@@ -181,7 +178,7 @@ export function openApi(version: string, basePath: string): object {
           json("Review"),
           queryOf(paramsSchemaOf(QUESTIONS.proof).shape),
         ),
-        ...QUESTION_ENTRIES.map(([name, question]) => questionPath(name, question)),
+        ...ABOUT_A_STATE.map(([name, question]) => questionPath(name, question)),
       ]),
     },
     components: { securitySchemes: { token: { type: "http", scheme: "bearer" } }, schemas: componentSchemas() },

@@ -1,6 +1,6 @@
 import { snapshotFileSchema } from "@rolegraph/manifests";
-import { type Schemas, type ServerVerdict, statusSchemas } from "@rolegraph/questions";
-import type { ContextList, HistoryItem, ProblemDetails, Timeline } from "@rolegraph/sources";
+import { answerSchemaOf, QUESTIONS, type Schemas, type ServerVerdict, statusSchemas } from "@rolegraph/questions";
+import type { ContextList, ProblemDetails } from "@rolegraph/sources";
 import * as z from "zod/mini";
 
 /** The answers of the routes that are no questions. Each is checked against the type that the server sends. */
@@ -14,39 +14,6 @@ function extended(schema: z.ZodMiniType<object>, shape: z.core.$ZodShape): z.Zod
 
 export function routeSchemas(t: Schemas): Record<string, z.ZodMiniObject> {
   const { object, optional, list, text, maybeText, number, boolean, flag } = t;
-  const period = { from: text, to: text };
-  const coverage = {
-    ...period,
-    gaps: list(object(period)),
-    gapCount: number,
-    restarts: t.texts,
-    partial: boolean,
-    unread: t.gaps,
-  };
-  const cause = {
-    object: t.ref,
-    change: t.oneOf(["created", "changed", "deleted"]),
-    role: maybeText,
-    manager: maybeText,
-    user: maybeText,
-  };
-  const dated = { time: text, after: maybeText };
-  const item: Schema<HistoryItem> = object({
-    ...dated,
-    ...t.scoped,
-    gained: t.rules,
-    lost: t.rules,
-    causes: list(object(cause)),
-  });
-  const event = object({
-    ...dated,
-    ...cause,
-    previous: text,
-    side: t.oneOf(["gained", "lost"]),
-    rules: t.rules,
-    members: list(object(t.scoped)),
-    memberCount: number,
-  });
   const context = object({
     name: text,
     kind: t.oneOf(["cluster", "files", "demo"]),
@@ -73,8 +40,8 @@ export function routeSchemas(t: Schemas): Record<string, z.ZodMiniObject> {
       agrees: boolean,
       explanation: text,
     }) satisfies Schema<ServerVerdict>,
-    History: object({ ...coverage, items: list(item) }),
-    Timeline: object({ ...coverage, items: list(event), earlier: maybeText }) satisfies Schema<Timeline>,
+    History: answerSchemaOf(QUESTIONS.history, t),
+    Timeline: answerSchemaOf(QUESTIONS.timeline, t),
     Fleet: object({
       items: list(inContext),
       contexts: list(inContext),

@@ -1,1 +1,8 @@
-export { CURRENT_DEFAULTS, DEFAULTS_VERSIONS, loadDefaults, minorVersionIn, nearestDefaults } from "./versions.ts";
+export {
+  CURRENT_DEFAULTS,
+  DEFAULTS_VERSIONS,
+  loadAllDefaults,
+  loadDefaults,
+  minorVersionIn,
+  nearestDefaults,
+} from "./versions.ts";

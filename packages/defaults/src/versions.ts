@@ -30,7 +30,21 @@ export function nearestDefaults(version = CURRENT_DEFAULTS): string {
 export async function loadDefaults(version = CURRENT_DEFAULTS): Promise<Snapshot> {
   const file = await FILES.get(version)?.();
   if (file) return file.default as Snapshot;
-  throw new UserError(
+  throw noDefaultsFor(version);
+}
+
+/** For work that meets versions as it goes, and cannot wait for a file. */
+export async function loadAllDefaults(): Promise<(version: string) => Snapshot> {
+  const all = await Promise.all(DEFAULTS_VERSIONS.map(loadDefaults));
+  return (version) => {
+    const defaults = all[DEFAULTS_VERSIONS.indexOf(version)];
+    if (defaults) return defaults;
+    throw noDefaultsFor(version);
+  };
+}
+
+function noDefaultsFor(version: string): UserError {
+  return new UserError(
     `There are no defaults for Kubernetes ${version}.`,
     `Choose from: ${DEFAULTS_VERSIONS.join(", ")}.`,
   );

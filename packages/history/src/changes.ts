@@ -1,5 +1,7 @@
 /** Who gained and lost what, and when, by a context's history. */
-import { formatTime, WriteLog } from "@rolegraph/audit";
+import { formatTime, writersOf } from "@rolegraph/audit";
+import { loadAllDefaults } from "@rolegraph/defaults";
+import type { History, HistoryChanges, HistoryFilters } from "@rolegraph/questions";
 import {
   append,
   compact,
@@ -10,14 +12,21 @@ import {
   keyOf,
   type PolicyRule,
   sharedRules,
-  type Subject,
   type SubjectDiff,
   unique,
 } from "@rolegraph/rbac";
-import type { Coverage, HistoryCause, HistoryEvent, HistoryItem, PastRestriction, Timeline } from "@rolegraph/sources";
+import {
+  buildStateWith,
+  type Coverage,
+  type HistoryCause,
+  type HistoryEvent,
+  type HistoryItem,
+  type PastRestriction,
+  restrictPast,
+} from "@rolegraph/sources";
 import { HistoryDatabase } from "./database.ts";
-import { type Observation, observationsOf, recordAt, type RecordInfo, requireRecords } from "./past.ts";
-import { type Moment, playRecords } from "./replay.ts";
+import { type Observation, observationsOf, recordAt, type RecordInfo, requireRecords, stateAt } from "./past.ts";
+import { type Moment, playRecords, type ReplayOptions } from "./replay.ts";
 
 const GAPS_LISTED = 1000;
 const MEMBERS_SHOWN = 6;
@@ -28,21 +37,30 @@ const FIRST_WINDOW = 40;
 /** So many records before the first that is asked about are played too, for the causes that lie there. */
 const LEAD_IN = 5;
 
-export interface HistoryQuery {
+interface HistoryQuery extends HistoryFilters, Pick<ReplayOptions, "defaultsOf" | "viewer"> {
   readonly context: string;
-  readonly since?: number;
-  readonly until?: number;
-  /** The changes to what these subjects' bindings give. */
-  readonly isSubject?: (subject: Subject) => boolean;
-  /** Cluster-wide changes count in every namespace, so they are always kept. */
-  readonly inNamespace?: (namespace: string) => boolean;
-  readonly isRule?: (rule: PolicyRule) => boolean;
-  readonly writes?: WriteLog;
-  /** For one who may read only a part. Their rights are those of the present cluster, so they get no other's records. */
-  readonly viewer?: PastRestriction;
 }
 
-export class HistoryReader {
+/**
+ * A context's history, as questions take it. It reads from the database for as long as that is open.
+ * A `viewer` may read only a part. Their rights are those of the present cluster, so they get no other's records.
+ */
+export async function historyOf(
+  database: HistoryDatabase,
+  context: string,
+  viewer?: PastRestriction,
+): Promise<History> {
+  const defaultsOf = await loadAllDefaults();
+  return {
+    latestPolicy() {
+      const { file } = stateAt(database, context, Infinity);
+      return buildStateWith({ base: viewer ? restrictPast(file, viewer) : file }, defaultsOf).policy;
+    },
+    changes: (filters) => new HistoryReader(database, { ...filters, context, viewer, defaultsOf }),
+  };
+}
+
+class HistoryReader implements HistoryChanges {
   private readonly records: readonly RecordInfo[];
   private readonly observations: readonly Observation[];
   private readonly gaps = new Map<string, Gap>();
@@ -59,7 +77,6 @@ export class HistoryReader {
     recordAt(this.records, query.context, query.until ?? Infinity);
   }
 
-  /** What the records that have been played could not read. */
   get unread(): Gap[] {
     return [...this.gaps.values()];
   }
@@ -94,9 +111,8 @@ export class HistoryReader {
     };
   }
 
-  /** One for each subject, scope and record, the earliest first. */
-  async *items(): AsyncGenerator<HistoryItem> {
-    for await (const { record, subjects, causes } of this.moments(this.asked())) {
+  *items(): Generator<HistoryItem> {
+    for (const { record, subjects, causes } of this.moments(this.asked())) {
       const byMember = new Map<SubjectDiff, HistoryCause[]>();
       for (const cause of causes) {
         const told = this.describeCause(cause);
@@ -121,8 +137,8 @@ export class HistoryReader {
   }
 
   /** One for each cause, the earliest first. */
-  async *events(records = this.asked()): AsyncGenerator<HistoryEvent> {
-    for await (const { record, causes } of this.moments(records)) {
+  private *events(records: readonly RecordInfo[]): Generator<HistoryEvent> {
+    for (const { record, causes } of this.moments(records)) {
       const previous = formatTime(record.time - 1);
       for (const same of groupBy(causes, ({ object, side }) => side + keyOf(object)).values()) {
         const [first] = same as [Moment["causes"][number]];
@@ -152,19 +168,17 @@ export class HistoryReader {
     }
   }
 
-  /** The latest events: those of whole records, until there are at least `wanted`. */
-  async timeline(wanted: number): Promise<Timeline> {
+  latestEvents(wanted: number): { items: HistoryEvent[]; earlier?: string } {
     const asked = this.asked();
     let [items, end]: [HistoryEvent[], number] = [[], asked.length];
-    for (let size = FIRST_WINDOW; end > 0 && items.length < wanted; size *= 4) {
-      const found: HistoryEvent[] = [];
-      for await (const event of this.events(asked.slice(Math.max(0, end - size), end))) found.push(event);
+    for (let size = wanted === Infinity ? end : FIRST_WINDOW; end > 0 && items.length < wanted; size *= 4) {
+      const found = [...this.events(asked.slice(Math.max(0, end - size), end))];
       [items, end] = [items.concat(found.reverse()), end - size];
     }
     const oldest = items[wanted - 1]?.time;
     const shown = oldest === undefined ? items : items.filter(({ time }) => time >= oldest);
     const earlier = shown.length < items.length || end > 0 ? shown.at(-1)?.previous : undefined;
-    return { ...this.coverage(), items: shown, earlier, partial: this.gaps.size > 0, unread: this.unread };
+    return { items: shown, earlier };
   }
 
   private asked(): RecordInfo[] {
@@ -174,8 +188,8 @@ export class HistoryReader {
     return asked.length > 0 ? asked : this.records.filter(({ time }) => time < since).slice(-1);
   }
 
-  private async *moments(records: readonly RecordInfo[]): AsyncGenerator<Moment> {
-    const { since = -Infinity } = this.query;
+  private *moments(records: readonly RecordInfo[]): Generator<Moment> {
+    const { since = -Infinity, viewer, defaultsOf } = this.query;
     const onGaps = (gaps: readonly Gap[]): void => {
       for (const gap of gaps)
         if (/^(?:cluster)?role|^input$|^members$/.test(gap.resource)) this.gaps.set(formatGap(gap), gap);
@@ -188,11 +202,7 @@ export class HistoryReader {
         0,
         all.findLastIndex(({ isPartial }, index) => index <= lead && !isPartial),
       );
-      for await (const moment of playRecords(this.database, all.slice(start), {
-        from,
-        onGaps,
-        viewer: this.query.viewer,
-      }))
+      for (const moment of playRecords(this.database, all.slice(start), { from, onGaps, viewer, defaultsOf }))
         if (moment.record.time >= since) yield moment;
     }
   }
@@ -225,13 +235,9 @@ export class HistoryReader {
     manager,
     between: [previous, record],
   }: Moment["causes"][number]): HistoryCause {
-    const writers =
-      this.query.writes?.writersOf(
-        object,
-        change === "deleted",
-        this.gapBefore(record) ?? previous.time,
-        record.time,
-      ) ?? [];
+    const { writes } = this.query;
+    const from = this.gapBefore(record) ?? previous.time;
+    const writers = writes ? writersOf(writes, object, change === "deleted", from, record.time) : [];
     return { object, role, change, manager, user: writers.length > 0 ? joinWords(writers, 5, "or") : undefined };
   }
 }

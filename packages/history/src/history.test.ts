@@ -2,13 +2,14 @@ import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { formatTime } from "@rolegraph/audit";
+import { ask } from "@rolegraph/questions";
 import { compareRefs, countPermissions, diffPolicies, Policy, RBAC_GROUP } from "@rolegraph/rbac";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { SEED } from "../../../e2e/support/seed.ts";
 import * as any from "../../rbac/src/testing/arbitraries.ts";
 import { aggregated, binding, role, rule, snapshotOf } from "../../rbac/src/testing/build.ts";
-import { HistoryReader } from "./changes.ts";
+import { historyOf } from "./changes.ts";
 import { HistoryDatabase } from "./database.ts";
 import { stateAt } from "./past.ts";
 import { prune } from "./prune.ts";
@@ -32,11 +33,10 @@ async function recorded(files, options = () => ({})) {
   return database;
 }
 
-async function itemsOf(database, query = {}) {
-  const items = [];
-  for await (const item of new HistoryReader(database, { context: "test", ...query }).items()) items.push(item);
-  return items;
-}
+const changesIn = async (database, filters = {}) => (await historyOf(database, "test")).changes(filters);
+const itemsOf = async (database, filters) => [...(await changesIn(database, filters)).items()];
+const timelineOf = async (database, params) =>
+  ask(undefined, "timeline", params, { history: await historyOf(database, "test") });
 const told = (items) =>
   items.map(
     ({ time, subject, gained, causes }) =>
@@ -116,7 +116,7 @@ test("what could not be read is unknown: it is neither lost then nor gained when
     fileOf([READER, ann]),
   ]);
   expect(told(await itemsOf(database))).toEqual(["4 bob loses bob deleted"]);
-  expect(await new HistoryReader(database, { context: "test" }).timeline(10)).toMatchObject({
+  expect(await timelineOf(database, { limit: 10 })).toMatchObject({
     partial: true,
     unread: blind.gaps,
   });
@@ -165,7 +165,7 @@ test("unwatched time is a gap, and another cluster starts anew", async () => {
     isContinuous: index === 1,
   }));
   const [two, three, four] = [2, 3, 4].map((hours) => formatTime(hour(hours)));
-  expect(new HistoryReader(database, { context: "test" }).coverage()).toMatchObject({
+  expect((await changesIn(database)).coverage()).toMatchObject({
     gaps: [
       { from: two, to: three },
       { from: three, to: four },
@@ -185,7 +185,7 @@ test("the timeline's pages together are all events, the latest first", async () 
   );
   const times = [];
   for (let until = Infinity; !Number.isNaN(until);) {
-    const page = await new HistoryReader(database, { context: "test", until }).timeline(25);
+    const page = (await changesIn(database, { until })).latestEvents(25);
     times.push(...page.items.map(({ time }) => Date.parse(time) / hour(1)));
     until = Date.parse(page.earlier);
   }

@@ -1,4 +1,4 @@
-export { HistoryReader } from "./changes.ts";
+export { historyOf } from "./changes.ts";
 export { HistoryDatabase } from "./database.ts";
 export { recordedContexts, recordsOf, stateAt } from "./past.ts";
 export { prune } from "./prune.ts";

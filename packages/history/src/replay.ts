@@ -1,5 +1,5 @@
 /** Plays a timeline's records in order, and tells who gained and lost what by each. */
-import { loadDefaults, nearestDefaults } from "@rolegraph/defaults";
+import { nearestDefaults } from "@rolegraph/defaults";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import {
   append,
@@ -13,6 +13,7 @@ import {
   Policy,
   type RbacObject,
   refOf,
+  type Snapshot,
   type SubjectDiff,
   unique,
 } from "@rolegraph/rbac";
@@ -73,18 +74,18 @@ function downstreamNames(policy: Policy, name: string): string[] {
 export interface ReplayOptions {
   /** Records before this one only bring the objects up to date. */
   readonly from: RecordInfo;
-
+  readonly defaultsOf: (version: string) => Snapshot;
   readonly onGaps: (gaps: readonly Gap[]) => void;
   /** Only what this shows is played, so nothing else can be a change or a cause. */
   readonly viewer?: PastRestriction;
 }
 
 /** `records` are consecutive ones of one timeline. The first is the starting point, and has no moment. */
-export async function* playRecords(
+export function* playRecords(
   database: HistoryDatabase,
   records: readonly RecordInfo[],
-  { from, onGaps, viewer }: ReplayOptions,
-): AsyncGenerator<Moment> {
+  { from, defaultsOf, onGaps, viewer }: ReplayOptions,
+): Generator<Moment> {
   const [first, last] = [records[0], records.at(-1)];
   if (!first || !last) return;
   const [starting, ending] = [new Map<number, StoredSpan[]>(), new Map<number, StoredSpan[]>()];
@@ -105,8 +106,8 @@ export async function* playRecords(
     first,
   ];
   let recent: RecentRole[] = [];
-  const policyOf = async (file: SnapshotFile, namespaces: readonly string[] | undefined): Promise<Policy> => {
-    const defaults = await loadDefaults(file.defaults ?? nearestDefaults(file.snapshot.kubernetesVersion));
+  const policyOf = (file: SnapshotFile, namespaces: readonly string[] | undefined): Policy => {
+    const defaults = defaultsOf(file.defaults ?? nearestDefaults(file.snapshot.kubernetesVersion));
     const snapshot = layOverDefaults(
       { ...file, snapshot: { ...file.snapshot, ...known.objectsIn(namespaces) } },
       defaults,
@@ -150,9 +151,9 @@ export async function* playRecords(
         : isWide || roles.length > 0
           ? undefined
           : unique(changes.flatMap(({ before, after }) => (after ?? before)?.namespace ?? []));
-    const before = await policyOf(earlier, namespaces);
+    const before = policyOf(earlier, namespaces);
     known.apply(changes);
-    const after = await policyOf(head, namespaces);
+    const after = policyOf(head, namespaces);
     const written = changes.filter((change) => !isByController(change)).map((change) => blame(change, between));
     const fresh = written.filter(({ object }) => object.kind === "ClusterRole").slice(0, RECENT_ROLES);
     recent = [

@@ -1,12 +1,11 @@
-import { dropsInput, type SnapshotFile } from "@rolegraph/manifests";
+import type { SnapshotFile } from "@rolegraph/manifests";
 import { memoize, UserError } from "@rolegraph/rbac";
-import { cutSlice, nextState, requireCoverage, type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
+import { cutSlice, nextState, type State, type StateOrComparison } from "@rolegraph/sources";
 import * as z from "zod/mini";
-import { historyParams, type HistoryParams } from "./params/history.ts";
-import { checkNamespace, gapsOverNamespace, gapsOverPatterns } from "./params/namespace.ts";
+import type { Inputs } from "./inputs.ts";
 import type { Question } from "./question.ts";
+import { runQuestion } from "./run-question.ts";
 import { type AnswerOf, type ParamsOf, type QuestionCall, type QuestionName, QUESTIONS } from "./table.ts";
-import { unreadFor } from "./unread.ts";
 
 export const paramsSchemaOf = memoize(({ params, refinements }: Pick<Question, "params" | "refinements">) =>
   z.object({ ...params, ...refinements }),
@@ -19,10 +18,6 @@ function parseParams(name: QuestionName, params: object): Record<string, unknown
 /** A list without a `limit` is then its first page. */
 export function withFirstPage(name: QuestionName, params: object, limit: number): object {
   return "limit" in paramsSchemaOf(QUESTIONS[name]).shape ? { limit, ...params } : params;
-}
-
-export function parseHistoryParams(params: object): HistoryParams {
-  return parseWith(z.object(historyParams), "history", params);
 }
 
 export function parseWith<Shape extends z.core.$ZodShape>(
@@ -41,27 +36,18 @@ export function parseWith<Shape extends z.core.$ZodShape>(
 }
 
 /**
- * Throws a UserError if the parameters do not fit or name something that is not there.
+ * Throws a UserError if the parameters do not fit or name something that is not there, or if an input is missing.
+ * `about` may be undefined where the inputs alone give the answer: for `history`, `timeline`, and `usage` without a subject.
  *
  * @example ask(state, "who-can", { verb: "get", resource: "secrets", namespace: "shop" }).items
  */
 export function ask<Name extends QuestionName>(
-  about: StateOrComparison,
+  about: StateOrComparison | undefined,
   name: Name,
   params: ParamsOf<Name>,
+  inputs?: Inputs,
 ): AnswerOf<Name> {
-  const { state, comparison } = unwrap(about);
-  const [question, parsed] = [QUESTIONS[name] as Question, parseParams(name, params)];
-  const states = comparison ? [comparison.before, state] : [state];
-  for (const each of states) requireCoverage(each, () => question.dependsOn.focus?.(each.policy, parsed));
-  if (typeof parsed.namespace === "string" && question.dependsOn.namespace)
-    checkNamespace(state.policy, parsed.namespace);
-  const answer = question.handler(state, parsed, comparison);
-  const unread = unreadFor(question.dependsOn, states, { policy: state.policy, params: parsed, comparison }, answer);
-  unread.push(...gapsOverNamespace(state, question.dependsOn.namespace?.(parsed, answer)));
-  unread.push(...gapsOverPatterns(states, question.dependsOn.namespacePatterns?.(parsed)));
-  const hasRefused = states.some(({ policy }) => policy.snapshot.problems.some(dropsInput));
-  return { ...answer, partial: unread.length > 0 || hasRefused, unread } as unknown as AnswerOf<Name>;
+  return runQuestion(QUESTIONS[name] as Question, about, parseParams(name, params), inputs) as AnswerOf<Name>;
 }
 
 /** A slice that gives this call's answer exactly as the State does. Undefined if there is none. */

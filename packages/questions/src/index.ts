@@ -2,11 +2,12 @@ export type { AggregateView, Aggregation } from "./answers/aggregation.ts";
 export type { ServerVerdict } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleYaml } from "./answers/summary.ts";
-export { ask, paramsSchemaOf, parseHistoryParams, sliceAnswering, withFirstPage } from "./ask.ts";
+export type { UsageRow, UsageUser } from "./answers/usage.ts";
+export type { History, HistoryChanges, HistoryFilters, InputName, Inputs } from "./inputs.ts";
+export { ask, paramsSchemaOf, sliceAnswering, withFirstPage } from "./ask.ts";
 export { jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
 export { type BaselineCounts } from "./params/audit.ts";
 export type { PolicyTexts } from "./params/checks.ts";
-export { historyFilters, historyParams } from "./params/history.ts";
 
 export { namespaceFilter, notesOnPatterns } from "./params/namespace.ts";
 export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";

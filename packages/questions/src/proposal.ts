@@ -15,6 +15,7 @@ import {
 import * as z from "zod/mini";
 import { MAX_PROBLEMS } from "./answers/summary.ts";
 import { ask, parseWith } from "./ask.ts";
+import type { Inputs } from "./inputs.ts";
 import { flag, optional, repeated } from "./params/common.ts";
 import type { QuestionName } from "./table.ts";
 
@@ -74,11 +75,15 @@ export function propose(state: State, proposal: Proposal): Comparison {
 }
 
 /** With a proposal the answer also has `changeProblems`: what is wrong in its text, and where. */
-export function answerCall(about: StateOrComparison, { name, params, proposal }: ProposedCall): object {
-  if (!proposal) return ask(about, name, params);
+export function answerCall(
+  about: StateOrComparison,
+  { name, params, proposal }: ProposedCall,
+  inputs?: Inputs,
+): object {
+  if (!proposal) return ask(about, name, params, inputs);
   const comparison = propose(unwrap(about).state, proposal);
   return {
-    ...ask(comparison, name, params),
+    ...ask(comparison, name, params, inputs),
     changeProblems: comparison.change?.snapshot.problems.slice(0, MAX_PROBLEMS),
   };
 }

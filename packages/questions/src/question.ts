@@ -1,6 +1,7 @@
 import { UserError, type Gap, type Policy } from "@rolegraph/rbac";
 import type { Comparison, Focus, State } from "@rolegraph/sources";
 import * as z from "zod/mini";
+import type { InputName, Inputs } from "./inputs.ts";
 import type { Schemas } from "./schemas.ts";
 
 type Shape = z.core.$ZodShape;
@@ -27,12 +28,19 @@ export interface Question<
   Params extends Shape = Shape,
   Refinements extends Shape = Shape,
   Answer extends z.ZodMiniType<object> = z.ZodMiniType<object>,
+  Needed extends InputName = InputName,
 > {
   readonly summary: string;
   /** What is asked about. */
   readonly params: Params;
   /** Parameters that narrow, order or page the answer. A screen keeps the last answer while only these change. */
   readonly refinements?: Refinements;
+  /** The inputs without which there is no answer. */
+  readonly needs?: readonly Needed[];
+  /** The inputs that add to the answer if they are given. */
+  readonly takes?: readonly InputName[];
+  /** Whether the inputs alone answer this call. No source need be read then, and the handler gets an empty State. */
+  isStateless?(params: Input<Params & Refinements>): boolean;
   /** A slow question looks at the whole cluster, and is answered on a thread of its own. */
   readonly cost: "quick" | "slow";
   /** A flag that makes a quick question a slow one. */
@@ -52,15 +60,21 @@ export interface Question<
   warmUp?(policy: Policy): object | undefined;
   /** The answer's schema. It is built on demand, since only types, OpenAPI and tests need it. */
   answer(schemas: Schemas): Answer;
-  /** Under a Comparison, `state` is the State after. */
-  handler(state: State, params: Input<Params & Refinements>, comparison?: Comparison): NoInfer<z.output<Answer>>;
+  /** Under a Comparison, `state` is the State after. The result may add to `partial` and `unread`. */
+  handler(
+    state: State,
+    params: Input<Params & Refinements>,
+    comparison: Comparison | undefined,
+    inputs: Inputs & Required<Pick<Inputs, NoInfer<Needed>>>,
+  ): NoInfer<z.output<Answer>>;
 }
 
 export function question<
   Params extends Shape,
   Answer extends z.ZodMiniType<object>,
   Refinements extends Shape = Record<never, never>,
->(definition: Question<Params, Refinements, Answer>): Question<Params, Refinements, Answer> {
+  Needed extends InputName = never,
+>(definition: Question<Params, Refinements, Answer, Needed>): Question<Params, Refinements, Answer, Needed> {
   return definition;
 }
 

@@ -1,5 +1,5 @@
 /** The parts that answers are made of. Each schema of an engine's type is checked against that type. */
-import type { ChokePoint, Escalation, Finding, Risk } from "@rolegraph/audit";
+import type { ChokePoint, Escalation, Finding, LogSummary, Risk } from "@rolegraph/audit";
 import { type Edit, modelSchemas } from "@rolegraph/manifests";
 import {
   type AccessPolicy,
@@ -123,6 +123,8 @@ function inferSchemas() {
   const membership: Schema<Membership> = object({ user: text, group: text, source });
   const accessPolicy: Schema<AccessPolicy> = object({ name: text, namespaces: maybeTexts });
 
+  const log: Schema<LogSummary> = object({ from: maybeText, to: maybeText, requests: number, skipped: number });
+
   const basics = { object, optional, oneOf, list, page, text, number, boolean, maybeText, flag, texts, maybeTexts };
   const objects = {
     ref,
@@ -153,6 +155,7 @@ function inferSchemas() {
     chokePoint,
     membership,
     accessPolicy,
+    log,
   };
 }
 

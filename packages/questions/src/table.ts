@@ -1,4 +1,3 @@
-import type { Gap } from "@rolegraph/rbac";
 import type * as z from "zod/mini";
 import { accessGraph } from "./answers/access-graph.ts";
 import { accessReview } from "./answers/access-review.ts";
@@ -18,6 +17,7 @@ import { diff } from "./answers/diff.ts";
 import { drift } from "./answers/drift.ts";
 import { escalations } from "./answers/escalations.ts";
 import { explain } from "./answers/explain.ts";
+import { history } from "./answers/history.ts";
 import { lint } from "./answers/lint.ts";
 import { namespaceQuestion } from "./answers/namespace.ts";
 import { namespaces } from "./answers/namespaces.ts";
@@ -25,6 +25,7 @@ import { object } from "./answers/object.ts";
 import { powerful } from "./answers/powerful.ts";
 import { profile } from "./answers/profile.ts";
 import { proof } from "./answers/proof.ts";
+import { replayQuestion } from "./answers/replay.ts";
 import { risks } from "./answers/risks.ts";
 import { roleList } from "./answers/role-list.ts";
 import { roleRules } from "./answers/role-rules.ts";
@@ -35,11 +36,14 @@ import { subjectBindings } from "./answers/subject-bindings.ts";
 import { subject } from "./answers/subject.ts";
 import { subjects } from "./answers/subjects.ts";
 import { summary } from "./answers/summary.ts";
+import { timeline } from "./answers/timeline.ts";
 import { triage } from "./answers/triage.ts";
+import { usage } from "./answers/usage.ts";
 import { whoCanApply } from "./answers/who-can-apply.ts";
 import { whoCanQuestion } from "./answers/who-can.ts";
 import { whyNot } from "./answers/why-not.ts";
 import type { Question } from "./question.ts";
+import type { Completeness } from "./run-question.ts";
 
 /** Every question, under the name that it has in the HTTP API. Adding one takes its own file and a line here. */
 export const QUESTIONS = {
@@ -82,6 +86,10 @@ export const QUESTIONS = {
   namespace: namespaceQuestion,
   drift,
   profile,
+  usage,
+  replay: replayQuestion,
+  history,
+  timeline,
 } as const;
 
 export type QuestionName = keyof typeof QUESTIONS;
@@ -90,12 +98,7 @@ type Entry<Name extends QuestionName> = (typeof QUESTIONS)[Name];
 export type ParamsOf<Name extends QuestionName> = {
   [Each in Name]: z.input<z.ZodMiniObject<Entry<Each>["params"] & NonNullable<Entry<Each>["refinements"]>>>;
 }[Name];
-export type AnswerOf<Name extends QuestionName> = ReturnType<Entry<Name>["handler"]> & {
-  /** What could not be read, and could change this answer. Every "none" and every count is subject to it. */
-  readonly unread: readonly Gap[];
-  /** Something is unread, or the input has objects that the API server would refuse. */
-  readonly partial: boolean;
-};
+export type AnswerOf<Name extends QuestionName> = ReturnType<Entry<Name>["handler"]> & Completeness;
 export type ItemOf<Name extends QuestionName> =
   AnswerOf<Name> extends { items: readonly (infer Item)[] } ? Item : never;
 export type QuestionCall = { [Name in QuestionName]: readonly [Name, ParamsOf<Name>] }[QuestionName];

@@ -11,7 +11,7 @@ import type { Result } from "./audit-messages.ts";
 const IDLE_MS = 30_000;
 
 export type HistoryJob = { readonly context: string; readonly viewer?: PastRestriction } & (
-  | { readonly type: "timeline" | "items"; readonly params: object }
+  | { readonly type: "timeline" | "history"; readonly params: object }
   | { readonly type: "snapshot"; readonly at: number }
   | { readonly type: "question"; readonly at: number; readonly call: ProposedCall }
 );

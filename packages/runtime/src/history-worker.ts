@@ -1,10 +1,10 @@
 /** Answers about the past, on a thread of its own. */
 import { parentPort, workerData } from "node:worker_threads";
-import { HistoryDatabase, HistoryReader, recordsOf, stateAt } from "@rolegraph/history";
+import { HistoryDatabase, historyOf, recordsOf, stateAt } from "@rolegraph/history";
 import { writeSnapshotFile } from "@rolegraph/manifests";
-import { answerCall, historyFilters, parseHistoryParams } from "@rolegraph/questions";
+import { answerCall, ask } from "@rolegraph/questions";
 import { count, describeError, UserError } from "@rolegraph/rbac";
-import { buildState, type HistoryItem, restrictPast, type State } from "@rolegraph/sources";
+import { buildState, restrictPast, type State } from "@rolegraph/sources";
 import type { Result } from "./audit-messages.ts";
 import type { HistoryJob } from "./history-thread.ts";
 
@@ -40,20 +40,14 @@ async function answer(database: HistoryDatabase, job: HistoryJob): Promise<strin
     const { state, notes } = await pastState(database, job, job.at);
     return JSON.stringify({ ...answerCall(state, job.call), recorded: { at: state.file.takenAt, notes } });
   }
-  const filters = await historyFilters(
-    parseHistoryParams(job.params),
-    async () => (await pastState(database, job, Infinity)).state.policy,
+  const inputs = { history: await historyOf(database, job.context, job.viewer) };
+  const { limit = job.type === "timeline" ? EVENTS_A_PAGE : Infinity } = job.params as { limit?: unknown };
+  const found = ask(undefined, job.type, { ...job.params, limit: Math.min(Number(limit), MAX_ITEMS + 1) }, inputs);
+  if (found.items.length <= MAX_ITEMS || job.type === "timeline") return JSON.stringify(found);
+  throw new UserError(
+    `That is more than the limit of ${count(MAX_ITEMS, "item")}.`,
+    "Narrow it by since, until, a subject, a namespace or a request.",
   );
-  const reader = new HistoryReader(database, { context: job.context, viewer: job.viewer, ...filters });
-  if (job.type === "timeline") return JSON.stringify(await reader.timeline(EVENTS_A_PAGE));
-  const items: HistoryItem[] = [];
-  for await (const item of reader.items())
-    if (items.push(item) > MAX_ITEMS)
-      throw new UserError(
-        `That is more than the limit of ${count(MAX_ITEMS, "item")}.`,
-        "Narrow it by since, until, a subject, a namespace or a request.",
-      );
-  return JSON.stringify({ ...reader.coverage(), items, partial: reader.unread.length > 0, unread: reader.unread });
 }
 
 async function resultOf(job: HistoryJob): Promise<Result> {

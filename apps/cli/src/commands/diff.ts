@@ -1,6 +1,6 @@
-import { replay, type Replay, UsageLog } from "@rolegraph/audit";
+import { type Replay, UsageLog } from "@rolegraph/audit";
 import { dropsInput } from "@rolegraph/manifests";
-import { type AnswerOf, ask, namespaceFilter, notesOnPatterns } from "@rolegraph/questions";
+import { type AnswerOf, ask, notesOnPatterns } from "@rolegraph/questions";
 import {
   count,
   formatRef,
@@ -10,7 +10,6 @@ import {
   type Gap,
   hidingGaps,
   joinWords,
-  namespaceOf,
   type PolicyRule,
   unique,
   UserError,
@@ -143,10 +142,8 @@ async function runDiff(options: Options): Promise<void> {
   const comparison = await comparisonOf(options);
   const { before, after, warnings = [] } = comparison;
   reportNotes(notesOnPatterns([before, after], namespace));
-  const logged = auditLog && replay(before.policy, after.policy, await readLogs(auditLog, new UsageLog(true)));
-  const isPicked = namespaceFilter(namespace);
-  const isKept = (within: string | undefined): boolean => within === undefined || !isPicked || isPicked(within);
-  const replayed = logged && { ...logged, breaks: logged.breaks.filter(({ request }) => isKept(namespaceOf(request))) };
+  const replayed =
+    auditLog && ask(comparison, "replay", { namespace }, { auditLog: await readLogs(auditLog, new UsageLog(true)) });
   const review = output === "markdown" ? changeReviewOf(comparison, policy, namespace) : undefined;
   const risks =
     review?.risks ?? ask(comparison, "diff-risks", { namespace, limit: output === "json" ? undefined : RISKS_SHOWN });

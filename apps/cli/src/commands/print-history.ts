@@ -1,31 +1,19 @@
-import { WriteLog } from "@rolegraph/audit";
-import { HistoryReader, stateAt } from "@rolegraph/history";
-import { historyFilters } from "@rolegraph/questions";
-import { count, describeRule, joinWords, noneRead, Policy, UserError } from "@rolegraph/rbac";
+import { UsageLog } from "@rolegraph/audit";
+import { historyOf } from "@rolegraph/history";
+import { ask } from "@rolegraph/questions";
+import { count, describeRule, noneRead, UserError } from "@rolegraph/rbac";
 import { describeHistoryCause, describeHistoryMembers, historyTable, longestGaps } from "@rolegraph/reports";
-import { buildState, type Coverage, type HistoryEvent, type HistoryItem } from "@rolegraph/sources";
-import { streamLogs } from "../audit-logs.ts";
+import type { Coverage, HistoryEvent } from "@rolegraph/sources";
+import { readLogs } from "../audit-logs.ts";
 import { printTable } from "../output/export.ts";
-import { type Completeness, conclude } from "../output/problems.ts";
-import { type Line, print, printJson, tone, warn } from "../output/terminal.ts";
+import { conclude } from "../output/problems.ts";
+import { type Line, print, printJson, tone } from "../output/terminal.ts";
 import { recordedContextOf, withHistory } from "../past.ts";
 import { loadQuietly } from "../source.ts";
 import type { HistoryOptions } from "./history.ts";
 
 const RULES_SHOWN = 6;
 const GAPS_SHOWN = 3;
-
-async function readWrites(files: readonly string[]): Promise<WriteLog> {
-  const log = new WriteLog();
-  await streamLogs(files, log);
-  if (log.events === 0)
-    throw new UserError(
-      `No audit event could be read from ${joinWords(files, 3)}.`,
-      "Give the API server's audit log, or an export of it.",
-    );
-  warn(log.problems.map((problem) => `warning: ${problem}`));
-  return log;
-}
 
 function eventLines(event: HistoryEvent): Line[] {
   const { time, after, side, rules } = event;
@@ -77,40 +65,23 @@ export async function printHistory(
       "A request has a verb and a resource.",
       "For example: rolegraph history get secrets --data-dir FOLDER",
     );
-  const writes = auditLog && (await readWrites(auditLog));
+  const log = auditLog && (await readLogs(auditLog, new UsageLog(true)));
   await withHistory(options.demo ? await demoFolder() : options.dataDir, async (database) => {
-    const context = await recordedContextOf(database, options);
-    const latest = async (): Promise<Policy> =>
-      (await buildState({ base: stateAt(database, context, Infinity).file })).policy;
-    const reader = new HistoryReader(database, {
-      context,
-      writes,
-      ...(await historyFilters({ user, group, namespace, verb, resource, subresource, since, until }, latest)),
-    });
-    const completeness = (): Completeness => ({ partial: reader.unread.length > 0, unread: reader.unread });
-    if (output === "table") {
-      const isFiltered = (user ?? group ?? namespace ?? verb) !== undefined;
-      let events = 0;
-      for await (const event of reader.events()) {
-        events++;
-        print(eventLines(event));
-      }
-      print([
-        events > 0
-          ? ""
-          : noneRead(
-              isFiltered ? "No change matches the filter." : "Nobody gained or lost anything.",
-              "change",
-              reader.unread,
-            ),
-        ...coverageLines(reader.coverage()),
-      ]);
-    } else {
-      const items: HistoryItem[] = [];
-      for await (const item of reader.items()) items.push(item);
-      const answer = { ...reader.coverage(), ...completeness(), items };
+    const inputs = { auditLog: log, history: await historyOf(database, await recordedContextOf(database, options)) };
+    const params = { user, group, namespace, verb, resource, subresource, since, until };
+    if (output !== "table") {
+      const answer = ask(undefined, "history", params, inputs);
       await (output === "json" ? printJson(answer) : printTable(output, historyTable(answer)));
+      return conclude(answer);
     }
-    conclude(completeness());
+    const answer = ask(undefined, "timeline", params, inputs);
+    const isFiltered = (user ?? group ?? namespace ?? verb) !== undefined;
+    const none = isFiltered ? "No change matches the filter." : "Nobody gained or lost anything.";
+    print([
+      ...answer.items.toReversed().flatMap(eventLines),
+      answer.items.length > 0 ? "" : noneRead(none, "change", answer.unread),
+      ...coverageLines(answer),
+    ]);
+    conclude(answer);
   });
 }

@@ -1,4 +1,4 @@
-import { periodOf, REVIEW_ORDERS, type ReviewOrder, withLastUse } from "@rolegraph/audit";
+import { periodOf, REVIEW_ORDERS, type ReviewOrder } from "@rolegraph/audit";
 import { type AnswerOf, ask, notesOnPatterns } from "@rolegraph/questions";
 import { count, groupBy, joinWords, uncapitalized, UserError } from "@rolegraph/rbac";
 import {
@@ -77,20 +77,17 @@ export function reviewCommand(): Command {
     const { as: user, asGroup: group, namespace, by, accounts, builtIn, unlisted, auditLog, output } = options;
     refuseSecondStdin(options.members, auditLog, options.filename);
     const { state } = await load(options, "all");
-    const asked = ask(state, "access-review", { user, group, namespace, by, accounts, builtIn, unlisted });
-    if (unlisted && !asked.hasMembers)
+    const inputs = { auditLog: auditLog && (await readLogs(auditLog)) };
+    const answer = ask(state, "access-review", { user, group, namespace, by, accounts, builtIn, unlisted }, inputs);
+    if (unlisted && !answer.hasMembers)
       throw new UserError(
         "--unlisted compares the bindings with a member list, and none is given.",
         "Add --members FILE.",
       );
-    const usage = auditLog && (await readLogs(auditLog));
-    const answer = usage
-      ? { ...asked, items: withLastUse(state.policy, asked.items, usage), partial: asked.partial || usage.skipped > 0 }
-      : asked;
     const remarks = remarksOnReview({ ...answer, notes: [] });
     reportNotes([...notesOnPatterns([state], namespace), ...(output === "table" ? [] : remarks)]);
-    conclude(asked, usage?.skipped ? EXIT.unanswered : undefined);
-    const period = usage ? [periodOf(usage)] : [];
+    conclude(answer, answer.log?.skipped ? EXIT.unanswered : undefined);
+    const period = answer.log ? [periodOf(answer.log)] : [];
     if (output === "json") return printJson(answer);
     if (output === "html")
       return write(reviewPage(answer, [aboutReview(state.file.name, state.file.takenAt), ...period]));

@@ -1,26 +1,6 @@
-import {
-  describeUnloggedPermission,
-  loggedGroups,
-  periodOf,
-  type SubjectUsage,
-  timesUsed,
-  type Usage,
-  UsageLog,
-  usageOf,
-} from "@rolegraph/audit";
-import { ask } from "@rolegraph/questions";
-import {
-  allowsSomeName,
-  count,
-  formatResource,
-  groupBy,
-  joinWords,
-  namespaceOf,
-  splitResource,
-  unique,
-  UserError,
-} from "@rolegraph/rbac";
-import type { State } from "@rolegraph/sources";
+import { describeUnloggedPermission, loggedGroups, periodOf, UsageLog } from "@rolegraph/audit";
+import { type AnswerOf, ask, type UsageRow } from "@rolegraph/questions";
+import { count, groupBy, joinWords, UserError } from "@rolegraph/rbac";
 import { Command } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import { FleetCommand } from "../fleet/command.ts";
@@ -31,18 +11,12 @@ import { load } from "../source.ts";
 
 type Options = CommonOptions<"yaml"> & { readonly auditLog: string[] };
 
-function printUsers(usage: Usage, output: Options["output"]): Promise<void> | void {
+function printUsers(answer: AnswerOf<"usage">, output: Options["output"]): Promise<void> | void {
   if (output === "yaml") throw new UserError("Roles are written for one subject.", "Name it with --as or --as-group.");
-  const items = [...groupBy(usage.actors, ({ user }) => user)]
-    .map(([user, actors]) => ({
-      user,
-      requests: actors.reduce((sum, each) => sum + each.allowed, 0),
-      denied: actors.reduce((sum, each) => sum + each.denied, 0),
-    }))
-    .sort((a, b) => b.requests - a.requests);
-  if (output === "json") return printJson({ from: usage.from, to: usage.to, partial: usage.skipped > 0, items });
+  if (output === "json") return printJson(answer);
+  const items = answer.items.filter((item) => "user" in item);
   print([
-    periodOf(usage),
+    periodOf(answer.log),
     ...table(
       ["USER", "ALLOWED", "REFUSED"],
       items.map(({ user, requests, denied }) => [user, String(requests), String(denied)]),
@@ -51,47 +25,8 @@ function printUsers(usage: Usage, output: Options["output"]): Promise<void> | vo
   ]);
 }
 
-/** The subject's matrix, cluster-wide and in each namespace where it is bound, with each cell's use. */
-function markedRows(
-  state: State,
-  who: { user?: string; group?: readonly string[] },
-  { used, kept }: SubjectUsage,
-  only: string | undefined,
-) {
-  const bound = ask(state, "subject", who).scopes.flatMap(({ namespaces }) => namespaces);
-  const byNamespace = groupBy(used, ({ request }) => namespaceOf(request));
-  return (only === undefined ? [undefined, ...bound] : [only]).flatMap((namespace) => {
-    const here =
-      namespace === undefined ? used : [...(byNamespace.get(namespace) ?? []), ...(byNamespace.get(undefined) ?? [])];
-    const keptHere = kept
-      .filter((each) => namespace === undefined || (each.namespace ?? namespace) === namespace)
-      .flatMap(({ rules }) => rules);
-    const local = only === undefined && namespace !== undefined;
-    return ask(state, "access", { ...who, namespace, local, grants: false }).items.map(
-      ({ group = "", resource = "", url, verbs }) => {
-        const target = url === undefined ? { group, resource } : { url };
-        const names = unique(verbs.map(({ verb }) => verb));
-        const isUsed = (verb: string): boolean => timesUsed(here, target, verb, namespace) > 0;
-        const isKept = (verb: string): boolean =>
-          keptHere.some((rule) =>
-            allowsSomeName(rule, url === undefined ? { verb, group, ...splitResource(resource) } : { verb, path: url }),
-          );
-        const others = names.filter((verb) => !isUsed(verb));
-        return {
-          ...target,
-          name: url ?? formatResource(group, resource),
-          namespace,
-          used: names.filter(isUsed),
-          kept: others.filter(isKept),
-          unused: others.filter((verb) => !isKept(verb)),
-        };
-      },
-    );
-  });
-}
-
 /** Namespaces with equal rows are told once. The cluster comes last, since most of its rows are everybody's. */
-function usageLines(items: ReturnType<typeof markedRows>): Line[] {
+function usageLines(items: readonly UsageRow[]): Line[] {
   const scopes = [...groupBy(items, ({ namespace }) => namespace)].sort(([a], [b]) => Number(!a) - Number(!b));
   const alike = groupBy(
     scopes,
@@ -129,43 +64,25 @@ export function usageCommand(): Command {
   );
   return command.action(async (options: Options) => {
     const { as: user, asGroup } = options;
-    if (user === undefined && !asGroup) return printUsers(await readLogs(options.auditLog), options.output);
+    if (user === undefined && !asGroup)
+      return printUsers(ask(undefined, "usage", {}, { auditLog: await readLogs(options.auditLog) }), options.output);
     const usage = await readLogs(options.auditLog, new UsageLog(false, user === undefined ? asGroup : [user]));
     // The logged groups count as given, also for the note on names that no binding has.
     const logged = loggedGroups(usage, user);
     const { state } = await load({ ...options, asGroup: [...(asGroup ?? []), ...logged] });
-    const own = usageOf(state.policy, usage, { user, group: asGroup });
-    const { requests, denied, groups, kept, yaml } = own;
-    const who = { user, group: groups };
-    const access =
-      options.namespace === undefined
-        ? ask(state, "subject-bindings", { ...who, limit: 0 })
-        : ask(state, "access", { ...who, namespace: options.namespace, limit: 0 });
-    const partial = usage.skipped > 0 || access.partial;
-    conclude(access);
+    const answer = ask(state, "usage", { user, group: asGroup, namespace: options.namespace }, { auditLog: usage });
+    const { requests = 0, denied = 0, kept = [], yaml } = answer;
+    conclude(answer);
     const inGroups = logged.length > 0 ? ` It signed in as a member of ${joinWords(logged, 6)}.` : "";
-    const summary = `${periodOf(usage)} This subject made ${count(requests, "allowed request")} and ${denied} refused.${inGroups}`;
+    const summary = `${periodOf(answer.log)} This subject made ${count(requests, "allowed request")} and ${denied} refused.${inGroups}`;
     if (options.output === "yaml") {
       warn([summary, ...kept.map(describeUnloggedPermission)]);
       return print(yaml === undefined ? [] : indented(yaml, 0));
     }
-    const items = markedRows(state, who, own, options.namespace);
-    if (options.output === "json")
-      return printJson({
-        from: usage.from,
-        to: usage.to,
-        partial,
-        unread: access.unread,
-        requests,
-        denied,
-        groups,
-        kept,
-        yaml,
-        items,
-      });
+    if (options.output === "json") return printJson(answer);
     print([
       tone("bold", summary),
-      ...usageLines(items),
+      ...usageLines(answer.items.filter((item) => "name" in item)),
       ...(kept.length > 0
         ? [
             "",

@@ -51,7 +51,7 @@ function toolsFor(contexts: readonly ContextInfo[]): Tool[] {
       t.list(t.object({ field: t.text, shown: t.number, total: t.number }) satisfies z.ZodMiniType<Shortened>),
     ),
   };
-  return QUESTION_ENTRIES.map(([name, question]) => ({
+  return QUESTION_ENTRIES.filter(([, { needs }]) => !needs).map(([name, question]) => ({
     name,
     description: question.summary,
     inputSchema: paramsJsonSchemaOf({

@@ -4,6 +4,7 @@ import { count, getOrCreate, type Request } from "@rolegraph/rbac";
 import { type Authorization, authorizationsOf, groupsOf, impersonationsOf, isAllowed } from "./authorizations.ts";
 import type { AuditEvent } from "./event.ts";
 import { skimmerFor } from "./skim.ts";
+import { addWrite, type Writes } from "./writes.ts";
 
 /** Beyond this many, a request counts as being for any name. */
 const MAX_NAMES = 8;
@@ -26,7 +27,7 @@ export interface Used {
   count: number;
   /** The time of the latest of them. */
   last?: string;
-  /** In a log that counts names: how many of these requests had each name, with "" for none. The rest had other names. */
+  /** In a detailed log: how many of these requests had each name, with "" for none. The rest had other names. */
   readonly byName?: Map<string, number>;
 }
 
@@ -41,15 +42,25 @@ export interface Actor {
   readonly denied: number;
 }
 
-export interface Usage {
+/** What an audit log covers. */
+export interface LogSummary {
   readonly from?: string;
   readonly to?: string;
   readonly requests: number;
   /** Records that are no audit events, and requests that had no room. With any, the answer is partial. */
   readonly skipped: number;
-  /** The place and cause of the first few of those. */
+}
+
+export interface Usage extends LogSummary {
+  /** The place and cause of the first few skipped records. */
   readonly problems: readonly string[];
   readonly actors: readonly Actor[];
+  /** In a detailed log: who wrote which role or binding, and when. */
+  readonly writes: Writes;
+}
+
+export function logSummaryOf({ from, to, requests, skipped }: Usage): LogSummary {
+  return { from, to, requests, skipped };
 }
 
 interface ActorCounts extends Pick<Actor, "user" | "groups"> {
@@ -71,6 +82,7 @@ export class UsageLog {
   /** By audit id: an event that waits for its response, or null for a long request that was counted when it started. */
   private readonly open = new Map<string, AuditEvent | null>();
   private readonly problems = new Set<string>();
+  private readonly writes: Writes = new Map();
   private from?: string;
   private to?: string;
   private requests = 0;
@@ -78,9 +90,9 @@ export class UsageLog {
   private countedNames = 0;
   private readonly skimmer: ReturnType<typeof skimmerFor>;
 
-  /** Counting requests by name takes more memory, and lets them be replayed against rules with `resourceNames`. */
+  /** A detailed log takes more memory. It counts requests by name, for a replay against `resourceNames`, and keeps the writes. */
   constructor(
-    private readonly countsNames = false,
+    private readonly isDetailed = false,
     /** If given, the actors are complete only for users and groups of these names. */ names?: readonly string[],
   ) {
     this.skimmer = names && skimmerFor(names);
@@ -94,6 +106,7 @@ export class UsageLog {
 
   /** The first stage knows neither the verdict nor the impersonated user, so it counts only if no other follows. */
   add(event: AuditEvent): void {
+    if (this.isDetailed) addWrite(this.writes, event);
     const [id, stage] = [textAt(event, "auditID"), textAt(event, "stage")];
     if (id === undefined) return this.count(event);
     const isCounted = this.open.get(id) === null;
@@ -125,8 +138,8 @@ export class UsageLog {
       allowed,
       denied,
     }));
-    const { from, to, requests, skipped } = this;
-    return { from, to, requests, skipped, problems: [...this.problems], actors };
+    const { from, to, requests, skipped, writes } = this;
+    return { from, to, requests, skipped, problems: [...this.problems], actors, writes };
   }
 
   private count(event: AuditEvent): void {
@@ -175,7 +188,7 @@ export class UsageLog {
         names: [],
         about: [],
         count: 0,
-        ...(this.countsNames && { byName: new Map([["", 0]]) }),
+        ...(this.isDetailed && { byName: new Map([["", 0]]) }),
       }));
       used.count++;
       if (time !== undefined && time > (used.last ?? "")) used.last = time;

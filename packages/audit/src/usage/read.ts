@@ -19,19 +19,17 @@ function inflate(gunzip: Gunzip, chunk: Uint8Array): boolean {
   }
 }
 
-export type EventSink = Pick<UsageLog, "add" | "skip"> & Partial<Pick<UsageLog, "skim">>;
-
 /** Adds an audit log or a cloud's export of one, plain or gzipped, to `log`. `name` is for messages. */
 export async function readAuditLog(
   name: string,
   chunks: AsyncIterable<Uint8Array>,
-  log: EventSink,
+  log: UsageLog,
   onProgress?: (bytes: number) => void,
 ): Promise<void> {
   const damage = (cause: string, line: number): void => log.skip(`${name}:${line}: ${cause}`);
   const splitter = new RecordSplitter({
     damage,
-    skim: (line) => log.skim?.(line) ?? false,
+    skim: (line) => log.skim(line),
     record(value, line) {
       for (const event of eventsIn(value)) {
         if (event) log.add(event);

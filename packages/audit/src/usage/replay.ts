@@ -58,7 +58,7 @@ function hasUncountedName(policy: Policy, identity: Identity, { request, byName 
   return matches.some(({ rules }) => rules.some(({ rule }) => rule.resourceNames?.some((name) => !byName?.has(name))));
 }
 
-/** `usage` must come from a log that counts names. */
+/** `usage` must come from a detailed log. */
 export function replay(before: Policy, after: Policy, usage: Usage): Replay {
   const breaks = new Map<string, Break>();
   const doubts = new Set(usage.skipped > 0 ? [`${count(usage.skipped, "record")} of the log could not be read.`] : []);

@@ -1,7 +1,7 @@
 import { objectsToYaml } from "@rolegraph/manifests";
 import { count, type Policy, signedInTo, subjectOfIdentity, unique } from "@rolegraph/rbac";
 import { type UnloggedPermission, unloggedPermissionsOf } from "./unlogged-permissions.ts";
-import type { Usage, Used } from "./log.ts";
+import type { LogSummary, Usage, Used } from "./log.ts";
 import { actorsOf, loggedGroups, rolesForUsage } from "./used.ts";
 
 export interface SubjectUsage {
@@ -37,7 +37,7 @@ export function usageOf(
 }
 
 /** What the log covers, and that anything rarer is not in it. */
-export function periodOf({ from, to, requests, skipped }: Usage): string {
+export function periodOf({ from, to, requests, skipped }: LogSummary): string {
   const time = (stamp: string): string => `${stamp.slice(0, 16).replace("T", " ")} UTC`;
   const period = from && to ? ` from ${time(from)} to ${time(to)}` : "";
   return `The log holds ${count(requests, "request")}${period}.${skipped > 0 ? ` It is partial: ${count(skipped, "record")} could not be used.` : ""}`;

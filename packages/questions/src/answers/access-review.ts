@@ -1,4 +1,12 @@
-import { describeEntry, REVIEW_ORDERS, reviewEntries, type ReviewEntry, type ReviewOrder } from "@rolegraph/audit";
+import {
+  describeEntry,
+  logSummaryOf,
+  REVIEW_ORDERS,
+  reviewEntries,
+  type ReviewEntry,
+  type ReviewOrder,
+  withLastUse,
+} from "@rolegraph/audit";
 import {
   hasMemberLists,
   isImplicitGroup,
@@ -58,9 +66,10 @@ const entriesOf = remembering(
 
 export const accessReview = question({
   summary:
-    "One row for each person, namespace and role, with what the role allows in plain words. `namespace` takes patterns, and `accounts` adds service accounts.",
+    "One row for each person, namespace and role, with what the role allows in plain words. `namespace` takes patterns, and `accounts` adds service accounts. An audit log adds the last use of each row.",
   params: { ...identityParams, namespace: optional },
   refinements: { by: z.optional(oneOf(REVIEW_ORDERS)), accounts: flag, builtIn: flag, unlisted: flag, ...filtering },
+  takes: ["auditLog"],
   cost: "slow",
   dependsOn: AUDIT_DEPENDS_ON,
   answer(t) {
@@ -86,9 +95,15 @@ export const accessReview = question({
       unlisted: t.texts,
       membersUnknown: t.texts,
       notes: t.texts,
+      log: t.optional(t.log),
     });
   },
-  handler({ policy }, { by = "person", user, group, namespace, accounts, builtIn, unlisted, q, ...page }) {
+  handler(
+    { policy },
+    { by = "person", user, group, namespace, accounts, builtIn, unlisted, q, ...page },
+    _comparison,
+    { auditLog },
+  ) {
     const { entries, ...found } = entriesOf(policy, { by, user, group, namespace, accounts, builtIn });
     const matches = matcher(q);
     const isShown = (entry: ReviewEntry): boolean =>
@@ -101,10 +116,16 @@ export const accessReview = question({
           ...entry.held.map(({ subject }) => subject.name),
         ].join(" "),
       );
+    const rows = pageOf(unlisted || q !== undefined ? entries.filter(isShown) : entries, page, (entry) =>
+      describeEntry(policy, entry),
+    );
     return {
-      ...pageOf(unlisted || q !== undefined ? entries.filter(isShown) : entries, page, (entry) =>
-        describeEntry(policy, entry),
-      ),
+      ...rows,
+      ...(auditLog && {
+        items: withLastUse(policy, rows.items, auditLog),
+        log: logSummaryOf(auditLog),
+        partial: auditLog.skipped > 0,
+      }),
       ...{ by, hasMembers: hasMemberLists(policy.snapshot), ...found, notes: notesOnMembers(policy) },
     };
   },

@@ -1,16 +1,9 @@
-/** The filters of a context's history, as the command and the HTTP API take them. */
+/** What the questions about a context's history share. */
 import { parseTime } from "@rolegraph/audit";
-import {
-  allowsSomeName,
-  isUrlRequest,
-  matchesVerb,
-  Policy,
-  type PolicyRule,
-  ruleAllows,
-  type Subject,
-  userNameOf,
-} from "@rolegraph/rbac";
+import { allowsSomeName, isUrlRequest, matchesVerb, type PolicyRule, ruleAllows, userNameOf } from "@rolegraph/rbac";
 import * as z from "zod/mini";
+import type { History, HistoryChanges, Inputs } from "../inputs.ts";
+import type { Schemas } from "../schemas.ts";
 import { identityParams, optional, optionalIdentity } from "./common.ts";
 import { namespaceFilter } from "./namespace.ts";
 import { resolveRequest } from "./request.ts";
@@ -25,20 +18,22 @@ export const historyParams = {
   until: optional,
 };
 
-export type HistoryParams = Partial<z.output<z.ZodMiniObject<typeof historyParams>>>;
-
-export interface HistoryFilters {
-  readonly since?: number;
-  readonly until?: number;
-  readonly isSubject?: (subject: Subject) => boolean;
-  readonly inNamespace?: (namespace: string) => boolean;
-  readonly isRule?: (rule: PolicyRule) => boolean;
+export function historySchemas(t: Schemas) {
+  const period = { from: t.text, to: t.text };
+  const change = t.oneOf(["created", "changed", "deleted"]);
+  return {
+    coverage: { ...period, gaps: t.list(t.object(period)), gapCount: t.number, restarts: t.texts },
+    cause: { object: t.ref, change, role: t.maybeText, manager: t.maybeText, user: t.maybeText },
+    dated: { time: t.text, after: t.maybeText },
+  };
 }
 
-/** `latest` gives the policy that tells a user's groups and a resource's full name. It is read only if one is named. */
-export async function historyFilters(params: HistoryParams, latest: () => Promise<Policy>): Promise<HistoryFilters> {
+export function changesIn(
+  { history, auditLog }: Inputs & { readonly history: History },
+  params: z.output<z.ZodMiniObject<typeof historyParams>>,
+): HistoryChanges {
   const { user, group = [], verb, resource, subresource, since, until } = params;
-  const policy = user !== undefined || group.length > 0 || resource !== undefined ? await latest() : undefined;
+  const policy = user !== undefined || group.length > 0 || resource !== undefined ? history.latestPolicy() : undefined;
   const identity = policy && optionalIdentity(policy, params);
   const request =
     policy && resource !== undefined
@@ -51,7 +46,7 @@ export async function historyFilters(params: HistoryParams, latest: () => Promis
       (!isUrlRequest(request) && request.name ? ruleAllows : allowsSomeName)(rule, { ...request, verb: each }),
     );
   };
-  return {
+  return history.changes({
     since: since === undefined ? undefined : parseTime(since, "The start"),
     until: until === undefined ? undefined : parseTime(until, "The end"),
     isSubject:
@@ -60,5 +55,6 @@ export async function historyFilters(params: HistoryParams, latest: () => Promis
         subject.kind === "Group" ? identity.groups.includes(subject.name) : userNameOf(subject) === identity.user),
     inNamespace: namespaceFilter(params.namespace),
     isRule: (verb ?? resource) === undefined ? undefined : allows,
-  };
+    writes: auditLog?.writes,
+  });
 }

@@ -1,0 +1,29 @@
+import { paging } from "../params/common.ts";
+import { changesIn, historyParams, historySchemas } from "../params/history.ts";
+import { question } from "../question.ts";
+import type { HistoryItem } from "@rolegraph/sources";
+
+export const history = question({
+  summary:
+    "Who gained and lost what and when, by a recorded history, the earliest first. `namespace` takes patterns. An audit log names the user behind each change.",
+  params: historyParams,
+  refinements: paging,
+  needs: ["history"],
+  takes: ["auditLog"],
+  isStateless: () => true,
+  cost: "slow",
+  dependsOn: { lists: [] },
+  answer(t) {
+    const { coverage, cause, dated } = historySchemas(t);
+    const item = t.object({ ...dated, ...t.scoped, gained: t.rules, lost: t.rules, causes: t.list(t.object(cause)) });
+    return t.object({ ...coverage, ...t.page(item) });
+  },
+  handler(_state, { offset = 0, limit = Infinity, ...params }, _comparison, inputs) {
+    const changes = changesIn(inputs, params);
+    // A long history has more items than memory holds, so only those of the page are kept.
+    const items: HistoryItem[] = [];
+    let total = 0;
+    for (const item of changes.items()) if (total++ >= offset && items.length < limit) items.push(item);
+    return { ...changes.coverage(), items, total, offset, unread: changes.unread };
+  },
+});

@@ -1,0 +1,28 @@
+import { paging } from "../params/common.ts";
+import { changesIn, historyParams, historySchemas } from "../params/history.ts";
+import { question } from "../question.ts";
+
+export const timeline = question({
+  summary:
+    "As `history`, by cause and the latest first. A page ends with the record that reaches `limit`, and `earlier` is the `until` of the next page.",
+  params: historyParams,
+  refinements: { limit: paging.limit },
+  needs: ["history"],
+  takes: ["auditLog"],
+  isStateless: () => true,
+  cost: "slow",
+  dependsOn: { lists: [] },
+  answer(t) {
+    const { coverage, cause, dated } = historySchemas(t);
+    const event = t.object({
+      ...{ ...dated, ...cause, previous: t.text, side: t.oneOf(["gained", "lost"]), rules: t.rules },
+      ...{ members: t.list(t.object(t.scoped)), memberCount: t.number },
+    });
+    return t.object({ ...coverage, items: t.list(event), earlier: t.maybeText });
+  },
+  handler(_state, { limit = Infinity, ...params }, _comparison, inputs) {
+    const changes = changesIn(inputs, params);
+    // No events and no `earlier` would read as "nothing changed".
+    return { ...changes.coverage(), ...changes.latestEvents(Math.max(limit, 1)), unread: changes.unread };
+  },
+});
