@@ -16,13 +16,14 @@ import {
   unique,
 } from "@rolegraph/rbac";
 import {
-  buildStateWith,
   type Coverage,
   type HistoryCause,
   type HistoryEvent,
   type HistoryItem,
   type PastRestriction,
+  resolveSourceSync,
   restrictPast,
+  unwrap,
 } from "@rolegraph/sources";
 import { HistoryDatabase } from "./database.ts";
 import { type Observation, observationsOf, recordAt, type RecordInfo, requireRecords, stateAt } from "./past.ts";
@@ -54,7 +55,8 @@ export async function historyOf(
   return {
     latestPolicy() {
       const { file } = stateAt(database, context, Infinity);
-      return buildStateWith({ base: viewer ? restrictPast(file, viewer) : file }, defaultsOf).policy;
+      const ports = { defaults: defaultsOf, recorded: () => ({ file: viewer ? restrictPast(file, viewer) : file }) };
+      return unwrap(resolveSourceSync({ kind: "recorded", context, at: "now" }, ports).about).state.policy;
     },
     changes: (filters) => new HistoryReader(database, { ...filters, context, viewer, defaultsOf }),
   };
