@@ -1,7 +1,16 @@
 export { accessGraphOf } from "./access-graph/draw.ts";
 export { ACCESS_NODE_TYPES } from "./access-graph/nodes.ts";
 export { accountOf, knownAccountsIn, workloadsByNamespace, workloadsOf } from "./accounts.ts";
-export { formatSpareVerbs, namesNothing, serves, spareVerbs } from "./api-names.ts";
+export { formatSpareVerbs, namesNothing, spareVerbs } from "./api-names.ts";
+export {
+  applyBaseline,
+  type BaselineCounts,
+  type BaselineResult,
+  ownRisks,
+  PATH_RESULTS,
+  type ResultKind,
+  RISK_RESULTS,
+} from "./apply-baseline.ts";
 export {
   type Acceptance,
   acceptEntries,
@@ -10,21 +19,16 @@ export {
   baselineEntrySchema,
   describeAcceptance,
   EMPTY_BASELINE,
-  entryOfPath,
-  entryOfRisk,
   formatBaseline,
   hasExpired,
   parseBaseline,
-  pathStatuses,
-  riskStatuses,
-  type BaselineStatus,
   withEntries,
 } from "./baseline.ts";
 export { violationsBeyond } from "./checks/broken.ts";
-export { describeViolation, sentenceOf, type Violation } from "./checks/describe.ts";
-export { CHECK_KINDS, readPolicyFiles, type WrittenCheck } from "./checks/policy-file.ts";
-export { resolveCheck } from "./checks/resolve.ts";
-export { type CheckSpec, policySchemas } from "./checks/schema.ts";
+export { describeViolation, type Violation } from "./checks/describe.ts";
+export { CHECK_KINDS, readPolicyFiles } from "./checks/policy-file.ts";
+export { certainViolations, CHECK_VERDICTS, gapBearsOnCheck, runChecks, summaryOfCheck } from "./checks/run.ts";
+export { policySchemas } from "./checks/schema.ts";
 export { canonical } from "./checks/subject-patterns.ts";
 export { CheckEvaluator, type CheckEvaluation, type RawViolation } from "./checks/violations.ts";
 export { bareChecks, startingPolicy, withCheckFor } from "./checks/writing.ts";
@@ -47,7 +51,6 @@ export {
   type Escalation,
   fingerprintOfPath,
   type Path,
-  pathsOf,
   pathsToSubject,
   TARGETS,
   touchesNamespace,
@@ -56,6 +59,7 @@ export {
 export { aggregationFindings, type Finding, lint } from "./findings/lint.ts";
 export { LINT_RULES } from "./findings/rules/index.ts";
 export { onProgress, type Progress, tracked } from "./progress.ts";
+export { resolveRequest, type TypedRequest } from "./resolve-request.ts";
 export { withLastUse } from "./review/last-use.ts";
 export { ACCESS_LEVELS, type AccessLevel, roleInWords } from "./review/plain-words.ts";
 export {
@@ -72,7 +76,7 @@ export { mayExist } from "./risks/reachable-accounts.ts";
 export { hasSameRisks, isRiskNeutral } from "./risks/risk-neutral-change.ts";
 export { ADMIN, idOf } from "./risks/risk-rule.ts";
 export { describeRisk, groupRisks, type Risk } from "./risks/risks.ts";
-export { allSubjectRisks, isDefaultRisk, RISK_RULES, risksOfIdentity } from "./risks/subject-risks.ts";
+export { RISK_RULES } from "./risks/subject-risks.ts";
 export { formatTime, parseSpan, parseTime } from "./times.ts";
 export { addOnOf } from "./triage/add-ons.ts";
 export { firstFixes } from "./triage/first-fixes.ts";

@@ -1,3 +1,5 @@
+export type { BaselineCounts } from "@rolegraph/audit";
+export { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/rbac";
 export type { AggregateView, Aggregation } from "./answers/aggregation.ts";
 export type { ServerVerdict } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
@@ -6,11 +8,9 @@ export type { UsageRow, UsageUser } from "./answers/usage.ts";
 export type { History, HistoryChanges, HistoryFilters, InputName, Inputs } from "./inputs.ts";
 export { ask, paramsSchemaOf, sliceAnswering, withFirstPage } from "./ask.ts";
 export { jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
-export { type BaselineCounts } from "./params/audit.ts";
 export type { PolicyTexts } from "./params/checks.ts";
 
-export { namespaceFilter, notesOnPatterns } from "./params/namespace.ts";
-export { formatUnbound, subjectsNamed, unboundAmong } from "./params/unbound.ts";
+export { namespaceFilter } from "./params/namespace.ts";
 export { answerCall, callOf, proposalParams, type ProposedCall } from "./proposal.ts";
 export { type Question, requireComparison } from "./question.ts";
 export { answerSchemaOf, buildSchemas, type Schemas } from "./schemas.ts";
@@ -27,3 +27,4 @@ export {
 } from "./table.ts";
 export { costOf } from "./cost.ts";
 export { type Proposal, propose } from "./proposal.ts";
+export { notesOnPatterns } from "./unknown-namespaces.ts";

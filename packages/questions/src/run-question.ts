@@ -1,10 +1,11 @@
 /** Runs a handler, and adds what every answer has. It knows no table, so one question can ask another. */
 import { dropsInput } from "@rolegraph/manifests";
 import { EMPTY_SNAPSHOT, formatGap, type Gap, Policy, UserError } from "@rolegraph/rbac";
-import { requireCoverage, type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
+import { requireCoverage, type StateOrComparison, unwrap } from "@rolegraph/sources";
 import { type Inputs, requireInputs } from "./inputs.ts";
-import { checkNamespace, gapsOverNamespace, gapsOverPatterns } from "./params/namespace.ts";
+import { checkNamespace } from "./params/namespace.ts";
 import type { Question } from "./question.ts";
+import { gapsOverNamespace, gapsOverPatterns } from "./unknown-namespaces.ts";
 import { unreadFor } from "./unread.ts";
 
 export interface Completeness {

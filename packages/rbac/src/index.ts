@@ -39,7 +39,7 @@ export {
   RULE_STATUS_NOTES,
   uncapitalized,
 } from "./format.ts";
-export { type GapList, gapOver, gapOverRoleOf, hidesIn, hidingGaps, isListGap, isViewer, listOfGap } from "./gaps.ts";
+export { type GapList, gapOver, gapOverRoleOf, hidesIn, hidingGaps, isListGap, listOfGap } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
 export { Glob } from "./glob.ts";
 export { describeOrigin, type Grant, grantsOf, type Route, type RuleOrigin } from "./grant.ts";
@@ -165,6 +165,7 @@ export {
   rulesAllowing,
   type RuleTest,
 } from "./traversal.ts";
+export { formatUnbound, subjectsCalled, subjectsNamed, unboundAmong } from "./unbound-subjects.ts";
 export { describeError, type ErrorKind, UserError } from "./user-error.ts";
 export { adviceOnVerb, allowsWriting, isSpecialVerb, POD_STREAMS, WRITE_VERBS } from "./verbs.ts";
 export { smallestCover } from "./vertex-cover.ts";

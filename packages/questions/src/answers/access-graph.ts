@@ -9,14 +9,15 @@ import {
 import { isSubject, UserError, parseRef } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import {
+  applyBaselineToPaths,
   AUDIT_DEPENDS_ON,
   checkTarget,
   chokePointsAmong,
   pathsTo,
-  applyBaselineToPaths,
   targetsOf,
-} from "../params/audit.ts";
-import { flag, identityParams, optional, remembering, repeated } from "../params/common.ts";
+} from "../audit-results.ts";
+import { remembering } from "../page.ts";
+import { flag, identityParams, optional, repeated } from "../params/common.ts";
 import { question } from "../question.ts";
 
 function pathsFor(

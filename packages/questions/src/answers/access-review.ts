@@ -20,10 +20,12 @@ import {
 } from "@rolegraph/rbac";
 import { notesOnMembers } from "@rolegraph/sources";
 import * as z from "zod/mini";
-import { AUDIT_DEPENDS_ON } from "../params/audit.ts";
-import { filtering, flag, identityParams, matcher, oneOf, optional, pageOf, remembering } from "../params/common.ts";
+import { AUDIT_DEPENDS_ON } from "../audit-results.ts";
+import { pageOf, remembering } from "../page.ts";
+import { filtering, flag, identityParams, oneOf, optional } from "../params/common.ts";
 import { namespaceFilter } from "../params/namespace.ts";
 import { question } from "../question.ts";
+import { matcher } from "../text-filter.ts";
 
 interface Scope {
   readonly by?: ReviewOrder;

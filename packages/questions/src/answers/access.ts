@@ -13,11 +13,12 @@ import {
   unique,
 } from "@rolegraph/rbac";
 import { gapsOverUser, inputGaps } from "@rolegraph/sources";
-import { filtering, flag, identityFrom, identityParams, optional, pageOf } from "../params/common.ts";
-import { identityFocus } from "../params/focus.ts";
-import { notesOnNamespace } from "../params/namespace.ts";
-import { ruleMatcher } from "../params/rule-filter.ts";
+import { identityFocus } from "../focus.ts";
+import { pageOf } from "../page.ts";
+import { filtering, flag, identityFrom, identityParams, optional } from "../params/common.ts";
 import { type Call, question, RBAC_LISTS } from "../question.ts";
+import { ruleMatcher } from "../text-filter.ts";
+import { notesOnNamespace } from "../unknown-namespaces.ts";
 import { affectsRules } from "../unread.ts";
 
 function isWanted(matches: ReturnType<typeof ruleMatcher>, { target, cells }: MatrixRow): boolean {

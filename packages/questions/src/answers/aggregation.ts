@@ -8,9 +8,10 @@ import {
   type Role,
 } from "@rolegraph/rbac";
 import type { Comparison } from "@rolegraph/sources";
-import { pageOf } from "../params/common.ts";
-import { graphFocus } from "../params/focus.ts";
-import { findRole, roleParams } from "../params/lookup.ts";
+import { graphFocus } from "../focus.ts";
+import { findRole } from "../lookup.ts";
+import { pageOf } from "../page.ts";
+import { roleParams } from "../params/common.ts";
 import { question, RBAC_LISTS } from "../question.ts";
 import type { AnswerOf } from "../table.ts";
 import { affectsRole } from "../unread.ts";

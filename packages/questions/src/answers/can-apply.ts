@@ -21,8 +21,8 @@ import {
 } from "@rolegraph/rbac";
 import { type Comparison, inputGaps } from "@rolegraph/sources";
 import { identityFrom, identityParams } from "../params/common.ts";
-import { isKnownNamespace } from "../params/namespace.ts";
 import { type Call, question, RBAC_LISTS, requireComparison } from "../question.ts";
+import { isKnownNamespace } from "../unknown-namespaces.ts";
 import { affectsChange } from "../unread.ts";
 
 /** The policy that the change is written to, and the change. */

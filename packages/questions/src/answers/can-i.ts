@@ -1,3 +1,4 @@
+import { resolveRequest } from "@rolegraph/audit";
 import {
   decide,
   type Decision,
@@ -11,10 +12,9 @@ import {
   type Request,
 } from "@rolegraph/rbac";
 import { gapsOverUser, inputGaps, type State, verdictIn } from "@rolegraph/sources";
-import { identityFrom, identityParams } from "../params/common.ts";
-import { notesOnNamespace } from "../params/namespace.ts";
-import { requestParams, resolveRequest } from "../params/request.ts";
+import { identityFrom, identityParams, requestParams } from "../params/common.ts";
 import { question, RBAC_LISTS } from "../question.ts";
+import { notesOnNamespace } from "../unknown-namespaces.ts";
 import { affectsRequest } from "../unread.ts";
 
 export const canI = question({

@@ -1,13 +1,7 @@
-import {
-  certainViolations,
-  CHECKS_DEPEND_ON,
-  checkSchemas,
-  policyParams,
-  runChecks,
-  summaryOfCheck,
-  violationRefinements,
-  violationsPage,
-} from "../params/checks.ts";
+import { certainViolations, runChecks, summaryOfCheck } from "@rolegraph/audit";
+import { inputGaps } from "@rolegraph/sources";
+import { CHECKS_DEPEND_ON, checkSchemas, violationsPage } from "../check-results.ts";
+import { policyParams, policyFilesOf, violationRefinements } from "../params/checks.ts";
 import { question } from "../question.ts";
 
 export const check = question({
@@ -23,8 +17,15 @@ export const check = question({
     return t.object({ ...t.page(violation), checks: t.list(t.object(summary)), problems: t.problems });
   },
   handler(state, params) {
-    const { checks, problems } = runChecks(state.policy, params);
-    const lists = checks.map(({ evaluation }) => ({ evaluation, violations: certainViolations(state, evaluation) }));
-    return { ...violationsPage(lists, params), checks: checks.map((each) => summaryOfCheck(state, each)), problems };
+    const { checks, problems } = runChecks(state.policy, policyFilesOf(params));
+    const lists = checks.map(({ evaluation }) => ({
+      evaluation,
+      violations: certainViolations(evaluation, inputGaps(state)),
+    }));
+    return {
+      ...violationsPage(lists, params),
+      checks: checks.map((each) => summaryOfCheck(state.policy, each, inputGaps(state))),
+      problems,
+    };
   },
 });

@@ -3,6 +3,7 @@ import {
   compact,
   EVERYTHING,
   formatRef,
+  formatUnbound,
   type Gap,
   hidesIn,
   identityIn,
@@ -12,6 +13,7 @@ import {
   keyOf,
   namespaceGroupsOf,
   type ObjectRef,
+  parseRef,
   plainRulesOf,
   type Policy,
   type PolicyRule,
@@ -20,17 +22,17 @@ import {
   sharedRules,
   type Subject,
   subjectOfUser,
+  subjectsCalled,
+  unboundAmong,
   uncovered,
   unique,
   UserError,
   withinNamespace,
-  parseRef,
 } from "@rolegraph/rbac";
+import { findRole } from "../lookup.ts";
 import { optional, required } from "../params/common.ts";
-import { findRole } from "../params/lookup.ts";
-import { notesOnNamespace } from "../params/namespace.ts";
-import { formatUnbound, subjectsCalled, unboundAmong } from "../params/unbound.ts";
 import { type Call, question, RBAC_LISTS } from "../question.ts";
+import { notesOnNamespace } from "../unknown-namespaces.ts";
 import { affectsRules } from "../unread.ts";
 
 /** A name without a kind is a ClusterRole's, an account's user name, or that of the one Role or subject that has it. */

@@ -1,6 +1,8 @@
 import { compareText, formatResource, memoize, STANDARD_VERBS, unique, userNameOf, type Policy } from "@rolegraph/rbac";
-import { asAccountName, filtering, matcher, oneOf, pageOf } from "../params/common.ts";
+import { pageOf } from "../page.ts";
+import { filtering, oneOf } from "../params/common.ts";
 import { ALL_LISTS, question } from "../question.ts";
+import { asAccountName, matcher } from "../text-filter.ts";
 import { subjectsInOrder } from "./subjects.ts";
 
 export const vocabulary = memoize(({ snapshot, catalog }: Policy) => {

@@ -1,8 +1,8 @@
 import { deriveRole } from "@rolegraph/audit";
 import { objectsToYaml } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
-import { optional, repeated } from "../params/common.ts";
-import { findRole, roleParams } from "../params/lookup.ts";
+import { findRole } from "../lookup.ts";
+import { optional, repeated, roleParams } from "../params/common.ts";
 import { question, ROLE_LISTS } from "../question.ts";
 
 export const derive = question({

@@ -1,6 +1,7 @@
 import { isRiskNeutral } from "@rolegraph/audit";
 import { causesOf, groupBy, memoize, type PolicyRule, refOf } from "@rolegraph/rbac";
-import { pageOf, paging } from "../params/common.ts";
+import { pageOf } from "../page.ts";
+import { paging } from "../params/common.ts";
 import { question, requireComparison } from "../question.ts";
 import { diff, DIFF_DEPENDS_ON, diffOf, diffParams } from "./diff.ts";
 

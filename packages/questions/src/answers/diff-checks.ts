@@ -1,15 +1,15 @@
-import { CheckEvaluator, tracked, violationsBeyond } from "@rolegraph/audit";
-import { keyOf } from "@rolegraph/rbac";
 import {
   certainViolations,
-  CHECKS_DEPEND_ON,
-  checkSchemas,
-  policyParams,
+  CheckEvaluator,
   runChecks,
   summaryOfCheck,
-  violationRefinements,
-  violationsPage,
-} from "../params/checks.ts";
+  tracked,
+  violationsBeyond,
+} from "@rolegraph/audit";
+import { keyOf } from "@rolegraph/rbac";
+import { inputGaps } from "@rolegraph/sources";
+import { CHECKS_DEPEND_ON, checkSchemas, violationsPage } from "../check-results.ts";
+import { policyParams, policyFilesOf, violationRefinements } from "../params/checks.ts";
 import { question, requireComparison } from "../question.ts";
 
 export const diffChecks = question({
@@ -29,15 +29,21 @@ export const diffChecks = question({
   },
   handler(state, params, comparison) {
     const evaluator = new CheckEvaluator(requireComparison(comparison).before.policy);
-    const { checks, problems } = runChecks(state.policy, params);
+    const { checks, problems } = runChecks(state.policy, policyFilesOf(params));
     const lists = Array.from(tracked("Deciding the checks before the change", checks), (each) => {
       const { evaluation } = each;
       const before = evaluation && evaluator.decide(evaluation.check);
       const violations =
-        before && certainViolations(state, evaluation).length > 0 ? violationsBeyond(evaluation, before) : [];
+        before && certainViolations(evaluation, inputGaps(state)).length > 0
+          ? violationsBeyond(evaluation, before)
+          : [];
       const still = new Set(evaluation?.violations.map(({ subject }) => keyOf(subject)));
       const ended = before?.violations.filter(({ subject }) => !still.has(keyOf(subject))).length ?? 0;
-      return { evaluation, violations, summary: { ...summaryOfCheck(state, each), added: violations.length, ended } };
+      return {
+        evaluation,
+        violations,
+        summary: { ...summaryOfCheck(state.policy, each, inputGaps(state)), added: violations.length, ended },
+      };
     });
     return { ...violationsPage(lists, params), checks: lists.map(({ summary }) => summary), problems };
   },

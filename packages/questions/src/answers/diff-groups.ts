@@ -1,5 +1,6 @@
 import { type ExtraPermissions, getOrCreate, grantsOf, groupBy, keyOf, type Policy, type Route } from "@rolegraph/rbac";
-import { pageOf, paging } from "../params/common.ts";
+import { pageOf } from "../page.ts";
+import { paging } from "../params/common.ts";
 import { question, requireComparison } from "../question.ts";
 import { diff, DIFF_DEPENDS_ON, diffOf, diffParams } from "./diff.ts";
 

@@ -11,8 +11,9 @@ import {
   touchesNamespace,
 } from "@rolegraph/audit";
 import type { State } from "@rolegraph/sources";
-import { AUDIT_DEPENDS_ON } from "../params/audit.ts";
-import { pageOf, paging } from "../params/common.ts";
+import { AUDIT_DEPENDS_ON } from "../audit-results.ts";
+import { pageOf } from "../page.ts";
+import { paging } from "../params/common.ts";
 import { namespaceFilter } from "../params/namespace.ts";
 import { question, requireComparison } from "../question.ts";
 import { diffParams } from "./diff.ts";

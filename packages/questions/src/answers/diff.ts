@@ -18,7 +18,8 @@ import {
   unique,
 } from "@rolegraph/rbac";
 import type { Comparison } from "@rolegraph/sources";
-import { optional, pageOf, paging, remembering } from "../params/common.ts";
+import { pageOf, remembering } from "../page.ts";
+import { optional, paging } from "../params/common.ts";
 import { namespaceFilter, namespacePatterns } from "../params/namespace.ts";
 import { question, RBAC_LISTS, requireComparison } from "../question.ts";
 import { affectsChange, unreadFor } from "../unread.ts";

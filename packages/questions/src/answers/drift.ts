@@ -12,9 +12,11 @@ import {
 } from "@rolegraph/rbac";
 import type { Comparison } from "@rolegraph/sources";
 import * as z from "zod/mini";
-import { filtering, matcher, oneOf, optional, pageOf, remembering } from "../params/common.ts";
+import { pageOf, remembering } from "../page.ts";
+import { filtering, oneOf, optional } from "../params/common.ts";
 import { namespaceFilter, namespacePatterns } from "../params/namespace.ts";
 import { question, RBAC_LISTS, requireComparison } from "../question.ts";
+import { matcher } from "../text-filter.ts";
 
 const found = remembering((comparison: Comparison, namespace: string | undefined) => {
   if (!comparison.change)

@@ -1,17 +1,19 @@
 import { ADMIN, describePath } from "@rolegraph/audit";
 import { formatRef } from "@rolegraph/rbac";
 import {
+  applyBaselineToPaths,
   AUDIT_DEPENDS_ON,
-  auditParams,
+  baselineCountSchemas,
   checkTarget,
   chokePointsAmong,
   pathsTo,
-  applyBaselineToPaths,
-  baselineCountSchemas,
   targetsOf,
-} from "../params/audit.ts";
-import { filtering, flag, matcher, optional, pageOf } from "../params/common.ts";
+} from "../audit-results.ts";
+import { pageOf } from "../page.ts";
+import { auditParams } from "../params/audit.ts";
+import { filtering, flag, optional } from "../params/common.ts";
 import { question } from "../question.ts";
+import { matcher } from "../text-filter.ts";
 
 export const escalations = question({
   summary:

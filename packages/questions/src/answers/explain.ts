@@ -9,6 +9,7 @@ import {
   parseDenials,
   type Prescription,
   resolveDenial,
+  resolveRequest,
   risksOfGrant,
 } from "@rolegraph/audit";
 import {
@@ -27,7 +28,6 @@ import { type State, verdictIn } from "@rolegraph/sources";
 import * as z from "zod/mini";
 import { identityParams, optional } from "../params/common.ts";
 import { checkNamespace } from "../params/namespace.ts";
-import { resolveRequest } from "../params/request.ts";
 import { type Call, question, RBAC_LISTS } from "../question.ts";
 import type { Schemas } from "../schemas.ts";
 import { affectsRules } from "../unread.ts";

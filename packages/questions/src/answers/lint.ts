@@ -1,10 +1,12 @@
 import { type Finding, lint as findingsOf, LINT_RULES } from "@rolegraph/audit";
 import { formatRef, type Gap, nearMissesOf, type Policy } from "@rolegraph/rbac";
-import { countsOf } from "../params/audit.ts";
-import { filtering, matcher, optional, pageOf, repeated, severityParam } from "../params/common.ts";
-import { checkNames, findRole } from "../params/lookup.ts";
+import { countsOf } from "../audit-results.ts";
+import { checkNames, findRole } from "../lookup.ts";
+import { pageOf } from "../page.ts";
+import { filtering, optional, repeated, severityParam } from "../params/common.ts";
 import { namespaceFilter } from "../params/namespace.ts";
 import { type Call, question, RBAC_LISTS } from "../question.ts";
+import { matcher } from "../text-filter.ts";
 import { affectsRules } from "../unread.ts";
 
 /** A test for findings on a role, or on any role in its graph. */

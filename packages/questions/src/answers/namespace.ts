@@ -31,9 +31,10 @@ import {
   unique,
   withoutImplicitGroups,
 } from "@rolegraph/rbac";
-import { pageOf, paging, required } from "../params/common.ts";
-import { notesOnNamespace } from "../params/namespace.ts";
+import { pageOf } from "../page.ts";
+import { paging, required } from "../params/common.ts";
 import { ALL_LISTS, question } from "../question.ts";
+import { notesOnNamespace } from "../unknown-namespaces.ts";
 
 const LISTED = 200;
 const ROLES_SHOWN = 6;

@@ -1,6 +1,8 @@
 import { compareText, groupBy, memoize, namespacesIn, Policy } from "@rolegraph/rbac";
-import { filtering, matcher, pageOf } from "../params/common.ts";
+import { pageOf } from "../page.ts";
+import { filtering } from "../params/common.ts";
 import { OBJECT_LISTS, question } from "../question.ts";
+import { matcher } from "../text-filter.ts";
 
 const namespacesInOrder = memoize((policy: Policy) => {
   const { namespaces, serviceAccounts, workloads } = policy.snapshot;

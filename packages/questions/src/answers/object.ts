@@ -1,7 +1,7 @@
 import { objectsToYaml } from "@rolegraph/manifests";
 import { isRole, keyOf, refOf, roleRefOf, type ObjectRef } from "@rolegraph/rbac";
+import { findRole, notFound } from "../lookup.ts";
 import { oneOf, optional, required } from "../params/common.ts";
-import { findRole, notFound } from "../params/lookup.ts";
 import { question } from "../question.ts";
 
 function placed({ kind, name, namespace = "default" }: ObjectRef): ObjectRef {

@@ -1,7 +1,7 @@
-import { titleOfRisk, weightOfRisk } from "@rolegraph/audit";
+import { ownRisks, titleOfRisk, weightOfRisk } from "@rolegraph/audit";
 import { groupBy, unique } from "@rolegraph/rbac";
-import { ownRisks } from "../params/audit.ts";
-import { pageOf, paging } from "../params/common.ts";
+import { pageOf } from "../page.ts";
+import { paging } from "../params/common.ts";
 import { AUDIT_LISTS, question } from "../question.ts";
 
 export const powerful = question({

@@ -3,8 +3,11 @@ import {
   allPaths,
   isBroad,
   isDefaultBinding,
+  ownRisks,
   RISK_RULES,
   roleInWords,
+  runChecks,
+  summaryOfCheck,
   withoutDefaultPaths,
 } from "@rolegraph/audit";
 import {
@@ -23,8 +26,9 @@ import {
   type SubjectBinding,
   unique,
 } from "@rolegraph/rbac";
-import { ownRisks, pathsTo } from "../params/audit.ts";
-import { runChecks, summaryOfCheck } from "../params/checks.ts";
+import { inputGaps } from "@rolegraph/sources";
+import { pathsTo } from "../audit-results.ts";
+import { policyFilesOf } from "../params/checks.ts";
 import { identityParams, optional, optionalIdentity, repeated } from "../params/common.ts";
 import { AUDIT_LISTS, type Call, question } from "../question.ts";
 
@@ -106,7 +110,9 @@ export const profile = question({
     if (identity) return { version, roles: rolesOf(policy, identity), superuser: isSuperuser(identity) };
     const decided =
       texts.length > 0
-        ? runChecks(policy, { policy: texts, file }).checks.map((each) => summaryOfCheck(state, each))
+        ? runChecks(policy, policyFilesOf({ policy: texts, file })).checks.map((each) =>
+            summaryOfCheck(state.policy, each, inputGaps(state)),
+          )
         : undefined;
     return {
       version,

@@ -1,6 +1,6 @@
 import { bindingsFor, grantsOf, matchesBehind, realRequest, splitResource } from "@rolegraph/rbac";
+import { identityFocus } from "../focus.ts";
 import { identityFrom, identityParams, optional, required } from "../params/common.ts";
-import { identityFocus } from "../params/focus.ts";
 import { question, RBAC_LISTS } from "../question.ts";
 import { affectsRequest } from "../unread.ts";
 import { canI, explainDecision } from "./can-i.ts";

@@ -1,15 +1,12 @@
 import { describeRisk, groupRisks, RISK_RULES, type SubjectRisk } from "@rolegraph/audit";
 import { formatRef, memoize } from "@rolegraph/rbac";
-import {
-  AUDIT_DEPENDS_ON,
-  auditParams,
-  countsOf,
-  applyBaselineToRisks,
-  baselineCountSchemas,
-} from "../params/audit.ts";
-import { filtering, matcher, pageOf, repeated, severityParam } from "../params/common.ts";
-import { checkNames } from "../params/lookup.ts";
+import { applyBaselineToRisks, AUDIT_DEPENDS_ON, baselineCountSchemas, countsOf } from "../audit-results.ts";
+import { checkNames } from "../lookup.ts";
+import { pageOf } from "../page.ts";
+import { auditParams } from "../params/audit.ts";
+import { filtering, repeated, severityParam } from "../params/common.ts";
 import { question } from "../question.ts";
+import { matcher } from "../text-filter.ts";
 
 const grouped = memoize(groupRisks);
 

@@ -1,8 +1,10 @@
 import { compareRefs, memoize, qualifiedName, type Gap, type Policy, type Role } from "@rolegraph/rbac";
 import type * as z from "zod/mini";
-import { filtering, flag, matcher, pageOf } from "../params/common.ts";
+import { pageOf } from "../page.ts";
+import { filtering, flag } from "../params/common.ts";
 import { question, ROLE_LISTS, type Call } from "../question.ts";
 import type { Schemas } from "../schemas.ts";
+import { matcher } from "../text-filter.ts";
 
 /** Enough about a role to show it in a list or a graph. */
 export type RoleSummary = z.output<Schemas["roleSummary"]>;

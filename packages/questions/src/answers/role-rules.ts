@@ -1,9 +1,10 @@
 import { describeOrigin, formatRule, uncovered, type EffectiveRule, type Policy, type Role } from "@rolegraph/rbac";
-import { filtering, optional, pageOf } from "../params/common.ts";
-import { rulesFocus } from "../params/focus.ts";
-import { findRole, roleParams } from "../params/lookup.ts";
-import { ruleMatcher } from "../params/rule-filter.ts";
+import { rulesFocus } from "../focus.ts";
+import { findRole } from "../lookup.ts";
+import { pageOf } from "../page.ts";
+import { filtering, optional, roleParams } from "../params/common.ts";
 import { question, ROLE_LISTS } from "../question.ts";
+import { ruleMatcher } from "../text-filter.ts";
 import { affectsRole } from "../unread.ts";
 
 /** The roles that still reach `role` once `feeder` is gone. */

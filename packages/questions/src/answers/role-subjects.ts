@@ -10,10 +10,12 @@ import {
   type ObjectRef,
   type Subject,
 } from "@rolegraph/rbac";
-import { filtering, matcher, pageOf } from "../params/common.ts";
-import { graphFocus } from "../params/focus.ts";
-import { findRole, roleParams } from "../params/lookup.ts";
+import { graphFocus } from "../focus.ts";
+import { findRole } from "../lookup.ts";
+import { pageOf } from "../page.ts";
+import { filtering, roleParams } from "../params/common.ts";
 import { question } from "../question.ts";
+import { matcher } from "../text-filter.ts";
 import { affectsRole } from "../unread.ts";
 
 interface BoundSubject {

@@ -1,7 +1,8 @@
 import { plainRulesOf, refOf } from "@rolegraph/rbac";
-import { optional, pageOf, paging } from "../params/common.ts";
-import { rulesFocus } from "../params/focus.ts";
-import { findRole } from "../params/lookup.ts";
+import { rulesFocus } from "../focus.ts";
+import { findRole } from "../lookup.ts";
+import { pageOf } from "../page.ts";
+import { optional, paging } from "../params/common.ts";
 import { question, ROLE_LISTS } from "../question.ts";
 import { affectsRole } from "../unread.ts";
 import { rolesInOrder } from "./role-list.ts";

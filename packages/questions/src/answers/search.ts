@@ -7,8 +7,10 @@ import {
   refOf,
   type Subject,
 } from "@rolegraph/rbac";
-import { asAccountName, filtering, matcher, pageOf } from "../params/common.ts";
+import { pageOf } from "../page.ts";
+import { filtering } from "../params/common.ts";
 import { ALL_LISTS, question } from "../question.ts";
+import { asAccountName, matcher } from "../text-filter.ts";
 import { ranked, vocabulary } from "./complete.ts";
 import { rolesInOrder } from "./role-list.ts";
 import { subjectsInOrder } from "./subjects.ts";

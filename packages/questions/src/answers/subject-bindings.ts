@@ -1,6 +1,7 @@
 import { allBindingsFor, gapOverRoleOf, refOf, roleRefOf, type Gap, type SubjectBinding } from "@rolegraph/rbac";
-import { identityFrom, identityParams, pageOf, paging } from "../params/common.ts";
-import { identityFocus } from "../params/focus.ts";
+import { identityFocus } from "../focus.ts";
+import { pageOf } from "../page.ts";
+import { identityFrom, identityParams, paging } from "../params/common.ts";
 import { question, RBAC_LISTS, type Call } from "../question.ts";
 
 function affectsBindings(gap: Gap, { policy, params }: Call<{ user?: string; group?: string[] }>): boolean {

@@ -9,10 +9,11 @@ import {
   RBAC_GROUP,
   subjectOfIdentity,
   subjectOfUser,
+  subjectsNamed,
+  unboundAmong,
 } from "@rolegraph/rbac";
+import { identityFocus } from "../focus.ts";
 import { identityFrom, identityParams } from "../params/common.ts";
-import { identityFocus } from "../params/focus.ts";
-import { subjectsNamed, unboundAmong } from "../params/unbound.ts";
 import { type Call, question, RBAC_LISTS } from "../question.ts";
 import { listingOf, listingSchemas } from "./subjects.ts";
 

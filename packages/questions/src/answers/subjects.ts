@@ -20,9 +20,11 @@ import {
   userNameOf,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
-import { filtering, flag, matcher, oneOf, pageOf } from "../params/common.ts";
+import { pageOf } from "../page.ts";
+import { filtering, flag, oneOf } from "../params/common.ts";
 import { question } from "../question.ts";
 import type { Schemas } from "../schemas.ts";
+import { matcher } from "../text-filter.ts";
 
 /** `builtIn`: only Kubernetes' own bindings name the subject. */
 interface SubjectSummary {

@@ -14,28 +14,19 @@ import {
 import { formatRef, membersInWords, memoize, Policy, qualifiedName, uncapitalized, unique } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import {
+  applyBaselineToPaths,
+  applyBaselineToRisks,
   AUDIT_DEPENDS_ON,
+  baselineCountSchemas,
   chokePointsAmong,
   countsOf,
   pathsTo,
-  applyBaselineToPaths,
-  applyBaselineToRisks,
-  baselineCountSchemas,
-} from "../params/audit.ts";
-import {
-  filtering,
-  flag,
-  matcher,
-  oneOf,
-  optional,
-  pageOf,
-  paging,
-  remembering,
-  repeated,
-  severityParam,
-} from "../params/common.ts";
-import { checkNames } from "../params/lookup.ts";
+} from "../audit-results.ts";
+import { checkNames } from "../lookup.ts";
+import { pageOf, remembering } from "../page.ts";
+import { filtering, flag, oneOf, optional, paging, repeated, severityParam } from "../params/common.ts";
 import { question } from "../question.ts";
+import { matcher } from "../text-filter.ts";
 
 const SUBJECTS_SHOWN = 25;
 

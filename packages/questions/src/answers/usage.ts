@@ -2,7 +2,8 @@ import { loggedGroups, logSummaryOf, type SubjectUsage, timesUsed, type Usage, u
 import { allowsSomeName, formatResource, groupBy, namespaceOf, splitResource, unique } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import * as z from "zod/mini";
-import { identityParams, optional, pageOf, paging } from "../params/common.ts";
+import { pageOf } from "../page.ts";
+import { identityParams, optional, paging } from "../params/common.ts";
 import { question } from "../question.ts";
 import { runQuestion } from "../run-question.ts";
 import { access } from "./access.ts";

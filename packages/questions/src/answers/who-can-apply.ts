@@ -15,7 +15,8 @@ import {
   type Policy,
   type Verdict,
 } from "@rolegraph/rbac";
-import { pageOf, paging } from "../params/common.ts";
+import { pageOf } from "../page.ts";
+import { paging } from "../params/common.ts";
 import { question, RBAC_LISTS } from "../question.ts";
 import { unreadFor } from "../unread.ts";
 import { affectsWrites, notesOnChange, proposedIn } from "./can-apply.ts";

@@ -1,4 +1,4 @@
-import { idOf, type IndirectHolder, indirectHolders } from "@rolegraph/audit";
+import { idOf, type IndirectHolder, indirectHolders, resolveRequest, type TypedRequest } from "@rolegraph/audit";
 import {
   allAccessPolicies,
   type AllowedSubject,
@@ -30,10 +30,11 @@ import {
   withMembers,
 } from "@rolegraph/rbac";
 import { type Focus, inputGaps, type SliceNeeds } from "@rolegraph/sources";
-import { filtering, flag, matcher, pageOf, paging, remembering } from "../params/common.ts";
-import { notesOnNamespace } from "../params/namespace.ts";
-import { requestParams, resolveRequest, type TypedRequest } from "../params/request.ts";
+import { pageOf, remembering } from "../page.ts";
+import { filtering, flag, paging, requestParams } from "../params/common.ts";
 import { AUDIT_LISTS, type Call, question } from "../question.ts";
+import { matcher } from "../text-filter.ts";
+import { notesOnNamespace } from "../unknown-namespaces.ts";
 import { affectsRequest } from "../unread.ts";
 
 type Params = TypedRequest & { anywhere?: boolean; indirect?: boolean };

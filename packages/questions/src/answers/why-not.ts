@@ -1,6 +1,6 @@
 import { checkRequirement, explainCheck, keyOf, requirementsOf, type Role } from "@rolegraph/rbac";
+import { findRole } from "../lookup.ts";
 import { required } from "../params/common.ts";
-import { findRole } from "../params/lookup.ts";
 import { question } from "../question.ts";
 
 function verdictOn(role: Role, candidate: Role, [chain]: readonly (readonly string[])[]): string {

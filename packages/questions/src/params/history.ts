@@ -1,12 +1,11 @@
 /** What the questions about a context's history share. */
-import { parseTime } from "@rolegraph/audit";
+import { parseTime, resolveRequest } from "@rolegraph/audit";
 import { allowsSomeName, isUrlRequest, matchesVerb, type PolicyRule, ruleAllows, userNameOf } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import type { History, HistoryChanges, Inputs } from "../inputs.ts";
 import type { Schemas } from "../schemas.ts";
 import { identityParams, optional, optionalIdentity } from "./common.ts";
 import { namespaceFilter } from "./namespace.ts";
-import { resolveRequest } from "./request.ts";
 
 export const historyParams = {
   ...identityParams,

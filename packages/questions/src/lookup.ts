@@ -10,10 +10,6 @@ import {
   type Policy,
   type Role,
 } from "@rolegraph/rbac";
-import { optional, required } from "./common.ts";
-
-/** A ClusterRole, or with a namespace a Role. */
-export const roleParams = { role: required, namespace: optional };
 
 /** The error for an absent role or binding, which says "there is no" only if the object could have been read. */
 export function notFound(policy: Policy, ref: ObjectRef, hint: string): UserError {

@@ -1,4 +1,3 @@
-import { serves } from "@rolegraph/audit";
 import {
   adviceOnVerb,
   closest,
@@ -15,15 +14,7 @@ import {
   type Request,
   type ResourceRequest,
 } from "@rolegraph/rbac";
-import { optional, required } from "./common.ts";
-
-export const requestParams = {
-  verb: required,
-  resource: required,
-  subresource: optional,
-  name: optional,
-  namespace: optional,
-};
+import { serves } from "./api-names.ts";
 
 export interface TypedRequest {
   readonly verb: string;

@@ -1,3 +1,4 @@
+/** What the parameter `q` keeps. */
 import {
   formatResource,
   isSpecialVerb,
@@ -9,7 +10,28 @@ import {
   type Policy,
   type PolicyRule,
 } from "@rolegraph/rbac";
-import { wordsOf } from "./common.ts";
+
+/** Turns an account's user name into `NAMESPACE/NAME`, as lists spell it. */
+export function asAccountName(text: string): string {
+  return text.startsWith("system:serviceaccount:")
+    ? text.slice("system:serviceaccount:".length).replace(":", "/")
+    : text;
+}
+
+export function wordsOf(query = ""): string[] {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  return words.map(asAccountName);
+}
+
+/** A test for text that holds every word of the query, in any case and order. */
+export function matcher(query: string | undefined): (text: string) => boolean {
+  const words = wordsOf(query);
+  if (words.length === 0) return () => true;
+  return (text) => {
+    const lower = asAccountName(text.toLowerCase());
+    return words.every((word) => lower.includes(word));
+  };
+}
 
 /** Whether the rule has the word by a wildcard. A word that the catalogue lacks may be any custom resource. */
 function wildcardTest({ catalog }: Policy, word: string): (rule: PolicyRule) => boolean {

@@ -1,17 +1,12 @@
 /** A name that no binding has gives an empty answer, which must not pass for an all-clear about someone else. */
-import {
-  closest,
-  entriesOfUser,
-  formatRef,
-  isSuperuser,
-  isViewer,
-  memoize,
-  type Policy,
-  qualifiedName,
-  type Subject,
-  subjectOfUser,
-  withoutImplicitGroups,
-} from "@rolegraph/rbac";
+import { memoize } from "./collections.ts";
+import { formatRef, qualifiedName } from "./format.ts";
+import { isViewer } from "./gaps.ts";
+import { isSuperuser, subjectOfUser, withoutImplicitGroups } from "./identity.ts";
+import { entriesOfUser } from "./members.ts";
+import type { Subject } from "./model.ts";
+import type { Policy } from "./policy.ts";
+import { closest } from "./spelling.ts";
 
 export interface UnboundSubject {
   readonly subject: Subject;

@@ -8,11 +8,12 @@ import {
   type Policy,
   type Subject,
   subjectOfIdentity,
+  subjectsNamed,
+  unboundAmong,
 } from "@rolegraph/rbac";
 import type { Focus, SliceNeeds } from "@rolegraph/sources";
-import { identityFrom } from "./common.ts";
+import { identityFrom } from "./params/common.ts";
 import { findRole } from "./lookup.ts";
-import { subjectsNamed, unboundAmong } from "./unbound.ts";
 
 type RoleParams = { role: string; namespace?: string };
 
