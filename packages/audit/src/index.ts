@@ -73,7 +73,7 @@ export {
 export { type SubjectRisk, titleOfRisk } from "./risks/binding-rule.ts";
 export { risksBeyond } from "./risks/new-risks.ts";
 export { mayExist } from "./risks/reachable-accounts.ts";
-export { hasSameRisks, isRiskNeutral } from "./risks/risk-neutral-change.ts";
+export { isRiskNeutral } from "./risks/risk-neutral-rule.ts";
 export { ADMIN, idOf } from "./risks/risk-rule.ts";
 export { describeRisk, groupRisks, type Risk } from "./risks/risks.ts";
 export { RISK_RULES } from "./risks/subject-risks.ts";

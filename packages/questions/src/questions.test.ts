@@ -3,8 +3,9 @@ import { demoFiles } from "@rolegraph/demo";
 import { objectsToYaml, readManifests } from "@rolegraph/manifests";
 import { buildState, changeOf, compareWithChange, defaultsBase } from "@rolegraph/sources";
 import { describe, expect, test } from "vitest";
-import { binding, role, rule } from "../../rbac/src/testing/build.ts";
+import { aggregated, binding, role, rule } from "../../rbac/src/testing/build.ts";
 import { ask } from "./ask.ts";
+import { propose } from "./proposal.ts";
 
 const read = (text) => readManifests([{ name: "a.yaml", text }]);
 const over = (text) => buildState({ base: defaultsBase(), manifests: read(text) });
@@ -224,4 +225,16 @@ test("text that cannot be read makes a refusal unknown, and an object that the A
     unread: [],
     partial: true,
   });
+});
+
+test("a change that only adds a feeder for custom resources can still make a risk worse", async () => {
+  const labels = { to: "public" };
+  const objects = [
+    aggregated("public", labels),
+    role("status", [{ nonResourceURLs: ["/healthz"], verbs: ["get"] }], { labels }),
+    binding("public", "public", "Group system:unauthenticated"),
+  ];
+  const change = objectsToYaml([role("things", [rule("get", "x.test", "things")], { labels })]);
+  const { opened } = ask(propose(await over(objectsToYaml(objects)), { change }), "diff-risks", {});
+  expect(opened.risks.items).toMatchObject([{ rule: "anonymous-access", severity: "error" }]);
 });

@@ -4,7 +4,6 @@ import {
   describeRisk,
   edgesOf,
   groupRisks,
-  hasSameRisks,
   type Path,
   risksBeyond,
   type SubjectRisk,
@@ -30,7 +29,6 @@ export const diffRisks = question({
   },
   handler(_, page, comparison) {
     const { before, after } = requireComparison(comparison);
-    const isSame = hasSameRisks(before.policy, after.policy);
     const isPicked = namespaceFilter(page.namespace);
     const keepsRisk = ({ namespace, subject }: SubjectRisk): boolean =>
       !isPicked || namespace === undefined || isPicked(namespace) || isPicked(subject.namespace);
@@ -40,7 +38,7 @@ export const diffRisks = question({
       touchesNamespace(path, isPicked) ||
       edgesOf(path).some(({ capability }) => capability && capability.confinedTo === undefined);
     const beyond = ({ policy }: State, other: State) => {
-      const { risks, paths } = isSame ? { risks: [], paths: [] } : risksBeyond(policy, other.policy, other === before);
+      const { risks, paths } = risksBeyond(policy, other.policy, other === before);
       return {
         risks: pageOf(groupRisks(risks.filter(keepsRisk)), page, (members) => describeRisk(policy, members)),
         paths: pageOf(paths.filter(keepsPath), page, (path) => describePath(policy, path)),
