@@ -8,9 +8,10 @@ import { LIMITS, nestsTooDeeply } from "./limits.ts";
 import { isAwsAuth, readAwsAuth } from "./objects/aws-auth.ts";
 import { Fields, InvalidField } from "./objects/fields.ts";
 import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
+import type { ObjectReader } from "./objects/object-reader.ts";
 import { instantiate } from "./objects/openshift-template.ts";
 import { PlainReader } from "./objects/plain.ts";
-import type { ObjectReader, SnapshotPart } from "./objects/reading.ts";
+import type { SnapshotPart } from "./objects/snapshot-part.ts";
 import { isRecord, type FieldPath } from "./text/document.ts";
 import { NotInPieces } from "./text/json-list.ts";
 

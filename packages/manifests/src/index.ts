@@ -6,7 +6,7 @@ export { modelSchemas } from "./model-schemas.ts";
 export { readLiveObject } from "./objects/kinds.ts";
 export { AGGREGATION_CONTROLLER } from "./objects/metadata.ts";
 export { dnsLabel, dnsSubdomain } from "./objects/names.ts";
-export { snapshotOf, type SnapshotPart } from "./objects/reading.ts";
+export { snapshotOf, type SnapshotPart } from "./objects/snapshot-part.ts";
 export { dropsInput, hidesInput, type KindCount, type ManifestFile, type Manifests, readManifests } from "./read.ts";
 export {
   parseSnapshotFile,

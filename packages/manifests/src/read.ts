@@ -2,7 +2,7 @@ import { compareText, type Labels, type ObjectRef, type Problem, type Snapshot }
 import { Inventory } from "./collect/inventory.ts";
 import { Collector } from "./collector.ts";
 import { LIMITS, nestsTooDeeply } from "./limits.ts";
-import { snapshotOf } from "./objects/reading.ts";
+import { snapshotOf } from "./objects/snapshot-part.ts";
 import { isSnapshotFile, parseSnapshotFile, SnapshotError, type SnapshotFile } from "./snapshot-file.ts";
 import type { TextProblem } from "./text/document.ts";
 import { documentsOf } from "./text/documents.ts";

@@ -1,6 +1,5 @@
 export type { BaselineCounts } from "@rolegraph/audit";
 export { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/rbac";
-export type { AggregateView, Aggregation } from "./answers/aggregation.ts";
 export type { ServerVerdict } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleYaml } from "./answers/summary.ts";
@@ -12,10 +11,12 @@ export type { PolicyTexts } from "./params/checks.ts";
 
 export { namespaceFilter } from "./params/namespace.ts";
 export { answerCall, callOf, proposalParams, type ProposedCall } from "./proposal.ts";
-export { type Question, requireComparison } from "./question.ts";
-export { answerSchemaOf, buildSchemas, type Schemas } from "./schemas.ts";
+export { answerSchemaOf, type Question, requireComparison } from "./question.ts";
+export { buildSchemas, type Schemas } from "./schemas.ts";
 export { startingPolicyOf } from "./starting-policy.ts";
 export {
+  type AggregateView,
+  type Aggregation,
   type AnswerOf,
   isQuestionName,
   type ItemOf,

@@ -2,7 +2,7 @@ import { UserError, type Gap, type Policy } from "@rolegraph/rbac";
 import type { Comparison, Focus, State } from "@rolegraph/sources";
 import * as z from "zod/mini";
 import type { InputName, Inputs } from "./inputs.ts";
-import type { Schemas } from "./schemas.ts";
+import { buildSchemas, type Schemas } from "./schemas.ts";
 
 type Shape = z.core.$ZodShape;
 type Input<Params extends Shape> = NoInfer<z.output<z.ZodMiniObject<Params>>>;
@@ -84,4 +84,9 @@ export function requireComparison(comparison: Comparison | undefined): Compariso
     "No change is proposed.",
     "Give one with --change or --delete, on the Changes screen, or to a tool or POST as change or delete.",
   );
+}
+
+/** The schema of what `ask` returns for a question. */
+export function answerSchemaOf(question: Question, t = buildSchemas()): z.ZodMiniObject {
+  return z.extend(question.answer(t) as z.ZodMiniObject, { partial: t.boolean, unread: t.gaps });
 }

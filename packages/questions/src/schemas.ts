@@ -12,7 +12,6 @@ import {
   SEVERITIES,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
-import type { Question } from "./question.ts";
 
 type Schema<Type> = z.ZodMiniType<Type>;
 
@@ -162,8 +161,3 @@ function inferSchemas() {
 export type Schemas = ReturnType<typeof inferSchemas>;
 
 export const buildSchemas: () => Schemas = inferSchemas;
-
-/** The schema of what `ask` returns for a question. */
-export function answerSchemaOf(question: Question, t = buildSchemas()): z.ZodMiniObject {
-  return z.extend(question.answer(t) as z.ZodMiniObject, { partial: t.boolean, unread: t.gaps });
-}

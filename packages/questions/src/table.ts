@@ -108,3 +108,6 @@ export const QUESTION_ENTRIES = Object.entries(QUESTIONS) as [QuestionName, Ques
 export function isQuestionName(name: string): name is QuestionName {
   return Object.hasOwn(QUESTIONS, name);
 }
+
+export type Aggregation = AnswerOf<"aggregation">;
+export type AggregateView = Aggregation["aggregates"][number];

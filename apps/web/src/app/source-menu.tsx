@@ -10,8 +10,8 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { isBlank } from "../data/draft.ts";
 import { manifestsDraft } from "../data/drafts.ts";
+import { isBlank } from "../data/file-draft.ts";
 import { paramsOfSource } from "../data/requested-source.ts";
 import { useSource, type RequestedSource } from "../data/source.ts";
 import { OpenLinkDialog } from "../features/share/open-link.tsx";

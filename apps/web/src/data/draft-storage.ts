@@ -1,5 +1,5 @@
 /** A draft in the tab's sessionStorage. It outlives a reload, never leaves the tab, and no other tab can overwrite it. */
-import { sizeOf, type FileDraft } from "./draft.ts";
+import { type FileDraft, sizeOf } from "./file-draft.ts";
 import type { Step } from "./undo-steps.ts";
 
 const VERSION = 1;

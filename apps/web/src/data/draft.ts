@@ -2,6 +2,7 @@
 import type { ManifestFile } from "@rolegraph/manifests";
 import { Store } from "../routing/store.ts";
 import { restoreDraft, sizeOfDraft, storeDraft, type Kept } from "./draft-storage.ts";
+import type { FileDraft } from "./file-draft.ts";
 import { afterStep, stepBetween, type Step } from "./undo-steps.ts";
 
 const MAX_UNDO_STEPS = 1000;
@@ -10,10 +11,6 @@ const TYPING_BURST_MS = 700;
 /** Storing more at each key would slow typing, so it waits for a pause, or until the page is left. */
 const SAVED_AT_ONCE_CHARS = 100_000;
 const SAVE_PAUSE_MS = 1000;
-
-export interface FileDraft {
-  readonly files: readonly ManifestFile[];
-}
 
 export class Draft<Value extends FileDraft> extends Store<Value> {
   kept: Kept = "all";
@@ -111,12 +108,4 @@ export class Draft<Value extends FileDraft> extends Store<Value> {
     this.unsaved = undefined;
     this.kept = storeDraft(this.key, { value, undo: this.undoSteps, redo: this.redoSteps });
   }
-}
-
-export function sizeOf(files: readonly ManifestFile[]): number {
-  return files.reduce((sum, { text }) => sum + text.length, 0);
-}
-
-export function isBlank({ files }: FileDraft): boolean {
-  return !files.some(({ text }) => /\S/.test(text));
 }

@@ -1,7 +1,8 @@
 /** The drafts of this tab's editors. */
 import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
 import type { ObjectRef } from "@rolegraph/rbac";
-import { Draft, type FileDraft } from "./draft.ts";
+import { Draft } from "./draft.ts";
+import type { FileDraft } from "./file-draft.ts";
 
 /** Longer texts are analysed but not shown: laying them out would block the page. */
 export const MAX_EDITED_CHARS = 3_000_000;

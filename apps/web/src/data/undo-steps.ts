@@ -1,5 +1,5 @@
 /** Differences between the values of a draft, small enough to keep a thousand of. */
-import type { FileDraft } from "./draft.ts";
+import type { FileDraft } from "./file-draft.ts";
 
 /** The range of the old text that `insert` replaces. */
 export interface Splice {

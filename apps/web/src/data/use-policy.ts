@@ -2,8 +2,8 @@ import type { PolicyTexts } from "@rolegraph/questions";
 import { useMemo } from "react";
 import { useParam } from "../routing/address.ts";
 import { useStore } from "../routing/store.ts";
-import { sizeOf } from "./draft.ts";
 import { POLICY_FILE, policyDraft, typingPause } from "./drafts.ts";
+import { sizeOf } from "./file-draft.ts";
 import { useSettled } from "./use-settled.ts";
 
 /** The policy files in force: the link's, else those in this tab's editor. Undefined without any. */

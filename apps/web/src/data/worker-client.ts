@@ -3,7 +3,7 @@ import { costOf } from "@rolegraph/questions/cost";
 import { getOrCreate, UserError } from "@rolegraph/rbac";
 import { proxy, wrap, type Remote } from "comlink";
 import { cancellation } from "./cancel.ts";
-import { sizeOf } from "./draft.ts";
+import { sizeOf } from "./file-draft.ts";
 import { auditProgress } from "./progress.ts";
 import { QUESTION_TRAITS } from "./question-traits.ts";
 import type { SourceRecipe } from "./recipe.ts";

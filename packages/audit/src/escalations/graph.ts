@@ -18,7 +18,8 @@ import { boundSubjects, capabilitiesOf, CapabilityIndex } from "../risks/capabil
 import { combinedCapabilities, combiningMembers, partsOfMember } from "../risks/combined-capabilities.ts";
 import { HeldCapability } from "../risks/held-capability.ts";
 import { SYNTHETIC, mayExist } from "../risks/reachable-accounts.ts";
-import { ADMIN, keyOfTarget, type StepTarget, toTarget } from "../risks/risk-rule.ts";
+import { ADMIN, keyOfTarget, toTarget } from "../risks/risk-rule.ts";
+import type { StepTarget } from "../risks/step-target.ts";
 
 /** The id of a vertex that is in no graph, such as the goal of one search. */
 export const OUTSIDE = -1;

@@ -19,8 +19,9 @@ import { accountExists } from "../accounts.ts";
 import { isBroad } from "../default-policy.ts";
 import { boundSubjects } from "../risks/capability-index.ts";
 import { SYNTHETIC } from "../risks/reachable-accounts.ts";
-import { ADMIN, type StepTarget } from "../risks/risk-rule.ts";
+import { ADMIN } from "../risks/risk-rule.ts";
 import { EVERY_NAMESPACE, mergeMatches } from "../risks/scoped-permissions.ts";
+import type { StepTarget } from "../risks/step-target.ts";
 import { type Edge, EscalationGraph, isSet, shortestWaysTo, subjectAt, type Vertex, Ways } from "./graph.ts";
 
 interface Target {

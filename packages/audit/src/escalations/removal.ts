@@ -13,9 +13,10 @@ import {
 } from "@rolegraph/rbac";
 import { isBroad } from "../default-policy.ts";
 import { CapabilityIndex } from "../risks/capability-index.ts";
-import { keyOfTarget, type StepTarget } from "../risks/risk-rule.ts";
+import { keyOfTarget } from "../risks/risk-rule.ts";
 import { bind } from "../risks/rules/bind.ts";
 import { escalate } from "../risks/rules/escalate.ts";
+import type { StepTarget } from "../risks/step-target.ts";
 import { EscalationGraph, OUTSIDE, targetsOf, type Vertex } from "./graph.ts";
 
 /** A binding, or the rule at `index` of a role. */

@@ -30,8 +30,9 @@ import { canonical } from "../checks/subject-patterns.ts";
 import { isDefaultBinding } from "../default-policy.ts";
 import { waysTo, wholeGraphOf } from "../escalations/paths.ts";
 import { capabilitiesOf } from "../risks/capability-index.ts";
-import { ADMIN, type StepTarget } from "../risks/risk-rule.ts";
+import { ADMIN } from "../risks/risk-rule.ts";
 import { clusterAdmin } from "../risks/rules/cluster-admin.ts";
+import type { StepTarget } from "../risks/step-target.ts";
 import { severityOfCapability } from "../risks/subject-risks.ts";
 import { roleInWords } from "./plain-words.ts";
 

@@ -1,7 +1,8 @@
 import { type Match, memoize, Policy, type Role, type SubjectBinding } from "@rolegraph/rbac";
 import { isDefaultMatch } from "../default-policy.ts";
-import type { EscalationStep, RiskRule, StepTarget } from "./risk-rule.ts";
+import type { EscalationStep, RiskRule } from "./risk-rule.ts";
 import { EVERY_NAMESPACE, isNamedRule, ScopedPermissions } from "./scoped-permissions.ts";
+import type { StepTarget } from "./step-target.ts";
 
 /** An escalation step without its scope and its proof, so that all scopes of a class share it. */
 export interface StepOutline {

@@ -1,7 +1,7 @@
 import { EVERYTHING, gapOver, memoize, unique, type Policy, type Role, type Subject } from "@rolegraph/rbac";
 import { accountExists } from "../accounts.ts";
-import type { StepTarget } from "./risk-rule.ts";
 import { permission, type HeldPermission, type ScopedPermissions } from "./scoped-permissions.ts";
+import type { StepTarget } from "./step-target.ts";
 
 export const CREATE_ACCOUNTS = permission("create", "", "serviceaccounts");
 

@@ -1,22 +1,8 @@
-import { keyOf, type Role, type Severity, type Subject, userNameOf } from "@rolegraph/rbac";
+import { keyOf, type Severity, type Subject, userNameOf } from "@rolegraph/rbac";
 import type { HeldPermission, Permission, ScopedPermissions } from "./scoped-permissions.ts";
+import type { StepTarget } from "./step-target.ts";
 
 export const ADMIN = "cluster-admin";
-
-/** Where an escalation step leads. */
-export type StepTarget =
-  /** `cluster-admin`, or one of the ends, which are not chained further. */
-  | { readonly type: "target"; readonly name: string }
-  | { readonly type: "subject"; readonly subject: Subject }
-  /** The service accounts of one namespace or of all: any name, those that exist, or those that pods run as. */
-  | {
-      readonly type: "accounts";
-      readonly which: "any" | "existing" | "running";
-      readonly namespace: string | undefined;
-    }
-  /** Any user; with `groups` also any group but system:masters, and any account. */
-  | { readonly type: "anyone"; readonly groups: boolean }
-  | { readonly type: "role"; readonly role: Role; readonly namespace: string | undefined };
 
 export interface EscalationStep {
   /** What the holder does, as in "… can create a token". */

@@ -18,7 +18,7 @@ import {
   type SubjectBinding,
   unique,
 } from "@rolegraph/rbac";
-import type { StepTarget } from "./risk-rule.ts";
+import type { StepTarget } from "./step-target.ts";
 
 /** Any of these requests. */
 export type Permission = readonly ResourceRequest[];

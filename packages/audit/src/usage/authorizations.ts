@@ -10,9 +10,7 @@ import {
   subjectOfUser,
 } from "@rolegraph/rbac";
 import { IMPERSONATION_GROUP } from "../api-names.ts";
-import type { AuditEvent } from "./event.ts";
-
-export const DECISION = "authorization.k8s.io/decision";
+import { type AuditEvent, DECISION } from "./audit-event.ts";
 
 export interface Authorization {
   readonly request: Request;

@@ -1,11 +1,9 @@
 /** Finds Kubernetes' audit events in what log services export. */
 import { isRecord, textAt } from "@rolegraph/manifests";
 import { capitalized } from "@rolegraph/rbac";
+import type { AuditEvent } from "./audit-event.ts";
 import { fromGkeEntry } from "./gke.ts";
 import { LIST_KEYS } from "./records.ts";
-
-/** An `audit.k8s.io` Event, of which any field may be missing or of another type. */
-export type AuditEvent = Readonly<Record<string, unknown>>;
 
 /** Where CloudWatch, Azure Monitor and log shippers put the event, as an object or as its text. */
 const ENVELOPES = [

@@ -1,7 +1,6 @@
 /** GKE logs each request as a Cloud Audit Logs entry. Those name no groups. */
 import { dig, textAt } from "@rolegraph/manifests";
-import { DECISION } from "./authorizations.ts";
-import type { AuditEvent } from "./event.ts";
+import { type AuditEvent, DECISION } from "./audit-event.ts";
 
 /** HTTP's statuses for gRPC's PERMISSION_DENIED and UNAUTHENTICATED. */
 const REFUSALS = new Map<unknown, number>([

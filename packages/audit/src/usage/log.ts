@@ -1,8 +1,8 @@
 /** Reduces an audit log to who made which requests. Memory grows with the kinds of request, not with their number. */
 import { isRecord, textAt } from "@rolegraph/manifests";
 import { count, getOrCreate, type Request } from "@rolegraph/rbac";
+import type { AuditEvent } from "./audit-event.ts";
 import { type Authorization, authorizationsOf, groupsOf, impersonationsOf, isAllowed } from "./authorizations.ts";
-import type { AuditEvent } from "./event.ts";
 import { skimmerFor } from "./skim.ts";
 import { addWrite, type Writes } from "./writes.ts";
 

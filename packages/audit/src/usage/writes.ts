@@ -1,7 +1,7 @@
 /** Who wrote which role or binding, and when, by an audit log. */
 import { AGGREGATION_CONTROLLER, dig, textAt } from "@rolegraph/manifests";
 import { append, keyOf, type ObjectRef, RBAC_GROUP, unique } from "@rolegraph/rbac";
-import type { AuditEvent } from "./event.ts";
+import type { AuditEvent } from "./audit-event.ts";
 
 /** The clocks of the API server and of the machine that records may differ by this much. */
 const CLOCK_SLACK_MS = 2000;

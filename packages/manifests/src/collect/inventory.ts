@@ -7,8 +7,7 @@ import {
   type Problem,
   refOf,
 } from "@rolegraph/rbac";
-import type { OlmPart } from "../objects/olm.ts";
-import type { SnapshotPart } from "../objects/reading.ts";
+import type { OlmPart, SnapshotPart } from "../objects/snapshot-part.ts";
 import { installOperators } from "./operators.ts";
 import type { ValueLocation } from "./value-location.ts";
 

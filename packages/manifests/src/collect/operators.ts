@@ -1,6 +1,6 @@
 /** Spreads operators' `permissions` over the namespaces that their OperatorGroups target, as OLM does. */
 import { formatRef, isRole, type Problem, type RbacObject } from "@rolegraph/rbac";
-import type { OlmPart } from "../objects/olm.ts";
+import type { OlmPart } from "../objects/snapshot-part.ts";
 
 const READ_NAMESPACES = { apiGroups: [""], resources: ["namespaces"], verbs: ["get", "list", "watch"] };
 

@@ -3,7 +3,7 @@ import type { Member, SourceLocation } from "@rolegraph/rbac";
 import { isRecord, textAt } from "../text/document.ts";
 import { readSettings } from "../text/settings.ts";
 import { Fields } from "./fields.ts";
-import type { ObjectReader } from "./reading.ts";
+import type { ObjectReader } from "./object-reader.ts";
 
 const MAPS = { mapRoles: "rolearn", mapUsers: "userarn" };
 

@@ -2,7 +2,7 @@ import { type ApiResource, labelValue, STANDARD_VERBS, type Workload } from "@ro
 import type { Fields } from "./fields.ts";
 import { readMarks, readName, readNamespace, silencedBy } from "./metadata.ts";
 import { dnsLabel, dnsSubdomain } from "./names.ts";
-import type { ObjectReader } from "./reading.ts";
+import type { ObjectReader } from "./object-reader.ts";
 
 export const readServiceAccount: ObjectReader = (object, reading) => {
   const metadata = object.child("metadata");

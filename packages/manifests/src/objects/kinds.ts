@@ -1,10 +1,11 @@
 import { getOrCreate, RBAC_GROUP } from "@rolegraph/rbac";
 import { readCustomResourceDefinition, readNamespaceObject, readServiceAccount, workloadReader } from "./core.ts";
 import { Fields } from "./fields.ts";
+import type { ObjectReader } from "./object-reader.ts";
 import { readClusterServiceVersion, readOperatorGroup } from "./olm.ts";
 import { readOpenShiftBinding, readOpenShiftGroup, readOpenShiftRole } from "./openshift-rbac.ts";
 import { readBinding, readRole } from "./rbac.ts";
-import type { ObjectReader, SnapshotPart } from "./reading.ts";
+import type { SnapshotPart } from "./snapshot-part.ts";
 
 export const RBAC_KINDS: readonly string[] = ["ClusterRole", "Role", "ClusterRoleBinding", "RoleBinding"];
 

@@ -2,7 +2,7 @@ import { type Labels, labelValue, type RbacMetadata } from "@rolegraph/rbac";
 import { dig, isRecord, textAt } from "../text/document.ts";
 import type { Fields } from "./fields.ts";
 import { dnsLabel, labelKey, labelValueRule, type NameRule, pathSegment } from "./names.ts";
-import { type ReadContext, validate } from "./reading.ts";
+import { type ReadContext, validate } from "./object-reader.ts";
 import { checkBookkeeping } from "./server-metadata.ts";
 
 export const IGNORE_ANNOTATION = "rolegraph/ignore";

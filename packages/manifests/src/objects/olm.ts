@@ -1,34 +1,11 @@
-import {
-  type Binding,
-  type Declared,
-  type ObjectRef,
-  type PolicyRule,
-  RBAC_GROUP,
-  type RbacObject,
-  type Role,
-} from "@rolegraph/rbac";
+import { type Binding, type Declared, type PolicyRule, RBAC_GROUP, type Role } from "@rolegraph/rbac";
 import { accountOfPod } from "./core.ts";
 import type { Fields } from "./fields.ts";
 import { readName, readNamespace } from "./metadata.ts";
 import { dnsSubdomain } from "./names.ts";
+import type { ObjectReader } from "./object-reader.ts";
 import { linesOf, readRule } from "./rbac.ts";
-import type { ObjectReader, SnapshotPart } from "./reading.ts";
-
-/** Where the operators of one namespace work: in all namespaces, in those that a label selector picks, or in these. */
-export type OperatorTargets = "all" | "selected" | readonly string[];
-
-/** These mean something only together, once all files are read. */
-export type OlmPart =
-  | { readonly operatorGroup: { readonly namespace: string; readonly targets: OperatorTargets } }
-  | { readonly operator: Operator };
-
-export interface Operator extends ObjectRef, Declared {
-  readonly namespace: string;
-  /** What the ClusterServiceVersion itself tells, for want of an OperatorGroup. */
-  readonly targets?: OperatorTargets;
-  /** The Roles and RoleBindings of its `permissions`. */
-  readonly permissions: readonly RbacObject[];
-}
+import type { OperatorTargets, SnapshotPart } from "./snapshot-part.ts";
 
 const API_ROLES = { admin: ["*"], edit: ["create", "update", "patch", "delete"], view: ["get", "list", "watch"] };
 

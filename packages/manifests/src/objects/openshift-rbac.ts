@@ -3,8 +3,8 @@ import { subjectOfUser } from "@rolegraph/rbac";
 import type { Fields } from "./fields.ts";
 import { readName } from "./metadata.ts";
 import { pathSegment } from "./names.ts";
+import type { ObjectReader } from "./object-reader.ts";
 import { readBinding, readRole } from "./rbac.ts";
-import type { ObjectReader } from "./reading.ts";
 
 function convertRule(rule: Fields): Record<string, unknown>[] {
   const { attributeRestrictions, nonResourceURLs, ...rest } = rule.raw;

@@ -17,8 +17,8 @@ import { RBAC_V1 } from "../collect/value-location.ts";
 import { isRecord, Place } from "../text/document.ts";
 import { markedMetadata } from "./metadata.ts";
 import { dnsLabel, dnsSubdomain, labelKey, labelValueRule, type NameRule, pathSegment } from "./names.ts";
-import type { SnapshotPart } from "./reading.ts";
 import { TIMESTAMP } from "./server-metadata.ts";
+import type { SnapshotPart } from "./snapshot-part.ts";
 
 type Json = Readonly<Record<string, unknown>>;
 

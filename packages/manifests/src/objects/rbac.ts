@@ -11,7 +11,7 @@ import {
 import type { Fields } from "./fields.ts";
 import { readLabels, readRbacMetadata } from "./metadata.ts";
 import { dnsSubdomain, labelKey, labelValueRule, pathSegment } from "./names.ts";
-import { validate, type ObjectReader, type ReadContext } from "./reading.ts";
+import { type ObjectReader, type ReadContext, validate } from "./object-reader.ts";
 
 const TOP_FIELDS = ["apiVersion", "kind", "metadata"];
 const ROLE_FIELDS = [...TOP_FIELDS, "rules"];

@@ -1,7 +1,7 @@
 /** Metadata that no answer uses, but for which the API server still refuses an object. */
 import type { Fields } from "./fields.ts";
 import { labelKey, type NameRule } from "./names.ts";
-import { validate, type ReadContext } from "./reading.ts";
+import { type ReadContext, validate } from "./object-reader.ts";
 
 export const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)$/;
 /** What most manifests hold, and all that they hold. */

@@ -13,7 +13,6 @@ import { findRole } from "../lookup.ts";
 import { pageOf } from "../page.ts";
 import { roleParams } from "../params/common.ts";
 import { question, RBAC_LISTS } from "../question.ts";
-import type { AnswerOf } from "../table.ts";
 import { affectsRole } from "../unread.ts";
 import { roleSummaryOf } from "./role-list.ts";
 import { boundBy, roleSubjects } from "./role-subjects.ts";
@@ -61,9 +60,6 @@ function viewOf(policy: Policy, aggregate: Role, depth: number, comparison: Comp
   }));
   return { name: aggregate.name, depth, inCycle: policy.graph.cycleOf(aggregate) !== undefined, selectors };
 }
-
-export type Aggregation = AnswerOf<"aggregation">;
-export type AggregateView = Aggregation["aggregates"][number];
 
 export const aggregation = question({
   summary: "The graph around a role: its selectors, feeders and near misses, what it feeds, and who is bound to it.",

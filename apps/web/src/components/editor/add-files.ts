@@ -1,6 +1,7 @@
 import type { ManifestFile } from "@rolegraph/manifests";
 import { joinWords } from "@rolegraph/rbac";
-import type { Draft, FileDraft } from "../../data/draft.ts";
+import type { Draft } from "../../data/draft.ts";
+import type { FileDraft } from "../../data/file-draft.ts";
 import { navigate } from "../../routing/address.ts";
 
 /** Adds files beside those that are there. One of the same name is never replaced: it may hold the user's edits. */

@@ -1,7 +1,8 @@
 import { joinNames } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
-import { isBlank, type Draft, type FileDraft } from "../../data/draft.ts";
+import { type Draft } from "../../data/draft.ts";
+import { type FileDraft, isBlank } from "../../data/file-draft.ts";
 import { navigate, type Destination } from "../../routing/address.ts";
 import { Button } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import type { Draft, FileDraft } from "../../data/draft.ts";
+import type { Draft } from "../../data/draft.ts";
+import type { FileDraft } from "../../data/file-draft.ts";
 import type { Destination } from "../../routing/address.ts";
 import { Code } from "../../ui/code.tsx";
 import { ButtonLink } from "../../ui/link.tsx";

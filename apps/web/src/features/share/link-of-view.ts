@@ -1,6 +1,6 @@
 import { type Address, formatPermalink, MEMBERS_WITHHELD, paramsOf } from "@rolegraph/links";
-import { isBlank } from "../../data/draft.ts";
 import { baselineDraft, logDraft, policyDraft } from "../../data/drafts.ts";
+import { isBlank } from "../../data/file-draft.ts";
 import type { AnswerSource } from "../../data/source.ts";
 import { inWorker } from "../../data/worker-client.ts";
 import { type ParamChanges, resolve } from "../../routing/address.ts";

@@ -1,5 +1,6 @@
-import type { RiskRule, StepTarget } from "../risk-rule.ts";
+import type { RiskRule } from "../risk-rule.ts";
 import { CHANGE, permission } from "../scoped-permissions.ts";
+import type { StepTarget } from "../step-target.ts";
 
 const WAYS = [
   {

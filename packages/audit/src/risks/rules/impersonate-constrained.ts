@@ -23,8 +23,9 @@ import {
 } from "@rolegraph/rbac";
 import { IMPERSONATION_GROUP } from "../../api-names.ts";
 import { SYNTHETIC } from "../reachable-accounts.ts";
-import type { EscalationStep, RiskRule, StepTarget } from "../risk-rule.ts";
+import type { EscalationStep, RiskRule } from "../risk-rule.ts";
 import { coversName, type HeldPermission, permission, ScopedPermissions } from "../scoped-permissions.ts";
+import type { StepTarget } from "../step-target.ts";
 import { IMPERSONATE_ACCOUNTS } from "./impersonate-accounts.ts";
 
 const IDENTITIES = {

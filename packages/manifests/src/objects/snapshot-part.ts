@@ -1,31 +1,19 @@
 import {
   type ApiResource,
   type Binding,
+  type Declared,
   EMPTY_SNAPSHOT,
   type GroupMembers,
   isRole,
   type MemberList,
   type Namespace,
+  type ObjectRef,
+  type RbacObject,
   type Role,
   type ServiceAccount,
   type Snapshot,
-  type SourceLocation,
   type Workload,
 } from "@rolegraph/rbac";
-import type { FieldPath } from "../text/document.ts";
-import { type Fields, InvalidField } from "./fields.ts";
-import type { NameRule } from "./names.ts";
-import type { OlmPart } from "./olm.ts";
-
-/** What the reader of one object knows beside the object. */
-export interface ReadContext {
-  readonly kind: string;
-  readonly version: string;
-  readonly defaultNamespace: string;
-  /** The object comes straight from an API server, so it counts as valid and its stored rules are enforced. */
-  readonly live: boolean;
-  sourceAt(path: FieldPath): SourceLocation | undefined;
-}
 
 /** What one object adds to a snapshot. */
 export type SnapshotPart =
@@ -38,11 +26,20 @@ export type SnapshotPart =
   | { readonly resource: ApiResource }
   | OlmPart;
 
-export type ObjectReader = (object: Fields, reading: ReadContext) => SnapshotPart[];
+/** Where the operators of one namespace work: in all namespaces, in those that a label selector picks, or in these. */
+export type OperatorTargets = "all" | "selected" | readonly string[];
 
-export function validate(reading: ReadContext, rule: NameRule, text: string, fields: Fields, ...path: FieldPath): void {
-  const fault = reading.live ? undefined : rule(text);
-  if (fault) throw new InvalidField([...fields.path, ...path], fault);
+/** These mean something only together, once all files are read. */
+export type OlmPart =
+  | { readonly operatorGroup: { readonly namespace: string; readonly targets: OperatorTargets } }
+  | { readonly operator: Operator };
+
+export interface Operator extends ObjectRef, Declared {
+  readonly namespace: string;
+  /** What the ClusterServiceVersion itself tells, for want of an OperatorGroup. */
+  readonly targets?: OperatorTargets;
+  /** The Roles and RoleBindings of its `permissions`. */
+  readonly permissions: readonly RbacObject[];
 }
 
 export function snapshotOf(parts: Iterable<SnapshotPart>): Snapshot {
