@@ -35,7 +35,7 @@ const { commands } = await createProgram();
 const PAGES: Readonly<Record<string, () => string[]>> = {
   "commands.md": () => {
     // Most commands take these, so they are listed once.
-    const [source, fleet] = [withSource(new Command()).options, withFleet(new Command()).options];
+    const [source, fleet] = [withSource(new Command(), { fleet: false }).options, withFleet(new Command()).options];
     const shared = [...source, ...fleet];
     const flags = (options: readonly Option[]): string =>
       table(

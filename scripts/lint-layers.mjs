@@ -4,10 +4,10 @@ import path from "node:path";
 
 /** Each package may import those before it. */
 const PACKAGES =
-  "rbac demo defaults manifests audit sources questions links reports library cluster render history runtime server cli web".split(
+  "rbac demo defaults manifests audit sources questions links reports library cluster inputs history runtime server cli web".split(
     " ",
   );
-const NODE_ONLY = ["cluster", "render", "history", "runtime", "server", "cli"];
+const NODE_ONLY = ["cluster", "inputs", "history", "runtime", "server", "cli"];
 
 /** Each folder of the web app may import those with a lower number. */
 const WEB_LAYERS = new Map(

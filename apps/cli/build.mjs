@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build, transform } from "esbuild";
 
@@ -36,7 +35,7 @@ const BUNDLE_URL = 'const bundleUrl = require("node:url").pathToFileURL(__filena
 const common = {
   bundle: true,
   minifyWhitespace: true,
-  // Unlike modules, a script can start from its compiled form. What is imported dynamically still runs only on demand.
+  // A script starts sooner than modules do. What is imported dynamically still runs only on demand.
   format: "cjs",
   supported: { "dynamic-import": false },
   platform: "node",
@@ -70,19 +69,15 @@ await build({
 });
 writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 await build({
+  ...common,
   entryPoints: { rolegraph: "src/launch.ts" },
   outdir: "dist",
-  format: "cjs",
-  platform: "node",
-  logLevel: "error",
+  banner: {},
+  // The compile cache takes only what is loaded after it is enabled.
+  plugins: [
+    {
+      name: "main-apart",
+      setup: (bundler) => bundler.onResolve({ filter: /main\.ts$/ }, () => ({ path: "./main.js", external: true })),
+    },
+  ],
 });
-
-// V8 compiles a function when it is first called, so the usual commands run once before the compiled form is saved.
-writeFileSync("dist/main.v8", "");
-const WARM_UP = `const { script, main } = require("./dist/rolegraph.js");
-  (async () => {
-    for (const command of ["can-i get pods --as ann", "who-can get secrets", "lint", "risks"]) await main([...command.split(" "), "--demo"]);
-    require("node:fs").writeFileSync("dist/main.v8", script.createCachedData());
-    process.exit(0);
-  })();`;
-execFileSync(process.execPath, ["--input-type=commonjs", "-e", WARM_UP], { stdio: ["ignore", "ignore", "pipe"] });

@@ -4,9 +4,9 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { decodeLinkData, faultOfAddress, linkToChange, parseAddress } from "@rolegraph/links";
 import { objectsToYaml, readSettings } from "@rolegraph/manifests";
-import { ask } from "@rolegraph/questions";
+import { ask, askAboutChange } from "@rolegraph/questions";
 import { formatRef, shortHash } from "@rolegraph/rbac";
-import { changeReviewOf, diffComment, toJunit } from "@rolegraph/reports";
+import { diffComment, suiteOfChecks, toJunit } from "@rolegraph/reports";
 import { buildState } from "@rolegraph/sources";
 import { JSDOM } from "jsdom";
 import { describe, expect, test } from "vitest";
@@ -99,7 +99,7 @@ test("names stay text in JUnit, and a check that was not decided is an error the
       checks: [{ name, can: { verbs: "get", resources: "pods" }, only: [] }, { name: "b" }],
     }),
   });
-  const { document } = new JSDOM(toJunit(answer), { contentType: "text/xml" }).window;
+  const { document } = new JSDOM(toJunit([suiteOfChecks(answer)]), { contentType: "text/xml" }).window;
   expect(
     [...document.querySelectorAll("testcase")].map((each) => [each.getAttribute("name"), each.firstChild.nodeName]),
   ).toEqual([
@@ -228,8 +228,8 @@ describe("the comment", () => {
       before: await stateOfText(BASE),
       after: await stateOfText(BASE, objectsToYaml(objects.flat())),
     };
-    const review = changeReviewOf(comparison, { policy: [POLICY], file: ["policy.yaml"] });
-    const text = diffComment({ ...review, link: linkToChange(comparison, review, "https://rbac.example.test/") });
+    const review = askAboutChange(comparison, { policy: [POLICY], file: ["policy.yaml"] });
+    const text = diffComment(review, { link: linkToChange(comparison, review, "https://rbac.example.test/") });
     expect(Buffer.byteLength(text)).toBeLessThan(65_536);
     expect(text.match(/<details>/g)).toHaveLength(text.match(/<\/details>/g).length);
     expect(text).toMatch(/and 1,495 more[^]*does not fit[^]*#\/roles\?link=/);

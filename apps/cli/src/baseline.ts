@@ -13,15 +13,16 @@ import {
   today,
   withEntries,
 } from "@rolegraph/audit";
+import { unreadable, unwritable } from "@rolegraph/inputs";
 import { decodeText } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, Glob, UserError } from "@rolegraph/rbac";
+import { escapeJson } from "@rolegraph/reports";
 import { Command, Option } from "commander";
 import writeFileAtomic from "write-file-atomic";
-import { unreadable, unwritable } from "./failure.ts";
+import type { Result } from "./command.ts";
 import { collect } from "./options.ts";
-import { reportNotes } from "./output/problems.ts";
-import { escapeJson, warn } from "./output/terminal.ts";
+import { Run } from "./run.ts";
 
 export interface BaselineOptions extends Acceptance {
   readonly accept?: string[];
@@ -58,7 +59,7 @@ function textOf(file: string): string {
 }
 
 /** The file's text, once it is known to be a baseline. */
-export function baselineIn(options: BaselineOptions, section: keyof Baseline): string | undefined {
+export function baselineIn(run: Run, options: BaselineOptions, section: keyof Baseline): string | undefined {
   const { baseline: file, accept, prune, reason, owner, expires } = options;
   if ((accept ?? prune) && file === undefined)
     throw new UserError("--accept and --prune change a baseline, and none is named.", "Add --baseline FILE.");
@@ -72,7 +73,7 @@ export function baselineIn(options: BaselineOptions, section: keyof Baseline): s
   if (file === undefined || (accept && !existsSync(file))) return undefined;
   const text = textOf(file);
   if (parseBaseline(text, file)[section].some(({ severity, steps }) => (severity ?? steps) === undefined))
-    reportNotes([
+    run.note([
       `${file} does not say how bad its ${section} were, so it may hide one that got worse. Review them, and write it again.`,
     ]);
   return text;
@@ -95,13 +96,12 @@ function chosenAmong(entries: readonly BaselineEntry[], patterns: readonly strin
   });
 }
 
-/** `isNarrowed`: the answer is about some namespaces only, so the other entries stay. */
 export function editBaseline(
-  options: BaselineOptions,
+  run: Run,
+  options: BaselineOptions & { readonly namespace?: string },
   section: keyof Baseline,
-  { entries = [], stale }: Pick<AnswerOf<"risks">, "entries" | "stale">,
-  isNarrowed: boolean,
-): void {
+  { entries = [], stale, partial, unread }: AnswerOf<keyof Baseline>,
+): Result {
   const { accept, prune, reason, owner, expires } = options;
   const file = options.writeBaseline ?? options.baseline ?? "";
   const earlier = existsSync(file) ? parseBaseline(textOf(file), file) : EMPTY_BASELINE;
@@ -119,13 +119,15 @@ export function editBaseline(
     { reason, owner, expires },
     !isAll,
   );
-  const now = isAll && !isNarrowed ? accepted : withEntries(kept, accepted);
+  // An answer about some namespaces leaves the other entries as they are.
+  const now = isAll && options.namespace === undefined ? accepted : withEntries(kept, accepted);
   try {
     writeFileAtomic.sync(file, escapeJson(formatBaseline({ ...earlier, [section]: now })));
   } catch (error) {
     throw unwritable(file, error);
   }
-  warn([
+  run.warn([
     `${file} now accepts ${count(new Set(now.map(({ id }) => id)).size, "result")} of ${section}, one for each subject and ${section === "risks" ? "rule in each scope" : "target"}.`,
   ]);
+  return { answer: { partial, unread } };
 }

@@ -1,13 +1,11 @@
 /** The options of `serve` that matter once others can reach the server. */
 import { accessSync, constants, mkdirSync, readFileSync } from "node:fs";
 import path from "node:path";
+import { codeOf, unreadable } from "@rolegraph/inputs";
 import { UserError } from "@rolegraph/rbac";
 import type { ServerOptions } from "@rolegraph/server";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { keepOption } from "./commands/record.ts";
-import { codeOf, unreadable } from "./failure.ts";
-import { collect, collectList } from "./options.ts";
-import { warn } from "./output/terminal.ts";
+import { collect, collectList, keepOption } from "./options.ts";
 
 const MIN_TOKEN_CHARS = 16;
 const HOSTED_RATE_LIMIT = 3000;
@@ -112,10 +110,13 @@ export function dataFolder(given: string): string {
   }
 }
 
-function viewersOf(
-  { authProxy, userHeader, groupHeader, userPrefix, groupPrefix, host }: HostingOptions,
-  loopback: boolean,
-): ServerOptions["viewers"] {
+function viewersOf({
+  authProxy,
+  userHeader,
+  groupHeader,
+  userPrefix,
+  groupPrefix,
+}: HostingOptions): ServerOptions["viewers"] {
   if (userHeader === undefined && groupHeader === undefined) return undefined;
   if (userHeader === undefined)
     throw new UserError(
@@ -127,10 +128,6 @@ function viewersOf(
       "Any client can send a header, so --user-header needs a proxy that is the only way to this server.",
       "Put one in front, and add --auth-proxy.",
     );
-  if (!loopback)
-    warn([
-      `warning: whoever reaches ${host} without the proxy can pass for any user. Prefer --host 127.0.0.1, with the proxy beside Rolegraph.`,
-    ]);
   return { user: userHeader, groups: groupHeader, userPrefix, groupPrefix };
 }
 
@@ -139,7 +136,7 @@ export function hostingOf(
   loopback: boolean,
 ): Omit<ServerOptions, "sources" | "port" | "version" | "webRoot" | "auditScript"> {
   const { host, authProxy, allowedHost = [], dataDir } = options;
-  const [token, viewers] = [tokenOf(options.tokenFile, process.env.ROLEGRAPH_TOKEN), viewersOf(options, loopback)];
+  const [token, viewers] = [tokenOf(options.tokenFile, process.env.ROLEGRAPH_TOKEN), viewersOf(options)];
   if (options.history && dataDir === undefined)
     throw new UserError("--history needs a folder to record in.", "Add --data-dir FOLDER.");
   if (options.keep !== undefined && !options.history)

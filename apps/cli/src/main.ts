@@ -1,29 +1,33 @@
 import { describeError } from "@rolegraph/rbac";
+import { tone } from "@rolegraph/reports";
 import { CommanderError } from "commander";
-import { EXIT } from "./failure.ts";
-import { watchOutput } from "./output/stdout.ts";
-import { tone, warn } from "./output/terminal.ts";
-import { commandFirst, createProgram } from "./program.ts";
+import { parseCommandLine } from "./program.ts";
+import { EXIT_STATUS, runCommand } from "./runner.ts";
+import { type Streams, Terminal } from "./terminal.ts";
 
-function fail(error: unknown): void {
-  const { message, hint } = describeError(
-    error,
-    "This is a fault in Rolegraph. Run with ROLEGRAPH_DEBUG=1 to see where.",
-  );
-  warn([[tone("red", "error"), `: ${message}`], hint]);
-  if (process.env.ROLEGRAPH_DEBUG) console.error(error);
-  // Whatever the command still concludes, it has not answered.
-  process.once("exit", () => (process.exitCode = EXIT.unanswered));
-}
-
-export async function main(args: readonly string[]): Promise<void> {
-  watchOutput(fail);
-
+/** Runs one command line, and gives its exit status. A server goes on running afterwards. */
+export async function run(args: readonly string[], streams: Streams): Promise<number> {
+  const terminal = new Terminal(streams);
   try {
-    const program = await createProgram(args[0]);
-    await program.parseAsync(commandFirst(program, args), { from: "user" });
+    const help: string[] = [];
+    const parsed = await parseCommandLine(args, {
+      writeOut: (text) => help.push(text),
+      writeErr: (text) => streams.stderr.write(text),
+    }).catch((error: unknown) => {
+      if (error instanceof CommanderError) return error;
+      throw error;
+    });
+    if (!(parsed instanceof CommanderError))
+      return await runCommand(parsed.definition, terminal, parsed.options, parsed.args);
+    await terminal.writeAll(help);
+    return parsed.exitCode === 0 ? EXIT_STATUS.pass : EXIT_STATUS.unknown;
   } catch (error) {
-    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.unanswered;
-    else fail(error);
+    const { message, hint } = describeError(
+      error,
+      "This is a fault in Rolegraph. Run with ROLEGRAPH_DEBUG=1 to see where.",
+    );
+    terminal.warn([[tone("red", "error"), `: ${message}`], hint]);
+    if (process.env.ROLEGRAPH_DEBUG) console.error(error);
+    return EXIT_STATUS.unknown;
   }
 }

@@ -1,16 +1,12 @@
+import { parseSpan } from "@rolegraph/audit";
 import { CURRENT_DEFAULTS, DEFAULTS_VERSIONS, minorVersionIn } from "@rolegraph/defaults";
 import { dnsLabel, dnsSubdomain } from "@rolegraph/manifests";
-import { type ApplyOptions, joinWords, METHODS, UserError } from "@rolegraph/rbac";
+import { type ApplyOptions, joinWords, METHODS, SEVERITIES, type Severity } from "@rolegraph/rbac";
+import type { PathInput } from "@rolegraph/sources";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Reading } from "./files.ts";
-import { FleetCommand, type FleetOptions } from "./fleet/command.ts";
 
-export interface ChangeOptions extends ApplyOptions {
-  readonly change?: readonly string[];
-  readonly delete?: readonly string[];
-}
-
-export interface SourceOptions extends ChangeOptions, FleetOptions, Omit<Reading, "namespace" | "kubernetesVersion"> {
+export interface SourceOptions
+  extends Partial<ApplyOptions>, Pick<PathInput, "render" | "kustomize" | "values" | "release"> {
   readonly filename?: readonly string[];
   readonly kubeconfig?: string;
   readonly context?: string;
@@ -21,14 +17,16 @@ export interface SourceOptions extends ChangeOptions, FleetOptions, Omit<Reading
   readonly base?: string;
   readonly defaultNamespace?: string;
   readonly members?: readonly string[];
-  readonly at?: string;
-  readonly dataDir?: string;
-  /** The files must be a snapshot, as each member of a fleet in a folder is. */
-  readonly isSnapshot?: boolean;
-  /** What else to do if no cluster is configured, where "read manifests with -f" does not fit the command. */
-  readonly hintWithoutCluster?: string;
   readonly userPrefix?: string;
   readonly groupPrefix?: string;
+  readonly at?: string;
+  readonly dataDir?: string;
+  readonly change?: readonly string[];
+  readonly delete?: readonly string[];
+  readonly allContexts?: boolean;
+  readonly contexts?: string;
+  readonly concurrency?: number;
+  readonly timeout?: number;
 }
 
 /** The flags that several commands share. `Format` has the output formats beyond table and json. */
@@ -37,6 +35,7 @@ export interface CommonOptions<Format extends string = never> extends SourceOpti
   readonly allNamespaces?: boolean;
   readonly as?: string;
   readonly asGroup?: string[];
+  readonly auditLog?: string[];
   readonly output: "table" | "json" | Format;
 }
 
@@ -91,8 +90,8 @@ export function withFleet(command: Command): Command {
     .optionsGroup("Options:");
 }
 
-/** `past`: the command can answer for a recorded state. */
-export function withSource(command: Command, { past = true } = {}): Command {
+/** `past`: the command can answer for a recorded state. `fleet`: it can answer for many contexts. */
+export function withSource(command: Command, { past = true, fleet = true } = {}): Command {
   // A kustomization is one more of the manifests, in its place among them.
   command.on("option:kustomize", (folder: string) =>
     command.setOptionValueWithSource("filename", collect(folder, command.opts<SourceOptions>().filename), "cli"),
@@ -132,7 +131,7 @@ export function withSource(command: Command, { past = true } = {}): Command {
     command
       .option("--at <time>", "the context as it was recorded then: RFC 3339, a local time, or 2h for two hours ago")
       .option("--data-dir <folder>", "with --at: where the history is");
-  if (command instanceof FleetCommand) withFleet(command);
+  if (fleet) withFleet(command);
   return command
     .optionsGroup("Proposed change:")
     .option("--change <path>", "answer for the state after these manifests are applied (repeatable)", collect)
@@ -153,7 +152,7 @@ export function withScope(command: Command, allNamespaces: string): Command {
     .addOption(new Option("-A, --all-namespaces", allNamespaces).conflicts("namespace"));
 }
 
-function collectPatterns(value: string, earlier: string | undefined): string {
+export function collectPatterns(value: string, earlier: string | undefined): string {
   return earlier === undefined ? value : `${earlier},${value}`;
 }
 
@@ -178,44 +177,32 @@ export function withOutput(command: Command, ...extra: readonly string[]): Comma
   );
 }
 
-export function withExamples(command: Command, ...examples: readonly string[]): Command {
-  return command.addHelpText(
-    "after",
-    `\nExamples:\n${examples.map((example) => `  rolegraph ${example}`.trimEnd()).join("\n")}`,
-  );
+export const TABLE_FORMATS = ["csv", "markdown"] as const;
+
+export interface GateOptions {
+  readonly failOn: Severity | "never";
 }
 
-/** The flags that say what is asked about. Others may be overridden, as in a shell alias. */
-const ASKING = [
-  "context",
-  "to-context",
-  "kubeconfig",
-  "base",
-  "namespace",
-  "namespaces",
-  "as",
-  "subresource",
-  "target",
-  "batch",
-  "baseline",
-  "since",
-  "until",
-  "at",
-  "data-dir",
-];
+export function withGate(command: Command, byDefault: GateOptions["failOn"]): Command {
+  const option = new Option("--fail-on <severity>", "exit with 1 for a result of this severity or above");
+  return command.addOption(option.choices([...SEVERITIES, "never"]).default(byDefault));
+}
 
-/** With two of a flag that takes one value, the last would win without a word, and half the question go unanswered. */
-export function refusingRepeats(command: Command): Command {
-  for (const option of command.options.filter(({ required }) => required)) {
-    if (!ASKING.includes(option.name()) || option.parseArg === collectPatterns) continue;
-    let first: string | undefined;
-    command.on(`option:${option.name()}`, (value: string) => {
-      if ((first ??= value) === value) return;
-      throw new UserError(
-        `--${option.name()} is given twice, as "${first}" and "${value}".`,
-        "Give it once, and run the command again for the other.",
-      );
-    });
-  }
-  return command;
+function baseUrl(text: string): string {
+  if (!/^https?:/i.test(text) || !URL.canParse(text))
+    throw new InvalidArgumentError("Give an address such as https://rolegraph.example.com/.");
+  const { origin, pathname } = new URL(text);
+  return origin + pathname;
+}
+
+export function baseUrlOption(): Option {
+  return new Option("--base-url <url>", "where the link's reader opens Rolegraph")
+    .argParser(baseUrl)
+    .default("http://127.0.0.1:7222/");
+}
+
+export function keepOption(): Option {
+  return new Option("--keep <span>", "forget what is older than this, such as 90d").argParser((text) =>
+    parseSpan(text, "--keep"),
+  );
 }

@@ -1,17 +1,12 @@
 import { expect, test } from "vitest";
 import { hostingOf } from "./hosting.ts";
-import { commandFirst, createProgram } from "./program.ts";
+import { parseCommandLine } from "./program.ts";
 
-/** The command's name, arguments and options for a command line, without running the command. */
 async function parse(line) {
-  const program = await createProgram(line.split(" ")[0]);
-  let parsed;
-  for (const command of program.commands) {
-    command.configureOutput({ writeErr: () => undefined });
-    command.action(() => (parsed = { name: command.name(), args: command.args, ...command.opts() }));
-  }
-  program.parse(commandFirst(program, line.split(" ").filter(Boolean)), { from: "user" });
-  return parsed;
+  const { name, args, options } = await parseCommandLine(line.split(" ").filter(Boolean), {
+    writeErr: () => undefined,
+  });
+  return { name, args, ...options };
 }
 
 test.each([

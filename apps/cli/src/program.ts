@@ -1,7 +1,17 @@
-import { refusingRepeats, withExamples } from "./options.ts";
-import { emit } from "./output/stdout.ts";
-import { Command } from "commander";
+/** From a command line to a row of the table, with its options and arguments. */
+import { UserError } from "@rolegraph/rbac";
+import { Command, type OutputConfiguration } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
+import type { CommandDefinition } from "./command.ts";
+import { COMMANDS } from "./commands/table.ts";
+import { collectPatterns, type CommonOptions } from "./options.ts";
+
+export interface CommandLine {
+  readonly name: string;
+  readonly definition: CommandDefinition;
+  readonly options: CommonOptions<string>;
+  readonly args: readonly string[];
+}
 
 /** A spare argument is mostly a file that lacks its flag. */
 function withNextStep(command: Command): Command {
@@ -16,58 +26,88 @@ function withNextStep(command: Command): Command {
   });
 }
 
-/** In the order of the help. */
-const COMMANDS = new Map<string, (program: Command) => Promise<Command>>([
-  ["serve", async () => (await import("./commands/serve.ts")).serveCommand()],
-  ["roles", async () => (await import("./commands/roles.ts")).rolesCommand()],
-  ["access", async () => (await import("./commands/access.ts")).accessCommand()],
-  ["can-i", async () => (await import("./commands/can-i.ts")).canICommand()],
-  ["who-can", async () => (await import("./commands/who-can.ts")).whoCanCommand()],
-  ["subjects", async () => (await import("./commands/subjects.ts")).subjectsCommand()],
-  ["review", async () => (await import("./commands/review.ts")).reviewCommand()],
-  ["lint", async () => (await import("./commands/lint.ts")).lintCommand()],
-  ["check", async () => (await import("./commands/check.ts")).checkCommand()],
-  ["diff", async () => (await import("./commands/diff.ts")).diffCommand()],
-  ["drift", async () => (await import("./commands/drift.ts")).driftCommand()],
-  ["record", async () => (await import("./commands/record.ts")).recordCommand()],
-  ["history", async () => (await import("./commands/history.ts")).historyCommand()],
-  ["compare", async () => (await import("./commands/compare.ts")).compareCommand()],
-  ["can-apply", async () => (await import("./commands/can-apply.ts")).canApplyCommand()],
-  ["explain", async () => (await import("./commands/explain.ts")).explainCommand()],
-  ["risks", async () => (await import("./commands/risks.ts")).risksCommand()],
-  ["escalations", async () => (await import("./commands/escalations.ts")).escalationsCommand()],
-  ["usage", async () => (await import("./commands/usage.ts")).usageCommand()],
-  ["derive", async () => (await import("./commands/derive.ts")).deriveCommand()],
-  ["snapshot", async () => (await import("./commands/snapshot.ts")).snapshotCommand()],
-  ["link", async () => (await import("./commands/link.ts")).linkCommand()],
-  ["mcp", async () => (await import("./commands/mcp.ts")).mcpCommand()],
-  ["completion", async (program) => (await import("./commands/completion.ts")).completionCommand(program)],
-]);
+/** The flags that say what is asked about. Others may be overridden, as in a shell alias. */
+const ASKING = [
+  "context",
+  "to-context",
+  "kubeconfig",
+  "base",
+  "namespace",
+  "namespaces",
+  "as",
+  "subresource",
+  "target",
+  "batch",
+  "baseline",
+  "since",
+  "until",
+  "at",
+  "data-dir",
+];
+
+/** With two of a flag that takes one value, the last would win without a word, and half the question go unanswered. */
+function refusingRepeats(command: Command): Command {
+  for (const option of command.options.filter(({ required }) => required)) {
+    if (!ASKING.includes(option.name()) || option.parseArg === collectPatterns) continue;
+    let first: string | undefined;
+    command.on(`option:${option.name()}`, (value: string) => {
+      if ((first ??= value) === value) return;
+      throw new UserError(
+        `--${option.name()} is given twice, as "${first}" and "${value}".`,
+        "Give it once, and run the command again for the other.",
+      );
+    });
+  }
+  return command;
+}
+
+function withExamples(command: Command, examples: readonly string[]): Command {
+  return command.addHelpText(
+    "after",
+    `\nExamples:\n${examples.map((example) => `  rolegraph ${example}`.trimEnd()).join("\n")}`,
+  );
+}
 
 /** If `only` names a command, no other one is loaded. */
-export async function createProgram(only?: string): Promise<Command> {
+export async function createProgram(
+  only = "",
+  output: OutputConfiguration = {},
+  onParsed?: (line: CommandLine) => void,
+): Promise<Command> {
   const program = new Command("rolegraph")
     .description("Explore Kubernetes RBAC: which roles feed which, who may do what, and why.")
     .version(manifest.version)
+    .configureOutput(output)
     .exitOverride();
-  const named = only === undefined ? undefined : COMMANDS.get(only);
-  // Completion is written from all the others.
-  const wanted = named && only !== "completion" ? [named] : [...COMMANDS.values()];
-  const commands = await Promise.all(wanted.map((load) => load(program)));
-  for (const command of [program, ...commands]) command.configureOutput({ writeOut: emit });
-  for (const command of commands) program.addCommand(withNextStep(refusingRepeats(command).exitOverride()));
-  return withExamples(program, "--demo", "roles admin", "who-can get secrets -n shop -f deploy/");
+  const add = (name: string, definition: CommandDefinition): void => {
+    const command = definition.flags(new Command(name).description(definition.description).configureOutput(output));
+    command.action(() => onParsed?.({ name, definition, options: command.opts(), args: command.args }));
+    program.addCommand(withNextStep(refusingRepeats(withExamples(command, definition.examples)).exitOverride()));
+  };
+  for (const [name, load] of COMMANDS)
+    if (name === only || !COMMANDS.has(only)) add(name, (await load()).command as CommandDefinition);
+  // It is written from all the others.
+  if (!COMMANDS.has(only)) add("completion", (await import("./completion.ts")).completionOf(program));
+  return withExamples(program, ["--demo", "roles admin", "who-can get secrets -n shop -f deploy/"]);
 }
 
 /**
  * The arguments with the command first. As with kubectl, flags may come before it; with no command it is `serve`.
  * Commander's own default command would take a misspelt command for an argument.
  */
-export function commandFirst(program: Command, args: readonly string[]): string[] {
+function commandFirst(program: Command, args: readonly string[]): string[] {
   const options = program.commands.flatMap((command) => command.options);
   const takesValue = (flag: string | undefined): boolean =>
     options.some((each) => each.required && (each.long === flag || each.short === flag));
   const at = args.findIndex((arg, index) => !arg.startsWith("-") && !(index > 0 && takesValue(args[index - 1])));
   if (at >= 0) return [args[at] ?? "", ...args.toSpliced(at, 1)];
   return args.some((arg) => /^(-h|--help|-V|--version)$/.test(arg)) ? [...args] : ["serve", ...args];
+}
+
+/** Throws a CommanderError once it has written the help, the version or what is wrong with the line. */
+export async function parseCommandLine(args: readonly string[], output: OutputConfiguration): Promise<CommandLine> {
+  const lines: CommandLine[] = [];
+  const program = await createProgram(args[0], output, (line) => lines.push(line));
+  program.parse(commandFirst(program, args), { from: "user" });
+  return lines[0] as CommandLine;
 }

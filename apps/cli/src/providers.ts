@@ -1,26 +1,26 @@
 /** The contexts of a command that keeps running. */
 import type { ContextProvider } from "@rolegraph/runtime";
-import { isFleet } from "./fleet/command.ts";
-import { membersOfOptions } from "./members.ts";
+import { memberListsOf } from "@rolegraph/sources";
+import { fleetOf, isFleet } from "./fleet.ts";
 import type { SourceOptions } from "./options.ts";
-import { reportProblems } from "./output/problems.ts";
-import { load, loadQuietly } from "./source.ts";
+import { Run } from "./run.ts";
+import { withMemberFlags } from "./source.ts";
 
-export async function providersOf(command: string, options: SourceOptions): Promise<ContextProvider[]> {
+export async function providersOf(run: Run, options: SourceOptions): Promise<ContextProvider[]> {
   const { clusterProvider, fixedProvider } = await import("@rolegraph/runtime");
-  const fleet = isFleet(options) ? await (await import("./fleet/members.ts")).fleetOf(command, options) : undefined;
+  const fleet = isFleet(options) ? await fleetOf(options) : undefined;
   if (fleet && (options.filename ?? options.at) !== undefined) {
     return [...fleet].map(([name, own], index) =>
       fixedProvider(
         { name, kind: "files", current: index === 0, namespace: "default" },
-        async () => (await loadQuietly({ ...options, ...own }, "all")).state,
+        async () => (await new Run(run.terminal).load({ ...options, ...own }, { isQuiet: true })).state,
       ),
     );
   }
   if (options.filename ?? options.demo ?? options.change ?? options.delete ?? options.at) {
-    const { state, comparison, namespace } = await load(options, "all");
+    const { about, defaultNamespace: namespace } = await run.load(options);
     const name = options.demo ? "demo" : "files";
-    return [fixedProvider({ name, kind: name, current: true, namespace }, () => Promise.resolve(comparison ?? state))];
+    return [fixedProvider({ name, kind: name, current: true, namespace }, () => Promise.resolve(about))];
   }
   const { loadKubeconfig, selectContext } = await import("@rolegraph/cluster");
   const kubeconfig = loadKubeconfig(options.kubeconfig);
@@ -31,8 +31,8 @@ export async function providersOf(command: string, options: SourceOptions): Prom
     options.context === undefined && contexts.length > 0
       ? kubeconfig.current
       : selectContext(kubeconfig, options.context).name;
-  const members = await membersOfOptions(options);
-  reportProblems(members?.problems ?? []);
+  const { state } = await run.load({}, { source: withMemberFlags({ kind: "nothing" }, options) });
+  const members = options.members && memberListsOf(state.file.snapshot);
   return contexts.map((context) =>
     clusterProvider(context, context.name === current, {
       namespaces: options.namespaces,

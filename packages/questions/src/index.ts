@@ -29,3 +29,8 @@ export {
 export { costOf } from "./cost.ts";
 export { type Proposal, propose } from "./proposal.ts";
 export { notesOnPatterns } from "./unknown-namespaces.ts";
+export { askAboutChange, type ChangeAnswers } from "./change-answers.ts";
+export { type Completeness, mergeGaps } from "./run-question.ts";
+export { GATE_CAUSES } from "./answers/gate.ts";
+export { type GateVerdict, reaches, VERDICT_OF_DECISION, worstVerdict } from "./verdict.ts";
+export { notesOnSource } from "./source-notes.ts";

@@ -47,3 +47,9 @@ export function runQuestion<Entry extends Pick<Question, "handler">>(
   const partial = answer.partial === true || unread.length > 0 || hasRefused;
   return { ...answer, partial, unread } as ReturnType<Entry["handler"]> & Completeness;
 }
+
+/** For a result that is made of several answers. */
+export function mergeGaps(answers: readonly Completeness[]): Completeness {
+  const unread = new Map(answers.flatMap((each) => each.unread).map((gap) => [formatGap(gap), gap]));
+  return { partial: answers.some(({ partial }) => partial), unread: [...unread.values()] };
+}

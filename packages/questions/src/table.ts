@@ -17,6 +17,7 @@ import { diff } from "./answers/diff.ts";
 import { drift } from "./answers/drift.ts";
 import { escalations } from "./answers/escalations.ts";
 import { explain } from "./answers/explain.ts";
+import { gate } from "./answers/gate.ts";
 import { history } from "./answers/history.ts";
 import { lint } from "./answers/lint.ts";
 import { namespaceQuestion } from "./answers/namespace.ts";
@@ -78,6 +79,7 @@ export const QUESTIONS = {
   "diff-causes": diffCauses,
   check,
   "diff-checks": diffChecks,
+  gate,
   derive,
   triage,
   "access-graph": accessGraph,

@@ -1,33 +1,13 @@
 /** A change as a comment that is read in ten seconds: the verdict, what it breaks and opens, and who gains what. The rest is folded. */
-import type { Escalation, Replay, Risk } from "@rolegraph/audit";
-import { type AnswerOf, ask, type ItemOf, type PolicyTexts } from "@rolegraph/questions";
+import type { Escalation, Risk } from "@rolegraph/audit";
+import type { ChangeAnswers, ItemOf } from "@rolegraph/questions";
 import { count, describeRule, joinWords, partialWarning, type PolicyRule } from "@rolegraph/rbac";
-import type { StateOrComparison } from "@rolegraph/sources";
-import { policyProblemBlocks, violatedCheckBlock, VIOLATIONS_IN_COMMENT } from "./check-comment.ts";
+import { policyProblemBlocks, violatedCheckBlock } from "./check-comment.ts";
 import { CHECK_VERDICTS, describeBreak, hasPolicyError, verdictOfReplay } from "./checks.ts";
 import { code, comment, list, placeOf, type Section, sentence } from "./comment.ts";
 import { markdownCode } from "./tables.ts";
 
 const SHOWN = { paths: 5, causes: 5, rules: 4, members: 3, breaks: 5, folded: 25 };
-
-export interface ChangeReview {
-  readonly causes: AnswerOf<"diff-causes">;
-  readonly risks: AnswerOf<"diff-risks">;
-  readonly checks?: AnswerOf<"diff-checks">;
-  readonly replay?: Replay;
-  /** What else a reviewer must know. */
-  readonly warnings?: readonly string[];
-  readonly link?: string;
-}
-
-/** The answers that a comment is made of. */
-export function changeReviewOf(about: StateOrComparison, policy?: PolicyTexts, namespace?: string): ChangeReview {
-  return {
-    causes: ask(about, "diff-causes", { namespace, limit: 200 }),
-    risks: ask(about, "diff-risks", { namespace, limit: SHOWN.folded }),
-    checks: policy && ask(about, "diff-checks", { ...policy, each: VIOLATIONS_IN_COMMENT }),
-  };
-}
 
 function rulesBlock(
   { gained = [], lost = [] }: { gained?: readonly PolicyRule[]; lost?: readonly PolicyRule[] },
@@ -67,7 +47,7 @@ function riskItem({ title, message, cause }: Risk): string {
   return `**${title}.** ${sentence(message)}${placeOf(cause.source)}`;
 }
 
-function verdictOf({ causes, risks: { opened, partial }, checks, replay }: ChangeReview): string {
+function verdictOf({ causes, risks: { opened, partial }, checks, replay }: ChangeAnswers): string {
   const broken = checks?.checks.filter(({ added }) => added > 0).length ?? 0;
   const refused = replay?.breaks.reduce((sum, each) => sum + each.count, 0) ?? 0;
   const openings = [
@@ -87,8 +67,12 @@ function verdictOf({ causes, risks: { opened, partial }, checks, replay }: Chang
   return `✅ RBAC: this change ${checks ? "breaks no check and " : ""}opens no risk`;
 }
 
-export function diffComment(review: ChangeReview): string {
-  const { causes, risks, checks, replay, warnings = [], link } = review;
+/** `warnings` are what else a reviewer must know. */
+export function diffComment(
+  review: ChangeAnswers,
+  { warnings = [], link }: { warnings?: readonly string[]; link?: string },
+): string {
+  const { causes, risks, checks, replay } = review;
   const { opened, closed } = risks;
   const partial = partialWarning(risks) ?? partialWarning(causes);
   const titled = (title: string, blocks: readonly string[]): Section => ({

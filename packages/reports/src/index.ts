@@ -9,7 +9,7 @@ export {
   verdictOfReplay,
 } from "./checks.ts";
 export { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial, verbOfDenial } from "./denials.ts";
-export { diffComment, changeReviewOf } from "./diff-comment.ts";
+export { diffComment } from "./diff-comment.ts";
 export { scopeOfBound, toDot, toMermaid } from "./graphs.ts";
 export {
   describeHistoryCause,
@@ -19,7 +19,6 @@ export {
   longestGaps,
   timelineTable,
 } from "./history.ts";
-export { toJunit, toJunitOfFleet } from "./junit.ts";
 export {
   aboutReview,
   escapeMarkup,
@@ -35,3 +34,26 @@ export {
 export { type CiReport, toGithubAnnotations, toSarif } from "./sarif.ts";
 export { markdownText, type Table, toCsv, toMarkdown } from "./tables.ts";
 export { throughAdmin } from "./paths.ts";
+export { suiteOfChecks, toJunit } from "./junit.ts";
+export { whoCanLines } from "./terminal/who-can.ts";
+export { gapLines, problemLines, sourceLines, warningLine } from "./terminal/problems.ts";
+export { reviewLines } from "./terminal/review.ts";
+export { formatLine, indented, type Line, type Paint, printable, tone } from "./terminal/lines.ts";
+export { diffLines } from "./terminal/diff.ts";
+export { canILines } from "./terminal/can-i.ts";
+export { canApplyLines, whoCanApplyLines } from "./terminal/can-apply.ts";
+export { compareLines } from "./terminal/compare.ts";
+export { timelineLines } from "./terminal/history.ts";
+export { roleLines, roleListLines, whyNotLines } from "./terminal/roles.ts";
+export { ciReportOfFindings, ciReportOfPaths, ciReportOfRisks } from "./ci-reports.ts";
+export { lintLines } from "./terminal/lint.ts";
+export { escapeJson, type JsonAnswer, type Output, outputOf, textOf, toJson, type Views } from "./output.ts";
+export { joinNotes, joinOutputs } from "./fleet.ts";
+export { loggedUserLines, summaryOfUsage, usageLines } from "./terminal/usage.ts";
+export { onwardLines, pathLines, riskLines, riskTotalsLines, triageLines } from "./terminal/risks.ts";
+export { escalationTotalsLines, targetLines } from "./terminal/escalations.ts";
+export { accessLines } from "./terminal/access.ts";
+export { explainLines, notesOnManifests } from "./terminal/explain.ts";
+export { subjectLines } from "./terminal/subjects.ts";
+export { checkResultLines, VIOLATIONS_SHOWN } from "./terminal/checks.ts";
+export { driftLines } from "./terminal/drift.ts";

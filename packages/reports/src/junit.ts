@@ -33,14 +33,14 @@ function linesOf(item: Violation): string[] {
   ];
 }
 
-interface Suite {
+export interface Suite {
   readonly name: string;
   readonly cases: readonly string[];
   readonly failures: number;
   readonly errors: number;
 }
 
-function documentOf(suites: readonly Suite[]): string {
+export function toJunit(suites: readonly Suite[]): string {
   const totalsOf = (some: readonly Suite[]): Record<string, number> => ({
     tests: some.reduce((sum, { cases }) => sum + cases.length, 0),
     failures: some.reduce((sum, { failures }) => sum + failures, 0),
@@ -56,26 +56,14 @@ function documentOf(suites: readonly Suite[]): string {
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totalsOf(suites), `\n${elements.join("\n")}\n`)}\n`;
 }
 
-export function toJunit(answer: AnswerOf<"check">): string {
-  return documentOf([suiteOf(answer, "Rolegraph checks", "rolegraph")]);
-}
-
-/** A suite for each context. */
-export function toJunitOfFleet(
-  answers: readonly (readonly [string, AnswerOf<"check">])[],
-  unreachable: readonly { context: string; cause: string }[],
-): string {
-  const absent = unreachable.map(({ context: name, cause: message }) => ({
-    name,
-    cases: [element("testcase", { name: "The cluster answers", classname: name }, element("error", { message }))],
-    failures: 0,
-    errors: 1,
-  }));
-  return documentOf([...answers.map(([context, answer]) => suiteOf(answer, context, context)), ...absent]);
+export function suiteOfUnreachable({ context: name, cause: message }: { context: string; cause: string }): Suite {
+  const cases = [element("testcase", { name: "The cluster answers", classname: name }, element("error", { message }))];
+  return { name, cases, failures: 0, errors: 1 };
 }
 
 /** A check that could not be decided is an error, not a skipped test, which would pass for green. */
-function suiteOf(answer: AnswerOf<"check">, suite: string, classname: string): Suite {
+export function suiteOfChecks(answer: AnswerOf<"check">, context?: string): Suite {
+  const classname = context ?? "rolegraph";
   const byCheck = groupBy(answer.items, ({ check }) => check);
   const errors = answer.problems
     .filter(({ severity }) => severity === "error")
@@ -104,7 +92,7 @@ function suiteOf(answer: AnswerOf<"check">, suite: string, classname: string): S
   const howMany = (...verdicts: string[]): number =>
     answer.checks.filter(({ verdict }) => verdicts.includes(verdict)).length;
   return {
-    name: suite,
+    name: context ?? "Rolegraph checks",
     cases,
     failures: howMany("violated"),
     errors: howMany("unknown", "invalid") + Math.min(1, errors.length),

@@ -53,9 +53,13 @@ function* read(source: Source, ports: Ports): Steps<ReadSource> {
       return { ...NOTHING, name: "demo", base: defaultsBase(source.version), manifests };
     }
     case "snapshot": {
-      const { input, hint = "Make one with: rolegraph snapshot > FILE" } = source;
+      const { input } = source;
       const { base } = yield* readInput({ input }, NOTHING, ports);
-      if (!base) throw new UserError(`${input.paths.join(", ")} is not a snapshot.`, hint);
+      if (!base)
+        throw new UserError(
+          `${input.paths.join(", ")} is not a snapshot.`,
+          "Make one with: rolegraph snapshot > FILE. To lay manifests over each cluster of a fleet, add --base cluster.",
+        );
       return { ...NOTHING, base };
     }
     case "manifests":

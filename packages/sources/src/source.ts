@@ -52,7 +52,7 @@ export type Source =
   | { readonly kind: "nothing" }
   | { readonly kind: "defaults"; readonly version?: string }
   | { readonly kind: "demo"; readonly version?: string }
-  | { readonly kind: "snapshot"; readonly input: PathInput; readonly hint?: string }
+  | { readonly kind: "snapshot"; readonly input: PathInput }
   | ({ readonly kind: "manifests"; readonly base: Source } & ManifestInput)
   | {
       readonly kind: "members";

@@ -1,24 +1,12 @@
-import { formatTime, parseSpan } from "@rolegraph/audit";
+import { formatTime } from "@rolegraph/audit";
 import type { Recorded } from "@rolegraph/history";
 import { ask } from "@rolegraph/questions";
 import { count, UserError } from "@rolegraph/rbac";
-import { Command, Option } from "commander";
-import { EXIT } from "../failure.ts";
-import { FleetCommand } from "../fleet/command.ts";
-import { contextRun } from "../fleet/run.ts";
+import type { CommandDefinition } from "../command.ts";
 import { dataFolder } from "../hosting.ts";
-import { type CommonOptions, withExamples, withOutput, withSource } from "../options.ts";
-import { conclude } from "../output/problems.ts";
-import { print, printJson } from "../output/terminal.ts";
-import { load } from "../source.ts";
+import { type CommonOptions, keepOption, withOutput, withSource } from "../options.ts";
 
 type Options = CommonOptions & { readonly dataDir: string; readonly keep?: number; readonly name?: string };
-
-export function keepOption(): Option {
-  return new Option("--keep <span>", "forget what is older than this, such as 90d").argParser((text) =>
-    parseSpan(text, "--keep"),
-  );
-}
 
 function sentenceOfRecord(context: string, { outcome, time, added, removed }: Recorded): string {
   const at = `"${context}" at ${formatTime(time)}`;
@@ -31,45 +19,42 @@ function sentenceOfRecord(context: string, { outcome, time, added, removed }: Re
   }[outcome];
 }
 
-export function recordCommand(): Command {
-  const command = new FleetCommand("record")
-    .description("store the source's present state in a history")
-    .requiredOption("--data-dir <folder>", "where the history is kept")
-    .addOption(keepOption())
-    .option("--name <context>", "the name to record under (default: the context's or the snapshot's, or files)");
-  withExamples(
-    withSource(withOutput(command), { past: false }),
-    "record --data-dir /var/lib/rolegraph",
-    "record --all-contexts --data-dir history/ --keep 400d",
-  );
-  return command.action(async ({ dataDir, keep, name, ...options }: Options) => {
-    if (name !== undefined && contextRun.getStore())
-      throw new UserError("--name is one name, and a fleet has many.", "Drop --name.");
+export const command: CommandDefinition<Options> = {
+  description: "store the source's present state in a history",
+  examples: ["record --data-dir /var/lib/rolegraph", "record --all-contexts --data-dir history/ --keep 400d"],
+  oneSource: ["name"],
+  flags(each) {
+    each
+      .requiredOption("--data-dir <folder>", "where the history is kept")
+      .addOption(keepOption())
+      .option("--name <context>", "the name to record under (default: the context's or the snapshot's, or files)");
+    return withSource(withOutput(each), { past: false });
+  },
+  async run(run, { dataDir, keep, name, ...options }) {
     const { HistoryDatabase, Recorder, prune } = await import("@rolegraph/history");
     const readAt = Date.now();
-    const { state, context, comparison } = await load(options, "all");
+    const { state, comparison } = await run.load(options);
     if (comparison)
       throw new UserError("A history holds what was, not what is proposed.", "Drop --change and --delete.");
-    const cluster = context && (await (await import("@rolegraph/cluster")).identifyCluster(context));
-    const source = { context: name ?? contextRun.getStore()?.context ?? state.file.name ?? "files", ...cluster };
+    const cluster = run.cluster && (await (await import("@rolegraph/cluster")).identifyCluster(run.cluster));
+    const context = name ?? run.fleet?.context ?? state.file.name ?? "files";
     const database = await HistoryDatabase.open(dataFolder(dataDir), { create: true });
     try {
-      const recorded = new Recorder(database).record(source, state.file, { readAt: context && readAt });
-      const pruned = keep === undefined ? 0 : prune(database, source.context, Date.now() - keep);
+      const recorded = new Recorder(database).record({ context, ...cluster }, state.file, {
+        readAt: cluster && readAt,
+      });
+      const pruned = keep === undefined ? 0 : prune(database, context, Date.now() - keep);
       const { partial, unread } = ask(state, "summary", {});
-      // The record holds its own gaps, so writing it is no claim about them.
-      conclude({ partial, unread }, EXIT.ok);
-      if (options.output === "json")
-        return await printJson({
-          partial,
-          unread,
-          items: [{ context: source.context, ...recorded, time: formatTime(recorded.time), pruned }],
-        });
-      print([
-        sentenceOfRecord(source.context, recorded) + (pruned > 0 ? ` ${count(pruned, "older record")} pruned.` : ""),
-      ]);
+      return {
+        answer: { partial, unread, items: [{ context, ...recorded, time: formatTime(recorded.time), pruned }] },
+        // The record holds its own gaps, so writing it is no claim about them.
+        verdict: "pass",
+        lines: () => [
+          sentenceOfRecord(context, recorded) + (pruned > 0 ? ` ${count(pruned, "older record")} pruned.` : ""),
+        ],
+      };
     } finally {
       database.close();
     }
-  });
-}
+  },
+};

@@ -1,19 +1,19 @@
-import { codeOf } from "../failure.ts";
-import { isFleet } from "../fleet/command.ts";
-import { hostingOf, type HostingOptions, withHosting } from "../hosting.ts";
-import { type SourceOptions, withExamples, withFleet, withSource } from "../options.ts";
-import { reportProblems } from "../output/problems.ts";
-import { print, tone } from "../output/terminal.ts";
-import { AUDIT_SCRIPT, HISTORY_SCRIPT, WEB_ROOT } from "../paths.ts";
-import { readPolicies } from "../policy.ts";
-import { providersOf } from "../providers.ts";
 import { readPolicyFiles } from "@rolegraph/audit";
+import { codeOf } from "@rolegraph/inputs";
 import { UserError } from "@rolegraph/rbac";
+import { problemLines, tone, warningLine } from "@rolegraph/reports";
 import type { ContextProvider } from "@rolegraph/runtime";
 import type { ServerOptions } from "@rolegraph/server";
 import { unwrap } from "@rolegraph/sources";
-import { Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
+import type { CommandDefinition, Result } from "../command.ts";
+import { isFleet } from "../fleet.ts";
+import { hostingOf, type HostingOptions, withHosting } from "../hosting.ts";
+import { type SourceOptions, withSource } from "../options.ts";
+import { AUDIT_SCRIPT, HISTORY_SCRIPT, WEB_ROOT } from "../paths.ts";
+import { providersOf } from "../providers.ts";
+import { Run } from "../run.ts";
 
 interface Options extends SourceOptions, HostingOptions {
   readonly port: number;
@@ -25,11 +25,11 @@ function portNumber(text: string): number {
   throw new InvalidArgumentError("A port is a number from 0 to 65535.");
 }
 
-async function sourcesOf({ dataDir, ...options }: Options): Promise<ContextProvider[]> {
+async function sourcesOf(run: Run, { dataDir, ...options }: Options): Promise<ContextProvider[]> {
   // Without member lists the prefixes are for the viewers' names alone.
   const hasOwnPrefixes = options.userHeader !== undefined && !options.members;
   const sources = await providersOf(
-    "serve",
+    run,
     hasOwnPrefixes ? { ...options, userPrefix: undefined, groupPrefix: undefined } : options,
   );
   if (options.userHeader !== undefined && !sources.some(({ info }) => info.kind === "cluster"))
@@ -38,16 +38,16 @@ async function sourcesOf({ dataDir, ...options }: Options): Promise<ContextProvi
       "Give a kubeconfig, and drop -f, --demo, --change and --delete.",
     );
   if (sources.length > 0) return sources;
-  print(["No cluster is configured, so this is the demo cluster."]);
-  return providersOf("serve", { ...options, demo: true });
+  await run.terminal.write("No cluster is configured, so this is the demo cluster.\n");
+  return providersOf(run, { ...options, demo: true });
 }
 
 /** A policy that cannot be read would show as no failed check. */
-async function policyOf({ policy }: Options): Promise<ServerOptions["policy"]> {
+async function policyOf(run: Run, { policy }: Options): Promise<ServerOptions["policy"]> {
   if (!policy) return undefined;
-  const texts = await readPolicies(policy);
+  const texts = await run.policy(policy);
   const { problems } = readPolicyFiles(texts.policy.map((text, index) => ({ name: texts.file[index] ?? "", text })));
-  reportProblems(problems);
+  run.warn(problemLines(problems));
   if (problems.some(({ severity }) => severity === "error"))
     throw new UserError("The policy has errors.", "Mend them, and try it with: rolegraph check --policy FILE");
   return texts;
@@ -71,11 +71,17 @@ async function historyOf(options: Options, sources: readonly ContextProvider[]):
   return folder === undefined ? undefined : { folder, script: HISTORY_SCRIPT, recorded, keepMs };
 }
 
-async function serve(options: Options): Promise<void> {
+async function serve(run: Run, options: Options): Promise<Result> {
   const { isLoopback, startServer } = await import("@rolegraph/server");
   const { host, port } = options;
   const hosting = hostingOf(options, isLoopback(host));
-  const sources = await sourcesOf(options);
+  if (hosting.viewers && !isLoopback(host))
+    run.warn([
+      warningLine(
+        `whoever reaches ${host} without the proxy can pass for any user. Prefer --host 127.0.0.1, with the proxy beside Rolegraph.`,
+      ),
+    ]);
+  const sources = await sourcesOf(run, options);
   const server = await startServer({
     ...hosting,
     sources,
@@ -84,7 +90,7 @@ async function serve(options: Options): Promise<void> {
     webRoot: WEB_ROOT,
     auditScript: AUDIT_SCRIPT,
     history: await historyOf(options, sources),
-    policy: await policyOf(options),
+    policy: await policyOf(run, options),
   }).catch((error: unknown) => {
     const code = codeOf(error);
     if (code === undefined) throw error;
@@ -95,7 +101,6 @@ async function serve(options: Options): Promise<void> {
       );
     throw new UserError(`Cannot listen on ${host}:${port} (${code}).`, "Check --host and --port.");
   });
-  print([["Rolegraph is at ", tone("bold", server.url)]]);
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.once(signal, () => void server.close());
   // The address is printed, so a machine without a browser loses nothing.
   if (options.open && isLoopback(host))
@@ -103,20 +108,25 @@ async function serve(options: Options): Promise<void> {
       (child) => child.on("error", () => undefined),
       () => undefined,
     );
+  return { lines: () => [["Rolegraph is at ", tone("bold", server.url)]] };
 }
 
-export function serveCommand(): Command {
-  const command = new Command("serve")
-    .description("open the explorer in a browser (the default command)")
-    .option("--port <number>", "the port to listen on", portNumber, 7222)
-    .option("--host <address>", "the address to listen on", "127.0.0.1")
-    .option("--no-open", "do not open a browser");
-  return withExamples(
-    withHosting(withFleet(withSource(command, { past: false }))),
+export const command: CommandDefinition<Options> = {
+  description: "open the explorer in a browser (the default command)",
+  examples: [
     "",
     "--demo",
     "serve -f deploy/ --port 8080",
     "serve --host 0.0.0.0 --token-file token --allowed-host rbac.example.com",
     "serve --auth-proxy --user-header X-Forwarded-Email --group-header X-Forwarded-Groups --allowed-host rbac.example.com",
-  ).action(serve);
-}
+  ],
+  fleet: "own",
+  flags(each) {
+    each
+      .option("--port <number>", "the port to listen on", portNumber, 7222)
+      .option("--host <address>", "the address to listen on", "127.0.0.1")
+      .option("--no-open", "do not open a browser");
+    return withHosting(withSource(each, { past: false }));
+  },
+  run: serve,
+};

@@ -18,6 +18,7 @@ import { type ManifestFile, objectsToYaml, type SnapshotFile, writeSnapshotFile 
 import { readMembers } from "@rolegraph/manifests/members";
 import {
   ask,
+  askAboutChange,
   type ParamsOf,
   type PolicyTexts,
   type QuestionName,
@@ -25,7 +26,7 @@ import {
   startingPolicyOf,
 } from "@rolegraph/questions";
 import { type ObjectRef, refOf, type Request, stepsOf, UserError } from "@rolegraph/rbac";
-import { changeReviewOf, diffComment } from "@rolegraph/reports";
+import { diffComment } from "@rolegraph/reports";
 import { draftFilesOf, memberListsOf, type State, type unwrap, withoutMemberLists } from "@rolegraph/sources";
 import { BASELINE_TASKS } from "./baseline-tasks.ts";
 import type { ChangeDraft, ManifestsDraft } from "./drafts.ts";
@@ -97,10 +98,8 @@ export const TASKS = {
     files: PolicyTexts | undefined,
     usage: Usage | undefined,
   ): string => {
-    const { before, after } = requireComparison(comparison);
-    const review = changeReviewOf(requireComparison(comparison), files);
-    const link = linkToChange(requireComparison(comparison), review, baseUrl, files?.policy);
-    return diffComment({ ...review, replay: usage && replay(before.policy, after.policy, usage), link });
+    const review = askAboutChange(requireComparison(comparison), { ...files }, { auditLog: usage });
+    return diffComment(review, { link: linkToChange(requireComparison(comparison), review, baseUrl, files?.policy) });
   },
   replay: ({ comparison }: TaskInput, usage: Usage): Replay => {
     const { before, after } = requireComparison(comparison);

@@ -6,11 +6,32 @@ import {
   tracked,
   violationsBeyond,
 } from "@rolegraph/audit";
+import type { ManifestFile } from "@rolegraph/manifests";
 import { keyOf } from "@rolegraph/rbac";
-import { inputGaps } from "@rolegraph/sources";
+import { type Comparison, inputGaps } from "@rolegraph/sources";
 import { CHECKS_DEPEND_ON, checkSchemas, violationsPage } from "../check-results.ts";
-import { policyParams, policyFilesOf, violationRefinements } from "../params/checks.ts";
+import { remembering } from "../page.ts";
+import { policyFilesOf, policyParams, violationRefinements } from "../params/checks.ts";
 import { question, requireComparison } from "../question.ts";
+
+const changesOf = remembering(({ before: { policy }, after: state }: Comparison, files: readonly ManifestFile[]) => {
+  const evaluator = new CheckEvaluator(policy);
+  const { checks, problems } = runChecks(state.policy, files);
+  const lists = Array.from(tracked("Deciding the checks before the change", checks), (each) => {
+    const { evaluation } = each;
+    const before = evaluation && evaluator.decide(evaluation.check);
+    const violations =
+      before && certainViolations(evaluation, inputGaps(state)).length > 0 ? violationsBeyond(evaluation, before) : [];
+    const still = new Set(evaluation?.violations.map(({ subject }) => keyOf(subject)));
+    const ended = before?.violations.filter(({ subject }) => !still.has(keyOf(subject))).length ?? 0;
+    return {
+      evaluation,
+      violations,
+      summary: { ...summaryOfCheck(state.policy, each, inputGaps(state)), added: violations.length, ended },
+    };
+  });
+  return { lists, problems };
+});
 
 export const diffChecks = question({
   summary:
@@ -27,24 +48,8 @@ export const diffChecks = question({
       problems: t.problems,
     });
   },
-  handler(state, params, comparison) {
-    const evaluator = new CheckEvaluator(requireComparison(comparison).before.policy);
-    const { checks, problems } = runChecks(state.policy, policyFilesOf(params));
-    const lists = Array.from(tracked("Deciding the checks before the change", checks), (each) => {
-      const { evaluation } = each;
-      const before = evaluation && evaluator.decide(evaluation.check);
-      const violations =
-        before && certainViolations(evaluation, inputGaps(state)).length > 0
-          ? violationsBeyond(evaluation, before)
-          : [];
-      const still = new Set(evaluation?.violations.map(({ subject }) => keyOf(subject)));
-      const ended = before?.violations.filter(({ subject }) => !still.has(keyOf(subject))).length ?? 0;
-      return {
-        evaluation,
-        violations,
-        summary: { ...summaryOfCheck(state.policy, each, inputGaps(state)), added: violations.length, ended },
-      };
-    });
+  handler(_, params, comparison) {
+    const { lists, problems } = changesOf(requireComparison(comparison), policyFilesOf(params));
     return { ...violationsPage(lists, params), checks: lists.map(({ summary }) => summary), problems };
   },
 });

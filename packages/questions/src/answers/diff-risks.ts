@@ -9,13 +9,19 @@ import {
   type SubjectRisk,
   touchesNamespace,
 } from "@rolegraph/audit";
-import type { State } from "@rolegraph/sources";
+import { memoize } from "@rolegraph/rbac";
+import type { Comparison, State } from "@rolegraph/sources";
 import { AUDIT_DEPENDS_ON } from "../audit-results.ts";
 import { pageOf } from "../page.ts";
 import { paging } from "../params/common.ts";
 import { namespaceFilter } from "../params/namespace.ts";
 import { question, requireComparison } from "../question.ts";
 import { diffParams } from "./diff.ts";
+
+const changesOf = memoize(({ before, after }: Comparison) => ({
+  opened: risksBeyond(after.policy, before.policy, true),
+  closed: risksBeyond(before.policy, after.policy),
+}));
 
 export const diffRisks = question({
   summary: "The risks and escalation paths that the proposed change opens or makes worse, and those that it closes.",
@@ -29,6 +35,7 @@ export const diffRisks = question({
   },
   handler(_, page, comparison) {
     const { before, after } = requireComparison(comparison);
+    const { opened, closed } = changesOf(requireComparison(comparison));
     const isPicked = namespaceFilter(page.namespace);
     const keepsRisk = ({ namespace, subject }: SubjectRisk): boolean =>
       !isPicked || namespace === undefined || isPicked(namespace) || isPicked(subject.namespace);
@@ -37,13 +44,10 @@ export const diffRisks = question({
       path.target === ADMIN ||
       touchesNamespace(path, isPicked) ||
       edgesOf(path).some(({ capability }) => capability && capability.confinedTo === undefined);
-    const beyond = ({ policy }: State, other: State) => {
-      const { risks, paths } = risksBeyond(policy, other.policy, other === before);
-      return {
-        risks: pageOf(groupRisks(risks.filter(keepsRisk)), page, (members) => describeRisk(policy, members)),
-        paths: pageOf(paths.filter(keepsPath), page, (path) => describePath(policy, path)),
-      };
-    };
-    return { opened: beyond(after, before), closed: beyond(before, after) };
+    const beyond = ({ policy }: State, { risks, paths }: typeof opened) => ({
+      risks: pageOf(groupRisks(risks.filter(keepsRisk)), page, (members) => describeRisk(policy, members)),
+      paths: pageOf(paths.filter(keepsPath), page, (path) => describePath(policy, path)),
+    });
+    return { opened: beyond(after, opened), closed: beyond(before, closed) };
   },
 });

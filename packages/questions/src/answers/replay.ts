@@ -1,9 +1,14 @@
-import { logSummaryOf, replay } from "@rolegraph/audit";
-import { namespaceOf } from "@rolegraph/rbac";
+import { logSummaryOf, replay, type Usage } from "@rolegraph/audit";
+import { memoize, namespaceOf } from "@rolegraph/rbac";
+import type { Comparison } from "@rolegraph/sources";
 import { optional } from "../params/common.ts";
 import { namespaceFilter } from "../params/namespace.ts";
 import { question, requireComparison } from "../question.ts";
 import { DIFF_DEPENDS_ON } from "./diff.ts";
+
+const replayOver = memoize(({ before, after }: Comparison) =>
+  memoize((log: Usage) => replay(before.policy, after.policy, log)),
+);
 
 export const replayQuestion = question({
   summary:
@@ -19,8 +24,8 @@ export const replayQuestion = question({
     });
     return t.object({ breaks: t.list(broken), replayed: t.number, unexplained: t.number, doubts: t.texts, log: t.log });
   },
-  handler({ policy }, { namespace }, comparison, { auditLog }) {
-    const { breaks, ...rest } = replay(requireComparison(comparison).before.policy, policy, auditLog);
+  handler(_, { namespace }, comparison, { auditLog }) {
+    const { breaks, ...rest } = replayOver(requireComparison(comparison))(auditLog);
     const isPicked = namespaceFilter(namespace);
     // A cluster-wide request bears on every namespace.
     const isKept = (within: string | undefined): boolean => within === undefined || !isPicked || isPicked(within);

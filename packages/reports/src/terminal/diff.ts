@@ -1,0 +1,103 @@
+import type { Replay } from "@rolegraph/audit";
+import type { AnswerOf, ChangeAnswers } from "@rolegraph/questions";
+import {
+  count,
+  formatRef,
+  formatRequest,
+  formatRoute,
+  formatRule,
+  type Gap,
+  type PolicyRule,
+  unique,
+} from "@rolegraph/rbac";
+import { verdictOfChange, verdictOfReplay } from "../checks.ts";
+import { checkLines } from "./checks.ts";
+import { type Line, table, tone } from "./lines.ts";
+import { pathLines, riskLines } from "./risks.ts";
+
+const BREAKS_SHOWN = 50;
+
+function ruleLines({ gained, lost }: { gained: readonly PolicyRule[]; lost: readonly PolicyRule[] }): Line[] {
+  return [
+    ...gained.map((rule) => tone("green", `  + ${formatRule(rule)}`)),
+    ...lost.map((rule) => tone("red", `  - ${formatRule(rule)}`)),
+  ];
+}
+
+function accessChangeLines({ sentence, items, roles, outcomes, hints }: AnswerOf<"diff-groups">): Line[] {
+  return [
+    tone("bold", sentence),
+    ...hints.map(({ object, message }) => tone("yellow", `${formatRef(object)}: ${message}`)),
+    ...outcomes
+      .filter(({ reason, outcome }) => reason && outcome !== "refused")
+      .map((each) => tone("yellow", `${formatRef(each)} is ${each.outcome}. ${each.reason ?? ""}`)),
+    ...items.flatMap((group) => [
+      "",
+      ...group.members.flatMap(({ subject, namespace, gainedBy, lostBy }): Line[] => [
+        `${formatRef(subject)} ${namespace === undefined ? "cluster-wide" : `in ${namespace}`}`,
+        ...unique([...gainedBy, ...lostBy].map(formatRoute)).map((route) => tone("dim", `    ${route}`)),
+      ]),
+      ...(group.memberCount > group.members.length
+        ? [`and ${group.memberCount - group.members.length} more; -o json lists all`]
+        : []),
+      ...ruleLines(group),
+    ]),
+    ...(roles.length > 0 ? ["", tone("bold", "Roles")] : []),
+    ...roles.flatMap((role): Line[] => [
+      [
+        formatRef(role),
+        ...role.addedFeeders.map((name) => tone("dim", `  new feeder ${name}`)),
+        ...role.removedFeeders.map((name) => tone("dim", `  no longer fed by ${name}`)),
+      ],
+      ...ruleLines(role),
+    ]),
+  ];
+}
+
+function riskChangeLines(verb: string, { risks, paths }: AnswerOf<"diff-risks">["opened"]): Line[] {
+  if (risks.total + paths.total === 0) return [];
+  const more = risks.total + paths.total > risks.items.length + paths.items.length ? "; -o json lists all" : "";
+  return [
+    "",
+    tone("bold", `${verb} ${count(risks.total, "risk")} and ${count(paths.total, "escalation path")}${more}`),
+    ...risks.items.flatMap(riskLines),
+    ...paths.items.flatMap(pathLines),
+  ];
+}
+
+function brokenCheckLines(answer: AnswerOf<"diff-checks">): Line[] {
+  const broken = answer.checks.filter(({ added }) => added > 0);
+  return [
+    tone("bold", verdictOfChange(answer)),
+    "",
+    ...broken.flatMap((check) => checkLines(check, answer.items, check.added)),
+  ];
+}
+
+function replayLines(replayed: Replay, unread: readonly Gap[]): Line[] {
+  const { breaks } = replayed;
+  const rows = breaks
+    .slice(0, BREAKS_SHOWN)
+    .map(({ count: times, user, request, through }) => [
+      String(times),
+      user,
+      formatRequest(request),
+      tone("dim", through.map(formatRoute).join("; ")),
+    ]);
+  return [
+    tone("bold", verdictOfReplay(replayed, unread)),
+    ...(rows.length > 0 ? table(["TIMES", "USER", "REQUEST", "WAS ALLOWED BY"], rows) : []),
+    ...(breaks.length > rows.length ? [`and ${breaks.length - rows.length} more; -o json lists all`] : []),
+    "",
+  ];
+}
+
+export function diffLines({ risks, checks, replay }: ChangeAnswers, groups: AnswerOf<"diff-groups">): Line[] {
+  return [
+    ...(checks ? brokenCheckLines(checks) : []),
+    ...(replay ? replayLines(replay, groups.unread) : []),
+    ...accessChangeLines(groups),
+    ...riskChangeLines("Opens", risks.opened),
+    ...riskChangeLines("Closes", risks.closed),
+  ];
+}

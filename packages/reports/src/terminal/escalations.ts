@@ -1,0 +1,54 @@
+import { ADMIN, TARGETS } from "@rolegraph/audit";
+import type { AnswerOf } from "@rolegraph/questions";
+import { count, formatRef } from "@rolegraph/rbac";
+import { throughAdmin } from "../paths.ts";
+import { type Line, section, SEVERITY_TONES, tone, totalsLine } from "./lines.ts";
+import { leftOutLines, pathLines } from "./risks.ts";
+
+function chokePointLines(
+  {
+    chokePoints,
+    chokePointsComplete,
+    unread,
+  }: Pick<AnswerOf<"escalations">, "chokePoints" | "chokePointsComplete" | "unread">,
+  target: string,
+): Line[] {
+  const lines = chokePoints.map(({ object, index, count: subjects }) =>
+    tone(
+      "green",
+      `Removing ${index === undefined ? "" : `rule ${index + 1} of `}${formatRef(object)} leaves ${count(subjects, "subject")} without a ${unread.length > 0 ? "known " : ""}path to ${target}.`,
+    ),
+  );
+  const doubt = chokePointsComplete
+    ? []
+    : [tone("dim", "There were too many candidates to remove each, so this ranking may lack one.")];
+  return section("Choke points", [...lines, ...doubt]);
+}
+
+/** The first few paths to one target, under its title. */
+export function targetLines(name: string, { items, total }: AnswerOf<"escalations">): Line[] {
+  const { title = name, severity = "error" } = TARGETS[name] ?? {};
+  return [
+    [tone(SEVERITY_TONES[severity], title), tone("dim", `: ${count(total, "subject")}`)],
+    ...items.flatMap(pathLines),
+    ...(total > items.length ? [tone("dim", `and ${total - items.length} more; -o wide lists all`)] : []),
+    "",
+  ];
+}
+
+export function escalationTotalsLines(
+  answer: AnswerOf<"escalations">,
+  { target, builtIn }: { target?: string; builtIn?: boolean },
+): Line[] {
+  const byAdmin = throughAdmin(target, answer.targets, answer.unread);
+  const counts = answer.targets
+    .filter(({ name }) => name === (target ?? name))
+    .map((each) => `${each.count} can ${TARGETS[each.name]?.outcome ?? each.name}`);
+  return [
+    ...(answer.total > 0 ? [""] : []),
+    totalsLine(counts, byAdmin ? "direct path" : "path", answer),
+    ...(byAdmin ? [tone("yellow", byAdmin)] : []),
+    ...chokePointLines(answer, target ?? ADMIN),
+    ...leftOutLines(answer, builtIn),
+  ];
+}
