@@ -6,7 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { QUESTIONS } from "@rolegraph/questions";
 import { afterAll, expect, test } from "vitest";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
-import { BIN, ENV, rolegraph, ROOT, scratchFile } from "../support/command.ts";
+import { BIN, ENV, rolegraph, ROOT, SCRATCH, scratchFile } from "../support/command.ts";
 import { fileOf } from "../support/objects.ts";
 import { CALLS, CHANGE_FILE, DEMO_WITH_CHANGE } from "../support/questions.ts";
 
@@ -32,12 +32,24 @@ const crowd = fileOf("crowd.json", [
   binding("crowd", "reader", ...many(300, (index) => `user-${index}`)),
   ...many(400, (index) => binding(`again-${index}`, "reader", "ann")),
 ]);
-const [demo, crowded] = await Promise.all([
-  connect(...DEMO_WITH_CHANGE),
+const history = path.join(SCRATCH, "mcp-history");
+const readers = (...names) => fileOf("readers.json", [binding("readers", "view", ...names)]);
+for (const names of [["ann"], ["ann", "bob"]])
+  await rolegraph(["record", "-f", readers(...names), "--data-dir", history]);
+const log = scratchFile(
+  "mcp-audit.log",
+  JSON.stringify({
+    ...{ kind: "Event", apiVersion: "audit.k8s.io/v1", stage: "ResponseComplete", verb: "list" },
+    ...{ user: { username: "ann" }, objectRef: { resource: "pods" }, responseStatus: { code: 200 } },
+  }),
+);
+const [demo, informed, crowded] = await Promise.all([
+  connect(...DEMO_WITH_CHANGE, "--tools", "all"),
+  connect("-f", readers("ann", "bob"), "--audit-log", log, "--data-dir", history),
   connect("-f", crowd, "-f", scratchFile("broken.yaml", "kind: Role\nrules: [")),
 ]);
 
-test("each question is a read-only tool with typed input and output", () => {
+test("with --tools all, each question is a read-only tool with typed input and output", () => {
   expect(demo.tools.map(({ name }) => name)).toEqual(Object.keys(QUESTIONS).filter((name) => !QUESTIONS[name].needs));
   for (const { annotations, outputSchema } of demo.tools)
     expect([annotations.readOnlyHint, outputSchema.required]).toEqual([
@@ -52,6 +64,20 @@ test("each question is a read-only tool with typed input and output", () => {
       change: { description: expect.any(String) },
     },
   });
+});
+
+test("an audit log and a history each add their tool", async () => {
+  const added = informed.tools.filter(({ name }) => !crowded.tools.some((each) => each.name === name));
+  expect(added.map(({ name }) => name)).toEqual(["usage", "history"]);
+  const answer = async (name, params) => (await informed.call(name, params)).structuredContent;
+  expect((await answer("usage", {})).items).toEqual([{ user: "ann", requests: 1, denied: 0 }]);
+  expect((await answer("usage", { user: "ann", limit: 200 })).items).toContainEqual(
+    expect.objectContaining({ name: "pods", used: ["list"], unused: ["get", "watch"] }),
+  );
+  expect((await answer("history", { verb: "get", resource: "pods" })).items).toMatchObject([
+    { subject: { name: "bob" } },
+  ]);
+  await expect(informed.call("replay", {})).rejects.toThrow("Start rolegraph mcp with --tools all --audit-log FILE.");
 });
 
 test.each(Object.entries(CALLS))("%s gives a small answer that fits its schema", async (name, [params]) => {

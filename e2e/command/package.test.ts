@@ -38,7 +38,8 @@ test("the tarball works in an empty folder: command, app, and library with types
   await server.stop();
   expect(statuses).toEqual([200, 200, 200]);
 
-  const program = `import { ask, decide, type ItemOf, policyOf, propose, signedIn, stateOf, type Verdict } from "rolegraph";
+  const program = `import { ask, decide, type ItemOf, policyOf, propose, readAuditLogs, signedIn, stateOf, type Verdict } from "rolegraph";
+    import { openHistory } from "rolegraph/history";
     const policy = policyOf([]);
     const verdict: Verdict = decide(policy, signedIn("ann"), { verb: "get", path: "/version" }).verdict;
     // @ts-expect-error a request needs its verb
@@ -51,7 +52,12 @@ test("the tarball works in an empty folder: command, app, and library with types
     const vague = () => ask(state, "who-can", { verb: "get" });
     // @ts-expect-error an answer has only its own fields
     const stray = () => ask(state, "triage", {}).verdict;
-    console.log(verdict, through);`;
+    const event = { kind: "Event", apiVersion: "audit.k8s.io/v1", verb: "get", requestURI: "/version", user: { username: "bob" } };
+    const auditLog = await readAuditLogs([{ name: "audit.log", chunks: [new TextEncoder().encode(JSON.stringify(event))] }]);
+    const history = await openHistory("history");
+    const changes: number = ask(undefined, "history", { user: "ann" }, { history, auditLog }).total;
+    history.close();
+    console.log(verdict, through, ask(undefined, "usage", {}, { auditLog }).total, changes);`;
   writeFileSync(path.join(cwd, "use.ts"), program);
   run(
     process.execPath,
@@ -61,7 +67,7 @@ test("the tarball works in an empty folder: command, app, and library with types
     "nodenext",
     "use.ts",
   );
-  expect(run(process.execPath, "use.js")).toBe("yes sre\n");
+  expect(run(process.execPath, "use.js")).toBe("yes sre 1 0\n");
 });
 
 test("every command's help has examples", async () => {

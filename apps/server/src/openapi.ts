@@ -3,7 +3,6 @@ import {
   buildSchemas,
   jsonSchemaOf,
   paramsJsonSchemaOf,
-  paramsSchemaOf,
   proposalParams,
   type Question,
   QUESTION_ENTRIES,
@@ -61,8 +60,8 @@ function withBody(described: object, content: object): object {
   return { ...described, requestBody: { required: true, content } };
 }
 
-function queryOf(shape: z.core.$ZodShape): object[] {
-  const { properties, required = [] } = paramsJsonSchemaOf(shape);
+function queryOf(question: Question): object[] {
+  const { properties, required = [] } = paramsJsonSchemaOf(question);
   return Object.entries(properties).map(([name, { description, ...schema }]) => ({
     name,
     in: "query",
@@ -72,12 +71,13 @@ function queryOf(shape: z.core.$ZodShape): object[] {
   }));
 }
 
-function bodyOf(shape: z.core.$ZodShape, isOpen = false): object {
+function bodyOf(question: Partial<Question>, isOpen = false): object {
+  const shape = { ...question.params, ...question.refinements };
   const file =
     "policy" in shape ? "A policy file." : "text" in shape ? "The messages." : "The manifests of a proposed change.";
   return {
     "application/json": {
-      schema: { ...paramsJsonSchemaOf({ ...shape, ...proposalParams }), additionalProperties: isOpen },
+      schema: { ...paramsJsonSchemaOf(question, proposalParams), additionalProperties: isOpen },
     },
     "application/yaml": { schema: { ...TEXT, description: `${file} The other parameters go in the query.` } },
   };
@@ -88,14 +88,13 @@ function under(route: string, summary: string, content: object, parameters: read
 }
 
 function questionPath(name: string, question: Question): [string, object] {
-  const { shape } = paramsSchemaOf(question);
-  const [path, get] = under(name, question.summary, json(`answer.${name}`), [...queryOf(shape), REVISION, AT]);
+  const [path, get] = under(name, question.summary, json(`answer.${name}`), [...queryOf(question), REVISION, AT]);
   const post = operation(`post-${name}`, `${question.summary} The body is not stored.`, json(`answer.${name}`), [
     CONTEXT,
     REVISION,
     AT,
   ]);
-  return [path, { ...get, post: withBody(post, bodyOf(shape)) }];
+  return [path, { ...get, post: withBody(post, bodyOf(question)) }];
 }
 
 function componentSchemas(): object {
@@ -160,24 +159,14 @@ export function openApi(version: string, basePath: string): object {
           AT,
           inQuery("once", "Read the cluster without keeping it open."),
         ]),
-        under("history", QUESTIONS.history.summary, json("History"), queryOf(paramsSchemaOf(QUESTIONS.history).shape)),
-        under(
-          "timeline",
-          QUESTIONS.timeline.summary,
-          json("Timeline"),
-          queryOf(paramsSchemaOf(QUESTIONS.timeline).shape),
-        ),
+        under("history", QUESTIONS.history.summary, json("History"), queryOf(QUESTIONS.history)),
+        under("timeline", QUESTIONS.timeline.summary, json("Timeline"), queryOf(QUESTIONS.timeline)),
         under(
           "me",
           "The viewer or, on a server without viewers, who the API server takes Rolegraph for.",
           json("Identity"),
         ),
-        under(
-          "review",
-          "The API server's own verdict on a proof's request.",
-          json("Review"),
-          queryOf(paramsSchemaOf(QUESTIONS.proof).shape),
-        ),
+        under("review", "The API server's own verdict on a proof's request.", json("Review"), queryOf(QUESTIONS.proof)),
         ...ABOUT_A_STATE.map(([name, question]) => questionPath(name, question)),
       ]),
     },

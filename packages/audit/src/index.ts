@@ -90,7 +90,7 @@ export {
 } from "./triage/triage.ts";
 export { describeUnloggedPermission, whyNoEvent } from "./usage/unlogged-permissions.ts";
 export { type LogSummary, logSummaryOf, type Usage, UsageLog, type Used } from "./usage/log.ts";
-export { readAuditLog, requireEvents } from "./usage/read.ts";
+export { type AuditLogFile, readAuditLog, readAuditLogs, requireEvents } from "./usage/read.ts";
 export { type Break, replay, type Replay } from "./usage/replay.ts";
 export { periodOf, type SubjectUsage, usageOf } from "./usage/subject-usage.ts";
 export { actorsOf, loggedGroups, timesUsed } from "./usage/used.ts";

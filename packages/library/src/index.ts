@@ -9,9 +9,12 @@ import v1_32 from "@rolegraph/defaults/1.32.json" with { type: "json" };
 import v1_33 from "@rolegraph/defaults/1.33.json" with { type: "json" };
 import v1_34 from "@rolegraph/defaults/1.34.json" with { type: "json" };
 
+export { type AuditLogFile, readAuditLogs } from "@rolegraph/audit";
 export {
   type AnswerOf,
   ask,
+  type History,
+  type Inputs,
   type ItemOf,
   type ParamsOf,
   type Proposal,

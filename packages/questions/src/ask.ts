@@ -15,6 +15,11 @@ function parseParams(name: QuestionName, params: object): Record<string, unknown
   return parseWith(paramsSchemaOf(QUESTIONS[name]), name, params);
 }
 
+/** Whether the inputs alone answer this call, so that no source need be read. */
+export function isStateless(name: QuestionName, params: object): boolean {
+  return (QUESTIONS[name] as Question).isStateless?.(parseParams(name, params)) ?? false;
+}
+
 /** A list without a `limit` is then its first page. */
 export function withFirstPage(name: QuestionName, params: object, limit: number): object {
   return "limit" in paramsSchemaOf(QUESTIONS[name]).shape ? { limit, ...params } : params;

@@ -5,8 +5,8 @@ export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleYaml } from "./answers/summary.ts";
 export type { UsageRow, UsageUser } from "./answers/usage.ts";
 export type { History, HistoryChanges, HistoryFilters, InputName, Inputs } from "./inputs.ts";
-export { ask, paramsSchemaOf, sliceAnswering, withFirstPage } from "./ask.ts";
-export { jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
+export { ask, isStateless, paramsSchemaOf, sliceAnswering, withFirstPage } from "./ask.ts";
+export { type JsonSchema, jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
 export type { PolicyTexts } from "./params/checks.ts";
 
 export { namespaceFilter } from "./params/namespace.ts";

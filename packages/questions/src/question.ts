@@ -35,6 +35,8 @@ export interface Question<
   readonly params: Params;
   /** Parameters that narrow, order or page the answer. A screen keeps the last answer while only these change. */
   readonly refinements?: Refinements;
+  /** What its parameters mean, where json-schema.ts does not tell. */
+  readonly meanings?: Readonly<Record<string, string>>;
   /** The inputs without which there is no answer. */
   readonly needs?: readonly Needed[];
   /** The inputs that add to the answer if they are given. */

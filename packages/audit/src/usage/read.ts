@@ -2,7 +2,7 @@ import { streamDecoder } from "@rolegraph/manifests";
 import { joinWords, UserError } from "@rolegraph/rbac";
 import type { Gunzip } from "fflate";
 import { eventsIn } from "./event.ts";
-import type { Usage, UsageLog } from "./log.ts";
+import { type Usage, UsageLog } from "./log.ts";
 import { RecordSplitter } from "./records.ts";
 
 /** Deflate expands at most about a thousandfold, which bounds what one step holds. */
@@ -19,10 +19,36 @@ function inflate(gunzip: Gunzip, chunk: Uint8Array): boolean {
   }
 }
 
+export interface AuditLogFile {
+  /** For messages. */
+  readonly name: string;
+  readonly chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+}
+
+/**
+ * What questions take as `auditLog`: the API server's logs or a cloud's exports of them, plain or gzipped. Throws a
+ * UserError if they hold no audit event. `onProgress` gets the bytes that are read of all files.
+ */
+export async function readAuditLogs(
+  files: readonly AuditLogFile[],
+  onProgress?: (bytes: number) => void,
+): Promise<Usage> {
+  const log = new UsageLog(true);
+  let read = 0;
+  for (const { name, chunks } of files) {
+    const before = read;
+    await readAuditLog(name, chunks, log, (bytes) => onProgress?.((read = before + bytes)));
+  }
+  return requireEvents(
+    log.finish(),
+    files.map(({ name }) => name),
+  );
+}
+
 /** Adds an audit log or a cloud's export of one, plain or gzipped, to `log`. `name` is for messages. */
 export async function readAuditLog(
   name: string,
-  chunks: AsyncIterable<Uint8Array>,
+  chunks: AuditLogFile["chunks"],
   log: UsageLog,
   onProgress?: (bytes: number) => void,
 ): Promise<void> {

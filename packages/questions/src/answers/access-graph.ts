@@ -59,6 +59,10 @@ export const accessGraph = question({
     "The ways to a `target`, or `to` a subject, or from a user or group, as a graph with look-alikes folded. `expand` takes ids of nodes, and `chokePoints=false` spares their ranking.",
   params: { ...identityParams, target: optional, to: optional, namespace: optional },
   refinements: { expand: repeated, builtIn: flag, chokePoints: flag },
+  meanings: {
+    to: "The subject that the paths lead to, as KIND/NAME or KIND/NAMESPACE/NAME, in the place of a target.",
+    expand: "The ids of folded nodes to unfold.",
+  },
   cost: "slow",
   dependsOn: AUDIT_DEPENDS_ON,
   answer(t) {

@@ -72,6 +72,11 @@ export const accessReview = question({
   params: { ...identityParams, namespace: optional },
   refinements: { by: z.optional(oneOf(REVIEW_ORDERS)), accounts: flag, builtIn: flag, unlisted: flag, ...filtering },
   takes: ["auditLog"],
+  meanings: {
+    by: "What the rows are ordered by.",
+    accounts: "Adds service accounts.",
+    unlisted: "Keeps the users whom a binding names and no member list does.",
+  },
   cost: "slow",
   dependsOn: AUDIT_DEPENDS_ON,
   answer(t) {

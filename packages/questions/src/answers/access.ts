@@ -49,6 +49,7 @@ export const access = question({
     "All that a subject may do in a namespace, or without one cluster-wide. `local` keeps what RoleBindings give.",
   params: { ...identityParams, namespace: optional, grants: flag },
   refinements: { local: flag, ...filtering },
+  meanings: { grants: "False leaves out the proof of each row.", local: "Keeps what RoleBindings give." },
   cost: "quick",
   dependsOn: {
     lists: [...RBAC_LISTS, "discovery"],

@@ -88,6 +88,7 @@ export const compare = question({
   summary:
     "Two roles or subjects side by side, each as `NAME`, `KIND/NAME` or `KIND/NAMESPACE/NAME`. Subjects are compared in `namespace`.",
   params: { left: required, right: required, namespace: optional },
+  meanings: { left: "One role or subject.", right: "The other role or subject." },
   cost: "quick",
   dependsOn: {
     lists: [...RBAC_LISTS, "discovery", "members"],

@@ -46,6 +46,7 @@ export const complete = question({
     "Completions for a verb, resource, namespace, ClusterRole or user. A subresource is spelled `deployments.apps/scale`.",
   params: { field: oneOf(["verb", "resource", "namespace", "clusterRole", "user"]) },
   refinements: filtering,
+  meanings: { field: "What is being typed." },
   cost: "quick",
   dependsOn: { lists: ALL_LISTS },
   warmUp: () => ({ field: "namespace", limit: 1 }),

@@ -9,6 +9,7 @@ export const derive = question({
   summary:
     "A ClusterRole with a role's rules but those for the resources in `without`. `items` are what still leads to them.",
   params: { ...roleParams, without: repeated, name: optional },
+  meanings: { without: "The resources to leave out, as kubectl takes them.", name: "The name of the new ClusterRole." },
   cost: "quick",
   dependsOn: {
     lists: [...ROLE_LISTS, "discovery"],

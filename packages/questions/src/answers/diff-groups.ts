@@ -23,6 +23,7 @@ export const diffGroups = question({
     "As `diff`, with subjects who gain and lose the same grouped, and the first few chains by which they do. `members` caps each group.",
   params: diffParams,
   refinements: { members: paging.limit, ...paging },
+  meanings: { members: "The most subjects to give for each group." },
   cost: "slow",
   dependsOn: DIFF_DEPENDS_ON,
   answer(t) {

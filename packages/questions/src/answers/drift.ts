@@ -50,6 +50,7 @@ export const drift = question({
     "How the cluster's roles and bindings differ from those of the proposed change, taken as a repository's. The riskiest first. `namespace` takes patterns.",
   params: { namespace: optional },
   refinements: { state: z.optional(oneOf(DRIFT_STATES)), ...filtering },
+  meanings: { state: "Keeps the objects in this state." },
   cost: "slow",
   dependsOn: { lists: RBAC_LISTS, namespacePatterns },
   answer(t) {

@@ -126,6 +126,11 @@ export const explain = question({
   summary:
     "Why the denials in `text` happened, and the fix for each at its cause. The other parameters fill in what a message leaves out.",
   params: { text: z.string(), ...identityParams, namespace: optional, owner: optional },
+  meanings: {
+    text: "The error messages, or a log that holds them.",
+    namespace: "The namespace, for a message that names none.",
+    owner: "The resource of the owner, for a message about blockOwnerDeletion.",
+  },
   cost: "quick",
   dependsOn: {
     lists: [...RBAC_LISTS, "serviceaccounts", "workloads", "discovery", "members"],

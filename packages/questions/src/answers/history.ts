@@ -1,4 +1,4 @@
-import { paging } from "../params/common.ts";
+import { paging, NAMESPACE_PATTERNS } from "../params/common.ts";
 import { changesIn, historyParams, historySchemas } from "../params/history.ts";
 import { question } from "../question.ts";
 import type { HistoryItem } from "@rolegraph/sources";
@@ -11,6 +11,7 @@ export const history = question({
   needs: ["history"],
   takes: ["auditLog"],
   isStateless: () => true,
+  meanings: { namespace: NAMESPACE_PATTERNS },
   cost: "slow",
   dependsOn: { lists: [] },
   answer(t) {

@@ -3,7 +3,7 @@ import { formatRef, type Gap, nearMissesOf, type Policy } from "@rolegraph/rbac"
 import { countsOf } from "../audit-results.ts";
 import { checkNames, findRole } from "../lookup.ts";
 import { pageOf } from "../page.ts";
-import { filtering, optional, repeated, severityParam } from "../params/common.ts";
+import { filtering, optional, repeated, severityParam, NAMESPACE_PATTERNS } from "../params/common.ts";
 import { namespaceFilter } from "../params/namespace.ts";
 import { type Call, question, RBAC_LISTS } from "../question.ts";
 import { matcher } from "../text-filter.ts";
@@ -40,6 +40,10 @@ export const lint = question({
     "Mistakes that Kubernetes accepts without a word. `role` keeps those in one role's graph. Without it, `namespace` takes patterns.",
   params: { ignore: repeated, role: optional, namespace: optional, file: optional },
   refinements: { severity: severityParam, ...filtering },
+  meanings: {
+    file: "Keeps the findings in this file.",
+    namespace: `With role: the Role's namespace. ${NAMESPACE_PATTERNS}`,
+  },
   cost: "slow",
   dependsOn: {
     lists: [...RBAC_LISTS, "serviceaccounts", "workloads", "discovery"],

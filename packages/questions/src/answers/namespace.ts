@@ -116,6 +116,7 @@ export const namespaceQuestion = question({
     "One namespace: who can read, change and administer it, its accounts and workloads, and what reaches in and out. `each` caps each list.",
   params: { namespace: required },
   refinements: { each: paging.limit },
+  meanings: { namespace: "The namespace to describe.", each: "The most items to give in each list." },
   cost: "quick",
   dependsOn: { lists: ALL_LISTS, namespace: ({ namespace }: { namespace: string }) => namespace },
   warmUp: () => ({ namespace: "default", each: 1 }),

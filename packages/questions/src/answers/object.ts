@@ -15,6 +15,11 @@ export const object = question({
     name: required,
     namespace: optional,
   },
+  meanings: {
+    kind: "The kind of the object.",
+    name: "The name of the object.",
+    namespace: "For a Role or RoleBinding: its namespace.",
+  },
   cost: "quick",
   dependsOn: { lists: [], focus: (_, params) => ({ keys: [keyOf(placed(params))] }) },
   answer: (t) =>

@@ -16,6 +16,11 @@ export const proof = question({
     name: optional,
     namespace: optional,
   },
+  meanings: {
+    apiGroup: "The API group of the resource. Empty for the core group.",
+    resource: "As the row of `access` has it.",
+    url: "A path such as /metrics, in the place of a resource.",
+  },
   cost: "quick",
   dependsOn: { lists: [...RBAC_LISTS, "discovery"], isAffectedBy: affectsRequest, focus: identityFocus },
   // `limited` has the grants that allow the verb for some names only.

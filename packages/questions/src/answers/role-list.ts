@@ -25,6 +25,7 @@ export const roleList = question({
   summary: "Roles by name, without their rules.",
   params: { clusterOnly: flag },
   refinements: { hideBuiltIn: flag, ...filtering },
+  meanings: { clusterOnly: "Leaves out Roles." },
   cost: "quick",
   dependsOn: {
     lists: ROLE_LISTS,

@@ -28,6 +28,7 @@ export const roleRules = question({
   summary: "A role's effective rules, each with the feeders that give it. Those of `feeder` come first.",
   params: roleParams,
   refinements: { feeder: optional, ...filtering },
+  meanings: { feeder: "A ClusterRole that feeds the role. Its rules come first." },
   cost: "quick",
   dependsOn: { lists: ROLE_LISTS, isAffectedBy: affectsRole, focus: rulesFocus },
   answer(t) {

@@ -108,6 +108,7 @@ export const subjects = question({
   summary: "The users and groups that bindings and member lists name, and all service accounts.",
   params: {},
   refinements: { kind: z.optional(oneOf(["User", "Group", "ServiceAccount"])), hideBuiltIn: flag, ...filtering },
+  meanings: { kind: "Keeps the subjects of this kind." },
   cost: "quick",
   dependsOn: { lists: ["clusterrolebindings", "rolebindings", "serviceaccounts", "members"] },
   warmUp: () => ({ limit: 1 }),

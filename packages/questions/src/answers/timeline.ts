@@ -1,4 +1,4 @@
-import { paging } from "../params/common.ts";
+import { paging, NAMESPACE_PATTERNS } from "../params/common.ts";
 import { changesIn, historyParams, historySchemas } from "../params/history.ts";
 import { question } from "../question.ts";
 
@@ -10,6 +10,7 @@ export const timeline = question({
   needs: ["history"],
   takes: ["auditLog"],
   isStateless: () => true,
+  meanings: { namespace: NAMESPACE_PATTERNS },
   cost: "slow",
   dependsOn: { lists: [] },
   answer(t) {

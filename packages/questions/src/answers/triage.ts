@@ -61,6 +61,11 @@ export const triage = question({
     subjects: paging.limit,
     ...filtering,
   },
+  meanings: {
+    risksOnly: "Leaves out the subjects that have nothing but a path.",
+    by: "What the results are grouped by.",
+    subjects: "The most subjects to give for each group.",
+  },
   cost: "slow",
   dependsOn: AUDIT_DEPENDS_ON,
   answer(t) {

@@ -87,6 +87,7 @@ export const usage = question({
   refinements: paging,
   needs: ["auditLog"],
   isStateless: namesNobody,
+  meanings: { namespace: "One namespace. Without it, the cluster and every namespace where the subject is bound." },
   cost: "slow",
   // The log adds to the subject's groups, so the questions that the handler asks tell what the answer rests on.
   dependsOn: { lists: [], focus: () => ({ keys: [] }) },

@@ -178,6 +178,11 @@ export const whoCanQuestion = question({
     "The subjects that may make a request. `anywhere` takes in every namespace; `indirect` adds those who get there by steps; `bindings` caps each one's proofs.",
   params: { ...requestParams, anywhere: flag, indirect: flag, bindings: paging.limit },
   refinements: { hideBuiltIn: flag, ...filtering },
+  meanings: {
+    anywhere: "Takes in every namespace.",
+    indirect: "Adds the subjects that get there by steps of escalation.",
+    bindings: "The most bindings to give as proof for each subject.",
+  },
   cost: "quick",
   slowWith: "indirect",
   dependsOn: {

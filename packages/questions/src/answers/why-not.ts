@@ -14,6 +14,7 @@ function verdictOn(role: Role, candidate: Role, [chain]: readonly (readonly stri
 export const whyNot = question({
   summary: "Why a ClusterRole does not feed an aggregate: one item a selector, requirement by requirement.",
   params: { role: required, candidate: required },
+  meanings: { role: "The aggregated ClusterRole.", candidate: "The ClusterRole that was meant to feed it." },
   cost: "quick",
   dependsOn: {
     lists: ["clusterroles"],

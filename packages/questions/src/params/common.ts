@@ -34,6 +34,8 @@ export const whole = z.pipe(
   z.transform(Number),
 );
 
+export const NAMESPACE_PATTERNS = "Keeps these namespaces: names or patterns such as prod-*, with commas between.";
+
 export const paging = { offset: z.optional(whole), limit: z.optional(whole) };
 /** `q` keeps the items that hold all of its words. */
 export const filtering = { q: optional, ...paging };

@@ -46,7 +46,7 @@ function withListsCut(answer: Readonly<Record<string, unknown>>, shown: number, 
 }
 
 /** A page first gives up items, which `nextOffset` leads to. Only then are other lists shortened, which makes it partial. */
-export function fitAnswer(answer: Readonly<Record<string, unknown>>): object {
+export function truncateAnswer(answer: Readonly<Record<string, unknown>>): object {
   const { items, total, offset } = answer;
   const isPaged = Array.isArray(items) && typeof total === "number" && typeof offset === "number";
   let page = answer;
