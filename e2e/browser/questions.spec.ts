@@ -47,14 +47,14 @@ test("every question has the right answer, the same on all three ways, with all 
   const url = await start(DEMO_WITH_CHANGE);
   const worker = await workerOf(page, url);
   await worker.define(1, { kind: "demo" });
-  await worker.define(2, {
+  const change = {
     kind: "change",
-    base: 1,
-    files,
-    defaultNamespace: "default",
-    applyOptions,
+    base: { kind: "nothing" },
+    input: { files },
+    ...applyOptions,
     deletions: [DELETION],
-  });
+  };
+  await worker.define(2, change, 1);
   const frozen = path.join(ROOT, "e2e/frozen");
   const contracts = readdirSync(frozen).map((release) =>
     JSON.parse(readFileSync(path.join(frozen, release, "contract.json"), "utf8")),
@@ -69,7 +69,7 @@ test("every question has the right answer, the same on all three ways, with all 
 
       const response = await send(`${url}api/v1/contexts/demo/${name}?${new URLSearchParams(params)}`);
       expect.soft(response.json(), "over HTTP").toEqual({ ...direct, revision: expect.any(String) });
-      expect.soft(asJson(await worker.run(2, "ask", [name, params])), "in the worker").toEqual({ value: direct });
+      expect.soft(asJson(await worker.ask(2, name, params)), "in the worker").toEqual(direct);
 
       const released = contracts.flatMap(({ questions }) => questions[name]?.fields.split(" ") ?? []);
       expect.soft(fieldsOf(response.json())).toEqual(expect.arrayContaining(released));

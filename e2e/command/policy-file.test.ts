@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { withCheckFor } from "@rolegraph/audit";
 import { objectsToYaml, readSettings } from "@rolegraph/manifests";
-import { ask, startingPolicyOf } from "@rolegraph/questions";
+import { ask } from "@rolegraph/questions";
 import { verdictOfChecks } from "@rolegraph/reports";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
@@ -119,7 +119,7 @@ test.each([
 test("the starting file holds, obeys the published schema, and names any subject as text", async () => {
   const odd = ["*", "a\nchecks: []", "b # c", "d\\*"].map((name) => ({ kind: "User", name }));
   const cluster = await stateOfText(objectsToYaml([{ ...binding("b", "cluster-admin"), subjects: odd }]));
-  const { text } = startingPolicyOf(cluster);
+  const { text } = ask(cluster, "starting-policy", {});
   expect(ask(cluster, "check", { policy: text })).toMatchObject({
     problems: [],
     total: 0,

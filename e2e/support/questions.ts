@@ -122,6 +122,7 @@ export const CALLS = {
       ],
     },
   ],
+  "starting-policy": [{}, { text: expect.stringContaining("Group/auditors") }],
   triage: [
     {},
     {

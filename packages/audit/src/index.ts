@@ -24,6 +24,7 @@ export {
   parseBaseline,
   withEntries,
 } from "./baseline.ts";
+export { bareBaseline, editBaseline } from "./baseline-edit.ts";
 export { violationsBeyond } from "./checks/broken.ts";
 export { describeViolation, type Violation } from "./checks/describe.ts";
 export { CHECK_KINDS, readPolicyFiles } from "./checks/policy-file.ts";
@@ -38,7 +39,7 @@ export { type Denial, DENIAL_KINDS } from "./denials/denial.ts";
 export { diagnose, type Prescription } from "./denials/diagnose.ts";
 export { DIAGNOSIS_CAUSES } from "./denials/diagnosis.ts";
 export { type DenialContext, resolveDenial } from "./denials/needs.ts";
-export { parseDenials } from "./denials/parse.ts";
+export { bareDenials, parseDenials } from "./denials/parse.ts";
 export { manifestsFor, risksOfGrant } from "./denials/prescribe.ts";
 export { deriveRole } from "./derive.ts";
 export { DRIFT_STATES, driftOf, type RawDrift } from "./drift.ts";

@@ -2,9 +2,10 @@
 import { bareChecks } from "@rolegraph/audit";
 import { type AnswerOf, sliceAnswering } from "@rolegraph/questions";
 import type { Comparison } from "@rolegraph/sources";
-import { encodeChange, encodeLinkData } from "./link-data.ts";
+import { encodeLinkData } from "./link-data.ts";
 import { formatPermalink } from "./permalink.ts";
 import type { ScreenName } from "./routes.ts";
+import { changeParamsOf } from "./view-data.ts";
 
 /** What a comment on a pull request can spare. */
 const MAX_CHARS = 24_000;
@@ -35,7 +36,7 @@ export function linkToChange(
     linkTo("changes", {
       ...(checks && { policy: checks }),
       data: encodeLinkData(before.file),
-      ...(change ? { change: encodeChange(change) } : { versus: encodeLinkData(after.file) }),
+      ...changeParamsOf({ before, after, change }),
     });
   if (whole && whole.length <= MAX_CHARS) return whole;
   const { policy } = after;

@@ -23,3 +23,4 @@ export {
 } from "./routes.ts";
 export { sliceFor } from "./view-slice.ts";
 export { linkToChange } from "./change-link.ts";
+export { changeParamsOf, encodeCut, encodeMemberLists, linkDataOf, sharedRoleOf } from "./view-data.ts";

@@ -13,7 +13,6 @@ export { namespaceFilter } from "./params/namespace.ts";
 export { answerCall, callOf, proposalParams, type ProposedCall } from "./proposal.ts";
 export { answerSchemaOf, type Question, requireComparison } from "./question.ts";
 export { buildSchemas, type Schemas } from "./schemas.ts";
-export { startingPolicyOf } from "./starting-policy.ts";
 export {
   type AggregateView,
   type Aggregation,

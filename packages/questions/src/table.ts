@@ -33,6 +33,7 @@ import { roleRules } from "./answers/role-rules.ts";
 import { roleSubjects } from "./answers/role-subjects.ts";
 import { roles } from "./answers/roles.ts";
 import { search } from "./answers/search.ts";
+import { startingPolicyQuestion } from "./answers/starting-policy.ts";
 import { subjectBindings } from "./answers/subject-bindings.ts";
 import { subject } from "./answers/subject.ts";
 import { subjects } from "./answers/subjects.ts";
@@ -80,6 +81,7 @@ export const QUESTIONS = {
   check,
   "diff-checks": diffChecks,
   gate,
+  "starting-policy": startingPolicyQuestion,
   derive,
   triage,
   "access-graph": accessGraph,

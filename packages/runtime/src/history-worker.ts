@@ -1,10 +1,11 @@
 /** Answers about the past, on a thread of its own. */
 import { parentPort, workerData } from "node:worker_threads";
+import { formatTime } from "@rolegraph/audit";
 import { HistoryDatabase, historyOf, recordsOf, stateAt } from "@rolegraph/history";
 import { writeSnapshotFile } from "@rolegraph/manifests";
 import { answerCall, ask } from "@rolegraph/questions";
 import { count, describeError, UserError } from "@rolegraph/rbac";
-import { buildState, restrictPast, type State } from "@rolegraph/sources";
+import { resolveSource, restrictPast, type State, unwrap } from "@rolegraph/sources";
 import type { Result } from "./audit-messages.ts";
 import type { HistoryJob } from "./history-thread.ts";
 
@@ -31,7 +32,9 @@ async function pastState(
   if (cached?.key === key) return cached;
   cached = undefined;
   const { file, notes } = stateAt(database, context, at);
-  return (cached = { key, notes, state: await buildState({ base: viewer ? restrictPast(file, viewer) : file }) });
+  const ports = { recorded: () => ({ file: viewer ? restrictPast(file, viewer) : file }) };
+  const { about } = await resolveSource({ kind: "recorded", context, at: formatTime(at) }, ports);
+  return (cached = { key, notes, state: unwrap(about).state });
 }
 
 async function answer(database: HistoryDatabase, job: HistoryJob): Promise<string> {

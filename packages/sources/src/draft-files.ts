@@ -1,5 +1,14 @@
 import { objectsToYaml, writeSnapshotFile, type ManifestFile } from "@rolegraph/manifests";
-import { isRole, unfreezeAggregates, type RbacObject } from "@rolegraph/rbac";
+import {
+  type ApplyOptions,
+  isRole,
+  type ObjectRef,
+  stepsOf,
+  unfreezeAggregates,
+  type RbacObject,
+} from "@rolegraph/rbac";
+import { type StateOrComparison, unwrap } from "./comparison.ts";
+import { withoutMemberLists } from "./members.ts";
 import type { State } from "./state.ts";
 
 /**
@@ -22,4 +31,23 @@ export function draftFilesOf({ file }: State): ManifestFile[] {
     { name: "shared.yaml", text: yaml },
     { name: "shared-base.json", text: writeSnapshotFile({ ...file, snapshot: { ...snapshot, roles, bindings } }) },
   ];
+}
+
+interface ChangeFiles extends Omit<ApplyOptions, "method"> {
+  readonly mode: ApplyOptions["method"] | "whole";
+  readonly deletions: readonly ObjectRef[];
+  readonly files: readonly ManifestFile[];
+}
+
+/** A change, or the whole State to compare with, as an editor holds one. */
+export function draftOfChange(about: StateOrComparison): ChangeFiles {
+  const { state, comparison } = unwrap(about);
+  if (!comparison?.change) return { mode: "whole", deletions: [], files: draftFilesOf(state) };
+  const { method: mode, deletions, removeExtraPermissions = false, removeExtraSubjects = false } = comparison.change;
+  const text = objectsToYaml(stepsOf(comparison.change).flatMap(({ given }) => given ?? []));
+  return { mode, deletions, removeExtraPermissions, removeExtraSubjects, files: [{ name: "shared.yaml", text }] };
+}
+
+export function snapshotTextOf({ file }: State, withMembers: boolean): string {
+  return writeSnapshotFile(withMembers ? file : { ...file, snapshot: withoutMemberLists(file.snapshot) });
 }

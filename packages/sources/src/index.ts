@@ -1,6 +1,6 @@
 export { changeOf, compareWithChange, unwrap, type Comparison, type StateOrComparison } from "./comparison.ts";
 export { type ContextInfo, type ContextList, type ContextStatus, type ProblemDetails } from "./context.ts";
-export { draftFilesOf } from "./draft-files.ts";
+export { draftFilesOf, draftOfChange, snapshotTextOf } from "./draft-files.ts";
 export {
   type Coverage,
   type HistoryCause,

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { codeOf, unwritable } from "@rolegraph/inputs";
-import { ask, startingPolicyOf } from "@rolegraph/questions";
+import { ask } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
 import {
   checkComment,
@@ -28,7 +28,7 @@ type Options = CommonOptions<"sarif" | "junit" | "markdown" | "github"> & {
 async function writeStartingFile(run: Run, options: Options): Promise<Result> {
   const [file = "-", second] = options.policy ?? [];
   if (second !== undefined) throw new UserError("--init writes one file.", "Give --policy once.");
-  const { text, ...answer } = startingPolicyOf((await run.load(options, { lists: "rbac" })).state);
+  const { text, ...answer } = ask((await run.load(options, { lists: "rbac" })).state, "starting-policy", {});
   if (file === "-") return { answer, text: () => text };
   try {
     writeFileSync(file, text, { flag: "wx" });

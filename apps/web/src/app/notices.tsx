@@ -1,3 +1,4 @@
+import type { AnswerOf } from "@rolegraph/questions";
 /** What must stay in view for as long as it is true: that answers are partial, or old. */
 import { dropsInput } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
@@ -7,7 +8,7 @@ import { Contact, EyeOff, History } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { AdoptButton } from "../components/editor/adopt-button.tsx";
 import { SourceLink } from "../components/source-link.tsx";
-import { FIX_LABEL, manifestsDraft, type ManifestsDraft } from "../data/drafts.ts";
+import { baseSetting, FIX_LABEL, manifestsDraft, type ManifestsDraft } from "../data/drafts.ts";
 import { paramsOfSource } from "../data/requested-source.ts";
 import { signedOut } from "../data/sign-in-state.ts";
 import { type RequestedSource, useSource } from "../data/source.ts";
@@ -96,8 +97,13 @@ function useFormerSource(): RequestedSource | undefined {
 }
 
 function SharedObjects({ slice }: { slice: string | undefined }): ReactNode {
-  const { recipe, unchanged } = useSource();
-  const make = async (): Promise<Partial<ManifestsDraft>> => inWorker(unchanged ?? recipe, "manifestsDraft");
+  const { description, unchanged } = useSource();
+  const make = async (): Promise<Partial<ManifestsDraft>> =>
+    inWorker(async (api, id) => {
+      const source = id(unchanged ?? description);
+      const { defaults } = (await api.ask(source, "summary", {})) as AnswerOf<"summary">;
+      return { files: await api.draftFilesOf(source), base: baseSetting(defaults) };
+    });
   return (
     <Notice tone={slice === undefined ? "note" : "warning"}>
       {slice === undefined ? (

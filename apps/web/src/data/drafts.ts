@@ -79,6 +79,11 @@ export function defaultsIn(setting: string): string | undefined {
   return setting === "defaults" ? CURRENT_DEFAULTS : /^defaults:(.*)/s.exec(setting)?.[1];
 }
 
+/** The setting for a State that lies over this version's defaults, or over none. */
+export function baseSetting(defaults: string | undefined): string {
+  return defaults === undefined ? "none" : defaults === CURRENT_DEFAULTS ? "defaults" : `defaults:${defaults}`;
+}
+
 /** Longer texts take longer to read, so they wait for a longer pause in typing. */
 export function typingPause(size: number): number {
   return Math.min(150 + size / 4000, 600);

@@ -1,11 +1,10 @@
-import type { ContextInfo, ContextStatus } from "@rolegraph/sources";
+import type { ContextInfo, ContextStatus, Source } from "@rolegraph/sources";
 import { createContext, use, useMemo } from "react";
 import { useParam } from "../routing/address.ts";
 import { useStore } from "../routing/store.ts";
 import { contextIn, defaultsIn, manifestsDraft, typingPause } from "./drafts.ts";
 import { isBlank, sizeOf } from "./file-draft.ts";
 import { apiUrl, contextUrl } from "./http.ts";
-import type { SourceRecipe } from "./recipe.ts";
 import { useContextStatus } from "./status.ts";
 import { useChangeOver } from "./use-change.ts";
 import { useMembersOver } from "./use-members.ts";
@@ -26,11 +25,11 @@ export interface AnswerSource {
   readonly place: string;
   /** Member lists of this tab, or of the address, lie over the source. */
   readonly hasOwnMembers: boolean;
-  /** The context whose server answers questions. Without one the worker does, from `recipe`. */
+  /** The context whose server answers questions. Without one the worker does, from `description`. */
   readonly answeredBy?: string;
-  readonly recipe: SourceRecipe;
-  /** Set while the state after a proposed change is shown: the recipe for the state before it. */
-  readonly unchanged?: SourceRecipe;
+  readonly description: Source;
+  /** Set while the state after a proposed change is shown: the description for the state before it. */
+  readonly unchanged?: Source;
   /** Of the cluster that is shown, or that lies under the manifests. */
   readonly status?: ContextStatus;
   /** Where objects that name no namespace go. */
@@ -59,7 +58,7 @@ export function useLocalSource(): AnswerSource {
   return useMemo(() => ({ ...source, answeredBy: undefined }), [source]);
 }
 
-const DEMO: SourceRecipe = { kind: "demo" };
+const DEMO: Source = { kind: "demo" };
 
 /** With `after`, the source is the Comparison with the proposed change, if there is a change. */
 export function useSourceOf(origin: RequestedSource, contexts: readonly ContextInfo[], after: boolean): AnswerSource {
@@ -77,31 +76,32 @@ export function useSourceOf(origin: RequestedSource, contexts: readonly ContextI
 
   const stored = origin.kind === "link" ? origin.stored : undefined;
 
-  const remote = useMemo((): SourceRecipe => {
-    if (stored !== undefined) return { kind: "stored", url: apiUrl(`links/${encodeURIComponent(stored)}`) };
-    if (context !== undefined) return { kind: "fetched", url: contextUrl(context, "snapshot", { at }), revision };
+  const remote = useMemo((): Source => {
+    if (stored !== undefined) return { kind: "short-link", url: apiUrl(`links/${encodeURIComponent(stored)}`) };
+    if (context !== undefined) return { kind: "server", url: contextUrl(context, "snapshot", { at }), revision };
     return data === undefined ? DEMO : { kind: "link", data };
   }, [context, at, revision, data, stored]);
-  const pasted = useMemo((): SourceRecipe => {
+  const pasted = useMemo((): Source => {
     const { files, defaultNamespace, base } = draft;
-    const cluster = under === undefined ? undefined : { recipe: remote };
-    return { kind: "manifests", files, defaultNamespace, defaults: defaultsIn(base), base: cluster };
+    const version = defaultsIn(base);
+    const own: Source = version === undefined ? { kind: "nothing" } : { kind: "defaults", version };
+    return { kind: "manifests", base: under === undefined ? own : remote, input: { files }, defaultNamespace };
   }, [draft, under, remote]);
 
   const isPasted = origin.kind === "manifests";
   const place = `${origin.kind}/${shown ?? stored ?? data?.slice(-64) ?? ""}`;
   const plain = isPasted ? pasted : remote;
-  const recipe = useMembersOver(plain, place);
+  const description = useMembersOver(plain, place);
   const namespace = origin.kind === "server" ? origin.context.namespace : isPasted ? draft.defaultNamespace : "default";
-  const { changed, other } = useChangeOver(recipe, namespace, after, shown);
+  const { changed, other } = useChangeOver(description, namespace, after, shown);
   // A comparison is only as current as the older of its sides.
   const status = other?.stale && !own?.stale ? other : own;
   const key = `${place}${at ?? ""}${changed ? "/after" : ""}`;
   const blank = isPasted && isBlank(draft);
   return useMemo(() => {
-    const common = { origin, contexts, key, place, status, blank, namespace, hasOwnMembers: recipe !== plain };
+    const common = { origin, contexts, key, place, status, blank, namespace, hasOwnMembers: description !== plain };
     return changed
-      ? { ...common, recipe: changed, unchanged: recipe }
-      : { ...common, recipe, answeredBy: recipe === plain && at === undefined ? shown : undefined };
-  }, [origin, contexts, key, place, plain, at, shown, recipe, changed, status, blank, namespace]);
+      ? { ...common, description: changed, unchanged: description }
+      : { ...common, description, answeredBy: description === plain && at === undefined ? shown : undefined };
+  }, [origin, contexts, key, place, plain, at, shown, description, changed, status, blank, namespace]);
 }

@@ -26,10 +26,11 @@ export function readUsage(files: readonly File[]): void {
   const started = startWorker();
   worker = started.worker;
   state.set({ progress: 0 });
+  const total = files.reduce((sum, { size }) => sum + size, 1);
   void started.api
     .readLogs(
       files,
-      proxy((progress: number) => state.get().progress !== undefined && state.set({ progress })),
+      proxy((bytes: number) => state.get().progress !== undefined && state.set({ progress: bytes / total })),
     )
     .then(
       (usage) => state.set({ usage }),

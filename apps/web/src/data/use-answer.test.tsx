@@ -24,7 +24,7 @@ function asking(name, params) {
   const sourceAt = (context, revision) => ({
     key: context,
     answeredBy: context,
-    recipe: { kind: "fetched", url: context, revision },
+    description: { kind: "server", url: context, revision },
   });
   let source = sourceAt("prod", "1");
   const wrapper = ({ children }) => (

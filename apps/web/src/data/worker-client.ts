@@ -1,38 +1,38 @@
-import type { QuestionName } from "@rolegraph/questions";
-import { costOf } from "@rolegraph/questions/cost";
+import type { Question } from "@rolegraph/questions";
 import { getOrCreate, UserError } from "@rolegraph/rbac";
+import type { Source } from "@rolegraph/sources";
 import { proxy, wrap, type Remote } from "comlink";
 import { cancellation } from "./cancel.ts";
 import { sizeOf } from "./file-draft.ts";
 import { auditProgress } from "./progress.ts";
-import { QUESTION_TRAITS } from "./question-traits.ts";
-import type { SourceRecipe } from "./recipe.ts";
-import type { Tasks } from "./tasks.ts";
-import type { WorkerApi } from "./worker.ts";
+import { keepErrorDetails } from "./worker-errors.ts";
+import type { SourceId, WorkerApi } from "./worker.ts";
 import EngineWorker from "./worker.ts?worker";
 
 /** The states that a worker keeps. Each may be a whole cluster. */
 const KEPT = 6;
 const LARGE_CHARS = 3_000_000;
 
-type Lane = "quick" | "slow";
+type Lane = Question["cost"];
 
 interface Session {
   readonly worker: Worker;
   readonly api: Remote<WorkerApi>;
   /** In order of last use. */
-  readonly defined: Set<SourceRecipe>;
+  readonly defined: Set<Source>;
   readonly pending: Set<(reason: UserError) => void>;
 }
 
-const ids = new WeakMap<SourceRecipe, number>();
+const ids = new WeakMap<object, number>();
 let lastId = 0;
 const sessions = new Map<Lane, Session>();
 
-/** The same for as long as the recipe is the same object. */
-export function idOf(recipe: SourceRecipe): number {
-  if (!ids.has(recipe)) ids.set(recipe, ++lastId);
-  return ids.get(recipe) ?? 0;
+keepErrorDetails();
+
+/** For a source or an audit log. The same for as long as it is the same object. */
+export function idOf(value: object): number {
+  if (!ids.has(value)) ids.set(value, ++lastId);
+  return ids.get(value) ?? 0;
 }
 
 export function startWorker(): Pick<Session, "worker" | "api"> {
@@ -58,43 +58,47 @@ function start(lane: Lane): Session {
 }
 
 /** A second worker reads the source again, which pays only where an audit takes long. */
-function isLarge(recipe: SourceRecipe): boolean {
-  if ("url" in recipe || ("data" in recipe && recipe.data.length > LARGE_CHARS / 10)) return true;
-  if ("files" in recipe && sizeOf(recipe.files) > LARGE_CHARS) return true;
-  return "base" in recipe && recipe.base !== undefined && isLarge(recipe.base.recipe);
+export function isLarge(source: Source): boolean {
+  if ("url" in source || ("data" in source && (source.data?.length ?? 0) > LARGE_CHARS / 10)) return true;
+  if ("input" in source && source.input && "files" in source.input && sizeOf(source.input.files) > LARGE_CHARS)
+    return true;
+  return "base" in source && isLarge(source.base);
 }
 
-function define(current: Session, recipe: SourceRecipe): number {
-  const { api, defined } = current;
-  if (!defined.delete(recipe)) {
-    const base = "base" in recipe && recipe.base ? define(current, recipe.base.recipe) : undefined;
-    void api.define(idOf(recipe), { ...recipe, base } as Parameters<WorkerApi["define"]>[1]);
+/** A base is defined by itself, so that an edit over it neither sends nor reads it again. The defaults cost neither. */
+function define(session: Session, source: Source): SourceId {
+  const { api, defined } = session;
+  const id = idOf(source) as SourceId;
+  if (!defined.delete(source)) {
+    if ("base" in source && source.base.kind !== "defaults" && source.base.kind !== "nothing")
+      void api.define(id, { ...source, base: { kind: "nothing" } }, define(session, source.base));
+    else void api.define(id, source);
   }
-  defined.add(recipe);
+  defined.add(source);
   for (const oldest of [...defined].slice(0, -KEPT)) {
     defined.delete(oldest);
-    void api.forget(idOf(oldest));
+    void api.forget(idOf(oldest) as SourceId);
   }
-  return idOf(recipe);
+  return id;
 }
 
-type ArgsOf<Task extends keyof Tasks> = Parameters<Tasks[Task]> extends [unknown, ...infer Rest] ? Rest : never;
-
-export function inWorker<Task extends keyof Tasks>(
-  recipe: SourceRecipe,
-  task: Task,
-  ...args: ArgsOf<Task>
-): Promise<Awaited<ReturnType<Tasks[Task]>>> {
-  const lane =
-    task === "ask" && isLarge(recipe) ? costOf(QUESTION_TRAITS[args[0] as QuestionName], args[1] as object) : "quick";
-  const current = getOrCreate(sessions, lane, () => start(lane));
+/**
+ * Calls the worker's functions. `id` makes a source known there. Rejects when the user cancels.
+ *
+ * @example inWorker((api, id) => api.draftFilesOf(id(source)))
+ */
+export function inWorker<Result>(
+  call: (api: Session["api"], id: (source: Source) => SourceId) => Promise<Result>,
+  lane: Lane = "quick",
+): Promise<Result> {
+  const session = getOrCreate(sessions, lane, () => start(lane));
   return new Promise((resolve, reject) => {
-    current.pending.add(reject);
-    current.api.run(define(current, recipe), task, args).then((outcome) => {
-      current.pending.delete(reject);
-      if (current.pending.size === 0) auditProgress.set(undefined);
-      if ("value" in outcome) resolve(outcome.value as Awaited<ReturnType<Tasks[Task]>>);
-      else reject(new UserError(outcome.message, outcome.hint, outcome.kind));
-    }, reject);
+    session.pending.add(reject);
+    call(session.api, (source) => define(session, source))
+      .finally(() => {
+        session.pending.delete(reject);
+        if (session.pending.size === 0) auditProgress.set(undefined);
+      })
+      .then(resolve, reject);
   });
 }

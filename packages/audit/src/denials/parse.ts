@@ -99,3 +99,10 @@ export function parseDenials(raw: string): Denial[] {
   const found = [...text.matchAll(/\0(\d+)\0/g)].flatMap(([, number]) => denials[Number(number)] ?? []);
   return [...new Map(found.map((denial) => [denial.text, denial])).values()];
 }
+
+/** The messages in a log, and nothing else of it. */
+export function bareDenials(raw: string): string {
+  return parseDenials(raw)
+    .map(({ text }) => text)
+    .join("\n");
+}

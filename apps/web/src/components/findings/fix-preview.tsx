@@ -15,7 +15,7 @@ function diffOf(before: string, after: string): string {
 
 /** The fix as a diff of the user's text or, where that is not in the editor, of the object written afresh. */
 export function FixPreview({ fix }: { fix: Fix }): ReactNode {
-  const { origin, recipe } = useSource();
+  const { origin, description } = useSource();
   const { files } = useStore(manifestsDraft);
   const file =
     origin.kind === "manifests"
@@ -29,7 +29,8 @@ export function FixPreview({ fix }: { fix: Fix }): ReactNode {
   }, [before, file, fix]);
 
   // A fix names its places by position, so it holds only for the text that was analysed.
-  if (file && !(recipe.kind === "manifests" && recipe.files === files)) return null;
+  if (file && !(description.kind === "manifests" && "files" in description.input && description.input.files === files))
+    return null;
   if (!preview)
     return written.isFetching ? null : (
       <p className="muted small">This text cannot be edited safely from here. Make the change by hand.</p>

@@ -19,7 +19,7 @@ import "./members.css";
 
 /** Reads dropped files as member lists of the source that is shown. A file that is none changes nothing. */
 export function useAddMembers(): UseMutationResult<void, Error, File[]> {
-  const { recipe, place } = useSource();
+  const { place } = useSource();
   return useMutation({
     mutationFn: async (chosen: File[]) => {
       const earlier = membersDraft.get().source === place ? membersDraft.get().files : [];
@@ -28,7 +28,7 @@ export function useAddMembers(): UseMutationResult<void, Error, File[]> {
         sizeOf(earlier),
       );
       const files = [...earlier.filter(({ name }) => !added.some((each) => each.name === name)), ...added];
-      await inWorker(recipe, "checkMembers", files);
+      await inWorker((api) => api.readMembers(files, {}));
       membersDraft.update({ files, source: place }, "addition of a member list");
     },
   });

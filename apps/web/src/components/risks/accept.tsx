@@ -1,7 +1,8 @@
+import { keyOf, type Subject } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Accepting } from "../../data/baseline-tasks.ts";
+import { askSource } from "../../data/use-answer.ts";
 import { keepBaseline, useBaseline } from "../../data/use-baseline.ts";
 import { inWorker } from "../../data/worker-client.ts";
 import { Dialog } from "../../ui/dialog.tsx";
@@ -10,6 +11,14 @@ import { ErrorNotice } from "../../ui/states.tsx";
 const USUAL_DAYS = 90;
 
 const dayIn = (days: number): string => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
+
+/** A subject's risks of one rule, its path to one target or, with neither, all that it has. */
+interface Accepting {
+  readonly subject: Subject;
+  readonly rule?: string;
+  readonly target?: string;
+  readonly namespace?: string;
+}
 
 interface Props {
   readonly what: Accepting;
@@ -23,7 +32,16 @@ function AcceptDialog({ what, title, onClose }: Props & { onClose: () => void })
   const { mutate, error, isPending } = useMutation({
     mutationFn: async (form: FormData) => {
       const [reason, owner, expires] = ["reason", "owner", "expires"].map((name) => (form.get(name) as string).trim());
-      keepBaseline(await inWorker(source.recipe, "accept", baseline, what, { reason, owner, expires }), "acceptance");
+      const { subject, rule, target, namespace } = what;
+      const asked = { subject: keyOf(subject), namespace, builtIn: true, entries: true, limit: 0 };
+      const editOf = async (section: "risks" | "escalations", first: string | undefined) => {
+        if ((rule ?? target) !== undefined && first === undefined) return undefined;
+        const { entries = [] } = await askSource(source, section, asked);
+        const accept = entries.filter(({ id }) => first === undefined || id.startsWith(`${first} `));
+        return { accept, acceptance: { reason, owner, expires } };
+      };
+      const edits = { risks: await editOf("risks", rule), escalations: await editOf("escalations", target) };
+      keepBaseline(await inWorker((api) => api.editBaseline(baseline, edits)), "acceptance");
     },
     onSuccess: onClose,
   });

@@ -14,8 +14,8 @@ interface Props {
 
 /** Proposes in Changes to delete the object, or its rule at `index`. */
 export function CutButton({ object, index }: Props): ReactNode {
-  const { recipe, unchanged } = useSource();
-  const { mutate, error, isPending } = useMutation({ mutationFn: () => tryCut(recipe, object, index) });
+  const { description, unchanged } = useSource();
+  const { mutate, error, isPending } = useMutation({ mutationFn: () => tryCut(description, object, index) });
   // The cut is of the state after a change, and would be proposed for the state before it.
   if (unchanged) return null;
   return (

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { FileEditor } from "../../components/editor/file-editor.tsx";
 import { NamespaceSetting } from "../../components/editor/namespace-setting.tsx";
 import { SharedText } from "../../components/editor/shared-text.tsx";
-import { changeDraft, contextIn } from "../../data/drafts.ts";
+import { type ChangeDraft, changeDraft, contextIn } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
@@ -88,10 +88,10 @@ function TwoMoments({ from, to }: { from: string | undefined; to: string }): Rea
 }
 
 function SharedChange(): ReactNode {
-  const { recipe } = useSource();
+  const { description } = useSource();
   const { data: shared = {} } = useQuery({
-    queryKey: ["shared-change", idOf(recipe)],
-    queryFn: () => inWorker(recipe, "changeDraft"),
+    queryKey: ["shared-change", idOf(description)],
+    queryFn: () => inWorker<Partial<ChangeDraft>>((api, id) => api.draftOfChange(id(description))),
   });
   return (
     <SharedText

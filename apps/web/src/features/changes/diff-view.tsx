@@ -120,7 +120,7 @@ export function ChangeProblems(): ReactNode {
 }
 
 export function DiffView(): ReactNode {
-  const { recipe } = useSource();
+  const { description } = useSource();
   const [policy, { usage }] = [usePolicy(), useUsage()];
   const [members, setMembers] = useState(MEMBERS_SHOWN);
   const [query, more] = usePagedAnswer("diff-groups", { members }, 20);
@@ -148,7 +148,11 @@ export function DiffView(): ReactNode {
             <CopyButton
               className="button"
               label="Copy as Markdown"
-              text={() => inWorker(recipe, "diffComment", window.location.href.replace(/#.*/s, ""), policy, usage)}
+              text={() =>
+                inWorker((api, id) =>
+                  api.commentOn(id(description), window.location.href.replace(/#.*/s, ""), policy, usage),
+                )
+              }
             />
             <FileButton
               icon={ScrollText}

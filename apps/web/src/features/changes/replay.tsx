@@ -1,12 +1,10 @@
 import { type Break, periodOf } from "@rolegraph/audit";
 import { count, formatRequest, formatRoute, type Gap, joinWords, namespaceOf, subjectOfUser } from "@rolegraph/rbac";
 import { verdictOfReplay } from "@rolegraph/reports";
-import { skipToken, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { useSource } from "../../data/source.ts";
 import { forgetUsage, useUsage } from "../../data/usage.ts";
-import { idOf, inWorker } from "../../data/worker-client.ts";
+import { useAnswer } from "../../data/use-answer.ts";
 import { toSubject } from "../../routing/destinations.ts";
 import { Folded } from "../../ui/folded.tsx";
 import { Ref } from "../../ui/ref.tsx";
@@ -36,11 +34,7 @@ function BreakRow({ item: { user, request, names, count: times, through } }: { i
 /** The logged requests that the change would refuse, once a log has been read. */
 export function ReplayedLog({ unread }: { unread: readonly Gap[] }): ReactNode {
   const { usage, progress, error } = useUsage();
-  const { recipe } = useSource();
-  const query = useQuery({
-    queryKey: ["replay", idOf(recipe), usage?.requests, usage?.to],
-    queryFn: usage ? () => inWorker(recipe, "replay", usage) : skipToken,
-  });
+  const query = useAnswer("replay", usage && {}, undefined, usage);
   if (error !== undefined) return <Notice tone="error">{error}</Notice>;
   if (progress !== undefined) return <Loading what="Reading the log" fraction={progress} onCancel={forgetUsage} />;
   if (!usage) return null;
@@ -53,7 +47,7 @@ export function ReplayedLog({ unread }: { unread: readonly Gap[] }): ReactNode {
               replayed.breaks.length > 0 ? "error" : unread.length + replayed.doubts.length > 0 ? "warning" : "good"
             }
           >
-            <b role="status">{verdictOfReplay(replayed, unread)}</b> {periodOf(usage)}{" "}
+            <b role="status">{verdictOfReplay(replayed, unread)}</b> {periodOf(replayed.log)}{" "}
             <button className="link" onClick={forgetUsage}>
               Forget the log
             </button>

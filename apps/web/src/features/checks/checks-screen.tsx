@@ -11,9 +11,8 @@ import { SharedText } from "../../components/editor/shared-text.tsx";
 import { Problems } from "../../components/problems.tsx";
 import { POLICY_FILE, policyDraft } from "../../data/drafts.ts";
 import { useLocalSource, useSource } from "../../data/source.ts";
-import { useAnswer } from "../../data/use-answer.ts";
+import { useAnswer, askSource } from "../../data/use-answer.ts";
 import { usePolicy } from "../../data/use-policy.ts";
-import { inWorker } from "../../data/worker-client.ts";
 import { useParam } from "../../routing/address.ts";
 import { useStore } from "../../routing/store.ts";
 import { Button } from "../../ui/controls.tsx";
@@ -27,10 +26,10 @@ const NOTHING: readonly never[] = [];
 const ORDER = Object.keys(CHECK_VERDICTS);
 
 function NoChecks(): ReactNode {
-  const { recipe } = useSource();
+  const source = useSource();
   const start = useMutation({
     mutationFn: async () =>
-      addFiles(policyDraft, [{ name: POLICY_FILE, text: await inWorker(recipe, "startingPolicy") }]),
+      addFiles(policyDraft, [{ name: POLICY_FILE, text: (await askSource(source, "starting-policy", {})).text }]),
   });
   const actions = (
     <>

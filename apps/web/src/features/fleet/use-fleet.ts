@@ -7,7 +7,6 @@ import { contextUrl, type Query } from "../../data/http.ts";
 import { getJson } from "../../data/request.ts";
 import { useSource } from "../../data/source.ts";
 import { startWorker } from "../../data/worker-client.ts";
-import type { Outcome } from "../../data/worker.ts";
 
 const AT_A_TIME = 3;
 
@@ -37,24 +36,18 @@ export function useFleet(
     if (asked === undefined) return;
     const [{ worker, api }, limit] = [startWorker(), pLimit(AT_A_TIME)];
     const [profiles, failures] = [new Map<ContextInfo, Profile>(), new Map<ContextInfo, string>()];
-    for (const context of contexts) {
-      void limit(async (): Promise<Outcome> =>
-        context.name === served
-          ? getJson(contextUrl(served, "profile", JSON.parse(asked) as Query)).then(
-              (value) => ({ value }),
-              describeError,
-            )
-          : api.askOnce(
-              contextUrl(context.name, "snapshot", { once: true }),
-              "profile",
-              JSON.parse(asked) as ParamsOf<"profile">,
-            ),
-      ).then((outcome) => {
-        if ("value" in outcome) profiles.set(context, outcome.value as Profile);
-        else failures.set(context, outcome.message);
-        setKnown({ profiles: new Map(profiles), failures: new Map(failures), asked, round, contexts });
-      });
-    }
+    const given = JSON.parse(asked) as ParamsOf<"profile"> & Query;
+    const profileOf = ({ name }: ContextInfo): Promise<unknown> =>
+      name === served
+        ? getJson(contextUrl(name, "profile", given))
+        : api.askOnce({ kind: "server", url: contextUrl(name, "snapshot", { once: true }) }, "profile", given);
+    for (const context of contexts)
+      void limit(profileOf, context)
+        .then(
+          (profile) => profiles.set(context, profile as Profile),
+          (error: unknown) => failures.set(context, describeError(error).message),
+        )
+        .then(() => setKnown({ profiles: new Map(profiles), failures: new Map(failures), asked, round, contexts }));
     return () => {
       limit.clearQueue();
       worker.terminate();

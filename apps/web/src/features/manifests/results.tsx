@@ -133,17 +133,17 @@ function Subjects(): ReactNode {
 
 /** People paste an error into the first box that they see. */
 function Denials(): ReactNode {
-  const { recipe } = useSource();
+  const { description } = useSource();
   const texts = (): string[] => manifestsDraft.get().files.map(({ text }) => text.slice(0, MAX_LOG_CHARS));
   const { data } = useQuery({
-    queryKey: ["denials", idOf(recipe)],
+    queryKey: ["denials", idOf(description)],
     queryFn: () =>
-      inWorker(
-        recipe,
-        "denialsIn",
-        texts()
-          .filter((text) => text.includes("orbidden"))
-          .join("\n"),
+      inWorker((api) =>
+        api.bareDenials(
+          texts()
+            .filter((text) => text.includes("orbidden"))
+            .join("\n"),
+        ),
       ),
   });
   if (!data) return null;

@@ -1,18 +1,16 @@
-import { periodOf, type Usage } from "@rolegraph/audit";
+import { periodOf } from "@rolegraph/audit";
 import type { AnswerOf, ParamsOf } from "@rolegraph/questions";
 import { capitalized, countRead } from "@rolegraph/rbac";
 import { aboutReview, remarksOnReview, reviewPage, tableOf, toCsv, toMarkdown } from "@rolegraph/reports";
-import { skipToken, useQuery } from "@tanstack/react-query";
 import { ScrollText, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { ALL_ROWS, ExportMenu } from "../../components/export-menu.tsx";
 import { MembersButton, useAddMembers } from "../../components/members/members-dialog.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
-import { type AnswerSource, useSource } from "../../data/source.ts";
+import { useSource } from "../../data/source.ts";
 import { forgetUsage, readUsage, useUsage } from "../../data/usage.ts";
 import { askSource, useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
-import { idOf, inWorker } from "../../data/worker-client.ts";
 import { useParams } from "../../routing/address.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { droppingFiles } from "../../ui/drop-zone.tsx";
@@ -32,14 +30,10 @@ const PAGE = 80;
 
 type Review = AnswerOf<"access-review">;
 
-async function withLog(source: AnswerSource, review: Review, usage: Usage | undefined): Promise<Review> {
-  return usage ? { ...review, items: await inWorker(source.recipe, "lastUse", review.items, usage) } : review;
-}
-
 function ReviewExport({ asked }: { asked: ParamsOf<"access-review"> }): ReactNode {
   const [source, { usage }, summary] = [useSource(), useUsage(), useAnswer("summary", {}).data];
-  const whole = async (): Promise<Review> =>
-    withLog(source, await askSource(source, "access-review", { ...asked, limit: ALL_ROWS }), usage);
+  const whole = (): Promise<Review> =>
+    askSource(source, "access-review", { ...asked, limit: ALL_ROWS }, { auditLog: usage });
   const about = (): string[] => [aboutReview(summary?.name, summary?.takenAt), ...(usage ? [periodOf(usage)] : [])];
   const formats = [
     { title: "Review as CSV", extension: "csv", make: async () => toCsv(tableOf("access-review", await whole())) },
@@ -76,14 +70,10 @@ function LogStatus(): ReactNode {
 
 export function ReviewScreen(): ReactNode {
   const { q, namespace, by, accounts, unlisted } = useParams();
-  const [source, { usage }, addMembers] = [useSource(), useUsage(), useAddMembers()];
+  const [{ usage }, addMembers] = [useUsage(), useAddMembers()];
   const asked = { q, namespace, by: by === "subject" ? undefined : by, accounts, unlisted };
-  const [query, more] = usePagedAnswer("access-review", asked, PAGE);
+  const [query, more] = usePagedAnswer("access-review", asked, PAGE, undefined, usage);
   const { data } = query;
-  const logged = useQuery({
-    queryKey: ["last-use", idOf(source.recipe), data?.items, usage?.requests, usage?.to],
-    queryFn: data && usage ? () => withLog(source, data, usage) : skipToken,
-  });
   return (
     <div className="pane" {...droppingFiles(addMembers.mutate)}>
       <ScreenHeading
@@ -109,7 +99,7 @@ export function ReviewScreen(): ReactNode {
         <Filter label="Filter rows" param="q" />
       </div>
       <div className="notices">
-        <ErrorNotice error={addMembers.error ?? logged.error} />
+        <ErrorNotice error={addMembers.error} />
         <LogStatus />
         {data && <Warnings texts={remarksOnReview(data)} />}
       </div>
@@ -129,7 +119,7 @@ export function ReviewScreen(): ReactNode {
           ) : (
             <>
               <ReviewTable
-                review={logged.data ?? review}
+                review={review}
                 isLogged={usage !== undefined}
                 resetKey={JSON.stringify(asked)}
                 onMore={more}

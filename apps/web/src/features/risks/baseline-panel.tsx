@@ -82,12 +82,11 @@ function Entries({ title, entries, onRemove }: EntriesProps): ReactNode {
 
 export function BaselinePanel(): ReactNode {
   const { baseline, source } = useBaseline();
-  const { recipe } = source;
   const name = useStore(baselineDraft).files[0]?.name ?? BASELINE_FILE;
   const { data } = useAnswer("triage", baseline === undefined ? undefined : { baseline, limit: 0 }, source);
   const parsed = useQuery({
     queryKey: ["baseline", baseline],
-    queryFn: baseline === undefined ? skipToken : () => inWorker(recipe, "readBaseline", baseline),
+    queryFn: baseline === undefined ? skipToken : () => inWorker((api) => api.parseBaseline(baseline)),
   });
   const open = useMutation({
     mutationFn: async (files: File[]) => {
@@ -95,14 +94,17 @@ export function BaselinePanel(): ReactNode {
         files.slice(0, 1).map((each) => ({ name: each.name, file: each })),
         0,
       )) {
-        await inWorker(recipe, "readBaseline", file.text, file.name);
+        await inWorker((api) => api.parseBaseline(file.text, file.name));
         keepBaseline(file.text, `opening of ${file.name}`, file.name);
       }
     },
   });
   const remove = useMutation({
     mutationFn: async (ids: string[]) =>
-      keepBaseline(await inWorker(recipe, "withoutEntries", baseline ?? "", ids), "removal"),
+      keepBaseline(
+        await inWorker((api) => api.editBaseline(baseline, { risks: { remove: ids }, escalations: { remove: ids } })),
+        "removal",
+      ),
   });
   const counts = data ? [data.risks, data.paths] : [];
   const [returned, stale] = [returnedIn(counts), staleIn(counts)];

@@ -8,7 +8,7 @@ import { type ParamChanges, resolve } from "../../routing/address.ts";
 /** The view with the change, the denials and the checks from this tab's editors, which another browser does not have. */
 export async function viewToShare(
   address: Address,
-  { recipe, unchanged, hasOwnMembers }: AnswerSource,
+  { description, unchanged, hasOwnMembers }: AnswerSource,
   withMembers: boolean,
 ): Promise<Address> {
   // The recipient gets the objects and not the text, so the editor's graph opens on the Roles screen.
@@ -23,7 +23,9 @@ export async function viewToShare(
   // The editor draws another role when the one in the address has been renamed.
   const { role, namespace } = paramsOf(address);
   const isDrawnByItself = address.screen === "manifests" || (screen === "roles" && role === undefined);
-  const focus = isDrawnByItself ? await inWorker(recipe, "openRole", role, namespace) : undefined;
+  const focus = isDrawnByItself
+    ? await inWorker((api, id) => api.sharedRoleOf(id(description), role, namespace))
+    : undefined;
   const policy = policyDraft.get();
   const hasOwnChecks =
     (screen === "checks" || (screen === "changes" && unchanged !== undefined)) &&
@@ -37,24 +39,22 @@ export async function viewToShare(
     members: !hasOwnMembers
       ? undefined
       : withMembers
-        ? await inWorker(unchanged ?? recipe, "membersData")
+        ? await inWorker((api, id) => api.encodeMemberLists(id(unchanged ?? description)))
         : MEMBERS_WITHHELD,
-    ...(baseline && { baseline: await inWorker(recipe, "bareBaseline", baseline.text) }),
+    ...(baseline && { baseline: await inWorker((api) => api.bareBaseline(baseline.text)) }),
     ...(hasOwnChecks && {
-      policy: await inWorker(
-        recipe,
-        "bareChecks",
-        policy.files.filter(({ text }) => /\S/.test(text)),
-      ),
+      policy: await inWorker((api) => api.bareChecks(policy.files.filter(({ text }) => /\S/.test(text)))),
     }),
     file: undefined,
     line: undefined,
     change: undefined,
     versus: undefined,
     ...(focus && { role: focus.name, namespace: focus.namespace }),
-    ...(unchanged ? await inWorker(recipe, "changeParams", withMembers) : { after: undefined }),
+    ...(unchanged
+      ? await inWorker((api, id) => api.changeParamsOf(id(description), withMembers))
+      : { after: undefined }),
     versusAt: undefined,
-    ...(log === "" ? {} : { denials: await inWorker(recipe, "denialsIn", log) }),
+    ...(log === "" ? {} : { denials: await inWorker((api) => api.bareDenials(log)) }),
   };
   return resolve({ ...address, screen }, { params });
 }

@@ -82,17 +82,18 @@ interface ChoicesProps {
 }
 
 function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
-  const { origin, recipe, unchanged, hasOwnMembers } = useSource();
+  const { origin, description, unchanged, hasOwnMembers } = useSource();
   const members = useAnswer("summary", {}).data?.members;
-  const base = unchanged ?? recipe;
+  const base = unchanged ?? description;
   const sourceKind = origin.kind === "server" ? origin.context.kind : origin.kind;
   const canPoint = sourceKind === "cluster" || sourceKind === "demo";
   const [picked, setPicked] = useState<Kind | undefined>(canPoint ? "pointer" : undefined);
+  const pack = (hash: string) => inWorker((api, id) => api.linkDataOf(id(base), hash, withMembers));
   const packed = useQuery({
     queryKey: ["link-data", formatAddress(view), withMembers],
     gcTime: 0,
     enabled: picked !== "pointer",
-    queryFn: () => inWorker(base, "linkData", unchanged ? "" : formatAddress(view), withMembers),
+    queryFn: () => pack(unchanged ? "" : formatAddress(view)),
   });
   const isSlice = useIsSlice();
   const sliceable =
@@ -102,7 +103,7 @@ function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
   const kind = picked === "slice" && !sliceable ? "whole" : (picked ?? usual);
   const dataOf = ({ slice, whole }: { slice?: string; whole: string }): string =>
     (kind === "slice" ? slice : undefined) ?? whole;
-  const fresh = async (): Promise<string> => dataOf(packed.data ?? (await inWorker(base, "linkData", "", withMembers)));
+  const fresh = async (): Promise<string> => dataOf(packed.data ?? (await pack("")));
 
   const shorten = useMutation({
     mutationFn: async () =>
@@ -116,7 +117,11 @@ function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
       ),
   });
   const saveSnapshot = useMutation({
-    mutationFn: async () => download("rolegraph-snapshot.json", await inWorker(recipe, "snapshotText", withMembers)),
+    mutationFn: async () =>
+      download(
+        "rolegraph-snapshot.json",
+        await inWorker((api, id) => api.snapshotTextOf(id(description), withMembers)),
+      ),
   });
   const error = shorten.error ?? savePage.error ?? saveSnapshot.error;
   const holds = kind === "slice" ? "the slice" : "everything";
@@ -232,7 +237,7 @@ export function ShareDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [withMembers, setWithMembers] = useState(false);
   // A live cluster keeps changing, and the dialog must not start over each time.
   const query = useQuery<Address>({
-    queryKey: ["shared-view", source.status ? source.key : idOf(source.recipe), withMembers],
+    queryKey: ["shared-view", source.status ? source.key : idOf(source.description), withMembers],
     gcTime: 0,
     placeholderData: (previous) =>
       withMembers

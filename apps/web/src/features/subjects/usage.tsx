@@ -1,13 +1,11 @@
-import { actorsOf, loggedGroups, periodOf, type Used } from "@rolegraph/audit";
+import { actorsOf, describeUnloggedPermission, loggedGroups, periodOf, type Used } from "@rolegraph/audit";
 import { count, joinWords } from "@rolegraph/rbac";
-import { skipToken, useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import type { Who } from "../../components/identity-fields.tsx";
-import { useSource } from "../../data/source.ts";
 import { forgetUsage, useUsage } from "../../data/usage.ts";
-import { idOf, inWorker } from "../../data/worker-client.ts";
+import { useAnswer } from "../../data/use-answer.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { Code } from "../../ui/code.tsx";
 import { IconButton } from "../../ui/controls.tsx";
@@ -63,11 +61,7 @@ export function UsageBar({ who }: { who: Who }): ReactNode {
 
 export function GeneratedRolesPanel({ who, title }: { who: Who; title: string }): ReactNode {
   const { usage } = useUsage();
-  const { recipe } = useSource();
-  const query = useQuery({
-    queryKey: ["least", idOf(recipe), who, usage?.requests, usage?.to],
-    queryFn: usage ? () => inWorker(recipe, "rolesForUsage", usage, who) : skipToken,
-  });
+  const query = useAnswer("usage", usage && { user: who.user, group: who.group, limit: 0 }, undefined, usage);
   return (
     <Panel eyebrow="Roles for what was used by" title={title} wide>
       <div className="scroll pad stack">
@@ -75,7 +69,7 @@ export function GeneratedRolesPanel({ who, title }: { who: Who; title: string })
           <p>Choose an audit log first. Logs are never part of a link.</p>
         ) : (
           <Answered query={query}>
-            {({ yaml, kept }) => (
+            {({ yaml, kept = [] }) => (
               <>
                 <Notice tone="warning">
                   These roles allow what this log shows. They lack what is needed more rarely, and what the audit policy
@@ -85,7 +79,7 @@ export function GeneratedRolesPanel({ who, title }: { who: Who; title: string })
                   <>
                     <h3>Permissions that leave no event</h3>
                     <ul className="stack tight" aria-label="Kept permissions">
-                      {kept.map((text) => (
+                      {kept.map(describeUnloggedPermission).map((text) => (
                         <li key={text}>{text}</li>
                       ))}
                     </ul>

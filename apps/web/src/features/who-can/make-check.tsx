@@ -10,12 +10,12 @@ import { Button } from "../../ui/controls.tsx";
 import { ErrorNotice } from "../../ui/states.tsx";
 /** Adds a check that holds the request to those who may make it today, and opens it. */
 export function MakeCheck({ request }: { request: Request }): ReactNode {
-  const { recipe } = useSource();
+  const { description } = useSource();
   const { mutate, error, isPending } = useMutation({
     mutationFn: async () => {
       const { files } = policyDraft.get();
       const [{ name, text } = { name: POLICY_FILE, text: "" }, ...others] = files;
-      const added = await inWorker(recipe, "withCheckFor", text, request);
+      const added = await inWorker((api, id) => api.withCheckFor(id(description), text, request));
       policyDraft.setFiles([{ name, text: added.text }, ...others], `addition of ${added.name}`);
       navigate({ screen: "checks", params: { policy: undefined, file: name, line: String(added.line) } });
     },

@@ -41,7 +41,7 @@ function addDeletion(ref: ObjectRef): void {
 export function YamlPanel(): ReactNode {
   const { "p.kind": kind = "ClusterRole", "p.name": name = "", "p.namespace": namespace, "p.rule": rule } = useParams();
   const ref = { kind, name, namespace };
-  const { recipe, unchanged } = useSource();
+  const { description, unchanged } = useSource();
   const query = useAnswer("object", ref);
   return (
     <Panel eyebrow={kind} title={qualifiedName({ name, namespace })}>
@@ -83,7 +83,9 @@ export function YamlPanel(): ReactNode {
               />
               <div className="row wrap">
                 <Button onClick={() => download(`${name}.yaml`, yaml)}>Download</Button>
-                <Button onClick={() => void tryCut(unchanged ?? recipe, ref)}>What breaks if it is deleted?</Button>
+                <Button onClick={() => void tryCut(unchanged ?? description, ref)}>
+                  What breaks if it is deleted?
+                </Button>
                 <button className="button quiet" onClick={() => addDeletion(ref)}>
                   Delete it in my change
                 </button>

@@ -1,0 +1,45 @@
+/** What a link to a view carries in its parameters. */
+import { changeForCut } from "@rolegraph/audit";
+import { ask } from "@rolegraph/questions";
+import { type ObjectRef, refOf, UserError } from "@rolegraph/rbac";
+import { memberListsOf, type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
+import { parseAddress } from "./address.ts";
+import { encodeChange, encodeLinkData } from "./link-data.ts";
+import { sliceFor } from "./view-slice.ts";
+
+/** The data for a link to everything and, where the view at `hash` has one, to its slice. */
+export function linkDataOf(state: State, hash: string, withMembers: boolean): { whole: string; slice?: string } {
+  const whole = encodeLinkData(state.file, withMembers);
+  try {
+    const slice = sliceFor(state, parseAddress(hash), withMembers);
+    return { whole, slice: slice && encodeLinkData(slice, withMembers) };
+  } catch (error) {
+    // A view that has no answer, such as that of a renamed role, can still be shared with everything.
+    if (error instanceof UserError) return { whole };
+    throw error;
+  }
+}
+
+/** The member lists alone, for a link that points at its source. */
+export function encodeMemberLists({ file }: State): string {
+  return encodeLinkData({ snapshot: memberListsOf(file.snapshot) }, true);
+}
+
+/** The proposed change, or else the whole State after. */
+export function changeParamsOf(about: StateOrComparison, withMembers = false): { change: string } | { versus: string } {
+  const { state, comparison } = unwrap(about);
+  return comparison?.change
+    ? { change: encodeChange(comparison.change, withMembers) }
+    : { versus: encodeLinkData(state.file, withMembers) };
+}
+
+/** The change that deletes an object or, with `index`, one rule of a role. */
+export function encodeCut({ policy }: State, object: ObjectRef, index?: number): string {
+  return encodeChange(changeForCut(policy, { object, index }));
+}
+
+/** The named role if it is there, and else the one that a screen opens by itself. */
+export function sharedRoleOf(state: State, name = "", namespace?: string): ObjectRef | undefined {
+  const role = state.policy.role(name, namespace);
+  return role ? refOf(role) : ask(state, "summary", {}).focus;
+}
