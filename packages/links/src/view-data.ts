@@ -26,7 +26,10 @@ export function encodeMemberLists({ file }: State): string {
 }
 
 /** The proposed change, or else the whole State after. */
-export function changeParamsOf(about: StateOrComparison, withMembers = false): { change: string } | { versus: string } {
+export function changeParamsOf(
+  about: StateOrComparison,
+  withMembers = false,
+): Partial<Record<"change" | "versus", string>> {
   const { state, comparison } = unwrap(about);
   return comparison?.change
     ? { change: encodeChange(comparison.change, withMembers) }

@@ -31,6 +31,7 @@ const DEFAULT_TOOLS: readonly QuestionName[] = [
   "escalations",
   "check",
   "diff",
+  "gate",
   "usage",
   "history",
 ];

@@ -1,4 +1,3 @@
-import type { AnswerOf } from "@rolegraph/questions";
 /** What must stay in view for as long as it is true: that answers are partial, or old. */
 import { dropsInput } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";

@@ -23,9 +23,17 @@ import {
 } from "@rolegraph/links";
 import { parseSnapshotFile } from "@rolegraph/manifests";
 import { readMembers } from "@rolegraph/manifests/members";
-import { ask, type ParamsOf, type PolicyTexts, type QuestionName, requireComparison } from "@rolegraph/questions";
+import {
+  ask,
+  askAboutChange,
+  type Inputs,
+  type ParamsOf,
+  type PolicyTexts,
+  type QuestionName,
+  requireComparison,
+} from "@rolegraph/questions";
 import { type Request, UserError } from "@rolegraph/rbac";
-import { changeReviewOf, diffComment } from "@rolegraph/reports";
+import { diffComment } from "@rolegraph/reports";
 import {
   draftFilesOf,
   draftOfChange,
@@ -82,9 +90,8 @@ async function* chunksOf(file: File): AsyncGenerator<Uint8Array> {
 
 function commentOn(about: StateOrComparison, baseUrl: string, files?: PolicyTexts, auditLog?: Usage): string {
   const comparison = requireComparison(unwrap(about).comparison);
-  const review = changeReviewOf(comparison, files);
-  const link = linkToChange(comparison, review, baseUrl, files?.policy);
-  return diffComment({ ...review, replay: auditLog && ask(comparison, "replay", {}, { auditLog }), link });
+  const review = askAboutChange(comparison, { ...files }, { auditLog });
+  return diffComment(review, { link: linkToChange(comparison, review, baseUrl, files?.policy) });
 }
 
 const api = {
@@ -115,7 +122,7 @@ const api = {
       onBytes,
     ),
 
-  ask: ofSource(ask<QuestionName>),
+  ask: ofSource<[QuestionName, ParamsOf<QuestionName>, Inputs?], unknown>(ask),
   changeParamsOf: ofSource(changeParamsOf),
   commentOn: ofSource(commentOn),
   draftOfChange: ofSource(draftOfChange),

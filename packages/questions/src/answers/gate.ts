@@ -20,6 +20,7 @@ export const gate = question({
     "Whether the proposed change may pass: `pass`, `fail`, or `unknown` if something that bears on it was not analysed. `items` count what it does. By default it fails on a new or worse risk, and on a broken check of `policy`.",
   params: { ...diffParams, failOn: repeated, policy: z.optional(policyParams.policy), file: policyParams.file },
   takes: ["auditLog"],
+  meanings: { failOn: "What fails the change: any of gain, loss, risk and break, or never." },
   cost: "slow",
   // Its gaps are those of the answers that it is made of.
   dependsOn: { lists: [] },
