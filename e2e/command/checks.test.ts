@@ -358,7 +358,7 @@ test.each([
 });
 
 test("what is unread makes a check unknown, and a refusal no violation", async () => {
-  const gaps = [{ resource: "rolebindings", group: RBAC_GROUP, reason: "forbidden" }];
+  const gaps = [{ type: "list", resource: "rolebindings", group: RBAC_GROUP, reason: "forbidden" }];
   const state = await stateOf([], { gaps });
   const { checks, partial } = ask(state, "check", {
     policy: policyText({ can: IN_PROD, only: [] }, { can: IN_PROD, must: ["User/ann"] }),

@@ -34,7 +34,9 @@ test("Mermaid reads an exported graph, with every name, each binding's namespace
     ...NAMES.map((name) => role(name, [rule("get", "core", "pods")], { labels: { to: "top" } })),
     binding("shop/b", "top", "ann"),
   ];
-  const gaps = [{ resource: "clusterrolebindings", group: "rbac.authorization.k8s.io", reason: "forbidden" }];
+  const gaps = [
+    { type: "list", resource: "clusterrolebindings", group: "rbac.authorization.k8s.io", reason: "forbidden" },
+  ];
   const state = await buildState({ base: { snapshot: snapshotOf(objects, { gaps }) } });
   expect(await parsed(toMermaid(ask(state, "aggregation", { role: "top" })))).toEqual({
     nodes: ["top", ...NAMES.toSorted(), "User ann", "Partial: Rolegraph could not read clusterrolebindings."],

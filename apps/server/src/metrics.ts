@@ -1,5 +1,5 @@
 import type { AnswerOf, PolicyTexts } from "@rolegraph/questions";
-import { isListGap, unique } from "@rolegraph/rbac";
+import { listOfGap, unique } from "@rolegraph/rbac";
 import { Contexts, FullAccess } from "@rolegraph/runtime";
 import { unwrap } from "@rolegraph/sources";
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
@@ -78,7 +78,7 @@ export class Metrics {
       this.reconnects.inc({ context }, 0);
       if (!open) continue;
       this.staleness.set({ context }, stale ? (Date.now() - Date.parse(stale.since)) / 1000 : 0);
-      this.unread.set({ context }, unwrap(open.state()).state.policy.snapshot.gaps.filter(isListGap).length);
+      this.unread.set({ context }, unwrap(open.state()).state.policy.snapshot.gaps.filter(listOfGap).length);
     }
     for (const [context, checks] of checked) {
       if (checks) this.failedChecks.set({ context }, checks.filter(({ verdict }) => verdict !== "holds").length);

@@ -132,7 +132,7 @@ export function namesNothing({ catalog, snapshot }: Policy, rule: PolicyRule): s
   const knowable = (group: string): boolean =>
     !group.includes("*") &&
     (snapshot.fromCluster
-      ? !snapshot.gaps.some(({ resource }) => resource === "discovery")
+      ? !snapshot.gaps.some(({ type }) => type === "discovery")
       : catalog.builtInGroups.has(group) || !group.includes("."));
   return apiGroups
     .filter(knowable)

@@ -1,6 +1,6 @@
 import { loadDefaults, minorVersionIn, nearestDefaults } from "@rolegraph/defaults";
 import { dig } from "@rolegraph/manifests";
-import type { ApiResource, Gap } from "@rolegraph/rbac";
+import { type ApiResource, type Gap, gapOf } from "@rolegraph/rbac";
 import type { ApiClient } from "./client.ts";
 import { ClusterError } from "./errors.ts";
 import { hasStatus, listAt, textAt } from "./listing.ts";
@@ -37,7 +37,7 @@ async function versionOf(client: ApiClient): Promise<string | undefined> {
 }
 
 function gapIn(group: string, reason: string): Gap {
-  return { resource: "discovery", group, reason };
+  return gapOf("discovery", reason, { group });
 }
 
 async function discoverRoot(client: ApiClient, root: "/api" | "/apis"): Promise<Discovered[]> {

@@ -106,5 +106,8 @@ export async function listReadable(
     whole.apiStatus === 403
       ? `listing them ${resourceType.namespaced ? "in all namespaces " : ""}is forbidden`
       : "the server does not serve them";
-  return { listings, gap: { group: resourceType.group, resource: resourceType.resource, readIn, reason } };
+  return {
+    listings,
+    gap: { type: "list", group: resourceType.group, resource: resourceType.resource, readIn, reason },
+  };
 }

@@ -8,9 +8,11 @@ import {
   formatGap,
   type Gap,
   groupBy,
+  isInputGap,
   joinWords,
   keyOf,
   type PolicyRule,
+  RBAC_GROUP,
   sharedRules,
   type SubjectDiff,
   unique,
@@ -194,7 +196,7 @@ class HistoryReader implements HistoryChanges {
     const { since = -Infinity, viewer, defaultsOf } = this.query;
     const onGaps = (gaps: readonly Gap[]): void => {
       for (const gap of gaps)
-        if (/^(?:cluster)?role|^input$|^members$/.test(gap.resource)) this.gaps.set(formatGap(gap), gap);
+        if (gap.group === RBAC_GROUP || isInputGap(gap) || gap.type === "members") this.gaps.set(formatGap(gap), gap);
     };
     for (const [timeline, own] of groupBy(records, (record) => record.timeline)) {
       const [from, last] = [own[0] as RecordInfo, own.at(-1) as RecordInfo];

@@ -108,7 +108,9 @@ test("a version is stored once however often it returns, and an unchanged state 
 
 test("what could not be read is unknown: it is neither lost then nor gained when it is seen again", async () => {
   const [ann, bob] = [binding("shop/ann", "reader", "ann"), binding("shop/bob", "reader", "bob")];
-  const blind = { gaps: [{ resource: "rolebindings", group: RBAC_GROUP, readIn: [], reason: "forbidden" }] };
+  const blind = {
+    gaps: [{ type: "list", resource: "rolebindings", group: RBAC_GROUP, readIn: [], reason: "forbidden" }],
+  };
   const database = await recorded([
     fileOf([READER], blind),
     fileOf([READER, ann, bob]),

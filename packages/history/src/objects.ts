@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import type { SnapshotFile } from "@rolegraph/manifests";
+import { withGapType } from "@rolegraph/rbac";
 
 /** The rules of an aggregated role are long, and written again whenever one feeder changes. */
 const PACKED_FROM_CHARS = 2000;
@@ -37,7 +38,7 @@ export function fileOfObjects(lists: ReadonlyMap<StoredList, readonly object[]>)
   const [catalogue, members, about] = STORED_PARTS.map((part) => lists.get(part)?.[0]);
   const { snapshot: rest, ...head } = about as SnapshotFile;
   const objects = Object.fromEntries(STORED_LISTS.map((list) => [list, lists.get(list) ?? []]));
-  return { ...head, snapshot: { ...rest, ...catalogue, ...members, ...objects } };
+  return { ...head, snapshot: { ...rest, ...catalogue, ...members, ...objects, gaps: rest.gaps.map(withGapType) } };
 }
 
 export function hashOfBody(json: string): string {

@@ -1,6 +1,6 @@
 /** Adds one context's states to the history. */
 import type { SnapshotFile } from "@rolegraph/manifests";
-import { isListGap } from "@rolegraph/rbac";
+import { listOfGap } from "@rolegraph/rbac";
 import { HistoryDatabase } from "./database.ts";
 import { packBody } from "./objects.ts";
 import { Versions } from "./versions.ts";
@@ -51,7 +51,7 @@ export class Recorder {
     // A transaction that fails leaves nothing that could be built on.
     this.head = undefined;
     const [recorded, head] = this.database.writing(() =>
-      this.write(source, touched, file.snapshot.gaps.some(isListGap), options, known),
+      this.write(source, touched, file.snapshot.gaps.some(listOfGap), options, known),
     );
     this.head = head;
     return recorded;

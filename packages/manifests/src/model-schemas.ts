@@ -1,12 +1,14 @@
 /** Schemas of the engine's plain data, for snapshot files and for answers. They are built on demand. */
 import {
-  SEVERITIES,
   type Gap,
+  GAP_TYPES,
   type PolicyRule,
   type Problem,
   type Requirement,
+  SEVERITIES,
   type SourceLocation,
   type Subject,
+  withGapType,
   type Workload,
 } from "@rolegraph/rbac";
 import * as z from "zod/mini";
@@ -20,6 +22,7 @@ interface Model {
   subject: Subject;
   workload: Workload;
   gap: Gap;
+  storedGap: Gap;
   problem: Problem;
 }
 
@@ -31,6 +34,7 @@ export function modelSchemas(): Schemas<Model> {
   const [named, location] = [{ name: text, namespace: maybeText }, object({ file: text, line: number })];
   const field = optional(object({ path: array(z.union([text, number])), meant: maybeText, unquoted: flag }));
   const [ref, severity, source] = [object({ kind: text, ...named }), z.enum(SEVERITIES), optional(location)];
+  const gap = object({ type: z.enum(GAP_TYPES), resource: text, group: text, readIn: list, reason: text });
   return {
     location,
     rule: object({ apiGroups: list, resources: list, resourceNames: list, nonResourceURLs: list, verbs: array(text) }),
@@ -44,7 +48,11 @@ export function modelSchemas(): Schemas<Model> {
       noToken: flag,
       ignore: list,
     }),
-    gap: object({ resource: text, group: text, readIn: list, reason: text }),
+    gap,
+    storedGap: z.pipe(
+      z.partial(gap, { type: true }),
+      z.transform((stored) => withGapType(stored)),
+    ),
     problem: object({ code: text, severity, message: text, source, object: optional(ref), field }),
   };
 }

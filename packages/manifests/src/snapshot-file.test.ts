@@ -65,3 +65,9 @@ test("only the first snapshot is the base", () => {
   const { base, objects } = read(`${VERSION_1}\n${VERSION_1.replace("prod", "other")}`);
   expect([base.name, placesOf(objects)]).toEqual(["prod", ["15 error snapshot"]]);
 });
+
+test("gaps that were stored without a type get theirs", () => {
+  const gaps = ["jobs", "discovery", "members", "input"].map((resource) => ({ resource, group: "", reason: "" }));
+  const { snapshot } = parseSnapshotFile({ format: "rolegraph-snapshot", version: 1, snapshot: { gaps } });
+  expect(snapshot.gaps.map(({ type }) => type)).toEqual(["list", "discovery", "members", "unreadable"]);
+});

@@ -37,7 +37,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
         typeof value === "object" && value !== null && Object.values(value).every((each) => typeof each === "string"),
     ),
   );
-  const { location, rule, requirement, subject, workload, gap, problem } = modelSchemas();
+  const { location, rule, requirement, subject, workload, storedGap, problem } = modelSchemas();
   const declared = { name: text, source: z.optional(location), derivedFrom: maybeText };
   const metadata = {
     ...declared,
@@ -103,7 +103,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
           shortNames: maybeTexts,
         }),
       ),
-      gaps: list(gap),
+      gaps: list(storedGap),
       problems: list(problem),
       fromCluster: flag,
       kubernetesVersion: maybeText,

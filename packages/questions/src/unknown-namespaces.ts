@@ -1,5 +1,5 @@
 /** A namespace that does not exist gets an answer too, which must not pass for an all-clear. */
-import { closestOutsideSeries, type Gap, gapOver, namespacesIn, type Policy } from "@rolegraph/rbac";
+import { closestOutsideSeries, type Gap, gapOf, gapOver, namespacesIn, type Policy } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import { globsIn } from "./params/namespace.ts";
 
@@ -40,7 +40,7 @@ export function notesOnNamespace(state: State, namespace: string | undefined): s
 /** The namespace that was meant has not been looked at, so the answer is partial. */
 export function gapsOverNamespace(state: State, namespace: string | undefined): Gap[] {
   const doubt = doubtAbout(state, namespace);
-  return doubt?.isWrong ? [{ resource: "namespace", group: "", reason: doubt.text }] : [];
+  return doubt?.isWrong ? [gapOf("namespace", doubt.text)] : [];
 }
 
 /** For each pattern that picks nothing in any of the States. */
@@ -69,6 +69,6 @@ export function notesOnPatterns(states: readonly State[], patterns: string | und
 
 export function gapsOverPatterns(states: readonly State[], patterns: string | undefined): Gap[] {
   return doubtsAboutPatterns(states, patterns).flatMap(({ text, isWrong }) =>
-    isWrong ? { resource: "namespace", group: "", reason: text } : [],
+    isWrong ? gapOf("namespace", text) : [],
   );
 }

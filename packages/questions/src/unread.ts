@@ -29,12 +29,11 @@ export function unreadFor(
   const gaps = states
     .flatMap(({ policy }) => policy.snapshot.gaps)
     .filter((gap) =>
-      gap.resource === "members"
+      gap.type === "members"
         ? needsMembers
-        : lists.includes(listOfGap(gap)) && (dependsOn.isAffectedBy?.(gap, call, answer) ?? true),
+        : lists.includes(listOfGap(gap) ?? gap.type) && (dependsOn.isAffectedBy?.(gap, call, answer) ?? true),
     );
-  const beyondRbac =
-    (answer as { gaps?: readonly Gap[] }).gaps?.filter(({ resource }) => resource === "access-policy") ?? [];
+  const beyondRbac = (answer as { gaps?: readonly Gap[] }).gaps?.filter(({ type }) => type === "access-policy") ?? [];
   const input = dependsOn.lists.length > 0 ? states.flatMap(inputGaps) : [];
   // Only a slice's own description gets past its refusal while resting on everything.
   const outside = dependsOn.lists === ALL_LISTS ? states.flatMap(({ file }) => sliceGaps(file)) : [];
@@ -59,7 +58,7 @@ export function affectsRequest(
   { policy }: Call,
   { gaps, request }: { gaps: readonly Gap[]; request: Request },
 ): boolean {
-  if (gap.resource !== "discovery") return gaps.includes(gap);
+  if (gap.type !== "discovery") return gaps.includes(gap);
   return (
     !isUrlRequest(request) &&
     (concernsGroups(gap, [request.group]) || !policy.catalog.find(request.group, request.resource))
@@ -69,12 +68,12 @@ export function affectsRequest(
 /** Whether a gap in the catalogue concerns one of these rules. Other gaps always count. */
 export function affectsRules(gap: Gap, rules: readonly PolicyRule[]): boolean {
   const groups = rules.flatMap(({ apiGroups = [] }) => apiGroups);
-  return gap.resource !== "discovery" || concernsGroups(gap, groups);
+  return gap.type !== "discovery" || concernsGroups(gap, groups);
 }
 
 /** A change inside namespaces leaves the roles and bindings of all other namespaces out of play. */
 export function affectsChange(gap: Gap, { policy, comparison }: Call): boolean {
-  if (gap.resource === "discovery")
+  if (gap.type === "discovery")
     return affectsRules(
       gap,
       (comparison?.change?.snapshot ?? policy.snapshot).roles.flatMap(({ rules }) => rules),

@@ -32,7 +32,9 @@ test("system:masters needs no binding", () => {
 });
 
 test("what an unread list could allow is unknown, not refused", () => {
-  const policy = policyOf([], { gaps: [{ resource: "rolebindings", group: "", readIn: ["east"], reason: "" }] });
+  const policy = policyOf([], {
+    gaps: [{ type: "list", resource: "rolebindings", group: "", readIn: ["east"], reason: "" }],
+  });
   const verdictIn = (namespace) => verdictOf(policy, signedIn("ann"), request("get", "core", "pods", { namespace }));
   expect([verdictIn("east"), verdictIn("west")]).toEqual(["no", "unknown"]);
 });

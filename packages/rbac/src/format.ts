@@ -1,9 +1,9 @@
 /** Kubernetes' things in words, the same in the terminal and the browser. */
 import type { RuleStatus } from "./aggregation.ts";
 import { groupBy, unique } from "./collections.ts";
-import { hidingGaps, listOfGap } from "./gaps.ts";
+import { hidingGaps, isInputGap, listOfGap } from "./gaps.ts";
 import type { Route } from "./grant.ts";
-import type { Gap, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
+import type { Gap, GapType, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
 import { isUrlRequest, joinResource, type Request } from "./rule.ts";
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
@@ -77,20 +77,22 @@ export function formatRequest(request: Request): string {
   return `${request.verb} ${formatResource(request.group, joinResource(request))}${name} ${scope}`;
 }
 
-export function formatGap({ resource, group, readIn, reason }: Gap): string {
-  if (resource === "namespace" || resource === "members" || resource === "access-policy") return reason;
-  if (resource === "input") return `part of the input could not be read: ${reason}`;
-  if (resource === "discovery") return `The API group ${formatGroup(group)} could not be discovered: ${reason}`;
+export function formatGap(gap: Gap): string {
+  const { type, resource, group, readIn, reason } = gap;
+  if (isInputGap(gap)) return `part of the input could not be read: ${reason}`;
+  if (type === "discovery") return `The API group ${formatGroup(group)} could not be discovered: ${reason}`;
+  if (type !== "list") return reason;
   return `${resource} ${readIn?.length ? `were read only in ${joinWords(readIn, 5)}` : "could not be read"}: ${reason}`;
 }
 
 function nameOfGap(gap: Gap): string {
-  const list = listOfGap(gap);
-  if (list === "input") return "part of the input";
-  if (list === "members") return "who is in which group";
-  if (list === "access-policy") return "what access policies outside RBAC allow";
-  if (list === "namespace") return "the namespace that was asked about";
-  return list === "discovery" ? `the API group ${formatGroup(gap.group)}` : list;
+  const names: Partial<Record<GapType, string>> = {
+    members: "who is in which group",
+    "access-policy": "what access policies outside RBAC allow",
+    namespace: "the namespace that was asked about",
+    discovery: `the API group ${formatGroup(gap.group)}`,
+  };
+  return listOfGap(gap) ?? names[gap.type] ?? "part of the input";
 }
 
 /** How the reason of a gap starts, if the cause is a viewer's own rights. */

@@ -1,5 +1,5 @@
 import { type Identity, isPartOf } from "./identity.ts";
-import type { Binding, Gap, Role } from "./model.ts";
+import { type Binding, type Gap, GAP_TYPES, type GapType, type Role } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import type { SubjectBinding } from "./subject-index.ts";
 import { bindingsFor } from "./traversal.ts";
@@ -48,7 +48,7 @@ export function gapsOverAccess(policy: Policy, identity: Identity, namespace: st
 
 /** The gaps that may hide objects. A part of the API catalogue hides none, so it makes no "none" or count uncertain. */
 export function hidingGaps(gaps: readonly Gap[]): Gap[] {
-  return gaps.filter(({ resource }) => resource !== "discovery");
+  return gaps.filter(({ type }) => type !== "discovery");
 }
 
 /** Whether the gap hides objects in the namespace. Cluster-scoped lists count everywhere, the others only there. */
@@ -64,21 +64,26 @@ const LISTS = [
   "rolebindings",
   "namespaces",
   "serviceaccounts",
-  "discovery",
-  "input",
-  "namespace",
-  "members",
-  "access-policy",
 ] as const;
 
-/** `workloads` stands for all kinds that run pods. */
-export type GapList = (typeof LISTS)[number] | "workloads";
-
-/** Whether the gap is a list that a cluster refused or failed to give, which more rights could close. */
-export function isListGap(gap: Gap): boolean {
-  return !["discovery", "input", "namespace", "members", "access-policy"].includes(gap.resource);
+/** The list that the gap is in. `workloads` stands for all kinds that run pods. Undefined for a gap of another type. */
+export function listOfGap({ type, resource }: Gap): (typeof LISTS)[number] | "workloads" | undefined {
+  return type === "list" ? (LISTS.find((list) => list === resource) ?? "workloads") : undefined;
 }
 
-export function listOfGap({ resource }: Gap): GapList {
-  return LISTS.find((list) => list === resource) ?? "workloads";
+export function isInputGap({ resource }: Gap): boolean {
+  return resource === "input";
+}
+
+/** A gap that is no list. */
+export function gapOf(type: Exclude<GapType, "list">, reason: string, details?: Partial<Gap>): Gap {
+  const isOwnResource = type === "discovery" || type === "namespace" || type === "members" || type === "access-policy";
+  return { type, resource: isOwnResource ? type : "input", group: "", reason, ...details };
+}
+
+/** Snapshots, links and histories of release 0.1.0 hold gaps without a type. */
+export function withGapType(gap: Omit<Gap, "type"> & Partial<Gap>): Gap {
+  const type =
+    gap.type ?? GAP_TYPES.find((each) => each === gap.resource) ?? (gap.resource === "input" ? "unreadable" : "list");
+  return { type, ...gap };
 }

@@ -39,7 +39,7 @@ export {
   RULE_STATUS_NOTES,
   uncapitalized,
 } from "./format.ts";
-export { type GapList, gapOver, gapOverRoleOf, hidesIn, hidingGaps, isListGap, listOfGap } from "./gaps.ts";
+export { gapOf, gapOver, gapOverRoleOf, hidesIn, hidingGaps, isInputGap, listOfGap, withGapType } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
 export { Glob } from "./glob.ts";
 export { describeOrigin, type Grant, grantsOf, type Route, type RuleOrigin } from "./grant.ts";
@@ -95,6 +95,7 @@ export {
   type Declared,
   EMPTY_SNAPSHOT,
   type Gap,
+  GAP_TYPES,
   type GroupMembers,
   HELD_RULES,
   type Labels,

@@ -149,11 +149,29 @@ export interface ApiResource {
   readonly shortNames?: readonly string[];
 }
 
-/** Something that could not be read: mostly a list that a cluster would not give. */
+export const GAP_TYPES = [
+  /** A list that a cluster refused or failed to give. */
+  "list",
+  /** A part of a cluster's API catalogue. */
+  "discovery",
+  /** A namespace that was asked about, and seems not to exist. */
+  "namespace",
+  /** Member lists that a link left out, or that a viewer may not see. */
+  "members",
+  /** Access that a cloud gives beside RBAC. */
+  "access-policy",
+  /** All that lies outside a slice. */
+  "slice",
+  /** A file, or a part of one, that could not be read. */
+  "unreadable",
+] as const;
+
+export type GapType = (typeof GAP_TYPES)[number];
+
+/** Something that could grant access, and was not analysed. */
 export interface Gap {
-  /** The plural resource; `discovery` for a part of the API catalogue; `input` for a part of the manifests; `members` for member lists that
-   * a link left out; `access-policy` for access outside RBAC; or `namespace` for one that was asked about and seems
-   * not to exist. */
+  readonly type: GapType;
+  /** Of a list, the plural resource. Otherwise `input` for a part of the input, or else the type. */
   readonly resource: string;
   readonly group: string;
   /** The namespaces in which the list could be read. */

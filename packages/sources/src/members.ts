@@ -8,6 +8,7 @@ import {
   describeAccessPolicy,
   EMPTY_SNAPSHOT,
   type Gap,
+  gapOf,
   hasMemberLists,
   joinWords,
   knownGroups,
@@ -20,12 +21,12 @@ import {
   unique,
 } from "@rolegraph/rbac";
 
-const LEFT_OUT: Gap = { resource: "members", group: "", reason: "The sender left out who is in which group" };
+const LEFT_OUT: Gap = gapOf("members", "The sender left out who is in which group");
 
 export function withMemberLists(file: SnapshotFile, members: Snapshot | undefined): SnapshotFile {
   if (!members) return file;
 
-  const gaps = file.snapshot.gaps.filter(({ resource }) => resource !== LEFT_OUT.resource);
+  const gaps = file.snapshot.gaps.filter(({ type }) => type !== "members");
   return { ...file, snapshot: overlay({ ...file.snapshot, gaps }, members) };
 }
 
@@ -55,8 +56,8 @@ export function gapsOverUser(policy: Policy, user: string | undefined, namespace
   const needsLists = subjectOfUser(user).kind === "User" && user !== policy.snapshot.viewer?.user;
   const outside = accessPoliciesOf(policy, user).filter((each) => appliesIn(each, namespace));
   return [
-    ...(needsLists ? gaps.filter(({ resource }) => resource === LEFT_OUT.resource) : []),
-    ...outside.map((each) => ({ resource: "access-policy", group: "", reason: describeAccessPolicy(user, each) })),
+    ...(needsLists ? gaps.filter(({ type }) => type === "members") : []),
+    ...outside.map((each) => gapOf("access-policy", describeAccessPolicy(user, each))),
   ];
 }
 

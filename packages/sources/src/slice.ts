@@ -136,8 +136,8 @@ export function cutSlice(
           ? (memberLists ?? [EMPTY_LIST])
           : memberLists?.filter(({ members }) => members.length > 0),
       gaps: snapshot.gaps.filter(
-        ({ resource }) =>
-          resource !== "members" ||
+        ({ type }) =>
+          type !== "members" ||
           (needs.users !== undefined && needs.account?.kind !== "ServiceAccount") ||
           needs.account?.kind === "Group",
       ),

@@ -4,6 +4,7 @@ import {
   count,
   EMPTY_SNAPSHOT,
   type Gap,
+  gapOf,
   type Identity,
   memoize,
   namespaceOf,
@@ -96,12 +97,12 @@ export function gapsOfText({ problems }: Snapshot): Gap[] {
   const hiding = problems.filter(hidesInput);
   const isUnbuilt = hiding.every(({ code }) => code === "kustomize");
   const reason = isUnbuilt ? "kustomize has yet to build it" : `the text has ${count(hiding.length, "error")}`;
-  return hiding.length > 0 ? [{ resource: "input", group: "", reason }] : [];
+  return hiding.length > 0 ? [gapOf("unreadable", reason)] : [];
 }
 
 /** All that lies outside the file, if the file is a slice. */
 export function sliceGaps({ slice }: SnapshotFile): Gap[] {
-  return slice === undefined ? [] : [{ resource: "input", group: "", reason: `this is a slice, cut for ${slice}` }];
+  return slice === undefined ? [] : [gapOf("slice", `this is a slice, cut for ${slice}`)];
 }
 
 /** The engine's verdict, except that a refusal is unknown while part of the input, or of the user's access, is. */

@@ -37,7 +37,7 @@ function affectsAccess(
   { policy, params }: Call<{ namespace?: string }>,
   answer: { gaps: readonly Gap[]; identity: Identity },
 ): boolean {
-  if (gap.resource !== "discovery") return answer.gaps.includes(gap);
+  if (gap.type !== "discovery") return answer.gaps.includes(gap);
   const held = bindingsFor(policy, answer.identity, params.namespace).flatMap(({ role }) =>
     role ? policy.rulesOf(role) : [],
   );

@@ -57,7 +57,7 @@ interface Sides {
 }
 
 function affectsSides(gap: Gap, { params }: Call<{ namespace?: string }>, { items, both }: Sides): boolean {
-  if (gap.resource === "discovery") return affectsRules(gap, [...both, ...items.flatMap(({ only }) => only)]);
+  if (gap.type === "discovery") return affectsRules(gap, [...both, ...items.flatMap(({ only }) => only)]);
   if (items.some(isSubject)) return hidesIn(gap, params.namespace);
   return gap.resource === "clusterroles" && items.some(({ kind }) => kind === "ClusterRole");
 }

@@ -14,7 +14,7 @@ export const derive = question({
   dependsOn: {
     lists: [...ROLE_LISTS, "discovery"],
     isAffectedBy: (gap, { params }) =>
-      gap.resource === "discovery" || (params.namespace === undefined && gap.resource === "clusterroles"),
+      gap.type === "discovery" || (params.namespace === undefined && gap.resource === "clusterroles"),
   },
   answer: (t) =>
     t.object({

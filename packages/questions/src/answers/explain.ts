@@ -116,7 +116,7 @@ function affectsDenials(gap: Gap, _: Call, answer: { items: readonly Explained[]
     if (verdict === "yes" || !(rules.length > 0 || kind === "hidden")) return false;
     const home = subjectOfUser(user).namespace;
     const list = listOfGap(gap);
-    if (list === "discovery") return affectsRules(gap, rules);
+    if (gap.type === "discovery") return affectsRules(gap, rules);
     if (list === "serviceaccounts" || list === "workloads") return home !== undefined && hidesIn(gap, home);
     return hidesIn(gap, namespace);
   });

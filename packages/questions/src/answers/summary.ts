@@ -4,9 +4,9 @@ import {
   groupBy,
   hasMemberLists,
   HELD_RULES,
-  isListGap,
   knownGroups,
   knownMembers,
+  listOfGap,
   type ObjectRef,
   type Policy,
   type RbacObject,
@@ -21,7 +21,7 @@ export const MAX_PROBLEMS = 500;
 
 /** The YAML of a ClusterRole that would close the gaps. */
 export function readerRoleYaml(gaps: readonly Gap[]): string | undefined {
-  const lists = groupBy(gaps.filter(isListGap), ({ group }) => group);
+  const lists = groupBy(gaps.filter(listOfGap), ({ group }) => group);
   const rules = [...lists].map(([group, each]) => ({
     apiGroups: [group],
     resources: each.map(({ resource }) => resource),

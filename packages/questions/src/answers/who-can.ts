@@ -189,7 +189,7 @@ export const whoCanQuestion = question({
     lists: [...AUDIT_LISTS, "discovery"],
     // A step may be taken in any namespace, and lead to any account.
     isAffectedBy: (gap: Gap, call: Call<Params>, answer: { gaps: readonly Gap[]; request: Request }) =>
-      (call.params.indirect === true && gap.resource !== "discovery") || affectsRequest(gap, call, answer),
+      (call.params.indirect === true && gap.type !== "discovery") || affectsRequest(gap, call, answer),
     namespace: ({ anywhere }: Params, { request }: { request: Request }) =>
       anywhere ? undefined : namespaceOf(request),
     focus: requestFocus,

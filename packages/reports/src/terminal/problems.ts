@@ -30,7 +30,7 @@ export function gapLines({ partial, unread }: Completeness, readerRole?: string)
   const cause = unread.length > 0 ? formatUnread(unread) : "Invalid objects were left out.";
   return [
     ...unread
-      .filter(({ resource }) => resource !== "input" && resource !== "namespace" && resource !== "members")
+      .filter(({ type }) => type === "list" || type === "discovery" || type === "access-policy")
       .map((gap) => warningLine(formatGap(gap))),
     ...(readerRole
       ? ["Bound cluster-wide, this ClusterRole would let Rolegraph read the rest:", ...indented(readerRole, 2)]

@@ -2,6 +2,7 @@
 import { ALL_TYPES } from "@rolegraph/cluster";
 import {
   type Gap,
+  gapOf,
   type Identity,
   memoize,
   NOT_PERMITTED,
@@ -11,7 +12,7 @@ import {
   verdictOf,
 } from "@rolegraph/rbac";
 import { hasObjects, type Restriction } from "@rolegraph/sources";
-import { type AccessReviewRequest, accessReviewRequestOf, AccessReviewCache } from "./access-review-cache.ts";
+import { AccessReviewCache, type AccessReviewRequest, accessReviewRequestOf } from "./access-review-cache.ts";
 
 /** Each takes up to eleven reviews every few seconds, for as long as the viewer keeps asking. */
 export const MAX_VIEWER_NAMESPACES = 250;
@@ -97,7 +98,7 @@ export class Rights {
         : `${NOT_PERMITTED} read /apis`;
     return [
       ...gaps.filter((gap) => gap !== undefined),
-      ...(catalogue === "allowed" ? [] : [{ resource: "discovery", group: "*", reason }]),
+      ...(catalogue === "allowed" ? [] : [gapOf("discovery", reason, { group: "*" })]),
     ];
   }
 
@@ -113,6 +114,6 @@ export class Rights {
     const refusal = isCut
       ? `a viewer's rights are reviewed in at most ${MAX_VIEWER_NAMESPACES} namespaces`
       : `${NOT_PERMITTED} list them${namespaced ? " in all namespaces" : ""}`;
-    return { group, resource, readIn, reason: [wide, ...outcomes].includes("failed") ? FAILED : refusal };
+    return { type: "list", group, resource, readIn, reason: [wide, ...outcomes].includes("failed") ? FAILED : refusal };
   }
 }

@@ -29,7 +29,7 @@ export function mayReadMembers(restriction: Restriction): boolean {
 }
 
 export function mayDiscover(restriction: Restriction): boolean {
-  return !restriction.some(({ resource }) => resource === "discovery");
+  return !restriction.some(({ type }) => type === "discovery");
 }
 
 /** With this index a view costs what it holds, however large the cluster is. */

@@ -5,8 +5,8 @@ import {
   count,
   countRead,
   type Gap,
-  type GapList,
   groupBy,
+  isInputGap,
   joinWords,
   keyOf,
   listOfGap,
@@ -35,6 +35,7 @@ import { toPanel, toRole, toSubject, withParams } from "../../routing/destinatio
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Nothing, SeverityIcon, UnreadNote } from "../../ui/states.tsx";
+
 import "./overview.css";
 
 const ROWS = 5;
@@ -264,11 +265,11 @@ function Findings(): ReactNode {
 }
 
 function Counts({ summary: { counts, unread } }: { summary: AnswerOf<"summary"> }): ReactNode {
-  const of = (amount: number, noun: string, ...lists: readonly GapList[]): string =>
+  const of = (amount: number, noun: string, ...lists: readonly string[]): string =>
     countRead(
       amount,
       noun,
-      unread.filter((gap) => ["input", ...lists].includes(listOfGap(gap))),
+      unread.filter((gap) => isInputGap(gap) || lists.includes(listOfGap(gap) ?? gap.type)),
     );
   const parts = [
     of(counts.roles, "role", "clusterroles", "roles"),

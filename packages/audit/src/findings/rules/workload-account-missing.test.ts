@@ -11,7 +11,7 @@ testRule(workloadAccountMissing, { finds: "warning on web", fixes: false }, [
     "unread accounts may hold it",
     WORKLOAD,
     [],
-    { fromCluster: true, gaps: [{ resource: "serviceaccounts", group: "", reason: "" }] },
+    { fromCluster: true, gaps: [{ type: "list", resource: "serviceaccounts", group: "", reason: "" }] },
   ],
   [
     "an account that another workload uses was not meant",

@@ -14,6 +14,6 @@ testRule(workloadOmitsAccount, { finds: "warning on web", fixes: false }, [
     "an unread workload may use the account",
     workloadOmitsAccount.bad,
     [],
-    { gaps: [{ resource: "jobs", group: "batch", reason: "" }] },
+    { gaps: [{ type: "list", resource: "jobs", group: "batch", reason: "" }] },
   ],
 ]);
