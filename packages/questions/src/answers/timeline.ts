@@ -1,5 +1,6 @@
+import { changesIn, historySchemas } from "../history-changes.ts";
 import { paging, NAMESPACE_PATTERNS } from "../params/common.ts";
-import { changesIn, historyParams, historySchemas } from "../params/history.ts";
+import { historyParams } from "../params/history.ts";
 import { question } from "../question.ts";
 
 export const timeline = question({

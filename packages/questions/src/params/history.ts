@@ -1,11 +1,4 @@
-/** What the questions about a context's history share. */
-import { parseTime, resolveRequest } from "@rolegraph/audit";
-import { allowsSomeName, isUrlRequest, matchesVerb, type PolicyRule, ruleAllows, userNameOf } from "@rolegraph/rbac";
-import * as z from "zod/mini";
-import type { History, HistoryChanges, Inputs } from "../inputs.ts";
-import type { Schemas } from "../schemas.ts";
-import { identityParams, optional, optionalIdentity } from "./common.ts";
-import { namespaceFilter } from "./namespace.ts";
+import { identityParams, optional } from "./common.ts";
 
 export const historyParams = {
   ...identityParams,
@@ -16,44 +9,3 @@ export const historyParams = {
   since: optional,
   until: optional,
 };
-
-export function historySchemas(t: Schemas) {
-  const period = { from: t.text, to: t.text };
-  const change = t.oneOf(["created", "changed", "deleted"]);
-  return {
-    coverage: { ...period, gaps: t.list(t.object(period)), gapCount: t.number, restarts: t.texts },
-    cause: { object: t.ref, change, role: t.maybeText, manager: t.maybeText, user: t.maybeText },
-    dated: { time: t.text, after: t.maybeText },
-  };
-}
-
-export function changesIn(
-  { history, auditLog }: Inputs & { readonly history: History },
-  params: z.output<z.ZodMiniObject<typeof historyParams>>,
-): HistoryChanges {
-  const { user, group = [], verb, resource, subresource, since, until } = params;
-  const policy = user !== undefined || group.length > 0 || resource !== undefined ? history.latestPolicy() : undefined;
-  const identity = policy && optionalIdentity(policy, params);
-  const request =
-    policy && resource !== undefined
-      ? resolveRequest(policy, { verb: verb ?? "get", resource, subresource }).request
-      : undefined;
-  const allows = (rule: PolicyRule): boolean => {
-    if (!request) return verb === undefined || matchesVerb(rule, verb);
-    const verbs = verb === undefined ? rule.verbs : [verb];
-    return verbs.some((each) =>
-      (!isUrlRequest(request) && request.name ? ruleAllows : allowsSomeName)(rule, { ...request, verb: each }),
-    );
-  };
-  return history.changes({
-    since: since === undefined ? undefined : parseTime(since, "The start"),
-    until: until === undefined ? undefined : parseTime(until, "The end"),
-    isSubject:
-      identity &&
-      ((subject) =>
-        subject.kind === "Group" ? identity.groups.includes(subject.name) : userNameOf(subject) === identity.user),
-    inNamespace: namespaceFilter(params.namespace),
-    isRule: (verb ?? resource) === undefined ? undefined : allows,
-    writes: auditLog?.writes,
-  });
-}
