@@ -4,7 +4,7 @@ export { differenceOf } from "./binding-index.ts";
 export { Catalog } from "./catalog.ts";
 export { applyChange, type WriteOutcome } from "./change/apply.ts";
 export { type Cause, causesOf } from "./change/causes.ts";
-export { diffPolicies, diffRoles, type ExtraPermissions, type SubjectDiff } from "./change/diff.ts";
+export { diffPolicies, type ExtraPermissions, type SubjectDiff } from "./change/diff.ts";
 export { requestOn, writeVerdicts } from "./change/may-write.ts";
 export { type Change, PendingWrites, stepsOf } from "./change/pending-writes.ts";
 export { type ApplyOptions, METHODS } from "./change/write.ts";

@@ -217,7 +217,7 @@ function bearingOn(rules: readonly EffectiveRule[], group: string | undefined): 
   return groups.includes(group) || (group !== undefined && groups.includes("*")) ? rules : NO_RULES;
 }
 
-export function diffRoles(
+function diffRoles(
   before: Policy,
   after: Policy,
   gains = new PermissionDiffer(after, before),
