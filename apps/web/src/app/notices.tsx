@@ -18,6 +18,7 @@ import { useAddress, useParam } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";
 import { useStore } from "../routing/store.ts";
 import { Code } from "../ui/code.tsx";
+import { TextButton } from "../ui/controls.tsx";
 import { TextLink } from "../ui/link.tsx";
 import { Notice } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
@@ -146,10 +147,7 @@ function AppliedFix(): ReactNode {
   if (!label?.startsWith(FIX_LABEL)) return null;
   return (
     <Notice tone="good">
-      Applied the {label}.{" "}
-      <button className="link" onClick={() => manifestsDraft.undo()}>
-        Undo
-      </button>
+      Applied the {label}. <TextButton onClick={() => manifestsDraft.undo()}>Undo</TextButton>
     </Notice>
   );
 }
@@ -165,9 +163,7 @@ export function Notices(): ReactNode {
       {isSignedOut && (
         <Notice tone="warning">
           <b>Your sign-in has ended.</b> This view and your drafts are kept.{" "}
-          <button className="link" onClick={() => window.location.reload()}>
-            Sign in again
-          </button>
+          <TextButton onClick={() => window.location.reload()}>Sign in again</TextButton>
         </Notice>
       )}
       {status?.stale && !isSignedOut && <Stale stale={status.stale} />}

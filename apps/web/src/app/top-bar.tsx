@@ -1,5 +1,5 @@
 import { Search, Share2, SunMoon } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { onDemand } from "../components/on-demand.tsx";
 import { useServer } from "../data/http.ts";
 import { signedOut } from "../data/sign-in-state.ts";
@@ -8,6 +8,7 @@ import { SearchDialog } from "../features/search/search-dialog.tsx";
 import { useParam } from "../routing/address.ts";
 import { useStore } from "../routing/store.ts";
 import { IconButton } from "../ui/controls.tsx";
+import { useWindowEvent } from "../ui/use-window-event.ts";
 import icon from "./icon.svg?inline";
 import { SourceMenu } from "./source-menu.tsx";
 import { toggleTheme } from "./theme.ts";
@@ -70,15 +71,11 @@ export function TopBar(): ReactNode {
   const [dialog, setDialog] = useState<"search" | "share">();
   const user = useServer().data?.viewer?.user;
   const close = (): void => setDialog(undefined);
-  useEffect(() => {
-    const onKeyDown = (event: KeyboardEvent): void => {
-      if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
-      event.preventDefault();
-      setDialog("search");
-    };
-    window.addEventListener("keydown", onKeyDown);
-    return () => window.removeEventListener("keydown", onKeyDown);
-  }, []);
+  useWindowEvent("keydown", (event) => {
+    if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
+    event.preventDefault();
+    setDialog("search");
+  });
 
   return (
     <header className="top-bar">

@@ -16,6 +16,13 @@ export interface Format {
   make(): BlobPart | Promise<BlobPart>;
 }
 
+export function tableFormats(noun: string, table: () => Table | Promise<Table>): Format[] {
+  return [
+    { title: `${noun} as CSV`, extension: "csv", make: async () => toCsv(await table()) },
+    { title: `${noun} as Markdown`, extension: "md", make: async () => toMarkdown(await table()) },
+  ];
+}
+
 /** Every row of a table, not only those that have been scrolled to. */
 export function useTableFormats<Name extends TableName>(
   question: Name,
@@ -24,13 +31,9 @@ export function useTableFormats<Name extends TableName>(
   other?: AnswerSource,
 ): Format[] {
   const shown = useSource();
-  const source = other ?? shown;
-  const table = async (): Promise<Table> =>
-    tableOf(question, await askSource(source, question, { ...params, limit: ALL_ROWS }));
-  return [
-    { title: `${noun} as CSV`, extension: "csv", make: async () => toCsv(await table()) },
-    { title: `${noun} as Markdown`, extension: "md", make: async () => toMarkdown(await table()) },
-  ];
+  return tableFormats(noun, async () =>
+    tableOf(question, await askSource(other ?? shown, question, { ...params, limit: ALL_ROWS })),
+  );
 }
 
 export function ExportMenu({ name, formats }: { name: string; formats: readonly Format[] }): ReactNode {

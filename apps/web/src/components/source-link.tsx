@@ -1,4 +1,4 @@
-import { formatSource, type RuleOrigin, type SourceLocation } from "@rolegraph/rbac";
+import { formatSource, type ObjectRef, type SourceLocation } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { manifestsDraft } from "../data/drafts.ts";
 import { useSource } from "../data/source.ts";
@@ -28,7 +28,7 @@ export function SourceLink({ source, otherwise }: { source: SourceLocation; othe
 }
 
 /** Where a rule is written: its file and line or, in a cluster, its place in the role's YAML. */
-export function OriginLink({ origin }: { origin: RuleOrigin }): ReactNode {
+export function OriginLink({ origin }: { origin: ObjectRef & { index?: number; source?: SourceLocation } }): ReactNode {
   const yaml = toYaml(origin, origin.index);
   return origin.source ? (
     <SourceLink source={origin.source} otherwise={yaml} />

@@ -1,9 +1,10 @@
 import { qualifiedName, type Subject, subjectOfIdentity, subjectOfUser } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { useAnswer } from "../data/use-answer.ts";
-import { navigate, type ParamChanges, useParams } from "../routing/address.ts";
+import { navigate, type ParamChanges } from "../routing/address.ts";
 import { paramsOfSubject } from "../routing/destinations.ts";
 import { CompletingField } from "../ui/completing-field.tsx";
+import { useIdentity } from "./identity-fields.tsx";
 
 export function spellSubject(subject: Subject): string {
   return `${subject.kind}/${qualifiedName(subject)}`;
@@ -24,8 +25,8 @@ function subjectSpelled(text: string): Subject {
 
 /** The subject that the address names, if any. */
 export function useSubject(): Subject | undefined {
-  const { user, group } = useParams();
-  return user !== undefined || group.length > 0 ? subjectOfIdentity({ user, groups: group }) : undefined;
+  const who = useIdentity();
+  return who && subjectOfIdentity({ user: who.user, groups: who.group });
 }
 
 /** One subject, kept in the address. A new one also makes the changes in `resets`. */

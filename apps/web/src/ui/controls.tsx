@@ -109,3 +109,17 @@ export function IconButton({
 export function Button(props: ComponentProps<"button">): ReactNode {
   return <button className="button" {...props} />;
 }
+
+/** A button that looks like a link in running text. */
+export function TextButton(props: ComponentProps<"button">): ReactNode {
+  return <button className="link" {...props} />;
+}
+
+export function TextField({ label, ...input }: { label: string } & ComponentProps<"input">): ReactNode {
+  return (
+    <label className="field">
+      <span>{label}</span>
+      <input className="input" {...input} />
+    </label>
+  );
+}

@@ -1,3 +1,4 @@
+import { ChevronDown, ChevronRight } from "lucide-react";
 import { type Address, formatAddress, type ParamName, PAYLOADS, type ViewParams } from "@rolegraph/links";
 import { memoize } from "@rolegraph/rbac";
 import type { ComponentProps, MouseEvent, ReactNode, SyntheticEvent } from "react";
@@ -89,5 +90,14 @@ export function Segments<Name extends ParamName<string | undefined>>({
         </Link>
       ))}
     </div>
+  );
+}
+
+/** Opens and closes the proof of the row with this `id`. */
+export function WhyLink({ id, open, ...rest }: { id: string; open: boolean } & Omit<Props, "to">): ReactNode {
+  return (
+    <Link className="button quiet" to={{ params: { open: open ? undefined : id } }} aria-expanded={open} {...rest}>
+      Why {open ? <ChevronDown size={14} aria-hidden /> : <ChevronRight size={14} aria-hidden />}
+    </Link>
   );
 }

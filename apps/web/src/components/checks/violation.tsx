@@ -1,18 +1,18 @@
 import type { Violation } from "@rolegraph/audit";
 import { formatRequest, isSuperuser, keyOf } from "@rolegraph/rbac";
-import { ChevronDown, ChevronRight, Scissors } from "lucide-react";
+import { Scissors } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParam } from "../../routing/address.ts";
-import { toSubject, toYaml } from "../../routing/destinations.ts";
+import { toSubject } from "../../routing/destinations.ts";
 import { Folded } from "../../ui/folded.tsx";
-import { Link } from "../../ui/link.tsx";
+import { WhyLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Notice } from "../../ui/states.tsx";
 import { Grants } from "../proof/grants.tsx";
 import { NearMisses } from "../proof/near-misses.tsx";
 import { ServerCheck } from "../proof/server-check.tsx";
 import { PathGraph } from "../risks/path-graph.tsx";
-import { SourceLink } from "../source-link.tsx";
+import { OriginLink } from "../source-link.tsx";
 
 const EDITS_SHOWN = 4;
 
@@ -24,13 +24,7 @@ function Cut({ cut }: Pick<Violation, "cut">): ReactNode {
           {cut.map(({ object, index: rule, source, message }, index) => (
             <li key={index}>
               <b>{index === 0 ? "Smallest cut:" : "And:"}</b> {message}.{" "}
-              {source ? (
-                <SourceLink source={source} otherwise={toYaml(object, rule)} />
-              ) : (
-                <Link className="link small" to={toYaml(object, rule)}>
-                  Show in YAML
-                </Link>
-              )}
+              <OriginLink origin={{ ...object, index: rule, source }} />
             </li>
           ))}
         </Folded>
@@ -47,21 +41,14 @@ export function ViolationRow({ violation }: { violation: Violation }): ReactNode
   const opened = useParam("open");
   const open = opened === id || opened?.startsWith(`${check}:${keyOf(subject)}:`) === true;
   const request = spec.resourceAttributes ?? spec.nonResourceAttributes;
-  const Chevron = open ? ChevronDown : ChevronRight;
+
   return (
     <li className={`violation ${open ? "open" : ""}`}>
       <div className="row">
         <p className="grow">
           <Ref to={subject} target={toSubject(subject, namespaces?.[0] ?? "")} /> {message}
         </p>
-        <Link
-          className="button quiet"
-          to={{ params: { open: open ? undefined : id } }}
-          aria-expanded={open}
-          aria-label={`Why ${subject.name} violates ${check}`}
-        >
-          Why <Chevron size={14} aria-hidden />
-        </Link>
+        <WhyLink id={id} open={open} aria-label={`Why ${subject.name} violates ${check}`} />
       </div>
       {open && (
         <div className="stack">

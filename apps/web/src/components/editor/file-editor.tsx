@@ -33,7 +33,7 @@ interface Props<Value extends FileDraft> {
   readonly prose?: boolean;
   /** What the file is called that typing into an empty editor makes. */
   readonly firstName?: string;
-  readonly marked: readonly Marked[];
+  readonly marked?: readonly Marked[];
   /** Settings that go below the text. */
   readonly children?: ReactNode;
 }
@@ -60,7 +60,7 @@ export function FileEditor<Value extends FileDraft>({
 
   const marks = useMemo(
     () =>
-      marked.flatMap(({ source, severity, message }) =>
+      (marked ?? []).flatMap(({ source, severity, message }) =>
         source?.file === open.name ? { line: source.line, severity, message } : [],
       ),
     [marked, open.name],

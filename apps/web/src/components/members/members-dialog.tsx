@@ -2,19 +2,20 @@ import { MEMBERS_PROBLEM } from "@rolegraph/manifests";
 import { count, formatSource } from "@rolegraph/rbac";
 import { useMutation, type UseMutationResult } from "@tanstack/react-query";
 import { Contact, FileText, Upload, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ChangeEvent, type ReactNode, useState } from "react";
 import { membersDraft } from "../../data/drafts.ts";
 import { sizeOf } from "../../data/file-draft.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { inWorker } from "../../data/worker-client.ts";
 import { useStore } from "../../routing/store.ts";
-import { IconButton } from "../../ui/controls.tsx";
+import { IconButton, TextField } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { droppingFiles } from "../../ui/drop-zone.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
 import { ErrorNotice, Notice, Warnings } from "../../ui/states.tsx";
-import { readTexts } from "../editor/dropped-files.ts";
+import { chosenFiles, readTexts } from "../editor/dropped-files.ts";
+
 import "./members.css";
 
 /** Reads dropped files as member lists of the source that is shown. A file that is none changes nothing. */
@@ -23,10 +24,7 @@ export function useAddMembers(): UseMutationResult<void, Error, File[]> {
   return useMutation({
     mutationFn: async (chosen: File[]) => {
       const earlier = membersDraft.get().source === place ? membersDraft.get().files : [];
-      const added = await readTexts(
-        chosen.map((file) => ({ name: file.name, file })),
-        sizeOf(earlier),
-      );
+      const added = await readTexts(chosenFiles(chosen), sizeOf(earlier));
       const files = [...earlier.filter(({ name }) => !added.some((each) => each.name === name)), ...added];
       await inWorker((api) => api.readMembers(files, {}));
       membersDraft.update({ files, source: place }, "addition of a member list");
@@ -36,18 +34,9 @@ export function useAddMembers(): UseMutationResult<void, Error, File[]> {
 
 function PrefixField({ label, name }: { label: string; name: "userPrefix" | "groupPrefix" }): ReactNode {
   const value = useStore(membersDraft)[name];
-  return (
-    <label className="field">
-      <span>{label}</span>
-      <input
-        className="input"
-        placeholder="None"
-        spellCheck={false}
-        value={value}
-        onChange={({ target }) => membersDraft.update({ [name]: target.value.trim() })}
-      />
-    </label>
-  );
+  const onChange = ({ target }: ChangeEvent<HTMLInputElement>): void =>
+    membersDraft.update({ [name]: target.value.trim() });
+  return <TextField label={label} placeholder="None" spellCheck={false} value={value} onChange={onChange} />;
 }
 
 function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {

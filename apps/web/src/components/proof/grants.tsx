@@ -1,5 +1,6 @@
-import { count, keyOf, RULE_STATUS_NOTES, subjectOfUser, userNameOf, type Grant, type Identity } from "@rolegraph/rbac";
-import { Fragment, useState, type ReactNode } from "react";
+import type { Escalation } from "@rolegraph/audit";
+import { count, type Grant, type Identity, keyOf, RULE_STATUS_NOTES, subjectOfUser, userNameOf } from "@rolegraph/rbac";
+import { Fragment, type ReactNode, useState } from "react";
 import { toRole } from "../../routing/destinations.ts";
 import { Button } from "../../ui/controls.tsx";
 import { TextLink } from "../../ui/link.tsx";
@@ -7,6 +8,7 @@ import { Ref } from "../../ui/ref.tsx";
 import { Rule } from "../../ui/rule.tsx";
 import { Notice } from "../../ui/states.tsx";
 import { OriginLink } from "../source-link.tsx";
+
 import "./proof.css";
 
 const FIRST_SHOWN = 12;
@@ -92,5 +94,25 @@ export function Grants({ grants, identity }: { grants: readonly Grant[]; identit
         <Button onClick={() => setShown(shown * 4)}>Show more ({count(grants.length - shown, "grant")} left)</Button>
       )}
     </div>
+  );
+}
+
+/** Why one step of an escalation path can be taken. */
+export function StepProof({ step, identity }: { step: Escalation["steps"][number]; identity?: Identity }): ReactNode {
+  return (
+    <>
+      {step.condition && (
+        <Notice tone="warning">
+          <b>Only if:</b> {step.condition}
+        </Notice>
+      )}
+      {step.grants.length > 0 ? (
+        <Grants grants={step.grants} identity={identity} />
+      ) : (
+        <p className="muted">
+          This takes no binding: it follows from the step before, or from being in system:masters.
+        </p>
+      )}
+    </>
   );
 }

@@ -5,6 +5,7 @@ import { type ReactNode, useState } from "react";
 import { askSource } from "../../data/use-answer.ts";
 import { keepBaseline, useBaseline } from "../../data/use-baseline.ts";
 import { inWorker } from "../../data/worker-client.ts";
+import { TextField } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/states.tsx";
 
@@ -55,27 +56,18 @@ function AcceptDialog({ what, title, onClose }: Props & { onClose: () => void })
         }}
       >
         <p className="muted">It leaves the list, and comes back when it gets worse or the acceptance expires.</p>
-        <label className="field">
-          <span>Reason</span>
-          <input className="input" name="reason" required autoFocus />
-        </label>
+        <TextField label="Reason" name="reason" required autoFocus />
         <div className="fields">
-          <label className="field">
-            <span>Owner</span>
-            <input className="input" name="owner" required />
-          </label>
-          <label className="field">
-            <span>Expires after</span>
-            <input
-              className="input"
-              name="expires"
-              type="date"
-              required
-              min={first}
-              max="9999-12-31"
-              defaultValue={usual}
-            />
-          </label>
+          <TextField label="Owner" name="owner" required />
+          <TextField
+            label="Expires after"
+            name="expires"
+            type="date"
+            required
+            min={first}
+            max="9999-12-31"
+            defaultValue={usual}
+          />
         </div>
         <ErrorNotice error={error} />
         <div>

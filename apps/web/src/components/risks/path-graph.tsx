@@ -5,8 +5,8 @@ import type { ReactNode } from "react";
 import { useParam } from "../../routing/address.ts";
 import { Link } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
-import { Notice } from "../../ui/states.tsx";
-import { Grants } from "../proof/grants.tsx";
+import { StepProof } from "../proof/grants.tsx";
+
 import "./risks.css";
 
 /** A path from left to right. It is a list to a screen reader, and each step opens its proof below. */
@@ -74,19 +74,7 @@ export function PathGraph({
           </li>
         )}
       </ol>
-      {opened?.condition && (
-        <Notice tone="warning">
-          <b>Only if:</b> {opened.condition}
-        </Notice>
-      )}
-      {opened &&
-        (opened.grants.length > 0 ? (
-          <Grants grants={opened.grants} />
-        ) : (
-          <p className="muted">
-            This takes no binding: it follows from the step before, or from being in system:masters.
-          </p>
-        ))}
+      {opened && <StepProof step={opened} />}
     </div>
   );
 }

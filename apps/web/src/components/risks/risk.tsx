@@ -1,15 +1,15 @@
 import type { Risk } from "@rolegraph/audit";
 import { count, keyOf } from "@rolegraph/rbac";
 import { RISK_LEVELS } from "@rolegraph/reports";
-import { ChevronDown, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParam } from "../../routing/address.ts";
 import { toSubject } from "../../routing/destinations.ts";
 import { Folded } from "../../ui/folded.tsx";
-import { Link } from "../../ui/link.tsx";
+import { WhyLink } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
 import { Notice, SeverityIcon } from "../../ui/states.tsx";
 import { Grants } from "../proof/grants.tsx";
+
 import "./risks.css";
 
 const SUBJECTS_SHOWN = 24;
@@ -23,7 +23,7 @@ export function RiskItem({ risk, action }: { risk: Risk; action?: ReactNode }): 
   // Links from the first release name the role even where the binding is the cause.
   const keys = [risk.cause, risk.grants[0]?.origin ?? risk.cause].map((cause) => keyOfRisk({ ...risk, cause }));
   const open = keys.includes(useParam("open") ?? "");
-  const Chevron = open ? ChevronDown : ChevronRight;
+
   return (
     <div className={`result ${open ? "open" : ""}`}>
       <SeverityIcon severity={severity} label={RISK_LEVELS[severity]} />
@@ -42,14 +42,12 @@ export function RiskItem({ risk, action }: { risk: Risk; action?: ReactNode }): 
           )}
           <span className="grow" />
           {cis && <span className="muted small">CIS {cis}</span>} {action}
-          <Link
+          <WhyLink
             className="button quiet why"
-            to={{ params: { open: open ? undefined : keyOfRisk(risk) } }}
-            aria-expanded={open}
+            id={keyOfRisk(risk)}
+            open={open}
             aria-label={`Why: ${title}, ${subject.name}`}
-          >
-            Why <Chevron size={14} aria-hidden />
-          </Link>
+          />
         </div>
         <p className="muted">{risk.message}</p>
         {open && (

@@ -1,9 +1,9 @@
 import { capitalized, countRead, formatRoute, partialWarning, unique } from "@rolegraph/rbac";
-import { type Table, throughAdmin, toCsv, toDot, toMarkdown, toMermaid } from "@rolegraph/reports";
+import { type Table, throughAdmin, toDot, toMermaid } from "@rolegraph/reports";
 import { ShieldAlert, ShieldCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { ExportMenu } from "../../components/export-menu.tsx";
+import { ExportMenu, tableFormats } from "../../components/export-menu.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
 import { SubjectField, useSubject } from "../../components/subject-field.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
@@ -21,6 +21,7 @@ import { AccessOutline } from "./outline.tsx";
 import { EdgePanel, NodePanel } from "./panels.tsx";
 import { wordsOfEdge } from "./parts.tsx";
 import { accessSvg } from "./picture.ts";
+
 import "./access-graph.css";
 
 const VIEWS = [
@@ -48,8 +49,7 @@ function GraphExport({ answer }: { answer: AccessAnswer }): ReactNode {
     { title: "Graph as PNG", extension: "png", make: () => toPng(accessSvg(answer)) },
     { title: "Graph as Mermaid", extension: "mmd", make: () => toMermaid(answer) },
     { title: "Graph as DOT", extension: "dot", make: () => toDot(answer) },
-    { title: "Edges as CSV", extension: "csv", make: () => toCsv(table()) },
-    { title: "Edges as Markdown", extension: "md", make: () => toMarkdown(table()) },
+    ...tableFormats("Edges", table),
   ];
   return <ExportMenu name="access-graph" formats={formats} />;
 }

@@ -1,14 +1,13 @@
 import { capitalized, identityOf, isSubject } from "@rolegraph/rbac";
 import { Minus, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { Grants } from "../../components/proof/grants.tsx";
+import { StepProof } from "../../components/proof/grants.tsx";
 import { spellSubject } from "../../components/subject-field.tsx";
 import { useParam } from "../../routing/address.ts";
 import { toGraphFrom, toObject } from "../../routing/destinations.ts";
 import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { Ref } from "../../ui/ref.tsx";
-import { Notice } from "../../ui/states.tsx";
 import type { AccessAnswer, DrawnEdge, DrawnNode } from "./layout.ts";
 import { canExpand, expanding, toEdge, wordsOfEdge } from "./parts.tsx";
 
@@ -29,20 +28,13 @@ export function EdgePanel({ answer, edge }: { answer: AccessAnswer; edge: DrawnE
             {step.object && `, which gives ${step.gives}`}.
           </p>
         )}
-        {step?.condition && (
-          <Notice tone="warning">
-            <b>Only if:</b> {step.condition}
-          </Notice>
-        )}
-        {step && step.grants.length > 0 ? (
-          <Grants grants={step.grants} identity={subject && identityOf(subject)} />
+        {step ? (
+          <StepProof step={step} identity={subject && identityOf(subject)} />
         ) : (
           <p className="muted">
-            {step
-              ? "This takes no binding: it follows from the step before, or from being in system:masters."
-              : label === "runs as"
-                ? "The workload's pods name this account, so whoever takes one over has the account's token."
-                : "A member list says so, or Kubernetes itself puts the subject in this group."}
+            {label === "runs as"
+              ? "The workload's pods name this account, so whoever takes one over has the account's token."
+              : "A member list says so, or Kubernetes itself puts the subject in this group."}
           </p>
         )}
       </div>

@@ -16,8 +16,6 @@ import { Checkbox } from "../../ui/controls.tsx";
 import { TextLink } from "../../ui/link.tsx";
 import { Time } from "../../ui/time.tsx";
 
-const NOTHING: readonly never[] = [];
-
 function Settings(): ReactNode {
   const { contexts, namespace } = useSource();
   const { mode, deletions, ...draft } = useStore(changeDraft);
@@ -126,7 +124,7 @@ export function ChangeEditor(): ReactNode {
       hint={
         tab === "drift" ? "Paste or drop your repository's manifests." : "Paste the manifests that you mean to apply."
       }
-      marked={problems ?? NOTHING}
+      marked={problems}
     >
       <Settings />
     </FileEditor>

@@ -6,6 +6,7 @@ import { Answered } from "../../components/answered.tsx";
 import { forgetUsage, useUsage } from "../../data/usage.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { toSubject } from "../../routing/destinations.ts";
+import { TextButton } from "../../ui/controls.tsx";
 import { Folded } from "../../ui/folded.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Loading, Notice, Warnings } from "../../ui/states.tsx";
@@ -48,9 +49,7 @@ export function ReplayedLog({ unread }: { unread: readonly Gap[] }): ReactNode {
             }
           >
             <b role="status">{verdictOfReplay(replayed, unread)}</b> {periodOf(replayed.log)}{" "}
-            <button className="link" onClick={forgetUsage}>
-              Forget the log
-            </button>
+            <TextButton onClick={forgetUsage}>Forget the log</TextButton>
           </Notice>
           <Warnings texts={replayed.doubts} />
           {replayed.breaks.length > 0 && (

@@ -22,7 +22,7 @@ import { ButtonLink } from "../../ui/link.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { Empty, ErrorNotice, UnreadNote } from "../../ui/states.tsx";
 const FIRST_SHOWN = 6;
-const NOTHING: readonly never[] = [];
+
 const ORDER = Object.keys(CHECK_VERDICTS);
 
 function NoChecks(): ReactNode {
@@ -98,7 +98,7 @@ export function ChecksScreen(): ReactNode {
             label="Policy"
             firstName={POLICY_FILE}
             hint="Paste a policy file, or start one on the right."
-            marked={(policy && query.data?.problems) ?? NOTHING}
+            marked={policy && query.data?.problems}
           />
         ) : (
           <SharedText

@@ -23,8 +23,6 @@ import { Empty, Notice, UnreadNote } from "../../ui/states.tsx";
 import { DenialCard } from "./denial.tsx";
 import "./explain.css";
 
-const NOTHING: readonly never[] = [];
-
 function Results({ text }: { text: string }): ReactNode {
   const [namespace, owner, who] = [useParam("namespace"), useParam("owner"), useIdentity()];
   const query = useAnswer("explain", { text, namespace, owner, ...who });
@@ -106,7 +104,6 @@ export function ExplainScreen(): ReactNode {
             prose
             firstName="pasted.log"
             hint="Paste an error message or a whole log."
-            marked={NOTHING}
           />
         ) : (
           <SharedText

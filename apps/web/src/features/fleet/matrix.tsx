@@ -14,24 +14,11 @@ const TONES = { holds: "good", violated: "error", unknown: "warning", invalid: "
 
 const claimsOf = ({ risks, pathsToAdmin, checks }: Profile): string => JSON.stringify([risks, pathsToAdmin, checks]);
 
-function Count({
-  amount,
-  tone,
-  fold: {
-    profile,
-    contexts: [first],
-  },
-  view,
-}: {
-  amount: number;
-  tone: string;
-  fold: Fold;
-  view: Destination;
-}): ReactNode {
+/** A number of subjects, as a link to `view` in the first cluster of the fold. */
+function countCell({ profile, contexts: [first] }: Fold, amount: number, tone: string, view: Destination): ReactNode {
   const text = shortCount(amount, profile.unread);
-  return amount === 0 || !first ? (
-    <span className="muted">{text}</span>
-  ) : (
+  if (amount === 0 || !first) return <span className="muted">{text}</span>;
+  return (
     <Link className={`badge ${tone}`} to={inContext(first, view)}>
       {text}
     </Link>
@@ -89,25 +76,11 @@ export function FleetMatrix({ profiles }: Pick<FleetState, "profiles">): ReactNo
                   </td>
                 );
               })}
-              <td>
-                <Count
-                  amount={fold.profile.pathsToAdmin ?? 0}
-                  tone="error"
-                  fold={fold}
-                  view={{ screen: "access-graph" }}
-                />
-              </td>
+              <td>{countCell(fold, fold.profile.pathsToAdmin ?? 0, "error", { screen: "access-graph" })}</td>
               {risks.map(([rule]) => {
                 const { subjects = 0, severity = "" } = fold.profile.risks?.find((each) => each.rule === rule) ?? {};
                 return (
-                  <td key={rule}>
-                    <Count
-                      amount={subjects}
-                      tone={severity}
-                      fold={fold}
-                      view={{ screen: "risks", params: { q: rule } }}
-                    />
-                  </td>
+                  <td key={rule}>{countCell(fold, subjects, severity, { screen: "risks", params: { q: rule } })}</td>
                 );
               })}
             </tr>

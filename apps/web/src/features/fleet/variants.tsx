@@ -1,7 +1,6 @@
 /** Where one subject has access, and where one role differs. */
 import { compact, count, joinWords, type PolicyRule, type Subject, uncovered } from "@rolegraph/rbac";
-import type { ReactNode } from "react";
-import type { Destination } from "../../routing/address.ts";
+import type { ComponentProps, ReactNode } from "react";
 import { toRole, toSubject } from "../../routing/destinations.ts";
 import { OrNone } from "../../ui/or-none.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
@@ -9,22 +8,14 @@ import { RuleList } from "../../ui/rule-list.tsx";
 import { Clusters } from "./clusters.tsx";
 import { type FleetState, type Fold, foldEqual, type Profile } from "./use-fleet.ts";
 
-function FoldCard({
-  fold,
-  view,
-  badge,
-  children,
-}: {
-  fold: Fold;
-  view: Destination;
-  badge?: ReactNode;
-  children: ReactNode;
-}): ReactNode {
+type FoldCardProps = ComponentProps<typeof Clusters> & { readonly badge: ReactNode; readonly children: ReactNode };
+
+function FoldCard({ badge, children, ...clusters }: FoldCardProps): ReactNode {
   return (
     <li className="card clipped fleet-card">
       <header className="row">
         <div className="grow">
-          <Clusters fold={fold} view={view} />
+          <Clusters {...clusters} />
         </div>
         {badge}
       </header>

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, GitCompareArrows, History } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
+import { ExportMenu, tableFormats } from "../../components/export-menu.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
 import { SubjectField } from "../../components/subject-field.tsx";
 import { useResources, useVerbs } from "../../data/completions.ts";
@@ -17,8 +18,9 @@ import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { Empty, Nothing, UnreadNote } from "../../ui/states.tsx";
 import { asOf, comparing, Events } from "./events.tsx";
-import { HistoryExport } from "./history-export.tsx";
 import { TimelineBar } from "./timeline-bar.tsx";
+import { wholeTable } from "./whole-table.ts";
+
 import "./history.css";
 
 /** A busy cluster changes all the time, and the list should not jump with each change. */
@@ -110,7 +112,7 @@ function Recorded({ context }: { context: string }): ReactNode {
         </div>
         <NamespaceFilter />
         <span className="grow" />
-        <HistoryExport context={context} filters={filters} />
+        <ExportMenu name="history" formats={tableFormats("Changes", () => wholeTable(context, filters))} />
       </div>
       <Answered query={query}>
         {(timeline) => (

@@ -1,3 +1,4 @@
+import type { ComponentProps } from "react";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, formatRef, type Gap, keyOf } from "@rolegraph/rbac";
 import { CircleHelp, Eye, KeyRound, type LucideIcon, Pencil } from "lucide-react";
@@ -65,23 +66,11 @@ export function HolderLine({
 }
 
 /** The first few of `children`. `unread` tells whether there may be more. */
-export function ShortList({
-  noun,
-  none,
-  unread,
-  children,
-}: {
-  noun: string;
-  none?: string;
-  unread: readonly Gap[];
-  children: readonly ReactNode[];
-}): ReactNode {
-  return children.length === 0 ? (
-    <OrNone noun={noun} none={none} unread={unread} brief>
-      {children}
-    </OrNone>
+export function ShortList(props: ComponentProps<typeof OrNone>): ReactNode {
+  return props.children.length === 0 ? (
+    <OrNone {...props} brief />
   ) : (
-    <Folded first={FIRST_SHOWN}>{children}</Folded>
+    <Folded first={FIRST_SHOWN}>{props.children}</Folded>
   );
 }
 
@@ -107,23 +96,14 @@ export function LevelCards({
       .filter((each) => each.level === level)
       .map((each, index) => <HolderLine key={index} holder={each} namespace={namespace} />);
   const idle = lines(undefined);
+  const none = inherited ? undefined : "No RoleBinding here gives just that.";
   const isCut = holders.total > holders.items.length;
   return (
     <>
       <div className="namespace-grid">
         {LEVELS.map(({ level, title, ...card }) => (
           <SectionCard key={level} {...card} title={inherited ? `${title}, cluster-wide` : title}>
-            <ShortList
-              noun="subject"
-              none={
-                isCut
-                  ? "None among those that are listed."
-                  : inherited
-                    ? undefined
-                    : "No RoleBinding here gives just that."
-              }
-              unread={unread}
-            >
+            <ShortList noun="subject" none={isCut ? "None among those that are listed." : none} unread={unread}>
               {lines(level)}
             </ShortList>
           </SectionCard>

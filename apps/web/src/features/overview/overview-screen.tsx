@@ -12,6 +12,7 @@ import {
   listOfGap,
   qualifiedName,
   type Severity,
+  type Subject,
   uncapitalized,
 } from "@rolegraph/rbac";
 import {
@@ -105,8 +106,13 @@ function Rows({ rows, noun, none, unread }: RowsProps): ReactNode {
   );
 }
 
-function withRisks(target: Destination): Destination {
-  return withParams(target, toPanel("risks").params);
+function subjectRow(subject: Subject): Omit<Row, "detail"> {
+  const to = withParams(toSubject(subject), toPanel("risks").params);
+  return { key: keyOf(subject), to, icon: <KindIcon kind={subject.kind} />, name: qualifiedName(subject) };
+}
+
+function allOf(answer: { total: number; partial: boolean } | undefined): string {
+  return answer?.total && !answer.partial ? `All ${answer.total}` : "All";
 }
 
 function Fixes(): ReactNode {
@@ -129,12 +135,7 @@ function Fixes(): ReactNode {
 function Paths(): ReactNode {
   const query = useAnswer("escalations", { target: "cluster-admin", limit: ROWS });
   return (
-    <Card
-      icon={Crown}
-      title="Paths to cluster-admin"
-      more={query.data?.total && !query.data.partial ? `All ${query.data.total}` : "All"}
-      to={{ screen: "access-graph" }}
-    >
+    <Card icon={Crown} title="Paths to cluster-admin" more={allOf(query.data)} to={{ screen: "access-graph" }}>
       <Answered query={query} what="Following every step">
         {({ items, unread }) => (
           <Rows
@@ -142,10 +143,7 @@ function Paths(): ReactNode {
             noun="path"
             none="Only Kubernetes itself can become cluster-admin"
             rows={items.map(({ subject, steps, length }) => ({
-              key: keyOf(subject),
-              to: withRisks(toSubject(subject)),
-              icon: <KindIcon kind={subject.kind} />,
-              name: qualifiedName(subject),
+              ...subjectRow(subject),
               detail:
                 length === 0
                   ? `Through the binding ${steps[0]?.grants[0]?.binding.name ?? "system:masters"}`
@@ -180,10 +178,7 @@ function Powerful(): ReactNode {
             noun="dangerous access"
             none="Nobody but Kubernetes itself holds dangerous access"
             rows={items.map(({ subject, powers, severity }) => ({
-              key: keyOf(subject),
-              to: withRisks(toSubject(subject)),
-              icon: <KindIcon kind={subject.kind} />,
-              name: qualifiedName(subject),
+              ...subjectRow(subject),
               detail: joinWords(
                 powers.map((title, index) => (index === 0 ? title : uncapitalized(title))),
                 2,
@@ -244,12 +239,7 @@ function findingRow([rule, [first, ...alike]]: [string, Finding[]]): Row | [] {
 function Findings(): ReactNode {
   const query = useAnswer("lint", { limit: FINDINGS_GROUPED });
   return (
-    <Card
-      icon={Stethoscope}
-      title="Findings"
-      more={query.data?.total && !query.data.partial ? `All ${query.data.total}` : "All"}
-      to={{ screen: "findings" }}
-    >
+    <Card icon={Stethoscope} title="Findings" more={allOf(query.data)} to={{ screen: "findings" }}>
       <Answered query={query} what="Checking every role and binding">
         {({ items, unread }) => (
           <Rows

@@ -1,18 +1,18 @@
 import { periodOf } from "@rolegraph/audit";
 import type { AnswerOf, ParamsOf } from "@rolegraph/questions";
 import { capitalized, countRead } from "@rolegraph/rbac";
-import { aboutReview, remarksOnReview, reviewPage, tableOf, toCsv, toMarkdown } from "@rolegraph/reports";
+import { aboutReview, remarksOnReview, reviewPage, tableOf } from "@rolegraph/reports";
 import { ScrollText, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { ALL_ROWS, ExportMenu } from "../../components/export-menu.tsx";
+import { ALL_ROWS, ExportMenu, tableFormats } from "../../components/export-menu.tsx";
 import { MembersButton, useAddMembers } from "../../components/members/members-dialog.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
 import { useSource } from "../../data/source.ts";
 import { forgetUsage, readUsage, useUsage } from "../../data/usage.ts";
 import { askSource, useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
-import { Filter, Toggle } from "../../ui/controls.tsx";
+import { Filter, TextButton, Toggle } from "../../ui/controls.tsx";
 import { droppingFiles } from "../../ui/drop-zone.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
 import { Segments } from "../../ui/link.tsx";
@@ -36,12 +36,7 @@ function ReviewExport({ asked }: { asked: ParamsOf<"access-review"> }): ReactNod
     askSource(source, "access-review", { ...asked, limit: ALL_ROWS }, { auditLog: usage });
   const about = (): string[] => [aboutReview(summary?.name, summary?.takenAt), ...(usage ? [periodOf(usage)] : [])];
   const formats = [
-    { title: "Review as CSV", extension: "csv", make: async () => toCsv(tableOf("access-review", await whole())) },
-    {
-      title: "Review as Markdown",
-      extension: "md",
-      make: async () => toMarkdown(tableOf("access-review", await whole())),
-    },
+    ...tableFormats("Review", async () => tableOf("access-review", await whole())),
     { title: "Printable page", extension: "html", make: async () => reviewPage(await whole(), about()) },
   ];
   return <ExportMenu name="access-review" formats={formats} />;
@@ -53,10 +48,7 @@ function LogStatus(): ReactNode {
   if (usage)
     return (
       <Notice tone={usage.skipped > 0 ? "warning" : "note"}>
-        {periodOf(usage)} {usage.problems[0]}{" "}
-        <button className="link" onClick={forgetUsage}>
-          Forget the log
-        </button>
+        {periodOf(usage)} {usage.problems[0]} <TextButton onClick={forgetUsage}>Forget the log</TextButton>
       </Notice>
     );
   return (

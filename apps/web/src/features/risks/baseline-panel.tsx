@@ -4,7 +4,7 @@ import { capitalized, count } from "@rolegraph/rbac";
 import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { Download, Upload, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { readTexts } from "../../components/editor/dropped-files.ts";
+import { chosenFiles, readTexts } from "../../components/editor/dropped-files.ts";
 import { baselineDraft } from "../../data/drafts.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { BASELINE_FILE, keepBaseline, useBaseline } from "../../data/use-baseline.ts";
@@ -90,10 +90,7 @@ export function BaselinePanel(): ReactNode {
   });
   const open = useMutation({
     mutationFn: async (files: File[]) => {
-      for (const file of await readTexts(
-        files.slice(0, 1).map((each) => ({ name: each.name, file: each })),
-        0,
-      )) {
+      for (const file of await readTexts(chosenFiles(files.slice(0, 1)), 0)) {
         await inWorker((api) => api.parseBaseline(file.text, file.name));
         keepBaseline(file.text, `opening of ${file.name}`, file.name);
       }

@@ -1,17 +1,12 @@
-import { uncapitalized } from "@rolegraph/rbac";
 import { Waypoints } from "lucide-react";
 import type { ReactNode } from "react";
-import { Answered } from "../../components/answered.tsx";
 import { AcceptButton } from "../../components/risks/accept.tsx";
-import { PathGraph } from "../../components/risks/path-graph.tsx";
-import { keyOfRisk, RiskItem } from "../../components/risks/risk.tsx";
+import { RisksAndPaths } from "../../components/risks/risks-and-paths.tsx";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { useBaseline } from "../../data/use-baseline.ts";
 import { useParams } from "../../routing/address.ts";
 import { toGraphFrom, toSubject } from "../../routing/destinations.ts";
-import { More } from "../../ui/folded.tsx";
 import { ButtonLink } from "../../ui/link.tsx";
-import { OrNone } from "../../ui/or-none.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 
@@ -41,44 +36,7 @@ export function TriagePanel({ subject: key }: { subject: string }): ReactNode {
           <AcceptButton label="Accept all" what={{ subject, namespace }} title={`all that ${subject.name} has`} />
         </div>
       )}
-      <div className="scroll">
-        <h3 className="table-section">Escalation paths</h3>
-        <Answered query={paths}>
-          {({ items, unread, accepted }) => (
-            <OrNone noun="path" unread={unread} accepted={accepted}>
-              {items.map((path) => (
-                <div key={path.target} className="accepting">
-                  <PathGraph path={path} />
-                  <AcceptButton
-                    what={{ subject: path.subject, target: path.target }}
-                    title={`the path to ${path.target}`}
-                  />
-                </div>
-              ))}
-            </OrNone>
-          )}
-        </Answered>
-        <h3 className="table-section">Dangerous access</h3>
-        <Answered query={risks}>
-          {({ items, unread, accepted }) => (
-            <OrNone noun="risk" unread={unread} accepted={accepted}>
-              {items.map((risk) => (
-                <RiskItem
-                  key={keyOfRisk(risk)}
-                  risk={risk}
-                  action={
-                    <AcceptButton
-                      what={{ subject: risk.subject, rule: risk.rule, namespace }}
-                      title={`that it ${uncapitalized(risk.title)}`}
-                    />
-                  }
-                />
-              ))}
-            </OrNone>
-          )}
-        </Answered>
-        {risks.data && <More hidden={risks.data.total - risks.data.items.length} onClick={more} />}
-      </div>
+      <RisksAndPaths risks={risks} paths={paths} onMore={more} accepting={{ namespace }} />
     </Panel>
   );
 }

@@ -1,5 +1,6 @@
-import { useEffect, useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Dialog } from "../../ui/dialog.tsx";
+import { useWindowEvent } from "../../ui/use-window-event.ts";
 
 /** The fragment of a Rolegraph link, whichever host it names. */
 function fragmentOf(text: string): string | undefined {
@@ -10,21 +11,18 @@ function fragmentOf(text: string): string | undefined {
 
 /** A link that is pasted anywhere in the app is opened. It replaces no text: the editors keep theirs. */
 export function useOpeningOfPastedLinks(): void {
-  useEffect(() => {
-    const onPaste = (event: ClipboardEvent): void => {
-      const text = event.clipboardData?.getData("text/plain") ?? "";
-      const hash =
-        /^\s*(?:https?:|file:|#\/)/.test(text) && !document.querySelector("[data-takes-links]")
-          ? fragmentOf(text)
-          : undefined;
-      if (hash === undefined) return;
-      event.preventDefault();
-      event.stopPropagation();
-      window.location.hash = hash;
-    };
-    window.addEventListener("paste", onPaste, true);
-    return () => window.removeEventListener("paste", onPaste, true);
-  }, []);
+  const onPaste = (event: ClipboardEvent): void => {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    const hash =
+      /^\s*(?:https?:|file:|#\/)/.test(text) && !document.querySelector("[data-takes-links]")
+        ? fragmentOf(text)
+        : undefined;
+    if (hash === undefined) return;
+    event.preventDefault();
+    event.stopPropagation();
+    window.location.hash = hash;
+  };
+  useWindowEvent("paste", onPaste, true);
 }
 
 export function OpenLinkDialog({ onClose }: { onClose: () => void }): ReactNode {

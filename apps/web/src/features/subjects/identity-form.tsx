@@ -1,12 +1,12 @@
 import type { Identity } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
 import { CircleUser, Keyboard } from "lucide-react";
-import { useState, type ReactNode, type SubmitEvent } from "react";
+import { type ReactNode, type SubmitEvent, useState } from "react";
 import { contextUrl } from "../../data/http.ts";
 import { getJson } from "../../data/request.ts";
 import { useCluster } from "../../data/source.ts";
 import { navigate, useParams } from "../../routing/address.ts";
-import { Button } from "../../ui/controls.tsx";
+import { Button, TextField } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Notice } from "../../ui/states.tsx";
 
@@ -33,16 +33,13 @@ function IdentityDialog({ onClose }: { onClose: () => void }): ReactNode {
         <p className="muted">
           Kubernetes keeps no list of users or of their groups. Type them as your identity provider sends them.
         </p>
-        <label className="field">
-          <span>User name</span>
-          <input
-            className="input"
-            autoFocus
-            spellCheck={false}
-            value={user}
-            onChange={({ target }) => setUser(target.value)}
-          />
-        </label>
+        <TextField
+          label="User name"
+          autoFocus
+          spellCheck={false}
+          value={user}
+          onChange={({ target }) => setUser(target.value)}
+        />
         <label className="field">
           <span>Groups, one a line</span>
           <textarea

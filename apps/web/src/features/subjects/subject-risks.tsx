@@ -1,15 +1,11 @@
 import { capitalized, countRead } from "@rolegraph/rbac";
 import { ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { Answered } from "../../components/answered.tsx";
 import type { Who } from "../../components/identity-fields.tsx";
-import { PathGraph } from "../../components/risks/path-graph.tsx";
-import { keyOfRisk, RiskItem } from "../../components/risks/risk.tsx";
+import { RisksAndPaths } from "../../components/risks/risks-and-paths.tsx";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { toPanel } from "../../routing/destinations.ts";
-import { More } from "../../ui/folded.tsx";
 import { Link } from "../../ui/link.tsx";
-import { OrNone } from "../../ui/or-none.tsx";
 import { Panel } from "../../ui/panel.tsx";
 
 const LIMIT = 40;
@@ -37,29 +33,7 @@ export function SubjectRisksPanel({ who, title }: { who: Who; title: string }): 
   const [[risks, more], paths] = [usePagedAnswer("risks", who, LIMIT), useAnswer("escalations", who)];
   return (
     <Panel eyebrow="Risks and paths of" title={title} wide>
-      <div className="scroll">
-        <h3 className="table-section">Escalation paths</h3>
-        <Answered query={paths}>
-          {({ items, unread }) => (
-            <OrNone noun="path" unread={unread}>
-              {items.map((path) => (
-                <PathGraph key={path.target} path={path} />
-              ))}
-            </OrNone>
-          )}
-        </Answered>
-        <h3 className="table-section">Dangerous access</h3>
-        <Answered query={risks}>
-          {({ items, unread }) => (
-            <OrNone noun="risk" unread={unread}>
-              {items.map((risk) => (
-                <RiskItem key={keyOfRisk(risk)} risk={risk} />
-              ))}
-            </OrNone>
-          )}
-        </Answered>
-        {risks.data && <More hidden={risks.data.total - risks.data.items.length} onClick={more} />}
-      </div>
+      <RisksAndPaths risks={risks} paths={paths} onMore={more} />
     </Panel>
   );
 }

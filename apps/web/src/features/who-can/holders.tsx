@@ -17,7 +17,7 @@ import {
   unique,
   userNameOf,
 } from "@rolegraph/rbac";
-import { ChevronDown, ChevronRight, SearchX } from "lucide-react";
+import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { TableExport } from "../../components/export-menu.tsx";
 import { Grants } from "../../components/proof/grants.tsx";
@@ -27,7 +27,7 @@ import { useIsSlice } from "../../data/use-answer.ts";
 import { useParam } from "../../routing/address.ts";
 import { toRole, toSubject } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
-import { Link, TextLink } from "../../ui/link.tsx";
+import { TextLink, WhyLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Nothing, Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
 import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
@@ -74,7 +74,7 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
         namespace: request.namespace ?? (everywhere ? undefined : scopes[0]),
         name: names?.[0] ?? request.name,
       };
-  const Chevron = open ? ChevronDown : ChevronRight;
+
   return (
     <div className={`holder ${open ? "open" : ""}`}>
       <div className="holder-row">
@@ -105,14 +105,7 @@ function HolderRow({ item, request }: { item: Item; request: Request }): ReactNo
           ))}
           {roles.length > 2 && <span className="muted small">and {count(roles.length - 2, "more role")}</span>}
         </span>
-        <Link
-          className="button quiet"
-          to={{ params: { open: open ? undefined : id } }}
-          aria-expanded={open}
-          aria-label={`Why ${subject.name}`}
-        >
-          Why <Chevron size={14} aria-hidden />
-        </Link>
+        <WhyLink id={id} open={open} aria-label={`Why ${subject.name}`} />
       </div>
       {open && (
         <div className="stack holder-proof">

@@ -1,13 +1,11 @@
 import { formatGap } from "@rolegraph/rbac";
-import { type Table, timelineTable, toCsv, toMarkdown } from "@rolegraph/reports";
+import { type Table, timelineTable } from "@rolegraph/reports";
 import type { Timeline } from "@rolegraph/sources";
-import type { ReactNode } from "react";
-import { ExportMenu } from "../../components/export-menu.tsx";
 import { contextUrl, type Query } from "../../data/http.ts";
 import { getJson } from "../../data/request.ts";
 
 /** Every change that the filters keep, not only the page that is shown. */
-async function wholeTable(context: string, filters: Query): Promise<Table> {
+export async function wholeTable(context: string, filters: Query): Promise<Table> {
   const pages: Timeline[] = [];
   let until: string | undefined;
   do {
@@ -21,12 +19,4 @@ async function wholeTable(context: string, filters: Query): Promise<Table> {
     partial: pages.some(({ partial }) => partial),
     unread: [...unread.values()],
   });
-}
-
-export function HistoryExport({ context, filters }: { context: string; filters: Query }): ReactNode {
-  const formats = [
-    { title: "Changes as CSV", extension: "csv", make: async () => toCsv(await wholeTable(context, filters)) },
-    { title: "Changes as Markdown", extension: "md", make: async () => toMarkdown(await wholeTable(context, filters)) },
-  ];
-  return <ExportMenu name="history" formats={formats} />;
 }
