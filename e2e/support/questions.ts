@@ -122,6 +122,7 @@ export const CALLS = {
       ],
     },
   ],
+  gate: [{}, { verdict: "fail", items: containing({ cause: "risk", fails: true }) }],
   "starting-policy": [{}, { text: expect.stringContaining("Group/auditors") }],
   triage: [
     {},
