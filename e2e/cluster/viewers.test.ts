@@ -219,9 +219,9 @@ test.each(Object.keys(VIEWERS))("no route names an object that %s may not read",
   const seen = new Set();
   const leaks = await inParallel(requests, async ([route, init]) => {
     const { status, text } = await call(user, route, init);
-    // The names of the roles that Derive and Explain write are made from the caller's own words.
+    // The names of the roles that derive, explain and can-apply write are made from the caller's own words.
     const asked = namesIn([route, init]);
-    const names = [...namesIn(text.replace(/(-without-secrets|-access)[\w-]*/g, ""))].filter(
+    const names = [...namesIn(text.replace(/(-without-secrets|-access|-installer)[\w-]*/g, ""))].filter(
       (name) => !asked.has(name),
     );
     for (const name of names) seen.add(name);

@@ -63,14 +63,7 @@ export { onProgress, type Progress, tracked } from "./progress.ts";
 export { resolveRequest, type TypedRequest } from "./resolve-request.ts";
 export { withLastUse } from "./review/last-use.ts";
 export { ACCESS_LEVELS, type AccessLevel, roleInWords } from "./review/plain-words.ts";
-export {
-  describeEntry,
-  REVIEW_ORDERS,
-  reviewEntries,
-  type ReviewEntry,
-  type ReviewOrder,
-  type ReviewRow,
-} from "./review/rows.ts";
+export { describeEntry, REVIEW_ORDERS, reviewEntries, type ReviewEntry, type ReviewOrder } from "./review/rows.ts";
 export { type SubjectRisk, titleOfRisk } from "./risks/binding-rule.ts";
 export { risksBeyond } from "./risks/new-risks.ts";
 export { mayExist } from "./risks/reachable-accounts.ts";

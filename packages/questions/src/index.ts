@@ -3,13 +3,12 @@ export { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/rbac";
 export type { ServerVerdict } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleYaml } from "./answers/summary.ts";
-export type { UsageRow, UsageUser } from "./answers/usage.ts";
+export type { UsageRow } from "./answers/usage.ts";
 export type { History, HistoryChanges, HistoryFilters, InputName, Inputs } from "./inputs.ts";
 export { ask, isStateless, paramsSchemaOf, sliceAnswering, withFirstPage } from "./ask.ts";
 export { type JsonSchema, jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
 export type { PolicyTexts } from "./params/checks.ts";
 
-export { namespaceFilter } from "./params/namespace.ts";
 export { answerCall, callOf, proposalParams, type ProposedCall } from "./proposal.ts";
 export { answerSchemaOf, type Question, requireComparison } from "./question.ts";
 export { buildSchemas, type Schemas } from "./schemas.ts";

@@ -28,7 +28,8 @@ export function runQuestion<Entry extends Pick<Question, "handler">>(
   params: Partial<Parameters<Entry["handler"]>[1]>,
   inputs: Inputs = {},
 ): ReturnType<Entry["handler"]> & Completeness {
-  const [question, parsed] = [entry as unknown as Question, params as Record<string, unknown>];
+  const question = entry as unknown as Question;
+  const parsed: Record<string, unknown> = params;
   const { dependsOn } = question;
   requireInputs(question.needs ?? [], inputs);
   const { state, comparison } = sidesOf(about, question.isStateless?.(parsed) ?? false);

@@ -9,14 +9,7 @@ export {
   type Period,
   type Timeline,
 } from "./history.ts";
-export {
-  gapsOverUser,
-  memberListsOf,
-  MEMBERS_LEFT_OUT,
-  notesOnMembers,
-  withMemberLists,
-  withoutMemberLists,
-} from "./members.ts";
+export { gapsOverUser, memberListsOf, notesOnMembers, withMemberLists, withoutMemberLists } from "./members.ts";
 export { cutSlice, requireCoverage, type Focus, type SliceNeeds } from "./slice.ts";
 export {
   buildState,
