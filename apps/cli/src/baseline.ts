@@ -2,21 +2,18 @@
 import { existsSync, readFileSync } from "node:fs";
 import {
   type Acceptance,
-  acceptEntries,
   type Baseline,
-  type BaselineEntry,
-  EMPTY_BASELINE,
-  formatBaseline,
+  editBaseline,
+  entriesMatching,
   hasExpired,
   parseBaseline,
   parseDay,
   today,
-  withEntries,
 } from "@rolegraph/audit";
 import { unreadable, unwritable } from "@rolegraph/inputs";
 import { decodeText } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, Glob, UserError } from "@rolegraph/rbac";
+import { count, UserError } from "@rolegraph/rbac";
 import { escapeJson } from "@rolegraph/reports";
 import { Command, Option } from "commander";
 import writeFileAtomic from "write-file-atomic";
@@ -83,20 +80,7 @@ export function editsBaseline({ writeBaseline, accept, prune }: BaselineOptions)
   return (writeBaseline ?? accept ?? prune) !== undefined;
 }
 
-function chosenAmong(entries: readonly BaselineEntry[], patterns: readonly string[]): BaselineEntry[] {
-  return patterns.flatMap((pattern) => {
-    // An id has an empty namespace in Group//NAME, which everywhere else is typed as Group/NAME.
-    const globs = [pattern, pattern.replace(/(?<=^|[ *])(User|Group)\/(?!\/)/, "$1//")].map((text) => new Glob(text));
-    const found = entries.filter(({ id }) => id === pattern || globs.some((glob) => glob.matches(id)));
-    if (found.length > 0) return found;
-    throw new UserError(
-      `No result has the id "${pattern}".`,
-      entries[0] ? `An id looks like "${entries[0].id}". -o wide shows each.` : "There is no result to accept.",
-    );
-  });
-}
-
-export function editBaseline(
+export function writeBaselineFile(
   run: Run,
   options: BaselineOptions & { readonly namespace?: string },
   section: keyof Baseline,
@@ -104,25 +88,24 @@ export function editBaseline(
 ): Result {
   const { accept, prune, reason, owner, expires } = options;
   const file = options.writeBaseline ?? options.baseline ?? "";
-  const earlier = existsSync(file) ? parseBaseline(textOf(file), file) : EMPTY_BASELINE;
   if (prune && !stale)
     throw new UserError(
       "Part of the source was not read or not asked about, so no entry is known to be stale.",
       "Prune with the whole source, and without --as.",
     );
-  const gone = new Set(prune ? stale?.map(({ id }) => id) : []);
-  const kept = earlier[section].filter(({ id }) => !gone.has(id));
   const isAll = options.writeBaseline !== undefined;
-  const accepted = acceptEntries(
-    kept,
-    isAll ? entries : chosenAmong(entries, accept ?? []),
-    { reason, owner, expires },
-    !isAll,
-  );
-  // An answer about some namespaces leaves the other entries as they are.
-  const now = isAll && options.namespace === undefined ? accepted : withEntries(kept, accepted);
+  const edit = {
+    remove: prune ? stale?.map(({ id }) => id) : [],
+    accept: isAll ? entries : entriesMatching(entries, accept ?? []),
+    acceptance: { reason, owner, expires },
+    keepsReasons: isAll,
+    // An answer about some namespaces leaves the other entries as they are.
+    dropsOthers: isAll && options.namespace === undefined,
+  };
+  const text = editBaseline(existsSync(file) ? textOf(file) : undefined, { [section]: edit }, file);
+  const now = parseBaseline(text)[section];
   try {
-    writeFileAtomic.sync(file, escapeJson(formatBaseline({ ...earlier, [section]: now })));
+    writeFileAtomic.sync(file, escapeJson(text));
   } catch (error) {
     throw unwritable(file, error);
   }

@@ -1,44 +1,13 @@
 import type { Readable } from "node:stream";
 import { unreadable } from "@rolegraph/inputs";
-import { dig, isRecord, streamDecoder } from "@rolegraph/manifests";
-import { count, hidingGaps, type Identity, type Request, UserError } from "@rolegraph/rbac";
+import { readSubjectAccessReview, REVIEW_SHAPE, streamDecoder } from "@rolegraph/manifests";
+import { count, hidingGaps, UserError } from "@rolegraph/rbac";
 import { toJson } from "@rolegraph/reports";
 import { inputGaps, type State, verdictIn } from "@rolegraph/sources";
 import type { Result } from "./command.ts";
 import { Run } from "./run.ts";
 
 const MAX_LINE_CHARS = 1_000_000;
-const SHAPE = 'Each line is the spec of a SubjectAccessReview: {"user":…,"groups":[…],"resourceAttributes":{…}}';
-
-function text(value: unknown, field: string): string {
-  const found = dig(value, field) ?? "";
-  if (typeof found === "string") return found;
-  throw new UserError(`${field} must be a string`, SHAPE);
-}
-
-/** Nothing is added or resolved: no implicit group, no short name, and a namespace counts wherever it is given. */
-function readSpec(line: string): { identity: Identity; request: Request } {
-  const parsed: unknown = JSON.parse(line);
-  const spec = dig(parsed, "spec") ?? parsed;
-  const [user, groups] = [text(spec, "user"), dig(spec, "groups") ?? []];
-  if (!Array.isArray(groups) || !groups.every((group) => typeof group === "string"))
-    throw new UserError("groups must be a list of strings", SHAPE);
-  if (user === "" && groups.length === 0) throw new UserError("it names neither a user nor a group", SHAPE);
-  const [resource, url] = [dig(spec, "resourceAttributes"), dig(spec, "nonResourceAttributes")];
-  if (isRecord(resource) === isRecord(url))
-    throw new UserError("it needs either resourceAttributes or nonResourceAttributes", SHAPE);
-  const request = isRecord(url)
-    ? { verb: text(url, "verb"), path: text(url, "path") }
-    : {
-        verb: text(resource, "verb"),
-        group: text(resource, "group"),
-        resource: text(resource, "resource"),
-        subresource: text(resource, "subresource"),
-        name: text(resource, "name"),
-        namespace: text(resource, "namespace"),
-      };
-  return { identity: { user, groups }, request };
-}
 
 /** The lines of a stream, in the groups in which they arrive. */
 async function* linesOf(stream: Readable, name: string): AsyncGenerator<string[]> {
@@ -52,7 +21,7 @@ async function* linesOf(stream: Readable, name: string): AsyncGenerator<string[]
       if (rest.length > MAX_LINE_CHARS)
         throw new UserError(
           `A line of ${name} is longer than the limit of ${count(MAX_LINE_CHARS, "character")}.`,
-          SHAPE,
+          REVIEW_SHAPE,
         );
     }
   } catch (error) {
@@ -69,14 +38,14 @@ export async function answerBatch(run: Run, state: State, file: string): Promise
     number++;
     if (line.trim() === "") return "";
     try {
-      const { identity, request } = readSpec(line);
+      const { identity, request } = readSubjectAccessReview(line);
       const verdict = verdictIn(state, identity, request);
       if (verdict !== "unknown") return `{"allowed":${String(verdict === "yes")}}\n`;
       isUnknown = true;
       return `{"allowed":null,"error":"unknown: not everything could be read"}\n`;
     } catch (error) {
       const cause = error instanceof UserError ? error.message : "it is not valid JSON";
-      run.warn([`${name}:${number}: error: ${cause}. ${SHAPE}`]);
+      run.warn([`${name}:${number}: error: ${cause}. ${REVIEW_SHAPE}`]);
       isInvalid = true;
       return `${toJson({ allowed: null, error: cause })}\n`;
     }

@@ -1,5 +1,5 @@
+import { hostingOf } from "@rolegraph/server/hosting";
 import { expect, test } from "vitest";
-import { hostingOf } from "./hosting.ts";
 import { parseCommandLine } from "./program.ts";
 
 async function parse(line) {

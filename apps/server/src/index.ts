@@ -1,2 +1,3 @@
 export { isLoopback } from "./guard.ts";
 export { startServer, type ServerOptions } from "./server.ts";
+export { historyOptionsOf } from "./history-options.ts";

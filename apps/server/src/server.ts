@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
+import { codeOf } from "@rolegraph/inputs";
 import type { PolicyTexts } from "@rolegraph/questions";
 import { describeError, unique, UserError } from "@rolegraph/rbac";
 import { type ContextProvider, Contexts, HistoryThread, startRecording, Viewers } from "@rolegraph/runtime";
@@ -207,7 +208,14 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   await once(server, "listening").catch((error: unknown) => {
     stopRecording?.();
     contexts.close();
-    throw error;
+    const code = codeOf(error);
+    if (code === undefined) throw error;
+    if (code === "EADDRINUSE")
+      throw new UserError(
+        `Port ${port} is in use, perhaps by another Rolegraph.`,
+        "Choose another with --port, or any free one with --port 0.",
+      );
+    throw new UserError(`Cannot listen on ${host}:${port} (${code}).`, "Check --host and --port.");
   });
   const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}${home}`;
   log.info({ url }, "listening");

@@ -1,4 +1,5 @@
 /** Changes to a baseline, for the command and the browser. */
+import { Glob, UserError } from "@rolegraph/rbac";
 import {
   type Acceptance,
   acceptEntries,
@@ -37,6 +38,20 @@ export function editBaseline(
 ): string {
   const { risks, escalations } = text === undefined ? EMPTY_BASELINE : parseBaseline(text, name);
   return formatBaseline({ risks: edited(risks, edits.risks), escalations: edited(escalations, edits.escalations) });
+}
+
+/** The entries with these ids, or patterns of ids. */
+export function entriesMatching(entries: readonly BaselineEntry[], patterns: readonly string[]): BaselineEntry[] {
+  return patterns.flatMap((pattern) => {
+    // An id has an empty namespace in Group//NAME, which everywhere else is typed as Group/NAME.
+    const globs = [pattern, pattern.replace(/(?<=^|[ *])(User|Group)\/(?!\/)/, "$1//")].map((text) => new Glob(text));
+    const found = entries.filter(({ id }) => id === pattern || globs.some((glob) => glob.matches(id)));
+    if (found.length > 0) return found;
+    throw new UserError(
+      `No result has the id "${pattern}".`,
+      entries[0] ? `An id looks like "${entries[0].id}". -o wide shows each.` : "There is no result to accept.",
+    );
+  });
 }
 
 /** For a link: what is accepted and until when, but not why or by whom. */

@@ -24,7 +24,7 @@ export {
   parseBaseline,
   withEntries,
 } from "./baseline.ts";
-export { bareBaseline, editBaseline } from "./baseline-edit.ts";
+export { bareBaseline, editBaseline, entriesMatching } from "./baseline-edit.ts";
 export { violationsBeyond } from "./checks/broken.ts";
 export { describeViolation, type Violation } from "./checks/describe.ts";
 export { CHECK_KINDS, readPolicyFiles } from "./checks/policy-file.ts";
@@ -84,7 +84,7 @@ export {
 } from "./triage/triage.ts";
 export { describeUnloggedPermission, whyNoEvent } from "./usage/unlogged-permissions.ts";
 export { type LogSummary, logSummaryOf, type Usage, UsageLog, type Used } from "./usage/log.ts";
-export { type AuditLogFile, readAuditLog, readAuditLogs, requireEvents } from "./usage/read.ts";
+export { type AuditLogFile, collectUsage, readAuditLog, readAuditLogs } from "./usage/read.ts";
 export { type Break, replay, type Replay } from "./usage/replay.ts";
 export { periodOf, type SubjectUsage, usageOf } from "./usage/subject-usage.ts";
 export { actorsOf, loggedGroups, timesUsed } from "./usage/used.ts";

@@ -4,3 +4,5 @@ export { openHistory } from "./open-history.ts";
 export { recordedContexts, recordsOf, stateAt } from "./past.ts";
 export { prune } from "./prune.ts";
 export { type Recorded, type RecordedSource, Recorder } from "./recorder.ts";
+export { recordDemoPast } from "./demo-past.ts";
+export { recordedContextOf, withHistory } from "./recorded-context.ts";

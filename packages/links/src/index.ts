@@ -24,3 +24,4 @@ export {
 export { sliceFor } from "./view-slice.ts";
 export { linkToChange } from "./change-link.ts";
 export { changeParamsOf, encodeCut, encodeMemberLists, linkDataOf, sharedRoleOf } from "./view-data.ts";
+export { contentOfLink, parseView, withLinkSource } from "./view-link.ts";

@@ -20,3 +20,4 @@ export { decodeText, normalize, streamDecoder } from "./text/decode.ts";
 export { dig, type FieldPath, isRecord, textAt } from "./text/document.ts";
 export { readSettings } from "./text/settings.ts";
 export { manifestOf, objectsToYaml, toYaml } from "./write.ts";
+export { readSubjectAccessReview, REVIEW_SHAPE } from "./subject-access-review.ts";

@@ -32,3 +32,5 @@ export { type Completeness, mergeGaps } from "./run-question.ts";
 export { GATE_CAUSES } from "./answers/gate.ts";
 export { type GateVerdict, reaches, VERDICT_OF_DECISION, worstVerdict } from "./verdict.ts";
 export { notesOnSource } from "./source-notes.ts";
+export { type ToolSet, toolsOf } from "./tools/tools.ts";
+export { truncateAnswer } from "./tools/truncate-answer.ts";

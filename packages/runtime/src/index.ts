@@ -8,3 +8,4 @@ export { fixedProvider, type ContextProvider } from "./provider.ts";
 export { startRecording } from "./recording.ts";
 export { ViewerAccess } from "./viewers/viewer-access.ts";
 export { Viewers } from "./viewers/viewers.ts";
+export { answerToolCall, type ToolInputs } from "./tool-call.ts";

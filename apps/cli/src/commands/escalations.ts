@@ -3,7 +3,7 @@ import { type AnswerOf, ask, notesOnPatterns, type ParamsOf } from "@rolegraph/q
 import { ciReportOfPaths, escalationTotalsLines, pathLines, targetLines } from "@rolegraph/reports";
 import { Option } from "commander";
 import { type AuditOptions, auditVerdict, BASELINE_EDITS, withAudit } from "../audit-flags.ts";
-import { baselineIn, editBaseline, editsBaseline } from "../baseline.ts";
+import { baselineIn, writeBaselineFile, editsBaseline } from "../baseline.ts";
 import type { CommandDefinition } from "../command.ts";
 
 /** A table is printed this many paths at a time, so that a large cluster's proofs are not all held at once. */
@@ -32,7 +32,8 @@ export const command: CommandDefinition<AuditOptions & { readonly target?: strin
     run.note(notesOnPatterns([state], namespace));
     const paths = (params: ParamsOf<"escalations">): AnswerOf<"escalations"> =>
       ask(state, "escalations", { user, group, builtIn, target, namespace, baseline, ...params });
-    if (editsBaseline(options)) return editBaseline(run, options, "escalations", paths({ limit: 0, entries: true }));
+    if (editsBaseline(options))
+      return writeBaselineFile(run, options, "escalations", paths({ limit: 0, entries: true }));
     const isSummed = output === "table" && (user ?? group) === undefined;
     const answer = paths({ limit: output === "table" || output === "wide" ? 0 : undefined });
     const reached = answer.targets.map(({ name }) => name).filter((name) => name === (target ?? name));

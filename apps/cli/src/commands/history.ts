@@ -1,13 +1,12 @@
 import { UsageLog } from "@rolegraph/audit";
-import { historyOf } from "@rolegraph/history";
+import { historyOf, recordDemoPast, withHistory } from "@rolegraph/history";
 import { ask } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
 import { historyTable, timelineLines } from "@rolegraph/reports";
 import { Option } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import type { CommandDefinition, Result } from "../command.ts";
-import { recordDemoPast } from "../demo-history.ts";
-import { recordedContextOf, withHistory } from "../history-source.ts";
+import { contextMeant } from "../history-source.ts";
 import {
   collect,
   type CommonOptions,
@@ -63,7 +62,7 @@ export const command: CommandDefinition<Options> = {
       ? await recordDemoPast((await run.load({ demo: true }, { isQuiet: true })).state)
       : options.dataDir;
     return withHistory(folder, async (database): Promise<Result> => {
-      const inputs = { auditLog, history: await historyOf(database, await recordedContextOf(database, options)) };
+      const inputs = { auditLog, history: await historyOf(database, await contextMeant(database, options)) };
       const params = { user, group, namespace, verb, resource, subresource, since, until };
       if (output === "table") {
         const answer = ask(undefined, "timeline", params, inputs);

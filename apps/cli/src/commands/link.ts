@@ -2,21 +2,19 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import {
   type Address,
-  encodeChange,
+  contentOfLink,
   encodeLinkData,
-  faultOfAddress,
+  encodeMemberLists,
   formatPermalink,
   isLocalLink,
   MEMBERS_WITHHELD,
-  parseAddress,
-  SCREEN_NAMES,
+  parseView,
   SHORT_LINK_CHARS,
-  sliceFor,
   standalonePage,
+  withLinkSource,
 } from "@rolegraph/links";
 import { ask } from "@rolegraph/questions";
-import { count, hasMemberLists, joinWords, UserError } from "@rolegraph/rbac";
-import { memberListsOf } from "@rolegraph/sources";
+import { count, hasMemberLists, UserError } from "@rolegraph/rbac";
 import { Option } from "commander";
 import type { CommandDefinition } from "../command.ts";
 import { baseUrlOption, type CommonOptions, withIdentity, withOutput, withSource } from "../options.ts";
@@ -34,14 +32,7 @@ function viewOf(
   role: string | undefined,
   { view, as, asGroup = [], namespace, change, delete: deletions }: LinkOptions,
 ): Address {
-  if (view !== undefined) {
-    const address = parseAddress(view.replace(/^[^#]*#/, ""));
-    if (address.screen === "" || SCREEN_NAMES.some((name) => name === address.screen)) return address;
-    throw new UserError(
-      `There is no screen "${address.screen}".`,
-      `A view starts with ${joinWords(SCREEN_NAMES, Infinity, "or")}.`,
-    );
-  }
+  if (view !== undefined) return parseView(view);
   const pairs = [["role", role], ["user", as], ...asGroup.map((group) => ["group", group]), ["namespace", namespace]];
   const params = new URLSearchParams(pairs.filter((pair): pair is [string, string] => pair[1] !== undefined));
   const screen =
@@ -78,26 +69,14 @@ export const command: CommandDefinition<LinkOptions> = {
   async run(run, options, [role]) {
     const [isPage, { withMembers }] = [options.output === "html", options];
     if (isPage && options.pointer) throw new UserError("An HTML file always carries its data.", "Drop --pointer.");
-    const { state, comparison } = await run.load(options);
-    const view = viewOf(role, options);
-    const { params } = view;
-    const fault = faultOfAddress(view);
-    if (fault) throw new UserError(fault, "Copy the view from the app's address bar.");
+    const { about, state } = await run.load(options);
     // A link carries its own gaps, so making it is no claim about them.
     const made = { answer: ask(state, "summary", {}), verdict: "pass" } as const;
-    const change = comparison?.change;
-    if (change) params.set("change", encodeChange(change, withMembers));
-    if (change && view.screen !== "changes") params.set("after", "1");
-    // Cutting the slice also fails early for a role that is not there.
-    const slice = sliceFor(state, view, withMembers);
-    const file = (options.whole || isPage || change ? undefined : slice) ?? (comparison?.before ?? state).file;
+    const { view, file } = contentOfLink(about, viewOf(role, options), options.whole ?? isPage, withMembers);
     if (hasMemberLists(state.file.snapshot) && !withMembers && view.screen !== "roles")
       run.note(["who is in which group is left out, and the link says so. --with-members carries it."]);
     if (options.pointer && options.members)
-      params.set(
-        "members",
-        withMembers ? encodeLinkData({ snapshot: memberListsOf(state.file.snapshot) }, true) : MEMBERS_WITHHELD,
-      );
+      view.params.set("members", withMembers ? encodeMemberLists(state) : MEMBERS_WITHHELD);
     if (isPage) {
       const page = readFileSync(path.join(WEB_ROOT, "standalone.html"), "utf8");
       return { ...made, text: () => standalonePage(page, view, encodeLinkData(file, withMembers)) };
@@ -107,9 +86,7 @@ export const command: CommandDefinition<LinkOptions> = {
       options.pointer && context
         ? { context: context.name, cluster: (await import("@rolegraph/cluster")).fingerprintOf(context) ?? "" }
         : { source: "link", data: encodeLinkData(file, withMembers) };
-    for (const [key, value] of Object.entries(source)) params.set(key, value);
-    for (const key of ["source", "context", "cluster", "stored", "data"]) if (!(key in source)) params.delete(key);
-    const url = options.baseUrl + formatPermalink(view);
+    const url = options.baseUrl + formatPermalink(withLinkSource(view, source));
     if (isLocalLink(url))
       run.note(["it opens where Rolegraph runs on the reader's own machine. --base-url names a shared one."]);
     if (url.length > SHORT_LINK_CHARS)

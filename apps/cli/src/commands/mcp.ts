@@ -1,4 +1,5 @@
 import { UsageLog } from "@rolegraph/audit";
+import type { ToolSet } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
 import { Option } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
@@ -6,7 +7,6 @@ import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import type { CommandDefinition } from "../command.ts";
 import { isFleet } from "../fleet.ts";
 import type { McpOptions } from "../mcp/server.ts";
-import type { ToolSet } from "../mcp/tools.ts";
 import { collect, type SourceOptions, withSource } from "../options.ts";
 import { AUDIT_SCRIPT } from "../paths.ts";
 import { providersOf } from "../providers.ts";

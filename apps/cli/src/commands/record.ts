@@ -3,7 +3,7 @@ import type { Recorded } from "@rolegraph/history";
 import { ask } from "@rolegraph/questions";
 import { count, UserError } from "@rolegraph/rbac";
 import type { CommandDefinition } from "../command.ts";
-import { dataFolder } from "../hosting.ts";
+import { dataFolder } from "@rolegraph/server/hosting";
 import { type CommonOptions, keepOption, withOutput, withSource } from "../options.ts";
 
 type Options = CommonOptions & { readonly dataDir: string; readonly keep?: number; readonly name?: string };

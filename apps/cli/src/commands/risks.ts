@@ -2,7 +2,7 @@ import { ask, notesOnPatterns } from "@rolegraph/questions";
 import { SEVERITIES } from "@rolegraph/rbac";
 import { ciReportOfRisks, onwardLines, riskLines, riskTotalsLines, triageLines } from "@rolegraph/reports";
 import { type AuditOptions, auditVerdict, BASELINE_EDITS, withAudit } from "../audit-flags.ts";
-import { baselineIn, editBaseline, editsBaseline } from "../baseline.ts";
+import { baselineIn, writeBaselineFile, editsBaseline } from "../baseline.ts";
 import type { CommandDefinition } from "../command.ts";
 import { collectList } from "../options.ts";
 
@@ -31,7 +31,7 @@ export const command: CommandDefinition<AuditOptions & { readonly ignore?: strin
     // A table of many results is grouped, and describes none of them.
     const limit = output === "table" && !isOfOne ? TOLD_IN_FULL : undefined;
     const answer = ask(state, "risks", { ...asked, user, group, ignore, limit, entries: editsBaseline(options) });
-    if (editsBaseline(options)) return editBaseline(run, options, "risks", answer);
+    if (editsBaseline(options)) return writeBaselineFile(run, options, "risks", answer);
     return {
       answer,
       verdict: auditVerdict(

@@ -1,15 +1,14 @@
 import { readPolicyFiles } from "@rolegraph/audit";
-import { codeOf } from "@rolegraph/inputs";
 import { UserError } from "@rolegraph/rbac";
 import { problemLines, tone, warningLine } from "@rolegraph/reports";
 import type { ContextProvider } from "@rolegraph/runtime";
 import type { ServerOptions } from "@rolegraph/server";
-import { unwrap } from "@rolegraph/sources";
+import { hostingOf, type HostingOptions } from "@rolegraph/server/hosting";
 import { InvalidArgumentError } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
 import type { CommandDefinition, Result } from "../command.ts";
 import { isFleet } from "../fleet.ts";
-import { hostingOf, type HostingOptions, withHosting } from "../hosting.ts";
+import { withHosting } from "../hosting.ts";
 import { type SourceOptions, withSource } from "../options.ts";
 import { AUDIT_SCRIPT, HISTORY_SCRIPT, WEB_ROOT } from "../paths.ts";
 import { providersOf } from "../providers.ts";
@@ -53,26 +52,8 @@ async function policyOf(run: Run, { policy }: Options): Promise<ServerOptions["p
   return texts;
 }
 
-async function historyOf(options: Options, sources: readonly ContextProvider[]): Promise<ServerOptions["history"]> {
-  const { dataDir, history, keep: keepMs } = options;
-  const demo = dataDir === undefined ? sources.find(({ info }) => info.kind === "demo") : undefined;
-  const { state, comparison } = demo ? unwrap(await demo.read()) : {};
-  const folder = state
-    ? await (await import("../demo-history.ts")).recordDemoPast(comparison?.before ?? state)
-    : dataDir;
-  const recorded = sources
-    .filter(({ info }) => history && (info.current || isFleet(options)))
-    .map(({ info }) => info.name);
-  if (history && recorded.length === 0)
-    throw new UserError(
-      "The kubeconfig has no current context to record.",
-      "Pass --context, --contexts or --all-contexts.",
-    );
-  return folder === undefined ? undefined : { folder, script: HISTORY_SCRIPT, recorded, keepMs };
-}
-
 async function serve(run: Run, options: Options): Promise<Result> {
-  const { isLoopback, startServer } = await import("@rolegraph/server");
+  const { historyOptionsOf, isLoopback, startServer } = await import("@rolegraph/server");
   const { host, port } = options;
   const hosting = hostingOf(options, isLoopback(host));
   if (hosting.viewers && !isLoopback(host))
@@ -89,17 +70,8 @@ async function serve(run: Run, options: Options): Promise<Result> {
     port,
     webRoot: WEB_ROOT,
     auditScript: AUDIT_SCRIPT,
-    history: await historyOf(options, sources),
+    history: await historyOptionsOf(options, sources, isFleet(options), HISTORY_SCRIPT),
     policy: await policyOf(run, options),
-  }).catch((error: unknown) => {
-    const code = codeOf(error);
-    if (code === undefined) throw error;
-    if (code === "EADDRINUSE")
-      throw new UserError(
-        `Port ${port} is in use, perhaps by another Rolegraph.`,
-        "Choose another with --port, or any free one with --port 0.",
-      );
-    throw new UserError(`Cannot listen on ${host}:${port} (${code}).`, "Check --host and --port.");
   });
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.once(signal, () => void server.close());
   // The address is printed, so a machine without a browser loses nothing.

@@ -29,19 +29,28 @@ export interface AuditLogFile {
  * What questions take as `auditLog`: the API server's logs or a cloud's exports of them, plain or gzipped. Throws a
  * UserError if they hold no audit event. `onProgress` gets the bytes that are read of all files.
  */
-export async function readAuditLogs(
+export function readAuditLogs(files: readonly AuditLogFile[], onProgress?: (bytes: number) => void): Promise<Usage> {
+  return collectUsage(new UsageLog(true), files, onProgress);
+}
+
+/** As `readAuditLogs`, for a `log` that may keep less. */
+export async function collectUsage(
+  log: UsageLog,
   files: readonly AuditLogFile[],
   onProgress?: (bytes: number) => void,
 ): Promise<Usage> {
-  const log = new UsageLog(true);
   let read = 0;
   for (const { name, chunks } of files) {
     const before = read;
     await readAuditLog(name, chunks, log, (bytes) => onProgress?.((read = before + bytes)));
   }
-  return requireEvents(
-    log.finish(),
-    files.map(({ name }) => name),
+  const usage = log.finish();
+  if (usage.requests > 0) return usage;
+  const names = files.map(({ name }) => name);
+  const [problem] = usage.problems;
+  throw new UserError(
+    `No audit event could be read from ${joinWords(names, 3)}.${problem === undefined ? "" : ` ${problem}.`}`,
+    "Give the API server's audit log, or an export of it from EKS, GKE or AKS as JSON, plain or gzipped.",
   );
 }
 
@@ -78,16 +87,4 @@ export async function readAuditLog(
   }
   if (gunzip && !inflate(gunzip, new Uint8Array())) return damaged();
   splitter.end();
-}
-
-/** Throws unless some request was read. */
-export function requireEvents(usage: Usage, names: readonly string[]): Usage {
-  if (usage.requests > 0) return usage;
-  throw new UserError(
-    `No audit event could be read from ${joinWords(names, 3)}.${usage.problems
-      .slice(0, 1)
-      .map((problem) => ` ${problem}.`)
-      .join("")}`,
-    "Give the API server's audit log, or an export of it from EKS, GKE or AKS as JSON, plain or gzipped.",
-  );
 }

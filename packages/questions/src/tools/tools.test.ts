@@ -1,5 +1,5 @@
-import { QUESTIONS } from "@rolegraph/questions";
 import { expect, test } from "vitest";
+import { QUESTIONS } from "../table.ts";
 import { toolsOf } from "./tools.ts";
 
 const INPUTS = ["auditLog", "history"];

@@ -3,7 +3,7 @@ import { isRecord } from "@rolegraph/manifests";
 import { count, UserError } from "@rolegraph/rbac";
 
 /** About eight thousand tokens. */
-export const MAX_ANSWER_CHARS = 30_000;
+const MAX_ANSWER_CHARS = 30_000;
 
 /** A list inside an answer of which only the start is given. */
 export interface Shortened {

@@ -1,19 +1,21 @@
 /** Which questions are tools, and their schemas. A client puts the whole list into its model's context. */
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
-import {
-  answerSchemaOf,
-  buildSchemas,
-  type InputName,
-  type JsonSchema,
-  jsonSchemaOf,
-  paramsJsonSchemaOf,
-  proposalParams,
-  QUESTION_ENTRIES,
-  type QuestionName,
-  statusSchemas,
-} from "@rolegraph/questions";
 import * as z from "zod/mini";
+import type { InputName } from "../inputs.ts";
+import { type JsonSchema, jsonSchemaOf, type ObjectSchema, paramsJsonSchemaOf, statusSchemas } from "../json-schema.ts";
+import { proposalParams } from "../proposal.ts";
+import { answerSchemaOf } from "../question.ts";
+import { buildSchemas } from "../schemas.ts";
+import { QUESTION_ENTRIES, type QuestionName } from "../table.ts";
 import type { Shortened } from "./truncate-answer.ts";
+
+/** A tool as MCP lists it. */
+interface Tool {
+  readonly name: QuestionName;
+  readonly description: string;
+  readonly inputSchema: ObjectSchema;
+  readonly outputSchema: ObjectSchema;
+  readonly annotations: Readonly<Record<string, boolean>>;
+}
 
 export type ToolSet = "default" | "all";
 
@@ -40,7 +42,7 @@ const DEFAULT_TOOLS: readonly QuestionName[] = [
 const MAX_CONTEXT_LIST_CHARS = 120;
 
 /** An answer's fields and their types, without what is inside them. The whole schemas are many times as long. */
-function outlineOf({ properties, required }: ReturnType<typeof jsonSchemaOf>): Tool["outputSchema"] {
+function outlineOf({ properties, required }: ObjectSchema): ObjectSchema {
   const fields = Object.entries(properties).map(([name, { type }]): [string, JsonSchema] => [name, { type }]);
   return { type: "object", properties: Object.fromEntries(fields), required };
 }

@@ -2,10 +2,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { demoPast } from "@rolegraph/demo";
-import { HistoryDatabase, Recorder } from "@rolegraph/history";
 import { readManifests } from "@rolegraph/manifests";
 import { type ObjectRef, overlay } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
+import { HistoryDatabase } from "./database.ts";
+import { Recorder } from "./recorder.ts";
 
 /** Records the demo's past in a folder that goes with the process. Undefined where SQLite is not installed. */
 export async function recordDemoPast({ file }: State): Promise<string | undefined> {
