@@ -1,7 +1,15 @@
 /** Who gained and lost what, and when, by a context's history. */
 import { formatTime, writersOf } from "@rolegraph/audit";
 import { loadAllDefaults } from "@rolegraph/defaults";
-import type { History, HistoryChanges, HistoryFilters } from "@rolegraph/questions";
+import type {
+  Coverage,
+  History,
+  HistoryCause,
+  HistoryChanges,
+  HistoryEvent,
+  HistoryFilters,
+  HistoryItem,
+} from "@rolegraph/questions";
 import {
   append,
   compact,
@@ -17,16 +25,7 @@ import {
   type SubjectDiff,
   unique,
 } from "@rolegraph/rbac";
-import {
-  type Coverage,
-  type HistoryCause,
-  type HistoryEvent,
-  type HistoryItem,
-  type PastRestriction,
-  resolveSourceSync,
-  restrictPast,
-  unwrap,
-} from "@rolegraph/sources";
+import { type PastRestriction, resolveSourceSync, restrictPast, unwrap } from "@rolegraph/sources";
 import { HistoryDatabase } from "./database.ts";
 import { type Observation, observationsOf, recordAt, type RecordInfo, requireRecords, stateAt } from "./past.ts";
 import { type Moment, playRecords, type ReplayOptions } from "./replay.ts";

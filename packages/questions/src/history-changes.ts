@@ -6,18 +6,6 @@ import type { History, HistoryChanges, Inputs } from "./inputs.ts";
 import { optionalIdentity } from "./params/common.ts";
 import type { historyParams } from "./params/history.ts";
 import { namespaceFilter } from "./params/namespace.ts";
-import type { Schemas } from "./schemas.ts";
-
-// oxlint-disable-next-line typescript/explicit-module-boundary-types -- the schema is the type's declaration
-export function historySchemas(t: Schemas) {
-  const period = { from: t.text, to: t.text };
-  const change = t.oneOf(["created", "changed", "deleted"]);
-  return {
-    coverage: { ...period, gaps: t.list(t.object(period)), gapCount: t.number, restarts: t.texts },
-    cause: { object: t.ref, change, role: t.maybeText, manager: t.maybeText, user: t.maybeText },
-    dated: { time: t.text, after: t.maybeText },
-  };
-}
 
 export function changesIn(
   { history, auditLog }: Inputs & { readonly history: History },

@@ -4,6 +4,7 @@ export type { ServerVerdict } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleYaml } from "./answers/summary.ts";
 export type { UsageRow } from "./answers/usage.ts";
+export type { Coverage, HistoryCause, HistoryEvent, HistoryItem, Period } from "./history-schemas.ts";
 export type { History, HistoryChanges, HistoryFilters, InputName, Inputs } from "./inputs.ts";
 export { ask, isStateless, paramsSchemaOf, sliceAnswering, withFirstPage } from "./ask.ts";
 export { type JsonSchema, jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";

@@ -1,7 +1,7 @@
 /** What a question may be given beside a State. */
 import type { Usage, Writes } from "@rolegraph/audit";
 import { type Gap, type Policy, type PolicyRule, type Subject, UserError } from "@rolegraph/rbac";
-import type { Coverage, HistoryEvent, HistoryItem } from "@rolegraph/sources";
+import type { Coverage, HistoryEvent, HistoryItem } from "./history-schemas.ts";
 
 export interface HistoryFilters {
   readonly since?: number;

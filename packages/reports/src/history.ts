@@ -1,6 +1,6 @@
 /** A history's changes in words, the same in the terminal and the browser. */
 import { compareText, count, formatRef, formatRule, joinWords, partialWarning, type PolicyRule } from "@rolegraph/rbac";
-import type { HistoryCause, HistoryEvent, HistoryItem, Period, Timeline } from "@rolegraph/sources";
+import type { AnswerOf, HistoryCause, HistoryEvent, HistoryItem, Period } from "@rolegraph/questions";
 import type { Table } from "./tables.ts";
 
 /** To follow the object's name: "to edit was created by ann with helm". */
@@ -24,7 +24,7 @@ export function describeHistoryMembers({ members, memberCount, side }: HistoryEv
   return `${joinWords(memberCount > named.length ? [...named, count(memberCount - named.length, "more", "more")] : named)} ${side}`;
 }
 
-type Read = Pick<Timeline, "gaps" | "partial" | "unread">;
+type Read = Pick<AnswerOf<"timeline">, "gaps" | "partial" | "unread">;
 
 function rules(list: readonly PolicyRule[]): string {
   return list.map(formatRule).join("; ");
@@ -45,7 +45,7 @@ export function historyTable({ items, ...read }: Read & { items: readonly Histor
 }
 
 /** The same columns from the timeline, which names the first few subjects of a change and counts the others. */
-export function timelineTable({ items, ...read }: Read & Pick<Timeline, "items">): Table {
+export function timelineTable({ items, ...read }: Read & Pick<AnswerOf<"timeline">, "items">): Table {
   const rows = items.flatMap((event) => {
     const { time, after = "", side, members, memberCount } = event;
     const named = members.map(({ subject, namespace = "cluster-wide" }) => [formatRef(subject), namespace]);

@@ -1,14 +1,6 @@
 export { changeOf, compareWithChange, unwrap, type Comparison, type StateOrComparison } from "./comparison.ts";
 export { type ContextInfo, type ContextList, type ContextStatus, type ProblemDetails } from "./context.ts";
 export { draftFilesOf, draftOfChange, snapshotTextOf } from "./draft-files.ts";
-export {
-  type Coverage,
-  type HistoryCause,
-  type HistoryEvent,
-  type HistoryItem,
-  type Period,
-  type Timeline,
-} from "./history.ts";
 export { gapsOverUser, memberListsOf, notesOnMembers, withMemberLists, withoutMemberLists } from "./members.ts";
 export { cutSlice, requireCoverage, type Focus, type SliceNeeds } from "./slice.ts";
 export {

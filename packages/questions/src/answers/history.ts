@@ -1,8 +1,8 @@
-import { changesIn, historySchemas } from "../history-changes.ts";
-import { paging, NAMESPACE_PATTERNS } from "../params/common.ts";
+import { changesIn } from "../history-changes.ts";
+import { type HistoryItem, historySchemas } from "../history-schemas.ts";
+import { NAMESPACE_PATTERNS, paging } from "../params/common.ts";
 import { historyParams } from "../params/history.ts";
 import { question } from "../question.ts";
-import type { HistoryItem } from "@rolegraph/sources";
 
 export const history = question({
   summary:
@@ -16,9 +16,8 @@ export const history = question({
   cost: "slow",
   dependsOn: { lists: [] },
   answer(t) {
-    const { coverage, cause, dated } = historySchemas(t);
-    const item = t.object({ ...dated, ...t.scoped, gained: t.rules, lost: t.rules, causes: t.list(t.object(cause)) });
-    return t.object({ ...coverage, ...t.page(item) });
+    const { coverage, item } = historySchemas(t);
+    return t.object({ ...coverage.shape, ...t.page(item) });
   },
   handler(_state, { offset = 0, limit = Infinity, ...params }, _comparison, inputs) {
     const changes = changesIn(inputs, params);

@@ -1,5 +1,6 @@
-import { changesIn, historySchemas } from "../history-changes.ts";
-import { paging, NAMESPACE_PATTERNS } from "../params/common.ts";
+import { changesIn } from "../history-changes.ts";
+import { historySchemas } from "../history-schemas.ts";
+import { NAMESPACE_PATTERNS, paging } from "../params/common.ts";
 import { historyParams } from "../params/history.ts";
 import { question } from "../question.ts";
 
@@ -15,12 +16,8 @@ export const timeline = question({
   cost: "slow",
   dependsOn: { lists: [] },
   answer(t) {
-    const { coverage, cause, dated } = historySchemas(t);
-    const event = t.object({
-      ...{ ...dated, ...cause, previous: t.text, side: t.oneOf(["gained", "lost"]), rules: t.rules },
-      ...{ members: t.list(t.object(t.scoped)), memberCount: t.number },
-    });
-    return t.object({ ...coverage, items: t.list(event), earlier: t.maybeText });
+    const { coverage, event } = historySchemas(t);
+    return t.object({ ...coverage.shape, items: t.list(event), earlier: t.maybeText });
   },
   handler(_state, { limit = Infinity, ...params }, _comparison, inputs) {
     const changes = changesIn(inputs, params);

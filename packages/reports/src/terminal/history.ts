@@ -1,6 +1,5 @@
-import type { AnswerOf } from "@rolegraph/questions";
 import { count, describeRule, noneRead } from "@rolegraph/rbac";
-import type { Coverage, HistoryEvent } from "@rolegraph/sources";
+import type { AnswerOf, Coverage, HistoryEvent } from "@rolegraph/questions";
 import { describeHistoryCause, describeHistoryMembers, longestGaps } from "../history.ts";
 import { type Line, tone } from "./lines.ts";
 

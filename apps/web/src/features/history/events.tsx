@@ -1,6 +1,6 @@
 import { compareText, count } from "@rolegraph/rbac";
 import { describeWrite, longestGaps } from "@rolegraph/reports";
-import type { HistoryEvent, Timeline } from "@rolegraph/sources";
+import type { AnswerOf, HistoryEvent } from "@rolegraph/questions";
 import { GitCompareArrows, History, Minus, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Destination } from "../../routing/address.ts";
@@ -98,7 +98,11 @@ function EventRow({ event }: { event: HistoryEvent }): ReactNode {
 const LONGEST_GAPS_LISTED = 5;
 
 /** The events, the latest first, with the gaps and restarts that lie among them. */
-export function Events({ timeline: { items, gaps, restarts, earlier } }: { timeline: Timeline }): ReactNode {
+export function Events({
+  timeline: { items, gaps, restarts, earlier },
+}: {
+  timeline: AnswerOf<"timeline">;
+}): ReactNode {
   const longest = new Set(longestGaps(gaps, LONGEST_GAPS_LISTED));
   const told = gaps.filter((gap) => longest.has(gap) || items.some(({ after }) => after === gap.from));
   const remark = (time: string, text: ReactNode): [string, ReactNode] => [

@@ -1,5 +1,5 @@
 import { compareText, splitResource } from "@rolegraph/rbac";
-import type { Timeline } from "@rolegraph/sources";
+import type { AnswerOf } from "@rolegraph/questions";
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, GitCompareArrows, History } from "lucide-react";
 import type { ReactNode } from "react";
@@ -53,7 +53,7 @@ function MomentField({ label, param }: { label: string; param: "from" | "to" }):
   );
 }
 
-function Moments({ timeline }: { timeline: Timeline }): ReactNode {
+function Moments({ timeline }: { timeline: AnswerOf<"timeline"> }): ReactNode {
   const { from, to } = useParams();
   const [first, second] = [from, to].filter((time) => time !== undefined).sort(compareText);
   return (
@@ -93,9 +93,9 @@ function Recorded({ context }: { context: string }): ReactNode {
     until,
     ...(resource && (resource.startsWith("/") ? { resource } : splitResource(resource))),
   };
-  const query = useQuery<Timeline>({
+  const query = useQuery<AnswerOf<"timeline">>({
     queryKey: ["timeline", context, filters, revision],
-    queryFn: ({ signal }) => getJson<Timeline>(contextUrl(context, "timeline", filters), signal),
+    queryFn: ({ signal }) => getJson<AnswerOf<"timeline">>(contextUrl(context, "timeline", filters), signal),
     placeholderData: (previous, last) =>
       JSON.stringify(last?.queryKey[2]) === JSON.stringify(filters) ? previous : undefined,
   });

@@ -1,6 +1,6 @@
 import { count } from "@rolegraph/rbac";
 import { describeHistoryCause } from "@rolegraph/reports";
-import type { Timeline } from "@rolegraph/sources";
+import type { AnswerOf } from "@rolegraph/questions";
 import type { MouseEvent, ReactNode } from "react";
 import { navigate } from "../../routing/address.ts";
 import { localTime } from "../../ui/time.tsx";
@@ -12,7 +12,7 @@ export function TimelineBar({
   timeline: { from, to, gaps, restarts, items },
   chosen,
 }: {
-  timeline: Timeline;
+  timeline: AnswerOf<"timeline">;
   chosen: readonly (string | undefined)[];
 }): ReactNode {
   const [start, end] = [Date.parse(from), Math.max(Date.parse(to), Date.parse(from) + 1)];
