@@ -36,27 +36,15 @@ export function unknownField({ path, isNull, known }: UnknownField, object: Obje
   return { code: "unknown-field", severity: isNull ? "note" : "error", message, object, field: { path, meant } };
 }
 
-export function removedVersion(
-  { group, version, kind }: ObjectType,
-  site: ValueLocation,
-  object: ObjectRef,
-): ObjectProblem | undefined {
+export function removedVersion({ group, version, kind }: ObjectType, site: ValueLocation): ObjectProblem | undefined {
+  const message =
+    group === RBAC_GROUP && version !== "v1"
+      ? `${RBAC_GROUP}/${version} is not served since Kubernetes 1.22. The object was analysed as v1. Change its apiVersion to v1.`
+      : group === "" && RBAC_KINDS.includes(kind) && !site.template
+        ? `Only OpenShift 3 serves ${kind} under apiVersion ${version}, and it was analysed as OpenShift's. Kubernetes needs ${RBAC_GROUP}/v1.`
+        : undefined;
+  if (message === undefined) return undefined;
   // Only v1beta1 has the same fields as v1.
-  const field = group === RBAC_GROUP && version === "v1beta1" ? { path: ["apiVersion"] } : undefined;
-  const removed = (message: string): ObjectProblem => ({
-    code: "removed-api-version",
-    severity: "error",
-    message,
-    object,
-    field,
-  });
-  if (group === RBAC_GROUP && version !== "v1") {
-    return removed(
-      `${RBAC_GROUP}/${version} is not served since Kubernetes 1.22. The object was analysed as v1. Change its apiVersion to v1.`,
-    );
-  }
-  if (group !== "" || !RBAC_KINDS.includes(kind) || site.template) return undefined;
-  return removed(
-    `Only OpenShift 3 serves ${kind} under apiVersion ${version}, and it was analysed as OpenShift's. Kubernetes needs ${RBAC_GROUP}/v1.`,
-  );
+  const field = version === "v1beta1" ? { path: ["apiVersion"] } : undefined;
+  return { code: "removed-api-version", severity: "error", message, field };
 }

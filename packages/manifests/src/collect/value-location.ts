@@ -2,7 +2,7 @@ import { RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
 import { dig, type FieldPath, type Place } from "../text/document.ts";
 
 /** Most objects have this apiVersion, and a constant is quicker to compare than a slice. */
-export const RBAC_V1 = `${RBAC_GROUP}/v1`;
+const RBAC_V1 = `${RBAC_GROUP}/v1`;
 
 export type Json = Readonly<Record<string, unknown>>;
 
@@ -37,6 +37,7 @@ export function typeOf(object: Json, { implied }: ValueLocation): ObjectType {
   const kind = textOf(object.kind) || (implied?.kind ?? "");
   const apiVersion = textOf(object.apiVersion) || (implied?.apiVersion ?? "");
   if (apiVersion === RBAC_V1) return { apiVersion, kind, group: RBAC_GROUP, version: "v1" };
+  if (apiVersion === "v1") return { apiVersion, kind, group: "", version: "v1" };
   const slash = apiVersion.indexOf("/");
   return { apiVersion, kind, group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
 }

@@ -3,7 +3,7 @@ import type { Member, SourceLocation } from "@rolegraph/rbac";
 import { isRecord, textAt } from "../text/document.ts";
 import { readSettings } from "../text/settings.ts";
 import { Fields } from "./fields.ts";
-import type { ObjectReader } from "./object-reader.ts";
+import { type ObjectReader, sourceAt } from "./object-reader.ts";
 
 const MAPS = { mapRoles: "rolearn", mapUsers: "userarn" };
 
@@ -50,7 +50,7 @@ function membersUnder(data: Fields, key: keyof typeof MAPS, start: SourceLocatio
 export const readAwsAuth: ObjectReader = (object, reading) => {
   const data = object.child("data");
   const members = (["mapRoles", "mapUsers"] as const).flatMap((key) =>
-    membersUnder(data, key, reading.sourceAt(["data", key])),
+    membersUnder(data, key, sourceAt(reading, ["data", key])),
   );
-  return [{ memberList: { kind: "MemberList", name: "aws-auth", members, source: reading.sourceAt([]) } }];
+  return [{ memberList: { kind: "MemberList", name: "aws-auth", members, source: reading.source } }];
 };

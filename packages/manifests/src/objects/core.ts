@@ -6,7 +6,8 @@ import type { ObjectReader } from "./object-reader.ts";
 
 export const readServiceAccount: ObjectReader = (object, reading) => {
   const metadata = object.child("metadata");
-  const [name, namespace] = [readName(metadata, reading, dnsSubdomain), readNamespace(metadata, reading)];
+  const name = readName(metadata, reading, dnsSubdomain);
+  const namespace = readNamespace(metadata, reading);
   readMarks(metadata, reading);
   return [
     {
@@ -15,7 +16,7 @@ export const readServiceAccount: ObjectReader = (object, reading) => {
         name,
         namespace,
         unplaced: !metadata.has("namespace") || undefined,
-        source: reading.sourceAt([]),
+        source: reading.source,
       },
     },
   ];
@@ -25,7 +26,7 @@ export const readNamespaceObject: ObjectReader = (object, reading) => {
   const metadata = object.child("metadata");
   const podSecurity = labelValue(readMarks(metadata, reading).labels, "pod-security.kubernetes.io/enforce");
   const name = readName(metadata, reading, dnsLabel);
-  return [{ namespace: { kind: "Namespace", name, podSecurity, source: reading.sourceAt([]) } }];
+  return [{ namespace: { kind: "Namespace", name, podSecurity, source: reading.source } }];
 };
 
 /** The only two things that are taken from a pod's spec. */
@@ -59,7 +60,7 @@ export function workloadReader(...path: readonly string[]): ObjectReader {
       namespace: readNamespace(metadata, reading),
       ...accountOfPod(path.reduce((fields, key) => fields.child(key), object)),
       ignore: silencedBy(metadata.child("annotations").raw),
-      source: reading.sourceAt([]),
+      source: reading.source,
     };
     return [{ workload }];
   };

@@ -33,11 +33,12 @@ function describe(value: unknown): string {
 
 /** One map of a manifest, read as the API server decodes it: a null is an absent field, a wrong type is refused. */
 export class Fields {
-  readonly raw: Readonly<Record<string, unknown>>;
-  readonly unknown: UnknownField[];
-  private readonly parent: Fields | undefined;
-  private readonly key: string;
-  private readonly index: number | undefined;
+  // Declared only, so that each is set once: one of these is made for every map of a cluster.
+  declare readonly raw: Readonly<Record<string, unknown>>;
+  declare readonly unknown: UnknownField[];
+  declare private readonly parent: Fields | undefined;
+  declare private readonly key: string;
+  declare private readonly index: number | undefined;
 
   constructor(raw: Readonly<Record<string, unknown>>, parent?: Fields, key = "", index?: number) {
     this.raw = raw;
@@ -63,8 +64,9 @@ export class Fields {
     return value !== undefined && value !== null;
   }
 
-  refuse(key: string, reason: string): never {
-    throw new InvalidField([...this.path, key], reason);
+  /** `item` is an index or key within the field. */
+  refuse(key: string, reason: string, item?: string | number): never {
+    throw new InvalidField([...this.path, key, ...(item === undefined ? [] : [item])], reason);
   }
 
   /** Notes every field that is not among the known ones. */
@@ -86,7 +88,7 @@ export class Fields {
     if (this.raw[key] === undefined) return undefined;
     const list = this.list(key);
     if (list.length === 0) return undefined;
-    if (list.every((item) => typeof item === "string")) return list;
+    if (list.every(isString)) return list;
     return list.map((item, index) => asString(item, [...this.path, key, index]));
   }
 
@@ -94,10 +96,12 @@ export class Fields {
   stringMap(key: string): Labels | undefined {
     if (!this.has(key)) return undefined;
     const { raw } = this.child(key);
-    const entries = Object.entries(raw);
-    if (entries.length === 0) return undefined;
-    if (entries.every(([, value]) => typeof value === "string")) return raw as Labels;
-    return Object.fromEntries(entries.map(([name, value]) => [name, asString(value, [...this.path, key, name])]));
+    const values = Object.values(raw);
+    if (values.length === 0) return undefined;
+    if (values.every(isString)) return raw as Labels;
+    return Object.fromEntries(
+      Object.entries(raw).map(([name, value]) => [name, asString(value, [...this.path, key, name])]),
+    );
   }
 
   /** Empty when absent. */
@@ -109,7 +113,7 @@ export class Fields {
     return this.list(key).map((item, index) => this.nested(item, key, index));
   }
 
-  private list(key: string): readonly unknown[] {
+  list(key: string): readonly unknown[] {
     const value = this.raw[key] ?? [];
     return Array.isArray(value) ? value : this.refuse(key, `must be a list, not ${describe(value)}`);
   }
@@ -119,6 +123,10 @@ export class Fields {
     if (isRecord(value)) return new Fields(value, this, key, index);
     throw new InvalidField(new Fields({}, this, key, index).path, `must be a map, not ${describe(value)}`);
   }
+}
+
+function isString(value: unknown): value is string {
+  return typeof value === "string";
 }
 
 function asString(value: unknown, path: FieldPath): string {

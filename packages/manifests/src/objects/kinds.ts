@@ -43,6 +43,6 @@ export function readerOf(group: string, kind: string): ObjectReader | undefined 
 
 /** What an item of an API server's list adds to a snapshot. Everything else in it is dropped. */
 export function readLiveObject(group: string, kind: string, item: Readonly<Record<string, unknown>>): SnapshotPart[] {
-  const reading = { kind, version: "v1", defaultNamespace: "default", live: true, sourceAt: () => undefined };
+  const reading = { kind, version: "v1", defaultNamespace: "default", live: true };
   return readerOf(group, kind)?.(new Fields(item), reading) ?? [];
 }

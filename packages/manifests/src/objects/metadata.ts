@@ -1,8 +1,8 @@
-import { type Labels, labelValue, type RbacMetadata } from "@rolegraph/rbac";
+import { type Labels, labelValue, type ObjectRef, type RbacMetadata } from "@rolegraph/rbac";
 import { dig, isRecord, textAt } from "../text/document.ts";
 import type { Fields } from "./fields.ts";
 import { dnsLabel, labelKey, labelValueRule, type NameRule, pathSegment } from "./names.ts";
-import { type ReadContext, validate } from "./object-reader.ts";
+import { type ReadContext, sourceAt, validate } from "./object-reader.ts";
 import { checkBookkeeping } from "./server-metadata.ts";
 
 export const IGNORE_ANNOTATION = "rolegraph/ignore";
@@ -17,57 +17,46 @@ const METADATA_FIELDS = [
 ];
 
 export function readName(metadata: Fields, reading: ReadContext, rule: NameRule): string {
-  const [name, prefix] = [metadata.string("name"), metadata.string("generateName")];
+  const name = metadata.string("name");
+  const prefix = metadata.string("generateName");
   // A prefix may end in a dash, which a name may not.
   if (prefix !== "") validate(reading, rule, prefix.replace(/-$/, "x"), metadata, "generateName");
-  if (name !== "") {
-    validate(reading, rule, name, metadata, "name");
-    return name;
-  }
+  if (name !== "") return validate(reading, rule, name, metadata, "name");
   if (prefix === "") metadata.refuse("name", "is required");
   // The line stands in for the server's random suffix, and keeps two such objects apart.
-  return `${prefix}generated-${reading.sourceAt(metadata.path)?.line ?? 0}`;
+  return `${prefix}generated-${sourceAt(reading, metadata.path)?.line ?? 0}`;
 }
 
 export function readNamespace(metadata: Fields, reading: ReadContext): string {
   const namespace = metadata.string("namespace");
-  if (namespace === "") return reading.defaultNamespace;
-  validate(reading, dnsLabel, namespace, metadata, "namespace");
-  return namespace;
+  return namespace === "" ? reading.defaultNamespace : validate(reading, dnsLabel, namespace, metadata, "namespace");
 }
 
 export function readLabels(parent: Fields, key: string, reading: ReadContext): Labels | undefined {
   const labels = parent.stringMap(key);
   if (!labels || reading.live) return labels;
-  for (const [name, value] of Object.entries(labels)) {
+  for (const name in labels) {
     validate(reading, labelKey, name, parent, key, name);
-    validate(reading, labelValueRule, value, parent, key, name);
+    validate(reading, labelValueRule, labels[name] ?? "", parent, key, name);
   }
   return labels;
 }
 
 /** Of the annotations, only the few that change an answer are kept. */
-export function readRbacMetadata(object: Fields, reading: ReadContext): NamedMetadata {
+export function readRbacMetadata<Kind extends string>(
+  kind: Kind,
+  object: Fields,
+  reading: ReadContext,
+): ObjectRef<Kind> & RbacMetadata {
   const metadata = object.child("metadata").only(METADATA_FIELDS);
   const name = readName(metadata, reading, pathSegment);
-  const namespace = reading.kind.startsWith("Cluster") ? undefined : readNamespace(metadata, reading);
+  const namespace = kind === "Role" || kind === "RoleBinding" ? readNamespace(metadata, reading) : undefined;
   const { labels, annotations } = readMarks(metadata, reading);
-  const source = reading.sourceAt([]);
+  const { source } = reading;
   const manager = reading.live ? lastManagerOf(metadata.raw.managedFields) : undefined;
-  return (labels ?? annotations)
-    ? markedMetadata({ name, namespace, source, manager }, labels, annotations)
-    : { name, namespace, source, manager };
-}
-
-type NamedMetadata = RbacMetadata & { name: string; namespace?: string };
-
-/** With what its labels and annotations say. */
-export function markedMetadata(
-  { name, namespace, source, manager }: NamedMetadata,
-  labels: Labels | undefined,
-  annotations: Labels | undefined,
-): NamedMetadata {
+  if (!labels && !annotations) return { kind, name, namespace, source, manager };
   return {
+    kind,
     name,
     namespace,
     labels,

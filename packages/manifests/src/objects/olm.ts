@@ -3,7 +3,7 @@ import { accountOfPod } from "./core.ts";
 import type { Fields } from "./fields.ts";
 import { readName, readNamespace } from "./metadata.ts";
 import { dnsSubdomain } from "./names.ts";
-import type { ObjectReader } from "./object-reader.ts";
+import { type ObjectReader, sourceAt } from "./object-reader.ts";
 import { linesOf, readRule } from "./rbac.ts";
 import type { OperatorTargets, SnapshotPart } from "./snapshot-part.ts";
 
@@ -80,13 +80,13 @@ export const readClusterServiceVersion: ObjectReader = (object, reading) => {
     let name = `${operator}-${account}`;
     for (let number = 2; taken.has(kind + name); number++) name = `${operator}-${account}-${number}`;
     taken.add(kind + name);
-    const common = { name, namespace, derivedFrom, source: reading.sourceAt(entry.path) };
+    const common = { name, namespace, derivedFrom, source: sourceAt(reading, entry.path) };
     const rules = entry.children("rules");
     const role: Role = {
       kind,
       ...common,
       rules: rules.map((rule) => readRule(rule, kind === "Role")),
-      ruleLines: linesOf(rules, reading),
+      ruleLines: linesOf(entry, reading),
     };
     const subject = { kind: "ServiceAccount", name: account, namespace: home } as const;
     const binding: Binding = { kind: `${kind}Binding`, ...common, roleRef: { kind, name }, subjects: [subject] };
@@ -100,7 +100,7 @@ export const readClusterServiceVersion: ObjectReader = (object, reading) => {
       .child("spec")
       .child(field)
       .children("owned")
-      .flatMap((api) => apiRoles(api, isCrd, { derivedFrom, source: reading.sourceAt(api.path) }));
+      .flatMap((api) => apiRoles(api, isCrd, { derivedFrom, source: sourceAt(reading, api.path) }));
   return [
     ...local,
     {
@@ -108,7 +108,7 @@ export const readClusterServiceVersion: ObjectReader = (object, reading) => {
         kind: reading.kind,
         name: operator,
         namespace: home,
-        source: reading.sourceAt([]),
+        source: reading.source,
         targets: targetsOf(object, home),
         permissions,
       },
@@ -123,7 +123,7 @@ export const readClusterServiceVersion: ObjectReader = (object, reading) => {
         namespace: home,
         ...accountOfPod(deployment.child("spec").child("template").child("spec")),
         derivedFrom,
-        source: reading.sourceAt(deployment.path),
+        source: sourceAt(reading, deployment.path),
       },
     })),
   ];

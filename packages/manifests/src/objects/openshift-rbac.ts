@@ -4,7 +4,7 @@ import type { Fields } from "./fields.ts";
 import { readName } from "./metadata.ts";
 import { pathSegment } from "./names.ts";
 import type { ObjectReader } from "./object-reader.ts";
-import { readBinding, readRole } from "./rbac.ts";
+import { linesOf, readBinding, readRole } from "./rbac.ts";
 
 function convertRule(rule: Fields): Record<string, unknown>[] {
   const { attributeRestrictions, nonResourceURLs, ...rest } = rule.raw;
@@ -27,13 +27,11 @@ export const readOpenShiftRole: ObjectReader = (object, reading) => {
     .children("rules")
     .flatMap((rule, index) => convertRule(rule).map((each) => ({ each, index })));
   const raw = { ...object.raw, rules: converted.map(({ each }) => each) };
-  return readRole(object.restated(raw), {
-    ...reading,
-    sourceAt: ([key, index, ...rest]) => {
-      if (key === undefined || index === undefined) return reading.sourceAt(key === undefined ? [] : [key]);
-      return reading.sourceAt([key, key === "rules" ? (converted[Number(index)]?.index ?? index) : index, ...rest]);
-    },
-  });
+  const lines = linesOf(object, reading);
+  const ruleLines = lines && converted.map(({ index }) => lines[index] ?? 1);
+  return readRole(object.restated(raw), reading).map((part) =>
+    "rbac" in part ? { rbac: { ...part.rbac, ruleLines } } : part,
+  );
 };
 
 export const readOpenShiftBinding: ObjectReader = (object, reading) => {
@@ -60,5 +58,5 @@ export const readOpenShiftBinding: ObjectReader = (object, reading) => {
 
 export const readOpenShiftGroup: ObjectReader = (object, reading) => {
   const name = readName(object.child("metadata"), reading, pathSegment);
-  return [{ group: { kind: "Group", name, users: object.strings("users") ?? [], source: reading.sourceAt([]) } }];
+  return [{ group: { kind: "Group", name, users: object.strings("users") ?? [], source: reading.source } }];
 };

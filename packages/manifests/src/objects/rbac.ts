@@ -25,8 +25,10 @@ const ALPHA_SUBJECT_FIELDS = [...SUBJECT_FIELDS, "apiVersion"];
 export function readRule(fields: Fields, namespaced: boolean): PolicyRule {
   fields.only(RULE_FIELDS);
   const verbs = fields.strings("verbs") ?? fields.refuse("verbs", "must list at least one verb");
-  const [apiGroups, resources] = [fields.strings("apiGroups"), fields.strings("resources")];
-  const [resourceNames, nonResourceURLs] = [fields.strings("resourceNames"), fields.strings("nonResourceURLs")];
+  const apiGroups = fields.strings("apiGroups");
+  const resources = fields.strings("resources");
+  const resourceNames = fields.strings("resourceNames");
+  const nonResourceURLs = fields.strings("nonResourceURLs");
   if (nonResourceURLs) {
     if (namespaced) fields.refuse("nonResourceURLs", "belong in a ClusterRole: a Role cannot hold URLs");
     if (apiGroups ?? resources ?? resourceNames) {
@@ -39,13 +41,17 @@ export function readRule(fields: Fields, namespaced: boolean): PolicyRule {
   return resourceNames ? { apiGroups, resources, resourceNames, verbs } : { apiGroups, resources, verbs };
 }
 
-export function linesOf(rules: readonly Fields[], reading: ReadContext): number[] | undefined {
-  return reading.live ? undefined : rules.map(({ path }) => reading.sourceAt(path)?.line ?? 1);
+/** The line of each of the holder's `rules`. */
+export function linesOf(holder: Fields, { place }: ReadContext): number[] | undefined {
+  const list = place?.at(...holder.path, "rules");
+  return list && holder.list("rules").map((_, index) => list.child(index).line);
 }
 
 function readRequirement(fields: Fields, reading: ReadContext): Requirement {
   fields.only(["key", "operator", "values"]);
-  const [key, operator, values] = [fields.string("key"), fields.string("operator"), fields.strings("values")];
+  const key = fields.string("key");
+  const operator = fields.string("operator");
+  const values = fields.strings("values");
   if (operator === "In" || operator === "NotIn") {
     if (!values) fields.refuse("values", `must list at least one value for the operator ${operator}`);
   } else if (operator === "Exists" || operator === "DoesNotExist") {
@@ -74,12 +80,12 @@ function readSelectors(object: Fields, reading: ReadContext): LabelSelector[] | 
 export const readRole: ObjectReader = (object, reading) => {
   const kind = reading.kind === "Role" ? "Role" : "ClusterRole";
   object.only(kind === "Role" ? ROLE_FIELDS : CLUSTER_ROLE_FIELDS);
-  const metadata = readRbacMetadata(object, reading);
+  const metadata = readRbacMetadata(kind, object, reading);
   const rules = object.children("rules");
-  // Spreading into the middle of a literal is several times slower, and this runs for every object of a cluster.
-  const role: Role = Object.assign({ kind } as const, metadata, {
+  // Spreading is several times slower, and this runs for every object of a cluster.
+  const role: Role = Object.assign(metadata, {
     rules: rules.map((rule) => readRule(rule, kind === "Role")),
-    ruleLines: linesOf(rules, reading),
+    ruleLines: linesOf(object, reading),
   });
   const selectors = readSelectors(object, reading);
   const isEmptied = !reading.live && object.has("rules") && rules.length === 0;
@@ -91,7 +97,9 @@ export const readRole: ObjectReader = (object, reading) => {
 
 function readRoleRef(fields: Fields, reading: ReadContext): Binding["roleRef"] {
   fields.only(ROLE_REF_FIELDS);
-  const [apiGroup, kind, name] = [fields.string("apiGroup"), fields.string("kind"), fields.string("name")];
+  const apiGroup = fields.string("apiGroup");
+  const kind = fields.string("kind");
+  const name = fields.string("name");
   if (apiGroup !== "" && apiGroup !== RBAC_GROUP) fields.refuse("apiGroup", `must be ${RBAC_GROUP}`);
   const namespaced = reading.kind === "RoleBinding";
   if (kind !== "ClusterRole" && !(namespaced && kind === "Role")) {
@@ -101,15 +109,16 @@ function readRoleRef(fields: Fields, reading: ReadContext): Binding["roleRef"] {
     );
   }
   if (name === "") fields.refuse("name", "is required");
-  validate(reading, pathSegment, name, fields, "name");
-  return { kind, name };
+  return { kind, name: validate(reading, pathSegment, name, fields, "name") };
 }
 
 function readSubject(fields: Fields, reading: ReadContext, bindingNamespace: string | undefined): Subject {
   const alpha = reading.version === "v1alpha1";
   fields.only(alpha ? ALPHA_SUBJECT_FIELDS : SUBJECT_FIELDS);
-  const [kind, name] = [fields.string("kind"), fields.string("name")];
-  const [apiGroup, ownNamespace] = [fields.string("apiGroup"), fields.string("namespace")];
+  const kind = fields.string("kind");
+  const name = fields.string("name");
+  const apiGroup = fields.string("apiGroup");
+  const ownNamespace = fields.string("namespace");
   if (name === "") fields.refuse("name", "is required");
   if (kind === "User" || kind === "Group") {
     if (apiGroup !== "" && apiGroup !== RBAC_GROUP) fields.refuse("apiGroup", `must be ${RBAC_GROUP} for a ${kind}`);
@@ -118,24 +127,21 @@ function readSubject(fields: Fields, reading: ReadContext, bindingNamespace: str
   }
   if (kind !== "ServiceAccount") return fields.refuse("kind", "must be User, Group or ServiceAccount");
   if (apiGroup !== "") fields.refuse("apiGroup", "must be empty for a ServiceAccount");
-  validate(reading, dnsSubdomain, name, fields, "name");
+  const account = validate(reading, dnsSubdomain, name, fields, "name");
   const namespace =
     (ownNamespace || bindingNamespace) ??
     fields.refuse("namespace", "is required for a ServiceAccount in a ClusterRoleBinding");
-  return { kind, name, namespace };
+  return { kind, name: account, namespace };
 }
 
 export const readBinding: ObjectReader = (object, reading) => {
   object.only(BINDING_FIELDS);
-  const metadata = readRbacMetadata(object, reading);
-  const binding: Binding = Object.assign(
-    { kind: reading.kind === "RoleBinding" ? "RoleBinding" : "ClusterRoleBinding" } as const,
-    metadata,
-    {
-      roleRef: readRoleRef(object.child("roleRef"), reading),
-      subjects: object.children("subjects").map((subject) => readSubject(subject, reading, metadata.namespace)),
-    },
-  );
+  const kind = reading.kind === "RoleBinding" ? "RoleBinding" : "ClusterRoleBinding";
+  const metadata = readRbacMetadata(kind, object, reading);
+  const binding: Binding = Object.assign(metadata, {
+    roleRef: readRoleRef(object.child("roleRef"), reading),
+    subjects: object.children("subjects").map((subject) => readSubject(subject, reading, metadata.namespace)),
+  });
   const isEmptied = !reading.live && object.has("subjects") && binding.subjects.length === 0;
   return [{ rbac: isEmptied ? { ...binding, emptySubjectsList: true } : binding }];
 };

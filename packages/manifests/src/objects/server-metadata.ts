@@ -3,9 +3,10 @@ import type { Fields } from "./fields.ts";
 import { labelKey, type NameRule } from "./names.ts";
 import { type ReadContext, validate } from "./object-reader.ts";
 
-export const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)$/;
+const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)$/;
 /** What most manifests hold, and all that they hold. */
 const USUAL = new Set(["name", "namespace", "labels", "annotations"]);
+const isUsual = (key: string): boolean => USUAL.has(key);
 const STANDARD_FINALIZERS = ["kubernetes", "orphan", "foregroundDeletion"];
 
 const finalizer: NameRule = (name) =>
@@ -14,7 +15,7 @@ const finalizer: NameRule = (name) =>
 export function checkBookkeeping(metadata: Fields, reading: ReadContext): void {
   if (reading.live) return;
   metadata.string("namespace");
-  if (Object.keys(metadata.raw).every((key) => USUAL.has(key))) return;
+  if (Object.keys(metadata.raw).every(isUsual)) return;
   for (const key of ["uid", "resourceVersion", "selfLink"]) metadata.string(key);
   for (const key of ["generation", "deletionGracePeriodSeconds"]) {
     if (metadata.has(key) && !Number.isInteger(metadata.raw[key])) metadata.refuse(key, "must be a whole number");
