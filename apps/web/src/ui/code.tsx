@@ -44,3 +44,12 @@ export function Code({ text, label, wrapped, markOf }: Props): ReactNode {
     </div>
   );
 }
+
+export function TitledCode({ title, ...code }: Props & { title: string }): ReactNode {
+  return (
+    <>
+      <h3>{title}</h3>
+      <Code {...code} />
+    </>
+  );
+}
