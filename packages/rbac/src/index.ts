@@ -42,7 +42,7 @@ export {
 export { gapOf, gapOver, gapOverRoleOf, hidesIn, hidingGaps, isInputGap, listOfGap, withGapType } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
 export { Glob } from "./glob.ts";
-export { describeOrigin, type Grant, grantsOf, type Route, type RuleOrigin } from "./grant.ts";
+export { describeOrigin, type Grant, grantsOf, type Route } from "./grant.ts";
 export {
   ANONYMOUS,
   AUTHENTICATED,
