@@ -8,7 +8,6 @@ import {
   EMPTY_BASELINE,
   formatBaseline,
   parseBaseline,
-  withEntries,
 } from "./baseline.ts";
 
 export interface BaselineEdit {
@@ -27,7 +26,8 @@ function edited(entries: readonly BaselineEntry[], edit: BaselineEdit = {}): Bas
   const removed = new Set(edit.remove);
   const kept = entries.filter(({ id }) => !removed.has(id));
   const accepted = acceptEntries(kept, edit.accept ?? [], edit.acceptance ?? {}, !edit.keepsReasons);
-  return edit.dropsOthers ? accepted : withEntries(kept, accepted);
+  const ids = new Set(accepted.map(({ id }) => id));
+  return edit.dropsOthers ? accepted : [...kept.filter(({ id }) => !ids.has(id)), ...accepted];
 }
 
 /** The text of a baseline, or of a new one, after an edit of each section. `name` is for messages. */

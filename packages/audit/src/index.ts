@@ -13,16 +13,13 @@ export {
 } from "./apply-baseline.ts";
 export {
   type Acceptance,
-  acceptEntries,
   type Baseline,
   type BaselineEntry,
   baselineEntrySchema,
   describeAcceptance,
-  EMPTY_BASELINE,
   formatBaseline,
   hasExpired,
   parseBaseline,
-  withEntries,
 } from "./baseline.ts";
 export { bareBaseline, editBaseline, entriesMatching } from "./baseline-edit.ts";
 export { violationsBeyond } from "./checks/broken.ts";
@@ -84,7 +81,9 @@ export {
 } from "./triage/triage.ts";
 export { describeUnloggedPermission, whyNoEvent } from "./usage/unlogged-permissions.ts";
 export { type LogSummary, logSummaryOf, type Usage, UsageLog, type Used } from "./usage/log.ts";
-export { type AuditLogFile, collectUsage, readAuditLog, readAuditLogs } from "./usage/read.ts";
+/** @public The library passes it on. */
+export type { AuditLogFile } from "./usage/read.ts";
+export { collectUsage, readAuditLog, readAuditLogs } from "./usage/read.ts";
 export { type Break, replay, type Replay } from "./usage/replay.ts";
 export { periodOf, type SubjectUsage, usageOf } from "./usage/subject-usage.ts";
 export { actorsOf, loggedGroups, timesUsed } from "./usage/used.ts";

@@ -14,7 +14,6 @@ export {
   mainQuestionOf,
   PANEL_PARAMS,
   paramsOf,
-  SCREEN_NAMES,
   SOURCE_PARAMS,
   whoCanParams,
   type ParamName,

@@ -111,7 +111,6 @@ export {
   type RbacObject,
   type Requirement,
   type Role,
-  type RoleKind,
   type ServiceAccount,
   SEVERITIES,
   type Severity,

@@ -40,9 +40,8 @@ export class Auditor {
 
   constructor(
     private readonly script: URL,
-
-    private readonly onProgress: () => void,
-    private readonly isWatched: () => boolean,
+    private readonly onProgress?: () => void,
+    private readonly isWatched = () => false,
   ) {}
 
   /** The answer as JSON, and the state that it is about. One that is no longer wanted is dropped, or stopped. */
@@ -120,7 +119,7 @@ export class Auditor {
 
   private report(progress: Progress | undefined): void {
     this.progress = progress;
-    this.onProgress();
+    this.onProgress?.();
   }
 }
 

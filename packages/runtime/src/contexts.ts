@@ -69,11 +69,7 @@ export class Contexts {
 
   /** Answers one slow question on a thread that ends with it. */
   async auditOnce(about: StateOrComparison, job: Job, isWanted: () => boolean): Promise<string> {
-    const auditor = new Auditor(
-      this.options.auditScript,
-      () => undefined,
-      () => false,
-    );
+    const auditor = new Auditor(this.options.auditScript);
     return (await auditor.ask(job, () => about, isWanted).finally(() => auditor.close())).json;
   }
 

@@ -1,5 +1,11 @@
-import { type BaselineEntry, describeAcceptance, type Escalation, type Risk } from "@rolegraph/audit";
-import type { AnswerOf, BaselineCounts } from "@rolegraph/questions";
+import {
+  type BaselineCounts,
+  type BaselineEntry,
+  describeAcceptance,
+  type Escalation,
+  type Risk,
+} from "@rolegraph/audit";
+import type { AnswerOf } from "@rolegraph/questions";
 import {
   capitalized,
   count,

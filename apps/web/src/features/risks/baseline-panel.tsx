@@ -1,5 +1,4 @@
-import { type BaselineEntry, describeAcceptance } from "@rolegraph/audit";
-import type { BaselineCounts } from "@rolegraph/questions";
+import { type BaselineCounts, type BaselineEntry, describeAcceptance } from "@rolegraph/audit";
 import { capitalized, count } from "@rolegraph/rbac";
 import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { Download, Upload, X } from "lucide-react";

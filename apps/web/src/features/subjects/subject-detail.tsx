@@ -1,8 +1,9 @@
-import { type AnswerOf, formatUnbound } from "@rolegraph/questions";
+import type { AnswerOf } from "@rolegraph/questions";
 import {
   capitalized,
   countRead,
   describeAccessPolicy,
+  formatUnbound,
   formatUnread,
   joinWords,
   keyOf,
