@@ -5,7 +5,7 @@ import { createProgram } from "../apps/cli/src/program.ts";
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { CHECK_KINDS, LINT_RULES, policySchemas, RISK_RULES, TARGETS } from "@rolegraph/audit";
-import { dig } from "@rolegraph/manifests";
+import { configJsonSchema, dig } from "@rolegraph/manifests";
 import { answerSchemaOf, paramsSchemaOf, QUESTION_ENTRIES } from "@rolegraph/questions";
 import { Command, Help, type Option } from "commander";
 import { format } from "oxfmt";
@@ -25,7 +25,7 @@ function table(header: readonly string[], rows: readonly (readonly string[])[]):
 function fieldsOf(schema: unknown): string {
   const required = [dig(schema, "required")].flat();
   return Object.keys(dig(schema, "properties") ?? {})
-    .filter((name) => name !== "partial" && name !== "unread")
+    .filter((name) => !["partial", "unread", "closedGaps", "unchangedGaps"].includes(name))
     .map((name) => `\`${name}${required.includes(name) ? "" : "?"}\``)
     .join(", ");
 }
@@ -62,7 +62,7 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
     ];
   },
   "api.md": () => [
-    "Every answer also has `partial` and `unread`. A `?` marks a field that may be absent. The OpenAPI document has the types.",
+    "Every answer also has `partial` and `unread`, and may have `closedGaps` and `unchangedGaps`. A `?` marks a field that may be absent. The OpenAPI document has the types.",
     ...QUESTION_ENTRIES.flatMap(([name, question]) => {
       const answer = z.toJSONSchema(answerSchemaOf(question), { io: "input" });
       const items = dig(answer, "properties", "items", "items");
@@ -139,3 +139,5 @@ await generate("schemas/policy.schema.json", () => {
   });
   return JSON.stringify({ title: "Rolegraph policy file", ...schema });
 });
+
+await generate("schemas/config.schema.json", () => JSON.stringify({ title: "rolegraph.yaml", ...configJsonSchema() }));

@@ -229,7 +229,7 @@ describe("the comment", () => {
       after: await stateOfText(BASE, objectsToYaml(objects.flat())),
     };
     const review = askAboutChange(comparison, { policy: [POLICY], file: ["policy.yaml"] });
-    const text = diffComment(review, { link: linkToChange(comparison, review, "https://rbac.example.test/") });
+    const text = diffComment(review, linkToChange(comparison, review, "https://rbac.example.test/"));
     expect(Buffer.byteLength(text)).toBeLessThan(65_536);
     expect(text.match(/<details>/g)).toHaveLength(text.match(/<\/details>/g).length);
     expect(text).toMatch(/and 1,495 more[^]*does not fit[^]*#\/roles\?link=/);

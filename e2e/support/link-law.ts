@@ -9,6 +9,12 @@ import { callsAbout, outcomeOf } from "./calls.ts";
 
 const received = (file) => buildState({ base: decodeLinkData(encodeLinkData(file, true)) });
 
+/** A link holds objects and gaps, and not the list of the sender's files. */
+const WITHOUT_FILES = {
+  summary: { read: [], ignored: [] },
+  inputs: { items: [], total: 0, counts: { read: 0, unread: 0, ignored: 0 } },
+};
+
 function viewOf([name, params]) {
   const { role, namespace, user, group = [], verb, resource, subresource } = params;
   const [screen, own] =
@@ -28,10 +34,7 @@ export async function checkLinksOf(state, namespaces) {
   const sent = calls.map((call) => outcomeOf(state, call));
   const whole = await received(state.file);
   calls.forEach((call, at) =>
-    assert.deepEqual(
-      [call, outcomeOf(whole, call)],
-      [call, { ...sent[at], ...(call[0] === "summary" && { read: [], ignored: [] }) }],
-    ),
+    assert.deepEqual([call, outcomeOf(whole, call)], [call, { ...sent[at], ...WITHOUT_FILES[call[0]] }]),
   );
 
   // A question without a focus is refused whatever its parameters are, so one call of it is enough.

@@ -20,6 +20,7 @@ const containing = (part) => including(expect.objectContaining(part));
 
 export const CALLS = {
   summary: [{}, { name: "demo", counts: { aggregated: 7 }, focus: { name: "admin" }, gaps: [] }],
+  inputs: [{ q: "teams" }, { unread: [] }],
   roles: [{ role: "observer" }, { items: [{ name: "observer", feeders: including("observe-logs", "observe-nodes") }] }],
   "role-list": [
     { q: "observe" },

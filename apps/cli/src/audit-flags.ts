@@ -1,8 +1,4 @@
 /** What `risks` and `escalations` share. */
-import { dropsInput } from "@rolegraph/manifests";
-import { type GateVerdict, reaches } from "@rolegraph/questions";
-import type { Severity } from "@rolegraph/rbac";
-import type { State } from "@rolegraph/sources";
 import { Command } from "commander";
 import { type BaselineOptions, withBaseline } from "./baseline.ts";
 import {
@@ -32,14 +28,4 @@ export function withAudit(command: Command): Command {
       "github",
     ),
   );
-}
-
-/** With --fail-on, an invalid object keeps the gate from passing too: once mended, the object may open a risk. */
-export function auditVerdict(
-  found: readonly Severity[],
-  { failOn }: GateOptions,
-  { policy }: State,
-): GateVerdict | undefined {
-  if (reaches(found, failOn)) return "fail";
-  return failOn !== "never" && policy.snapshot.problems.some(dropsInput) ? "unknown" : undefined;
 }

@@ -11,6 +11,8 @@ export interface Result extends Views {
   readonly answer?: Completeness & Partial<JsonAnswer>;
   /** One that holds whatever was not read, such as that of a "yes". */
   readonly verdict?: GateVerdict;
+  /** The output names each gap, so standard error need not. */
+  readonly namesGaps?: boolean;
 }
 
 export interface CommandDefinition<Options extends SourceOptions = CommonOptions<string>> {

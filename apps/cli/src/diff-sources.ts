@@ -1,5 +1,6 @@
 /** The flags that name the two sides of `diff`, and the source that they describe. */
 import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
+import type { IgnoreRule } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 import type { OtherSide, Source } from "@rolegraph/sources";
 import { Command, Option } from "commander";
@@ -47,19 +48,31 @@ export function withSides(command: Command): Command {
     );
 }
 
-export function comparedSourceOf(options: SideOptions): Source {
+export function comparedSourceOf(
+  options: SideOptions,
+  ignore?: { readonly before: readonly IgnoreRule[]; readonly after: readonly IgnoreRule[] },
+): Source {
   const { since, to, toContext, toAt, toDefaults: defaults, filename = [], defaultNamespace } = options;
   const compared = (base: Source, other: OtherSide): Source => ({ kind: "comparison", base, other });
   if (since !== undefined) {
     if (filename.length === 0 || filename.includes("-"))
       throw new UserError("--since compares files in a git repository.", "Name them with -f PATH or -k FOLDER.");
     const input = { ...inputOf(filename, options), mayBeEmpty: true };
-    return compared(stateSourceOf(options, { ...input, revision: since }), { input, defaultNamespace, defaults });
+    return compared(stateSourceOf(options, { ...input, revision: since, ignore: ignore?.before }), {
+      input: { ...input, ignore: ignore?.after },
+      defaultNamespace,
+      defaults,
+    });
   }
   if (to) {
     // With --base alone, the base is the first side, and the manifests of the second lie over it.
-    const none = options.base === undefined || options.filename ? undefined : { files: [] };
-    return compared(stateSourceOf(options, none), { input: inputOf(to, options), defaultNamespace, defaults });
+    const none = options.base === undefined ? undefined : { files: [] };
+    const first = options.filename ? { ...inputOf(filename, options), ignore: ignore?.before } : none;
+    return compared(stateSourceOf(options, first), {
+      input: { ...inputOf(to, options), ignore: ignore?.after },
+      defaultNamespace,
+      defaults,
+    });
   }
   if (defaults !== undefined)
     return compared(stateSourceOf({ ...options, defaults: options.defaults ?? CURRENT_DEFAULTS }), { defaults });

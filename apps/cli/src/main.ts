@@ -1,8 +1,9 @@
+import { EXIT_STATUS } from "@rolegraph/questions";
 import { describeError } from "@rolegraph/rbac";
 import { tone } from "@rolegraph/reports";
 import { CommanderError } from "commander";
 import { parseCommandLine } from "./program.ts";
-import { EXIT_STATUS, runCommand } from "./runner.ts";
+import { runCommand } from "./runner.ts";
 import { type Streams, Terminal } from "./terminal.ts";
 
 /** Runs one command line, and gives its exit status. A server goes on running afterwards. */

@@ -6,7 +6,7 @@ import type { PathInput } from "@rolegraph/sources";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 export interface SourceOptions
-  extends Partial<ApplyOptions>, Pick<PathInput, "render" | "kustomize" | "values" | "release"> {
+  extends Partial<ApplyOptions>, Pick<PathInput, "render" | "kustomize" | "values" | "release" | "exclude" | "fetch"> {
   readonly filename?: readonly string[];
   readonly kubeconfig?: string;
   readonly context?: string;
@@ -103,6 +103,8 @@ export function withSource(command: Command, { past = true, fleet = true } = {})
     .option("--render", "build each chart and kustomization among the folders, with your helm, kustomize or kubectl")
     .option("--values <file>", "with --render: values for the charts (repeatable)", collect)
     .option("--release <name>", "with --render: the charts' release name (default: release-name)", releaseName)
+    .option("--fetch", "let helm and kustomize reach remote charts and bases")
+    .option("--exclude <glob>", "leave these paths out, such as '**/testdata/**' (repeatable)", collect)
     .option("--kubeconfig <file>", "the kubeconfig to use, instead of KUBECONFIG or ~/.kube/config")
     .option("--context <name>", "the kubeconfig's context to use")
     .option("--namespaces <list>", "where to read if listing in all namespaces is forbidden", (list) =>
@@ -188,7 +190,7 @@ export function withGate(command: Command, byDefault: GateOptions["failOn"]): Co
   return command.addOption(option.choices([...SEVERITIES, "never"]).default(byDefault));
 }
 
-function baseUrl(text: string): string {
+export function baseUrl(text: string): string {
   if (!/^https?:/i.test(text) || !URL.canParse(text))
     throw new InvalidArgumentError("Give an address such as https://rolegraph.example.com/.");
   const { origin, pathname } = new URL(text);

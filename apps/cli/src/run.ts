@@ -36,6 +36,8 @@ export interface LoadOptions {
   readonly source?: Source;
   /** The command itself tells of the source's problems. */
   readonly isQuiet?: boolean;
+  /** Only the problems that the change brings are told. */
+  readonly isChange?: boolean;
   /** What else to do if no cluster is configured, where "read manifests with -f" does not fit the command. */
   readonly hintWithoutCluster?: string;
 }
@@ -83,7 +85,8 @@ export class Run {
     });
     const { state, comparison } = unwrap(about);
     this.note(read.notes);
-    if (!how.isQuiet) this.warn(sourceLines(about, notesOnSource(state, { user: options.as, group: options.asGroup })));
+    if (!how.isQuiet)
+      this.warn(sourceLines(about, notesOnSource(state, { user: options.as, group: options.asGroup }), how.isChange));
     const namespace = options.allNamespaces ? undefined : (options.namespace ?? read.namespace);
     return { about, state, comparison, namespace, defaultNamespace: read.namespace };
   }

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import type { PipedTexts } from "@rolegraph/inputs";
-import { type GateVerdict, readerRoleYaml, worstVerdict } from "@rolegraph/questions";
-import { count, hidingGaps, joinWords, UserError } from "@rolegraph/rbac";
+import { earnedVerdict, EXIT_STATUS, type GateVerdict, readerRoleYaml, worstVerdict } from "@rolegraph/questions";
+import { count, joinWords, UserError } from "@rolegraph/rbac";
 import {
   gapLines,
   joinNotes,
@@ -24,8 +24,6 @@ import type { CommonOptions } from "./options.ts";
 import { Run } from "./run.ts";
 import { paintFor, Terminal } from "./terminal.ts";
 
-export const EXIT_STATUS: Readonly<Record<GateVerdict, number>> = { pass: 0, fail: 1, unknown: 2 };
-
 /** GitHub's limit for one run. */
 const MAX_SARIF_RESULTS = 25_000;
 
@@ -43,13 +41,17 @@ async function finish(
   options: Options,
   args: readonly string[],
 ): Promise<Finished> {
-  const { answer = { partial: false, unread: [] }, verdict, ...views } = await definition.run(run, options, args);
+  const {
+    answer = { partial: false, unread: [] },
+    verdict,
+    namesGaps,
+    ...views
+  } = await definition.run(run, options, args);
   const { items } = answer;
   return {
     output: outputOf({ json: items && (() => ({ ...answer, items })), ...views }, options.output),
-    // Status 0 is a claim about everything.
-    verdict: verdict ?? (hidingGaps(answer.unread).length > 0 ? "unknown" : "pass"),
-    gapLines: gapLines(answer, run.fleet ? undefined : readerRoleYaml(answer.unread)),
+    verdict: verdict ?? earnedVerdict("pass", answer.unread),
+    gapLines: gapLines(answer, run.fleet ? undefined : readerRoleYaml(answer.unread), namesGaps),
   };
 }
 

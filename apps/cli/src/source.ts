@@ -7,10 +7,13 @@ export function isDefaultsAlone({ defaults, filename, demo, context, kubeconfig,
   return Boolean(defaults) && (filename ?? demo ?? context ?? kubeconfig ?? base ?? at) === undefined;
 }
 
-export function inputOf(paths: readonly string[], { render, kustomize, values, release }: SourceOptions): PathInput {
+export function inputOf(
+  paths: readonly string[],
+  { render, kustomize, values, release, exclude, fetch }: SourceOptions,
+): PathInput {
   if ((values ?? release) !== undefined && !render)
     throw new UserError("--values and --release are for charts, which are built only on request.", "Add --render.");
-  return { paths, render, kustomize, values, release };
+  return { paths, render, kustomize, values, release, exclude, fetch };
 }
 
 /** What lies under the manifests of -f or, without any, is itself the source. */

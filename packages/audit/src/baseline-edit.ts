@@ -8,6 +8,7 @@ import {
   EMPTY_BASELINE,
   formatBaseline,
   parseBaseline,
+  withEntries,
 } from "./baseline.ts";
 
 export interface BaselineEdit {
@@ -26,8 +27,7 @@ function edited(entries: readonly BaselineEntry[], edit: BaselineEdit = {}): Bas
   const removed = new Set(edit.remove);
   const kept = entries.filter(({ id }) => !removed.has(id));
   const accepted = acceptEntries(kept, edit.accept ?? [], edit.acceptance ?? {}, !edit.keepsReasons);
-  const ids = new Set(accepted.map(({ id }) => id));
-  return edit.dropsOthers ? accepted : [...kept.filter(({ id }) => !ids.has(id)), ...accepted];
+  return edit.dropsOthers ? accepted : withEntries(kept, accepted);
 }
 
 /** The text of a baseline, or of a new one, after an edit of each section. `name` is for messages. */

@@ -186,3 +186,9 @@ export function acceptEntries(
     };
   });
 }
+
+/** `earlier` with these entries in the place of their namesakes. */
+export function withEntries(earlier: readonly BaselineEntry[], entries: readonly BaselineEntry[]): BaselineEntry[] {
+  const ids = new Set(entries.map(({ id }) => id));
+  return [...earlier.filter(({ id }) => !ids.has(id)), ...entries];
+}

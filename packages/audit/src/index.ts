@@ -13,13 +13,18 @@ export {
 } from "./apply-baseline.ts";
 export {
   type Acceptance,
+  acceptEntries,
   type Baseline,
   type BaselineEntry,
   baselineEntrySchema,
   describeAcceptance,
+  EMPTY_BASELINE,
   formatBaseline,
   hasExpired,
   parseBaseline,
+  pathStatuses,
+  riskStatuses,
+  withEntries,
 } from "./baseline.ts";
 export { bareBaseline, editBaseline, entriesMatching } from "./baseline-edit.ts";
 export { violationsBeyond } from "./checks/broken.ts";
@@ -61,7 +66,7 @@ export { resolveRequest, type TypedRequest } from "./resolve-request.ts";
 export { withLastUse } from "./review/last-use.ts";
 export { ACCESS_LEVELS, type AccessLevel, roleInWords } from "./review/plain-words.ts";
 export { describeEntry, REVIEW_ORDERS, reviewEntries, type ReviewEntry, type ReviewOrder } from "./review/rows.ts";
-export { type SubjectRisk, titleOfRisk } from "./risks/binding-rule.ts";
+export { fingerprintOf, type SubjectRisk, titleOfRisk } from "./risks/binding-rule.ts";
 export { risksBeyond } from "./risks/new-risks.ts";
 export { mayExist } from "./risks/reachable-accounts.ts";
 export { isRiskNeutral } from "./risks/risk-neutral-rule.ts";
@@ -81,10 +86,10 @@ export {
 } from "./triage/triage.ts";
 export { describeUnloggedPermission, whyNoEvent } from "./usage/unlogged-permissions.ts";
 export { type LogSummary, logSummaryOf, type Usage, UsageLog, type Used } from "./usage/log.ts";
-/** @public The library passes it on. */
-export type { AuditLogFile } from "./usage/read.ts";
-export { collectUsage, readAuditLog, readAuditLogs } from "./usage/read.ts";
+export { type AuditLogFile, collectUsage, readAuditLog, readAuditLogs } from "./usage/read.ts";
 export { type Break, replay, type Replay } from "./usage/replay.ts";
 export { periodOf, type SubjectUsage, usageOf } from "./usage/subject-usage.ts";
 export { actorsOf, loggedGroups, timesUsed } from "./usage/used.ts";
 export { type Writes, writersOf } from "./usage/writes.ts";
+export { type UnknownBinding, unknownBindingsOf } from "./undefined-roles.ts";
+export { loosenedBaseline, loosenedChecks, type Loosening } from "./loosening.ts";

@@ -1,7 +1,6 @@
 /** Plays a timeline's records in order, and tells who gained and lost what by each. */
 import { nearestDefaults } from "@rolegraph/defaults";
 import type { SnapshotFile } from "@rolegraph/manifests";
-import type { HistoryCause } from "@rolegraph/questions";
 import {
   append,
   type Cause,
@@ -10,6 +9,7 @@ import {
   type Gap,
   isRole,
   keyOf,
+  type ObjectRef,
   Policy,
   type RbacObject,
   refOf,
@@ -27,7 +27,13 @@ import { forEachSpan, type RecordInfo, type StoredSpan } from "./past.ts";
 const RECENT_ROLES = 20;
 
 /** An object whose change gave or took something. */
-export interface Blamed extends Omit<HistoryCause, "user"> {
+export interface Blamed {
+  readonly object: ObjectRef;
+  readonly change: "created" | "changed" | "deleted";
+  /** The name of a binding's role. */
+  readonly role?: string;
+  /** The field manager. A deletion leaves none. */
+  readonly manager?: string;
   /** The records between which the object was written. */
   readonly between: readonly [RecordInfo, RecordInfo];
 }

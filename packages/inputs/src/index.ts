@@ -1,3 +1,4 @@
 export { codeOf, unreadable, unwritable } from "./file-errors.ts";
-export { textAtRevision } from "./git/revision.ts";
+export { isInRepositoryOf, textsAtRevision } from "./git/revision.ts";
 export { filesAt, LocalFiles, type PipedTexts } from "./local-files.ts";
+export { ignoreRulesFor } from "./config-file.ts";

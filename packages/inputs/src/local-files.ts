@@ -3,7 +3,8 @@ import path from "node:path";
 import type { Readable } from "node:stream";
 import { decodeText, formatMebibytes, LIMITS, type ManifestFile } from "@rolegraph/manifests";
 import { getOrCreate, UserError } from "@rolegraph/rbac";
-import type { PathInput, RenderTarget } from "@rolegraph/sources";
+import type { FoundInputs, PathInput, RenderTarget } from "@rolegraph/sources";
+import { ignoreRulesFor } from "./config-file.ts";
 import { discover, type Discovered } from "./discover.ts";
 import type { InputPath } from "./expanders/expander.ts";
 import { kustomize } from "./expanders/kustomize.ts";
@@ -38,7 +39,7 @@ export class LocalFiles {
     return files;
   }
 
-  async manifests(input: PathInput, target: RenderTarget): Promise<ManifestFile[]> {
+  async manifests(input: PathInput, target: RenderTarget): Promise<FoundInputs> {
     const { paths, values = [], render } = input;
     if (input.revision === undefined) return this.expand(input, target);
     const revision = new Revision(
@@ -53,7 +54,7 @@ export class LocalFiles {
     }
   }
 
-  private async expand(input: PathInput, target: RenderTarget, revision?: Revision): Promise<ManifestFile[]> {
+  private async expand(input: PathInput, target: RenderTarget, revision?: Revision): Promise<FoundInputs> {
     const { values: given = [], release } = input;
     // A values file that the change adds had no part in the revision.
     const values = revision ? given.map((file) => revision.pathOf(file) ?? file).filter(existsSync) : given;
@@ -64,18 +65,21 @@ export class LocalFiles {
         return expander.roots?.(folders) ?? folders;
       }),
     );
+    const folder = commonFolderOf(input.paths);
+    const rootOf = ({ name }: InputPath): string =>
+      path.relative(folder, revision ? name.slice(revision.ref.length + 1) : name).replaceAll(path.sep, "/");
     const files: ManifestFile[] = [];
     for (const each of found) {
-      if (!each.expander) files.push(await this.text(each));
+      if (!each.expander) files.push({ ...(await this.text(each)), root: rootOf(each) });
       else if (each.isAskedFor || roots.has(each.path)) {
         revision?.lendDependencies(each.path);
         for (const file of each.expander.expand(each, { ...target, values, release })) {
           this.take(file.text.length, file.name);
-          files.push(file);
+          files.push({ ...file, root: rootOf(each) });
         }
       }
     }
-    return files;
+    return { files, ignore: input.ignore ?? ignoreRulesFor(input.paths), folder: folder === "." ? undefined : folder };
   }
 
   private text({ path: file, name }: InputPath): Promise<ManifestFile> {
@@ -108,6 +112,14 @@ export class LocalFiles {
       "Give only the files that hold RBAC objects.",
     );
   }
+}
+
+/** The innermost folder that holds all the paths, or the one path itself. */
+function commonFolderOf([first = ".", ...others]: readonly string[]): string {
+  const holdsAll = (folder: string): boolean => others.every((each) => !path.relative(folder, each).startsWith(".."));
+  let folder = path.normalize(first).replace(/(?<=.)\/$/, "");
+  while (!holdsAll(folder)) folder = path.join(folder, "..");
+  return folder;
 }
 
 type Found = Discovered & InputPath & { readonly isAskedFor?: boolean };

@@ -1,6 +1,6 @@
 /** A link that shows a change to someone who has neither side. */
 import { bareChecks } from "@rolegraph/audit";
-import { type AnswerOf, sliceAnswering } from "@rolegraph/questions";
+import { type ChangeEffects, sliceAnswering } from "@rolegraph/questions";
 import type { Comparison } from "@rolegraph/sources";
 import { encodeLinkData } from "./link-data.ts";
 import { formatPermalink } from "./permalink.ts";
@@ -16,7 +16,7 @@ const MAX_CHARS = 24_000;
  */
 export function linkToChange(
   { before, after, change }: Comparison,
-  { causes, checks: decided }: { causes: AnswerOf<"diff-causes">; checks?: AnswerOf<"diff-checks"> },
+  { causes: askCauses, checks: decided }: Pick<ChangeEffects, "causes" | "checks">,
   baseUrl: string,
   policyFiles?: readonly string[],
 ): string | undefined {
@@ -39,7 +39,7 @@ export function linkToChange(
       ...changeParamsOf({ before, after, change }),
     });
   if (whole && whole.length <= MAX_CHARS) return whole;
-  const { policy } = after;
+  const [{ policy }, causes] = [after, askCauses()];
   const [role] = [...causes.items.map(({ object }) => object), ...causes.roles].flatMap((ref) => {
     const binding = ref.kind.endsWith("Binding") ? policy.binding(ref) : undefined;
     return (binding ? policy.roleOf(binding) : ref.kind.endsWith("Role") && policy.role(ref.name, ref.namespace)) || [];

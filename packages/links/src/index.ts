@@ -14,6 +14,7 @@ export {
   mainQuestionOf,
   PANEL_PARAMS,
   paramsOf,
+  SCREEN_NAMES,
   SOURCE_PARAMS,
   whoCanParams,
   type ParamName,

@@ -125,6 +125,7 @@ test("a link names files without the sender's folders, and keeps them apart", ()
     "shop/rbac.yaml",
     "other.yaml",
     "deploy/own.yaml",
+    "twice.yaml",
   ]);
   expect(snapshot.problems[0].message).toContain("defined at twice.yaml:1");
   expect(JSON.stringify(snapshot)).not.toMatch(/\bann\b/);

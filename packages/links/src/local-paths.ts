@@ -20,7 +20,7 @@ function shortNames(files: readonly string[]): Map<string, string> {
 }
 
 export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
-  const { roles, bindings, serviceAccounts, namespaces, workloads, groups, memberLists, problems } = snapshot;
+  const { roles, bindings, serviceAccounts, namespaces, workloads, groups, memberLists, problems, gaps } = snapshot;
   const lists: readonly (readonly Declared[])[] = [
     roles,
     bindings,
@@ -30,6 +30,7 @@ export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
     groups ?? [],
     memberLists?.flatMap((list) => [list, ...list.members]) ?? [],
     problems,
+    gaps,
   ];
   // A message about a duplicate names the file of the object that was replaced, which may be in no list.
   const replaced = problems.flatMap(({ message }) => /defined at (.+):\d+, /.exec(message)?.[1] ?? []);
@@ -50,6 +51,7 @@ export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
     workloads: workloads.map(renamed),
     groups: groups?.map(renamed),
     memberLists: memberLists?.map((list) => ({ ...renamed(list), members: list.members.map(renamed) })),
+    gaps: gaps.map(renamed),
     problems: problems.map((problem) => ({ ...renamed(problem), message: shorten(problem.message) })),
   };
 }

@@ -1,5 +1,5 @@
 import { keyOf, type Labels, type ObjectRef, RBAC_GROUP, type SourceLocation } from "@rolegraph/rbac";
-import type { Inventory } from "./collect/inventory.ts";
+import { type Inventory, NOT_KUBERNETES } from "./collect/inventory.ts";
 import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.ts";
 import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/misplaced-rbac.ts";
 import { needsParameters, refused, removedVersion, unknownField } from "./collect/object-problems.ts";
@@ -86,11 +86,16 @@ export class Collector {
     // In a role or binding, a patch's directive is an unknown field.
     if ((group !== RBAC_GROUP || fields.unknown.length > 0) && this.reportPatchOrUnknown(fields, type, site)) return;
     if (template) demandParameters(template.unset, parts);
+    const annotations = (object.metadata as { annotations?: Labels } | undefined)?.annotations;
+    const isHook = (annotations?.["helm.sh/hook"] ?? annotations?.["argocd.argoproj.io/hook"]) !== undefined;
     for (const part of parts)
-      inventory.keep(template && "rbac" in part ? { rbac: { ...part.rbac, derivedFrom: template.name } } : part, site);
+      inventory.keep(
+        template && "rbac" in part ? { rbac: { ...part.rbac, derivedFrom: template.name } } : part,
+        isHook,
+      );
     inventory.count("read", kind);
-    const annotations = (kind === "Role" || kind === "ClusterRole") && (object.metadata as Json).annotations;
-    if (annotations) inventory.annotations.set(keyOf(this.refOf(object, kind)), annotations as Labels);
+    if (annotations && (kind === "Role" || kind === "ClusterRole"))
+      inventory.annotations.set(keyOf(this.refOf(object, kind)), annotations);
     const removed = removedVersion(type, site);
     if (removed) inventory.report(within(site, ["apiVersion"]), { ...removed, object: this.refOf(object, kind) });
   }
@@ -145,7 +150,7 @@ export class Collector {
     }
     const complaint = asKustomization(type, site.file) ?? asMisplacedRbac(object, type);
     if (complaint) this.inventory.report(site, complaint);
-    else this.inventory.count("ignored", kind.slice(0, 63) || "not Kubernetes");
+    else this.inventory.count("ignored", kind.slice(0, 63) || NOT_KUBERNETES);
   }
 
   private refuse(error: unknown, object: Json, kind: string, site: ValueLocation): void {

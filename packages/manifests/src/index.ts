@@ -7,7 +7,7 @@ export { readLiveObject } from "./objects/kinds.ts";
 export { AGGREGATION_CONTROLLER } from "./objects/metadata.ts";
 export { dnsLabel, dnsSubdomain } from "./objects/names.ts";
 export { snapshotOf, type SnapshotPart } from "./objects/snapshot-part.ts";
-export { dropsInput, hidesInput, type KindCount, type ManifestFile, type Manifests, readManifests } from "./read.ts";
+export { dropsInput, hidesInput, readManifests } from "./read.ts";
 export {
   parseSnapshotFile,
   SnapshotError,
@@ -21,3 +21,9 @@ export { dig, type FieldPath, isRecord, textAt } from "./text/document.ts";
 export { readSettings } from "./text/settings.ts";
 export { manifestOf, objectsToYaml, toYaml } from "./write.ts";
 export { readSubjectAccessReview, REVIEW_SHAPE } from "./subject-access-review.ts";
+export { INPUT_STATES, type KindCount, type ManifestFile, type Manifests, type Surroundings } from "./manifests.ts";
+export { CONFIG_FILE, type IgnoreRule, readConfig } from "./config.ts";
+export { contentOf, type Definition, refOfPart, settle } from "./collect/definitions.ts";
+export { digestOf, namesEnvironment } from "./gaps.ts";
+export { asOneApply } from "./collect/assemble.ts";
+export { configJsonSchema } from "./config.ts";

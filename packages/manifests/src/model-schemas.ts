@@ -1,6 +1,7 @@
 /** Schemas of the engine's plain data, for snapshot files and for answers. They are built on demand. */
 import {
   type Gap,
+  GAP_CHANGES,
   GAP_TYPES,
   type PolicyRule,
   type Problem,
@@ -34,7 +35,19 @@ export function modelSchemas(): Schemas<Model> {
   const [named, location] = [{ name: text, namespace: maybeText }, object({ file: text, line: number })];
   const field = optional(object({ path: array(z.union([text, number])), meant: maybeText, unquoted: flag }));
   const [ref, severity, source] = [object({ kind: text, ...named }), z.enum(SEVERITIES), optional(location)];
-  const gap = object({ type: z.enum(GAP_TYPES), resource: text, group: text, readIn: list, reason: text });
+  const gap = object({
+    type: z.enum(GAP_TYPES),
+    resource: text,
+    group: text,
+    readIn: list,
+    reason: text,
+    source,
+    hint: maybeText,
+    digest: maybeText,
+    names: list,
+    roles: list,
+    change: optional(z.enum(GAP_CHANGES)),
+  });
   return {
     location,
     rule: object({ apiGroups: list, resources: list, resourceNames: list, nonResourceURLs: list, verbs: array(text) }),

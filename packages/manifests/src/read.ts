@@ -1,8 +1,10 @@
-import { compareText, type Labels, type ObjectRef, type Problem, type Snapshot } from "@rolegraph/rbac";
+import { compareText, count, type Problem } from "@rolegraph/rbac";
+import { assemble } from "./collect/assemble.ts";
 import { Inventory } from "./collect/inventory.ts";
 import { Collector } from "./collector.ts";
+import type { FoundGap } from "./gaps.ts";
 import { LIMITS, nestsTooDeeply } from "./limits.ts";
-import { snapshotOf } from "./objects/snapshot-part.ts";
+import type { KindCount, ManifestFile, Manifests, Surroundings } from "./manifests.ts";
 import { isSnapshotFile, parseSnapshotFile, SnapshotError, type SnapshotFile } from "./snapshot-file.ts";
 import type { TextProblem } from "./text/document.ts";
 import { documentsOf } from "./text/documents.ts";
@@ -21,63 +23,44 @@ const REPLACED = {
     "A name here has a character that is not UTF-8. kubectl reads it as U+FFFD, and so does Rolegraph, so the name is not the one that was meant. Save the file as UTF-8.",
 } as const;
 
-export interface ManifestFile {
-  readonly name: string;
-  readonly text: string;
-  /** For a text that a tool built from the file `name`: the line in that file of each line of the text. */
-  readonly lines?: readonly number[];
-}
-
-export interface KindCount {
-  readonly kind: string;
-  readonly count: number;
-}
-
-export interface Manifests {
-  /** The objects alone, with nothing under them. */
-  readonly objects: Snapshot;
-  /** The roles and bindings, in the order of the files. */
-  readonly order: readonly ObjectRef[];
-  /** The roles' annotations, by key. They may hold anything, so no snapshot keeps them. */
-  readonly annotations: ReadonlyMap<string, Labels>;
-  /** A snapshot file that was among the input. */
-  readonly base?: SnapshotFile;
-  readonly read: readonly KindCount[];
-  readonly ignored: readonly KindCount[];
-}
-
 /**
  * Reads whatever the files hold. It never throws for bad input: that is reported in `objects.problems`.
  *
  * @example readManifests([{ name: "rbac.yaml", text }], "default").objects.roles
  */
-export function readManifests(files: Iterable<ManifestFile>, defaultNamespace = "default"): Manifests {
+export function readManifests(
+  files: Iterable<ManifestFile>,
+  defaultNamespace = "default",
+  around: Surroundings = {},
+): Manifests {
   const all = [...files];
   try {
-    return readAll(all, defaultNamespace, true);
+    return readAll(all, defaultNamespace, around, true);
   } catch (error) {
-    if (error instanceof NotInPieces) return readAll(all, defaultNamespace, false);
+    if (error instanceof NotInPieces) return readAll(all, defaultNamespace, around, false);
     throw error;
   }
 }
 
-function readAll(files: readonly ManifestFile[], defaultNamespace: string, inPieces: boolean): Manifests {
+function readAll(
+  files: readonly ManifestFile[],
+  defaultNamespace: string,
+  around: Surroundings,
+  inPieces: boolean,
+): Manifests {
   const inventory = new Inventory();
   const collector = new Collector(inventory, defaultNamespace);
   // Shared, since many small documents that each stay under the limit would otherwise add up to hours of work.
   let aliasAllowance: number = LIMITS.aliasedValues;
   let base: SnapshotFile | undefined;
 
-  for (const { name: file, text, lines } of files) {
+  const readFile = ({ name: file, text, lines }: ManifestFile): void => {
     const lineAt = (line: number): number => (lines ? (lines[line - 1] ?? 1) : line);
     const report = ({ line, ...remark }: TextProblem): void =>
       void inventory.problems.push({ ...remark, source: { file, line: lineAt(line) } });
     aliasAllowance += text.length;
-    const firstPart = inventory.parts.length;
-    if (text.includes("\0")) {
-      report({ ...UNREADABLE, line: 1 });
-      continue;
-    }
+    const firstPart = inventory.definitions.length;
+    if (text.includes("\0")) return report({ ...UNREADABLE, line: 1 });
     for (const { value, place, remarks, aliased = 0, isPiece } of documentsOf(text, report, inPieces)) {
       if (aliased > aliasAllowance) {
         const message = "This document was left out: with those before it, its aliases expand beyond the limit.";
@@ -114,18 +97,45 @@ function readAll(files: readonly ManifestFile[], defaultNamespace: string, inPie
       for (const remark of remarks) if (matters || remark.severity === "error") report(remark);
     }
     // A byte that could not be decoded matters only where it changes a name or a rule.
-    if (text.includes("\uFFFD") && JSON.stringify(inventory.parts.slice(firstPart)).includes("\uFFFD"))
+    if (
+      text.includes("\uFFFD") &&
+      JSON.stringify(inventory.definitions.slice(firstPart).map(({ part }) => part)).includes("\uFFFD")
+    )
       report({ ...REPLACED, line: text.split("\n").findIndex((line) => /^[^#]*\uFFFD/.test(line)) + 1 || 1 });
+  };
+
+  const withoutObjects = new Set(files.map(({ name }) => name));
+  for (const file of files) {
+    const { name, text, root = name } = file;
+    const [problemCount, objectCount, earlierBase] = [inventory.problems.length, inventory.objectCount, base];
+    inventory.origin = { root, isBuild: file.lines !== undefined };
+    readFile(file);
+    const problems = inventory.problems.slice(problemCount);
+    if (inventory.objectCount > objectCount || base !== earlierBase || problems.some(dropsInput))
+      withoutObjects.delete(name);
+    const hiding = problems.filter(hidesInput);
+    if (hiding.length > 0) inventory.gaps.push(gapOfProblems(hiding, root, text));
   }
-  inventory.finish();
-  const objects = { ...snapshotOf(inventory.parts), problems: inventory.problems };
   return {
-    objects,
-    order: inventory.parts.filter((part) => "rbac" in part).map(({ rbac }) => rbac),
+    ...assemble(inventory, around, files, withoutObjects),
     annotations: inventory.annotations,
+    definitions: inventory.definitions,
+    folder: around.folder,
     base,
     read: counts(inventory.read),
     ignored: counts(inventory.ignored),
+  };
+}
+
+function gapOfProblems(problems: readonly Problem[], root: string, content: string): FoundGap {
+  const isUnbuilt = problems.every(({ code }) => code === "kustomize");
+  return {
+    type: "unreadable",
+    root,
+    source: problems[0]?.source ?? { file: root, line: 1 },
+    reason: isUnbuilt ? "kustomize has yet to build it" : `the text has ${count(problems.length, "error")}`,
+    hint: isUnbuilt ? "Add --render." : "Mend the file, or ignore its path in rolegraph.yaml.",
+    content,
   };
 }
 

@@ -31,7 +31,8 @@ const VERSION_1 = `{"format":"rolegraph-snapshot","version":1,"name":"prod","tak
 
 test("a version 1 file stays readable, with every field", () => {
   const { format, version, ...file } = JSON.parse(VERSION_1);
-  expect(read(VERSION_1).base).toEqual(file);
+  const gaps = file.snapshot.gaps.map((gap) => ({ type: "list", ...gap }));
+  expect(read(VERSION_1).base).toEqual({ ...file, snapshot: { ...file.snapshot, gaps } });
   expect(Object.keys(read(VERSION_1).base.snapshot.roles[0].labels)).toEqual(["__proto__"]);
 });
 

@@ -62,6 +62,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
     ),
     stored: z.optional(z.enum(["live", "exported"])),
     emptyRulesList: flag,
+    variantOf: maybeText,
   });
 
   const binding = z.object({
@@ -105,6 +106,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
       ),
       gaps: list(storedGap),
       problems: list(problem),
+      closed: z.optional(z.object({ patterns: texts, count: z.number() })),
       fromCluster: flag,
       kubernetesVersion: maybeText,
       viewer: z.optional(z.object({ user: maybeText, groups: texts })),

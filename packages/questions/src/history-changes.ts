@@ -3,8 +3,8 @@ import { parseTime, resolveRequest } from "@rolegraph/audit";
 import { allowsSomeName, isUrlRequest, matchesVerb, type PolicyRule, ruleAllows, userNameOf } from "@rolegraph/rbac";
 import type * as z from "zod/mini";
 import type { History, HistoryChanges, Inputs } from "./inputs.ts";
-import { NAMESPACE_PATTERNS, optionalIdentity } from "./params/common.ts";
-import { historyParams } from "./params/history.ts";
+import { optionalIdentity } from "./params/common.ts";
+import type { historyParams } from "./params/history.ts";
 import { namespaceFilter } from "./params/namespace.ts";
 
 export function changesIn(
@@ -37,14 +37,3 @@ export function changesIn(
     writes: auditLog?.writes,
   });
 }
-
-/** What `history` and `timeline` have in common. */
-export const ABOUT_HISTORY = {
-  params: historyParams,
-  needs: ["history"],
-  takes: ["auditLog"],
-  isStateless: () => true,
-  meanings: { namespace: NAMESPACE_PATTERNS },
-  cost: "slow",
-  dependsOn: { lists: [] },
-} as const;

@@ -1,3 +1,5 @@
+export type { BaselineCounts } from "@rolegraph/audit";
+export { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/rbac";
 export type { ServerVerdict } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleYaml } from "./answers/summary.ts";
@@ -5,10 +7,10 @@ export type { UsageRow } from "./answers/usage.ts";
 export type { Coverage, HistoryCause, HistoryEvent, HistoryItem, Period } from "./history-schemas.ts";
 export type { History, HistoryChanges, HistoryFilters, InputName, Inputs } from "./inputs.ts";
 export { ask, isStateless, paramsSchemaOf, sliceAnswering, withFirstPage } from "./ask.ts";
-export { jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
+export { type JsonSchema, jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
 export type { PolicyTexts } from "./params/checks.ts";
 
-export { answerCall, callOf, proposalParams, propose, type ProposedCall } from "./proposal.ts";
+export { answerCall, callOf, proposalParams, type ProposedCall } from "./proposal.ts";
 export { answerSchemaOf, type Question, requireComparison } from "./question.ts";
 export { buildSchemas, type Schemas } from "./schemas.ts";
 export {
@@ -24,13 +26,11 @@ export {
   QUESTIONS,
 } from "./table.ts";
 export { costOf } from "./cost.ts";
+export { type Proposal, propose } from "./proposal.ts";
 export { notesOnPatterns } from "./unknown-namespaces.ts";
-export { askAboutChange, type ChangeAnswers } from "./change-answers.ts";
+export { askAboutChange, type ChangeAnswers, type ChangeEffects } from "./change-answers.ts";
 export { type Completeness, mergeGaps } from "./run-question.ts";
-export { GATE_CAUSES } from "./answers/gate.ts";
-export { type GateVerdict, reaches, VERDICT_OF_DECISION, worstVerdict } from "./verdict.ts";
+export { earnedVerdict, EXIT_STATUS, type GateVerdict, VERDICT_OF_DECISION, worstVerdict } from "./verdict.ts";
 export { notesOnSource } from "./source-notes.ts";
 export { type ToolSet, toolsOf } from "./tools/tools.ts";
 export { truncateAnswer } from "./tools/truncate-answer.ts";
-/** @public The library passes it on. */
-export type { Proposal } from "./proposal.ts";

@@ -24,6 +24,7 @@ const MEANINGS: Readonly<Record<string, string>> = {
   namespace: "One namespace. Without it, cluster-wide.",
   role: "A ClusterRole's name or, with a namespace, a Role's.",
   q: "Keeps the items that hold all of these words.",
+  failOn: "Adds a verdict, which fails on a result of this severity or above.",
   offset: "How many items to skip.",
   limit: "The most items to give.",
   severity: "Keeps the results of exactly this severity.",

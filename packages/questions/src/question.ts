@@ -49,6 +49,8 @@ export interface Question<
   readonly slowWith?: string;
   readonly dependsOn: {
     readonly lists: readonly ListName[];
+    /** The answer is about what differs between two States, so only the gaps of the input that the change touches bear on it. */
+    readonly isAboutChange?: boolean;
     /** Whether a gap in one of `lists` could change this very answer. By default every such gap could. */
     isAffectedBy?(gap: Gap, call: Call<Input<Params & Refinements>>, answer: NoInfer<z.output<Answer>>): boolean;
     /** The namespace that the answer is about, if a misspelling of it would make the answer look like an all-clear. */
@@ -90,5 +92,10 @@ export function requireComparison(comparison: Comparison | undefined): Compariso
 
 /** The schema of what `ask` returns for a question. */
 export function answerSchemaOf(question: Question, t = buildSchemas()): z.ZodMiniObject {
-  return z.extend(question.answer(t) as z.ZodMiniObject, { partial: t.boolean, unread: t.gaps });
+  return z.extend(question.answer(t) as z.ZodMiniObject, {
+    partial: t.boolean,
+    unread: t.gaps,
+    closedGaps: t.optional(t.number),
+    unchangedGaps: t.optional(t.number),
+  });
 }

@@ -19,6 +19,7 @@ import { escalations } from "./answers/escalations.ts";
 import { explain } from "./answers/explain.ts";
 import { gate } from "./answers/gate.ts";
 import { history } from "./answers/history.ts";
+import { inputsQuestion } from "./answers/inputs.ts";
 import { lint } from "./answers/lint.ts";
 import { namespaceQuestion } from "./answers/namespace.ts";
 import { namespaces } from "./answers/namespaces.ts";
@@ -50,6 +51,7 @@ import type { Completeness } from "./run-question.ts";
 /** Every question, under the name that it has in the HTTP API. Adding one takes its own file and a line here. */
 export const QUESTIONS = {
   summary,
+  inputs: inputsQuestion,
   roles,
   "role-list": roleList,
   "role-rules": roleRules,

@@ -1,6 +1,5 @@
 /** Which gaps bear on an answer. An answer that no gap can change stays certain, so that the warning keeps its meaning. */
 import {
-  formatGap,
   type Gap,
   hidesIn,
   isUrlRequest,
@@ -10,7 +9,7 @@ import {
   stepsOf,
   subjectOfUser,
 } from "@rolegraph/rbac";
-import { inputGaps, sliceGaps, type State } from "@rolegraph/sources";
+import { changedGapsOf, inputGaps, sliceGaps, type State } from "@rolegraph/sources";
 import { ALL_LISTS, type Call, type Question } from "./question.ts";
 
 export function unreadFor(
@@ -34,10 +33,11 @@ export function unreadFor(
         : lists.includes(listOfGap(gap) ?? gap.type) && (dependsOn.isAffectedBy?.(gap, call, answer) ?? true),
     );
   const beyondRbac = (answer as { gaps?: readonly Gap[] }).gaps?.filter(({ type }) => type === "access-policy") ?? [];
-  const input = dependsOn.lists.length > 0 ? states.flatMap(inputGaps) : [];
+  const change = dependsOn.isAboutChange ? call.comparison : undefined;
+  const input = dependsOn.lists.length === 0 ? [] : change ? changedGapsOf(change).touched : states.flatMap(inputGaps);
   // Only a slice's own description gets past its refusal while resting on everything.
   const outside = dependsOn.lists === ALL_LISTS ? states.flatMap(({ file }) => sliceGaps(file)) : [];
-  return [...new Map([...gaps, ...beyondRbac, ...input, ...outside].map((gap) => [formatGap(gap), gap])).values()];
+  return [...gaps, ...beyondRbac, ...input, ...outside];
 }
 
 /** For an answer about one ClusterRole, one Role or, without a name, all roles. */

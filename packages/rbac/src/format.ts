@@ -77,9 +77,13 @@ export function formatRequest(request: Request): string {
   return `${request.verb} ${formatResource(request.group, joinResource(request))}${name} ${scope}`;
 }
 
+const GAP_CHANGE_WORDS = { new: " (new)", changed: " (changed)", gone: " (removed)", referred: "" };
+
 export function formatGap(gap: Gap): string {
   const { type, resource, group, readIn, reason } = gap;
-  if (isInputGap(gap)) return `part of the input could not be read: ${reason}`;
+  if (gap.source) return `${formatSource(gap.source)}: ${reason}${gap.change ? GAP_CHANGE_WORDS[gap.change] : ""}`;
+  if (isInputGap(gap) && type !== "unknown-groups" && type !== "undefined-role")
+    return `part of the input could not be read: ${reason}`;
   if (type === "discovery") return `The API group ${formatGroup(group)} could not be discovered: ${reason}`;
   if (type !== "list") return reason;
   return `${resource} ${readIn?.length ? `were read only in ${joinWords(readIn, 5)}` : "could not be read"}: ${reason}`;
@@ -89,6 +93,8 @@ function nameOfGap(gap: Gap): string {
   const names: Partial<Record<GapType, string>> = {
     members: "who is in which group",
     "access-policy": "what access policies outside RBAC allow",
+    "undefined-role": "the roles that are bound and not defined",
+    "unknown-groups": "who is in which group",
     namespace: "the namespace that was asked about",
     discovery: `the API group ${formatGroup(gap.group)}`,
   };

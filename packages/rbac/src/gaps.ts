@@ -1,5 +1,6 @@
+import { Glob } from "./glob.ts";
 import { type Identity, isPartOf } from "./identity.ts";
-import { type Binding, type Gap, GAP_TYPES, type GapType, type Role } from "./model.ts";
+import { type Binding, type Gap, GAP_TYPES, type GapType, type Role, type Snapshot } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import type { SubjectBinding } from "./subject-index.ts";
 import { bindingsFor } from "./traversal.ts";
@@ -86,4 +87,10 @@ export function withGapType(gap: Omit<Gap, "type"> & Partial<Gap>): Gap {
   const type =
     gap.type ?? GAP_TYPES.find((each) => each === gap.resource) ?? (gap.resource === "input" ? "unreadable" : "list");
   return { type, ...gap };
+}
+
+/** Without those that rolegraph.yaml closes. */
+export function openGaps(gaps: readonly Gap[], { closed }: Pick<Snapshot, "closed">): Gap[] {
+  const globs = closed?.patterns.map((pattern) => new Glob(pattern)) ?? [];
+  return gaps.filter(({ names = [] }) => !names.some((name) => globs.some((glob) => glob.matches(name))));
 }

@@ -39,10 +39,20 @@ export {
   RULE_STATUS_NOTES,
   uncapitalized,
 } from "./format.ts";
-export { gapOf, gapOver, gapOverRoleOf, hidesIn, hidingGaps, isInputGap, listOfGap, withGapType } from "./gaps.ts";
+export {
+  gapOf,
+  gapOver,
+  gapOverRoleOf,
+  hidesIn,
+  hidingGaps,
+  isInputGap,
+  listOfGap,
+  openGaps,
+  withGapType,
+} from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
 export { Glob } from "./glob.ts";
-export { describeOrigin, type Grant, grantsOf, type Route } from "./grant.ts";
+export { describeOrigin, type Grant, grantsOf, type Route, type RuleOrigin } from "./grant.ts";
 export {
   ANONYMOUS,
   AUTHENTICATED,
@@ -95,7 +105,9 @@ export {
   type Declared,
   EMPTY_SNAPSHOT,
   type Gap,
+  GAP_CHANGES,
   GAP_TYPES,
+  type GapType,
   type GroupMembers,
   HELD_RULES,
   type Labels,
@@ -111,6 +123,7 @@ export {
   type RbacObject,
   type Requirement,
   type Role,
+  type RoleKind,
   type ServiceAccount,
   SEVERITIES,
   type Severity,
@@ -173,3 +186,4 @@ export { rulesWithin, whoCanAny } from "./who-can-any.ts";
 export { type AllowedSubject, bindingsCounting, whoCan, whoCanAnywhere, whoCanOnOwnNamespace } from "./who-can.ts";
 /** @public The library's declarations name it. */
 export type { RoleDiff } from "./change/diff.ts";
+export { withVariantsBound } from "./variants.ts";

@@ -76,6 +76,8 @@ export interface Role extends ObjectRef<RoleKind>, RbacMetadata {
   readonly stored?: "live" | "exported";
   /** The manifest spells out `rules: []`, which an apply tells from no `rules` at all. */
   readonly emptyRulesList?: boolean;
+  /** Another root defines the role of this name differently, and this definition stands beside that one. */
+  readonly variantOf?: string;
 }
 
 export type SubjectKind = "User" | "Group" | "ServiceAccount";
@@ -164,9 +166,30 @@ export const GAP_TYPES = [
   "slice",
   /** A file, or a part of one, that could not be read. */
   "unreadable",
+  /** A chart or kustomization that its tool could not build. */
+  "failed-build",
+  /** What a tool turns into objects: a HelmRelease, an Application, Terraform, jsonnet, a chart that was not rendered. */
+  "unexpanded",
+  /** A branch of a chart's template that the rendering did not take. */
+  "unrendered-branch",
+  /** A file beside or below a kustomization or chart that nothing builds. */
+  "unbuilt",
+  /** A submodule, or a file that is tracked and not checked out. */
+  "not-checked-out",
+  /** An object that makes an operator create RBAC objects, or an unknown kind that holds some. */
+  "generator",
+  /** In a proposed change, a definition that one of another file replaces. */
+  "conflict",
+  /** For a proof alone: a role that the manifests bind and do not define. */
+  "undefined-role",
+  /** For a proof alone: a user whose groups nobody listed. */
+  "unknown-groups",
 ] as const;
 
 export type GapType = (typeof GAP_TYPES)[number];
+
+/** `referred`: the gap is as it was, and names a role to which the change adds permissions. */
+export const GAP_CHANGES = ["new", "changed", "gone", "referred"] as const;
 
 /** Something that could grant access, and was not analysed. */
 export interface Gap {
@@ -177,6 +200,17 @@ export interface Gap {
   /** The namespaces in which the list could be read. */
   readonly readIn?: readonly string[];
   readonly reason: string;
+  readonly source?: SourceLocation;
+  /** The next step. */
+  readonly hint?: string;
+  /** Of its content, and of what it refers to. It tells whether the gap is the same on both sides of a change. */
+  readonly digest?: string;
+  /** By which rolegraph.yaml can close it, such as `chart:podinfo`. */
+  readonly names?: readonly string[];
+  /** The roles that its content names, and so may bind. */
+  readonly roles?: readonly string[];
+  /** In an answer about a change: how the change touches the gap. */
+  readonly change?: (typeof GAP_CHANGES)[number];
 }
 
 /** The most severe first. */
@@ -211,6 +245,8 @@ export interface Snapshot {
   readonly resources: readonly ApiResource[];
   readonly gaps: readonly Gap[];
   readonly problems: readonly Problem[];
+  /** What rolegraph.yaml closes: patterns for the `names` of gaps, and how many gaps and paths are left out so. */
+  readonly closed?: { readonly patterns: readonly string[]; readonly count: number };
   /** OpenShift's Group objects. The members of a group that is neither here nor in `memberLists` are unknown. */
   readonly groups?: readonly GroupMembers[];
   readonly memberLists?: readonly MemberList[];

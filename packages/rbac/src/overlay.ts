@@ -30,6 +30,12 @@ export function overlay(base: Snapshot, top: Snapshot): Snapshot {
     ...((base.memberLists ?? top.memberLists) && { memberLists: objects(({ memberLists = [] }) => memberLists) }),
     gaps: [...base.gaps, ...top.gaps],
     problems: [...base.problems, ...top.problems],
+    ...((base.closed ?? top.closed) && {
+      closed: {
+        patterns: [...(base.closed?.patterns ?? []), ...(top.closed?.patterns ?? [])],
+        count: (base.closed?.count ?? 0) + (top.closed?.count ?? 0),
+      },
+    }),
     fromCluster: base.fromCluster ?? top.fromCluster,
     kubernetesVersion: base.kubernetesVersion ?? top.kubernetesVersion,
   };

@@ -38,6 +38,7 @@ export type TableName =
   | "escalations"
   | "subjects"
   | "access-review"
+  | "inputs"
   | "drift";
 
 /** A folded result names only its first subjects. */
@@ -91,6 +92,10 @@ const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
     ]),
   }),
   "access-review": reviewTable,
+  inputs: ({ items }) => ({
+    header: ["State", "Path", "Reason"],
+    rows: items.map(({ state, path, reason = "" }) => [state, path, reason]),
+  }),
   drift: ({ items }) => ({
     header: [
       "State",

@@ -3,8 +3,9 @@ import type { Violation } from "@rolegraph/audit";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, partialWarning, unique } from "@rolegraph/rbac";
 import { CHECK_VERDICTS, describeCut, placeOfViolation, verdictOfChecks } from "./checks.ts";
-import { code, comment, list, placeOf, sentence } from "./comment.ts";
+import { code, comment, gapItems, heading, list, placeOf, sentence, titled } from "./comment.ts";
 import { markdownCode } from "./tables.ts";
+import { describeOtherGaps } from "./verdict.ts";
 
 /** A comment shows this many violations of each check. */
 export const VIOLATIONS_IN_COMMENT = 5;
@@ -43,16 +44,18 @@ export function violatedCheckBlock(
 
 export function checkComment(answer: AnswerOf<"check">): string {
   const { checks, items } = answer;
-  const warning = partialWarning(answer);
   const others = checks.filter(({ verdict }) => verdict !== "violated");
   return comment([
     {
       blocks: [
-        `### RBAC: ${verdictOfChecks(answer)}`,
-        ...(warning ? [`**${sentence(warning)}**`] : []),
+        heading(answer.verdict, verdictOfChecks(answer)),
+        ...[answer.unread.length === 0 ? partialWarning(answer) : undefined, describeOtherGaps(answer)].flatMap(
+          (text) => (text ? sentence(text) : []),
+        ),
         ...policyProblemBlocks(answer),
       ],
     },
+    titled("Not analysed", gapItems(answer)),
     {
       blocks: checks
         .filter(({ verdict }) => verdict === "violated")

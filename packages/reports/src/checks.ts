@@ -15,7 +15,7 @@ import {
   type SourceLocation,
   unique,
 } from "@rolegraph/rbac";
-import type { CiReport, CiResult, CiRule } from "./sarif.ts";
+import { type CiReport, type CiResult, type CiRule, verdictPartOf } from "./sarif.ts";
 
 type Summary = Pick<AnswerOf<"check">, "checks" | "problems">;
 
@@ -138,6 +138,7 @@ export function ciReportOfChecks(answer: AnswerOf<"check">): CiReport {
   return {
     results: [...results, ...own],
     rules: [...rules, POLICY_RULE],
+    ...verdictPartOf(answer),
     warning: partialWarning(answer) ?? (hasPolicyError(answer) ? "The policy file has an error." : undefined),
   };
 }

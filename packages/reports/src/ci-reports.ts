@@ -1,14 +1,14 @@
 /** Findings, risks and escalation paths for SARIF and GitHub's annotations. */
 import { fingerprintOfPath, LINT_RULES, RISK_RULES, TARGETS } from "@rolegraph/audit";
 import type { AnswerOf } from "@rolegraph/questions";
-import { capitalized, formatRef, keyOf, partialWarning } from "@rolegraph/rbac";
-import type { CiReport } from "./sarif.ts";
+import { capitalized, formatRef, keyOf } from "@rolegraph/rbac";
+import { type CiReport, verdictPartOf } from "./sarif.ts";
 
 export function ciReportOfFindings(answer: AnswerOf<"lint">): CiReport {
   return {
     results: answer.items.map((item) => ({ ...item, about: formatRef(item.object) })),
     rules: LINT_RULES.map(({ name, finds }) => ({ name, title: capitalized(name.replaceAll("-", " ")), help: finds })),
-    warning: partialWarning(answer),
+    ...verdictPartOf(answer),
   };
 }
 
@@ -29,7 +29,7 @@ export function ciReportOfRisks(answer: AnswerOf<"risks">): CiReport {
       help: `${why} ${narrower}`.trim(),
       isSecurity: true,
     })),
-    warning: partialWarning(answer),
+    ...verdictPartOf(answer),
   };
 }
 
@@ -50,6 +50,6 @@ export function ciReportOfPaths(answer: AnswerOf<"escalations">): CiReport {
       isSecurity: true,
       help: `The subject can ${outcome}, by permissions that lead from one to the next. Taking away any one step closes that path.`,
     })),
-    warning: partialWarning(answer),
+    ...verdictPartOf(answer),
   };
 }

@@ -1,6 +1,8 @@
 /** The parts of a comment on a pull request. */
-import { count, formatRef, formatSource, type ObjectRef, type SourceLocation } from "@rolegraph/rbac";
+import type { Completeness, GateVerdict } from "@rolegraph/questions";
+import { count, formatRef, formatSource, hidingGaps, type ObjectRef, type SourceLocation } from "@rolegraph/rbac";
 import { markdownCode, markdownText } from "./tables.ts";
+import { describeGap, VERDICT_WORDS } from "./verdict.ts";
 
 /** GitHub takes 65,536 characters, and a tool that posts the comment may add a few. Bytes are counted, which is on the safe side. */
 const MAX_BYTES = 64_000;
@@ -48,4 +50,25 @@ export function comment(sections: readonly Section[], footer?: string): string {
     return fitting.length > 0 ? [...open, ...fitting, ...close] : [];
   });
   return `${[...parts, ...(isCut ? [CUT_NOTE] : []), ...(footer ? [footer] : [])].join("\n\n")}\n`;
+}
+
+const ICONS: Readonly<Record<GateVerdict, string>> = { pass: "✅", fail: "❌", unknown: "❔" };
+
+/** Only a pass gets a tick, and not one that `hasRemarks`. */
+export function heading(verdict: GateVerdict, text: string, hasRemarks = false): string {
+  return `### ${verdict === "pass" && hasRemarks ? "⚠️" : ICONS[verdict]} RBAC: ${VERDICT_WORDS[verdict].toLowerCase()}. ${text}`;
+}
+
+export function titled(title: string, blocks: readonly string[]): Section {
+  return { blocks: blocks.map((block, index) => (index === 0 ? `#### ${title}\n\n${block}` : block)) };
+}
+
+const GAPS_SHOWN = 15;
+
+export function gapItems({ unread }: Completeness): string[] {
+  const gaps = hidingGaps(unread);
+  return list(
+    gaps.slice(0, GAPS_SHOWN).map((gap) => sentence(describeGap(gap))),
+    gaps.length,
+  );
 }

@@ -1,11 +1,12 @@
 /** A change as a comment that is read in ten seconds: the verdict, what it breaks and opens, and who gains what. The rest is folded. */
 import type { Escalation, Risk } from "@rolegraph/audit";
-import type { ChangeAnswers, ItemOf } from "@rolegraph/questions";
-import { count, describeRule, joinWords, partialWarning, type PolicyRule } from "@rolegraph/rbac";
+import type { AnswerOf, ChangeAnswers, ChangeEffects, ItemOf } from "@rolegraph/questions";
+import { count, describeRule, joinWords, type PolicyRule, type SourceLocation, uncapitalized } from "@rolegraph/rbac";
 import { policyProblemBlocks, violatedCheckBlock } from "./check-comment.ts";
-import { CHECK_VERDICTS, describeBreak, hasPolicyError, verdictOfReplay } from "./checks.ts";
-import { code, comment, list, placeOf, type Section, sentence } from "./comment.ts";
+import { CHECK_VERDICTS, describeBreak, verdictOfReplay } from "./checks.ts";
+import { code, comment, gapItems, heading, list, placeOf, type Section, sentence, titled } from "./comment.ts";
 import { markdownCode } from "./tables.ts";
+import { adviceOnGate, describeOtherGaps, hasRemarks } from "./verdict.ts";
 
 const SHOWN = { paths: 5, causes: 5, rules: 4, members: 3, breaks: 5, folded: 25 };
 
@@ -47,37 +48,61 @@ function riskItem({ title, message, cause }: Risk): string {
   return `**${title}.** ${sentence(message)}${placeOf(cause.source)}`;
 }
 
-function verdictOf({ causes, risks: { opened, partial }, checks, replay }: ChangeAnswers): string {
-  const broken = checks?.checks.filter(({ added }) => added > 0).length ?? 0;
-  const refused = replay?.breaks.reduce((sum, each) => sum + each.count, 0) ?? 0;
-  const openings = [
-    opened.paths.total > 0 && count(opened.paths.total, "escalation path"),
-    opened.risks.total > 0 && count(opened.risks.total, "risk"),
-  ].filter((each) => each !== false);
-  const harms = [
-    broken > 0 && `breaks ${count(broken, "check")}`,
-    openings.length > 0 && `opens ${joinWords(openings)}`,
-    refused > 0 && `would refuse ${count(refused, "logged request")}`,
-  ].filter((each) => each !== false);
-  if (harms.length > 0)
-    return `${broken > 0 ? "❌" : "⚠️"} RBAC: this change ${openings.length > 1 ? harms.join("; it ") : joinWords(harms)}`;
-  if (partial || causes.partial || checks?.partial || replay?.doubts.length || (checks && hasPolicyError(checks)))
-    return "❔ RBAC: this change could not be fully checked";
-  if (causes.total === 0) return "✅ RBAC: nobody's access changes";
-  return `✅ RBAC: this change ${checks ? "breaks no check and " : ""}opens no risk`;
+function brokenCheckBlocks(checks: AnswerOf<"diff-checks"> | undefined): string[] {
+  return (
+    checks?.checks.flatMap((check) => (check.added > 0 ? violatedCheckBlock(check, checks.items, check.added) : [])) ??
+    []
+  );
 }
 
-/** `warnings` are what else a reviewer must know. */
-export function diffComment(
-  review: ChangeAnswers,
-  { warnings = [], link }: { warnings?: readonly string[]; link?: string },
-): string {
-  const { causes, risks, checks, replay } = review;
-  const { opened, closed } = risks;
-  const partial = partialWarning(risks) ?? partialWarning(causes);
-  const titled = (title: string, blocks: readonly string[]): Section => ({
-    blocks: blocks.map((block, index) => (index === 0 ? `#### ${title}\n\n${block}` : block)),
-  });
+function openedItems({ opened: { paths, risks } }: AnswerOf<"diff-risks">): string[] {
+  return list(
+    [...paths.items.slice(0, SHOWN.paths).map(pathItem), ...risks.items.slice(0, SHOWN.paths).map(riskItem)],
+    paths.total + risks.total,
+  );
+}
+
+function breakItems(replay: ChangeEffects["replay"]): string[] {
+  return list(
+    replay?.breaks.slice(0, SHOWN.breaks).map((each) => `${sentence(describeBreak(each))}.`) ?? [],
+    replay?.breaks.length,
+  );
+}
+
+function folderSection({ name, causes, risks, checks, replay }: ChangeAnswers["folders"][number]): Section {
+  return titled(`In ${sentence(name)}`, [
+    "Other folders hide this, and may go to other clusters.",
+    ...brokenCheckBlocks(checks),
+    ...openedItems(risks),
+    ...breakItems(replay),
+    ...causes().items.slice(0, SHOWN.causes).map(causeBlock),
+  ]);
+}
+
+/** What keeps the change from passing, though it was not shown to do harm. */
+function doubtSections({ gate, earlierChecks }: ChangeAnswers): Section[] {
+  const advice = adviceOnGate(gate);
+  const placed = ({ message, source }: { message: string; source?: SourceLocation }): string =>
+    sentence(message) + placeOf(source);
+  return [
+    titled("Loosened rules", [
+      ...list(gate.loosened.slice(0, SHOWN.folded).map(placed), gate.loosened.length),
+      ...brokenCheckBlocks(earlierChecks),
+    ]),
+    titled("Not analysed", [
+      ...gapItems(gate),
+      ...list(
+        [...gate.invalid.map(placed), ...gate.notes.map(sentence)].slice(0, SHOWN.folded),
+        gate.invalid.length + gate.notes.length,
+      ),
+    ]),
+    { blocks: advice ? [sentence(advice)] : [] },
+  ];
+}
+
+export function diffComment(answers: ChangeAnswers, link?: string): string {
+  const { gate, risks, checks, replay } = answers;
+  const [causes, { opened, closed }] = [answers.causes(), risks];
   const broken = checks?.checks.filter(({ added }) => added > 0) ?? [];
   const gains = causes.items.filter(({ side }) => side === "gained").slice(0, SHOWN.causes);
   const losses = causes.items.filter(({ side }) => side === "lost").slice(0, Math.max(1, SHOWN.causes - gains.length));
@@ -96,9 +121,17 @@ export function diffComment(
     [
       {
         blocks: [
-          `### ${verdictOf(review)}`,
-          sentence(causes.sentence),
-          ...[partial ?? [], warnings, replay?.doubts ?? []].flat().map((text) => `**${sentence(text)}**`),
+          heading(gate.verdict, gate.sentence, hasRemarks(gate)),
+          ...[
+            answers.folders.length > 0
+              ? `With all folders together: ${uncapitalized(causes.sentence)}`
+              : causes.sentence,
+            describeOtherGaps(gate),
+            risks.accepted > 0 ? `The baseline accepts ${count(risks.accepted, "new result")}.` : "",
+          ]
+            .filter(Boolean)
+            .map(sentence),
+          ...(replay?.doubts ?? []).map((text) => `**${sentence(text)}**`),
         ],
       },
       {
@@ -106,21 +139,11 @@ export function diffComment(
           ? policyProblemBlocks({ problems: checks.problems.filter(({ severity }) => severity === "error") })
           : [],
       },
-      titled(
-        "Broken checks",
-        broken.map((check) => violatedCheckBlock(check, checks?.items ?? [], check.added)),
-      ),
-      titled(
-        "New paths and risks",
-        list([...paths.map(pathItem), ...serious.map(riskItem)], opened.paths.total + opened.risks.total),
-      ),
-      titled(
-        "Would be refused",
-        list(
-          replay?.breaks.slice(0, SHOWN.breaks).map((each) => `${sentence(describeBreak(each))}.`) ?? [],
-          replay?.breaks.length,
-        ),
-      ),
+      titled("Broken checks", brokenCheckBlocks(checks)),
+      titled("New paths and risks", openedItems(risks)),
+      titled("Would be refused", breakItems(replay)),
+      ...doubtSections(answers),
+      ...answers.folders.map(folderSection),
       titled("Who gains what", gains.map(causeBlock)),
       titled("Who loses what", losses.map(causeBlock)),
       titled("May not do what was meant", list(notes.slice(0, SHOWN.paths), notes.length)),

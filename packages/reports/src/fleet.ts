@@ -1,4 +1,5 @@
 /** The outputs of a fleet's contexts as one. */
+import { worstVerdict } from "@rolegraph/questions";
 import { groupBy, joinWords, unique } from "@rolegraph/rbac";
 import { suiteOfUnreachable } from "./junit.ts";
 import type { Output } from "./output.ts";
@@ -27,6 +28,11 @@ function joinedReport({ answers, unreachable }: Fleet<Output>): CiReport {
     ),
     rules: reports[0]?.rules ?? [],
     warning: warnings.join(" ") || undefined,
+    verdict: worstVerdict([...reports.map(({ verdict }) => verdict), unreachable.length > 0 ? "unknown" : "pass"]),
+    gaps: reports.flatMap(({ context, gaps }) =>
+      gaps.map((gap) => ({ ...gap, reason: `${gap.reason} (in ${context})` })),
+    ),
+    note: unique(reports.flatMap(({ note }) => note ?? [])).join(" ") || undefined,
   };
 }
 

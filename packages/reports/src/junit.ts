@@ -1,8 +1,18 @@
 /** Checks as a JUnit report, which most CI systems can show: a test case for each. */
 import type { Violation } from "@rolegraph/audit";
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, formatRef, formatRoute, formatSource, groupBy, partialWarning, unique } from "@rolegraph/rbac";
+import {
+  count,
+  formatRef,
+  formatRoute,
+  formatSource,
+  groupBy,
+  hidingGaps,
+  partialWarning,
+  unique,
+} from "@rolegraph/rbac";
 import { describeCut } from "./checks.ts";
+import { describeGap, describeOtherGaps } from "./verdict.ts";
 
 /** XML cannot hold most control characters or half a surrogate pair, even as entities. */
 function escaped(text: string): string {
@@ -38,6 +48,7 @@ export interface Suite {
   readonly cases: readonly string[];
   readonly failures: number;
   readonly errors: number;
+  readonly note?: string;
 }
 
 export function toJunit(suites: readonly Suite[]): string {
@@ -50,7 +61,7 @@ export function toJunit(suites: readonly Suite[]): string {
     element(
       "testsuite",
       { name: suite.name, ...totalsOf([suite]) },
-      `${suite.cases.map((each) => `\n  ${each}`).join("")}\n`,
+      `${[...suite.cases, ...(suite.note ? [element("system-out", {}, escaped(suite.note))] : [])].map((each) => `\n  ${each}`).join("")}\n`,
     ),
   );
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totalsOf(suites), `\n${elements.join("\n")}\n`)}\n`;
@@ -89,12 +100,22 @@ export function suiteOfChecks(answer: AnswerOf<"check">, context?: string): Suit
         element("error", { message: errors[0] }, escaped(errors.join("\n"))),
       ),
     );
+  const gaps = hidingGaps(answer.unread).map(describeGap);
+  if (gaps.length > 0)
+    cases.push(
+      element(
+        "testcase",
+        { name: "Everything was analysed", classname },
+        element("error", { message: gaps[0] }, escaped(gaps.join("\n"))),
+      ),
+    );
   const howMany = (...verdicts: string[]): number =>
     answer.checks.filter(({ verdict }) => verdicts.includes(verdict)).length;
   return {
     name: context ?? "Rolegraph checks",
     cases,
     failures: howMany("violated"),
-    errors: howMany("unknown", "invalid") + Math.min(1, errors.length),
+    errors: howMany("unknown", "invalid") + Math.min(1, errors.length) + Math.min(1, gaps.length),
+    note: describeOtherGaps(answer),
   };
 }

@@ -1,4 +1,14 @@
-import { groupBy, SEVERITIES, type Severity } from "@rolegraph/rbac";
+import { type Completeness, earnedVerdict, EXIT_STATUS, type GateVerdict } from "@rolegraph/questions";
+import {
+  type Gap,
+  groupBy,
+  hidingGaps,
+  partialWarning,
+  SEVERITIES,
+  type Severity,
+  type SourceLocation,
+} from "@rolegraph/rbac";
+import { describeGap, describeOtherGaps } from "./verdict.ts";
 
 /** A finding, risk or escalation path as CI systems take it. */
 export interface CiResult {
@@ -26,6 +36,20 @@ export interface CiReport {
   readonly rules: readonly CiRule[];
   /** Set if the results are partial. */
   readonly warning: string | undefined;
+  readonly verdict: GateVerdict;
+  readonly gaps: readonly Gap[];
+  /** On the gaps that do not bear on the verdict. */
+  readonly note?: string;
+}
+
+export function verdictPartOf(answer: Completeness & { verdict?: GateVerdict }): Omit<CiReport, "results" | "rules"> {
+  const { verdict = "pass", unread } = answer;
+  return {
+    warning: partialWarning(answer),
+    verdict: earnedVerdict(verdict, unread),
+    gaps: hidingGaps(unread),
+    note: describeOtherGaps(answer) || undefined,
+  };
 }
 
 /** GitHub shows 7 and above as high, 4 as medium, and below that as low. */
@@ -71,20 +95,33 @@ function physicalLocationOf({ about, line = 1 }: CiResult, uri: string | undefin
 
 /** `uriOf` turns a file's name into the address that SARIF wants, if there is such a file. */
 export function toSarif(
-  { results, rules, warning }: CiReport,
+  { results, rules, warning, verdict, gaps, note }: CiReport,
   version: string,
   uriOf: (file: string) => string | undefined,
 ): object {
   const byRule = groupBy(results, ({ rule }) => rule);
   const driver = { name: "Rolegraph", version, rules: rules.map((rule) => descriptorOf(rule, byRule.get(rule.name))) };
+  const notifications = [
+    ...(warning ? [{ level: "warning", message: messageOf(warning) }] : []),
+    ...gaps.map((gap) => {
+      const uri = gap.source && uriOf(gap.source.file);
+      const locations = uri && [
+        { physicalLocation: { artifactLocation: { uri }, region: { startLine: gap.source?.line } } },
+      ];
+      return { level: "warning", message: messageOf(describeGap(gap)), locations };
+    }),
+    ...(note ? [{ level: "note", message: messageOf(note) }] : []),
+  ];
   const run = {
     tool: { driver },
     invocations: [
       {
-        executionSuccessful: !warning,
-        toolExecutionNotifications: warning && [{ level: "warning", message: messageOf(warning) }],
+        executionSuccessful: !warning && verdict !== "unknown",
+        exitCode: EXIT_STATUS[verdict],
+        toolExecutionNotifications: notifications.length > 0 ? notifications : undefined,
       },
     ],
+    properties: { verdict },
     results: results.map((result) => {
       const { rule, severity, about, message, file, fingerprint } = result;
       const physicalLocation = physicalLocationOf(result, file === undefined ? undefined : uriOf(file));
@@ -101,10 +138,14 @@ export function toSarif(
 }
 
 /** GitHub's workflow commands, one a line. */
-export function toGithubAnnotations({ results, warning }: CiReport): string[] {
-  const partial: CiResult[] = warning
-    ? [{ rule: "partial", severity: "warning", about: "Rolegraph", message: warning }]
-    : [];
+export function toGithubAnnotations({ results, warning, gaps, note }: CiReport): string[] {
+  const told = (rule: string, severity: Severity, message: string | undefined, source?: SourceLocation): CiResult[] =>
+    message ? [{ rule, severity, about: "Rolegraph", message, ...source }] : [];
+  const partial = [
+    ...gaps.flatMap((gap) => told("not-analysed", "warning", describeGap(gap), gap.source)),
+    ...told("partial", "warning", warning),
+    ...told("closed-gaps", "note", note),
+  ];
   return [...results, ...partial].map(({ rule, severity, about, message, file, line = 1 }) => {
     const place = file === undefined ? "" : `file=${file.replace(/[%\r\n:,]/g, encodeURIComponent)},line=${line},`;
     const text = `${about}: ${message}`.replace(/[%\r\n]/g, encodeURIComponent);

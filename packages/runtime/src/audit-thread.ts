@@ -40,8 +40,9 @@ export class Auditor {
 
   constructor(
     private readonly script: URL,
-    private readonly onProgress?: () => void,
-    private readonly isWatched = () => false,
+
+    private readonly onProgress: () => void,
+    private readonly isWatched: () => boolean,
   ) {}
 
   /** The answer as JSON, and the state that it is about. One that is no longer wanted is dropped, or stopped. */
@@ -119,7 +120,7 @@ export class Auditor {
 
   private report(progress: Progress | undefined): void {
     this.progress = progress;
-    this.onProgress?.();
+    this.onProgress();
   }
 }
 

@@ -69,7 +69,11 @@ export class Contexts {
 
   /** Answers one slow question on a thread that ends with it. */
   async auditOnce(about: StateOrComparison, job: Job, isWanted: () => boolean): Promise<string> {
-    const auditor = new Auditor(this.options.auditScript);
+    const auditor = new Auditor(
+      this.options.auditScript,
+      () => undefined,
+      () => false,
+    );
     return (await auditor.ask(job, () => about, isWanted).finally(() => auditor.close())).json;
   }
 

@@ -1,13 +1,13 @@
-import type { Manifests } from "@rolegraph/manifests";
+import { asOneApply, type Manifests } from "@rolegraph/manifests";
 import {
   applyChange,
-  EMPTY_SNAPSHOT,
-  keyOf,
-  Policy,
-  UserError,
   type ApplyOptions,
   type Change,
+  EMPTY_SNAPSHOT,
+  keyOf,
   type ObjectRef,
+  Policy,
+  UserError,
   type WriteOutcome,
 } from "@rolegraph/rbac";
 import type { State } from "./state.ts";
@@ -20,6 +20,16 @@ export interface Comparison {
   readonly change?: Change;
   /** What becomes of each object of the change. */
   readonly outcomes?: readonly WriteOutcome[];
+  /** For manifests from several folders: the parts that may be deployed by themselves, each compared alone. */
+  readonly folders?: () => Iterable<FolderComparison>;
+  /** Set in one of those. What it lacks may be in another folder. */
+  readonly isFolder?: boolean;
+}
+
+export interface FolderComparison {
+  /** In words, to follow "in": "deploy/prod alone". */
+  readonly name: string;
+  readonly comparison: Comparison;
 }
 
 export type StateOrComparison = State | Comparison;
@@ -36,7 +46,8 @@ export function changeOf(
 ): Change {
   const stray = deletions.find(({ kind }) => !/Role(Binding)?$/.test(kind));
   if (stray) throw new UserError(`A ${stray.kind} cannot be deleted here.`, "Name a role or a binding.");
-  const { objects = EMPTY_SNAPSHOT, order = [], read = [], ignored = [], annotations } = manifests ?? {};
+  const { read = [], ignored = [], annotations } = manifests ?? {};
+  const { objects = EMPTY_SNAPSHOT, order = [] } = manifests ? asOneApply(manifests) : {};
   const otherKinds = [...read, ...ignored]
     .map(({ kind }) => kind)
     .filter((kind) => !/^(Cluster)?Role(Binding)?$|^not Kubernetes$/.test(kind));

@@ -1,4 +1,11 @@
-export { changeOf, compareWithChange, unwrap, type Comparison, type StateOrComparison } from "./comparison.ts";
+export {
+  changeOf,
+  compareWithChange,
+  type Comparison,
+  type FolderComparison,
+  type StateOrComparison,
+  unwrap,
+} from "./comparison.ts";
 export { type ContextInfo, type ContextList, type ContextStatus, type ProblemDetails } from "./context.ts";
 export { draftFilesOf, draftOfChange, snapshotTextOf } from "./draft-files.ts";
 export { gapsOverUser, memberListsOf, notesOnMembers, withMemberLists, withoutMemberLists } from "./members.ts";
@@ -18,8 +25,9 @@ export { type PastRestriction, pastRestrictionOf, restrictPast, shownOfPast } fr
 export { hasObjects, type Restriction } from "./viewer/restriction.ts";
 export { mayReadAll } from "./viewer/shared-link.ts";
 export { boundPartOf, completesAccess, viewOf, withViewer } from "./viewer/view.ts";
-export type { Ports, RemoteSnapshot, RenderTarget } from "./ports.ts";
+export { type FoundInputs, type Ports, type RemoteSnapshot, type RenderTarget } from "./ports.ts";
 export { proposedChange } from "./proposed-change.ts";
 export { hasKubernetesObjects, noObjectsIn } from "./read-input.ts";
 export { resolveSource, resolveSourceSync } from "./resolve.ts";
 export type { Input, OtherSide, PathInput, ResolvedSource, Source } from "./source.ts";
+export { changedGapsOf, newProblemsOf } from "./changed-gaps.ts";

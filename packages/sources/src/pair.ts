@@ -1,7 +1,7 @@
 /** The one place that pairs two sides. Whatever the sides are not meant to differ in is the same on both. */
 import { nearestDefaults } from "@rolegraph/defaults";
 import { GIVEN_LIST, type SnapshotFile } from "@rolegraph/manifests";
-import { EMPTY_SNAPSHOT, UserError } from "@rolegraph/rbac";
+import { EMPTY_SNAPSHOT, gapOf, UserError } from "@rolegraph/rbac";
 import type { Ports, Steps } from "./ports.ts";
 import { hasKubernetesObjects, noObjectsIn, readInput } from "./read-input.ts";
 import type { ManifestInput, ReadSource } from "./source.ts";
@@ -30,7 +30,18 @@ export function* withOtherManifests(
     ![first.manifests, manifests].some((each) => each && hasKubernetesObjects(each))
   )
     throw noObjectsIn(`${input.paths.join(", ")}, before or after the change`, manifests);
-  return { ...under, manifests };
+  // A snapshot that a change slips in among manifests would decide what the roles that they bind allow.
+  const isMixed = manifests.base !== undefined && manifests.read.length > 0 && "paths" in input && input.mayBeEmpty;
+  if (!isMixed || JSON.stringify(manifests.base) === JSON.stringify(first.manifests?.base))
+    return { ...under, manifests };
+  const hint = "Keep the snapshot out of the manifests' folder, and name it with --base.";
+  const gap = gapOf("conflict", "the change adds or edits a snapshot among the manifests, which replaces their base", {
+    hint,
+  });
+  return {
+    ...under,
+    manifests: { ...manifests, objects: { ...manifests.objects, gaps: [...manifests.objects.gaps, gap] } },
+  };
 }
 
 export function withOtherDefaults(first: ReadSource, { file }: State, defaults: string): ReadSource {

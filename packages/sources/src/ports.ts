@@ -1,4 +1,4 @@
-import type { ManifestFile, SnapshotFile } from "@rolegraph/manifests";
+import type { ManifestFile, SnapshotFile, Surroundings } from "@rolegraph/manifests";
 import type { Change, Snapshot } from "@rolegraph/rbac";
 import type { PathInput, RemoteSource } from "./source.ts";
 
@@ -8,6 +8,10 @@ export type Awaitable<Value> = Value | Promise<Value>;
 export interface RenderTarget {
   readonly namespace: string;
   readonly kubernetesVersion?: string;
+}
+
+export interface FoundInputs extends Surroundings {
+  readonly files: readonly ManifestFile[];
 }
 
 export interface RemoteSnapshot {
@@ -25,7 +29,7 @@ type RemotePorts = {
 export interface Ports extends RemotePorts {
   readonly defaults?: (version: string) => Awaitable<Snapshot>;
   readonly demo?: () => Awaitable<readonly ManifestFile[]>;
-  readonly manifests?: (input: PathInput, target: RenderTarget) => Awaitable<readonly ManifestFile[]>;
+  readonly manifests?: (input: PathInput, target: RenderTarget) => Awaitable<FoundInputs>;
   /** Each path is one file of any format. */
   readonly files?: (paths: readonly string[]) => Awaitable<readonly ManifestFile[]>;
   readonly sharedChange?: (data: string) => Awaitable<Change>;

@@ -6,8 +6,9 @@ import type { ManifestInput, ReadSource } from "./source.ts";
 const PROBLEMS_TOLD = 3;
 
 /** Whether the files hold a snapshot or any Kubernetes object, be it invalid or of a kind that is not read. */
-export function hasKubernetesObjects({ read, ignored, base, objects: { problems } }: Manifests): boolean {
+export function hasKubernetesObjects({ read, ignored, base, objects: { problems, gaps } }: Manifests): boolean {
   return (
+    gaps.some(({ type }) => type !== "unreadable") ||
     read.length > 0 ||
     base !== undefined ||
     problems.some(({ object }) => object) ||
@@ -35,10 +36,11 @@ export function* readInput(
   const namespace = defaultNamespace ?? under.namespace;
   if ("files" in input) return readManifests(input.files, namespace);
   const kubernetesVersion = under.base?.defaults ?? under.base?.snapshot.kubernetesVersion;
-  const files = yield* resultOf(portOf(ports, "manifests")(input, { namespace, kubernetesVersion }));
-  const manifests = readManifests(files, namespace);
+  const { files, ...around } = yield* resultOf(portOf(ports, "manifests")(input, { namespace, kubernetesVersion }));
+  const manifests = readManifests(files, namespace, around);
   // A chart may well render nothing.
-  const mayBeEmpty = input.mayBeEmpty === true || files.every(({ lines }) => lines);
-  if (hasKubernetesObjects(manifests) || (mayBeEmpty && !manifests.objects.problems.some(dropsInput))) return manifests;
+  const mayBeEmpty =
+    input.mayBeEmpty === true || (files.every(({ lines }) => lines) && !manifests.objects.problems.some(dropsInput));
+  if (hasKubernetesObjects(manifests) || mayBeEmpty) return manifests;
   throw noObjectsIn(input.paths.join(", "), manifests);
 }

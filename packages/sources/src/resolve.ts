@@ -3,7 +3,8 @@ import { loadDefaults } from "@rolegraph/defaults";
 import { readManifests } from "@rolegraph/manifests";
 import { readMembers } from "@rolegraph/manifests/members";
 import { UserError } from "@rolegraph/rbac";
-import { compareWithChange, type Comparison, unwrap } from "./comparison.ts";
+import { compareWithChange, type Comparison, type FolderComparison, unwrap } from "./comparison.ts";
+import { foldersOf } from "./folders.ts";
 import { MEMBERS_LEFT_OUT } from "./members.ts";
 import { withOtherDefaults, withOtherManifests, withSameMembers } from "./pair.ts";
 import {
@@ -103,8 +104,11 @@ function* compare(source: Source & { kind: "comparison" }, ports: Ports): Steps<
         ? yield* withOtherManifests(first, before, other, ports)
         : withOtherDefaults(first, before, other.defaults);
   const second = withSameMembers(first, before, own);
+  const after = yield* indexed(second, ports);
+  const folders = (): Iterable<FolderComparison> =>
+    foldersOf({ read: first, state: before }, { read: second, state: after });
   return {
-    about: { before, after: yield* indexed(second, ports) },
+    about: { before, after, folders: "input" in other ? folders : undefined },
     read: { ...second, notes: [...first.notes, ...second.notes] },
   };
 }

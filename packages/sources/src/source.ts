@@ -1,5 +1,5 @@
 /** Describes any source as plain data. `resolveSource` turns the description into what questions are asked about. */
-import type { ManifestFile } from "@rolegraph/manifests";
+import type { IgnoreRule, ManifestFile } from "@rolegraph/manifests";
 import type { ApplyOptions, ObjectRef } from "@rolegraph/rbac";
 import type { StateOrComparison } from "./comparison.ts";
 import type { Layers } from "./state.ts";
@@ -13,6 +13,12 @@ export interface PathInput {
   readonly kustomize?: readonly string[];
   readonly values?: readonly string[];
   readonly release?: string;
+  /** Lets the tools reach remote charts and bases. */
+  readonly fetch?: boolean;
+  /** Patterns for the paths to leave out. */
+  readonly exclude?: readonly string[];
+  /** The rules of rolegraph.yaml that count, each `path` as an absolute pattern. By default, all of the file that is found. */
+  readonly ignore?: readonly IgnoreRule[];
   /** Read the files as they were at this git revision. */
   readonly revision?: string;
   /** A path that is missing or holds no manifest counts as empty, as on one side of a change. */

@@ -1,11 +1,12 @@
 import { CURRENT_DEFAULTS, loadDefaults, nearestDefaults } from "@rolegraph/defaults";
-import { hidesInput, type Manifests, type SnapshotFile } from "@rolegraph/manifests";
+import { digestOf, hidesInput, type Manifests, type SnapshotFile } from "@rolegraph/manifests";
 import {
   count,
   EMPTY_SNAPSHOT,
   type Gap,
   gapOf,
   type Identity,
+  isInputGap,
   memoize,
   namespaceOf,
   overlay,
@@ -14,6 +15,7 @@ import {
   type Snapshot,
   type Verdict,
   verdictOf,
+  withVariantsBound,
 } from "@rolegraph/rbac";
 import { gapsOverUser, withMemberLists } from "./members.ts";
 
@@ -23,7 +25,7 @@ export interface State {
   /** The stored form, from which the same State can be built again. */
   readonly file: SnapshotFile;
   /** What the manifests held, if the State came from manifests. */
-  readonly input?: Pick<Manifests, "read" | "ignored"> & { readonly hasSnapshot: boolean };
+  readonly input?: Pick<Manifests, "read" | "ignored" | "inputs"> & { readonly hasSnapshot: boolean };
 }
 
 /** What a State is made of: a base, member lists over it, and manifests over both. */
@@ -72,9 +74,14 @@ export function versionUnder({ base, manifests, defaultsVersion }: Layers): stri
 export function stateOver(defaults: Snapshot, layers: Layers): State {
   const [file, { manifests }] = [snapshotFileOf(layers), layers];
   return {
-    policy: new Policy(layOverDefaults(file, defaults), undefined, defaults),
+    policy: new Policy(withVariantsBound(layOverDefaults(file, defaults)), undefined, defaults),
     file,
-    input: manifests && { read: manifests.read, ignored: manifests.ignored, hasSnapshot: manifests.base !== undefined },
+    input: manifests && {
+      read: manifests.read,
+      ignored: manifests.ignored,
+      inputs: manifests.inputs,
+      hasSnapshot: manifests.base !== undefined,
+    },
   };
 }
 
@@ -84,20 +91,27 @@ export async function buildState(layers: Layers): Promise<State> {
 
 /** A later State of the same source. The indexes of `previous` are used again where they still hold. */
 export function nextState({ policy }: State, file: SnapshotFile): State {
-  return { policy: new Policy(layOverDefaults(file, policy.defaults), policy), file };
+  return { policy: new Policy(withVariantsBound(layOverDefaults(file, policy.defaults)), policy), file };
 }
 
 /** What the input itself hides: text that could not be read, or all that lies outside a slice that names no coverage. */
 export const inputGaps = memoize(({ policy, file }: State): readonly Gap[] => [
+  ...policy.snapshot.gaps.filter(isInputGap),
   ...gapsOfText(policy.snapshot),
   ...(file.covers?.length ? [] : sliceGaps(file)),
 ]);
 
-export function gapsOfText({ problems }: Snapshot): Gap[] {
-  const hiding = problems.filter(hidesInput);
+/** For the problems that no gap stands for: those of member lists, of several files together, and of snapshots of release 0.1.0. */
+export function gapsOfText({ problems, gaps }: Snapshot): Gap[] {
+  const told = new Set(gaps.flatMap(({ type, source }) => (type === "unreadable" ? source?.file : [])));
+  const hiding = problems.filter(
+    (each) => hidesInput(each) && !(each.source ? told.has(each.source.file) : told.size > 0),
+  );
   const isUnbuilt = hiding.every(({ code }) => code === "kustomize");
   const reason = isUnbuilt ? "kustomize has yet to build it" : `the text has ${count(hiding.length, "error")}`;
-  return hiding.length > 0 ? [gapOf("unreadable", reason)] : [];
+  return hiding.length > 0
+    ? [gapOf("unreadable", reason, { digest: digestOf(hiding.map(({ message }) => message).join()) })]
+    : [];
 }
 
 /** All that lies outside the file, if the file is a slice. */

@@ -6,7 +6,6 @@ import {
   checkComment,
   checkResultLines,
   ciReportOfChecks,
-  hasPolicyError,
   indented,
   problemLines,
   suiteOfChecks,
@@ -71,10 +70,9 @@ export const command: CommandDefinition<Options> = {
     const each = output === "table" ? VIOLATIONS_SHOWN : output === "markdown" ? VIOLATIONS_IN_COMMENT : undefined;
     const answer = ask((await run.load(options)).state, "check", { ...policy, each });
     run.warn(problemLines(answer.problems));
-    const isViolated = answer.checks.some(({ verdict }) => verdict === "violated");
     return {
       answer,
-      verdict: isViolated ? "fail" : answer.partial || hasPolicyError(answer) ? "unknown" : "pass",
+      verdict: answer.verdict,
       ci: () => ciReportOfChecks(answer),
       junit: () => [suiteOfChecks(answer, run.fleet?.context)],
       lines: () => (output === "markdown" ? indented(checkComment(answer), 0) : checkResultLines(answer)),

@@ -1,14 +1,14 @@
-import { UsageLog } from "@rolegraph/audit";
-import { textAtRevision } from "@rolegraph/inputs";
-import { ask, askAboutChange, GATE_CAUSES, mergeGaps, notesOnPatterns, requireComparison } from "@rolegraph/questions";
+import { parseBaseline, UsageLog } from "@rolegraph/audit";
+import { askAboutChange, notesOnPatterns, requireComparison } from "@rolegraph/questions";
 import { joinWords } from "@rolegraph/rbac";
-import { diffComment, diffLines, indented, problemLines, warningLine } from "@rolegraph/reports";
+import { diffComment, diffJson, diffLines, indented, problemLines, warningLine } from "@rolegraph/reports";
 import { InvalidArgumentError } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import type { CommandDefinition } from "../command.ts";
-import { comparedSourceOf, type SideOptions, withSides } from "../diff-sources.ts";
+import { comparedSourceOf, withSides } from "../diff-sources.ts";
+import { earlierRulesOf, type RuleOptions } from "../earlier-rules.ts";
 import {
-  baseUrlOption,
+  baseUrl,
   collect,
   collectList,
   type CommonOptions,
@@ -18,35 +18,14 @@ import {
 } from "../options.ts";
 
 type Options = CommonOptions<"markdown"> &
-  SideOptions & {
-    readonly policy?: string[];
-    readonly failOn?: string[];
-    readonly baseUrl: string;
-    readonly link: boolean;
-  };
+  RuleOptions & { readonly failOn?: string[]; readonly baseUrl?: string; readonly link: boolean };
 
-const FAILURES = [...GATE_CAUSES, "never"];
+const FAILURES = ["gain", "loss", "risk", "break", "never"];
 
 function failures(text: string, earlier: readonly string[] = []): string[] {
   const named = collectList(text.toLowerCase());
   if (named.every((word) => FAILURES.includes(word))) return [...earlier, ...named];
   throw new InvalidArgumentError(`Choose from ${joinWords(FAILURES)}.`);
-}
-
-/** A change could pass by weakening the very checks that judge it. */
-function warningsOnPolicy(
-  { since, filename: [first = "."] = [], policy = [] }: Options,
-  texts: readonly string[],
-): string[] {
-  const lines = (text: string | undefined): string | undefined => text?.replaceAll("\r", "");
-  return policy
-    .filter(
-      (file, index) =>
-        since !== undefined &&
-        file !== "-" &&
-        ![undefined, lines(texts[index])].includes(lines(textAtRevision(since, first, file))),
-    )
-    .map((file) => `This change also edits ${file}, and is judged by the new text.`);
 }
 
 export const command: CommandDefinition<Options> = {
@@ -72,45 +51,40 @@ export const command: CommandDefinition<Options> = {
         "exit with 1 on any gain, any loss, a new or worse risk or path, a break of a logged request, or never (with commas, or repeated)",
         failures,
       )
-      .addOption(baseUrlOption())
-      .option("--no-link", "leave the link, which holds the objects, out of the Markdown");
+      .option("--baseline <file>", "leave out the new risks and paths that this file accepts")
+      .option(
+        "--approved",
+        "a reviewer has read the touched gaps and loosened rules: list them, and do not fail on them",
+      )
+      .option("--base-url <url>", "end the Markdown with a link to this Rolegraph, which holds the objects", baseUrl)
+      .option("--no-link", "leave that link out");
     return withSource(withOutput(withNamespacePatterns(each), "markdown"));
   },
   async run(run, options) {
-    const { output, namespace, failOn = [options.policy ? "check" : "never"] } = options;
+    const { output, namespace, approved, failOn = [options.policy ? "check" : "never"] } = options;
     const policy = options.policy && (await run.policy(options.policy));
-    const comparison = requireComparison((await run.load(options, { source: comparedSourceOf(options) })).comparison);
+    const [baseline] = await run.files.texts(options.baseline === undefined ? [] : [options.baseline]);
+    if (baseline) parseBaseline(baseline.text, baseline.name);
+    const { ignore, ...earlier } = earlierRulesOf(options);
+    const loaded = await run.load(options, { source: comparedSourceOf(options, ignore), isChange: true });
+    const comparison = requireComparison(loaded.comparison);
     const inputs = { auditLog: options.auditLog && (await readLogs(run, options.auditLog, new UsageLog(true))) };
-    const answers = askAboutChange(comparison, { namespace, failOn, ...policy }, inputs);
-    const { gate, replay } = answers;
-    const warnings = warningsOnPolicy(options, policy?.policy ?? []);
-    run.note(notesOnPatterns([comparison.before, comparison.after], namespace));
-    run.warn([
-      ...problemLines(answers.checks?.problems ?? []),
-      ...[...warnings, ...(replay?.doubts ?? [])].map(warningLine),
-    ]);
+    const params = { namespace, failOn, approved, baseline: baseline?.text, ...policy, ...earlier };
+    const answers = askAboutChange(comparison, params, inputs, output === "json");
+    const { gate, checks, replay } = answers;
+    run.note([...notesOnPatterns([comparison.before, comparison.after], namespace), ...gate.notes]);
+    run.warn([...problemLines(checks?.problems ?? []), ...(replay?.doubts ?? []).map(warningLine)]);
     const link =
-      output === "markdown" && options.link
+      output === "markdown" && options.link && options.baseUrl !== undefined
         ? (await import("@rolegraph/links")).linkToChange(comparison, answers, options.baseUrl, policy?.policy)
         : undefined;
     return {
       answer: gate,
       verdict: gate.verdict,
-      json() {
-        const checks = policy && ask(comparison, "diff-checks", policy);
-        return {
-          verdict: gate.verdict,
-          ...ask(comparison, "diff", { namespace }),
-          ...ask(comparison, "diff-risks", { namespace }),
-          ...(checks && { checks: checks.checks, violations: checks.items, problems: checks.problems }),
-          ...(replay && { breaks: replay.breaks, replayed: replay.replayed, unexplained: replay.unexplained }),
-          ...mergeGaps([gate]),
-        };
-      },
+      namesGaps: output === "table",
+      json: () => diffJson(answers),
       lines: () =>
-        output === "markdown"
-          ? indented(diffComment(answers, { warnings, link }), 0)
-          : diffLines(answers, ask(comparison, "diff-groups", { namespace })),
+        output === "markdown" ? indented(diffComment(answers, link), 0) : diffLines(answers, !failOn.includes("never")),
     };
   },
 };

@@ -31,7 +31,7 @@ export const command: CommandDefinition = {
     run.note([...answer.notes, ...notesOnPatterns([state], namespace)]);
     return {
       answer,
-      verdict: answer.counts.changed + answer.counts.missing > 0 ? "fail" : answer.partial ? "unknown" : undefined,
+      verdict: answer.verdict,
       table: () => tableOf("drift", answer),
       lines: () => driftLines(answer, output === "wide"),
     };

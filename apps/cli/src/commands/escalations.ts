@@ -2,8 +2,8 @@ import { ADMIN, TARGETS } from "@rolegraph/audit";
 import { type AnswerOf, ask, notesOnPatterns, type ParamsOf } from "@rolegraph/questions";
 import { ciReportOfPaths, escalationTotalsLines, pathLines, targetLines } from "@rolegraph/reports";
 import { Option } from "commander";
-import { type AuditOptions, auditVerdict, BASELINE_EDITS, withAudit } from "../audit-flags.ts";
-import { baselineIn, writeBaselineFile, editsBaseline } from "../baseline.ts";
+import { type AuditOptions, BASELINE_EDITS, withAudit } from "../audit-flags.ts";
+import { baselineIn, editsBaseline, writeBaselineFile } from "../baseline.ts";
 import type { CommandDefinition } from "../command.ts";
 
 /** A table is printed this many paths at a time, so that a large cluster's proofs are not all held at once. */
@@ -35,15 +35,11 @@ export const command: CommandDefinition<AuditOptions & { readonly target?: strin
     if (editsBaseline(options))
       return writeBaselineFile(run, options, "escalations", paths({ limit: 0, entries: true }));
     const isSummed = output === "table" && (user ?? group) === undefined;
-    const answer = paths({ limit: output === "table" || output === "wide" ? 0 : undefined });
+    const answer = paths({ failOn: options.failOn, limit: output === "table" || output === "wide" ? 0 : undefined });
     const reached = answer.targets.map(({ name }) => name).filter((name) => name === (target ?? name));
     return {
       answer,
-      verdict: auditVerdict(
-        reached.flatMap((name) => TARGETS[name]?.severity ?? []),
-        options,
-        state,
-      ),
+      verdict: answer.verdict,
       ci: () => ciReportOfPaths(answer),
       *lines() {
         if (isSummed && answer.total > PATHS_IN_FULL)

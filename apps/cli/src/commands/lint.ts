@@ -1,4 +1,4 @@
-import { ask, notesOnPatterns, reaches } from "@rolegraph/questions";
+import { ask, notesOnPatterns } from "@rolegraph/questions";
 import { ciReportOfFindings, lintLines, problemLines } from "@rolegraph/reports";
 import type { CommandDefinition } from "../command.ts";
 import {
@@ -21,7 +21,7 @@ export const command: CommandDefinition<CommonOptions & GateOptions & { readonly
   async run(run, options) {
     const { ignore, namespace, failOn } = options;
     const { state } = await run.load(options, { isQuiet: true });
-    const answer = ask(state, "lint", { ignore, namespace });
+    const answer = ask(state, "lint", { ignore, namespace, failOn });
     run.note(notesOnPatterns([state], namespace));
     const reported = new Set(
       (namespace === undefined ? answer : ask(state, "lint", {})).items.map(({ message }) => message),
@@ -29,12 +29,7 @@ export const command: CommandDefinition<CommonOptions & GateOptions & { readonly
     run.warn(problemLines(state.policy.snapshot.problems.filter(({ message }) => !reported.has(message))));
     return {
       answer,
-      verdict: reaches(
-        answer.items.map(({ severity }) => severity),
-        failOn,
-      )
-        ? "fail"
-        : undefined,
+      verdict: answer.verdict,
       ci: () => ciReportOfFindings(answer),
       lines: () => lintLines(answer),
     };

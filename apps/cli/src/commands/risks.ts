@@ -1,8 +1,7 @@
 import { ask, notesOnPatterns } from "@rolegraph/questions";
-import { SEVERITIES } from "@rolegraph/rbac";
 import { ciReportOfRisks, onwardLines, riskLines, riskTotalsLines, triageLines } from "@rolegraph/reports";
-import { type AuditOptions, auditVerdict, BASELINE_EDITS, withAudit } from "../audit-flags.ts";
-import { baselineIn, writeBaselineFile, editsBaseline } from "../baseline.ts";
+import { type AuditOptions, BASELINE_EDITS, withAudit } from "../audit-flags.ts";
+import { baselineIn, editsBaseline, writeBaselineFile } from "../baseline.ts";
 import type { CommandDefinition } from "../command.ts";
 import { collectList } from "../options.ts";
 
@@ -30,15 +29,19 @@ export const command: CommandDefinition<AuditOptions & { readonly ignore?: strin
     const isOfOne = (user ?? group) !== undefined;
     // A table of many results is grouped, and describes none of them.
     const limit = output === "table" && !isOfOne ? TOLD_IN_FULL : undefined;
-    const answer = ask(state, "risks", { ...asked, user, group, ignore, limit, entries: editsBaseline(options) });
+    const answer = ask(state, "risks", {
+      ...asked,
+      user,
+      group,
+      ignore,
+      limit,
+      failOn: options.failOn,
+      entries: editsBaseline(options),
+    });
     if (editsBaseline(options)) return writeBaselineFile(run, options, "risks", answer);
     return {
       answer,
-      verdict: auditVerdict(
-        SEVERITIES.filter((severity) => answer.counts[severity] > 0),
-        options,
-        state,
-      ),
+      verdict: answer.verdict,
       ci: () => ciReportOfRisks(answer),
       lines: () => [
         ...(answer.total > answer.items.length

@@ -9,6 +9,7 @@ export const COMMANDS = new Map<string, () => Promise<{ command: CommandDefiniti
   ["who-can", () => import("./who-can.ts")],
   ["subjects", () => import("./subjects.ts")],
   ["review", () => import("./review.ts")],
+  ["inputs", () => import("./inputs.ts")],
   ["lint", () => import("./lint.ts")],
   ["check", () => import("./check.ts")],
   ["diff", () => import("./diff.ts")],

@@ -51,8 +51,11 @@ function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
 
   return (
     <Notice {...(viewer ? { icon: EyeOff } : { tone: "warning" })}>
+      {" "}
       <details>
+        {" "}
         <summary>
+          {" "}
           <b>Answers are partial.</b>{" "}
           {viewer
             ? "You see what your own rights let you read. The rest is unknown, not absent."
@@ -73,6 +76,7 @@ function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
           </ul>
           {readerRoleYaml && (
             <p>
+              {" "}
               Bound to you with a ClusterRoleBinding, this ClusterRole lets Rolegraph read the rest. Until then,{" "}
               <code>--namespaces</code> names more namespaces to try.
             </p>

@@ -91,7 +91,7 @@ async function* chunksOf(file: File): AsyncGenerator<Uint8Array> {
 function commentOn(about: StateOrComparison, baseUrl: string, files?: PolicyTexts, auditLog?: Usage): string {
   const comparison = requireComparison(unwrap(about).comparison);
   const review = askAboutChange(comparison, { ...files }, { auditLog });
-  return diffComment(review, { link: linkToChange(comparison, review, baseUrl, files?.policy) });
+  return diffComment(review, linkToChange(comparison, review, baseUrl, files?.policy));
 }
 
 const api = {

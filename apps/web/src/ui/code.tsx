@@ -44,12 +44,3 @@ export function Code({ text, label, wrapped, markOf }: Props): ReactNode {
     </div>
   );
 }
-
-export function TitledCode({ title, ...code }: Props & { title: string }): ReactNode {
-  return (
-    <>
-      <h3>{title}</h3>
-      <Code {...code} />
-    </>
-  );
-}

@@ -17,14 +17,11 @@ export interface EmptyProps {
   readonly title: string;
   readonly children?: ReactNode;
   readonly actions?: ReactNode;
-  /** The heading for screen readers, where the screen has no other. */
-  readonly heading?: string;
 }
 
-export function Empty({ icon: Icon, title, children, actions, heading }: EmptyProps): ReactNode {
+export function Empty({ icon: Icon, title, children, actions }: EmptyProps): ReactNode {
   return (
     <div className="state">
-      {heading && <h1 className="hidden">{heading}</h1>}
       <Icon size={20} aria-hidden />
       <strong>{title}</strong>
       {children && <p>{children}</p>}

@@ -12,9 +12,9 @@ import {
 interface Props<Item> {
   readonly label: string;
   readonly items: readonly Item[];
-  /** Of all pages. While there are more than `items`, nearing the end calls `onMore`. */
+  /** Of all pages. While there are more than `loaded`, nearing the end calls `onMore`. */
   readonly total?: number;
-
+  readonly loaded?: number;
   readonly onMore?: () => void;
   /** A first guess: rows are measured once they are drawn. */
   readonly rowHeight: number;
@@ -41,7 +41,7 @@ const Row = memo(function Row({ draw, items, index }: RowProps): ReactNode {
 
 /** Draws only the rows that are in view. */
 export function VirtualList<Item>(props: Props<Item>): ReactNode {
-  const { label, items, total = 0, onMore, rowHeight } = props;
+  const { label, items, total = 0, loaded = items.length, onMore, rowHeight } = props;
   const { role = "list", header, className = "", resetKey, onKeyDown, children } = props;
   const scroller = useRef<HTMLDivElement>(null);
   // oxlint-disable-next-line react/incompatible-library -- the React compiler is not used
@@ -53,7 +53,7 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
   });
   // The first rows are drawn in slices, which leave the page free to respond.
   const rows = useDeferredValue(true, false) ? virtualizer.getVirtualItems() : [];
-  const wantsMore = total > items.length && (rows.at(-1)?.index ?? 0) >= items.length - 20;
+  const wantsMore = total > loaded && (rows.at(-1)?.index ?? 0) >= items.length - 20;
   useEffect(() => {
     if (wantsMore) onMore?.();
   });

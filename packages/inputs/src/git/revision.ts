@@ -2,7 +2,7 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { decodeText, dig } from "@rolegraph/manifests";
+import { dig } from "@rolegraph/manifests";
 import { isChart } from "../expanders/helm.ts";
 import { settingsIn } from "../settings-file.ts";
 import { run } from "../tool.ts";
@@ -64,6 +64,25 @@ function exportTree(repository: string, commit: string, paths: readonly string[]
   }
 }
 
+const REVISION_HINT = "Check the name. A shallow clone may lack it: fetch it first, as with git fetch origin main.";
+
+function repositoryOf(given: string): string {
+  const output = run("git", ["rev-parse", "--show-toplevel"], {
+    cwd: nearestFolder(realPath(given)),
+    env: { ...process.env, ...OVERRIDES },
+    purpose: `find the repository of ${given}`,
+    hint: "--since compares files that git tracks. Compare others with --to.",
+  });
+  return realpathSync(output.trimEnd());
+}
+
+/** Undefined for a path outside the repository. */
+function relativeTo(root: string, given: string): string | undefined {
+  const real = realPath(given);
+  const relative = path.relative(root, existsSync(real) && realpathSync(real) === root ? root : real);
+  return relative.split(path.sep)[0] === ".." || path.isAbsolute(relative) ? undefined : relative || ".";
+}
+
 export class Revision {
   private readonly scratch: string;
   private readonly tree: string;
@@ -75,24 +94,16 @@ export class Revision {
     paths: readonly string[],
     whole: boolean,
   ) {
-    const [first = "."] = paths;
-    const within = { cwd: nearestFolder(realPath(first)), env: { ...process.env, ...OVERRIDES } };
-    this.root = realpathSync(
-      run("git", ["rev-parse", "--show-toplevel"], {
-        ...within,
-        purpose: `find the repository of ${first}`,
-        hint: "--since compares files that git tracks. Compare others with --to.",
-      }).trimEnd(),
-    );
-    const hint = "Check the name. A shallow clone may lack it: fetch it first, as with git fetch origin main.";
+    this.root = repositoryOf(paths[0] ?? ".");
     const commit = run("git", ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`], {
-      ...within,
+      cwd: this.root,
+      env: { ...process.env, ...OVERRIDES },
       purpose: `find the revision ${ref}`,
-      hint,
+      hint: REVISION_HINT,
     }).trim();
     this.scratch = realpathSync(mkdtempSync(path.join(tmpdir(), "rolegraph-revision-")));
     this.tree = path.join(this.scratch, "tree");
-    const wanted = whole ? [] : paths.flatMap((each) => this.relative(each)?.replaceAll(path.sep, "/") ?? []);
+    const wanted = whole ? [] : paths.flatMap((each) => relativeTo(this.root, each)?.replaceAll(path.sep, "/") ?? []);
     try {
       exportTree(this.root, commit, wanted, this.tree, this.scratch);
     } catch (error) {
@@ -107,7 +118,7 @@ export class Revision {
 
   /** Where a path of the working tree is at the revision. Undefined if it lies outside the repository. */
   pathOf(given: string): string | undefined {
-    const relative = this.relative(given);
+    const relative = relativeTo(this.root, given);
     return relative && path.join(this.tree, relative);
   }
 
@@ -136,21 +147,28 @@ export class Revision {
       filter: (file) => /(?:charts|\.tgz)$/.test(file),
     });
   }
-
-  private relative(given: string): string | undefined {
-    const real = realPath(given);
-    const relative = path.relative(this.root, existsSync(real) && realpathSync(real) === this.root ? this.root : real);
-    return relative.split(path.sep)[0] === ".." || path.isAbsolute(relative) ? undefined : relative || ".";
-  }
 }
 
-/** A file's text at a revision of the repository that holds `within`. Undefined if the file was not there. */
-export function textAtRevision(ref: string, within: string, file: string): string | undefined {
-  const revision = new Revision(ref, [within, file], false);
-  try {
-    const then = revision.pathOf(file);
-    return then !== undefined && existsSync(then) ? decodeText(readFileSync(then)) : undefined;
-  } finally {
-    revision.remove();
-  }
+/** The text of each file at a revision of the repository that holds `within`. Undefined where the file was not there. */
+export function textsAtRevision(ref: string, within: string, files: readonly string[]): (string | undefined)[] {
+  const root = repositoryOf(within);
+  return files.map((file) => {
+    const name = relativeTo(root, file)?.replaceAll(path.sep, "/");
+    if (name === undefined) return undefined;
+    const invocation = {
+      purpose: `read ${file} at ${ref}`,
+      hint: REVISION_HINT,
+      cwd: root,
+      env: { ...process.env, ...OVERRIDES },
+    };
+    const output = run("git", ["cat-file", "--batch", "--follow-symlinks"], {
+      ...invocation,
+      input: `${ref}:${name}\n`,
+    });
+    return /^\S+ blob \d+\n/.test(output) ? output.slice(output.indexOf("\n") + 1, -1) : undefined;
+  });
+}
+
+export function isInRepositoryOf(within: string, file: string): boolean {
+  return relativeTo(repositoryOf(within), file) !== undefined;
 }

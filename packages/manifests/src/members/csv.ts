@@ -1,7 +1,7 @@
 /** A member list as a spreadsheet saves it. */
 import { type Member, type Problem, UserError } from "@rolegraph/rbac";
 import { CsvError, parse } from "csv-parse/browser/esm/sync";
-import type { ManifestFile } from "../read.ts";
+import type { ManifestFile } from "../manifests.ts";
 import { normalize } from "../text/decode.ts";
 import { MEMBERS_PROBLEM } from "./problem.ts";
 

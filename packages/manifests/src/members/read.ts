@@ -9,8 +9,9 @@ import {
   type Snapshot,
   UserError,
 } from "@rolegraph/rbac";
+import type { ManifestFile } from "../manifests.ts";
 import { memberOfMapping } from "../objects/aws-auth.ts";
-import { dropsInput, type ManifestFile, readManifests } from "../read.ts";
+import { dropsInput, readManifests } from "../read.ts";
 import { normalize } from "../text/decode.ts";
 import { Place } from "../text/document.ts";
 import { documentsOf } from "../text/documents.ts";

@@ -106,7 +106,7 @@ export const read = (text, namespace?) => readManifests([{ name: "input.yaml", t
 export const snapshotIn = (text, namespace?) => read(text, namespace).objects;
 
 /** The objects without their places, which is what two spellings of one input have in common. */
-export function contentOf({ problems, ...objects }) {
+export function contentOf({ problems, gaps, ...objects }) {
   return JSON.parse(
     JSON.stringify(objects, (key, value) => (key === "source" || key === "ruleLines" ? undefined : value)),
   );

@@ -1,8 +1,11 @@
 import { certainViolations, runChecks, summaryOfCheck } from "@rolegraph/audit";
 import { inputGaps } from "@rolegraph/sources";
 import { CHECKS_DEPEND_ON, checkSchemas, violationsPage } from "../check-results.ts";
-import { policyParams, policyFilesOf, violationRefinements } from "../params/checks.ts";
+import { policyFilesOf, policyParams, violationRefinements } from "../params/checks.ts";
 import { question } from "../question.ts";
+import { GATE_VERDICTS, worstVerdict } from "../verdict.ts";
+
+const VERDICT_OF_CHECK = { violated: "fail", invalid: "unknown", unknown: "unknown", holds: "pass" } as const;
 
 export const check = question({
   summary:
@@ -14,7 +17,12 @@ export const check = question({
   dependsOn: CHECKS_DEPEND_ON,
   answer(t) {
     const { violation, summary } = checkSchemas(t);
-    return t.object({ ...t.page(violation), checks: t.list(t.object(summary)), problems: t.problems });
+    return t.object({
+      ...t.page(violation),
+      checks: t.list(t.object(summary)),
+      problems: t.problems,
+      verdict: t.oneOf(GATE_VERDICTS),
+    });
   },
   handler(state, params) {
     const { checks, problems } = runChecks(state.policy, policyFilesOf(params));
@@ -22,10 +30,11 @@ export const check = question({
       evaluation,
       violations: certainViolations(evaluation, inputGaps(state)),
     }));
-    return {
-      ...violationsPage(lists, params),
-      checks: checks.map((each) => summaryOfCheck(state.policy, each, inputGaps(state))),
-      problems,
-    };
+    const summaries = checks.map((each) => summaryOfCheck(state.policy, each, inputGaps(state)));
+    const verdict = worstVerdict([
+      ...summaries.map((each) => VERDICT_OF_CHECK[each.verdict]),
+      problems.some(({ severity }) => severity === "error") ? "unknown" : "pass",
+    ]);
+    return { verdict, ...violationsPage(lists, params), checks: summaries, problems };
   },
 });

@@ -8,20 +8,23 @@ import {
 } from "@rolegraph/audit";
 import type { ManifestFile } from "@rolegraph/manifests";
 import { keyOf } from "@rolegraph/rbac";
-import { type Comparison, inputGaps } from "@rolegraph/sources";
+import { changedGapsOf, type Comparison, inputGaps } from "@rolegraph/sources";
 import { CHECKS_DEPEND_ON, checkSchemas, violationsPage } from "../check-results.ts";
 import { remembering } from "../page.ts";
 import { policyFilesOf, policyParams, violationRefinements } from "../params/checks.ts";
 import { question, requireComparison } from "../question.ts";
 
-const changesOf = remembering(({ before: { policy }, after: state }: Comparison, files: readonly ManifestFile[]) => {
-  const evaluator = new CheckEvaluator(policy);
+export const checkChangesOf = remembering((comparison: Comparison, files: readonly ManifestFile[]) => {
+  const { after: state } = comparison;
+  const evaluator = new CheckEvaluator(comparison.before.policy);
   const { checks, problems } = runChecks(state.policy, files);
   const lists = Array.from(tracked("Deciding the checks before the change", checks), (each) => {
     const { evaluation } = each;
     const before = evaluation && evaluator.decide(evaluation.check);
     const violations =
-      before && certainViolations(evaluation, inputGaps(state)).length > 0 ? violationsBeyond(evaluation, before) : [];
+      before && certainViolations(evaluation, changedGapsOf(comparison).touched).length > 0
+        ? violationsBeyond(evaluation, before)
+        : [];
     const still = new Set(evaluation?.violations.map(({ subject }) => keyOf(subject)));
     const ended = before?.violations.filter(({ subject }) => !still.has(keyOf(subject))).length ?? 0;
     return {
@@ -39,7 +42,7 @@ export const diffChecks = question({
   params: {},
   refinements: { ...policyParams, ...violationRefinements },
   cost: "slow",
-  dependsOn: CHECKS_DEPEND_ON,
+  dependsOn: { ...CHECKS_DEPEND_ON, isAboutChange: true },
   answer(t) {
     const { violation, summary } = checkSchemas(t);
     return t.object({
@@ -49,7 +52,7 @@ export const diffChecks = question({
     });
   },
   handler(_, params, comparison) {
-    const { lists, problems } = changesOf(requireComparison(comparison), policyFilesOf(params));
+    const { lists, problems } = checkChangesOf(requireComparison(comparison), policyFilesOf(params));
     return { ...violationsPage(lists, params), checks: lists.map(({ summary }) => summary), problems };
   },
 });

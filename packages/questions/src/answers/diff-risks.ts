@@ -3,51 +3,93 @@ import {
   describePath,
   describeRisk,
   edgesOf,
+  EMPTY_BASELINE,
   groupRisks,
+  parseBaseline,
   type Path,
+  pathStatuses,
   risksBeyond,
+  riskStatuses,
   type SubjectRisk,
+  today,
   touchesNamespace,
 } from "@rolegraph/audit";
 import { memoize } from "@rolegraph/rbac";
 import type { Comparison, State } from "@rolegraph/sources";
 import { AUDIT_DEPENDS_ON } from "../audit-results.ts";
 import { pageOf } from "../page.ts";
-import { paging } from "../params/common.ts";
+import { optional, paging } from "../params/common.ts";
 import { namespaceFilter } from "../params/namespace.ts";
 import { question, requireComparison } from "../question.ts";
 import { diffParams } from "./diff.ts";
 
-const changesOf = memoize(({ before, after }: Comparison) => ({
-  opened: risksBeyond(after.policy, before.policy, true),
-  closed: risksBeyond(before.policy, after.policy),
-}));
+interface Results {
+  readonly risks: readonly SubjectRisk[];
+  readonly paths: readonly Path[];
+}
+
+const allChangesOf = memoize(({ before, after, isFolder }: Comparison): { opened: Results; closed: Results } => {
+  // What manifests bind and do not define may be defined elsewhere. For a role, that is a gap.
+  const isKnown = ({ rule, subjectBinding }: SubjectRisk): boolean =>
+    rule.name !== "claimable-name" ||
+    (!isFolder && (subjectBinding.role !== undefined || after.policy.snapshot.fromCluster === true));
+  const known = ({ risks, paths }: Results): Results => ({ risks: risks.filter(isKnown), paths });
+  return {
+    opened: known(risksBeyond(after.policy, before.policy, true)),
+    closed: known(risksBeyond(before.policy, after.policy)),
+  };
+});
+
+function inNamespaces({ risks, paths }: Results, patterns: string | undefined): Results {
+  const isPicked = namespaceFilter(patterns);
+  if (!isPicked) return { risks, paths };
+  const isEverywhere = (path: Path): boolean =>
+    path.target === ADMIN || edgesOf(path).some(({ capability }) => capability && capability.confinedTo === undefined);
+  return {
+    risks: risks.filter(
+      ({ namespace, subject }) => namespace === undefined || isPicked(namespace) || isPicked(subject.namespace),
+    ),
+    paths: paths.filter((path) => isEverywhere(path) || touchesNamespace(path, isPicked)),
+  };
+}
+
+/** `accepted` counts the opened results that the baseline accepts, which are left out. */
+export function riskChangesOf(
+  comparison: Comparison,
+  params: { namespace?: string; baseline?: string },
+): { opened: Results; closed: Results; accepted: number } {
+  const all = allChangesOf(comparison);
+  const { risks, paths } = inNamespaces(all.opened, params.namespace);
+  const baseline = params.baseline === undefined ? EMPTY_BASELINE : parseBaseline(params.baseline);
+  const [ofRisk, ofPath] = [riskStatuses(baseline, today()), pathStatuses(baseline, today())];
+  const opened = {
+    risks: risks.filter((risk) => ofRisk(risk).status !== "accepted"),
+    paths: paths.filter((path) => ofPath(path).status !== "accepted"),
+  };
+  return {
+    opened,
+    closed: inNamespaces(all.closed, params.namespace),
+    accepted: risks.length + paths.length - opened.risks.length - opened.paths.length,
+  };
+}
 
 export const diffRisks = question({
   summary: "The risks and escalation paths that the proposed change opens or makes worse, and those that it closes.",
-  params: diffParams,
+  params: { ...diffParams, baseline: optional },
   refinements: { limit: paging.limit },
   cost: "slow",
-  dependsOn: AUDIT_DEPENDS_ON,
+  dependsOn: { ...AUDIT_DEPENDS_ON, isAboutChange: true },
   answer(t) {
     const side = t.object({ risks: t.object(t.page(t.risk)), paths: t.object(t.page(t.escalation)) });
-    return t.object({ opened: side, closed: side });
+    return t.object({ opened: side, closed: side, accepted: t.number });
   },
-  handler(_, page, comparison) {
+  handler(_, params, comparison) {
     const { before, after } = requireComparison(comparison);
-    const { opened, closed } = changesOf(requireComparison(comparison));
-    const isPicked = namespaceFilter(page.namespace);
-    const keepsRisk = ({ namespace, subject }: SubjectRisk): boolean =>
-      !isPicked || namespace === undefined || isPicked(namespace) || isPicked(subject.namespace);
-    const keepsPath = (path: Path): boolean =>
-      !isPicked ||
-      path.target === ADMIN ||
-      touchesNamespace(path, isPicked) ||
-      edgesOf(path).some(({ capability }) => capability && capability.confinedTo === undefined);
-    const beyond = ({ policy }: State, { risks, paths }: typeof opened) => ({
-      risks: pageOf(groupRisks(risks.filter(keepsRisk)), page, (members) => describeRisk(policy, members)),
-      paths: pageOf(paths.filter(keepsPath), page, (path) => describePath(policy, path)),
+    const { opened, closed, accepted } = riskChangesOf(requireComparison(comparison), params);
+    const described = ({ policy }: State, { risks, paths }: Results) => ({
+      risks: pageOf(groupRisks(risks), params, (members) => describeRisk(policy, members)),
+      paths: pageOf(paths, params, (path) => describePath(policy, path)),
     });
-    return { opened: beyond(after, opened), closed: beyond(before, closed) };
+    return { opened: described(after, opened), closed: described(before, closed), accepted };
   },
 });

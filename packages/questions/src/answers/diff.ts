@@ -27,6 +27,7 @@ import { affectsChange, unreadFor } from "../unread.ts";
 const RESOURCES_NAMED = 3;
 export const DIFF_DEPENDS_ON = {
   lists: [...RBAC_LISTS, "discovery", "members"],
+  isAboutChange: true,
   isAffectedBy: affectsChange,
   namespacePatterns,
 } as const;

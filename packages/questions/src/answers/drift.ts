@@ -1,4 +1,5 @@
 import { DRIFT_STATES, driftOf, type RawDrift, roleInWords } from "@rolegraph/audit";
+import { dropsInput } from "@rolegraph/manifests";
 import {
   count,
   formatRef,
@@ -17,6 +18,7 @@ import { filtering, oneOf, optional } from "../params/common.ts";
 import { namespaceFilter, namespacePatterns } from "../params/namespace.ts";
 import { question, RBAC_LISTS, requireComparison } from "../question.ts";
 import { matcher } from "../text-filter.ts";
+import { GATE_VERDICTS, worstVerdict } from "../verdict.ts";
 
 const found = remembering((comparison: Comparison, namespace: string | undefined) => {
   if (!comparison.change)
@@ -70,7 +72,7 @@ export const drift = question({
       inSync: t.number,
       unknown: t.number,
     });
-    return t.object({ ...t.page(item), sentence: t.text, counts, notes: t.texts });
+    return t.object({ ...t.page(item), sentence: t.text, counts, notes: t.texts, verdict: t.oneOf(GATE_VERDICTS) });
   },
   handler(_, { namespace, state, q, ...page }, comparison) {
     const { policy } = requireComparison(comparison).before;
@@ -109,7 +111,12 @@ export const drift = question({
             `${count(skipped.length, "object")} that OLM, a Template or generateName would make ${skipped.length > 1 ? "are" : "is"} not compared, such as ${formatRef(skipped[0] as ObjectRef)}.`,
           ]
         : [];
+    const isInvalid = requireComparison(comparison).after.policy.snapshot.problems.some(dropsInput);
     return {
+      verdict: worstVerdict([
+        counts.changed + counts.missing > 0 ? "fail" : "pass",
+        isInvalid || unknown > 0 ? "unknown" : "pass",
+      ]),
       ...items,
       sentence: sentenceOfDrift(counts, !policy.snapshot.gaps.some((gap) => gap.group === RBAC_GROUP)),
       counts,

@@ -1,4 +1,4 @@
-import { ADMIN, describePath } from "@rolegraph/audit";
+import { ADMIN, describePath, TARGETS } from "@rolegraph/audit";
 import { formatRef } from "@rolegraph/rbac";
 import {
   applyBaselineToPaths,
@@ -11,15 +11,16 @@ import {
 } from "../audit-results.ts";
 import { pageOf } from "../page.ts";
 import { auditParams } from "../params/audit.ts";
-import { filtering, flag, optional } from "../params/common.ts";
+import { failOnParam, filtering, flag, optional } from "../params/common.ts";
 import { question } from "../question.ts";
 import { matcher } from "../text-filter.ts";
+import { GATE_VERDICTS, verdictOnSeverities } from "../verdict.ts";
 
 export const escalations = question({
   summary:
     "The shortest chain from each subject to cluster-admin and to each other target. With a user or group, that subject's alone. `chokePoints=false` spares their ranking.",
   params: { ...auditParams, target: optional, chokePoints: flag },
-  refinements: filtering,
+  refinements: { failOn: failOnParam, ...filtering },
   cost: "slow",
   dependsOn: AUDIT_DEPENDS_ON,
   answer: (t) =>
@@ -32,6 +33,7 @@ export const escalations = question({
       chokePoints: t.list(t.chokePoint),
       /** False if there were too many candidates to remove each, so that `chokePoints` may lack one. */
       chokePointsComplete: t.boolean,
+      verdict: t.optional(t.oneOf(GATE_VERDICTS)),
     }),
   handler(state, params) {
     const { target, q } = params;
@@ -41,11 +43,17 @@ export const escalations = question({
     const found = q === undefined ? fresh : fresh.filter(({ subject }) => matches(formatRef(subject)));
     const ranked = pathsTo(q === undefined ? wanted : found, target ?? ADMIN);
     const { items: chokePoints, isComplete } = chokePointsAmong(ranked, params.chokePoints);
+    const targets = targetsOf(found);
+    // Whoever is or can become cluster-admin reaches every target.
+    const reached = targets.flatMap(({ name }) =>
+      name === ADMIN || name === (target ?? name) ? (TARGETS[target ?? name]?.severity ?? []) : [],
+    );
     return {
+      verdict: verdictOnSeverities(reached, params.failOn, state.policy.snapshot.problems),
       ...pageOf(target === undefined ? found : pathsTo(found, target), params, (path) =>
         describePath(state.policy, path),
       ),
-      targets: targetsOf(found),
+      targets,
       chokePoints,
       chokePointsComplete: isComplete,
       ...baselineCounts,

@@ -1,13 +1,20 @@
-import { ABOUT_HISTORY, changesIn } from "../history-changes.ts";
+import { changesIn } from "../history-changes.ts";
 import { type HistoryItem, historySchemas } from "../history-schemas.ts";
-import { paging } from "../params/common.ts";
+import { NAMESPACE_PATTERNS, paging } from "../params/common.ts";
+import { historyParams } from "../params/history.ts";
 import { question } from "../question.ts";
 
 export const history = question({
   summary:
     "Who gained and lost what and when, by a recorded history, the earliest first. `namespace` takes patterns. An audit log names the user behind each change.",
-  ...ABOUT_HISTORY,
+  params: historyParams,
   refinements: paging,
+  needs: ["history"],
+  takes: ["auditLog"],
+  isStateless: () => true,
+  meanings: { namespace: NAMESPACE_PATTERNS },
+  cost: "slow",
+  dependsOn: { lists: [] },
   answer(t) {
     const { coverage, item } = historySchemas(t);
     return t.object({ ...coverage.shape, ...t.page(item) });

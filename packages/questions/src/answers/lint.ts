@@ -3,11 +3,12 @@ import { formatRef, type Gap, nearMissesOf, type Policy } from "@rolegraph/rbac"
 import { countsOf } from "../audit-results.ts";
 import { checkNames, findRole } from "../lookup.ts";
 import { pageOf } from "../page.ts";
-import { filtering, optional, repeated, severityParam, NAMESPACE_PATTERNS } from "../params/common.ts";
+import { failOnParam, filtering, NAMESPACE_PATTERNS, optional, repeated, severityParam } from "../params/common.ts";
 import { namespaceFilter } from "../params/namespace.ts";
 import { type Call, question, RBAC_LISTS } from "../question.ts";
 import { matcher } from "../text-filter.ts";
 import { affectsRules } from "../unread.ts";
+import { GATE_VERDICTS, verdictOnSeverities } from "../verdict.ts";
 
 /** A test for findings on a role, or on any role in its graph. */
 function around(policy: Policy, params: { role: string; namespace?: string }): (finding: Finding) => boolean {
@@ -39,7 +40,7 @@ export const lint = question({
   summary:
     "Mistakes that Kubernetes accepts without a word. `role` keeps those in one role's graph. Without it, `namespace` takes patterns.",
   params: { ignore: repeated, role: optional, namespace: optional, file: optional },
-  refinements: { severity: severityParam, ...filtering },
+  refinements: { severity: severityParam, failOn: failOnParam, ...filtering },
   meanings: {
     file: "Keeps the findings in this file.",
     namespace: `With role: the Role's namespace. ${NAMESPACE_PATTERNS}`,
@@ -52,8 +53,8 @@ export const lint = question({
       role === undefined ? namespace : undefined,
   },
   // `counts` is taken before `severity` narrows the findings.
-  answer: (t) => t.object({ ...t.page(t.finding), counts: t.counts }),
-  handler({ policy }, { severity, ignore = [], role, namespace, file, q, ...page }) {
+  answer: (t) => t.object({ ...t.page(t.finding), counts: t.counts, verdict: t.optional(t.oneOf(GATE_VERDICTS)) }),
+  handler({ policy }, { severity, failOn, ignore = [], role, namespace, file, q, ...page }) {
     checkNames(ignore, LINT_RULES, "rule");
     const [matches, inGraph] = [matcher(q), role === undefined ? undefined : around(policy, { role, namespace })];
     const isPicked = role === undefined ? namespaceFilter(namespace) : undefined;
@@ -66,6 +67,13 @@ export const lint = question({
         (!q || matches(`${each.rule} ${formatRef(each.object)} ${each.message}`)),
     );
     const shown = severity ? found.filter((each) => each.severity === severity) : found;
-    return { ...pageOf(shown, page), counts: countsOf(found) };
+    return {
+      ...pageOf(shown, page),
+      counts: countsOf(found),
+      verdict: verdictOnSeverities(
+        found.map((each) => each.severity),
+        failOn,
+      ),
+    };
   },
 });

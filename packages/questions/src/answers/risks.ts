@@ -1,22 +1,29 @@
 import { describeRisk, groupRisks, RISK_RULES, type SubjectRisk } from "@rolegraph/audit";
-import { formatRef, memoize } from "@rolegraph/rbac";
+import { formatRef, memoize, SEVERITIES } from "@rolegraph/rbac";
 import { applyBaselineToRisks, AUDIT_DEPENDS_ON, baselineCountSchemas, countsOf } from "../audit-results.ts";
 import { checkNames } from "../lookup.ts";
 import { pageOf } from "../page.ts";
 import { auditParams } from "../params/audit.ts";
-import { filtering, repeated, severityParam } from "../params/common.ts";
+import { failOnParam, filtering, repeated, severityParam } from "../params/common.ts";
 import { question } from "../question.ts";
 import { matcher } from "../text-filter.ts";
+import { GATE_VERDICTS, verdictOnSeverities } from "../verdict.ts";
 
 const grouped = memoize(groupRisks);
 
 export const risks = question({
   summary: "Dangerous access, the furthest-reaching first. With a user or group, that subject's alone.",
   params: { ...auditParams, ignore: repeated },
-  refinements: { severity: severityParam, ...filtering },
+  refinements: { severity: severityParam, failOn: failOnParam, ...filtering },
   cost: "slow",
   dependsOn: AUDIT_DEPENDS_ON,
-  answer: (t) => t.object({ ...t.page(t.risk), ...baselineCountSchemas(t), counts: t.counts }),
+  answer: (t) =>
+    t.object({
+      ...t.page(t.risk),
+      ...baselineCountSchemas(t),
+      counts: t.counts,
+      verdict: t.optional(t.oneOf(GATE_VERDICTS)),
+    }),
   handler(state, params) {
     const { policy } = state;
     const { severity, ignore = [], q } = params;
@@ -27,10 +34,15 @@ export const risks = question({
       !ignore.includes(rule.name) && matches(`${rule.name} ${rule.title} ${formatRef(subject)} ${namespace}`);
     const results = grouped(q !== undefined || ignore.length > 0 ? fresh.filter(isShown) : fresh);
     const shown = severity ? results.filter(([first]) => first?.severity === severity) : results;
+    const counts = countsOf(results.flatMap(([first]) => first ?? []));
     return {
       ...pageOf(shown, params, (members) => describeRisk(policy, members)),
-      counts: countsOf(results.flatMap(([first]) => first ?? [])),
-
+      counts,
+      verdict: verdictOnSeverities(
+        SEVERITIES.filter((each) => counts[each] > 0),
+        params.failOn,
+        policy.snapshot.problems,
+      ),
       ...baselineCounts,
     };
   },

@@ -52,8 +52,11 @@ export const subjectsInOrder = memoize((policy: Policy): readonly SubjectSummary
       card.builtIn &&= builtIn;
     }
   }
+  for (const account of snapshot.serviceAccounts) {
+    const unbound = { subject: refOf(account), bindingCount: 0, clusterWide: false, builtIn: false };
+    getOrCreate(cards, keyOf(account), () => unbound);
+  }
   const listed = [
-    ...snapshot.serviceAccounts.map((account) => refOf(account)),
     ...Array.from(knownMembers(policy), subjectOfUser),
     ...Array.from(knownGroups(policy), (name): Subject => ({ kind: "Group", name })),
   ];

@@ -10,6 +10,12 @@ import { access } from "./access.ts";
 import { subjectBindings } from "./subject-bindings.ts";
 import { subject } from "./subject.ts";
 
+export interface UsageUser {
+  readonly user: string;
+  readonly requests: number;
+  readonly denied: number;
+}
+
 /** A row of a subject's matrix, with its verbs sorted by their use. It has either `group` and `resource`, or `url`. */
 export interface UsageRow {
   readonly group?: string;
@@ -30,7 +36,7 @@ interface Who {
 
 const namesNobody = ({ user, group = [] }: Who): boolean => user === undefined && group.length === 0;
 
-function usersOf({ actors }: Usage): { user: string; requests: number; denied: number }[] {
+function usersOf({ actors }: Usage): UsageUser[] {
   return [...groupBy(actors, ({ user }) => user)]
     .map(([user, same]) => ({
       user,
@@ -86,7 +92,7 @@ export const usage = question({
   // The log adds to the subject's groups, so the questions that the handler asks tell what the answer rests on.
   dependsOn: { lists: [], focus: () => ({ keys: [] }) },
   answer(t) {
-    const user = t.object({ user: t.text, requests: t.number, denied: t.number });
+    const user: z.ZodMiniType<UsageUser> = t.object({ user: t.text, requests: t.number, denied: t.number });
     const row: z.ZodMiniType<UsageRow> = t.object({
       ...{ group: t.maybeText, resource: t.maybeText, url: t.maybeText, name: t.text, namespace: t.maybeText },
       ...{ used: t.texts, kept: t.texts, unused: t.texts },

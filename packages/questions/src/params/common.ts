@@ -71,3 +71,5 @@ export const requestParams = {
   name: optional,
   namespace: optional,
 };
+
+export const failOnParam = z.optional(z.enum([...SEVERITIES, "never"]));

@@ -13,6 +13,7 @@ import {
 import { verdictOfChecks } from "../checks.ts";
 import { grantLines, hintLines } from "./grants.ts";
 import { type Line, tone } from "./lines.ts";
+import { verdictLine } from "./problems.ts";
 import { stepLines } from "./risks.ts";
 
 /** The table shows this many violations of each check. */
@@ -90,6 +91,6 @@ export function checkLines(
 export function checkResultLines(answer: AnswerOf<"check">): Line[] {
   return [
     ...answer.checks.flatMap((check) => checkLines(check, answer.items, check.violations)),
-    tone("bold", verdictOfChecks(answer)),
+    verdictLine(answer.verdict, verdictOfChecks(answer)),
   ];
 }

@@ -1,18 +1,22 @@
 import type { Replay } from "@rolegraph/audit";
-import type { AnswerOf, ChangeAnswers } from "@rolegraph/questions";
+import type { AnswerOf, ChangeAnswers, ChangeEffects } from "@rolegraph/questions";
 import {
   count,
   formatRef,
   formatRequest,
   formatRoute,
   formatRule,
+  formatSource,
   type Gap,
+  hidingGaps,
   type PolicyRule,
   unique,
 } from "@rolegraph/rbac";
 import { verdictOfChange, verdictOfReplay } from "../checks.ts";
+import { adviceOnGate } from "../verdict.ts";
 import { checkLines } from "./checks.ts";
-import { type Line, table, tone } from "./lines.ts";
+import { type Line, section, table, tone } from "./lines.ts";
+import { gapItemLines, verdictLine } from "./problems.ts";
 import { pathLines, riskLines } from "./risks.ts";
 
 const BREAKS_SHOWN = 50;
@@ -92,12 +96,39 @@ function replayLines(replayed: Replay, unread: readonly Gap[]): Line[] {
   ];
 }
 
-export function diffLines({ risks, checks, replay }: ChangeAnswers, groups: AnswerOf<"diff-groups">): Line[] {
+function effectLines({ risks, checks, replay, groups }: ChangeEffects): Line[] {
   return [
     ...(checks ? brokenCheckLines(checks) : []),
-    ...(replay ? replayLines(replay, groups.unread) : []),
-    ...accessChangeLines(groups),
+    ...(replay ? replayLines(replay, replay.unread) : []),
+    ...accessChangeLines(groups()),
     ...riskChangeLines("Opens", risks.opened),
     ...riskChangeLines("Closes", risks.closed),
+    ...(risks.accepted > 0 ? [tone("dim", `The baseline accepts ${count(risks.accepted, "new result")}.`)] : []),
+  ];
+}
+
+/** `isGate`: even a plain pass is told. */
+export function diffLines(answers: ChangeAnswers, isGate: boolean): Line[] {
+  const { gate, earlierChecks, folders } = answers;
+  const advice = adviceOnGate(gate);
+  return [
+    ...(folders.length > 0 ? [tone("dim", "With all folders together:")] : []),
+    ...effectLines(answers),
+    ...folders.flatMap((folder) => section(`── In ${folder.name}, which other folders hide ──`, effectLines(folder))),
+    ...section("Loosened rules", [
+      ...gate.loosened.map(({ message, source }): Line => [
+        `  ${message}`,
+        tone("dim", source ? `  ${formatSource(source)}` : ""),
+      ]),
+      ...(earlierChecks?.checks.flatMap((check) =>
+        check.added > 0 ? checkLines(check, earlierChecks.items, check.added) : [],
+      ) ?? []),
+    ]),
+    ...section(
+      "Not analysed",
+      gapItemLines(hidingGaps(gate.unread)).map((text) => `  ${text}`),
+    ),
+    ...(advice ? [tone("dim", advice)] : []),
+    ...(isGate || gate.verdict !== "pass" ? ["", verdictLine(gate.verdict, gate.sentence)] : []),
   ];
 }

@@ -1,8 +1,9 @@
 /** What goes to standard error: faults of the input, and what an answer could not see. */
 import { dropsInput } from "@rolegraph/manifests";
-import type { Completeness } from "@rolegraph/questions";
-import { count, formatGap, formatRef, formatSource, formatUnread, type Problem } from "@rolegraph/rbac";
-import { type StateOrComparison, unwrap } from "@rolegraph/sources";
+import type { Completeness, GateVerdict } from "@rolegraph/questions";
+import { count, formatRef, formatSource, formatUnread, type Gap, type Problem } from "@rolegraph/rbac";
+import { newProblemsOf, type StateOrComparison, unwrap } from "@rolegraph/sources";
+import { describeGap, describeOtherGaps, VERDICT_WORDS } from "../verdict.ts";
 import { indented, type Line, SEVERITY_TONES, tone } from "./lines.ts";
 
 const MAX_SHOWN = 50;
@@ -25,30 +26,43 @@ export function warningLine(text: string): Line {
   return [tone("yellow", "warning"), `: ${text}`];
 }
 
-/** `readerRole` is the YAML of a role that would close the gaps. */
-export function gapLines({ partial, unread }: Completeness, readerRole?: string): Line[] {
+export function gapItemLines(gaps: readonly Gap[]): string[] {
+  const more =
+    gaps.length > MAX_SHOWN ? [`… and ${count(gaps.length - MAX_SHOWN, "more gap")}; -o json lists all`] : [];
+  return [...gaps.slice(0, MAX_SHOWN).map(describeGap), ...more];
+}
+
+/** `readerRole` is the YAML of a role that would close the gaps. `isTold`: the output itself names each gap that hides something. */
+export function gapLines(answer: Completeness, readerRole: string | undefined, isTold = false): Line[] {
+  const { partial, unread } = answer;
+  // Problems and notes have told of the others.
+  const untold = unread.filter(({ type }) =>
+    isTold ? type === "discovery" : !["unreadable", "namespace", "members", "slice"].includes(type),
+  );
   const cause = unread.length > 0 ? formatUnread(unread) : "Invalid objects were left out.";
+  const others = describeOtherGaps(answer);
   return [
-    ...unread
-      .filter(({ type }) => type === "list" || type === "discovery" || type === "access-policy")
-      .map((gap) => warningLine(formatGap(gap))),
+    ...gapItemLines(untold).map(warningLine),
     ...(readerRole
       ? ["Bound cluster-wide, this ClusterRole would let Rolegraph read the rest:", ...indented(readerRole, 2)]
       : []),
     ...(partial ? [tone("yellow", `This answer is partial. ${cause}`)] : []),
+    ...(others ? [`note: ${others}`] : []),
   ];
 }
 
-/** What was wrong with the source, or with either side of a comparison. */
-export function sourceLines(about: StateOrComparison, notes: readonly string[]): Line[] {
+const TONES = { pass: "green", fail: "red", unknown: "yellow" } as const;
+
+export function verdictLine(verdict: GateVerdict, sentence: string): Line {
+  return [tone(TONES[verdict], `${VERDICT_WORDS[verdict]}.`), " ", tone("bold", sentence)];
+}
+
+/** What was wrong with the source. `isChange`: only what the change brings. */
+export function sourceLines(about: StateOrComparison, notes: readonly string[], isChange = false): Line[] {
   const { state, comparison } = unwrap(about);
-  const sides = comparison && !comparison.change ? [comparison.before, state] : [state];
-  const problems = new Map(
-    sides.flatMap(({ policy }) => policy.snapshot.problems).map((each) => [JSON.stringify(each), each]),
-  );
   const refused = comparison?.outcomes?.filter(({ outcome }) => outcome === "refused") ?? [];
   return [
-    ...problemLines([...problems.values()]),
+    ...problemLines(comparison && isChange ? newProblemsOf(comparison) : state.policy.snapshot.problems),
     ...refused.map((each) => warningLine(`the change to ${formatRef(each)} is refused. ${each.reason ?? ""}`)),
     ...notes.map((note) => `note: ${note}`),
   ];

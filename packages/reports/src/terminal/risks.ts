@@ -1,11 +1,5 @@
-import {
-  type BaselineCounts,
-  type BaselineEntry,
-  describeAcceptance,
-  type Escalation,
-  type Risk,
-} from "@rolegraph/audit";
-import type { AnswerOf } from "@rolegraph/questions";
+import { type BaselineEntry, describeAcceptance, type Escalation, type Risk } from "@rolegraph/audit";
+import type { AnswerOf, BaselineCounts } from "@rolegraph/questions";
 import {
   capitalized,
   count,

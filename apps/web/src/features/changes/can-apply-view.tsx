@@ -5,7 +5,7 @@ import { Answered } from "../../components/answered.tsx";
 import { GroupsField, useIdentity, UserField } from "../../components/identity-fields.tsx";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { paramsOfSubject } from "../../routing/destinations.ts";
-import { Code, TitledCode } from "../../ui/code.tsx";
+import { Code } from "../../ui/code.tsx";
 import { More } from "../../ui/folded.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
@@ -95,7 +95,10 @@ export function CanApplyView(): ReactNode {
                 ))}
               </ul>
               {grant !== undefined && (
-                <TitledCode title="A grant that lets the writer apply the change" text={grant} label="the grant" />
+                <>
+                  <h3>A grant that lets the writer apply the change</h3>
+                  <Code text={grant} label="the grant" />
+                </>
               )}
             </>
           )}

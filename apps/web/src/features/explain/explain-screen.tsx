@@ -16,12 +16,11 @@ import { useAnswer } from "../../data/use-answer.ts";
 import { useSettled } from "../../data/use-settled.ts";
 import { useParam } from "../../routing/address.ts";
 import { useStore } from "../../routing/store.ts";
-import { TitledCode } from "../../ui/code.tsx";
+import { Code } from "../../ui/code.tsx";
 import { ParamField } from "../../ui/completing-field.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { Empty, Notice, UnreadNote } from "../../ui/states.tsx";
 import { DenialCard } from "./denial.tsx";
-
 import "./explain.css";
 
 function Results({ text }: { text: string }): ReactNode {
@@ -63,9 +62,17 @@ function Results({ text }: { text: string }): ReactNode {
                 <DenialCard key={item.text} item={item} />
               ))}
             </ul>
-            {yaml !== undefined && <TitledCode title="Manifests to apply" text={yaml} label="the manifests to apply" />}
+            {yaml !== undefined && (
+              <>
+                <h3>Manifests to apply</h3>
+                <Code text={yaml} label="the manifests to apply" />
+              </>
+            )}
             {commands.length > 0 && (
-              <TitledCode title="Commands to run" text={commands.join("\n")} label="the commands to run" />
+              <>
+                <h3>Commands to run</h3>
+                <Code text={commands.join("\n")} label="the commands to run" />
+              </>
             )}
           </div>
         )

@@ -1,4 +1,5 @@
-import { type BaselineCounts, type BaselineEntry, describeAcceptance } from "@rolegraph/audit";
+import { type BaselineEntry, describeAcceptance } from "@rolegraph/audit";
+import type { BaselineCounts } from "@rolegraph/questions";
 import { capitalized, count } from "@rolegraph/rbac";
 import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { Download, Upload, X } from "lucide-react";

@@ -1,21 +1,20 @@
 import { PANEL_PARAMS } from "@rolegraph/links";
 import type { RoleSummary } from "@rolegraph/questions";
-import { keyOf, type ObjectRef, qualifiedName } from "@rolegraph/rbac";
+import { keyOf, qualifiedName, type ObjectRef } from "@rolegraph/rbac";
 import { Layers } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { useEffect, type ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { SidebarList } from "../../components/sidebar-list.tsx";
+import { PagedList } from "../../components/paged-list.tsx";
 import { useAnswer, useIsSlice, usePagedAnswer } from "../../data/use-answer.ts";
 import { useOpenRole } from "../../data/use-open-role.ts";
 import { navigate, useParams } from "../../routing/address.ts";
 import { cleared } from "../../routing/destinations.ts";
-import { Toggle } from "../../ui/controls.tsx";
+import { Filter, Toggle } from "../../ui/controls.tsx";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
 import { Empty } from "../../ui/states.tsx";
-import { sectionStart } from "../../ui/virtual-list.tsx";
+import { asOneTabStop, sectionStart } from "../../ui/virtual-list.tsx";
 import { RoleDetail, useRules } from "./role-detail.tsx";
-
 import "./roles.css";
 
 function sectionOf({ aggregated, builtIn, kind }: RoleSummary): string {
@@ -25,38 +24,52 @@ function sectionOf({ aggregated, builtIn, kind }: RoleSummary): string {
 function RoleList({ open }: { open: Omit<ObjectRef, "kind"> | undefined }): ReactNode {
   const { q, own: hideBuiltIn } = useParams();
   const [query, more] = usePagedAnswer("role-list", { q, hideBuiltIn });
-  const toggle = <Toggle param="own">Hide {query.data?.builtIn} built-in</Toggle>;
   return (
-    <SidebarList noun="role" query={query} onMore={more} rowHeight={30} filtered={hideBuiltIn} controls={toggle}>
-      {(role, index, items) => {
-        const section = sectionStart(items, index, sectionOf);
-        const params = {
-          ...cleared([...PANEL_PARAMS, "feeder", "rule", "filter"]),
-          role: role.name,
-          namespace: role.namespace,
-        };
-        return (
-          <>
-            {section && <span className="eyebrow">{section}</span>}
-            <Link
-              className="entry"
-              to={{ params }}
-              current={role.name === open?.name && role.namespace === open.namespace}
-              title={qualifiedName(role)}
-            >
-              <KindIcon kind={role.kind} aggregated={role.aggregated} />
-              <span className="grow clip">
-                {role.name}
-                {role.namespace && <small className="clip">{role.namespace}</small>}
-              </span>
-              <span className="count" title="Effective rules">
-                {role.ruleCount}
-              </span>
-            </Link>
-          </>
-        );
-      }}
-    </SidebarList>
+    <nav className="sidebar" aria-label="Roles">
+      <div className="stack">
+        <Filter label="Filter roles" param="q" />
+        <Toggle param="own">Hide {query.data?.builtIn} built-in</Toggle>
+      </div>
+      <PagedList
+        label="Roles"
+        query={query}
+        onMore={more}
+        rowHeight={30}
+        resetKey={q}
+        onKeyDown={asOneTabStop}
+        noun="role"
+        filtered={q !== undefined || hideBuiltIn}
+      >
+        {(role, index, items) => {
+          const section = sectionStart(items, index, sectionOf);
+          const params = {
+            ...cleared([...PANEL_PARAMS, "feeder", "rule", "filter"]),
+            role: role.name,
+            namespace: role.namespace,
+          };
+          return (
+            <>
+              {section && <span className="eyebrow">{section}</span>}
+              <Link
+                className="entry"
+                to={{ params }}
+                current={role.name === open?.name && role.namespace === open.namespace}
+                title={qualifiedName(role)}
+              >
+                <KindIcon kind={role.kind} aggregated={role.aggregated} />
+                <span className="grow clip">
+                  {role.name}
+                  {role.namespace && <small className="clip">{role.namespace}</small>}
+                </span>
+                <span className="count" title="Effective rules">
+                  {role.ruleCount}
+                </span>
+              </Link>
+            </>
+          );
+        }}
+      </PagedList>
+    </nav>
   );
 }
 

@@ -33,9 +33,16 @@ function Origin({ origin }: { origin: ItemOf<"role-rules">["origins"][number] })
       {RULE_STATUS_LABELS[origin.standing]}
     </span>
   );
+  if (chain.length === 0) {
+    return (
+      <div>
+        {standing} <OriginLink origin={origin} />
+      </div>
+    );
+  }
   return (
     <div>
-      {chain.length > 0 && <Ref to={origin} />} {standing} {chain.length === 0 && <OriginLink origin={origin} />}
+      <Ref to={origin} /> {standing}
       {via.length > 0 && (
         <span className="via muted small">
           {via.slice(0, MAX_VIA).map((name) => (

@@ -76,14 +76,16 @@ export function MyAccessScreen(): ReactNode {
   if (user !== undefined && !isOwn) return <SubjectsScreen />;
   if (!viewer) {
     return (
-      <Empty
-        heading="My access"
-        icon={CircleUser}
-        title="Nobody is signed in here"
-        actions={<ButtonLink to={{ screen: "subjects" }}>Choose a subject</ButtonLink>}
-      >
-        My access needs a live cluster, on a server that knows its viewers.
-      </Empty>
+      <>
+        <h1 className="hidden">My access</h1>
+        <Empty
+          icon={CircleUser}
+          title="Nobody is signed in here"
+          actions={<ButtonLink to={{ screen: "subjects" }}>Choose a subject</ButtonLink>}
+        >
+          My access needs a live cluster, on a server that knows its viewers.
+        </Empty>
+      </>
     );
   }
   return (

@@ -1,9 +1,8 @@
-import type { AnswerOf } from "@rolegraph/questions";
+import { type AnswerOf, formatUnbound } from "@rolegraph/questions";
 import {
   capitalized,
   countRead,
   describeAccessPolicy,
-  formatUnbound,
   formatUnread,
   joinWords,
   keyOf,

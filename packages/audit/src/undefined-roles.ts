@@ -1,0 +1,54 @@
+/** Bindings whose effect the manifests do not tell. A question about the given objects can leave them aside, and a proof cannot. */
+import {
+  type Binding,
+  formatRef,
+  type Gap,
+  gapOf,
+  memoize,
+  Policy,
+  type Role,
+  roleRefOf,
+  uncovered,
+} from "@rolegraph/rbac";
+
+export interface UnknownBinding {
+  readonly binding: Binding;
+  readonly gap: Gap;
+}
+
+/** The API server gives a default role its rules and selectors back at every start, unless the role is protected. */
+function isRestored({ defaults }: Policy, role: Role): boolean {
+  const original = defaults.roles.find((each) => each.name === role.name && each.namespace === role.namespace);
+  if (!original || original === role || role.protected) return false;
+  return original.selectors
+    ? !original.selectors.every((one) => role.selectors?.some((other) => JSON.stringify(one) === JSON.stringify(other)))
+    : uncovered(role.rules, original.rules).length > 0;
+}
+
+/** In a cluster, an absent role is known not to exist. Gaps that rolegraph.yaml closes are among them: see `openGaps`. */
+export const unknownBindingsOf = memoize((policy: Policy): readonly UnknownBinding[] => {
+  if (policy.snapshot.fromCluster) return [];
+  const restored = memoize((role: Role) => isRestored(policy, role));
+  return policy.snapshot.bindings.flatMap((binding) => {
+    const [role, ref] = [policy.roleOf(binding), roleRefOf(binding)];
+    if (binding.builtIn && !binding.source) return [];
+    // OpenShift makes a role for each SCC, whose name tells what it allows.
+    if (binding.subjects.length === 0 || (role ? !restored(role) : ref.name.startsWith("system:openshift:scc:")))
+      return [];
+    const [cause, hint] = role
+      ? [
+          "which the manifests narrow, and the API server restores at its next start",
+          'Give the role another name, or annotate it rbac.authorization.kubernetes.io/autoupdate: "false".',
+        ]
+      : [
+          "which the manifests do not define",
+          `Add the role's manifest or --base cluster, or close the gap in rolegraph.yaml with role: ${ref.name}`,
+        ];
+    const gap = gapOf("undefined-role", `${formatRef(binding)} binds ${formatRef(ref)}, ${cause}`, {
+      source: binding.source,
+      hint,
+      names: [`role:${ref.name}`],
+    });
+    return { binding, gap };
+  });
+});

@@ -1,0 +1,127 @@
+/** Reads rolegraph.yaml. The published JSON Schema is made from the same shape, so the two cannot differ. */
+import { closest, count, joinWords, type SourceLocation, UserError } from "@rolegraph/rbac";
+import * as z from "zod/mini";
+import { dig, type FieldPath } from "./text/document.ts";
+import { readSettings } from "./text/settings.ts";
+
+export const CONFIG_FILE = "rolegraph.yaml";
+const [FORMAT, VERSION] = ["rolegraph-config", 1];
+const MAX_CHARS = 1_000_000;
+
+/** What an entry of `ignore` can name. */
+const TARGETS = {
+  path: "Files or folders that are never deployed, relative to this file. ** crosses folders.",
+  chart: "A chart's name, for the releases of it that are not expanded and for its branches that are not rendered.",
+  module: "A Terraform module's source, without its ?ref= part.",
+  role: "A role that bindings name and the manifests do not define.",
+  group: "A group whose members nobody listed.",
+  user: "A user whose groups nobody listed.",
+  operator: "An operator's name, for the objects that make it create RBAC objects.",
+  object: "KIND/NAME or KIND/NAMESPACE/NAME of an object that is not expanded.",
+} as const;
+
+export interface IgnoreRule {
+  readonly target: keyof typeof TARGETS;
+  readonly pattern: string;
+  readonly reason: string;
+  readonly source: SourceLocation;
+}
+
+export interface Config {
+  readonly ignore: readonly IgnoreRule[];
+}
+
+const TARGET_NAMES = Object.keys(TARGETS) as IgnoreRule["target"][];
+
+function buildSchemas() {
+  const text = (description: string) => z.string().check(z.regex(/\S/), z.describe(description));
+  const targets = Object.fromEntries(
+    TARGET_NAMES.map((name) => [name, z.optional(text(`${TARGETS[name]} * and ? are wildcards.`))]),
+  );
+  const entry = z.strictObject({
+    ...(targets as Record<IgnoreRule["target"], z.ZodMiniOptional<z.ZodMiniString>>),
+    reason: text("Why it cannot grant access that matters."),
+  });
+  const file = z.strictObject({
+    $schema: z.optional(z.string()),
+    format: z.literal(FORMAT),
+    version: z.literal(VERSION),
+    ignore: z.optional(z.nullable(z.array(entry).check(z.describe("The gaps to close. Reports count them.")))),
+  });
+  return { entry, file };
+}
+
+export function configJsonSchema(): object {
+  const { entry, file } = buildSchemas();
+  return z.toJSONSchema(file, {
+    target: "draft-7",
+    override({ zodSchema, jsonSchema }) {
+      if (zodSchema === entry) jsonSchema.oneOf = TARGET_NAMES.map((name) => ({ required: [name] }));
+    },
+  });
+}
+
+function describeIssue(issue: z.core.$ZodIssue, known: readonly string[]): [FieldPath, string] {
+  const path = issue.path as FieldPath;
+  const field = path.at(-1);
+  if (issue.code === "unrecognized_keys") {
+    const [key = ""] = issue.keys;
+    const meant = closest(key, known);
+    return [
+      [...path, key],
+      `There is no key "${key}" here. ${meant ? `Did you mean ${meant}?` : `Choose from: ${known.join(", ")}.`}`,
+    ];
+  }
+  if (typeof field === "number")
+    return [path, 'Each entry is a map, such as { path: "testdata/**", reason: Never deployed }.'];
+  if (field === "ignore") return [path, "ignore must be a list, each entry after a dash."];
+  return [
+    path,
+    issue.input === undefined ? `${String(field)} is missing.` : `${String(field)} must be text that is not blank.`,
+  ];
+}
+
+/** Throws a UserError with the line of the first mistake. Going on without the file would answer another question. */
+export function readConfig({ name: file, text }: { name: string; text: string }): Config {
+  const refuse = (line: number, message: string): UserError =>
+    new UserError(
+      `${file}:${line}: ${message}`,
+      "docs/gate.md describes the file, and schemas/config.schema.json lets an editor check it.",
+    );
+  if (text.length > MAX_CHARS)
+    throw refuse(1, `The file is longer than the limit of ${count(MAX_CHARS, "character")}.`);
+  const {
+    document,
+    problems: [problem],
+  } = readSettings(text);
+  if (problem) throw refuse(problem.line, problem.message);
+  if (!document) return { ignore: [] };
+  const { value, place } = document;
+  const version = Number(dig(value, "version"));
+  if (dig(value, "format") === FORMAT && version > VERSION)
+    throw refuse(place.at("version").line, "A newer Rolegraph wrote this file. Upgrade Rolegraph.");
+  if (dig(value, "format") !== FORMAT || version !== VERSION)
+    throw refuse(place.at("format").line, `The file must start with "format: ${FORMAT}" and "version: ${VERSION}".`);
+  const schemas = buildSchemas();
+  const { data, error } = schemas.file.safeParse({ ...(value as object), version }, { reportInput: true });
+  // A misspelt key is one mistake, not also a missing key.
+  const issue = error?.issues.find(({ code }) => code === "unrecognized_keys") ?? error?.issues[0];
+  if (issue) {
+    const [path, message] = describeIssue(
+      issue,
+      Object.keys((issue.path.length === 0 ? schemas.file : schemas.entry).shape).filter((key) => key !== "$schema"),
+    );
+    throw refuse(place.at(...path).line, message);
+  }
+  const ignore = (data?.ignore ?? []).map((entry, index): IgnoreRule => {
+    const { line } = place.at("ignore", index);
+    const [target, second] = TARGET_NAMES.filter((name) => entry[name] !== undefined);
+    if (!target || second)
+      throw refuse(
+        line,
+        `An entry names one of ${joinWords(TARGET_NAMES, Infinity, "or")}${second ? `, and this has ${target} and ${second}. Make it two entries` : ""}.`,
+      );
+    return { target, pattern: entry[target]?.trim() ?? "", reason: entry.reason.trim(), source: { file, line } };
+  });
+  return { ignore };
+}

@@ -1,0 +1,153 @@
+/**
+ * The parts of a repository that may be deployed by themselves. Laid together, one folder could hide what a change does
+ * to another: if staging already gives what the change gives in prod, nobody seems to gain. So each is compared alone too.
+ */
+import { contentOf, type Definition, namesEnvironment, refOfPart, settle } from "@rolegraph/manifests";
+import {
+  compareText,
+  getOrCreate,
+  groupBy,
+  isRole,
+  isSameList,
+  joinWords,
+  keyOf,
+  type ObjectRef,
+  roleRefOf,
+  unique,
+} from "@rolegraph/rbac";
+import { surplus } from "./changed-gaps.ts";
+import type { FolderComparison } from "./comparison.ts";
+import type { ReadSource } from "./source.ts";
+import { type State, stateOver } from "./state.ts";
+
+interface Side {
+  readonly read: ReadSource;
+  readonly state: State;
+}
+
+const isUnder = (folder: string, root: string): boolean => root === folder || root.startsWith(`${folder}/`);
+const rootOf = ({ origin }: Definition): string => origin.root;
+const identityOf = ({ origin, part }: Definition): string => `${origin.root}\n${contentOf(part)}`;
+
+/** A path and all folders above it, the innermost first. */
+function ancestorsOf(root: string): string[] {
+  return root.split("/").map((_, index, parts) => parts.slice(0, parts.length - index).join("/"));
+}
+
+/** Tells which files and folders are alternatives to a path: those beside it that define one of its objects, or name another environment. */
+function alternativesIn(sides: readonly (readonly Definition[])[]): (path: string) => string[] {
+  const roots = unique(sides.flat().map(rootOf));
+  const shared = sides.flatMap((side) =>
+    [
+      ...groupBy(
+        side.filter(({ part }) => "rbac" in part || "group" in part || "memberList" in part),
+        ({ part }) => keyOf(refOfPart(part)),
+      ).values(),
+    ]
+      .map((same) => unique(same.map(rootOf)))
+      .filter(({ length }) => length > 1),
+  );
+  const known = new Map<string, string[]>();
+  return (path) =>
+    getOrCreate(known, path, () => {
+      const parts = path.split("/");
+      const [depth, parent] = [parts.length - 1, parts.slice(0, -1).join("/")];
+      const beside = (among: readonly string[]): string[][] =>
+        among
+          .filter((root) => (depth === 0 || isUnder(parent, root)) && !isUnder(path, root))
+          .map((root) => root.split("/"));
+      const sharing = beside(shared.filter((same) => same.some((root) => isUnder(path, root))).flat());
+      const environments = namesEnvironment(parts, depth)
+        ? beside(roots).filter((each) => namesEnvironment(each, depth))
+        : [];
+      return unique([...sharing, ...environments].flatMap((each) => each[depth] ?? []));
+    });
+}
+
+/** An object that only moved stays where it is deployed, unless it went to an alternative. Such an object counts at its new place on both sides. */
+function withMovesUndone(
+  before: readonly Definition[],
+  after: readonly Definition[],
+  alternativesOf: (path: string) => string[],
+): readonly Definition[] {
+  const arrivals = groupBy(surplus(after, before, identityOf), ({ part }) => contentOf(part));
+  const isAlternative = (from: string, to: string): boolean =>
+    ancestorsOf(to).some((path) => alternativesOf(path).some((other) => from.split("/").includes(other))) ||
+    !isSameList(
+      ...([from, to].map((root) => root.split("/").filter((_, index, parts) => namesEnvironment(parts, index))) as [
+        string[],
+        string[],
+      ]),
+    );
+  const moved = new Map<Definition, Definition>();
+  for (const left of surplus(before, after, identityOf)) {
+    const arrived = arrivals.get(contentOf(left.part))?.pop();
+    if (arrived && !isAlternative(rootOf(left), rootOf(arrived))) moved.set(left, { ...left, origin: arrived.origin });
+  }
+  return before.map((each) => moved.get(each) ?? each);
+}
+
+/** The folder's own objects and, if it binds a role that it lacks, the roles of the others. */
+function aloneIn(
+  all: readonly Definition[],
+  folder: string,
+  isOther: (root: string) => boolean,
+  isDefault: (role: ObjectRef) => boolean,
+): Definition[] {
+  const own = all.filter((each) => isUnder(folder, rootOf(each)));
+  const objects = own.flatMap(({ part }) => ("rbac" in part ? part.rbac : []));
+  const defined = new Set(objects.map(keyOf));
+  const lacking = new Set(
+    objects
+      .flatMap((each) => (isRole(each) || isDefault(roleRefOf(each)) ? [] : keyOf(roleRefOf(each))))
+      .filter((key) => !defined.has(key)),
+  );
+  if (lacking.size === 0) return own;
+  const isLent = ({ part, origin }: Definition): boolean =>
+    "rbac" in part &&
+    isRole(part.rbac) &&
+    !defined.has(keyOf(part.rbac)) &&
+    (part.rbac.kind === "ClusterRole" || lacking.has(keyOf(part.rbac))) &&
+    !isOther(origin.root);
+  return [...all.filter(isLent), ...own];
+}
+
+/** For each changed file or build: every folder above it alone, and everything but that folder's alternatives. The smallest come first. */
+export function* foldersOf(first: Side, second: Side): Generator<FolderComparison> {
+  const [given = [], after = []] = [first.read.manifests?.definitions, second.read.manifests?.definitions];
+  if (new Set([...given, ...after].map(rootOf)).size < 2 || !first.read.manifests) return;
+  const alternativesOf = alternativesIn([given, after]);
+  const before = withMovesUndone(given, after, alternativesOf);
+  const changed = [...surplus(after, before, identityOf), ...surplus(before, after, identityOf)];
+  const paths = unique(
+    changed.flatMap(({ origin: { root, isBuild } }) =>
+      ancestorsOf(root).slice(isBuild || alternativesOf(root).length > 0 ? 0 : 1),
+    ),
+  ).sort((a, b) => b.split("/").length - a.split("/").length || compareText(a, b));
+
+  const stateWith = ({ read, state }: Side, definitions: readonly Definition[]): State =>
+    stateOver(state.policy.defaults, {
+      ...read,
+      manifests: read.manifests && { ...read.manifests, ...settle(definitions) },
+    });
+  const { roles } = first.state.policy.defaults;
+  const defaults = new Set(roles.map(keyOf));
+  const seen = new Set([JSON.stringify([before, after].map((side) => unique(side.map(rootOf))))]);
+  for (const path of paths) {
+    const others = unique(ancestorsOf(path).flatMap(alternativesOf));
+    const isOther = (root: string): boolean =>
+      !isUnder(path, root) && root.split("/").some((part) => others.includes(part) && !path.split("/").includes(part));
+    const shown = [second.read.manifests?.folder ?? [], path].flat().join("/");
+    const parts: [string, (all: readonly Definition[]) => Definition[]][] = [
+      [`${shown} alone`, (all) => aloneIn(all, path, isOther, (role) => defaults.has(keyOf(role)))],
+      [`${shown}, without ${joinWords(others, 3)}`, (all) => all.filter((each) => !isOther(rootOf(each)))],
+    ];
+    for (const [name, pick] of parts) {
+      const [then, now] = [pick(before), pick(after)];
+      const key = JSON.stringify([then, now].map((side) => unique(side.map(rootOf))));
+      if (seen.has(key)) continue;
+      seen.add(key);
+      yield { name, comparison: { before: stateWith(first, then), after: stateWith(second, now), isFolder: true } };
+    }
+  }
+}
