@@ -6,6 +6,11 @@ export default defineConfig({
   timeout: 180_000,
   expect: { timeout: 30_000 },
   workers: 2,
+  // Each worker that needs a control plane starts its own, so one worker takes all those tests.
+  projects: [
+    { name: "cluster", grep: /@cluster/, workers: 1 },
+    { name: "files", grepInvert: /@cluster/ },
+  ],
   forbidOnly: true,
   reporter: "list",
   use: {

@@ -1,6 +1,6 @@
 import axe from "axe-core";
 import { expect } from "@playwright/test";
-import { caseText, freshPage, test } from "../support/browser.ts";
+import { caseText, faultsIn, test } from "../support/browser.ts";
 
 const LEDGER = "subjects?user=system:serviceaccount:payments:ledger";
 const POLICY =
@@ -47,9 +47,11 @@ async function violationsOn(page, colorScheme) {
 
 test.describe("axe finds no violation in either theme", () => {
   // One page serves all views, since only the fragment changes. Each view is a test, so each has the whole time limit.
-  let page;
+  let page, faults;
   test.beforeAll(async ({ browser, demo }) => {
-    page = await freshPage(browser, demo);
+    page = await (await browser.newContext()).newPage();
+    faults = faultsIn(page.context());
+    await page.goto(demo);
     await page.evaluate(axe.source);
   });
   test.afterAll(() => page.context().close());
@@ -62,7 +64,7 @@ test.describe("axe finds no violation in either theme", () => {
       await expect(page.getByText(drawn).first()).toBeVisible();
       await expect(page.getByRole("status").filter({ hasText: "…" })).toHaveCount(0);
       for (const theme of ["light", "dark"]) expect.soft(await violationsOn(page, theme), theme).toEqual([]);
-      expect(await page.pageErrors()).toEqual([]);
+      expect(faults.splice(0)).toEqual([]);
     });
 });
 

@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { binding } from "../../packages/rbac/src/testing/build.ts";
 import { objectsToYaml } from "@rolegraph/manifests";
-import { caseText, freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
+import { caseText, go, paste, sharedLink, test } from "../support/browser.ts";
 import { fileOf } from "../support/objects.ts";
 
 const BEFORE = ["-f", "e2e/cases/changes/before.yaml"];
@@ -9,7 +9,7 @@ const SENTENCE = "2 subjects in 1 namespace gain 28 permissions on serving.knati
 
 test("a new feeder of edit shows who gains, in the graph, on other screens and through a link", async ({
   page,
-  browser,
+  freshPage,
   start,
   demo,
 }) => {
@@ -22,7 +22,7 @@ test("a new feeder of edit shows who gains, in the graph, on other screens and t
   await expect(page.getByRole("group", { name: "Graph of edit" })).toContainText(/serving-only.*Added/);
 
   const { hash } = new URL(await sharedLink(page));
-  const other = await freshPage(browser, demo + hash);
+  const other = await freshPage(demo + hash);
   await expect(other.getByText(SENTENCE)).toBeVisible();
   await other.getByRole("link", { name: "lead", exact: true }).click();
   await other.getByRole("searchbox", { name: "Filter resources" }).fill("revisions knative");
@@ -65,7 +65,7 @@ test("a deletion shows what breaks, whatever other change is being tried", async
   await expect(page.getByRole("button", { name: "Do not delete ClusterRole deployer" })).toBeVisible();
 });
 
-test("a denial is explained, and its link holds the message but not the log", async ({ page, browser, demo }) => {
+test("a denial is explained, and its link holds the message but not the log", async ({ page, freshPage, demo }) => {
   const denial =
     'User "system:serviceaccount:search:indexer" cannot patch resource "deployments" in API group "apps" in the namespace "search"';
   await page.goto(`${demo}#/explain`);
@@ -75,7 +75,7 @@ test("a denial is explained, and its link holds the message but not the log", as
   );
   const link = await sharedLink(page);
   expect(link).not.toContain("hunter2");
-  await expect((await freshPage(browser, link)).getByRole("group", { name: "the manifests to apply" })).toContainText(
+  await expect((await freshPage(link)).getByRole("group", { name: "the manifests to apply" })).toContainText(
     "name: reindexer",
   );
 

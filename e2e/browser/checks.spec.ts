@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { objectsToYaml } from "@rolegraph/manifests";
 import { role, rule } from "../../packages/rbac/src/testing/build.ts";
-import { downloaded, freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
+import { downloaded, go, paste, sharedLink, test } from "../support/browser.ts";
 
 const policyEditor = (page) => page.getByRole("textbox", { name: "Policy", exact: true });
 const card = (page, name) => page.getByRole("listitem", { name, exact: true });
@@ -9,7 +9,7 @@ const card = (page, name) => page.getByRole("listitem", { name, exact: true });
 test("a who-can answer becomes a check, a change breaks it, and a link shows the same", async ({
   page,
   demo,
-  browser,
+  freshPage,
 }) => {
   const sent = [];
   page.on("request", (request) => sent.push(request.url()));
@@ -25,7 +25,7 @@ test("a who-can answer becomes a check, a change breaks it, and a link shows the
   await expect(page.getByRole("list", { name: "Smallest cut" })).toContainText("rule 1 of ClusterRole secrets-view");
   expect(sent.filter((url) => /policy=|\/check\?/.test(url))).toEqual([]);
 
-  const other = await freshPage(browser, await sharedLink(page));
+  const other = await freshPage(await sharedLink(page));
   await expect(card(other, "get-secrets-in-search")).toContainText("3 new violations");
   await other.getByRole("link", { name: "See all checks" }).click();
   await expect(other.getByRole("region", { name: "Shared checks" })).toContainText("Group/search-leads");

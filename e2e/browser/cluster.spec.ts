@@ -3,7 +3,7 @@ import { expect } from "@playwright/test";
 import { objectsToYaml } from "@rolegraph/manifests";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { pathOf } from "../../scripts/control-plane.ts";
-import { freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
+import { go, paste, sharedLink, test } from "../support/browser.ts";
 import { manifestsOf } from "../support/objects.ts";
 
 const feeder = (name, target) =>
@@ -87,7 +87,7 @@ test.describe("a real cluster", { tag: "@cluster" }, () => {
 
   test("a link finds the recipient's own context, and never another cluster", async ({
     page,
-    browser,
+    freshPage,
     plane,
     start,
     demo,
@@ -95,12 +95,9 @@ test.describe("a real cluster", { tag: "@cluster" }, () => {
     await page.goto(`${await start(["--kubeconfig", plane.kubeconfig("explorer", "mine")])}#/roles?role=view`);
     await expect(page.getByRole("heading", { name: "view" })).toBeVisible();
     const { hash } = new URL(await sharedLink(page));
-    const theirs = await freshPage(
-      browser,
-      (await start(["--kubeconfig", plane.kubeconfig("explorer", "theirs")])) + hash,
-    );
+    const theirs = await freshPage((await start(["--kubeconfig", plane.kubeconfig("explorer", "theirs")])) + hash);
     await expect(theirs.getByRole("button", { name: "Source: theirs" })).toBeVisible();
-    await expect((await freshPage(browser, demo + hash)).getByText("a cluster that is not here")).toBeVisible();
+    await expect((await freshPage(demo + hash)).getByText("a cluster that is not here")).toBeVisible();
   });
 
   test("a proof for named objects is checked with a name, and keeps its scope when its binding is deleted", async ({

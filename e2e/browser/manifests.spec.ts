@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { caseText, freshPage, go, paste, sharedLink, test } from "../support/browser.ts";
+import { caseText, go, paste, sharedLink, test } from "../support/browser.ts";
 
 const SECRET = "---\napiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {password: hunter2}\n";
 
@@ -21,7 +21,7 @@ test("pasted manifests are analysed in the tab, sent nowhere and kept over a rel
   expect(sent.filter((each) => /crate|tester|hunter2/.test(each))).toEqual([]);
 });
 
-test("a shared link opens the same graph and selection in a fresh profile", async ({ page, browser, demo }) => {
+test("a shared link opens the same graph and selection in a fresh profile", async ({ page, freshPage, demo }) => {
   await page.goto(`${demo}#/manifests`);
   await paste(page, caseText("selector-and-for-or-fixed.yaml") + SECRET);
   await page.getByRole("link", { name: "See its rules" }).click();
@@ -31,7 +31,7 @@ test("a shared link opens the same graph and selection in a fresh profile", asyn
     .click();
   const link = await sharedLink(page);
 
-  const other = await freshPage(browser, link);
+  const other = await freshPage(link);
   await expect(other.getByText("Only pod-deleter gives 1 rule")).toBeVisible();
   await go(other, "Who can");
   await other.getByRole("combobox", { name: "Resource or URL" }).fill("po");
@@ -44,9 +44,7 @@ test("a shared link opens the same graph and selection in a fresh profile", asyn
   await go(page, "Manifests");
   await expect(page.getByRole("textbox", { name: "Manifests" })).toContainText("pod-reader");
 
-  await expect((await freshPage(browser, link.slice(0, -40))).getByRole("alert")).toContainText(
-    "damaged or incomplete",
-  );
+  await expect((await freshPage(link.slice(0, -40))).getByRole("alert")).toContainText("damaged or incomplete");
 });
 
 test("a dropped UTF-16 file is read, and a downloaded snapshot opens again", async ({ page, demo }) => {

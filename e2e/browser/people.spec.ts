@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { downloaded, exported, freshPage, sharedLink, test } from "../support/browser.ts";
+import { downloaded, exported, sharedLink, test } from "../support/browser.ts";
 import { rolegraphJson, scratchFile } from "../support/command.ts";
 
 const upload = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
@@ -7,7 +7,7 @@ const upload = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.f
 test("a dropped member list stays in the tab, reaches every answer, and goes into a link only by choice", async ({
   page,
   demo,
-  browser,
+  freshPage,
 }) => {
   const sent = [];
   page.on("request", (request) => sent.push(request.url() + request.postData()));
@@ -33,7 +33,7 @@ test("a dropped member list stays in the tab, reaches every answer, and goes int
   await page.getByRole("checkbox", { name: "Include who is in which group" }).check();
   const field = page.getByRole("textbox", { name: "Link", exact: true });
   await expect(field).not.toHaveValue(bare);
-  const other = await freshPage(browser, bare);
+  const other = await freshPage(bare);
   await expect(other.getByText("No row among what could be read")).toBeVisible();
   await other.goto(await field.inputValue());
   await expect(other.getByRole("table", { name: "Access review" })).toContainText("helper-1");

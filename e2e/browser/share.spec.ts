@@ -5,7 +5,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "@playwright/test";
 import { aggregated, binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
-import { caseText, downloaded, exported, freshPage, go, paste, settled, sharedLink, test } from "../support/browser.ts";
+import { caseText, downloaded, exported, go, paste, settled, sharedLink, test } from "../support/browser.ts";
 import { rolegraph, ROOT, SCRATCH, scratchFile } from "../support/command.ts";
 import { fileOf, manifestsOf } from "../support/objects.ts";
 
@@ -14,7 +14,7 @@ const linkField = (page) => page.getByRole("textbox", { name: "Link", exact: tru
 test(
   "a frozen link to a cluster's graph opens without the cluster, and says that it is a slice",
   { tag: "@cluster" },
-  async ({ page, browser, plane, start, demo }) => {
+  async ({ page, freshPage, plane, start, demo }) => {
     await plane.put(
       manifestsOf([
         aggregated("frozen", { to: "frozen" }),
@@ -28,7 +28,7 @@ test(
     await sharedLink(page);
     await page.getByRole("radio", { name: "A frozen slice" }).check();
     await expect(linkField(page)).toHaveValue(/data=v2\..{100,1500}$/);
-    const other = await freshPage(browser, demo + new URL(await linkField(page).inputValue()).hash);
+    const other = await freshPage(demo + new URL(await linkField(page).inputValue()).hash);
     await expect(other.getByText("This is a slice.")).toBeVisible();
     await expect(other.getByRole("group", { name: "Graph of frozen" })).toHaveText(picture, { useInnerText: true });
     await go(other, "Risks");
@@ -67,7 +67,7 @@ test("an HTML file opens from disk with the whole explorer, and can make another
   await expect(page.getByText("9 subjects in 8 namespaces gain")).toBeVisible();
 });
 
-test("a short link is uploaded only when asked for, and opens after signing in", async ({ page, browser, start }) => {
+test("a short link is uploaded only when asked for, and opens after signing in", async ({ page, freshPage, start }) => {
   const token = "a-token-of-enough-length";
   const signIn = async (at) => {
     await at.getByLabel("Token").fill(token);
@@ -85,7 +85,7 @@ test("a short link is uploaded only when asked for, and opens after signing in",
   expect(uploads).toEqual([]);
   await page.getByRole("button", { name: "Short link" }).click();
   await expect(linkField(page)).toHaveValue(/\/rbac\/#.*source=link&stored=[0-9a-f]{32}&role=pod-janitor$/);
-  const other = await freshPage(browser, await linkField(page).inputValue());
+  const other = await freshPage(await linkField(page).inputValue());
   await signIn(other);
   await expect(other.getByRole("group", { name: "Graph of pod-janitor" })).toContainText("pod-reader");
 

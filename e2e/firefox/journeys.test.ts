@@ -1,6 +1,6 @@
 /** The three main journeys in the user's own Firefox, which Playwright cannot drive. */
 import puppeteer from "puppeteer-core";
-import { afterAll, expect, test, vi } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { findFirefox } from "../../scripts/test-tools.ts";
 import { serve } from "../support/command.ts";
 
@@ -13,7 +13,14 @@ const browser = await puppeteer.launch({
 afterAll(() => Promise.all([browser.close(), server.stop()]));
 
 async function open(url) {
-  const page = await (await browser.createBrowserContext()).newPage();
+  const context = await browser.createBrowserContext();
+  const [page, faults] = [await context.newPage(), []];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
   page.setDefaultTimeout(60_000);
   await page.goto(url);
   return page;

@@ -5,6 +5,14 @@ import { ControlPlane } from "../../scripts/control-plane.ts";
 import { assertOnlyRead } from "./audit-check.ts";
 import { ROOT, serve } from "./command.ts";
 
+/** A list that collects the uncaught errors and the breaches of the Content Security Policy of every page in a profile. */
+export function faultsIn(context) {
+  const faults = [];
+  context.on("weberror", (fault) => faults.push(fault.error().message));
+  context.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+  return faults;
+}
+
 export const test = base.extend({
   /** The address of a server with the demo. */
   demo: [
@@ -34,12 +42,23 @@ export const test = base.extend({
     await use(async (args, options) => servers[servers.push(await serve(args, options)) - 1].url);
     await Promise.all(servers.map((server) => server.stop()));
   },
-  page: async ({ page }, use) => {
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
-    await use(page);
+  context: async ({ context }, use) => {
+    const faults = faultsIn(context);
+    await use(context);
     expect(faults).toEqual([]);
+  },
+  /** Opens an address as a link's recipient would: in a browser profile that has seen nothing yet. */
+  freshPage: async ({ browser }, use) => {
+    const opened = [];
+    await use(async (url) => {
+      const context = await browser.newContext();
+      opened.push({ context, faults: faultsIn(context) });
+      const page = await context.newPage();
+      await page.goto(url);
+      return page;
+    });
+    await Promise.all(opened.map(({ context }) => context.close()));
+    expect(opened.flatMap(({ faults }) => faults)).toEqual([]);
   },
 });
 
@@ -60,13 +79,6 @@ export const go = (page, screen) =>
 export async function sharedLink(page) {
   await page.getByRole("button", { name: "Share" }).click();
   return page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
-}
-
-/** A page in a browser profile that has seen nothing yet. */
-export async function freshPage(browser, url) {
-  const page = await (await browser.newContext()).newPage();
-  await page.goto(url);
-  return page;
 }
 
 export async function downloaded(page, button) {
