@@ -5,6 +5,7 @@ export default defineConfig({
     // Generous, so that a slow machine fails no test: speed is the benchmark's business.
     testTimeout: 180_000,
     hookTimeout: 180_000,
+    globalSetup: ["e2e/support/plane-pool.ts"],
     setupFiles: ["e2e/support/seed.ts"],
     projects: [
       {

@@ -63,36 +63,61 @@ export function pathOf({ apiVersion, kind, metadata }: Manifest, named = false):
   return `${apiVersion === "v1" ? "/api" : "/apis"}/${apiVersion}${scope}/${kind.toLowerCase()}s${name}`;
 }
 
+/** What another process needs to take over a running control plane. */
+export interface PlaneHandle {
+  readonly folder: string;
+  readonly tokens: Readonly<Record<UserName, string>>;
+  readonly port: number;
+  readonly etcdUrl: string;
+  readonly pids: Partial<Record<keyof Programs, number>>;
+  readonly audited: boolean;
+  /** A modest controller takes only spare processor time, as if it ran on another machine. */
+  readonly modestController: boolean;
+}
+
+function kill(pid: number | undefined): void {
+  try {
+    if (pid) process.kill(pid, "SIGKILL");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
+  }
+}
+
 export class ControlPlane {
-  readonly folder = mkdtempSync(path.join(tmpdir(), "rolegraph-control-plane-"));
-  readonly certificate = this.file("tls/apiserver.crt");
-  readonly auditLog = this.file("audit.log");
-  readonly tokens = Object.fromEntries(
-    Object.keys(USERS).map((user) => [user, randomBytes(16).toString("hex")]),
-  ) as Record<UserName, string>;
-  port = 0;
-  private etcdUrl = "";
+  readonly handle: PlaneHandle;
+  readonly tokens: PlaneHandle["tokens"];
+  readonly port: number;
+  readonly certificate: string;
+  readonly auditLog: string;
   private agent?: https.Agent;
   private readonly programs: Programs;
-  private readonly audited: boolean;
-  private readonly modestController: boolean;
-  private readonly running = new Map<keyof Programs, ChildProcess>();
 
-  private constructor(programs: Programs, audited: boolean, modestController: boolean) {
-    this.modestController = modestController;
-    this.programs = programs;
-    this.audited = audited;
-  }
-
-  /** A modest controller takes only spare processor time, as if it ran on another machine. */
-  static async start({ audited = true, modestController = false } = {}): Promise<ControlPlane> {
+  /** Takes charge of a control plane, which then ends with this process unless it is handed over. */
+  constructor(handle: PlaneHandle) {
     const programs = ensureControlPlane();
     if (!programs)
       throw new Error("etcd and the Kubernetes servers are missing. Install micromamba, or set KUBEBUILDER_ASSETS.");
-    const plane = new ControlPlane(programs, audited, modestController);
-    process.once("exit", plane.stop);
-    plane.port = await freePort();
-    plane.etcdUrl = `http://127.0.0.1:${await freePort()}`;
+    this.programs = programs;
+    this.handle = handle;
+    this.tokens = handle.tokens;
+    this.port = handle.port;
+    this.certificate = this.file("tls/apiserver.crt");
+    this.auditLog = this.file("audit.log");
+    process.once("exit", this.stop);
+  }
+
+  /** `flags` are for the API server. */
+  static async start({ audited = true, modestController = false, flags = {} } = {}): Promise<ControlPlane> {
+    const tokens = Object.fromEntries(Object.keys(USERS).map((user) => [user, randomBytes(16).toString("hex")]));
+    const plane = new ControlPlane({
+      folder: mkdtempSync(path.join(tmpdir(), "rolegraph-control-plane-")),
+      tokens: tokens as PlaneHandle["tokens"],
+      port: await freePort(),
+      etcdUrl: `http://127.0.0.1:${await freePort()}`,
+      pids: {},
+      audited,
+      modestController,
+    });
     const peer = `http://127.0.0.1:${await freePort()}`;
 
     const key = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "sec1", format: "pem" });
@@ -103,19 +128,23 @@ export class ControlPlane {
         .map(([user, group]) => `${plane.tokens[user as UserName]},${user},${user},${group}\n`)
         .join(""),
     );
-    const quiet = { level: "None", users: ["system:apiserver"] };
+    const reviews = { group: "authorization.k8s.io", resources: ["subjectaccessreviews"] };
+    const quiet = [
+      { level: "None", users: ["system:apiserver"] },
+      { level: "None", users: ["admin"], resources: [reviews] },
+    ];
     plane.write(
       "audit.json",
-      JSON.stringify({ apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [quiet, { level: "Metadata" }] }),
+      JSON.stringify({ apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [...quiet, { level: "Metadata" }] }),
     );
     plane.launch("etcd", {
       "data-dir": "data",
       "unsafe-no-fsync": true,
-      "listen-client-urls": plane.etcdUrl,
-      "advertise-client-urls": plane.etcdUrl,
+      "listen-client-urls": plane.handle.etcdUrl,
+      "advertise-client-urls": plane.handle.etcdUrl,
       "listen-peer-urls": peer,
     });
-    await plane.startApiServer();
+    await plane.startApiServer(flags);
     return plane;
   }
 
@@ -125,7 +154,7 @@ export class ControlPlane {
 
   async startApiServer(flags: Record<string, string> = {}): Promise<void> {
     const child = this.launch("kube-apiserver", {
-      "etcd-servers": this.etcdUrl,
+      "etcd-servers": this.handle.etcdUrl,
       "bind-address": "127.0.0.1",
       "advertise-address": "127.0.0.1",
       "secure-port": this.port,
@@ -137,26 +166,35 @@ export class ControlPlane {
       "service-account-issuer": "https://rolegraph.test",
       "service-account-key-file": "accounts.key",
       "service-account-signing-key-file": "accounts.key",
-      ...(this.audited ? { "audit-policy-file": "audit.json", "audit-log-path": this.auditLog } : {}),
+      ...(this.handle.audited ? { "audit-policy-file": "audit.json", "audit-log-path": this.auditLog } : {}),
       ...flags,
     });
     await until("the API server is ready", async () => {
       if (child.exitCode !== null) throw new Error(readFileSync(this.file("kube-apiserver.log"), "utf8").slice(-3000));
       if (!existsSync(this.certificate)) return false;
-      // Idle connections are dropped before the API server drops them, or a request could pick one that is closing.
-      this.agent = new https.Agent({ keepAlive: true, timeout: 30_000, ca: readFileSync(this.certificate) });
+      this.agent = undefined;
       return (await this.request("GET", "/readyz").catch(() => undefined))?.status === 200;
     });
   }
 
   async killApiServer(): Promise<void> {
-    const child = this.running.get("kube-apiserver");
-    if (child?.kill("SIGKILL")) await once(child, "exit");
+    this.end("kube-apiserver");
+    await until("the API server's port is closed", () =>
+      this.request("GET", "/livez").then(
+        () => false,
+        (error: NodeJS.ErrnoException) => error.code === "ECONNREFUSED",
+      ),
+    );
+  }
+
+  end(program: keyof Programs): void {
+    kill(this.handle.pids[program]);
+    delete this.handle.pids[program];
   }
 
   /** Starts the aggregation controller if need be, and waits until it has nothing left to do. */
   async settle(): Promise<void> {
-    if (!this.running.has("kube-controller-manager")) {
+    if (!this.handle.pids["kube-controller-manager"]) {
       this.launch("kube-controller-manager", {
         kubeconfig: this.kubeconfig("admin"),
         controllers: "clusterrole-aggregation-controller",
@@ -210,6 +248,8 @@ export class ControlPlane {
 
   request(method: string, url: string, body?: object, headers: Record<string, string | string[]> = {}): Promise<Reply> {
     const all = { authorization: `Bearer ${this.tokens.admin}`, "content-type": "application/json", ...headers };
+    // Idle connections are dropped before the API server drops them, or a request could pick one that is closing.
+    this.agent ??= new https.Agent({ keepAlive: true, timeout: 30_000, ca: readFileSync(this.certificate) });
     return new Promise((resolve, reject) => {
       const request = https.request(this.server + url, { method, agent: this.agent, headers: all }, (response) => {
         text(response).then((reply) => {
@@ -260,7 +300,7 @@ export class ControlPlane {
   }
 
   file(name: string): string {
-    return path.join(this.folder, name);
+    return path.join(this.handle.folder, name);
   }
 
   write(name: string, content: string): string {
@@ -268,22 +308,30 @@ export class ControlPlane {
     return this.file(name);
   }
 
-  readonly stop = (): void => {
+  /** Leaves the programs running, for whoever gets the handle. */
+  handOver(): PlaneHandle {
     process.off("exit", this.stop);
-    for (const child of this.running.values()) child.kill("SIGKILL");
     this.agent?.destroy();
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+    return this.handle;
+  }
+
+  readonly stop = (): void => {
+    const { pids, folder } = this.handOver();
+    for (const program of Object.keys(pids)) this.end(program as keyof Programs);
+    rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
   };
 
   private launch(program: keyof Programs, flags: Record<string, string | number | boolean>): ChildProcess {
     const log = openSync(this.file(`${program}.log`), "a");
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`);
     // These processes are short-lived and small, and would spend much of their time collecting garbage.
-    const env = this.audited ? { ...process.env, GOGC: "400" } : process.env;
-    const child = spawn(this.programs[program], args, { cwd: this.folder, env, stdio: ["ignore", log, log] });
-    if (child.pid && this.modestController && program === "kube-controller-manager")
+    const env = this.handle.audited ? { ...process.env, GOGC: "400" } : process.env;
+    const child = spawn(this.programs[program], args, { cwd: this.handle.folder, env, stdio: ["ignore", log, log] });
+    if (child.pid && this.handle.modestController && program === "kube-controller-manager")
       setPriority(child.pid, constants.priority.PRIORITY_LOW);
-    this.running.set(program, child);
+    this.handle.pids[program] = child.pid;
+    // The number of a process that has ended may be given to another.
+    child.once("exit", () => this.handle.pids[program] === child.pid && delete this.handle.pids[program]);
     return child;
   }
 }

@@ -10,22 +10,19 @@ import { expect, test } from "vitest";
 import { inCluster } from "../../packages/cluster/src/kubeconfig.ts";
 import { contextOf, failureOf, folderWith, holdClock, listen } from "../../packages/cluster/src/testing/fixtures.ts";
 import { freePort } from "../../scripts/control-plane.ts";
-import { rolegraph } from "../support/command.ts";
-import { planeForFile } from "../support/plane.ts";
-
-const plane = await planeForFile();
+import { rolegraph, SCRATCH } from "../support/command.ts";
+import { planeWithFlags } from "../support/plane.ts";
 
 /** The certificate is its own authority, so that one call makes all that the test needs. */
 function selfSigned(name, subject) {
-  const [certificate, key] = [plane.file(`${name}.crt`), plane.file(`${name}.key`)];
+  const [certificate, key] = ["crt", "key"].map((suffix) => path.join(SCRATCH, `${name}.${suffix}`));
   const request = "req -x509 -newkey rsa:2048 -nodes -days 2".split(" ");
   execFileSync("openssl", [...request, "-subj", subject, "-out", certificate, "-keyout", key], { stdio: "pipe" });
   return { certificate: readFileSync(certificate, "utf8"), key: readFileSync(key, "utf8") };
 }
 
-const signed = selfSigned("client", "/CN=limited/O=certified");
-await plane.killApiServer();
-await plane.startApiServer({ "client-ca-file": plane.file("client.crt") });
+const signed = selfSigned("signer", "/CN=limited/O=certified");
+const plane = await planeWithFlags({ "client-ca-file": path.join(SCRATCH, "signer.crt") });
 
 const authority = readFileSync(plane.certificate, "utf8");
 const CLUSTER = { server: plane.server, "certificate-authority-data": btoa(authority) };
@@ -104,10 +101,10 @@ test("merged files give one context, and each relative path starts from its own 
 });
 
 test.for([
-  ["in files", { "client-certificate": "client.crt", "client-key": "client.key" }],
+  ["in files", { "client-certificate": "signer.crt", "client-key": "signer.key" }],
   ["inline", { "client-certificate-data": btoa(signed.certificate), "client-key-data": btoa(signed.key) }],
 ])("a client certificate %s signs in", async ([, user]) => {
-  expect(await whoAmI(clientOf(user, {}, plane.file("config")))).toEqual({
+  expect(await whoAmI(clientOf(user, {}, path.join(SCRATCH, "config")))).toEqual({
     user: "limited",
     groups: ["certified", "system:authenticated"],
   });

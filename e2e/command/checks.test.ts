@@ -6,7 +6,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as any from "../../packages/rbac/src/testing/arbitraries.ts";
 import { binding, role, rule, snapshotOf, urlRule } from "../../packages/rbac/src/testing/build.ts";
-import { checkLaw, policyText, randomChecks } from "../support/checks.ts";
+import { checkLaw, randomChecks } from "../support/check-law.ts";
+import { policyText } from "../support/checks.ts";
 
 const stateOf = (objects, extra = {}) =>
   buildState({ base: { defaults: "1.34", snapshot: snapshotOf(objects, { resources: [], ...extra }) } });
