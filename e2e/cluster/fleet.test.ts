@@ -7,7 +7,7 @@ import { afterAll, expect, test } from "vitest";
 import { aggregated, binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { freePort, pathOf, until } from "../../scripts/control-plane.ts";
 import { policyText } from "../support/checks.ts";
-import { inTurn, rolegraph, rolegraphJson, SCRATCH, scratchFile, serve } from "../support/command.ts";
+import { inTurn, rolegraph, rolegraphJson, SCRATCH, scratchFile, serve, spawnRolegraph } from "../support/command.ts";
 import { send } from "../support/http.ts";
 import { fileOf, manifestsOf } from "../support/objects.ts";
 import { planeForFile } from "../support/plane.ts";
@@ -53,7 +53,10 @@ await Promise.all([east, west].map(async (plane) => (await plane.put(manifestsOf
 await west.put(manifestsOf([binding("stray", "cluster-admin", "eve")]));
 
 test("a cluster that is down, slow or refuses is named, and hides none of the others", async () => {
-  const { status, stdout } = await rolegraph(`who-can delete nodes -A --all-contexts --timeout 8 ${FLEET} -o json`);
+  // As a process, which must end although a connection is never answered.
+  const { status, stdout } = await spawnRolegraph(
+    `who-can delete nodes -A --all-contexts --timeout 8 ${FLEET} -o json`,
+  );
   const { items, unreachable, partial } = JSON.parse(stdout);
   expect([status, partial]).toEqual([2, true]);
   expect(items.filter(({ builtIn }) => !builtIn)).toMatchObject([{ context: "prod-west", subject: { name: "eve" } }]);

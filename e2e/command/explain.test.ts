@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { ask } from "@rolegraph/questions";
 import { expect, test } from "vitest";
-import { rolegraph, rolegraphJson } from "../support/command.ts";
+import { rolegraph, spawnRolegraph } from "../support/command.ts";
 import { inputPath, inputText, stateOfText } from "../support/inputs.ts";
 
 const DEPLOYER = "system:serviceaccount:shop:deployer";
@@ -97,7 +97,7 @@ test.each([
     "pods is forbidden: User “câline” cannot get resource “pods” in API group “” in the namespace “shop”",
   ],
 ])("the built command reads a denial with %s as the library does", async (_, text) => {
-  const { items } = await rolegraphJson("explain --defaults 1.34", { input: text });
+  const { items } = JSON.parse((await spawnRolegraph("explain --defaults 1.34 -o json", { input: text })).stdout);
   expect(items).toMatchObject([{ user: "câline" }]);
   expect(items).toEqual(JSON.parse(JSON.stringify(ask(empty, "explain", { text }).items)));
 });
@@ -112,7 +112,7 @@ test("the built command repairs curly quotes and long dashes as the library does
     "  resources: [“pods”]",
     "  verbs: [“get”]",
   ].join("\n");
-  const { items } = await rolegraphJson("roles pasted -f -", { input: text });
+  const { items } = JSON.parse((await spawnRolegraph("roles pasted -f - -o json", { input: text })).stdout);
   expect(JSON.stringify(items)).toContain('"resources":["pods"]');
   const [role] = ask(await stateOfText(text), "roles", { role: "pasted" }).items;
   expect(items[0].rules).toEqual(role.rules);

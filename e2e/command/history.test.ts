@@ -7,7 +7,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { HistoryDatabase, recordsOf, stateAt } from "@rolegraph/history";
 import { expect, test } from "vitest";
 import { binding } from "../../packages/rbac/src/testing/build.ts";
-import { BIN, ENV, rolegraph, SCRATCH } from "../support/command.ts";
+import { BIN, ENV, rolegraph, SCRATCH, spawnRolegraph } from "../support/command.ts";
 import { fileOf } from "../support/objects.ts";
 
 const stateOf = (user, size) =>
@@ -96,7 +96,7 @@ test("what is no history, or no time in one, is refused with its cause", async (
 });
 
 test("the demo has a past, in which a binding's change names its role", async () => {
-  const { status, stdout } = await rolegraph("history --demo --as-group on-call -n payments -o json");
+  const { status, stdout } = await spawnRolegraph("history --demo --as-group on-call -n payments -o json");
   const causes = JSON.parse(stdout).items.flatMap((item) => item.causes);
   expect(status).toBe(0);
   expect(causes.filter(({ object }) => object.name === "incident")).toMatchObject([

@@ -6,7 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { QUESTIONS } from "@rolegraph/questions";
 import { afterAll, expect, test } from "vitest";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
-import { BIN, ENV, rolegraph, ROOT, SCRATCH, scratchFile } from "../support/command.ts";
+import { BIN, ENV, rolegraph, ROOT, SCRATCH, scratchFile, spawnRolegraph } from "../support/command.ts";
 import { fileOf } from "../support/objects.ts";
 import { CALLS, CHANGE_FILE, DEMO_WITH_CHANGE } from "../support/questions.ts";
 
@@ -137,7 +137,7 @@ test("a mistake comes back as the tool's error, with the next step", async () =>
 
 test("it answers what was asked before its input ended, and then ends", async () => {
   const input = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "lint" } })}\n`;
-  const { status, stdout } = await rolegraph("mcp --demo", { input });
+  const { status, stdout } = await spawnRolegraph("mcp --demo", { input });
   expect([status, JSON.parse(stdout).result.structuredContent.total > 0]).toEqual([0, true]);
-  expect(await rolegraph("mcp", { input })).toMatchObject({ status: 2, stdout: "" });
+  expect(await spawnRolegraph("mcp", { input })).toMatchObject({ status: 2, stdout: "" });
 });

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { rolegraph, serve } from "../support/command.ts";
+import { serve, spawnRolegraph } from "../support/command.ts";
 import { send } from "../support/http.ts";
 
 const server = await serve(["-f", "e2e/cases/view-flows-into-edit.yaml"]);
@@ -49,7 +49,7 @@ test("a link from another site opens the app, but not the API", async () => {
 });
 
 test("a port in use is named, with the way out", async () => {
-  const { status, stderr } = await rolegraph(["--demo", "--no-open", "--port", new URL(server.url).port]);
+  const { status, stderr } = await spawnRolegraph(["--demo", "--no-open", "--port", new URL(server.url).port]);
   expect([status, stderr]).toEqual([2, expect.stringMatching(/is in use.*\n.*--port/)]);
 });
 

@@ -1,9 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { PassThrough } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
@@ -13,12 +15,8 @@ export const SCRATCH = mkdtempSync(path.join(tmpdir(), "rolegraph-test-"));
 process.once("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
 /** No test may reach the cluster of whoever runs it, or rest on their certificates, which also slow each start of Node. */
-export const ENV = {
-  ...process.env,
-  NODE_EXTRA_CA_CERTS: undefined,
-  KUBECONFIG: path.join(SCRATCH, "none"),
-  KUBERNETES_SERVICE_HOST: "",
-};
+const SAFE = { NODE_EXTRA_CA_CERTS: undefined, KUBECONFIG: path.join(SCRATCH, "none"), KUBERNETES_SERVICE_HOST: "" };
+export const ENV = { ...process.env, ...SAFE };
 
 export function scratchFile(name, content) {
   const file = path.join(SCRATCH, name);
@@ -43,8 +41,43 @@ export async function spawnRolegraph(args, { input, env, cwd = ROOT } = {}) {
   return { status, stdout, stderr };
 }
 
-/** Runs the built command, and gives its `status`, `stdout` and `stderr`. */
-export const rolegraph = (args, options) => spawnRolegraph(args, options);
+/** Undefined removes a variable. Gives the earlier values. */
+function setEnv(values) {
+  const earlier = Object.fromEntries(Object.keys(values).map((name) => [name, process.env[name]]));
+  for (const [name, value] of Object.entries(values)) {
+    if (value === undefined) delete process.env[name];
+    else process.env[name] = value;
+  }
+  return earlier;
+}
+
+async function runHere(args, { input = "", env, cwd = ROOT } = {}) {
+  const { run } = createRequire(BIN)("./main.js");
+  const [stdin, stdout, stderr] = [new PassThrough().end(input), new PassThrough(), new PassThrough()];
+  const texts = [stdout, stderr].map(textOf);
+  const [earlierCwd, earlierEnv] = [process.cwd(), setEnv({ ...SAFE, ...env })];
+  try {
+    process.chdir(cwd);
+    const status = await run(listOf(args), { stdin, stdout, stderr });
+    for (const stream of [stdout, stderr]) stream.end();
+    return { status, stdout: await texts[0], stderr: await texts[1] };
+  } finally {
+    process.chdir(earlierCwd);
+    setEnv(earlierEnv);
+  }
+}
+
+let lastCall = Promise.resolve();
+
+/**
+ * Runs the built command in this process, and gives its `status`, `stdout` and `stderr`. Calls wait for each other,
+ * since a process has one environment and one working folder.
+ */
+export function rolegraph(args, options) {
+  const call = lastCall.then(() => runHere(args, options));
+  lastCall = call.catch(() => {});
+  return call;
+}
 
 export async function rolegraphJson(args, options) {
   const { stdout, stderr } = await rolegraph([...listOf(args), "-o", "json"], options);
