@@ -17,8 +17,8 @@ async function run(command: string, env = process.env): Promise<void> {
 }
 
 // These need none of the programs, so they work while those are installed.
-const [built, ...checked] = ["node scripts/bootstrap.mjs", "npm run --silent lint", "npm run --silent typecheck"].map(
-  (command) => run(command),
+const [built, typesChecked] = ["node scripts/bootstrap.mjs", "npm run --silent typecheck"].map((command) =>
+  run(command),
 );
 const hasControlPlane = ensureControlPlane() !== undefined;
 const hasRenderers = ensureRenderers() !== undefined;
@@ -52,12 +52,20 @@ const leftOut = [
 ];
 
 // Two lanes take the commands from one queue, the longest first.
-const queue = [VITEST, ...PLAYWRIGHT, "oxfmt --check", "knip", "tsx scripts/generate-docs.ts --check"].values();
+// Lint reads the library's built types, so it too waits for the build.
+const queue = [
+  VITEST,
+  ...PLAYWRIGHT,
+  "npm run --silent lint",
+  "oxfmt --check",
+  "knip",
+  "tsx scripts/generate-docs.ts --check",
+].values();
 async function lane(): Promise<void> {
   for (const command of queue) await run(command, env);
 }
 await built;
-await Promise.all([lane(), lane(), ...checked]);
+await Promise.all([lane(), lane(), typesChecked]);
 
 printTimes("The steps, some of which ran side by side", stepTimes);
 reportTimes(15);
