@@ -1,6 +1,6 @@
 export { applyFix } from "./edit/apply-fix.ts";
 export type { Edit, Fix } from "./edit/fix.ts";
-export { formatMebibytes, LIMITS } from "./limits.ts";
+export { formatMebibytes, LIMITS, nestsTooDeeply } from "./limits.ts";
 export { GIVEN_LIST, MEMBERS_PROBLEM } from "./members/problem.ts";
 export { modelSchemas } from "./model-schemas.ts";
 export { readLiveObject } from "./objects/kinds.ts";
@@ -17,13 +17,15 @@ export {
   writeSnapshotFile,
 } from "./snapshot-file.ts";
 export { decodeText, normalize, streamDecoder } from "./text/decode.ts";
-export { dig, type FieldPath, isRecord, textAt } from "./text/document.ts";
+export { dig, type FieldPath, isRecord, lineFinder, textAt } from "./text/document.ts";
 export { readSettings } from "./text/settings.ts";
 export { manifestOf, objectsToYaml, toYaml } from "./write.ts";
 export { readSubjectAccessReview, REVIEW_SHAPE } from "./subject-access-review.ts";
 export { INPUT_STATES, type KindCount, type ManifestFile, type Manifests, type Surroundings } from "./manifests.ts";
 export { CONFIG_FILE, type IgnoreRule, readConfig } from "./config.ts";
 export { contentOf, type Definition, refOfPart, settle } from "./collect/definitions.ts";
-export { digestOf, namesEnvironment } from "./gaps.ts";
+export { digestOf, type FoundGap, namesEnvironment } from "./gaps.ts";
 export { asOneApply } from "./collect/assemble.ts";
 export { configJsonSchema } from "./config.ts";
+export { commandsOf, holdsGrantingManifest, runsGrantingCommand } from "./collect/grant-signs.ts";
+export { canonicalJson, canonicalYaml } from "./text/canonical.ts";

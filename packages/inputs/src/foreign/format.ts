@@ -1,0 +1,26 @@
+import type { FoundGap } from "@rolegraph/manifests";
+
+/** A file that is no manifest, and that no build uses. */
+export interface OtherFile {
+  /** On disk. */
+  readonly path: string;
+  /** For places. */
+  readonly name: string;
+  /** As in a FoundGap. */
+  readonly root: string;
+}
+
+/** A kind of file that Rolegraph does not evaluate. */
+export interface Format {
+  /** For a file's name without its folder. */
+  readonly fileName: RegExp;
+  /** Gets all files of the format at once, since they refer to each other. */
+  gapsOf(files: readonly OtherFile[]): FoundGap[];
+}
+
+export function gapOfFile(
+  { name, root }: OtherFile,
+  details: Pick<FoundGap, "reason" | "hint" | "content"> & Partial<FoundGap>,
+): FoundGap {
+  return { type: "unexpanded", root, source: { file: name, line: 1 }, ...details };
+}
