@@ -10,8 +10,8 @@
 
 - id: rolegraph-diff
   name: RBAC change breaks no check
-  description: Fails if this commit breaks a check. Violations that were there before do not count.
-  entry: rolegraph diff --since HEAD
+  description: Fails if this commit, or on a clean checkout this branch, breaks a check. Violations that were there before do not count.
+  entry: rolegraph diff --pending
   args: [--policy, rbac-policy.yaml, -f, .]
   language: node
   pass_filenames: false

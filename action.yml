@@ -10,11 +10,17 @@ inputs:
     description: The policy file. One path a line; empty for none.
     default: rbac-policy.yaml
   since:
-    description: The revision to compare with. Without one, as on a push, every check must hold.
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
-  fail-on:
-    description: What fails a pull request beside a broken check. Any of gain, loss and risk, with commas.
+    description: The revision to compare with. By default, the one that the pull request is merged into. Without one, as on a push, every check must hold.
     default: ""
+  fail-on:
+    description: What fails a pull request beside a broken check. Any of gain, loss and risk, with commas; empty for checks alone.
+    default: risk
+  baseline:
+    description: A baseline whose risks fail no pull request. One that adds to it needs the label.
+    default: ""
+  label:
+    description: The label with which a reviewer lets touched gaps and loosened rules through, until the next push. Empty for none.
+    default: rbac-approved
   render:
     description: Build charts and kustomizations with the runner's helm, kustomize or kubectl.
     default: "false"
@@ -22,8 +28,8 @@ inputs:
     description: Further arguments, one a line, such as --values=prod.yaml or --defaults=1.32.
     default: ""
   base-url:
-    description: Where reviewers open Rolegraph, for the comment's link.
-    default: http://127.0.0.1:7222/
+    description: Where reviewers open Rolegraph. With it, the comment ends in a link that holds the objects.
+    default: ""
   comment:
     description: Post the result on the pull request. That takes the permission pull-requests write.
     default: "true"
@@ -56,6 +62,15 @@ runs:
         INPUT_RENDER: ${{ inputs.render }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_LABEL: ${{ inputs.label }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        HEAD_SHA: ${{ github.event.pull_request.head.sha }}
+        AUTHOR: ${{ github.event.pull_request.user.login }}
+        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
+        EVENT_ACTION: ${{ github.event.action }}
+        EVENT_LABEL: ${{ github.event.label.name }}
+        SENDER: ${{ github.event.sender.login }}
       run: bash "$GITHUB_ACTION_PATH/integrations/github-gate.sh"
 
     - name: Comment
@@ -64,6 +79,8 @@ runs:
       env:
         GH_TOKEN: ${{ inputs.token }}
         INPUT_PATH: ${{ inputs.path }}
+        INPUT_LABEL: ${{ inputs.label }}
+        EVENT_ACTION: ${{ github.event.action }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
       run: bash "$GITHUB_ACTION_PATH/integrations/github-comment.sh"
 

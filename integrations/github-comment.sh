@@ -16,3 +16,9 @@ post() {
   fi
 }
 post || echo "::warning title=Rolegraph::The comment could not be posted, as from a fork or without the permission pull-requests: write. The job's summary has it."
+
+# The label has lapsed. Taking it off shows that, and lets a reviewer add it again. Most pull requests do not have it.
+if [ "$EVENT_ACTION" = synchronize ] && [ -n "$INPUT_LABEL" ]; then
+  label=$(node -p 'encodeURIComponent(process.env.INPUT_LABEL)')
+  gh api --silent --method DELETE "repos/$GITHUB_REPOSITORY/issues/$PULL_REQUEST/labels/$label" 2>/dev/null || true
+fi

@@ -10,9 +10,13 @@ rbac:
   before_script:
     - npm install --global --install-links "$ROLEGRAPH_GIT_URL"
   script:
-    # The report lists every check. Only the next line decides, so a violation that was there before blocks nobody.
-    - rolegraph check -f "$RBAC_PATH" --policy "$RBAC_POLICY" -o junit > rbac-checks.xml || true
-    - rolegraph diff --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA" -f "$RBAC_PATH" --policy "$RBAC_POLICY" -o markdown > rbac-change.md
+    # A merged result is compared with its first parent, the target branch as it is now. A plain branch is compared with where it began.
+    - if [ "${CI_MERGE_REQUEST_EVENT_TYPE:-detached}" = detached ]; then since="$CI_MERGE_REQUEST_DIFF_BASE_SHA"; else since="$(git rev-parse HEAD^1)"; fi
+    # A reviewer approves by running the job again with RBAC_APPROVED set to the commit's full SHA, so a push ends the approval.
+    - set -- diff --since "$since" -f "$RBAC_PATH" --policy "$RBAC_POLICY" --fail-on risk
+    - if [ -n "${RBAC_APPROVED:-}" ] && [ "$RBAC_APPROVED" = "$CI_COMMIT_SHA" ]; then set -- "$@" --approved; fi
+    - rolegraph "$@" -o junit > rbac-checks.xml || true
+    - rolegraph "$@" -o markdown > rbac-change.md
   after_script:
     - cat rbac-change.md
   artifacts:

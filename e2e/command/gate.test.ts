@@ -72,7 +72,7 @@ describe("check", () => {
       /<testsuite name="Rolegraph checks" tests="1" failures="1" errors="0">[^]*deploy\/peek\.yaml:8/,
     );
     expect((await check("-f deploy -o markdown")).stdout).toMatch(
-      /^### RBAC: Of 1 check, 1 is violated\.[^]*`deploy\/peek\.yaml:8`/,
+      /^### ❌ RBAC: fail\. Of 1 check, 1 is violated\.[^]*`deploy\/peek\.yaml:8`/,
     );
   });
 
@@ -198,13 +198,13 @@ describe("the comment", () => {
     );
     expect([status, ...stdout.match(/^#+ .*/gm)]).toEqual([
       1,
-      "### ❌ RBAC: this change breaks 1 check and opens 1 risk",
+      "### ❌ RBAC: fail. This change breaks 1 check and opens 1 risk or escalation path.",
       "#### Broken checks",
       "#### New paths and risks",
       "#### Who gains what",
     ]);
     expect(stdout).toMatch(
-      /also edits `rbac-policy\.yaml`[^]*Through \*\*`ClusterRole peek`\*\* \(`deploy\/peek\.yaml:1`\), `Group devs` in prod-eu gains:/,
+      /Through \*\*`ClusterRole peek`\*\* \(`deploy\/peek\.yaml:1`\), `Group devs` in prod-eu gains:/,
     );
     const address = parseAddress(/<https:\/\/rbac\.example\.test\/(#.*)>/.exec(stdout)[1]);
     const [before, after] = await Promise.all(
@@ -322,7 +322,7 @@ describe("the files for CI systems", () => {
         ? (given[input] ?? inputs[input].default.replace(/^\$.*/, ""))
         : expression.includes("steps.gate")
           ? /(\d)\n$/.exec(read("output"))[1]
-          : "12";
+          : ({ "pull_request.number": "12", ...given.event }[/github\.event\.(\S+)/.exec(expression)?.[1]] ?? "");
     };
     const statuses = runs.steps.slice(1).map(
       ({ run, env }) =>
@@ -351,6 +351,80 @@ describe("the files for CI systems", () => {
       summary: expect.stringContaining("could not answer"),
     });
     expect(existsSync(path.join(cwd, "made"))).toBe(false);
+  });
+
+  /** A pull request as GitHub offers it: its branch began at `first`, and main has moved on since. */
+  function mergedPullRequest(atFirst, onMain, change) {
+    const {
+      cwd: origin,
+      git,
+      commit,
+      first,
+    } = scratchRepository({ "rbac-policy.yaml": POLICY, "deploy/base.yaml": BASE, ...atFirst });
+    git("switch", "--create", "change");
+    const head = commit(change);
+    git("switch", "main");
+    commit(onMain);
+    git("switch", "--create", "merged");
+    git("merge", "--no-ff", "--no-edit", head);
+    git("update-ref", "refs/pull/12/merge", "HEAD");
+    const event = {
+      "pull_request.head.sha": head,
+      "pull_request.base.sha": first,
+      "pull_request.user.login": "author",
+    };
+    let clones = 0;
+    const cloneOf = (branch, depth = ["--depth=1"]) => {
+      const cwd = `${origin}-${clones++}`;
+      git("clone", ...depth, `--branch=${branch}`, pathToFileURL(origin).href, cwd);
+      return cwd;
+    };
+    const statusOn = (branch, more = {}) =>
+      runAction(cloneOf(branch), { path: "deploy", event: { ...event, ...more } }).statuses.at(-1);
+    return { first, cloneOf, statusOn };
+  }
+  const ADMIN = objectsToYaml([binding("dev/ci", "admin", "ci")]);
+
+  test("the action judges the merge against its first parent, whatever is checked out, and fails on a new risk", () => {
+    const regrant = mergedPullRequest(
+      { "deploy/old.yaml": ADMIN },
+      { "deploy/old.yaml": undefined },
+      {
+        "deploy/again.yaml": `# Again\n${ADMIN.replace("name: ci", "name: again")}${"# Padding, so that git sees no renamed file.\n".repeat(20)}`,
+      },
+    );
+    expect(["merged", "main", "change"].map((branch) => regrant.statusOn(branch))).toEqual([1, 1, 1]);
+    expect(regrant.statusOn("main", { "pull_request.head.sha": regrant.first })).toBe(2);
+    const readme = mergedPullRequest({}, { "deploy/new.yaml": ADMIN }, { "README.md": "Hello" });
+    expect(readme.statusOn("merged")).toBe(0);
+
+    const { script, variables } = yamlAt("integrations/gitlab-ci.yml").rbac;
+    const inGitlab = ({ cloneOf, first }) =>
+      shell(script.join("\n"), cloneOf("merged", []), {
+        ...variables,
+        CI_MERGE_REQUEST_EVENT_TYPE: "merged_result",
+        CI_MERGE_REQUEST_DIFF_BASE_SHA: first,
+      }).status;
+    expect([regrant, readme].map(inGitlab)).toEqual([1, 0]);
+  });
+
+  test("a reviewer's label approves the run that it starts, and lapses at the next push", () => {
+    const { statusOn } = mergedPullRequest({}, {}, { "deploy/secret.yaml": "\0GITCRYPT" });
+    const labeled = { action: "labeled", "label.name": "rbac-approved", "sender.login": "reviewer" };
+    const events = [
+      labeled,
+      { ...labeled, "sender.login": "author" },
+      { ...labeled, "label.name": "bug" },
+      { ...labeled, action: "synchronize" },
+    ];
+    expect(events.map((event) => statusOn("merged", event))).toEqual([0, 2, 2, 2]);
+  });
+
+  test("on a clean checkout the hook judges the branch, or says that it cannot", () => {
+    const { cloneOf } = mergedPullRequest({}, {}, { "deploy/peek.yaml": FEEDER });
+    const { entry, args } = yamlAt(".pre-commit-hooks.yaml").find(({ id }) => id === "rolegraph-diff");
+    const statusIn = (cwd) => shell(`git remote set-head origin --delete; ${entry} ${args.join(" ")}`, cwd).status;
+    expect([cloneOf("change", []), cloneOf("change")].map(statusIn)).toEqual([1, 2]);
   });
 
   test("GitLab's job and the pre-commit hooks pass a harmless change, and fail one that breaks a check", () => {

@@ -13,6 +13,7 @@ export interface SideOptions extends SourceOptions {
   readonly toDefaults?: string;
   readonly toAt?: string;
   readonly since?: string;
+  readonly pending?: boolean;
 }
 
 export function withSides(command: Command): Command {
@@ -25,6 +26,12 @@ export function withSides(command: Command): Command {
         "toContext",
         "demo",
       ]),
+    )
+    .addOption(
+      new Option(
+        "--pending",
+        "for hooks: as --since, from before the staged change or else from where the branch began",
+      ).conflicts([...others, "since", "to", "toContext", "demo"]),
     )
     .addOption(
       new Option("--to <path>", "compare with these manifests or this snapshot as a whole (repeatable)")

@@ -22,7 +22,7 @@ function isRestored({ defaults }: Policy, role: Role): boolean {
   if (!original || original === role || role.protected) return false;
   return original.selectors
     ? !original.selectors.every((one) => role.selectors?.some((other) => JSON.stringify(one) === JSON.stringify(other)))
-    : uncovered(role.rules, original.rules).length > 0;
+    : uncovered(original.rules, role.rules).length > 0;
 }
 
 /** In a cluster, an absent role is known not to exist. Gaps that rolegraph.yaml closes are among them: see `openGaps`. */

@@ -2,3 +2,4 @@ export { codeOf, unreadable, unwritable } from "./file-errors.ts";
 export { isInRepositoryOf, textsAtRevision } from "./git/revision.ts";
 export { filesAt, LocalFiles, type PipedTexts } from "./local-files.ts";
 export { ignoreRulesFor } from "./config-file.ts";
+export { revisionBeforePendingWork } from "./git/pending.ts";

@@ -30,7 +30,15 @@ export { type Proposal, propose } from "./proposal.ts";
 export { notesOnPatterns } from "./unknown-namespaces.ts";
 export { askAboutChange, type ChangeAnswers, type ChangeEffects } from "./change-answers.ts";
 export { type Completeness, mergeGaps } from "./run-question.ts";
-export { earnedVerdict, EXIT_STATUS, type GateVerdict, VERDICT_OF_DECISION, worstVerdict } from "./verdict.ts";
+export {
+  earnedVerdict,
+  EXIT_STATUS,
+  GATE_VERDICTS,
+  type GateVerdict,
+  VERDICT_OF_DECISION,
+  worstVerdict,
+} from "./verdict.ts";
 export { notesOnSource } from "./source-notes.ts";
 export { type ToolSet, toolsOf } from "./tools/tools.ts";
 export { truncateAnswer } from "./tools/truncate-answer.ts";
+export { type GateCause } from "./change-findings.ts";

@@ -81,11 +81,11 @@ const GAP_CHANGE_WORDS = { new: " (new)", changed: " (changed)", gone: " (remove
 
 export function formatGap(gap: Gap): string {
   const { type, resource, group, readIn, reason } = gap;
-  if (gap.source) return `${formatSource(gap.source)}: ${reason}${gap.change ? GAP_CHANGE_WORDS[gap.change] : ""}`;
-  if (isInputGap(gap) && type !== "unknown-groups" && type !== "undefined-role")
-    return `part of the input could not be read: ${reason}`;
+  const change = gap.change ? GAP_CHANGE_WORDS[gap.change] : "";
+  if (gap.source) return `${formatSource(gap.source)}: ${reason}${change}`;
+  if (type === "unreadable" || type === "slice") return `part of the input could not be read: ${reason}${change}`;
   if (type === "discovery") return `The API group ${formatGroup(group)} could not be discovered: ${reason}`;
-  if (type !== "list") return reason;
+  if (type !== "list") return reason + change;
   return `${resource} ${readIn?.length ? `were read only in ${joinWords(readIn, 5)}` : "could not be read"}: ${reason}`;
 }
 

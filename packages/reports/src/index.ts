@@ -59,3 +59,5 @@ export { checkResultLines, VIOLATIONS_SHOWN } from "./terminal/checks.ts";
 export { driftLines } from "./terminal/drift.ts";
 export { diffJson } from "./diff-json.ts";
 export { inputLines } from "./terminal/inputs.ts";
+export { ciReportOfChange, suiteOfChange } from "./diff-ci.ts";
+export { describeGap, describeOtherGaps, hasRemarks, VERDICT_WORDS } from "./verdict.ts";

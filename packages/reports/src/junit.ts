@@ -32,6 +32,19 @@ function element(
   return `<${name}${pairs.join("")}${content === "" ? "/>" : `>${content}</${name}>`}`;
 }
 
+/** `details` are the lines of a failure or an error. */
+export function testCase(
+  attributes: { name: string; classname: string },
+  outcome?: "failure" | "error",
+  details: readonly string[] = [],
+): string {
+  return element(
+    "testcase",
+    attributes,
+    outcome && element(outcome, { message: details[0] }, escaped(details.join("\n"))),
+  );
+}
+
 function linesOf(item: Violation): string[] {
   const routes = item.grants.map(
     (grant) => `  ${formatRoute(grant)}${grant.origin.source ? `  ${formatSource(grant.origin.source)}` : ""}`,
@@ -92,23 +105,9 @@ export function suiteOfChecks(answer: AnswerOf<"check">, context?: string): Suit
     };
     return element("testcase", { name, classname, ...source }, outcomes[verdict]);
   });
-  if (errors.length > 0)
-    cases.push(
-      element(
-        "testcase",
-        { name: "The policy file", classname },
-        element("error", { message: errors[0] }, escaped(errors.join("\n"))),
-      ),
-    );
   const gaps = hidingGaps(answer.unread).map(describeGap);
-  if (gaps.length > 0)
-    cases.push(
-      element(
-        "testcase",
-        { name: "Everything was analysed", classname },
-        element("error", { message: gaps[0] }, escaped(gaps.join("\n"))),
-      ),
-    );
+  if (errors.length > 0) cases.push(testCase({ name: "The policy file", classname }, "error", errors));
+  if (gaps.length > 0) cases.push(testCase({ name: "Everything was analysed", classname }, "error", gaps));
   const howMany = (...verdicts: string[]): number =>
     answer.checks.filter(({ verdict }) => verdicts.includes(verdict)).length;
   return {

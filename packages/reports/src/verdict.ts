@@ -14,7 +14,7 @@ export function describeGap(gap: Gap): string {
 export function describeOtherGaps({ unchangedGaps = 0, closedGaps = 0 }: Completeness): string {
   return [
     unchangedGaps > 0 &&
-      `${count(unchangedGaps, "gap is", "gaps are")} the same on both sides, and ${unchangedGaps === 1 ? "fails" : "fail"} nobody; rolegraph inputs lists ${unchangedGaps === 1 ? "it" : "them"}.`,
+      `${count(unchangedGaps, "gap is", "gaps are")} the same on both sides, and ${unchangedGaps === 1 ? "fails" : "fail"} nobody.`,
     closedGaps > 0 && `rolegraph.yaml closes ${count(closedGaps, "gap or path", "gaps and paths")}.`,
   ]
     .filter(Boolean)

@@ -1,5 +1,6 @@
 /** One piece of work over many contexts. */
 import { isRecord } from "@rolegraph/manifests";
+import { GATE_VERDICTS, type GateVerdict, worstVerdict } from "@rolegraph/questions";
 import { describeError, type Gap, Glob, joinWords, type Snapshot, UserError } from "@rolegraph/rbac";
 import pLimit from "p-limit";
 
@@ -76,11 +77,15 @@ export function requireSomeRbac({ roles, bindings, gaps: [first] }: Snapshot): v
 /** One context's answer. */
 export interface FleetPart {
   readonly items?: readonly unknown[];
+  readonly verdict?: string;
+  readonly allowed?: boolean;
   readonly partial?: boolean;
   readonly unread?: readonly Gap[];
 }
 
 export interface FleetAnswer {
+  /** The worst of the contexts' verdicts, if they have one. */
+  readonly verdict?: GateVerdict;
   readonly items: readonly object[];
   /** All else that each context's answer holds. */
   readonly contexts: readonly object[];
@@ -90,7 +95,13 @@ export interface FleetAnswer {
 }
 
 export function joinAnswers({ answers, unreachable }: FleetOutcome<FleetPart>): FleetAnswer {
+  const verdicts = GATE_VERDICTS.filter((each) => answers.some(([, { verdict }]) => verdict === each));
+  // A decision of `can-i` may be unknown too, and is no verdict on the fleet.
+  const isJudged =
+    answers.length > 0 &&
+    answers.every(([, { verdict, allowed }]) => allowed === undefined && verdicts.some((each) => each === verdict));
   return {
+    ...(isJudged && { verdict: worstVerdict([...verdicts, unreachable.length > 0 ? "unknown" : "pass"]) }),
     partial: unreachable.length > 0 || answers.some(([, { partial }]) => partial),
     unreachable,
     unread: answers.flatMap(([context, { unread = [] }]) => unread.map((gap) => ({ context, ...gap }))),

@@ -42,7 +42,7 @@ function rolesThatGain({ before, after }: Comparison, names: ReadonlySet<string>
     const role = policy.role(name, namespace) ?? policy.role(variantOf, namespace);
     return role ? policy.rulesOf(role).map(({ rule }) => rule) : [];
   };
-  const gains = (role: Role): boolean => uncovered(rulesIn(before, role), rulesIn(after, role)).length > 0;
+  const gains = (role: Role): boolean => uncovered(rulesIn(after, role), rulesIn(before, role)).length > 0;
   return new Set(
     after.policy.snapshot.roles.flatMap((role) =>
       names.has(role.variantOf ?? role.name) && gains(role) ? (role.variantOf ?? role.name) : [],

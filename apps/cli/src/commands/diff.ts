@@ -1,7 +1,17 @@
 import { parseBaseline, UsageLog } from "@rolegraph/audit";
+import { revisionBeforePendingWork } from "@rolegraph/inputs";
 import { askAboutChange, notesOnPatterns, requireComparison } from "@rolegraph/questions";
 import { joinWords } from "@rolegraph/rbac";
-import { diffComment, diffJson, diffLines, indented, problemLines, warningLine } from "@rolegraph/reports";
+import {
+  ciReportOfChange,
+  diffComment,
+  diffJson,
+  diffLines,
+  indented,
+  problemLines,
+  suiteOfChange,
+  warningLine,
+} from "@rolegraph/reports";
 import { InvalidArgumentError } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import type { CommandDefinition } from "../command.ts";
@@ -17,7 +27,7 @@ import {
   withSource,
 } from "../options.ts";
 
-type Options = CommonOptions<"markdown"> &
+type Options = CommonOptions<"markdown" | "sarif" | "github" | "junit"> &
   RuleOptions & { readonly failOn?: string[]; readonly baseUrl?: string; readonly link: boolean };
 
 const FAILURES = ["gain", "loss", "risk", "break", "never"];
@@ -37,7 +47,7 @@ export const command: CommandDefinition<Options> = {
     "diff -f deploy/ --defaults 1.33 --to-defaults 1.34",
     "diff --context staging --to-context production",
   ],
-  oneSource: ["since"],
+  oneSource: ["since", "pending"],
   flags(each) {
     withSides(each)
       .option(
@@ -58,9 +68,10 @@ export const command: CommandDefinition<Options> = {
       )
       .option("--base-url <url>", "end the Markdown with a link to this Rolegraph, which holds the objects", baseUrl)
       .option("--no-link", "leave that link out");
-    return withSource(withOutput(withNamespacePatterns(each), "markdown"));
+    return withSource(withOutput(withNamespacePatterns(each), "markdown", "sarif", "github", "junit"));
   },
-  async run(run, options) {
+  async run(run, given) {
+    const options = given.pending ? { ...given, since: revisionBeforePendingWork() } : given;
     const { output, namespace, approved, failOn = [options.policy ? "check" : "never"] } = options;
     const policy = options.policy && (await run.policy(options.policy));
     const [baseline] = await run.files.texts(options.baseline === undefined ? [] : [options.baseline]);
@@ -70,7 +81,7 @@ export const command: CommandDefinition<Options> = {
     const comparison = requireComparison(loaded.comparison);
     const inputs = { auditLog: options.auditLog && (await readLogs(run, options.auditLog, new UsageLog(true))) };
     const params = { namespace, failOn, approved, baseline: baseline?.text, ...policy, ...earlier };
-    const answers = askAboutChange(comparison, params, inputs, output === "json");
+    const answers = askAboutChange(comparison, params, inputs, output !== "table" && output !== "markdown");
     const { gate, checks, replay } = answers;
     run.note([...notesOnPatterns([comparison.before, comparison.after], namespace), ...gate.notes]);
     run.warn([...problemLines(checks?.problems ?? []), ...(replay?.doubts ?? []).map(warningLine)]);
@@ -82,6 +93,8 @@ export const command: CommandDefinition<Options> = {
       answer: gate,
       verdict: gate.verdict,
       namesGaps: output === "table",
+      ci: () => ciReportOfChange(answers),
+      junit: () => [suiteOfChange(answers, run.fleet?.context)],
       json: () => diffJson(answers),
       lines: () =>
         output === "markdown" ? indented(diffComment(answers, link), 0) : diffLines(answers, !failOn.includes("never")),

@@ -1,12 +1,13 @@
 /** What must stay in view for as long as it is true: that answers are partial, or old. */
 import { dropsInput } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, formatGap, formatUnread } from "@rolegraph/rbac";
+import { count, formatUnread } from "@rolegraph/rbac";
 import type { ContextStatus } from "@rolegraph/sources";
 import { Contact, EyeOff, History } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { AdoptButton } from "../components/editor/adopt-button.tsx";
 import { SourceLink } from "../components/source-link.tsx";
+import { GapList } from "../components/verdict.tsx";
 import { baseSetting, FIX_LABEL, manifestsDraft, type ManifestsDraft } from "../data/drafts.ts";
 import { paramsOfSource } from "../data/requested-source.ts";
 import { signedOut } from "../data/sign-in-state.ts";
@@ -64,10 +65,8 @@ function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
               : `Part of the input was left out: ${count(errors.length, "error")}.`}
         </summary>
         <div className="stack notice-details" tabIndex={0}>
+          <GapList gaps={gaps.filter(({ type }) => type !== "unreadable")} />
           <ul>
-            {gaps.map((gap) => (
-              <li key={`${gap.group}/${gap.resource}`}>{formatGap(gap)}.</li>
-            ))}
             {errors.map(({ source, message }, index) => (
               <li key={index}>
                 {source && <SourceLink source={source} />} {message}
@@ -188,7 +187,9 @@ export function Notices(): ReactNode {
       )}
       {summary &&
         !(screen === "me" && viewer) &&
-        (summary.gaps.length > 0 || (!editing && summary.problems.some(dropsInput))) && <Partial summary={summary} />}
+        (summary.gaps.some(({ type }) => type !== "unreadable") || (!editing && summary.problems.some(dropsInput))) && (
+          <Partial summary={summary} />
+        )}
       {unchanged && screen !== "changes" && (
         <Notice tone="warning">
           <b>This is the state after the proposed change.</b>{" "}

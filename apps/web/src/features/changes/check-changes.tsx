@@ -2,6 +2,7 @@ import { hasPolicyError, verdictOfChange } from "@rolegraph/reports";
 import { type ReactNode, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { CheckCard } from "../../components/checks/check-card.tsx";
+import { Problems } from "../../components/problems.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
 import { usePolicy } from "../../data/use-policy.ts";
 import { TextLink } from "../../ui/link.tsx";
@@ -19,13 +20,15 @@ export function CheckChanges(): ReactNode {
     <Answered query={query} what="Deciding the checks">
       {(answer) => {
         const broken = answer.checks.filter(({ added }) => added > 0);
-        const tone = broken.length > 0 ? "error" : answer.partial || hasPolicyError(answer) ? "warning" : "good";
+        // Only the verdict of the whole change gets a tick.
+        const tone = broken.length > 0 ? "error" : answer.partial || hasPolicyError(answer) ? "warning" : "note";
         return (
           <section className="stack tight" aria-label="Checks">
             <Notice tone={tone}>
               <b role="status">{verdictOfChange(answer)}</b>{" "}
               <TextLink to={{ screen: "checks" }}>See all checks</TextLink>
             </Notice>
+            <Problems problems={answer.problems} limit={4} />
             {broken.length > 0 && (
               <ul className="stack tight" aria-label="Broken checks">
                 {broken.map((check) => (

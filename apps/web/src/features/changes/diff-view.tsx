@@ -20,8 +20,9 @@ import { Folded, More } from "../../ui/folded.tsx";
 import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { Notice, UnreadNote } from "../../ui/states.tsx";
+import { Notice } from "../../ui/states.tsx";
 import { CheckChanges } from "./check-changes.tsx";
+import { GateVerdict } from "./gate-verdict.tsx";
 import { ReplayedLog } from "./replay.tsx";
 import { RiskChanges } from "./risk-changes.tsx";
 
@@ -128,10 +129,10 @@ export function DiffView(): ReactNode {
     <Answered query={query} what="Comparing">
       {({ sentence, items, total, roles, outcomes, hints, unread }) => (
         <div className="scroll pad stack">
+          <GateVerdict />
           <h2 className="lead-sentence" aria-live="polite">
             {sentence}
           </h2>
-          <UnreadNote unread={unread} lead="Others may gain or lose too." />
           {hints.length > 0 && (
             <div className="card clipped" role="group" aria-label="Why the change may give less than was meant">
               <Folded first={HINTS_SHOWN}>

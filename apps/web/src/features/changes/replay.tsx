@@ -45,7 +45,7 @@ export function ReplayedLog({ unread }: { unread: readonly Gap[] }): ReactNode {
         <section className="stack tight" aria-label="What would break">
           <Notice
             tone={
-              replayed.breaks.length > 0 ? "error" : unread.length + replayed.doubts.length > 0 ? "warning" : "good"
+              replayed.breaks.length > 0 ? "error" : unread.length + replayed.doubts.length > 0 ? "warning" : "note"
             }
           >
             <b role="status">{verdictOfReplay(replayed, unread)}</b> {periodOf(replayed.log)}{" "}

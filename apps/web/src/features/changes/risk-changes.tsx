@@ -4,12 +4,13 @@ import { Answered } from "../../components/answered.tsx";
 import { PathGraph } from "../../components/risks/path-graph.tsx";
 import { keyOfRisk, RiskItem } from "../../components/risks/risk.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
+import { useBaseline } from "../../data/use-baseline.ts";
 import { More } from "../../ui/folded.tsx";
 
 const LIMIT = 6;
 
 export function RiskChanges(): ReactNode {
-  const [query, more] = usePagedAnswer("diff-risks", {}, LIMIT);
+  const [query, more] = usePagedAnswer("diff-risks", { baseline: useBaseline().baseline }, LIMIT);
   return (
     <Answered query={query} what="Comparing risks">
       {({ opened, closed, unread }) => {

@@ -9,9 +9,10 @@ import { addFiles } from "../../components/editor/add-files.ts";
 import { FileEditor } from "../../components/editor/file-editor.tsx";
 import { SharedText } from "../../components/editor/shared-text.tsx";
 import { Problems } from "../../components/problems.tsx";
+import { Verdict } from "../../components/verdict.tsx";
 import { POLICY_FILE, policyDraft } from "../../data/drafts.ts";
 import { useLocalSource, useSource } from "../../data/source.ts";
-import { useAnswer, askSource } from "../../data/use-answer.ts";
+import { askSource, useAnswer } from "../../data/use-answer.ts";
 import { usePolicy } from "../../data/use-policy.ts";
 import { useParam } from "../../routing/address.ts";
 import { useStore } from "../../routing/store.ts";
@@ -20,7 +21,8 @@ import { download } from "../../ui/download.ts";
 import { Folded } from "../../ui/folded.tsx";
 import { ButtonLink } from "../../ui/link.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
-import { Empty, ErrorNotice, UnreadNote } from "../../ui/states.tsx";
+import { Empty, ErrorNotice } from "../../ui/states.tsx";
+
 const FIRST_SHOWN = 6;
 
 const ORDER = Object.keys(CHECK_VERDICTS);
@@ -49,14 +51,11 @@ function NoChecks(): ReactNode {
 }
 
 function Verdicts({ answer, onMore }: { answer: AnswerOf<"check">; onMore: () => void }): ReactNode {
-  const { checks, items, problems, unread } = answer;
+  const { checks, items, problems } = answer;
   const ordered = checks.toSorted((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict));
   return (
     <div className="scroll pad stack">
-      <h2 className="lead-sentence" aria-live="polite">
-        {verdictOfChecks(answer)}
-      </h2>
-      <UnreadNote unread={unread} lead="There may be more violations." />
+      <Verdict answer={answer} sentence={verdictOfChecks(answer)} />
       <Problems problems={problems} limit={4} placeOf={toPolicyLine} />
       <ul className="stack" aria-label="Checks">
         <Folded first={100} inList>
