@@ -2,6 +2,7 @@ import { keyOf, type Labels, type ObjectRef, RBAC_GROUP, type SourceLocation } f
 import { type Inventory, NOT_KUBERNETES } from "./collect/inventory.ts";
 import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.ts";
 import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/misplaced-rbac.ts";
+import type { ObjectGaps } from "./collect/object-gaps.ts";
 import { needsParameters, refused, removedVersion, unknownField } from "./collect/object-problems.ts";
 import { type Json, type ObjectType, refOfRaw, typeOf, type ValueLocation, within } from "./collect/value-location.ts";
 import { LIMITS, nestsTooDeeply } from "./limits.ts";
@@ -25,6 +26,7 @@ export class Collector {
 
   constructor(
     private readonly inventory: Inventory,
+    private readonly objectGaps: ObjectGaps,
     private readonly defaultNamespace: string,
   ) {}
 
@@ -63,6 +65,7 @@ export class Collector {
     } catch (error) {
       this.refuse(error, object, kind, site);
     }
+    this.objectGaps.addRead(object, type, site);
     return true;
   }
 
@@ -146,11 +149,13 @@ export class Collector {
     const mistyped = asMistypedRbac(type);
     if (mistyped) {
       this.relevant++;
+      this.objectGaps.addRead(object, { ...type, kind: mistyped.kind }, site);
       return this.refuse(mistyped.refusal, object, mistyped.kind, site);
     }
     const complaint = asKustomization(type, site.file) ?? asMisplacedRbac(object, type);
-    if (complaint) this.inventory.report(site, complaint);
-    else this.inventory.count("ignored", kind.slice(0, 63) || NOT_KUBERNETES);
+    if (complaint) return this.inventory.report(site, complaint);
+    this.inventory.count("ignored", kind.slice(0, 63) || NOT_KUBERNETES);
+    this.objectGaps.addOther(object, type, site);
   }
 
   private refuse(error: unknown, object: Json, kind: string, site: ValueLocation): void {

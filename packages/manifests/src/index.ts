@@ -29,3 +29,4 @@ export { asOneApply } from "./collect/assemble.ts";
 export { configJsonSchema } from "./config.ts";
 export { commandsOf, holdsGrantingManifest, runsGrantingCommand } from "./collect/grant-signs.ts";
 export { canonicalJson, canonicalYaml } from "./text/canonical.ts";
+export { hasGrantingResource } from "./collect/tool-files.ts";

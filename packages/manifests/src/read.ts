@@ -1,6 +1,7 @@
 import { compareText, count, type Problem } from "@rolegraph/rbac";
 import { assemble } from "./collect/assemble.ts";
 import { Inventory } from "./collect/inventory.ts";
+import { ObjectGaps } from "./collect/object-gaps.ts";
 import { Collector } from "./collector.ts";
 import type { FoundGap } from "./gaps.ts";
 import { LIMITS, nestsTooDeeply } from "./limits.ts";
@@ -49,7 +50,8 @@ function readAll(
   inPieces: boolean,
 ): Manifests {
   const inventory = new Inventory();
-  const collector = new Collector(inventory, defaultNamespace);
+  const objectGaps = new ObjectGaps(defaultNamespace);
+  const collector = new Collector(inventory, objectGaps, defaultNamespace);
   // Shared, since many small documents that each stay under the limit would otherwise add up to hours of work.
   let aliasAllowance: number = LIMITS.aliasedValues;
   let base: SnapshotFile | undefined;
@@ -109,6 +111,7 @@ function readAll(
     const { name, text, root = name } = file;
     const [problemCount, objectCount, earlierBase] = [inventory.problems.length, inventory.objectCount, base];
     inventory.origin = { root, isBuild: file.lines !== undefined };
+    objectGaps.startFile(file);
     readFile(file);
     const problems = inventory.problems.slice(problemCount);
     if (inventory.objectCount > objectCount || base !== earlierBase || problems.some(dropsInput))
@@ -116,6 +119,8 @@ function readAll(
     const hiding = problems.filter(hidesInput);
     if (hiding.length > 0) inventory.gaps.push(gapOfProblems(hiding, root, text));
   }
+  const valueFiles = files.filter(({ name }) => withoutObjects.has(name));
+  for (const gap of objectGaps.gaps(inventory.definitions, valueFiles)) inventory.gaps.push(gap);
   return {
     ...assemble(inventory, around, files, withoutObjects),
     annotations: inventory.annotations,

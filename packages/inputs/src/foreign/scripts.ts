@@ -24,7 +24,7 @@ function grants(text: string): boolean {
 function grantingRules(code: string): string {
   const parts = code.split(/\n(?=\S)/);
   const isRule = (part: string): boolean => /^[^\n=]*:(?!:?=)[^\n=]*(?:\n|$)/.test(part);
-  const kept = parts.filter((part) => !isRule(part) || grants(part) || part.includes("$(eval"));
+  const kept = parts.filter((part) => !isRule(part) || grants(part) || /\$\(eval|\b(?:MAKE|make|just)\b/.test(part));
   return kept.some((part) => isRule(part) && grants(part)) && !kept.some((part) => !isRule(part) && grants(part))
     ? kept.join("\n")
     : code;

@@ -10,12 +10,22 @@ import { languages } from "./languages.ts";
 import { archives, encrypted } from "./packed.ts";
 import { programs } from "./programs.ts";
 import { scripts } from "./scripts.ts";
+import { terraformState } from "./terraform/state.ts";
 import { terraform } from "./terraform/terraform.ts";
 
 const documentation: Format = { fileName: DOCUMENTATION, gapsOf: () => [] };
 
 /** A file belongs to the first format that takes its name. The last takes any. */
-const FORMATS: readonly Format[] = [documentation, terraform, ...languages, encrypted, archives, programs, scripts];
+const FORMATS: readonly Format[] = [
+  documentation,
+  terraform,
+  terraformState,
+  ...languages,
+  encrypted,
+  archives,
+  programs,
+  scripts,
+];
 
 function accessError({ path: file }: OtherFile): string | undefined {
   try {

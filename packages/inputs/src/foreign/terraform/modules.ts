@@ -135,7 +135,7 @@ export class Modules {
       const address = key.replace(WITH_TAGS, "");
       const texts = (module.blocks.get(address) ?? []).map(({ block, file }) => {
         const body = textOfBody(block, (name) => key !== address || hasEffect(block, name));
-        return `${address}${rankOf(file)} {\n${body}\n}`;
+        return `${headingOf(address, file)}\n${body}`;
       });
       if (address.startsWith("var.")) texts.push(...this.valuesOf(module, address.slice("var.".length)));
       return this.definitionOf(module, texts.join("\n"));
@@ -153,8 +153,8 @@ export class Modules {
   }
 }
 
-/** Which file a block is in matters only where one file takes precedence over another. */
-export function rankOf({ path: file }: OtherFile): string {
+/** Without dots, so that it refers to nothing. The file matters only where one takes precedence over another. */
+export function headingOf(address: string, { path: file }: OtherFile): string {
   const name = path.basename(file);
-  return /(?:^|_)override\.|\.tofu/.test(name) ? ` in ${name.replaceAll(".", " ")}` : "";
+  return (/(?:^|_)override\.|\.tofu/.test(name) ? `${address} in ${name}` : address).replaceAll(".", " ");
 }

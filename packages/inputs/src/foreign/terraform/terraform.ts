@@ -5,7 +5,7 @@ import { contentOfFile, digestOfFile, filesAround, textOf, withReferredFiles } f
 import { type Format, gapOfFile, type OtherFile } from "../format.ts";
 import { parseHclJson } from "./hcl-json.ts";
 import { type HclBlock, HclError, literalOf, parseHcl, textOfBody } from "./hcl.ts";
-import { addressOf, hasEffect, type Module, Modules, type ParsedFile, rankOf } from "./modules.ts";
+import { addressOf, hasEffect, headingOf, type Module, Modules, type ParsedFile } from "./modules.ts";
 import { grantingOf, HARMLESS_MODULE, providerOf, reachesClusters } from "./resources.ts";
 
 const VALUES = /\.tfvars(?:\.json)?$/;
@@ -70,7 +70,7 @@ class Search {
       const { keeps = () => true, providers, ...words } = found.concern;
       const texts = all.map(({ block, file }) => {
         const body = textOfBody(block, (name) => META_ARGUMENT.test(name) || (hasEffect(block, name) && keeps(name)));
-        return `${address.replaceAll(".", " ")}${rankOf(file)}\n${body}`;
+        return `${headingOf(address, file)}\n${body}`;
       });
       const { content, variables } = this.modules.closureOf(
         module,
