@@ -1,7 +1,8 @@
 /** Nothing typed is lost. */
 import { expect } from "@playwright/test";
 import fc from "fast-check";
-import { caseText, go, paste, test } from "../support/browser.ts";
+import { strFromU8, unzipSync } from "fflate";
+import { caseText, downloaded, go, paste, test } from "../support/browser.ts";
 import { SEED } from "../support/seed.ts";
 
 const editorOf = (page) => page.getByRole("textbox", { name: "Manifests", exact: true });
@@ -67,6 +68,9 @@ test("a fix can be undone from any screen", async ({ page, demo }) => {
 
   await go(page, "Findings");
   await page.getByRole("button", { name: "Split the selector" }).click();
+  await expect(page.getByRole("region", { name: "What the fix changes" })).toContainText(
+    /gains 4 permissions.*User tester/,
+  );
   await page.getByRole("button", { name: "Apply fix" }).click();
   await page.getByRole("button", { name: "Undo" }).click();
   expect(await stored(page)).toEqual(before);
@@ -102,4 +106,19 @@ test("two tabs keep a draft each, and a full store is told before and after a re
   other.on("dialog", (dialog) => dialog.accept());
   await other.reload();
   await expect(other.getByText("could not be kept")).toBeVisible();
+});
+
+test("closing the tab asks first, until the files are saved", async ({ page, demo }) => {
+  const asks = () => page.evaluate(() => !window.dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  const text = caseText("cycle.yaml");
+  await page.goto(`${demo}#/manifests`);
+  expect(await asks()).toBe(false);
+  await paste(page, text);
+  expect(await asks()).toBe(true);
+  expect(String(await downloaded(page, page.getByRole("button", { name: "Save pasted.yaml" })))).toBe(text);
+  expect(await asks()).toBe(false);
+
+  await page.locator("input[type=file]").first().setInputFiles(file("b.yaml", "# b"));
+  const archive = unzipSync(await downloaded(page, page.getByRole("button", { name: "Save all files" })));
+  expect(Object.values(archive).map((bytes) => strFromU8(bytes))).toEqual([text, "# b"]);
 });

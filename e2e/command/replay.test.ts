@@ -1,8 +1,10 @@
 import { replay, UsageLog } from "@rolegraph/audit";
+import { readManifests } from "@rolegraph/manifests";
 import { formatRequest } from "@rolegraph/rbac";
 import { expect, test } from "vitest";
 import { binding, policyOf, role, rule } from "../../packages/rbac/src/testing/build.ts";
-import { rolegraph, rolegraphJson } from "../support/command.ts";
+import { rolegraph, rolegraphJson, scratchFile } from "../support/command.ts";
+import { fileOf } from "../support/objects.ts";
 
 const event = (username, verb, objectRef, groups?) => ({ verb, user: { username, groups }, objectRef });
 const secret = (name) => event("ann", "get", { resource: "secrets", namespace: "shop", name });
@@ -77,4 +79,61 @@ test("the command lists the breaks beside the items, and fails on one if asked",
     status: 1,
     stdout: expect.stringMatching(/^1 logged request of 1 user would be refused/),
   });
+});
+
+const [READER] = readerOf();
+const UNDEFINED = binding("shop/b", "elsewhere", "ann");
+
+test.each([
+  ["narrows a role that may be bound elsewhere", [READER], [readerOf("other")[0]], 1],
+  ["deletes the user's binding to a role that is defined elsewhere", [UNDEFINED], [], 1],
+  ["defines that role", [UNDEFINED], [UNDEFINED, role("elsewhere")], 1],
+  ["deletes a role that never allowed it", [role("shop/r", [rule("list", "core", "pods")])], [], 0],
+  ["deletes another user's binding", [binding("shop/b", "elsewhere", "bob")], [], 0],
+])("a request that was not judged, when the change %s", (_, before, after, gaps) => {
+  const { unexplained, unread } = replayed(before, after, [secret("a")]);
+  expect([unexplained, unread.length]).toEqual([1, gaps]);
+});
+
+const logOf = (name, events, rest = "") =>
+  scratchFile(
+    name,
+    events
+      .map((each) => `${JSON.stringify({ kind: "Event", stage: "ResponseComplete", requestURI: "/", ...each })}\n`)
+      .join("") + rest,
+  );
+
+test.each(["table", "markdown", "json"])("a replay that may have missed a break is unknown as %s", async (format) => {
+  const args = `diff -f ${fileOf("unbound.json", [READER])} --delete role/shop/reader --approved --fail-on break -o ${format}`;
+  const { status, stdout } = await rolegraph(`${args} --audit-log ${logOf("unjudged.log", [secret("a")])}`);
+  expect([status, stdout.includes("could not be judged"), stdout.includes("✅")]).toEqual([2, true, false]);
+});
+
+test.each(["usage", "usage --demo --as ann", "review --demo"])("%s is unknown on a damaged record", async (args) => {
+  const { status, stdout } = await rolegraph(
+    `${args} -o json --audit-log ${logOf("cut.log", [secret("a")], '{"kind":"Event","user":{"username":"ann')}`,
+  );
+  expect([status, JSON.parse(stdout).unread.map(({ type }) => type)]).toEqual([
+    2,
+    expect.arrayContaining(["audit-log"]),
+  ]);
+});
+
+test("a group's roles hold nothing that a member did through another group", async () => {
+  const objects = [
+    role("shop/dev", [rule("get", "core", "secrets", "own")]),
+    role("shop/ops", [rule("*", "core", "secrets")]),
+    ...["dev", "ops"].map((name) => binding(`shop/${name}`, `shop/${name}`, `Group ${name}`)),
+  ];
+  const events = [
+    ["get", "own"],
+    ["get", "root-key"],
+    ["delete", "own"],
+  ].map(([verb, name]) => event("ann", verb, secret(name).objectRef, ["dev", "ops"]));
+  const { yaml } = await rolegraphJson(
+    `usage -f ${fileOf("groups.json", objects)} --as-group dev --audit-log ${logOf("groups.log", events)}`,
+  );
+  expect(readManifests([{ name: "a", text: yaml }]).objects.roles.map(({ rules }) => rules)).toEqual([
+    objects[0].rules,
+  ]);
 });

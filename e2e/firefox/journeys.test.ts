@@ -21,6 +21,8 @@ async function open(url) {
     await context.close();
     expect(faults).toEqual([]);
   });
+  // Leaving a page with an unsaved draft asks first.
+  page.on("dialog", (dialog) => void dialog.accept());
   page.setDefaultTimeout(60_000);
   await page.goto(url);
   return page;

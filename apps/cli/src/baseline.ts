@@ -6,17 +6,18 @@ import {
   editBaseline,
   entriesMatching,
   hasExpired,
+  idsNamedBy,
   parseBaseline,
   parseDay,
   today,
 } from "@rolegraph/audit";
-import { unreadable, unwritable } from "@rolegraph/inputs";
+import { unreadable } from "@rolegraph/inputs";
+import { updateFile } from "@rolegraph/inputs/write-file";
 import { decodeText } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, UserError } from "@rolegraph/rbac";
 import { escapeJson } from "@rolegraph/reports";
 import { Command, Option } from "commander";
-import writeFileAtomic from "write-file-atomic";
 import type { Result } from "./command.ts";
 import { collect } from "./options.ts";
 import { Run } from "./run.ts";
@@ -27,6 +28,9 @@ export interface BaselineOptions extends Acceptance {
   readonly baseline?: string;
   readonly writeBaseline?: string;
 }
+
+/** An answer with one of these is about a part of the results, and knows nothing of the other entries. */
+const NARROWING = ["namespace", "as", "asGroup", "target", "ignore"] as const;
 
 export function withBaseline(command: Command): Command {
   return command
@@ -80,15 +84,15 @@ export function editsBaseline({ writeBaseline, accept, prune }: BaselineOptions)
   return (writeBaseline ?? accept ?? prune) !== undefined;
 }
 
-export function writeBaselineFile(
+export async function writeBaselineFile(
   run: Run,
-  options: BaselineOptions & { readonly namespace?: string },
+  options: BaselineOptions & Partial<Record<(typeof NARROWING)[number], unknown>>,
   section: keyof Baseline,
   { entries = [], stale, partial, unread }: AnswerOf<keyof Baseline>,
-): Result {
+): Promise<Result> {
   const { accept, prune, reason, owner, expires } = options;
   const file = options.writeBaseline ?? options.baseline ?? "";
-  if (prune && !stale)
+  if (prune && (!stale || partial))
     throw new UserError(
       "Part of the source was not read or not asked about, so no entry is known to be stale.",
       "Prune with the whole source, and without --as.",
@@ -98,17 +102,16 @@ export function writeBaselineFile(
     remove: prune ? stale?.map(({ id }) => id) : [],
     accept: isAll ? entries : entriesMatching(entries, accept ?? []),
     acceptance: { reason, owner, expires },
-    keepsReasons: isAll,
-    // An answer about some namespaces leaves the other entries as they are.
-    dropsOthers: isAll && options.namespace === undefined,
+    renew: idsNamedBy(entries, accept ?? []),
+    isPartial: partial,
+    dropsOthers: isAll && NARROWING.every((flag) => options[flag] === undefined),
   };
-  const text = editBaseline(existsSync(file) ? textOf(file) : undefined, { [section]: edit }, file);
+  let text = "";
+  await updateFile(file, (content) => {
+    text = editBaseline(content && decodeText(content), { [section]: edit }, file);
+    return escapeJson(text);
+  });
   const now = parseBaseline(text)[section];
-  try {
-    writeFileAtomic.sync(file, escapeJson(text));
-  } catch (error) {
-    throw unwritable(file, error);
-  }
   run.warn([
     `${file} now accepts ${count(new Set(now.map(({ id }) => id)).size, "result")} of ${section}, one for each subject and ${section === "risks" ? "rule in each scope" : "target"}.`,
   ]);

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { appendFile, readdir, readFile, stat } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
+import { updateFile, writeWhole } from "@rolegraph/inputs/write-file";
 import { decodeLinkData } from "@rolegraph/links";
 import { formatMebibytes } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 import express, { Router } from "express";
 import pLimit from "p-limit";
-import writeFileAtomic from "write-file-atomic";
 import { accessOf, userOf } from "./callers.ts";
 import { limiter } from "./limits.ts";
 import { MAX_BODY_BYTES } from "./questions.ts";
@@ -36,6 +36,21 @@ async function bytesIn(folder: string): Promise<number> {
   return (await Promise.all(sizes)).reduce((sum, size) => sum + size, 0);
 }
 
+/** The writer's own message names the server's folder, which is nothing for a viewer. */
+async function storing(write: () => void | Promise<void>): Promise<void> {
+  try {
+    await write();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    process.emitWarning(error.message);
+    throw new UserError(
+      "The server could not store the short link.",
+      "Share an HTML file instead, or have the room in --data-dir checked.",
+      "storage-full",
+    );
+  }
+}
+
 /** Nothing is ever evicted: a link that was handed out must keep working. */
 async function store({ folder, quotaBytes }: LinkStore, data: string): Promise<void> {
   const file = path.join(folder, idOf(data));
@@ -47,7 +62,7 @@ async function store({ folder, quotaBytes }: LinkStore, data: string): Promise<v
       "storage-full",
     );
   }
-  await writeFileAtomic(file, data, { mode: 0o600 });
+  await storing(() => writeWhole(file, data, { ownerOnly: "always" }));
 }
 
 async function isSender({ folder }: LinkStore, id: string, user: string): Promise<boolean> {
@@ -68,7 +83,13 @@ export function linksRouter(links: LinkStore): Router {
     await inTurn(async () => {
       await store(links, data);
       if (user !== undefined && !(await isSender(links, id, user)))
-        await appendFile(path.join(links.folder, id + SENDERS), `${idOf(user)}\n`, { mode: 0o600 });
+        await storing(() =>
+          updateFile(
+            path.join(links.folder, id + SENDERS),
+            (senders) => `${senders?.toString() ?? ""}${idOf(user)}\n`,
+            { ownerOnly: "always" },
+          ),
+        );
     });
     response.status(201).json({ id });
   });

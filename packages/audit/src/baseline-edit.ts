@@ -1,15 +1,18 @@
 /** Changes to a baseline, for the command and the browser. */
-import { Glob, UserError } from "@rolegraph/rbac";
+import { Glob, unique, UserError } from "@rolegraph/rbac";
 import {
   type Acceptance,
-  acceptEntries,
   type Baseline,
   type BaselineEntry,
+  describeAcceptance,
   EMPTY_BASELINE,
   formatBaseline,
+  hasExpired,
+  isWorse,
   parseBaseline,
   withEntries,
 } from "./baseline.ts";
+import { today } from "./days.ts";
 
 export interface BaselineEdit {
   /** The ids of entries to remove. */
@@ -17,17 +20,42 @@ export interface BaselineEdit {
   /** The entries of present results. They take the place of their namesakes. */
   readonly accept?: readonly BaselineEntry[];
   readonly acceptance?: Acceptance;
-  /** An entry that still stands keeps its reason, owner and expiry, where `acceptance` would else replace them. */
-  readonly keepsReasons?: boolean;
+  /** The ids for which `acceptance` was given. Any other entry keeps the reason, owner and expiry that it has. */
+  readonly renew?: readonly string[];
   /** The section ends up with the accepted entries alone. */
   readonly dropsOthers?: boolean;
+  /** The results come from a source with gaps, so no entry is known to be stale, or to have become milder. */
+  readonly isPartial?: boolean;
+}
+
+function trimmed({ reason, owner, expires }: Acceptance): Acceptance {
+  if (reason?.trim() === "") throw new UserError("The reason is blank.", "Say why this is accepted.");
+  if (owner?.trim() === "") throw new UserError("The owner is blank.", "Name who answers for it.");
+  return { reason: reason?.trim(), owner: owner?.trim(), expires };
+}
+
+/** What was given for many entries only fills in blanks, and replaces an expiry that has passed. */
+function acceptanceOf(then: Acceptance, given: Acceptance, isRenewed: boolean): Acceptance {
+  const [first, second] = isRenewed ? [given, then] : [then, given];
+  // Whoever gave a reason and no expiry accepted for good.
+  const takesExpiry = isRenewed || hasExpired(then, today()) || describeAcceptance(then) === "";
+  return {
+    reason: first.reason ?? second.reason,
+    owner: first.owner ?? second.owner,
+    expires: takesExpiry ? (given.expires ?? then.expires) : then.expires,
+  };
 }
 
 function edited(entries: readonly BaselineEntry[], edit: BaselineEdit = {}): BaselineEntry[] {
-  const removed = new Set(edit.remove);
+  const [removed, renewed, given] = [new Set(edit.remove), new Set(edit.renew), trimmed(edit.acceptance ?? {})];
   const kept = entries.filter(({ id }) => !removed.has(id));
-  const accepted = acceptEntries(kept, edit.accept ?? [], edit.acceptance ?? {}, !edit.keepsReasons);
-  return edit.dropsOthers ? accepted : withEntries(kept, accepted);
+  const byId = new Map(kept.map((entry) => [entry.id, entry]));
+  const accepted = (edit.accept ?? []).map((entry) => {
+    const then = byId.get(entry.id);
+    const impact = edit.isPartial && then && !isWorse(entry, then) ? then : entry;
+    return { ...impact, ...acceptanceOf(then ?? {}, given, renewed.has(entry.id)) };
+  });
+  return edit.dropsOthers && !edit.isPartial ? accepted : withEntries(kept, accepted);
 }
 
 /** The text of a baseline, or of a new one, after an edit of each section. `name` is for messages. */
@@ -51,6 +79,14 @@ export function entriesMatching(entries: readonly BaselineEntry[], patterns: rea
       `No result has the id "${pattern}".`,
       entries[0] ? `An id looks like "${entries[0].id}". -o wide shows each.` : "There is no result to accept.",
     );
+  });
+}
+
+/** The ids that one of the patterns picks out alone. */
+export function idsNamedBy(entries: readonly BaselineEntry[], patterns: readonly string[]): string[] {
+  return patterns.flatMap((pattern) => {
+    const ids = unique(entriesMatching(entries, [pattern]).map(({ id }) => id));
+    return ids.length === 1 ? ids : [];
   });
 }
 

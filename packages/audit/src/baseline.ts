@@ -163,30 +163,6 @@ export function pathStatuses({ risks, escalations }: Baseline, today: string): (
   };
 }
 
-/**
- * The entries for results that are accepted now. One that `earlier` has too keeps its reason, owner and expiry. `given`
- * takes their place where the entry is new, worse or expired, and with `renew` everywhere.
- */
-export function acceptEntries(
-  earlier: readonly BaselineEntry[],
-  entries: readonly BaselineEntry[],
-  given: Acceptance,
-  renew = false,
-): BaselineEntry[] {
-  const byId = new Map(earlier.map((entry) => [entry.id, entry]));
-  return entries.map((entry) => {
-    const then = byId.get(entry.id);
-    const stands = !renew && then && !isWorse(entry, then) && !hasExpired(then, today());
-    const [first, second] = stands ? [then, given] : [given, then];
-    return {
-      ...entry,
-      reason: first.reason ?? second?.reason,
-      owner: first.owner ?? second?.owner,
-      expires: first.expires ?? second?.expires,
-    };
-  });
-}
-
 /** `earlier` with these entries in the place of their namesakes. */
 export function withEntries(earlier: readonly BaselineEntry[], entries: readonly BaselineEntry[]): BaselineEntry[] {
   const ids = new Set(entries.map(({ id }) => id));

@@ -5,11 +5,13 @@ import {
   groupBy,
   HELD_RULES,
   isImplicitGroup,
+  isRole,
   keyOf,
   type Match,
   memoize,
   Policy,
   type PolicyRule,
+  type RbacObject,
   type Role,
   ruleKey,
   type Snapshot,
@@ -37,6 +39,14 @@ export function isAnonymous({ kind, name }: Subject): boolean {
 /** A subject that people are in without anybody adding them. */
 export function isBroad(subject: Subject): boolean {
   return isAnonymous(subject) || (subject.kind === "Group" && isImplicitGroup(subject.name));
+}
+
+/** A labelled object under a name of Kubernetes' own. A cluster of another version, or with other features, has more of those. */
+export function isDefaultObject({ defaults }: Policy, object: RbacObject): boolean {
+  if (!object.builtIn) return false;
+  const standard = defaultPolicyOf(defaults);
+  const original = isRole(object) ? standard.role(object.name, object.namespace) : standard.binding(object);
+  return original !== undefined || (object.source === undefined && object.name.startsWith("system:"));
 }
 
 export function isDefaultBinding({ defaults }: Policy, { binding, subject }: SubjectBinding): boolean {

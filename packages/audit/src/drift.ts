@@ -77,13 +77,20 @@ const selectorsOf = ({ selectors }: Role): string | undefined =>
     .sort()
     .join("; or ");
 
+/** Other versions of Kubernetes have other roles and bindings, and other rules in them. */
+function hasExactDefaults({ snapshot: { kubernetesVersion } }: Policy): boolean {
+  return (kubernetesVersion ?? CURRENT_DEFAULTS) === nearestDefaults(kubernetesVersion);
+}
+
 class DriftFinder {
   /** The cluster as it would be with each declared object just as it is written. */
   private readonly wanted: Policy;
 
   constructor(
     private readonly live: Policy,
-    declared: Snapshot,
+    declared: Pick<Snapshot, "roles" | "bindings">,
+    /** Completes "…, and … to select". */
+    private readonly isMeant = "is declared",
   ) {
     this.wanted = new Policy(
       overlay(live.snapshot, {
@@ -127,7 +134,7 @@ class DriftFinder {
       ...(left.length > 0 ? [`By its labels it does not feed ${joinWords(left, 3)}.`] : []),
       ...(selected === selects
         ? []
-        : [`It selects ${selects ?? "nothing"}, and is declared to select ${selected ?? "nothing"}.`]),
+        : [`It selects ${selects ?? "nothing"}, and ${this.isMeant} to select ${selected ?? "nothing"}.`]),
     ];
     const [ours, theirs] = [plainRulesOf(wanted, declared), plainRulesOf(this.live, live)];
     // The controller writes an aggregate's rules as soon as anything feeds it. Until then they are whatever was written.
@@ -147,7 +154,7 @@ class DriftFinder {
     const isRebound = keyOf(declared.roleRef) !== keyOf(live.roleRef);
     const notes = [
       ...(isRebound
-        ? [`It binds ${formatRef(live.roleRef)}, and is declared to bind ${formatRef(declared.roleRef)}.`]
+        ? [`It binds ${formatRef(live.roleRef)}, and ${this.isMeant} to bind ${formatRef(declared.roleRef)}.`]
         : []),
       ...(added.length > 0 ? [`It also binds ${joinWords(added.map(formatRef), 5)}.`] : []),
       ...(removed.length > 0 ? [`It does not bind ${joinWords(removed.map(formatRef), 5)}.`] : []),
@@ -178,10 +185,11 @@ class DriftFinder {
     }
     const own = object.selectors ? [] : object.rules;
     const isOriginal = live.defaults.roles.some((each) => object.builtIn && keyOf(each) === keyOf(object));
-    // Other versions of Kubernetes have other roles, and other rules in them.
-    const isExact =
-      (live.snapshot.kubernetesVersion ?? CURRENT_DEFAULTS) === nearestDefaults(live.snapshot.kubernetesVersion);
-    const gained = !isOriginal ? own : isExact ? own.filter((rule) => !isDefaultRule(live, object, rule)) : [];
+    const gained = !isOriginal
+      ? own
+      : hasExactDefaults(live)
+        ? own.filter((rule) => !isDefaultRule(live, object, rule))
+        : [];
     const feeds = live.graph.fedBy(object).map(({ name }) => name);
     if (isOriginal ? gained.length === 0 : object.builtIn && object.name.startsWith("system:") && feeds.length === 0)
       return undefined;
@@ -222,6 +230,36 @@ class DriftFinder {
   }
 }
 
+/**
+ * Kubernetes declares its own objects, where the repository does not. One that lacks something, or aggregates otherwise,
+ * has drifted from that. What was only added to one is unmanaged, as a new feeder or binding is.
+ */
+function driftOfDefaults(live: Policy, isWanted: (object: RbacObject) => boolean): RawDrift[] {
+  if (!live.snapshot.roles.some(({ builtIn }) => builtIn)) return [];
+  const [roles, bindings] = [live.defaults.roles.filter(isWanted), live.defaults.bindings.filter(isWanted)];
+  const [finder, isExact] = [
+    new DriftFinder(live, { roles, bindings }, "is made by Kubernetes"),
+    hasExactDefaults(live),
+  ];
+  return [...roles, ...bindings].flatMap((declared): RawDrift | [] => {
+    const theirs = isRole(declared) ? live.role(declared.name, declared.namespace) : live.binding(declared);
+    if (!theirs) {
+      if (!isExact || gapOver(live, `${declared.kind.toLowerCase()}s`, declared.namespace)) return [];
+      const { notes, ...rules } = finder.ofMissing(declared);
+      return { state: "missing", declared, ...rules, notes: ["This object of Kubernetes was deleted.", ...notes] };
+    }
+    const { gained, lost, notes } = isRole(theirs)
+      ? finder.ofRole(theirs)
+      : finder.ofBinding(declared as Binding, theirs);
+    if (!(isExact && lost.length > 0) && !(isRole(theirs) && notes.length > 0)) return [];
+    return {
+      ...{ state: "changed", declared, live: theirs, gained, lost },
+      notes: ["This object of Kubernetes was edited.", ...notes],
+      risk: finder.riskOf(theirs, gained, false),
+    };
+  });
+}
+
 /** The riskiest first. `isPicked` keeps some namespaces, and with them all cluster-scoped objects that are declared. */
 export function driftOf(
   live: Policy,
@@ -258,6 +296,14 @@ export function driftOf(
         ...difference,
         risk: finder.riskOf(theirs, difference.gained, false),
       });
+  }
+  const declaredKeys = new Set(all.map(keyOf));
+  for (const drift of driftOfDefaults(
+    live,
+    (each) => !declaredKeys.has(keyOf(each)) && (isPicked?.(each.namespace) ?? true),
+  )) {
+    found.push(drift);
+    if (drift.live) present.delete(keyOf(drift.live));
   }
   for (const object of present.values()) {
     const difference = !isPicked || isPicked(object.namespace) ? finder.ofUndeclared(object) : undefined;

@@ -13,7 +13,6 @@ export {
 } from "./apply-baseline.ts";
 export {
   type Acceptance,
-  acceptEntries,
   type Baseline,
   type BaselineEntry,
   baselineEntrySchema,
@@ -26,7 +25,7 @@ export {
   riskStatuses,
   withEntries,
 } from "./baseline.ts";
-export { bareBaseline, editBaseline, entriesMatching } from "./baseline-edit.ts";
+export { bareBaseline, editBaseline, entriesMatching, idsNamedBy } from "./baseline-edit.ts";
 export { violationsBeyond } from "./checks/broken.ts";
 export { describeViolation, type Violation } from "./checks/describe.ts";
 export { CHECK_KINDS, readPolicyFiles } from "./checks/policy-file.ts";
@@ -36,7 +35,7 @@ export { canonical } from "./checks/subject-patterns.ts";
 export { CheckEvaluator, type CheckEvaluation, type RawViolation } from "./checks/violations.ts";
 export { bareChecks, startingPolicy, withCheckFor } from "./checks/writing.ts";
 export { parseDay, today } from "./days.ts";
-export { isBroad, isDefaultBinding, isDefaultMatch } from "./default-policy.ts";
+export { isBroad, isDefaultBinding, isDefaultMatch, isDefaultObject } from "./default-policy.ts";
 export { type Denial, DENIAL_KINDS } from "./denials/denial.ts";
 export { diagnose, type Prescription } from "./denials/diagnose.ts";
 export { DIAGNOSIS_CAUSES } from "./denials/diagnosis.ts";
@@ -85,7 +84,7 @@ export {
   weightOfRisk,
 } from "./triage/triage.ts";
 export { describeUnloggedPermission, whyNoEvent } from "./usage/unlogged-permissions.ts";
-export { type LogSummary, logSummaryOf, type Usage, UsageLog, type Used } from "./usage/log.ts";
+export { gapsOfLog, type LogSummary, logSummaryOf, type Usage, UsageLog, type Used } from "./usage/log.ts";
 export { type AuditLogFile, collectUsage, readAuditLog, readAuditLogs } from "./usage/read.ts";
 export { type Break, replay, type Replay } from "./usage/replay.ts";
 export { periodOf, type SubjectUsage, usageOf } from "./usage/subject-usage.ts";

@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import Provider from "oidc-provider";
 import { expect, test, vi } from "vitest";
@@ -102,6 +102,18 @@ test("writing back keeps the file's mode and a link to it, and leaves no copy", 
   expect(statSync(at("config")).mode & 0o777).toBe(0o600);
   expect(lstatSync(at("link")).isSymbolicLink()).toBe(true);
   expect(readdirSync(at()).sort()).toEqual(["config", "link"]);
+});
+
+test("writing back waits for kubectl's lock, and keeps what kubectl wrote", async () => {
+  const { issuer, at, load, written, expected } = await signedIn();
+  writeFileSync(at("config.lock"), "");
+  const before = written();
+  const token = tokenOf(load());
+  await vi.waitUntil(() => issuer.renewals === 1, 10_000);
+  writeFileSync(at("config"), `${before}current-context: a\n`);
+  rmSync(at("config.lock"));
+  await token;
+  expect(written()).toBe(`${expected()}current-context: a\n`);
 });
 
 test("the clients of one user spend a refresh token once", async () => {

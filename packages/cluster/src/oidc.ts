@@ -1,9 +1,8 @@
-import { readFileSync } from "node:fs";
 import { Agent as HttpsAgent } from "node:https";
+import { updateFile } from "@rolegraph/inputs/write-file";
 import { dig } from "@rolegraph/manifests";
 import fetch from "node-fetch";
 import * as oidc from "openid-client";
-import writeFileAtomic from "write-file-atomic";
 import { ClusterError } from "./errors.ts";
 import { type Credential, parseQuietly } from "./exec-plugin.ts";
 import { ConfigEntry, rereadUser } from "./kubeconfig.ts";
@@ -11,6 +10,7 @@ import { proxyFromEnvironment } from "./proxy.ts";
 import { transportTo } from "./transport.ts";
 
 const EARLY_MS = 10_000;
+const SAVE_AGAIN_MS = 60_000;
 const TIMEOUT_SECONDS = 20;
 
 function expiryOf(idToken: string): number {
@@ -36,6 +36,8 @@ export class OidcTokens {
   /** What the file held when it was last read or written. */
   private stored: Tokens;
   private renewing?: Promise<void>;
+  /** While the file holds a void refresh token: when to try again to save the new one. */
+  private nextSave = Infinity;
 
   private constructor(private readonly user: ConfigEntry) {
     this.config = new ConfigEntry(dig(user.fields, "auth-provider", "config"), user.file);
@@ -50,6 +52,7 @@ export class OidcTokens {
   }
 
   async credential(env: NodeJS.ProcessEnv): Promise<Credential> {
+    if (this.nextSave <= Date.now()) await this.save();
     if (this.expired()) this.reread();
     if (this.expired()) await (this.renewing ??= this.refresh(env).finally(() => (this.renewing = undefined)));
     return { token: this.tokens.id, expires: expiryOf(this.tokens.id) };
@@ -80,7 +83,7 @@ export class OidcTokens {
     const { id_token: id, refresh_token: refresh = this.tokens.refresh } = answer ?? {};
     const rotated = refresh !== this.tokens.refresh;
     this.tokens = { id: id ?? this.tokens.id, refresh };
-    if (rotated) this.save();
+    if (rotated) await this.save();
     if (!id) throw failure;
   }
 
@@ -100,19 +103,29 @@ export class OidcTokens {
   }
 
   /** A provider that rotates refresh tokens has now voided the one in the file, which would sign kubectl out. */
-  private save(): void {
+  private async save(): Promise<void> {
     const { stored, tokens } = this;
-
+    const isFirstTry = this.nextSave === Infinity;
+    this.nextSave = Infinity;
     try {
-      const { file } = this.user;
-      const before = readFileSync(file, "utf8");
-      if (!before.includes(stored.refresh)) return;
-      let updated = before.replaceAll(stored.refresh, () => tokens.refresh);
-      if (stored.id !== "") updated = updated.replaceAll(stored.id, () => tokens.id);
-      writeFileAtomic.sync(file, updated);
-      this.stored = { id: stored.id && tokens.id, refresh: tokens.refresh };
-    } catch {
-      // A read-only kubeconfig still works for as long as this process keeps the new tokens.
+      let isReplaced = false;
+      await updateFile(this.user.file, (content) => {
+        // Tokens are ASCII, and Latin-1 gives every other byte back as it was.
+        const before = content?.toString("latin1");
+        if (!before?.includes(stored.refresh)) return undefined;
+        let updated = before.replaceAll(stored.refresh, () => tokens.refresh);
+        if (stored.id !== "") updated = updated.replaceAll(stored.id, () => tokens.id);
+        isReplaced = true;
+        return Buffer.from(updated, "latin1");
+      });
+      if (isReplaced) this.stored = { id: stored.id && tokens.id, refresh: tokens.refresh };
+    } catch (error) {
+      // The cluster can still be read, for as long as this process keeps the new tokens.
+      this.nextSave = Date.now() + SAVE_AGAIN_MS;
+      if (isFirstTry)
+        process.emitWarning(
+          `${(error as Error).message} The kubeconfig is as it was, without the renewed OIDC token, so you may have to sign in again.`,
+        );
     }
   }
 

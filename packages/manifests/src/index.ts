@@ -30,3 +30,4 @@ export { configJsonSchema } from "./config.ts";
 export { commandsOf, holdsGrantingManifest, runsGrantingCommand } from "./collect/grant-signs.ts";
 export { canonicalJson, canonicalYaml } from "./text/canonical.ts";
 export { hasGrantingResource } from "./collect/tool-files.ts";
+export { privateMetadataOf } from "./objects/private-metadata.ts";

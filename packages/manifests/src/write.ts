@@ -1,21 +1,29 @@
-import { isRole, RBAC_GROUP, type Labels, type RbacObject, type Subject } from "@rolegraph/rbac";
-import { dump, SCALAR_STYLE, visit, type Document } from "js-yaml";
+import { isRole, RBAC_GROUP, type RbacObject, type Subject } from "@rolegraph/rbac";
+import { type Document, dump, SCALAR_STYLE, visit } from "js-yaml";
 import { AUTOUPDATE_ANNOTATION, IGNORE_ANNOTATION, LAST_APPLIED_ANNOTATION } from "./objects/metadata.ts";
+import type { PrivateMetadata } from "./objects/private-metadata.ts";
 
 /** The object as a manifest that kubectl takes. */
-export function manifestOf(object: RbacObject & { readonly annotations?: Labels }): Record<string, unknown> {
-  const { kind, name, namespace, labels } = object;
+export function manifestOf(object: RbacObject & PrivateMetadata): Record<string, unknown> {
+  const { kind, name, namespace, labels, finalizers, ownerReferences } = object;
   const annotations = {
     ...object.annotations,
     [LAST_APPLIED_ANNOTATION]: undefined,
-    [AUTOUPDATE_ANNOTATION]: object.protected ? "false" : undefined,
-    [IGNORE_ANNOTATION]: object.ignore?.join(", "),
+    [AUTOUPDATE_ANNOTATION]: object.protected ? "false" : object.annotations?.[AUTOUPDATE_ANNOTATION],
+    [IGNORE_ANNOTATION]: object.annotations?.[IGNORE_ANNOTATION] ?? object.ignore?.join(", "),
   };
-  const annotated = Object.values(annotations).some(Boolean);
+  const annotated = Object.values(annotations).some((value) => value !== undefined);
   const head = {
     apiVersion: `${RBAC_GROUP}/v1`,
     kind,
-    metadata: { name, namespace, labels, annotations: annotated ? annotations : undefined },
+    metadata: {
+      name,
+      namespace,
+      labels,
+      annotations: annotated ? annotations : undefined,
+      finalizers,
+      ownerReferences,
+    },
   };
   if (!isRole(object)) {
     const subject = (each: Subject): object =>

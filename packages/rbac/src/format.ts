@@ -93,6 +93,7 @@ function nameOfGap(gap: Gap): string {
   const names: Partial<Record<GapType, string>> = {
     members: "who is in which group",
     "access-policy": "what access policies outside RBAC allow",
+    "audit-log": "part of the audit log",
     "undefined-role": "the roles that are bound and not defined",
     "unknown-groups": "who is in which group",
     namespace: "the namespace that was asked about",

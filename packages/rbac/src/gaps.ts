@@ -78,7 +78,12 @@ export function isInputGap({ resource }: Gap): boolean {
 
 /** A gap that is no list. */
 export function gapOf(type: Exclude<GapType, "list">, reason: string, details?: Partial<Gap>): Gap {
-  const isOwnResource = type === "discovery" || type === "namespace" || type === "members" || type === "access-policy";
+  const isOwnResource =
+    type === "discovery" ||
+    type === "namespace" ||
+    type === "members" ||
+    type === "access-policy" ||
+    type === "audit-log";
   return { type, resource: isOwnResource ? type : "input", group: "", reason, ...details };
 }
 

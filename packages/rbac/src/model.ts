@@ -162,6 +162,8 @@ export const GAP_TYPES = [
   "members",
   /** Access that a cloud gives beside RBAC. */
   "access-policy",
+  /** Records of an audit log that could not be read, or requests in it that could not be judged. */
+  "audit-log",
   /** All that lies outside a slice. */
   "slice",
   /** A file, or a part of one, that could not be read. */

@@ -95,7 +95,11 @@ export function describeBreak({ user, request, names, count: times }: Break): st
   return `${user} could no longer ${formatRequest(request)}${names?.length ? `, such as ${joinWords(quoted(names.slice(0, 2)), Infinity, "or")}` : ""} (${count(times, "time")} in the log)`;
 }
 
-export function verdictOfReplay({ breaks, replayed, unexplained }: Replay, unread: readonly Gap[]): string {
+export function verdictOfReplay(
+  { breaks, replayed, unexplained, unread: own }: Replay,
+  others: readonly Gap[],
+): string {
+  const unread = [...others, ...own];
   const rest =
     unexplained > 0
       ? ` ${capitalized(count(unexplained, "other was", "others were"))} not judged: no role that was read allowed ${unexplained === 1 ? "it" : "them"} before.`

@@ -131,7 +131,6 @@ export function diffComment(answers: ChangeAnswers, link?: string): string {
           ]
             .filter(Boolean)
             .map(sentence),
-          ...(replay?.doubts ?? []).map((text) => `**${sentence(text)}**`),
         ],
       },
       {

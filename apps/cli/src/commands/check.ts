@@ -1,5 +1,5 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { codeOf, unwritable } from "@rolegraph/inputs";
+import { readFileSync } from "node:fs";
+import { updateFile } from "@rolegraph/inputs/write-file";
 import { ask } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
 import {
@@ -29,13 +29,10 @@ async function writeStartingFile(run: Run, options: Options): Promise<Result> {
   if (second !== undefined) throw new UserError("--init writes one file.", "Give --policy once.");
   const { text, ...answer } = ask((await run.load(options, { lists: "rbac" })).state, "starting-policy", {});
   if (file === "-") return { answer, text: () => text };
-  try {
-    writeFileSync(file, text, { flag: "wx" });
-  } catch (error) {
-    throw codeOf(error) === "EEXIST"
-      ? new UserError(`${file} exists already, and was left as it is.`, "Name a new file.")
-      : unwritable(file, error);
-  }
+  await updateFile(file, (content) => {
+    if (content) throw new UserError(`${file} exists already, and was left as it is.`, "Name a new file.");
+    return text;
+  });
   run.warn([`Wrote ${file}. Read its lists, and take out whoever should not be there.`]);
   return { answer };
 }

@@ -10,7 +10,6 @@ import {
   indented,
   problemLines,
   suiteOfChange,
-  warningLine,
 } from "@rolegraph/reports";
 import { InvalidArgumentError } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
@@ -82,9 +81,9 @@ export const command: CommandDefinition<Options> = {
     const inputs = { auditLog: options.auditLog && (await readLogs(run, options.auditLog, new UsageLog(true))) };
     const params = { namespace, failOn, approved, baseline: baseline?.text, ...policy, ...earlier };
     const answers = askAboutChange(comparison, params, inputs, output !== "table" && output !== "markdown");
-    const { gate, checks, replay } = answers;
+    const { gate, checks } = answers;
     run.note([...notesOnPatterns([comparison.before, comparison.after], namespace), ...gate.notes]);
-    run.warn([...problemLines(checks?.problems ?? []), ...(replay?.doubts ?? []).map(warningLine)]);
+    run.warn(problemLines(checks?.problems ?? []));
     const link =
       output === "markdown" && options.link && options.baseUrl !== undefined
         ? (await import("@rolegraph/links")).linkToChange(comparison, answers, options.baseUrl, policy?.policy)

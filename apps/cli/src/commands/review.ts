@@ -50,7 +50,6 @@ export const command: CommandDefinition<Options> = {
     const about = [aboutReview(state.file.name, state.file.takenAt), ...(answer.log ? [periodOf(answer.log)] : [])];
     return {
       answer,
-      verdict: answer.log?.skipped ? "unknown" : undefined,
       table: () => tableOf("access-review", answer),
       ...(output === "html" ? { text: () => reviewPage(answer, about) } : { lines: () => reviewLines(answer) }),
     };

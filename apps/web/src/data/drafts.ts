@@ -3,6 +3,7 @@ import { CURRENT_DEFAULTS } from "@rolegraph/defaults";
 import type { ObjectRef } from "@rolegraph/rbac";
 import { Draft } from "./draft.ts";
 import type { FileDraft } from "./file-draft.ts";
+import { hasUnsaved } from "./saved-files.ts";
 
 /** Longer texts are analysed but not shown: laying them out would block the page. */
 export const MAX_EDITED_CHARS = 3_000_000;
@@ -65,7 +66,9 @@ for (const draft of [manifestsDraft, changeDraft, logDraft, policyDraft, members
   document.addEventListener("visibilitychange", () => draft.flush());
   window.addEventListener("beforeunload", (event) => {
     draft.flush();
-    if (draft.kept === "nothing") event.preventDefault();
+    // The browser does not tell a reload, which a draft outlives, from the closing of the tab.
+    const hasDeletions = draft === changeDraft && changeDraft.get().deletions.length > 0;
+    if (draft.kept === "nothing" || hasDeletions || hasUnsaved(draft.get().files)) event.preventDefault();
   });
 }
 

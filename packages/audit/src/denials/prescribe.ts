@@ -1,18 +1,20 @@
 /** Turns prescriptions into manifests. */
-import { objectsToYaml, toYaml } from "@rolegraph/manifests";
+import { manifestOf, objectsToYaml, privateMetadataOf, toYaml } from "@rolegraph/manifests";
 import {
   append,
+  formatCommand,
   generateRoles,
   getOrCreate,
+  isRole,
   keyOf,
   type Policy,
-  subjectOfUser,
-  unique,
-  userNameOf,
   type PolicyRule,
   type RbacObject,
   type Role,
   type Subject,
+  subjectOfUser,
+  unique,
+  userNameOf,
 } from "@rolegraph/rbac";
 import { capabilitiesOf } from "../risks/capability-index.ts";
 import type { Prescription } from "./diagnose.ts";
@@ -24,11 +26,31 @@ export function risksOfGrant(policy: Policy, rules: readonly PolicyRule[], names
   return unique(found.map(({ riskRule }) => riskRule.title));
 }
 
-/** The objects that remedies change, whole, and then new accounts, roles and bindings. */
+function patchCommand(object: RbacObject): string {
+  const { rules, subjects } = manifestOf(object);
+  const patch = JSON.stringify({ metadata: { labels: object.labels }, rules, subjects });
+  const scope = object.namespace === undefined ? [] : ["-n", object.namespace];
+  return formatCommand(
+    "kubectl",
+    "patch",
+    object.kind.toLowerCase(),
+    ...scope,
+    "--type=merge",
+    "-p",
+    patch,
+    "--",
+    object.name,
+  );
+}
+
+/**
+ * The objects that remedies change, whole, and then new accounts, roles and bindings. Where an object is not known whole,
+ * applying it would remove the rest, so a command patches it instead.
+ */
 export function manifestsFor(
   policy: Policy,
   prescriptions: readonly (Prescription & { readonly namespace: string | undefined })[],
-): string | undefined {
+): { yaml: string | undefined; patches: string[] } {
   const changed = new Map<string, RbacObject>();
   const accounts = new Map<string, Subject>();
   const wanted = new Map<string, Map<string | undefined, PolicyRule[]>>();
@@ -43,11 +65,19 @@ export function manifestsFor(
     for (const rule of grant.rules) append(scopes, rule.nonResourceURLs ? undefined : namespace, rule);
   }
   const generated = [...wanted].flatMap(([user, rules]) => generateRoles(policy, subjectOfUser(user), rules, "access"));
+  const patches: string[] = [];
+  const whole = [...changed.values()].flatMap((object) => {
+    const original = isRole(object) ? policy.role(object.name, object.namespace) : policy.binding(object);
+    const metadata = privateMetadataOf(original ?? object);
+    if (metadata ?? !original) return { ...object, ...metadata };
+    patches.push(patchCommand(object));
+    return [];
+  });
   const documents = [
     ...[...accounts.values()].map(({ kind, name, namespace }) =>
       toYaml({ apiVersion: "v1", kind, metadata: { name, namespace } }),
     ),
-    ...[...changed.values(), ...generated].map((object) => objectsToYaml([object])),
+    ...[...whole, ...generated].map((object) => objectsToYaml([object])),
   ];
-  return documents.join("---\n") || undefined;
+  return { yaml: documents.join("---\n") || undefined, patches };
 }

@@ -26,3 +26,12 @@ test("a label level with matchLabels is indented under it", () => {
   const { fix } = findingsIn(text("    ")).find(({ rule }) => rule === "unknown-field");
   expect(applyFix(text("    "), fix)).toBe(text("      "));
 });
+
+test("a copy of a default role is checked, though it has Kubernetes' label", () => {
+  const rulesFound = (name) =>
+    findingsIn(
+      `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: "${name}", labels: {kubernetes.io/bootstrapping: rbac-defaults}}, rules: [{apiGroups: [""], resources: [pod], verbs: [get]}]}`,
+    ).map(({ rule }) => rule);
+  for (const name of ["my-view", "system:my-view"]) expect(rulesFound(name)).toContain("unknown-resource");
+  expect(rulesFound("system:heapster")).toEqual([]);
+});

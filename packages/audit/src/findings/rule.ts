@@ -12,6 +12,7 @@ import {
   type SourceLocation,
   STANDARD_VERBS,
 } from "@rolegraph/rbac";
+import { isDefaultObject } from "../default-policy.ts";
 
 export interface Report {
   readonly severity: Severity;
@@ -46,7 +47,7 @@ export function ownRoles(policy: Policy): readonly Role[] {
   return ownRolesIn(policy.withoutBindings);
 }
 
-const ownRolesIn = memoize(({ snapshot }: Policy) => snapshot.roles.filter(({ builtIn }) => !builtIn));
+const ownRolesIn = memoize((policy: Policy) => policy.snapshot.roles.filter((role) => !isDefaultObject(policy, role)));
 
 export class WrittenRule {
   constructor(

@@ -1,6 +1,6 @@
 /** Reduces an audit log to who made which requests. Memory grows with the kinds of request, not with their number. */
 import { isRecord, textAt } from "@rolegraph/manifests";
-import { count, getOrCreate, type Request } from "@rolegraph/rbac";
+import { count, type Gap, gapOf, getOrCreate, type Request } from "@rolegraph/rbac";
 import type { AuditEvent } from "./audit-event.ts";
 import { type Authorization, authorizationsOf, groupsOf, impersonationsOf, isAllowed } from "./authorizations.ts";
 import { skimmerFor } from "./skim.ts";
@@ -61,6 +61,12 @@ export interface Usage extends LogSummary {
 
 export function logSummaryOf({ from, to, requests, skipped }: Usage): LogSummary {
   return { from, to, requests, skipped };
+}
+
+/** An unread record may be any request. */
+export function gapsOfLog({ skipped, problems: [first] }: Usage): Gap[] {
+  const reason = `${count(skipped, "record")} of the log could not be read${first ? ` (${first})` : ""}`;
+  return skipped > 0 ? [gapOf("audit-log", reason, { hint: "Export the log again, or take those records out." })] : [];
 }
 
 interface ActorCounts extends Pick<Actor, "user" | "groups"> {

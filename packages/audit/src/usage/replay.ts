@@ -7,6 +7,8 @@ import {
   decide,
   formatRequest,
   formatRoute,
+  type Gap,
+  gapOf,
   type Identity,
   isUrlRequest,
   matchesAmong,
@@ -21,7 +23,8 @@ import {
   signedInTo,
   verdictOf,
 } from "@rolegraph/rbac";
-import type { Actor, Usage, Used } from "./log.ts";
+import { hiddenLosses } from "./hidden-losses.ts";
+import { type Actor, gapsOfLog, type Usage, type Used } from "./log.ts";
 
 const NAMES_SHOWN = 5;
 /** Stands for the names that were not counted. No object can be called this. */
@@ -45,6 +48,8 @@ export interface Replay {
   readonly replayed: number;
   readonly unexplained: number;
   /** Why there may be more breaks than these. */
+  readonly unread: readonly Gap[];
+  /** The reason of each of `unread`. */
   readonly doubts: readonly string[];
 }
 
@@ -61,7 +66,9 @@ function hasUncountedName(policy: Policy, identity: Identity, { request, byName 
 /** `usage` must come from a detailed log. */
 export function replay(before: Policy, after: Policy, usage: Usage): Replay {
   const breaks = new Map<string, Break>();
-  const doubts = new Set(usage.skipped > 0 ? [`${count(usage.skipped, "record")} of the log could not be read.`] : []);
+  const doubts = new Set<string>();
+  const mayLose = hiddenLosses(before, after);
+  const atRisk: { text: string; times: number }[] = [];
   let [replayed, unexplained] = [0, 0];
   for (const actor of usage.actors) {
     const [was, is] = [identityOfActor(before, actor), identityOfActor(after, actor)];
@@ -78,7 +85,11 @@ export function replay(before: Policy, after: Policy, usage: Usage): Replay {
         verdictOf(before, was, request) === "yes" && verdictOf(after, is, request) !== "yes";
       const broken = [...counts, [ANOTHER_NAME, others] as const].filter(([name, times]) => {
         if (verdictOf(before, was, named(name)) === "yes") replayed += times;
-        else unexplained += times;
+        else {
+          unexplained += times;
+          if (times > 0 && mayLose(is, named(name), actor.groups.length > 0))
+            atRisk.push({ text: `${actor.user} asked to ${formatRequest(used.request)}`, times });
+        }
         return times > 0 && isBroken(named(name));
       });
       // Names that all fail for one reason make one entry.
@@ -108,11 +119,26 @@ export function replay(before: Policy, after: Policy, usage: Usage): Replay {
       }
     }
   }
+  const unjudged = atRisk.reduce((sum, { times }) => sum + times, 0);
+  const unread = [
+    ...gapsOfLog(usage),
+    ...[...doubts].map((reason) => gapOf("audit-log", reason)),
+    ...atRisk.slice(0, 1).map(({ text }) =>
+      gapOf(
+        "audit-log",
+        `${count(unjudged, "logged request")} could not be judged, and the change takes away something that may have allowed ${unjudged === 1 ? "it" : "them"}: ${text}`,
+        {
+          hint: "Replay against the cluster that wrote the log, or add the roles and bindings that are missing here.",
+        },
+      ),
+    ),
+  ];
   return {
     breaks: [...breaks.values()].sort((a, b) => b.count - a.count || compareText(a.user, b.user)),
     replayed,
     unexplained,
-    doubts: [...doubts],
+    unread,
+    doubts: unread.map(({ reason }) => reason),
   };
 }
 

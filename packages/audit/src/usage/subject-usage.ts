@@ -1,8 +1,8 @@
 import { objectsToYaml } from "@rolegraph/manifests";
-import { count, type Policy, signedInTo, subjectOfIdentity, unique } from "@rolegraph/rbac";
-import { type UnloggedPermission, unloggedPermissionsOf } from "./unlogged-permissions.ts";
+import { count, type Policy, type RbacObject, signedIn, signedInTo, subjectOfUser, unique } from "@rolegraph/rbac";
 import type { LogSummary, Usage, Used } from "./log.ts";
-import { actorsOf, loggedGroups, rolesForUsage } from "./used.ts";
+import { type UnloggedPermission, unloggedPermissionsOf } from "./unlogged-permissions.ts";
+import { actorsOf, loggedGroups, rolesForUsage, usedThrough } from "./used.ts";
 
 export interface SubjectUsage {
   readonly used: readonly Used[];
@@ -16,6 +16,14 @@ export interface SubjectUsage {
   readonly yaml?: string;
 }
 
+/** They never allow more than the group has. */
+function rolesForGroup(policy: Policy, usage: Usage, name: string): RbacObject[] {
+  const [identity, members] = [signedIn(undefined, [name]), actorsOf(usage, undefined, [name])];
+  const used = members.flatMap((actor) => actor.used);
+  const kept = used.length > 0 ? unloggedPermissionsOf(policy, identity, members) : [];
+  return rolesForUsage(policy, { kind: "Group", name }, usedThrough(policy, identity, used), kept);
+}
+
 export function usageOf(
   policy: Policy,
   usage: Usage,
@@ -25,7 +33,10 @@ export function usageOf(
   const used = actors.flatMap((actor) => actor.used);
   const groups = unique([...group, ...loggedGroups(usage, user)]);
   const kept = used.length > 0 ? unloggedPermissionsOf(policy, signedInTo(policy, user, groups), actors) : [];
-  const objects = rolesForUsage(policy, subjectOfIdentity({ user, groups: group }), used, kept);
+  const objects =
+    user === undefined
+      ? group.flatMap((name) => rolesForGroup(policy, usage, name))
+      : rolesForUsage(policy, subjectOfUser(user), used, kept);
   return {
     used,
     groups,

@@ -1,7 +1,10 @@
 import {
+  allowsSomeName,
   append,
   bindingsFor,
   generateRoles,
+  type Identity,
+  isSuperuser,
   isUrlRequest,
   matchesAmong,
   type MatrixTarget,
@@ -18,8 +21,8 @@ import {
 } from "@rolegraph/rbac";
 import { isDefaultMatch } from "../default-policy.ts";
 import { isGeneratedName } from "../generated-names.ts";
-import type { UnloggedPermission } from "./unlogged-permissions.ts";
 import type { Actor, Usage, Used } from "./log.ts";
+import type { UnloggedPermission } from "./unlogged-permissions.ts";
 
 /** The user or, without one, everyone who was in one of the groups. */
 export function actorsOf({ actors }: Usage, user: string | undefined, groups: readonly string[]): Actor[] {
@@ -50,19 +53,34 @@ export function timesUsed(
   return used.reduce((sum, each) => sum + (counts(each) ? each.count : 0), 0);
 }
 
+/** A request that a role is written for. `isPinned`: the permission was limited to these names, and must stay so. */
+type Wanted = Pick<Used, "request" | "names"> & { readonly isPinned?: boolean };
+
+/** The part of its members' requests that a group allows by itself. They made the others by their own name, or another group. */
+export function usedThrough(policy: Policy, group: Identity, used: readonly Used[]): Wanted[] {
+  return used.flatMap(({ request, names }): Wanted | [] => {
+    const held = bindingsFor(policy, group, namespaceOf(request));
+    if (isSuperuser(group) || matchesAmong(policy, held, request).length > 0) return { request, names };
+    const allowed = matchesAmong(policy, held, request, allowsSomeName)
+      .flatMap(({ rules }) => rules.flatMap(({ rule }) => rule.resourceNames ?? []))
+      .filter((name) => names?.includes(name) ?? true);
+    return allowed.length > 0 ? { request, names: unique(allowed), isPinned: true } : [];
+  });
+}
+
 /** Roles and bindings that allow what was used or kept, but for what Kubernetes gives everyone who signs in. */
 export function rolesForUsage(
   policy: Policy,
   subject: Subject,
-  used: readonly Used[],
+  used: readonly Wanted[],
   kept: readonly UnloggedPermission[],
 ): RbacObject[] {
   const everyone = bindingsFor(policy, signedIn(undefined), undefined);
   const wanted = new Map<string | undefined, PolicyRule[]>();
-  for (const { request, names } of used) {
+  for (const { request, names, isPinned } of used) {
     if (matchesAmong(policy, everyone, request).some((match) => isDefaultMatch(policy, match))) continue;
     const limit =
-      names && !isUrlRequest(request) && !names.some((name) => isGeneratedName(request, name))
+      names && !isUrlRequest(request) && (isPinned === true || !names.some((name) => isGeneratedName(request, name)))
         ? { resourceNames: names.toSorted() }
         : {};
     append(wanted, namespaceOf(request), { ...ruleFor(request), ...limit });

@@ -1,9 +1,9 @@
 import {
   AUTHENTICATED,
-  RBAC_GROUP,
   type Binding,
   type LabelSelector,
   type PolicyRule,
+  RBAC_GROUP,
   type Requirement,
   type Role,
   type Subject,
@@ -12,6 +12,7 @@ import type { Fields } from "./fields.ts";
 import { readLabels, readRbacMetadata } from "./metadata.ts";
 import { dnsSubdomain, labelKey, labelValueRule, pathSegment } from "./names.ts";
 import { type ObjectReader, type ReadContext, validate } from "./object-reader.ts";
+import { keepPrivateMetadata } from "./private-metadata.ts";
 
 const TOP_FIELDS = ["apiVersion", "kind", "metadata"];
 const ROLE_FIELDS = [...TOP_FIELDS, "rules"];
@@ -87,6 +88,7 @@ export const readRole: ObjectReader = (object, reading) => {
     rules: rules.map((rule) => readRule(rule, kind === "Role")),
     ruleLines: linesOf(object, reading),
   });
+  keepPrivateMetadata(role, object);
   const selectors = readSelectors(object, reading);
   const isEmptied = !reading.live && object.has("rules") && rules.length === 0;
   if (!selectors) return [{ rbac: isEmptied ? { ...role, emptyRulesList: true } : role }];
@@ -142,6 +144,7 @@ export const readBinding: ObjectReader = (object, reading) => {
     roleRef: readRoleRef(object.child("roleRef"), reading),
     subjects: object.children("subjects").map((subject) => readSubject(subject, reading, metadata.namespace)),
   });
+  keepPrivateMetadata(binding, object);
   const isEmptied = !reading.live && object.has("subjects") && binding.subjects.length === 0;
   return [{ rbac: isEmptied ? { ...binding, emptySubjectsList: true } : binding }];
 };

@@ -1,5 +1,6 @@
 import {
   describeEntry,
+  gapsOfLog,
   logSummaryOf,
   REVIEW_ORDERS,
   reviewEntries,
@@ -131,7 +132,7 @@ export const accessReview = question({
       ...(auditLog && {
         items: withLastUse(policy, rows.items, auditLog),
         log: logSummaryOf(auditLog),
-        partial: auditLog.skipped > 0,
+        unread: gapsOfLog(auditLog),
       }),
       ...{ by, hasMembers: hasMemberLists(policy.snapshot), ...found, notes: notesOnMembers(policy) },
     };

@@ -13,8 +13,9 @@ import {
 } from "@rolegraph/rbac";
 import type { Comparison } from "@rolegraph/sources";
 import * as z from "zod/mini";
+import { checkNames } from "../lookup.ts";
 import { pageOf, remembering } from "../page.ts";
-import { filtering, oneOf, optional } from "../params/common.ts";
+import { filtering, oneOf, optional, repeated } from "../params/common.ts";
 import { namespaceFilter, namespacePatterns } from "../params/namespace.ts";
 import { question, RBAC_LISTS, requireComparison } from "../question.ts";
 import { matcher } from "../text-filter.ts";
@@ -51,8 +52,11 @@ export const drift = question({
   summary:
     "How the cluster's roles and bindings differ from those of the proposed change, taken as a repository's. The riskiest first. `namespace` takes patterns.",
   params: { namespace: optional },
-  refinements: { state: z.optional(oneOf(DRIFT_STATES)), ...filtering },
-  meanings: { state: "Keeps the objects in this state." },
+  refinements: { state: z.optional(oneOf(DRIFT_STATES)), failOn: repeated, ...filtering },
+  meanings: {
+    state: "Keeps the objects in this state.",
+    failOn: "What makes the verdict fail: changed and missing by default, unmanaged for all three, or never.",
+  },
   cost: "slow",
   dependsOn: { lists: RBAC_LISTS, namespacePatterns },
   answer(t) {
@@ -74,7 +78,12 @@ export const drift = question({
     });
     return t.object({ ...t.page(item), sentence: t.text, counts, notes: t.texts, verdict: t.oneOf(GATE_VERDICTS) });
   },
-  handler(_, { namespace, state, q, ...page }, comparison) {
+  handler(_, { namespace, state, q, failOn = ["changed", "missing"], ...page }, comparison) {
+    checkNames(
+      failOn,
+      [...DRIFT_STATES, "never"].map((name) => ({ name })),
+      "state to fail on",
+    );
     const { policy } = requireComparison(comparison).before;
     const { found: all, inSync, unknown, skipped } = found(requireComparison(comparison), namespace);
     const howMany = (wanted: RawDrift["state"]): number => all.filter((each) => each.state === wanted).length;
@@ -114,7 +123,7 @@ export const drift = question({
     const isInvalid = requireComparison(comparison).after.policy.snapshot.problems.some(dropsInput);
     return {
       verdict: worstVerdict([
-        counts.changed + counts.missing > 0 ? "fail" : "pass",
+        all.some((each) => failOn.includes(each.state) || failOn.includes("unmanaged")) ? "fail" : "pass",
         isInvalid || unknown > 0 ? "unknown" : "pass",
       ]),
       ...items,

@@ -156,15 +156,17 @@ export const explain = question({
     const denials = parseDenials(text);
     const results = denials.slice(0, MAX_DENIALS).map((denial) => explainOne(state, denial, { ...context, ownerRule }));
     const items = results.map(({ item }) => item);
+    const { yaml, patches } = manifestsFor(
+      policy,
+      results.flatMap(({ item, prescription }) => (prescription ? { ...prescription, namespace: item.namespace } : [])),
+    );
     return {
       items,
-      yaml: manifestsFor(
-        policy,
-        results.flatMap(({ item, prescription }) =>
-          prescription ? { ...prescription, namespace: item.namespace } : [],
-        ),
-      ),
-      commands: unique(items.flatMap(({ diagnoses }) => diagnoses.flatMap(({ commands = [] }) => commands))),
+      yaml,
+      commands: unique([
+        ...patches,
+        ...items.flatMap(({ diagnoses }) => diagnoses.flatMap(({ commands = [] }) => commands)),
+      ]),
       omitted: denials.length - items.length,
     };
   },

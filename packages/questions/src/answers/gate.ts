@@ -171,7 +171,6 @@ export const gate = question({
     const open = read.unread.filter((gap) => !(approved && isInputGap(gap) && gap.type !== "slice"));
     const isInDoubt =
       (isGate && !approved && invalid.length > 0) ||
-      Boolean(replayed?.doubts.length) ||
       checks?.problems.some(({ severity }) => severity === "error") === true;
     const doubt = earnedVerdict(isInDoubt ? "unknown" : "pass", open);
     return {

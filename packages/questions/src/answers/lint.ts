@@ -1,4 +1,4 @@
-import { type Finding, lint as findingsOf, LINT_RULES } from "@rolegraph/audit";
+import { type Finding, isDefaultObject, lint as findingsOf, LINT_RULES } from "@rolegraph/audit";
 import { formatRef, type Gap, nearMissesOf, type Policy } from "@rolegraph/rbac";
 import { countsOf } from "../audit-results.ts";
 import { checkNames, findRole } from "../lookup.ts";
@@ -32,7 +32,7 @@ function concerns(policy: Policy, { object }: Finding, isPicked: (namespace: str
 function affectsFindings(gap: Gap, { policy }: Call): boolean {
   return affectsRules(
     gap,
-    policy.snapshot.roles.flatMap(({ builtIn, selectors, rules }) => (builtIn || selectors ? [] : rules)),
+    policy.snapshot.roles.flatMap((role) => (role.selectors || isDefaultObject(policy, role) ? [] : role.rules)),
   );
 }
 

@@ -12,7 +12,7 @@ const replayOver = memoize(({ before, after }: Comparison) =>
 
 export const replayQuestion = question({
   summary:
-    "The requests of an audit log that worked and that the proposed change would refuse, the most frequent first. `namespace` takes patterns. With any `doubts` there may be more.",
+    "The requests of an audit log that worked and that the proposed change would refuse, the most frequent first. `namespace` takes patterns. With anything in `unread` there may be more.",
   params: { namespace: optional },
   needs: ["auditLog"],
   cost: "slow",
@@ -33,7 +33,6 @@ export const replayQuestion = question({
       breaks: breaks.filter(({ request }) => isKept(namespaceOf(request))),
       ...rest,
       log: logSummaryOf(auditLog),
-      partial: rest.doubts.length > 0,
     };
   },
 });

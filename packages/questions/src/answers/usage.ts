@@ -1,4 +1,12 @@
-import { loggedGroups, logSummaryOf, type SubjectUsage, timesUsed, type Usage, usageOf } from "@rolegraph/audit";
+import {
+  gapsOfLog,
+  loggedGroups,
+  logSummaryOf,
+  type SubjectUsage,
+  timesUsed,
+  type Usage,
+  usageOf,
+} from "@rolegraph/audit";
 import { allowsSomeName, formatResource, groupBy, namespaceOf, splitResource, unique } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import * as z from "zod/mini";
@@ -107,7 +115,7 @@ export const usage = question({
     });
   },
   handler(state, { user, group, namespace, ...page }, _comparison, { auditLog }) {
-    const ofLog = { from: auditLog.from, to: auditLog.to, log: logSummaryOf(auditLog), partial: auditLog.skipped > 0 };
+    const ofLog = { from: auditLog.from, to: auditLog.to, log: logSummaryOf(auditLog), unread: gapsOfLog(auditLog) };
     if (namesNobody({ user, group })) return { ...ofLog, ...pageOf(usersOf(auditLog), page) };
     const own = usageOf(state.policy, auditLog, { user, group });
     const { requests, denied, groups, kept, yaml } = own;
@@ -117,7 +125,16 @@ export const usage = question({
         ? runQuestion(subjectBindings, state, { ...who, limit: 0 })
         : runQuestion(access, state, { ...who, namespace, limit: 0 });
     return {
-      ...{ ...ofLog, unread, requests, denied, groups, loggedGroups: loggedGroups(auditLog, user), kept, yaml },
+      ...{
+        ...ofLog,
+        unread: [...ofLog.unread, ...unread],
+        requests,
+        denied,
+        groups,
+        loggedGroups: loggedGroups(auditLog, user),
+        kept,
+        yaml,
+      },
       ...pageOf(rowsOf(state, who, own, namespace), page),
     };
   },

@@ -1,11 +1,11 @@
 /** The API server's checks on whoever writes a role or binding. */
-import { append } from "../collections.ts";
+import { append, groupBy, memoize } from "../collections.ts";
 import { compact, uncovered } from "../covers.ts";
 import { formatRef } from "../format.ts";
 import { gapOver, gapOverRoleOf, gapsOverAccess } from "../gaps.ts";
 import { type Identity, isSuperuser } from "../identity.ts";
 import { type ObjectRef, type PolicyRule, RBAC_GROUP, type RbacObject } from "../model.ts";
-import { isRole, refOf, roleRefOf } from "../refs.ts";
+import { isRole, keyOf, refOf, roleRefOf } from "../refs.ts";
 import { EVERYTHING, type ResourceRequest, ruleAllows, ruleFor } from "../rule.ts";
 import { type Change, type PendingWrites, stepsOf, type WriteStep } from "./pending-writes.ts";
 import type { ApplyOptions, WriteResult } from "./write.ts";
@@ -99,6 +99,21 @@ function lacksNamespace(
   return ![namespaces, snapshot.namespaces].some((list) => list.some(({ name }) => name === namespace));
 }
 
+/**
+ * Why the request is refused whoever sends it, by the key of its object. kubectl apply and create ask for strict field
+ * validation, though apply drops a null first. kubectl auth reconcile drops unknown fields itself.
+ */
+const malformedIn = memoize(({ snapshot, method }: Change) =>
+  groupBy(
+    snapshot.problems.filter(
+      ({ code, severity }) =>
+        code === "removed-api-version" ||
+        (code === "unknown-field" && (method === "create" || (method === "apply" && severity === "error"))),
+    ),
+    ({ object }) => object && keyOf(object),
+  ),
+);
+
 function isUncertain(
   { policy }: PendingWrites,
   identity: Identity,
@@ -141,12 +156,15 @@ export function* writeVerdicts(
       const needs = [ruleFor(request)];
       return { reason: `The writer may not ${request.verb} ${request.resource}.`, missing: needs, needs };
     });
+    const malformed = (step.given && malformedIn(change).get(keyOf(ref))) ?? [];
+    refusals.push(...malformed.map(({ message }) => ({ reason: message })));
     if (outcome === "refused") refusals.push({ reason: reason ?? "" });
     else if (outcome === "created" && lacksNamespace(writes, change, ref.namespace))
       refusals.push({ reason: "The object's namespace does not exist." });
     else if (result && outcome !== "unchanged") {
       // Reconcile deletes a binding before it creates the new one, and so takes away what the old one gave.
-      const deletes = outcome === "recreated" && !refusedVerbs.some(({ verb }) => verb !== "create");
+      const deletes =
+        outcome === "recreated" && malformed.length === 0 && !refusedVerbs.some(({ verb }) => verb !== "create");
       if (deletes) writes.commit(step, { outcome: "deleted", result: undefined });
       const now = deletes ? heldIn(ref.namespace) : held;
       const create = requestOn(ref, "create");
@@ -170,8 +188,8 @@ export function* writeVerdicts(
     if (regardless) for (const rule of needs) append(granted, ref.namespace, rule);
     yield {
       ...refOf(ref),
-      outcome,
-      verdict: partial && !isBarred ? "unknown" : refusals.length === 0 ? "yes" : "no",
+      outcome: malformed.length > 0 ? "refused" : outcome,
+      verdict: partial && !isBarred && malformed.length === 0 ? "unknown" : refusals.length === 0 ? "yes" : "no",
       partial,
       reasons: refusals.map((each) => each.reason),
       missing: refusals.flatMap(({ missing = [] }) => missing),

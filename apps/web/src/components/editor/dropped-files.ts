@@ -1,5 +1,6 @@
 import { decodeText, formatMebibytes, LIMITS, type ManifestFile } from "@rolegraph/manifests";
 import { compareText, UserError } from "@rolegraph/rbac";
+import { markSaved } from "../../data/saved-files.ts";
 
 const MANIFEST = /\.(?:ya?ml|jsonl?|ndjson)$/i;
 
@@ -53,7 +54,9 @@ export async function readTexts(found: readonly NamedFile[], used: number): Prom
     );
   checkRoom(found.reduce((sum, { file }) => sum + file.size, used));
   const ordered = found.toSorted((a, b) => compareText(a.name, b.name));
-  return Promise.all(
+  const files = await Promise.all(
     ordered.map(async ({ name, file }) => ({ name, text: decodeText(new Uint8Array(await file.arrayBuffer())) })),
   );
+  markSaved(files);
+  return files;
 }

@@ -1,9 +1,9 @@
 import { formatMebibytes, type ManifestFile } from "@rolegraph/manifests";
 import { joinNames, type Severity, type SourceLocation } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
-import { FileText, FileUp, FolderUp, ListX, Redo2, Trash2, Undo2 } from "lucide-react";
-import { useMemo, type ClipboardEvent, type MouseEvent, type ReactNode } from "react";
-import { type Draft } from "../../data/draft.ts";
+import { Download, FileText, FileUp, FolderDown, FolderUp, ListX, Redo2, Trash2, Undo2 } from "lucide-react";
+import { type ClipboardEvent, type MouseEvent, type ReactNode, useMemo } from "react";
+import type { Draft } from "../../data/draft.ts";
 import { MAX_EDITED_CHARS } from "../../data/drafts.ts";
 import { type FileDraft, sizeOf } from "../../data/file-draft.ts";
 import { useParams } from "../../routing/address.ts";
@@ -13,8 +13,10 @@ import { FileButton } from "../../ui/file-button.tsx";
 import { Empty, ErrorNotice, Notice } from "../../ui/states.tsx";
 import { addFiles, openFile } from "./add-files.ts";
 import { CodeEditor } from "./code-editor.tsx";
-import { checkRoom, chosenFiles, droppedFiles, readTexts, type NamedFile } from "./dropped-files.ts";
+import { checkRoom, chosenFiles, droppedFiles, type NamedFile, readTexts } from "./dropped-files.ts";
 import { useFileDrop, useUndoKeys } from "./editor-events.ts";
+import { saveFile, saveFiles } from "./save-files.ts";
+
 import "./editor.css";
 
 export const PASTED = "pasted.yaml";
@@ -41,7 +43,7 @@ interface Props<Value extends FileDraft> {
 const STORAGE_WARNINGS = {
   all: undefined,
   text: "The browser has no room for the undo history. After a reload, earlier edits cannot be undone.",
-  nothing: "The browser has no room to keep this text over a reload. Copy the text before you leave.",
+  nothing: "The browser has no room to keep this text over a reload. Save the text before you leave.",
 };
 
 /** An editor for a draft's files, which also takes files and folders by drop or by button. */
@@ -69,6 +71,7 @@ export function FileEditor<Value extends FileDraft>({
   const adding = useMutation({
     mutationFn: async (read: () => Promise<readonly ManifestFile[]>) => addFiles(draft, await read()),
   });
+  const saving = useMutation({ mutationFn: saveFiles });
   const add = (found: NamedFile[] | Promise<NamedFile[]>): void =>
     adding.mutate(async () => readTexts(await found, sizeOf(files)));
   const dragging = useFileDrop((transfer) => add(droppedFiles(transfer)));
@@ -120,6 +123,15 @@ export function FileEditor<Value extends FileDraft>({
         <FileButton icon={FileUp} label="Files" onChoose={(chosen) => add(chosenFiles(chosen))} />
         <FileButton icon={FolderUp} label="Folder" folder onChoose={(chosen) => add(chosenFiles(chosen))} />
         <IconButton
+          icon={Download}
+          label={`Save ${open.name}`}
+          disabled={files.length === 0}
+          onClick={() => saveFile(open)}
+        />
+        {files.length > 1 && (
+          <IconButton icon={FolderDown} label="Save all files" onClick={() => saving.mutate(files)} />
+        )}
+        <IconButton
           icon={Undo2}
           label={draft.undoLabel ? `Undo the ${draft.undoLabel}` : "Undo"}
           disabled={!draft.undoLabel}
@@ -139,7 +151,7 @@ export function FileEditor<Value extends FileDraft>({
         />
         {files.length > 1 && <IconButton icon={ListX} label="Remove all files" onClick={remove(files)} />}
       </div>
-      <ErrorNotice error={adding.error} />
+      <ErrorNotice error={adding.error ?? saving.error} />
       {draft.wasLost && (
         <Notice tone="warning">The text that this tab held before the reload could not be kept.</Notice>
       )}

@@ -1,12 +1,14 @@
 import { applyFix, type Fix } from "@rolegraph/manifests";
 import type { ParamsOf } from "@rolegraph/questions";
+import type { Source } from "@rolegraph/sources";
 import { structuredPatch } from "diff";
-import { useMemo, type ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import { FIX_LABEL, manifestsDraft, MAX_EDITED_CHARS } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useStore } from "../../routing/store.ts";
 import { Code } from "../../ui/code.tsx";
+import { FixEffect } from "./fix-effect.tsx";
 
 function diffOf(before: string, after: string): string {
   const { hunks } = structuredPatch("", "", before, after, "", "", { context: 2 });
@@ -27,6 +29,15 @@ export function FixPreview({ fix }: { fix: Fix }): ReactNode {
     const after = before && applyFix(before, file ? fix : { ...fix, source: undefined });
     return before && after ? { after, diff: diffOf(before, after) } : undefined;
   }, [before, file, fix]);
+  const fixed = useMemo((): Source | undefined => {
+    if (!preview) return undefined;
+    const text = preview.after;
+    const source: Source =
+      file && description.kind === "manifests"
+        ? { ...description, input: { files: files.map((each) => (each === file ? { ...each, text } : each)) } }
+        : { kind: "manifests", base: description, input: { files: [{ name: "fix.yaml", text }] } };
+    return { kind: "comparison", base: description, other: { source } };
+  }, [preview, file, files, description]);
 
   // A fix names its places by position, so it holds only for the text that was analysed.
   if (file && !(description.kind === "manifests" && "files" in description.input && description.input.files === files))
@@ -48,6 +59,7 @@ export function FixPreview({ fix }: { fix: Fix }): ReactNode {
         wrapped
         markOf={(line) => (line[0] === "+" ? "added" : line[0] === "-" ? "removed" : undefined)}
       />
+      {fixed && <FixEffect fixed={fixed} />}
       {file && (
         <div>
           <button className="button primary" onClick={apply}>

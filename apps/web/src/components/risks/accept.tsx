@@ -39,7 +39,8 @@ function AcceptDialog({ what, title, onClose }: Props & { onClose: () => void })
         if ((rule ?? target) !== undefined && first === undefined) return undefined;
         const { entries = [] } = await askSource(source, section, asked);
         const accept = entries.filter(({ id }) => first === undefined || id.startsWith(`${first} `));
-        return { accept, acceptance: { reason, owner, expires } };
+        const isOne = first !== undefined && accept.every(({ id }) => id === accept[0]?.id);
+        return { accept, acceptance: { reason, owner, expires }, renew: isOne ? accept.map(({ id }) => id) : [] };
       };
       const edits = { risks: await editOf("risks", rule), escalations: await editOf("escalations", target) };
       keepBaseline(await inWorker((api) => api.editBaseline(baseline, edits)), "acceptance");

@@ -1,6 +1,6 @@
 import { type Break, periodOf } from "@rolegraph/audit";
 import { count, formatRequest, formatRoute, type Gap, joinWords, namespaceOf, subjectOfUser } from "@rolegraph/rbac";
-import { verdictOfReplay } from "@rolegraph/reports";
+import { describeGap, verdictOfReplay } from "@rolegraph/reports";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { forgetUsage, useUsage } from "../../data/usage.ts";
@@ -51,7 +51,7 @@ export function ReplayedLog({ unread }: { unread: readonly Gap[] }): ReactNode {
             <b role="status">{verdictOfReplay(replayed, unread)}</b> {periodOf(replayed.log)}{" "}
             <TextButton onClick={forgetUsage}>Forget the log</TextButton>
           </Notice>
-          <Warnings texts={replayed.doubts} />
+          <Warnings texts={replayed.unread.filter(({ type }) => type === "audit-log").map(describeGap)} />
           {replayed.breaks.length > 0 && (
             <ul className="card members" aria-label="Requests that would be refused">
               <Folded first={FIRST_SHOWN} inList>

@@ -5,6 +5,7 @@ import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { Download, Upload, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { chosenFiles, readTexts } from "../../components/editor/dropped-files.ts";
+import { saveFile } from "../../components/editor/save-files.ts";
 import { baselineDraft } from "../../data/drafts.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { BASELINE_FILE, keepBaseline, useBaseline } from "../../data/use-baseline.ts";
@@ -12,7 +13,6 @@ import { inWorker } from "../../data/worker-client.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { useStore } from "../../routing/store.ts";
 import { Button, IconButton } from "../../ui/controls.tsx";
-import { download } from "../../ui/download.ts";
 import { droppingFiles } from "../../ui/drop-zone.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
 import { Folded } from "../../ui/folded.tsx";
@@ -116,7 +116,7 @@ export function BaselinePanel(): ReactNode {
       <div className="toolbar">
         <FileButton icon={Upload} label="Open a baseline" onChoose={open.mutate} />
         {baseline !== undefined && (
-          <button className="button primary" onClick={() => download(name, baseline)}>
+          <button className="button primary" onClick={() => saveFile({ name, text: baseline })}>
             <Download size={14} aria-hidden /> Save
           </button>
         )}

@@ -11,7 +11,7 @@ import { Code } from "../../ui/code.tsx";
 import { IconButton } from "../../ui/controls.tsx";
 import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
-import { Notice } from "../../ui/states.tsx";
+import { Notice, UnreadNote } from "../../ui/states.tsx";
 
 /** Undefined until a log has been read. */
 export function useUsed({ user, group }: Who): readonly Used[] | undefined {
@@ -69,8 +69,9 @@ export function GeneratedRolesPanel({ who, title }: { who: Who; title: string })
           <p>Choose an audit log first. Logs are never part of a link.</p>
         ) : (
           <Answered query={query}>
-            {({ yaml, kept = [] }) => (
+            {({ yaml, kept = [], unread }) => (
               <>
+                <UnreadNote unread={unread} lead="These roles may lack something." />
                 <Notice tone="warning">
                   These roles allow what this log shows. They lack what is needed more rarely, and what the audit policy
                   left out. Some rules are wider than the log: generated and very many names are not listed.
@@ -88,7 +89,7 @@ export function GeneratedRolesPanel({ who, title }: { who: Who; title: string })
                 {yaml ? (
                   <Code text={yaml} label="the roles for what was used" />
                 ) : (
-                  <p>None of the subject's logged requests needs a role.</p>
+                  unread.length === 0 && <p>None of the subject's logged requests needs a role.</p>
                 )}
               </>
             )}

@@ -1,4 +1,5 @@
 import { closest, formatRef, gapOverRoleOf, groupBy, roleRefOf } from "@rolegraph/rbac";
+import { isDefaultObject } from "../../default-policy.ts";
 import { bindingOf } from "../examples.ts";
 import { fixOf, type LintRule } from "../rule.ts";
 
@@ -12,7 +13,7 @@ export const missingRole: LintRule = {
     const { roles, bindings, fromCluster } = policy.snapshot;
     const byName = groupBy(roles, ({ name }) => name);
     for (const object of bindings) {
-      if (object.builtIn || policy.roleOf(object) || gapOverRoleOf(policy, object)) continue;
+      if (isDefaultObject(policy, object) || policy.roleOf(object) || gapOverRoleOf(policy, object)) continue;
       const { name } = object.roleRef;
       const otherKind = policy.role(name) ?? policy.role(name, object.namespace);
       const namesake = otherKind ?? byName.get(name)?.[0];

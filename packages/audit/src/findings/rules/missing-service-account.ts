@@ -11,6 +11,7 @@ import {
   type Workload,
 } from "@rolegraph/rbac";
 import { accountExists, accountOf, areAlike, runsUnbound, workloadsByNamespace, workloadsOf } from "../../accounts.ts";
+import { isDefaultObject } from "../../default-policy.ts";
 import { bindingOf, documents, manifest } from "../examples.ts";
 import { isUnbuilt } from "../from-problems.ts";
 import { fixOf, type LintRule } from "../rule.ts";
@@ -59,7 +60,7 @@ export const missingServiceAccount: LintRule = {
     const { serviceAccounts, bindings, fromCluster } = policy.snapshot;
     const byName = groupBy(serviceAccounts, ({ name }) => name);
     for (const object of bindings) {
-      if (object.builtIn) continue;
+      if (isDefaultObject(policy, object)) continue;
       for (const [index, subject] of object.subjects.entries()) {
         if (
           subject.kind !== "ServiceAccount" ||

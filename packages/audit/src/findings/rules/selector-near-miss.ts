@@ -4,25 +4,53 @@ import {
   formatSelector,
   groupBy,
   joinWords,
-  nearMissesOf,
+  type Labels,
   type NearMiss,
+  nearMissesOf,
+  plainRulesOf,
+  Policy,
+  requirementsOf,
   type Role,
+  satisfies,
 } from "@rolegraph/rbac";
+import { isDefaultObject } from "../../default-policy.ts";
+import { isSweeping } from "../../denials/diagnosis.ts";
 import { aggregate, documents, feeder } from "../examples.ts";
 import { fixOf, type LintRule } from "../rule.ts";
 
-/** One selector for each set of the wanted labels that a near miss carries. */
-function split(role: Role, index: number, misses: readonly NearMiss[]): Fix | undefined {
+/**
+ * The labels that only narrow a selector, such as `app.kubernetes.io/part-of`: a role carries those without asking to be
+ * aggregated. It asks with a label that speaks of aggregation or, if the selector has none, with one that is "true".
+ */
+function qualifiersIn(labels: Labels): string[] {
+  const keys = Object.keys(labels);
+  const others = keys.filter((key) => !/aggregat/i.test(key));
+  return others.length < keys.length ? others : keys.filter((key) => labels[key] !== "true");
+}
+
+/** One selector for each set of the wanted labels that a near miss carries. Each keeps all qualifiers. */
+function split(policy: Policy, role: Role, index: number, misses: readonly NearMiss[]): Fix | undefined {
   const { matchLabels = {}, matchExpressions } = role.selectors?.[index] ?? {};
-  const sets = misses.map(({ checks }) =>
-    checks.filter(({ holds }) => holds).map(({ requirement }) => requirement.key),
-  );
+  const qualifiers = qualifiersIn(matchLabels);
+  const sets = misses
+    .map(({ checks }) => checks.filter(({ holds }) => holds).map(({ requirement }) => requirement.key))
+    .filter((set) => set.length > qualifiers.length && qualifiers.every((key) => set.includes(key)));
   const keys = Object.keys(matchLabels);
   // If a wanted label is on no role at all, it is the feeders that lack it.
   if (matchExpressions || !keys.every((key) => sets.some((set) => set.includes(key)))) return undefined;
   const values = [...new Map(sets.map((set) => [set.join(), set])).values()]
     .sort((a, b) => keys.indexOf(a[0] ?? "") - keys.indexOf(b[0] ?? ""))
-    .map((set) => ({ matchLabels: Object.fromEntries(set.map((key) => [key, matchLabels[key]])) }));
+    .map((set) => ({
+      matchLabels: Object.fromEntries(Object.entries(matchLabels).filter(([key]) => set.includes(key))),
+    }));
+  const isSelected = ({ labels }: Role): boolean =>
+    values.some((selector) => requirementsOf(selector).every((each) => satisfies(labels, each)));
+  if (
+    policy.snapshot.roles.some(
+      (each) => each.kind === "ClusterRole" && isSelected(each) && isSweeping(plainRulesOf(policy, each)),
+    )
+  )
+    return undefined;
   return fixOf(role, "Split the selector", {
     op: "splice",
     path: ["aggregationRule", "clusterRoleSelectors", index],
@@ -30,10 +58,10 @@ function split(role: Role, index: number, misses: readonly NearMiss[]): Fix | un
   });
 }
 
-function relabel({ role, checks }: NearMiss): Fix | undefined {
+function relabel(policy: Policy, { role, checks }: NearMiss): Fix | undefined {
   const [typo, ...others] = checks.filter(({ holds }) => !holds);
   const [wanted, ...alternatives] = typo?.requirement.values ?? [];
-  if (!typo?.found || others.length > 0 || role.builtIn) return undefined;
+  if (!typo?.found || others.length > 0 || isDefaultObject(policy, role)) return undefined;
   const path = ["metadata", "labels", typo.found.key];
   if (typo.typo === "key")
     return fixOf(role, `Correct the label of ${role.name}`, { op: "rename", path, key: typo.requirement.key });
@@ -59,7 +87,7 @@ export const selectorNearMiss: LintRule = {
       const misses = nearMissesOf(policy, object);
       const partial = misses.filter(({ cause }) => cause === "some-labels");
       for (const [index, group] of groupBy(partial, ({ selector }) => selector)) {
-        const fix = split(object, index, group);
+        const fix = split(policy, object, index, group);
         const names = joinWords(
           group.map(({ role }) => role.name),
           3,
@@ -83,8 +111,10 @@ export const selectorNearMiss: LintRule = {
           source: object.source ?? miss.role.source,
           // If no role spells the label the selector's way, the typo may as well be in the selector.
           fix:
-            object.builtIn || policy.graph.matchesOf(object)[miss.selector]?.length || misses.length === 1
-              ? relabel(miss)
+            isDefaultObject(policy, object) ||
+            policy.graph.matchesOf(object)[miss.selector]?.length ||
+            misses.length === 1
+              ? relabel(policy, miss)
               : undefined,
         };
       }
