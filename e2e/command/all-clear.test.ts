@@ -121,6 +121,6 @@ describe("a baseline", async () => {
       0o600,
       2,
     ]);
-    expect(JSON.parse(readFileSync(real, "utf8"))).toMatchObject({ version: 3, risks: [{ id: "kept" }] });
+    expect(JSON.parse(readFileSync(real, "utf8"))).toMatchObject({ version: 4, risks: [{ id: "kept" }] });
   });
 });

@@ -73,7 +73,7 @@ test("an acceptance has a reason, an owner and an expiry; it ends, and is pruned
   await risks(["--accept", "read-secrets User//*", "--reason", "On call", "--owner", "sre", "--expires", "31.12.2999"]);
   const written = readFileSync(file, "utf8");
   expect(JSON.parse(written)).toMatchObject({
-    version: 3,
+    version: 4,
     risks: [{ id: "read-secrets User//ann a", reason: "On call", owner: "sre", expires: "2999-12-31" }, {}],
   });
   expect((await risks([])).status).toBe(0);

@@ -88,7 +88,7 @@ export class Run {
     if (!how.isQuiet)
       this.warn(sourceLines(about, notesOnSource(state, { user: options.as, group: options.asGroup }), how.isChange));
     const namespace = options.allNamespaces ? undefined : (options.namespace ?? read.namespace);
-    return { about, state, comparison, namespace, defaultNamespace: read.namespace };
+    return { about, state, comparison, namespace, defaultNamespace: read.namespace ?? "default" };
   }
 
   /** Who is meant. On a live cluster that is, as with kubectl, the user themselves unless they name another. */

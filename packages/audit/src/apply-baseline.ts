@@ -8,10 +8,18 @@ import {
   entryOfRisk,
   pathStatuses,
   riskStatuses,
+  widerIds,
 } from "./baseline.ts";
 import { today } from "./days.ts";
-import { allPaths, type Path, pathsOf, touchesNamespace, withoutDefaultPaths } from "./escalations/paths.ts";
-import type { SubjectRisk } from "./risks/binding-rule.ts";
+import {
+  allPaths,
+  fingerprintOfPath,
+  type Path,
+  pathsOf,
+  touchesNamespace,
+  withoutDefaultPaths,
+} from "./escalations/paths.ts";
+import { fingerprintOf, type SubjectRisk } from "./risks/binding-rule.ts";
 import { ADMIN } from "./risks/risk-rule.ts";
 import { allSubjectRisks, isDefaultRisk, risksOfIdentity } from "./risks/subject-risks.ts";
 
@@ -55,6 +63,9 @@ export interface ResultKind<Item> {
   isClusterWide(item: Item): boolean;
   statuses(baseline: Baseline, today: string): (item: Item) => BaselineStatus;
   entryOf(item: Item): BaselineEntry;
+  idOf(item: Item): string;
+  /** The ids of the results that take the place of this one when it grows. */
+  widerIds(id: string): string[];
 }
 
 export interface BaselineResult<Item> {
@@ -109,12 +120,15 @@ export function applyBaseline<Item extends { readonly subject: Subject }>(
   const needed = new Set(
     isWhole ? all.map(statusOf).flatMap((result) => ("entry" in result ? result.entry.id : [])) : [],
   );
+  const present = new Set(isWhole ? kind.own(policy, all).map((item) => kind.idOf(item)) : []);
+  const isStale = ({ id }: BaselineEntry): boolean =>
+    !needed.has(id) && !kind.widerIds(id).some((each) => present.has(each));
   return {
     wanted,
     fresh,
     baselineCounts: {
       ...baselineCounts,
-      stale: isWhole ? baseline[kind.section].filter(({ id }) => !needed.has(id)) : undefined,
+      stale: isWhole ? baseline[kind.section].filter(isStale) : undefined,
     },
   };
 }
@@ -136,6 +150,8 @@ export const RISK_RESULTS: ResultKind<SubjectRisk> = {
   isClusterWide: ({ namespace }) => namespace === undefined,
   statuses: riskStatuses,
   entryOf: entryOfRisk,
+  idOf: fingerprintOf,
+  widerIds,
 };
 
 export const PATH_RESULTS: ResultKind<Path> = {
@@ -146,4 +162,6 @@ export const PATH_RESULTS: ResultKind<Path> = {
   isClusterWide: ({ target }) => target === ADMIN,
   statuses: pathStatuses,
   entryOf: entryOfPath,
+  idOf: fingerprintOfPath,
+  widerIds: (id) => [id.replace(/^\S+/, ADMIN)].filter((each) => each !== id),
 };

@@ -3,20 +3,23 @@ import { dig } from "@rolegraph/manifests";
 import { compareText, groupBy, keyOf, SEVERITIES, type Severity, unique, UserError } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { parseDay, today } from "./days.ts";
+import { isBroad } from "./default-policy.ts";
 import { fingerprintOfPath, isConditional, type Path, TARGETS } from "./escalations/paths.ts";
 import { fingerprintOf, type SubjectRisk } from "./risks/binding-rule.ts";
 import { ADMIN } from "./risks/risk-rule.ts";
 
 const FORMAT = "rolegraph-baseline";
-const VERSION = 3;
+const VERSION = 4;
 
 /** How bad a risk or path is. */
 interface Impact {
   readonly severity?: Severity;
   /** The risk is limited to named objects. */
   readonly named?: boolean;
+  /** Those objects or, for a risk of being open to a broad group, the role. `KIND/*` is every object of a kind. */
+  readonly names?: readonly string[];
   readonly steps?: number;
-  /** A step of the path has a condition that RBAC does not show. */
+  /** The risk, or a step of the path, has a condition that RBAC does not show. */
   readonly conditional?: boolean;
 }
 
@@ -44,6 +47,7 @@ export function baselineEntrySchema(): z.ZodMiniType<BaselineEntry> {
   const impact = {
     severity: z.optional(z.enum(SEVERITIES)),
     named: flag,
+    names: z.optional(z.array(z.string())),
     steps: z.optional(z.number()),
     conditional: flag,
   };
@@ -60,7 +64,7 @@ export function parseBaseline(text: string, name = "The baseline"): Baseline {
   if (dig(value, "format") !== FORMAT)
     throw new UserError(`${name} is not a Rolegraph baseline.`, "Make one with --write-baseline and a new file name.");
   const version = dig(value, "version");
-  if (version !== 1 && version !== 2 && version !== VERSION)
+  if (typeof version !== "number" || ![1, 2, 3, VERSION].includes(version))
     throw new UserError(`A newer Rolegraph wrote ${name}.`, "Upgrade Rolegraph.");
   const schema = baselineEntrySchema();
   const section = (key: keyof Baseline): BaselineEntry[] =>
@@ -84,12 +88,29 @@ export function formatBaseline({ risks, escalations }: Baseline): string {
   return `{\n  "format": "${FORMAT}",\n  "version": ${VERSION},\n  "risks": ${section(risks)},\n  "escalations": ${section(escalations)}\n}\n`;
 }
 
-export function impactOfRisk({ severity, capability }: SubjectRisk): Impact {
-  return { severity, named: capability?.isNamed || undefined };
+function sorted(names: readonly string[] | undefined): string[] | undefined {
+  return names && unique(names).sort(compareText);
+}
+
+export function impactOfRisk({ severity, capability, subjectBinding: { subject, binding } }: SubjectRisk): Impact {
+  const names = capability ? sorted(capability.names) : isBroad(subject) ? [binding.roleRef.name] : undefined;
+  return {
+    severity,
+    named: capability?.isNamed || undefined,
+    names,
+    conditional: capability?.isConditional || undefined,
+  };
+}
+
+/** The objects to which the subject's first steps are limited, if all that lead to the target are. */
+function namesOfPath({ start, ways }: Path): string[] | undefined {
+  if (!ways.get(start)?.capability?.outline.isLimited) return undefined;
+  const steps = unique(start.out.flatMap(({ to, capability }) => (capability && ways.has(to) ? capability : [])));
+  return steps.every(({ outline }) => outline.isLimited) ? sorted(steps.flatMap(({ names = [] }) => names)) : undefined;
 }
 
 export function impactOfPath(path: Path): Impact {
-  return { steps: path.length, conditional: isConditional(path) || undefined };
+  return { steps: path.length, names: namesOfPath(path), conditional: isConditional(path) || undefined };
 }
 
 export function entryOfRisk(risk: SubjectRisk): BaselineEntry {
@@ -100,13 +121,20 @@ export function entryOfPath(path: Path): BaselineEntry {
   return { id: fingerprintOfPath(path), ...impactOfPath(path) };
 }
 
-/** More severe, no longer limited to names, shorter, or rid of its condition. */
+function hasMoreNames({ names }: Impact, { names: had }: Impact): boolean {
+  if (!had) return false;
+  const known = new Set(had);
+  return names?.some((name) => !known.has(name) && !known.has(name.replace(/\/.*/, "/*"))) ?? true;
+}
+
+/** More severe, for more names, shorter, or rid of its condition. */
 export function isWorse(now: Impact, then: Impact): boolean {
   const rank = ({ severity = "error" }: Impact): number => SEVERITIES.indexOf(severity);
   return (
     rank(now) < rank(then) ||
     (now.steps ?? 0) < (then.steps ?? 0) ||
     (then.named === true && !now.named) ||
+    ((now.steps ?? 0) === (then.steps ?? 0) && hasMoreNames(now, then)) ||
     (then.conditional === true && !now.conditional)
   );
 }
@@ -137,12 +165,30 @@ function statusAmong(entries: readonly BaselineEntry[] | undefined, now: () => I
       : { status: "worse", entry: entries[0] };
 }
 
+function clusterWideId(id: string): string {
+  return id.replace(/ \S+$/, " cluster-wide");
+}
+
+/** The ids of the risks that take the place of this one when it grows: the same cluster-wide, and cluster-admin. */
+export function widerIds(id: string): string[] {
+  return [clusterWideId(id), clusterWideId(id).replace(/^\S+/, ADMIN)].filter((each) => each !== id);
+}
+
+/** The entries that may accept the risk of this id. What is accepted cluster-wide is accepted in each namespace. */
+export function entriesFor(byId: ReadonlyMap<string, readonly BaselineEntry[]>, id: string): BaselineEntry[] {
+  return unique([id, clusterWideId(id)]).flatMap((each) => byId.get(each) ?? []);
+}
+
 export function riskStatuses({ risks }: Baseline, today: string): (risk: SubjectRisk) => BaselineStatus {
   const byId = groupBy(risks, ({ id }) => id);
-  // A risk that was accepted cluster-wide and is now confined to a namespace has become better.
-  const entriesFor = (risk: SubjectRisk): BaselineEntry[] | undefined =>
-    byId.get(fingerprintOf(risk)) ?? byId.get(fingerprintOf({ ...risk, namespace: undefined }));
-  return (risk) => statusAmong(entriesFor(risk), () => impactOfRisk(risk), today);
+  const milder = new Map(risks.flatMap((entry) => widerIds(entry.id).map((id) => [id, entry] as const)));
+  return (risk) => {
+    const id = fingerprintOf(risk);
+    const [entries, entry] = [entriesFor(byId, id), milder.get(id)];
+    return entries.length === 0 && entry
+      ? { status: "worse", entry }
+      : statusAmong(entries, () => impactOfRisk(risk), today);
+  };
 }
 
 export function pathStatuses({ risks, escalations }: Baseline, today: string): (path: Path) => BaselineStatus {

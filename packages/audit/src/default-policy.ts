@@ -49,7 +49,7 @@ export function isDefaultObject({ defaults }: Policy, object: RbacObject): boole
   return original !== undefined || (object.source === undefined && object.name.startsWith("system:"));
 }
 
-export function isDefaultBinding({ defaults }: Policy, { binding, subject }: SubjectBinding): boolean {
+export function isDefaultBinding({ defaults }: Policy, { binding, subject, role }: SubjectBinding): boolean {
   if (!binding.builtIn) return false;
   if (binding.derivedFrom === HELD_RULES) return true;
   const original = defaultPolicyOf(defaults).binding(binding);
@@ -58,8 +58,10 @@ export function isDefaultBinding({ defaults }: Policy, { binding, subject }: Sub
       keyOf(original.roleRef) === keyOf(binding.roleRef) &&
       original.subjects.some((each) => keyOf(each) === keyOf(subject))
     );
-  // Other versions of Kubernetes have other controllers.
+  // Other versions of Kubernetes have other controllers. In a manifest, anyone can write such a name.
   return (
+    !binding.source &&
+    !role?.source &&
     binding.name === binding.roleRef.name &&
     binding.name.startsWith("system:controller:") &&
     subject.namespace === "kube-system"

@@ -29,7 +29,16 @@ export { bareBaseline, editBaseline, entriesMatching, idsNamedBy } from "./basel
 export { violationsBeyond } from "./checks/broken.ts";
 export { describeViolation, type Violation } from "./checks/describe.ts";
 export { CHECK_KINDS, readPolicyFiles } from "./checks/policy-file.ts";
-export { certainViolations, CHECK_VERDICTS, gapBearsOnCheck, runChecks, summaryOfCheck } from "./checks/run.ts";
+export { doubtsOf, gapOverGroups, groupsOfUnknownMembers, mayBeInAnyGroup } from "./checks/doubts.ts";
+export { resolveCheck } from "./checks/resolve.ts";
+export {
+  certainViolations,
+  CHECK_VERDICTS,
+  gapBearsOnCheck,
+  gapsOfCheck,
+  runChecks,
+  summaryOfCheck,
+} from "./checks/run.ts";
 export { policySchemas } from "./checks/schema.ts";
 export { canonical } from "./checks/subject-patterns.ts";
 export { CheckEvaluator, type CheckEvaluation, type RawViolation } from "./checks/violations.ts";
@@ -66,6 +75,7 @@ export { withLastUse } from "./review/last-use.ts";
 export { ACCESS_LEVELS, type AccessLevel, roleInWords } from "./review/plain-words.ts";
 export { describeEntry, REVIEW_ORDERS, reviewEntries, type ReviewEntry, type ReviewOrder } from "./review/rows.ts";
 export { fingerprintOf, type SubjectRisk, titleOfRisk } from "./risks/binding-rule.ts";
+export { isOfUnseenHolders, type Results } from "./risks/new-holders.ts";
 export { risksBeyond } from "./risks/new-risks.ts";
 export { mayExist } from "./risks/reachable-accounts.ts";
 export { isRiskNeutral } from "./risks/risk-neutral-rule.ts";

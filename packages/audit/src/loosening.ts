@@ -1,7 +1,7 @@
 /** Where a change makes the rules that judge it less strict. Otherwise it could pass by editing them, now or in a second step. */
 import type { ManifestFile } from "@rolegraph/manifests";
 import { Glob, groupBy, type SourceLocation } from "@rolegraph/rbac";
-import { type Acceptance, type Baseline, isWorse } from "./baseline.ts";
+import { type Acceptance, type Baseline, type BaselineEntry, entriesFor, isWorse } from "./baseline.ts";
 import { readPolicyFiles } from "./checks/policy-file.ts";
 import type { CheckSpec } from "./checks/schema.ts";
 
@@ -32,13 +32,25 @@ function holdsAll(wide: Words, narrow: Words): boolean {
   return [narrow ?? []].flat().every((each) => words.includes(each) || (words.includes("*") && !each.startsWith("/")));
 }
 
+/** Whether each entry under `only`, with its namespaces, is within an earlier one. */
+function allowsNoMore(now: CheckSpec, then: CheckSpec): boolean {
+  const [limits, earlier] = [now, then].map(({ onlyIn = {} }) => new Map(Object.entries(onlyIn)));
+  const entries = new Set([then.only ?? []].flat());
+  return [now.only ?? []].flat().every((entry) => {
+    const own = limits?.get(entry);
+    const isWithin = (each: string): boolean =>
+      coversAll(each, entry) && (!earlier?.has(each) || (own !== undefined && coversAll(earlier.get(each), own)));
+    return (entries.has(entry) && isWithin(entry)) || [...entries].some(isWithin);
+  });
+}
+
 function isAsStrict(now: CheckSpec, then: CheckSpec): boolean {
   const isAsWide = (key: "namespaces" | "resourceNames"): boolean =>
     now.can[key] === undefined || (then.can[key] !== undefined && coversAll(now.can[key], then.can[key]));
   const subjects =
     then.only === undefined
       ? coversAll(now.never, then.never) && coversAll(now.must, then.must)
-      : now.only !== undefined && coversAll(then.only, now.only);
+      : now.only !== undefined && allowsNoMore(now, then);
   return (
     subjects &&
     holdsAll(now.can.verbs, then.can.verbs) &&
@@ -72,8 +84,10 @@ export function loosenedBaseline(earlier: Baseline, now: Baseline): Loosening[] 
     then.expires !== undefined && (expires === undefined || expires > then.expires);
   return (["risks", "escalations"] as const).flatMap((section) => {
     const known = groupBy(earlier[section], ({ id }) => id);
+    const earlierFor = (id: string): BaselineEntry[] =>
+      section === "risks" ? entriesFor(known, id) : (known.get(id) ?? []);
     return now[section]
-      .filter((entry) => !known.get(entry.id)?.some((then) => !isWorse(entry, then) && !lastsLonger(entry, then)))
+      .filter((entry) => !earlierFor(entry.id).some((then) => !isWorse(entry, then) && !lastsLonger(entry, then)))
       .map(({ id }) => ({ message: `The baseline accepts ${known.has(id) ? "more, or for longer, of " : ""}${id}.` }));
   });
 }

@@ -12,7 +12,7 @@ import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
 import type { ObjectReader, ReadContext } from "./objects/object-reader.ts";
 import { instantiate } from "./objects/openshift-template.ts";
 import type { SnapshotPart } from "./objects/snapshot-part.ts";
-import { isRecord } from "./text/document.ts";
+import { isRecord, textAt } from "./text/document.ts";
 import { NotInPieces } from "./text/json-list.ts";
 
 const RBAC_VERSIONS = ["v1", "v1beta1", "v1alpha1"];
@@ -27,7 +27,7 @@ export class Collector {
   constructor(
     private readonly inventory: Inventory,
     private readonly objectGaps: ObjectGaps,
-    private readonly defaultNamespace: string,
+    private readonly givenNamespace: string | undefined,
   ) {}
 
   add(value: unknown, site: ValueLocation): void {
@@ -71,7 +71,8 @@ export class Collector {
 
   private readWith(reader: ObjectReader, object: Json, type: ObjectType, site: ValueLocation): void {
     const { group, version, kind } = type;
-    const { inventory, defaultNamespace, validNames } = this;
+    const { inventory, givenNamespace, validNames } = this;
+    const [defaultNamespace, isNamespaceOpen] = [givenNamespace ?? "default", givenNamespace === undefined];
     const { template } = site;
     if (group === RBAC_GROUP && !RBAC_VERSIONS.includes(version))
       throw new InvalidField(["apiVersion"], `must be ${RBAC_GROUP}/v1`);
@@ -81,7 +82,16 @@ export class Collector {
     const source = this.sourceOf(site);
     let parts: SnapshotPart[];
     try {
-      parts = reader(fields, { kind, version, defaultNamespace, live: false, validNames, source, place: site.place });
+      parts = reader(fields, {
+        kind,
+        version,
+        defaultNamespace,
+        isNamespaceOpen,
+        live: false,
+        validNames,
+        source,
+        place: site.place,
+      });
     } catch (error) {
       if (this.reportPatchOrUnknown(fields, type, site)) return;
       throw error;
@@ -91,10 +101,12 @@ export class Collector {
     if (template) demandParameters(template.unset, parts);
     const annotations = (object.metadata as { annotations?: Labels } | undefined)?.annotations;
     const isHook = (annotations?.["helm.sh/hook"] ?? annotations?.["argocd.argoproj.io/hook"]) !== undefined;
+    // The API server makes up the end of such a name, so the object replaces none, and none replaces it.
+    const isGenerated = !textAt(object, "metadata", "name");
     for (const part of parts)
       inventory.keep(
         template && "rbac" in part ? { rbac: { ...part.rbac, derivedFrom: template.name } } : part,
-        isHook,
+        isHook || isGenerated,
       );
     inventory.count("read", kind);
     if (annotations && (kind === "Role" || kind === "ClusterRole"))
@@ -164,7 +176,7 @@ export class Collector {
   }
 
   private refOf(object: Json, kind: string): ObjectRef {
-    return refOfRaw(object, kind, this.defaultNamespace);
+    return refOfRaw(object, kind, this.givenNamespace ?? "default");
   }
 }
 

@@ -31,7 +31,7 @@ const REPLACED = {
  */
 export function readManifests(
   files: Iterable<ManifestFile>,
-  defaultNamespace = "default",
+  defaultNamespace?: string,
   around: Surroundings = {},
 ): Manifests {
   const all = [...files];
@@ -45,7 +45,7 @@ export function readManifests(
 
 function readAll(
   files: readonly ManifestFile[],
-  defaultNamespace: string,
+  defaultNamespace: string | undefined,
   around: Surroundings,
   inPieces: boolean,
 ): Manifests {

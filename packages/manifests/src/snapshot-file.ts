@@ -48,6 +48,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
     appliedLabels: maybeTexts,
     manager: maybeText,
     ignore: maybeTexts,
+    unplaced: flag,
   };
   const scoped = ({ kind, namespace }: { kind: string; namespace?: string }): boolean =>
     (namespace === undefined) === /^(Cluster|User$|Group$)/.test(kind);
@@ -71,6 +72,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
     roleRef: z.object({ kind: roleKind, name: text }),
     subjects: z.array(subject.check(z.refine(scoped))),
     emptySubjectsList: flag,
+    unplacedAccounts: maybeTexts,
   });
   const accessPolicies = z.optional(z.array(z.object({ name: text, namespaces: maybeTexts })));
   const member = z.object({ ...declared, groups: texts, principal: maybeText, accessPolicies });

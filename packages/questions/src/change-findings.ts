@@ -1,7 +1,25 @@
 /** What a change does that a gate can fail on, in the whole source and in each folder that may be deployed by itself. */
-import { fingerprintOf, fingerprintOfPath, type UnknownBinding, unknownBindingsOf, type Usage } from "@rolegraph/audit";
+import {
+  fingerprintOf,
+  fingerprintOfPath,
+  isOfUnseenHolders,
+  type UnknownBinding,
+  unknownBindingsOf,
+  type Usage,
+} from "@rolegraph/audit";
 import type { ManifestFile } from "@rolegraph/manifests";
-import { type Gap, keyOf, memoize, openGaps, roleRefOf } from "@rolegraph/rbac";
+import {
+  allMembers,
+  describeAccessPolicy,
+  type Gap,
+  gapOf,
+  keyOf,
+  memoize,
+  openGaps,
+  type Policy,
+  roleRefOf,
+  unique,
+} from "@rolegraph/rbac";
 import type { Comparison, FolderComparison } from "@rolegraph/sources";
 import { checkChangesOf } from "./answers/diff-checks.ts";
 import { riskChangesOf } from "./answers/diff-risks.ts";
@@ -32,11 +50,14 @@ function keysOf(
   comparison: Comparison,
   { namespace, baseline, policy }: ChangeQuery,
   inputs: Inputs,
+  hasFoundRisks = false,
 ): Findings["keys"] {
   const { subjects } = diffOf(comparison, namespace);
   const who = (side: "gained" | "lost"): string[] =>
     subjects.flatMap((each) => (each[side].rules.length > 0 ? `${keyOf(each.subject)}\n${each.namespace ?? ""}` : []));
-  const { risks, paths } = riskChangesOf(comparison, { namespace, baseline }).opened;
+  const { risks: opened, paths } = riskChangesOf(comparison, { namespace, baseline }).opened;
+  // A folder alone may lack the holders of a role, whom the whole source has shown already.
+  const risks = opened.filter((risk) => !(hasFoundRisks && isOfUnseenHolders(risk)));
   const checks = policy ? checkChangesOf(comparison, policy).lists : [];
   const breaks = inputs.auditLog ? runQuestion(replayQuestion, comparison, { namespace }, inputs).breaks : [];
   return new Map<GateCause, Set<string>>([
@@ -62,10 +83,14 @@ function findAll(comparison: Comparison, query: ChangeQuery, inputs: Inputs): Fi
   for (const folder of comparison.folders?.() ?? []) {
     const isNew = (cause: GateCause, key: string): boolean => !findings.some(({ keys }) => keys.get(cause)?.has(key));
     const keys = new Map(
-      [...keysOf(folder.comparison, query, inputs)].map(([cause, all]) => [
-        cause,
-        new Set([...all].filter((key) => isNew(cause, key))),
-      ]),
+      [
+        ...keysOf(
+          folder.comparison,
+          query,
+          inputs,
+          findings.some((each) => each.keys.get("risk")?.size),
+        ),
+      ].map(([cause, all]) => [cause, new Set([...all].filter((key) => isNew(cause, key)))]),
     );
     if ([...keys.values()].some(({ size }) => size > 0)) findings.push({ folder, keys });
   }
@@ -81,6 +106,23 @@ const withLog = memoize((log: object) =>
 /** First those of the whole source. A folder follows with what the others hide. */
 export function findingsOf(comparison: Comparison, query: ChangeQuery, { auditLog }: Inputs): readonly Findings[] {
   return withLog(auditLog ?? NO_LOG)(comparison, query);
+}
+
+/** The gaps of the EKS access policies that a principal gets, or gets in more namespaces. */
+export function newAccessPoliciesOf({ before, after }: Comparison): Gap[] {
+  const grantsIn = (policy: Policy): (readonly [string, Gap])[] =>
+    allMembers(policy).flatMap(({ name, principal = name, source, accessPolicies = [] }) =>
+      accessPolicies.flatMap((each) => {
+        const gap = gapOf("access-policy", describeAccessPolicy(name, each), {
+          ...{ resource: "input", source, names: [`user:${name}`], change: "new" },
+          hint: "Have a reviewer check what the policy allows, and add --approved.",
+        });
+        return (each.namespaces ?? [""]).map((scope) => [[principal, each.name, scope].join("\n"), gap] as const);
+      }),
+    );
+  const known = new Map(grantsIn(before.policy));
+  const added = grantsIn(after.policy).flatMap(([key, gap]) => (known.has(key) ? [] : gap));
+  return openGaps(unique(added), after.policy.snapshot);
 }
 
 /** The gaps of the bindings that give a subject a role whose rules are unknown, and did not before. */

@@ -25,7 +25,8 @@ const closedGapsIn = memoize((policy: Policy): number => {
   const { snapshot } = policy;
   if (!snapshot.closed) return 0;
   const unknown = unknownBindingsOf(policy).map(({ gap }) => gap);
-  return snapshot.closed.count + unknown.length - openGaps(unknown, snapshot).length;
+  const people = snapshot.closed.patterns.filter((pattern) => /^(?:user|group):/.test(pattern));
+  return snapshot.closed.count + people.length + unknown.length - openGaps(unknown, snapshot).length;
 });
 
 function sidesOf(about: StateOrComparison | undefined, isStateless: boolean): ReturnType<typeof unwrap> {

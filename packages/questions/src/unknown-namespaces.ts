@@ -1,5 +1,13 @@
 /** A namespace that does not exist gets an answer too, which must not pass for an all-clear. */
-import { closestOutsideSeries, type Gap, gapOf, gapOver, namespacesIn, type Policy } from "@rolegraph/rbac";
+import {
+  closestOutsideSeries,
+  closestPattern,
+  type Gap,
+  gapOf,
+  gapOver,
+  namespacesIn,
+  type Policy,
+} from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import { globsIn } from "./params/namespace.ts";
 
@@ -55,9 +63,12 @@ function doubtsAboutPatterns(
       const isMatched =
         gapOver(policy, "rolebindings") !== undefined ||
         [...namespacesIn(policy), "default"].some((name) => glob.matches(name));
-      return isMatched
-        ? undefined
-        : { text: `No namespace that was read matches ${glob.text}.`, isWrong: policy.snapshot.fromCluster === true };
+      if (isMatched) return undefined;
+      const meant = closestPattern(glob, namespacesIn(policy));
+      return {
+        text: `No namespace that was read matches ${glob.text}.${meant ? ` Did you mean ${meant}?` : ""}`,
+        isWrong: policy.snapshot.fromCluster === true || meant !== undefined,
+      };
     });
     return doubts.includes(undefined) ? [] : (doubts[0] ?? []);
   });

@@ -96,6 +96,7 @@ function nameOfGap(gap: Gap): string {
     "audit-log": "part of the audit log",
     "undefined-role": "the roles that are bound and not defined",
     "unknown-groups": "who is in which group",
+    "unplaced-binding": "where the bindings without a namespace are applied",
     namespace: "the namespace that was asked about",
     discovery: `the API group ${formatGroup(gap.group)}`,
   };

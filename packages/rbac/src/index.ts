@@ -90,7 +90,11 @@ export {
   knownMembers,
   listedGroupsOf,
   type Membership,
+  allMembers,
+  hasUnknownGroups,
+  hasUnknownMembers,
   membershipsOf,
+  templateOf,
   membersInWords,
   membersOf,
   signedInTo,
@@ -163,7 +167,8 @@ export {
   splitResource,
 } from "./rule.ts";
 export { formatRequirement, formatSelector, labelValue, needsKey, requirementsOf, satisfies } from "./selector.ts";
-export { closest, closestName, closestOutsideSeries } from "./spelling.ts";
+export { isWholeAccount, type Joiner, joinersOf, principalOfAccount } from "./change/joiners.ts";
+export { closest, closestName, closestOutsideSeries, closestPattern } from "./spelling.ts";
 export type { BindingSubject, SubjectBinding } from "./subject-index.ts";
 export { type BindingsByScope } from "./subject-index.ts";
 export { SubjectMap } from "./subject-map.ts";

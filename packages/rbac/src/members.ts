@@ -36,17 +36,27 @@ interface Directory {
   readonly byTemplate: ReadonlyMap<Glob, readonly Member[]>;
 }
 
-const directoryOf = memoize(({ snapshot: { groups = [], memberLists = [] } }: Policy): Directory => {
+/** Every entry of every member list, and one for each user of an OpenShift Group. */
+export function allMembers({ snapshot: { groups = [], memberLists = [] } }: Policy): Member[] {
   const ofGroups = groups.flatMap(({ name, users, source }) =>
     users.map((user): Member => ({ name: user, groups: [name], source })),
   );
-  const entries = groupBy([...ofGroups, ...memberLists.flatMap(({ members }) => members)], ({ name }) => name);
+  return [...ofGroups, ...memberLists.flatMap(({ members }) => members)];
+}
+
+/** The user names that a name such as `sso:{{SessionName}}` stands for. Undefined for a plain name. */
+export function templateOf(name: string): Glob | undefined {
+  const parts = name.split(TEMPLATE);
+  return parts.length > 1 ? new Glob(parts.map((part) => Glob.escape(part)).join("*")) : undefined;
+}
+
+const directoryOf = memoize((policy: Policy): Directory => {
+  const entries = groupBy(allMembers(policy), ({ name }) => name);
   const [members, byTemplate] = [new Map<string, string[]>(), new Map<Glob, readonly Member[]>()];
   for (const [user, own] of entries) {
     for (const group of new Set(own.flatMap((entry) => entry.groups))) append(members, group, user);
-    const parts = user.split(TEMPLATE);
-    if (parts.length > 1 && parts.some(Boolean))
-      byTemplate.set(new Glob(parts.map((part) => Glob.escape(part)).join("*")), own);
+    const template = templateOf(user);
+    if (template && !template.matchesAll) byTemplate.set(template, own);
   }
   for (const users of members.values()) users.sort(compareText);
   return { entries, members, templates: [...byTemplate.keys()], byTemplate };
@@ -96,6 +106,23 @@ export function isUnlisted(policy: Policy, { kind, name }: Subject): boolean {
     hasMemberLists(policy.snapshot) &&
     entriesOfUser(policy, name).length === 0
   );
+}
+
+/** Whether nothing tells the groups that this person signs in with. */
+export function hasUnknownGroups(policy: Policy, { kind, name }: Subject): boolean {
+  return (
+    kind === "User" &&
+    !/^(?:system|eks):/.test(name) &&
+    name !== policy.snapshot.viewer?.user &&
+    entriesOfUser(policy, name).length === 0
+  );
+}
+
+const KUBERNETES_GROUP = /^system:(?:masters|nodes|monitoring|bootstrappers(?::.*)?)$/;
+
+/** Whether this is a group that any person may be in: no list names a member, and it is none of Kubernetes' own. */
+export function hasUnknownMembers(policy: Policy, { kind, name }: Subject): boolean {
+  return kind === "Group" && !isImplicitGroup(name) && !KUBERNETES_GROUP.test(name) && !membersOf(policy, name);
 }
 
 /** Like `signedIn`, with the groups that the user is known to be in. */

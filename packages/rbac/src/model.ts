@@ -59,6 +59,8 @@ export interface RbacMetadata extends Declared {
   readonly manager?: string;
   /** The findings that the object's author silenced by annotation. */
   readonly ignore?: readonly string[];
+  /** Neither the manifest nor the user named a namespace. The object is shown in `default`, and may be applied anywhere. */
+  readonly unplaced?: boolean;
 }
 
 export type RoleKind = "Role" | "ClusterRole";
@@ -92,6 +94,8 @@ export interface Binding extends ObjectRef<BindingKind>, RbacMetadata {
   readonly subjects: readonly Subject[];
   /** The manifest spells out `subjects: []`. */
   readonly emptySubjectsList?: boolean;
+  /** With `unplaced`: the accounts among `subjects` that name no namespace, and so go where the binding does. */
+  readonly unplacedAccounts?: readonly string[];
 }
 
 export type RbacObject = Role | Binding;
@@ -186,6 +190,8 @@ export const GAP_TYPES = [
   "undefined-role",
   /** For a proof alone: a user whose groups nobody listed. */
   "unknown-groups",
+  /** For a proof alone: a RoleBinding without a namespace, which may be applied to any. */
+  "unplaced-binding",
 ] as const;
 
 export type GapType = (typeof GAP_TYPES)[number];

@@ -1,4 +1,5 @@
 import { groupBy, memoize } from "./collections.ts";
+import { Glob } from "./glob.ts";
 
 /** Edits (insert, delete, replace, swap) between two words, or `limit + 1` if there are more than `limit`. */
 export function editDistance(a: string, b: string, limit: number): number {
@@ -56,4 +57,41 @@ export function closestOutsideSeries(word: string, candidates: ReadonlySet<strin
   for (const [series, names] of bySeries(candidates))
     if (series !== own) for (const name of names) if (Math.abs(name.length - word.length) <= 2) near.push(name);
   return closest(word, near);
+}
+
+const NAME_CHARACTERS = Array.from("abcdefghijklmnopqrstuvwxyz0123456789-:._@");
+
+/** The patterns that are one slip away, where `undefined` stands for any one character. */
+function* slipsOf(text: string, isShort: boolean): Generator<readonly [string, string | undefined, string]> {
+  yield [text.toLowerCase(), "", ""];
+  const isPlain = (character = "*"): boolean => !"*?\\".includes(character);
+  const isLetter = (character = ""): boolean => /[a-z]/i.test(character);
+  for (let at = 0; at <= text.length; at++) {
+    const [head, one, two] = [text.slice(0, at), text[at], text[at + 1]];
+    if (isPlain(one) && isPlain(two)) yield [head, `${two}${one}`, text.slice(at + 2)];
+    yield [head, undefined, text.slice(at)];
+    // Without its dash, `prod-*` would match `products`. A letter by itself counts through a series.
+    if (isShort || !isLetter(one) || !(isLetter(head.at(-1)) || isLetter(two))) continue;
+    yield [head, "", text.slice(at + 1)];
+    yield [head, undefined, text.slice(at + 1)];
+  }
+}
+
+/** For a name or pattern that matches none of `names`: one that does, and that it is likely a typo for. */
+export function closestPattern(glob: Glob, names: ReadonlySet<string>): string | undefined {
+  const [{ text }, all] = [glob, [...names]];
+  const letters = text.replace(/[^\p{L}\d]/gu, "").length;
+  if (letters < 2 || text.length > 100 || all.some((name) => glob.matches(name))) return undefined;
+  const near = glob.literal === undefined ? undefined : closestOutsideSeries(glob.literal, names);
+  if (near !== undefined) return Glob.escape(near);
+  for (const [head, middle, tail] of slipsOf(text, letters < 4)) {
+    const wide = new Glob(`${head}${middle ?? "?"}${tail}`);
+    const found = all.filter((name) => wide.matches(name));
+    for (const each of found.length === 0 ? [] : middle === undefined ? NAME_CHARACTERS : [middle]) {
+      const meant = new Glob(head + each + tail);
+      if (seriesOf(meant.text.replaceAll("*", "-")) === seriesOf(text.replaceAll("*", "-"))) continue;
+      if (found.some((name) => meant.matches(name))) return meant.text;
+    }
+  }
+  return undefined;
 }

@@ -36,7 +36,9 @@ export function* readInput(
   const namespace = defaultNamespace ?? under.namespace;
   if ("files" in input) return readManifests(input.files, namespace);
   const kubernetesVersion = under.base?.defaults ?? under.base?.snapshot.kubernetesVersion;
-  const { files, ...around } = yield* resultOf(portOf(ports, "manifests")(input, { namespace, kubernetesVersion }));
+  const { files, ...around } = yield* resultOf(
+    portOf(ports, "manifests")(input, { namespace: namespace ?? "default", kubernetesVersion }),
+  );
   const manifests = readManifests(files, namespace, around);
   // A chart may well render nothing.
   const mayBeEmpty =

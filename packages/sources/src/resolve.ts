@@ -22,11 +22,11 @@ import { readInput } from "./read-input.ts";
 import type { ReadSource, RemoteSource, ResolvedSource, Source } from "./source.ts";
 import { defaultsBase, type State, stateOver, versionUnder } from "./state.ts";
 
-const NOTHING: ReadSource = { namespace: "default", notes: [] };
+const NOTHING: ReadSource = { notes: [] };
 
 function* readRemote(source: RemoteSource, ports: Ports): Steps<ReadSource> {
   const port = portOf(ports, source.kind) as (source: RemoteSource) => Awaitable<RemoteSnapshot>;
-  const { file, namespace = "default", notes = [] } = yield* resultOf(port(source));
+  const { file, namespace, notes = [] } = yield* resultOf(port(source));
   return { base: file, namespace, notes };
 }
 

@@ -63,6 +63,8 @@ export interface Violation {
 export function sentenceOf({
   kind,
   spec,
+  subjects,
+  limits,
   requests: { verbs, resources, except = [], urls = [], names, namespaces },
 }: Check): string {
   const list = (words: readonly string[]): string => joinWords(words, 4, kind === "must" ? "and" : "or");
@@ -84,7 +86,7 @@ export function sentenceOf({
         : who === ""
           ? "Nobody may"
           : `Only ${who} may`;
-  return `${lead} ${what}${spec.indirect ? ", even indirectly" : ""}.`;
+  return `${lead} ${what}${spec.indirect ? ", even indirectly" : ""}${limits.size > 0 ? `, ${limits.size === subjects.length ? "each" : "some"} in certain namespaces only` : ""}.`;
 }
 
 function wordsFor(policy: Policy, request: Request, { requests }: Check): string {

@@ -55,6 +55,7 @@ function describeIssue(issue: z.core.$ZodIssue, path: FieldPath): string {
   const wanted = new Map(
     Object.entries({
       boolean: "true or false",
+      record: "a map of subjects and their namespaces",
       array: "a list, each entry after a dash",
       object: "a map of keys and values",
     }),
@@ -67,6 +68,7 @@ function faultsOfCombination({ indirect, existingNamespaces, can, ...spec }: Che
   if (!kind) return [["name", "This check needs one of only, never and must."]];
   if (second)
     return [[second, `A check takes one of only, never and must, and this has ${kind} too. Make it two checks.`]];
+  if (spec.onlyIn && (kind !== "only" || indirect)) return [["onlyIn", "onlyIn goes with only, and without indirect."]];
   if (indirect && kind === "must")
     return [["indirect", "indirect goes with only or never: access that someone must have is direct."]];
   return existingNamespaces && !(kind === "must" && can.namespaces)

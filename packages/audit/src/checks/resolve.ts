@@ -2,12 +2,15 @@
 import { dnsLabel, dnsSubdomain, type FieldPath } from "@rolegraph/manifests";
 import {
   adviceOnVerb,
+  closest,
   closestOutsideSeries,
+  closestPattern,
   EVERYTHING,
   formatRef,
   gapOver,
   getOrCreate,
   Glob,
+  groupBy,
   isSpecialVerb,
   joinResource,
   joinWords,
@@ -23,6 +26,7 @@ import {
   type ResourcePattern,
   roleBindingScope,
   type Severity,
+  splitResource,
   STANDARD_VERBS,
   type Subject,
   unique,
@@ -50,6 +54,8 @@ export interface Check {
   readonly spec: CheckSpec;
   readonly requests: RequestPatterns;
   readonly subjects: readonly SubjectPattern[];
+  /** Those of `subjects` that `onlyIn` confines, with their namespaces. */
+  readonly limits: ReadonlyMap<SubjectPattern, readonly Glob[]>;
 }
 
 /** One entry of a list, and the ways to object to it. */
@@ -59,6 +65,8 @@ interface Word {
   error(message: string): void;
   /** The same, unless the file vouches for the word. */
   doubt(message: string): void;
+  /** The word matches nothing, and nearly matches something. The check is decided as it is written, and cannot hold. */
+  misspelt(message: string): void;
   /** The word matches nothing today, which may be as it should. */
   warn(message: string): void;
 }
@@ -122,14 +130,13 @@ function resolveNamespace(policy: Policy, word: Word): Glob {
   const fault = dnsLabel(glob.instance() ?? "");
   if (fault) word.error(`No namespace can be called "${word.text}": a name ${fault}. The wildcards are * and ?.`);
   else if (glob.literal === undefined) {
-    if (![...known].some((name) => glob.matches(name)))
-      word.warn(`No namespace that was read matches "${word.text}", so only cluster-wide grants count.`);
+    if ([...known].some((name) => glob.matches(name))) return glob;
+    const [lead, meant] = [`No namespace that was read matches "${word.text}"`, closestPattern(glob, known)];
+    if (meant) word.misspelt(`${lead}. Did you mean ${meant}?`);
+    else word.warn(`${lead}, so only cluster-wide grants count.`);
   } else if (!known.has(glob.literal) && glob.literal !== "default") {
-    const [lead, meant] = [
-      `Nothing that was read is in a namespace ${glob.literal}`,
-      closestOutsideSeries(glob.literal, known),
-    ];
-    if (meant && !gapOver(policy, "rolebindings", glob.literal)) word.doubt(`${lead}. Did you mean ${meant}?`);
+    const [lead, meant] = [`Nothing that was read is in a namespace ${glob.literal}`, closestPattern(glob, known)];
+    if (meant && !gapOver(policy, "rolebindings", glob.literal)) word.misspelt(`${lead}. Did you mean ${meant}?`);
     else word.warn(`${lead}, so only cluster-wide grants count.`);
   }
   return glob;
@@ -143,6 +150,38 @@ const subjectsByName = memoize((policy: Policy) => {
     byName.get(getOrCreate(nearest, name, () => closestOutsideSeries(name, names) ?? ""));
   return { byName, nearestTo };
 });
+
+const namesByKind = memoize((policy: Policy) => {
+  const byKind = groupBy(subjectsIn(policy).values(), ({ kind }) => kind);
+  return new Map(Array.from(byKind, ([kind, subjects]) => [kind, new Set(subjects.map(qualifiedName))]));
+});
+
+/** For a pattern that matches no known subject: the one that it is likely a typo for. */
+function patternMeant(policy: Policy, { kind, namespace, name }: SubjectPattern): string | undefined {
+  const place = namespace && closestPattern(namespace, namespacesIn(policy));
+  if (place) return `${kind}/${place}/${name.text}`;
+  const names = [...(namesByKind(policy).get(kind) ?? [])];
+  const inPlace =
+    namespace &&
+    names.flatMap((each) => {
+      const { resource, subresource = "" } = splitResource(each);
+      return namespace.matches(resource) ? subresource : [];
+    });
+  const meant = closestPattern(name, new Set(inPlace ?? names));
+  return meant && [kind, namespace?.text ?? [], meant].flat().join("/");
+}
+
+const objectNamesIn = memoize(
+  ({ snapshot }: Policy) =>
+    new Set(snapshot.roles.flatMap(({ rules }) => rules.flatMap(({ resourceNames = [] }) => resourceNames))),
+);
+
+function resolveName(policy: Policy, word: Word): Glob {
+  const glob = new Glob(word.text);
+  const meant = closestPattern(glob, objectNamesIn(policy.withoutBindings));
+  if (meant) word.misspelt(`No rule that was read names an object "${word.text}". Did you mean ${meant}?`);
+  return glob;
+}
 
 /** An unused entry under `only` lets nobody in, so it costs no search for what was meant unless the list is short. */
 const MAX_SPELLCHECKED = 50;
@@ -162,42 +201,54 @@ function resolveSubject(policy: Policy, word: Word, kind: Check["kind"], spellch
   } else if (!subject) {
     if (kind === "only" || [...known.values()].some((each) => matchesSubject(pattern, each))) return [pattern];
     if (kind === "must") word.error(`No subject that was read matches "${word.text}", so the check can match nothing.`);
-    else word.warn(`No binding that was read names a subject like "${word.text}".`);
+    else {
+      const [message, meant] = [
+        `No binding that was read names a subject like "${word.text}".`,
+        patternMeant(policy, pattern),
+      ];
+      if (meant) word.misspelt(`${message} Did you mean ${meant}?`);
+      else word.warn(message);
+    }
   } else if (
     !known.has(idOf(subject)) &&
     !isBroad(subject) &&
     !(subject.kind === "ServiceAccount" && accountExists(policy, subject))
   ) {
     const [name, { byName, nearestTo }] = [qualifiedName(subject), subjectsByName(policy)];
-    const meant = byName.get(name) ?? subjectMeant(subject) ?? (spellcheck ? nearestTo(name) : undefined);
-    const message = `No binding that was read names ${formatRef(subject)}.${meant ? ` Did you mean ${patternOf(meant)}?` : ""}`;
+    const near = byName.get(name) ?? subjectMeant(subject) ?? (spellcheck ? nearestTo(name) : undefined);
+    const meant = near ? patternOf(near) : kind === "never" ? patternMeant(policy, pattern) : undefined;
+    const message = `No binding that was read names ${formatRef(subject)}.${meant ? ` Did you mean ${meant}?` : ""}`;
     // Under only and must, a misspelt subject makes the check fail by itself.
-    if (kind === "never" && meant) word.doubt(message);
+    if (kind === "never" && meant) word.misspelt(message);
     else if (kind === "never" || meant) word.warn(message);
   }
   return [pattern];
 }
 
-/** The check is absent if one of the problems is an error. */
+/** The check is absent if one of the problems is an error, other than the `typos`. */
 export function resolveCheck(
   policy: Policy,
   { name, spec, known, sourceAt }: WrittenCheck,
-): { check?: Check; problems: Problem[] } {
-  const problems: Problem[] = [];
+): { check?: Check; problems: Problem[]; typos: Problem[] } {
+  const [problems, typos]: [Problem[], Problem[]] = [[], []];
   const kind = CHECK_KINDS.find((each) => spec?.[each] !== undefined);
-  if (!spec || !kind) return { problems };
+  if (!spec || !kind) return { problems, typos };
   const wordsOf = (given: string | readonly string[] | undefined, ...path: FieldPath): Word[] =>
     [given ?? []].flat().flatMap((entry, index) =>
       // Names of subjects and objects may hold commas and spaces.
       (path.length === 1 || path[1] === "resourceNames" ? [entry] : entry.trim().split(/[\s,;]+(?=[^\s,;])/)).map(
         (text): Word => {
-          const report = (severity: Severity, message: string): void =>
-            void problems.push({ code: "policy", severity, message, source: sourceAt(...path, index) });
+          const report = (severity: Severity, message: string, list = problems): void =>
+            void list.push({ code: "policy", severity, message, source: sourceAt(...path, index) });
+          const doubt = (message: string, list: Problem[]): void =>
+            void (
+              known.has(text) || report("error", `${message} If it is right as it stands, list it under known.`, list)
+            );
           return {
             text,
             error: (message) => report("error", message),
-            doubt: (message) =>
-              void (known.has(text) || report("error", `${message} If it is right as it stands, list it under known.`)),
+            doubt: (message) => doubt(message, problems),
+            misspelt: (message) => doubt(message, typos),
             warn: (message) => void (known.has(text) || report("warning", message)),
           };
         },
@@ -216,7 +267,7 @@ export function resolveCheck(
   const namespaces =
     spec.can.namespaces === undefined ? undefined : inCan("namespaces").map((word) => resolveNamespace(policy, word));
   const names =
-    spec.can.resourceNames === undefined ? undefined : inCan("resourceNames").map(({ text }) => new Glob(text));
+    spec.can.resourceNames === undefined ? undefined : inCan("resourceNames").map((word) => resolveName(policy, word));
   const resources = others.map((word) => {
     const pattern = patternIn(word);
     checkReach(policy, word, pattern, { verbs, namespaces }, kind);
@@ -237,9 +288,25 @@ export function resolveCheck(
     namespaces,
   };
   const named = wordsOf(spec[kind], kind);
-  const subjects = named.flatMap((word) =>
-    resolveSubject(policy, word, kind, kind !== "only" || named.length <= MAX_SPELLCHECKED),
-  );
+  const [onlyIn, limits] = [new Map(Object.entries(spec.onlyIn ?? {})), new Map<SubjectPattern, Glob[]>()];
+  const subjects = named.flatMap((word) => {
+    const patterns = resolveSubject(policy, word, kind, kind !== "only" || named.length <= MAX_SPELLCHECKED);
+    const globs = wordsOf(onlyIn.get(word.text), "onlyIn", word.text).map(({ text }) => new Glob(text));
+    for (const pattern of globs.length > 0 ? patterns : []) limits.set(pattern, globs);
+    return patterns;
+  });
+  // A key that is not under only lets nobody in. A misspelt one would leave its entry without the limit.
+  const entries = new Set(named.map(({ text }) => text));
+  for (const key of onlyIn.keys()) {
+    const meant = entries.has(key)
+      ? undefined
+      : closest(
+          key,
+          [...entries].filter((text) => !onlyIn.has(text)),
+        );
+    const message = `"${key}" is not under only. Did you mean ${meant ?? ""}?`;
+    if (meant) typos.push({ code: "policy", severity: "error", message, source: sourceAt("onlyIn", key) });
+  }
 
   const isValid = (): boolean => problems.every(({ severity }) => severity !== "error");
   const set = requestSetIn(policy, requests);
@@ -248,10 +315,17 @@ export function resolveCheck(
   if (spec.existingNamespaces && set.namespaces(false).next().done)
     inCan("namespaces")[0]?.error("With existingNamespaces, the check can match nothing.");
   const takesAll = (wanted: Subject["kind"]): boolean =>
-    subjects.some((each) => each.kind === wanted && each.name.matchesAll && each.namespace?.matchesAll !== false);
+    subjects.some(
+      (each) =>
+        !limits.has(each) && each.kind === wanted && each.name.matchesAll && each.namespace?.matchesAll !== false,
+    );
   if (kind === "only" && takesAll("User") && takesAll("Group") && takesAll("ServiceAccount"))
     named[0]?.error("This lets everyone in, so the check can match nothing.");
-  return { check: isValid() ? { name, kind, spec, requests, subjects } : undefined, problems };
+  return {
+    check: isValid() ? { name, kind, spec, requests, subjects, limits } : undefined,
+    problems: [...problems, ...typos],
+    typos,
+  };
 }
 
 export function requestSetIn(policy: Policy, requests: RequestPatterns): RequestSet {

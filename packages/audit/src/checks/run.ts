@@ -5,12 +5,14 @@ import {
   type Gap,
   hidingGaps,
   listOfGap,
+  memoize,
   type Policy,
   type Problem,
   type SourceLocation,
 } from "@rolegraph/rbac";
 import { tracked } from "../progress.ts";
 import { sentenceOf } from "./describe.ts";
+import { doubtsOf } from "./doubts.ts";
 import { readPolicyFiles, type WrittenCheck } from "./policy-file.ts";
 import { resolveCheck } from "./resolve.ts";
 import type { CheckSpec } from "./schema.ts";
@@ -18,7 +20,12 @@ import { type CheckEvaluation, CheckEvaluator, type RawViolation } from "./viola
 
 export interface CheckRun {
   readonly problems: readonly Problem[];
-  readonly checks: readonly { readonly written: WrittenCheck; readonly evaluation?: CheckEvaluation }[];
+  readonly checks: readonly {
+    readonly written: WrittenCheck;
+    readonly evaluation?: CheckEvaluation;
+    /** The errors that leave the check decided, and keep it from holding. */
+    readonly typos: readonly Problem[];
+  }[];
 }
 
 const lastRuns = new WeakMap<Policy, { key: string; run: CheckRun }>();
@@ -30,9 +37,9 @@ export function runChecks(policy: Policy, files: readonly ManifestFile[]): Check
   const [read, evaluator] = [readPolicyFiles(files), new CheckEvaluator(policy)];
   const problems = [...read.problems];
   const checks = Array.from(tracked("Deciding the checks", read.checks), (written) => {
-    const { check, problems: own } = resolveCheck(policy, written);
+    const { check, problems: own, typos } = resolveCheck(policy, written);
     for (const problem of own) problems.push(problem);
-    return { written, evaluation: check && evaluator.decide(check) };
+    return { written, typos, evaluation: check && evaluator.decide(check) };
   });
   problems.sort(
     (a, b) => compareText(a.source?.file ?? "", b.source?.file ?? "") || (a.source?.line ?? 0) - (b.source?.line ?? 0),
@@ -70,9 +77,14 @@ export function certainViolations(
   return !evaluation || (evaluation.check.kind === "must" && inputGaps.length > 0) ? [] : evaluation.violations;
 }
 
+/** The gaps that keep a check without violations from being proved, beyond those of the input. */
+export const gapsOfCheck = memoize((evaluation: CheckEvaluation): readonly Gap[] =>
+  evaluation.violations.length > 0 ? [] : doubtsOf(evaluation),
+);
+
 export function summaryOfCheck(
   policy: Policy,
-  { written: { name, spec, sourceAt }, evaluation }: CheckRun["checks"][number],
+  { written: { name, spec, sourceAt }, evaluation, typos }: CheckRun["checks"][number],
   inputGaps: readonly Gap[],
 ): CheckSummary {
   const violations = certainViolations(evaluation, inputGaps).length;
@@ -80,9 +92,11 @@ export function summaryOfCheck(
   // An invalid object may well violate the check once it is mended.
   const isUnread =
     inputGaps.length > 0 ||
+    (evaluation && gapsOfCheck(evaluation).length > 0) ||
     problems.some(dropsInput) ||
     hidingGaps(gaps).some((gap) => spec && gapBearsOnCheck(gap, spec));
-  const verdict = !evaluation ? "invalid" : violations > 0 ? "violated" : isUnread ? "unknown" : "holds";
+  const verdict =
+    violations > 0 ? "violated" : !evaluation || typos.length > 0 ? "invalid" : isUnread ? "unknown" : "holds";
   return {
     name,
     description: spec?.description,

@@ -26,6 +26,11 @@ function buildSchemas() {
     description: z.optional(z.string().check(z.describe("Why the rule exists. It is shown with each violation."))),
     can: can.check(z.describe("The requests that the check is about.")),
     only: z.optional(words(`Whoever else may make any such request is a violation. ${spelling}`, 0)),
+    onlyIn: z.optional(
+      z
+        .record(word, words("Namespaces, with * and ? as wildcards."))
+        .check(z.describe("For entries of only: the namespaces outside which that entry allows nothing.")),
+    ),
     never: z.optional(words(`None of these may make any such request. ${spelling}`)),
     must: z.optional(words(`Each of these must be allowed every such request. ${spelling}`)),
     indirect: flag("With only or never: also by running a pod, creating a token, impersonating, binding, and so on."),

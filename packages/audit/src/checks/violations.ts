@@ -2,17 +2,21 @@
 import {
   allBindingsFor,
   getOrCreate,
+  groupBy,
   identityIn,
   identityOf,
   isSuperuser,
   MASTERS,
   type Match,
+  membersOf,
+  memoize,
   plainRulesOf,
   type Policy,
   type Request,
   RequestSet,
   rulesWithin,
   type Subject,
+  subjectOfUser,
   unique,
   verdictOf,
   whoCanAny,
@@ -104,23 +108,57 @@ export class CheckEvaluator {
         ? [...new Map([...subjects.known(), ...subjects.future()].map((each) => [idOf(each), each])).values()]
         : undefined;
 
-    const direct = suspects ? this.allowedAmong(check, set, suspects) : this.outsiders(check, set, subjects);
+    const direct = suspects ? this.allowedAmong(check, set, suspects) : this.outsiders(check, set);
     const evaluation = { policy, check, set, violations: [...direct.values()] };
     return check.spec.indirect ? this.withIndirect(evaluation, subjects, suspects) : evaluation;
   }
 
-  /** For `only`. A group answers for its members. */
-  private outsiders(check: Check, set: RequestSet, allowed: SubjectSet): Map<string, RawViolation> {
-    const found = new Map<string, RawViolation>();
-    for (const holder of whoCanAny(this.policy, set, (subject) => allowed.has(canonical(subject)))) {
-      const subject = canonical(holder.subject);
-      const matches = counting(this.policy, check, holder.subject, holder.matches);
+  /** For `only`: whom the check allows in a namespace or, without one, cluster-wide. */
+  readonly allowedIn = memoize(
+    ({ subjects, limits }: Check): ((namespace: string | undefined) => Pick<SubjectSet, "has">) => {
+      const everywhere = new SubjectSet(
+        subjects.filter((each) => !limits.has(each)),
+        this.policy,
+      );
+      const entries = [...limits].flatMap(([pattern, globs]) => globs.map((glob) => ({ pattern, glob })));
+      const [byNamespace, sets] = [groupBy(entries, ({ glob }) => glob.literal), new Map<string, SubjectSet>()];
+      const limitedTo = (namespace: string): SubjectSet => {
+        const near = [...(byNamespace.get(namespace) ?? []), ...(byNamespace.get(undefined) ?? [])];
+        return new SubjectSet(
+          near.flatMap(({ pattern, glob }) => (glob.matches(namespace) ? pattern : [])),
+          this.policy,
+        );
+      };
+      return (namespace) =>
+        namespace === undefined || limits.size === 0
+          ? everywhere
+          : {
+              has: (subject) =>
+                everywhere.has(subject) || getOrCreate(sets, namespace, () => limitedTo(namespace)).has(subject),
+            };
+    },
+  );
+
+  /** For `only`. A group answers for its members, unless the grant is Kubernetes' own: a person who joins that group is not exempt. */
+  private outsiders(check: Check, set: RequestSet): Map<string, RawViolation> {
+    const [found, allowedIn] = [new Map<string, RawViolation>(), this.allowedIn(check)];
+    const allowed = allowedIn(undefined);
+    const add = (subject: Subject, all: readonly Match[]): void => {
+      const matches = all.filter(({ subjectBinding }) => !allowedIn(subjectBinding.binding.namespace).has(subject));
       if (matches.length > 0)
         found.set(idOf(subject), {
           check,
           subject,
           matches: [...(found.get(idOf(subject))?.matches ?? []), ...matches],
         });
+    };
+    for (const holder of whoCanAny(this.policy, set, (subject) => allowed.has(canonical(subject)))) {
+      const { kind, name } = holder.subject;
+      const matches = counting(this.policy, check, holder.subject, holder.matches);
+      add(canonical(holder.subject), matches);
+      const members = kind === "Group" ? membersOf(this.policy, name) : undefined;
+      const exempt = members ? holder.matches.filter((match) => !matches.includes(match)) : [];
+      for (const member of members ?? []) add(subjectOfUser(member), exempt);
     }
     if (check.spec.builtIn && !allowed.has(SUPERUSERS))
       getOrCreate(found, idOf(SUPERUSERS), () => ({ check, subject: SUPERUSERS, matches: [] }));

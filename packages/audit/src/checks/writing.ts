@@ -1,6 +1,8 @@
 /** Writes checks that hold today: a whole starting file, or one check to add to a file. */
 import { type ManifestFile, toYaml } from "@rolegraph/manifests";
 import {
+  formatGap,
+  type Gap,
   Glob,
   isUrlRequest,
   joinWords,
@@ -90,7 +92,8 @@ const DANGEROUS: readonly { name: string; why: string; can: Requests }[] = [
 ];
 
 const GUIDE = `# Rules for who may do what, which "rolegraph check --policy FILE" proves over all requests.
-# Each list below is who holds the permission today, so every check holds and a new holder fails it.
+# Each list below is who holds the permission today, so a new holder fails the check.
+# "onlyIn" keeps a holder to today's namespaces, so one more namespace fails it too.
 # Read the lists, and take out whoever should not be there.
 #
 # A check has "can" and one of these. Subjects and namespaces take * and ?.
@@ -129,7 +132,8 @@ function entryFor(policy: Policy, name: string, can: Requests): string {
       "No check can be made of this request.",
       problems.find(({ severity }) => severity === "error")?.message ?? "",
     );
-  const holders = new CheckEvaluator(policy).decide(check).violations.map(({ subject, matches }) => {
+  const { violations } = new CheckEvaluator(policy).decide(check);
+  const holders = violations.map(({ subject, matches }) => {
     const ways = unique(
       matches.map(
         ({ subjectBinding: { binding } }) =>
@@ -138,21 +142,29 @@ function entryFor(policy: Policy, name: string, can: Requests): string {
     );
     return `    - ${toYaml(patternOf(subject)).trimEnd()} # ${asComment(joinWords(ways, 2))}\n`;
   });
+  const limits = violations.flatMap(({ subject, matches }) => {
+    const scopes = unique(matches.map(({ subjectBinding }) => subjectBinding.binding.namespace));
+    return can.namespaces || scopes.includes(undefined) ? [] : [[patternOf(subject), scopes] as const];
+  });
+  const onlyIn = limits.length > 0 ? `  onlyIn:\n${indent(toYaml(Object.fromEntries(limits), 1), "    ")}` : "";
   const requests = toYaml(can, 1).replace(/^(?=.)/gm, "    ");
-  return `- ${toYaml({ name })}  can:\n${requests}  only:${holders.length === 0 ? " []" : ""}\n${holders.join("")}`;
+  return `- ${toYaml({ name })}  can:\n${requests}  only:${holders.length === 0 ? " []" : ""}\n${holders.join("")}${onlyIn}`;
 }
 
 function indent(text: string, by: string): string {
   return text.replace(/^(?=.)/gm, by);
 }
 
-/** `warning` says what could not be read. */
-export function startingPolicy(policy: Policy, warning?: string): string {
+/** `gaps` are what could not be analysed. */
+export function startingPolicy(policy: Policy, gaps: readonly Gap[] = []): string {
   const served = DANGEROUS.filter(({ can }) =>
     [can.resources].flat().every((name) => !resolveResource(policy, name).fault),
   );
   const entries = served.map(({ name, why, can }) => indent(`# ${why}\n${entryFor(policy, name, can)}`, "  "));
-  return `${GUIDE}${warning ? `#\n# ${asComment(warning)} The lists may lack holders.\n` : ""}${HEAD}${entries.join("\n")}${EXAMPLES}`;
+  const told = gaps.map((gap) => `#   ${asComment(`${formatGap(gap)}. ${gap.hint ?? ""}`.trim())}\n`).join("");
+  const warning =
+    told && `#\n# The lists may lack holders, and checks are unknown until these gaps are closed:\n${told}`;
+  return `${GUIDE}${warning}${HEAD}${entries.join("\n")}${EXAMPLES}`;
 }
 
 /** The file's text with a new first check, which holds the request to those who may make it today. */

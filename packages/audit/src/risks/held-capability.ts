@@ -12,6 +12,8 @@ export interface StepOutline {
   readonly to: readonly StepTarget[];
   readonly isConditional: boolean;
   readonly isNamed: boolean;
+  /** Some permission of the step is held for certain objects only. */
+  readonly isLimited: boolean;
   readonly isSole: boolean;
   /** Where the cause is: among the step's needs, among that need's matches, and among the scope's bindings. */
   readonly cause: { readonly need: number; readonly match: number; readonly subjectBinding: number } | undefined;
@@ -56,6 +58,7 @@ export function outlineOf(
     to,
     isConditional: condition !== undefined,
     isNamed: needs[0]?.names !== undefined,
+    isLimited: needs.some(({ names, among }) => names ?? among),
     isSole,
     cause,
     rules,
@@ -96,6 +99,13 @@ export class HeldCapability {
   /** The permission that matters most is held for some names only. */
   get isNamed(): boolean {
     return this.outline.isNamed;
+  }
+
+  /** The objects to which the rule's steps in this scope are limited. Undefined if this step has no such limit. */
+  get names(): string[] | undefined {
+    if (!this.outline.isLimited) return undefined;
+    const needs = this.riskRule.steps(permissionsIn(this.scope)).flatMap((step) => step.needs);
+    return needs.flatMap(({ names, among }) => among ?? names ?? []);
   }
 
   /** The whole step rests on one binding. */

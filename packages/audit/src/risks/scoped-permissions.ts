@@ -42,6 +42,8 @@ export function permission(verbs: string, group: string, resources: string): Per
 export interface HeldPermission {
   /** Undefined for every name. */
   readonly names: readonly string[] | undefined;
+  /** Where a step needs only one of several objects: those of them that are held, unless any name is. */
+  readonly among?: readonly string[];
   readonly matches: readonly Match[];
 }
 
@@ -262,12 +264,13 @@ export class ScopedPermissions {
     const gives = ({ rule: { resourceNames } }: EffectiveRule): boolean =>
       !resourceNames?.length || names.some((name) => resourceNames.includes(name));
     const held = this.held(wanted);
+    const among = held?.names && names.filter((name) => coversName(held, name));
     if (!held || held.matches.every(({ rules }) => rules.every(gives)))
-      return held && { names: undefined, matches: held.matches };
+      return held && { names: undefined, among, matches: held.matches };
     const matches = held.matches
       .map(({ subjectBinding, rules }) => ({ subjectBinding, rules: rules.filter(gives) }))
       .filter(({ rules }) => rules.length > 0);
-    return matches.length > 0 ? { names: undefined, matches } : undefined;
+    return matches.length > 0 ? { names: undefined, among, matches } : undefined;
   }
 }
 

@@ -70,7 +70,7 @@ class CapabilityRisk implements SubjectRisk {
   }
 }
 
-function risksOfSubject(
+export function risksOfSubject(
   policy: Policy,
   subject: Subject,
   capabilities: readonly HeldCapability[],
@@ -80,12 +80,13 @@ function risksOfSubject(
   const broad = isBroad(subject);
   for (const capability of capabilities) {
     const last = subjectRisks[subjectRisks.length - 1]?.capability;
-    // Two ways to use one capability in one scope are one risk.
-    if (
-      capability.subjectBinding &&
-      (last?.riskRule !== capability.riskRule || last.scope.namespace !== capability.scope.namespace)
-    )
-      subjectRisks.push(new CapabilityRisk(subject, severityOfCapability(capability, broad), capability));
+    if (!capability.subjectBinding) continue;
+    // Two ways to use one capability in one scope are one risk, which is as bad as the wider.
+    if (last?.riskRule === capability.riskRule && last.scope.namespace === capability.scope.namespace) {
+      if (!last.isNamed || capability.isNamed) continue;
+      subjectRisks.pop();
+    }
+    subjectRisks.push(new CapabilityRisk(subject, severityOfCapability(capability, broad), capability));
   }
   let bySubjectBinding: Map<SubjectBinding, HeldCapability[]> | undefined;
   const worstOf = (subjectBinding: SubjectBinding, except?: RiskRule): Severity | undefined => {

@@ -1,5 +1,6 @@
 import { compareText } from "@rolegraph/rbac";
-import { normalize } from "../text/decode.ts";
+import { partAsWritten } from "../text/as-written.ts";
+import { normalize, withoutControls } from "../text/decode.ts";
 import { dig, isRecord, type FieldPath, type Place } from "../text/document.ts";
 import { documentsOf } from "../text/documents.ts";
 import { segmentsOf } from "../text/segments.ts";
@@ -35,10 +36,11 @@ function isTarget({ object, source }: Fix, value: unknown, place: Place): boolea
 }
 
 function applyEdit(text: string, fix: Fix, edit: Edit): string | undefined {
-  const segment = segmentsOf(normalize(text), quietly).findLast(
-    ({ firstLine }) => firstLine <= (fix.source?.line ?? 1),
-  );
-  const parsed = segment && parseYaml(segment.lines, segment.firstLine);
+  const { intact, rest } = partAsWritten(withoutControls(text).replace(/^\uFEFF/, ""));
+  const segment = [...intact, ...segmentsOf(normalize(rest), quietly)]
+    .sort((a, b) => a.firstLine - b.firstLine)
+    .findLast(({ firstLine }) => firstLine <= (fix.source?.line ?? 1));
+  const parsed = segment && parseYaml(segment.lines, segment.firstLine, "document" in segment);
   if (!parsed || "failure" in parsed || !parsed.documents[0]) return undefined;
   const { outline } = parsed;
   const { value, place } = parsed.documents[0];

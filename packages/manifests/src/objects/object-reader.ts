@@ -9,6 +9,8 @@ export interface ReadContext {
   readonly kind: string;
   readonly version: string;
   readonly defaultNamespace: string;
+  /** Nobody gave `defaultNamespace`, so an object that names no namespace may be applied to any. */
+  readonly isNamespaceOpen?: boolean;
   /** The object comes straight from an API server, so it counts as valid and its stored rules are enforced. */
   readonly live: boolean;
   /** The texts that have passed each rule. Absent for a live object. */

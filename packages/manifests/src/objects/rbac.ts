@@ -78,10 +78,15 @@ function readSelectors(object: Fields, reading: ReadContext): LabelSelector[] | 
   });
 }
 
+function isUnplaced(object: Fields, { isNamespaceOpen }: ReadContext): boolean {
+  return isNamespaceOpen === true && object.child("metadata").string("namespace") === "";
+}
+
 export const readRole: ObjectReader = (object, reading) => {
   const kind = reading.kind === "Role" ? "Role" : "ClusterRole";
   object.only(kind === "Role" ? ROLE_FIELDS : CLUSTER_ROLE_FIELDS);
   const metadata = readRbacMetadata(kind, object, reading);
+  if (kind === "Role" && isUnplaced(object, reading)) Object.assign(metadata, { unplaced: true });
   const rules = object.children("rules");
   // Spreading is several times slower, and this runs for every object of a cluster.
   const role: Role = Object.assign(metadata, {
@@ -145,6 +150,13 @@ export const readBinding: ObjectReader = (object, reading) => {
     subjects: object.children("subjects").map((subject) => readSubject(subject, reading, metadata.namespace)),
   });
   keepPrivateMetadata(binding, object);
+  if (kind === "RoleBinding" && isUnplaced(object, reading)) {
+    const accounts = object
+      .children("subjects")
+      .filter((each) => each.string("kind") === "ServiceAccount" && each.string("namespace") === "");
+    const unplacedAccounts = accounts.length > 0 ? accounts.map((each) => each.string("name")) : undefined;
+    Object.assign(binding, { unplaced: true, unplacedAccounts });
+  }
   const isEmptied = !reading.live && object.has("subjects") && binding.subjects.length === 0;
   return [{ rbac: isEmptied ? { ...binding, emptySubjectsList: true } : binding }];
 };

@@ -11,11 +11,14 @@ export function streamDecoder(): (chunk: Uint8Array) => string {
   return (chunk) => (decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8")).decode(chunk, { stream: true });
 }
 
-/** Unifies line ends and drops what is invisible: byte order marks, zero-width spaces, terminal colours. */
-export function normalize(text: string): string {
-  if (!["\r", "\uFEFF", "\u200B", "\u001A", "\u001B"].some((char) => text.includes(char))) return text;
+/** Unifies line ends, and drops terminal colours and the mark that ends a DOS file. YAML allows neither. */
+export function withoutControls(text: string): string {
+  if (!["\r", "\u001A", "\u001B"].some((char) => text.includes(char))) return text;
   // oxlint-disable-next-line no-control-regex -- escape sequences are what it looks for
-  return text.replace(/\r{1,2}\n|\r|[\uFEFF\u200B\u001A]|\u001B\[[0-9;]*[mK]/g, (found) =>
-    found[0] === "\r" ? "\n" : "",
-  );
+  return text.replace(/\r{1,2}\n|\r|\u001A|\u001B\[[0-9;]*[mK]/g, (found) => (found[0] === "\r" ? "\n" : ""));
+}
+
+/** Also drops what is invisible: byte order marks and zero-width spaces. */
+export function normalize(text: string): string {
+  return withoutControls(text).replace(/[\uFEFF\u200B]/g, "");
 }

@@ -66,7 +66,7 @@ describe("gives the same objects as a clean file, and true lines", () => {
     ["tabs", tabbed(CLEAN), 1, "4 warning tabs", "16 warning tabs"],
     ["non-breaking spaces", CLEAN.replaceAll(" ", "\u00A0"), 1],
     ["zero-width spaces", CLEAN.replace("shop", "shop\u200B"), 1, "5 note zero-width-space"],
-    ["curly quotes", CLEAN.replace(/"(.*?)"/g, "“$1”"), 1, "7 warning curly-quotes"],
+    ["curly quotes that kubectl refuses", CLEAN.replace("shop", "“shop”"), 1, "5 warning curly-quotes"],
     ["long dashes", CLEAN.replace("---", "—").replaceAll("- ", "– "), 1],
     ["a block indented as a whole", prefixed(CLEAN, "    "), 1],
     ["an indented block whose first line lost its indent", prefixed(CLEAN, "    ").trimStart(), 1],
@@ -133,6 +133,9 @@ test.each([
 test.each([
   ["a wide space in plain YAML", "山田\u3000太郎", (name) => BINDING.replace("José", name)],
   ["a non-breaking space in quotes", "a\u00A0 b", (name) => BINDING.replace("José", `"${name}"`)],
+  ["a zero-width space in YAML", "ad\u200Bmin", (name) => BINDING.replace("José", name)],
+  ["a non-breaking space at its end", "admin\u00A0", (name) => BINDING.replace("José", name)],
+  ["curly quotes", "“admin”", (name) => `${ROLE.replaceAll(" ", "\u00A0")}---\n${BINDING.replace("José", name)}`],
   ["a zero-width space in JSON", "admin\u200B", (name) => pretty(BINDING_JSON).replace("José", name)],
 ])("a user's name keeps %s", (_, name, write) => {
   expect(snapshotIn(write(name)).bindings[0].subjects).toEqual([{ kind: "User", name }]);

@@ -1,4 +1,5 @@
-import { normalize } from "./decode.ts";
+import { partAsWritten } from "./as-written.ts";
+import { normalize, withoutControls } from "./decode.ts";
 import type { Document, TextProblem } from "./document.ts";
 import { isGitPatch, manifestsInPatch } from "./git-patch.ts";
 import { piecesOfList } from "./json-list.ts";
@@ -44,16 +45,24 @@ export function* documentsOf(
   const json = intact ?? jsonDocuments(normal, 1);
   if (json) return yield* json;
 
-  const invisible = raw.indexOf("\u200B");
-  if (invisible >= 0) report({ ...ZERO_WIDTH, line: normalize(raw.slice(0, invisible)).split("\n").length });
+  const text = withoutControls(raw).replace(/^\uFEFF/, "");
+  const { intact: written, rest } = partAsWritten(isGitPatch(normal) ? manifestsInPatch(text, report) : text);
+  const repaired = repairedDocuments(rest, report);
+  yield* written.length === 0
+    ? repaired
+    : [...written.map(({ document }) => document), ...repaired].sort((a, b) => a.place.line - b.place.line);
+}
+
+function* repairedDocuments(text: string, report: (remark: TextProblem) => void): Generator<Document> {
+  const invisible = text.indexOf("\u200B");
+  if (invisible >= 0) report({ ...ZERO_WIDTH, line: text.slice(0, invisible).split("\n").length });
 
   let sawTemplate = false;
   const once = (remark: TextProblem): void => {
     if (remark.code !== HELM.code || !sawTemplate) report(remark);
     sawTemplate ||= remark.code === HELM.code;
   };
-  const text = isGitPatch(normal) ? manifestsInPatch(normal, report) : normal;
-  for (const batch of batchesOf(segmentsOf(text, report))) {
+  for (const batch of batchesOf(segmentsOf(normalize(text), report))) {
     yield* (batch.length > 1 && parseTogether(batch)) || eachOf(batch, once);
   }
 }

@@ -7,7 +7,7 @@ export interface Segment {
   readonly lines: string[];
 }
 
-const SEPARATOR = /^(?:---|\.\.\.)(?:[ \t]|$)/;
+export const SEPARATOR = /^(?:---|\.\.\.)(?:[ \t]|$)/;
 export const FENCE = /^(?:```|~~~)/;
 const HELM_SECTION = /^(?:HOOKS|MANIFEST|USER-SUPPLIED VALUES|COMPUTED VALUES):\s*$/;
 const PROMPT =

@@ -22,10 +22,10 @@ const CHARACTERS_PER_VALUE = 64;
 const CURLY = /^[“”„‘’‚«]([^“”]*)[“”‘’»"']$/;
 
 /** The documents in parsed YAML, read the way kubectl reads them. */
-export function buildDocuments(outline: YamlOutline): Document[] {
+export function buildDocuments(outline: YamlOutline, asWritten: boolean): Document[] {
   const documents: Document[] = [];
   for (let node = 0; node < outline.events.length;) {
-    const builder = new Builder(outline, node + 1);
+    const builder = new Builder(outline, node + 1, asWritten);
     const place = new Place(outline, { node: node + 1, offset: outline.offsetOf(node + 1) });
     documents.push({ value: builder.value(), place, remarks: builder.remarks, aliased: builder.aliased });
     node = builder.next + 1;
@@ -44,6 +44,7 @@ class Builder {
   constructor(
     private readonly outline: YamlOutline,
     first: number,
+    private readonly asWritten: boolean,
   ) {
     this.next = first;
   }
@@ -108,11 +109,12 @@ class Builder {
     if (quoted === undefined) return resolvePlain(text);
     if (!this.sawCurly) {
       this.sawCurly = true;
-      const message =
-        "Curly quotes were read as straight ones. kubectl takes them as part of the text, so replace them.";
+      const message = this.asWritten
+        ? "These curly quotes are part of the text, to kubectl as to Rolegraph. Replace them with straight ones."
+        : "Curly quotes were read as straight ones. kubectl takes them as part of the text, so replace them.";
       this.remarks.push({ code: "curly-quotes", severity: "warning", message, line: this.lineOf(node) });
     }
-    return quoted;
+    return this.asWritten ? text : quoted;
   }
 
   private sequence(): unknown[] {

@@ -15,15 +15,17 @@ const TAB_WIDTHS = [2, 4, 8];
 /** How much text may be parsed again while lines that only kubectl accepts are mended one at a time. */
 const REPARSE_BUDGET = 20_000_000;
 
-/** Parses one stretch of YAML. Every repair changes only the start of lines, so places stay true. */
-export function parseYaml(lines: readonly string[], firstLine: number): Parsed {
-  const parsed = attempt(lines, firstLine);
+/** Parses one stretch of YAML. Every repair changes only the start of lines, so places stay true. `asWritten` keeps curly quotes. */
+export function parseYaml(lines: readonly string[], firstLine: number, asWritten = false): Parsed {
+  const parsed = attempt(lines, firstLine, REPARSE_BUDGET, asWritten);
   if (!("failure" in parsed) || !lines.some((line) => /^[ -]*\t/.test(line))) return parsed;
 
   const readings = TAB_WIDTHS.map((width) =>
     attempt(
       lines.map((line) => expandTabs(line, width)),
       firstLine,
+      REPARSE_BUDGET,
+      asWritten,
     ),
   );
   const valid = readings.filter((reading) => "documents" in reading);
@@ -73,13 +75,13 @@ function expandTabs(line: string, width: number): string {
   );
 }
 
-function attempt(given: readonly string[], firstLine: number, budget = REPARSE_BUDGET): Parsed {
+function attempt(given: readonly string[], firstLine: number, budget: number, asWritten = false): Parsed {
   let lines = given;
   for (let spent = 0; ;) {
     const text = lines.join("\n");
     try {
       const outline = new YamlOutline(text, parseEvents(text, { maxDepth: PARSER_DEPTH }), firstLine);
-      return { documents: buildDocuments(outline), outline };
+      return { documents: buildDocuments(outline, asWritten), outline };
     } catch (error) {
       if (error instanceof ValueError) {
         return { failure: { code: error.code, severity: "error", message: error.message, line: error.line } };

@@ -1,18 +1,24 @@
 import {
   describeEntry,
   gapsOfLog,
+  gapOverGroups,
+  groupsOfUnknownMembers,
   logSummaryOf,
+  mayBeInAnyGroup,
   REVIEW_ORDERS,
   reviewEntries,
   type ReviewEntry,
   type ReviewOrder,
+  unknownBindingsOf,
   withLastUse,
 } from "@rolegraph/audit";
 import {
+  type Gap,
   hasMemberLists,
   isImplicitGroup,
   isUnlisted,
   keyOf,
+  openGaps,
   Policy,
   qualifiedName,
   signedInTo,
@@ -37,6 +43,26 @@ interface Scope {
   readonly builtIn?: boolean;
 }
 
+function gapsOverRoles(policy: Policy, entries: readonly ReviewEntry[]): Gap[] {
+  const unknown = unknownBindingsOf(policy);
+  const shown = new Set(unknown.length > 0 ? entries.flatMap(({ held }) => held.map(({ binding }) => binding)) : []);
+  return openGaps(
+    unknown.flatMap(({ binding, gap }) => (shown.has(binding) ? gap : [])),
+    policy.snapshot,
+  );
+}
+
+/** A person's review lacks the rows of the groups that the person may be in. */
+function gapsOverPerson(policy: Policy, { user, group = [], namespace }: Scope): Gap[] {
+  if (user === undefined || group.length > 0 || !mayBeInAnyGroup(policy, subjectOfUser(user))) return [];
+  const isPicked = namespaceFilter(namespace);
+  const held = groupsOfUnknownMembers(policy)
+    .flatMap((each) => [...(policy.bindingsOf(each)?.values() ?? [])].flat())
+    .filter(({ binding }) => binding.namespace === undefined || (isPicked?.(binding.namespace) ?? true));
+  const groups = [...new Map(held.map(({ subject }) => [subject.name, subject])).values()];
+  return groups.length > 0 ? [gapOverGroups([user], groups, "access", held[0]?.binding.source)] : [];
+}
+
 const entriesOf = remembering(
   (policy: Policy, { by = "person", user, group = [], namespace, accounts, builtIn }: Scope) => {
     const person = user === undefined ? undefined : subjectOfUser(user);
@@ -58,6 +84,7 @@ const entriesOf = remembering(
     const subjects = unique(entries.map(({ subject }) => subject));
     return {
       entries,
+      unread: [...gapsOverRoles(policy, entries), ...gapsOverPerson(policy, { user, group, namespace })],
       people: new Set(subjects.filter(({ kind }) => kind === "User").map(({ name }) => name)).size,
       unlisted: subjects.filter((subject) => isUnlisted(policy, subject)).map(({ name }) => name),
       membersUnknown: subjects

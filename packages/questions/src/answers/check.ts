@@ -1,4 +1,4 @@
-import { certainViolations, runChecks, summaryOfCheck } from "@rolegraph/audit";
+import { certainViolations, gapsOfCheck, runChecks, summaryOfCheck } from "@rolegraph/audit";
 import { inputGaps } from "@rolegraph/sources";
 import { CHECKS_DEPEND_ON, checkSchemas, violationsPage } from "../check-results.ts";
 import { policyFilesOf, policyParams, violationRefinements } from "../params/checks.ts";
@@ -35,6 +35,7 @@ export const check = question({
       ...summaries.map((each) => VERDICT_OF_CHECK[each.verdict]),
       problems.some(({ severity }) => severity === "error") ? "unknown" : "pass",
     ]);
-    return { verdict, ...violationsPage(lists, params), checks: summaries, problems };
+    const unread = checks.flatMap(({ evaluation }) => (evaluation ? gapsOfCheck(evaluation) : []));
+    return { verdict, ...violationsPage(lists, params), checks: summaries, problems, unread };
   },
 });

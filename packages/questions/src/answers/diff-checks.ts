@@ -1,13 +1,15 @@
 import {
   certainViolations,
   CheckEvaluator,
+  doubtsOf,
+  resolveCheck,
   runChecks,
   summaryOfCheck,
   tracked,
   violationsBeyond,
 } from "@rolegraph/audit";
 import type { ManifestFile } from "@rolegraph/manifests";
-import { keyOf } from "@rolegraph/rbac";
+import { type Gap, keyOf } from "@rolegraph/rbac";
 import { changedGapsOf, type Comparison, inputGaps } from "@rolegraph/sources";
 import { CHECKS_DEPEND_ON, checkSchemas, violationsPage } from "../check-results.ts";
 import { remembering } from "../page.ts";
@@ -30,10 +32,16 @@ export const checkChangesOf = remembering((comparison: Comparison, files: readon
     return {
       evaluation,
       violations,
+      before,
       summary: { ...summaryOfCheck(state.policy, each, inputGaps(state)), added: violations.length, ended },
     };
   });
-  return { lists, problems };
+  // By adding a misspelt name, or removing the one that was meant, a change would make a typo look right.
+  const told = new Set(checks.flatMap(({ typos }) => typos.map(({ message }) => message)));
+  const hidden = checks
+    .flatMap(({ written }) => resolveCheck(comparison.before.policy, written).typos)
+    .flatMap((typo) => (told.has(typo.message) ? [] : { ...typo, message: `Before the change: ${typo.message}` }));
+  return { lists, problems: [...problems, ...hidden] };
 });
 
 export const diffChecks = question({
@@ -53,6 +61,10 @@ export const diffChecks = question({
   },
   handler(_, params, comparison) {
     const { lists, problems } = checkChangesOf(requireComparison(comparison), policyFilesOf(params));
-    return { ...violationsPage(lists, params), checks: lists.map(({ summary }) => summary), problems };
+    const unread = lists
+      .flatMap(({ evaluation, before }) => (evaluation ? doubtsOf(evaluation, before) : []))
+      // A reviewer can read what the change holds, so each of these is a gap of the input.
+      .map((gap): Gap => ({ ...gap, resource: "input", change: "new" }));
+    return { ...violationsPage(lists, params), checks: lists.map(({ summary }) => summary), problems, unread };
   },
 });

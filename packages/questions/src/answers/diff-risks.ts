@@ -8,13 +8,14 @@ import {
   parseBaseline,
   type Path,
   pathStatuses,
+  type Results,
   risksBeyond,
   riskStatuses,
   type SubjectRisk,
   today,
   touchesNamespace,
 } from "@rolegraph/audit";
-import { memoize } from "@rolegraph/rbac";
+import { memoize, type Policy } from "@rolegraph/rbac";
 import type { Comparison, State } from "@rolegraph/sources";
 import { AUDIT_DEPENDS_ON } from "../audit-results.ts";
 import { pageOf } from "../page.ts";
@@ -22,11 +23,6 @@ import { optional, paging } from "../params/common.ts";
 import { namespaceFilter } from "../params/namespace.ts";
 import { question, requireComparison } from "../question.ts";
 import { diffParams } from "./diff.ts";
-
-interface Results {
-  readonly risks: readonly SubjectRisk[];
-  readonly paths: readonly Path[];
-}
 
 const allChangesOf = memoize(({ before, after, isFolder }: Comparison): { opened: Results; closed: Results } => {
   // What manifests bind and do not define may be defined elsewhere. For a role, that is a gap.
@@ -40,14 +36,27 @@ const allChangesOf = memoize(({ before, after, isFolder }: Comparison): { opened
   };
 });
 
-function inNamespaces({ risks, paths }: Results, patterns: string | undefined): Results {
+function inNamespaces(policy: Policy, { risks, paths }: Results, patterns: string | undefined): Results {
   const isPicked = namespaceFilter(patterns);
   if (!isPicked) return { risks, paths };
   const isEverywhere = (path: Path): boolean =>
     path.target === ADMIN || edgesOf(path).some(({ capability }) => capability && capability.confinedTo === undefined);
+  // Whoever can act as the accounts of another namespace has what those are given in the picked ones.
+  const guests = new Set(
+    policy.snapshot.bindings.flatMap(({ namespace, subjects }) =>
+      isPicked(namespace) ? subjects.flatMap((each) => each.namespace ?? []) : [],
+    ),
+  );
+  const reachesGuests = ({ capability, namespace = "" }: SubjectRisk): boolean =>
+    guests.has(namespace) && capability?.to.some(({ type }) => type === "accounts" || type === "subject") === true;
   return {
     risks: risks.filter(
-      ({ namespace, subject }) => namespace === undefined || isPicked(namespace) || isPicked(subject.namespace),
+      (risk) =>
+        risk.namespace === undefined ||
+        isPicked(risk.namespace) ||
+        isPicked(risk.subject.namespace) ||
+        risk.subjectBinding.binding.unplaced === true ||
+        reachesGuests(risk),
     ),
     paths: paths.filter((path) => isEverywhere(path) || touchesNamespace(path, isPicked)),
   };
@@ -59,7 +68,7 @@ export function riskChangesOf(
   params: { namespace?: string; baseline?: string },
 ): { opened: Results; closed: Results; accepted: number } {
   const all = allChangesOf(comparison);
-  const { risks, paths } = inNamespaces(all.opened, params.namespace);
+  const { risks, paths } = inNamespaces(comparison.after.policy, all.opened, params.namespace);
   const baseline = params.baseline === undefined ? EMPTY_BASELINE : parseBaseline(params.baseline);
   const [ofRisk, ofPath] = [riskStatuses(baseline, today()), pathStatuses(baseline, today())];
   const opened = {
@@ -68,7 +77,7 @@ export function riskChangesOf(
   };
   return {
     opened,
-    closed: inNamespaces(all.closed, params.namespace),
+    closed: inNamespaces(comparison.before.policy, all.closed, params.namespace),
     accepted: risks.length + paths.length - opened.risks.length - opened.paths.length,
   };
 }

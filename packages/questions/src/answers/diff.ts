@@ -115,12 +115,23 @@ function hintsOn({ before, after }: Comparison): Finding[] {
   return aggregationFindings(after.policy).filter((each) => !known.has(keyOfFinding(each)));
 }
 
+/** Such a gain shows in `default`, and may be applied to any namespace. */
+function isUnplaced({ namespace, gained }: SubjectDiff): boolean {
+  return (
+    namespace === "default" &&
+    gained.matches.some(({ subjectBinding, rules }) => rules.length > 0 && subjectBinding.binding.unplaced)
+  );
+}
+
 export const diffOf = remembering((comparison: Comparison, patterns: string | undefined) => {
   const { before, after, outcomes = [] } = comparison;
   const [whole, isPicked] = [differenceOf(comparison), namespaceFilter(patterns)];
   const isKept = ({ namespace }: { namespace?: string }): boolean =>
     namespace === undefined || !isPicked || isPicked(namespace);
-  const [subjects, roles] = [whole.subjects.filter(isKept), whole.roles.filter(isKept)];
+  const [subjects, roles] = [
+    whole.subjects.filter((each) => isKept(each) || isUnplaced(each)),
+    whole.roles.filter(isKept),
+  ];
   const sentence = (isWhole: boolean): string =>
     (patterns === undefined ? "" : `As far as it concerns ${patterns}: `) + sentenceOf({ subjects, roles }, isWhole);
   const call = { policy: after.policy, params: {}, comparison };

@@ -9,6 +9,7 @@ import {
   findingsOf,
   GATE_CAUSES,
   type GateCause,
+  newAccessPoliciesOf,
   newUnknownBindingsOf,
 } from "../change-findings.ts";
 import { checkNames } from "../lookup.ts";
@@ -159,7 +160,7 @@ export const gate = question({
 
     const checks = policy === undefined ? undefined : runQuestion(diffChecks, comparison, { policy, file, limit: 0 });
     const replayed = inputs.auditLog && runQuestion(replayQuestion, comparison, { namespace }, inputs);
-    const unknown = newUnknownBindingsOf(comparison);
+    const unknown = [...newUnknownBindingsOf(comparison), ...newAccessPoliciesOf(comparison)];
     const read = mergeGaps([
       runQuestion(diff, comparison, { namespace, limit: 0 }),
       runQuestion(diffRisks, comparison, { namespace, limit: 0 }),

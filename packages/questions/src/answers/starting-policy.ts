@@ -1,7 +1,6 @@
-import { startingPolicy } from "@rolegraph/audit";
-import { partialWarning } from "@rolegraph/rbac";
+import { gapsOfCheck, runChecks, startingPolicy } from "@rolegraph/audit";
 import { question } from "../question.ts";
-import { runQuestion } from "../run-question.ts";
+import { mergeGaps, runQuestion } from "../run-question.ts";
 import { whoCanQuestion } from "./who-can.ts";
 
 export const startingPolicyQuestion = question({
@@ -13,6 +12,10 @@ export const startingPolicyQuestion = question({
   answer: (t) => t.object({ text: t.text }),
   handler(state) {
     const holders = runQuestion(whoCanQuestion, state, { verb: "get", resource: "secrets", anywhere: true, limit: 0 });
-    return { text: startingPolicy(state.policy, partialWarning(holders)), unread: holders.unread };
+    const text = startingPolicy(state.policy);
+    const { checks } = runChecks(state.policy, [{ name: "", text }]);
+    const doubts = checks.flatMap(({ evaluation }) => (evaluation ? gapsOfCheck(evaluation) : []));
+    const { unread } = mergeGaps([holders, { unread: doubts, partial: false }]);
+    return { text: unread.length > 0 ? startingPolicy(state.policy, unread) : text, unread };
   },
 });

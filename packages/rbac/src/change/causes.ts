@@ -9,9 +9,10 @@ import { keyOf } from "../refs.ts";
 import { ruleKey } from "../rule.ts";
 import type { SubjectBinding } from "../subject-index.ts";
 import type { SubjectDiff } from "./diff.ts";
+import { joinersOf } from "./joiners.ts";
 
 export interface Cause {
-  /** A role or a binding, or the group that a user has joined or left. */
+  /** A role or a binding, or the group or user name that someone has joined or left. */
   readonly object: ObjectRef & Declared;
   readonly side: "gained" | "lost";
   readonly members: readonly SubjectDiff[];
@@ -52,9 +53,11 @@ function causesOnSide(policy: Policy, other: Policy, subjects: readonly SubjectD
 
   const groups = new Map<string, Cause["object"]>();
   const joinedGroup = ({ subject }: SubjectDiff, { subject: named }: SubjectBinding): Cause["object"] | undefined => {
-    if (named.kind !== "Group" || subject.kind === "Group") return undefined;
-    const source = membershipsOf(policy, userNameOf(subject)).find(({ group }) => group === named.name)?.source;
-    return getOrCreate(groups, named.name, () => ({ kind: "Group", name: named.name, source }));
+    const joiner = subject.kind === "Group" ? undefined : joinersOf(policy, other).get(userNameOf(subject));
+    if (!joiner || (named.kind !== "Group" && userNameOf(named) === userNameOf(subject))) return undefined;
+    const source =
+      joiner.source ?? membershipsOf(policy, userNameOf(subject)).find(({ group }) => group === named.name)?.source;
+    return getOrCreate(groups, keyOf(named), () => ({ ...named, source }));
   };
   const found = new Map<Cause["object"], { members: Set<SubjectDiff>; given: Set<PolicyRule> }>();
   for (const member of subjects) {

@@ -3,15 +3,16 @@ import type { EffectiveRule } from "../aggregation.ts";
 import { differenceOf } from "../binding-index.ts";
 import { getOrCreate, memoize, unique } from "../collections.ts";
 import { compact, uncovered } from "../covers.ts";
-import { isSuperuser, subjectOfUser, userNameOf, withoutImplicitGroups } from "../identity.ts";
-import { hasMemberLists, identityIn, knownMembers, listedGroupsOf } from "../members.ts";
+import { isSuperuser, MASTERS, subjectOfUser, userNameOf } from "../identity.ts";
+import { identityIn } from "../members.ts";
 import type { Binding, ObjectRef, PolicyRule, Role, RoleKind, Subject } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { withinNamespace } from "../real-request.ts";
 import { compareRefs, keyOf, refOf } from "../refs.ts";
 import { ruleKey } from "../rule.ts";
 import type { BindingsByScope, SubjectBinding } from "../subject-index.ts";
-import { bindingsFor, candidateRules, type Match } from "../traversal.ts";
+import { candidateRules, type Match } from "../traversal.ts";
+import { joinersOf } from "./joiners.ts";
 
 export interface RoleDiff extends ObjectRef<RoleKind> {
   readonly gained: readonly PolicyRule[];
@@ -68,6 +69,10 @@ function heldIn(held: readonly BindingsByScope[], namespace: string | undefined)
   return all;
 }
 
+function bindingsOfAll(policy: Policy, subjects: readonly Subject[]): BindingsByScope[] {
+  return unique(subjects.flatMap((subject) => policy.bindingsOf(subject) ?? []));
+}
+
 /** Finds what `side` gives that `other` does not. */
 class PermissionDiffer {
   private readonly fresh = new Map<Role, readonly EffectiveRule[]>();
@@ -98,26 +103,18 @@ class PermissionDiffer {
     return compact(uncovered(fresh, namesake ? plain(this.other.rulesOf(namesake)) : []));
   }
 
-  /** The groups that the subject is listed in on this side alone. */
-  joined(subject: Subject): string[] {
-    if (subject.kind === "Group" || !hasMemberLists(this.side.snapshot)) return [];
-    const had = listedGroupsOf(this.other, userNameOf(subject));
-    return listedGroupsOf(this.side, userNameOf(subject)).filter((group) => !had.includes(group));
-  }
-
   /** Gives a function from a scope to what the subject has there on this side alone. */
   ofSubject(subject: Subject): (namespace: string | undefined) => ExtraPermissions {
+    const joiner = subject.kind === "Group" ? undefined : joinersOf(this.side, this.other).get(userNameOf(subject));
     const otherIdentity = identityIn(this.other, subject);
-    if (isSuperuser(otherIdentity)) return () => NOTHING;
-    const { user, groups } = withoutImplicitGroups(subject);
-    const [held, had] = [
-      this.side.bindingsByScope({ user, groups: [...groups, ...this.joined(subject)] }),
-      this.other.bindingsByScope(otherIdentity),
+    if (joiner?.had.some(({ kind, name }) => kind === "Group" && name === MASTERS) ?? isSuperuser(otherIdentity))
+      return () => NOTHING;
+    const [held, has, had] = [
+      bindingsOfAll(this.side, [subject, ...(joiner?.joined ?? [])]),
+      joiner ? bindingsOfAll(this.side, joiner.has) : this.side.bindingsByScope(identityIn(this.side, subject)),
+      joiner ? bindingsOfAll(this.other, joiner.had) : this.other.bindingsByScope(otherIdentity),
     ];
-    const [hasEverywhere, hadEverywhere] = [
-      bindingsFor(this.side, identityIn(this.side, subject), undefined),
-      heldIn(had, undefined),
-    ];
+    const [hasEverywhere, hadEverywhere] = [heldIn(has, undefined), heldIn(had, undefined)];
     const wide = `${this.idsOf(hasEverywhere)}/${this.idsOf(hadEverywhere)}`;
     return (namespace) => {
       const isWide = namespace === undefined;
@@ -258,16 +255,11 @@ function* changedBindings(side: Policy, other: Policy, comparison: PermissionDif
   }
 }
 
-/** The users who are in a group on this side alone, once for each scope in which that group is bound. */
-function* changedMemberships(
-  side: Policy,
-  comparison: PermissionDiffer,
-): Generator<Pick<Binding, "subjects" | "namespace">> {
-  for (const user of knownMembers(side)) {
-    const subjects = [subjectOfUser(user)];
-    for (const scopes of side.bindingsByScope({ groups: subjects.flatMap((each) => comparison.joined(each)) }))
-      for (const namespace of scopes.keys()) yield { subjects, namespace };
-  }
+/** Those who sign in as a user or group on this side alone, once for each scope in which that one is bound. */
+function* changedMemberships(side: Policy, other: Policy): Generator<Pick<Binding, "subjects" | "namespace">> {
+  for (const { subject, joined } of joinersOf(side, other).values())
+    for (const scopes of bindingsOfAll(side, joined))
+      for (const namespace of scopes.keys()) yield { subjects: [subject], namespace };
 }
 
 /** A group answers for those who stay in it. Access that a subject has another way, through its groups or cluster-wide, is no gain and no loss. */
@@ -281,7 +273,7 @@ export function diffPolicies(before: Policy, after: Policy): { roles: RoleDiff[]
   ] as const) {
     for (const { subjects, namespace } of [
       ...changedBindings(policy, other, differ),
-      ...changedMemberships(policy, differ),
+      ...changedMemberships(policy, other),
     ]) {
       for (const named of subjects) {
         const make = () => ({

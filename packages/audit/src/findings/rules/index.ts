@@ -8,6 +8,7 @@ import { clusterScopeUnreachable } from "./cluster-scope-unreachable.ts";
 import { duplicateObject } from "./duplicate-object.ts";
 import { invalidObject } from "./invalid-object.ts";
 import { literalWildcard } from "./literal-wildcard.ts";
+import { lookAlikeCharacters } from "./look-alike-characters.ts";
 import { missingRole } from "./missing-role.ts";
 import { missingServiceAccount } from "./missing-service-account.ts";
 import { namesNeverMatch } from "./names-never-match.ts";
@@ -47,6 +48,7 @@ export const LINT_RULES: readonly LintRule[] = [
   workloadAccountMissing,
   workloadOmitsAccount,
   subjectWrongKind,
+  lookAlikeCharacters,
   unusedRole,
   duplicateObject,
   invalidObject,

@@ -5,7 +5,8 @@ import type { BindingRule } from "../binding-rule.ts";
 export const everyoneAccess: BindingRule = {
   name: "everyone-access",
   title: "Open to a whole class of users or accounts",
-  titleFor({ name }) {
+  titleFor({ kind, name }) {
+    if (kind === "User") return "Open to every role and user of an AWS account";
     if (name.startsWith(AUTHENTICATED)) return "Open to everyone who signs in";
     return name === SERVICE_ACCOUNTS
       ? "Open to every service account"

@@ -1,8 +1,17 @@
-import { stepToTarget, type RiskRule } from "../risk-rule.ts";
+import { groupBy } from "@rolegraph/rbac";
+import { type RiskRule, toTarget } from "../risk-rule.ts";
 import { permission, WRITE } from "../scoped-permissions.ts";
 
 const ADMISSION =
   "mutatingwebhookconfigurations validatingwebhookconfigurations validatingadmissionpolicies validatingadmissionpolicybindings mutatingadmissionpolicies mutatingadmissionpolicybindings";
+
+const PERMISSIONS = [
+  ...permission(WRITE, "admissionregistration.k8s.io", ADMISSION),
+  ...permission(WRITE, "apiregistration.k8s.io", "apiservices"),
+  ...permission(WRITE, "apiextensions.k8s.io", "customresourcedefinitions"),
+];
+const BY_RESOURCE = [...groupBy(PERMISSIONS, ({ resource }) => resource)];
+const TO = [toTarget("api-requests")];
 
 export const interceptRequests: RiskRule = {
   name: "intercept-requests",
@@ -11,13 +20,15 @@ export const interceptRequests: RiskRule = {
   cis: "5.1.12",
   severity: "warning",
   narrower: "Install these objects with the manifests, so that the subject need not write them.",
-  ...stepToTarget(
-    [
-      ...permission(WRITE, "admissionregistration.k8s.io", ADMISSION),
-      ...permission(WRITE, "apiregistration.k8s.io", "apiservices"),
-      ...permission(WRITE, "apiextensions.k8s.io", "customresourcedefinitions"),
-    ],
-    "write admission or API extensions",
-    "api-requests",
-  ),
+  permissions: PERMISSIONS,
+  steps(scope) {
+    const held = scope.held(PERMISSIONS);
+    if (!held) return [];
+    // Many operators write CRDs, and far fewer write webhooks, so each kind counts by itself.
+    const among = BY_RESOURCE.flatMap(([resource, wanted]) => {
+      const own = scope.held(wanted);
+      return own ? (own.names ?? ["*"]).map((name) => `${resource}/${name}`) : [];
+    });
+    return [{ action: "write admission or API extensions", needs: [{ ...held, among }], to: TO }];
+  },
 };

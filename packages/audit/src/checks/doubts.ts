@@ -1,0 +1,204 @@
+/** What keeps a check from being proved although nothing violates it. Only a doubt that bears on the very check counts. */
+import {
+  type AccessPolicy,
+  allMembers,
+  allNamed,
+  describeAccessPolicy,
+  formatRef,
+  type Gap,
+  gapOf,
+  Glob,
+  hasUnknownGroups,
+  hasUnknownMembers,
+  joinWords,
+  memoize,
+  openGaps,
+  type Policy,
+  type Subject,
+  subjectOfUser,
+  templateOf,
+  unique,
+} from "@rolegraph/rbac";
+import { idOf } from "../risks/risk-rule.ts";
+import { violationsBeyond } from "./broken.ts";
+import type { Check } from "./resolve.ts";
+import { type SubjectPattern, SubjectSet } from "./subject-patterns.ts";
+import { type Supposition, withUnknownRoles, withUnplacedBindings } from "./suppositions.ts";
+import { type CheckEvaluation, CheckEvaluator, type RawViolation } from "./violations.ts";
+
+const evaluatorOf = memoize((policy: Policy) => new CheckEvaluator(policy));
+
+function isOpen(policy: Policy, name: string): boolean {
+  return openGaps([gapOf("unknown-groups", "", { names: [name] })], policy.snapshot).length > 0;
+}
+
+/** The groups that any person may be in, unless rolegraph.yaml closes that doubt. */
+export const groupsOfUnknownMembers = memoize((policy: Policy): readonly Subject[] =>
+  allNamed(policy)
+    .map(({ subject }) => subject)
+    .filter((subject) => hasUnknownMembers(policy, subject) && isOpen(policy, `group:${subject.name}`)),
+);
+
+export function mayBeInAnyGroup(policy: Policy, user: Subject): boolean {
+  return hasUnknownGroups(policy, user) && isOpen(policy, `user:${user.name}`);
+}
+
+/** `access` follows "which has". */
+export function gapOverGroups(
+  users: readonly string[],
+  groups: readonly Subject[],
+  access: string,
+  source: Gap["source"],
+): Gap {
+  const names = joinWords(groups.map(formatRef), 3, "or");
+  return gapOf(
+    "unknown-groups",
+    `No member list tells whether ${joinWords(users, 3, "or")} is in ${names}, which ${groups.length > 1 ? "have" : "has"} ${access}`,
+    {
+      source,
+      hint: `Give the lists with --members FILE, or close the gap in rolegraph.yaml with group: ${groups[0]?.name ?? ""} or user: ${users[0] ?? ""}`,
+      names: [...users.map((name) => `user:${name}`), ...groups.map(({ name }) => `group:${name}`)],
+    },
+  );
+}
+
+/** The names and patterns under `never` that take in a person whose groups nobody listed. */
+const unlistedUsersOf = memoize(({ policy, check }: CheckEvaluation): string[] =>
+  check.kind === "never"
+    ? check.subjects.flatMap((pattern) => {
+        if (pattern.kind !== "User") return [];
+        const set = new SubjectSet([pattern], policy);
+        return [...set.known(), ...set.future()].some((each) => mayBeInAnyGroup(policy, each)) ? pattern.name.text : [];
+      })
+    : [],
+);
+
+/** The check, as if those people were in every group of unknown members. */
+const withUnknownGroups = memoize((evaluation: CheckEvaluation): Check | undefined => {
+  const groups = unlistedUsersOf(evaluation).length > 0 ? groupsOfUnknownMembers(evaluation.policy) : [];
+  const patterns = groups.map(({ name }): SubjectPattern => ({ kind: "Group", name: new Glob(Glob.escape(name)) }));
+  const { check } = evaluation;
+  return patterns.length > 0 ? { ...check, subjects: [...check.subjects, ...patterns] } : undefined;
+});
+
+/** The violations that `possible` has and the real evaluation lacks. With `before`, only those that are new or wider. */
+function possibleViolations(
+  real: CheckEvaluation,
+  possible: CheckEvaluation,
+  before: CheckEvaluation | undefined,
+): RawViolation[] {
+  const violations = before ? violationsBeyond(possible, before) : possible.violations;
+  return violationsBeyond({ ...possible, violations }, real);
+}
+
+function doubtsAboutGroups(evaluation: CheckEvaluation, before: CheckEvaluation | undefined): Gap[] {
+  const decided = (side: CheckEvaluation): CheckEvaluation => {
+    const check = withUnknownGroups(side);
+    return check ? evaluatorOf(side.policy).decide(check) : side;
+  };
+  const users = unlistedUsersOf(evaluation);
+  if (!withUnknownGroups(evaluation)) return [];
+  const isAsBefore = before && users.every((user) => unlistedUsersOf(before).includes(user));
+  const found = possibleViolations(evaluation, decided(evaluation), isAsBefore ? decided(before) : undefined);
+  const source =
+    found[0]?.matches[0]?.subjectBinding.binding.source ??
+    found[0]?.firstSteps?.[0]?.capability?.subjectBinding?.binding.source;
+  const groups = found.map(({ subject }) => subject);
+  return groups.length > 0
+    ? [gapOverGroups(users, groups, `the access that the check ${evaluation.check.name} forbids`, source)]
+    : [];
+}
+
+/** The gaps of the supposed bindings that the violation rests on: the subject's own, or those of someone on its ways. */
+function gapsBehind(
+  { ways }: CheckEvaluation,
+  { matches, firstSteps = [] }: RawViolation,
+  { gaps }: Supposition,
+): Gap[] {
+  const own = [...matches, ...firstSteps.flatMap(({ capability }) => capability?.matches ?? [])].flatMap(
+    ({ subjectBinding }) => gaps.get(subjectBinding.binding) ?? [],
+  );
+  if (own.length > 0 || firstSteps.length === 0) return own;
+  const passed = firstSteps.flatMap((edge) => ways?.follow(edge).steps.flatMap(({ object }) => object ?? []) ?? []);
+  const isPassed = (subject: Subject): boolean =>
+    passed.some(({ name, namespace }) => name === subject.name && namespace === subject.namespace);
+  const others = [...gaps].flatMap(([{ subjects }, gap]) => (subjects.some(isPassed) ? gap : []));
+  return others.length > 0 ? others : [...gaps.values()];
+}
+
+function doubtsUnder(
+  suppose: (policy: Policy) => Supposition | undefined,
+  evaluation: CheckEvaluation,
+  before: CheckEvaluation | undefined,
+): Gap[] {
+  const decided = (side: CheckEvaluation, { policy }: Pick<Supposition, "policy"> = side): CheckEvaluation =>
+    evaluatorOf(policy).decide(withUnknownGroups(side) ?? side.check);
+  const supposition = suppose(evaluation.policy);
+  if (!supposition) return [];
+  const [real, possible] = [
+    withUnknownGroups(evaluation) ? decided(evaluation) : evaluation,
+    decided(evaluation, supposition),
+  ];
+  return possibleViolations(real, possible, before && decided(before, suppose(before.policy))).flatMap((violation) =>
+    gapsBehind(possible, violation, supposition),
+  );
+}
+
+/** Whether some name may match both. Between two wildcards anything may stand, so only the ends are compared. */
+function mayOverlap(one: Glob, other: Glob): boolean {
+  if (one.literal !== undefined) return other.matches(one.literal);
+  if (other.literal !== undefined) return one.matches(other.literal);
+  const [[head = "", ...rest], [otherHead = "", ...otherRest]] = [one.text.split(/[*?]/), other.text.split(/[*?]/)];
+  const [tail, otherTail] = [rest.at(-1) ?? "", otherRest.at(-1) ?? ""];
+  return (
+    (head.startsWith(otherHead) || otherHead.startsWith(head)) && (tail.endsWith(otherTail) || otherTail.endsWith(tail))
+  );
+}
+
+/** A gap for each access policy that may give a request of the check to someone who must not have it, by who has what where. */
+function accessPoliciesAgainst({ policy, check, set }: CheckEvaluation): Map<string, Gap> {
+  const found = new Map<string, Gap>();
+  const holders = allMembers(policy).filter(({ accessPolicies }) => accessPolicies);
+  if (holders.length === 0) return found;
+  const named = new SubjectSet(check.subjects, policy);
+  const isBarred = (user: string, scope: string | undefined): boolean => {
+    if (check.kind === "only") return !evaluatorOf(policy).allowedIn(check)(scope).has(subjectOfUser(user));
+    const template = templateOf(user);
+    const mayFit = ({ kind, name }: SubjectPattern): boolean =>
+      kind === "User" && template !== undefined && mayOverlap(template, name);
+    return named.has(subjectOfUser(user)) || check.subjects.some(mayFit);
+  };
+  const [place = "default"] = set.namespaces();
+  const isNamespaced = set.isMetBy({ apiGroups: ["*"], resources: ["*"], verbs: ["*"] }, place);
+  const reaches = (scope: string | undefined): boolean =>
+    scope === undefined ||
+    check.spec.indirect === true ||
+    (isNamespaced && (check.requests.namespaces?.some((glob) => mayOverlap(glob, new Glob(scope))) ?? true));
+  const scopesOf = ({ namespaces }: AccessPolicy): readonly (string | undefined)[] => namespaces ?? [undefined];
+  for (const { name: user, principal, source, accessPolicies = [] } of holders) {
+    for (const each of isOpen(policy, `user:${user}`) ? accessPolicies : []) {
+      const gap = gapOf("access-policy", describeAccessPolicy(user, each), {
+        source,
+        hint: `If the access is as it should be, allow the user in the check, or close the gap in rolegraph.yaml with user: ${user}`,
+        names: [`user:${user}`],
+      });
+      for (const scope of scopesOf(each))
+        if (reaches(scope) && isBarred(user, scope))
+          found.set([principal, idOf(subjectOfUser(user)), each.name, scope].join("\n"), gap);
+    }
+  }
+  return found;
+}
+
+/** With `before`, the same check's evaluation before a change: only the doubts that the change brings or widens. */
+export function doubtsOf(evaluation: CheckEvaluation, before?: CheckEvaluation): Gap[] {
+  // More access cannot violate such a check.
+  if (evaluation.check.kind === "must") return [];
+  const known = before && accessPoliciesAgainst(before);
+  return unique([
+    ...[...accessPoliciesAgainst(evaluation)].flatMap(([key, gap]) => (known?.has(key) ? [] : gap)),
+    ...doubtsAboutGroups(evaluation, before),
+    ...doubtsUnder(withUnknownRoles, evaluation, before),
+    ...doubtsUnder((policy) => withUnplacedBindings(policy, evaluation), evaluation, before),
+  ]);
+}
