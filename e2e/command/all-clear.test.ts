@@ -84,9 +84,9 @@ describe("a baseline", async () => {
 
   test("hides what it accepts, and shows what got worse", () => {
     expect([left(before, "risks", baseline), left(before, "escalations", baseline)]).toEqual([[], []]);
-    expect(left(after, "escalations", baseline)).toEqual(["ann cluster-admin"]);
+    expect(left(after, "escalations", baseline)).toEqual(["ann cluster-admin", "bob api-requests"]);
     expect(left(after, "risks", baseline)).toEqual(["ann cluster-admin", "bob intercept-requests"]);
-    expect(ask(after, "escalations", { baseline }).worse).toBe(1);
+    expect(ask(after, "escalations", { baseline }).worse).toBe(2);
   });
 
   test.each([

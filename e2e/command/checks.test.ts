@@ -32,7 +32,8 @@ test("on random policies, each violation is proved and a check that holds has no
     const state = await stateOf(objects);
     for (const outcome of Object.keys(await checkLaw(state, specs, judgeOf(state)))) seen.add(outcome);
   }
-  expect(seen.size).toBe(9);
+  // Each kind is violated, holds and is invalid. All but `must` can also be unknown.
+  expect(seen.size).toBe(11);
 });
 
 function afterCut(objects, cut) {
@@ -167,10 +168,10 @@ describe("who violates", () => {
       { groups },
     ],
     [
-      "a member of an allowed group is allowed",
+      "a member of an allowed group is allowed, and a person in system:masters is not",
       [READER, binding("b", "reader", "bob")],
       { can: SECRETS, only: ["Group/interns"] },
-      [],
+      ["root"],
       { groups },
     ],
     ["a person in system:masters is no component", [], { can: SECRETS, never: ["User/root"] }, ["root"], { groups }],

@@ -50,7 +50,7 @@ function readAll(
   inPieces: boolean,
 ): Manifests {
   const inventory = new Inventory();
-  const objectGaps = new ObjectGaps(defaultNamespace);
+  const objectGaps = new ObjectGaps(defaultNamespace ?? "default");
   const collector = new Collector(inventory, objectGaps, defaultNamespace);
   // Shared, since many small documents that each stay under the limit would otherwise add up to hours of work.
   let aliasAllowance: number = LIMITS.aliasedValues;

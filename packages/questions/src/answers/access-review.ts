@@ -139,7 +139,7 @@ export const accessReview = question({
     _comparison,
     { auditLog },
   ) {
-    const { entries, ...found } = entriesOf(policy, { by, user, group, namespace, accounts, builtIn });
+    const { entries, unread, ...found } = entriesOf(policy, { by, user, group, namespace, accounts, builtIn });
     const matches = matcher(q);
     const isShown = (entry: ReviewEntry): boolean =>
       (!unlisted || isUnlisted(policy, entry.subject)) &&
@@ -159,9 +159,9 @@ export const accessReview = question({
       ...(auditLog && {
         items: withLastUse(policy, rows.items, auditLog),
         log: logSummaryOf(auditLog),
-        unread: gapsOfLog(auditLog),
       }),
       ...{ by, hasMembers: hasMemberLists(policy.snapshot), ...found, notes: notesOnMembers(policy) },
+      unread: [...unread, ...(auditLog ? gapsOfLog(auditLog) : [])],
     };
   },
 });
