@@ -16,7 +16,7 @@ process.once("exit", () => {
 });
 
 /** These add a fixed cost to every start of Node, which would flatter the ratios. */
-const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
+const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined, XDG_CONFIG_HOME: FOLDER };
 
 export interface Cost {
   readonly ms: number;
@@ -91,7 +91,7 @@ export const rolegraph = (args: string): string[] => [process.execPath, BIN, ...
 export const node = (script: string): string[] => [process.execPath, "-e", script];
 
 export async function serve(args: string): Promise<{ url: string; pid?: number; stop(): void }> {
-  const child = spawn(process.execPath, [BIN, "--no-open", "--port", "0", ...args.split(" ")], {
+  const child = spawn(process.execPath, [BIN, "--no-open", "--no-token", "--port", "0", ...args.split(" ")], {
     stdio: ["ignore", "pipe", "inherit"],
     env: ENV,
   });

@@ -10,9 +10,10 @@ configMapGenerator:
       # The name of your Ingress, and the identity provider that the API server trusts.
       - PUBLIC_HOST=rolegraph.example.com
       - ISSUER_URL=https://login.example.com
-      # As the API server's --oidc-username-prefix and --oidc-groups-prefix.
-      - USER_PREFIX=
-      - "GROUP_PREFIX=oidc:"
+      # Required, even if empty: what the API server puts before the names of users and of groups.
+      # `kubectl auth whoami` shows both. The pod does not start without them.
+      # - "USER_PREFIX="
+      # - "GROUP_PREFIX=oidc:"
 images:
   # No image is published. Build one from the Dockerfile, and name it here.
   - name: rolegraph

@@ -34,6 +34,12 @@ spec:
             - --allowed-host=$(PUBLIC_HOST)
             - --rate-limit=3000
             - --metrics-token-file=/secret/metrics-token
+          # The pod does not start until kustomization.yaml states both prefixes.
+          env:
+            - name: USER_PREFIX
+              valueFrom: { configMapKeyRef: { name: rolegraph, key: USER_PREFIX } }
+            - name: GROUP_PREFIX
+              valueFrom: { configMapKeyRef: { name: rolegraph, key: GROUP_PREFIX } }
           envFrom:
             - configMapRef: { name: rolegraph }
           # The kubelet cannot reach loopback, so the probes go through the proxy.
@@ -75,6 +81,8 @@ spec:
             - --api-route=^/api/
             - --skip-auth-route=GET=^/(healthz|readyz|metrics)$
             - --pass-basic-auth=false
+            # The API server reads only the ID token, so groups from the provider's userinfo must not count.
+            - --skip-claims-from-profile-url=true
           env:
             - name: OAUTH2_PROXY_CLIENT_ID
               valueFrom: { secretKeyRef: { name: rolegraph, key: client-id } }

@@ -18,11 +18,13 @@ signIn:
   # The identity provider that the API server trusts.
   issuerUrl: https://login.example.com
   scope: openid email groups
-  # As the API server's --oidc-username-claim, --oidc-groups-claim and their prefixes.
+  # As the API server's --oidc-username-claim and --oidc-groups-claim.
   userClaim: email
   groupsClaim: groups
-  userPrefix: ""
-  groupPrefix: "oidc:"
+  # Required for oidc, even if "": what the API server puts before the names of users and of groups.
+  # `kubectl auth whoami` shows both.
+  userPrefix: null
+  groupPrefix: null
   proxyImage: quay.io/oauth2-proxy/oauth2-proxy:v7.15.1
   extraProxyArgs: []
 

@@ -4,6 +4,7 @@ import http from "node:http";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "@playwright/test";
+import { browserTarget } from "../../apps/server/src/user-token.ts";
 import { aggregated, binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { caseText, downloaded, exported, go, paste, settled, sharedLink, test } from "../support/browser.ts";
 import { rolegraph, ROOT, SCRATCH, scratchFile } from "../support/command.ts";
@@ -93,12 +94,30 @@ test("a short link is uploaded only when asked for, and opens after signing in",
   await page.getByRole("button", { name: /^Source/ }).click();
   await page.getByRole("menuitem", { name: "Demo cluster" }).click();
   await settled(page);
-  await page.context().clearCookies();
+  await page.evaluate(() => {
+    localStorage.clear();
+    window.dispatchEvent(new StorageEvent("storage"));
+  });
   await go(page, "Findings");
   await expect(page.getByRole("alert")).toContainText("Your sign-in has ended");
   await page.getByRole("button", { name: "Sign in again" }).click();
   await signIn(page);
   await expect(page.getByRole("list", { name: "Findings" })).toContainText("pause-queues");
+});
+
+test("the printed address signs in unnoticed, on two servers at once, and its token goes no further", async ({ context, page, start }) => {
+  const args = ["-f", "e2e/cases/view-flows-into-edit.yaml"];
+  const [first, second] = await Promise.all([start(args, { guarded: true }), start(args, { guarded: true })]);
+  for (const address of [browserTarget(second), `${first}#/roles?role=edit`]) {
+    await page.goto(address, { waitUntil: "commit" });
+    await page.getByRole("navigation", { name: "Screens" }).waitFor();
+  }
+  // The worker reads the snapshot for this link, so it is signed in too.
+  expect([await sharedLink(page), page.url()]).toEqual(Array(2).fill(expect.stringMatching(/^http:[\d./:]+#\/roles/)));
+  expect(await context.cookies()).toEqual([]);
+  const tab = await context.newPage();
+  await tab.goto(`${new URL(second).origin}/#/roles?role=edit`);
+  await expect(tab.getByRole("group", { name: "Graph of edit" })).toBeVisible();
 });
 
 test("the static build works under a sub-path, links included, and calls no other host", async ({ page }) => {

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { binding } from "../../packages/rbac/src/testing/build.ts";
 import { ensureRenderers } from "../../scripts/test-tools.ts";
 import { rolegraph } from "../support/command.ts";
-import { argumentsIn, DEPLOY, objectsIn, renderChart, renderKustomization } from "../support/installs.ts";
+import { argumentsIn, DEPLOY, objectsIn, PREFIX_FLAGS, renderChart, renderKustomization } from "../support/installs.ts";
 import { fileOf } from "../support/objects.ts";
 import { planeForFile } from "../support/plane.ts";
 
@@ -18,8 +18,8 @@ const EVERYTHING = [
 ];
 const INSTALLS = {
   rolegraph: renderKustomization(),
-  plain: renderChart("-n", "plain"),
-  full: renderChart("-n", "full", ...EVERYTHING),
+  plain: renderChart("-n", "plain", ...PREFIX_FLAGS),
+  full: renderChart("-n", "full", ...PREFIX_FLAGS, ...EVERYTHING),
   token: renderChart("-n", "token", "--set", "signIn.mode=token"),
 };
 
@@ -56,9 +56,27 @@ test("the chart and the kustomization give the same rights, and run the same com
   expect(kustomization.rolegraph).toContain("--host=127.0.0.1");
 });
 
+test("neither guesses a prefix, and the proxy takes groups from the ID token alone", () => {
+  for (const flags of [[], ["--set", "signIn.userPrefix="], ["--set", "signIn.groupPrefix="]])
+    expect(() => renderChart(...flags)).toThrow("Set signIn.userPrefix and signIn.groupPrefix");
+  const objects = objectsIn(INSTALLS.rolegraph);
+  const { metadata, data } = objects.find(({ kind }) => kind === "ConfigMap");
+  expect(Object.keys(data)).toEqual(["ISSUER_URL", "PUBLIC_HOST"]);
+  // The kubelet starts no container whose variable names a key that is missing.
+  expect(objects.find(({ kind }) => kind === "Deployment").spec.template.spec.containers[0].env).toEqual(
+    ["USER_PREFIX", "GROUP_PREFIX"].map((key) => ({
+      name: key,
+      valueFrom: { configMapKeyRef: { name: metadata.name, key } },
+    })),
+  );
+  expect(argumentsIn(INSTALLS.rolegraph)["oauth2-proxy"]).toContain("--skip-claims-from-profile-url=true");
+});
+
 test("helm finds no fault in the chart, and refuses an unknown way to sign in", () => {
   expect(
-    execFileSync(ensureRenderers().helm, ["lint", "--strict", path.join(DEPLOY, "chart")], { encoding: "utf8" }),
+    execFileSync(ensureRenderers().helm, ["lint", "--strict", path.join(DEPLOY, "chart"), ...PREFIX_FLAGS], {
+      encoding: "utf8",
+    }),
   ).toContain("0 chart(s) failed");
   expect(() => renderChart("--set", "signIn.mode=none")).toThrow(/signIn.mode/);
 });

@@ -14,8 +14,14 @@ export const BIN = path.join(ROOT, "apps/cli/dist/rolegraph.js");
 export const SCRATCH = mkdtempSync(path.join(tmpdir(), "rolegraph-test-"));
 process.once("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
-/** No test may reach the cluster of whoever runs it, or rest on their certificates, which also slow each start of Node. */
-const SAFE = { NODE_EXTRA_CA_CERTS: undefined, KUBECONFIG: path.join(SCRATCH, "none"), KUBERNETES_SERVICE_HOST: "" };
+/** No test may reach the cluster or the configuration of whoever runs it, or rest on their certificates, which also slow each start of Node. */
+const SAFE = {
+  NODE_EXTRA_CA_CERTS: undefined,
+  KUBECONFIG: path.join(SCRATCH, "none"),
+  KUBERNETES_SERVICE_HOST: "",
+  XDG_CONFIG_HOME: path.join(SCRATCH, "config"),
+  ROLEGRAPH_TOKEN: undefined,
+};
 export const ENV = { ...process.env, ...SAFE };
 
 export function scratchFile(name, content) {
@@ -92,9 +98,12 @@ export async function inTurn(items, work) {
   return results;
 }
 
-/** Starts the server on a free port. */
-export async function serve(args, { env, bin = BIN } = {}) {
-  const child = spawn(process.execPath, [bin, "--no-open", "--port", "0", ...args], { env: { ...ENV, ...env } });
+/** Starts the server on a free port. It asks for no token unless it is given one or is `guarded`, as a user's is. */
+export async function serve(args, { env, bin = BIN, guarded = false } = {}) {
+  const flags = guarded || env?.ROLEGRAPH_TOKEN || args.includes("--token-file") ? [] : ["--no-token"];
+  const child = spawn(process.execPath, [bin, "--no-open", "--port", "0", ...flags, ...args], {
+    env: { ...ENV, ...env },
+  });
   const exited = once(child, "exit");
   let log = "";
   child.stderr.on("data", (chunk) => (log += chunk));

@@ -23,7 +23,13 @@ export function withHosting(command: Command): Command {
   return command
     .optionsGroup("Hosting:")
     .option("--token-file <file>", "ask viewers for the token in this file (or set ROLEGRAPH_TOKEN)")
-    .option("--auth-proxy", "an authenticating proxy is the only way to this server, so it needs no token")
+    .option("--no-token", "on loopback, let every user of this machine in")
+    .option("--auth-proxy", "answer only an authenticating proxy, which needs no token")
+    .option(
+      "--proxy-address <addresses>",
+      "the proxy's IP addresses or networks, with commas (default: loopback)",
+      collectList,
+    )
     .option(
       "--user-header <name>",
       "answer each viewer with what their own RBAC lets them read; the proxy names them in this header",

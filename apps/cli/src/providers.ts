@@ -33,7 +33,8 @@ export async function providersOf(run: Run, options: SourceOptions): Promise<Con
       : selectContext(kubeconfig, options.context).name;
   const { state } = await run.load({}, { source: withMemberFlags({ kind: "nothing" }, options) });
   const members = options.members && memberListsOf(state.file.snapshot);
-  return contexts.map((context) =>
+  const served = options.context === undefined ? contexts : contexts.filter(({ name }) => name === current);
+  return served.map((context) =>
     clusterProvider(context, context.name === current, {
       namespaces: options.namespaces,
       members,

@@ -20,7 +20,7 @@ function valuesOf({ headersDistinct }: Request, name: string | undefined): strin
 }
 
 /** Undefined unless exactly one user is named: of two, one may be the client's own, which the proxy failed to remove. */
-export function viewerOf(
+function viewerNamedIn(
   request: Request,
   { user, groups, userPrefix = "", groupPrefix = "" }: ViewerHeaders,
 ): Identity | undefined {
@@ -41,9 +41,13 @@ export function accessOf(request: Request): Access {
   return access;
 }
 
-/** Undefined on a server without viewers. */
+/** Undefined on a server without viewers, and for a request whose headers were not believed. */
+export function viewerOf(request: Request): Identity | undefined {
+  return accesses.get(request)?.viewer;
+}
+
 export function userOf(request: Request): string | undefined {
-  return accesses.get(request)?.viewer?.user;
+  return viewerOf(request)?.user;
 }
 
 export function everyCaller(contexts: Contexts): RequestHandler {
@@ -55,15 +59,22 @@ export function everyCaller(contexts: Contexts): RequestHandler {
 }
 
 export function eachViewer(viewers: Viewers, headers: ViewerHeaders): RequestHandler {
-  return (request, _response, next) => {
-    const viewer = viewerOf(request, headers);
+  return (request, response, next) => {
+    const viewer = viewerNamedIn(request, headers);
     if (!viewer)
       throw new UserError(
         `The request does not name one user in the header ${headers.user}.`,
         "Open Rolegraph through its sign-in proxy.",
         "unauthenticated",
       );
-    accesses.set(request, new ViewerAccess(viewers, viewer));
+    const receipts = new Set<string>();
+    // The app asks for one context at a time. A whole fleet's receipts would outgrow what proxies allow a header.
+    const hasReceipts = /\/api\/v1\/(?:contexts|links)\//.test(request.path);
+    const onReceipt = (receipt: string): void => {
+      if (hasReceipts && !response.headersSent)
+        response.set("rolegraph-receipts", [...receipts.add(receipt)].join(","));
+    };
+    accesses.set(request, new ViewerAccess(viewers, viewer, onReceipt));
     next();
   };
 }

@@ -6,6 +6,7 @@ import { send } from "../../../e2e/support/http.ts";
 import { tokenGate } from "./auth.ts";
 import { guard } from "./guard.ts";
 import { problemHandler } from "./problem.ts";
+import { addressTestOf, proxyGate } from "./proxy.ts";
 
 const TOKEN = "a-token-of-enough-length";
 
@@ -56,6 +57,20 @@ test("the eleventh wrong token in a minute is refused unread, and the right one 
   for (const token of [...Array(11).fill("wrong"), TOKEN])
     statuses.push((await get({ headers: { authorization: `Bearer ${token}` } })).status);
   expect(statuses).toEqual([...Array(10).fill(401), 429, 200]);
+});
+
+test.for([
+  [undefined, 200],
+  [["192.0.2.7", "127.0.0.0/30"], 200],
+  [["192.0.2.0/24"], 403],
+])("with the proxy at %j, loopback gets %i, whatever address its headers claim", async ([ranges, status]) => {
+  const get = await behind(proxyGate(addressTestOf(ranges)));
+  expect((await get({ headers: { "x-forwarded-for": "192.0.2.7" } })).status).toBe(status);
+});
+
+test("by default only loopback is the proxy, in either family's spelling", () => {
+  const addresses = ["::1", "::ffff:127.0.0.1", "192.0.2.7", "::ffff:192.0.2.7", ""];
+  expect(addresses.map(addressTestOf())).toEqual([true, true, false, false, false]);
 });
 
 test("an unexpected error's message stays on the server", async () => {

@@ -3,7 +3,9 @@ import { accessSync, constants, mkdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { codeOf, unreadable } from "@rolegraph/inputs";
 import { UserError } from "@rolegraph/rbac";
+import { addressTestOf } from "./proxy.ts";
 import type { ServerOptions } from "./server.ts";
+import { userToken } from "./user-token.ts";
 
 const MIN_TOKEN_CHARS = 16;
 export const HOSTED_RATE_LIMIT = 3000;
@@ -11,7 +13,10 @@ export const HOSTED_RATE_LIMIT = 3000;
 export interface HostingOptions {
   readonly host: string;
   readonly tokenFile?: string;
+  /** False with --no-token. */
+  readonly token?: boolean;
   readonly authProxy?: boolean;
+  readonly proxyAddress?: string[];
   readonly userHeader?: string;
   readonly groupHeader?: string;
   readonly userPrefix?: string;
@@ -66,10 +71,34 @@ function viewersOf({
     );
   if (!authProxy)
     throw new UserError(
-      "Any client can send a header, so --user-header needs a proxy that is the only way to this server.",
+      "Any client can send a header, so --user-header needs an authenticating proxy.",
       "Put one in front, and add --auth-proxy.",
     );
   return { user: userHeader, groups: groupHeader, userPrefix, groupPrefix };
+}
+
+function proxyOf({ authProxy, proxyAddress, host }: HostingOptions, loopback: boolean): ServerOptions["isProxy"] {
+  if (!authProxy && proxyAddress)
+    throw new UserError("--proxy-address names an authenticating proxy.", "Add --auth-proxy.");
+  if (authProxy && !loopback && !proxyAddress)
+    throw new UserError(
+      `Anyone who can reach ${host} could pass for the proxy.`,
+      "Name the proxy with --proxy-address, or run it beside Rolegraph and use --host 127.0.0.1.",
+    );
+  return authProxy ? addressTestOf(proxyAddress) : undefined;
+}
+
+/** The server's options with the user's own token, unless something else guards it or it has nothing to guard. */
+export function withUserToken(
+  server: ServerOptions,
+  options: HostingOptions & Readonly<Partial<Record<"change" | "members", unknown>>>,
+): ServerOptions {
+  const { change, members, dataDir, policy } = options;
+  const isOnlyDemo =
+    server.sources.every(({ info }) => info.kind === "demo") &&
+    (change ?? members ?? dataDir ?? policy) === undefined;
+  if (isOnlyDemo || options.token === false || options.authProxy || server.token !== undefined) return server;
+  return { ...server, token: userToken(), isUserToken: true };
 }
 
 export function hostingOf(
@@ -82,16 +111,21 @@ export function hostingOf(
     throw new UserError("--history needs a folder to record in.", "Add --data-dir FOLDER.");
   if (options.keep !== undefined && !options.history)
     throw new UserError("--keep prunes what is being recorded.", "Add --history.");
+  if (options.token === false && !loopback)
+    throw new UserError(`--no-token is for loopback, and others can reach ${host}.`, "Drop --no-token or --host.");
+  if (options.token === false && token !== undefined)
+    throw new UserError("--no-token is given, and so is a token.", "Drop it, or --token-file and ROLEGRAPH_TOKEN.");
   if (!loopback && token === undefined && !authProxy) {
     throw new UserError(
       `Anyone who can reach ${host} would see all that this server's account sees.`,
-      "Set ROLEGRAPH_TOKEN or --token-file, or pass --auth-proxy if an authenticating proxy is the only way in.",
+      "Set ROLEGRAPH_TOKEN or --token-file, or put an authenticating proxy in front and pass --auth-proxy.",
     );
   }
   return {
     host,
     token,
     viewers,
+    isProxy: proxyOf(options, loopback),
     metricsToken: tokenOf(options.metricsTokenFile),
     basePath: options.basePath,
     allowedHosts: [...allowedHost, host].map((name) => name.toLowerCase().replace(/(?<!:.*):\d+$/, "")),

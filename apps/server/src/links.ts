@@ -4,7 +4,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import { updateFile, writeWhole } from "@rolegraph/inputs/write-file";
 import { decodeLinkData } from "@rolegraph/links";
-import { formatMebibytes } from "@rolegraph/manifests";
+import { formatMebibytes, type SnapshotFile } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 import express, { Router } from "express";
 import pLimit from "p-limit";
@@ -70,8 +70,18 @@ async function isSender({ folder }: LinkStore, id: string, user: string): Promis
   return senders.split("\n").includes(idOf(user));
 }
 
+/** Servers may share a folder, so one that was narrowed to some contexts must not hand out the others'. */
+function requireServed({ name }: SnapshotFile, contexts: readonly string[] | undefined): void {
+  if (contexts && name !== undefined && name !== "demo" && !contexts.includes(name))
+    throw new UserError(
+      "This short link is about a context that this server does not serve.",
+      "Use a server that was started for that context, or a full link.",
+      "forbidden",
+    );
+}
+
 /** Short links: the data of a link, stored under its hash. */
-export function linksRouter(links: LinkStore): Router {
+export function linksRouter(links: LinkStore, onlyContexts?: readonly string[]): Router {
   const router = Router();
   // One upload at a time, or two could both find room.
   const inTurn = pLimit(1);
@@ -79,7 +89,7 @@ export function linksRouter(links: LinkStore): Router {
   router.post("/", limiter(UPLOADS_A_MINUTE), express.text({ limit: MAX_BODY_BYTES }), async (request, response) => {
     const data = typeof request.body === "string" ? request.body : "";
     const [id, user] = [idOf(data), userOf(request)];
-    decodeLinkData(data);
+    requireServed(decodeLinkData(data), onlyContexts);
     await inTurn(async () => {
       await store(links, data);
       if (user !== undefined && !(await isSender(links, id, user)))
@@ -99,6 +109,7 @@ export function linksRouter(links: LinkStore): Router {
     const data = ID.test(id) ? await readFile(path.join(links.folder, id), "utf8").catch(() => undefined) : undefined;
     if (data === undefined || idOf(data) !== id)
       throw new UserError("This server has no such short link.", "Open it on the server that made it.", "not-found");
+    if (onlyContexts) requireServed(decodeLinkData(data), onlyContexts);
     const user = userOf(request);
     if (
       !(user !== undefined && (await isSender(links, id, user))) &&

@@ -123,7 +123,9 @@ export function openApi(version: string, basePath: string): object {
   const aboutFleet =
     "One question over many contexts. It takes the question's parameters. Each of `items` is one of the question's, and each of `contexts` the rest of an answer.";
   const session = {
-    "application/json": { schema: { type: "object", required: ["token"], properties: { token: TEXT } } },
+    "application/json": {
+      schema: { type: "object", required: ["token"], properties: { token: TEXT, cookie: { type: "boolean" } } },
+    },
   };
   return {
     openapi: "3.1.0",
@@ -136,7 +138,24 @@ export function openApi(version: string, basePath: string): object {
       "/metrics": { get: operation("metrics", "Figures for Prometheus.", { "text/plain": { schema: TEXT } }) },
       "/api/v1/contexts": { get: operation("contexts", "The contexts that can be asked about.", json("Contexts")) },
       "/api/v1/session": {
-        post: withBody(operation("session", "Exchanges the server's token for a cookie.", undefined, [], 204), session),
+        post: withBody(
+          operation(
+            "session",
+            "Exchanges the server's token for a session: a cookie or, with cookie false, the header rolegraph-session.",
+            undefined,
+            [],
+            204,
+          ),
+          session,
+        ),
+      },
+      "/api/v1/rights": {
+        get: operation(
+          "rights",
+          "Whether a viewer still has the rights under which earlier answers were given.",
+          { "application/json": { schema: { type: "object", properties: { isCurrent: { type: "boolean" } } } } },
+          [inQuery("receipts", "Those of the answers' rolegraph-receipts headers, with commas between.")],
+        ),
       },
       "/api/v1/links": {
         post: withBody(

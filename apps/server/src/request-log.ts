@@ -1,11 +1,11 @@
 import { isQuestionName } from "@rolegraph/questions";
 import type { Request, RequestHandler } from "express";
 import type { Logger } from "pino";
-import { type ViewerHeaders, viewerOf } from "./callers.ts";
+import { viewerOf } from "./callers.ts";
 import { Metrics } from "./metrics.ts";
 
-/** Pasted text may hold anything, secrets included. */
-const PASTED = new Set(["text", "policy", "change"]);
+/** A token, and pasted text, which may hold anything. */
+const PASTED = new Set(["text", "policy", "change", "token"]);
 
 /** Of a POST, only its address: the body is never logged. */
 function askedIn({ query }: Request): object {
@@ -13,14 +13,14 @@ function askedIn({ query }: Request): object {
 }
 
 /** Headers are left out, since they hold credentials. The query names people, so it is logged only with its viewer. */
-export function requestLog(log: Logger, { answers }: Metrics, headers: ViewerHeaders | undefined): RequestHandler {
+export function requestLog(log: Logger, { answers }: Metrics): RequestHandler {
   return (request, response, next) => {
     const { method, path, ip } = request;
     const started = performance.now();
-    const level = /\/(?:healthz|readyz|metrics)$/.test(path) ? "debug" : "info";
-    const viewer = headers && viewerOf(request, headers);
-    const who = viewer && { ...viewer, query: askedIn(request) };
+    const level = /\/(?:healthz|readyz|metrics|rights)$/.test(path) ? "debug" : "info";
     response.once("close", () => {
+      const viewer = viewerOf(request);
+      const who = viewer && { ...viewer, query: askedIn(request) };
       const [ms, status, question = ""] = [
         performance.now() - started,
         response.statusCode,

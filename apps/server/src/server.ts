@@ -19,6 +19,8 @@ import { linksRouter, type LinkStore, refuseLinks } from "./links.ts";
 import { Metrics } from "./metrics.ts";
 import { openApi } from "./openapi.ts";
 import { problemHandler } from "./problem.ts";
+import { type AddressTest, proxyGate } from "./proxy.ts";
+import { single } from "./questions.ts";
 import { requestLog } from "./request-log.ts";
 import { securityHeaders, webRouter } from "./web.ts";
 
@@ -40,6 +42,10 @@ export interface ServerOptions {
   readonly allowedHosts: readonly string[];
   /** Without a token, whoever reaches the server may ask anything. */
   readonly token?: string;
+  /** The token is that of the user who started the server, and goes into its `address`. */
+  readonly isUserToken?: boolean;
+  /** With this, only the authenticating proxy is answered. */
+  readonly isProxy?: AddressTest;
   /** With these, each viewer is answered with what their own RBAC lets them read. */
   readonly viewers?: ViewerHeaders;
   /** A bearer token that opens /metrics, and nothing else. */
@@ -51,6 +57,8 @@ export interface ServerOptions {
   /** Requests a minute from one viewer or address. 0 is no limit. */
   readonly rateLimit: number;
   readonly links?: LinkStore;
+  /** Set if the server was narrowed to these contexts. It then takes and opens no short link to another. */
+  readonly onlyContexts?: readonly string[];
   /** Where the past is read from. The contexts in `recorded` are written there on every change. */
   readonly history?: {
     readonly folder: string;
@@ -62,7 +70,8 @@ export interface ServerOptions {
 }
 
 export interface RunningServer {
-  readonly url: string;
+  /** What a person opens. It may hold the token, so it is never logged. */
+  readonly address: string;
   close(): Promise<void>;
 }
 
@@ -125,7 +134,7 @@ function metricsRouter(
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { host, port, basePath, token, links, rateLimit } = options;
+  const { host, port, basePath, token, links, rateLimit, isProxy, isUserToken } = options;
   const log = pino({ level: options.logLevel }, process.stderr);
   const metrics = new Metrics(options.policy);
   const contexts = new Contexts(options.sources, {
@@ -145,10 +154,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const stopRecording = history?.recorded.length
     ? await startRecording(contexts, { ...history, contexts: history.recorded, onFailure })
     : undefined;
-  const caller = options.viewers
-    ? eachViewer(viewersOf(contexts, metrics, log), options.viewers)
-    : everyCaller(contexts);
-  const tokenGates = token === undefined ? [] : [tokenGate(token, basePath)];
+  const callerGates = [
+    ...(isProxy ? [proxyGate(isProxy)] : []),
+    options.viewers ? eachViewer(viewersOf(contexts, metrics, log), options.viewers) : everyCaller(contexts),
+  ];
+  const tokenGates = token === undefined ? [] : [tokenGate(token, basePath, isUserToken)];
   const api = Router();
   api.use((_request, response, next) => {
     response.set("cache-control", "no-store");
@@ -166,24 +176,30 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const items = access.list().map((each) => ({ ...each, hasHistory: past && true }));
     response.json({ items, shortLinks: links !== undefined, viewer: access.viewer } satisfies ContextList);
   });
-  api.use("/links", links ? linksRouter(links) : refuseLinks);
+  api.get("/rights", async (request, response) => {
+    const receipts = single(request.query.receipts, "receipts")?.split(",") ?? [];
+    response.json({ isCurrent: await accessOf(request).confirms(receipts) });
+  });
+  api.use("/links", links ? linksRouter(links, options.onlyContexts) : refuseLinks);
   api.use(
     apiRouter(past),
     fleetRouter((...args) => contexts.auditOnce(...args)),
   );
 
-  const app = express().set("etag", false).set("trust proxy", options.trustedProxies);
+  const isTrusted = (address: string, hop: number): boolean =>
+    hop < options.trustedProxies && (hop > 0 || (isProxy?.(address) ?? true));
+  const app = express().set("etag", false).set("trust proxy", isTrusted);
   app.use(
-    requestLog(log, metrics, options.viewers),
+    requestLog(log, metrics),
     securityHeaders(),
     guard(options.allowedHosts, !isLoopback(host) || options.viewers !== undefined),
   );
   app.use(probes(contexts)).use(basePath, probes(contexts));
   app.use(
     unique(["/metrics", path.posix.join(basePath, "metrics")]),
-    metricsRouter(metrics, contexts, options, [caller, ...tokenGates]),
+    metricsRouter(metrics, contexts, options, [...callerGates, ...tokenGates]),
   );
-  app.use(caller);
+  app.use(callerGates);
   if (rateLimit > 0) app.use(limiter(rateLimit));
   // On one machine, compressing takes longer than sending.
   const isRemote = (request: Request): boolean => !isLoopback(host) || !isLoopback(request.hostname);
@@ -222,7 +238,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   // The current context is read while the browser starts.
   void contexts.isReady();
   return {
-    url,
+    address: isUserToken ? `${url}?token=${token}` : url,
     async close() {
       log.info("shutting down");
       const closed = once(server.close(), "close");

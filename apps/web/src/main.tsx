@@ -6,6 +6,7 @@ import "./ui/theme.css";
 import "./ui/primitives.css";
 import { App } from "./app/app.tsx";
 import { LinkGate } from "./app/link-gate.tsx";
+import { resumeSession } from "./data/sign-in.ts";
 
 // An answer is keyed by the revision that it came from, so it never goes stale. The worker needs no network.
 const client = new QueryClient({
@@ -19,7 +20,8 @@ const client = new QueryClient({
 document.fonts.load('12px "JetBrains Mono"').catch(() => undefined);
 
 const root = document.getElementById("root");
-if (root) {
+void resumeSession().then(() => {
+  if (!root) return;
   createRoot(root).render(
     <StrictMode>
       <QueryClientProvider client={client}>
@@ -29,4 +31,4 @@ if (root) {
       </QueryClientProvider>
     </StrictMode>,
   );
-}
+});

@@ -1,5 +1,8 @@
 {{- $oidc := eq .Values.signIn.mode "oidc" }}
 {{- $port := ternary 4180 7222 $oidc }}
+{{- if and $oidc (not (and (kindIs "string" .Values.signIn.userPrefix) (kindIs "string" .Values.signIn.groupPrefix))) }}
+{{- fail "Set signIn.userPrefix and signIn.groupPrefix to what the API server puts before the names of users and groups, even if that is nothing: --set signIn.userPrefix=,signIn.groupPrefix=oidc:" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -111,6 +114,7 @@ spec:
             - --api-route=^/api/
             - --skip-auth-route=GET=^/(healthz|readyz|metrics)$
             - --pass-basic-auth=false
+            - --skip-claims-from-profile-url=true
             {{- range .Values.signIn.extraProxyArgs }}
             - {{ quote . }}
             {{- end }}

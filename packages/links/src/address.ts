@@ -37,6 +37,14 @@ export function formatAddress({ screen, params }: Address): string {
   return `#/${screen.replace(/[^\w-]/g, "")}${query && `?${query}`}`;
 }
 
+/** The view on `source`, in the place of any source that it names. */
+export function withLinkSource(view: Address, source: Readonly<Record<string, string>>): Address {
+  const params = new URLSearchParams(view.params);
+  for (const key of ["source", "context", "cluster", "stored", "data"]) params.delete(key);
+  for (const [key, value] of Object.entries(source)) params.set(key, value);
+  return { ...view, params };
+}
+
 /** The explorer in one file, which opens `view` on `data`. `template` is the build's standalone.html, or such a file. */
 export function standalonePage(template: string, view: Address, data: string): string {
   const params = new URLSearchParams(

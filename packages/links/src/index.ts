@@ -7,6 +7,7 @@ export {
   PAYLOADS,
   SHORT_LINK_CHARS,
   standalonePage,
+  withLinkSource,
 } from "./address.ts";
 export { decodeChange, decodeLinkData, encodeChange, encodeLinkData } from "./link-data.ts";
 export { faultOfAddress, formatPermalink, unknownParams } from "./permalink.ts";
@@ -15,6 +16,7 @@ export {
   PANEL_PARAMS,
   paramsOf,
   SCREEN_NAMES,
+  showsChange,
   SOURCE_PARAMS,
   whoCanParams,
   type ParamName,
@@ -23,5 +25,6 @@ export {
 } from "./routes.ts";
 export { sliceFor } from "./view-slice.ts";
 export { linkToChange } from "./change-link.ts";
-export { changeParamsOf, encodeCut, encodeMemberLists, linkDataOf, sharedRoleOf } from "./view-data.ts";
-export { contentOfLink, parseView, withLinkSource } from "./view-link.ts";
+export { encodeCut, linkDataOf } from "./view-data.ts";
+export { type Sender, type SharedView, shareView } from "./shared-view.ts";
+export { contentOfLink, parseView } from "./view-link.ts";

@@ -31,6 +31,8 @@ const SOURCE = {
     "baseline",
     "at",
     "versusAt",
+    "versusContext",
+    "versusCluster",
   ),
   after: flag,
 };
@@ -127,6 +129,12 @@ export const paramsOf = memoize(({ params }: Address) => {
   const parsers = [SOURCE, PANEL, ...Object.values(ROUTES)].flatMap((each) => Object.entries<Parser<unknown>>(each));
   return Object.fromEntries(parsers.map(([name, parse]) => [name, parse(params.getAll(name))])) as ViewParams;
 });
+
+/** Whether a view is about the proposed change, if there is one. Compare two has no editor in view, so it is not. */
+export function showsChange(address: Address): boolean {
+  const { tab, after } = paramsOf(address);
+  return address.screen === "changes" ? tab !== "compare" : after && address.screen !== "manifests";
+}
 
 /** The who-can question of a view. The name has a field of its own there, so a slash starts a subresource. */
 export function whoCanParams({

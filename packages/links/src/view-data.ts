@@ -1,8 +1,7 @@
 /** What a link to a view carries in its parameters. */
 import { changeForCut } from "@rolegraph/audit";
-import { ask } from "@rolegraph/questions";
-import { type ObjectRef, refOf, UserError } from "@rolegraph/rbac";
-import { memberListsOf, type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
+import { type ObjectRef, UserError } from "@rolegraph/rbac";
+import { type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
 import { parseAddress } from "./address.ts";
 import { encodeChange, encodeLinkData } from "./link-data.ts";
 import { sliceFor } from "./view-slice.ts";
@@ -20,11 +19,6 @@ export function linkDataOf(state: State, hash: string, withMembers: boolean): { 
   }
 }
 
-/** The member lists alone, for a link that points at its source. */
-export function encodeMemberLists({ file }: State): string {
-  return encodeLinkData({ snapshot: memberListsOf(file.snapshot) }, true);
-}
-
 /** The proposed change, or else the whole State after. */
 export function changeParamsOf(
   about: StateOrComparison,
@@ -39,10 +33,4 @@ export function changeParamsOf(
 /** The change that deletes an object or, with `index`, one rule of a role. */
 export function encodeCut({ policy }: State, object: ObjectRef, index?: number): string {
   return encodeChange(changeForCut(policy, { object, index }));
-}
-
-/** The named role if it is there, and else the one that a screen opens by itself. */
-export function sharedRoleOf(state: State, name = "", namespace?: string): ObjectRef | undefined {
-  const role = state.policy.role(name, namespace);
-  return role ? refOf(role) : ask(state, "summary", {}).focus;
 }

@@ -37,11 +37,3 @@ export function contentOfLink(
   const slice = sliceFor(state, view, withMembers);
   return { view, file: (isWhole || change ? undefined : slice) ?? (comparison?.before ?? state).file };
 }
-
-/** The view on `source`, in the place of any source that it names. */
-export function withLinkSource(view: Address, source: Readonly<Record<string, string>>): Address {
-  const params = new URLSearchParams(view.params);
-  for (const key of ["source", "context", "cluster", "stored", "data"]) params.delete(key);
-  for (const [key, value] of Object.entries(source)) params.set(key, value);
-  return { ...view, params };
-}

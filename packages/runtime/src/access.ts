@@ -40,6 +40,8 @@ export interface Access {
   restrictionOfPast(name: string): Promise<PastRestriction | undefined>;
   mayReadAllOf(name: string): Promise<boolean>;
   mayOpen(shared: () => SnapshotFile): Promise<boolean>;
+  /** Whether the caller's rights are still those that these receipts stand for. It reads no cluster. */
+  confirms(receipts: readonly string[]): Promise<boolean>;
 }
 
 /** The thread also takes what is costly only by its text: a proposed change, or a long log to explain. */

@@ -70,6 +70,10 @@ export class FullAccess implements Access {
     return Promise.resolve(true);
   }
 
+  confirms(): Promise<boolean> {
+    return Promise.resolve(true);
+  }
+
   mayOpen(): Promise<boolean> {
     return Promise.resolve(true);
   }

@@ -4,11 +4,12 @@ import {
   type Address,
   contentOfLink,
   encodeLinkData,
-  encodeMemberLists,
+  formatAddress,
   formatPermalink,
   isLocalLink,
-  MEMBERS_WITHHELD,
+  parseAddress,
   parseView,
+  shareView,
   SHORT_LINK_CHARS,
   standalonePage,
   withLinkSource,
@@ -62,7 +63,11 @@ export const command: CommandDefinition<LinkOptions> = {
       .option("--whole", "carry all objects, not only those that the view needs")
       .option("--with-members", "also carry who is in which group, which is personal data")
       .addOption(
-        new Option("--pointer", "carry no data: point at the live cluster").conflicts(["whole", "filename", "demo"]),
+        new Option("--pointer", "point at the live cluster, and carry none of its objects").conflicts([
+          "whole",
+          "filename",
+          "demo",
+        ]),
       );
     return withSource(withOutput(withIdentity(each), "html"), { fleet: false });
   },
@@ -72,20 +77,26 @@ export const command: CommandDefinition<LinkOptions> = {
     const { about, state } = await run.load(options);
     // A link carries its own gaps, so making it is no claim about them.
     const made = { answer: ask(state, "summary", {}), verdict: "pass" } as const;
-    const { view, file } = contentOfLink(about, viewOf(role, options), options.whole ?? isPage, withMembers);
+    const context = options.pointer ? run.cluster : undefined;
+    if (options.pointer && !context)
+      throw new UserError(
+        "A pointer needs a live cluster, and the source is none.",
+        "Drop --pointer to carry the objects. To point at the past, put at=TIME into --view.",
+      );
+    const { view: asked, file } = contentOfLink(about, viewOf(role, options), options.whole ?? isPage, withMembers);
+    const sender = { isPointer: context !== undefined, hasOwnMembers: options.members !== undefined, withMembers };
+    const { hash, carries } = await shareView(formatAddress(asked), sender, () => Promise.resolve(about));
+    const view = parseAddress(hash);
+    if (context && carries.length > 0) run.note([`beside the pointer, the link holds ${carries.join("; ")}.`]);
     if (hasMemberLists(state.file.snapshot) && !withMembers && view.screen !== "roles")
       run.note(["who is in which group is left out, and the link says so. --with-members carries it."]);
-    if (options.pointer && options.members)
-      view.params.set("members", withMembers ? encodeMemberLists(state) : MEMBERS_WITHHELD);
     if (isPage) {
       const page = readFileSync(path.join(WEB_ROOT, "standalone.html"), "utf8");
       return { ...made, text: () => standalonePage(page, view, encodeLinkData(file, withMembers)) };
     }
-    const context = run.cluster;
-    const source: Readonly<Record<string, string>> =
-      options.pointer && context
-        ? { context: context.name, cluster: (await import("@rolegraph/cluster")).fingerprintOf(context) ?? "" }
-        : { source: "link", data: encodeLinkData(file, withMembers) };
+    const source: Readonly<Record<string, string>> = context
+      ? { context: context.name, cluster: (await import("@rolegraph/cluster")).fingerprintOf(context) ?? "" }
+      : { source: "link", data: encodeLinkData(file, withMembers) };
     const url = options.baseUrl + formatPermalink(withLinkSource(view, source));
     if (isLocalLink(url))
       run.note(["it opens where Rolegraph runs on the reader's own machine. --base-url names a shared one."]);

@@ -1,9 +1,9 @@
 import { readPolicyFiles } from "@rolegraph/audit";
 import { UserError } from "@rolegraph/rbac";
-import { problemLines, tone, warningLine } from "@rolegraph/reports";
+import { problemLines, tone } from "@rolegraph/reports";
 import type { ContextProvider } from "@rolegraph/runtime";
 import type { ServerOptions } from "@rolegraph/server";
-import { hostingOf, type HostingOptions } from "@rolegraph/server/hosting";
+import { hostingOf, type HostingOptions, withUserToken } from "@rolegraph/server/hosting";
 import { InvalidArgumentError } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
 import type { CommandDefinition, Result } from "../command.ts";
@@ -53,34 +53,32 @@ async function policyOf(run: Run, { policy }: Options): Promise<ServerOptions["p
 }
 
 async function serve(run: Run, options: Options): Promise<Result> {
-  const { historyOptionsOf, isLoopback, startServer } = await import("@rolegraph/server");
-  const { host, port } = options;
+  const { browserTarget, historyOptionsOf, isLoopback, startServer } = await import("@rolegraph/server");
+  const { host, port, context, contexts } = options;
   const hosting = hostingOf(options, isLoopback(host));
-  if (hosting.viewers && !isLoopback(host))
-    run.warn([
-      warningLine(
-        `whoever reaches ${host} without the proxy can pass for any user. Prefer --host 127.0.0.1, with the proxy beside Rolegraph.`,
-      ),
-    ]);
   const sources = await sourcesOf(run, options);
-  const server = await startServer({
+  const served = {
     ...hosting,
     sources,
+    onlyContexts: (context ?? contexts) === undefined ? undefined : sources.map(({ info }) => context ?? info.name),
     version: manifest.version,
     port,
     webRoot: WEB_ROOT,
     auditScript: AUDIT_SCRIPT,
     history: await historyOptionsOf(options, sources, isFleet(options), HISTORY_SCRIPT),
     policy: await policyOf(run, options),
-  });
+  };
+  const server = await startServer(withUserToken(served, options));
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.once(signal, () => void server.close());
   // The address is printed, so a machine without a browser loses nothing.
   if (options.open && isLoopback(host))
-    await (await import("open")).default(server.url).then(
-      (child) => child.on("error", () => undefined),
-      () => undefined,
-    );
-  return { lines: () => [["Rolegraph is at ", tone("bold", server.url)]] };
+    await import("open")
+      .then(({ default: open }) => open(browserTarget(server.address)))
+      .then(
+        (child) => child.on("error", () => undefined),
+        () => undefined,
+      );
+  return { lines: () => [["Rolegraph is at ", tone("bold", server.address)]] };
 }
 
 export const command: CommandDefinition<Options> = {

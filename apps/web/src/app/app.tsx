@@ -1,13 +1,14 @@
-import { mainQuestionOf } from "@rolegraph/links";
+import { mainQuestionOf, showsChange } from "@rolegraph/links";
 import { RBAC_GROUP } from "@rolegraph/rbac";
 import type { ContextInfo } from "@rolegraph/sources";
 import { MapPinOff, Scissors, Server } from "lucide-react";
 import { type ReactNode, useEffect, useMemo } from "react";
 import { cancelWork } from "../data/cancel.ts";
 import { useServer } from "../data/http.ts";
-import { paramsOfContext, requestedSourceOf } from "../data/requested-source.ts";
-import { type RequestedSource, SourceContext, useSource, useSourceOf } from "../data/source.ts";
+import { lackOf, paramsOfContext, requestedSourceOf, type RequestedSource } from "../data/requested-source.ts";
+import { SourceContext, useSource, useSourceOf } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
+import { useRightsEpoch } from "../data/use-rights.ts";
 import { useViewer } from "../data/use-viewer.ts";
 import { YamlPanel } from "../features/yaml/yaml-panel.tsx";
 import { navigate, useAddress, useParam, useParams } from "../routing/address.ts";
@@ -26,7 +27,10 @@ export function App(): ReactNode {
   const server = useServer();
   const contexts = server.data?.locked ? undefined : server.data?.items;
 
-  const { context, cluster, source, data, stored } = useParams();
+  const epoch = useRightsEpoch(server.data?.viewer !== undefined);
+
+  const params = useParams();
+  const { context, cluster, source, data, stored } = params;
   const { screen } = useAddress();
   const origin = useMemo(
     () =>
@@ -49,8 +53,10 @@ export function App(): ReactNode {
   if (server.error) return <Failed error={server.error} retry={retry} />;
   if (server.data?.locked) return <SignIn onDone={retry} />;
   if (!contexts) return <Loading />;
+  const lack = origin && lackOf(params, origin, contexts);
+  if (lack !== undefined) return <Unanswerable title={lack} />;
   return (
-    <Boundary>
+    <Boundary key={epoch}>
       {origin ? (
         <Explorer origin={origin} contexts={contexts} />
       ) : (
@@ -61,14 +67,9 @@ export function App(): ReactNode {
 }
 
 function Explorer({ origin, contexts }: { origin: RequestedSource; contexts: readonly ContextInfo[] }): ReactNode {
-  const { screen } = useAddress();
-  const { tab, after } = useParams();
-  // Compare two has no editor in view, so it is about the source itself.
-  const source = useSourceOf(
-    origin,
-    contexts,
-    screen === "changes" ? tab !== "compare" : after && screen !== "manifests",
-  );
+  const address = useAddress();
+  const { screen } = address;
+  const source = useSourceOf(origin, contexts, showsChange(address));
   useEffect(() => {
     document.title = `${screenCalled(screen)?.title ?? "Not found"} · Rolegraph`;
   }, [screen]);
@@ -155,6 +156,21 @@ function OtherSources(): ReactNode {
       <ButtonLink to={toSource("overview", { source: "demo" })}>Open the demo</ButtonLink>
       <ButtonLink to={toSource("manifests", { source: "manifests" })}>Paste manifests</ButtonLink>
     </>
+  );
+}
+
+function Unanswerable({ title }: { title: string }): ReactNode {
+  return (
+    <BarePage>
+      <h1 className="hidden">The link cannot be opened</h1>
+      <Empty
+        icon={Server}
+        title={title}
+        actions={<ButtonLink to={toSource("overview", {})}>Go to the start</ButtonLink>}
+      >
+        Open it in a Rolegraph that has what its sender's had, or ask for a link with "Everything, frozen".
+      </Empty>
+    </BarePage>
   );
 }
 

@@ -1,8 +1,8 @@
+import { isLocalLink } from "@rolegraph/links";
 import { useMutation } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { apiUrl } from "../data/http.ts";
-import { request } from "../data/request.ts";
+import { signIn } from "../data/sign-in.ts";
 import { ErrorNotice } from "../ui/states.tsx";
 import { BarePage } from "./top-bar.tsx";
 
@@ -10,12 +10,7 @@ import { BarePage } from "./top-bar.tsx";
 export function SignIn({ onDone }: { onDone: () => void }): ReactNode {
   const [token, setToken] = useState("");
   const { mutate, error, isPending } = useMutation({
-    mutationFn: () =>
-      request(apiUrl("session"), {
-        method: "POST",
-        headers: { "content-type": "application/json" },
-        body: JSON.stringify({ token: token.trim() }),
-      }),
+    mutationFn: () => signIn(token.trim()),
     onSuccess: onDone,
   });
   return (
@@ -29,7 +24,11 @@ export function SignIn({ onDone }: { onDone: () => void }): ReactNode {
       >
         <KeyRound size={20} aria-hidden />
         <h1>Sign in</h1>
-        <p>This server asks for the token that whoever runs it has set.</p>
+        <p>
+          {isLocalLink(window.location.href)
+            ? "Open the address that rolegraph printed, or give this server's token."
+            : "This server asks for the token that whoever runs it has set."}
+        </p>
         <div className="row">
           <input
             className="input"

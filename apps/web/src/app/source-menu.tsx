@@ -12,8 +12,8 @@ import {
 import { useState, type ReactNode } from "react";
 import { manifestsDraft } from "../data/drafts.ts";
 import { isBlank } from "../data/file-draft.ts";
-import { paramsOfSource } from "../data/requested-source.ts";
-import { useSource, type RequestedSource } from "../data/source.ts";
+import { paramsOfSource, type RequestedSource } from "../data/requested-source.ts";
+import { useSource } from "../data/source.ts";
 import { OpenLinkDialog } from "../features/share/open-link.tsx";
 import { currentAddress, navigate } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";

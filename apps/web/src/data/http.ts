@@ -2,6 +2,7 @@ import { UserError } from "@rolegraph/rbac";
 import type { ContextInfo, ContextList, ProblemDetails } from "@rolegraph/sources";
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { EMBEDDED } from "../routing/page.ts";
+import { sessionHeaders } from "./sign-in-state.ts";
 
 export type Query = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
 
@@ -27,7 +28,7 @@ async function fetchServer(): Promise<Server> {
   const response =
     EMBEDDED || !window.location.protocol.startsWith("http")
       ? undefined
-      : await fetch(apiUrl("contexts")).catch(() => undefined);
+      : await fetch(apiUrl("contexts"), { headers: sessionHeaders() }).catch(() => undefined);
   // Only the server's own challenge asks for a token. Any other refusal is about the proxy in front.
   if (response?.status === 401 && response.headers.has("www-authenticate")) return { items: [], locked: true };
   const body = (await response?.json().catch(() => undefined)) as Partial<Server & ProblemDetails> | undefined;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { requestedSourceOf } from "./requested-source.ts";
+import { lackOf, requestedSourceOf, secondContextOf } from "./requested-source.ts";
 
 const [prod, staging] = [
   { name: "prod", fingerprint: "p", current: true },
@@ -27,6 +27,14 @@ test.each([
   [{ source: "link" }, { kind: "link", data: "" }],
 ])("the address %j means %j", (params, expected) => {
   expect(requestedSourceOf(params, [prod, staging])).toEqual(expected);
+});
+
+test("a link's second side is found by its cluster, or its reader is told that it is not here", () => {
+  const [contexts, origin] = [[prod, staging], { kind: "server", context: prod }];
+  const second = (versusCluster) => ({ versusContext: "theirs", versusCluster });
+  expect([secondContextOf(second("s"), contexts, "prod"), lackOf(second("s"), origin, contexts)]).toEqual(["staging", undefined]);
+  for (const cluster of ["elsewhere", "p"]) expect(lackOf(second(cluster), origin, contexts)).toContain("not here");
+  expect(lackOf({ at: "2026-01-01" }, { kind: "demo" }, contexts)).toContain("history");
 });
 
 test("a static host opens the demo, but not in the place of a cluster", () => {

@@ -5,16 +5,11 @@ import { useStore } from "../routing/store.ts";
 import { contextIn, defaultsIn, manifestsDraft, typingPause } from "./drafts.ts";
 import { isBlank, sizeOf } from "./file-draft.ts";
 import { apiUrl, contextUrl } from "./http.ts";
+import type { RequestedSource } from "./requested-source.ts";
 import { useContextStatus } from "./status.ts";
 import { useChangeOver } from "./use-change.ts";
 import { useMembersOver } from "./use-members.ts";
 import { useSettled } from "./use-settled.ts";
-
-/** What the address asks to see. */
-export type RequestedSource =
-  | { readonly kind: "server"; readonly context: ContextInfo }
-  | { readonly kind: "manifests" | "demo" }
-  | { readonly kind: "link"; readonly data: string; readonly stored?: string };
 
 export interface AnswerSource {
   readonly origin: RequestedSource;
@@ -93,7 +88,7 @@ export function useSourceOf(origin: RequestedSource, contexts: readonly ContextI
   const plain = isPasted ? pasted : remote;
   const description = useMembersOver(plain, place);
   const namespace = origin.kind === "server" ? origin.context.namespace : isPasted ? draft.defaultNamespace : "default";
-  const { changed, other } = useChangeOver(description, namespace, after, shown);
+  const { changed, other } = useChangeOver(description, namespace, after, shown, contexts);
   // A comparison is only as current as the older of its sides.
   const status = other?.stale && !own?.stale ? other : own;
   const key = `${place}${at ?? ""}${changed ? "/after" : ""}`;

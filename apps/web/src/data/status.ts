@@ -1,10 +1,21 @@
 import type { ContextStatus } from "@rolegraph/sources";
 import { useEffect, useState } from "react";
-import { apiUrl, contextUrl } from "./http.ts";
+import { contextUrl } from "./http.ts";
 import { auditProgress } from "./progress.ts";
 import { request } from "./request.ts";
 
 const RECONNECT_MS = 2000;
+
+/** Ends when the stream does. An EventSource would do, if it could send the header that holds the session. */
+async function readEvents(url: string, signal: AbortSignal, onData: (data: string) => void): Promise<void> {
+  const reader = (await request(url, { signal })).body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk = await reader?.read(); chunk?.value !== undefined; chunk = await reader?.read()) {
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) if (line.startsWith("data: ")) onData(line.slice("data: ".length));
+  }
+}
 
 /** Follows a context by server-sent events. Undefined until the first arrives. */
 export function useContextStatus(context: string | undefined): ContextStatus | undefined {
@@ -12,28 +23,26 @@ export function useContextStatus(context: string | undefined): ContextStatus | u
 
   useEffect(() => {
     if (context === undefined) return;
-    let events: EventSource | undefined;
+    let connection: AbortController | undefined;
     let timer: number | undefined;
     const disconnect = (): void => {
-      events?.close();
+      connection?.abort();
       window.clearTimeout(timer);
     };
     const connect = (): void => {
       disconnect();
       // A browser gives one host six connections, which tabs in the background would use up.
       if (document.hidden) return;
-      events = new EventSource(contextUrl(context, "events"));
-      events.onmessage = ({ data }: MessageEvent<string>) => {
+      const { signal } = (connection = new AbortController());
+      const onData = (data: string): void => {
         const { progress, ...status } = JSON.parse(data) as ContextStatus;
         const next = { context, status };
         auditProgress.set(progress);
         setKnown((last) => (JSON.stringify(last) === JSON.stringify(next) ? last : next));
       };
-      events.onerror = () => {
-        disconnect();
+      const onEnd = (): void => {
+        if (signal.aborted) return;
         timer = window.setTimeout(connect, RECONNECT_MS);
-        // An event stream hides its status code. A plain request tells an ended sign-in from an outage.
-        request(apiUrl("contexts")).catch(() => undefined);
         const stale = {
           since: new Date().toISOString(),
           detail: "The connection to the Rolegraph server is lost.",
@@ -41,6 +50,7 @@ export function useContextStatus(context: string | undefined): ContextStatus | u
         };
         setKnown((last) => (last?.context === context ? { context, status: { stale, ...last.status } } : last));
       };
+      readEvents(contextUrl(context, "events"), signal, onData).then(onEnd, onEnd);
     };
     connect();
     document.addEventListener("visibilitychange", connect);

@@ -1,11 +1,12 @@
 import { METHODS } from "@rolegraph/rbac";
-import type { ContextStatus, Source } from "@rolegraph/sources";
+import type { ContextInfo, ContextStatus, Source } from "@rolegraph/sources";
 import { useMemo } from "react";
 import { useParam } from "../routing/address.ts";
 import { useStore } from "../routing/store.ts";
 import { changeDraft, contextIn, typingPause } from "./drafts.ts";
 import { isBlank, sizeOf } from "./file-draft.ts";
 import { contextUrl } from "./http.ts";
+import { secondContextOf } from "./requested-source.ts";
 import { useContextStatus } from "./status.ts";
 import { useSettled } from "./use-settled.ts";
 
@@ -18,11 +19,14 @@ export function useChangeOver(
   namespace: string,
   wanted: boolean,
   shown: string | undefined,
+  contexts: readonly ContextInfo[],
 ): { changed?: Source; other?: ContextStatus } {
   const typed = useStore(changeDraft);
   const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
   const [change, versus, at] = [useParam("change"), useParam("versus"), useParam("versusAt")];
-  const context = wanted && (change ?? versus ?? at) === undefined ? contextIn(draft.mode) : undefined;
+  const [versusContext, versusCluster] = [useParam("versusContext"), useParam("versusCluster")];
+  const second = secondContextOf({ versusContext, versusCluster }, contexts, shown) ?? contextIn(draft.mode);
+  const context = wanted && (change ?? versus ?? at) === undefined ? second : undefined;
   const other = useContextStatus(context);
   const revision = other?.revision ?? "";
   const changed = useMemo((): Source | undefined => {

@@ -5,6 +5,8 @@ import { proxy, wrap, type Remote } from "comlink";
 import { cancellation } from "./cancel.ts";
 import { sizeOf } from "./file-draft.ts";
 import { auditProgress } from "./progress.ts";
+import { keepReceipts } from "./receipts.ts";
+import { session as signIn } from "./sign-in-state.ts";
 import { keepErrorDetails } from "./worker-errors.ts";
 import type { SourceId, WorkerApi } from "./worker.ts";
 import EngineWorker from "./worker.ts?worker";
@@ -28,6 +30,7 @@ let lastId = 0;
 const sessions = new Map<Lane, Session>();
 
 keepErrorDetails();
+signIn.subscribe(() => sessions.forEach(({ api }) => void api.setSession(signIn.get())));
 
 /** For a source or an audit log. The same for as long as it is the same object. */
 export function idOf(value: object): number {
@@ -35,9 +38,13 @@ export function idOf(value: object): number {
   return ids.get(value) ?? 0;
 }
 
-export function startWorker(): Pick<Session, "worker" | "api"> {
+/** The receipts for what it reads are the page's, unless a `holder` is named. */
+export function startWorker(holder?: object): Pick<Session, "worker" | "api"> {
   const worker = new EngineWorker();
-  return { worker, api: wrap<WorkerApi>(worker) };
+  const api = wrap<WorkerApi>(worker);
+  void api.setSession(signIn.get());
+  void api.passReceiptsTo(proxy((header: string) => keepReceipts(header, holder)));
+  return { worker, api };
 }
 
 function start(lane: Lane): Session {

@@ -1,7 +1,5 @@
 /** Reads manifests and answers questions off the page's thread. Pasted text and audit logs go no further than this. */
 import {
-  bareBaseline,
-  bareChecks,
   bareDenials,
   editBaseline,
   onProgress,
@@ -12,14 +10,14 @@ import {
 } from "@rolegraph/audit";
 import { demoFiles } from "@rolegraph/demo";
 import {
-  changeParamsOf,
   decodeChange,
   decodeLinkData,
   encodeCut,
-  encodeMemberLists,
   linkDataOf,
   linkToChange,
-  sharedRoleOf,
+  type Sender,
+  type SharedView,
+  shareView,
 } from "@rolegraph/links";
 import { parseSnapshotFile } from "@rolegraph/manifests";
 import { readMembers } from "@rolegraph/manifests/members";
@@ -47,7 +45,9 @@ import {
   unwrap,
 } from "@rolegraph/sources";
 import { expose } from "comlink";
+import { passReceiptsTo } from "./receipts.ts";
 import { getJson } from "./request.ts";
+import { session } from "./sign-in-state.ts";
 import { keepErrorDetails } from "./worker-errors.ts";
 
 const CHUNK_BYTES = 1 << 22;
@@ -112,6 +112,8 @@ const api = {
   },
   forget: (id: SourceId): void => void sources.delete(id),
   onProgress,
+  passReceiptsTo,
+  setSession: (value: string | undefined): void => session.set(value),
 
   /** Reads a source for one answer, and keeps nothing. */
   askOnce: async (source: Source, name: QuestionName, params: ParamsOf<QuestionName>): Promise<unknown> =>
@@ -123,18 +125,15 @@ const api = {
     ),
 
   ask: ofSource<[QuestionName, ParamsOf<QuestionName>, Inputs?], unknown>(ask),
-  changeParamsOf: ofSource(changeParamsOf),
   commentOn: ofSource(commentOn),
   draftOfChange: ofSource(draftOfChange),
   draftFilesOf: ofState(draftFilesOf),
   encodeCut: ofState(encodeCut),
-  encodeMemberLists: ofState(encodeMemberLists),
   linkDataOf: ofState(linkDataOf),
-  sharedRoleOf: ofState(sharedRoleOf),
+  shareView: (id: SourceId, hash: string, sender: Sender): Promise<SharedView> =>
+    shareView(hash, sender, async () => (await sourceWith(id)()).about),
   snapshotTextOf: ofState(snapshotTextOf),
   withCheckFor: ofState(({ policy }, text: string, request: Request) => withCheckFor(policy, text, request)),
-  bareBaseline,
-  bareChecks,
   bareDenials,
   editBaseline,
   parseBaseline,

@@ -12,6 +12,11 @@ export const EMBEDDED = meta && {
 /** Lets the editor and the dialogs write styles under the server's content security policy. */
 export const STYLE_NONCE = document.querySelector<HTMLMetaElement>('meta[property="csp-nonce"]')?.nonce ?? "";
 
+/** Where links to this Rolegraph start. It has no query, which may hold a token. */
+export function pageUrl(): string {
+  return window.location.href.replace(/[?#].*/s, "");
+}
+
 // The dialogs' scroll lock looks for the nonce under this name.
 Object.assign(window, { __webpack_nonce__: STYLE_NONCE });
 if (EMBEDDED?.view && window.location.hash === "") window.history.replaceState(null, "", EMBEDDED.view);

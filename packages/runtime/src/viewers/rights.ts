@@ -1,4 +1,5 @@
 /** What one viewer may list in one cluster. RBAC tells where to ask, and only the API server's verdict counts. */
+import { createHash } from "node:crypto";
 import { ALL_TYPES } from "@rolegraph/cluster";
 import {
   type Gap,
@@ -8,6 +9,7 @@ import {
   NOT_PERMITTED,
   Policy,
   type Request,
+  type Role,
   unique,
   verdictOf,
 } from "@rolegraph/rbac";
@@ -28,10 +30,37 @@ interface ListPlan {
   readonly isCut: boolean;
 }
 
-function planFor(
-  identity: Identity,
-  policy: Policy | undefined,
-): { lists: ListPlan[]; discovery: AccessReviewRequest } {
+interface Plan {
+  readonly lists: readonly ListPlan[];
+  readonly discovery: AccessReviewRequest;
+  /** Stands for the viewer's own rules, which they see even in roles that they may not read. */
+  readonly held: string;
+}
+
+export interface ReviewedRights {
+  readonly restriction: Restriction;
+  /** Changes whenever what the viewer may see does. Undefined if the API server fails and nothing is readable, so nothing can be revoked. */
+  readonly digest?: string;
+}
+
+function digestOf(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 11);
+}
+
+const digestOfRole = memoize(({ rules }: Role) => digestOf(rules));
+
+function heldBy(identity: Identity, policy: Policy): string {
+  const held = policy
+    .bindingsByScope(identity)
+    .flatMap((scopes) =>
+      [...scopes].flatMap(([namespace = "", bindings]) =>
+        bindings.flatMap(({ role }) => (role ? `${namespace} ${digestOfRole(role)}` : [])),
+      ),
+    );
+  return digestOf(unique(held).sort());
+}
+
+function planFor(identity: Identity, policy: Policy | undefined): Plan {
   const reviewRequest = (request: Request): AccessReviewRequest =>
     accessReviewRequestOf(request, policy && verdictOf(policy, identity, request) === "yes");
   const bound = unique(policy?.bindingsByScope(identity).flatMap((scopes) => [...scopes.keys()]) ?? []);
@@ -54,6 +83,7 @@ function planFor(
       .slice(0, MAX_VIEWER_NAMESPACES),
   );
   return {
+    held: policy ? heldBy(identity, policy) : "",
     discovery: reviewRequest(DISCOVERY),
     lists: lists.map(({ group, resource, everywhere, namespaces }) => ({
       everywhere,
@@ -75,6 +105,7 @@ function planFor(
 
 export class Rights {
   private readonly planOver = memoize((policy: Policy) => planFor(this.identity, policy));
+  private lastPlan?: Plan;
 
   constructor(
     private readonly identity: Identity,
@@ -86,8 +117,16 @@ export class Rights {
   }
 
   /** Without the cluster's policy only cluster-wide rights are found, which is enough to tell who may read everything. */
-  async restriction(policy?: Policy): Promise<Restriction> {
-    const { lists, discovery } = policy ? this.planOver(policy) : planFor(this.identity, undefined);
+  review(policy?: Policy): Promise<ReviewedRights> {
+    return this.reviewPlan(policy ? (this.lastPlan = this.planOver(policy)) : planFor(this.identity, undefined));
+  }
+
+  /** Asks about the rights that the last policy suggested, so that a cluster that is not open need not be read again. */
+  reviewAgain(): Promise<ReviewedRights> {
+    return this.lastPlan ? this.reviewPlan(this.lastPlan) : this.review();
+  }
+
+  private async reviewPlan({ lists, discovery, held }: Plan): Promise<ReviewedRights> {
     const [catalogue, gaps] = await Promise.all([
       this.reviews.outcomeOf(discovery),
       Promise.all(ALL_TYPES.map((type, index) => this.gapOver(type, lists[index] as ListPlan))),
@@ -96,10 +135,12 @@ export class Rights {
       catalogue === "failed"
         ? "the API server could not be asked whether you may read it"
         : `${NOT_PERMITTED} read /apis`;
-    return [
+    const restriction = [
       ...gaps.filter((gap) => gap !== undefined),
       ...(catalogue === "allowed" ? [] : [gapOf("discovery", reason, { group: "*" })]),
     ];
+    if (catalogue === "failed" && gaps.every((gap) => gap?.readIn?.length === 0)) return { restriction };
+    return { restriction, digest: restriction.length === 0 ? "all" : digestOf([restriction, held]) };
   }
 
   private async gapOver(

@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { reviewAccess } from "@rolegraph/cluster";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import { answerCall, costOf, QUESTIONS } from "@rolegraph/questions";
-import { getOrCreate, type Identity, isPartOf, memoize, type Request, UserError } from "@rolegraph/rbac";
+import { getOrCreate, type Identity, isPartOf, memoize, type Request, unique, UserError } from "@rolegraph/rbac";
 import {
   completesAccess,
   type ContextInfo,
@@ -23,6 +24,7 @@ import { Contexts } from "../contexts.ts";
 import { clientOf, FullAccess } from "../full-access.ts";
 import { type OpenContext, revisionOf } from "../provider.ts";
 import { LIFETIMES_MS } from "./access-review-cache.ts";
+import type { ReviewedRights } from "./rights.ts";
 import { SharedView } from "./shared-view.ts";
 import { Viewers } from "./viewers.ts";
 
@@ -31,6 +33,8 @@ const UNREACHABLE = {
   detail: "This cluster cannot be read at the moment.",
   hint: "If that lasts, tell whoever runs this Rolegraph.",
 };
+/** Rights that take longer to confirm count as lost, so that one slow cluster cannot delay a revocation in another. */
+const CONFIRM_MS = 1500;
 const MAY_REVIEW: Request = { verb: "create", group: "authorization.k8s.io", resource: "subjectaccessreviews" };
 
 /** The last viewers of a view, each with the State that names them. */
@@ -48,6 +52,8 @@ export class ViewerAccess implements Access {
   constructor(
     private readonly viewers: Viewers,
     readonly viewer: Identity,
+    /** Gets a receipt for the rights under which a context is shown. Any replica `confirms` it until they change. */
+    private readonly onReceipt: (receipt: string) => void,
   ) {
     this.contexts = viewers.contexts;
     this.full = new FullAccess(this.contexts);
@@ -115,7 +121,25 @@ export class ViewerAccess implements Access {
   }
 
   async mayReadAllOf(name: string): Promise<boolean> {
-    return (await this.viewers.rightsOf(this.viewer, name).restriction()).length === 0;
+    const rights = await this.viewers.rightsOf(this.viewer, name).review();
+    const mayReadAllOf = rights.restriction.length === 0;
+    if (mayReadAllOf) this.granted(name, rights);
+    return mayReadAllOf;
+  }
+
+  confirms(receipts: readonly string[]): Promise<boolean> {
+    const [contexts, opened] = [this.contexts.list(), new Map(this.contexts.opened())];
+    const isCurrent = async (receipt: string): Promise<boolean> => {
+      const [index, digest] = receipt.split(".");
+      const name = contexts[Number(index)]?.name;
+      if (name === undefined) return false;
+      const [rights, open] = [this.viewers.rightsOf(this.viewer, name), opened.get(name)];
+      return (await (open ? rights.review(unwrap(open.state()).state.policy) : rights.reviewAgain())).digest === digest;
+    };
+    return Promise.race([
+      Promise.all(unique(receipts).map(isCurrent)).then((all) => all.every(Boolean)),
+      sleep(CONFIRM_MS, false, { ref: false }),
+    ]);
   }
 
   /** Nothing tells which cluster pasted manifests describe, so a link that names no context must pass in all. */
@@ -130,16 +154,22 @@ export class ViewerAccess implements Access {
     return true;
   }
 
+  private granted(name: string, { restriction, digest }: ReviewedRights): Restriction {
+    if (digest !== undefined)
+      this.onReceipt(`${this.contexts.list().findIndex((info) => info.name === name)}.${digest}`);
+    return restriction;
+  }
+
   private async opened(name: string): Promise<{ open: OpenContext; restriction: Restriction }> {
     const rights = this.viewers.rightsOf(this.viewer, name);
     const open = await this.discreetly(name, this.contexts.use(name));
-    return { open, restriction: await rights.restriction(unwrap(open.state()).state.policy) };
+    return { open, restriction: this.granted(name, await rights.review(unwrap(open.state()).state.policy)) };
   }
 
   private async peeked(name: string): Promise<{ whole: State; restriction: Restriction }> {
     const rights = this.viewers.rightsOf(this.viewer, name);
     const { state: whole } = unwrap(await this.discreetly(name, this.contexts.peek(name)));
-    return { whole, restriction: await rights.restriction(whole.policy) };
+    return { whole, restriction: this.granted(name, await rights.review(whole.policy)) };
   }
 
   private discreetly<Value>(name: string, reading: Promise<Value>): Promise<Value> {

@@ -85,6 +85,18 @@ function TwoMoments({ from, to }: { from: string | undefined; to: string }): Rea
   );
 }
 
+function TwoContexts({ to }: { to: string }): ReactNode {
+  return (
+    <aside className="sidebar" aria-label="The second context">
+      <div className="stack pad">
+        <span className="eyebrow">Compared with</span>
+        <b>{to}</b>
+        <TextLink to={{ params: { versusContext: undefined, versusCluster: undefined } }}>Edit my own change</TextLink>
+      </div>
+    </aside>
+  );
+}
+
 function SharedChange(): ReactNode {
   const { description } = useSource();
   const { data: shared = {} } = useQuery({
@@ -113,10 +125,11 @@ function SharedChange(): ReactNode {
 }
 
 export function ChangeEditor(): ReactNode {
-  const { change, versus, at, versusAt, tab } = useParams();
+  const { change, versus, at, versusAt, versusContext, tab } = useParams();
   const problems = useAnswer("summary", {}).data?.changeProblems;
   if ((change ?? versus) !== undefined) return <SharedChange />;
   if (versusAt !== undefined) return <TwoMoments from={at} to={versusAt} />;
+  if (versusContext !== undefined) return <TwoContexts to={versusContext} />;
   return (
     <FileEditor
       draft={changeDraft}

@@ -4,6 +4,7 @@ import type { ContextInfo } from "@rolegraph/sources";
 import pLimit from "p-limit";
 import { useEffect, useState } from "react";
 import { contextUrl, type Query } from "../../data/http.ts";
+import { dropReceipts } from "../../data/receipts.ts";
 import { getJson } from "../../data/request.ts";
 import { useSource } from "../../data/source.ts";
 import { startWorker } from "../../data/worker-client.ts";
@@ -34,7 +35,8 @@ export function useFleet(
   const [known, setKnown] = useState({ ...NOTHING, asked, round, contexts });
   useEffect(() => {
     if (asked === undefined) return;
-    const [{ worker, api }, limit] = [startWorker(), pLimit(AT_A_TIME)];
+    const holder = {};
+    const [{ worker, api }, limit] = [startWorker(holder), pLimit(AT_A_TIME)];
     const [profiles, failures] = [new Map<ContextInfo, Profile>(), new Map<ContextInfo, string>()];
     const given = JSON.parse(asked) as ParamsOf<"profile"> & Query;
     const profileOf = ({ name }: ContextInfo): Promise<unknown> =>
@@ -51,6 +53,7 @@ export function useFleet(
     return () => {
       limit.clearQueue();
       worker.terminate();
+      dropReceipts(holder);
     };
   }, [contexts, asked, round, served]);
   return known.asked === asked && known.round === round && known.contexts === contexts ? known : NOTHING;

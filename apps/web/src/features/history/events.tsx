@@ -14,7 +14,14 @@ const RULES_SHOWN = 3;
 
 /** A view as it was at that time. */
 export function asOf(at: string, view: Destination): Destination {
-  return withParams(view, { at, versusAt: undefined, change: undefined, versus: undefined });
+  return withParams(view, {
+    at,
+    versusAt: undefined,
+    change: undefined,
+    versus: undefined,
+    versusContext: undefined,
+    versusCluster: undefined,
+  });
 }
 
 export function comparing(from: string, to: string): Destination {

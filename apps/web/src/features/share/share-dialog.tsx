@@ -1,9 +1,8 @@
 import {
-  type Address,
   formatAddress,
   isLocalLink,
   mainQuestionOf,
-  MEMBERS_WITHHELD,
+  showsChange,
   SHORT_LINK_CHARS,
   standalonePage,
 } from "@rolegraph/links";
@@ -17,13 +16,13 @@ import { request } from "../../data/request.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer, useIsSlice } from "../../data/use-answer.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
-import { resolve, useAddress } from "../../routing/address.ts";
+import { useAddress } from "../../routing/address.ts";
 import { EMBEDDED } from "../../routing/page.ts";
 import { Button, Checkbox, CopyButton } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { download } from "../../ui/download.ts";
 import { ErrorNotice, Notice } from "../../ui/states.tsx";
-import { urlOf, viewToShare } from "./link-of-view.ts";
+import { urlOf, type ViewToShare, viewToShare } from "./link-of-view.ts";
 import "./share.css";
 
 /** Chromium opens no longer address. */
@@ -32,11 +31,11 @@ const MAX_LINK_CHARS = 2_000_000;
 type Kind = "pointer" | "slice" | "whole";
 
 const OPEN_TO_ALL =
-  "Anyone who has the link can read it, with no cluster. It holds no Secret and none of the pasted text.";
+  "Anyone who has the link can read it, with no cluster. It holds no Secret and no pasted manifest's text.";
 const KINDS: Readonly<Record<Kind, [string, string]>> = {
   pointer: [
     "A pointer to the live view",
-    "The link holds this view and a fingerprint of the cluster, and no data. It opens for those whose own Rolegraph has this cluster.",
+    "The link holds this view and the fingerprint of each cluster in it, and nothing that was read there. It opens for those whose own Rolegraph has them.",
   ],
   slice: [
     "A frozen slice",
@@ -48,7 +47,7 @@ const KINDS: Readonly<Record<Kind, [string, string]>> = {
   ],
 };
 
-function LinkField({ url }: { url: string }): ReactNode {
+function LinkField({ url, carries }: { url: string; carries: readonly string[] }): ReactNode {
   const isHosted = useServer().data?.viewer !== undefined;
   if (url.length > MAX_LINK_CHARS)
     return <Notice tone="warning">That is too much for a link. Share it as an HTML file.</Notice>;
@@ -71,50 +70,64 @@ function LinkField({ url }: { url: string }): ReactNode {
           !isHosted &&
           " It starts with this machine's address: others run Rolegraph themselves to open it, or paste it into theirs."}
       </p>
+      {carries.length > 0 && (
+        <p className="muted small">The link also holds {carries.join("; ")}. Whoever has it can read that.</p>
+      )}
     </div>
   );
 }
 
-interface ChoicesProps {
-  readonly view: Address;
-  readonly withMembers: boolean;
-  readonly onMembers: (withMembers: boolean) => void;
-}
-
-function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
-  const { origin, description, unchanged, hasOwnMembers } = useSource();
+function Choices(): ReactNode {
+  const [address, source] = [useAddress(), useSource()];
+  const { origin, description, unchanged, hasOwnMembers } = source;
   const members = useAnswer("summary", {}).data?.members;
-  const base = unchanged ?? description;
   const sourceKind = origin.kind === "server" ? origin.context.kind : origin.kind;
-  const canPoint = sourceKind === "cluster" || sourceKind === "demo";
+  // A state from another link may be anybody's whole cluster.
+  const hasSharedState = showsChange(address) && address.params.has("versus");
+  const canPoint = (sourceKind === "cluster" || sourceKind === "demo") && !hasSharedState;
   const [picked, setPicked] = useState<Kind | undefined>(canPoint ? "pointer" : undefined);
-  const pack = (hash: string) => inWorker((api, id) => api.linkDataOf(id(base), hash, withMembers));
-  const packed = useQuery({
-    queryKey: ["link-data", formatAddress(view), withMembers],
+  const [withMembers, setWithMembers] = useState(false);
+  const isPointer = picked === "pointer";
+  // A live cluster keeps changing, and the dialog must not start over each time.
+  const queryKey = [source.status ? source.key : idOf(description), withMembers];
+  const pointer = useQuery({
+    queryKey: ["pointer", ...queryKey],
     gcTime: 0,
-    enabled: picked !== "pointer",
-    queryFn: () => pack(unchanged ? "" : formatAddress(view)),
+    enabled: isPointer,
+    queryFn: () => viewToShare(address, source, { isPointer: true, withMembers }),
   });
+  const freeze = async (): Promise<ViewToShare & { whole: string; slice?: string }> => {
+    const shared = await viewToShare(address, source, { isPointer: false, withMembers });
+    const hash = unchanged ? "" : formatAddress(shared.view);
+    return {
+      ...shared,
+      ...(await inWorker((api, id) => api.linkDataOf(id(unchanged ?? description), hash, withMembers))),
+    };
+  };
+  const frozen = useQuery({ queryKey: ["frozen", ...queryKey], gcTime: 0, enabled: !isPointer, queryFn: freeze });
   const isSlice = useIsSlice();
-  const sliceable =
-    isSlice || (!unchanged && mainQuestionOf(view) !== undefined && (!packed.data || packed.data.slice !== undefined));
-  const isLong = packed.data && urlOf(view, { data: packed.data.whole }).length > SHORT_LINK_CHARS;
+  const hasSlice = frozen.data
+    ? frozen.data.slice !== undefined
+    : mainQuestionOf(address) !== undefined || ["roles", "manifests"].includes(address.screen);
+  const sliceable = isSlice || (!unchanged && hasSlice);
+  const isLong = frozen.data && urlOf(frozen.data.view, { data: frozen.data.whole }).length > SHORT_LINK_CHARS;
   const usual = isSlice || (sliceable && isLong) ? "slice" : "whole";
   const kind = picked === "slice" && !sliceable ? "whole" : (picked ?? usual);
   const dataOf = ({ slice, whole }: { slice?: string; whole: string }): string =>
     (kind === "slice" ? slice : undefined) ?? whole;
-  const fresh = async (): Promise<string> => dataOf(packed.data ?? (await pack("")));
 
   const shorten = useMutation({
-    mutationFn: async () =>
-      (await (await request(apiUrl("links"), { method: "POST", body: await fresh() })).json()) as { id: string },
+    async mutationFn() {
+      const body = dataOf(frozen.data ?? (await freeze()));
+      return (await (await request(apiUrl("links"), { method: "POST", body })).json()) as { id: string };
+    },
   });
   const savePage = useMutation({
-    mutationFn: async () =>
-      download(
-        "rolegraph.html",
-        standalonePage(EMBEDDED?.html ?? (await (await request("standalone.html")).text()), view, await fresh()),
-      ),
+    async mutationFn() {
+      const shared = frozen.data ?? (await freeze());
+      const template = EMBEDDED?.html ?? (await (await request("standalone.html")).text());
+      download("rolegraph.html", standalonePage(template, shared.view, dataOf(shared)));
+    },
   });
   const saveSnapshot = useMutation({
     mutationFn: async () =>
@@ -150,7 +163,7 @@ function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
                     {each === "pointer" && sourceKind === "demo"
                       ? "The link holds this view of the demo cluster, which every Rolegraph has."
                       : each === "pointer" && viewer
-                        ? "The link holds this view, and no data. Whoever signs in here sees it with their own rights."
+                        ? "The link holds this view, and nothing that was read from a cluster. Whoever signs in here sees it with their own rights."
                         : KINDS[each][1]}
                   </small>
                 </span>
@@ -163,7 +176,7 @@ function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
           <Checkbox
             checked={withMembers}
             onChange={(on) => {
-              onMembers(on);
+              setWithMembers(on);
               shorten.reset();
             }}
           >
@@ -176,26 +189,17 @@ function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
           </p>
         </div>
       )}
-      {kind === "pointer" ? (
-        <LinkField url={urlOf(view)} />
+      {isPointer ? (
+        <Answered query={pointer}>{({ view, carries }) => <LinkField url={urlOf(view)} carries={carries} />}</Answered>
       ) : (
-        <Answered query={packed} what="Making the link">
-          {(data) => (
-            <LinkField url={urlOf(view, shorten.data ? { stored: shorten.data.id } : { data: dataOf(data) })} />
+        <Answered query={frozen} what="Making the link">
+          {(shared) => (
+            <LinkField
+              url={urlOf(shared.view, shorten.data ? { stored: shorten.data.id } : { data: dataOf(shared) })}
+              carries={shared.carries}
+            />
           )}
         </Answered>
-      )}
-      {(unchanged ?? view.screen === "explain") && (
-        <p className="muted small">
-          The link also holds{" "}
-          {unchanged ? "the objects of the proposed change" : "the denial messages, and nothing else of the log"}.
-        </p>
-      )}
-      {view.params.has("policy") && (
-        <p className="muted small">The link also holds the checks, without the policy file's comments.</p>
-      )}
-      {view.params.has("baseline") && (
-        <p className="muted small">The link also holds the baseline, without its reasons and owners.</p>
       )}
       <div className="other-ways">
         {offersShort && (
@@ -232,24 +236,9 @@ function Choices({ view, withMembers, onMembers }: ChoicesProps): ReactNode {
 }
 
 export function ShareDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const address = useAddress();
-  const source = useSource();
-  const [withMembers, setWithMembers] = useState(false);
-  // A live cluster keeps changing, and the dialog must not start over each time.
-  const query = useQuery<Address>({
-    queryKey: ["shared-view", source.status ? source.key : idOf(source.description), withMembers],
-    gcTime: 0,
-    placeholderData: (previous) =>
-      withMembers
-        ? previous
-        : previous && resolve(previous, { params: { members: source.hasOwnMembers ? MEMBERS_WITHHELD : undefined } }),
-    queryFn: () => viewToShare(address, source, withMembers),
-  });
   return (
     <Dialog title="Share this view" onClose={onClose}>
-      <Answered query={query}>
-        {(view) => <Choices view={view} withMembers={withMembers} onMembers={setWithMembers} />}
-      </Answered>
+      <Choices />
     </Dialog>
   );
 }

@@ -35,7 +35,10 @@ function addDeletion(ref: ObjectRef): void {
     },
     `deletion of ${formatRef(ref)}`,
   );
-  navigate({ screen: "changes", params: { change: undefined, versus: undefined } });
+  navigate({
+    screen: "changes",
+    params: { change: undefined, versus: undefined, versusContext: undefined, versusCluster: undefined },
+  });
 }
 
 export function YamlPanel(): ReactNode {
