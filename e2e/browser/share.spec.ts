@@ -105,7 +105,11 @@ test("a short link is uploaded only when asked for, and opens after signing in",
   await expect(page.getByRole("list", { name: "Findings" })).toContainText("pause-queues");
 });
 
-test("the printed address signs in unnoticed, on two servers at once, and its token goes no further", async ({ context, page, start }) => {
+test("the printed address signs in unnoticed, on two servers at once, and its token goes no further", async ({
+  context,
+  page,
+  start,
+}) => {
   const args = ["-f", "e2e/cases/view-flows-into-edit.yaml"];
   const [first, second] = await Promise.all([start(args, { guarded: true }), start(args, { guarded: true })]);
   for (const address of [browserTarget(second), `${first}#/roles?role=edit`]) {

@@ -6,9 +6,20 @@ import { readFileSync } from "node:fs";
 import { send } from "../support/http.ts";
 import { manifestsOf } from "../support/objects.ts";
 
-test("a tenant shares a comparison without data, and a revocation empties every open view @cluster", async ({ context, page, plane, start }) => {
+test("a tenant shares a comparison without data, and a revocation empties every open view @cluster", async ({
+  context,
+  page,
+  plane,
+  start,
+}) => {
   const owner = binding("quarry/owners", "admin", "digger");
-  await plane.put(manifestsOf([owner, role("quarry/blasting", [rule("get", "core", "pods")]), binding("quarry/blasters", "quarry/blasting", "blaster")]));
+  await plane.put(
+    manifestsOf([
+      owner,
+      role("quarry/blasting", [rule("get", "core", "pods")]),
+      binding("quarry/blasters", "quarry/blasting", "blaster"),
+    ]),
+  );
   const config = JSON.parse(readFileSync(plane.kubeconfig("explorer"), "utf8"));
   config.contexts.push({ ...config.contexts[0], name: "twin" });
   const url = await start([

@@ -397,9 +397,12 @@ test("a revoked right ends, and a new one begins", async () => {
   const [owner] = manifestsOf([binding("zzshop/zzowner", "admin", "owner")]);
   const sees = async () => (await call("owner", "contexts/test/search?q=zzconfig")).text.includes("zzconfig");
   const receiptOf = async (route) =>
-    (await send(`${server.url}api/v1/contexts/${route}`, { headers: headersOf("owner") })).headers["rolegraph-receipts"];
+    (await send(`${server.url}api/v1/contexts/${route}`, { headers: headersOf("owner") })).headers[
+      "rolegraph-receipts"
+    ];
   const receipts = [await receiptOf("test/timeline"), await receiptOf("twin/snapshot?once=true")];
-  const current = () => Promise.all(receipts.map(async (each) => (await call("owner", `rights?receipts=${each}`)).json.isCurrent));
+  const current = () =>
+    Promise.all(receipts.map(async (each) => (await call("owner", `rights?receipts=${each}`)).json.isCurrent));
   expect([await sees(), await current()]).toEqual([true, [true, true]]);
   await plane.request("DELETE", pathOf(owner, true));
   await until("no receipt holds", async () => !(await current()).includes(true));

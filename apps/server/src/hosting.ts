@@ -95,8 +95,7 @@ export function withUserToken(
 ): ServerOptions {
   const { change, members, dataDir, policy } = options;
   const isOnlyDemo =
-    server.sources.every(({ info }) => info.kind === "demo") &&
-    (change ?? members ?? dataDir ?? policy) === undefined;
+    server.sources.every(({ info }) => info.kind === "demo") && (change ?? members ?? dataDir ?? policy) === undefined;
   if (isOnlyDemo || options.token === false || options.authProxy || server.token !== undefined) return server;
   return { ...server, token: userToken(), isUserToken: true };
 }

@@ -32,7 +32,10 @@ test.each([
 test("a link's second side is found by its cluster, or its reader is told that it is not here", () => {
   const [contexts, origin] = [[prod, staging], { kind: "server", context: prod }];
   const second = (versusCluster) => ({ versusContext: "theirs", versusCluster });
-  expect([secondContextOf(second("s"), contexts, "prod"), lackOf(second("s"), origin, contexts)]).toEqual(["staging", undefined]);
+  expect([secondContextOf(second("s"), contexts, "prod"), lackOf(second("s"), origin, contexts)]).toEqual([
+    "staging",
+    undefined,
+  ]);
   for (const cluster of ["elsewhere", "p"]) expect(lackOf(second(cluster), origin, contexts)).toContain("not here");
   expect(lackOf({ at: "2026-01-01" }, { kind: "demo" }, contexts)).toContain("history");
 });
