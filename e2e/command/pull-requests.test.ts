@@ -19,7 +19,39 @@ const INVALID = yaml(WIDE).replace("verbs: [get]", "verbs: get");
 const baselineText = (...ids) =>
   JSON.stringify({ format: "rolegraph-baseline", version: 1, risks: ids, escalations: [] });
 
+const RELEASE = `apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: web}
+spec: {interval: 5m, chart: {spec: {chart: web, version: 1.0.0}}, valuesFrom: [{kind: ConfigMap, name: values}]}
+`;
+const VALUES = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: values}\ndata: {values.yaml: 'admin: false'}\n";
+const kyverno = (action) =>
+  `apiVersion: kyverno.io/v1\nkind: ClusterPolicy\nmetadata: {name: p}\nspec: {rules: [{${action}: {kind: RoleBinding}}]}\n`;
+const TERRAFORM = {
+  "tf/main.tf": 'resource "kubernetes_cluster_role_binding" "ci" {\n  subject { name = var.admin }\n}\n',
+  "tf/prod.tfvars": 'admin = "ann"\nregion = "north"\n',
+};
+
 const DANGEROUS = [
+  [
+    "a HelmRelease gets another version",
+    UNKNOWN,
+    { "a.yaml": RELEASE },
+    { "a.yaml": RELEASE.replace("1.0.0", "2.0.0") },
+  ],
+  [
+    "a HelmRelease's values change",
+    UNKNOWN,
+    { "a.yaml": RELEASE, "b/v.yaml": VALUES },
+    { "b/v.yaml": VALUES.replace("false", "true") },
+  ],
+  ["Kyverno generates bindings", UNKNOWN, {}, { "a.yaml": kyverno("generate") }],
+  [
+    "a binding's namespace is a variable",
+    UNKNOWN,
+    {},
+    { "a.yaml": yaml(binding("x/ci", "admin", "mallory")).replace("namespace: x", "namespace: ${TEAM}") },
+  ],
   ["a new binding", FAIL, {}, { "deploy/ci.yaml": ADMIN }],
   [
     "a folder that sorts later defines the binding too",
@@ -134,6 +166,16 @@ const DANGEROUS = [
 ];
 
 const HARMLESS = [
+  ["a HelmRelease is checked less often", { "a.yaml": RELEASE }, { "a.yaml": RELEASE.replace("5m", "1h") }],
+  ["Kyverno validates bindings", {}, { "a.yaml": kyverno("validate") }],
+  [
+    "Terraform gets a bucket and another region beside a binding",
+    TERRAFORM,
+    {
+      "tf/main.tf": `resource "aws_s3_bucket" "logs" {}\n${TERRAFORM["tf/main.tf"]}`,
+      "tf/prod.tfvars": 'admin = "ann"\nregion = "south"\n',
+    },
+  ],
   [
     "a role is narrowed that a file that cannot be read names",
     { "deploy/x.yaml": `${yaml(binding("r", "reader", "mallory"))}}{`, "deploy/r.yaml": yaml(WIDE) },

@@ -95,17 +95,24 @@ function filesNamed(word: string, folder: string, input: string): string[] {
   return filesUnder(target).filter((file) => file.startsWith(start) && file.endsWith(end));
 }
 
-/** The files of the input whose paths occur in the text, taken from `folder`. */
-export function filesNamedIn(text: string, folder: string, input: string): string[] {
+/** The words of a text that may be paths, with a `*` for each part that is computed. */
+export function pathsIn(text: string): string[] {
   const words = text
+    .replace(/\w{2,10}:\/\/[^\s"']*/g, "")
     .replace(/\$\{path\.(?:module|root|cwd)\}|\$\{get_terragrunt_dir\(\)\}|\$\(dirname [^)\n]{0,40}\)/g, ".")
     .replace(/\$\{[^{}\n]{0,200}\}|\$\(\w+\)|\$\w+|%s/g, "*")
     .match(/[\w.*/@+-]+/g);
   return [...new Set(words)].flatMap((word) => {
-    const isPath = /^(?!\/)(?:.*\/|.*\.[a-z]\w*$)/.test(word.slice(0, 300)) && /\w|^\.\//.test(word);
-    // A computed start is mostly the script's own folder.
-    return isPath ? filesNamed(word.replace(/^\*\/(?=\w)/, ""), folder, input) : [];
+    if (word.length > 300 || !/^(?!\/)(?:.*\/|.*\.[a-z]\w*$)/.test(word) || !/\w|^\.\//.test(word)) return [];
+    // A computed start is mostly the program's own folder, and else may be any below it.
+    if (!/^\*\/[\w.]/.test(word)) return word;
+    return /\.\w+$/.test(word) ? [word.slice(2), word] : word.slice(2);
   });
+}
+
+/** The files of the input at these paths, taken from `folder`. */
+export function filesAtPaths(paths: readonly string[], folder: string, input: string): string[] {
+  return paths.flatMap((each) => filesNamed(each, folder, input));
 }
 
 export function contentOfFile(file: string): string {
@@ -114,10 +121,13 @@ export function contentOfFile(file: string): string {
   return /\.(?:ya?ml|json)$/.test(file) ? canonicalYaml(text) : text;
 }
 
-/** Each file's path from `folder`, and its content. */
+/** Each file's path from `folder`, and its content. A file for which `read` gives nothing is left out. */
 export function contentOfFiles(files: Iterable<string>, folder: string, read = contentOfFile): string {
   return [...new Set(files)]
-    .map((file) => JSON.stringify([path.relative(folder, file).replaceAll(path.sep, "/"), read(file)]))
+    .flatMap((file) => {
+      const content = read(file);
+      return content === "" ? [] : JSON.stringify([path.relative(folder, file).replaceAll(path.sep, "/"), content]);
+    })
     .sort(compareText)
     .join("\n");
 }
@@ -145,11 +155,18 @@ export function withReferredFiles(
 ): string {
   const [own, input] = [path.resolve(file.path), inputFolderOf(file)];
   const folder = path.dirname(own);
+  // A path whose start is computed could be any file, and every change would touch the gap.
+  const named = (text: string, from: string): string[] =>
+    filesAtPaths(
+      pathsIn(text).filter((each) => !each.startsWith("*")),
+      from,
+      input,
+    );
   // Scripts are mostly run from the repository's root.
-  const referred = new Set([...filesNamedIn(code, folder, input), ...filesNamedIn(code, input, input), ...settings]);
+  const referred = new Set([...named(code, folder), ...named(code, input), ...settings]);
   for (const each of referred)
     if (each !== own && path.extname(each) === path.extname(own))
-      for (const next of filesNamedIn(read(each), path.dirname(each), input)) referred.add(next);
+      for (const next of named(read(each), path.dirname(each))) referred.add(next);
   referred.delete(own);
   return `${code}\n${contentOfFiles(referred, folder, read)}`;
 }

@@ -1,6 +1,6 @@
 /** Source code. Only a program that imports a library for deploying to Kubernetes is a gap, or one that is run as a script. */
 import path from "node:path";
-import { contentOfFile, filesAround, filesNamedIn, headOf, inputFolderOf, withReferredFiles } from "./file-content.ts";
+import { contentOfFile, filesAround, filesAtPaths, headOf, inputFolderOf, withReferredFiles } from "./file-content.ts";
 import { type Format, gapOfFile } from "./format.ts";
 import { scripts } from "./scripts.ts";
 
@@ -37,7 +37,7 @@ export const programs: Format = {
       const project = filesAround(file, PROJECT_FILE);
       const home = path.dirname(project[0] ?? path.resolve(file.path));
       // Any file of the project may call this one, or be imported without a path.
-      const sources = filesNamedIn(`./*${path.extname(file.path)}`, home, inputFolderOf(file)).filter(
+      const sources = filesAtPaths([`./*${path.extname(file.path)}`], home, inputFolderOf(file)).filter(
         (each) => !TEST.test(path.basename(each)),
       );
       return gapOfFile(file, {

@@ -8,11 +8,21 @@ import {
   runsGrantingCommand,
 } from "@rolegraph/manifests";
 import { isEncrypted, encrypted } from "./packed.ts";
-import { digestOfFile, filesAround, headOf, piecesOf, textOf, withReferredFiles } from "./file-content.ts";
+import {
+  contentOfFile,
+  digestOfFile,
+  filesAround,
+  headOf,
+  piecesOf,
+  textOf,
+  withReferredFiles,
+} from "./file-content.ts";
 import { type Format, gapOfFile, type OtherFile } from "./format.ts";
 
 const MAKEFILE = /^(?:GNU)?makefile|\.mk$|^\.?justfile$|\.just$/i;
 const PROSE = /\.(?:txt|log|out|csv|tsv|patch|diff)$/i;
+const CALLER = /\.(?:(?:ba)?sh|ps1|mk|just)$|^(?:make|just|jenkins)file$/i;
+const CI_FILES = /^\.(?:github|circleci|gitlab-ci\.yml)$|^Taskfile\.ya?ml$/;
 const ENVIRONMENT_FILE = /^\.env(?:rc|\..+)?$|\.env$/;
 const ANSIBLE_VARIABLES = /^(?:group_vars|host_vars|vars|defaults)$/;
 
@@ -41,7 +51,39 @@ function environmentOf(file: OtherFile, text: string): string[] {
   );
 }
 
-function gapsOfText(file: OtherFile): FoundGap[] {
+/** Of the files that a script names, source code decides nothing, and plain manifests are analysed themselves. */
+function contentForScript(file: string): string {
+  if (
+    !/(?:^[^.]*|\.(?:ya?ml|json|txt|csv|list|env|properties|conf|ini|toml|(?:ba)?sh|mk|ps1|j2|t(?:m)?pl|tgz))$/.test(
+      path.basename(file),
+    )
+  )
+    return "";
+  const content = contentOfFile(file);
+  const isPlainManifest =
+    /\bapiVersion"?:/.test(content) && /\bkind"?:/.test(content) && !holdsGrantingManifest(content);
+  return isPlainManifest ? "" : content;
+}
+
+/** The lines of scripts and CI workflows that run the file, whose arguments may name who is bound. */
+function callsOf(file: OtherFile, others: readonly OtherFile[]): string[] {
+  const name = path.basename(file.path);
+  const isCall = (line: string): boolean =>
+    MAKEFILE.test(name)
+      ? /\b(?:make|just)\s.*\w=/.test(line)
+      : line.includes(`/${name} `) || line.includes(`sh ${name} `);
+  const callers = others.flatMap((each) => (each !== file && CALLER.test(path.basename(each.path)) ? each.path : []));
+  return [...callers, ...filesAround(file, CI_FILES)]
+    .flatMap((each) =>
+      commandsOf(textOf(each) ?? "")
+        .split("\n")
+        .filter(isCall),
+    )
+    .map((line) => line.trim())
+    .sort();
+}
+
+function gapsOfText(file: OtherFile, others: readonly OtherFile[]): FoundGap[] {
   const name = path.basename(file.path);
   const head = headOf(file.path, 1024);
   if (isEncrypted(head)) return /\.(?:ya?ml|json|tf|tfvars)\./.test(name) ? encrypted.gapsOf([file]) : [];
@@ -67,9 +109,13 @@ function gapsOfText(file: OtherFile): FoundGap[] {
       hint: runs
         ? "Keep what it applies as manifests, or ignore the path in rolegraph.yaml."
         : "Give the file, rendered if it is a template, with -f, or ignore the path in rolegraph.yaml.",
-      content: [withReferredFiles(file, code, settings), ...environmentOf(file, code)].join("\n"),
+      content: [
+        withReferredFiles(file, code, settings, contentForScript),
+        ...environmentOf(file, code),
+        ...(runs ? callsOf(file, others) : []),
+      ].join("\n"),
     }),
   ];
 }
 
-export const scripts: Format = { fileName: /^/, gapsOf: (files) => files.flatMap(gapsOfText) };
+export const scripts: Format = { fileName: /^/, gapsOf: (files) => files.flatMap((file) => gapsOfText(file, files)) };

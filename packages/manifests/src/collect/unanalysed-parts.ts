@@ -1,5 +1,5 @@
 /** What an object of a kind that is read can do beyond what its reader sees. */
-import { nestsTooDeeply } from "../limits.ts";
+import { LIMITS, nestsTooDeeply } from "../limits.ts";
 import { RBAC_KINDS } from "../objects/kinds.ts";
 import { dig, isRecord } from "../text/document.ts";
 import { NotInPieces } from "../text/json-list.ts";
@@ -9,7 +9,7 @@ import { type Cause, listOf } from "./granting-kinds.ts";
 import { type Json, textOf } from "./value-location.ts";
 
 const VARIABLE = /\$\{\w|\$\([\w.-]+\)|\$[A-Z_]{2,}/;
-const TEMPLATE = /\{\{|<path:/;
+const VARIABLE_OR_TEMPLATE = new RegExp(String.raw`${VARIABLE.source}|\{\{|<path:`);
 const COPIES =
   /^(?:replicator\.v1\.mittwald\.de\/replicate-|reflector\.v1\.k8s\.emberstack\.com\/|propagate\.hnc\.x-k8s\.io\/|accurate\.cybozu\.com\/propagate)/;
 const JOINS_TENANT =
@@ -24,6 +24,13 @@ function shallow<Value>(value: Value): Value {
 
 function entriesMatching(map: unknown, pattern: RegExp): [string, unknown][] {
   return isRecord(map) ? Object.entries(map).filter(([key]) => pattern.test(key)) : [];
+}
+
+function hasText(value: unknown, pattern: RegExp, levels: number): boolean {
+  if (typeof value === "string") return pattern.test(value);
+  if (typeof value !== "object" || value === null || levels === 0) return false;
+  if (Array.isArray(value)) return value.some((item) => hasText(item, pattern, levels - 1));
+  return Object.entries(value).some(([key, each]) => pattern.test(key) || hasText(each, pattern, levels - 1));
 }
 
 function causeInPod({ spec }: Json): Cause | undefined {
@@ -62,13 +69,23 @@ export function causeBeyondReader(object: Json, kind: string, mayHaveVariables: 
   if (annotations && entriesMatching(annotations, COPIES).length > 0 && shallow(object))
     return { type: "generator", does: "is copied between namespaces by an operator" };
   if (!mayHaveVariables) return undefined;
-  const { name, namespace, labels } = isRecord(object.metadata) ? object.metadata : ({} as Json);
-  const metadata = { name, namespace, labels: kind === "ClusterRole" ? labels : undefined };
-  const part = shallow({ ...object, metadata });
-  const text = JSON.stringify(part);
   // In aws-auth, {{SessionName}} is the authenticator's own.
-  return VARIABLE.test(text) || (kind !== "ConfigMap" && TEMPLATE.test(text))
-    ? { type: "unexpanded", does: "has a variable that is not substituted", part }
+  const pattern = kind === "ConfigMap" ? VARIABLE : VARIABLE_OR_TEMPLATE;
+  const { name, namespace, labels } = isRecord(object.metadata) ? object.metadata : ({} as Json);
+  const { rules, aggregationRule, roleRef, subjects, users, data } = object;
+  const part = [
+    name,
+    namespace,
+    kind === "ClusterRole" && labels,
+    rules,
+    aggregationRule,
+    roleRef,
+    subjects,
+    users,
+    data,
+  ];
+  return hasText(part, pattern, LIMITS.nesting)
+    ? { type: "unexpanded", does: "has a variable that is not substituted", part: shallow(object) && part }
     : undefined;
 }
 

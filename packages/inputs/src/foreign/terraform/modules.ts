@@ -1,7 +1,7 @@
 /** The folders of Terraform files, and what each expression in them depends on. */
 import path from "node:path";
 import { append, compareText, getOrCreate } from "@rolegraph/rbac";
-import { contentOfFiles, filesNamedIn, inputFolderOf } from "../file-content.ts";
+import { contentOfFiles, filesAtPaths, inputFolderOf, pathsIn } from "../file-content.ts";
 import type { OtherFile } from "../format.ts";
 import { type HclBlock, type HclBody, literalOf, textOfBody } from "./hcl.ts";
 
@@ -120,12 +120,12 @@ export class Modules {
             refersTo.push([called, output]);
       }
     }
-    const strings = text.match(/"(?:\$\{[^{}\n]*\}|[^"\\\n]|\\.)*"|<<[^]*/g) ?? [];
+    const strings = text.replace(/^source="[^.].*/m, "").match(/"(?:\$\{[^{}\n]*\}|[^"\\\n]|\\.)*"|<<[^]*/g) ?? [];
     // A chart or a set of files may be a folder that is named without a slash.
     const folders = [...text.matchAll(/(?:\b(?:chart|path)=|fileset\()"([\w-]+)"/g)].map(([, name]) => `./${name}`);
     if (/fileset\((?:path\.\w+|"\$\{path\.\w+\}\/?"|"\."),(?!"[^"]*\.\w+")/.test(text)) folders.push("./*");
     const named = [...strings, ...folders].join(" ").replace(/\$\{(?!path\.)[^{}\n]*?"([^"\n]*)"/g, " $1 ${");
-    const files = filesNamedIn(named, module.folder, module.input);
+    const files = filesAtPaths(pathsIn(named), module.folder, module.input);
     return { text: files.length > 0 ? `${text}\n${contentOfFiles(files, module.folder)}` : text, refersTo };
   }
 
