@@ -47,16 +47,22 @@ export function chartName(address: string): string {
 
 /** Fields that say when and how patiently to apply, and not what. */
 const SCHEDULING =
-  /^(?:interval|retryInterval|timeout|wait|dependsOn|healthChecks|healthCheckExprs|maxHistory|revisionHistoryLimit|info)$/;
+  /^(?:interval|retryInterval|timeout|wait|dependsOn|healthChecks|healthCheckExprs|maxHistory|revisionHistoryLimit|info|remediation|cleanupOnFail|retry|automated)$/;
+const HOLDS_SCHEDULING = /^(?:chart|spec|template|install|upgrade|rollback|syncPolicy)$/;
 
 export function withoutScheduling(spec: unknown): unknown {
-  return isRecord(spec) ? Object.fromEntries(Object.entries(spec).filter(([key]) => !SCHEDULING.test(key))) : spec;
+  if (!isRecord(spec)) return spec;
+  const entries = Object.entries(spec).flatMap(([key, value]): [string, unknown][] => {
+    const kept = HOLDS_SCHEDULING.test(key) ? withoutScheduling(value) : value;
+    return SCHEDULING.test(key) || kept === undefined ? [] : [[key, kept]];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 const unexpanded: Judge = (object) => {
   const names = chartsOf(object);
   const does = names.length > 0 ? "installs a chart that is not rendered" : "applies objects that are not expanded";
-  return { type: "unexpanded", does, names, part: object.spec ? withoutScheduling(object.spec) : undefined };
+  return { type: "unexpanded", does, names, part: withoutScheduling(object.spec) };
 };
 
 function generator(operator: string, when: (object: Json) => boolean = () => true): Judge {

@@ -108,6 +108,7 @@ describe("a change touches a gap only through what decides its grants", () => {
     ["team: ops", "team: dev", 1],
     ["WHO: ann", "WHO: bob", 1],
     ["interval: 5m", "interval: 1h", 0],
+    ["interval: 5m", "install: {remediation: {retries: 3}}", 0],
     ["# why", "# because", 0],
     ["# how", "", 0],
     ["colour: red", "colour: blue", 0],

@@ -96,13 +96,15 @@ export class Referables {
     append(this.byName, `${makesSecret ? "Secret" : kind}/${name}`, { object, root });
   }
 
-  /** An object without a namespace gets one when it is applied, which may be any. */
+  /** Applying an object can set its namespace, so one without a namespace fits, and any does if none other fits. */
   find({ kind, name, namespace }: Reference, from: Placed): Placed[] {
     const isLocal = kind !== "AppProject" && kind !== "CatalogSource";
     const wanted = namespace ?? (isLocal ? textAt(from.object, "metadata", "namespace") : undefined);
-    return (this.byName.get(`${kind}/${name}`) ?? []).filter(
+    const named = this.byName.get(`${kind}/${name}`) ?? [];
+    const fitting = named.filter(
       ({ object }) => wanted === undefined || (textAt(object, "metadata", "namespace") ?? wanted) === wanted,
     );
+    return fitting.length > 0 ? fitting : named;
   }
 
   /** `valueFiles` are the files that hold no objects. */
