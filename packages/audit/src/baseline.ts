@@ -2,7 +2,7 @@
 import { dig } from "@rolegraph/manifests";
 import { compareText, groupBy, keyOf, SEVERITIES, type Severity, unique, UserError } from "@rolegraph/rbac";
 import * as z from "zod/mini";
-import { parseDay, today } from "./days.ts";
+import { parseDay } from "./days.ts";
 import { isBroad } from "./default-policy.ts";
 import { fingerprintOfPath, isConditional, type Path, TARGETS } from "./escalations/paths.ts";
 import { fingerprintOf, type SubjectRisk } from "./risks/binding-rule.ts";

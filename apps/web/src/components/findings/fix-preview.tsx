@@ -18,6 +18,7 @@ function diffOf(before: string, after: string): string {
 /** The fix as a diff of the user's text or, where that is not in the editor, of the object written afresh. */
 export function FixPreview({ fix }: { fix: Fix }): ReactNode {
   const { origin, description } = useSource();
+  const pasted = description.kind === "members" || description.kind === "shared-members" ? description.base : description;
   const { files } = useStore(manifestsDraft);
   const file =
     origin.kind === "manifests"
@@ -33,14 +34,14 @@ export function FixPreview({ fix }: { fix: Fix }): ReactNode {
     if (!preview) return undefined;
     const text = preview.after;
     const source: Source =
-      file && description.kind === "manifests"
-        ? { ...description, input: { files: files.map((each) => (each === file ? { ...each, text } : each)) } }
+      file && pasted.kind === "manifests"
+        ? { ...pasted, input: { files: files.map((each) => (each === file ? { ...each, text } : each)) } }
         : { kind: "manifests", base: description, input: { files: [{ name: "fix.yaml", text }] } };
     return { kind: "comparison", base: description, other: { source } };
-  }, [preview, file, files, description]);
+  }, [preview, file, files, description, pasted]);
 
   // A fix names its places by position, so it holds only for the text that was analysed.
-  if (file && !(description.kind === "manifests" && "files" in description.input && description.input.files === files))
+  if (file && !(pasted.kind === "manifests" && "files" in pasted.input && pasted.input.files === files))
     return null;
   if (!preview)
     return written.isFetching ? null : (
