@@ -1,7 +1,7 @@
 /** Nothing typed is lost. */
+import { inflateRawSync } from "node:zlib";
 import { expect } from "@playwright/test";
 import fc from "fast-check";
-import { strFromU8, unzipSync } from "fflate";
 import { caseText, downloaded, go, paste, test } from "../support/browser.ts";
 import { SEED } from "../support/seed.ts";
 
@@ -119,6 +119,8 @@ test("closing the tab asks first, until the files are saved", async ({ page, dem
   expect(await asks()).toBe(false);
 
   await page.locator("input[type=file]").first().setInputFiles(file("b.yaml", "# b"));
-  const archive = unzipSync(await downloaded(page, page.getByRole("button", { name: "Save all files" })));
-  expect(Object.values(archive).map((bytes) => strFromU8(bytes))).toEqual([text, "# b"]);
+  const archive = await downloaded(page, page.getByRole("button", { name: "Save all files" }));
+  // In a zip archive, each file's content follows its name.
+  const contentOf = (name) => String(inflateRawSync(archive.subarray(archive.indexOf(name) + name.length)));
+  expect(["pasted.yaml", "b.yaml"].map(contentOf)).toEqual([text, "# b"]);
 });

@@ -33,3 +33,11 @@ test("a cluster's finding shows on the role's page, with its fix as a diff", asy
     /\+ +shop.example\/aggregate-to-on-call/,
   );
 });
+
+test("a fix tells who gains and loses by it, also where the text is not in the editor", async ({ page, start }) => {
+  await page.goto(`${await start(["-f", "e2e/cases/selector-and-for-or.yaml"])}#/findings`);
+  await page.getByRole("button", { name: "Split the selector" }).click();
+  await expect(page.getByRole("region", { name: "What the fix changes" })).toContainText(
+    /gains 4 permissions.*User tester/,
+  );
+});

@@ -23,7 +23,6 @@ export {
   parseBaseline,
   pathStatuses,
   riskStatuses,
-  withEntries,
 } from "./baseline.ts";
 export { bareBaseline, editBaseline, entriesMatching, idsNamedBy } from "./baseline-edit.ts";
 export { violationsBeyond } from "./checks/broken.ts";

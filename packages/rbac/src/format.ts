@@ -1,7 +1,7 @@
 /** Kubernetes' things in words, the same in the terminal and the browser. */
 import type { RuleStatus } from "./aggregation.ts";
 import { groupBy, unique } from "./collections.ts";
-import { hidingGaps, isInputGap, listOfGap } from "./gaps.ts";
+import { hidingGaps, listOfGap } from "./gaps.ts";
 import type { Route } from "./grant.ts";
 import type { Gap, GapType, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
 import { isUrlRequest, joinResource, type Request } from "./rule.ts";

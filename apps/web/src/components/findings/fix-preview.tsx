@@ -18,7 +18,8 @@ function diffOf(before: string, after: string): string {
 /** The fix as a diff of the user's text or, where that is not in the editor, of the object written afresh. */
 export function FixPreview({ fix }: { fix: Fix }): ReactNode {
   const { origin, description } = useSource();
-  const pasted = description.kind === "members" || description.kind === "shared-members" ? description.base : description;
+  const pasted =
+    description.kind === "members" || description.kind === "shared-members" ? description.base : description;
   const { files } = useStore(manifestsDraft);
   const file =
     origin.kind === "manifests"
@@ -41,8 +42,7 @@ export function FixPreview({ fix }: { fix: Fix }): ReactNode {
   }, [preview, file, files, description, pasted]);
 
   // A fix names its places by position, so it holds only for the text that was analysed.
-  if (file && !(pasted.kind === "manifests" && "files" in pasted.input && pasted.input.files === files))
-    return null;
+  if (file && !(pasted.kind === "manifests" && "files" in pasted.input && pasted.input.files === files)) return null;
   if (!preview)
     return written.isFetching ? null : (
       <p className="muted small">This text cannot be edited safely from here. Make the change by hand.</p>
