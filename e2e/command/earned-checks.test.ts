@@ -152,6 +152,23 @@ test("a review is unknown where it may lack rows or cannot tell what one allows"
   ]);
 });
 
+test("can-i and who-can answer for the given objects, with a note on what is left open", async () => {
+  const state = await stateOf([SRE, binding("dev/b", "x", "bob")]);
+  const about = (question, namespace, user) =>
+    ask(state, question, { verb: "get", resource: "secrets", namespace, user });
+  expect([
+    about("can-i", "prod-a", "ann"),
+    about("can-i", "dev", "ann"),
+    about("who-can", "dev"),
+    about("who-can", "prod-a"),
+  ]).toMatchObject([
+    { verdict: "no", partial: false, notes: [expect.stringContaining("A member of Group sre may do this")] },
+    { notes: [] },
+    { partial: false, notes: [expect.stringContaining("do not define ClusterRole x")] },
+    { notes: [] },
+  ]);
+});
+
 describe("the starting policy", () => {
   test("breaks when a listed holder gets one more namespace, and widening its limit loosens it", async () => {
     const change = await changeOf([SRE], [SRE, binding("shop/sre", "admin", "Group sre")]);
@@ -265,6 +282,12 @@ test.each([
   ],
   ["Pod Security is lowered", [SRE, guarded("restricted")], [SRE, guarded("privileged")], "host-pods"],
   ["a workload moves onto a powerful account", [ROOT, pod("a", "app")], [ROOT, pod("a", "root")], "new-workload"],
+  [
+    "two workloads swap accounts",
+    [ROOT, pod("a", "app"), pod("b", "root")],
+    [ROOT, pod("a", "root"), pod("b", "app")],
+    "new-workload",
+  ],
   [
     "two objects share a generateName",
     [],

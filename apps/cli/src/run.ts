@@ -87,8 +87,9 @@ export class Run {
     this.note(read.notes);
     if (!how.isQuiet)
       this.warn(sourceLines(about, notesOnSource(state, { user: options.as, group: options.asGroup }), how.isChange));
-    const namespace = options.allNamespaces ? undefined : (options.namespace ?? read.namespace);
-    return { about, state, comparison, namespace, defaultNamespace: read.namespace ?? "default" };
+    const defaultNamespace = read.namespace ?? "default";
+    const namespace = options.allNamespaces ? undefined : (options.namespace ?? defaultNamespace);
+    return { about, state, comparison, namespace, defaultNamespace };
   }
 
   /** Who is meant. On a live cluster that is, as with kubectl, the user themselves unless they name another. */

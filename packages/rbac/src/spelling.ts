@@ -84,6 +84,7 @@ export function closestPattern(glob: Glob, names: ReadonlySet<string>): string |
   if (letters < 2 || text.length > 100 || all.some((name) => glob.matches(name))) return undefined;
   const near = glob.literal === undefined ? undefined : closestOutsideSeries(glob.literal, names);
   if (near !== undefined) return Glob.escape(near);
+  if (glob.literal !== undefined && letters >= 4) return undefined;
   for (const [head, middle, tail] of slipsOf(text, letters < 4)) {
     const wide = new Glob(`${head}${middle ?? "?"}${tail}`);
     const found = all.filter((name) => wide.matches(name));

@@ -77,7 +77,7 @@ export type Source =
 
 /** A source that is read, and not yet indexed. */
 export interface ReadSource extends Layers {
-  /** The namespace that is meant when none is given. */
+  /** The namespace that is meant when none is given. Absent if neither the user nor a context names one. */
   readonly namespace?: string;
   /** What to know about the source, such as that nothing was recorded at the time that was asked for. */
   readonly notes: readonly string[];

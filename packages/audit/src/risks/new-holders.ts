@@ -68,17 +68,19 @@ function ruleAbout(workloads: readonly Workload[]): RiskRuleInfo {
   };
 }
 
-/** One for each powerful account that more workloads run as. One that takes the place of another is taken as renamed. */
+/** One for each powerful account that gets a workload. A new one that takes the place of another is taken as renamed. */
 export function risksOfNewWorkloads(policy: Policy, other: Policy): SubjectRisk[] {
   if (isSameList(policy.snapshot.workloads, other.snapshot.workloads)) return [];
   const byAccount = ({ snapshot }: Policy): Map<string, Workload[]> =>
     groupBy(snapshot.workloads, (workload) => idOf(accountOf(workload)));
-  const earlier = byAccount(other);
+  const [earlier, existed] = [byAccount(other), new Set(other.snapshot.workloads.map(keyOf))];
   const tokensIn = (workloads: readonly Workload[]): number => workloads.filter(({ noToken }) => !noToken).length;
   return [...byAccount(policy)].flatMap(([id, workloads]) => {
     const [[first], had] = [workloads, earlier.get(id) ?? []];
     if (!first || gapOverWorkloads(other, first.namespace)) return [];
-    if (workloads.length <= had.length && tokensIn(workloads) <= tokensIn(had)) return [];
+    const stays = new Set(had.map(keyOf));
+    const hasMoved = workloads.some((each) => existed.has(keyOf(each)) && !stays.has(keyOf(each)));
+    if (!hasMoved && workloads.length <= had.length && tokensIn(workloads) <= tokensIn(had)) return [];
     const subject = accountOf(first);
     const parts = [subject, ...identityOf(subject).groups.map((name): Subject => ({ kind: "Group", name }))];
     const worstIn = (side: Policy): SubjectRisk | undefined => {

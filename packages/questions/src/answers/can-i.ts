@@ -12,6 +12,7 @@ import {
   type Request,
 } from "@rolegraph/rbac";
 import { gapsOverUser, inputGaps, type State, verdictIn } from "@rolegraph/sources";
+import { notesOnGroups } from "../doubt-notes.ts";
 import { identityFrom, identityParams, requestParams } from "../params/common.ts";
 import { question, RBAC_LISTS } from "../question.ts";
 import { notesOnNamespace } from "../unknown-namespaces.ts";
@@ -39,9 +40,11 @@ export const canI = question({
   handler(state, params) {
     const identity = identityFrom(state.policy, params);
     const { request, notes } = resolveRequest(state.policy, params);
+    const decision = explainDecision(state, identity, request);
+    const doubts = decision.allowed ? [] : notesOnGroups(state.policy, identity, request);
     return {
-      ...explainDecision(state, identity, request),
-      notes: [...notes, ...notesOnNamespace(state, namespaceOf(request))],
+      ...decision,
+      notes: [...notes, ...notesOnNamespace(state, namespaceOf(request)), ...doubts],
     };
   },
 });

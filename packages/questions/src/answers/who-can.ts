@@ -30,6 +30,7 @@ import {
   withMembers,
 } from "@rolegraph/rbac";
 import { type Focus, inputGaps, type SliceNeeds } from "@rolegraph/sources";
+import { notesOnUndefinedRoles } from "../doubt-notes.ts";
 import { pageOf, remembering } from "../page.ts";
 import { filtering, flag, paging, requestParams } from "../params/common.ts";
 import { AUDIT_LISTS, type Call, question } from "../question.ts";
@@ -251,7 +252,11 @@ export const whoCanQuestion = question({
         itemOf(policy, holder, params.bindings),
       ),
       request,
-      notes: [...notes, ...notesOnNamespace(state, params.anywhere ? undefined : namespaceOf(request))],
+      notes: [
+        ...notes,
+        ...notesOnNamespace(state, params.anywhere ? undefined : namespaceOf(request)),
+        ...notesOnUndefinedRoles(policy, (each) => params.anywhere === true || each === namespaceOf(request)),
+      ],
       limited: pageOf(shown(limited), params, (holder) => ({
         ...itemOf(policy, holder, params.bindings),
         names: namesOf(policy, request, holder),

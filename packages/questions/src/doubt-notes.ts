@@ -1,0 +1,42 @@
+/** What would keep a proof from holding is a note on a question about the given objects. */
+import { groupsOfUnknownMembers, mayBeInAnyGroup, unknownBindingsOf } from "@rolegraph/audit";
+import {
+  formatRef,
+  type Identity,
+  identityOf,
+  isImplicitGroup,
+  joinWords,
+  openGaps,
+  type Policy,
+  type Request,
+  roleRefOf,
+  subjectOfUser,
+  unique,
+  verdictOf,
+} from "@rolegraph/rbac";
+
+/** For a request that the identity is refused. Groups that the question names are taken to be all of the user's. */
+export function notesOnGroups(policy: Policy, { user, groups }: Identity, request: Request): string[] {
+  if (user === undefined || groups.some((name) => !isImplicitGroup(name))) return [];
+  const allowed = mayBeInAnyGroup(policy, subjectOfUser(user))
+    ? groupsOfUnknownMembers(policy).filter((group) => verdictOf(policy, identityOf(group), request) === "yes")
+    : [];
+  const names = joinWords(allowed.map(formatRef), 3, "or");
+  return allowed.length > 0
+    ? [`A member of ${names} may do this, and no member list tells whether ${user} is one.`]
+    : [];
+}
+
+/** For a list of who has access where `isInScope` says. */
+export function notesOnUndefinedRoles(policy: Policy, isInScope: (namespace: string) => boolean): string[] {
+  const roles = unknownBindingsOf(policy).flatMap(({ binding, gap }) =>
+    !policy.roleOf(binding) &&
+    (binding.namespace === undefined || isInScope(binding.namespace)) &&
+    openGaps([gap], policy.snapshot).length > 0
+      ? formatRef(roleRefOf(binding))
+      : [],
+  );
+  return roles.length > 0
+    ? [`The manifests bind and do not define ${joinWords(unique(roles), 3)}, so more subjects may be allowed.`]
+    : [];
+}
