@@ -15,7 +15,6 @@ export {
   mainQuestionOf,
   PANEL_PARAMS,
   paramsOf,
-  SCREEN_NAMES,
   showsChange,
   SOURCE_PARAMS,
   whoCanParams,
