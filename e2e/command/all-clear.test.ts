@@ -46,7 +46,7 @@ test("the command ends with 2 for a misspelt namespace, a kustomization, and two
     (args) => rolegraph(args),
   );
   expect(runs).toMatchObject(
-    ["Did you mean shop?", "kustomize build", "given twice"].map((words) => ({
+    ["Did you mean shop?", "Add --render", "given twice"].map((words) => ({
       status: 2,
       stderr: expect.stringContaining(words),
     })),

@@ -14,7 +14,7 @@ const CAUSES = new Map([
   ["EROFS", "the file system is read-only"],
 ]);
 
-function causeOf(error: unknown): string {
+export function causeOf(error: unknown): string {
   const code = codeOf(error) ?? "unknown error";
   return CAUSES.get(code) ?? code;
 }

@@ -1,5 +1,6 @@
 export { codeOf, unreadable, unwritable } from "./file-errors.ts";
 export { isInRepositoryOf, textsAtRevision } from "./git/revision.ts";
-export { filesAt, LocalFiles, type PipedTexts } from "./local-files.ts";
+export { filesAt } from "./discover.ts";
+export { LocalFiles, type PipedTexts } from "./local-files.ts";
 export { ignoreRulesFor } from "./config-file.ts";
 export { revisionBeforePendingWork } from "./git/pending.ts";

@@ -6,6 +6,9 @@ import { UserError } from "@rolegraph/rbac";
 const TIMEOUT_MINUTES = 5;
 const MESSAGE_CHARS = 2000;
 
+/** A program ran, and could not do its work. */
+export class ToolFailure extends UserError {}
+
 interface Invocation {
   /** Completes "helm could not …". */
   readonly purpose: string;
@@ -35,7 +38,7 @@ export function runIfInstalled(
     ? (new Map(Object.entries(beyond)).get(code ?? "") ?? error.message)
     : decodeText(stderr).replace(/\s+/g, " ").trim().slice(0, MESSAGE_CHARS) ||
       `it ended with ${signal ?? `status ${String(status)}`}`;
-  throw new UserError(`${program} could not ${purpose}: ${cause}`, hint);
+  throw new ToolFailure(`${program} could not ${purpose}: ${cause}`, hint);
 }
 
 export function run(program: string, args: readonly string[], invocation: Invocation): string {

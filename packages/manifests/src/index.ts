@@ -28,6 +28,6 @@ export { digestOf, type FoundGap, namesEnvironment } from "./gaps.ts";
 export { asOneApply } from "./collect/assemble.ts";
 export { configJsonSchema } from "./config.ts";
 export { commandsOf, holdsGrantingManifest, runsGrantingCommand } from "./collect/grant-signs.ts";
-export { canonicalJson, canonicalYaml } from "./text/canonical.ts";
 export { hasGrantingResource } from "./collect/tool-files.ts";
 export { privateMetadataOf } from "./objects/private-metadata.ts";
+export { canonicalJson, canonicalYaml, valuesIn } from "./text/canonical.ts";

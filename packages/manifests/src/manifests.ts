@@ -29,6 +29,8 @@ export interface Surroundings {
   readonly gaps?: readonly FoundGap[];
   /** The paths that were left out. `isClosed`: by rolegraph.yaml. */
   readonly ignored?: readonly { readonly path: string; readonly reason: string; readonly isClosed?: boolean }[];
+  /** The paths that were read through a chart or kustomization. */
+  readonly built?: readonly string[];
   readonly ignore?: readonly IgnoreRule[];
   /** The folder that the files' `root` is below, as the user calls it. */
   readonly folder?: string;

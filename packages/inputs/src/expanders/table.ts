@@ -1,6 +1,6 @@
 import type { Expander } from "./expander.ts";
-import { helm } from "./helm.ts";
-import { kustomize } from "./kustomize.ts";
+import { helm } from "./helm/helm.ts";
+import { kustomize } from "./kustomize/kustomize.ts";
 
-/** A folder goes to the first that claims it. A new kind of input is a file beside this one and a row here. */
+/** A new kind of input is a file beside this one and a row here. */
 export const EXPANDERS: readonly Expander[] = [kustomize, helm];

@@ -1,21 +1,32 @@
 /** A git revision's files, in a temporary folder. The working tree, the index and the repository stay as they are. */
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { createHash } from "node:crypto";
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { dig } from "@rolegraph/manifests";
-import { isChart } from "../expanders/helm.ts";
-import { settingsIn } from "../settings-file.ts";
-import { run } from "../tool.ts";
+import { LIMITS } from "@rolegraph/manifests";
+import { EXPANDERS } from "../expanders/table.ts";
+import { isInertName, isManifestName } from "../file-kinds.ts";
+import { ToolFailure } from "../tool.ts";
+import { bytesIn, isWithin, type PathGap, type Tree } from "../tree.ts";
+import { type Git, gitIn, indexEntries, type IndexEntry, SUBMODULE, SYMLINK } from "./git.ts";
+import { lfsDigestAt, rewrittenGaps, sparseGaps, submoduleGap } from "./withheld.ts";
+import { WorkingTree } from "./working-tree.ts";
 
-const [SYMLINK, SUBMODULE] = ["120000", "160000"];
-
-/** A hook's variables name the repository and its index, relative to a folder that is not ours. */
-const OVERRIDES = {
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_INDEX_FILE: undefined,
-  GIT_LITERAL_PATHSPECS: "1",
-};
+const REVISION_HINT = "Check the name. A shallow clone may lack it: fetch it first, as with git fetch origin main.";
+const SCRATCH_INDEX = ["core.splitIndex", "core.sparseCheckout", "index.sparse"].flatMap((key) => [
+  "-c",
+  `${key}=false`,
+]);
 
 /** The real path, of which the end may not exist. The last part is not followed: git has a link there as a link. */
 function realPath(given: string): string {
@@ -27,53 +38,10 @@ function nearestFolder(given: string): string {
   return statSync(given, { throwIfNoEntry: false })?.isDirectory() ? given : nearestFolder(path.dirname(given));
 }
 
-/** Writes the commit's files under `paths`, or without any all of them. */
-function exportTree(repository: string, commit: string, paths: readonly string[], into: string, scratch: string): void {
-  const env = {
-    ...process.env,
-    ...OVERRIDES,
-    GIT_INDEX_FILE: path.join(mkdtempSync(path.join(scratch, "index-")), "index"),
-  };
-  const git = (args: readonly string[], input?: string): string =>
-    run("git", ["-c", "core.splitIndex=false", "-c", "core.hooksPath=", ...args], {
-      purpose: `read ${commit.slice(0, 12)} in ${repository}`,
-      hint: "Fetch that revision, and those of the submodules.",
-      cwd: repository,
-      env,
-      input,
-    });
-  git(["read-tree", commit]);
-  const entries = git(["ls-files", "--stage", "-z", "--", ...paths])
-    .split("\0")
-    .filter(Boolean)
-    .map((entry) => {
-      const [mode, id = ""] = entry.split(" ");
-      return { mode, id, name: entry.slice(entry.indexOf("\t") + 1) };
-    });
-  // A link may lead anywhere in the tree, and a path without entries may lie behind a link or in a submodule.
-  const isSelfContained =
-    entries.every(({ mode }) => mode !== SYMLINK) &&
-    paths.every((each) => entries.some(({ name }) => each === "." || name === each || name.startsWith(`${each}/`)));
-  if (paths.length > 0 && !isSelfContained) return exportTree(repository, commit, [], into, scratch);
-  mkdirSync(into, { recursive: true });
-  git(["checkout-index", "--stdin", "-z", `--prefix=${into}/`], entries.map(({ name }) => `${name}\0`).join(""));
-  for (const { mode, id, name } of entries) {
-    // One that is not checked out is missing from both sides.
-    if (mode === SUBMODULE && existsSync(path.join(repository, name, ".git")))
-      exportTree(path.join(repository, name), id, [], path.join(into, name), scratch);
-  }
-}
-
-const REVISION_HINT = "Check the name. A shallow clone may lack it: fetch it first, as with git fetch origin main.";
-
 function repositoryOf(given: string): string {
-  const output = run("git", ["rev-parse", "--show-toplevel"], {
-    cwd: nearestFolder(realPath(given)),
-    env: { ...process.env, ...OVERRIDES },
-    purpose: `find the repository of ${given}`,
-    hint: "--since compares files that git tracks. Compare others with --to.",
-  });
-  return realpathSync(output.trimEnd());
+  const hint = "--since compares files that git tracks. Compare others with --to.";
+  const git = gitIn(nearestFolder(realPath(given)), `find the repository of ${given}`, hint);
+  return realpathSync(git(["rev-parse", "--show-toplevel"]).trimEnd());
 }
 
 /** Undefined for a path outside the repository. */
@@ -83,29 +51,43 @@ function relativeTo(root: string, given: string): string | undefined {
   return relative.split(path.sep)[0] === ".." || path.isAbsolute(relative) ? undefined : relative || ".";
 }
 
-export class Revision {
-  private readonly scratch: string;
-  private readonly tree: string;
-  private readonly root: string;
+/** Links, builds and programs may lead anywhere in the tree. */
+function mayReferToOthers({ name, mode }: IndexEntry): boolean {
+  const isBuilt = EXPANDERS.some((each) => each.claims(path.basename(name)));
+  return mode === SYMLINK || isBuilt || !(isManifestName(name) || isInertName(name));
+}
 
-  /** The repository is that of the first path. With `whole`, files outside `paths` are there too, for tools that follow references. */
+/** Puts the working tree's file in the place of a Git LFS pointer to the same bytes. */
+function resolveLfsPointer(pointer: string, present: string): void {
+  const digest = lfsDigestAt(pointer);
+  const stats = digest === undefined ? undefined : lstatSync(present, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > LIMITS.fileBytes) return;
+  if (createHash("sha256").update(bytesIn(present)).digest("hex") === digest) copyFileSync(present, pointer);
+}
+
+export class Revision implements Tree {
+  readonly isCompared = true;
+  readonly withheld: PathGap[] = [];
+  readonly root: string;
+  private readonly scratch: string;
+  private readonly repository: string;
+  private readonly working: WorkingTree;
+  private readonly borrowed = new Set<string>();
+
+  /** The repository is that of the first path. */
   constructor(
     readonly ref: string,
     paths: readonly string[],
-    whole: boolean,
   ) {
-    this.root = repositoryOf(paths[0] ?? ".");
-    const commit = run("git", ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`], {
-      cwd: this.root,
-      env: { ...process.env, ...OVERRIDES },
-      purpose: `find the revision ${ref}`,
-      hint: REVISION_HINT,
-    }).trim();
-    this.scratch = realpathSync(mkdtempSync(path.join(tmpdir(), "rolegraph-revision-")));
-    this.tree = path.join(this.scratch, "tree");
-    const wanted = whole ? [] : paths.flatMap((each) => relativeTo(this.root, each)?.replaceAll(path.sep, "/") ?? []);
+    this.repository = repositoryOf(paths[0] ?? ".");
+    const git = gitIn(this.repository, `find the revision ${ref}`, REVISION_HINT);
+    const commit = git(["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`]).trim();
+    this.working = new WorkingTree(this.repository, true);
+    this.scratch = realpathSync.native(mkdtempSync(path.join(tmpdir(), "rolegraph-revision-")));
+    this.root = path.join(this.scratch, "tree");
+    const wanted = paths.flatMap((each) => relativeTo(this.repository, each)?.replaceAll(path.sep, "/") ?? []);
     try {
-      exportTree(this.root, commit, wanted, this.tree, this.scratch);
+      this.exportTree(this.repository, commit, wanted, this.root);
     } catch (error) {
       this.remove();
       throw error;
@@ -118,34 +100,80 @@ export class Revision {
 
   /** Where a path of the working tree is at the revision. Undefined if it lies outside the repository. */
   pathOf(given: string): string | undefined {
-    const relative = relativeTo(this.root, given);
-    return relative && path.join(this.tree, relative);
+    const relative = relativeTo(this.repository, given);
+    return relative && path.join(this.root, relative);
   }
 
-  /** Git seldom holds a chart's fetched dependencies. The working tree's serve, if they are the same ones. */
-  lendDependencies(chart: string): void {
-    const present = path.join(this.root, path.relative(this.tree, chart));
-    const wanted = (folder: string): string =>
-      existsSync(path.join(folder, "Chart.lock"))
-        ? readFileSync(path.join(folder, "Chart.lock"), "utf8").replace(/^generated:.*/m, "")
-        : "";
-    const declared = (folder: string): string =>
-      JSON.stringify(dig(settingsIn(path.join(folder, "Chart.yaml")), "dependencies") ?? []);
-    if (
-      !isChart(chart) ||
-      !isChart(present) ||
-      !existsSync(path.join(present, "charts")) ||
-      declared(chart) !== declared(present) ||
-      !["", wanted(present)].includes(wanted(chart))
-    )
-      return;
-    // A dependency from the same repository may have changed under the same version.
-    if (declared(chart) === "[]" || declared(chart).includes('"file://')) return;
-    cpSync(path.join(present, "charts"), path.join(chart, "charts"), {
-      recursive: true,
-      force: false,
-      filter: (file) => /(?:charts|\.tgz)$/.test(file),
-    });
+  workingPathOf(file: string): string {
+    return path.join(this.repository, path.relative(this.root, file));
+  }
+
+  isIgnored(file: string): boolean {
+    return [...this.borrowed].some((each) => isWithin(each, file));
+  }
+
+  tracksFilesIn(): boolean {
+    return true;
+  }
+
+  borrow(file: string): void {
+    const present = this.workingPathOf(file);
+    if (!isWithin(this.root, file) || lstatSync(file, { throwIfNoEntry: false })) return;
+    if (!existsSync(present) || !this.working.isIgnored(present)) return;
+    // A link of the revision must not lead the copy out of the temporary folder.
+    if (!isWithin(this.root, realPath(file))) return;
+    cpSync(present, file, { recursive: true, dereference: true });
+    this.borrowed.add(file);
+  }
+
+  /** Writes the commit's files under `paths`, or all of them where those may not be enough. What the checkout lacks is a gap here too. */
+  private exportTree(repository: string, commit: string, paths: readonly string[], into: string): void {
+    const own = gitIn(
+      repository,
+      `read ${commit.slice(0, 12)} in ${repository}`,
+      "Fetch that revision, and those of the submodules.",
+      {
+        GIT_INDEX_FILE: path.join(mkdtempSync(path.join(this.scratch, "index-")), "index"),
+      },
+    );
+    const git: Git = (args, input) => own([...SCRATCH_INDEX, ...args], input);
+    git(["read-tree", commit]);
+    const all = indexEntries(git);
+    const isUnder = (each: string, { name }: IndexEntry): boolean =>
+      each === "." || name === each || name.startsWith(`${each}/`);
+    const named = all.filter((entry) => paths.some((each) => isUnder(each, entry)));
+    // A path without entries may lie behind a link or in a submodule.
+    const isEnough =
+      paths.length > 0 &&
+      !named.some(mayReferToOthers) &&
+      paths.every((each) => named.some((entry) => isUnder(each, entry)));
+    const isSparse = ({ name }: IndexEntry): boolean => this.working.sparse.has(path.join(repository, name));
+    const entries = (isEnough ? named : all).filter((each) => !isSparse(each));
+    mkdirSync(into, { recursive: true });
+    git(["checkout-index", "--stdin", "-z", `--prefix=${into}/`], entries.map(({ name }) => `${name}\0`).join(""));
+    for (const gap of sparseGaps(all.filter(isSparse), repository, into)) {
+      if (isWithin(this.root, realPath(gap.path))) mkdirSync(path.dirname(gap.path), { recursive: true });
+      this.withheld.push(gap);
+    }
+    this.withheld.push(...rewrittenGaps(git, all, into));
+    for (const { mode, id, name } of entries) {
+      const [present, file] = [path.join(repository, name), path.join(into, name)];
+      if (mode === SUBMODULE) this.exportSubmodule(present, id, file);
+      else resolveLfsPointer(file, present);
+    }
+  }
+
+  private exportSubmodule(present: string, commit: string, into: string): void {
+    try {
+      if (existsSync(path.join(present, ".git"))) this.exportTree(present, commit, [], into);
+      else this.withheld.push(submoduleGap(into, commit));
+    } catch (error) {
+      if (!(error instanceof ToolFailure)) throw error;
+      this.withheld.push({
+        ...submoduleGap(into, commit, "the submodule's clone lacks this commit"),
+        hint: "Fetch the submodule's history, as with git fetch --unshallow in its folder.",
+      });
+    }
   }
 }
 
@@ -155,16 +183,12 @@ export function textsAtRevision(ref: string, within: string, files: readonly str
   return files.map((file) => {
     const name = relativeTo(root, file)?.replaceAll(path.sep, "/");
     if (name === undefined) return undefined;
-    const invocation = {
-      purpose: `read ${file} at ${ref}`,
-      hint: REVISION_HINT,
-      cwd: root,
-      env: { ...process.env, ...OVERRIDES },
-    };
-    const output = run("git", ["cat-file", "--batch", "--follow-symlinks"], {
-      ...invocation,
-      input: `${ref}:${name}\n`,
-    });
+    const git = gitIn(root, `read ${file} at ${ref}`, REVISION_HINT);
+    const output = git(
+      ["cat-file", "--batch", "--follow-symlinks"],
+      `${ref}:${name}
+`,
+    );
     return /^\S+ blob \d+\n/.test(output) ? output.slice(output.indexOf("\n") + 1, -1) : undefined;
   });
 }

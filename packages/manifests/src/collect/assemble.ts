@@ -7,7 +7,7 @@ import { Inventory } from "./inventory.ts";
 
 export function assemble(
   { definitions, problems, gaps: own }: Inventory,
-  { gaps: found = [], ignored = [], ignore = [] }: Surroundings,
+  { gaps: found = [], ignored = [], built = [], ignore = [] }: Surroundings,
   files: readonly ManifestFile[],
   withoutObjects: ReadonlySet<string>,
 ): Pick<Manifests, "objects" | "order" | "inputs"> {
@@ -24,6 +24,7 @@ export function assemble(
         ? { path, state: "ignored", reason: "it holds no Kubernetes object" }
         : { path, state: "read" },
     );
+  for (const path of built) entries.set(path, { path, state: "read" });
   for (const { path, reason } of ignored) entries.set(path, { path, state: "ignored", reason });
   const open = new Set(gaps);
   for (const [path = "", same] of groupBy(all, ({ source }) => source?.file)) {

@@ -1,0 +1,38 @@
+/** The paths that `--exclude` and rolegraph.yaml leave out. */
+import path from "node:path";
+import type { IgnoreRule } from "@rolegraph/manifests";
+import picomatch from "picomatch";
+
+export interface Exclusion {
+  readonly reason: string;
+  readonly isClosed?: boolean;
+  /** Takes an absolute path of the working tree. */
+  matches(file: string): boolean;
+}
+
+const withSlashes = (file: string): string => file.replaceAll(path.sep, "/");
+
+/** The folder's own name is no pattern, whatever characters it has. */
+function matcherIn(folder: string, pattern: string): (file: string) => boolean {
+  const glob = withSlashes(path.relative(folder, path.resolve(folder, pattern))) || "**";
+  const matches = picomatch(glob, { dot: true, nonegate: true });
+  return (file) => matches(withSlashes(path.relative(folder, file)));
+}
+
+export function exclusionsOf(globs: readonly string[], rules: readonly IgnoreRule[]): Exclusion[] {
+  const fromFlags = globs.filter(Boolean).map((glob): Exclusion => {
+    const reason = `--exclude ${glob} leaves it out`;
+    const name = glob.replace(/\/+$/, "");
+    if (name === "" || name.includes("/")) return { reason, matches: matcherIn(process.cwd(), glob) };
+    const matches = picomatch(name, { dot: true, nonegate: true });
+    return { reason, matches: (file) => matches(path.basename(file)) };
+  });
+  const fromRules = rules
+    .filter(({ target }) => target === "path")
+    .map(({ pattern, reason, source }) => ({
+      reason: `rolegraph.yaml ignores it: ${reason}`,
+      isClosed: true,
+      matches: matcherIn(path.resolve(path.dirname(source.file)), pattern),
+    }));
+  return [...fromFlags, ...fromRules];
+}
