@@ -101,7 +101,7 @@ test.each([
     `check --policy ${scratchFile("unread-policy.yaml", policyText({ can: { verbs: "bind", resources: "roles" }, only: [] }))}`,
     /Of 1 check, 1 is unknown/,
   ],
-  ["check --init", /# Partial: .* The lists may lack holders/],
+  ["check --init", /# The lists may lack holders.*\n# +\w+/],
   ["escalations", /No path among what could be read/],
   ["compare user/ann user/bob", /No rule among what could be read/],
   ["diff --delete role/shop/nodes -o markdown", /Among what could be read.*\n\n\*\*Partial: /],

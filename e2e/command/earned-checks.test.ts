@@ -179,11 +179,20 @@ describe("the starting policy", () => {
     expect([loosened(policy, wider), loosened(wider, policy)]).toEqual([true, false]);
   });
 
+  test("lists the holders of an undefined role as doubtful, and holds", async () => {
+    const state = await stateOf([binding("dev/b", "x", "bob")]);
+    const { text } = ask(state, "starting-policy", {});
+    expect(text).toMatch(
+      /- User\/bob # perhaps: RoleBinding dev\/b binds ClusterRole x, .*\n +onlyIn:\n +User\/bob: \[dev\]/,
+    );
+    expect(ask(state, "check", { policy: text }).verdict).toBe("pass");
+  });
+
   test("names the gaps that keep its checks from holding", async () => {
-    const { text, unread } = ask(await stateOf([binding("b", "x", "bob")]), "starting-policy", {});
-    expect([text, unread.length]).toEqual([
-      expect.stringContaining("binds ClusterRole x, which the manifests do not"),
-      1,
+    const { text, unread } = ask(await stateOf([], EKS), "starting-policy", {});
+    expect([text, unread[0].type]).toEqual([
+      expect.stringContaining("dana has the EKS access policy"),
+      "access-policy",
     ]);
   });
 });

@@ -17,6 +17,7 @@ import { resolveCheck } from "./resolve.ts";
 import { formatPattern, resolveResource } from "./resource-names.ts";
 import { type CheckSpec, POLICY_FORMAT, POLICY_VERSION } from "./schema.ts";
 import { patternOf } from "./subject-patterns.ts";
+import { withUnknownRoles } from "./suppositions.ts";
 import { CheckEvaluator } from "./violations.ts";
 
 type Requests = CheckSpec["can"];
@@ -132,13 +133,16 @@ function entryFor(policy: Policy, name: string, can: Requests): string {
       "No check can be made of this request.",
       problems.find(({ severity }) => severity === "error")?.message ?? "",
     );
-  const { violations } = new CheckEvaluator(policy).decide(check);
+  // Whoever is bound to a role that is not defined may be a holder today.
+  const supposition = withUnknownRoles(policy);
+  const { violations } = new CheckEvaluator(supposition?.policy ?? policy).decide(check);
   const holders = violations.map(({ subject, matches }) => {
     const ways = unique(
-      matches.map(
-        ({ subjectBinding: { binding } }) =>
-          `${binding.roleRef.name} ${binding.namespace === undefined ? "cluster-wide" : `in ${binding.namespace}`}`,
-      ),
+      matches.map(({ subjectBinding: { binding } }) => {
+        const gap = supposition?.gaps.get(binding);
+        const where = binding.namespace === undefined ? "cluster-wide" : `in ${binding.namespace}`;
+        return gap ? `perhaps: ${gap.reason}` : `${binding.roleRef.name} ${where}`;
+      }),
     );
     return `    - ${toYaml(patternOf(subject)).trimEnd()} # ${asComment(joinWords(ways, 2))}\n`;
   });
