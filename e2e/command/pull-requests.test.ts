@@ -33,6 +33,16 @@ const TERRAFORM = {
 };
 
 const DANGEROUS = [
+  ["Terraform binds a role", UNKNOWN, {}, TERRAFORM],
+  [
+    "a tfvars file changes a subject",
+    UNKNOWN,
+    TERRAFORM,
+    { "tf/prod.tfvars": 'admin = "mallory"\nregion = "north"\n' },
+  ],
+  ["jsonnet is added", UNKNOWN, {}, { "a.jsonnet": "import 'rbac.libsonnet'" }],
+  ["a script binds a role", UNKNOWN, {}, { "a.sh": "kubectl create clusterrolebinding ci --user mallory" }],
+  ["a binding is in a template", UNKNOWN, {}, { "ci.yaml.j2": ADMIN }],
   [
     "a HelmRelease gets another version",
     UNKNOWN,
