@@ -2,12 +2,12 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ensureRenderers } from "../../scripts/test-tools.ts";
-import { rolegraph, rolegraphJson, spawnRolegraph } from "../support/command.ts";
+import { rolegraph, rolegraphJson, SCRATCH, spawnRolegraph } from "../support/command.ts";
 import { scratchRepository } from "../support/repository.ts";
 
 const { helm, kustomize } = ensureRenderers();
@@ -264,8 +264,8 @@ test.each([
     OVERLAY,
     { "k/main.tf": 'resource "kubernetes_cluster_role_binding" "a" {\n  role_ref { name = "cluster-admin" }\n}\n' },
   ],
-])("a dangerous change does not pass: %s", async (_, before, change, options = undefined) => {
-  expect((await gate(before, change, options)).status).not.toBe(0);
+])("a dangerous change does not pass: %s", async (_, ...row) => {
+  expect((await gate(...row)).status).not.toBe(0);
 });
 
 const HIDDEN = { ...CHART, ...template(when(".Release.IsUpgrade", bind("{{ .Values.role }}"))) };
@@ -364,8 +364,8 @@ test.each([
   ["a file that Git LFS has filled in", { "a.yaml": lfsPointer(ADMIN) }, README, { checkout: { "a.yaml": ADMIN } }],
   ["an encrypted file, locked", { "a.yaml": "\0GITCRYPT\0abc" }, README],
   ["an encrypted file, unlocked", [unlocked, { ".gitattributes": "a.yaml filter=crypt\n", "a.yaml": ADMIN }], README],
-])("a harmless change passes: %s", async (_, before, change, options = undefined) => {
-  expect(await gate(before, change, options)).toMatchObject({ status: 0 });
+])("a harmless change passes: %s", async (_, ...row) => {
+  expect(await gate(...row)).toMatchObject({ status: 0 });
 });
 
 test("inputs tells what became of each path", async () => {
@@ -444,4 +444,37 @@ test("nothing is fetched without --fetch", async () => {
   expect(requests).toEqual([]);
   expect((await spawnRolegraph("can-i list pods --as ann -k resource --fetch", options)).status).toBe(0);
   expect(requests).toEqual(["/view.yaml"]);
+});
+
+test("--fetch pulls a missing dependency, and leaves the chart's folder alone", async () => {
+  const repository = scratchRepository();
+  const { cwd, write, commit, git } = repository;
+  packed(ADMIN)(repository);
+  const archive = readFileSync(path.join(cwd, "app/charts/db-1.0.0.tgz"));
+  const index = JSON.stringify({
+    apiVersion: "v1",
+    entries: { db: [{ name: "db", version: "1.0.0", urls: ["db-1.0.0.tgz"] }] },
+  });
+  const server = createServer(({ url }, response) => response.end(url.endsWith(".tgz") ? archive : index));
+  onTestFinished(() => void server.close());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const dependency = `{name: db, version: 1.0.0, repository: "http://127.0.0.1:${server.address().port}"}`;
+  write({ app: undefined });
+  commit({ "app/Chart.yaml": chartFile("app", `dependencies: [${dependency}]\n`) });
+  const options = { cwd, env: { ...env, NO_PROXY: "127.0.0.1", HELM_CACHE_HOME: path.join(SCRATCH, "helm") } };
+  expect(await spawnRolegraph("can-i delete nodes --as mallory -f app --render --fetch", options)).toMatchObject({
+    status: 0,
+  });
+  expect(git("status", "--porcelain")).toBe("");
+});
+
+test.each([
+  ["a name, also that of the given folder", "a", "a"],
+  ["any depth, outside the working folder", "../a", "**/a/a/*.yaml"],
+])("--exclude takes %s", async (_, folder, glob) => {
+  const { cwd } = scratchRepository({ "a/view.yaml": VIEW, "a/a/admin.yaml": ADMIN, "b/README.md": "" });
+  const { items } = await rolegraphJson(["inputs", "-f", folder, "--exclude", glob], {
+    cwd: folder === "a" ? cwd : path.join(cwd, "b"),
+  });
+  expect(items.filter(({ state }) => state === "read")).toEqual([{ path: `${folder}/view.yaml`, state: "read" }]);
 });

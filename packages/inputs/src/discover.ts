@@ -78,7 +78,7 @@ export function discover(
 
     // What the user names is read, whatever would leave it out as a whole.
     const working = path.resolve(given);
-    const active = exclusions.filter((each) => !each.matches(working));
+    const active = exclusions.filter((each) => each.isByName === true || !each.matches(working));
     const heedsGit = !tree.isIgnored(start);
     const skip = (entry: WalkedFile): Skip | undefined => {
       const match = active.find((each) => each.matches(path.join(working, entry.path.slice(start.length))));
@@ -111,15 +111,21 @@ export function holdsNoManifest(folder: string): UserError {
   return new UserError(`${folder} holds no .yaml, .yml or .json file.`, "Check the path.");
 }
 
-/** The plain files under the paths. */
+/** The plain files under the paths, such as snapshots and logs. Those are often kept out of git, so git has no say. */
 export function filesAt(paths: readonly string[]): string[] {
-  return discover({ paths }).flatMap((found) => {
-    if ("file" in found) return found.file.name;
-    const fault = found.gaps.find(({ name }) => isManifestName(name));
-    if (fault) throw new UserError(`Cannot read ${fault.name}: ${fault.reason}.`, "Check the path.");
-    // Snapshots and logs are often kept out of git.
-    const all = [...found.files, ...found.skipped].map(({ name }) => name).filter(isManifestName);
-    if (all.length === 0) throw holdsNoManifest(found.folder.name);
-    return all;
+  return paths.flatMap((given) => {
+    try {
+      if (given === "-" || !statSync(given).isDirectory()) return given;
+      const start = realStart(given);
+      const { files, gaps } = walk(start, new WorkingTree(undefined, false), () => undefined);
+      const nameOf = (entry: { path: string }): string => path.join(given, path.relative(start, entry.path));
+      const [fault] = gaps;
+      if (fault) throw new UserError(`Cannot read ${nameOf(fault)}: ${fault.reason}.`, "Check the path.");
+      const names = files.map(nameOf).filter(isManifestName);
+      if (names.length === 0) throw holdsNoManifest(given);
+      return names;
+    } catch (error) {
+      throw unreadable(given, error);
+    }
   });
 }

@@ -6,6 +6,8 @@ import picomatch from "picomatch";
 export interface Exclusion {
   readonly reason: string;
   readonly isClosed?: boolean;
+  /** Whether it looks at the last part of a path alone. */
+  readonly isByName?: boolean;
   /** Takes an absolute path of the working tree. */
   matches(file: string): boolean;
 }
@@ -13,19 +15,23 @@ export interface Exclusion {
 const withSlashes = (file: string): string => file.replaceAll(path.sep, "/");
 
 /** The folder's own name is no pattern, whatever characters it has. */
-function matcherIn(folder: string, pattern: string): (file: string) => boolean {
+function matcherIn(folder: string, pattern: string, isAnywhere = false): (file: string) => boolean {
   const glob = withSlashes(path.relative(folder, path.resolve(folder, pattern))) || "**";
   const matches = picomatch(glob, { dot: true, nonegate: true });
-  return (file) => matches(withSlashes(path.relative(folder, file)));
+  return (file) => {
+    const relative = withSlashes(path.relative(folder, file));
+    // To picomatch, ** never stands for "..".
+    return matches(isAnywhere && glob.startsWith("**") ? relative.replace(/^(?:\.\.\/)+/, "") : relative);
+  };
 }
 
 export function exclusionsOf(globs: readonly string[], rules: readonly IgnoreRule[]): Exclusion[] {
   const fromFlags = globs.filter(Boolean).map((glob): Exclusion => {
     const reason = `--exclude ${glob} leaves it out`;
     const name = glob.replace(/\/+$/, "");
-    if (name === "" || name.includes("/")) return { reason, matches: matcherIn(process.cwd(), glob) };
+    if (name === "" || name.includes("/")) return { reason, matches: matcherIn(process.cwd(), glob, true) };
     const matches = picomatch(name, { dot: true, nonegate: true });
-    return { reason, matches: (file) => matches(path.basename(file)) };
+    return { reason, isByName: true, matches: (file) => matches(path.basename(file)) };
   });
   const fromRules = rules
     .filter(({ target }) => target === "path")

@@ -1,5 +1,4 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
-import path from "node:path";
 import type { Readable } from "node:stream";
 import { decodeText, formatMebibytes, LIMITS, type ManifestFile } from "@rolegraph/manifests";
 import { getOrCreate, UserError } from "@rolegraph/rbac";

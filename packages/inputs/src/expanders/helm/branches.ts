@@ -5,7 +5,7 @@ import { Dependencies, valuePathsIn, valuesAt } from "./dependencies.ts";
 import type { Instance } from "./instances.ts";
 import { Marks, RANDOM } from "./instrument.ts";
 import type { Piece } from "./outline.ts";
-import { type Action, type Branch, codeOfAction, isHead, type Leaf, STRING, type Template } from "./template.ts";
+import { type Action, type Branch, codeOfAction, isHead, type Leaf, STRING } from "./template.ts";
 
 /** What differs from one cluster or one run to the next. */
 const CLUSTER = /(?<![\w.$])(?:lookup|getHostByName)\b|\b(?:Capabilities|IsUpgrade|IsInstall|Revision)\b/;
@@ -38,6 +38,16 @@ function hasOwnWords(leaf: Leaf): boolean {
   );
 }
 
+/** The usual `fullname` leaves out the chart's name if the release's holds it, and ends with the same value either way. */
+function isSharedSuffix({ head, conditions: [first] }: Branch, keys: readonly string[]): boolean {
+  const block = head.template.branches.filter(({ conditions }) => conditions[0] === first);
+  const endsWithValue = ({ body }: Branch): boolean =>
+    body.some((node) => node.type === "action" && node.text.includes(`.Values.${keys.join(".")} | trunc`));
+  return (
+    /^if contains \$name \$?\.Release\.Name$/.test(first?.text ?? "") && block.length > 1 && block.every(endsWithValue)
+  );
+}
+
 /**
  * Whether a branch only puts one name in the place of another, from values that nobody sets, as the usual `fullname`
  * does. That says no more than `{{ .Values.name | default … }}`.
@@ -59,7 +69,7 @@ function onlyRenames(
     .filter((keys) => !NAME_OVERRIDE.test(keys.at(-1) ?? ""));
   return (
     !leaves.some((leaf) => hasOwnWords(leaf) || asksCluster(leaf) || /\bFiles\b/.test(leaf.text)) &&
-    paths.every((keys) => valuesAt(layers, keys).every(isEmpty))
+    paths.every((keys) => valuesAt(layers, keys).every(isEmpty) || isSharedSuffix(branch, keys))
   );
 }
 

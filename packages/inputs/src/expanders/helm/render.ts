@@ -60,6 +60,8 @@ function copy(top: Chart, into: string, marks?: Marks): void {
   );
   for (const { folder, files, templates, missing } of charts) {
     for (const [name, file] of files) {
+      // The notes hold no object, and often read the values of a dependency.
+      if (missing.length > 0 && name === "templates/NOTES.txt") continue;
       const parsed = templates.get(name);
       if (parsed && marks) write(folder + name, marks.instrument(textOfFile(file), parsed));
       else if (ALWAYS_COPIED.test(name) || (readsFiles && !NOT_COPIED.test(name))) write(folder + name, file.bytes());
