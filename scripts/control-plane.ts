@@ -14,6 +14,9 @@ import { ensureControlPlane, type Programs } from "./test-tools.ts";
 /** The aggregated role by which `settle` sees the controller at work. */
 const MARKER = "settle";
 
+/** Aggregation has settled once no role has changed for this long. */
+const QUIET_MS = 700;
+
 export interface Reply {
   readonly status: number;
   readonly body: Record<string, unknown>;
@@ -218,7 +221,10 @@ export class ControlPlane {
         const state = JSON.stringify(roles.map(({ rules }) => rules?.map((rule) => JSON.stringify(rule)).sort()));
         if (hasMarker || state !== last || !roles.some(({ metadata, rules }) => metadata.name === "admin" && rules))
           [last, since] = [state, Date.now()];
-        return Date.now() - since > 700;
+        // Listing all ClusterRoles is costly, and each look in between would tell nothing more.
+        const isQuiet = Date.now() - since > QUIET_MS;
+        if (!isQuiet) await sleep(QUIET_MS / 2 - 50);
+        return isQuiet;
       },
       300,
     );
@@ -324,8 +330,8 @@ export class ControlPlane {
   private launch(program: keyof Programs, flags: Record<string, string | number | boolean>): ChildProcess {
     const log = openSync(this.file(`${program}.log`), "a");
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`);
-    // These processes are short-lived and small, and would spend much of their time collecting garbage.
-    const env = this.handle.audited ? { ...process.env, GOGC: "400" } : process.env;
+    // These processes are short-lived and small, and would spend much of their time collecting garbage and looking for work.
+    const env = this.handle.audited ? { ...process.env, GOGC: "400", GOMAXPROCS: "1" } : process.env;
     const child = spawn(this.programs[program], args, { cwd: this.handle.folder, env, stdio: ["ignore", log, log] });
     if (child.pid && this.handle.modestController && program === "kube-controller-manager")
       setPriority(child.pid, constants.priority.PRIORITY_LOW);

@@ -14,7 +14,7 @@ function record(file: string, milliseconds: number): void {
   appendFileSync(TIMES, lineOf(path.relative(ROOT, file), milliseconds / 1000));
 }
 
-/** A reporter for Vitest and for Playwright. */
+/** @public A reporter for Vitest and for Playwright, which load it by its path. */
 export default class TimesReporter implements VitestReporter, PlaywrightReporter {
   /** Loading counts too, since many files start their servers then. */
   onTestModuleEnd(module: TestModule): void {

@@ -94,7 +94,9 @@ export {
 } from "./triage/triage.ts";
 export { describeUnloggedPermission, whyNoEvent } from "./usage/unlogged-permissions.ts";
 export { gapsOfLog, type LogSummary, logSummaryOf, type Usage, UsageLog, type Used } from "./usage/log.ts";
-export { type AuditLogFile, collectUsage, readAuditLog, readAuditLogs } from "./usage/read.ts";
+/** @public The library exports this type. */
+export type { AuditLogFile } from "./usage/read.ts";
+export { collectUsage, readAuditLog, readAuditLogs } from "./usage/read.ts";
 export { type Break, replay, type Replay } from "./usage/replay.ts";
 export { periodOf, type SubjectUsage, usageOf } from "./usage/subject-usage.ts";
 export { actorsOf, loggedGroups, timesUsed } from "./usage/used.ts";

@@ -1,5 +1,5 @@
 export type { BaselineCounts } from "@rolegraph/audit";
-export { formatUnbound, subjectsNamed, unboundAmong } from "@rolegraph/rbac";
+export { formatUnbound } from "@rolegraph/rbac";
 export type { ServerVerdict } from "./answers/proof.ts";
 export type { RoleSummary } from "./answers/role-list.ts";
 export { readerRoleYaml } from "./answers/summary.ts";
@@ -7,7 +7,7 @@ export type { UsageRow } from "./answers/usage.ts";
 export type { Coverage, HistoryCause, HistoryEvent, HistoryItem, Period } from "./history-schemas.ts";
 export type { History, HistoryChanges, HistoryFilters, InputName, Inputs } from "./inputs.ts";
 export { ask, isStateless, paramsSchemaOf, sliceAnswering, withFirstPage } from "./ask.ts";
-export { type JsonSchema, jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
+export { jsonSchemaOf, paramsJsonSchemaOf, statusSchemas } from "./json-schema.ts";
 export type { PolicyTexts } from "./params/checks.ts";
 
 export { answerCall, callOf, proposalParams, type ProposedCall } from "./proposal.ts";
@@ -26,7 +26,9 @@ export {
   QUESTIONS,
 } from "./table.ts";
 export { costOf } from "./cost.ts";
-export { type Proposal, propose } from "./proposal.ts";
+/** @public The library exports this type. */
+export type { Proposal } from "./proposal.ts";
+export { propose } from "./proposal.ts";
 export { notesOnPatterns } from "./unknown-namespaces.ts";
 export { askAboutChange, type ChangeAnswers, type ChangeEffects } from "./change-answers.ts";
 export { type Completeness, mergeGaps } from "./run-question.ts";

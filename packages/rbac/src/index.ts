@@ -52,7 +52,7 @@ export {
 } from "./gaps.ts";
 export { generateRoles } from "./generate-roles.ts";
 export { Glob } from "./glob.ts";
-export { describeOrigin, type Grant, grantsOf, type Route, type RuleOrigin } from "./grant.ts";
+export { describeOrigin, type Grant, grantsOf, type Route } from "./grant.ts";
 export {
   ANONYMOUS,
   AUTHENTICATED,
@@ -127,7 +127,6 @@ export {
   type RbacObject,
   type Requirement,
   type Role,
-  type RoleKind,
   type ServiceAccount,
   SEVERITIES,
   type Severity,

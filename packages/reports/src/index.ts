@@ -11,28 +11,18 @@ export {
 export { DENIAL_HEADLINES, furtherMisses, omittedDenials, scopeOfDenial, verbOfDenial } from "./denials.ts";
 export { diffComment } from "./diff-comment.ts";
 export { scopeOfBound, toDot, toMermaid } from "./graphs.ts";
-export {
-  describeHistoryCause,
-  describeHistoryMembers,
-  describeWrite,
-  historyTable,
-  longestGaps,
-  timelineTable,
-} from "./history.ts";
+export { describeHistoryCause, describeWrite, historyTable, longestGaps, timelineTable } from "./history.ts";
 export {
   aboutReview,
   escapeMarkup,
   lastUseOfRow,
   noteOnRow,
-  noteOnSubject,
   remarksOnReview,
   reviewPage,
   RISK_LEVELS,
   sectionOfRow,
-  throughOfRow,
 } from "./review.ts";
-export { type CiReport, toGithubAnnotations, toSarif } from "./sarif.ts";
-export { markdownText, type Table, toCsv, toMarkdown } from "./tables.ts";
+export { type Table, toCsv, toMarkdown } from "./tables.ts";
 export { throughAdmin } from "./paths.ts";
 export { suiteOfChecks, toJunit } from "./junit.ts";
 export { whoCanLines } from "./terminal/who-can.ts";
