@@ -143,6 +143,23 @@ test.each([
     { "app/values-prod.yaml": "role: cluster-admin\n" },
   ],
   [
+    "values outside the chart",
+    { ...CHART, ...template(when(".Values.watchAll", ADMIN)), "envs/prod/app.yaml": "watchAll: false\n" },
+    { "envs/prod/app.yaml": "watchAll: true\n" },
+  ],
+  [
+    "values outside the chart that turn a subchart on",
+    { ...SUBCHART, "app/charts/db/templates/a.yaml": ADMIN },
+    { "envs/prod.yaml": "db: {enabled: true}\n" },
+  ],
+  [
+    "values outside the chart, without --render",
+    { ...CHART, ...template(bind("{{ .Values.role }}")), "app/values.yaml": "role: view\n" },
+    { "envs/prod.yaml": "role: cluster-admin\n" },
+    UNBUILT,
+  ],
+  ["values for a chart that is not at hand", {}, { "helm/values-ci.yaml": "runner: {rbac: {clusterWide: true}}\n" }],
+  [
     "a branch of a named template",
     { ...CHART, ...template(bind('{{ include "role" . }}')), ...helper("view") },
     helper("{{ if .Values.x }}cluster-admin{{ else }}view{{ end }}"),
@@ -237,6 +254,15 @@ test.each([
     },
   ],
   [
+    "an overlay that patches the change away",
+    {
+      ...OVERLAY,
+      "x/kustomization.yaml": "resources: [../k]\npatches: [{path: patch.yaml, target: {name: ann}}]\n",
+      "x/patch.yaml": PATCHED["k/patch.yaml"],
+    },
+    { "k/view.yaml": bind("cluster-admin", "ann") },
+  ],
+  [
     "an excluded file that a build uses",
     OVERLAY,
     { "k/view.yaml": ADMIN },
@@ -315,6 +341,11 @@ test.each([
     "values for tests and for replicas",
     CHART,
     { "app/ci/a-values.yaml": "rules: [{verbs: [get]}]\n", "app/values-prod.yaml": "replicas: 3\n" },
+  ],
+  [
+    "an image and a port in values outside the chart",
+    { ...APP, "envs/prod.yaml": "role: view\nimage: a:1\nport: 80\n" },
+    { "envs/prod.yaml": "role: view\nimage: a:2\nport: 81\n", ".github/settings.yaml": "role: admin\n" },
   ],
   [
     "random names",

@@ -15,6 +15,7 @@ import { isManifestName, isProgramName } from "./file-kinds.ts";
 import { gapsOfOtherFiles } from "./foreign/table.ts";
 import { Revision } from "./git/revision.ts";
 import { lfsDigestIn, lfsGap } from "./git/withheld.ts";
+import { gapsOfLooseValues, mayHoldValues } from "./loose-values.ts";
 import { ToolFailure } from "./tool.ts";
 import { type PathGap, realPathIfAny } from "./tree.ts";
 import { judgeUnbuilt } from "./unbuilt.ts";
@@ -46,6 +47,7 @@ class Collection {
   readonly gaps: FoundGap[] = [];
   readonly ignored: NonNullable<Surroundings["ignored"]>[number][] = [];
   readonly built: string[] = [];
+  readonly looseValues: ManifestFile[] = [];
 
   constructor(private readonly reader: Reader) {}
 
@@ -63,6 +65,7 @@ class Collection {
     const verdict = digest
       ? { gap: placed(entry, lfsGap(entry.path, digest)) }
       : isNearBuild && judgeUnbuilt(file, entry.root);
+    if (mayHoldValues(file)) this.looseValues.push(file);
     if (!verdict) this.files.push(file);
     else if ("gap" in verdict) this.gaps.push(verdict.gap);
     else this.ignored.push({ path: entry.name, ...verdict });
@@ -143,7 +146,13 @@ export async function collectInputs(
       if (!used.has(real)) collection.ignored.push({ path: name, reason, isClosed });
     for (const gap of found.gaps) collection.gaps.push(placed(gap, gap));
   }
-  const gaps = [...collection.gaps, ...gapsOfOtherFiles(others)];
+  const ofValues = given
+    ? []
+    : gapsOfLooseValues(
+        collection.looseValues,
+        roots.map(({ build }) => build),
+      );
+  const gaps = [...collection.gaps, ...ofValues, ...gapsOfOtherFiles(others)];
 
   const empty = all.find(
     (found) => "folder" in found && !mayBeEmpty && isEmpty(found, gaps, byClaim.has(found.folder)),

@@ -38,6 +38,8 @@ export interface Build {
   readonly includes: ReadonlySet<string>;
   /** Whether it only means something inside another build. */
   readonly isPart?: boolean;
+  /** The chart's name, and the paths into a file of values that decide its RBAC objects. */
+  decidingValues?(): { readonly name: string; readonly paths: readonly (readonly string[])[] };
   /** What can be said without starting the tool. */
   withoutTool(): Expansion;
   /** Throws a ToolFailure if the tool cannot build it. */

@@ -14,6 +14,7 @@ import { type Instance, instancesOf } from "./instances.ts";
 import { isPartial } from "./instrument.ts";
 import { pullChart, render, type Rendering } from "./render.ts";
 import { templateLinesOf } from "./template-lines.ts";
+import { decidingValuePaths } from "./value-paths.ts";
 
 /** A template that is longer than this, or gives more documents, is named without a line. */
 const MAX_ALIGNED = { chars: 200_000, documents: 300 };
@@ -120,6 +121,10 @@ function open(folder: InputPath, tree: Tree, options: ExpandOptions): Build {
             .map((file) => path.dirname(file))
             .filter((each) => isWithin(path.join(folder.path, "charts"), each)),
     ),
+    decidingValues: () => ({
+      name: local.name,
+      paths: decidingValuePaths(instancesOf(local, []), new ChartAccess(new Dependencies(local))),
+    }),
     withoutTool() {
       if (isLibrary) return { files: [], gaps: [] };
       const access = new ChartAccess(new Dependencies(local));

@@ -27,7 +27,7 @@ function build({ path: folder, name }: InputPath, fetch = false): string {
 }
 
 /** Whether a folder that another includes may well be deployed without it too, so that the other must not hide it. */
-function standsAlone(included: string, by: string, { deletesAccess }: References): boolean {
+function standsAlone(included: string, by: string, { patchesAccess }: References): boolean {
   const partsBetween = (from: string, to: string): string[] =>
     path
       .relative(from, to)
@@ -38,7 +38,7 @@ function standsAlone(included: string, by: string, { deletesAccess }: References
   const isOtherEnvironment = own.some(
     (part, index) => namesEnvironment(own, index) && !by.split(path.sep).includes(part),
   );
-  return deletesAccess || isOtherEnvironment || other.some((part) => TRIAL.test(part));
+  return patchesAccess || isOtherEnvironment || other.some((part) => TRIAL.test(part));
 }
 
 function open(folder: InputPath, tree: Tree, { fetch }: ExpandOptions): Build {

@@ -19,6 +19,7 @@ const PLUGIN_PATH_KEY = /^(?:paths?|files|envs?|targetfilepath|value)$/i;
 /** With these, any field of any object can end up in a binding. */
 const COPYING_FIELDS = ["replacements", "vars", "transformers", "generators", "configurations"];
 const CHANGES_KIND = /allowKindChange|["'\s]\/kind\b/i;
+const PATCHES_RBAC = /\b(?:(?:Cluster)?Role(?:Binding)?|roleRef|subjects|aggregationRule|verbs)\b|["'\s]\/rules\b/;
 /** These are followed, or only say how a workload runs. */
 const SPARED_FIELDS =
   /^(?:apiversion|kind|resources|bases|components|images|replicas|patches\w*|(?:configmap|secret)generator|generatoroptions)$/;
@@ -62,7 +63,7 @@ export class References {
   readonly faults: string[] = [];
   hasCharts = false;
   isComponent = false;
-  deletesAccess = false;
+  patchesAccess = false;
   private readonly parts: Part[] = [];
   private copiesFields = false;
   private readonly visited = new Map<string, number>();
@@ -139,6 +140,7 @@ export class References {
       return this.addFault("a kustomization in it is not valid YAML", text);
     if (folder === this.start) this.isComponent = textsOf(settings, "kind").includes("Component");
     this.copiesFields ||= COPYING_FIELDS.some((name) => fieldsOf(settings, name).length > 0);
+    this.patchesAccess ||= PATCHES_RBAC.test(JSON.stringify(fieldsOf(settings, "replacements")));
 
     const entries = Object.entries(settings);
     const shown = (isSpared: (key: string) => boolean): string =>
@@ -187,6 +189,7 @@ export class References {
   /** A built-in plugin's configuration names files and URLs of its own, in fields that may also be paths into objects. */
   private addPlugin(text: string, folder: string): void {
     this.keep(text);
+    this.patchesAccess ||= PATCHES_RBAC.test(text);
     const values = valuesIn(text);
     if (!values) this.faults.push("the configuration of a generator or transformer is not valid YAML");
     for (const each of pathsIn(values))
@@ -218,7 +221,8 @@ export class References {
       const [target] = fieldsOf(entry, "target");
       const how = JSON.stringify([target, fieldsOf(entry, "options")]);
       this.copiesFields ||= CHANGES_KIND.test(how + text);
-      this.deletesAccess ||= /\$patch["']?:\s*["']?delete/.test(text) && mentionsAccess(how + text);
+      this.patchesAccess ||=
+        PATCHES_RBAC.test(how + text) || (/\$patch["']?:\s*["']?delete/.test(text) && mentionsAccess(how + text));
       // With a target, the kind that the patch itself names does not count.
       const relevant = relevantPartOf(text, target === undefined ? undefined : (textsOf(target, "kind")[0] ?? "any"));
       this.parts.push({ whole: text, relevant: relevant && how + relevant });
