@@ -75,8 +75,8 @@ test("a denial is explained, and its link holds the message but not the log", as
   );
   const link = await sharedLink(page);
   expect(link).not.toContain("hunter2");
-  await expect((await freshPage(link)).getByRole("group", { name: "the manifests to apply" })).toContainText(
-    "name: reindexer",
+  await expect((await freshPage(link)).getByRole("group", { name: "the commands to run" })).toContainText(
+    /kubectl patch role .* reindexer/,
   );
 
   await page.keyboard.press("Escape");

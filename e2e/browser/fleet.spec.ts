@@ -10,11 +10,11 @@ test("the fleet folds equal clusters, names the one without an answer, and finds
   start,
 }) => {
   mkdirSync(`${SCRATCH}/fleet`);
-  const usual = (await rolegraph("snapshot --demo")).stdout;
+  const usual = (await rolegraph("snapshot --demo --with-members")).stdout;
   for (const [name, text] of Object.entries({
     east: usual,
     west: usual,
-    dev: (await rolegraph(["snapshot", ...DEMO_WITH_CHANGE])).stdout,
+    dev: (await rolegraph(["snapshot", "--with-members", ...DEMO_WITH_CHANGE])).stdout,
     odd: "{}",
   }))
     scratchFile(`fleet/${name}.json`, text);

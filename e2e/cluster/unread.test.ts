@@ -104,7 +104,7 @@ test.each([
   ["check --init", /# The lists may lack holders.*\n# +\w+/],
   ["escalations", /No path among what could be read/],
   ["compare user/ann user/bob", /No rule among what could be read/],
-  ["diff --delete role/shop/nodes -o markdown", /Among what could be read.*\n\n\*\*Partial: /],
+  ["diff --delete role/shop/nodes -o markdown", /RBAC: unknown[^]*Among what could be read[^]*#### Not analysed/],
   ["can-apply --who --delete role/shop/nodes", /^At least \d+ subjects? may apply/],
 ])("for an admin of one namespace, %s says what it could not see and exits with 2", async (args, words) => {
   expect(await asAdmin(args)).toMatchObject({

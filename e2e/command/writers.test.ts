@@ -41,7 +41,7 @@ test.each([
 
 test("on a full disk, a short link is refused and no part of it is stored", async () => {
   const cwd = newFolder();
-  const child = onFullDisk("serve --demo --no-open --port 0 --data-dir .", cwd);
+  const child = onFullDisk("serve --demo --no-token --no-open --port 0 --data-dir .", cwd);
   onTestFinished(() => void child.kill());
   const [line] = await once(createInterface(child.stdout), "line");
   const { snapshot } = (await stateOfText("")).policy;

@@ -43,7 +43,8 @@ test.each([
 test("a server that others can reach needs a token or a proxy, and limits their rate", async () => {
   const open = await parse("--host 0.0.0.0");
   expect(() => hostingOf(open, false)).toThrow("Anyone who can reach 0.0.0.0");
-  expect(hostingOf(await parse("--host 0.0.0.0 --auth-proxy --allowed-host RBAC.test:443"), false)).toMatchObject({
+  const proxied = await parse("--host 0.0.0.0 --auth-proxy --proxy-address 10.0.0.0/8 --allowed-host RBAC.test:443");
+  expect(hostingOf(proxied, false)).toMatchObject({
     allowedHosts: ["rbac.test", "0.0.0.0"],
     trustedProxies: 1,
     rateLimit: 3000,

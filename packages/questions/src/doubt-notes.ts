@@ -1,6 +1,7 @@
 /** What would keep a proof from holding is a note on a question about the given objects. */
 import { groupsOfUnknownMembers, mayBeInAnyGroup, unknownBindingsOf } from "@rolegraph/audit";
 import {
+  type Binding,
   formatRef,
   type Identity,
   identityOf,
@@ -27,15 +28,20 @@ export function notesOnGroups(policy: Policy, { user, groups }: Identity, reques
     : [];
 }
 
-/** For a list of who has access where `isInScope` says. */
-export function notesOnUndefinedRoles(policy: Policy, isInScope: (namespace: string) => boolean): string[] {
-  const roles = unknownBindingsOf(policy).flatMap(({ binding, gap }) =>
+/** The bindings that may give their subjects anything, in the scopes that `isInScope` picks and cluster-wide. */
+export function bindingsToUndefinedRoles(policy: Policy, isInScope: (namespace: string) => boolean): Binding[] {
+  return unknownBindingsOf(policy).flatMap(({ binding, gap }) =>
     !policy.roleOf(binding) &&
     (binding.namespace === undefined || isInScope(binding.namespace)) &&
     openGaps([gap], policy.snapshot).length > 0
-      ? formatRef(roleRefOf(binding))
+      ? binding
       : [],
   );
+}
+
+/** For a list of who has access where `isInScope` says. */
+export function notesOnUndefinedRoles(policy: Policy, isInScope: (namespace: string) => boolean): string[] {
+  const roles = bindingsToUndefinedRoles(policy, isInScope).map((binding) => formatRef(roleRefOf(binding)));
   return roles.length > 0
     ? [`The manifests bind and do not define ${joinWords(unique(roles), 3)}, so more subjects may be allowed.`]
     : [];

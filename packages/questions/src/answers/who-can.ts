@@ -30,7 +30,7 @@ import {
   withMembers,
 } from "@rolegraph/rbac";
 import { type Focus, inputGaps, type SliceNeeds } from "@rolegraph/sources";
-import { notesOnUndefinedRoles } from "../doubt-notes.ts";
+import { bindingsToUndefinedRoles, notesOnUndefinedRoles } from "../doubt-notes.ts";
 import { pageOf, remembering } from "../page.ts";
 import { filtering, flag, paging, requestParams } from "../params/common.ts";
 import { AUDIT_LISTS, type Call, question } from "../question.ts";
@@ -99,9 +99,13 @@ function requestFocus(policy: Policy, params: Params): Focus | undefined {
     const resources = isUrlRequest(request)
       ? []
       : policy.catalog.inGroup(request.group).filter((each) => splitResource(each.name).resource === request.resource);
+    // The answer's note rests on these.
+    const inDoubt = bindingsToUndefinedRoles(policy, (each) => anywhere || each === namespaceOf(request)).flatMap(
+      (binding) => binding.subjects.map((subject) => ({ binding, subject })),
+    );
     return {
       roles: [],
-      bindings: [...own, ...equivalents.flatMap(({ subjects }) => subjects)],
+      bindings: [...own, ...inDoubt, ...equivalents.flatMap(({ subjects }) => subjects)],
       resources,
       namespace,
       users: [
