@@ -288,7 +288,7 @@ describe("the files for CI systems", () => {
     const { cwd, git, write } = scratchRepository({ "deploy/base.yaml": BASE });
     git("config", "user.name", "Test");
     git("config", "user.email", "test@example.test");
-    const [start, change] = blocks("gate.md", "sh").map((script) =>
+    const [start, change, accept] = blocks("gate.md", "sh").map((script) =>
       shell(script, cwd, { GIT_CONFIG_GLOBAL: "/dev/null" }),
     );
     expect(start.status).toBe(0);
@@ -298,6 +298,11 @@ describe("the files for CI systems", () => {
         /read-secrets[^]*Group interns may get secrets in namespace prod[^]*deploy\/interns.yaml:1/,
       ),
     });
+
+    expect(accept.stderr).toMatch(/rbac-baseline.json now also accepts "\S+ Group\/\/interns prod"/);
+    const gate = "diff --since main -f deploy/ --baseline rbac-baseline.json --fail-on risk";
+    expect((await rolegraph(gate, { cwd })).status).toBe(1);
+    expect((await rolegraph(`${gate} --approved`, { cwd })).status).toBe(0);
 
     write({ "example.yaml": blocks("checks.md", "yaml")[0] });
     expect(

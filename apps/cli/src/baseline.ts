@@ -1,8 +1,9 @@
-/** The baseline file of `risks` and `escalations`. */
+/** The baseline file of `risks`, `escalations` and `diff`. */
 import { existsSync, readFileSync } from "node:fs";
 import {
   type Acceptance,
   type Baseline,
+  type BaselineEdit,
   editBaseline,
   entriesMatching,
   hasExpired,
@@ -15,7 +16,7 @@ import { unreadable } from "@rolegraph/inputs";
 import { updateFile } from "@rolegraph/inputs/write-file";
 import { decodeText } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, UserError } from "@rolegraph/rbac";
+import { count, joinWords, unique, UserError } from "@rolegraph/rbac";
 import { escapeJson } from "@rolegraph/reports";
 import { Command, Option } from "commander";
 import type { Result } from "./command.ts";
@@ -32,23 +33,24 @@ export interface BaselineOptions extends Acceptance {
 /** An answer with one of these is about a part of the results, and knows nothing of the other entries. */
 const NARROWING = ["namespace", "as", "asGroup", "target", "ignore"] as const;
 
-export function withBaseline(command: Command): Command {
+export function withAcceptance(command: Command, results: string): Command {
   return command
-    .option("--baseline <file>", "leave out the results that this file accepts, unless they got worse")
-    .option("--write-baseline <file>", "accept all present results in this file")
-    .addOption(
-      new Option("--accept <id>", "add the results with this id, or pattern, to --baseline (repeatable)")
-        .argParser(collect)
-        .conflicts("writeBaseline"),
-    )
-    .addOption(
-      new Option("--prune", "remove the entries that no longer occur from --baseline").conflicts("writeBaseline"),
-    )
+    .option("--accept <id>", `add the ${results} with this id, or pattern, to --baseline (repeatable)`, collect)
     .option("--reason <text>", "when accepting: why")
     .option("--owner <name>", "when accepting: who answers for it")
     .option("--expires <date>", "when accepting: the last day on which it counts", (text) =>
       parseDay(text, "--expires"),
     );
+}
+
+export function withBaseline(command: Command): Command {
+  command
+    .option("--baseline <file>", "leave out the results that this file accepts, unless they got worse")
+    .addOption(
+      new Option("--write-baseline <file>", "accept all present results in this file").conflicts(["accept", "prune"]),
+    )
+    .option("--prune", "remove the entries that no longer occur from --baseline");
+  return withAcceptance(command, "results");
 }
 
 function textOf(file: string): string {
@@ -116,4 +118,26 @@ export async function writeBaselineFile(
     `${file} now accepts ${count(new Set(now.map(({ id }) => id)).size, "result")} of ${section}, one for each subject and ${section === "risks" ? "rule in each scope" : "target"}.`,
   ]);
   return { answer: { partial, unread } };
+}
+
+/** Adds to the baseline what a change opens, and gives its new text. */
+export async function acceptOpened(run: Run, options: BaselineOptions, opened: Baseline): Promise<string> {
+  const { baseline: file = "", accept = [], reason, owner, expires } = options;
+  const all = [...opened.risks, ...opened.escalations];
+  const [chosen, renew] = [new Set(entriesMatching(all, accept)), idsNamedBy(all, accept)];
+  const editOf = (entries: Baseline["risks"]): BaselineEdit => ({
+    accept: entries.filter((entry) => chosen.has(entry)),
+    acceptance: { reason, owner, expires },
+    renew,
+    // The change shows only a part of what an entry may already accept.
+    isPartial: true,
+  });
+  let text = "";
+  await updateFile(file, (content) => {
+    const edits = { risks: editOf(opened.risks), escalations: editOf(opened.escalations) };
+    text = editBaseline(content && decodeText(content), edits, file);
+    return escapeJson(text);
+  });
+  run.warn([`${file} now also accepts ${joinWords(unique([...chosen].map(({ id }) => `"${id}"`)), 10)}.`]);
+  return text;
 }

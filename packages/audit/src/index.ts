@@ -18,13 +18,15 @@ export {
   baselineEntrySchema,
   describeAcceptance,
   EMPTY_BASELINE,
+  entryOfPath,
+  entryOfRisk,
   formatBaseline,
   hasExpired,
   parseBaseline,
   pathStatuses,
   riskStatuses,
 } from "./baseline.ts";
-export { bareBaseline, editBaseline, entriesMatching, idsNamedBy } from "./baseline-edit.ts";
+export { bareBaseline, type BaselineEdit, editBaseline, entriesMatching, idsNamedBy } from "./baseline-edit.ts";
 export { violationsBeyond } from "./checks/broken.ts";
 export { describeViolation, type Violation } from "./checks/describe.ts";
 export { CHECK_KINDS, readPolicyFiles } from "./checks/policy-file.ts";

@@ -1,5 +1,8 @@
 /** What a change does that a gate can fail on, in the whole source and in each folder that may be deployed by itself. */
 import {
+  type Baseline,
+  entryOfPath,
+  entryOfRisk,
   fingerprintOf,
   fingerprintOfPath,
   isOfUnseenHolders,
@@ -106,6 +109,17 @@ const withLog = memoize((log: object) =>
 /** First those of the whole source. A folder follows with what the others hide. */
 export function findingsOf(comparison: Comparison, query: ChangeQuery, { auditLog }: Inputs): readonly Findings[] {
   return withLog(auditLog ?? NO_LOG)(comparison, query);
+}
+
+/** What a baseline needs in order to accept all that the change opens, in the whole source and in its folders. */
+export function openedEntriesOf(comparison: Comparison, namespace: string | undefined): Baseline {
+  const opened = [comparison, ...Array.from(comparison.folders?.() ?? [], (folder) => folder.comparison)].map(
+    (each) => riskChangesOf(each, { namespace }).opened,
+  );
+  return {
+    risks: opened.flatMap(({ risks }) => risks.map(entryOfRisk)),
+    escalations: opened.flatMap(({ paths }) => paths.map(entryOfPath)),
+  };
 }
 
 /** The gaps of the EKS access policies that a principal gets, or gets in more namespaces. */

@@ -43,4 +43,4 @@ export {
 export { notesOnSource } from "./source-notes.ts";
 export { type ToolSet, toolsOf } from "./tools/tools.ts";
 export { truncateAnswer } from "./tools/truncate-answer.ts";
-export { type GateCause } from "./change-findings.ts";
+export { type GateCause, openedEntriesOf } from "./change-findings.ts";

@@ -2,7 +2,7 @@
 import type { Completeness, GateVerdict } from "@rolegraph/questions";
 import { count, formatRef, formatSource, hidingGaps, type ObjectRef, type SourceLocation } from "@rolegraph/rbac";
 import { markdownCode, markdownText } from "./tables.ts";
-import { describeGap, VERDICT_WORDS } from "./verdict.ts";
+import { describeGaps, VERDICT_WORDS } from "./verdict.ts";
 
 /** GitHub takes 65,536 characters, and a tool that posts the comment may add a few. Bytes are counted, which is on the safe side. */
 const MAX_BYTES = 64_000;
@@ -66,9 +66,9 @@ export function titled(title: string, blocks: readonly string[]): Section {
 const GAPS_SHOWN = 15;
 
 export function gapItems({ unread }: Completeness): string[] {
-  const gaps = hidingGaps(unread);
+  const gaps = describeGaps(hidingGaps(unread));
   return list(
-    gaps.slice(0, GAPS_SHOWN).map((gap) => sentence(describeGap(gap))),
+    gaps.slice(0, GAPS_SHOWN).map((gap) => sentence(gap)),
     gaps.length,
   );
 }

@@ -1,6 +1,6 @@
 /** The verdict and its gaps in words, the same in the terminal, the browser and every export. */
 import type { AnswerOf, Completeness, GateVerdict } from "@rolegraph/questions";
-import { count, formatGap, type Gap, hidingGaps } from "@rolegraph/rbac";
+import { count, formatGap, formatSource, type Gap, groupBy, hidingGaps, joinWords } from "@rolegraph/rbac";
 
 export const VERDICT_WORDS: Readonly<Record<GateVerdict, string>> = { pass: "Pass", fail: "Fail", unknown: "Unknown" };
 
@@ -8,6 +8,15 @@ export const VERDICT_WORDS: Readonly<Record<GateVerdict, string>> = { pass: "Pas
 export function describeGap(gap: Gap): string {
   const text = formatGap(gap);
   return [/[.?]$/.test(text) ? text : `${text}.`, gap.hint ?? []].flat().join(" ");
+}
+
+/** Gaps with one cause and next step, as the calls of one module, are told once, with the first few of their places. */
+export function describeGaps(gaps: readonly Gap[]): string[] {
+  const alike = groupBy(gaps, (gap) => describeGap({ ...gap, source: undefined }));
+  return [...alike.values()].flatMap(([first, ...others]) => {
+    const places = others.flatMap(({ source }) => (source ? formatSource(source) : []));
+    return first ? describeGap(first) + (places.length > 0 ? ` The same at ${joinWords(places, 3)}.` : "") : [];
+  });
 }
 
 /** The gaps that do not bear on the verdict, in one line. Empty if there are none. */

@@ -1,6 +1,6 @@
-import { parseBaseline, UsageLog } from "@rolegraph/audit";
+import { UsageLog } from "@rolegraph/audit";
 import { revisionBeforePendingWork } from "@rolegraph/inputs";
-import { askAboutChange, notesOnPatterns, requireComparison } from "@rolegraph/questions";
+import { askAboutChange, notesOnPatterns, openedEntriesOf, requireComparison } from "@rolegraph/questions";
 import { joinWords } from "@rolegraph/rbac";
 import {
   ciReportOfChange,
@@ -13,6 +13,7 @@ import {
 } from "@rolegraph/reports";
 import { InvalidArgumentError } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
+import { acceptOpened, baselineIn, type BaselineOptions, withAcceptance } from "../baseline.ts";
 import type { CommandDefinition } from "../command.ts";
 import { comparedSourceOf, withSides } from "../diff-sources.ts";
 import { earlierRulesOf, type RuleOptions } from "../earlier-rules.ts";
@@ -27,6 +28,7 @@ import {
 } from "../options.ts";
 
 type Options = CommonOptions<"markdown" | "sarif" | "github" | "junit"> &
+  BaselineOptions &
   RuleOptions & { readonly failOn?: string[]; readonly baseUrl?: string; readonly link: boolean };
 
 const FAILURES = ["gain", "loss", "risk", "break", "never"];
@@ -46,7 +48,7 @@ export const command: CommandDefinition<Options> = {
     "diff -f deploy/ --defaults 1.33 --to-defaults 1.34",
     "diff --context staging --to-context production",
   ],
-  oneSource: ["since", "pending"],
+  oneSource: ["since", "pending", "accept"],
   flags(each) {
     withSides(each)
       .option(
@@ -67,19 +69,22 @@ export const command: CommandDefinition<Options> = {
       )
       .option("--base-url <url>", "end the Markdown with a link to this Rolegraph, which holds the objects", baseUrl)
       .option("--no-link", "leave that link out");
+    withAcceptance(each, "new risks and paths");
     return withSource(withOutput(withNamespacePatterns(each), "markdown", "sarif", "github", "junit"));
   },
   async run(run, given) {
     const options = given.pending ? { ...given, since: revisionBeforePendingWork() } : given;
     const { output, namespace, approved, failOn = [options.policy ? "check" : "never"] } = options;
     const policy = options.policy && (await run.policy(options.policy));
-    const [baseline] = await run.files.texts(options.baseline === undefined ? [] : [options.baseline]);
-    if (baseline) parseBaseline(baseline.text, baseline.name);
+    const written = baselineIn(run, options, "risks");
     const { ignore, ...earlier } = earlierRulesOf(options);
     const loaded = await run.load(options, { source: comparedSourceOf(options, ignore), isChange: true });
     const comparison = requireComparison(loaded.comparison);
     const inputs = { auditLog: options.auditLog && (await readLogs(run, options.auditLog, new UsageLog(true))) };
-    const params = { namespace, failOn, approved, baseline: baseline?.text, ...policy, ...earlier };
+    const baseline = options.accept
+      ? await acceptOpened(run, options, openedEntriesOf(comparison, namespace))
+      : written;
+    const params = { namespace, failOn, approved, baseline, ...policy, ...earlier };
     const answers = askAboutChange(comparison, params, inputs, output !== "table" && output !== "markdown");
     const { gate, checks } = answers;
     run.note([...notesOnPatterns([comparison.before, comparison.after], namespace), ...gate.notes]);

@@ -14,6 +14,7 @@ export const command: CommandDefinition = {
     const answer = ask(state, "inputs", {});
     return {
       answer,
+      namesGaps: options.output === "table" || options.output === "wide",
       table: () => tableOf("inputs", answer),
       lines: () => inputLines(answer, options.output === "wide"),
     };

@@ -3,7 +3,7 @@ import { dropsInput } from "@rolegraph/manifests";
 import type { Completeness, GateVerdict } from "@rolegraph/questions";
 import { count, formatRef, formatSource, formatUnread, type Gap, type Problem } from "@rolegraph/rbac";
 import { newProblemsOf, type StateOrComparison, unwrap } from "@rolegraph/sources";
-import { describeGap, describeOtherGaps, VERDICT_WORDS } from "../verdict.ts";
+import { describeGaps, describeOtherGaps, VERDICT_WORDS } from "../verdict.ts";
 import { indented, type Line, SEVERITY_TONES, tone } from "./lines.ts";
 
 const MAX_SHOWN = 50;
@@ -27,9 +27,9 @@ export function warningLine(text: string): Line {
 }
 
 export function gapItemLines(gaps: readonly Gap[]): string[] {
-  const more =
-    gaps.length > MAX_SHOWN ? [`… and ${count(gaps.length - MAX_SHOWN, "more gap")}; -o json lists all`] : [];
-  return [...gaps.slice(0, MAX_SHOWN).map(describeGap), ...more];
+  const all = describeGaps(gaps);
+  const more = all.length > MAX_SHOWN ? [`… and ${count(all.length - MAX_SHOWN, "more gap")}; -o json lists all`] : [];
+  return [...all.slice(0, MAX_SHOWN), ...more];
 }
 
 /** `readerRole` is the YAML of a role that would close the gaps. `isTold`: the output itself names each gap that hides something. */
