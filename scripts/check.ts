@@ -28,17 +28,17 @@ const hasFirefox = ensureFirefox() !== undefined;
 // No test rests on the machine's certificates, and reading them slows each start of Node.
 const env = { ...process.env, CHROMIUM_PATH: chromium, NODE_EXTRA_CA_CERTS: undefined };
 
-const PROJECTS = [
-  "unit",
-  "web",
-  "command",
-  ...(hasControlPlane ? ["cluster"] : []),
-  ...(hasFirefox ? ["firefox"] : []),
-  ...(hasRenderers && hasControlPlane ? ["render"] : []),
+const FOLDERS = [
+  "packages/",
+  "apps/",
+  "e2e/command/",
+  ...(hasControlPlane ? ["e2e/cluster/"] : []),
+  ...(hasFirefox ? ["e2e/firefox/"] : []),
+  ...(hasRenderers && hasControlPlane ? ["e2e/render/"] : []),
 ];
 
 const TIMED = "./scripts/test-times.ts";
-const VITEST = `vitest run --reporter default --reporter ${TIMED} ${PROJECTS.map((name) => `--project ${name}`).join(" ")}`;
+const VITEST = `vitest run --reporter default --reporter ${TIMED} ${FOLDERS.join(" ")}`;
 const SKIPPED = !hasControlPlane ? " --grep-invert @cluster" : hasProxy ? "" : " --grep-invert @sign-in";
 const PLAYWRIGHT = chromium ? [`playwright test --reporter list,${TIMED}${SKIPPED}`] : [];
 const leftOut = [

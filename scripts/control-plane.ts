@@ -170,6 +170,7 @@ export class ControlPlane {
       "service-account-key-file": "accounts.key",
       "service-account-signing-key-file": "accounts.key",
       ...(this.handle.audited ? { "audit-policy-file": "audit.json", "audit-log-path": this.auditLog } : {}),
+      "enable-priority-and-fairness": false,
       ...flags,
     });
     await until("the API server is ready", async () => {
