@@ -29,6 +29,7 @@ import { type PastRestriction, resolveSourceSync, restrictPast, unwrap } from "@
 import { HistoryDatabase } from "./database.ts";
 import { type Observation, observationsOf, recordAt, type RecordInfo, requireRecords, stateAt } from "./past.ts";
 import { type Moment, playRecords, type ReplayOptions } from "./replay.ts";
+import { deletionsOfNamespaces } from "./reused-names.ts";
 
 const GAPS_LISTED = 1000;
 const MEMBERS_SHOWN = 6;
@@ -66,6 +67,7 @@ export async function historyOf(
 class HistoryReader implements HistoryChanges {
   private readonly records: readonly RecordInfo[];
   private readonly observations: readonly Observation[];
+  private readonly deletions: ReadonlyMap<string, number>;
   private readonly gaps = new Map<string, Gap>();
 
   constructor(
@@ -77,6 +79,7 @@ class HistoryReader implements HistoryChanges {
     );
     this.records = query.viewer ? records.filter(({ timeline }) => timeline === records.at(-1)?.timeline) : records;
     this.observations = observations.filter(({ last }) => !query.viewer || last >= (this.records[0]?.time ?? 0));
+    this.deletions = query.viewer ? deletionsOfNamespaces(database, records) : new Map();
     recordAt(this.records, query.context, query.until ?? Infinity);
   }
 
@@ -205,7 +208,8 @@ class HistoryReader implements HistoryChanges {
         0,
         all.findLastIndex(({ isPartial }, index) => index <= lead && !isPartial),
       );
-      for (const moment of playRecords(this.database, all.slice(start), { from, onGaps, viewer, defaultsOf }))
+      const options = { from, onGaps, viewer, defaultsOf, deletions: this.deletions };
+      for (const moment of playRecords(this.database, all.slice(start), options))
         if (moment.record.time >= since) yield moment;
     }
   }

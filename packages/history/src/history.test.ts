@@ -11,9 +11,10 @@ import * as any from "../../rbac/src/testing/arbitraries.ts";
 import { aggregated, binding, role, rule, snapshotOf } from "../../rbac/src/testing/build.ts";
 import { historyOf } from "./changes.ts";
 import { HistoryDatabase } from "./database.ts";
-import { stateAt } from "./past.ts";
+import { recordsOf, stateAt } from "./past.ts";
 import { prune } from "./prune.ts";
 import { Recorder } from "./recorder.ts";
+import { deletionsOfNamespaces, viewerAt } from "./reused-names.ts";
 
 const root = mkdtempSync(path.join(tmpdir(), "rolegraph-history-"));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -203,4 +204,35 @@ test("a newer schema is refused untouched, and the file is its owner's alone", a
     "A newer Rolegraph wrote",
   );
   expect([readFileSync(database.file).equals(before), statSync(database.file).mode & 0o777]).toEqual([true, 0o600]);
+});
+
+test("a tenant sees nothing of an earlier namespace of the same name, and all of one that was only relabelled", async () => {
+  const state = (user, ...namespaces) =>
+    fileOf(user ? [role("shop/r", [rule("get", "core", "pods")]), binding("shop/b", "shop/r", user)] : [], {
+      namespaces: [{ name: "default" }, ...namespaces].map((each) => ({ kind: "Namespace", ...each })),
+    });
+  const database = await recorded([
+    state("first", { name: "shop" }),
+    state("second", { name: "shop" }),
+    state(),
+    state("ann", { name: "shop" }),
+    state("bob", { name: "shop", podSecurity: "baseline" }),
+  ]);
+  const restriction = ["roles", "rolebindings"].map((resource) => ({
+    type: "list",
+    resource,
+    group: RBAC_GROUP,
+    reason: "forbidden",
+    readIn: ["shop"],
+  }));
+  const viewer = { restriction, held: [] };
+  const items = [...(await historyOf(database, "test", viewer)).changes({}).items()];
+  expect(new Set(items.map(({ subject }) => subject.name))).toEqual(new Set(["ann", "bob"]));
+  expect((await itemsOf(database)).map(({ subject }) => subject.name)).toContain("first");
+
+  const records = recordsOf(database, "test");
+  const deletions = deletionsOfNamespaces(database, records);
+  expect(records.map(({ id }) => viewerAt(viewer, deletions, id).restriction[0].readIn.length)).toEqual([
+    0, 0, 1, 1, 1,
+  ]);
 });

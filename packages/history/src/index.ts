@@ -6,3 +6,4 @@ export { prune } from "./prune.ts";
 export { type Recorded, type RecordedSource, Recorder } from "./recorder.ts";
 export { recordDemoPast } from "./demo-past.ts";
 export { recordedContextOf, withHistory } from "./recorded-context.ts";
+export { deletionsOfNamespaces, viewerAt } from "./reused-names.ts";

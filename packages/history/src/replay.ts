@@ -22,6 +22,7 @@ import { HistoryDatabase } from "./database.ts";
 import { KnownObjects, type ObjectChange } from "./known-objects.ts";
 import { fileOfObjects, STORED_PARTS, type StoredList } from "./objects.ts";
 import { forEachSpan, type RecordInfo, type StoredSpan } from "./past.ts";
+import { viewerAt } from "./reused-names.ts";
 
 /** The aggregation controller writes a moment after the change that it follows. So many changes back, a cause is looked for. */
 const RECENT_ROLES = 20;
@@ -78,13 +79,15 @@ export interface ReplayOptions {
   readonly onGaps: (gaps: readonly Gap[]) => void;
   /** Only what this shows is played, so nothing else can be a change or a cause. */
   readonly viewer?: PastRestriction;
+  /** Of namespaces, as `deletionsOfNamespaces` gives them. */
+  readonly deletions: ReadonlyMap<string, number>;
 }
 
 /** `records` are consecutive ones of one timeline. The first is the starting point, and has no moment. */
 export function* playRecords(
   database: HistoryDatabase,
   records: readonly RecordInfo[],
-  { from, defaultsOf, onGaps, viewer }: ReplayOptions,
+  { from, defaultsOf, onGaps, viewer, deletions }: ReplayOptions,
 ): Generator<Moment> {
   const [first, last] = [records[0], records.at(-1)];
   if (!first || !last) return;
@@ -128,7 +131,9 @@ export function* playRecords(
         isWide ||= list !== "catalogue";
         head = undefined;
       } else {
-        const shown = viewer ? shownOfPast(viewer, object as RbacObject) : (object as RbacObject);
+        const own = object as RbacObject;
+        const rights = viewer && deletions.has(own.namespace ?? "") ? viewerAt(viewer, deletions, span.since) : viewer;
+        const shown = rights ? shownOfPast(rights, own) : own;
         if (!shown) continue;
         added.push(shown);
         alive.set(span, shown);

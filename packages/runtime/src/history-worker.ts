@@ -1,7 +1,7 @@
 /** Answers about the past, on a thread of its own. */
 import { parentPort, workerData } from "node:worker_threads";
 import { formatTime } from "@rolegraph/audit";
-import { HistoryDatabase, historyOf, recordsOf, stateAt } from "@rolegraph/history";
+import { deletionsOfNamespaces, HistoryDatabase, historyOf, recordsOf, stateAt, viewerAt } from "@rolegraph/history";
 import { writeSnapshotFile } from "@rolegraph/manifests";
 import { answerCall, ask } from "@rolegraph/questions";
 import { count, describeError, UserError } from "@rolegraph/rbac";
@@ -32,7 +32,8 @@ async function pastState(
   if (cached?.key === key) return cached;
   cached = undefined;
   const { file, notes } = stateAt(database, context, at);
-  const ports = { recorded: () => ({ file: viewer ? restrictPast(file, viewer) : file }) };
+  const rights = viewer && viewerAt(viewer, deletionsOfNamespaces(database, records), record?.id ?? 0);
+  const ports = { recorded: () => ({ file: rights ? restrictPast(file, rights) : file }) };
   const { about } = await resolveSource({ kind: "recorded", context, at: formatTime(at) }, ports);
   return (cached = { key, notes, state: unwrap(about).state });
 }
