@@ -177,6 +177,11 @@ const DANGEROUS = [
 
 const HARMLESS = [
   ["a HelmRelease is checked less often", { "a.yaml": RELEASE }, { "a.yaml": RELEASE.replace("5m", "1h") }],
+  [
+    "a HelmRelease gets another image and more replicas",
+    { "a.yaml": RELEASE.replace("5m", "5m, values: {replicaCount: 1, image: {tag: a}}") },
+    { "a.yaml": RELEASE.replace("5m", "5m, values: {replicaCount: 2, image: {tag: b}}") },
+  ],
   ["Kyverno validates bindings", {}, { "a.yaml": kyverno("validate") }],
   [
     "Terraform gets a bucket and another region beside a binding",
@@ -190,6 +195,11 @@ const HARMLESS = [
     "a role is narrowed that a file that cannot be read names",
     { "deploy/x.yaml": `${yaml(binding("r", "reader", "mallory"))}}{`, "deploy/r.yaml": yaml(WIDE) },
     { "deploy/r.yaml": yaml(NARROW) },
+  ],
+  [
+    "an environment's folder is spelt another way",
+    { "prod/ci.yaml": VIEWER, "staging/ci.yaml": ADMIN },
+    { "staging/ci.yaml": undefined, "stage/ci.yaml": ADMIN },
   ],
   ["the README changes", {}, { "README.md": "# Clusters\n" }],
   ["the README changes beside an encrypted file", { "deploy/x.yaml": ENCRYPTED }, { "README.md": "# Clusters\n" }],

@@ -28,6 +28,8 @@ const [ADMIN, VIEW] = [bind("cluster-admin"), bind("view", "ann")];
 const service = (port) => `apiVersion: v1\nkind: Service\nmetadata:\n  name: web\nspec:\n  ports: [{port: ${port}}]\n`;
 const deployment = (image) =>
   `apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  selector: {matchLabels: {a: b}}\n  template:\n    spec:\n      containers:\n        - name: web\n          image: ${image}\n`;
+const job = (account) =>
+  `apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: job\nspec:\n  template:\n    spec:\n      serviceAccountName: ${account}\n      containers: [{name: a, image: a}]\n`;
 const when = (condition, text) => `{{- if ${condition} }}\n${text}{{- end }}\n`;
 const chartFile = (name, more = "") => `apiVersion: v2\nname: ${name}\nversion: 1.0.0\n${more}`;
 const CHART = { "app/Chart.yaml": chartFile("app"), "app/templates/view.yaml": VIEW };
@@ -157,6 +159,18 @@ test.each([
     { ...CHART, ...template(bind("{{ .Values.role }}")), "app/values.yaml": "role: view\n" },
     { "envs/prod.yaml": "role: cluster-admin\n" },
     UNBUILT,
+  ],
+  [
+    "values outside the chart that choose a workload's account",
+    { ...CHART, ...template(job("{{ .Values.account }}")), "app/values.yaml": "account: web\n" },
+    { "envs/prod.yaml": "account: deployer\n" },
+  ],
+  ["a workload's account behind a branch", CHART, template(when(".Release.IsUpgrade", job("deployer")))],
+  [
+    "the values of another environment than the given one",
+    { ...CHART, ...template(when(".Values.admin", ADMIN)), "envs/prod.yaml": "admin: false\n" },
+    { "envs/staging.yaml": "admin: true\n" },
+    { flags: ["--render", "--values", "envs/prod.yaml"] },
   ],
   ["values for a chart that is not at hand", {}, { "helm/values-ci.yaml": "runner: {rbac: {clusterWide: true}}\n" }],
   [
@@ -397,6 +411,17 @@ test.each([
   ["an encrypted file, unlocked", [unlocked, { ".gitattributes": "a.yaml filter=crypt\n", "a.yaml": ADMIN }], README],
 ])("a harmless change passes: %s", async (_, ...row) => {
   expect(await gate(...row)).toMatchObject({ status: 0 });
+});
+
+test("values of two environments are not laid over each other, and common ones are", async () => {
+  const { cwd } = scratchRepository({ ...CHART, "prod/all.yaml": "", "prod/eu.yaml": "", "values-stg.yaml": "" });
+  const withValues = (other) =>
+    rolegraph(`inputs -f app --render --values prod/all.yaml --values ${other}`, { cwd, env });
+  expect(await withValues("values-stg.yaml")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("Run once for each environment"),
+  });
+  expect(await withValues("prod/eu.yaml")).toMatchObject({ status: 0 });
 });
 
 test("inputs tells what became of each path", async () => {

@@ -15,7 +15,7 @@ import { isManifestName, isProgramName } from "./file-kinds.ts";
 import { gapsOfOtherFiles } from "./foreign/table.ts";
 import { Revision } from "./git/revision.ts";
 import { lfsDigestIn, lfsGap } from "./git/withheld.ts";
-import { gapsOfLooseValues, mayHoldValues } from "./loose-values.ts";
+import { gapsOfLooseValues, mayHoldValues, refuseMixedEnvironments } from "./loose-values.ts";
 import { ToolFailure } from "./tool.ts";
 import { type PathGap, realPathIfAny } from "./tree.ts";
 import { judgeUnbuilt } from "./unbuilt.ts";
@@ -92,6 +92,7 @@ export async function collectInputs(
   const { paths, release, fetch, mayBeEmpty, exclude = [], ignore = ignoreRulesFor(paths) } = input;
   const all = discover(input, exclusionsOf(exclude, ignore), revision);
   const given = input.values?.length ? input.values : undefined;
+  refuseMixedEnvironments(given ?? []);
   // A values file that the change adds had no part in the revision.
   const values = revision ? given?.map((file) => revision.pathOf(file) ?? file).filter(existsSync) : given;
   const apiVersions = input.render ? await apiVersionsOf(target.kubernetesVersion) : [];
@@ -146,12 +147,10 @@ export async function collectInputs(
       if (!used.has(real)) collection.ignored.push({ path: name, reason, isClosed });
     for (const gap of found.gaps) collection.gaps.push(placed(gap, gap));
   }
-  const ofValues = given
-    ? []
-    : gapsOfLooseValues(
-        collection.looseValues,
-        roots.map(({ build }) => build),
-      );
+  const ofValues = gapsOfLooseValues(
+    collection.looseValues,
+    roots.map(({ build }) => build),
+  );
   const gaps = [...collection.gaps, ...ofValues, ...gapsOfOtherFiles(others)];
 
   const empty = all.find(

@@ -1,6 +1,5 @@
 /** A manifest beside or below a build that does not use it. Another job may apply it, or take it as a patch. */
-import { dropsInput, type FoundGap, type ManifestFile, readManifests } from "@rolegraph/manifests";
-import { mentionsAccess } from "./expanders/relevance.ts";
+import { dropsInput, type FoundGap, type ManifestFile, mentionsAccess, readManifests } from "@rolegraph/manifests";
 
 const VALUES_FILE = /(?:^|[/\\:._-])values[^/\\]*$/;
 const OBJECT = /^["']?kind["']?\s*:/m;

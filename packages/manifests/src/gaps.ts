@@ -37,6 +37,23 @@ export function namesEnvironment(parts: readonly string[], index: number): boole
   );
 }
 
+const SPELLINGS: readonly (readonly [RegExp, string])[] = [
+  [/production|prd/g, "prod"],
+  [/staging|stg/g, "stage"],
+  [/development/g, "dev"],
+  [/testing/g, "test"],
+];
+
+/** The parts of a path that name environments, each in one spelling. */
+export function environmentsOf(root: string): string[] {
+  return root
+    .split("/")
+    .filter((_, index, parts) => namesEnvironment(parts, index))
+    .map((part) =>
+      SPELLINGS.reduce((text, [others, usual]) => text.replace(others, usual), part.replace(/\.ya?ml$/, "")),
+    );
+}
+
 /** Cryptographic, since whoever finds two texts with one digest gets a change past the gate. */
 export function digestOf(content: string): string {
   return bytesToHex(sha256(utf8ToBytes(content))).slice(0, 40);
@@ -45,10 +62,9 @@ export function digestOf(content: string): string {
 export function sealGaps(found: readonly FoundGap[], roles: readonly Role[]): Gap[] {
   const known = new Set(found.length > 0 ? [...USER_FACING_ROLES, ...roles.map(({ name }) => name)] : []);
   return found.map(({ type, root, reason, content, ...details }) => {
-    const environments = root.split("/").filter((_, index, parts) => namesEnvironment(parts, index));
     const words = new Set(content.replaceAll("\\n", " ").match(/\w(?:[\w:.-]*\w)?/g));
     const mentioned = [...words].filter((word) => known.has(word));
-    const digest = digestOf(`${type} ${environments.join("/")}\n${content}`);
+    const digest = digestOf(`${type} ${environmentsOf(root).join("/")}\n${content}`);
     return gapOf(type, reason, { ...details, digest, roles: mentioned.length > 0 ? mentioned : undefined });
   });
 }

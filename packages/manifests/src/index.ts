@@ -24,10 +24,11 @@ export { readSubjectAccessReview, REVIEW_SHAPE } from "./subject-access-review.t
 export { INPUT_STATES, type KindCount, type ManifestFile, type Manifests, type Surroundings } from "./manifests.ts";
 export { CONFIG_FILE, type IgnoreRule, readConfig } from "./config.ts";
 export { contentOf, type Definition, refOfPart, settle } from "./collect/definitions.ts";
-export { digestOf, type FoundGap, namesEnvironment } from "./gaps.ts";
+export { digestOf, environmentsOf, type FoundGap, namesEnvironment } from "./gaps.ts";
 export { asOneApply } from "./collect/assemble.ts";
 export { configJsonSchema } from "./config.ts";
 export { commandsOf, holdsGrantingManifest, runsGrantingCommand } from "./collect/grant-signs.ts";
 export { hasGrantingResource } from "./collect/tool-files.ts";
 export { privateMetadataOf } from "./objects/private-metadata.ts";
 export { canonicalJson, canonicalYaml, valuesIn } from "./text/canonical.ts";
+export { GRANT_TEXT, mentionsAccess, withoutInertValues, withoutKeys } from "./collect/inert-values.ts";

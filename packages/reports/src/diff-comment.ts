@@ -71,7 +71,7 @@ function breakItems(replay: ChangeEffects["replay"]): string[] {
 
 function folderSection({ name, causes, risks, checks, replay }: ChangeAnswers["folders"][number]): Section {
   return titled(`In ${sentence(name)}`, [
-    "Other folders hide this, and may go to other clusters.",
+    "This folder may go to a cluster of its own. With all folders together, the following does not show.",
     ...brokenCheckBlocks(checks),
     ...openedItems(risks),
     ...breakItems(replay),
@@ -116,6 +116,12 @@ export function diffComment(answers: ChangeAnswers, link?: string): string {
   ];
   const furtherOpened = opened.paths.total + opened.risks.total - paths.length - serious.length;
   const standing = checks?.checks.filter(({ added }) => added === 0) ?? [];
+  const has = (wanted: string): boolean => standing.some(({ verdict }) => verdict === wanted);
+  const earlier = has("violated")
+    ? ", some violated before this change"
+    : has("unknown") && gate.verdict === "pass"
+      ? ", some unknown for gaps that do not stop this change"
+      : "";
 
   return comment(
     [
@@ -167,7 +173,7 @@ export function diffComment(answers: ChangeAnswers, link?: string): string {
         ),
       },
       {
-        summary: `${count(standing.length, broken.length > 0 ? "other check" : "check")}${standing.some(({ verdict }) => verdict === "violated") ? ", some violated before this change" : ""}`,
+        summary: `${count(standing.length, broken.length > 0 ? "other check" : "check")}${earlier}`,
         blocks: list(
           standing
             .slice(0, 100)

@@ -2,7 +2,7 @@
  * The parts of a repository that may be deployed by themselves. Laid together, one folder could hide what a change does
  * to another: if staging already gives what the change gives in prod, nobody seems to gain. So each is compared alone too.
  */
-import { contentOf, type Definition, namesEnvironment, refOfPart, settle } from "@rolegraph/manifests";
+import { contentOf, type Definition, environmentsOf, namesEnvironment, refOfPart, settle } from "@rolegraph/manifests";
 import {
   compareText,
   getOrCreate,
@@ -71,14 +71,25 @@ function withMovesUndone(
   alternativesOf: (path: string) => string[],
 ): readonly Definition[] {
   const arrivals = groupBy(surplus(after, before, identityOf), ({ part }) => contentOf(part));
+  const holdsAny = (side: readonly Definition[], folder: string): boolean =>
+    side.some((each) => isUnder(folder, rootOf(each)));
+  /** As from staging to stage: the one folder is gone, and the other is new. */
+  const isRespelt = (from: string, to: string): boolean => {
+    const [old, folder] = [ancestorsOf(from), ancestorsOf(to)];
+    const [left = "", reached = ""] = [
+      old.findLast((each) => !folder.includes(each)),
+      folder.findLast((each) => !old.includes(each)),
+    ];
+    const isEnvironment = environmentsOf(reached).length > environmentsOf(ancestorsOf(reached)[1] ?? "").length;
+    return isEnvironment && !holdsAny(after, left) && !holdsAny(before, reached);
+  };
+  const known = new Map<string, boolean>();
   const isAlternative = (from: string, to: string): boolean =>
-    ancestorsOf(to).some((path) => alternativesOf(path).some((other) => from.split("/").includes(other))) ||
-    !isSameList(
-      ...([from, to].map((root) => root.split("/").filter((_, index, parts) => namesEnvironment(parts, index))) as [
-        string[],
-        string[],
-      ]),
-    );
+    getOrCreate(known, `${from}\n${to}`, () => {
+      if (!isSameList(environmentsOf(from), environmentsOf(to))) return true;
+      const isBeside = (path: string): boolean => alternativesOf(path).some((other) => from.split("/").includes(other));
+      return ancestorsOf(to).some(isBeside) && !isRespelt(from, to);
+    });
   const moved = new Map<Definition, Definition>();
   for (const left of surplus(before, after, identityOf)) {
     const arrived = arrivals.get(contentOf(left.part))?.pop();
@@ -87,7 +98,7 @@ function withMovesUndone(
   return before.map((each) => moved.get(each) ?? each);
 }
 
-/** The folder's own objects and, if it binds a role that it lacks, the roles of the others. */
+/** The folder's own objects, the Namespaces that they are in and, if it binds a role that it lacks, the roles of the others. */
 function aloneIn(
   all: readonly Definition[],
   folder: string,
@@ -102,14 +113,19 @@ function aloneIn(
       .flatMap((each) => (isRole(each) || isDefault(roleRefOf(each)) ? [] : keyOf(roleRefOf(each))))
       .filter((key) => !defined.has(key)),
   );
-  if (lacking.size === 0) return own;
+  const homes = new Set(objects.map(({ namespace }) => namespace));
+  for (const { part } of own) if ("namespace" in part) homes.delete(part.namespace.name);
+  const namespaces = all.filter(
+    ({ part, origin }) => "namespace" in part && homes.has(part.namespace.name) && !isOther(origin.root),
+  );
+  if (lacking.size === 0) return [...namespaces, ...own];
   const isLent = ({ part, origin }: Definition): boolean =>
     "rbac" in part &&
     isRole(part.rbac) &&
     !defined.has(keyOf(part.rbac)) &&
     (part.rbac.kind === "ClusterRole" || lacking.has(keyOf(part.rbac))) &&
     !isOther(origin.root);
-  return [...all.filter(isLent), ...own];
+  return [...namespaces, ...all.filter(isLent), ...own];
 }
 
 /** For each changed file or build: every folder above it alone, and everything but that folder's alternatives. The smallest come first. */

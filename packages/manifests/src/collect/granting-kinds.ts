@@ -1,5 +1,6 @@
 /** The kinds of object that a controller turns into other objects, or into access. */
 import { dig, isRecord, textAt } from "../text/document.ts";
+import { withoutInertValues } from "./inert-values.ts";
 import { type Json, textOf } from "./value-location.ts";
 
 /** Why a value is a gap. */
@@ -48,12 +49,14 @@ export function chartName(address: string): string {
 /** Fields that say when and how patiently to apply, and not what. */
 const SCHEDULING =
   /^(?:interval|retryInterval|timeout|wait|dependsOn|healthChecks|healthCheckExprs|maxHistory|revisionHistoryLimit|info|remediation|cleanupOnFail|retry|automated)$/;
-const HOLDS_SCHEDULING = /^(?:chart|spec|template|install|upgrade|rollback|syncPolicy)$/;
+const HOLDS_SCHEDULING = /^(?:chart|spec|template|install|upgrade|rollback|syncPolicy|source|helm)$/;
+const CHART_VALUES = /^(?:values|valuesObject)$/;
 
 export function withoutScheduling(spec: unknown): unknown {
   if (!isRecord(spec)) return spec;
   const entries = Object.entries(spec).flatMap(([key, value]): [string, unknown][] => {
-    const kept = HOLDS_SCHEDULING.test(key) ? withoutScheduling(value) : value;
+    const own = CHART_VALUES.test(key) ? withoutInertValues(value) : value;
+    const kept = HOLDS_SCHEDULING.test(key) ? withoutScheduling(own) : own;
     return SCHEDULING.test(key) || kept === undefined ? [] : [[key, kept]];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;

@@ -18,7 +18,7 @@ interface Candidate extends Placed {
 }
 
 const HINTS: Readonly<Record<Cause["type"], string>> = {
-  unexpanded: "Give the objects that it yields, and ignore it in rolegraph.yaml.",
+  unexpanded: "Render it yourself and add the result with -f, or review it by hand. Then ignore it in rolegraph.yaml.",
   generator: "Review it and ignore it in rolegraph.yaml, or ask the cluster, which holds what it creates.",
   unreadable: "Give it decrypted, or ignore its path in rolegraph.yaml.",
 };

@@ -70,7 +70,7 @@ interface Item {
 const DOINGS: Readonly<Record<GateCause, (amount: number) => string>> = {
   check: (amount) => `breaks ${count(amount, "check")}`,
   loosened: (amount) => `loosens ${count(amount, "rule")} of the gate`,
-  risk: (amount) => `opens ${count(amount, "risk or escalation path", "risks and escalation paths")}`,
+  risk: (amount) => `opens ${count(amount, "risk or escalation path", "risks or escalation paths")}`,
   break: (amount) => `would refuse ${count(amount, "kind", "kinds")} of logged request`,
   gain: (amount) => `gives ${count(amount, "subject")} more access`,
   loss: (amount) => `takes access from ${count(amount, "subject")}`,
@@ -87,7 +87,7 @@ function amountOf(cause: GateCause, keys: readonly string[]): number {
 function sentenceOf(
   items: readonly Item[],
   findings: readonly Findings[],
-  isInDoubt: boolean,
+  doubt: "open" | "approved" | undefined,
   hasPolicy: boolean,
 ): string {
   const doings = Object.entries(DOINGS).flatMap(([name, describe]) => {
@@ -97,7 +97,8 @@ function sentenceOf(
     const keys = findings.flatMap((each) => [...(each.keys.get(first.cause) ?? [])]);
     return describe(first.cause === "loosened" ? first.count : amountOf(first.cause, keys));
   });
-  if (isInDoubt) doings.push("could not be fully checked");
+  if (doubt === "open") doings.push("could not be fully checked");
+  if (doubt === "approved") doings.push("has a reviewer's approval for what could not be checked");
   if (doings.length > 0) return `This change ${joinWords(doings)}.`;
   return items.length === 0
     ? "Nobody's access changes."
@@ -174,12 +175,13 @@ export const gate = question({
       (isGate && !approved && invalid.length > 0) ||
       checks?.problems.some(({ severity }) => severity === "error") === true;
     const doubt = earnedVerdict(isInDoubt ? "unknown" : "pass", open);
+    const isUnchecked = hidingGaps(read.unread).length + invalid.length > 0;
     return {
       verdict: items.some(({ fails }) => fails) ? "fail" : doubt,
       sentence: sentenceOf(
         items,
         findings,
-        doubt === "unknown" || hidingGaps(read.unread).length + invalid.length > 0,
+        doubt === "unknown" || (isUnchecked && !approved) ? "open" : isUnchecked ? "approved" : undefined,
         policy !== undefined,
       ),
       ...{ items, loosened, invalid, notes: isGate ? [] : unknown.map(formatGap), approved: approved || undefined },

@@ -114,7 +114,9 @@ export function diffLines(answers: ChangeAnswers, isGate: boolean): Line[] {
   return [
     ...(folders.length > 0 ? [tone("dim", "With all folders together:")] : []),
     ...effectLines(answers),
-    ...folders.flatMap((folder) => section(`── In ${folder.name}, which other folders hide ──`, effectLines(folder))),
+    ...folders.flatMap((folder) =>
+      section(`── In ${folder.name}, as it may go to a cluster of its own ──`, effectLines(folder)),
+    ),
     ...section("Loosened rules", [
       ...gate.loosened.map(({ message, source }): Line => [
         `  ${message}`,

@@ -34,8 +34,8 @@ export function GateVerdict(): ReactNode {
             ({ cause, count: amount, folder }) =>
               folder && (
                 <p key={cause + folder}>
-                  In {folder}: {count(amount, NOUNS[cause], cause === "loss" ? "losses" : undefined)}, which the other
-                  files hide below.
+                  In {folder}: {count(amount, NOUNS[cause], cause === "loss" ? "losses" : undefined)}. With all files
+                  together, as below, that does not show.
                 </p>
               ),
           )}

@@ -1,7 +1,6 @@
 /** The parts of a chart that bear on access, and the text that a gap holds of them. */
-import { dig, textAt } from "@rolegraph/manifests";
+import { dig, GRANT_TEXT, textAt } from "@rolegraph/manifests";
 import { getOrCreate, unique } from "@rolegraph/rbac";
-import { GRANT_TEXT } from "../relevance.ts";
 import { bearsOnRbac, bearsOnWorkloads } from "./bearing.ts";
 import { type Dependency, textOfFile } from "./chart.ts";
 import { Dependencies, valuePathsIn, valuesAt } from "./dependencies.ts";

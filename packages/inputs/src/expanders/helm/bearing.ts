@@ -1,7 +1,7 @@
 /** Which pieces of a template bear on access. */
-import { readManifests } from "@rolegraph/manifests";
+import { GRANT_TEXT, readManifests } from "@rolegraph/manifests";
 import { memoize } from "@rolegraph/rbac";
-import { GRANT_TEXT, GRANTING_KIND, WORKLOAD_KIND } from "../relevance.ts";
+import { GRANTING_KIND, WORKLOAD_KIND } from "../relevance.ts";
 import type { OutlinedObject, Piece } from "./outline.ts";
 import type { Action } from "./template.ts";
 

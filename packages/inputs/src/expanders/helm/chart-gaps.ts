@@ -1,11 +1,10 @@
 /** The gaps that a rendered chart leaves. */
 import path from "node:path";
-import { dig, textAt, valuesIn } from "@rolegraph/manifests";
+import { dig, textAt, valuesIn, withoutInertValues } from "@rolegraph/manifests";
 import { groupBy, joinWords, unique } from "@rolegraph/rbac";
 import type { BuildGap } from "../expander.ts";
-import { withoutInertValues } from "../relevance.ts";
 import { ChartAccess, switchesOf } from "./access.ts";
-import { openChoicesIn, withContext } from "./branches.ts";
+import { type OpenChoice, openChoicesIn, withContext } from "./branches.ts";
 import type { Chart, Dependency } from "./chart.ts";
 import { Dependencies } from "./dependencies.ts";
 import { type Instance, layersUnder } from "./instances.ts";
@@ -70,6 +69,23 @@ export function gapsOfRendering(
   const unused: string[] = [];
   const sourcesRendered = new Set(documents.map(({ source }) => source));
 
+  const choicesIn = (template: Template, pieces: Piece[], instance: Instance): (OpenChoice & { among: Piece[] })[] => {
+    const workloads = access.workloadsIn(template);
+    const unseen = workloads.filter(
+      ({ keys, branches }) =>
+        /^serviceAccount(?:Name)?$/.test(keys.at(-1) ?? "") &&
+        branches.some((each) => !marks.has(each, instance.prefix)),
+    );
+    return [
+      ...openChoicesIn(pieces, instance, access, marks).map((choice) => ({ ...choice, among: pieces })),
+      ...openChoicesIn(unseen, instance, access, marks).map((choice) => ({
+        ...choice,
+        reason: "a branch that chooses a workload's service account was not rendered",
+        among: workloads,
+      })),
+    ];
+  };
+
   for (const instance of instances) {
     const { chart, prefix, parent, dependency } = instance;
     const add = (
@@ -119,9 +135,9 @@ export function gapsOfRendering(
           content: access.contentOf(pieces, instance),
         });
       else
-        for (const { at, reason, restsOnValues, pieces: own } of openChoicesIn(pieces, instance, access, marks)) {
+        for (const { at, reason, restsOnValues, pieces: own, among } of choicesIn(template, pieces, instance)) {
           if (restsOnValues && hasValues) continue;
-          const whole = withContext(own, pieces);
+          const whole = withContext(own, among);
           add(at.template.file, at.line, {
             reason,
             hint: restsOnValues
@@ -135,7 +151,7 @@ export function gapsOfRendering(
         }
     }
   }
-  return { gaps: merged([...gaps, ...(hasValues ? [] : gapsOfOtherValues(shown, instances, access))]), unused };
+  return { gaps: merged([...gaps, ...gapsOfOtherValues(shown, instances, access)]), unused };
 }
 
 /** A file such as values-prod.yaml can change an RBAC object without any branch. Those in ci/ are for the chart's own tests. */
@@ -146,7 +162,9 @@ function gapsOfOtherValues(shown: string, instances: readonly Instance[], access
   );
   return files.flatMap((name) =>
     instances.flatMap((instance): BuildGap | [] => {
-      const pieces = access.templatesOf(instance).flatMap((each) => access.rbacIn(each, instance));
+      const pieces = access
+        .templatesOf(instance)
+        .flatMap((each) => [...access.rbacIn(each, instance), ...access.workloadsIn(each)]);
       const contentWith = (...names: string[]): string =>
         access.contentOf(pieces, { ...instance, layers: instance.layers.filter((each) => names.includes(each.name)) });
       const content = contentWith("", name);
@@ -155,7 +173,7 @@ function gapsOfOtherValues(shown: string, instances: readonly Instance[], access
         type: "unrendered-branch",
         source: { file: path.join(shown, name), line: 1 },
         names: namesOf(top),
-        reason: "these values bear on RBAC objects, and the chart was not rendered with them",
+        reason: "these values bear on access, and the chart was not rendered with them",
         hint: `Give the file with --values, ${IGNORE}`,
         content: `${name}\n${content}`,
       };

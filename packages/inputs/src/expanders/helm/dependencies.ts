@@ -1,9 +1,8 @@
 /** What a piece of a template rests on: the variables, named templates, values and files that it reads. */
-import { dig } from "@rolegraph/manifests";
+import { dig, withoutInertValues } from "@rolegraph/manifests";
 import { getOrCreate, groupBy } from "@rolegraph/rbac";
 import picomatch from "picomatch";
 import { isInertName } from "../../file-kinds.ts";
-import { withoutInertValues } from "../relevance.ts";
 import { type Chart, chartsIn, textOfFile } from "./chart.ts";
 import type { Instance, ValuesFile } from "./instances.ts";
 import type { Action, Leaf, Template } from "./template.ts";

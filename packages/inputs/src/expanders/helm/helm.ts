@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { isRecord, type ManifestFile, textAt } from "@rolegraph/manifests";
+import { isRecord, type ManifestFile, textAt, withoutInertValues } from "@rolegraph/manifests";
 import { groupBy } from "@rolegraph/rbac";
 import { ToolFailure } from "../../tool.ts";
-import { bytesIn, isWithin, type Tree } from "../../tree.ts";
+import { bytesIn, isWithin, realPathIfAny, type Tree } from "../../tree.ts";
 import type { Build, BuildGap, Expander, ExpandOptions, InputPath } from "../expander.ts";
-import { withoutInertValues } from "../relevance.ts";
 import { ChartAccess } from "./access.ts";
 import { contentOfDependency, gapsOfRendering } from "./chart-gaps.ts";
 import { type Chart, ChartLoader, chartsIn, type Dependency, settingsOfFile, textOfFile } from "./chart.ts";
@@ -79,10 +78,12 @@ function open(folder: InputPath, tree: Tree, options: ExpandOptions): Build {
     const given = options.values
       ?.filter(existsSync)
       .map((file) => ({ name: "", values: settingsOfFile({ bytes: () => bytesIn(file) }) }));
-    return instancesOf(
-      chart,
-      given ?? otherValuesIn(chart).map((name) => ({ name, values: settingsOfFile(chart.files.get(name)) })),
-    );
+    const taken = new Set(options.values?.map((file) => realPathIfAny(file)));
+    const others = otherValuesIn(chart).filter((name) => !taken.has(chart.files.get(name)?.real));
+    return instancesOf(chart, [
+      ...(given ?? []),
+      ...others.map((name) => ({ name, values: settingsOfFile(chart.files.get(name)) })),
+    ]);
   };
   /** What git ignores is left out, since only one side of a change may have it. The dependency's version stands for it. */
   const wholeGap = (

@@ -1,4 +1,4 @@
-/** The values that decide a chart's RBAC objects, as paths into a file of values for the chart at the top. */
+/** The values that decide a chart's RBAC objects and its workloads' accounts, as paths into a file of values for the chart at the top. */
 import { isRecord, textAt } from "@rolegraph/manifests";
 import { type ChartAccess } from "./access.ts";
 import type { Dependency } from "./chart.ts";
@@ -25,7 +25,7 @@ export function decidingValuePaths(instances: readonly Instance[], access: Chart
     const { chart, dependency, parent } = instance;
     const above = keysTo(instance);
     const ofMissing = chart.missing.flatMap((each) => [[...above, each.key], ...switchPathsOf(each, instance)]);
-    const content = access.wholeContentOf(instance, false);
+    const content = access.wholeContentOf(instance, true);
     if (content === "") return ofMissing;
     const read = valuePathsIn(content);
     // All values are handed on at once, or to a named template that is not at hand.

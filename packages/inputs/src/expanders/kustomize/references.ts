@@ -1,14 +1,14 @@
 /** Follows a kustomization to all that it refers to, at any depth, without starting kustomize. */
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
-import { isRecord, valuesIn } from "@rolegraph/manifests";
+import { GRANT_TEXT, isRecord, mentionsAccess, valuesIn } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 import { causeOf } from "../../file-errors.ts";
 import { isInertName } from "../../file-kinds.ts";
 import { lfsDigestIn } from "../../git/withheld.ts";
 import { isWithin, realPathIfAny, textIn, type Tree, withheldAround } from "../../tree.ts";
 import { walk } from "../../walk.ts";
-import { GRANT_TEXT, mentionsAccess, relevantPartOf } from "../relevance.ts";
+import { relevantPartOf } from "../relevance.ts";
 
 export const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
