@@ -17,9 +17,8 @@ export interface UnknownBinding {
 }
 
 /** The API server gives a default role its rules and selectors back at every start, unless the role is protected. */
-function isRestored({ defaults }: Policy, role: Role): boolean {
-  const original = defaults.roles.find((each) => each.name === role.name && each.namespace === role.namespace);
-  if (!original || original === role || role.protected) return false;
+function isRestored(role: Role, original: Role): boolean {
+  if (original === role || role.protected) return false;
   return original.selectors
     ? !original.selectors.every((one) => role.selectors?.some((other) => JSON.stringify(one) === JSON.stringify(other)))
     : uncovered(original.rules, role.rules).length > 0;
@@ -28,13 +27,20 @@ function isRestored({ defaults }: Policy, role: Role): boolean {
 /** In a cluster, an absent role is known not to exist. Gaps that rolegraph.yaml closes are among them: see `openGaps`. */
 export const unknownBindingsOf = memoize((policy: Policy): readonly UnknownBinding[] => {
   if (policy.snapshot.fromCluster) return [];
-  const restored = memoize((role: Role) => isRestored(policy, role));
-  return policy.snapshot.bindings.flatMap((binding) => {
+  const restored = new Set(
+    policy.defaults.roles.flatMap((original) => {
+      const role = policy.role(original.name, original.namespace);
+      return role && isRestored(role, original) ? role : [];
+    }),
+  );
+  const isInDoubt = (binding: Binding): boolean => {
+    const role = policy.roleOf(binding);
+    return (!role || restored.has(role)) && !(binding.builtIn && !binding.source);
+  };
+  return policy.snapshot.bindings.filter(isInDoubt).flatMap((binding) => {
     const [role, ref] = [policy.roleOf(binding), roleRefOf(binding)];
-    if (binding.builtIn && !binding.source) return [];
     // OpenShift makes a role for each SCC, whose name tells what it allows.
-    if (binding.subjects.length === 0 || (role ? !restored(role) : ref.name.startsWith("system:openshift:scc:")))
-      return [];
+    if (binding.subjects.length === 0 || ref.name.startsWith("system:openshift:scc:")) return [];
     const [cause, hint] = role
       ? [
           "which the manifests narrow, and the API server restores at its next start",

@@ -17,7 +17,7 @@ import type { Build } from "./expanders/expander.ts";
 const NAMED_VALUES = /values/i;
 /** Settings of git hosts and of other tools, such as .github/ and .golangci.yml. */
 const HIDDEN = /(?:^|\/)\.[^./]/;
-const OBJECT = /^["']?kind["']?\s*:|^\s*\{[^]*"apiVersion"/m;
+const OBJECT = /^["']?kind["']?\s*:|^ {0,4}\{?"apiVersion"/m;
 const STAGE = /(?<![a-z])(?:(?:pre|non)?prod|stage|dev|test|qa|uat|sandbox)(?![a-z])/g;
 /** What charts call their switches for RBAC, for those that are not at hand. */
 const RBAC_KEY = /rbac(?!Proxy)|cluster_?(?:role|admin)|role_?binding/i;

@@ -11,6 +11,7 @@ import { Fields, InvalidField } from "./objects/fields.ts";
 import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
 import type { ObjectReader, ReadContext } from "./objects/object-reader.ts";
 import { instantiate } from "./objects/openshift-template.ts";
+import { ReadLocation } from "./objects/private-metadata.ts";
 import type { SnapshotPart } from "./objects/snapshot-part.ts";
 import { isRecord, textAt } from "./text/document.ts";
 import { NotInPieces } from "./text/json-list.ts";
@@ -127,7 +128,7 @@ export class Collector {
 
   /** All objects of a file of one line share one place. */
   private sourceOf({ file, place: { line } }: ValueLocation): SourceLocation {
-    if (this.lastSource?.line !== line || this.lastSource.file !== file) this.lastSource = { file, line };
+    if (this.lastSource?.line !== line || this.lastSource.file !== file) this.lastSource = new ReadLocation(file, line);
     return this.lastSource;
   }
 

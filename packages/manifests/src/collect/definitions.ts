@@ -114,18 +114,18 @@ export function settle(definitions: readonly Definition[], asOneApply = false): 
   const problems: Problem[] = [];
   /** For a place in `kept`, the definitions of other roots that were there before. */
   const displaced = new Map<number, Definition[]>();
-  /** Places by kind, name and namespace. Joining them into one key would cost more than all the lookups. */
-  const places = new Map<string, Map<string, Map<string | undefined, number>>>();
+  /** Places by kind, namespace and name. Joining them into one key would cost more than all the lookups. */
+  const places = new Map<string, Map<string | undefined, Map<string, number>>>();
   const put = (definition: Definition): void => {
     const { part, origin } = definition;
     const { kind, name, namespace } = refOfPart(part);
     // Not through `getOrCreate`: three closures for each object of a cluster show.
-    let byName = places.get(kind);
-    if (!byName) places.set(kind, (byName = new Map<string, Map<string | undefined, number>>()));
-    let byNamespace = byName.get(name);
-    if (!byNamespace) byName.set(name, (byNamespace = new Map<string | undefined, number>()));
-    const place = byNamespace.get(namespace) ?? kept.length;
-    byNamespace.set(namespace, place);
+    let byNamespace = places.get(kind);
+    if (!byNamespace) places.set(kind, (byNamespace = new Map<string | undefined, Map<string, number>>()));
+    let byName = byNamespace.get(namespace);
+    if (!byName) byNamespace.set(namespace, (byName = new Map<string, number>()));
+    const place = byName.get(name) ?? kept.length;
+    byName.set(name, place);
     const earlier = kept[place];
     kept[place] = definition;
     if (!earlier || "resource" in part || "account" in part || contentOf(earlier.part) === contentOf(part)) return;
@@ -174,6 +174,6 @@ export function settle(definitions: readonly Definition[], asOneApply = false): 
   }
   return {
     objects: withVariantsBound({ ...snapshotOf(parts), gaps, problems: [...problems, ...installed.problems] }),
-    order: parts.flatMap((part) => ("rbac" in part ? part.rbac : [])),
+    order: parts.filter((part) => "rbac" in part).map(({ rbac }) => rbac),
   };
 }

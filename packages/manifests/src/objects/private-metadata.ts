@@ -2,7 +2,7 @@
  * The metadata that no answer rests on, and that a corrected manifest must repeat, since `kubectl apply` removes what a
  * manifest leaves out. It may hold anything, so it is kept beside the objects, where no snapshot, link or history gets it.
  */
-import { isRole, type Labels, type RbacObject } from "@rolegraph/rbac";
+import { isRole, type Labels, type RbacObject, type SourceLocation } from "@rolegraph/rbac";
 import type { Fields } from "./fields.ts";
 import { LAST_APPLIED_ANNOTATION } from "./metadata.ts";
 
@@ -15,6 +15,17 @@ export interface PrivateMetadata {
 const NONE: PrivateMetadata = {};
 const known = new WeakMap<object, PrivateMetadata>();
 
+/**
+ * The place of an object whose manifest was read here, so that it has no private metadata but what is kept. A copy through
+ * JSON or to another thread loses the class along with that. Noting each such object in `known` would slow a large file.
+ */
+export class ReadLocation implements SourceLocation {
+  constructor(
+    readonly file: string,
+    readonly line: number,
+  ) {}
+}
+
 /** Copies of an object share its list of rules or subjects. */
 const listOf = (object: RbacObject): object => (isRole(object) ? object.rules : object.subjects);
 
@@ -22,7 +33,7 @@ export function keepPrivateMetadata(object: RbacObject, manifest: Fields): void 
   if (!object.source && !object.appliedLabels) return;
   const metadata = manifest.child("metadata");
   const { annotations: given, finalizers, ownerReferences } = metadata.raw;
-  if ((given ?? finalizers ?? ownerReferences) === undefined) return void known.set(listOf(object), NONE);
+  if ((given ?? finalizers ?? ownerReferences) === undefined) return;
   const entries = Object.entries(metadata.stringMap("annotations") ?? {});
   const annotations = Object.fromEntries(entries.filter(([key]) => key !== LAST_APPLIED_ANNOTATION));
   known.set(listOf(object), { annotations, finalizers, ownerReferences });
@@ -30,5 +41,7 @@ export function keepPrivateMetadata(object: RbacObject, manifest: Fields): void 
 
 /** Undefined where it is unknown, as in a snapshot. From an object that was never applied, an apply removes nothing. */
 export function privateMetadataOf(object: RbacObject): PrivateMetadata | undefined {
-  return known.get(listOf(object)) ?? (object.source || object.appliedLabels ? undefined : NONE);
+  const { source, appliedLabels } = object;
+  const isUnknown = source ? !(source instanceof ReadLocation) : appliedLabels !== undefined;
+  return known.get(listOf(object)) ?? (isUnknown ? undefined : NONE);
 }

@@ -2,6 +2,7 @@ import {
   AUTHENTICATED,
   type Binding,
   type LabelSelector,
+  type ObjectRef,
   type PolicyRule,
   RBAC_GROUP,
   type Requirement,
@@ -78,21 +79,22 @@ function readSelectors(object: Fields, reading: ReadContext): LabelSelector[] | 
   });
 }
 
-function isUnplaced(object: Fields, { isNamespaceOpen }: ReadContext): boolean {
-  return isNamespaceOpen === true && object.child("metadata").string("namespace") === "";
+function isUnplaced({ namespace }: ObjectRef, object: Fields, reading: ReadContext): boolean {
+  const mayBe = reading.isNamespaceOpen === true && namespace === reading.defaultNamespace;
+  return mayBe && object.child("metadata").string("namespace") === "";
 }
+
+/** Spreading is several times slower than setting fields, and the readers run for every object of a cluster. */
+type Unfinished<Item> = { -readonly [Key in keyof Item]: Item[Key] };
 
 export const readRole: ObjectReader = (object, reading) => {
   const kind = reading.kind === "Role" ? "Role" : "ClusterRole";
   object.only(kind === "Role" ? ROLE_FIELDS : CLUSTER_ROLE_FIELDS);
-  const metadata = readRbacMetadata(kind, object, reading);
-  if (kind === "Role" && isUnplaced(object, reading)) Object.assign(metadata, { unplaced: true });
+  const role = readRbacMetadata(kind, object, reading) as Unfinished<Role>;
+  if (kind === "Role" && isUnplaced(role, object, reading)) role.unplaced = true;
   const rules = object.children("rules");
-  // Spreading is several times slower, and this runs for every object of a cluster.
-  const role: Role = Object.assign(metadata, {
-    rules: rules.map((rule) => readRule(rule, kind === "Role")),
-    ruleLines: linesOf(object, reading),
-  });
+  role.rules = rules.map((rule) => readRule(rule, kind === "Role"));
+  role.ruleLines = linesOf(object, reading);
   keepPrivateMetadata(role, object);
   const selectors = readSelectors(object, reading);
   const isEmptied = !reading.live && object.has("rules") && rules.length === 0;
@@ -144,13 +146,11 @@ function readSubject(fields: Fields, reading: ReadContext, bindingNamespace: str
 export const readBinding: ObjectReader = (object, reading) => {
   object.only(BINDING_FIELDS);
   const kind = reading.kind === "RoleBinding" ? "RoleBinding" : "ClusterRoleBinding";
-  const metadata = readRbacMetadata(kind, object, reading);
-  const binding: Binding = Object.assign(metadata, {
-    roleRef: readRoleRef(object.child("roleRef"), reading),
-    subjects: object.children("subjects").map((subject) => readSubject(subject, reading, metadata.namespace)),
-  });
+  const binding = readRbacMetadata(kind, object, reading) as Unfinished<Binding>;
+  binding.roleRef = readRoleRef(object.child("roleRef"), reading);
+  binding.subjects = object.children("subjects").map((subject) => readSubject(subject, reading, binding.namespace));
   keepPrivateMetadata(binding, object);
-  if (kind === "RoleBinding" && isUnplaced(object, reading)) {
+  if (kind === "RoleBinding" && isUnplaced(binding, object, reading)) {
     const accounts = object
       .children("subjects")
       .filter((each) => each.string("kind") === "ServiceAccount" && each.string("namespace") === "");
