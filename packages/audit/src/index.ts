@@ -103,5 +103,5 @@ export { type Break, replay, type Replay } from "./usage/replay.ts";
 export { periodOf, type SubjectUsage, usageOf } from "./usage/subject-usage.ts";
 export { actorsOf, loggedGroups, timesUsed } from "./usage/used.ts";
 export { type Writes, writersOf } from "./usage/writes.ts";
-export { type UnknownBinding, unknownBindingsOf } from "./undefined-roles.ts";
+export { type UnknownBinding, unknownBindingsAmong, unknownBindingsOf } from "./undefined-roles.ts";
 export { loosenedBaseline, loosenedChecks, type Loosening } from "./loosening.ts";

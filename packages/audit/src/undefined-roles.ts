@@ -25,7 +25,7 @@ function isRestored(role: Role, original: Role): boolean {
 }
 
 /** In a cluster, an absent role is known not to exist. Gaps that rolegraph.yaml closes are among them: see `openGaps`. */
-export const unknownBindingsOf = memoize((policy: Policy): readonly UnknownBinding[] => {
+export function unknownBindingsAmong(policy: Policy, bindings: readonly Binding[]): UnknownBinding[] {
   if (policy.snapshot.fromCluster) return [];
   const restored = new Set(
     policy.defaults.roles.flatMap((original) => {
@@ -37,7 +37,7 @@ export const unknownBindingsOf = memoize((policy: Policy): readonly UnknownBindi
     const role = policy.roleOf(binding);
     return (!role || restored.has(role)) && !(binding.builtIn && !binding.source);
   };
-  return policy.snapshot.bindings.filter(isInDoubt).flatMap((binding) => {
+  return bindings.filter(isInDoubt).flatMap((binding) => {
     const [role, ref] = [policy.roleOf(binding), roleRefOf(binding)];
     // OpenShift makes a role for each SCC, whose name tells what it allows.
     if (binding.subjects.length === 0 || ref.name.startsWith("system:openshift:scc:")) return [];
@@ -57,4 +57,8 @@ export const unknownBindingsOf = memoize((policy: Policy): readonly UnknownBindi
     });
     return { binding, gap };
   });
-});
+}
+
+export const unknownBindingsOf = memoize((policy: Policy): readonly UnknownBinding[] =>
+  unknownBindingsAmong(policy, policy.snapshot.bindings),
+);

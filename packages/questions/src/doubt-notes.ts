@@ -1,5 +1,5 @@
 /** What would keep a proof from holding is a note on a question about the given objects. */
-import { groupsOfUnknownMembers, mayBeInAnyGroup, unknownBindingsOf } from "@rolegraph/audit";
+import { groupsOfUnknownMembers, mayBeInAnyGroup, unknownBindingsAmong } from "@rolegraph/audit";
 import {
   type Binding,
   formatRef,
@@ -30,12 +30,10 @@ export function notesOnGroups(policy: Policy, { user, groups }: Identity, reques
 
 /** The bindings that may give their subjects anything, in the scopes that `isInScope` picks and cluster-wide. */
 export function bindingsToUndefinedRoles(policy: Policy, isInScope: (namespace: string) => boolean): Binding[] {
-  return unknownBindingsOf(policy).flatMap(({ binding, gap }) =>
-    !policy.roleOf(binding) &&
-    (binding.namespace === undefined || isInScope(binding.namespace)) &&
-    openGaps([gap], policy.snapshot).length > 0
-      ? binding
-      : [],
+  if (policy.snapshot.fromCluster) return [];
+  const inScope = policy.snapshot.bindings.filter(({ namespace }) => namespace === undefined || isInScope(namespace));
+  return unknownBindingsAmong(policy, inScope).flatMap(({ binding, gap }) =>
+    !policy.roleOf(binding) && openGaps([gap], policy.snapshot).length > 0 ? binding : [],
   );
 }
 

@@ -1,5 +1,5 @@
 import type { FieldPath } from "@rolegraph/manifests";
-import { joinWords, type RbacObject, type SourceLocation, unique } from "@rolegraph/rbac";
+import { type Binding, joinWords, type RbacObject, type SourceLocation, unique } from "@rolegraph/rbac";
 import { bindingOf } from "../examples.ts";
 import { fixOf, type LintRule, type Report, writtenRules } from "../rule.ts";
 
@@ -8,9 +8,13 @@ const [FOREIGN, LATIN] = ["аеорсухіјѕԁһԛԝοАВЕКМНОРСТХ�
 
 const NOT_ASCII = /[^ -~]/gu;
 
+const isOdd = (text: string): boolean => /[^ -~]/.test(text);
+const hasOddName = ({ name, roleRef, subjects }: Binding): boolean =>
+  isOdd(name) || isOdd(roleRef.name) || subjects.some((each) => isOdd(each.name) || isOdd(each.namespace ?? ""));
+
 /** What a reader takes the text for. Letters, spaces and dashes are changed only if that leaves plain ASCII. */
 function appearanceOf(text: string): string {
-  if (text.search(NOT_ASCII) < 0) return text;
+  if (!isOdd(text)) return text;
   const visible = text
     .replace(/[\u00AD\u200B\u200E\u200F\u202A-\u202E\u2060-\u2069\uFEFF]/g, "")
     .replace(/^[“”„‘’‚«](.*)[“”‘’»"']$/, "$1")
@@ -21,7 +25,7 @@ function appearanceOf(text: string): string {
     .replace(/[\u200C\u200D]/g, "")
     .replace(/[\u2010-\u2015\u2212]/g, "-")
     .replace(NOT_ASCII, (character) => (hasLatin && LATIN[FOREIGN.indexOf(character)]) || character);
-  return plain.search(NOT_ASCII) < 0 ? plain : visible;
+  return isOdd(plain) ? visible : plain;
 }
 
 function codeOf(character: string): string {
@@ -52,8 +56,8 @@ export const lookAlikeCharacters: LintRule = {
   good: bindingOf("kind: ClusterRole, name: view", "kind: Group, name: sre"),
   *check(policy) {
     const { roles, bindings } = policy.snapshot;
-    for (const role of roles) yield* reportOn(role, role.name, ["metadata", "name"]);
-    for (const binding of bindings) {
+    for (const role of roles) if (isOdd(role.name)) yield* reportOn(role, role.name, ["metadata", "name"]);
+    for (const binding of bindings.filter(hasOddName)) {
       yield* reportOn(binding, binding.name, ["metadata", "name"]);
       yield* reportOn(binding, binding.roleRef.name, ["roleRef", "name"]);
       for (const [index, { name, namespace = "" }] of binding.subjects.entries()) {
@@ -64,7 +68,6 @@ export const lookAlikeCharacters: LintRule = {
     for (const written of writtenRules(policy))
       for (const field of ["apiGroups", "resources", "resourceNames", "nonResourceURLs", "verbs"] as const)
         for (const [at, word] of written.rule[field]?.entries() ?? [])
-          if (word.search(NOT_ASCII) >= 0)
-            yield* reportOn(written.object, word, ["rules", written.index, field, at], written.source);
+          if (isOdd(word)) yield* reportOn(written.object, word, ["rules", written.index, field, at], written.source);
   },
 };
