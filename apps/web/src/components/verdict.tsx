@@ -18,7 +18,8 @@ export function GapList({ gaps }: { gaps: readonly Gap[] }): ReactNode {
           {gaps.map((gap, index) => (
             <li key={index}>
               {gap.source && <SourceLink source={gap.source} />}{" "}
-              {describeGap({ ...gap, source: undefined, hint: undefined })} <span className="muted">{gap.hint}</span>
+              {describeGap({ ...gap, source: undefined, hint: undefined })}
+              {gap.hint && <p className="muted small">{gap.hint}</p>}
             </li>
           ))}
         </Folded>
