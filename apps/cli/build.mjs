@@ -12,7 +12,7 @@ const withoutSpreadInYaml = {
 
 /** Large parts that few commands need, and that share no state with the rest. Each becomes a file of its own. */
 const LARGE =
-  /^(express$|express-rate-limit|lru-cache|fflate|compression|helmet|pino|prom-client|open$|openid-client|node-fetch|@kubernetes\/|\.\/sdk\.ts$|\.\/1\.\d+\.json$)/;
+  /^(express$|compression|helmet|pino|prom-client|open$|openid-client|node-fetch|@kubernetes\/|\.\/sdk\.ts$|\.\/1\.\d+\.json$)/;
 const parts = new Map();
 const apart = {
   name: "large-parts-apart",
