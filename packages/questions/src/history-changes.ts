@@ -3,9 +3,19 @@ import { parseTime, resolveRequest } from "@rolegraph/audit";
 import { allowsSomeName, isUrlRequest, matchesVerb, type PolicyRule, ruleAllows, userNameOf } from "@rolegraph/rbac";
 import type * as z from "zod/mini";
 import type { History, HistoryChanges, Inputs } from "./inputs.ts";
-import { optionalIdentity } from "./params/common.ts";
-import type { historyParams } from "./params/history.ts";
+import { NAMESPACE_PATTERNS, optionalIdentity } from "./params/common.ts";
+import { historyParams } from "./params/history.ts";
 import { namespaceFilter } from "./params/namespace.ts";
+
+export const ABOUT_HISTORY = {
+  params: historyParams,
+  needs: ["history"],
+  takes: ["auditLog"],
+  isStateless: () => true,
+  meanings: { namespace: NAMESPACE_PATTERNS },
+  cost: "slow",
+  dependsOn: { lists: [] },
+} as const;
 
 export function changesIn(
   { history, auditLog }: Inputs & { readonly history: History },

@@ -1,20 +1,13 @@
-import { changesIn } from "../history-changes.ts";
+import { ABOUT_HISTORY, changesIn } from "../history-changes.ts";
 import { type HistoryItem, historySchemas } from "../history-schemas.ts";
-import { NAMESPACE_PATTERNS, paging } from "../params/common.ts";
-import { historyParams } from "../params/history.ts";
+import { paging } from "../params/common.ts";
 import { question } from "../question.ts";
 
 export const history = question({
   summary:
     "Who gained and lost what and when, by a recorded history, the earliest first. `namespace` takes patterns. An audit log names the user behind each change.",
-  params: historyParams,
+  ...ABOUT_HISTORY,
   refinements: paging,
-  needs: ["history"],
-  takes: ["auditLog"],
-  isStateless: () => true,
-  meanings: { namespace: NAMESPACE_PATTERNS },
-  cost: "slow",
-  dependsOn: { lists: [] },
   answer(t) {
     const { coverage, item } = historySchemas(t);
     return t.object({ ...coverage.shape, ...t.page(item) });

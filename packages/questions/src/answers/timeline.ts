@@ -1,20 +1,13 @@
-import { changesIn } from "../history-changes.ts";
+import { ABOUT_HISTORY, changesIn } from "../history-changes.ts";
 import { historySchemas } from "../history-schemas.ts";
-import { NAMESPACE_PATTERNS, paging } from "../params/common.ts";
-import { historyParams } from "../params/history.ts";
+import { paging } from "../params/common.ts";
 import { question } from "../question.ts";
 
 export const timeline = question({
   summary:
     "As `history`, by cause and the latest first. A page ends with the record that reaches `limit`, and `earlier` is the `until` of the next page.",
-  params: historyParams,
+  ...ABOUT_HISTORY,
   refinements: { limit: paging.limit },
-  needs: ["history"],
-  takes: ["auditLog"],
-  isStateless: () => true,
-  meanings: { namespace: NAMESPACE_PATTERNS },
-  cost: "slow",
-  dependsOn: { lists: [] },
   answer(t) {
     const { coverage, event } = historySchemas(t);
     return t.object({ ...coverage.shape, items: t.list(event), earlier: t.maybeText });
