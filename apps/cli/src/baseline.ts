@@ -1,5 +1,5 @@
 /** The baseline file of `risks`, `escalations` and `diff`. */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import {
   type Acceptance,
   type Baseline,
@@ -12,7 +12,7 @@ import {
   parseDay,
   today,
 } from "@rolegraph/audit";
-import { unreadable } from "@rolegraph/inputs";
+import { readText } from "@rolegraph/inputs";
 import { updateFile } from "@rolegraph/inputs/write-file";
 import { decodeText } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
@@ -53,12 +53,14 @@ export function withBaseline(command: Command): Command {
   return withAcceptance(command, "results");
 }
 
-function textOf(file: string): string {
-  try {
-    return decodeText(readFileSync(file));
-  } catch (error) {
-    throw unreadable(file, error);
-  }
+/** Gives the file's new text. */
+async function editFile(file: string, edits: Partial<Record<keyof Baseline, BaselineEdit>>): Promise<string> {
+  let text = "";
+  await updateFile(file, (content) => {
+    text = editBaseline(content && decodeText(content), edits, file);
+    return escapeJson(text);
+  });
+  return text;
 }
 
 /** The file's text, once it is known to be a baseline. */
@@ -74,7 +76,7 @@ export function baselineIn(run: Run, options: BaselineOptions, section: keyof Ba
   if (hasExpired(options, today()))
     throw new UserError(`--expires ${expires ?? ""} has passed.`, "Give a day from today on.");
   if (file === undefined || (accept && !existsSync(file))) return undefined;
-  const text = textOf(file);
+  const text = readText(file);
   if (parseBaseline(text, file)[section].some(({ severity, steps }) => (severity ?? steps) === undefined))
     run.note([
       `${file} does not say how bad its ${section} were, so it may hide one that got worse. Review them, and write it again.`,
@@ -108,12 +110,7 @@ export async function writeBaselineFile(
     isPartial: partial,
     dropsOthers: isAll && NARROWING.every((flag) => options[flag] === undefined),
   };
-  let text = "";
-  await updateFile(file, (content) => {
-    text = editBaseline(content && decodeText(content), { [section]: edit }, file);
-    return escapeJson(text);
-  });
-  const now = parseBaseline(text)[section];
+  const now = parseBaseline(await editFile(file, { [section]: edit }))[section];
   run.warn([
     `${file} now accepts ${count(new Set(now.map(({ id }) => id)).size, "result")} of ${section}, one for each subject and ${section === "risks" ? "rule in each scope" : "target"}.`,
   ]);
@@ -132,12 +129,7 @@ export async function acceptOpened(run: Run, options: BaselineOptions, opened: B
     // The change shows only a part of what an entry may already accept.
     isPartial: true,
   });
-  let text = "";
-  await updateFile(file, (content) => {
-    const edits = { risks: editOf(opened.risks), escalations: editOf(opened.escalations) };
-    text = editBaseline(content && decodeText(content), edits, file);
-    return escapeJson(text);
-  });
+  const text = await editFile(file, { risks: editOf(opened.risks), escalations: editOf(opened.escalations) });
   run.warn([`${file} now also accepts ${joinWords(unique([...chosen].map(({ id }) => `"${id}"`)), 10)}.`]);
   return text;
 }

@@ -1,9 +1,9 @@
 /** Finds rolegraph.yaml, from the folder that is read up to the repository's root. */
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import path from "node:path";
-import { CONFIG_FILE, decodeText, type IgnoreRule, readConfig } from "@rolegraph/manifests";
+import { CONFIG_FILE, type IgnoreRule, readConfig } from "@rolegraph/manifests";
 import { unique, UserError } from "@rolegraph/rbac";
-import { unreadable } from "./file-errors.ts";
+import { readText } from "./file-errors.ts";
 import { textsAtRevision } from "./git/revision.ts";
 
 /** The nearest first. Outside a repository only the folder itself counts, so that no stranger's file above it does. */
@@ -17,11 +17,7 @@ function foldersAbove(given: string): string[] {
 }
 
 function textOf(file: string): string | undefined {
-  try {
-    return existsSync(file) ? decodeText(readFileSync(file)) : undefined;
-  } catch (error) {
-    throw unreadable(file, error);
-  }
+  return existsSync(file) ? readText(file) : undefined;
 }
 
 /** The rules of the nearest file of each path, each `path` as an absolute pattern. */

@@ -9,7 +9,7 @@ import { unreadable } from "./file-errors.ts";
 import { isManifestName } from "./file-kinds.ts";
 import type { Revision } from "./git/revision.ts";
 import { repositoryAbove, WorkingTree } from "./git/working-tree.ts";
-import { isWithin, type PathGap, realPathIfAny, type Tree, withheldAround } from "./tree.ts";
+import { isWithin, type PathGap, realPathIfAny, relativePath, type Tree, withheldAround } from "./tree.ts";
 import { type Skip, walk, type WalkedFile } from "./walk.ts";
 
 export interface FoundFile extends InputPath {
@@ -53,7 +53,7 @@ export function discover(
       throw new UserError(`${given} is outside the repository.`, "With --since, give paths of one repository.");
     const named = (file: string, below: string): InputPath => {
       const shown = path.join(given, below);
-      const root = path.relative(common, shown).replaceAll(path.sep, "/");
+      const root = relativePath(common, shown);
       return { path: file, name: revision ? `${revision.ref}:${shown}` : below === "" ? given : shown, root };
     };
     const exists = existsSync(onDisk);

@@ -2,6 +2,7 @@
 import path from "node:path";
 import type { IgnoreRule } from "@rolegraph/manifests";
 import picomatch from "picomatch";
+import { relativePath } from "./tree.ts";
 
 export interface Exclusion {
   readonly reason: string;
@@ -12,14 +13,12 @@ export interface Exclusion {
   matches(file: string): boolean;
 }
 
-const withSlashes = (file: string): string => file.replaceAll(path.sep, "/");
-
 /** The folder's own name is no pattern, whatever characters it has. */
 function matcherIn(folder: string, pattern: string, isAnywhere = false): (file: string) => boolean {
-  const glob = withSlashes(path.relative(folder, path.resolve(folder, pattern))) || "**";
+  const glob = relativePath(folder, path.resolve(folder, pattern)) || "**";
   const matches = picomatch(glob, { dot: true, nonegate: true });
   return (file) => {
-    const relative = withSlashes(path.relative(folder, file));
+    const relative = relativePath(folder, file);
     // To picomatch, ** never stands for "..".
     return matches(isAnywhere && glob.startsWith("**") ? relative.replace(/^(?:\.\.\/)+/, "") : relative);
   };

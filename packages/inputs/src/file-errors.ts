@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { decodeText } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 
 export function codeOf(error: unknown): string | undefined {
@@ -23,6 +25,15 @@ export function unreadable(file: string, error: unknown): UserError {
   return error instanceof UserError
     ? error
     : new UserError(`Cannot read ${file}: ${causeOf(error)}.`, "Check the path.");
+}
+
+/** Throws a UserError that names the file and the cause. */
+export function readText(file: string): string {
+  try {
+    return decodeText(readFileSync(file));
+  } catch (error) {
+    throw unreadable(file, error);
+  }
 }
 
 export function unwritable(file: string, error: unknown, hint = "Check the path, and the room there."): UserError {

@@ -1,4 +1,4 @@
-export { codeOf, unreadable, unwritable } from "./file-errors.ts";
+export { codeOf, readText, unreadable, unwritable } from "./file-errors.ts";
 export { isInRepositoryOf, textsAtRevision } from "./git/revision.ts";
 export { filesAt } from "./discover.ts";
 export { LocalFiles, type PipedTexts } from "./local-files.ts";

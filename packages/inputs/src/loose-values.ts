@@ -1,5 +1,4 @@
 /** Files of values outside any chart, as envs/prod/values.yaml. Nothing says which chart they are for, so each may be for any. */
-import path from "node:path";
 import {
   canonicalJson,
   dig,
@@ -13,6 +12,7 @@ import {
 import { groupBy, unique, UserError } from "@rolegraph/rbac";
 import { commonFolderOf } from "./discover.ts";
 import type { Build } from "./expanders/expander.ts";
+import { relativePath } from "./tree.ts";
 
 const NAMED_VALUES = /values/i;
 /** Settings of git hosts and of other tools, such as .github/ and .golangci.yml. */
@@ -24,8 +24,9 @@ const RBAC_KEY = /rbac(?!Proxy)|cluster_?(?:role|admin)|role_?binding/i;
 
 /** Helm lets the last file win, so with those of staging and prod together, neither may be what staging gets. */
 export function refuseMixedEnvironments(values: readonly string[]): void {
+  const common = commonFolderOf(values);
   const named = values.flatMap((file) => {
-    const names = environmentsOf(path.relative(commonFolderOf(values), file).replaceAll(path.sep, "/"));
+    const names = environmentsOf(relativePath(common, file));
     return names.length > 0 ? { file, names: names.flatMap((name) => name.match(STAGE) ?? []) } : [];
   });
   const [first] = named.filter(({ names }) => names.length > 0);

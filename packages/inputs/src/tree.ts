@@ -1,8 +1,7 @@
 /** The files of one side of an answer: the working tree, or a revision. All paths here are absolute and real. */
-import { readFileSync, realpathSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
 import { decodeText, type FoundGap, formatMebibytes, LIMITS } from "@rolegraph/manifests";
-import { statSync } from "node:fs";
 import { UserError } from "@rolegraph/rbac";
 
 /** A gap that is all of one file or folder. */
@@ -28,6 +27,11 @@ export interface Tree {
 
 export function isWithin(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+}
+
+/** With slashes on every system, as git, globs and digests need it. */
+export function relativePath(folder: string, file: string): string {
+  return path.relative(folder, file).replaceAll(path.sep, "/");
 }
 
 export function realPathIfAny(file: string): string | undefined {

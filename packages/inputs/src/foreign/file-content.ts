@@ -4,6 +4,7 @@ import { closeSync, openSync, readdirSync, readSync, type Stats, statSync } from
 import path from "node:path";
 import { canonicalYaml, decodeText } from "@rolegraph/manifests";
 import { compareText } from "@rolegraph/rbac";
+import { isWithin, relativePath } from "../tree.ts";
 import type { OtherFile } from "./format.ts";
 
 /** The most that is held of one file. */
@@ -56,10 +57,6 @@ export function textOf(file: string): string | undefined {
 /** The folder on disk that the file's `root` starts from. */
 export function inputFolderOf({ path: file, root }: OtherFile): string {
   return path.resolve(file, ...root.split("/").map(() => ".."));
-}
-
-function isWithin(folder: string, file: string): boolean {
-  return path.relative(folder, file).split(path.sep)[0] !== "..";
 }
 
 /** What tools keep for themselves, and Terraform, whose blocks are followed one by one. */
@@ -126,7 +123,7 @@ export function contentOfFiles(files: Iterable<string>, folder: string, read = c
   return [...new Set(files)]
     .flatMap((file) => {
       const content = read(file);
-      return content === "" ? [] : JSON.stringify([path.relative(folder, file).replaceAll(path.sep, "/"), content]);
+      return content === "" ? [] : JSON.stringify([relativePath(folder, file), content]);
     })
     .sort(compareText)
     .join("\n");

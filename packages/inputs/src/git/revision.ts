@@ -17,7 +17,7 @@ import { LIMITS } from "@rolegraph/manifests";
 import { EXPANDERS } from "../expanders/table.ts";
 import { isInertName, isManifestName } from "../file-kinds.ts";
 import { ToolFailure } from "../tool.ts";
-import { bytesIn, isWithin, type PathGap, type Tree } from "../tree.ts";
+import { bytesIn, isWithin, type PathGap, relativePath, type Tree } from "../tree.ts";
 import { type Git, gitIn, indexEntries, type IndexEntry, SUBMODULE, SYMLINK } from "./git.ts";
 import { lfsDigestAt, rewrittenGaps, sparseGaps, submoduleGap } from "./withheld.ts";
 import { WorkingTree } from "./working-tree.ts";
@@ -44,11 +44,11 @@ function repositoryOf(given: string): string {
   return realpathSync(git(["rev-parse", "--show-toplevel"]).trimEnd());
 }
 
-/** Undefined for a path outside the repository. */
+/** As git names it. Undefined for a path outside the repository. */
 function relativeTo(root: string, given: string): string | undefined {
   const real = realPath(given);
-  const relative = path.relative(root, existsSync(real) && realpathSync(real) === root ? root : real);
-  return relative.split(path.sep)[0] === ".." || path.isAbsolute(relative) ? undefined : relative || ".";
+  const relative = relativePath(root, existsSync(real) && realpathSync(real) === root ? root : real);
+  return relative.split("/")[0] === ".." || path.isAbsolute(relative) ? undefined : relative || ".";
 }
 
 /** Links, builds and programs may lead anywhere in the tree. */
@@ -85,7 +85,7 @@ export class Revision implements Tree {
     this.working = new WorkingTree(this.repository, true);
     this.scratch = realpathSync.native(mkdtempSync(path.join(tmpdir(), "rolegraph-revision-")));
     this.root = path.join(this.scratch, "tree");
-    const wanted = paths.flatMap((each) => relativeTo(this.repository, each)?.replaceAll(path.sep, "/") ?? []);
+    const wanted = paths.flatMap((each) => relativeTo(this.repository, each) ?? []);
     try {
       this.exportTree(this.repository, commit, wanted, this.root);
     } catch (error) {
@@ -181,14 +181,10 @@ export class Revision implements Tree {
 export function textsAtRevision(ref: string, within: string, files: readonly string[]): (string | undefined)[] {
   const root = repositoryOf(within);
   return files.map((file) => {
-    const name = relativeTo(root, file)?.replaceAll(path.sep, "/");
+    const name = relativeTo(root, file);
     if (name === undefined) return undefined;
     const git = gitIn(root, `read ${file} at ${ref}`, REVISION_HINT);
-    const output = git(
-      ["cat-file", "--batch", "--follow-symlinks"],
-      `${ref}:${name}
-`,
-    );
+    const output = git(["cat-file", "--batch", "--follow-symlinks"], `${ref}:${name}\n`);
     return /^\S+ blob \d+\n/.test(output) ? output.slice(output.indexOf("\n") + 1, -1) : undefined;
   });
 }

@@ -9,7 +9,7 @@ import type { ReadEntry } from "tar/read-entry";
 import { causeOf } from "../../file-errors.ts";
 import { isInertName } from "../../file-kinds.ts";
 import { lfsDigestAt } from "../../git/withheld.ts";
-import { bytesIn, isWithin, realPathIfAny, textOfBytes, type Tree } from "../../tree.ts";
+import { bytesIn, isWithin, realPathIfAny, relativePath, textOfBytes, type Tree } from "../../tree.ts";
 import { walk, type WalkedFile } from "../../walk.ts";
 import { parseTemplates, type Template } from "./template.ts";
 
@@ -124,7 +124,7 @@ export class ChartLoader {
       !isWithin(path.join(folder, "charts"), file) &&
       tree.isIgnored(real);
     const { files, gaps } = walk(folder, tree, (entry) => (isLocal(entry) ? { reason: "git ignores it" } : undefined));
-    const nameOf = (file: string): string => path.relative(folder, file).replaceAll(path.sep, "/");
+    const nameOf = (file: string): string => relativePath(folder, file);
     const isNeeded = (name: string): boolean =>
       /^(?:templates|charts|crds)(?:\/|$)|^(?:Chart|values)\.yaml$/.test(name);
     for (const { path: file, reason, content } of gaps)
