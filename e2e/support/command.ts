@@ -20,6 +20,7 @@ const SAFE = {
   KUBECONFIG: path.join(SCRATCH, "none"),
   KUBERNETES_SERVICE_HOST: "",
   XDG_CONFIG_HOME: path.join(SCRATCH, "config"),
+  XDG_CACHE_HOME: path.join(SCRATCH, "cache"),
   ROLEGRAPH_TOKEN: undefined,
 };
 export const ENV = { ...process.env, ...SAFE };

@@ -1,6 +1,7 @@
 /** What a row of the table of commands is. */
 import type { Completeness, GateVerdict } from "@rolegraph/questions";
 import type { JsonAnswer, Views } from "@rolegraph/reports";
+import type { Source } from "@rolegraph/sources";
 import type { Command } from "commander";
 import type { CommonOptions, SourceOptions } from "./options.ts";
 import { Run } from "./run.ts";
@@ -22,8 +23,12 @@ export interface CommandDefinition<Options extends SourceOptions = CommonOptions
   flags(command: Command): Command;
   /** What a fleet is made of, if not of the contexts or snapshots that the source flags name. With `own`, the runner starts no fleet. */
   readonly fleet?: "kubeconfig" | "recorded" | "own";
-  /** The flags that are about one source, and so are refused in a fleet. */
+  /** The flags that are about one source. A fleet refuses them, and with them a repository's clusters are read together. */
   readonly oneSource?: readonly (keyof Options & string)[];
-  /** With --all-contexts or --contexts, it is called once for each context. */
+  /** Whether it writes one document about one source, so that a repository's clusters are read together. */
+  isOneDocument?(options: Options): boolean;
+  /** What it reads, if that is not what the source flags alone describe. */
+  source?(options: Options): Source;
+  /** In a fleet, and for a repository with several clusters, it is called once for each context. */
   run(run: Run, options: Options, args: readonly string[]): Promise<Result>;
 }

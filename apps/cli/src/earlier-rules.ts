@@ -1,11 +1,12 @@
 /** The rules that judged changes before this one, so that a change cannot pass by loosening them. */
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { EMPTY_BASELINE, formatBaseline } from "@rolegraph/audit";
-import { ignoreRulesFor, isInRepositoryOf, textsAtRevision } from "@rolegraph/inputs";
-import type { IgnoreRule } from "@rolegraph/manifests";
+import { configFor, isInRepositoryOf, textsAtRevision } from "@rolegraph/inputs";
+import type { ContextRule, IgnoreRule } from "@rolegraph/manifests";
 import type { ParamsOf } from "@rolegraph/questions";
-import { formatSource } from "@rolegraph/rbac";
-import type { SideOptions } from "./diff-sources.ts";
+import { formatSource, joinWords } from "@rolegraph/rbac";
+import type { SideConfigs, SideOptions } from "./diff-sources.ts";
 
 export interface RuleOptions extends SideOptions {
   readonly policy?: readonly string[];
@@ -16,8 +17,31 @@ export interface RuleOptions extends SideOptions {
 type Earlier = Pick<ParamsOf<"gate">, "earlierPolicy" | "earlierBaseline" | "loosened">;
 
 export interface EarlierRules extends Earlier {
-  /** The rules of rolegraph.yaml by which each side is read. Absent where each finds its own. */
-  readonly ignore?: { readonly before: readonly IgnoreRule[]; readonly after: readonly IgnoreRule[] };
+  /** Absent where each side finds its own. */
+  readonly configs?: SideConfigs;
+}
+
+/** To take a path from a cluster, or to name clusters at all, can part a role from its binding. */
+function loosenedContexts(
+  before: readonly ContextRule[],
+  after: readonly ContextRule[],
+  [from = "."]: readonly string[],
+  [to = "."]: readonly string[],
+): string[] {
+  const [first] = after;
+  if (before.length === 0)
+    return first ? [`${formatSource(first.source)} newly says which files go to which cluster.`] : [];
+  return before.flatMap(({ name, paths }) => {
+    const now = after.find((each) => each.name === name);
+    const kept = now?.paths.map((each) => path.relative(to, each));
+    // A path that the change deletes takes nothing with it.
+    const dropped = paths
+      .map((each) => path.relative(from, each))
+      .filter((each) => !kept?.includes(each) && (/[*?[{]/.test(each) || existsSync(path.join(to, each))));
+    return first && dropped.length > 0
+      ? `${formatSource((now ?? first).source)} no longer gives ${joinWords(dropped, 3)} to the context ${name}.`
+      : [];
+  });
 }
 
 /** An entry that only the change has closes nothing until a reviewer approves it. */
@@ -26,10 +50,13 @@ function compareConfigs({
   to,
   since,
   approved,
-}: RuleOptions): Pick<EarlierRules, "ignore" | "loosened"> {
+}: RuleOptions): Pick<EarlierRules, "configs" | "loosened"> {
   const other = to ?? (since === undefined ? undefined : filename);
   if (!other || filename.length === 0) return {};
-  const [before, after] = [ignoreRulesFor(filename, since), ignoreRulesFor(other)];
+  const [{ ignore: before, contexts: then }, { ignore: after, contexts: now }] = [
+    configFor(filename, since),
+    configFor(other),
+  ];
   const keyIn = ([given = "."]: readonly string[], { target, pattern }: IgnoreRule): string =>
     `${target}: ${target === "path" ? path.relative(given, pattern) : pattern}`;
   const [known, wanted] = [
@@ -41,9 +68,25 @@ function compareConfigs({
     after.filter((rule) => !known.has(keyIn(other, rule))),
   ];
   const both = approved ? added : [];
+  // Where only one side names contexts, both are read by them.
+  const moved = (
+    rules: readonly ContextRule[],
+    [from = "."]: readonly string[],
+    [into = "."]: readonly string[],
+  ): ContextRule[] =>
+    rules.map((rule) => ({ ...rule, paths: rule.paths.map((each) => path.resolve(into, path.relative(from, each))) }));
   return {
-    ignore: { before: [...kept, ...both], after: [...after.filter((rule) => !added.includes(rule)), ...both] },
-    loosened: added.map((rule) => `${formatSource(rule.source)} newly ignores the ${keyIn(["."], rule)}.`),
+    configs: {
+      before: { ignore: [...kept, ...both], contexts: then.length > 0 ? then : moved(now, other, filename) },
+      after: {
+        ignore: [...after.filter((rule) => !added.includes(rule)), ...both],
+        contexts: now.length > 0 ? now : moved(then, filename, other),
+      },
+    },
+    loosened: [
+      ...added.map((rule) => `${formatSource(rule.source)} newly ignores the ${keyIn(["."], rule)}.`),
+      ...loosenedContexts(then, now, filename, other),
+    ],
   };
 }
 

@@ -6,7 +6,12 @@ import type { PathInput } from "@rolegraph/sources";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 export interface SourceOptions
-  extends Partial<ApplyOptions>, Pick<PathInput, "render" | "kustomize" | "values" | "release" | "exclude" | "fetch"> {
+  extends
+    Partial<ApplyOptions>,
+    Pick<
+      PathInput,
+      "render" | "kustomize" | "values" | "set" | "release" | "enableHelm" | "loadRestrictor" | "exclude" | "fetch"
+    > {
   readonly filename?: readonly string[];
   readonly kubeconfig?: string;
   readonly context?: string;
@@ -67,6 +72,11 @@ function releaseName(value: string): string {
   return value;
 }
 
+function assignments(text: string, earlier?: readonly string[]): string[] {
+  if (/^[^=]+=/.test(text)) return collect(text, earlier);
+  throw new InvalidArgumentError("Give a key and a value, such as rbac.create=true.");
+}
+
 function positive(text: string): number {
   if (/^[1-9]\d{0,5}s?$/.test(text)) return parseInt(text);
   throw new InvalidArgumentError("Give a whole number above 0.");
@@ -100,13 +110,24 @@ export function withSource(command: Command, { past = true, fleet = true } = {})
     .optionsGroup("Source:")
     .option("-f, --filename <path>", "manifests or a snapshot: a file, a folder or - (repeatable)", collect)
     .option("-k, --kustomize <folder>", "a kustomization, built with your kustomize or kubectl (repeatable)", collect)
-    .option("--render", "build each chart and kustomization among the folders, with your helm, kustomize or kubectl")
+    .option(
+      "--render",
+      "build charts and kustomizations with your helm, kustomize or kubectl, and follow Flux and Argo CD",
+    )
     .option("--values <file>", "with --render: values for the charts (repeatable)", collect)
+    .option("--set <key=value>", "with --render: a value for the charts, as in helm (repeatable)", assignments)
     .option("--release <name>", "with --render: the charts' release name (default: release-name)", releaseName)
-    .option("--fetch", "let helm and kustomize reach remote charts and bases")
+    .option("--enable-helm", "as for kustomize: inflate the charts of helmCharts")
+    .addOption(
+      new Option("--load-restrictor <restriction>", "as for kustomize").choices([
+        "LoadRestrictionsRootOnly",
+        "LoadRestrictionsNone",
+      ]),
+    )
+    .option("--fetch", "fetch remote charts, bases and repositories into the cache")
     .option("--exclude <glob>", "leave these paths out, such as '**/testdata/**' (repeatable)", collect)
     .option("--kubeconfig <file>", "the kubeconfig to use, instead of KUBECONFIG or ~/.kube/config")
-    .option("--context <name>", "the kubeconfig's context to use")
+    .option("--context <name>", "the kubeconfig's context to use or, with -f, one of the repository's clusters")
     .option("--namespaces <list>", "where to read if listing in all namespaces is forbidden", (list) =>
       list.split(",").map((each) => namespaceName(each.trim())),
     )

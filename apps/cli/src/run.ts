@@ -1,9 +1,9 @@
 /** One run of a command for one source: its files, its cluster, and what it has to tell beside the answer. */
 import type { Context } from "@rolegraph/cluster";
-import { LocalFiles, type PipedTexts } from "@rolegraph/inputs";
+import { type BuildProgress, LocalFiles, type PipedTexts, Repositories, Toolbox } from "@rolegraph/inputs";
 import { formatMebibytes } from "@rolegraph/manifests";
 import { notesOnSource, type PolicyTexts } from "@rolegraph/questions";
-import { joinWords, UserError } from "@rolegraph/rbac";
+import { count, joinWords, UserError } from "@rolegraph/rbac";
 import { type Line, sourceLines } from "@rolegraph/reports";
 import {
   type Comparison,
@@ -44,6 +44,7 @@ export interface LoadOptions {
 
 export class Run {
   readonly files: LocalFiles;
+  readonly repositories: Repositories;
   /** Set once a live cluster has been read. */
   cluster?: Context;
   /** In a fleet: the lines for standard error, which are joined with those of the other contexts. */
@@ -52,8 +53,11 @@ export class Run {
   constructor(
     readonly terminal: Terminal,
     readonly fleet?: { readonly context: string; readonly piped: PipedTexts },
+    repositories?: Repositories,
   ) {
     this.files = new LocalFiles(terminal.streams.stdin, fleet?.piped);
+    this.repositories =
+      repositories ?? new Repositories(this.files, new Toolbox((progress) => this.showBuilds(progress)));
   }
 
   warn(lines: readonly Line[]): void {
@@ -77,7 +81,7 @@ export class Run {
       ]);
     const { about, read } = await resolveSource(how.source ?? sourceOf(options), {
       demo: async () => (await import("@rolegraph/demo")).demoFiles(),
-      manifests: (input, target) => this.files.manifests(input, target),
+      manifests: (input, target) => this.repositories.manifests(input, target).finally(() => this.showProgress("")),
       files: (paths) => this.files.texts(paths),
       cluster: ({ context }) => this.readCluster({ ...options, context }, how),
       recorded: async ({ context, at }) =>
@@ -104,6 +108,11 @@ export class Run {
   async policy(paths: readonly string[]): Promise<PolicyTexts> {
     const files = await this.files.texts(paths);
     return { policy: files.map(({ text }) => text), file: files.map(({ name }) => name) };
+  }
+
+  private showBuilds({ done, total, running }: BuildProgress): void {
+    if (running.length > 0)
+      this.showProgress(`${done} of ${count(total, "build")} done. Waiting to ${joinWords(running, 1)}`);
   }
 
   private async readCluster(options: Partial<CommonOptions<string>>, how: LoadOptions): Promise<RemoteSnapshot> {

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import type { PipedTexts } from "@rolegraph/inputs";
+import type { PipedTexts, Repositories } from "@rolegraph/inputs";
 import { earnedVerdict, EXIT_STATUS, type GateVerdict, readerRoleYaml, worstVerdict } from "@rolegraph/questions";
 import { count, joinWords, UserError } from "@rolegraph/rbac";
 import {
@@ -19,9 +19,10 @@ import {
 import type { FleetPart } from "@rolegraph/runtime";
 import manifest from "../../../package.json" with { type: "json" };
 import type { CommandDefinition } from "./command.ts";
-import { fleetOf, isFleet, refuseUnfit } from "./fleet.ts";
+import { clustersOf, fleetOf, isFleet, isJoinable, refuseUnfit } from "./fleet.ts";
 import type { CommonOptions } from "./options.ts";
 import { Run } from "./run.ts";
+import { sourceOf } from "./source.ts";
 import { paintFor, Terminal } from "./terminal.ts";
 
 /** GitHub's limit for one run. */
@@ -60,13 +61,14 @@ async function overContexts(
   terminal: Terminal,
   options: Options,
   args: readonly string[],
+  repository?: { readonly clusters: readonly string[]; readonly repositories: Repositories },
 ): Promise<Finished> {
   const { FLEET_TIMEOUT_SECONDS, joinAnswers, overFleet } = await import("@rolegraph/runtime/fleet");
   refuseUnfit(options, definition.oneSource);
   const { concurrency, timeout = FLEET_TIMEOUT_SECONDS, output: format } = options;
-  const [members, piped] = [await fleetOf(options, definition.fleet), new Map() as PipedTexts];
+  const [members, piped] = [await fleetOf(options, definition.fleet, repository?.clusters), new Map() as PipedTexts];
   const work = async (context: string): Promise<Finished> => {
-    const run = new Run(terminal, { context, piped });
+    const run = new Run(terminal, { context, piped }, repository?.repositories);
     const own = await finish(definition, run, { ...options, timeout, ...members.get(context) }, args);
     const { json, lines } = own.output;
     const output = {
@@ -114,6 +116,29 @@ async function overContexts(
   };
 }
 
+async function overSource(
+  definition: CommandDefinition,
+  terminal: Terminal,
+  options: Options,
+  args: readonly string[],
+): Promise<Finished> {
+  const run = new Run(terminal);
+  if (definition.fleet === "own") return finish(definition, run, options, args);
+  const clusters = definition.fleet
+    ? []
+    : await clustersOf(run, options, () => definition.source?.(options) ?? sourceOf(options));
+  const repository = clusters.length > 0 ? { clusters, repositories: run.repositories } : undefined;
+  if (isFleet(options)) return overContexts(definition, terminal, options, args, repository);
+  if (clusters.length > 1 && options.context === undefined) {
+    if (isJoinable(options, definition.oneSource) && !definition.isOneDocument?.(options))
+      return overContexts(definition, terminal, options, args, repository);
+    run.note([
+      `This is about the clusters ${joinWords(clusters, 5)} together, as if they were one. --context picks one of them.`,
+    ]);
+  }
+  return finish(definition, run, options, args);
+}
+
 function uriOf(file: string): string | undefined {
   if (file === "stdin" || !existsSync(file) || /^\/(?:dev|proc)\//.test(file)) return undefined;
   const relative = path.relative(process.cwd(), file);
@@ -128,13 +153,7 @@ export async function runCommand(
   options: Options,
   args: readonly string[],
 ): Promise<number> {
-  const {
-    output,
-    verdict,
-    gapLines: warnings,
-  } = isFleet(options) && definition.fleet !== "own"
-    ? await overContexts(definition, terminal, options, args)
-    : await finish(definition, new Run(terminal), options, args);
+  const { output, verdict, gapLines: warnings } = await overSource(definition, terminal, options, args);
   const paint = paintFor(terminal.streams.stdout);
   await terminal.writeAll(textOf(output, options.output, { paint, version: manifest.version, uriOf }));
   terminal.warn(warnings);

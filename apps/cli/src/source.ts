@@ -7,13 +7,41 @@ export function isDefaultsAlone({ defaults, filename, demo, context, kubeconfig,
   return Boolean(defaults) && (filename ?? demo ?? context ?? kubeconfig ?? base ?? at) === undefined;
 }
 
-export function inputOf(
-  paths: readonly string[],
-  { render, kustomize, values, release, exclude, fetch }: SourceOptions,
-): PathInput {
-  if ((values ?? release) !== undefined && !render)
-    throw new UserError("--values and --release are for charts, which are built only on request.", "Add --render.");
-  return { paths, render, kustomize, values, release, exclude, fetch };
+export function inputOf(paths: readonly string[], options: SourceOptions): PathInput {
+  const { render, kustomize, values, set, release, enableHelm, loadRestrictor, exclude, fetch, context, base } =
+    options;
+  if ((values ?? set ?? release) !== undefined && !render)
+    throw new UserError(
+      "--values, --set and --release are for charts, which are built only on request.",
+      "Add --render.",
+    );
+  // Over a live cluster, the context is the kubeconfig's.
+  const mayLackContext = base === "cluster" || !options.filename;
+  return {
+    paths,
+    render,
+    kustomize,
+    values,
+    set,
+    release,
+    enableHelm,
+    loadRestrictor,
+    exclude,
+    fetch,
+    context,
+    mayLackContext,
+  };
+}
+
+/** The inputs that the source's manifests come from: one, or the two sides of a comparison. */
+export function sidesOf(source: Source): PathInput[] {
+  const own =
+    source.kind === "manifests"
+      ? source.input
+      : source.kind === "comparison" && "input" in source.other
+        ? source.other.input
+        : undefined;
+  return [...("base" in source ? sidesOf(source.base) : []), ...(own && "paths" in own ? [own] : [])];
 }
 
 /** What lies under the manifests of -f or, without any, is itself the source. */
@@ -35,11 +63,7 @@ export function baseOf(options: SourceOptions): Source {
     );
   if (isCluster && !defaults)
     return at === undefined ? { kind: "cluster", context } : { kind: "recorded", context, at };
-  if (context !== undefined)
-    throw new UserError(
-      "Both manifests and a context are given.",
-      "Add --base cluster to lay the manifests over that cluster, or drop one.",
-    );
+  if (context !== undefined && !filename) throw new UserError("Both a snapshot and a context are given.", "Drop one.");
   if (base !== undefined) return { kind: "snapshot", input: { paths: [base] } };
   return defaults === false ? { kind: "nothing" } : { kind: "defaults", version: defaults };
 }
@@ -71,7 +95,7 @@ export function sourceOf(options: SourceOptions): Source {
     );
   const base = stateSourceOf(options);
   if (!change && !deletions) return base;
-  const input = change && inputOf(change, options);
+  const input = change && { ...inputOf(change, options), mayLackContext: true };
   return {
     kind: "change",
     base,

@@ -2,7 +2,7 @@
 import { realpathSync } from "node:fs";
 import path from "node:path";
 import { UserError } from "@rolegraph/rbac";
-import type { Discovered } from "./discover.ts";
+import type { Discovered, FoundFile } from "./discover.ts";
 import type { Build, ExpandOptions, InputPath } from "./expanders/expander.ts";
 import { kustomize } from "./expanders/kustomize/kustomize.ts";
 import { EXPANDERS } from "./expanders/table.ts";
@@ -11,7 +11,7 @@ export interface Root {
   readonly folder: InputPath;
   readonly build: Build;
   /** The file that made the folder one to build, or the folder of `-k`. */
-  readonly claimed: InputPath;
+  readonly claimed: FoundFile;
   readonly isAskedFor?: boolean;
 }
 
@@ -23,11 +23,19 @@ export function buildsIn(found: Discovered, isAskedFor: boolean, options: Expand
       "Give the folder that does, or plain manifests with -f.",
     );
   }
-  const { folder: top, tree, files, gaps } = found;
+  const { folder: top, files, gaps } = found;
+  const checkout = found.checkout();
   if (isAskedFor)
     return gaps.length > 0
       ? []
-      : [{ folder: top, build: kustomize.open(top, tree, options), claimed: top, isAskedFor }];
+      : [
+          {
+            folder: top,
+            build: kustomize.open(top, checkout, options),
+            claimed: { ...top, real: top.path },
+            isAskedFor,
+          },
+        ];
   return files.flatMap((claimed) =>
     EXPANDERS.filter((each) => each.claims(path.basename(claimed.path))).map((expander) => {
       const folder = {
@@ -38,7 +46,7 @@ export function buildsIn(found: Discovered, isAskedFor: boolean, options: Expand
           .replace(/(?<=^|:)$/, "."),
         root: path.posix.dirname(claimed.root).replace(/^\.$/, ""),
       };
-      return { folder, build: expander.open(folder, tree, options), claimed };
+      return { folder, build: expander.open(folder, checkout, options), claimed };
     }),
   );
 }

@@ -1,7 +1,7 @@
 /** Finds rolegraph.yaml, from the folder that is read up to the repository's root. */
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
-import { CONFIG_FILE, type IgnoreRule, readConfig } from "@rolegraph/manifests";
+import { type Config, CONFIG_FILE, readConfig } from "@rolegraph/manifests";
 import { unique, UserError } from "@rolegraph/rbac";
 import { readText } from "./file-errors.ts";
 import { textsAtRevision } from "./git/revision.ts";
@@ -20,23 +20,31 @@ function textOf(file: string): string | undefined {
   return existsSync(file) ? readText(file) : undefined;
 }
 
-/** The rules of the nearest file of each path, each `path` as an absolute pattern. */
-export function ignoreRulesFor(paths: readonly string[], revision?: string): IgnoreRule[] {
+/** The rules of the nearest file of each path, each path as an absolute pattern. */
+export function configFor(paths: readonly string[], revision?: string): Config {
   const given = paths.filter((each) => each !== "-" && !each.startsWith("/dev/"));
   const candidates = given.map((each) => foldersAbove(each).map((folder) => path.join(folder, CONFIG_FILE)));
   const files = unique(candidates.flat());
   const texts = revision === undefined ? files.map(textOf) : textsAtRevision(revision, given[0] ?? ".", files);
   const textIn = (file: string): string | undefined => texts[files.indexOf(file)];
-  return unique(candidates.flatMap((own) => own.find((file) => textIn(file) !== undefined) ?? [])).flatMap((file) => {
-    const name = path.relative(process.cwd(), file);
-    try {
-      return readConfig({ name, text: textIn(file) ?? "" }).ignore.map((rule) =>
-        rule.target === "path" ? { ...rule, pattern: path.join(path.dirname(file), rule.pattern) } : rule,
-      );
-    } catch (error) {
-      // A change must be able to mend the file. Until then, the broken one closes nothing.
-      if (revision !== undefined && error instanceof UserError) return [];
-      throw error;
-    }
-  });
+  const configs = unique(candidates.flatMap((own) => own.find((file) => textIn(file) !== undefined) ?? [])).flatMap(
+    (file) => {
+      const name = path.relative(process.cwd(), file);
+      const absolute = (pattern: string): string => path.join(path.dirname(file), pattern.replaceAll("\\", "/"));
+      try {
+        const { contexts, ignore } = readConfig({ name, text: textIn(file) ?? "" });
+        return {
+          contexts: contexts.map((rule) => ({ ...rule, paths: rule.paths.map(absolute) })),
+          ignore: ignore.map((rule) =>
+            rule.target === "path" ? { ...rule, pattern: path.join(path.dirname(file), rule.pattern) } : rule,
+          ),
+        };
+      } catch (error) {
+        // A change must be able to mend the file. Until then, the broken one closes nothing.
+        if (revision !== undefined && error instanceof UserError) return [];
+        throw error;
+      }
+    },
+  );
+  return { contexts: configs.flatMap(({ contexts }) => contexts), ignore: configs.flatMap(({ ignore }) => ignore) };
 }

@@ -1,15 +1,18 @@
 /** Finds all that lies under the paths that the user named, and gives each thing the name by which the user knows it. */
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import path from "node:path";
-import { getOrCreate, UserError } from "@rolegraph/rbac";
+import { UserError } from "@rolegraph/rbac";
 import type { PathInput } from "@rolegraph/sources";
+import { exists as isThere, realPathIfAny, storedPathOf } from "./disk.ts";
 import type { Exclusion } from "./exclusions.ts";
-import type { InputPath } from "./expanders/expander.ts";
+import type { Checkout, InputPath } from "./expanders/expander.ts";
 import { unreadable } from "./file-errors.ts";
 import { isManifestName } from "./file-kinds.ts";
+import { headOf } from "./foreign/file-content.ts";
 import type { Revision } from "./git/revision.ts";
 import { repositoryAbove, WorkingTree } from "./git/working-tree.ts";
-import { isWithin, type PathGap, realPathIfAny, relativePath, type Tree, withheldAround } from "./tree.ts";
+import type { Toolbox } from "./toolbox.ts";
+import { isWithin, type PathGap, relativePath, withheldAround } from "./tree.ts";
 import { type Skip, walk, type WalkedFile } from "./walk.ts";
 
 export interface FoundFile extends InputPath {
@@ -18,14 +21,17 @@ export interface FoundFile extends InputPath {
 
 export interface DiscoveredFolder {
   readonly folder: InputPath;
-  readonly tree: Tree;
   readonly files: readonly FoundFile[];
   readonly skipped: readonly (FoundFile & Skip)[];
   readonly gaps: readonly (InputPath & PathGap)[];
 }
 
 /** What one of the user's paths holds. */
-export type Discovered = { readonly given: string } & (DiscoveredFolder | { readonly file: InputPath });
+export type Discovered = {
+  readonly given: string;
+  /** The repository around it. `start` is the real folder that it is, or is in. */
+  checkout(): Checkout & { readonly start: string };
+} & (DiscoveredFolder | { readonly file: InputPath });
 
 /** The innermost folder that holds all the paths, or the one path itself. */
 export function commonFolderOf([first = ".", ...others]: readonly string[]): string {
@@ -41,40 +47,57 @@ function realStart(file: string): string {
 
 export function discover(
   { paths, mayBeEmpty = false, kustomize }: PathInput,
-  exclusions: readonly Exclusion[] = [],
+  exclusions: readonly Exclusion[],
+  toolbox: Toolbox,
   revision?: Revision,
 ): Discovered[] {
   const common = commonFolderOf(paths);
-  const trees = new Map<string | undefined, Tree>();
+  const nameOf = (shown: string): string => (revision ? `${revision.ref}:${shown}` : shown);
+
+  /** `given` and `onDisk` are the same folder. */
+  const checkoutAt = (given: string, onDisk: string): ReturnType<Discovered["checkout"]> => {
+    const start = realStart(onDisk);
+    const [shownStart, rootStart] = [path.join(given, "."), relativePath(common, given)];
+    const joined = (folder: string, below: string): string =>
+      folder === "" || folder === "." ? below : `${folder.replace(/[/\\]$/, "")}/${below}`;
+    const locate = (file: string): InputPath => {
+      // Nearly every path is below the start, and a large repository has many.
+      if (path.sep === "/" && file.startsWith(`${start}/`)) {
+        const below = file.slice(start.length + 1);
+        return { path: file, name: nameOf(joined(shownStart, below)), root: joined(rootStart, below) };
+      }
+      const shown = path.join(given, path.relative(start, file));
+      return { path: file, name: nameOf(file === start ? given : shown), root: relativePath(common, shown) };
+    };
+    return { start, locate, tree: revision ?? toolbox.workingTree(repositoryAbove(start), mayBeEmpty) };
+  };
 
   const find = (given: string): Discovered | [] => {
     const onDisk = revision ? revision.pathOf(given) : given;
     if (onDisk === undefined)
       throw new UserError(`${given} is outside the repository.`, "With --since, give paths of one repository.");
-    const named = (file: string, below: string): InputPath => {
-      const shown = path.join(given, below);
-      const root = relativePath(common, shown);
-      return { path: file, name: revision ? `${revision.ref}:${shown}` : below === "" ? given : shown, root };
-    };
-    const exists = existsSync(onDisk);
-    if ((exists || !mayBeEmpty) && !statSync(onDisk).isDirectory()) return { given, file: named(onDisk, "") };
+    const exists = isThere(onDisk);
+    if ((exists || !mayBeEmpty) && !statSync(storedPathOf(onDisk)).isDirectory()) {
+      const file = { path: onDisk, name: nameOf(given), root: relativePath(common, given) };
+      return { given, file, checkout: () => checkoutAt(path.dirname(given), path.dirname(onDisk)) };
+    }
 
-    const start = realStart(onDisk);
-    const repository = repositoryAbove(start);
-    const tree = revision ?? getOrCreate(trees, repository, () => new WorkingTree(repository, mayBeEmpty));
-    const folder = named(start, "");
+    const own = checkoutAt(given, onDisk);
+    const { start, tree } = own;
+    const checkout = (): typeof own => own;
+    const folder = own.locate(start);
     const withName = <Entry extends { path: string }>(entry: Entry): Entry & InputPath => ({
       ...entry,
-      ...named(entry.path, path.relative(start, entry.path)),
+      ...own.locate(entry.path),
     });
     const above = withheldAround(tree, start)
       .filter((gap) => isWithin(gap.path, start))
       .map((gap) => ({ ...gap, ...folder }));
     if (!exists && above.length === 0) {
-      if (!revision || existsSync(given)) return [];
+      if (!revision || isThere(given)) return [];
       throw new UserError(`${given} does not exist, and did not at ${revision.ref}.`, "Check the path.");
     }
-    if (!exists || kustomize?.includes(given)) return { given, folder, tree, files: [], skipped: [], gaps: above };
+    if (!exists || kustomize?.includes(given)) return { given, checkout, folder, files: [], skipped: [], gaps: above };
 
     // What the user names is read, whatever would leave it out as a whole.
     const working = path.resolve(given);
@@ -88,8 +111,8 @@ export function discover(
     const { files, skipped, gaps } = walk(start, tree, skip);
     return {
       given,
+      checkout,
       folder,
-      tree,
       files: files.map(withName),
       skipped: skipped.map(withName),
       gaps: [...above, ...gaps.map(withName)],
@@ -99,7 +122,11 @@ export function discover(
   return paths.flatMap((given) => {
     try {
       return given === "-"
-        ? { given, file: { path: given, name: given, root: path.relative(common, given) } }
+        ? {
+            given,
+            file: { path: given, name: given, root: path.relative(common, given) },
+            checkout: () => checkoutAt(".", "."),
+          }
         : find(given);
     } catch (error) {
       throw unreadable(given, error);
@@ -128,4 +155,14 @@ export function filesAt(paths: readonly string[]): string[] {
       throw unreadable(given, error);
     }
   });
+}
+
+/** Whether a snapshot is among the files under the paths. Each begins by saying what it is. */
+export function holdsSnapshots(paths: readonly string[]): boolean {
+  try {
+    return filesAt(paths).some((file) => file === "-" || headOf(file, 512).includes("rolegraph-snapshot"));
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
 }

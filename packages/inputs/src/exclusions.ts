@@ -14,7 +14,7 @@ export interface Exclusion {
 }
 
 /** The folder's own name is no pattern, whatever characters it has. */
-function matcherIn(folder: string, pattern: string, isAnywhere = false): (file: string) => boolean {
+export function matcherIn(folder: string, pattern: string, isAnywhere = false): (file: string) => boolean {
   const glob = relativePath(folder, path.resolve(folder, pattern)) || "**";
   const matches = picomatch(glob, { dot: true, nonegate: true });
   return (file) => {

@@ -1,5 +1,5 @@
 /** What a file's name tells about it. */
-const MANIFEST = /\.(?:ya?ml|jsonl?|ndjson)$|(?:^|[/\\])Kustomization$/i;
+const MANIFEST = /\.(?:ya?ml|jsonl?|ndjson|tfstate)$|(?:^|[/\\])Kustomization$/i;
 const TERRAFORM_JSON = /\.(?:tf|tofu|tfvars)\.json$/i;
 const INERT =
   /\.(?:md|rst|adoc|png|jpe?g|gif|svg|ico|webp|pdf|woff2?|ttf|css|html|mp4)$|(?:^|[/\\])(?:LICEN[CS]E|README|NOTICE|OWNERS|CODEOWNERS|\.git\w+)$/i;
@@ -17,3 +17,8 @@ export function isInertName(file: string): boolean {
 export function isProgramName(file: string): boolean {
   return /\.(?:tf|tofu|tfvars|hcl|jsonnet|libsonnet|cue|tgz|zip)$/i.test(file) || TERRAFORM_JSON.test(file);
 }
+
+/** Folders of parts that others build on. */
+export const SHARED_FOLDER = /^_?(?:bases?|common|shared|components?|upstream)$/;
+/** Folders of what is only tried out. */
+export const TRIAL_FOLDER = /^(?:tests?|testdata|e2e|examples?|samples?|ci|hack)$/;

@@ -2,11 +2,9 @@ import { createReadStream, readFileSync, statSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { decodeText, formatMebibytes, LIMITS, type ManifestFile } from "@rolegraph/manifests";
 import { getOrCreate, UserError } from "@rolegraph/rbac";
-import type { FoundInputs, PathInput, RenderTarget } from "@rolegraph/sources";
-import { collectInputs } from "./collect.ts";
+import { storedPathOf } from "./disk.ts";
 import type { InputPath } from "./expanders/expander.ts";
 import { unreadable } from "./file-errors.ts";
-import { Revision } from "./git/revision.ts";
 
 /** The text of each pipe, for readers that share them: a pipe gives its text only once. */
 export type PipedTexts = Map<string, Promise<ManifestFile>>;
@@ -35,21 +33,8 @@ export class LocalFiles {
     return files;
   }
 
-  async manifests(input: PathInput, target: RenderTarget): Promise<FoundInputs> {
-    const { paths, values = [], revision: ref } = input;
-    const revision = ref === undefined ? undefined : new Revision(ref, [...paths, ...values]);
-    try {
-      return await collectInputs(input, target, revision, {
-        text: (file) => this.text(file),
-        take: (bytes, file) => this.take(bytes, file),
-      });
-    } finally {
-      revision?.remove();
-    }
-  }
-
-  private text({ path: file, name }: InputPath): Promise<ManifestFile> {
-    const read = (): Promise<ManifestFile> => this.readOnce(file, file === "-" ? "stdin" : name);
+  text({ path: file, name }: InputPath): Promise<ManifestFile> {
+    const read = (): Promise<ManifestFile> => this.readOnce(storedPathOf(file), file === "-" ? "stdin" : name);
     return this.piped && (file === "-" || file.startsWith("/dev/")) ? getOrCreate(this.piped, file, read) : read();
   }
 
@@ -71,7 +56,7 @@ export class LocalFiles {
     }
   }
 
-  private take(bytes: number, file: string): void {
+  take(bytes: number, file: string): void {
     if ((this.bytes += bytes) <= LIMITS.fileBytes) return;
     throw new UserError(
       `With ${file}, the input exceeds the limit of ${formatMebibytes(LIMITS.fileBytes)}.`,

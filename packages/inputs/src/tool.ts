@@ -1,5 +1,5 @@
 /** Runs the user's own programs. Arguments go as an array, so no shell ever reads a path or a revision. */
-import { spawnSync } from "node:child_process";
+import { execFile, type ExecFileException, spawnSync } from "node:child_process";
 import { decodeText, formatMebibytes, LIMITS } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 
@@ -9,7 +9,9 @@ const MESSAGE_CHARS = 2000;
 /** A program ran, and could not do its work. */
 export class ToolFailure extends UserError {}
 
-interface Invocation {
+export class MissingTool extends UserError {}
+
+export interface Invocation {
   /** Completes "helm could not …". */
   readonly purpose: string;
   readonly hint: string;
@@ -18,34 +20,53 @@ interface Invocation {
   readonly input?: string;
 }
 
-/** The program's output, or undefined if it is not installed. Any other failure throws, with the program's own message. */
-export function runIfInstalled(
-  program: string,
-  args: readonly string[],
-  { purpose, hint, ...options }: Invocation,
-): string | undefined {
-  const limits = { timeout: TIMEOUT_MINUTES * 60_000, maxBuffer: LIMITS.fileBytes };
-  const { error, status, signal, stdout, stderr } = spawnSync(program, args, { ...options, ...limits });
-  const failure: NodeJS.ErrnoException | undefined = error;
-  const code = failure?.code;
-  if (code === "ENOENT") return undefined;
-  if (!error && status === 0) return decodeText(stdout);
-  const beyond = {
-    ETIMEDOUT: `it took longer than the limit of ${TIMEOUT_MINUTES} minutes`,
-    ENOBUFS: `it wrote more than the limit of ${formatMebibytes(LIMITS.fileBytes)}`,
-  };
-  const cause = error
-    ? (new Map(Object.entries(beyond)).get(code ?? "") ?? error.message)
-    : decodeText(stderr).replace(/\s+/g, " ").trim().slice(0, MESSAGE_CHARS) ||
-      `it ended with ${signal ?? `status ${String(status)}`}`;
+interface Ended {
+  readonly error?: NodeJS.ErrnoException | ExecFileException | null;
+  readonly stdout: Buffer;
+  readonly stderr: Buffer;
+  /** Set if the program failed. */
+  readonly ending?: string;
+}
+
+const BOUNDS = { timeout: TIMEOUT_MINUTES * 60_000, maxBuffer: LIMITS.fileBytes };
+
+function outputOf(program: string, { purpose, hint }: Invocation, { error, stdout, stderr, ending }: Ended): string {
+  if (!error && ending === undefined) return decodeText(stdout);
+  const code = error?.code;
+  if (code === "ENOENT")
+    throw new MissingTool(`${program} is needed to ${purpose}, and it is not on the PATH.`, `Install ${program}.`);
+  const isTooLong = code === "ETIMEDOUT" || (error && "killed" in error && error.killed === true && code === null);
+  const cause = isTooLong
+    ? `it took longer than the limit of ${TIMEOUT_MINUTES} minutes`
+    : code === "ENOBUFS" || code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER"
+      ? `it wrote more than the limit of ${formatMebibytes(LIMITS.fileBytes)}`
+      : typeof code === "string"
+        ? (error?.message ?? code)
+        : decodeText(stderr).replace(/\s+/g, " ").trim().slice(0, MESSAGE_CHARS) ||
+          `it ended with ${ending ?? "an error"}`;
   throw new ToolFailure(`${program} could not ${purpose}: ${cause}`, hint);
 }
 
+/** The program's output. A failure throws, with the program's own message. */
 export function run(program: string, args: readonly string[], invocation: Invocation): string {
-  const output = runIfInstalled(program, args, invocation);
-  if (output !== undefined) return output;
-  throw new UserError(
-    `${program} is needed to ${invocation.purpose}, and it is not on the PATH.`,
-    `Install ${program}.`,
-  );
+  const { cwd, env, input } = invocation;
+  const { status, signal, ...ended } = spawnSync(program, args, { cwd, env, input, ...BOUNDS });
+  const ending = status === 0 ? undefined : (signal ?? `status ${String(status)}`);
+  return outputOf(program, invocation, { ...ended, ending });
+}
+
+/** The same, while other work goes on. */
+export async function start(
+  program: string,
+  args: readonly string[],
+  invocation: Omit<Invocation, "input">,
+): Promise<string> {
+  const { cwd, env } = invocation;
+  const ended = await new Promise<Ended>((resolve) => {
+    const child = execFile(program, args, { cwd, env, encoding: "buffer", ...BOUNDS }, (error, stdout, stderr) =>
+      resolve({ error, stdout, stderr, ending: error ? (error.signal ?? `status ${String(error.code)}`) : undefined }),
+    );
+    child.stdin?.end();
+  });
+  return outputOf(program, invocation, ended);
 }

@@ -1,8 +1,9 @@
 /** The files of one side of an answer: the working tree, or a revision. All paths here are absolute and real. */
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { decodeText, type FoundGap, formatMebibytes, LIMITS } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
+import { storedPathOf } from "./disk.ts";
 
 /** A gap that is all of one file or folder. */
 export interface PathGap extends Omit<FoundGap, "root" | "source"> {
@@ -25,6 +26,11 @@ export interface Tree {
   workingPathOf?(file: string): string;
 }
 
+/** A folder without git, such as one that was fetched, that no path may leave. */
+export function closedTree(root: string, isCompared = true): Tree {
+  return { root, isCompared, withheld: [], isIgnored: () => false, tracksFilesIn: () => true };
+}
+
 export function isWithin(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
 }
@@ -34,21 +40,14 @@ export function relativePath(folder: string, file: string): string {
   return path.relative(folder, file).replaceAll(path.sep, "/");
 }
 
-export function realPathIfAny(file: string): string | undefined {
-  try {
-    return realpathSync.native(file);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The gaps at, above or below a path. */
 export function withheldAround({ withheld }: Tree, file: string): PathGap[] {
   return withheld.filter((each) => isWithin(each.path, file) || isWithin(file, each.path));
 }
 
 export function bytesIn(file: string): Buffer {
-  if (statSync(file).size <= LIMITS.fileBytes) return readFileSync(file);
+  const stored = storedPathOf(file);
+  if (statSync(stored).size <= LIMITS.fileBytes) return readFileSync(stored);
   throw new UserError(
     `${file} exceeds the limit of ${formatMebibytes(LIMITS.fileBytes)}.`,
     "Leave it out with --exclude.",

@@ -1,12 +1,23 @@
 /** A manifest beside or below a build that does not use it. Another job may apply it, or take it as a patch. */
-import { dropsInput, type FoundGap, type ManifestFile, mentionsAccess, readManifests } from "@rolegraph/manifests";
+import {
+  dropsInput,
+  type FoundGap,
+  type ManifestFile,
+  mentionsAccess,
+  type ParsedTexts,
+  readManifests,
+} from "@rolegraph/manifests";
 
 const VALUES_FILE = /(?:^|[/\\:._-])values[^/\\]*$/;
 const OBJECT = /^["']?kind["']?\s*:/m;
 
 /** Undefined if the file can be read as any other. */
-export function judgeUnbuilt(file: ManifestFile, root: string): { gap: FoundGap } | { reason: string } | undefined {
-  if (!readManifests([file]).objects.problems.some(dropsInput)) return undefined;
+export function judgeUnbuilt(
+  file: ManifestFile,
+  root: string,
+  parsed: ParsedTexts,
+): { gap: FoundGap } | { reason: string } | undefined {
+  if (!readManifests([file], undefined, { parsed }).objects.problems.some(dropsInput)) return undefined;
   const { name, text } = file;
   if (VALUES_FILE.test(name) && !OBJECT.test(text)) return { reason: "it holds values for a chart" };
   // Text that is encrypted, or that a template fills in, could be anything.

@@ -1,7 +1,8 @@
 /** Lists all that lies below a folder. Nothing is passed over in silence: each entry is a file, is skipped for a reason, or is a gap. */
-import { type Dirent, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
+import { readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import path from "node:path";
 import { compareText, count, groupBy, UserError } from "@rolegraph/rbac";
+import { entriesIn, type FolderEntry } from "./disk.ts";
 import { causeOf, codeOf } from "./file-errors.ts";
 import { isInertName } from "./file-kinds.ts";
 import { isWithin, type PathGap, type Tree, withheldAround } from "./tree.ts";
@@ -59,7 +60,7 @@ export function walk(start: string, tree: Tree, skip: (entry: WalkedFile) => Ski
     return why !== undefined;
   };
 
-  const visit = (entry: WalkedFile, type: Dirent | Stats, above: readonly string[]): void => {
+  const visit = (entry: WalkedFile, type: FolderEntry | Stats, above: readonly string[]): void => {
     if (entry.path !== entry.real && ++linked > MAX_LINKED_ENTRIES)
       throw new UserError(
         `Links lead to more than the limit of ${count(MAX_LINKED_ENTRIES, "file")}.`,
@@ -91,8 +92,10 @@ export function walk(start: string, tree: Tree, skip: (entry: WalkedFile) => Ski
       const entry = entryOf(path.basename(gap.path));
       if (!isSkipped(entry)) walked.gaps.push({ ...gap, path: entry.path });
     }
-    for (const each of readdirSync(folder.real, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name)))
-      if (each.name !== ".git" && !isSkipped(entryOf(each.name))) visit(entryOf(each.name), each, above);
+    for (const each of entriesIn(folder.real).sort((a, b) => compareText(a.name, b.name))) {
+      const entry = entryOf(each.name);
+      if (each.name !== ".git" && !isSkipped(entry)) visit(entry, each, above);
+    }
   };
 
   list({ path: start, real: start }, [start]);

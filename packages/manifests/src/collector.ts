@@ -4,7 +4,15 @@ import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.
 import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/misplaced-rbac.ts";
 import type { ObjectGaps } from "./collect/object-gaps.ts";
 import { needsParameters, refused, removedVersion, unknownField } from "./collect/object-problems.ts";
-import { type Json, type ObjectType, refOfRaw, typeOf, type ValueLocation, within } from "./collect/value-location.ts";
+import {
+  type Json,
+  type ObjectType,
+  refOfRaw,
+  textOf,
+  typeOf,
+  type ValueLocation,
+  within,
+} from "./collect/value-location.ts";
 import { LIMITS, nestsTooDeeply } from "./limits.ts";
 import { isAwsAuth, readAwsAuth } from "./objects/aws-auth.ts";
 import { Fields, InvalidField } from "./objects/fields.ts";
@@ -13,7 +21,8 @@ import type { ObjectReader, ReadContext } from "./objects/object-reader.ts";
 import { instantiate } from "./objects/openshift-template.ts";
 import { ReadLocation } from "./objects/private-metadata.ts";
 import type { SnapshotPart } from "./objects/snapshot-part.ts";
-import { isRecord, textAt } from "./text/document.ts";
+import { isTerraformOutput, type PlanSide, readTerraformOutput, TERRAFORM_PLAN } from "./terraform/plan.ts";
+import { isRecord, placeAtLines, textAt } from "./text/document.ts";
 import { NotInPieces } from "./text/json-list.ts";
 
 const RBAC_VERSIONS = ["v1", "v1beta1", "v1alpha1"];
@@ -29,6 +38,7 @@ export class Collector {
     private readonly inventory: Inventory,
     private readonly objectGaps: ObjectGaps,
     private readonly givenNamespace: string | undefined,
+    private readonly planSide: PlanSide = "after",
   ) {}
 
   add(value: unknown, site: ValueLocation): void {
@@ -40,9 +50,9 @@ export class Collector {
   }
 
   private addItems(items: readonly unknown[], list: ValueLocation): void {
-    const { file, place, implied, template } = list;
+    const { file, place, via, implied, template } = list;
     items.forEach((item, index) => {
-      const site = { file, place: place.child(index), implied, template };
+      const site = { file, place: place.child(index), via, implied, template };
       const before = this.inventory.problems.length;
       const isRead = isRecord(item) && this.read(item, site);
       // Readers follow fixed paths, so depth does no harm in a valid object. The List and its items are two of the levels.
@@ -127,9 +137,10 @@ export class Collector {
   }
 
   /** All objects of a file of one line share one place. */
-  private sourceOf({ file, place: { line } }: ValueLocation): SourceLocation {
-    if (this.lastSource?.line !== line || this.lastSource.file !== file) this.lastSource = new ReadLocation(file, line);
-    return this.lastSource;
+  private sourceOf({ file, place: { line }, via }: ValueLocation): SourceLocation {
+    const last = this.lastSource;
+    if (last?.line === line && last.file === file && last.via === via) return last;
+    return (this.lastSource = new ReadLocation(file, line, via));
   }
 
   private addTemplate(template: Json, site: ValueLocation): void {
@@ -139,9 +150,23 @@ export class Collector {
       this.add(object, {
         file: site.file,
         place,
+        via: site.via,
         template: { name: `Template ${name}`, unset },
       });
     });
+  }
+
+  private addTerraform(output: Json, site: ValueLocation): void {
+    const { isPlan, resources } = readTerraformOutput(output, this.planSide);
+    this.relevant++;
+    this.inventory.count("ignored", isPlan ? TERRAFORM_PLAN : "Terraform state");
+    for (const { address, path, objects, gap, deleted } of resources) {
+      const own = { file: site.file, place: site.place.at(...path), via: { name: address } };
+      // No part of an object has a place of its own.
+      for (const object of objects) this.add(object, { ...own, place: placeAtLines(() => ({ line: own.place.line })) });
+      if (gap) this.objectGaps.addFound(gap, own);
+      for (const object of deleted) this.inventory.deletions.push(this.refOf(object, textOf(object.kind)));
+    }
   }
 
   private addOther(object: Json, site: ValueLocation): void {
@@ -151,6 +176,7 @@ export class Collector {
       const implied = { apiVersion, kind: kind.slice(0, -"List".length) };
       return this.addItems((object.items ?? []) as unknown[], { ...within(site, ["items"]), implied });
     }
+    if (kind === "" && isTerraformOutput(object)) return this.addTerraform(object, site);
     if (kind === "Template" && (group === "template.openshift.io" || apiVersion === "v1") && !site.template) {
       this.relevant++;
       try {

@@ -27,7 +27,15 @@ export interface IgnoreRule {
   readonly source: SourceLocation;
 }
 
+/** One cluster, and the paths that are deployed to it. */
+export interface ContextRule {
+  readonly name: string;
+  readonly paths: readonly string[];
+  readonly source: SourceLocation;
+}
+
 export interface Config {
+  readonly contexts: readonly ContextRule[];
   readonly ignore: readonly IgnoreRule[];
 }
 
@@ -42,13 +50,20 @@ function buildSchemas() {
     ...(targets as Record<IgnoreRule["target"], z.ZodMiniOptional<z.ZodMiniString>>),
     reason: text("Why it cannot grant access that matters."),
   });
+  const context = z.strictObject({
+    name: text("The name by which --context picks the cluster."),
+    paths: z.array(text("A file or folder, relative to this file. * and ** are wildcards.")).check(z.minLength(1)),
+  });
   const file = z.strictObject({
     $schema: z.optional(z.string()),
     format: z.literal(FORMAT),
     version: z.literal(VERSION),
+    contexts: z.optional(
+      z.nullable(z.array(context).check(z.describe("The clusters, where the layout does not tell."))),
+    ),
     ignore: z.optional(z.nullable(z.array(entry).check(z.describe("The gaps to close. Reports count them.")))),
   });
-  return { entry, file };
+  return { entry, context, file };
 }
 
 export function configJsonSchema(): object {
@@ -72,9 +87,11 @@ function describeIssue(issue: z.core.$ZodIssue, known: readonly string[]): [Fiel
       `There is no key "${key}" here. ${meant ? `Did you mean ${meant}?` : `Choose from: ${known.join(", ")}.`}`,
     ];
   }
-  if (typeof field === "number")
-    return [path, 'Each entry is a map, such as { path: "testdata/**", reason: Never deployed }.'];
-  if (field === "ignore") return [path, "ignore must be a list, each entry after a dash."];
+  if (path.includes("paths")) return [path, "paths must be a list of files and folders, such as [clusters/prod]."];
+  const example =
+    path[0] === "contexts" ? "name: prod, paths: [clusters/prod]" : 'path: "testdata/**", reason: Never deployed';
+  if (typeof field === "number") return [path, `Each entry is a map, such as { ${example} }.`];
+  if (path.length === 1) return [path, `${String(field)} must be a list, each entry after a dash.`];
   return [
     path,
     issue.input === undefined ? `${String(field)} is missing.` : `${String(field)} must be text that is not blank.`,
@@ -95,7 +112,7 @@ export function readConfig({ name: file, text }: { name: string; text: string })
     problems: [problem],
   } = readSettings(text);
   if (problem) throw refuse(problem.line, problem.message);
-  if (!document) return { ignore: [] };
+  if (!document) return { contexts: [], ignore: [] };
   const { value, place } = document;
   const version = Number(dig(value, "version"));
   if (dig(value, "format") === FORMAT && version > VERSION)
@@ -107,9 +124,11 @@ export function readConfig({ name: file, text }: { name: string; text: string })
   // A misspelt key is one mistake, not also a missing key.
   const issue = error?.issues.find(({ code }) => code === "unrecognized_keys") ?? error?.issues[0];
   if (issue) {
+    const { shape } =
+      issue.path.length === 0 ? schemas.file : issue.path[0] === "contexts" ? schemas.context : schemas.entry;
     const [path, message] = describeIssue(
       issue,
-      Object.keys((issue.path.length === 0 ? schemas.file : schemas.entry).shape).filter((key) => key !== "$schema"),
+      Object.keys(shape).filter((key) => key !== "$schema"),
     );
     throw refuse(place.at(...path).line, message);
   }
@@ -123,5 +142,11 @@ export function readConfig({ name: file, text }: { name: string; text: string })
       );
     return { target, pattern: entry[target]?.trim() ?? "", reason: entry.reason.trim(), source: { file, line } };
   });
-  return { ignore };
+  const contexts = (data?.contexts ?? []).map(({ name, paths }, index, all): ContextRule => {
+    const { line } = place.at("contexts", index);
+    if (all.findIndex((each) => each.name.trim() === name.trim()) < index)
+      throw refuse(line, `An earlier context is named ${name} too. Give one entry all its paths.`);
+    return { name: name.trim(), paths: paths.map((each) => each.trim()), source: { file, line } };
+  });
+  return { contexts, ignore };
 }

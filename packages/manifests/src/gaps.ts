@@ -44,14 +44,17 @@ const SPELLINGS: readonly (readonly [RegExp, string])[] = [
   [/testing/g, "test"],
 ];
 
+/** One spelling for `staging` and `stg`, and the like. */
+export function usualSpelling(name: string): string {
+  return SPELLINGS.reduce((text, [others, usual]) => text.replace(others, usual), name);
+}
+
 /** The parts of a path that name environments, each in one spelling. */
 export function environmentsOf(root: string): string[] {
   return root
     .split("/")
     .filter((_, index, parts) => namesEnvironment(parts, index))
-    .map((part) =>
-      SPELLINGS.reduce((text, [others, usual]) => text.replace(others, usual), part.replace(/\.ya?ml$/, "")),
-    );
+    .map((part) => usualSpelling(part.replace(/\.ya?ml$/, "")));
 }
 
 /** Cryptographic, since whoever finds two texts with one digest gets a change past the gate. */

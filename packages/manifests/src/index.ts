@@ -3,7 +3,7 @@ export type { Edit, Fix } from "./edit/fix.ts";
 export { formatMebibytes, LIMITS, nestsTooDeeply } from "./limits.ts";
 export { GIVEN_LIST, MEMBERS_PROBLEM } from "./members/problem.ts";
 export { modelSchemas } from "./model-schemas.ts";
-export { readLiveObject } from "./objects/kinds.ts";
+export { isReadKind, readLiveObject } from "./objects/kinds.ts";
 export { AGGREGATION_CONTROLLER } from "./objects/metadata.ts";
 export { dnsLabel, dnsSubdomain } from "./objects/names.ts";
 export { snapshotOf, type SnapshotPart } from "./objects/snapshot-part.ts";
@@ -17,18 +17,33 @@ export {
   writeSnapshotFile,
 } from "./snapshot-file.ts";
 export { decodeText, normalize, streamDecoder } from "./text/decode.ts";
-export { dig, type FieldPath, isRecord, lineFinder, textAt } from "./text/document.ts";
+export {
+  dig,
+  type Document,
+  type FieldPath,
+  isRecord,
+  lineFinder,
+  type ObjectLines,
+  type Place,
+  placeAtLines,
+  textAt,
+} from "./text/document.ts";
 export { readSettings } from "./text/settings.ts";
 export { manifestOf, objectsToYaml, toYaml } from "./write.ts";
 export { readSubjectAccessReview, REVIEW_SHAPE } from "./subject-access-review.ts";
 export { INPUT_STATES, type KindCount, type ManifestFile, type Manifests, type Surroundings } from "./manifests.ts";
-export { CONFIG_FILE, type IgnoreRule, readConfig } from "./config.ts";
+export { type Config, CONFIG_FILE, type ContextRule, type IgnoreRule, readConfig } from "./config.ts";
 export { contentOf, type Definition, refOfPart, settle } from "./collect/definitions.ts";
-export { digestOf, environmentsOf, type FoundGap, namesEnvironment } from "./gaps.ts";
+export { digestOf, environmentsOf, type FoundGap, namesEnvironment, usualSpelling } from "./gaps.ts";
 export { asOneApply } from "./collect/assemble.ts";
 export { configJsonSchema } from "./config.ts";
 export { commandsOf, holdsGrantingManifest, runsGrantingCommand } from "./collect/grant-signs.ts";
-export { hasGrantingResource } from "./collect/tool-files.ts";
+export { listOf, withoutScheduling } from "./collect/granting-kinds.ts";
+export { comparable, filesNamedIn } from "./collect/referred-content.ts";
+export { type Json, textOf } from "./collect/value-location.ts";
+export { type PlanSide, TERRAFORM_PLAN } from "./terraform/plan.ts";
+export { isKnown, objectOfResource, PLAN_HINT, typedKindOf, UNKNOWN_VALUE } from "./terraform/objects.ts";
+export { ParsedTexts } from "./text/parsed-texts.ts";
 export { privateMetadataOf } from "./objects/private-metadata.ts";
 export { canonicalJson, canonicalYaml, valuesIn } from "./text/canonical.ts";
 export { GRANT_TEXT, mentionsAccess, withoutInertValues, withoutKeys } from "./collect/inert-values.ts";

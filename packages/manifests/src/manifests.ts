@@ -1,9 +1,12 @@
 /** What goes into reading manifests, and what comes out. */
-import type { Labels, ObjectRef, Snapshot } from "@rolegraph/rbac";
+import type { Deployer, Labels, ObjectRef, Problem, Snapshot } from "@rolegraph/rbac";
 import type { Definition } from "./collect/definitions.ts";
 import type { IgnoreRule } from "./config.ts";
 import type { FoundGap } from "./gaps.ts";
 import type { SnapshotFile } from "./snapshot-file.ts";
+import type { PlanSide } from "./terraform/plan.ts";
+import type { Document } from "./text/document.ts";
+import type { ParsedTexts } from "./text/parsed-texts.ts";
 
 export interface ManifestFile {
   readonly name: string;
@@ -12,6 +15,15 @@ export interface ManifestFile {
   readonly lines?: readonly number[];
   /** The file, or the folder that was built, as a path below what the user named. By default, `name`. */
   readonly root?: string;
+  /** Objects that are parsed already, with their places in the file `name`. They stand for the text. */
+  readonly objects?: readonly Document[];
+  readonly via?: Deployer;
+  /** Its variables have been substituted, so what looks like one is text. */
+  readonly isSubstituted?: boolean;
+  /** Nothing is known to deploy it, as a chart with the values of its tests. A change is also judged without such files. */
+  readonly isSpare?: boolean;
+  /** The clusters that get it, where those of a repository are read together. A change is also judged in each alone. */
+  readonly contexts?: readonly string[];
 }
 
 export const INPUT_STATES = ["read", "unread", "ignored"] as const;
@@ -34,6 +46,10 @@ export interface Surroundings {
   readonly ignore?: readonly IgnoreRule[];
   /** The folder that the files' `root` is below, as the user calls it. */
   readonly folder?: string;
+  readonly problems?: readonly Problem[];
+  readonly parsed?: ParsedTexts;
+  /** Which side of a Terraform plan is read. By default, the one after it. */
+  readonly planSide?: PlanSide;
 }
 
 export interface KindCount {
@@ -55,5 +71,7 @@ export interface Manifests {
   readonly inputs: readonly InputEntry[];
   /** Every definition that was read, also those that a later one replaces. */
   readonly definitions: readonly Definition[];
+  /** What the Terraform plans among the files destroy. */
+  readonly deletions: readonly ObjectRef[];
   readonly folder?: string;
 }

@@ -32,7 +32,11 @@ export function modelSchemas(): Schemas<Model> {
   const [object, optional, array] = [z.object, z.optional, z.array];
   const [text, number] = [z.string(), z.number()];
   const [maybeText, flag, list] = [optional(text), optional(z.boolean()), optional(array(text))];
-  const [named, location] = [{ name: text, namespace: maybeText }, object({ file: text, line: number })];
+  const [named, place] = [
+    { name: text, namespace: maybeText },
+    { file: text, line: number },
+  ];
+  const location = object({ ...place, via: optional(object({ name: text, source: optional(object(place)) })) });
   const field = optional(object({ path: array(z.union([text, number])), meant: maybeText, unquoted: flag }));
   const [ref, severity, source] = [object({ kind: text, ...named }), z.enum(SEVERITIES), optional(location)];
   const gap = object({

@@ -7,7 +7,8 @@ import type { FoundGap } from "./gaps.ts";
 import { LIMITS, nestsTooDeeply } from "./limits.ts";
 import type { KindCount, ManifestFile, Manifests, Surroundings } from "./manifests.ts";
 import { isSnapshotFile, parseSnapshotFile, SnapshotError, type SnapshotFile } from "./snapshot-file.ts";
-import type { TextProblem } from "./text/document.ts";
+import { canonicalJson } from "./text/canonical.ts";
+import type { Document, TextProblem } from "./text/document.ts";
 import { documentsOf } from "./text/documents.ts";
 import { NotInPieces } from "./text/json-list.ts";
 
@@ -51,19 +52,26 @@ function readAll(
 ): Manifests {
   const inventory = new Inventory();
   const objectGaps = new ObjectGaps(defaultNamespace ?? "default");
-  const collector = new Collector(inventory, objectGaps, defaultNamespace);
+  const collector = new Collector(inventory, objectGaps, defaultNamespace, around.planSide);
   // Shared, since many small documents that each stay under the limit would otherwise add up to hours of work.
   let aliasAllowance: number = LIMITS.aliasedValues;
   let base: SnapshotFile | undefined;
 
-  const readFile = ({ name: file, text, lines }: ManifestFile): void => {
-    const lineAt = (line: number): number => (lines ? (lines[line - 1] ?? 1) : line);
+  const documentsIn = (text: string, report: (problem: TextProblem) => void): Iterable<Document> => {
+    if (!around.parsed?.isKept(text)) return documentsOf(text, report, inPieces);
+    const { documents, problems } = around.parsed.of(text);
+    problems.forEach(report);
+    return documents;
+  };
+
+  const readFile = ({ name: file, text, lines, objects, via }: ManifestFile): void => {
+    const lineAt = (line: number): number => (lines && !objects ? (lines[line - 1] ?? 1) : line);
     const report = ({ line, ...remark }: TextProblem): void =>
       void inventory.problems.push({ ...remark, source: { file, line: lineAt(line) } });
     aliasAllowance += text.length;
     const firstPart = inventory.definitions.length;
     if (text.includes("\0")) return report({ ...UNREADABLE, line: 1 });
-    for (const { value, place, remarks, aliased = 0, isPiece } of documentsOf(text, report, inPieces)) {
+    for (const { value, place, remarks, aliased = 0, isPiece } of objects ?? documentsIn(text, report)) {
       if (aliased > aliasAllowance) {
         const message = "This document was left out: with those before it, its aliases expand beyond the limit.";
         report({ code: "limit", severity: "error", message, line: place.line });
@@ -94,7 +102,7 @@ function readAll(
         continue;
       }
       const before = collector.relevant;
-      collector.add(value, { file, isPiece, place: lines ? place.renumbered(lineAt) : place });
+      collector.add(value, { file, via, isPiece, place: lines && !objects ? place.renumbered(lineAt) : place });
       const matters = collector.relevant > before;
       for (const remark of remarks) if (matters || remark.severity === "error") report(remark);
     }
@@ -108,16 +116,17 @@ function readAll(
 
   const withoutObjects = new Set(files.map(({ name }) => name));
   for (const file of files) {
-    const { name, text, root = name } = file;
+    const { name, text, root = name, via, isSpare, contexts } = file;
     const [problemCount, objectCount, earlierBase] = [inventory.problems.length, inventory.objectCount, base];
-    inventory.origin = { root, isBuild: file.lines !== undefined };
+    inventory.origin = { root, isBuild: file.lines !== undefined, deployer: via?.name, isSpare, contexts };
     objectGaps.startFile(file);
     readFile(file);
     const problems = inventory.problems.slice(problemCount);
     if (inventory.objectCount > objectCount || base !== earlierBase || problems.some(dropsInput))
       withoutObjects.delete(name);
     const hiding = problems.filter(hidesInput);
-    if (hiding.length > 0) inventory.gaps.push(gapOfProblems(hiding, root, text));
+    if (hiding.length > 0)
+      inventory.gaps.push(gapOfProblems(hiding, root, text || canonicalJson(file.objects?.map(({ value }) => value))));
   }
   const valueFiles = files.filter(({ name }) => withoutObjects.has(name));
   for (const gap of objectGaps.gaps(inventory.definitions, valueFiles)) inventory.gaps.push(gap);
@@ -125,6 +134,7 @@ function readAll(
     ...assemble(inventory, around, files, withoutObjects),
     annotations: inventory.annotations,
     definitions: inventory.definitions,
+    deletions: inventory.deletions,
     folder: around.folder,
     base,
     read: counts(inventory.read),

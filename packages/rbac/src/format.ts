@@ -39,6 +39,12 @@ export function formatSource({ file, line }: SourceLocation): string {
   return `${file}:${line}`;
 }
 
+/** For a proof: the place, and what deploys the object from there. */
+export function formatPlace(source: SourceLocation): string {
+  const { via } = source;
+  return formatSource(source) + (via ? ` via ${via.name}${via.source ? ` (${formatSource(via.source)})` : ""}` : "");
+}
+
 export function formatGroup(group: string): string {
   return group === "" ? "core" : group;
 }

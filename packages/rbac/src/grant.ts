@@ -31,7 +31,7 @@ export type Route = Pick<Grant, "binding" | "role" | "chains">;
 
 export function describeOrigin(policy: Policy, { role, index }: Origin): RuleOrigin {
   const { kind, name, namespace } = role;
-  const source = role.source && { file: role.source.file, line: role.ruleLines?.[index] ?? role.source.line };
+  const source = role.source && { ...role.source, line: role.ruleLines?.[index] ?? role.source.line };
   return { kind, name, namespace, index, standing: ruleStatusOf(policy.graph, role), source };
 }
 

@@ -30,6 +30,14 @@ export interface LabelSelector {
 export interface SourceLocation {
   readonly file: string;
   readonly line: number;
+  readonly via?: Deployer;
+}
+
+/** What brings an object to the cluster, and where that is written. */
+export interface Deployer {
+  /** Such as `HelmRelease apps/podinfo`, or the address of a Terraform resource. */
+  readonly name: string;
+  readonly source?: { readonly file: string; readonly line: number };
 }
 
 export interface ObjectRef<Kind extends string = string> {

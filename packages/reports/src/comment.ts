@@ -1,6 +1,6 @@
 /** The parts of a comment on a pull request. */
 import type { Completeness, GateVerdict } from "@rolegraph/questions";
-import { count, formatRef, formatSource, hidingGaps, type ObjectRef, type SourceLocation } from "@rolegraph/rbac";
+import { count, formatRef, formatPlace, hidingGaps, type ObjectRef, type SourceLocation } from "@rolegraph/rbac";
 import { markdownCode, markdownText } from "./tables.ts";
 import { describeGaps, VERDICT_WORDS } from "./verdict.ts";
 
@@ -12,7 +12,7 @@ const CUT_NOTE = "**The rest does not fit a comment.** The command's `-o json` h
 export const code = (ref: ObjectRef): string => markdownCode(formatRef(ref));
 
 export function placeOf(source: SourceLocation | undefined): string {
-  return source ? ` (${markdownCode(formatSource(source))})` : "";
+  return source ? ` (${markdownCode(formatPlace(source))})` : "";
 }
 
 /** A sentence of ours that may hold a very long name or list. */

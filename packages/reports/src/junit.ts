@@ -5,7 +5,7 @@ import {
   count,
   formatRef,
   formatRoute,
-  formatSource,
+  formatPlace,
   groupBy,
   hidingGaps,
   partialWarning,
@@ -47,7 +47,7 @@ export function testCase(
 
 function linesOf(item: Violation): string[] {
   const routes = item.grants.map(
-    (grant) => `  ${formatRoute(grant)}${grant.origin.source ? `  ${formatSource(grant.origin.source)}` : ""}`,
+    (grant) => `  ${formatRoute(grant)}${grant.origin.source ? `  ${formatPlace(grant.origin.source)}` : ""}`,
   );
   return [
     `${formatRef(item.subject)} ${item.message}`,
@@ -91,7 +91,7 @@ export function suiteOfChecks(answer: AnswerOf<"check">, context?: string): Suit
   const byCheck = groupBy(answer.items, ({ check }) => check);
   const errors = answer.problems
     .filter(({ severity }) => severity === "error")
-    .map(({ source, message }) => `${source ? `${formatSource(source)}: ` : ""}${message}`);
+    .map(({ source, message }) => `${source ? `${formatPlace(source)}: ` : ""}${message}`);
   const cases = answer.checks.map(({ name, sentence, source, verdict, violations }) => {
     const outcomes = {
       holds: "",
@@ -103,7 +103,7 @@ export function suiteOfChecks(answer: AnswerOf<"check">, context?: string): Suit
       unknown: element("error", { message: partialWarning(answer) }),
       invalid: element("error", { message: "This check has an error, so it was not decided." }),
     };
-    return element("testcase", { name, classname, ...source }, outcomes[verdict]);
+    return element("testcase", { name, classname, file: source?.file, line: source?.line }, outcomes[verdict]);
   });
   const gaps = hidingGaps(answer.unread).map(describeGap);
   if (errors.length > 0) cases.push(testCase({ name: "The policy file", classname }, "error", errors));

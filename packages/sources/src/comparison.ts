@@ -50,8 +50,15 @@ export function changeOf(
   const { objects = EMPTY_SNAPSHOT, order = [] } = manifests ? asOneApply(manifests) : {};
   const otherKinds = [...read, ...ignored]
     .map(({ kind }) => kind)
-    .filter((kind) => !/^(Cluster)?Role(Binding)?$|^not Kubernetes$/.test(kind));
-  return { ...options, snapshot: objects, order: order.map(keyOf), deletions, otherKinds, annotations };
+    .filter((kind) => !/^(Cluster)?Role(Binding)?$|^not Kubernetes$|^Terraform /.test(kind));
+  return {
+    ...options,
+    snapshot: objects,
+    order: order.map(keyOf),
+    deletions: [...deletions, ...(manifests?.deletions ?? [])],
+    otherKinds,
+    annotations,
+  };
 }
 
 export function compareWithChange(before: State, change: Change): Comparison {

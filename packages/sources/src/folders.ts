@@ -16,7 +16,7 @@ import {
   unique,
 } from "@rolegraph/rbac";
 import { surplus } from "./changed-gaps.ts";
-import type { FolderComparison } from "./comparison.ts";
+import type { Comparison, FolderComparison } from "./comparison.ts";
 import type { ReadSource } from "./source.ts";
 import { type State, stateOver } from "./state.ts";
 
@@ -128,10 +128,30 @@ function aloneIn(
   return [...namespaces, ...all.filter(isLent), ...own];
 }
 
+type Selection = (all: readonly Definition[]) => Definition[];
+
+function comparisonOf(
+  first: Side,
+  second: Side,
+  before: readonly Definition[],
+  after: readonly Definition[],
+): Comparison {
+  const stateWith = ({ read, state }: Side, definitions: readonly Definition[]): State =>
+    stateOver(state.policy.defaults, {
+      ...read,
+      manifests: read.manifests && { ...read.manifests, ...settle(definitions) },
+    });
+  return { before: stateWith(first, before), after: stateWith(second, after), isFolder: true };
+}
+
 /** For each changed file or build: every folder above it alone, and everything but that folder's alternatives. The smallest come first. */
-export function* foldersOf(first: Side, second: Side): Generator<FolderComparison> {
-  const [given = [], after = []] = [first.read.manifests?.definitions, second.read.manifests?.definitions];
-  if (new Set([...given, ...after].map(rootOf)).size < 2 || !first.read.manifests) return;
+function* foldersAmong(
+  first: Side,
+  second: Side,
+  given: readonly Definition[],
+  after: readonly Definition[],
+): Generator<FolderComparison> {
+  if (new Set([...given, ...after].map(rootOf)).size < 2) return;
   const alternativesOf = alternativesIn([given, after]);
   const before = withMovesUndone(given, after, alternativesOf);
   const changed = [...surplus(after, before, identityOf), ...surplus(before, after, identityOf)];
@@ -141,11 +161,6 @@ export function* foldersOf(first: Side, second: Side): Generator<FolderCompariso
     ),
   ).sort((a, b) => b.split("/").length - a.split("/").length || compareText(a, b));
 
-  const stateWith = ({ read, state }: Side, definitions: readonly Definition[]): State =>
-    stateOver(state.policy.defaults, {
-      ...read,
-      manifests: read.manifests && { ...read.manifests, ...settle(definitions) },
-    });
   const { roles } = first.state.policy.defaults;
   const defaults = new Set(roles.map(keyOf));
   const seen = new Set([JSON.stringify([before, after].map((side) => unique(side.map(rootOf))))]);
@@ -154,7 +169,7 @@ export function* foldersOf(first: Side, second: Side): Generator<FolderCompariso
     const isOther = (root: string): boolean =>
       !isUnder(path, root) && root.split("/").some((part) => others.includes(part) && !path.split("/").includes(part));
     const shown = [second.read.manifests?.folder ?? [], path].flat().join("/");
-    const parts: [string, (all: readonly Definition[]) => Definition[]][] = [
+    const parts: [string, Selection][] = [
       [`${shown} alone`, (all) => aloneIn(all, path, isOther, (role) => defaults.has(keyOf(role)))],
       [`${shown}, without ${joinWords(others, 3)}`, (all) => all.filter((each) => !isOther(rootOf(each)))],
     ];
@@ -163,7 +178,32 @@ export function* foldersOf(first: Side, second: Side): Generator<FolderCompariso
       const key = JSON.stringify([then, now].map((side) => unique(side.map(rootOf))));
       if (seen.has(key)) continue;
       seen.add(key);
-      yield { name, comparison: { before: stateWith(first, then), after: stateWith(second, now), isFolder: true } };
+      yield { name, comparison: comparisonOf(first, second, then, now) };
     }
+  }
+}
+
+/** The folders, then each cluster where several are read together, and all that again without what nothing is known to deploy. */
+export function* foldersOf(first: Side, second: Side): Generator<FolderComparison> {
+  if (!first.read.manifests) return;
+  const sides = [first.read.manifests.definitions, second.read.manifests?.definitions ?? []] as const;
+  yield* foldersAmong(first, second, ...sides);
+  const contexts = unique(sides.flatMap((side) => side.flatMap(({ origin }) => origin.contexts ?? [])));
+  const clusters = contexts.map((name): [string, Selection] => [
+    `the cluster ${name}`,
+    (all) => all.filter(({ origin }) => origin.contexts?.includes(name)),
+  ]);
+  const hasSpares = sides.some((side) => side.some(({ origin }) => origin.isSpare));
+  const deployed = (hasSpares ? [["the files", (all) => [...all]] satisfies [string, Selection], ...clusters] : []).map(
+    ([name, pick]): [string, Selection] => [
+      `${name} as deployed`,
+      (all) => pick(all).filter(({ origin }) => !origin.isSpare),
+    ],
+  );
+  for (const [name, pick] of [...clusters, ...deployed]) {
+    const [before, after] = [pick(sides[0]), pick(sides[1])];
+    if (isSameList(before.map(identityOf), after.map(identityOf))) continue;
+    yield { name, comparison: comparisonOf(first, second, before, after) };
+    yield* foldersAmong(first, second, before, after);
   }
 }

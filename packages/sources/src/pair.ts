@@ -27,6 +27,7 @@ export function* withOtherManifests(
   if (
     "paths" in input &&
     input.mayBeEmpty &&
+    input.context === undefined &&
     ![first.manifests, manifests].some((each) => each && hasKubernetesObjects(each))
   )
     throw noObjectsIn(`${input.paths.join(", ")}, before or after the change`, manifests);

@@ -12,6 +12,8 @@ export interface RenderTarget {
 
 export interface FoundInputs extends Surroundings {
   readonly files: readonly ManifestFile[];
+  /** They are those of one of several clusters, which may well get nothing. */
+  readonly isOneOfSeveral?: boolean;
 }
 
 export interface RemoteSnapshot {

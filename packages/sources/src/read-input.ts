@@ -39,10 +39,11 @@ export function* readInput(
   const { files, ...around } = yield* resultOf(
     portOf(ports, "manifests")(input, { namespace: namespace ?? "default", kubernetesVersion }),
   );
-  const manifests = readManifests(files, namespace, around);
+  const manifests = readManifests(files, namespace, { ...around, planSide: input.planSide });
   // A chart may well render nothing.
   const mayBeEmpty =
-    input.mayBeEmpty === true || (files.every(({ lines }) => lines) && !manifests.objects.problems.some(dropsInput));
+    (input.mayBeEmpty ?? around.isOneOfSeveral) === true ||
+    (files.every(({ lines }) => lines) && !manifests.objects.problems.some(dropsInput));
   if (hasKubernetesObjects(manifests) || mayBeEmpty) return manifests;
   throw noObjectsIn(input.paths.join(", "), manifests);
 }

@@ -1,5 +1,5 @@
 /** Describes any source as plain data. `resolveSource` turns the description into what questions are asked about. */
-import type { IgnoreRule, ManifestFile } from "@rolegraph/manifests";
+import type { ContextRule, IgnoreRule, ManifestFile, PlanSide } from "@rolegraph/manifests";
 import type { ApplyOptions, ObjectRef } from "@rolegraph/rbac";
 import type { StateOrComparison } from "./comparison.ts";
 import type { Layers } from "./state.ts";
@@ -12,15 +12,31 @@ export interface PathInput {
   /** Those of `paths` that are built as kustomizations in any case. */
   readonly kustomize?: readonly string[];
   readonly values?: readonly string[];
+  /** Those of the other side of a comparison, which are no gap on this one. */
+  readonly otherValues?: readonly string[];
+  /** As for helm's `--set`. */
+  readonly set?: readonly string[];
   readonly release?: string;
+  /** Both as for kustomize. */
+  readonly enableHelm?: boolean;
+  readonly loadRestrictor?: "LoadRestrictionsRootOnly" | "LoadRestrictionsNone";
   /** Lets the tools reach remote charts and bases. */
   readonly fetch?: boolean;
   /** Patterns for the paths to leave out. */
   readonly exclude?: readonly string[];
   /** The rules of rolegraph.yaml that count, each `path` as an absolute pattern. By default, all of the file that is found. */
   readonly ignore?: readonly IgnoreRule[];
+  /** The same for its contexts. */
+  readonly contexts?: readonly ContextRule[];
+  /** The one of the repository's clusters to read. By default all are read together. */
+  readonly context?: string;
+  /** `context` is a live cluster's, which the repository need not know by that name. */
+  readonly mayLackContext?: boolean;
   /** Read the files as they were at this git revision. */
   readonly revision?: string;
+  /** On both sides of a change in git: the revision before it. */
+  readonly since?: string;
+  readonly planSide?: PlanSide;
   /** A path that is missing or holds no manifest counts as empty, as on one side of a change. */
   readonly mayBeEmpty?: boolean;
 }

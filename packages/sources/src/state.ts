@@ -7,8 +7,10 @@ import {
   gapOf,
   type Identity,
   isInputGap,
+  keyOf,
   memoize,
   namespaceOf,
+  type ObjectRef,
   overlay,
   Policy,
   type Request,
@@ -45,6 +47,13 @@ export function defaultsBase(version = CURRENT_DEFAULTS): SnapshotFile {
   return { defaults: version, snapshot: EMPTY_SNAPSHOT };
 }
 
+function withoutObjects(snapshot: Snapshot, deletions: readonly ObjectRef[]): Snapshot {
+  if (deletions.length === 0) return snapshot;
+  const gone = new Set(deletions.map(keyOf));
+  const stays = (object: ObjectRef): boolean => !gone.has(keyOf(object));
+  return { ...snapshot, roles: snapshot.roles.filter(stays), bindings: snapshot.bindings.filter(stays) };
+}
+
 function snapshotFileOf({ base = { snapshot: EMPTY_SNAPSHOT }, manifests, members, name }: Layers): SnapshotFile {
   const under = withMemberLists(manifests?.base ?? base, members);
   return {
@@ -52,7 +61,9 @@ function snapshotFileOf({ base = { snapshot: EMPTY_SNAPSHOT }, manifests, member
     // What is laid over a slice may reach beyond what the slice holds.
     ...(under.slice !== undefined && manifests?.read.length && { covers: [] }),
     name: name ?? under.name,
-    snapshot: manifests ? overlay(under.snapshot, manifests.objects) : under.snapshot,
+    snapshot: manifests
+      ? overlay(withoutObjects(under.snapshot, manifests.deletions), manifests.objects)
+      : under.snapshot,
   };
 }
 

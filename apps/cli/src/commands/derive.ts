@@ -22,6 +22,7 @@ export const command: CommandDefinition<Options> = {
     "derive edit --without secrets",
     "derive admin --without secrets,pods/exec --name tenant-admin -f deploy/",
   ],
+  isOneDocument: () => true,
   flags: (each) =>
     withSource(
       each

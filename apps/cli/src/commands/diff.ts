@@ -1,5 +1,6 @@
 import { UsageLog } from "@rolegraph/audit";
 import { revisionBeforePendingWork } from "@rolegraph/inputs";
+import { TERRAFORM_PLAN } from "@rolegraph/manifests";
 import { askAboutChange, notesOnPatterns, openedEntriesOf, requireComparison } from "@rolegraph/questions";
 import { joinWords } from "@rolegraph/rbac";
 import {
@@ -15,7 +16,7 @@ import { InvalidArgumentError } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import { acceptOpened, baselineIn, type BaselineOptions, withAcceptance } from "../baseline.ts";
 import type { CommandDefinition } from "../command.ts";
-import { comparedSourceOf, withSides } from "../diff-sources.ts";
+import { comparedSourceOf, isPlanAlone, withSides } from "../diff-sources.ts";
 import { earlierRulesOf, type RuleOptions } from "../earlier-rules.ts";
 import {
   baseUrl,
@@ -39,16 +40,21 @@ function failures(text: string, earlier: readonly string[] = []): string[] {
   throw new InvalidArgumentError(`Choose from ${joinWords(FAILURES)}.`);
 }
 
+function withRevision(options: Options): Options {
+  return options.pending ? { ...options, since: revisionBeforePendingWork() } : options;
+}
+
 export const command: CommandDefinition<Options> = {
   description: "show who gains and loses what by a change, or between two states",
   examples: [
     "diff --change new-role.yaml",
     "diff --delete clusterrole/deployer --audit-log audit.log",
     "diff --since origin/main -f deploy/ --policy rbac-policy.yaml -o markdown",
+    "diff -f plan.json",
     "diff -f deploy/ --defaults 1.33 --to-defaults 1.34",
     "diff --context staging --to-context production",
   ],
-  oneSource: ["since", "pending", "accept"],
+  oneSource: ["accept"],
   flags(each) {
     withSides(each)
       .option(
@@ -72,14 +78,19 @@ export const command: CommandDefinition<Options> = {
     withAcceptance(each, "new risks and paths");
     return withSource(withOutput(withNamespacePatterns(each), "markdown", "sarif", "github", "junit"));
   },
+  source(given) {
+    const options = withRevision(given);
+    return comparedSourceOf(options, earlierRulesOf(options).configs);
+  },
   async run(run, given) {
-    const options = given.pending ? { ...given, since: revisionBeforePendingWork() } : given;
+    const options = withRevision(given);
     const { output, namespace, approved, failOn = [options.policy ? "check" : "never"] } = options;
     const policy = options.policy && (await run.policy(options.policy));
     const written = baselineIn(run, options, "risks");
-    const { ignore, ...earlier } = earlierRulesOf(options);
-    const loaded = await run.load(options, { source: comparedSourceOf(options, ignore), isChange: true });
-    const comparison = requireComparison(loaded.comparison);
+    const { configs, ...earlier } = earlierRulesOf(options);
+    const loaded = await run.load(options, { source: comparedSourceOf(options, configs), isChange: true });
+    const hasChange = !isPlanAlone(options) || loaded.state.input?.ignored.some(({ kind }) => kind === TERRAFORM_PLAN);
+    const comparison = requireComparison(hasChange ? loaded.comparison : undefined);
     const inputs = { auditLog: options.auditLog && (await readLogs(run, options.auditLog, new UsageLog(true))) };
     const baseline = options.accept
       ? await acceptOpened(run, options, openedEntriesOf(comparison, namespace))

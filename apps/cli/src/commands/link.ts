@@ -54,6 +54,7 @@ export const command: CommandDefinition<LinkOptions> = {
     "link -f main/ --change pull-request/",
     "link -o html > cluster.html",
   ],
+  isOneDocument: () => true,
   flags(each) {
     each
       .argument("[role]", "open this role's graph")

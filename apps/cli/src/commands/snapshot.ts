@@ -25,6 +25,7 @@ export const command: CommandDefinition<SourceOptions & { readonly into?: string
     "snapshot --all-contexts --into fleet/",
     "who-can get secrets -A -f production.json",
   ],
+  isOneDocument: ({ into }) => into === undefined,
   flags: (each) =>
     withSource(
       each

@@ -1,6 +1,9 @@
 import type { FoundGap, ManifestFile } from "@rolegraph/manifests";
-import type { RenderTarget } from "@rolegraph/sources";
+import type { PathInput, RenderTarget } from "@rolegraph/sources";
+import type { ToolFailure } from "../tool.ts";
+import type { Toolbox } from "../toolbox.ts";
 import type { Tree } from "../tree.ts";
+import type { BuiltObject } from "./kustomize/build.ts";
 
 /** A file or folder among the inputs. */
 export interface InputPath {
@@ -12,22 +15,42 @@ export interface InputPath {
   readonly root: string;
 }
 
-export interface ExpandOptions extends RenderTarget {
+/** The files of one repository at one revision. */
+export interface Checkout {
+  readonly tree: Tree;
+  /** Takes a real path. */
+  locate(file: string): InputPath;
+}
+
+/** The content of a file of values, and the file if there is one. */
+export interface ValuesText {
+  readonly text: string;
+  readonly real?: string;
+}
+
+export interface ExpandOptions
+  extends RenderTarget, Pick<PathInput, "release" | "set" | "fetch" | "enableHelm" | "loadRestrictor"> {
+  readonly toolbox: Toolbox;
   /** Absent if the user gave none. Empty if those that were given do not exist at the revision. */
-  readonly values?: readonly string[];
-  readonly release?: string;
-  readonly fetch?: boolean;
+  readonly values?: readonly ValuesText[];
   /** The resources that the cluster serves, as `apps/v1/Deployment`. */
   readonly apiVersions: readonly string[];
 }
 
-export type BuildGap = Omit<FoundGap, "root">;
+export interface BuildGap extends Omit<FoundGap, "root"> {
+  /** A file of values. The gap lapses if any release takes it. */
+  readonly unlessUsed?: string;
+}
 
 export interface Expansion {
   readonly files: readonly ManifestFile[];
   readonly gaps: readonly BuildGap[];
   /** Those of the build's `uses` that are to be read as any other file after all. */
   readonly unused?: readonly string[];
+  /** Why a file is left out. */
+  readonly ignored?: string;
+  /** Why the tool built nothing, in its own words. A gap stands for the whole. */
+  readonly failure?: ToolFailure;
 }
 
 /** One folder that a tool turns into manifests. Its paths are real ones. */
@@ -42,10 +65,7 @@ export interface Build {
   decidingValues?(): { readonly name: string; readonly paths: readonly (readonly string[])[] };
   /** What can be said without starting the tool. */
   withoutTool(): Expansion;
-  /** Throws a ToolFailure if the tool cannot build it. */
-  expand(): Expansion;
-  /** The gap that stands for the whole, if the tool has failed. */
-  failed(): BuildGap;
+  expand(): Promise<Expansion>;
 }
 
 /** Turns a folder that is not plain manifests into manifests, with the user's own tool. */
@@ -53,5 +73,15 @@ export interface Expander {
   /** Whether a file of this name makes its folder one to build. */
   claims(fileName: string): boolean;
   /** Starts no tool. The folder's `path` is real. */
-  open(folder: InputPath, tree: Tree, options: ExpandOptions): Build;
+  open(folder: InputPath, checkout: Checkout, options: ExpandOptions): Build;
+}
+
+/** A file for each run of objects from one place. */
+export function filesOfObjects(objects: readonly BuiltObject[]): ManifestFile[] {
+  const files: (ManifestFile & { objects: NonNullable<ManifestFile["objects"]>[number][] })[] = [];
+  for (const { file, value, place } of objects) {
+    if (files.at(-1)?.name !== file) files.push({ name: file, text: "", lines: [], objects: [] });
+    files.at(-1)?.objects.push({ value, place, remarks: [] });
+  }
+  return files;
 }

@@ -1,9 +1,10 @@
 /** Reads other files within bounds, and follows the paths that they name. */
 import { createHash } from "node:crypto";
-import { closeSync, openSync, readdirSync, readSync, type Stats, statSync } from "node:fs";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import path from "node:path";
 import { canonicalYaml, decodeText } from "@rolegraph/manifests";
 import { compareText } from "@rolegraph/rbac";
+import { entriesIn, statsOf, storedPathOf } from "../disk.ts";
 import { isWithin, relativePath } from "../tree.ts";
 import type { OtherFile } from "./format.ts";
 
@@ -13,19 +14,11 @@ export const MAX_BYTES = 8 * 1024 * 1024;
 export const DOCUMENTATION =
   /\.(?:md|mdx|markdown|rst|adoc|asciidoc|org|html?|ipynb|tex)(?:\.(?:gotmpl|tmpl|tpl|j2|in))?$|^(?:README|LICEN[SC]E|NOTICE|NOTES|CHANGELOG|CHANGES|CONTRIBUTING|CODEOWNERS|OWNERS)(?:\.txt)?$/i;
 
-function statsOf(file: string): Stats | undefined {
-  try {
-    return statSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
 /** In pieces of at most `size` bytes. A pipe or a device gives none, since it might never end. */
 export function* piecesOf(file: string, size = MAX_BYTES): Generator<Buffer> {
-  const stats = statSync(file);
+  const stats = statSync(storedPathOf(file));
   if (!stats.isFile()) return;
-  const descriptor = openSync(file, "r");
+  const descriptor = openSync(storedPathOf(file), "r");
   try {
     for (let left = stats.size; left > 0; left -= size) {
       const piece = Buffer.allocUnsafe(Math.min(left, size));
@@ -64,7 +57,7 @@ const NEVER_REFERRED =
   /^(?:\.git|\.terraform.*|node_modules|rolegraph\.yaml)$|\.(?:tf|tofu|tfvars|tfstate)(?:\.json)?$/;
 
 function filesUnder(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+  return entriesIn(folder).flatMap((entry) => {
     if (NEVER_REFERRED.test(entry.name) || DOCUMENTATION.test(entry.name)) return [];
     const file = path.join(folder, entry.name);
     return entry.isDirectory() ? filesUnder(file) : statsOf(file)?.isFile() ? file : [];
@@ -135,7 +128,7 @@ export function filesAround(file: OtherFile, name: RegExp): string[] {
   const found: string[] = [];
   for (let folder = path.resolve(file.path); folder !== input && folder !== path.dirname(folder);) {
     folder = path.dirname(folder);
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    for (const entry of entriesIn(folder)) {
       const each = path.join(folder, entry.name);
       if (name.test(entry.name)) found.push(...(entry.isDirectory() ? filesUnder(each) : [each]));
     }

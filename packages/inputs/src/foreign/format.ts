@@ -1,4 +1,5 @@
-import type { FoundGap } from "@rolegraph/manifests";
+import type { FoundGap, ManifestFile } from "@rolegraph/manifests";
+import type { Premise } from "../repository.ts";
 
 /** A file that is no manifest, and that no build uses. */
 export interface OtherFile {
@@ -16,6 +17,13 @@ export interface Format {
   readonly fileName: RegExp;
   /** Gets all files of the format at once, since they refer to each other. */
   gapsOf(files: readonly OtherFile[]): FoundGap[];
+}
+
+export interface OtherContent {
+  /** The objects that are spelt out in them. */
+  readonly files: readonly ManifestFile[];
+  readonly gaps: readonly FoundGap[];
+  readonly premises: readonly Premise[];
 }
 
 export function gapOfFile(

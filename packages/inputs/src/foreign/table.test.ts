@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { gapsOfOtherFiles } from "./table.ts";
+import { Toolbox } from "../toolbox.ts";
+import { readOtherFiles } from "./table.ts";
 
 type Files = Record<string, string | Buffer>;
 
@@ -16,7 +17,10 @@ function gapsOf(files: Files) {
       writeFileSync(file, content);
       return { path: file, name, root: name };
     });
-    return gapsOfOtherFiles(all.filter(({ name }) => !name.endsWith(".yaml")));
+    return readOtherFiles(
+      all.filter(({ name }) => !name.endsWith(".yaml")),
+      new Toolbox(),
+    ).gaps;
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -46,7 +50,6 @@ test.each<[string, string | Buffer]>([
   ["a.tf.json", '{"resource": {"kubernetes_role": {"x": {}}}}'],
   ["a.tf.json", '{"resource": {"kubernetes_role": {"x": {}}}, "resource": {}}'],
   ["terragrunt.hcl", 'terraform { source = "git::https://example.com/a" }'],
-  ["terraform.tfstate", '{"resources": [{"type": "helm_release"}]}'],
   ["a.jsonnet", "{}"],
   ["a.cue", "a: 1"],
   ["helmfile.yaml.gotmpl", "releases: []"],

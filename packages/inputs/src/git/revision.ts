@@ -1,4 +1,4 @@
-/** A git revision's files, in a temporary folder. The working tree, the index and the repository stay as they are. */
+/** A git revision's files, in a temporary folder that disk.ts reads. The working tree, the index and the repository stay as they are. */
 import { createHash } from "node:crypto";
 import {
   copyFileSync,
@@ -7,6 +7,7 @@ import {
   lstatSync,
   mkdirSync,
   mkdtempSync,
+  readlinkSync,
   realpathSync,
   rmSync,
   statSync,
@@ -14,13 +15,14 @@ import {
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { LIMITS } from "@rolegraph/manifests";
+import { realPathIfAny, shareFile, statsOf, unshareFilesIn } from "../disk.ts";
 import { EXPANDERS } from "../expanders/table.ts";
 import { isInertName, isManifestName } from "../file-kinds.ts";
 import { ToolFailure } from "../tool.ts";
 import { bytesIn, isWithin, type PathGap, relativePath, type Tree } from "../tree.ts";
-import { type Git, gitIn, indexEntries, type IndexEntry, SUBMODULE, SYMLINK } from "./git.ts";
+import { type Git, gitIn, indexEntries, type IndexEntry, recordsIn, SUBMODULE, SYMLINK } from "./git.ts";
 import { lfsDigestAt, rewrittenGaps, sparseGaps, submoduleGap } from "./withheld.ts";
-import { WorkingTree } from "./working-tree.ts";
+import type { WorkingTree } from "./working-tree.ts";
 
 const REVISION_HINT = "Check the name. A shallow clone may lack it: fetch it first, as with git fetch origin main.";
 const SCRATCH_INDEX = ["core.splitIndex", "core.sparseCheckout", "index.sparse"].flatMap((key) => [
@@ -38,7 +40,7 @@ function nearestFolder(given: string): string {
   return statSync(given, { throwIfNoEntry: false })?.isDirectory() ? given : nearestFolder(path.dirname(given));
 }
 
-function repositoryOf(given: string): string {
+export function repositoryOf(given: string): string {
   const hint = "--since compares files that git tracks. Compare others with --to.";
   const git = gitIn(nearestFolder(realPath(given)), `find the repository of ${given}`, hint);
   return realpathSync(git(["rev-parse", "--show-toplevel"]).trimEnd());
@@ -57,6 +59,15 @@ function mayReferToOthers({ name, mode }: IndexEntry): boolean {
   return mode === SYMLINK || isBuilt || !(isManifestName(name) || isInertName(name));
 }
 
+/** The real path that a link names, which need not exist. */
+function targetOf(link: string): string[] {
+  if (!statsOf(link, false)?.isSymbolicLink()) return [];
+  // Not joined, which would take `..` for the end of the name before it, although that may be a link.
+  const target = path.dirname(link) + path.sep + readlinkSync(link);
+  const folder = realPathIfAny(path.dirname(target));
+  return [realPathIfAny(target) ?? (folder && path.join(folder, path.basename(target))) ?? []].flat();
+}
+
 /** Puts the working tree's file in the place of a Git LFS pointer to the same bytes. */
 function resolveLfsPointer(pointer: string, present: string): void {
   const digest = lfsDigestAt(pointer);
@@ -70,22 +81,20 @@ export class Revision implements Tree {
   readonly withheld: PathGap[] = [];
   readonly root: string;
   private readonly scratch: string;
-  private readonly repository: string;
-  private readonly working: WorkingTree;
   private readonly borrowed = new Set<string>();
 
-  /** The repository is that of the first path. */
+  /** `paths` are those that will be read. Without any, the whole is. */
   constructor(
     readonly ref: string,
-    paths: readonly string[],
+    private readonly repository: string,
+    private readonly working: WorkingTree,
+    paths: readonly string[] = [],
   ) {
-    this.repository = repositoryOf(paths[0] ?? ".");
-    const git = gitIn(this.repository, `find the revision ${ref}`, REVISION_HINT);
+    const git = gitIn(repository, `find the revision ${ref}`, REVISION_HINT);
     const commit = git(["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`]).trim();
-    this.working = new WorkingTree(this.repository, true);
     this.scratch = realpathSync.native(mkdtempSync(path.join(tmpdir(), "rolegraph-revision-")));
     this.root = path.join(this.scratch, "tree");
-    const wanted = paths.flatMap((each) => relativeTo(this.repository, each) ?? []);
+    const wanted = paths.flatMap((each) => relativeTo(repository, each) ?? []);
     try {
       this.exportTree(this.repository, commit, wanted, this.root);
     } catch (error) {
@@ -95,6 +104,7 @@ export class Revision implements Tree {
   }
 
   remove(): void {
+    unshareFilesIn(this.root);
     rmSync(this.scratch, { recursive: true, force: true });
   }
 
@@ -118,7 +128,7 @@ export class Revision implements Tree {
 
   borrow(file: string): void {
     const present = this.workingPathOf(file);
-    if (!isWithin(this.root, file) || lstatSync(file, { throwIfNoEntry: false })) return;
+    if (!isWithin(this.root, file) || statsOf(file, false)) return;
     if (!existsSync(present) || !this.working.isIgnored(present)) return;
     // A link of the revision must not lead the copy out of the temporary folder.
     if (!isWithin(this.root, realPath(file))) return;
@@ -150,17 +160,49 @@ export class Revision implements Tree {
     const isSparse = ({ name }: IndexEntry): boolean => this.working.sparse.has(path.join(repository, name));
     const entries = (isEnough ? named : all).filter((each) => !isSparse(each));
     mkdirSync(into, { recursive: true });
-    git(["checkout-index", "--stdin", "-z", `--prefix=${into}/`], entries.map(({ name }) => `${name}\0`).join(""));
+    const write = (some: readonly IndexEntry[]): void =>
+      void git(["checkout-index", "--stdin", "-z", `--prefix=${into}/`], some.map(({ name }) => `${name}\0`).join(""));
+    const same = this.sameInWorkingTree(repository, commit, entries);
+    const written = entries.filter((each) => !same.has(each));
+    write(written);
+    for (const folder of new Set(Array.from(same, ({ name }) => path.dirname(name))))
+      mkdirSync(path.join(into, folder), { recursive: true });
+    // The system follows links, and knows nothing of shared files.
+    const targets = written.flatMap(({ name, mode }) => (mode === SYMLINK ? targetOf(path.join(into, name)) : []));
+    const linked: IndexEntry[] = [];
+    for (const entry of same) {
+      const file = path.join(into, entry.name);
+      if (targets.some((each) => isWithin(each, file))) linked.push(entry);
+      else shareFile(file, path.join(repository, entry.name));
+    }
+    if (linked.length > 0) write(linked);
     for (const gap of sparseGaps(all.filter(isSparse), repository, into)) {
       if (isWithin(this.root, realPath(gap.path))) mkdirSync(path.dirname(gap.path), { recursive: true });
       this.withheld.push(gap);
     }
     this.withheld.push(...rewrittenGaps(git, all, into));
-    for (const { mode, id, name } of entries) {
+    for (const { mode, id, name } of [...written, ...linked]) {
       const [present, file] = [path.join(repository, name), path.join(into, name)];
       if (mode === SUBMODULE) this.exportSubmodule(present, id, file);
       else resolveLfsPointer(file, present);
     }
+  }
+
+  /** The plain files that a checkout of the commit would write just as the working tree has them. */
+  private sameInWorkingTree(repository: string, commit: string, entries: readonly IndexEntry[]): Set<IndexEntry> {
+    const git = gitIn(
+      repository,
+      `compare ${repository} with ${commit.slice(0, 12)}`,
+      "See that git status works there.",
+    );
+    const changed = new Set(recordsIn(git(["diff-index", "--name-only", "--no-renames", "-z", commit, "--"])));
+    if ([...changed].some((name) => path.basename(name) === ".gitattributes")) return new Set();
+    const { unwatched } = this.working;
+    const isSame = ({ name, mode }: IndexEntry): boolean =>
+      mode.startsWith("100") &&
+      !changed.has(name) &&
+      (unwatched.size === 0 || !unwatched.has(path.join(repository, name)));
+    return new Set(entries.filter(isSame));
   }
 
   private exportSubmodule(present: string, commit: string, into: string): void {

@@ -2,6 +2,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import path from "node:path";
 import { groupBy } from "@rolegraph/rbac";
+import { statsOf } from "../disk.ts";
 import { isInertName } from "../file-kinds.ts";
 import { type PathGap, textIn } from "../tree.ts";
 import type { Git, IndexEntry } from "./git.ts";
@@ -38,7 +39,7 @@ export function sparseGaps(entries: readonly IndexEntry[], repository: string, i
 /** Attributes can make a checked-out file differ from the stored one, which is what Flux and Argo CD apply. */
 export function rewrittenGaps(git: Git, entries: readonly IndexEntry[], folder: string): PathGap[] {
   const textOf = (name: string): string =>
-    lstatSync(path.join(folder, name), { throwIfNoEntry: false })?.isFile() ? textIn(path.join(folder, name)) : "";
+    statsOf(path.join(folder, name), false)?.isFile() ? textIn(path.join(folder, name)) : "";
   const mayRewrite = ({ name }: IndexEntry): boolean =>
     path.basename(name) === ".gitattributes" && /\b(?:ident|working-tree-encoding)\b/.test(textOf(name));
   if (!entries.some(mayRewrite)) return [];
@@ -70,7 +71,7 @@ export function lfsDigestIn(text: string): string | undefined {
 }
 
 export function lfsDigestAt(file: string): string | undefined {
-  const stats = lstatSync(file, { throwIfNoEntry: false });
+  const stats = statsOf(file, false);
   return stats?.isFile() && stats.size < LFS_POINTER_BYTES ? lfsDigestIn(textIn(file)) : undefined;
 }
 

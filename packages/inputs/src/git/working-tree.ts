@@ -15,6 +15,8 @@ export class WorkingTree implements Tree {
   readonly withheld: PathGap[] = [];
   /** The tracked files that a sparse checkout leaves out. */
   readonly sparse = new Set<string>();
+  /** The tracked files of which git does not tell whether they changed. */
+  readonly unwatched = new Set<string>();
   private readonly ignored = new Set<string>();
   private readonly tracked: string[] = [];
 
@@ -62,8 +64,9 @@ export class WorkingTree implements Tree {
     const absent = entries.filter((each) => isOutsideSparseCheckout(repository, each));
     for (const { name } of absent) this.sparse.add(path.join(repository, name));
     this.withheld.push(...sparseGaps(absent, repository, repository), ...rewrittenGaps(git, entries, repository));
-    for (const { name, mode, id } of entries) {
+    for (const { name, mode, id, skipsWorktree, isAssumedUnchanged } of entries) {
       const file = path.join(repository, name);
+      if (skipsWorktree || isAssumedUnchanged) this.unwatched.add(file);
       this.tracked.push(file);
       if (mode !== SUBMODULE || this.sparse.has(file)) continue;
       if (existsSync(path.join(file, ".git"))) {

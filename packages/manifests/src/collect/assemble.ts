@@ -7,7 +7,7 @@ import { Inventory } from "./inventory.ts";
 
 export function assemble(
   { definitions, problems, gaps: own }: Inventory,
-  { gaps: found = [], ignored = [], built = [], ignore = [] }: Surroundings,
+  { gaps: found = [], ignored = [], built = [], ignore = [], problems: around = [] }: Surroundings,
   files: readonly ManifestFile[],
   withoutObjects: ReadonlySet<string>,
 ): Pick<Manifests, "objects" | "order" | "inputs"> {
@@ -34,7 +34,12 @@ export function assemble(
       entries.set(path, { path, state: "ignored", reason: `rolegraph.yaml closes the gap: ${same[0]?.reason ?? ""}` });
   }
   return {
-    objects: { ...objects, gaps, problems: [...problems, ...objects.problems], ...(ignore.length > 0 && { closed }) },
+    objects: {
+      ...objects,
+      gaps,
+      problems: [...problems, ...around, ...objects.problems],
+      ...(ignore.length > 0 && { closed }),
+    },
     order,
     inputs: [...entries.values()].sort((a, b) => compareText(a.path, b.path)),
   };

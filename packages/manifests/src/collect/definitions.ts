@@ -30,6 +30,11 @@ export interface Origin {
   readonly isBuild?: boolean;
   /** A hook is applied at another time than the rest of its build, so it replaces nothing for good. */
   readonly isHook?: boolean;
+  /** Two releases of one folder are applied apart from each other. */
+  readonly deployer?: string;
+  /** Both as for a ManifestFile. */
+  readonly isSpare?: boolean;
+  readonly contexts?: readonly string[];
 }
 
 export interface Definition {
@@ -129,8 +134,8 @@ export function settle(definitions: readonly Definition[], asOneApply = false): 
     const earlier = kept[place];
     kept[place] = definition;
     if (!earlier || "resource" in part || "account" in part || contentOf(earlier.part) === contentOf(part)) return;
-    if (earlier.origin.root !== origin.root || earlier.origin.isHook || origin.isHook)
-      append(displaced, place, earlier);
+    const isApart = earlier.origin.root !== origin.root || earlier.origin.deployer !== origin.deployer;
+    if (isApart || earlier.origin.isHook || origin.isHook) append(displaced, place, earlier);
     else if ("rbac" in part || "workload" in part)
       problems.push(duplicateProblem(part, earlier.part, "This one replaces it."));
   };

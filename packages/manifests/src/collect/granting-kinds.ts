@@ -8,6 +8,8 @@ export interface Cause {
   readonly type: "unexpanded" | "generator" | "unreadable";
   /** To follow the object's name. */
   readonly does: string;
+  /** In the place of the usual next step. */
+  readonly hint?: string;
   /** Beside the object's own. */
   readonly names?: readonly string[];
   /** The part that bears on access, where the rest plainly does not. */
@@ -68,6 +70,11 @@ const unexpanded: Judge = (object) => {
   return { type: "unexpanded", does, names, part: withoutScheduling(object.spec) };
 };
 
+const followable: Judge = (object) => ({
+  ...(unexpanded(object) as Cause),
+  hint: "Run the command on the repository, with --render.",
+});
+
 function generator(operator: string, when: (object: Json) => boolean = () => true): Judge {
   const cause: Cause = { type: "generator", does: `makes ${operator} grant access`, names: [`operator:${operator}`] };
   return (object) => (when(object) ? cause : undefined);
@@ -127,14 +134,15 @@ const GKE_ROLE = /roles\/(?:container\.|gke|owner|editor|viewer)|(?:projects|org
 
 /** API groups, kinds, and their judge. The first row that fits decides. */
 const TABLE: readonly (readonly [RegExp, RegExp, Judge])[] = [
-  [/^(?:helm|kustomize)\.toolkit\.fluxcd\.io$|^helm\.fluxcd\.io$/, /./, unexpanded],
+  [/^(?:helm|kustomize)\.toolkit\.fluxcd\.io$/, /./, followable],
+  [/^helm\.fluxcd\.io$/, /./, unexpanded],
   [/^fluxcd\.controlplane\.io$/, /^(?:ResourceSet|FluxInstance)$/, unexpanded],
   [
     /^(?:infra\.contrib\.fluxcd\.io|templates\.weave\.works|tf\.(?:m\.)?upbound\.io|gitops\.kluctl\.io)$/,
     /./,
     unexpanded,
   ],
-  [/^argoproj\.io$/, /^Application(?:Set)?$/, unexpanded],
+  [/^argoproj\.io$/, /^Application(?:Set)?$/, followable],
   [/^helm\.(?:cattle|k0sproject)\.io$/, /./, unexpanded],
   [/^fleet\.cattle\.io$/, /^(?:GitRepo|Bundle|HelmOp)$/, unexpanded],
   [

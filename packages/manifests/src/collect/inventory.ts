@@ -1,4 +1,4 @@
-import type { Labels, Problem } from "@rolegraph/rbac";
+import type { Labels, ObjectRef, Problem } from "@rolegraph/rbac";
 import type { FoundGap } from "../gaps.ts";
 import type { SnapshotPart } from "../objects/snapshot-part.ts";
 import type { Definition, Origin } from "./definitions.ts";
@@ -18,6 +18,8 @@ export class Inventory {
   readonly ignored = new Map<string, number>();
   readonly annotations = new Map<string, Labels>();
   readonly definitions: Definition[] = [];
+  /** What Terraform plans destroy. */
+  readonly deletions: ObjectRef[] = [];
   /** How many Kubernetes objects of any kind there were. */
   objectCount = 0;
   /** Of the file that is being read. */

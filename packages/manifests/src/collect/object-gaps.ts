@@ -57,9 +57,11 @@ export class ObjectGaps {
 
   constructor(private readonly defaultNamespace: string) {}
 
-  startFile({ name, text, root = name, lines }: ManifestFile): void {
+  startFile({ name, text, root = name, lines, objects, isSubstituted }: ManifestFile): void {
     this.root = root;
-    this.mayHaveVariables = text.includes("$") || text.includes("{{") || text.includes("<path:");
+    this.mayHaveVariables = objects
+      ? !isSubstituted
+      : text.includes("$") || text.includes("{{") || text.includes("<path:");
     // The code of a ytt template is in comments, so the file also parses as other objects than it yields.
     if (lines || !text.includes("#@") || !YTT.test(text)) return;
     const hint = "Give the output of ytt with -f -, or ignore the path in rolegraph.yaml.";
@@ -83,6 +85,10 @@ export class ObjectGaps {
     this.referables.add(object, type, this.root);
     const cause = causeOfEncryption(object, kind) ?? this.causeOf(object, group, kind, site.file);
     if (cause) this.keep(object, kind, site, cause);
+  }
+
+  addFound(gap: Omit<FoundGap, "root" | "source">, { file, place }: ValueLocation): void {
+    this.ofFiles.push({ ...gap, root: this.root, source: { file, line: place.line } });
   }
 
   private causeOf(object: Json, group: string, kind: string, file: string): Cause | undefined {
@@ -149,7 +155,7 @@ export class ObjectGaps {
       root,
       source,
       reason: `${own.join(" ") || "this document"} ${cause.does}`,
-      hint: HINTS[cause.type],
+      hint: cause.hint ?? HINTS[cause.type],
       names: names.length > 0 ? names : undefined,
       content: content.join("\n"),
     };

@@ -77,6 +77,14 @@ function pathsIn(value: unknown): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(pathsIn) : [];
 }
 
+/** Those of the files that a path in the value may name, whatever its templates and variables stand for. */
+export function filesNamedIn(value: unknown, files: readonly ManifestFile[]): ManifestFile[] {
+  const patterns = files.length > 0 ? unique(pathsIn(value)).map(patternOf) : [];
+  return patterns.length > 0
+    ? files.filter(({ name, root = name }) => patterns.some((each) => each.matches(`/${root}`)))
+    : [];
+}
+
 const folderOf = (root: string): string => root.slice(0, root.lastIndexOf("/") + 1);
 
 export class Referables {
@@ -130,15 +138,16 @@ export class Referables {
         queue.push(...referencesIn(dig(spec, "sourceRef")).map((next) => ({ reference: next, owner: each })));
       }
     }
-    const patterns = valueFiles.length > 0 ? unique(pathsIn(part)).map(patternOf) : [];
+    const named = new Set(filesNamedIn(part, valueFiles));
     const home = folderOf(from.root);
-    for (const { name, root = name, text } of patterns.length > 0 || isMissing || implied ? valueFiles : []) {
+    for (const file of isMissing || implied ? valueFiles : named) {
+      const { name, root = name, text } = file;
       // What no file defines, kustomize may generate from the files beside the object.
       const isBeside =
         isMissing &&
         folderOf(root).startsWith(home) &&
         /values|config|\/helm\//i.test(root.slice(Math.max(home.length - 1, 0)));
-      if (root !== from.root && (isBeside || implied?.test(root) || patterns.some((each) => each.matches(`/${root}`))))
+      if (root !== from.root && (isBeside || implied?.test(root) || named.has(file)))
         texts.push(`${root.startsWith(home) ? root.slice(home.length) : root}\n${canonicalYaml(text)}`);
     }
     return texts.sort(compareText);

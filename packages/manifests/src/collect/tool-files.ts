@@ -3,20 +3,7 @@ import { dig, textAt } from "../text/document.ts";
 import { type Cause, chartName, listOf } from "./granting-kinds.ts";
 import type { Json } from "./value-location.ts";
 
-const GRANTING_RESOURCE =
-  /"(?:kubernetes_(?:(?:cluster_)?role|manifest|config_map)|kubectl_|helm_release|kustomization_|flux_|argocd_|rancher2_|aws_eks_access|google_\w+_iam_|azurerm_role_assignment)/;
-
-/** Whether the text of a Terraform plan or state has resources that could grant access. */
-export function hasGrantingResource(json: string): boolean {
-  return GRANTING_RESOURCE.test(json);
-}
-
 export function causeOfToolFile(document: Json, file: string): Cause | undefined {
-  if ("terraform_version" in document) {
-    const part = [document.planned_values, document.resource_changes, document.values, document.resources];
-    if (hasGrantingResource(JSON.stringify(part)))
-      return { type: "unexpanded", does: "is a Terraform plan or state with resources that may grant access", part };
-  }
   const charts = listOf(document.releases).flatMap((release) => textAt(release, "chart") ?? []);
   if (charts.length > 0 || document.helmfiles || /(?:^|[/\\:])helmfile(?:\.ya?ml|\.d[/\\].*)$/.test(file)) {
     // One name would close the gap for all its charts.

@@ -1,4 +1,4 @@
-import { RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
+import { type Deployer, RBAC_GROUP, type ObjectRef } from "@rolegraph/rbac";
 import { dig, type FieldPath, type Place } from "../text/document.ts";
 
 /** Most objects have this apiVersion, and a constant is quicker to compare than a slice. */
@@ -17,7 +17,7 @@ export interface ObjectType {
 export interface ValueLocation {
   readonly file: string;
   readonly place: Place;
-
+  readonly via?: Deployer;
   /** The value is a piece of a long list, and its items have yet to be held to the limit of nesting. */
   readonly isPiece?: boolean;
   readonly implied?: { readonly apiVersion: string; readonly kind: string };

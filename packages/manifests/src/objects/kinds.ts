@@ -41,6 +41,10 @@ export function readerOf(group: string, kind: string): ObjectReader | undefined 
   return READERS.get(kind)?.get(group);
 }
 
+export function isReadKind(kind: string): boolean {
+  return READERS.has(kind);
+}
+
 /** What an item of an API server's list adds to a snapshot. Everything else in it is dropped. */
 export function readLiveObject(group: string, kind: string, item: Readonly<Record<string, unknown>>): SnapshotPart[] {
   const reading = { kind, version: "v1", defaultNamespace: "default", live: true };

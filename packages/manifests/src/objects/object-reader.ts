@@ -23,7 +23,7 @@ export interface ReadContext {
 export type ObjectReader = (object: Fields, reading: ReadContext) => SnapshotPart[];
 
 export function sourceAt({ source, place }: ReadContext, path: FieldPath): SourceLocation | undefined {
-  return source && place && { file: source.file, line: place.at(...path).line };
+  return source && place && { ...source, line: place.at(...path).line };
 }
 
 /** Names repeat from namespace to namespace, so each is checked once, and all objects share the copy that is returned. */

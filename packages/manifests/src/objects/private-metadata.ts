@@ -2,7 +2,7 @@
  * The metadata that no answer rests on, and that a corrected manifest must repeat, since `kubectl apply` removes what a
  * manifest leaves out. It may hold anything, so it is kept beside the objects, where no snapshot, link or history gets it.
  */
-import { isRole, type Labels, type RbacObject, type SourceLocation } from "@rolegraph/rbac";
+import { type Deployer, isRole, type Labels, type RbacObject, type SourceLocation } from "@rolegraph/rbac";
 import type { Fields } from "./fields.ts";
 import { LAST_APPLIED_ANNOTATION } from "./metadata.ts";
 
@@ -20,10 +20,15 @@ const known = new WeakMap<object, PrivateMetadata>();
  * JSON or to another thread loses the class along with that. Noting each such object in `known` would slow a large file.
  */
 export class ReadLocation implements SourceLocation {
+  declare readonly via?: Deployer;
+
   constructor(
     readonly file: string,
     readonly line: number,
-  ) {}
+    via?: Deployer,
+  ) {
+    if (via) this.via = via;
+  }
 }
 
 /** Copies of an object share its list of rules or subjects. */

@@ -5,7 +5,7 @@ import { isRecord } from "./document.ts";
 import { documentsOf } from "./documents.ts";
 
 /** Few enough that text within text cannot multiply the work. */
-const MAX_ALIASED = 10_000;
+export const MAX_ALIASED = 10_000;
 
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value ?? null, (_key, each: unknown) =>

@@ -58,6 +58,24 @@ export class Place {
   }
 }
 
+/** Where an object starts, and where each item of its lists does, such as `rules`. */
+export interface ObjectLines {
+  readonly line: number;
+  readonly lists?: Readonly<Record<string, readonly number[]>>;
+}
+
+/** The place of an object that has no text of its own. `find` is called when a line is first asked for. */
+export function placeAtLines(find: () => ObjectLines): Place {
+  let found: ObjectLines | undefined;
+  const lists = (): [string, readonly number[]][] => Object.entries((found ??= find()).lists ?? {});
+  // Node 0 is the object, and its lists follow. An offset is a line, and 0 stands for the object's.
+  const entries = (node: number): Map<string | number, Entry> =>
+    node === 0
+      ? new Map(lists().map(([key], index) => [key, { node: index + 1, offset: 0 }]))
+      : new Map(lists()[node - 1]?.[1].map((offset, index) => [index, { node: -1, offset }]));
+  return new Place({ entries, lineAt: (offset) => offset || (found ??= find()).line }, { node: 0, offset: 0 });
+}
+
 /** A problem with text, before it is known which file or object it belongs to. */
 export interface TextProblem {
   readonly code: string;

@@ -1,5 +1,5 @@
 import type { AnswerOf } from "@rolegraph/questions";
-import { formatGap, formatRequest, formatSource } from "@rolegraph/rbac";
+import { formatGap, formatRequest, formatPlace } from "@rolegraph/rbac";
 import { grantLines, hintLines } from "./grants.ts";
 import { type Line, tone } from "./lines.ts";
 
@@ -19,7 +19,7 @@ export function canILines({
         [tone("green", "yes"), ` - ${asked}`],
         ...memberships.map(({ user, group, source }): Line => [
           `  ${user} is in Group ${group}`,
-          tone("dim", source ? `  ${formatSource(source)}` : ""),
+          tone("dim", source ? `  ${formatPlace(source)}` : ""),
         ]),
         ...(superuser ? ["  Group system:masters is allowed everything."] : []),
         ...grants.flatMap(grantLines),

@@ -1,12 +1,12 @@
 import type { AnswerOf, ItemOf } from "@rolegraph/questions";
-import { formatRule, formatSource, unique } from "@rolegraph/rbac";
+import { formatRule, formatPlace, unique } from "@rolegraph/rbac";
 import { DENIAL_HEADLINES, furtherMisses, scopeOfDenial, verbOfDenial } from "../denials.ts";
 import { hintLines } from "./grants.ts";
 import { indented, type Line, section, tone } from "./lines.ts";
 
 function diagnosisLines({ message, fix, source }: ItemOf<"explain">["diagnoses"][number]): Line[] {
   return [
-    ["  ", tone("yellow", "Cause"), `: ${message}`, tone("dim", source ? `  ${formatSource(source)}` : "")],
+    ["  ", tone("yellow", "Cause"), `: ${message}`, tone("dim", source ? `  ${formatPlace(source)}` : "")],
     ...(fix ? [["  ", tone("green", "Fix"), `: ${fix}`]] : []),
   ];
 }

@@ -3,7 +3,7 @@ import {
   formatRef,
   formatRoute,
   formatRule,
-  formatSource,
+  formatPlace,
   type Grant,
   RULE_STATUS_NOTES,
 } from "@rolegraph/rbac";
@@ -15,11 +15,11 @@ export function grantLines(grant: Grant): Line[] {
   return [
     [
       `  ${formatRef(subject)}: ${formatRoute(grant)}`,
-      tone("dim", grant.binding.source ? `  ${formatSource(grant.binding.source)}` : ""),
+      tone("dim", grant.binding.source ? `  ${formatPlace(grant.binding.source)}` : ""),
     ],
     ...chains.slice(1).map((chain) => tone("dim", `    also ${[role.name, ...chain].join(" ← ")}`)),
     ...(moreChains ? [tone("dim", "    and by more chains")] : []),
-    [`    ${formatRule(rule)}`, tone("dim", origin.source ? `  ${formatSource(origin.source)}` : "")],
+    [`    ${formatRule(rule)}`, tone("dim", origin.source ? `  ${formatPlace(origin.source)}` : "")],
     ...(note ? [tone("yellow", `    ${note}`)] : []),
   ];
 }
@@ -29,6 +29,6 @@ export function hintLines(misses: readonly DenialHint[]): Line[] {
     "  ",
     tone("yellow", "Nearly"),
     `: ${message}`,
-    tone("dim", source ? `  ${formatSource(source)}` : ""),
+    tone("dim", source ? `  ${formatPlace(source)}` : ""),
   ]);
 }

@@ -5,7 +5,7 @@ import {
   count,
   formatRef,
   formatRoute,
-  formatSource,
+  formatPlace,
   type Grant,
   joinWords,
   keyOf,
@@ -37,7 +37,7 @@ export function riskLines(risk: Risk): Line[] {
       tone("bold", title),
       tone("dim", ` [${rule}${cis ? `, CIS ${cis}` : ""}]`),
     ],
-    [`  ${message}`, tone("dim", cause.source ? `  ${formatSource(cause.source)}` : "")],
+    [`  ${message}`, tone("dim", cause.source ? `  ${formatPlace(cause.source)}` : "")],
     ...(subjectCount > 1 ? [`  Among them: ${names.join(", ")}`] : []),
     ...(workloads.length > 0 ? [`  Runs as ${risk.subject.name}: ${joinWords(workloads.map(formatRef), 4)}`] : []),
     ...routesOf(grants).map((route) => tone("dim", `  ${route}`)),
@@ -110,7 +110,7 @@ export function triageLines({ items, total, fixes }: AnswerOf<"triage">): Line[]
     tone("bold", "Fix these first"),
     ...fixes.flatMap(({ culprit, problem, action, object }, index): Line[] => [
       [`${index + 1}. `, tone("bold", formatRef(culprit)), ` ${uncapitalized(problem)}`],
-      [tone("green", `   ${action}`), tone("dim", object.source ? `  ${formatSource(object.source)}` : "")],
+      [tone("green", `   ${action}`), tone("dim", object.source ? `  ${formatPlace(object.source)}` : "")],
     ]),
     "",
     ...items.flatMap(({ type, title, severity, subjects, subjectCount }): Line[] => {

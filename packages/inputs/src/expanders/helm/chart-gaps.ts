@@ -2,10 +2,11 @@
 import path from "node:path";
 import { dig, textAt, valuesIn, withoutInertValues } from "@rolegraph/manifests";
 import { groupBy, joinWords, unique } from "@rolegraph/rbac";
+import type { RemoteCache } from "../../remote/cache.ts";
 import type { BuildGap } from "../expander.ts";
 import { ChartAccess, switchesOf } from "./access.ts";
 import { type OpenChoice, openChoicesIn, withContext } from "./branches.ts";
-import type { Chart, Dependency } from "./chart.ts";
+import { type Chart, type Dependency, remoteOf } from "./chart.ts";
 import { Dependencies } from "./dependencies.ts";
 import { type Instance, layersUnder } from "./instances.ts";
 import type { Piece } from "./outline.ts";
@@ -19,6 +20,7 @@ interface Rendered {
   readonly instances: readonly Instance[];
   readonly rendering: Rendering;
   readonly hasValues: boolean;
+  readonly remotes: RemoteCache;
 }
 
 function namesOf(instance: Instance | undefined): string[] {
@@ -58,7 +60,7 @@ function counterpartsOf(
 /** `unused`: the templates that helm passed over, as those that .helmignore names. */
 export function gapsOfRendering(
   top: Chart,
-  { shown, instances, rendering, hasValues }: Rendered,
+  { shown, instances, rendering, hasValues, remotes }: Rendered,
 ): { gaps: BuildGap[]; unused: string[] } {
   const { marks, documents } = rendering;
   const access = new ChartAccess(new Dependencies(top, (template) => marks.has(template, "")));
@@ -99,14 +101,22 @@ export function gapsOfRendering(
         names: namesOf(instance),
         ...gap,
       });
-    for (const each of chart.missing)
+    for (const each of chart.missing) {
+      const remote = remoteOf(each);
+      const { cause, hint } = remote
+        ? remotes.whyMissing(remote)
+        : {
+            cause: "is not in charts/",
+            hint: "Give its repository as an address or a file:// path in the repository, or commit it.",
+          };
       add(chart.folder + each.file, each.line, {
         type: "unexpanded",
         names: [`chart:${each.name}`],
-        reason: `the dependency ${each.name} is not in charts/`,
-        hint: "Add --fetch, or run: helm dependency build",
+        reason: `the dependency ${each.name} ${cause}`,
+        hint,
         content: contentOfDependency(each, instance),
       });
+    }
 
     const templates = access.templatesOf(instance);
     const nameOf = ({ file }: Template): string => file.slice(chart.folder.length);
@@ -173,6 +183,7 @@ function gapsOfOtherValues(shown: string, instances: readonly Instance[], access
         type: "unrendered-branch",
         source: { file: path.join(shown, name), line: 1 },
         names: namesOf(top),
+        unlessUsed: top?.chart.files.get(name)?.real ?? name,
         reason: "these values bear on access, and the chart was not rendered with them",
         hint: `Give the file with --values, ${IGNORE}`,
         content: `${name}\n${content}`,

@@ -1,16 +1,15 @@
 /** Loads a chart with its dependencies, whether they are folders, packed, or elsewhere in the repository. */
-import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
-import { gunzipSync } from "node:zlib";
 import { dig, digestOf, LIMITS, readSettings, textAt } from "@rolegraph/manifests";
 import { getOrCreate } from "@rolegraph/rbac";
-import { Parser } from "tar/parse";
-import type { ReadEntry } from "tar/read-entry";
+import { entriesIn, exists, realPathIfAny } from "../../disk.ts";
 import { causeOf } from "../../file-errors.ts";
 import { isInertName } from "../../file-kinds.ts";
 import { lfsDigestAt } from "../../git/withheld.ts";
-import { bytesIn, isWithin, realPathIfAny, relativePath, textOfBytes, type Tree } from "../../tree.ts";
+import type { FindRemote, Remote } from "../../remote/cache.ts";
+import { bytesIn, isWithin, relativePath, textOfBytes, type Tree } from "../../tree.ts";
 import { walk, type WalkedFile } from "../../walk.ts";
+import { unpackChart } from "./archive.ts";
 import { parseTemplates, type Template } from "./template.ts";
 
 const MAX_DEPTH = 10;
@@ -55,15 +54,20 @@ type Files = Map<string, ChartFile>;
 
 export const textOfFile = (file: ChartFile | undefined): string => (file ? textOfBytes(file.bytes()) : "");
 
+export const settingsOfFile = (file: ChartFile | undefined): unknown => settingsIn(textOfFile(file));
+
 /** The text itself if it cannot be parsed, so that a change to it still shows. */
-export function settingsOfFile(file: ChartFile | undefined): unknown {
-  const text = textOfFile(file);
+export function settingsIn(text: string): unknown {
   const { document, problems } = readSettings(text);
   return document?.value ?? (problems.length > 0 ? text : undefined);
 }
 
 export function chartsIn(chart: Chart): Chart[] {
   return [chart, ...chart.subcharts.flatMap(chartsIn)];
+}
+
+export function remoteOf({ repository, name, version }: Dependency): Remote | undefined {
+  return /^(?:https?|oci):\/\//.test(repository) ? { kind: "chart", repository, name, version } : undefined;
 }
 
 function dependenciesIn(files: Files): Dependency[] {
@@ -87,10 +91,10 @@ export class ChartLoader {
   private unpackedBytes = 0;
   private charts = 0;
 
-  /** `pull` gives a remote dependency's archive. */
+  /** Without `find`, no remote dependency is at hand. */
   constructor(
     private readonly tree: Tree,
-    private readonly pull?: (dependency: Dependency) => Buffer,
+    private readonly find?: FindRemote,
   ) {}
 
   load(folder: string): Chart {
@@ -98,20 +102,26 @@ export class ChartLoader {
     return this.chartOf(this.filesIn(folder), "", folder, false);
   }
 
+  /** Undefined, with a fault, if the archive is damaged. */
+  loadArchive(file: string): Chart | undefined {
+    const files = this.unpack(bytesIn(file));
+    return files.size > 0 ? this.chartOf(files, "", undefined, false) : undefined;
+  }
+
   /** Git seldom holds fetched dependencies. The working tree's serve for a revision, if it asks for the same ones. */
   private borrowDependencies(folder: string): void {
     const present = this.tree.workingPathOf?.(folder);
-    if (present === undefined || !existsSync(path.join(present, "charts"))) return;
+    if (present === undefined || !exists(path.join(present, "charts"))) return;
     const wantedIn = (chart: string): Dependency[] => {
       const names = ["Chart.yaml", "requirements.yaml", "Chart.lock", "requirements.lock"].filter(
-        (name) => existsSync(path.join(folder, name)) && existsSync(path.join(chart, name)),
+        (name) => exists(path.join(folder, name)) && exists(path.join(chart, name)),
       );
       return dependenciesIn(new Map(names.map((name) => [name, { bytes: () => bytesIn(path.join(chart, name)) }])));
     };
     const identityOf = ({ name, version, repository }: Dependency): string => [name, version, repository].join(" ");
     const earlier = new Set(wantedIn(folder).map(identityOf));
     const changed = wantedIn(present).filter((each) => !earlier.has(identityOf(each)));
-    for (const entry of readdirSync(path.join(present, "charts")))
+    for (const { name: entry } of entriesIn(path.join(present, "charts")))
       if (!changed.some(({ name }) => entry === name || entry.startsWith(`${name}-`)))
         this.tree.borrow?.(path.join(folder, "charts", entry));
   }
@@ -149,28 +159,14 @@ export class ChartLoader {
   }
 
   private unpack(archive: Buffer): Files {
-    const files: Files = new Map();
-    try {
-      const tar = gunzipSync(archive, { maxOutputLength: Math.max(1, LIMITS.fileBytes - this.unpackedBytes) });
-      this.unpackedBytes += tar.length;
-      if (tar.toString("latin1", 257, 262) !== "ustar") throw new Error("No tar archive.");
-      const parser = new Parser({ strict: true });
-      parser.on("entry", (entry: ReadEntry) => {
-        const name = path.posix.normalize(entry.path.split(/[/\\]/).slice(1).join("/"));
-        if (/^(?:\.\.|\/)/.test(name)) throw new Error("A path leaves the chart.");
-        const chunks: Buffer[] = [];
-        entry.on("data", (chunk: Buffer) => chunks.push(chunk));
-        if (entry.type !== "Directory") files.set(name, { bytes: () => Buffer.concat(chunks) });
-      });
-      parser.end(tar);
-      if (!files.has("Chart.yaml")) throw new Error("No chart.");
-    } catch {
+    const files = [...(unpackChart(archive, LIMITS.fileBytes - this.unpackedBytes) ?? [])];
+    for (const [, { length }] of files) this.unpackedBytes += length;
+    if (files.length === 0)
       this.faults.push({
-        reason: "a packed dependency is damaged, or too large",
+        reason: "a packed chart is damaged, or too large",
         content: digestOf(archive.toString("base64")),
       });
-    }
-    return files;
+    return new Map(files.map(([name, bytes]) => [name, { bytes: () => bytes }]));
   }
 
   /** The folder of a `file://` dependency. */
@@ -178,7 +174,7 @@ export class ChartLoader {
     if (from === undefined || !repository.startsWith("file://")) return undefined;
     const real = realPathIfAny(path.resolve(from, repository.slice("file://".length)));
     const isInside = real !== undefined && (this.tree.root === undefined || isWithin(this.tree.root, real));
-    return isInside && existsSync(path.join(real, "Chart.yaml")) ? real : undefined;
+    return isInside && exists(path.join(real, "Chart.yaml")) ? real : undefined;
   }
 
   private chartOf(all: Files, folder: string, onDisk: string | undefined, isFetched: boolean): Chart {
@@ -220,8 +216,9 @@ export class ChartLoader {
       if (!isMissing(dependency)) continue;
       const source = this.sourceOf(dependency, onDisk);
       if (source !== undefined) add(this.filesIn(source), dependency.name, source, false);
-      else if (this.pull && /^(?:https?|oci):\/\//.test(dependency.repository))
-        add(this.unpack(this.pull(dependency)), dependency.name, undefined, true);
+      const remote = remoteOf(dependency);
+      const archive = remote && this.find?.(remote);
+      if (archive !== undefined) add(this.unpack(bytesIn(archive)), dependency.name, undefined, true);
     }
     const templates = [...files].filter(([name]) => name.startsWith("templates/"));
     return {

@@ -3,7 +3,7 @@
  * key in `.Release`, which all subcharts share, and a last template lists the keys. A mark that cannot reach `.Release`
  * is lost, and its branch counts as not taken.
  */
-import { randomBytes } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { getOrCreate } from "@rolegraph/rbac";
 import { type Action, type Branch, codeOfAction, STRING, type Template } from "./template.ts";
 
@@ -40,15 +40,18 @@ const STRING_OR_RANDOM = new RegExp(`${STRING.source}|${RANDOM.source}`, "g");
 /** Helm takes named templates from such a file, and no objects. */
 export const isPartial = (file: string): boolean => /(?:^|\/)_[^/]*$|NOTES\.txt$/.test(file);
 
+/** No chart can guess the mark of a branch that it did not take, and the same chart gets the same marks twice. */
+const SECRET = randomBytes(32);
+const markOf = (index: number): string => createHmac("sha256", SECRET).update(String(index)).digest("hex").slice(0, 16);
+
 export class Marks {
-  /** Random, so that no chart can set the mark of a branch that it did not take. */
   private readonly ids = new Map<Branch | Template, string>();
-  private found = new Set<string>();
+  private readonly found = new Set<string>();
 
   instrument(source: string, templates: readonly Template[]): string {
     const edits: { start: number; end: number; text: string }[] = [];
     const mark = (of: Branch | Template, { name }: Template, after?: Action): void => {
-      const id = `"${getOrCreate(this.ids, of, () => randomBytes(8).toString("hex"))}"`;
+      const id = `"${getOrCreate(this.ids, of, () => markOf(this.ids.size))}"`;
       // A subchart is rendered once for each of its aliases.
       const key = name === undefined ? `(print ${id} ":" $.Template.BasePath)` : id;
       const at = after?.end ?? 0;
@@ -77,10 +80,11 @@ export class Marks {
     );
   }
 
+  /** A branch counts as taken if any rendering took it. */
   read(report: string): void {
     const keys = report.match(/(?<=")[\da-f]{16}(?::[^"]*)?(?=")/g) ?? [];
     // The path starts with the outermost chart's name.
-    this.found = new Set(keys.map((key) => key.replace(/:[^/]*\/(.*)templates$/, ":$1")));
+    for (const key of keys) this.found.add(key.replace(/:[^/]*\/(.*)templates$/, ":$1"));
   }
 
   /** `prefix` is the path of the subchart by its aliases, such as `charts/db/`. */

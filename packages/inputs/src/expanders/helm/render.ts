@@ -1,14 +1,10 @@
 /** Renders a temporary copy of a chart with the user's helm. */
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import path from "node:path";
 import { unique } from "@rolegraph/rbac";
-import { causeOf } from "../../file-errors.ts";
-import { run, ToolFailure } from "../../tool.ts";
-import { bytesIn } from "../../tree.ts";
+import { ToolFailure } from "../../tool.ts";
+import type { StagedFiles } from "../../toolbox.ts";
 import type { ExpandOptions } from "../expander.ts";
-import { type Chart, chartsIn, type Dependency, textOfFile } from "./chart.ts";
-import { Marks, REPORT_FILE, REPORT_TEMPLATE } from "./instrument.ts";
+import { type Chart, chartsIn, textOfFile } from "./chart.ts";
+import { type Marks, REPORT_FILE, REPORT_TEMPLATE } from "./instrument.ts";
 
 export interface RenderedDocument {
   /** The template's path, with each subchart under its alias. */
@@ -25,35 +21,15 @@ export interface Rendering {
 const NOT_COPIED = /^charts\/|^values\.schema\.json$/;
 const ALWAYS_COPIED = /^(?:templates|crds)\/|^(?:(?:Chart|requirements|values)\.yaml|\.helmignore)$/;
 
-function inScratch<Result>(work: (folder: string) => Result): Result {
-  const folder = mkdtempSync(path.join(tmpdir(), "rolegraph-chart-"));
-  try {
-    return work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+export interface RenderOptions extends ExpandOptions {
+  readonly setString?: readonly string[];
+  /** The texts for `--set-file`, by key. */
+  readonly setFile?: readonly (readonly [key: string, text: string])[];
 }
 
-export function pullChart({ name, version, repository }: Dependency): Buffer {
-  return inScratch((folder) => {
-    const from = repository.startsWith("oci:")
-      ? ["--", `${repository.replace(/\/$/, "")}/${name}`]
-      : [`--repo=${repository}`, "--", name];
-    const invocation = {
-      purpose: `fetch the chart ${name}`,
-      hint: "Check the dependency's repository and version.",
-      cwd: folder,
-    };
-    run("helm", ["pull", `--version=${version}`, ...from], invocation);
-    return bytesIn(path.join(folder, readdirSync(folder)[0] ?? ""));
-  });
-}
-
-function copy(top: Chart, into: string, marks?: Marks): void {
-  const write = (name: string, content: string | Buffer): void => {
-    mkdirSync(path.dirname(path.join(into, name)), { recursive: true });
-    writeFileSync(path.join(into, name), content);
-  };
+function copyOf(top: Chart, marks?: Marks): StagedFiles {
+  const copy: StagedFiles = new Map();
+  const write = (name: string, content: string | Buffer): void => void copy.set(`chart/${name}`, content);
   const charts = chartsIn(top);
   const readsFiles = charts.some(({ files, templates }) =>
     [...templates.keys(), "values.yaml"].some((name) => /\bFiles\b|\btpl\b/.test(textOfFile(files.get(name)))),
@@ -74,6 +50,7 @@ function copy(top: Chart, into: string, marks?: Marks): void {
       );
   }
   if (marks) write(REPORT_FILE, REPORT_TEMPLATE);
+  return copy;
 }
 
 function documentsIn(output: string): RenderedDocument[] {
@@ -88,51 +65,50 @@ function documentsIn(output: string): RenderedDocument[] {
     });
 }
 
-export function render(chart: Chart, shown: string, options: ExpandOptions): Rendering {
-  const { values = [], release = "release-name", namespace, kubernetesVersion, apiVersions } = options;
+/** Notes in `marks` which branches it took. Throws a ToolFailure if helm fails. */
+export async function render(
+  chart: Chart,
+  shown: string,
+  options: RenderOptions,
+  marks: Marks,
+): Promise<RenderedDocument[]> {
+  const { values = [], set = [], setString = [], setFile = [], release = "release-name", kubernetesVersion } = options;
+  const given = [...values.map(({ text }) => text), ...setFile.map(([, text]) => text)];
+  const nameOf = (index: number): string => `values-${String(index + 1)}.yaml`;
   const flags = [
     "--include-crds",
-    `--namespace=${namespace}`,
-    // Helm reads this flag's value as a line of CSV.
-    ...values.map(
-      (file) => `--values=${path.resolve(file).replace(/^.*[,"].*$/s, (name) => `"${name.replaceAll('"', '""')}"`)}`,
+    `--namespace=${options.namespace}`,
+    ...values.map((_, index) => `--values=${nameOf(index)}`),
+    ...set.map((each) => `--set=${each}`),
+    ...setString.map((each) => `--set-string=${each}`),
+    // A key must not name a further file.
+    ...setFile.map(
+      ([key], index) => `--set-file=${key.replace(/(?<!\\)[,=]/g, "\\$&")}=${nameOf(values.length + index)}`,
     ),
-    ...(kubernetesVersion === undefined ? [] : [`--kube-version=${kubernetesVersion}.0`]),
-    `--api-versions=${apiVersions.join(",")}`,
+    ...(kubernetesVersion === undefined ? [] : [`--kube-version=${kubernetesVersion.replace(/^v?\d+\.\d+$/, "$&.0")}`]),
+    `--api-versions=${options.apiVersions.join(",")}`,
   ];
   const invocation = {
     purpose: `render ${shown}`,
-    hint: "Give the chart's values with --values, and let helm fetch its dependencies with --fetch.",
+    hint: "Give the chart's values with --values or --set, and let helm fetch its dependencies with --fetch.",
   };
-  const attempt = (marks?: Marks): RenderedDocument[] =>
-    inScratch((folder) => {
-      try {
-        copy(chart, folder, marks);
-      } catch (error) {
-        throw new ToolFailure(
-          `helm could not render ${shown}: a copy of it cannot be written: ${causeOf(error)}.`,
-          "Check the room in the temporary folder.",
-        );
-      }
-      return documentsIn(run("helm", ["template", release, folder, ...flags], invocation));
-    });
+  const attempt = async (files: StagedFiles): Promise<RenderedDocument[]> => {
+    for (const [index, text] of given.entries()) files.set(nameOf(index), text);
+    return documentsIn(
+      await options.toolbox.runOn(files, "helm", ["template", ...flags, "--", release, "./chart"], invocation),
+    );
+  };
   try {
-    const marks = new Marks();
-    const documents = attempt(marks);
+    const documents = await attempt(copyOf(chart, marks));
     // A template can print a false "# Source:" line, so only the report's own shape is left out.
     const isReport = ({ source, text }: RenderedDocument): boolean =>
       source === REPORT_FILE &&
       /^# Source: .*\napiVersion: v1\nkind: ConfigMap\nmetadata: \{name: rolegraph\}\nmarks: .*\s*$/.test(text);
-    marks.read(
-      documents
-        .filter(isReport)
-        .map(({ text }) => text)
-        .join(""),
-    );
-    return { documents: documents.filter((each) => !isReport(each)), marks };
+    for (const { text } of documents.filter(isReport)) marks.read(text);
+    return documents.filter((each) => !isReport(each));
   } catch (error) {
     if (!(error instanceof ToolFailure)) throw error;
     // The chart as it is gives the true message. Should it render, no branch is known to be taken.
-    return { documents: attempt(), marks: new Marks() };
+    return attempt(copyOf(chart));
   }
 }

@@ -1,21 +1,34 @@
-/** Terraform, OpenTofu and Terragrunt: a gap for each block that could grant access. */
+/** Terraform, OpenTofu and Terragrunt: the objects that are spelt out, and a gap for each other block that could grant access. */
 import path from "node:path";
-import type { FoundGap } from "@rolegraph/manifests";
+import { type FoundGap, type ManifestFile, PLAN_HINT } from "@rolegraph/manifests";
+import { getOrCreate } from "@rolegraph/rbac";
+import { storedPathOf } from "../../disk.ts";
+import { codeOf } from "../../file-errors.ts";
+import type { Premise } from "../../repository.ts";
+import type { Toolbox } from "../../toolbox.ts";
 import { contentOfFile, digestOfFile, filesAround, textOf, withReferredFiles } from "../file-content.ts";
-import { type Format, gapOfFile, type OtherFile } from "../format.ts";
+import { gapOfFile, type OtherContent, type OtherFile } from "../format.ts";
+import { declaredObjectsOf, mayDeclareObjects } from "./declared.ts";
 import { parseHclJson } from "./hcl-json.ts";
-import { type HclBlock, HclError, literalOf, parseHcl, textOfBody } from "./hcl.ts";
+import { type HclBlock, type HclBody, HclError, literalOf, parseHcl, textOfBody } from "./hcl.ts";
+import { isSingle, Literals } from "./literals.ts";
 import { addressOf, hasEffect, headingOf, type Module, Modules, type ParsedFile } from "./modules.ts";
 import { grantingOf, HARMLESS_MODULE, providerOf, reachesClusters } from "./resources.ts";
 
+export const TERRAFORM_FILE = /\.(?:tf|tofu|tfvars)(?:\.json)?$|^terragrunt(?:\.stack)?\.hcl$/;
 const VALUES = /\.tfvars(?:\.json)?$/;
 const TERRAGRUNT = /terragrunt(?:\.stack)?\.hcl$/;
 const META_ARGUMENT = /^(?:source|version|count|for_each|providers?)$/;
+/** In one module with those that it calls, which can multiply. A call beyond it is a gap. */
+const MAX_RESOURCES = 100_000;
 const HINT = "Review it by hand, or give the cluster or a snapshot of it.";
-const MODULE_HINT = "Review the module. If it grants nothing, ignore it in rolegraph.yaml.";
+const MODULE_HINT = `${PLAN_HINT} If the module grants nothing, ignore it in rolegraph.yaml.`;
 
-/** A module's gaps, and the variables that they depend on. */
+/** A module's objects, its gaps, and the variables that those depend on. */
 interface Findings {
+  /** Also those of the modules that it calls. */
+  readonly files: ManifestFile[];
+  readonly premises: Premise[];
   readonly gaps: FoundGap[];
   readonly variables: Set<string>;
 }
@@ -26,8 +39,25 @@ type Concern = Pick<FoundGap, "reason" | "hint" | "names"> & {
   readonly providers: readonly string[];
 };
 
-function parse(file: OtherFile): ParsedFile | FoundGap {
-  const text = textOf(file.path);
+/** By where their bytes are, which is the same on both sides of a change for a file that it leaves alone. */
+const bodies = new WeakMap<Toolbox, Map<string, HclBody>>();
+
+function parse(file: OtherFile, known?: Map<string, HclBody>): ParsedFile | FoundGap {
+  const stored = storedPathOf(file.path);
+  const earlier = known?.get(stored);
+  if (earlier) return { file, body: earlier };
+  let text: string | undefined;
+  try {
+    text = textOf(file.path);
+  } catch (error) {
+    const reason = `this file could not be opened (${codeOf(error) ?? "unknown error"})`;
+    return gapOfFile(file, {
+      type: "unreadable",
+      reason,
+      hint: "Make it readable, or ignore the path in rolegraph.yaml.",
+      content: file.root,
+    });
+  }
   const unreadable = (reason: string, line: number): FoundGap =>
     gapOfFile(file, {
       type: "unreadable",
@@ -38,7 +68,9 @@ function parse(file: OtherFile): ParsedFile | FoundGap {
     });
   if (text === undefined) return unreadable("this Terraform file is encrypted, binary or larger than 8 MiB", 1);
   try {
-    return { file, body: file.path.endsWith(".json") ? parseHclJson(text, VALUES.test(file.path)) : parseHcl(text) };
+    const body = file.path.endsWith(".json") ? parseHclJson(text, VALUES.test(file.path)) : parseHcl(text);
+    known?.set(stored, body);
+    return { file, body };
   } catch (error) {
     if (error instanceof HclError) return unreadable("this Terraform file could not be parsed", error.line);
     throw error;
@@ -50,7 +82,14 @@ function publicSource(source: string): string {
   return source.replace(/\?.*/, "").replace(/\/\/[^/]*@/, "//");
 }
 
+/** The module's own name for the provider of a resource. */
+function providerNameOf({ attributes, labels: [type = ""] }: HclBlock): string {
+  return /^"?([\w-]+)/.exec(attributes.get("provider") ?? "")?.[1] ?? providerOf(type);
+}
+
 class Search {
+  /** Those whose objects count through a call. */
+  readonly called = new Set<Module>();
   private readonly findings = new Map<Module, Findings>();
 
   constructor(private readonly modules: Modules) {}
@@ -59,9 +98,12 @@ class Search {
   findingsOf(module: Module): Findings {
     const known = this.findings.get(module);
     if (known) return known;
-    const findings: Findings = { gaps: [], variables: new Set() };
+    const findings: Findings = { files: [], premises: [], gaps: [], variables: new Set() };
     this.findings.set(module, findings);
+    const literals = new Literals(module);
     for (const [address, all] of module.blocks) {
+      const [only, override] = all;
+      if (only && !override && this.addDeclared(module, only, literals, findings)) continue;
       const [found] = all.flatMap((each) => {
         const concern = this.concernOf(module, each.block);
         return concern ? { ...each, concern } : [];
@@ -85,18 +127,52 @@ class Search {
     return findings;
   }
 
+  /** False if the block may be a gap all the same. */
+  private addDeclared(
+    module: Module,
+    { block, file }: { block: HclBlock; file: OtherFile },
+    literals: Literals,
+    findings: Findings,
+  ): boolean {
+    const inner = block.type === "module" ? this.modules.calledBy(module, block) : undefined;
+    if (!inner && !mayDeclareObjects(block)) return false;
+    const [address, source] = [addressOf(block), { file: file.name, line: block.line }];
+    const local = inner ? "kubernetes" : providerNameOf(block);
+    const isOwnProvider = /\/(?:kubernetes|kubectl)$/.test(this.modules.providerSource(module, local));
+    const objects = inner || !isOwnProvider ? undefined : declaredObjectsOf(block, literals);
+    const files = inner
+      ? this.findingsOf(inner).files.map((each) => ({
+          ...each,
+          root: file.root,
+          via: { name: `${address}.${each.via?.name ?? ""}`, source },
+        }))
+      : objects && [{ name: file.name, root: file.root, text: "", objects, via: { name: address } }];
+    if (!files?.length || findings.files.length + files.length > MAX_RESOURCES) return false;
+    if (inner) this.called.add(inner);
+    findings.files.push(...files);
+    const chosen = ["provider", "providers"].map((name) => block.attributes.get(name) ?? "").join(" ");
+    const gap = gapOfFile(file, {
+      source,
+      reason: `Terraform's ${address} has another provider than before, which may lead to another cluster`,
+      hint: "Have a reviewer check the provider.",
+      content: this.modules.closureOf(module, chosen, [`provider.${local}`]).content,
+    });
+    findings.premises.push({ ...gap, key: `${path.posix.dirname(file.root)} ${address}` });
+    return !inner;
+  }
+
   private concernOf(module: Module, block: HclBlock): Concern | undefined {
     if (block.type === "module") return this.concernOfCall(module, block);
     if (!["resource", "data", "removed"].includes(block.type)) return undefined;
     const [type = "", name = ""] = block.labels;
-    const local = /^"?([\w-]+)/.exec(block.attributes.get("provider") ?? "")?.[1] ?? providerOf(type);
+    const local = providerNameOf(block);
     const provider = this.modules.providerSource(module, local).split("/").at(-1) ?? "";
     const granting = grantingOf(block, provider, () => this.modules.closureOf(module, textOfBody(block)).content);
     if (!granting) return undefined;
     const chart = type === "helm_release" ? literalOf(block.attributes.get("chart")) : undefined;
     return {
       reason: `Terraform's ${addressOf(block)} ${granting.does}`,
-      hint: HINT,
+      hint: mayDeclareObjects(block) || type.startsWith("kubernetes_config_map") ? PLAN_HINT : HINT,
       names: [`object:${type}/${name}`, ...(chart ? [`chart:${path.posix.basename(publicSource(chart))}`] : [])],
       keeps: (attribute) => granting.only?.test(attribute) ?? true,
       providers: [local],
@@ -110,12 +186,13 @@ class Search {
     if (source !== undefined && HARMLESS_MODULE.test(source)) return undefined;
     const called = this.modules.calledBy(module, call);
     const inner = called && this.findingsOf(called);
-    if (inner?.gaps.length === 0) return undefined;
+    const isSpeltOut = inner?.files.length === 0 || (called !== undefined && this.called.has(called) && isSingle(call));
+    if (inner?.gaps.length === 0 && isSpeltOut) return undefined;
     const providers = [...module.blocks.keys()].flatMap((address) => /^provider\.(.*)/.exec(address)?.[1] ?? []);
     const what = inner ? "a module that may grant access" : "a module that is not in the input";
     return {
       reason: `Terraform's ${addressOf(call)} calls ${what}${source ? `, ${publicSource(source)}` : ""}`,
-      hint: inner ? HINT : MODULE_HINT,
+      hint: inner ? PLAN_HINT : MODULE_HINT,
       names: [`object:module/${call.labels.join()}`, ...(source ? [`module:${publicSource(source)}`] : [])],
       keeps: (name) => inner?.variables.has(name) ?? true,
       providers: providers.filter(reachesClusters),
@@ -129,7 +206,7 @@ class Search {
     const source = literalOf(settings?.attributes.get("source"));
     const isPlain = settings?.blocks.length === 0 && body.blocks.every(({ type }) => type !== "generate");
     const local = isPlain && source?.startsWith(".") && this.modules.byFolder.get(path.resolve(folder, source));
-    if (local && this.findingsOf(local).gaps.length === 0) return [];
+    if (local && this.findingsOf(local).gaps.length + this.findingsOf(local).files.length === 0) return [];
     if (isPlain && HARMLESS_MODULE.test(publicSource(source ?? "").replace("tfr:///", ""))) return [];
     const read = (each: string): string => {
       const parsed = each.endsWith(".hcl") ? parse({ ...file, path: each }) : undefined;
@@ -151,18 +228,25 @@ class Search {
   }
 }
 
-export const terraform: Format = {
-  fileName: /\.(?:tf|tofu|tfvars)(?:\.json)?$|^terragrunt(?:\.stack)?\.hcl$/,
-  gapsOf(files) {
-    const results = files.map(parse);
-    const parsed = results.filter((each) => "body" in each);
-    const having = (name: RegExp): ParsedFile[] => parsed.filter(({ file }) => name.test(file.path));
-    const modules = new Modules(having(/\.(?:tf|tofu)(?:\.json)?$/), having(VALUES));
-    const search = new Search(modules);
-    return [
+export function readTerraform(files: readonly OtherFile[], toolbox: Toolbox): OtherContent {
+  const known = getOrCreate(bodies, toolbox, () => new Map<string, HclBody>());
+  const results = files.map((file) => parse(file, known));
+  const parsed = results.filter((each) => "body" in each);
+  const having = (name: RegExp): ParsedFile[] => parsed.filter(({ file }) => name.test(file.path));
+  const modules = new Modules(having(/\.(?:tf|tofu)(?:\.json)?$/), having(VALUES));
+  const search = new Search(modules);
+  const all = [...modules.byFolder.values()].map((module) => ({ module, ...search.findingsOf(module) }));
+  const roots = all.filter(({ module }) => !search.called.has(module));
+  return {
+    // A module that nothing calls may yet be called from another repository.
+    files: roots.flatMap(({ files: own }) =>
+      own.map((file) => ({ ...file, isSpare: /(?:^|\/)modules\//.test(file.root ?? "") })),
+    ),
+    premises: all.flatMap(({ premises }) => premises),
+    gaps: [
       ...results.filter((each) => "reason" in each),
-      ...[...modules.byFolder.values()].flatMap((module) => search.findingsOf(module).gaps),
+      ...all.flatMap(({ gaps }) => gaps),
       ...having(TERRAGRUNT).flatMap((unit) => search.gapsOfUnit(unit)),
-    ];
-  },
-};
+    ],
+  };
+}
