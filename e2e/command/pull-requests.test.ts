@@ -264,12 +264,14 @@ test.each(HARMLESS)("a pull request passes where %s", async (_, main, change) =>
 });
 
 test("what other folders hide is told with its folder and its proof", async () => {
-  const gate = pullRequest({ "prod/ci.yaml": VIEWER, "staging/ci.yaml": ADMIN }, { "prod/ci.yaml": ADMIN });
-  expect((await gate()).stdout).toMatch(/In prod alone[^]*User mallory has every verb[^]*prod\/ci\.yaml:1[^]*Fail\./);
+  const gate = pullRequest({ "a/prod.yaml": VIEWER, "a/staging.yaml": ADMIN }, { "a/prod.yaml": ADMIN });
+  expect((await gate()).stdout).toMatch(
+    /In a\/prod.yaml alone[^]*User mallory has every verb[^]*a\/prod\.yaml:1[^]*Fail\./,
+  );
   expect(JSON.parse((await gate("-o json")).stdout)).toMatchObject({
     verdict: "fail",
-    items: [{ subject: { name: "mallory" }, folder: "prod alone" }],
-    violations: [{ check: "secrets", folder: "prod alone" }],
+    items: [{ subject: { name: "mallory" }, folder: "a/prod.yaml alone" }],
+    violations: [{ check: "secrets", folder: "a/prod.yaml alone" }],
   });
 });
 

@@ -110,7 +110,7 @@ test("nothing is run unless asked, and the answer then says what is missing", as
 test.each([
   ["--render -f charts", pathWith(), "helm is needed to render charts/my app"],
   ["-k k/prod", pathWith(), "kustomize or kubectl is needed to build k/prod"],
-  ["--render -f charts --values absent.yaml", ALL, /helm could not render .*absent\.yaml: no such file/],
+  ["--render -f charts --values absent.yaml", ALL, "Cannot read absent.yaml: it does not exist"],
   ["-k charts", ALL, "holds no kustomization.yaml"],
   ["-f charts --values off.yaml", ALL, "Add --render"],
 ])("%s names what is missing or failed", async (args, env, cause) => {

@@ -12,6 +12,8 @@ export interface Result extends Views {
   readonly answer?: Completeness & Partial<JsonAnswer>;
   /** One that holds whatever was not read, such as that of a "yes". */
   readonly verdict?: GateVerdict;
+  /** The output tells the verdict, so that of a fleet must too. */
+  readonly isGate?: boolean;
   /** The output names each gap, so standard error need not. */
   readonly namesGaps?: boolean;
 }

@@ -8,7 +8,7 @@ import type { Source } from "@rolegraph/sources";
 import type { SideOptions } from "./diff-sources.ts";
 import type { CommonOptions, SourceOptions } from "./options.ts";
 import type { Run } from "./run.ts";
-import { sidesOf } from "./source.ts";
+import { inputOf, sidesOf } from "./source.ts";
 
 type Members = Map<string, SourceOptions>;
 
@@ -55,14 +55,14 @@ function snapshotsAt(paths: readonly string[]): Members {
 }
 
 /** The clusters of the repository that -f names. None if it has one, or if the contexts are a kubeconfig's or snapshots. */
-export async function clustersOf(run: Run, options: SourceOptions, source: () => Source): Promise<readonly string[]> {
+export async function clustersOf(run: Run, options: SourceOptions, source?: () => Source): Promise<readonly string[]> {
   const { filename, base, at, defaults, defaultNamespace: namespace = "default" } = options;
   if (!filename || base === "cluster" || at !== undefined || (isFleet(options) && holdsSnapshots(filename))) return [];
   const target = {
     namespace,
     kubernetesVersion: base !== undefined || defaults === false ? undefined : (defaults ?? CURRENT_DEFAULTS),
   };
-  const sides = sidesOf(source());
+  const sides = source ? sidesOf(source()) : [inputOf(filename, options)];
   // A file by itself is of one cluster, unless it sends things to others.
   if (
     !options.render &&

@@ -22,7 +22,6 @@ import type { CommandDefinition } from "./command.ts";
 import { clustersOf, fleetOf, isFleet, isJoinable, refuseUnfit } from "./fleet.ts";
 import type { CommonOptions } from "./options.ts";
 import { Run } from "./run.ts";
-import { sourceOf } from "./source.ts";
 import { paintFor, Terminal } from "./terminal.ts";
 
 /** GitHub's limit for one run. */
@@ -33,6 +32,7 @@ type Options = CommonOptions<string>;
 interface Finished {
   readonly output: Output;
   readonly verdict: GateVerdict;
+  readonly isGate?: boolean;
   readonly gapLines: readonly Line[];
 }
 
@@ -46,12 +46,14 @@ async function finish(
     answer = { partial: false, unread: [] },
     verdict,
     namesGaps,
+    isGate,
     ...views
   } = await definition.run(run, options, args);
   const { items } = answer;
   return {
     output: outputOf({ json: items && (() => ({ ...answer, items })), ...views }, options.output),
     verdict: verdict ?? earnedVerdict("pass", answer.unread),
+    isGate,
     gapLines: gapLines(answer, run.fleet ? undefined : readerRoleYaml(answer.unread), namesGaps),
   };
 }
@@ -95,11 +97,12 @@ async function overContexts(
     throw new UserError(first.cause, first.hint);
   const each = <Part>(part: (finished: Finished) => Part): (readonly [string, Part])[] =>
     answers.map(([context, finished]) => [context, part(finished)]);
+  const verdicts = answers.every(([, { isGate }]) => isGate) ? new Map(each(({ verdict }) => verdict)) : undefined;
   return {
     output:
       format === "json"
         ? { json: joinAnswers({ answers: each(({ output }) => output.json as FleetPart), unreachable }) }
-        : joinOutputs({ answers: each(({ output }) => output), unreachable }, format),
+        : joinOutputs({ answers: each(({ output }) => output), unreachable, verdicts }, format),
     verdict: worstVerdict([...answers.map(([, { verdict }]) => verdict), first ? "unknown" : "pass"]),
     gapLines: [
       ...joinNotes(each((finished) => finished.gapLines)),
@@ -124,9 +127,7 @@ async function overSource(
 ): Promise<Finished> {
   const run = new Run(terminal);
   if (definition.fleet === "own") return finish(definition, run, options, args);
-  const clusters = definition.fleet
-    ? []
-    : await clustersOf(run, options, () => definition.source?.(options) ?? sourceOf(options));
+  const clusters = definition.fleet ? [] : await clustersOf(run, options, definition.source?.bind(definition, options));
   const repository = clusters.length > 0 ? { clusters, repositories: run.repositories } : undefined;
   if (isFleet(options)) return overContexts(definition, terminal, options, args, repository);
   if (clusters.length > 1 && options.context === undefined) {

@@ -50,4 +50,4 @@ export { driftLines } from "./terminal/drift.ts";
 export { diffJson } from "./diff-json.ts";
 export { inputLines } from "./terminal/inputs.ts";
 export { ciReportOfChange, suiteOfChange } from "./diff-ci.ts";
-export { describeGap, describeOtherGaps, hasRemarks, VERDICT_WORDS } from "./verdict.ts";
+export { alikeGaps, describeGap, describeOtherGaps, hasRemarks, VERDICT_WORDS } from "./verdict.ts";

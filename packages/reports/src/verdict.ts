@@ -4,18 +4,36 @@ import { count, formatGap, formatSource, type Gap, groupBy, hidingGaps, joinWord
 
 export const VERDICT_WORDS: Readonly<Record<GateVerdict, string>> = { pass: "Pass", fail: "Fail", unknown: "Unknown" };
 
+const TOLD_ONE_BY_ONE = 12;
+
 /** With its place, its cause and the next step. */
 export function describeGap(gap: Gap): string {
   const text = formatGap(gap);
   return [/[.?]$/.test(text) ? text : `${text}.`, gap.hint ?? []].flat().join(" ");
 }
 
-/** Gaps with one cause and next step, as the calls of one module, are told once, with the first few of their places. */
+/** A reason without the name of the object, block or chart that it is about. */
+function causeOf({ reason, names = [] }: Gap): string {
+  const rest = names[0]?.startsWith("object:") ? reason.replace(/^(Terraform's|\w+) \S+ /, "$1 ") : reason;
+  return rest.replace(/\bthe chart [^,]+,/, "a chart,");
+}
+
+/** Gaps with one cause and next step, as the calls of one module. The largest group comes first. */
+export function alikeGaps(gaps: readonly Gap[]): (readonly [Gap, ...Gap[]])[] {
+  const groups = groupBy(gaps, (gap) => describeGap({ ...gap, reason: causeOf(gap), source: undefined }));
+  return [...groups.values()].sort((a, b) => b.length - a.length) as [Gap, ...Gap[]][];
+}
+
+/** Where there are many, those that are alike are told once, with the first few of their places. */
 export function describeGaps(gaps: readonly Gap[]): string[] {
-  const alike = groupBy(gaps, (gap) => describeGap({ ...gap, source: undefined }));
-  return [...alike.values()].flatMap(([first, ...others]) => {
+  const groups =
+    gaps.length > TOLD_ONE_BY_ONE
+      ? alikeGaps(gaps)
+      : [...groupBy(gaps, (gap) => describeGap({ ...gap, source: undefined })).values()];
+  return groups.flatMap(([first, ...others]) => {
     const places = others.flatMap(({ source }) => (source ? formatSource(source) : []));
-    return first ? describeGap(first) + (places.length > 0 ? ` The same at ${joinWords(places, 3)}.` : "") : [];
+    const words = others.every(({ reason }) => reason === first?.reason) ? "The same" : "Others like it are";
+    return first ? describeGap(first) + (places.length > 0 ? ` ${words} at ${joinWords(places, 3)}.` : "") : [];
   });
 }
 

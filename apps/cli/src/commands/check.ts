@@ -70,6 +70,7 @@ export const command: CommandDefinition<Options> = {
     return {
       answer,
       verdict: answer.verdict,
+      isGate: true,
       ci: () => ciReportOfChecks(answer),
       junit: () => [suiteOfChecks(answer, run.fleet?.context)],
       lines: () => (output === "markdown" ? indented(checkComment(answer), 0) : checkResultLines(answer)),

@@ -107,6 +107,7 @@ export const command: CommandDefinition<Options> = {
     return {
       answer: gate,
       verdict: gate.verdict,
+      isGate: output === "markdown" || !failOn.includes("never"),
       namesGaps: output === "table",
       ci: () => ciReportOfChange(answers),
       junit: () => [suiteOfChange(answers, run.fleet?.context)],

@@ -10,6 +10,8 @@ export interface Item {
   readonly isBuild?: boolean;
   /** Flux or Argo CD starts from it. */
   readonly isDeployed?: boolean;
+  /** Of a change. A folder that it moves is no alternative to its earlier self. */
+  readonly side?: number;
   objects(): readonly Json[];
 }
 
@@ -41,17 +43,16 @@ const objectsIn = memoize(({ items }: Folder): Json[] => items.flatMap((item) =>
 const namespaceOf = (object: Json): string | undefined =>
   textAt(object, "metadata", object.kind === "Namespace" ? "name" : "namespace");
 const namespacesIn = memoize((folder: Folder): Set<string | undefined> => new Set(objectsIn(folder).map(namespaceOf)));
-const keysIn = memoize(
-  (folder: Folder): Set<string> =>
-    new Set(
-      objectsIn(folder).flatMap((object) => {
-        const name = textAt(object, "metadata", "name");
-        return name === undefined || object.kind === "Namespace"
-          ? []
-          : `${String(object.kind)} ${namespaceOf(object) ?? ""}/${name}`;
-      }),
-    ),
-);
+const keysIn = memoize(({ items }: Folder): Set<string> => {
+  const keys = new Set<string>();
+  for (const item of items)
+    for (const object of item.objects()) {
+      const name = textAt(object, "metadata", "name");
+      if (name !== undefined && object.kind !== "Namespace")
+        keys.add(`${String(item.side)} ${String(object.kind)} ${namespaceOf(object) ?? ""}/${name}`);
+    }
+  return keys;
+});
 
 /** For each folder, the share of its objects that another defines too. */
 function sharesOf(folders: readonly Folder[]): number[] {
@@ -202,18 +203,26 @@ export function labellerOf(
       .sort((a, b) => b.rank - a.rank)[0]?.family;
   const family = bestFamily(false) ?? bestFamily(true) ?? [];
   const members = new Set(family.flatMap((group) => group.members));
-  const namesIn = (groups: readonly Group[]): Set<string> =>
-    new Set(groups.flatMap((group) => group.members.map(({ name }) => usualSpelling(name))));
-  const inner = namesIn(family.filter(({ above }) => above));
+  const namesOf = (folders: readonly Folder[]): Set<string> => new Set(folders.map(({ name }) => usualSpelling(name)));
+  const nested = family.filter(({ above }) => above);
+  const inner = namesOf(nested.flatMap((group) => group.members));
+  const regions = namesOf(
+    [...members].filter(({ children }) =>
+      nested.some(({ members: [first] }) => first && children.get(first.name) === first),
+    ),
+  );
   return (parts) => {
     const label: string[] = [];
-    let [folder, isBelowMember]: [Folder | undefined, boolean] = [top, false];
+    let [folder, above]: [Folder | undefined, string | undefined] = [top, undefined];
     for (const name of family.length > 0 ? parts : []) {
       folder = folder?.children.get(name);
-      // A folder without one beside it, as overlays/eu/prod where only overlays/us has staging too.
-      isBelowMember =
-        (folder !== undefined && members.has(folder)) || (isBelowMember && inner.has(usualSpelling(name)));
-      if (isBelowMember) label.push(name);
+      // A folder without one beside it, as overlays/eu/prod where another application has overlays/eu/dev too.
+      const isInner: boolean =
+        above !== undefined &&
+        !SHARED_FOLDER.test(name) &&
+        (inner.has(usualSpelling(name)) || regions.has(usualSpelling(above)));
+      above = isInner || (folder && members.has(folder)) ? name : undefined;
+      if (above !== undefined) label.push(name);
     }
     return label;
   };

@@ -77,14 +77,18 @@ function contextsFor(labels: readonly (readonly string[])[], destinations: reado
 
 function guessedLayout(sides: readonly Repository[], contentOf: (bundle: Bundle) => Json[]): Layout {
   const holds = (bundle: Bundle): boolean => bundle.gaps.length > 0 || contentOf(bundle).length > 0;
-  const bundles = sides.flatMap((side) => side.bundles).filter(holds);
+  const bySide = sides.map((side) => side.bundles.filter(holds));
+  const bundles = bySide.flat();
   const items: Item[] = [
-    ...bundles.map((bundle) => ({
-      folder: bundle.folder,
-      isBuild: bundle.isBuild,
-      isDeployed: bundle.standing === "deployed" && bundle.destination === undefined,
-      objects: () => contentOf(bundle),
-    })),
+    ...bySide.flatMap((own, side) =>
+      own.map((bundle) => ({
+        side,
+        folder: bundle.folder,
+        isBuild: bundle.isBuild,
+        isDeployed: bundle.standing === "deployed" && bundle.destination === undefined,
+        objects: () => contentOf(bundle),
+      })),
+    ),
     ...sides.flatMap(({ replaced }) => Array.from(replaced.values(), ({ folder }) => ({ folder, objects: () => [] }))),
   ];
   const { top = "", given = [] } = sides[0]?.landmarks ?? {};
@@ -128,16 +132,16 @@ function guessedLayout(sides: readonly Repository[], contentOf: (bundle: Bundle)
       (part) => ownNames.has(usualSpelling(part)) && !TRIAL_FOLDER.test(part) && !isNamespace(part),
     );
     if (own !== undefined) return { names: [ownNames.get(usualSpelling(own)) ?? own] };
-    const isLibrary = folder.some(
-      (part) => SHARED_FOLDER.test(part) || TRIAL_FOLDER.test(part) || /^(?:charts|docs?)$/.test(part),
-    );
-    return {
-      names:
-        standing === "spare" && isLibrary && (isBuild === true || bundle.files.length > 0) && holds(bundle)
-          ? [UNASSIGNED]
-          : undefined,
-    };
+    const isAside = folder.some((part) => SHARED_FOLDER.test(part) || TRIAL_FOLDER.test(part) || /^docs?$/.test(part));
+    const isUnused = isBuild
+      ? !folder.some((part) => /bootstrap|install|^init|setup/.test(part))
+      : isAside && bundle.files.length > 0;
+    return { names: standing === "spare" && isUnused && holds(bundle) ? [UNASSIGNED] : undefined };
   });
+  // With one cluster on each side, its folder was renamed. The gate tells whether that moves it to another environment.
+  const isSeveral = (own: readonly Bundle[]): boolean =>
+    new Set(own.flatMap((bundle) => contextsOf(bundle).names ?? []).filter((name) => name !== UNASSIGNED)).size > 1;
+  if (bundles.every(({ destination }) => destination === undefined) && !bySide.some(isSeveral)) return ONE_CLUSTER;
   const hasUnassigned = bundles.some((bundle) => contextsOf(bundle).names?.[0] === UNASSIGNED);
   return {
     contexts: unique([...contexts.map(({ name }) => name).sort(compareText), ...(hasUnassigned ? [UNASSIGNED] : [])]),

@@ -1,6 +1,6 @@
 /** Works out which entries Flux and Argo CD start from, and which they deploy in another form. */
 import path from "node:path";
-import type { ManifestFile } from "@rolegraph/manifests";
+import { canonicalJson, type ManifestFile } from "@rolegraph/manifests";
 import { append, getOrCreate } from "@rolegraph/rbac";
 import { labellerOf } from "../clusters/alternatives.ts";
 import type { Entry } from "../entries.ts";
@@ -204,6 +204,15 @@ async function bundlesOf(
       ));
   const hasTop = trees.some((tree) => tree.jobs.length > 0 && isTop(tree));
 
+  // A folder that is built both by itself and within another leads to the same gaps twice.
+  const told = new Set<string>();
+  const isNews = ({ deployment, home, tree }: Job): boolean => {
+    const { objects, files, source, spec, destination = home } = deployment;
+    const key = canonicalJson([source, spec, destination ?? tree.entry.folder]);
+    return objects.length + files.length > 0 || told.size < told.add(key).size;
+  };
+  const news = new Set(trees.flatMap(({ jobs }) => jobs.filter(isNews)));
+
   const ofTree = async (tree: DeploymentTree): Promise<Bundle[]> => {
     const { entry, expansion, jobs, problems } = tree;
     const parts = expansion.files.map((file) => {
@@ -232,10 +241,11 @@ async function bundlesOf(
         valuesFiles,
       ),
     );
+    const kept = led.filter((_, index) => news.has(jobs[index] as Job));
     const standing = hasTop ? (isTop(tree) ? "deployed" : "spare") : undefined;
     const spare =
       standing === "spare" ? { root: entry.found.checkout().locate(entry.real).root, texts: entry.texts } : undefined;
-    return [{ ...own, problems, followed: parts.flatMap(({ followed = [] }) => followed) }, ...led].map((bundle) => ({
+    return [{ ...own, problems, followed: parts.flatMap(({ followed = [] }) => followed) }, ...kept].map((bundle) => ({
       ...bundle,
       standing,
       entry: spare,

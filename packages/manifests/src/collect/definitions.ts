@@ -171,9 +171,11 @@ export function settle(definitions: readonly Definition[], asOneApply = false): 
       } else {
         const variant = variantOf(other, later.origin, taken);
         parts.push(variant);
-        problems.push(
-          duplicateProblem(later.part, other.part, `Both count, that one as "${refOfPart(variant).name}".`),
-        );
+        // A chart with the values of one of its tests is meant to differ.
+        if (!(other.origin.isSpare && other.origin.deployer !== undefined))
+          problems.push(
+            duplicateProblem(later.part, other.part, `Both count, that one as "${refOfPart(variant).name}".`),
+          );
       }
     }
   }

@@ -28,7 +28,10 @@ test.each([
   ["unexpanded", object("kubernetes.crossplane.io/v1alpha2 Object", "spec: {}")],
   ["unexpanded", object("example.com/v1 Addon", "spec: {chart: a}")],
   ["unexpanded", "releases: [{name: a, chart: b/c}]"],
-  ["unexpanded", '{"terraform_version": "1.9.0", "resource_changes": [{"type": "kubernetes_role_binding"}]}'],
+  [
+    "unexpanded",
+    '{"terraform_version": "1.9.0", "resource_changes": [{"type": "helm_release", "change": {"after": {}}}]}',
+  ],
   ["unexpanded", binding("${ADMIN}")],
   ["unexpanded", binding("$(ADMIN)")],
   ["unexpanded", binding("ann").replace("namespace: a", 'namespace: "${TEAM}"')],

@@ -40,6 +40,7 @@ const CAUSES: readonly (readonly [RegExp, cause: string, hint?: string])[] = [
   [/no matches for Id|failed to find unique target|no resource matches/, "a patch has no target"],
   [/unable to run: 'helm|must specify --enable-helm/, "helm could not render one of its charts"],
   [/MalformedYAMLError|missing (?:metadata|kind|Resource metadata)/, "one of its files is no valid manifest"],
+  [/kustomization\.yaml is empty/, "a kustomization in it is empty"],
   [/took longer than the limit/, "it took too long"],
 ];
 

@@ -178,7 +178,11 @@ export async function parametersOf(deployment: Deployment, generator: unknown, d
     matchLabels: Object.fromEntries(flattened(isRecord(labels) ? labels : {})),
     matchExpressions: listOf(selector.matchExpressions)
       .filter(isRecord)
-      .map((each) => ({ key: textOf(each.key), operator: each.operator as Requirement["operator"], values: listOf(each.values).map(String) })),
+      .map((each) => ({
+        key: textOf(each.key),
+        operator: each.operator as Requirement["operator"],
+        values: listOf(each.values).map(String),
+      })),
   });
   return all.filter((set) => requirements.every((each) => satisfies(Object.fromEntries(flattened(set)), each)));
 }
