@@ -22,7 +22,10 @@ inputs:
     description: The label with which a reviewer lets touched gaps and loosened rules through, until the next push. Empty for none.
     default: rbac-approved
   render:
-    description: Build charts and kustomizations with the runner's helm, kustomize or kubectl.
+    description: Build charts and kustomizations with the runner's helm, kustomize or kubectl, and follow Flux and Argo CD.
+    default: "false"
+  fetch:
+    description: With render, fetch the remote charts, bases and repositories that the files name.
     default: "false"
   args:
     description: Further arguments, one a line, such as --values=prod.yaml or --defaults=1.32.
@@ -60,6 +63,7 @@ runs:
         INPUT_SINCE: ${{ inputs.since }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_RENDER: ${{ inputs.render }}
+        INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_BASELINE: ${{ inputs.baseline }}

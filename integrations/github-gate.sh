@@ -24,6 +24,7 @@ add_each_line --filename= "$INPUT_PATH"
 add_each_line --policy= "$INPUT_POLICY"
 add_each_line "" "$INPUT_ARGS"
 if [ "$INPUT_RENDER" = true ]; then args+=(--render); fi
+if [ "$INPUT_FETCH" = true ]; then args+=(--fetch); fi
 
 # The commit itself names its parents, even in a shallow clone.
 parent() { git cat-file commit "$1" | sed -n '/^$/q; s/^parent //p' | sed -n "$2p"; }

@@ -82,6 +82,16 @@ function ensureProgram(name: string): string | undefined {
   return find(name, [path.join(prefix, "bin")]);
 }
 
+export const ensureFlux = (): string | undefined => ensureProgram("flux");
+
+/** OpenTofu, and the folder that holds Terraform's Kubernetes provider. */
+export function ensureOpenTofu(): { tofu: string; plugins: string } | undefined {
+  const prefix = path.join(CACHE, "opentofu");
+  const [tofu, plugins] = [path.join(prefix, "bin", "tofu"), path.join(prefix, "plugins")];
+  if (!existsSync(plugins)) installFromCondaForge(prefix, "opentofu", "terraform-provider-kubernetes");
+  return existsSync(tofu) && existsSync(plugins) ? { tofu, plugins } : undefined;
+}
+
 export const ensureSignInProxy = (): string | undefined => ensureProgram("oauth2-proxy");
 
 /** For one part of the benchmark alone. */

@@ -65,7 +65,7 @@ test("a gate on some namespaces passes a change elsewhere, and fails one that is
 
 test("an acceptance has a reason, an owner and an expiry; it ends, and is pruned once it is not needed", async () => {
   const [file, source] = [
-    `${SCRATCH}/accepted.json`,
+    `${SCRATCH}/triage-accepted.json`,
     fileOf("two.json", [READER, reader("a", "ann"), reader("b", "bob")]),
   ];
   const risks = (flags, from = source) =>

@@ -1,13 +1,22 @@
 /** The contexts of a command that keeps running. */
 import type { ContextProvider } from "@rolegraph/runtime";
 import { memberListsOf } from "@rolegraph/sources";
-import { fleetOf, isFleet } from "./fleet.ts";
+import { clustersOf, fleetOf, isFleet } from "./fleet.ts";
 import type { SourceOptions } from "./options.ts";
 import { Run } from "./run.ts";
 import { withMemberFlags } from "./source.ts";
 
+/** The list changes in place when a repository gains or loses a cluster. */
 export async function providersOf(run: Run, options: SourceOptions): Promise<ContextProvider[]> {
   const { clusterProvider, fixedProvider } = await import("@rolegraph/runtime");
+  const clusters = await clustersOf(run, options);
+  if (
+    options.filename &&
+    options.at === undefined &&
+    options.base !== "cluster" &&
+    (clusters.length > 0 || !isFleet(options))
+  )
+    return (await import("./followed-files.ts")).followedProviders(run, options, clusters);
   const fleet = isFleet(options) ? await fleetOf(options) : undefined;
   if (fleet && (options.filename ?? options.at) !== undefined) {
     return [...fleet].map(([name, own], index) =>

@@ -53,11 +53,14 @@ export class Run {
   constructor(
     readonly terminal: Terminal,
     readonly fleet?: { readonly context: string; readonly piped: PipedTexts },
-    repositories?: Repositories,
+    /** The readings that all clusters of a repository share, or the builds from before its files changed. */
+    earlier?: Repositories | { readonly toolbox: Toolbox },
   ) {
     this.files = new LocalFiles(terminal.streams.stdin, fleet?.piped);
     this.repositories =
-      repositories ?? new Repositories(this.files, new Toolbox((progress) => this.showBuilds(progress)));
+      earlier instanceof Repositories
+        ? earlier
+        : new Repositories(this.files, new Toolbox((progress) => this.showBuilds(progress), earlier?.toolbox));
   }
 
   warn(lines: readonly Line[]): void {

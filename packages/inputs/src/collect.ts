@@ -285,10 +285,14 @@ export async function readRepository(
     },
     contexts: pools.length > 0 ? pools.map(({ context }) => context.name) : undefined,
     awaitsRender: !render && entries.some(({ build, file }) => build ?? UNFOLLOWED.test(file?.text ?? "")),
-    folders: new Set([
-      ...folders.map(({ folder }) => folder.path),
-      ...[...candidates.map(({ at }) => at.real ?? at.path), ...used].map((file) => path.dirname(file)),
-    ]),
+    restsOn: {
+      // What Flux or Argo CD deploys from beyond the paths may get further files too.
+      folders: new Set([
+        ...folders.flatMap((found) => found.folders),
+        ...Array.from(collection.used, (file) => path.dirname(file)),
+      ]),
+      files: [...all.flatMap((found) => ("file" in found ? found.file.path : [])), ...valuesFiles],
+    },
   };
 }
 

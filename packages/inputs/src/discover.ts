@@ -24,6 +24,8 @@ export interface DiscoveredFolder {
   readonly files: readonly FoundFile[];
   readonly skipped: readonly (FoundFile & Skip)[];
   readonly gaps: readonly (InputPath & PathGap)[];
+  /** The real path of each that was listed. */
+  readonly folders: readonly string[];
 }
 
 /** What one of the user's paths holds. */
@@ -97,7 +99,8 @@ export function discover(
       if (!revision || isThere(given)) return [];
       throw new UserError(`${given} does not exist, and did not at ${revision.ref}.`, "Check the path.");
     }
-    if (!exists || kustomize?.includes(given)) return { given, checkout, folder, files: [], skipped: [], gaps: above };
+    if (!exists || kustomize?.includes(given))
+      return { given, checkout, folder, files: [], skipped: [], gaps: above, folders: [] };
 
     // What the user names is read, whatever would leave it out as a whole.
     const working = path.resolve(given);
@@ -108,11 +111,12 @@ export function discover(
       if (match) return { reason: match.reason, isClosed: match.isClosed };
       return heedsGit && tree.isIgnored(entry.real) ? { reason: "git ignores it" } : undefined;
     };
-    const { files, skipped, gaps } = walk(start, tree, skip);
+    const { files, skipped, gaps, folders } = walk(start, tree, skip);
     return {
       given,
       checkout,
       folder,
+      folders,
       files: files.map(withName),
       skipped: skipped.map(withName),
       gaps: [...above, ...gaps.map(withName)],

@@ -6,3 +6,4 @@ export { configFor } from "./config-file.ts";
 export { revisionBeforePendingWork } from "./git/pending.ts";
 export { Repositories } from "./repositories.ts";
 export { type BuildProgress, Toolbox } from "./toolbox.ts";
+export { PathWatcher } from "./watcher.ts";

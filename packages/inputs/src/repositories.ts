@@ -7,7 +7,7 @@ import { type Pairing, select } from "./clusters/select.ts";
 import { readRepository } from "./collect.ts";
 import { repositoryOf, Revision } from "./git/revision.ts";
 import type { LocalFiles } from "./local-files.ts";
-import type { Repository } from "./repository.ts";
+import type { ReadPaths, Repository } from "./repository.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 interface Side {
@@ -36,10 +36,10 @@ export class Repositories {
     return (await this.layoutOf(sides, target)).contexts;
   }
 
-  /** The real folders whose files the readings so far rest on. */
-  async folders(): Promise<string[]> {
+  /** Of each reading so far that has succeeded. */
+  async readPaths(): Promise<ReadPaths[]> {
     const readings = await Promise.allSettled([...this.sides.values()].flatMap((side) => [...side.readings.values()]));
-    return [...new Set(readings.flatMap((each) => (each.status === "fulfilled" ? [...each.value.folders] : [])))];
+    return readings.flatMap((each) => (each.status === "fulfilled" ? each.value.restsOn : []));
   }
 
   async manifests(input: PathInput, target: RenderTarget): Promise<FoundInputs> {

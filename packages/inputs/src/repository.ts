@@ -32,6 +32,12 @@ export interface Bundle {
   readonly contexts?: readonly string[];
 }
 
+/** Where a change can alter what was read: anywhere directly in one of the folders, or in one of the files. */
+export interface ReadPaths {
+  readonly folders: Iterable<string>;
+  readonly files: Iterable<string>;
+}
+
 export interface Repository extends Pick<Surroundings, "ignore" | "folder"> {
   readonly bundles: readonly Bundle[];
   readonly parsed: ParsedTexts;
@@ -42,8 +48,7 @@ export interface Repository extends Pick<Surroundings, "ignore" | "folder"> {
   readonly landmarks: Landmarks;
   /** The entries whose place Flux or Argo CD has taken, with their texts. */
   readonly replaced: ReadonlyMap<string, { readonly folder: readonly string[]; readonly texts: readonly string[] }>;
-  /** The real folders whose files it rests on. */
-  readonly folders: ReadonlySet<string>;
+  readonly restsOn: ReadPaths;
 }
 
 /** What is known of the folders, each as its path below what the user named. */

@@ -26,6 +26,8 @@ export interface Walked {
   readonly files: WalkedFile[];
   readonly skipped: (Skip & WalkedFile)[];
   readonly gaps: PathGap[];
+  /** The real path of each folder that was listed. */
+  readonly folders: string[];
 }
 
 export function unreadableGap(file: string, reason: string, content = reason): PathGap {
@@ -49,7 +51,7 @@ function follow(link: string, tree: Tree, above: readonly string[]): { real: str
 
 /** `start` is a real path. */
 export function walk(start: string, tree: Tree, skip: (entry: WalkedFile) => Skip | undefined): Walked {
-  const walked: Walked = { files: [], skipped: [], gaps: [] };
+  const walked: Walked = { files: [], skipped: [], gaps: [], folders: [] };
   const withheld = groupBy(tree.withheld, (each) => path.dirname(each.path));
   let linked = 0;
 
@@ -88,6 +90,7 @@ export function walk(start: string, tree: Tree, skip: (entry: WalkedFile) => Ski
       path: path.join(folder.path, name),
       real: path.join(folder.real, name),
     });
+    walked.folders.push(folder.real);
     for (const gap of withheld.get(folder.real) ?? []) {
       const entry = entryOf(path.basename(gap.path));
       if (!isSkipped(entry)) walked.gaps.push({ ...gap, path: entry.path });

@@ -39,6 +39,7 @@ const SOURCE = {
 const PANEL = {
   panel: oneOf(
     "yaml",
+    "inputs",
     "proof",
     "feeders",
     "findings",

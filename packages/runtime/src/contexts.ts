@@ -36,18 +36,16 @@ interface OpenEntry {
 
 /** Opens each context when it is first used, and lets it go when nobody has used or watched it for a while. */
 export class Contexts {
-  private readonly sources: ReadonlyMap<string, ContextProvider>;
   private readonly slots = new Map<string, OpenEntry>();
 
+  /** `sources` may change in place. */
   constructor(
-    sources: readonly ContextProvider[],
+    private readonly sources: readonly ContextProvider[],
     private readonly options: ContextsOptions,
-  ) {
-    this.sources = new Map(sources.map((source) => [source.info.name, source]));
-  }
+  ) {}
 
   list(): ContextInfo[] {
-    return [...this.sources.values()].map(({ info }) => info);
+    return this.sources.map(({ info }) => info);
   }
 
   use(name: string): Promise<OpenContext> {
@@ -121,11 +119,11 @@ export class Contexts {
   }
 
   provider(name: string): ContextProvider {
-    const source = this.sources.get(name);
+    const source = this.sources.find(({ info }) => info.name === name);
     if (source) return source;
     throw new UserError(
       `There is no context "${name}".`,
-      `Choose one of: ${[...this.sources.keys()].join(", ")}.`,
+      `Choose one of: ${this.sources.map(({ info }) => info.name).join(", ")}.`,
       "not-found",
     );
   }

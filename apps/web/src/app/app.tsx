@@ -3,6 +3,7 @@ import { RBAC_GROUP } from "@rolegraph/rbac";
 import type { ContextInfo } from "@rolegraph/sources";
 import { MapPinOff, Scissors, Server } from "lucide-react";
 import { type ReactNode, useEffect, useMemo } from "react";
+import { onDemand } from "../components/on-demand.tsx";
 import { cancelWork } from "../data/cancel.ts";
 import { useServer } from "../data/http.ts";
 import { lackOf, paramsOfContext, requestedSourceOf, type RequestedSource } from "../data/requested-source.ts";
@@ -22,6 +23,12 @@ import { screenCalled } from "./screens.ts";
 import { SignIn } from "./sign-in.tsx";
 import { BarePage, TopBar } from "./top-bar.tsx";
 import "./shell.css";
+
+const InputsPanel = onDemand(
+  "inputs",
+  async () => (await import("../features/inputs/inputs-panel.tsx")).InputsPanel,
+  true,
+);
 
 export function App(): ReactNode {
   const server = useServer();
@@ -73,6 +80,14 @@ function Explorer({ origin, contexts }: { origin: RequestedSource; contexts: rea
   useEffect(() => {
     document.title = `${screenCalled(screen)?.title ?? "Not found"} · Rolegraph`;
   }, [screen]);
+  // A change to a repository's files may bring or take a cluster.
+  const [{ refetch }, filesStatus] = [
+    useServer(),
+    origin.kind === "server" && origin.context.kind === "files" ? source.status : undefined,
+  ];
+  useEffect(() => {
+    if (filesStatus) void refetch();
+  }, [filesStatus, refetch]);
   return (
     <SourceContext value={source}>
       <div className="shell">
@@ -146,6 +161,7 @@ function CurrentScreen({ name }: { name: string }): ReactNode {
     <>
       <screen.view />
       {panel === "yaml" && <YamlPanel />}
+      {panel === "inputs" && <InputsPanel />}
     </>
   );
 }

@@ -16,7 +16,7 @@ import { useAnswer } from "../data/use-answer.ts";
 import { useViewer } from "../data/use-viewer.ts";
 import { inWorker } from "../data/worker-client.ts";
 import { useAddress, useParam } from "../routing/address.ts";
-import { toSource } from "../routing/destinations.ts";
+import { toPanel, toSource } from "../routing/destinations.ts";
 import { useStore } from "../routing/store.ts";
 import { Code } from "../ui/code.tsx";
 import { TextButton } from "../ui/controls.tsx";
@@ -49,7 +49,14 @@ function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
   const [{ gaps }, viewer] = [summary, useViewer()];
   const readerRoleYaml = viewer ? undefined : summary.mend;
   const errors = summary.problems.filter(({ severity }) => severity === "error");
-
+  const { origin } = useSource();
+  if (origin.kind === "server" && origin.context.kind === "files" && summary.unread.length > 0 && errors.length === 0)
+    return (
+      <Notice tone="warning">
+        <b>Answers are partial.</b> {formatUnread(summary.unread)}{" "}
+        <TextLink to={toPanel("inputs")}>See what was not read</TextLink>
+      </Notice>
+    );
   return (
     <Notice {...(viewer ? { icon: EyeOff } : { tone: "warning" })}>
       {" "}

@@ -65,10 +65,17 @@ export function SourceMenu(): ReactNode {
         <ChevronsUpDown size={13} className="muted" aria-hidden />
       </Menu.Trigger>
       <Menu.Content className="popup" align="start" sideOffset={6} collisionPadding={8}>
+        {contexts.filter(({ kind }) => kind === "files").length > 1 && (
+          <Menu.Label className="eyebrow">Clusters in the files</Menu.Label>
+        )}
         {choices.map((choice, index) => {
           const [ChoiceIcon, name] = describeSource(choice);
           return (
-            <Menu.Item key={index} className="option" onSelect={() => choose(choice)}>
+            <Menu.Item
+              key={index}
+              className={index === contexts.length && index > 1 ? "option apart" : "option"}
+              onSelect={() => choose(choice)}
+            >
               <ChoiceIcon size={14} className="muted" aria-hidden />
               <span className="grow">{name}</span>
               {name === title && <Check size={14} aria-hidden />}

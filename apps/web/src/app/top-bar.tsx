@@ -1,4 +1,4 @@
-import { Search, Share2, SunMoon } from "lucide-react";
+import { FileSearch, Search, Share2, SunMoon } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { onDemand } from "../components/on-demand.tsx";
 import { useServer } from "../data/http.ts";
@@ -6,8 +6,10 @@ import { signedOut } from "../data/sign-in-state.ts";
 import { useSource } from "../data/source.ts";
 import { SearchDialog } from "../features/search/search-dialog.tsx";
 import { useParam } from "../routing/address.ts";
+import { toPanel } from "../routing/destinations.ts";
 import { useStore } from "../routing/store.ts";
 import { IconButton } from "../ui/controls.tsx";
+import { Link } from "../ui/link.tsx";
 import { useWindowEvent } from "../ui/use-window-event.ts";
 import icon from "./icon.svg?inline";
 import { SourceMenu } from "./source-menu.tsx";
@@ -67,6 +69,18 @@ function Liveness(): ReactNode {
   );
 }
 
+function InputsButton(): ReactNode {
+  const { origin } = useSource();
+  return (
+    origin.kind === "server" &&
+    origin.context.kind === "files" && (
+      <Link className="button quiet" to={toPanel("inputs")} aria-label="Inputs">
+        <FileSearch size={14} aria-hidden /> <span className="wide-only">Inputs</span>
+      </Link>
+    )
+  );
+}
+
 export function TopBar(): ReactNode {
   const [dialog, setDialog] = useState<"search" | "share">();
   const user = useServer().data?.viewer?.user;
@@ -85,6 +99,7 @@ export function TopBar(): ReactNode {
       <Brand />
       <SourceMenu />
       <Liveness />
+      <InputsButton />
       <span className="grow" />
       <button className="button search" aria-label="Search" onClick={() => setDialog("search")}>
         <Search size={14} aria-hidden />

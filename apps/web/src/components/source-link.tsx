@@ -1,4 +1,4 @@
-import { formatSource, type ObjectRef, type SourceLocation } from "@rolegraph/rbac";
+import { type Deployer, formatSource, type ObjectRef, type SourceLocation } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { manifestsDraft } from "../data/drafts.ts";
 import { useSource } from "../data/source.ts";
@@ -41,4 +41,13 @@ export function OriginLink({ origin }: { origin: ObjectRef & { index?: number; s
 
 export function shortFileName(file: string): string {
   return file.split(/[/\\]/).slice(-2).join("/");
+}
+
+/** The HelmRelease, Application or the like that brings an object, and where that is written. */
+export function DeployedBy({ via: { name, source } }: { via: Deployer }): ReactNode {
+  return (
+    <>
+      <span className="deployer">{name}</span> {source && <SourceLink source={source} />}
+    </>
+  );
 }

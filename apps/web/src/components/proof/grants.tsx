@@ -7,7 +7,7 @@ import { TextLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { Rule } from "../../ui/rule.tsx";
 import { Notice } from "../../ui/states.tsx";
-import { OriginLink } from "../source-link.tsx";
+import { DeployedBy, OriginLink } from "../source-link.tsx";
 
 import "./proof.css";
 
@@ -31,6 +31,9 @@ function GrantChain({ grant, identity }: { grant: Grant; identity?: Identity }):
       ? identity.user
       : undefined;
   const note = RULE_STATUS_NOTES[origin.standing];
+  const deployers = [binding.source?.via, origin.source?.via]
+    .filter((via) => via !== undefined)
+    .filter((via, index, [first]) => index === 0 || via.name !== first?.name);
 
   return (
     <ol className="chain card" aria-label={`Through ${binding.name}`}>
@@ -79,6 +82,11 @@ function GrantChain({ grant, identity }: { grant: Grant; identity?: Identity }):
           )}
         </div>
       </Step>
+      {deployers.map((via, index) => (
+        <Step key={via.name} lead={index === 0 ? "brought by" : "and by"}>
+          <DeployedBy via={via} />
+        </Step>
+      ))}
     </ol>
   );
 }

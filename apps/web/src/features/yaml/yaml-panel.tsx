@@ -1,7 +1,7 @@
 import { formatRef, keyOf, METHODS, type ObjectRef, qualifiedName } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { SourceLink } from "../../components/source-link.tsx";
+import { DeployedBy, SourceLink } from "../../components/source-link.tsx";
 import { changeDraft } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
 import { tryCut } from "../../data/try-cut.ts";
@@ -58,6 +58,12 @@ export function YamlPanel(): ReactNode {
                 {derivedFrom && <span className="muted">Derived from {derivedFrom}</span>}
                 {source && <SourceLink source={source} />}
               </div>
+              {source?.via && (
+                <div className="row wrap">
+                  <span className="muted">Brought by</span>
+                  <DeployedBy via={source.via} />
+                </div>
+              )}
               {role && (
                 <div className="row">
                   <span className="muted">Gives</span>
