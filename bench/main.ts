@@ -6,6 +6,7 @@ import { benchChecks, benchFiles, benchScale } from "./files.ts";
 import { benchFleet } from "./fleet.ts";
 import { benchHistory } from "./history.ts";
 import { benchChange, benchLive, benchLoad, startBigCluster } from "./live.ts";
+import { benchRepository } from "./repository.ts";
 import { benchScanner } from "./scanner.ts";
 import { benchShapes } from "./shapes.ts";
 import { benchUsage } from "./usage.ts";
@@ -21,6 +22,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   checks: benchChecks,
   scale: benchScale,
   shapes: benchShapes,
+  repository: benchRepository,
   scanner: benchScanner,
   usage: benchUsage,
   waits: benchWaits,

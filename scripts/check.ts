@@ -2,7 +2,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { forgetTimes, printTimes, reportTimes } from "./test-times.ts";
-import { ensureChromium, ensureControlPlane, ensureFirefox, ensureRenderers, ensureSignInProxy } from "./test-tools.ts";
+import {
+  ensureChromium,
+  ensureControlPlane,
+  ensureFirefox,
+  ensureFlux,
+  ensureOpenTofu,
+  ensureRenderers,
+  ensureSignInProxy,
+} from "./test-tools.ts";
 
 const failed: string[] = [];
 const stepTimes = new Map<string, number>();
@@ -21,7 +29,7 @@ const [built, typesChecked] = ["node scripts/bootstrap.mjs", "npm run --silent t
   run(command),
 );
 const hasControlPlane = ensureControlPlane() !== undefined;
-const hasRenderers = ensureRenderers() !== undefined;
+const hasRenderers = [ensureRenderers(), ensureFlux(), ensureOpenTofu()].every(Boolean);
 const hasProxy = ensureSignInProxy() !== undefined;
 const chromium = await ensureChromium();
 const hasFirefox = ensureFirefox() !== undefined;
@@ -45,7 +53,7 @@ const leftOut = [
   ...(hasControlPlane
     ? []
     : ["all tests against a real control plane. Install micromamba, mamba or conda, or set KUBEBUILDER_ASSETS."]),
-  ...(hasRenderers ? [] : ["the tests of charts and kustomizations. Install helm and kustomize, or micromamba."]),
+  ...(hasRenderers ? [] : ["the tests with helm, kustomize, flux and OpenTofu. Install micromamba, mamba or conda."]),
   ...(hasProxy ? [] : ["the sign-in through a proxy. Install oauth2-proxy, or micromamba."]),
   ...(chromium ? [] : ["all browser tests. Install Chromium, or set CHROMIUM_PATH."]),
   ...(hasFirefox ? [] : ["the journeys in Firefox. Install Firefox, or set FIREFOX_PATH."]),

@@ -1,8 +1,8 @@
 /** Chooses the folders that reach a cluster by themselves. */
-import { realpathSync } from "node:fs";
 import path from "node:path";
 import { UserError } from "@rolegraph/rbac";
 import type { Discovered, FoundFile } from "./discover.ts";
+import { realPathIfAny } from "./disk.ts";
 import type { Build, ExpandOptions, InputPath } from "./expanders/expander.ts";
 import { kustomize } from "./expanders/kustomize/kustomize.ts";
 import { EXPANDERS } from "./expanders/table.ts";
@@ -37,17 +37,19 @@ export function buildsIn(found: Discovered, isAskedFor: boolean, options: Expand
           },
         ];
   return files.flatMap((claimed) =>
-    EXPANDERS.filter((each) => each.claims(path.basename(claimed.path))).map((expander) => {
-      const folder = {
-        path: realpathSync.native(path.dirname(claimed.path)),
-        name: claimed.name
-          .slice(0, -path.basename(claimed.path).length)
-          .replace(/(?<=.)[/\\]$/, "")
-          .replace(/(?<=^|:)$/, "."),
-        root: path.posix.dirname(claimed.root).replace(/^\.$/, ""),
-      };
-      return { folder, build: expander.open(folder, checkout, options), claimed };
-    }),
+    EXPANDERS.filter((each) => each.claims(claimed.path.slice(claimed.path.lastIndexOf(path.sep) + 1))).map(
+      (expander) => {
+        const folder = {
+          path: realPathIfAny(path.dirname(claimed.path)) ?? path.dirname(claimed.path),
+          name: claimed.name
+            .slice(0, -path.basename(claimed.path).length)
+            .replace(/(?<=.)[/\\]$/, "")
+            .replace(/(?<=^|:)$/, "."),
+          root: path.posix.dirname(claimed.root).replace(/^\.$/, ""),
+        };
+        return { folder, build: expander.open(folder, checkout, options), claimed };
+      },
+    ),
   );
 }
 

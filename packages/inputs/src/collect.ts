@@ -27,7 +27,7 @@ import type { Toolbox } from "./toolbox.ts";
 import { relativePath } from "./tree.ts";
 
 export interface Reader {
-  text(file: InputPath): ManifestFile | Promise<ManifestFile>;
+  text(file: InputPath): Promise<ManifestFile>;
   /** Counts text towards the limit on all input. */
   take(bytes: number, file: string): void;
 }
@@ -155,7 +155,9 @@ class Collection {
         : files,
       gaps: gaps.map((gap) => ({ ...gap, root })),
       ignored: ignored === undefined ? undefined : [{ path: at.name, reason: ignored }],
-      ...{ read, folder, isBuild: build !== undefined },
+      read,
+      folder,
+      isBuild: build !== undefined,
     };
   }
 

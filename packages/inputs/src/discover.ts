@@ -117,7 +117,7 @@ export function discover(
       checkout,
       folder,
       folders,
-      files: files.map(withName),
+      files: files.map(({ path: file, real }) => Object.assign(own.locate(file), { real })),
       skipped: skipped.map(withName),
       gaps: [...above, ...gaps.map(withName)],
     };

@@ -32,7 +32,7 @@ export interface Entry {
 export interface EntryOptions {
   readonly render: boolean;
   readonly toolbox: Toolbox;
-  text(file: InputPath): ManifestFile | Promise<ManifestFile>;
+  text(file: InputPath): Promise<ManifestFile>;
 }
 
 const DEPLOYER = /toolkit\.fluxcd\.io\/|argoproj\.io\/v1/;
@@ -80,21 +80,19 @@ export async function entryOfFile(
   isNearBuild: boolean,
   options: EntryOptions,
 ): Promise<Entry> {
-  const common = {
-    at,
-    real: at.real ?? realPathIfAny(at.path) ?? at.path,
-    found,
-    folder: partsOf(at.root).slice(0, -1),
-  };
+  const [real, folder] = [at.real ?? realPathIfAny(at.path) ?? at.path, partsOf(at.root).slice(0, -1)];
   const unread = (gap: PathGap): Entry => ({
-    ...common,
+    at,
+    real,
+    found,
+    folder,
     texts: [],
     mayDeploy: false,
     expand: () => ({ files: [], gaps: [placed(at, gap)] }),
   });
   let file: ManifestFile;
   try {
-    file = { ...(await options.text(at)), root: at.root };
+    file = await options.text(at);
   } catch (error) {
     const fault = "file" in found ? undefined : accessFault(at);
     if (fault) return unread(fault);
@@ -107,5 +105,14 @@ export async function entryOfFile(
     if (!verdict) return { files: [file], gaps: [] };
     return "gap" in verdict ? { files: [], gaps: [verdict.gap] } : { files: [], gaps: [], ignored: verdict.reason };
   };
-  return { ...common, file, texts: [file.text], mayDeploy: options.render && DEPLOYER.test(file.text), expand };
+  return {
+    at,
+    real,
+    found,
+    folder,
+    file,
+    texts: [file.text],
+    mayDeploy: options.render && DEPLOYER.test(file.text),
+    expand,
+  };
 }

@@ -33,18 +33,27 @@ export class LocalFiles {
     return files;
   }
 
-  text({ path: file, name }: InputPath): Promise<ManifestFile> {
-    const read = (): Promise<ManifestFile> => this.readOnce(storedPathOf(file), file === "-" ? "stdin" : name);
-    return this.piped && (file === "-" || file.startsWith("/dev/")) ? getOrCreate(this.piped, file, read) : read();
+  /** A plain file is read at once. */
+  text({ path: file, name }: InputPath): ManifestFile | Promise<ManifestFile> {
+    const isPipe = file === "-" || file.startsWith("/dev/");
+    const read = (): ManifestFile | Promise<ManifestFile> =>
+      this.readOnce(storedPathOf(file), file === "-" ? "stdin" : name);
+    return this.piped && isPipe ? getOrCreate(this.piped, file, async () => read()) : read();
   }
 
-  private async readOnce(file: string, name: string): Promise<ManifestFile> {
+  private readOnce(file: string, name: string): ManifestFile | Promise<ManifestFile> {
     try {
       const stats = file === "-" ? undefined : statSync(file);
-      if (stats?.isFile()) {
-        this.take(stats.size, name);
-        return { name, text: decodeText(readFileSync(file)) };
-      }
+      if (!stats?.isFile()) return this.readStream(file, name);
+      this.take(stats.size, name);
+      return { name, text: decodeText(readFileSync(file)) };
+    } catch (error) {
+      throw unreadable(name, error);
+    }
+  }
+
+  private async readStream(file: string, name: string): Promise<ManifestFile> {
+    try {
       const chunks: Buffer[] = [];
       for await (const chunk of this.stream(file) as AsyncIterable<Buffer>) {
         this.take(chunk.length, name);

@@ -5,14 +5,14 @@ import type { FoundInputs, PathInput, RenderTarget } from "@rolegraph/sources";
 import { type Layout, layoutOf, ONE_CLUSTER } from "./clusters/layout.ts";
 import { type Pairing, select } from "./clusters/select.ts";
 import { readRepository } from "./collect.ts";
+import { storedPathOf } from "./disk.ts";
+import type { InputPath } from "./expanders/expander.ts";
 import { repositoryOf, Revision } from "./git/revision.ts";
 import type { LocalFiles } from "./local-files.ts";
 import type { ReadPaths, Repository } from "./repository.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 interface Side {
-  /** Each file is read once, whatever it is rendered for. */
-  readonly texts: Map<string, ManifestFile | Promise<ManifestFile>>;
   readonly readings: Map<string, Promise<Repository>>;
   /** With the side that it is compared with, the earlier first. */
   sides: readonly PathInput[];
@@ -23,6 +23,7 @@ const keyOf = ({ context: _context, mayLackContext: _mayLack, planSide: _planSid
 
 export class Repositories {
   private readonly sides = new Map<string, Side>();
+  private readonly texts = new Map<string, ManifestFile | Promise<ManifestFile>>();
   private readonly layouts = new Map<string, Layout>();
 
   constructor(
@@ -65,8 +66,14 @@ export class Repositories {
     );
   }
 
+  /** A file that a change leaves alone is read once for both sides, and a pipe once whatever it is rendered for. */
+  private async textOf(file: InputPath): Promise<ManifestFile> {
+    const { name, text } = await getOrCreate(this.texts, storedPathOf(file.path), () => this.files.text(file));
+    return { name: file.path === "-" ? name : file.name, text, root: file.root };
+  }
+
   private sideOf(input: PathInput): Side {
-    return getOrCreate(this.sides, keyOf(input), () => ({ texts: new Map(), readings: new Map(), sides: [input] }));
+    return getOrCreate(this.sides, keyOf(input), () => ({ readings: new Map(), sides: [input] }));
   }
 
   private async layoutOf(sides: readonly PathInput[], target: RenderTarget): Promise<Layout> {
@@ -78,7 +85,7 @@ export class Repositories {
   }
 
   private read(input: PathInput, target: RenderTarget): Promise<Repository> {
-    const { texts, readings } = this.sideOf(input);
+    const { readings } = this.sideOf(input);
     const { files, toolbox } = this;
     return getOrCreate(readings, JSON.stringify([input.render && target]), async () => {
       const { paths, values = [], revision: ref, render } = input;
@@ -89,7 +96,7 @@ export class Repositories {
         ref === undefined ? undefined : new Revision(ref, repository, toolbox.workingTree(repository, true), wanted);
       try {
         return await readRepository(input, target, revision, toolbox, {
-          text: (file) => getOrCreate(texts, file.name, () => files.text(file)),
+          text: (file) => this.textOf(file),
           take: (bytes, file) => files.take(bytes, file),
         });
       } finally {

@@ -56,7 +56,7 @@ export function walk(start: string, tree: Tree, skip: (entry: WalkedFile) => Ski
   let linked = 0;
 
   const isSkipped = (entry: WalkedFile): boolean => {
-    const isPackages = path.basename(entry.path) === "node_modules" && !tree.tracksFilesIn(entry.real);
+    const isPackages = entry.path.endsWith(`${path.sep}node_modules`) && !tree.tracksFilesIn(entry.real);
     const why = skip(entry) ?? (isPackages ? { reason: "it holds installed packages" } : undefined);
     if (why) walked.skipped.push({ ...entry, ...why });
     return why !== undefined;
@@ -86,10 +86,11 @@ export function walk(start: string, tree: Tree, skip: (entry: WalkedFile) => Ski
   };
 
   const list = (folder: WalkedFile, above: readonly string[]): void => {
-    const entryOf = (name: string): WalkedFile => ({
-      path: path.join(folder.path, name),
-      real: path.join(folder.real, name),
-    });
+    // Not through path.join, which shows in a large repository.
+    const [given, real] = [folder.path, folder.real].map((each) =>
+      each.endsWith(path.sep) ? each : each + path.sep,
+    ) as [string, string];
+    const entryOf = (name: string): WalkedFile => ({ path: given + name, real: real + name });
     walked.folders.push(folder.real);
     for (const gap of withheld.get(folder.real) ?? []) {
       const entry = entryOf(path.basename(gap.path));

@@ -11,6 +11,7 @@ import {
   isSameList,
   joinWords,
   keyOf,
+  memoize,
   type ObjectRef,
   roleRefOf,
   unique,
@@ -27,7 +28,7 @@ interface Side {
 
 const isUnder = (folder: string, root: string): boolean => root === folder || root.startsWith(`${folder}/`);
 const rootOf = ({ origin }: Definition): string => origin.root;
-const identityOf = ({ origin, part }: Definition): string => `${origin.root}\n${contentOf(part)}`;
+const identityOf = memoize(({ origin, part }: Definition): string => `${origin.root}\n${contentOf(part)}`);
 
 /** A path and all folders above it, the innermost first. */
 function ancestorsOf(root: string): string[] {

@@ -15,7 +15,8 @@ import {
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { LIMITS } from "@rolegraph/manifests";
-import { realPathIfAny, shareFile, statsOf, unshareFilesIn } from "../disk.ts";
+import { groupBy } from "@rolegraph/rbac";
+import { realPathIfAny, shareFiles, statsOf, unshareFilesIn } from "../disk.ts";
 import { EXPANDERS } from "../expanders/table.ts";
 import { isInertName, isManifestName } from "../file-kinds.ts";
 import { ToolFailure } from "../tool.ts";
@@ -157,7 +158,8 @@ export class Revision implements Tree {
       paths.length > 0 &&
       !named.some(mayReferToOthers) &&
       paths.every((each) => named.some((entry) => isUnder(each, entry)));
-    const isSparse = ({ name }: IndexEntry): boolean => this.working.sparse.has(path.join(repository, name));
+    const isSparse = ({ name }: IndexEntry): boolean =>
+      this.working.sparse.size > 0 && this.working.sparse.has(path.join(repository, name));
     const entries = (isEnough ? named : all).filter((each) => !isSparse(each));
     mkdirSync(into, { recursive: true });
     const write = (some: readonly IndexEntry[]): void =>
@@ -165,17 +167,23 @@ export class Revision implements Tree {
     const same = this.sameInWorkingTree(repository, commit, entries);
     const written = entries.filter((each) => !same.has(each));
     write(written);
-    for (const folder of new Set(Array.from(same, ({ name }) => path.dirname(name))))
-      mkdirSync(path.join(into, folder), { recursive: true });
+    const links = written.filter(({ mode }) => mode === SYMLINK);
+    const byFolder = groupBy([...same], ({ name }) => name.slice(0, Math.max(0, name.lastIndexOf("/"))));
     // The system follows links, and knows nothing of shared files.
-    const targets = written.flatMap(({ name, mode }) => (mode === SYMLINK ? targetOf(path.join(into, name)) : []));
-    const linked: IndexEntry[] = [];
-    for (const entry of same) {
-      const file = path.join(into, entry.name);
-      if (targets.some((each) => isWithin(each, file))) linked.push(entry);
-      else shareFile(file, path.join(repository, entry.name));
-    }
-    if (linked.length > 0) write(linked);
+    if (links.length > 0) for (const folder of byFolder.keys()) mkdirSync(path.join(into, folder), { recursive: true });
+    const targets = links.flatMap(({ name }) => targetOf(path.join(into, name)));
+    const linked = new Set(
+      targets.length === 0
+        ? []
+        : [...same].filter(({ name }) => targets.some((each) => isWithin(each, path.join(into, name)))),
+    );
+    if (linked.size > 0) write([...linked]);
+    for (const [folder, own] of byFolder)
+      shareFiles(
+        path.join(into, folder),
+        path.join(repository, folder),
+        own.flatMap((each) => (linked.has(each) ? [] : each.name.slice(each.name.lastIndexOf("/") + 1))),
+      );
     for (const gap of sparseGaps(all.filter(isSparse), repository, into)) {
       if (isWithin(this.root, realPath(gap.path))) mkdirSync(path.dirname(gap.path), { recursive: true });
       this.withheld.push(gap);

@@ -59,7 +59,8 @@ export function withoutScheduling(spec: unknown): unknown {
   const entries = Object.entries(spec).flatMap(([key, value]): [string, unknown][] => {
     const own = CHART_VALUES.test(key) ? withoutInertValues(value) : value;
     const kept = HOLDS_SCHEDULING.test(key) ? withoutScheduling(own) : own;
-    return SCHEDULING.test(key) || kept === undefined ? [] : [[key, kept]];
+    const isEmptied = CHART_VALUES.test(key) && JSON.stringify(kept) === "{}";
+    return SCHEDULING.test(key) || kept === undefined || isEmptied ? [] : [[key, kept]];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

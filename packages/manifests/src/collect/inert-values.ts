@@ -35,6 +35,12 @@ function isInertValue(key: string, value: unknown): boolean {
   return INERT_VALUE.test(key) && !Array.isArray(value) && !mentionsAccess(JSON.stringify(value ?? null));
 }
 
+/** So is a map with nothing else in it, or the first image that is set under a key would touch the gap. */
+function holdsOnlyInert(key: string, value: unknown): boolean {
+  const entries = isRecord(value) ? Object.entries(value) : [];
+  return isInertValue(key, value) || (entries.length > 0 && entries.every((entry) => holdsOnlyInert(...entry)));
+}
+
 export function withoutInertValues(values: unknown): unknown {
-  return withoutKeys(values, isInertValue);
+  return withoutKeys(values, holdsOnlyInert);
 }

@@ -1,5 +1,5 @@
 /** Turns the objects that could grant access, and that no reader analyses, into gaps. */
-import { getOrCreate, unique } from "@rolegraph/rbac";
+import { getOrCreate, memoize, unique } from "@rolegraph/rbac";
 import type { FoundGap } from "../gaps.ts";
 import type { ManifestFile } from "../manifests.ts";
 import { dig, isRecord, textAt } from "../text/document.ts";
@@ -46,6 +46,11 @@ function partOf({ object, cause }: Candidate): unknown {
     body: cause.part ?? body,
   };
 }
+
+/** Once for an object that several clusters get, or that both sides of a change have. */
+const causeInOther = memoize((object: Json): { cause?: Cause } => ({
+  cause: causeWithin(object, textOf(object.kind)),
+}));
 
 export class ObjectGaps {
   private readonly candidates: Candidate[] = [];
@@ -95,7 +100,10 @@ export class ObjectGaps {
     if (textOf(object.format).startsWith("rolegraph-") && kind === "") return undefined;
     if (kind === "") return causeOfToolFile(object, file) ?? causeWithin(object, kind);
     const judge = getOrCreate(this.judges, `${group}/${kind}`, () => judgeOf(group, kind));
-    return judge ? judge(object) : (causeWithin(object, kind) ?? causeOfToolFile(object, file));
+    if (judge) return judge(object);
+    return (
+      (object.kind === kind ? causeInOther(object).cause : causeWithin(object, kind)) ?? causeOfToolFile(object, file)
+    );
   }
 
   private keep(object: Json, kind: string, { file, place }: ValueLocation, cause: Cause): void {

@@ -13,6 +13,9 @@ export interface ParsedFile {
 export interface Module {
   readonly folder: string;
   readonly input: string;
+  readonly files: ParsedFile[];
+  /** The words of its expressions so far that may be paths. */
+  readonly paths: Set<string>;
   /** By address, such as `var.team`. An override file, or a provider's alias, gives an address a further block. */
   readonly blocks: Map<string, { readonly block: HclBlock; readonly file: OtherFile }[]>;
 }
@@ -61,10 +64,11 @@ export class Modules {
 
   private add(parsed: ParsedFile): void {
     const { file, body } = parsed;
-    const folder = path.resolve(file.path, "..");
+    const folder = path.resolve(path.dirname(file.path));
     const module = getOrCreate(this.byFolder, folder, (): Module => {
-      return { folder, input: inputFolderOf(file), blocks: new Map() };
+      return { folder, input: inputFolderOf(file), files: [], paths: new Set(), blocks: new Map() };
     });
+    module.files.push(parsed);
     const addEach = (prefix: string, block: HclBlock): void => {
       for (const [name, value] of block.attributes) {
         const attributes = new Map([["value", value]]);
@@ -76,6 +80,10 @@ export class Modules {
       else if (block.type !== "terraform") append(module.blocks, addressOf(block), { block, file });
       else for (const each of block.blocks) if (each.type === "required_providers") addEach("required", each);
     }
+  }
+
+  hasValueFor(variable: string): boolean {
+    return this.values.has(variable);
   }
 
   /** The source that the module requires for a provider's local name. */
@@ -125,7 +133,9 @@ export class Modules {
     const folders = [...text.matchAll(/(?:\b(?:chart|path)=|fileset\()"([\w-]+)"/g)].map(([, name]) => `./${name}`);
     if (/fileset\((?:path\.\w+|"\$\{path\.\w+\}\/?"|"\."),(?!"[^"]*\.\w+")/.test(text)) folders.push("./*");
     const named = [...strings, ...folders].join(" ").replace(/\$\{(?!path\.)[^{}\n]*?"([^"\n]*)"/g, " $1 ${");
-    const files = filesAtPaths(pathsIn(named), module.folder, module.input);
+    const paths = /[/.]/.test(named) ? pathsIn(named) : [];
+    for (const each of paths) module.paths.add(each);
+    const files = filesAtPaths(paths, module.folder, module.input);
     return { text: files.length > 0 ? `${text}\n${contentOfFiles(files, module.folder)}` : text, refersTo };
   }
 

@@ -1,12 +1,12 @@
 /** Terraform, OpenTofu and Terragrunt: the objects that are spelt out, and a gap for each other block that could grant access. */
 import path from "node:path";
 import { type FoundGap, type ManifestFile, PLAN_HINT } from "@rolegraph/manifests";
-import { getOrCreate } from "@rolegraph/rbac";
+import { memoize } from "@rolegraph/rbac";
 import { storedPathOf } from "../../disk.ts";
 import { codeOf } from "../../file-errors.ts";
 import type { Premise } from "../../repository.ts";
 import type { Toolbox } from "../../toolbox.ts";
-import { contentOfFile, digestOfFile, filesAround, textOf, withReferredFiles } from "../file-content.ts";
+import { contentOfFile, digestOfFile, filesAround, filesAtPaths, textOf, withReferredFiles } from "../file-content.ts";
 import { gapOfFile, type OtherContent, type OtherFile } from "../format.ts";
 import { declaredObjectsOf, mayDeclareObjects } from "./declared.ts";
 import { parseHclJson } from "./hcl-json.ts";
@@ -39,10 +39,27 @@ type Concern = Pick<FoundGap, "reason" | "hint" | "names"> & {
   readonly providers: readonly string[];
 };
 
-/** By where their bytes are, which is the same on both sides of a change for a file that it leaves alone. */
-const bodies = new WeakMap<Toolbox, Map<string, HclBody>>();
+/** What the two sides of a change share: the files that it leaves alone, by where their bytes are, and the gaps of their modules. */
+interface Shared {
+  readonly bodies: Map<string, HclBody>;
+  readonly gaps: Map<HclBody | undefined, { readonly module: Module; readonly findings: Findings }>;
+}
 
-function parse(file: OtherFile, known?: Map<string, HclBody>): ParsedFile | FoundGap {
+const sharedIn = memoize((_: Toolbox): Shared => ({ bodies: new Map(), gaps: new Map() }));
+
+/** Whether the module's findings rest on its own files alone. */
+function isSelfContained({ blocks, folder, input }: Module, paths: ReadonlySet<string>, modules: Modules): boolean {
+  const callsLocally = [...blocks].some(
+    ([address, all]) =>
+      address.startsWith("module.") && all.some(({ block }) => block.attributes.get("source")?.startsWith('".')),
+  );
+  const readsValues = [...blocks.keys()].some(
+    (address) => address.startsWith("var.") && modules.hasValueFor(address.slice("var.".length)),
+  );
+  return !callsLocally && !readsValues && filesAtPaths([...paths], folder, input).length === 0;
+}
+
+function parse(file: OtherFile, known?: Shared["bodies"]): ParsedFile | FoundGap {
   const stored = storedPathOf(file.path);
   const earlier = known?.get(stored);
   if (earlier) return { file, body: earlier };
@@ -92,11 +109,14 @@ class Search {
   readonly called = new Set<Module>();
   private readonly findings = new Map<Module, Findings>();
 
-  constructor(private readonly modules: Modules) {}
+  constructor(
+    private readonly modules: Modules,
+    private readonly shared: Shared,
+  ) {}
 
   /** In a cycle of modules, which Terraform refuses, the inner call sees what has been found so far. */
   findingsOf(module: Module): Findings {
-    const known = this.findings.get(module);
+    const known = this.findings.get(module) ?? this.findingsOfOtherSide(module);
     if (known) return known;
     const findings: Findings = { files: [], premises: [], gaps: [], variables: new Set() };
     this.findings.set(module, findings);
@@ -124,7 +144,25 @@ class Search {
       const source = { file: found.file.name, line: found.block.line };
       findings.gaps.push(gapOfFile(found.file, { ...words, source, content: [content, ...sources].join("\n") }));
     }
+    if (findings.files.length === 0 && isSelfContained(module, module.paths, this.modules))
+      this.shared.gaps.set(module.files[0]?.body, { module, findings });
     return findings;
+  }
+
+  private findingsOfOtherSide(module: Module): Findings | undefined {
+    const { files } = module;
+    const { module: other, findings } = this.shared.gaps.get(files[0]?.body) ?? {};
+    const isSame =
+      other?.files.length === files.length &&
+      other.files.every(({ file, body }, index) => body === files[index]?.body && file.root === files[index].file.root);
+    if (!isSame || !findings || !isSelfContained(module, other.paths, this.modules)) return undefined;
+    const nameOf = (root: string): string => files.find(({ file }) => file.root === root)?.file.name ?? root;
+    const own = {
+      ...findings,
+      gaps: findings.gaps.map((gap) => ({ ...gap, source: { file: nameOf(gap.root), line: gap.source.line } })),
+    };
+    this.findings.set(module, own);
+    return own;
   }
 
   /** False if the block may be a gap all the same. */
@@ -229,12 +267,12 @@ class Search {
 }
 
 export function readTerraform(files: readonly OtherFile[], toolbox: Toolbox): OtherContent {
-  const known = getOrCreate(bodies, toolbox, () => new Map<string, HclBody>());
-  const results = files.map((file) => parse(file, known));
+  const shared = sharedIn(toolbox);
+  const results = files.map((file) => parse(file, shared.bodies));
   const parsed = results.filter((each) => "body" in each);
   const having = (name: RegExp): ParsedFile[] => parsed.filter(({ file }) => name.test(file.path));
   const modules = new Modules(having(/\.(?:tf|tofu)(?:\.json)?$/), having(VALUES));
-  const search = new Search(modules);
+  const search = new Search(modules, shared);
   const all = [...modules.byFolder.values()].map((module) => ({ module, ...search.findingsOf(module) }));
   const roots = all.filter(({ module }) => !search.called.has(module));
   return {
