@@ -23,7 +23,6 @@ export {
   type FieldPath,
   isRecord,
   lineFinder,
-  type ObjectLines,
   type Place,
   placeAtLines,
   textAt,

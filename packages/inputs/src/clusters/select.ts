@@ -5,6 +5,8 @@ import type { FoundInputs } from "@rolegraph/sources";
 import type { Bundle, Premise, Repository } from "../repository.ts";
 import { type Layout, objectsOf, UNASSIGNED } from "./layout.ts";
 
+const UNDEPLOYED = { name: "something other than Flux or Argo CD, if at all" };
+
 /** Where a repository is one side of a change: the other. */
 export interface Pairing {
   readonly other: Repository;
@@ -75,16 +77,21 @@ export function select(
       bundle.standing === "spare",
       isTogether ? (layout.contextsOf(bundle) ?? layout.contexts) : undefined,
     ];
-    return isSpare || contexts
-      ? bundle.files.map((file) => ({ ...file, isSpare: isSpare || file.isSpare, contexts }))
-      : bundle.files;
+    if (isSpare) return bundle.files.map((file) => ({ ...file, via: file.via ?? UNDEPLOYED, isSpare, contexts }));
+    return contexts ? bundle.files.map((file) => ({ ...file, contexts })) : bundle.files;
   };
   // To start deploying a release touches its gap, even if its file only moved.
   const gapsOf = ({ gaps, standing, isBuild, entry }: Bundle): readonly FoundGap[] =>
     standing === "spare" && isBuild && entry ? gaps.map((gap) => ({ ...gap, content: `spare\n${gap.content}` })) : gaps;
   return {
     files: [...lentRoles(own, unassigned, repository), ...own.flatMap(filesOf)],
-    gaps: [...own.flatMap(gapsOf), ...(pairing?.isAfter ? changedPremises(own, pairing) : [])],
+    gaps: [
+      ...present
+        .filter(isOwn)
+        .sort((a, b) => Number(a.standing === "spare") - Number(b.standing === "spare"))
+        .flatMap(gapsOf),
+      ...(pairing?.isAfter ? changedPremises(own, pairing) : []),
+    ],
     problems: own.flatMap(({ problems = [] }) => problems),
     built: own.flatMap(({ read = [] }) => read),
     ignored: own.flatMap(({ ignored = [] }) => ignored),

@@ -1,9 +1,8 @@
-import type { FoundGap, ManifestFile } from "@rolegraph/manifests";
+import type { FoundGap, Json, ManifestFile, Place } from "@rolegraph/manifests";
 import type { PathInput, RenderTarget } from "@rolegraph/sources";
 import type { ToolFailure } from "../tool.ts";
 import type { Toolbox } from "../toolbox.ts";
 import type { Tree } from "../tree.ts";
-import type { BuiltObject } from "./kustomize/build.ts";
 
 /** A file or folder among the inputs. */
 export interface InputPath {
@@ -40,6 +39,13 @@ export interface ExpandOptions
 export interface BuildGap extends Omit<FoundGap, "root"> {
   /** A file of values. The gap lapses if any release takes it. */
   readonly unlessUsed?: string;
+}
+
+/** An object that a tool has built, and the place that it came from. */
+export interface BuiltObject {
+  readonly value: Json;
+  readonly file: string;
+  readonly place: Place;
 }
 
 export interface Expansion {

@@ -4,6 +4,7 @@ import type { SourceLocation } from "@rolegraph/rbac";
 import type { BuildGap, ExpandOptions } from "../expanders/expander.ts";
 import type { Premise } from "../repository.ts";
 import type { GitSources } from "./git-sources.ts";
+import { NotFollowed } from "./not-followed.ts";
 import { type DeployedObject, formatKey, type ObjectKey } from "./objects.ts";
 
 /** The other objects of the cluster that the followed one is in. */
@@ -26,19 +27,6 @@ export interface Controller {
   /** Throws NotFollowed if nothing can be had. */
   follow(deployment: Deployment): Promise<void>;
 }
-
-export class NotFollowed extends Error {
-  /** `reason` follows the object's name. */
-  constructor(
-    readonly reason: string,
-    readonly hint: string,
-    readonly type: BuildGap["type"] = "unexpanded",
-  ) {
-    super(reason);
-  }
-}
-
-export const REVIEW_HINT = "Review it by hand, and ignore it in rolegraph.yaml.";
 
 export class Deployment {
   readonly key: ObjectKey;

@@ -5,7 +5,8 @@ import type { Entry } from "../entries.ts";
 import type { ExpandOptions, Expansion } from "../expanders/expander.ts";
 import { ClusterObjects, substanceOf } from "./cluster-objects.ts";
 import { controllerOf } from "./controllers.ts";
-import { type Controller, Deployment, type Neighbours, REVIEW_HINT } from "./deployment.ts";
+import { type Controller, Deployment, type Neighbours } from "./deployment.ts";
+import { REVIEW_HINT } from "./not-followed.ts";
 import type { GitSources } from "./git-sources.ts";
 import { type DeployedObject, formatKey, type ObjectKey, objectsOfFile, unknownsIn } from "./objects.ts";
 

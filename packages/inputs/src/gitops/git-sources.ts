@@ -2,20 +2,27 @@
 import path from "node:path";
 import { getOrCreate, UserError } from "@rolegraph/rbac";
 import { realPathIfAny, statsOf } from "../disk.ts";
-import type { Checkout, ExpandOptions } from "../expanders/expander.ts";
+import type { BuildGap, Checkout, ExpandOptions } from "../expanders/expander.ts";
 import { gitIn } from "../git/git.ts";
 import { Revision } from "../git/revision.ts";
 import { repositoryNameOf } from "../remote/addresses.ts";
 import { describeRemote } from "../remote/cache.ts";
 import { closedTree, isWithin, relativePath, withheldAround } from "../tree.ts";
 import { walk } from "../walk.ts";
-import { type Deployment, NotFollowed, REVIEW_HINT } from "./deployment.ts";
+import { NotFollowed, OR_REVIEW } from "./not-followed.ts";
 
 export interface GitSource extends Checkout {
   /** The real folder that paths start from. */
   readonly top: string;
   /** Whether its folders are among the user's own. */
   readonly isOwn: boolean;
+}
+
+/** What a deployment notes while it reads. */
+interface Reader {
+  readonly restsOn: string[];
+  root?: string;
+  addGap(gap: Pick<BuildGap, "type" | "reason" | "hint" | "content">): void;
 }
 
 /** What teams call the branch that pull requests are merged into. */
@@ -95,7 +102,7 @@ export class GitSources {
   }
 
   /** The real path of a file or folder that the deployment names, from `from` or the top. Undefined if there is none. */
-  find(deployment: Deployment, { top, tree }: GitSource, name: string, from = top): string | undefined {
+  find(deployment: Reader, { top, tree }: GitSource, name: string, from = top): string | undefined {
     const file = path.join(from, name);
     const real = realPathIfAny(file);
     if (![file, real ?? file].every((each) => isWithin(top, each)))
@@ -107,20 +114,17 @@ export class GitSources {
     return real === undefined || (tree.isCompared && tree.isIgnored(real)) ? undefined : real;
   }
 
-  folder(deployment: Deployment, source: GitSource, name: string): string {
+  folder(deployment: Reader, source: GitSource, name: string): string {
     const real = this.find(deployment, source, name);
     if (real === undefined || !statsOf(real)?.isDirectory())
-      throw new NotFollowed(
-        `deploys ${name}, which is no folder of its repository`,
-        `Mend its path. ${REVIEW_HINT.replace("Review", "Or review")}`,
-      );
+      throw new NotFollowed(`deploys ${name}, which is no folder of its repository`, `Mend its path. ${OR_REVIEW}`);
     if (source.isOwn) deployment.root ??= source.locate(real).root;
     return real;
   }
 
   /** The files below a folder that a controller would get. One that cannot be read is a gap. */
   filesIn(
-    deployment: Deployment,
+    deployment: Reader,
     { tree }: GitSource,
     folder: string,
     skips: (file: string) => boolean = () => false,

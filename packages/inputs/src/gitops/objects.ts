@@ -1,6 +1,6 @@
 /** The objects that a repository puts into a cluster, as controllers see them. */
 import { dig, isRecord, type Json, type ManifestFile, type ParsedTexts, textAt, textOf } from "@rolegraph/manifests";
-import type { BuiltObject } from "../expanders/kustomize/build.ts";
+import type { BuiltObject } from "../expanders/expander.ts";
 
 /** Stands where a variable that is not in the repository, or one that may be overridden there, is used. Its name follows. */
 export const UNKNOWN = "rolegraph-unknown-";
@@ -18,6 +18,11 @@ export interface ObjectKey {
 }
 
 export const formatKey = ({ kind, namespace, name }: ObjectKey): string => `${kind} ${namespace}/${name}`;
+
+/** A version or a parameter may be written as a number. */
+export function scalarText(value: unknown): string {
+  return typeof value === "number" || typeof value === "boolean" ? String(value) : textOf(value);
+}
 
 export function groupOf(value: Json): string {
   return textOf(value.apiVersion).replace(/\/?[^/]*$/, "");

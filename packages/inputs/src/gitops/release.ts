@@ -19,7 +19,8 @@ import type { RenderOptions } from "../expanders/helm/render.ts";
 import { withoutSecrets } from "../remote/addresses.ts";
 import { describeRemote, type Remote } from "../remote/cache.ts";
 import { closedTree } from "../tree.ts";
-import { type Deployment, NotFollowed } from "./deployment.ts";
+import type { Deployment } from "./deployment.ts";
+import { NotFollowed } from "./not-followed.ts";
 import type { GitSource } from "./git-sources.ts";
 import { type DeployedObject, objectsOfFile } from "./objects.ts";
 

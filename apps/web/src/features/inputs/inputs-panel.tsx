@@ -33,7 +33,7 @@ function useSourceOfFiles(): AnswerSource {
 function Place({ source }: Pick<Gap, "source">): ReactNode {
   return (
     source && (
-      <code className="path">
+      <code className="input-path">
         <Breakable text={`${source.file}:${source.line}`} />
       </code>
     )
@@ -45,13 +45,13 @@ function Cause({ gaps }: { gaps: readonly [Gap, ...Gap[]] }): ReactNode {
   const sentenceOf = (gap: Gap): string => describeGap({ ...gap, source: undefined, hint: undefined });
   return (
     <li className="card">
-      <p className="cause">{sentenceOf(first)}</p>
+      <p className="sentence">{sentenceOf(first)}</p>
       <Place source={first.source} />
       {first.hint && <p className="muted small">{first.hint}</p>}
       {others.length > 0 && (
         <details>
           <summary className="link small">{count(others.length, "more", "more")} like it</summary>
-          <ul className="paths">
+          <ul className="input-paths">
             <Folded first={20} inList>
               {others.map((gap, index) => (
                 <li key={index}>
@@ -75,7 +75,7 @@ function Causes({ gaps, filter }: { gaps: readonly Gap[]; filter: string }): Rea
   if (gaps.length === 0) return <Empty icon={CircleCheck} title="Everything that could grant access was read" />;
   if (groups.length === 0) return <Empty icon={SearchX} title="Nothing matches the filter" />;
   return (
-    <ul className="causes" aria-label="Not read">
+    <ul className="input-causes" aria-label="Not read">
       <Folded first={30} inList>
         {groups.map((group, index) => (
           <Cause key={index} gaps={group} />
@@ -98,10 +98,10 @@ function Paths({ state, filter }: { state: InputState; filter: string }): ReactN
           />
         ) : (
           <>
-            <ul className="paths" aria-label={TITLES[state]}>
+            <ul className="input-paths" aria-label={TITLES[state]}>
               {items.map(({ path, reason }) => (
                 <li key={path}>
-                  <code className="path">
+                  <code className="input-path">
                     <Breakable text={path} />
                   </code>
                   {reason && <span className="muted small">{reason}</span>}

@@ -1,27 +1,20 @@
 /** Builds a kustomization with the user's kustomize, as far as what it refers to is at hand. */
 import path from "node:path";
-import { isRecord, type Json, type Place, placeAtLines, toYaml } from "@rolegraph/manifests";
+import { isRecord, type Json, placeAtLines, toYaml } from "@rolegraph/manifests";
 import { joinWords, unique } from "@rolegraph/rbac";
 import { describeRemote } from "../../remote/cache.ts";
 import { ToolFailure } from "../../tool.ts";
 import type { StagedFiles, Toolbox } from "../../toolbox.ts";
 import { isWithin, relativePath } from "../../tree.ts";
-import type { BuildGap, Checkout, ExpandOptions } from "../expander.ts";
+import type { BuildGap, BuiltObject, Checkout, ExpandOptions } from "../expander.ts";
 import { placeAmong, takeOrigin } from "./origins.ts";
 import { withKustomize } from "./program.ts";
 import { type ReferenceOptions, References } from "./references.ts";
 import { stagedCopyOf } from "./staging.ts";
 
-/** An object that a tool has built, and the place that it came from. */
-export interface BuiltObject {
-  readonly value: Json;
-  readonly file: string;
-  readonly place: Place;
-}
-
 export interface Kustomized {
   readonly references: References;
-  readonly objects: readonly (BuiltObject & { /** As kustomize prints it. */ text(): string })[];
+  readonly objects: readonly (BuiltObject & { /** As kustomize prints it. */ readonly text: () => string })[];
   /** What is missing from the objects. `reason` follows the name of what was built. */
   readonly gap?: Omit<BuildGap, "source">;
   /** Set if nothing could be built. */
@@ -47,7 +40,7 @@ const CAUSES: readonly (readonly [RegExp, cause: string, hint?: string])[] = [
 interface Output {
   readonly value: Json;
   readonly origin?: string;
-  text(): string;
+  readonly text: () => string;
 }
 
 /** `start` is a folder among the files. */

@@ -18,7 +18,7 @@ export function takeOrigin(value: Json): { value: Json; origin?: string } {
   const { metadata } = value;
   if (!isRecord(metadata) || !isRecord(metadata.annotations)) return { value };
   const { annotations: all, ...rest } = metadata;
-  const { [ANNOTATION]: text, ...annotations } = all as Json;
+  const { [ANNOTATION]: text, ...annotations } = all;
   const [, origin] =
     /^(?:path|configuredIn): (["']?)(.*)\1$/m.exec(typeof text === "string" ? text : "")?.slice(1) ?? [];
   return {

@@ -64,7 +64,11 @@ class Expression {
     // An interpolation alone gives its value as it is.
     return parts.length === 1
       ? parts[0]
-      : parts.map((each) => (typeof each === "object" ? this.fail() : String(each))).join("");
+      : parts
+          .map((each) =>
+            typeof each === "string" ? each : typeof each === "object" ? this.fail() : JSON.stringify(each),
+          )
+          .join("");
   }
 
   private skip(token: string): boolean {

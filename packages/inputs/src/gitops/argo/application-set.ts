@@ -1,7 +1,8 @@
 /** An ApplicationSet brings Applications, which are then followed like any other. */
 import { dig, isRecord, type Json, listOf, textAt } from "@rolegraph/manifests";
 import { settingsIn } from "../../expanders/helm/chart.ts";
-import { type Controller, NotFollowed } from "../deployment.ts";
+import type { Controller } from "../deployment.ts";
+import { NotFollowed } from "../not-followed.ts";
 import { mergedMaps } from "../objects.ts";
 import { parametersOf, requireFew } from "./generators.ts";
 import { mergePatched } from "./spec.ts";

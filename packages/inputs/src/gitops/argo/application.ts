@@ -8,10 +8,19 @@ import { kustomizationIn } from "../../expanders/kustomize/settings.ts";
 import { lfsDigestIn } from "../../git/withheld.ts";
 import { repositoryNameOf } from "../../remote/addresses.ts";
 import { relativePath } from "../../tree.ts";
-import { type Controller, type Deployment, NotFollowed, REVIEW_HINT } from "../deployment.ts";
+import type { Controller, Deployment } from "../deployment.ts";
+import { NotFollowed, REVIEW_HINT } from "../not-followed.ts";
 import type { GitSource } from "../git-sources.ts";
 import { buildFolder } from "../kustomization.ts";
-import { type DeployedObject, edited, hooksOf, objectsOfFile, unknownsIn, withDefaultNamespace } from "../objects.ts";
+import {
+  type DeployedObject,
+  edited,
+  hooksOf,
+  objectsOfFile,
+  scalarText,
+  unknownsIn,
+  withDefaultNamespace,
+} from "../objects.ts";
 import { readValuesFile } from "../release.ts";
 import { mergePatched, sourcesOf, withEnvironment } from "./spec.ts";
 import { renderChart } from "./helm.ts";
@@ -141,7 +150,7 @@ async function objectsOfSource(
   // Such a source only lends its files to the others.
   if (own.ref !== undefined && textAt(own, "path") === undefined) return [];
   const { sources } = deployment;
-  const source = await sources.open(textOf(own.repoURL), String(own.targetRevision ?? ""));
+  const source = await sources.open(textOf(own.repoURL), scalarText(own.targetRevision));
   const folder = sources.folder(deployment, source, textOf(own.path));
   const given = withOverrides(deployment, own, source, folder);
   if (given.plugin) {

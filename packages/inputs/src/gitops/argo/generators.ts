@@ -4,8 +4,9 @@ import { canonicalJson, dig, isRecord, type Json, listOf, textAt, textOf } from 
 import { count, groupBy, type Requirement, requirementsOf, satisfies, unique } from "@rolegraph/rbac";
 import picomatch from "picomatch";
 import { settingsIn } from "../../expanders/helm/chart.ts";
-import { type Deployment, NotFollowed, REVIEW_HINT } from "../deployment.ts";
-import { mergedMaps } from "../objects.ts";
+import type { Deployment } from "../deployment.ts";
+import { NotFollowed, OR_REVIEW, REVIEW_HINT } from "../not-followed.ts";
+import { mergedMaps, scalarText } from "../objects.ts";
 import { readValuesFile } from "../release.ts";
 import { filledIn } from "./templates.ts";
 
@@ -15,7 +16,7 @@ export function requireFew(amount: number): void {
   if (amount > MAX_APPLICATIONS)
     throw new NotFollowed(
       `generates more than the limit of ${count(MAX_APPLICATIONS, "Application")}`,
-      `Split it. ${REVIEW_HINT.replace("Review", "Or review")}`,
+      `Split it. ${OR_REVIEW}`,
     );
 }
 
@@ -58,7 +59,7 @@ function parametersOfPath(isGo: boolean, prefix: string | undefined, folder: str
 async function fromGit(deployment: Deployment, git: unknown): Promise<Json[]> {
   const { sources } = deployment;
   const [isGo, prefix] = [deployment.spec.goTemplate === true, textAt(git, "pathParamPrefix")];
-  const source = await sources.open(textOf(dig(git, "repoURL")), String(dig(git, "revision") ?? ""));
+  const source = await sources.open(textOf(dig(git, "repoURL")), scalarText(dig(git, "revision")));
   const picked = (
     items: readonly unknown[],
     names: readonly string[],

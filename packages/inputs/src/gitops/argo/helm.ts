@@ -6,9 +6,10 @@ import type { ValuesText } from "../../expanders/expander.ts";
 import { type Chart, textOfFile } from "../../expanders/helm/chart.ts";
 import { keysOfPath } from "../../expanders/helm/set-values.ts";
 import { relativePath } from "../../tree.ts";
-import { type Deployment, NotFollowed, REVIEW_HINT } from "../deployment.ts";
+import type { Deployment } from "../deployment.ts";
+import { NotFollowed, REVIEW_HINT } from "../not-followed.ts";
 import type { GitSource } from "../git-sources.ts";
-import { type DeployedObject, hooksOf, unknownsIn } from "../objects.ts";
+import { type DeployedObject, hooksOf, scalarText, unknownsIn } from "../objects.ts";
 import {
   chartNameOf,
   loadChartIn,
@@ -44,7 +45,7 @@ function loadChart(deployment: Deployment, given: Json, local: Folder | undefine
   // An address without a scheme is an OCI registry's, and one with oci:// is the chart's own.
   const isWhole = url.startsWith("oci:") && (chart === undefined || url.endsWith(`/${chart}`));
   const repository = isWhole ? url.replace(/\/[^/]*$/, "") : url.includes("://") ? url : `oci://${url}`;
-  const version = String(given.targetRevision ?? "").replace(/^\*$/, "");
+  const version = scalarText(given.targetRevision).replace(/^\*$/, "");
   return loadRemoteChart(deployment, { kind: "chart", repository, name: chart ?? path.posix.basename(url), version });
 }
 
@@ -61,9 +62,7 @@ async function filesNamed(
   const [, ref, rest = ""] = /^\$([^/]+)\/(.*)$/.exec(written) ?? [];
   const lender = ref === undefined ? undefined : sourcesOf(spec).find((each) => each.ref === ref);
   const name = withEnvironment(deployment, given, lender ? rest : written);
-  const source = lender
-    ? await sources.open(textOf(lender.repoURL), String(lender.targetRevision ?? ""))
-    : local?.source;
+  const source = lender ? await sources.open(textOf(lender.repoURL), scalarText(lender.targetRevision)) : local?.source;
   const isPattern = /[*?[]/.test(name);
   const among = (names: Iterable<string>, pattern: string): string[] =>
     [...names].filter((each) => picomatch.isMatch(each, pattern, { dot: true })).sort();
@@ -106,7 +105,7 @@ export async function renderChart(
   };
   const inline = dig(helm, "valuesObject");
   const parameters = listOf(dig(helm, "parameters")).map((each) => {
-    const value = withEnvironment(deployment, given, String(dig(each, "value") ?? ""));
+    const value = withEnvironment(deployment, given, scalarText(dig(each, "value")));
     // A comma is part of the value, unless that is a list.
     const escaped = /^\{.*\}$/s.test(value) ? value : value.replace(/(?<!\\),/g, "\\,");
     return { name: textOf(dig(each, "name")), escaped, isString: dig(each, "forceString") === true };

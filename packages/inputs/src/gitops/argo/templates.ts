@@ -4,7 +4,8 @@ import { unique } from "@rolegraph/rbac";
 import { RANDOM } from "../../expanders/helm/instrument.ts";
 import { STRING } from "../../expanders/helm/template.ts";
 import { ToolFailure } from "../../tool.ts";
-import { type Deployment, NotFollowed, REVIEW_HINT } from "../deployment.ts";
+import type { Deployment } from "../deployment.ts";
+import { NotFollowed, REVIEW_HINT } from "../not-followed.ts";
 
 const ACTION = /\{\{(.*?)\}\}/gs;
 const NORMALIZE = new RegExp(`${STRING.source}|(?<![\\w.$])normalize\\b`, "g");

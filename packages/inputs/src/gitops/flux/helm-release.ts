@@ -8,7 +8,8 @@ import { runKustomize } from "../../expanders/kustomize/build.ts";
 import { withFields } from "../../expanders/kustomize/settings.ts";
 import { ToolFailure } from "../../tool.ts";
 import type { StagedFiles } from "../../toolbox.ts";
-import { type Controller, type Deployment, NotFollowed, REVIEW_HINT } from "../deployment.ts";
+import type { Controller, Deployment } from "../deployment.ts";
+import { NotFollowed, REVIEW_HINT } from "../not-followed.ts";
 import {
   type DeployedObject,
   edited,
@@ -16,6 +17,7 @@ import {
   hooksOf,
   mergedMaps,
   type ObjectKey,
+  scalarText,
   withCommonMetadata,
   withDefaultNamespace,
 } from "../objects.ts";
@@ -68,7 +70,7 @@ async function chartOfTemplate(deployment: Deployment, template: unknown, namesp
   deployment.names.push(chartNameOf(name));
   if (key.kind === "HelmRepository") {
     const spec = specOfSource(deployment, key);
-    const version = String(dig(template, "version") ?? "").replace(/^\*$/, "");
+    const version = scalarText(dig(template, "version")).replace(/^\*$/, "");
     const loaded = await loadRemoteChart(deployment, {
       kind: "chart",
       repository: textOf(spec.url),

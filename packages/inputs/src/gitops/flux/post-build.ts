@@ -3,7 +3,8 @@ import { comparable, dig, isRecord, type Json, listOf, textAt, textOf } from "@r
 import { joinWords, unique } from "@rolegraph/rbac";
 import type { Kustomized } from "../../expanders/kustomize/build.ts";
 import { takeOrigin } from "../../expanders/kustomize/origins.ts";
-import { type Deployment, NotFollowed } from "../deployment.ts";
+import type { Deployment } from "../deployment.ts";
+import { NotFollowed } from "../not-followed.ts";
 import { type DeployedObject, type ObjectKey, UNKNOWN, unknownsIn } from "../objects.ts";
 import { type Data, type DataEntry, dataOf } from "./data.ts";
 import { envsubst } from "./envsubst.ts";

@@ -5,7 +5,8 @@ import picomatch from "picomatch";
 import { exists } from "../../disk.ts";
 import { repositoryNameOf } from "../../remote/addresses.ts";
 import { isWithin, relativePath } from "../../tree.ts";
-import { type Deployment, NotFollowed, REVIEW_HINT } from "../deployment.ts";
+import type { Deployment } from "../deployment.ts";
+import { NotFollowed, OR_REVIEW, REVIEW_HINT } from "../not-followed.ts";
 import type { GitSource } from "../git-sources.ts";
 import { formatKey, type ObjectKey, unknownsIn } from "../objects.ts";
 
@@ -28,7 +29,7 @@ export function specOfSource(deployment: Deployment, key: ObjectKey): Json {
   if (!found)
     throw new NotFollowed(
       `refers to ${formatKey(key)}, which the repository does not define once for its cluster`,
-      `Add it to the files. ${REVIEW_HINT.replace("Review", "Or review")}`,
+      `Add it to the files. ${OR_REVIEW}`,
     );
   const spec = withoutScheduling(dig(found.marked ?? found.value, "spec"));
   deployment.restsOn.push(comparable([key, spec]));
