@@ -1,6 +1,6 @@
 /** Gives every path that was found its end: it is read, built, deployed, ignored for a reason, or a gap. */
 import path from "node:path";
-import type { FoundGap } from "@rolegraph/manifests";
+import type { FoundGap, ManifestFile } from "@rolegraph/manifests";
 import { groupBy, unique } from "@rolegraph/rbac";
 import type { PathInput, RenderTarget } from "@rolegraph/sources";
 import { buildsIn } from "./builds.ts";
@@ -22,6 +22,12 @@ import { relativePath } from "./tree.ts";
 /** What `flux bootstrap` writes into a cluster's folder. */
 const BOOTSTRAPPED = /(?:^|\/)flux-system\/gotk-(?:sync|components)\.ya?ml$/;
 const UNFOLLOWED = /^kind:\s*["']?(?:Kustomization|Application(?:Set)?)\b/m;
+
+/** An object of a Terraform module, as one of a repository's parts. */
+const partOf = ({ root, via, objects }: ManifestFile): [string, string] => [
+  `${root ?? ""} ${via?.name ?? ""}`,
+  JSON.stringify(objects?.map(({ value }) => value)),
+];
 
 export async function readRepository(
   input: PathInput,
@@ -91,7 +97,7 @@ export async function readRepository(
     ),
   ];
   const foreign = readOtherFiles(others, toolbox);
-  const written = new Set(foreign.files.map(({ name }) => name));
+  const written = new Set(foreign.files.flatMap(({ name, via }) => [name, via?.source?.file]));
   const byFolder = groupBy(
     ignored.filter((each) => !written.has(each.path)),
     ({ root }) => (pools.length > 0 ? root : path.posix.dirname(root)),
@@ -105,7 +111,8 @@ export async function readRepository(
   ))
     addGap(gap);
   for (const gap of foreign.gaps) addGap(gap);
-  for (const file of foreign.files) addAt(file.root ?? "", { files: [file] });
+  for (const file of foreign.files)
+    addAt(file.root ?? "", { files: [file], stray: file.isSpare ? new Map([partOf(file)]) : undefined });
   for (const premise of foreign.premises) addAt(premise.root, { premises: [premise] });
 
   const [root, second] = entries;
@@ -132,6 +139,7 @@ export async function readRepository(
       landmarks,
       ignore,
       replaced: collection.replaced,
+      taken: new Map([...collection.taken, ...foreign.called.map(partOf)]),
       parsed: toolbox.parsed,
       folder: common === "." ? undefined : common,
     },

@@ -5,7 +5,7 @@ import { groupBy } from "@rolegraph/rbac";
 import type { PathInput } from "@rolegraph/sources";
 import { type Root, rootsAmong } from "./builds.ts";
 import type { Discovered, FoundFile } from "./discover.ts";
-import { type Entry, entryOfBuild, entryOfFile, type EntryOptions } from "./entries.ts";
+import { type Entry, entryOfBuild, entryOfFile, type EntryOptions, textIfAny } from "./entries.ts";
 import type { BuildGap, ExpandOptions, InputPath } from "./expanders/expander.ts";
 import { isManifestName, isProgramName } from "./file-kinds.ts";
 import type { Bundle, Landmarks } from "./repository.ts";
@@ -40,6 +40,8 @@ export class Collection {
   readonly replaced = new Map<string, Pick<Entry, "folder" | "texts">>();
   /** The real paths that builds and deployments have taken. */
   readonly used = new Set<string>();
+  /** The texts of the manifests among them, by their roots. */
+  readonly taken = new Map<string, string>();
   readonly entries: Entry[] = [];
   private readonly buildFolders: ReadonlySet<string>;
   private readonly names: ReadonlyMap<string | undefined, readonly Candidate[]>;
@@ -97,6 +99,8 @@ export class Collection {
       }
     }
     for (const real of used) this.used.add(real);
+    const inParts = new Set(all.flatMap(({ build }) => (build?.isPart ? [...build.uses] : [])));
+    for (const [root, text] of this.textsOf([...used].filter((real) => !inParts.has(real)))) this.taken.set(root, text);
   }
 
   private async deployed(
@@ -138,7 +142,17 @@ export class Collection {
       read,
       folder,
       isBuild: build !== undefined,
+      stray: build?.isPart ? this.textsOf(build.uses) : entry.isStray ? this.textsOf([entry.real]) : undefined,
     };
+  }
+
+  /** Only a change that is built compares them. */
+  private textsOf(reals: Iterable<string>): Map<string, string> {
+    const { render, toolbox } = this.options;
+    const manifests = (render && this.input.mayBeEmpty ? [...reals] : [])
+      .flatMap((real) => this.names.get(real) ?? [])
+      .filter(({ isManifest }) => isManifest);
+    return new Map(manifests.flatMap(({ at }) => textIfAny(toolbox, at.path).map((text) => [at.root, text] as const)));
   }
 
   private entryOf({ at, found }: Candidate): Promise<Entry> {

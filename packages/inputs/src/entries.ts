@@ -22,6 +22,8 @@ export interface Entry {
   readonly folder: readonly string[];
   readonly file?: ManifestFile;
   readonly build?: Build;
+  /** A file in the folder of a build that does not take it. */
+  readonly isStray?: boolean;
   /** With --render: the texts of its files. */
   readonly texts: readonly string[];
   /** With --render: whether it may hold objects of Flux or Argo CD. */
@@ -43,20 +45,21 @@ export function placed({ name }: InputPath, { type, reason, hint, content }: Pat
   return { type, source: { file: name, line: 1 }, reason, hint, content };
 }
 
+/** None for a file that cannot be read, of which its build tells. */
+export function textIfAny(toolbox: Toolbox, file: string): string[] {
+  try {
+    return [toolbox.read(file).text];
+  } catch {
+    return [];
+  }
+}
+
 export function entryOfBuild(
   { folder, build, claimed, isAskedFor }: Root,
   found: Discovered,
   { render, toolbox }: EntryOptions,
 ): Entry {
-  const textOf = (file: string): string[] => {
-    try {
-      return [toolbox.read(file).text];
-    } catch {
-      // The build tells of it.
-      return [];
-    }
-  };
-  const texts = render ? [...build.uses].flatMap(textOf) : [];
+  const texts = render ? [...build.uses].flatMap((file) => textIfAny(toolbox, file)) : [];
   let expansion: Expansion | Promise<Expansion> | undefined;
   return {
     ...{ at: folder, real: claimed.real, found, folder: partsOf(folder.root), build, texts },
@@ -111,6 +114,7 @@ export async function entryOfFile(
     found,
     folder,
     file,
+    isStray: isNearBuild,
     texts: [file.text],
     mayDeploy: options.render && DEPLOYER.test(file.text),
     expand,

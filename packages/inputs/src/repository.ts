@@ -28,6 +28,8 @@ export interface Bundle {
   readonly standing?: "deployed" | "spare";
   /** Of a spare one: the `root` of the file that it starts from, and the texts of all its files. */
   readonly entry?: { readonly root: string; readonly texts: readonly string[] };
+  /** Of a part that no build takes, as a file beside a kustomization, a component or a module: its texts, keyed as in `taken`. */
+  readonly stray?: ReadonlyMap<string, string>;
   /** Those that rolegraph.yaml gives it to. */
   readonly contexts?: readonly string[];
 }
@@ -48,6 +50,8 @@ export interface Repository extends Pick<Surroundings, "ignore" | "folder"> {
   readonly landmarks: Landmarks;
   /** The entries whose place Flux or Argo CD has taken, with their texts. */
   readonly replaced: ReadonlyMap<string, { readonly folder: readonly string[]; readonly texts: readonly string[] }>;
+  /** The texts of the parts that builds and modules take. */
+  readonly taken: ReadonlyMap<string, string>;
   readonly restsOn: ReadPaths;
 }
 

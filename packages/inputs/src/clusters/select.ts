@@ -14,10 +14,14 @@ export interface Pairing {
 }
 
 /**
- * A folder that nothing deploys counts in every cluster. Where the other side deploys it, that would hide what deploying it
+ * What nothing deploys or takes counts in every cluster. Where the other side does take it, that would hide what taking it
  * gives, and make it a gain for the other clusters to stop.
  */
-function isDeployedOpposite({ entry }: Bundle, { other, isAfter }: Pairing): boolean {
+function isDeployedOpposite({ entry, stray }: Bundle, { other, isAfter }: Pairing): boolean {
+  const parts = [...(stray ?? [])];
+  const isTaken = ([key, text]: [string, string]): boolean =>
+    isAfter ? other.taken.get(key) === text : other.taken.has(key);
+  if (parts.length > 0 && parts.every(isTaken)) return true;
   const texts = entry && other.replaced.get(entry.root)?.texts;
   return entry !== undefined && texts !== undefined && (!isAfter || isSameList(texts, entry.texts));
 }

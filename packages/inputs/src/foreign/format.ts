@@ -22,6 +22,8 @@ export interface Format {
 export interface OtherContent {
   /** The objects that are spelt out in them. */
   readonly files: readonly ManifestFile[];
+  /** Those of the modules that others call, as they would be by themselves. */
+  readonly called: readonly ManifestFile[];
   readonly gaps: readonly FoundGap[];
   readonly premises: readonly Premise[];
 }

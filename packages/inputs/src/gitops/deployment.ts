@@ -106,6 +106,13 @@ export class Deployment {
     this.gaps.push(this.gapOf(gap));
   }
 
+  /** Notes something that is a gap only in a change to it. */
+  assume(topic: string, content: string, reason: string): void {
+    const key = `${this.label} ${topic}`;
+    if (this.premises.some((each) => each.key === key && each.content === content)) return;
+    this.premises.push({ ...this.gapOf({ reason, hint: "Have a reviewer check it.", content }), key });
+  }
+
   /** Goes on with the rest if this part cannot be followed. */
   async attempt(work: () => Promise<void>): Promise<void> {
     try {

@@ -16,17 +16,20 @@ export interface GitSource extends Checkout {
   readonly top: string;
   /** Whether its folders are among the user's own. */
   readonly isOwn: boolean;
+  /** Another branch of the user's repository, to which changes can be pushed without passing this gate. */
+  readonly branch?: string;
 }
 
 /** What a deployment notes while it reads. */
 interface Reader {
   readonly restsOn: string[];
   root?: string;
+  assume(topic: string, content: string, reason: string): void;
   addGap(gap: Pick<BuildGap, "type" | "reason" | "hint" | "content">): void;
 }
 
 /** What teams call the branch that pull requests are merged into. */
-const MAIN_LINE = /^(?:HEAD|main|master|)$/;
+const USUAL_MAIN_LINES = ["main", "master"];
 
 export class GitSources {
   private readonly others = new Map<string, GitSource>();
@@ -56,16 +59,19 @@ export class GitSources {
     );
   }
 
-  /** Whether the branch is the one that is checked out, or the one that the checkout will be merged into. */
+  /** Whether the branch is the one that the checkout is, or will be merged into. */
   isMainLine(ref: string): boolean {
     const branch = ref.replace(/^refs\/heads\//, "");
-    const named = [
-      this.git("branch", "--show-current"),
-      this.git("symbolic-ref", "--short", "refs/remotes/origin/HEAD").replace("origin/", ""),
-    ];
-    if (MAIN_LINE.test(branch) || named.includes(branch)) return true;
-    const tips = [`refs/remotes/origin/${branch}`, `refs/heads/${branch}`].map((each) => this.commitOf(each));
-    return ["HEAD", this.since ?? []].flat().some((each) => tips.includes(this.commitOf(each) || "none"));
+    const since = this.since?.replace(/^(?:refs\/remotes\/)?origin\/|^refs\/heads\//, "");
+    const target = since !== undefined && since !== "HEAD" && this.isBranch(since) ? since : undefined;
+    const named = target ?? this.git("branch", "--show-current");
+    const present = USUAL_MAIN_LINES.filter((each) => this.isBranch(each));
+    const usual = present.includes(named) ? [named] : present.length > 0 ? present.slice(0, 1) : USUAL_MAIN_LINES;
+    const remote = this.git("symbolic-ref", "--short", "refs/remotes/origin/HEAD").replace("origin/", "");
+    if (["", "HEAD", named, ...(remote ? [remote] : usual)].includes(branch)) return true;
+    // A job's checkout often has no branch, and names its base by the commit.
+    const commits = target === undefined ? ["HEAD", this.since ?? []].flat().map((each) => this.commitOf(each)) : [];
+    return this.tipsOf(branch).some((tip) => commits.includes(tip));
   }
 
   async open(url: string, ref: string): Promise<GitSource> {
@@ -102,7 +108,12 @@ export class GitSources {
   }
 
   /** The real path of a file or folder that the deployment names, from `from` or the top. Undefined if there is none. */
-  find(deployment: Reader, { top, tree }: GitSource, name: string, from = top): string | undefined {
+  find(deployment: Reader, { top, tree, branch }: GitSource, name: string, from = top): string | undefined {
+    deployment.assume(
+      "branch",
+      branch ?? "",
+      `now follows ${branch ?? "the main line"}, where it followed another branch`,
+    );
     const file = path.join(from, name);
     const real = realPathIfAny(file);
     if (![file, real ?? file].every((each) => isWithin(top, each)))
@@ -160,7 +171,16 @@ export class GitSources {
       name: `${ref}:${relativePath(tree.root, file) || "."}`,
       root: "",
     });
-    return { tree, top: tree.root, locate, isOwn: false };
+    const branch = ref.replace(/^refs\/heads\//, "");
+    return { tree, top: tree.root, locate, isOwn: false, branch: this.isBranch(branch) ? branch : undefined };
+  }
+
+  private tipsOf(branch: string): string[] {
+    return [`refs/remotes/origin/${branch}`, `refs/heads/${branch}`].flatMap((each) => this.commitOf(each) || []);
+  }
+
+  private isBranch(name: string): boolean {
+    return this.tipsOf(name).length > 0;
   }
 
   private commitOf(ref: string): string {

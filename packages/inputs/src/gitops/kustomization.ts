@@ -1,6 +1,6 @@
 /** Builds the folder of a Flux Kustomization or an Application. */
 import { comparable, withoutScheduling } from "@rolegraph/manifests";
-import { kustomized, type Kustomized } from "../expanders/kustomize/build.ts";
+import { BUILD_HINT, kustomized, type Kustomized } from "../expanders/kustomize/build.ts";
 import type { Deployment } from "./deployment.ts";
 import type { GitSource } from "./git-sources.ts";
 
@@ -19,6 +19,10 @@ export async function buildFolder(
     deployment.addGap({
       ...gap,
       reason: gap.type === "failed-build" ? gap.reason : `has a kustomization that ${gap.reason}`,
+      hint:
+        gap.hint === BUILD_HINT
+          ? "Run kustomize build on its folder, with the patches of its spec, to see why."
+          : gap.hint,
       content,
     });
   }

@@ -5,8 +5,8 @@
 import {
   append,
   type Declared,
+  formatPlace,
   formatRef,
-  formatSource,
   type Gap,
   gapOf,
   isRole,
@@ -103,7 +103,7 @@ function variantOf({ part, origin }: Definition, later: Origin, taken: Set<strin
 
 function duplicateProblem(later: SnapshotPart, earlier: SnapshotPart, effect: string): Problem {
   const [object, { source }] = [refOfPart(later), refOfPart(earlier)];
-  const message = `${formatRef(object)} is also defined at ${source ? formatSource(source) : "an earlier place"}, with other content. ${effect}`;
+  const message = `${formatRef(object)} is also defined at ${source ? formatPlace(source) : "an earlier place"}, with other content. ${effect}`;
   return { code: "duplicate-object", severity: "warning", message, source: object.source, object: refOf(object) };
 }
 

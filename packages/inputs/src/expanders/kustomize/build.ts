@@ -12,6 +12,8 @@ import { withKustomize } from "./program.ts";
 import { type ReferenceOptions, References } from "./references.ts";
 import { stagedCopyOf } from "./staging.ts";
 
+export const BUILD_HINT = "Run kustomize build on its folder to see why.";
+
 export interface Kustomized {
   readonly references: References;
   readonly objects: readonly (BuiltObject & { /** As kustomize prints it. */ readonly text: () => string })[];
@@ -152,8 +154,7 @@ export async function kustomized(
     if (!(error instanceof ToolFailure)) throw error;
     // A patch may be for an object of what was left out.
     if (omissions && faults.length === 0) return unbuilt(omissions);
-    const [, known, hint = "Run kustomize build on its folder to see why."] =
-      CAUSES.find(([pattern]) => pattern.test(error.message)) ?? [];
+    const [, known, hint = BUILD_HINT] = CAUSES.find(([pattern]) => pattern.test(error.message)) ?? [];
     const cause = faults[0] ?? known;
     return unbuilt(
       { type: "failed-build", reason: `could not be built${cause === undefined ? "" : `: ${cause}`}`, hint },

@@ -280,6 +280,7 @@ export function readTerraform(files: readonly OtherFile[], toolbox: Toolbox): Ot
     files: roots.flatMap(({ files: own }) =>
       own.map((file) => ({ ...file, isSpare: /(?:^|\/)modules\//.test(file.root ?? "") })),
     ),
+    called: all.flatMap(({ module, files: own }) => (search.called.has(module) ? own : [])),
     premises: all.flatMap(({ premises }) => premises),
     gaps: [
       ...results.filter((each) => "reason" in each),

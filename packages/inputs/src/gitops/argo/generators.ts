@@ -1,6 +1,6 @@
 /** The sets of parameters that an ApplicationSet's generators give. */
 import path from "node:path";
-import { canonicalJson, dig, isRecord, type Json, listOf, textAt, textOf } from "@rolegraph/manifests";
+import { canonicalJson, dig, isRecord, type Json, listOf, textAt, textOf, withoutKeys } from "@rolegraph/manifests";
 import { count, groupBy, type Requirement, requirementsOf, satisfies, unique } from "@rolegraph/rbac";
 import picomatch from "picomatch";
 import { settingsIn } from "../../expanders/helm/chart.ts";
@@ -153,6 +153,15 @@ async function fromMerge(deployment: Deployment, merge: unknown, depth: number):
   return base.map((set) => byKey.flatMap((each) => each.get(keyOf(set)) ?? []).reduce<unknown>(mergedMaps, {}) as Json);
 }
 
+/** What generators read of the clusters that the repository registers with Argo CD. */
+function registeredClusters({ neighbours }: Deployment): string[] {
+  return neighbours
+    .all("Secret")
+    .filter(({ value }) => /"argocd\.argoproj\.io\/secret-type":"cluster"/.test(JSON.stringify(value)))
+    .map(({ value }) => canonicalJson(withoutKeys(value, (key) => /^(?:config|sops)$/.test(key))))
+    .sort();
+}
+
 export async function parametersOf(deployment: Deployment, generator: unknown, depth = 0): Promise<Json[]> {
   if (depth > 2) throw invalid("generators that nest more than two deep");
   const { selector, ...rest } = isRecord(generator) ? generator : ({} as Json);
@@ -168,8 +177,10 @@ export async function parametersOf(deployment: Deployment, generator: unknown, d
             : type === "merge"
               ? await fromMerge(deployment, settings, depth + 1)
               : undefined;
-    if (!sets)
+    if (!sets) {
+      deployment.restsOn.push(...registeredClusters(deployment));
       throw new NotFollowed(`has a ${type.slice(0, 40)} generator, whose results only Argo CD knows`, REVIEW_HINT);
+    }
     requireFew(all.length + sets.length);
     all.push(...sets);
   }

@@ -54,6 +54,14 @@ export const fluxKustomization: Controller = {
     deployment.destination = remoteClusterOf(spec);
     deployment.restsOn.push(...variablesContentOf(deployment));
     const source = await openGitSource(deployment, deployment.keyOf(spec.sourceRef));
+    // Others may push to that source, and only the account limits what they can have applied.
+    const account = textAt(spec, "serviceAccountName") ?? "";
+    if (!source.isOwn)
+      deployment.assume(
+        "account",
+        account,
+        `is now applied as ${account || "Flux's default account"}, from a source that others may change`,
+      );
     const folder = sources.folder(deployment, source, textOf(spec.path));
     const own = kustomizationIn(folder);
     const isGenerated = own === undefined || source.ignores(own);
