@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { EMPTY_BASELINE, formatBaseline } from "@rolegraph/audit";
 import { configFor, isInRepositoryOf, textsAtRevision } from "@rolegraph/inputs";
-import type { ContextRule, IgnoreRule } from "@rolegraph/manifests";
+import { canonicalJson, CONFIG_FILE, type ContextRule, type IgnoreRule } from "@rolegraph/manifests";
 import type { ParamsOf } from "@rolegraph/questions";
 import { formatSource, joinWords } from "@rolegraph/rbac";
 import type { SideConfigs, SideOptions } from "./diff-sources.ts";
@@ -53,10 +53,10 @@ function compareConfigs({
 }: RuleOptions): Pick<EarlierRules, "configs" | "loosened"> {
   const other = to ?? (since === undefined ? undefined : filename);
   if (!other || filename.length === 0) return {};
-  const [{ ignore: before, contexts: then }, { ignore: after, contexts: now }] = [
-    configFor(filename, since),
-    configFor(other),
-  ];
+  const [
+    { ignore: before, contexts: then, operators: described },
+    { ignore: after, contexts: now, operators: redescribed },
+  ] = [configFor(filename, since), configFor(other)];
   const keyIn = ([given = "."]: readonly string[], { target, pattern }: IgnoreRule): string =>
     `${target}: ${target === "path" ? path.relative(given, pattern) : pattern}`;
   const [known, wanted] = [
@@ -68,6 +68,9 @@ function compareConfigs({
     after.filter((rule) => !known.has(keyIn(other, rule))),
   ];
   const both = approved ? added : [];
+  // To describe an operator ends the doubt about it, so a new description is no safer than a dropped one.
+  const isRedescribed = canonicalJson(described) !== canonicalJson(redescribed);
+  const operators = approved ? redescribed : described;
   // Where only one side names contexts, both are read by them.
   const moved = (
     rules: readonly ContextRule[],
@@ -77,14 +80,16 @@ function compareConfigs({
     rules.map((rule) => ({ ...rule, paths: rule.paths.map((each) => path.resolve(into, path.relative(from, each))) }));
   return {
     configs: {
-      before: { ignore: [...kept, ...both], contexts: then.length > 0 ? then : moved(now, other, filename) },
+      before: { operators, ignore: [...kept, ...both], contexts: then.length > 0 ? then : moved(now, other, filename) },
       after: {
+        operators,
         ignore: [...after.filter((rule) => !added.includes(rule)), ...both],
         contexts: now.length > 0 ? now : moved(then, filename, other),
       },
     },
     loosened: [
       ...added.map((rule) => `${formatSource(rule.source)} newly ignores the ${keyIn(["."], rule)}.`),
+      ...(isRedescribed ? [`${CONFIG_FILE} describes other operators than before.`] : []),
       ...loosenedContexts(then, now, filename, other),
     ],
   };

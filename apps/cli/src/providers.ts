@@ -1,4 +1,5 @@
 /** The contexts of a command that keeps running. */
+import { configFor } from "@rolegraph/inputs";
 import type { ContextProvider } from "@rolegraph/runtime";
 import { memberListsOf } from "@rolegraph/sources";
 import { clustersOf, fleetOf, isFleet } from "./fleet.ts";
@@ -45,6 +46,7 @@ export async function providersOf(run: Run, options: SourceOptions): Promise<Con
   const served = options.context === undefined ? contexts : contexts.filter(({ name }) => name === current);
   return served.map((context) =>
     clusterProvider(context, context.name === current, {
+      config: configFor(["."]),
       namespaces: options.namespaces,
       members,
       ...(options.timeout && { timeoutSeconds: options.timeout }),

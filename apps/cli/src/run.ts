@@ -122,6 +122,7 @@ export class Run {
     const { loadKubeconfig, loadSnapshot, selectContext } = await import("@rolegraph/cluster");
     const context = selectContext(loadKubeconfig(options.kubeconfig), options.context, how.hintWithoutCluster);
     const snapshot = await loadSnapshot(context, how.lists ?? "all", {
+      config: how.lists === "rbac" ? undefined : (await import("@rolegraph/inputs")).configFor(["."]),
       namespaces: options.namespaces,
       withNamespaces: options.namespace !== undefined,
       timeoutSeconds: options.timeout,

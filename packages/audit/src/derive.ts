@@ -17,12 +17,11 @@ import {
 } from "@rolegraph/rbac";
 import { requestSetIn } from "./checks/resolve.ts";
 import { formatPattern, resolveResource } from "./checks/resource-names.ts";
-import { mountableIn } from "./escalations/ways-to-requests.ts";
 import { capabilitiesOf } from "./risks/capability-index.ts";
-import { ADMIN } from "./risks/risk-rule.ts";
-import { enterPods } from "./risks/rules/enter-pods.ts";
-import { hostPods } from "./risks/rules/host-pods.ts";
-import { runPods } from "./risks/rules/run-pods.ts";
+import type { HeldCapability } from "./risks/held-capability.ts";
+import { MOUNT_ANY } from "./risks/mounts.ts";
+import { ADMIN, type Allowance } from "./risks/risk-rule.ts";
+import { TARGET_STEPS } from "./risks/target-steps.ts";
 
 /** Permissions that a derived role keeps, and by which its holder can still get at what was removed. */
 export interface Loophole {
@@ -50,38 +49,36 @@ function patternsFor(policy: Policy, text: string): ResourcePattern[] {
 }
 
 function loopholesIn(policy: Policy, role: Role, removed: readonly ResourcePattern[], names: string): Loophole[] {
-  const [mounted] = mountableIn(requestSetIn(policy, { verbs: ["*"], resources: removed }));
+  const set = requestSetIn(policy, { verbs: ["*"], resources: removed });
   const isPods = removed.some((each) => fitsPattern(each, { group: "", resource: "pods" }));
-  const capabilities = capabilitiesOf(policy).ofRole(role, undefined);
-  const leading = capabilities.filter(
-    ({ riskRule, to }) =>
-      riskRule === enterPods ||
-      to.some(
-        (target) =>
-          target.type !== "target" ||
-          target.name === ADMIN ||
-          (mounted && target.name === "node" && riskRule !== hostPods),
-      ),
-  );
+  const allowanceOf = ({ outline }: HeldCapability): Allowance | undefined =>
+    outline.allows?.find(({ rule }) => set.isMetBy(rule, undefined));
+  const leading = capabilitiesOf(policy)
+    .ofRole(role, undefined)
+    .filter(
+      (each) =>
+        allowanceOf(each) ??
+        each.to.some((target) => target.type !== "target" || target.name === ADMIN || TARGET_STEPS.has(target.name)),
+    );
   const loopholes = [...groupBy(leading, ({ riskRule }) => riskRule)].map(([riskRule, [capability]]) => {
     const rules = capability?.step.needs[0]?.matches.flatMap((match) => match.rules) ?? [];
     const resources = unique(
-      riskRule.permissions
+      (capability?.permissions ?? [])
         .filter(
           (request) =>
             rules.some(({ rule }) => allowsSomeName(rule, request)) &&
-            (request.verb !== "create" || joinResource(request) !== "serviceaccounts") &&
-            request.group !== "apps.openshift.io",
+            (request.verb !== "create" || joinResource(request) !== "serviceaccounts"),
         )
         .map(formatPattern),
     );
-    const isDirect =
-      (mounted !== undefined && (riskRule === runPods || riskRule === enterPods)) || (isPods && riskRule === runPods);
-    const effect = !isDirect
-      ? `act with other permissions, which may include ${names}`
-      : mounted
-        ? `read ${riskRule === runPods ? `any ${mounted.kind} of the namespace` : `the ${mounted.kind}s that it mounts`}`
-        : "have pods made";
+    const allowance = capability && allowanceOf(capability);
+    const makesPods = isPods && capability?.outline.allows === MOUNT_ANY;
+    const isDirect = allowance !== undefined || makesPods;
+    const effect = allowance
+      ? `read ${allowance.gives}`
+      : makesPods
+        ? "have pods made"
+        : `act with other permissions, which may include ${names}`;
     return {
       isDirect,
       rule: riskRule.name,

@@ -105,3 +105,6 @@ export { actorsOf, loggedGroups, timesUsed } from "./usage/used.ts";
 export { type Writes, writersOf } from "./usage/writes.ts";
 export { type UnknownBinding, unknownBindingsAmong, unknownBindingsOf } from "./undefined-roles.ts";
 export { loosenedBaseline, loosenedChecks, type Loosening } from "./loosening.ts";
+export { describeFold, foldPaths } from "./escalations/alike-paths.ts";
+export { gapsOverOperators } from "./operators/installations.ts";
+export { operatorFeedersOf } from "./operators/feeders.ts";

@@ -4,6 +4,7 @@ import https from "node:https";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { dig } from "@rolegraph/manifests";
+import type { OperatorDescription } from "@rolegraph/rbac";
 import { Connection } from "./connection.ts";
 import { ClusterError, connectionError, DroppedConnection, STALLED, statusError } from "./errors.ts";
 import { parseQuietly } from "./exec-plugin.ts";
@@ -38,10 +39,20 @@ interface Call {
 export class ApiClient {
   /** Of all answers but watches, as sent. */
   bytesRead = 0;
+  /** Those that rolegraph.yaml describes, which decide what is kept of the objects that are read. */
+  readonly operators?: readonly OperatorDescription[];
   private readonly connection: Connection;
   private readonly signal: AbortSignal | undefined;
 
-  constructor(context: Context, { env = process.env, signal }: { env?: NodeJS.ProcessEnv; signal?: AbortSignal } = {}) {
+  constructor(
+    context: Context,
+    {
+      env = process.env,
+      signal,
+      operators,
+    }: { env?: NodeJS.ProcessEnv; signal?: AbortSignal; operators?: readonly OperatorDescription[] } = {},
+  ) {
+    this.operators = operators;
     this.connection = new Connection(context, env, signal);
     this.signal = signal;
     if (signal) setMaxListeners(0, signal);

@@ -1,3 +1,4 @@
+import type { Config } from "@rolegraph/manifests";
 import type { Snapshot } from "@rolegraph/rbac";
 import { ApiClient } from "./client.ts";
 import { discover, type Discovery } from "./discovery.ts";
@@ -7,7 +8,7 @@ import { listReadable } from "./listing.ts";
 import { assemble, type ClusterOptions } from "./load.ts";
 import { pause } from "./pause.ts";
 import { Reflector, type ReflectorHost, type Timing } from "./reflector.ts";
-import { ALL_TYPES } from "./resource-types.ts";
+import { ALL_TYPES, operatorTypesFor } from "./resource-types.ts";
 
 const TIMING: Timing = { retryMs: 3000, pollMs: 30_000 };
 
@@ -30,6 +31,7 @@ export class ClusterCache {
   readonly client: ApiClient;
   private readonly abort = new AbortController();
   private readonly host: ReflectorHost;
+  private readonly config?: Config;
   private reflectors: readonly Reflector[] = [];
   private discovery: Discovery = { resources: [], gaps: [] };
   private assembled?: Snapshot;
@@ -37,10 +39,11 @@ export class ClusterCache {
 
   private constructor(
     context: Context,
-    { env, namespaces, timing = TIMING, onChange, onReconnect }: ClusterCacheOptions,
+    { env, namespaces, timing = TIMING, onChange, onReconnect, config }: ClusterCacheOptions,
   ) {
     const { signal } = this.abort;
-    this.client = new ApiClient(context, { env, signal });
+    this.client = new ApiClient(context, { env, signal, operators: config?.operators });
+    this.config = config;
     const changed: ReflectorHost["changed"] = (what) => {
       if (what === "data") this.assembled = undefined;
       this.staleSince = this.failure() && (this.staleSince ?? new Date());
@@ -68,6 +71,7 @@ export class ClusterCache {
         discover(client, options.defaultsVersion),
         Promise.all(reflectors),
       ]);
+      cache.reflectors = [...cache.reflectors, ...(await cache.newReflectorsFor(cache.discovery))];
     } catch (error) {
       cache.close();
       throw error;
@@ -80,8 +84,12 @@ export class ClusterCache {
   /** Returns the same object until the cluster changes. */
   snapshot(): Snapshot {
     return (this.assembled ??= assemble(
-      this.reflectors.map(({ readable }) => readable),
+      this.reflectors.flatMap(({ readable, resourceType: { isOfOperators, group } }) =>
+        // An operator that was uninstalled leaves no gap.
+        isOfOperators && readable.gap && this.discovery.resources.every((each) => each.group !== group) ? [] : readable,
+      ),
       this.discovery,
+      this.config,
     ));
   }
 
@@ -101,13 +109,27 @@ export class ClusterCache {
     return this.reflectors.flatMap(({ failures }) => [...failures.values()])[0];
   }
 
+  /** For the operators' lists that are served and not yet followed. */
+  private newReflectorsFor({ resources }: Discovery): Promise<Reflector[]> {
+    const { client, host } = this;
+    const fresh = operatorTypesFor(resources, client.operators).filter(({ group, resource }) =>
+      this.reflectors.every(({ resourceType: each }) => each.resource !== resource || each.group !== group),
+    );
+    return Promise.all(
+      fresh.map(async (each) => new Reflector(each, await listReadable(client, each, host.namespaces), host)),
+    );
+  }
+
   private async followDiscovery(defaultsVersion?: string): Promise<void> {
     const { signal, timing } = this.host;
     for (await pause(timing.pollMs, signal); !signal.aborted; await pause(timing.pollMs, signal)) {
       // While the cluster is unreachable the reflectors report that, and the catalogue stays unchanged.
       const fresh = await discover(this.client, defaultsVersion).catch(() => this.discovery);
       if (this.failure() || JSON.stringify(fresh) === JSON.stringify(this.discovery)) continue;
-      this.discovery = fresh;
+      const added = await this.newReflectorsFor(fresh).catch(() => undefined);
+      if (!added) continue;
+      for (const reflector of added) void reflector.run();
+      [this.discovery, this.reflectors] = [fresh, [...this.reflectors, ...added]];
       this.host.changed("data");
     }
   }

@@ -7,7 +7,7 @@ import { acceptOf, pathOf, RBAC_TYPES, type ResourceType } from "./resource-type
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** Each page costs the API server a pass of its own, and is held whole here. A workload is many times a binding's size. */
-const PAGE_SIZES = { workloads: 2000, others: 5000 };
+const PAGE_SIZES = { operators: 100, workloads: 2000, others: 5000 };
 /** After this many expired continue tokens, the list is asked for in one piece. */
 const PAGED_ATTEMPTS = 3;
 
@@ -40,8 +40,8 @@ export function keyOfItem(item: unknown): string {
   return `${textAt(item, "metadata", "namespace")}/${textAt(item, "metadata", "name")}`;
 }
 
-export function partsOf({ group, kind }: ResourceType, item: unknown): SnapshotPart[] {
-  return isRecord(item) ? readLiveObject(group, kind, item) : [];
+export function partsOf({ operators }: ApiClient, { group, kind }: ResourceType, item: unknown): SnapshotPart[] {
+  return isRecord(item) ? readLiveObject(group, kind, item, operators) : [];
 }
 
 export function hasStatus(error: unknown, ...statuses: readonly number[]): error is ClusterError {
@@ -52,7 +52,11 @@ export async function list(
   client: ApiClient,
   resourceType: ResourceType,
   namespace: string | undefined,
-  pageSize = resourceType.metadataOnly || RBAC_TYPES.includes(resourceType) ? PAGE_SIZES.others : PAGE_SIZES.workloads,
+  pageSize = resourceType.isOfOperators
+    ? PAGE_SIZES.operators
+    : resourceType.metadataOnly || RBAC_TYPES.includes(resourceType)
+      ? PAGE_SIZES.others
+      : PAGE_SIZES.workloads,
 ): Promise<Listing> {
   for (let attempt = 1; ; attempt++) {
     const limit = attempt > PAGED_ATTEMPTS ? 0 : pageSize;
@@ -75,7 +79,7 @@ export async function list(
         const next = token === "" ? undefined : fetchPage(token);
         await Promise.race([next, nextTurn()]);
         next?.catch(() => undefined);
-        for (const item of listAt(page, "items")) items.set(keyOfItem(item), partsOf(resourceType, item));
+        for (const item of listAt(page, "items")) items.set(keyOfItem(item), partsOf(client, resourceType, item));
         if (!next) return { namespace, items, resourceVersion: textAt(page, "metadata", "resourceVersion") };
         page = await next;
       }
@@ -106,8 +110,11 @@ export async function listReadable(
     whole.apiStatus === 403
       ? `listing them ${resourceType.namespaced ? "in all namespaces " : ""}is forbidden`
       : "the server does not serve them";
+  const { group, resource, isOfOperators } = resourceType;
+  if (!isOfOperators) return { listings, gap: { type: "list", group, resource, readIn, reason } };
+  const hint = `Allow list and watch on ${resource}.${group}.`;
   return {
     listings,
-    gap: { type: "list", group: resourceType.group, resource: resourceType.resource, readIn, reason },
+    gap: { type: "operator", group, resource, readIn, reason: `${resource}.${group}: ${reason}`, hint },
   };
 }

@@ -1,11 +1,11 @@
-import { snapshotOf, type SnapshotPart } from "@rolegraph/manifests";
-import { count, EMPTY_SNAPSHOT, type Snapshot } from "@rolegraph/rbac";
+import { type Config, snapshotOf, type SnapshotPart } from "@rolegraph/manifests";
+import { type ApiResource, count, EMPTY_SNAPSHOT, memoize, type Snapshot } from "@rolegraph/rbac";
 import { ApiClient } from "./client.ts";
 import { discover, type Discovery } from "./discovery.ts";
 import { ClusterError } from "./errors.ts";
 import { type Context, serverOf } from "./kubeconfig.ts";
 import { type Listing, listReadable, type ReadableListings } from "./listing.ts";
-import { ALL_TYPES, RBAC_TYPES, type ResourceType } from "./resource-types.ts";
+import { ALL_TYPES, operatorTypesFor, RBAC_TYPES, type ResourceType } from "./resource-types.ts";
 
 export interface ClusterOptions {
   /** Where to read if listing in all namespaces is forbidden. By default the context's namespace. */
@@ -16,16 +16,37 @@ export interface ClusterOptions {
   readonly withNamespaces?: boolean;
   /** Called every second while the lists are read. */
   readonly onProgress?: (progress: { bytes: number; waitingFor: readonly string[] }) => void;
+  /** Of rolegraph.yaml, only what it says about operators counts for a cluster. */
+  readonly config?: Config;
   readonly env?: NodeJS.ProcessEnv;
   /** Gives up after waiting this long. Time in which the process was busy with other work does not count. */
   readonly timeoutSeconds?: number;
 }
 
-export function assemble(readables: readonly ReadableListings[], discovery: Discovery): Snapshot {
+const markedIn = memoize((_: Discovery): { key?: string; resources?: readonly ApiResource[] } => ({}));
+
+/** The same list for as long as the same resources run pods, so that what is worked out from it is kept. */
+function withSchemas(discovery: Discovery, defined: readonly ApiResource[]): readonly ApiResource[] {
+  const running = defined.flatMap(({ group, name, runsPods }) => (runsPods ? `${name}.${group}` : []));
+  const [last, key] = [markedIn(discovery), running.join()];
+  if (last.key !== key)
+    Object.assign(last, {
+      key,
+      resources: discovery.resources.map((each) =>
+        running.includes(`${each.name}.${each.group}`) ? { ...each, runsPods: true } : each,
+      ),
+    });
+  return last.resources ?? discovery.resources;
+}
+
+export function assemble(readables: readonly ReadableListings[], discovery: Discovery, config?: Config): Snapshot {
   const sorted = readables
     .flatMap(({ listings }) => listings)
     .map((listing) => (listing.sorted ??= snapshotOf(partsIn(listing))));
   const all = <Item>(list: (each: Snapshot) => readonly Item[]): Item[] => ([] as Item[]).concat(...sorted.map(list));
+  const operatorObjects = all((each) => each.operatorObjects ?? []);
+  const patterns =
+    config?.ignore.flatMap(({ target, pattern }) => (target === "operator" ? `${target}:${pattern}` : [])) ?? [];
   return {
     ...EMPTY_SNAPSHOT,
     roles: all(({ roles }) => roles),
@@ -33,7 +54,13 @@ export function assemble(readables: readonly ReadableListings[], discovery: Disc
     serviceAccounts: all(({ serviceAccounts }) => serviceAccounts),
     namespaces: all(({ namespaces }) => namespaces),
     workloads: all(({ workloads }) => workloads),
-    resources: discovery.resources,
+    resources: withSchemas(
+      discovery,
+      all(({ resources }) => resources),
+    ),
+    ...(operatorObjects.length > 0 && { operatorObjects }),
+    ...(config?.operators.length && { operators: config.operators }),
+    ...(patterns.length > 0 && { closed: { patterns, count: 0 } }),
     gaps: [...readables.flatMap(({ gap }) => gap ?? []), ...discovery.gaps],
     fromCluster: true,
     kubernetesVersion: discovery.version,
@@ -53,7 +80,11 @@ export async function loadSnapshot(
   options: ClusterOptions = {},
 ): Promise<Snapshot> {
   const abort = new AbortController();
-  const client = new ApiClient(context, { env: options.env, signal: abort.signal });
+  const client = new ApiClient(context, {
+    env: options.env,
+    signal: abort.signal,
+    operators: options.config?.operators,
+  });
   const collections = ALL_TYPES.filter(
     (each) => extent === "all" || RBAC_TYPES.includes(each) || (options.withNamespaces && each.kind === "Namespace"),
   );
@@ -85,12 +116,13 @@ export async function loadSnapshot(
       turn = result;
       return result;
     };
-    const reading = Promise.all([
-      Promise.all(collections.map((each) => (each.namespaced ? read(each) : inTurn(() => read(each))))),
-      inTurn(() => discover(client, options.defaultsVersion)),
-    ]);
-    const [readables, discovery] = await Promise.race([reading, timedOut]);
-    return assemble(readables, discovery);
+    const lists = Promise.all(collections.map((each) => (each.namespaced ? read(each) : inTurn(() => read(each)))));
+    const discovering = inTurn(() => discover(client, options.defaultsVersion));
+    const ofOperators = discovering.then(({ resources }) =>
+      Promise.all(extent === "all" ? operatorTypesFor(resources, client.operators).map(read) : []),
+    );
+    const [readables, discovery, more] = await Promise.race([Promise.all([lists, discovering, ofOperators]), timedOut]);
+    return assemble([...readables, ...more], discovery, options.config);
   } finally {
     clearInterval(reporting);
     abort.abort();

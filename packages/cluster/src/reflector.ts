@@ -47,7 +47,7 @@ export class Reflector {
   readonly polled = new Set<Listing>();
 
   constructor(
-    private readonly resourceType: ResourceType,
+    readonly resourceType: ResourceType,
     readable: ReadableListings,
     private readonly host: ReflectorHost,
   ) {
@@ -174,7 +174,7 @@ export class Reflector {
   private apply(listing: Listing, type: string, object: unknown): void {
     const { items } = listing;
     const key = keyOfItem(object);
-    const parts = type === "DELETED" ? [] : partsOf(this.resourceType, object);
+    const parts = type === "DELETED" ? [] : partsOf(this.host.client, this.resourceType, object);
     // Most updates, such as a pod's status, touch nothing that a snapshot holds.
     const same = JSON.stringify(items.get(key) ?? []) === JSON.stringify(parts);
     if (type === "DELETED") items.delete(key);

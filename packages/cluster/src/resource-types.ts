@@ -1,4 +1,5 @@
-import { RBAC_GROUP } from "@rolegraph/rbac";
+import { operatorKindsOf } from "@rolegraph/manifests";
+import { type ApiResource, type OperatorDescription, RBAC_GROUP } from "@rolegraph/rbac";
 
 /** One of the lists that a snapshot is made of. */
 export interface ResourceType {
@@ -8,6 +9,10 @@ export interface ResourceType {
   readonly namespaced: boolean;
   /** Only the objects' metadata is asked for. */
   readonly metadataOnly?: boolean;
+  /** By default v1. */
+  readonly version?: string;
+  /** It tells what operators do. */
+  readonly isOfOperators?: boolean;
 }
 
 /** Enough to decide any request. */
@@ -18,7 +23,7 @@ export const RBAC_TYPES: readonly ResourceType[] = [
   { group: RBAC_GROUP, resource: "rolebindings", kind: "RoleBinding", namespaced: true },
 ];
 
-/** Everything that Rolegraph ever lists. */
+/** What Rolegraph lists in every cluster. */
 export const ALL_TYPES: readonly ResourceType[] = [
   ...RBAC_TYPES,
   { group: "", resource: "namespaces", kind: "Namespace", namespaced: false, metadataOnly: true },
@@ -33,9 +38,30 @@ export const ALL_TYPES: readonly ResourceType[] = [
   { group: "batch", resource: "cronjobs", kind: "CronJob", namespaced: true },
 ];
 
-export function pathOf({ group, resource }: ResourceType, namespace: string | undefined): string {
+const DEFINITIONS: ResourceType = {
+  group: "apiextensions.k8s.io",
+  resource: "customresourcedefinitions",
+  kind: "CustomResourceDefinition",
+  namespaced: false,
+  isOfOperators: true,
+};
+
+/** The further lists of a cluster that serves these resources. Schemas are large, so they are read only where there are custom groups. */
+export function operatorTypesFor(
+  resources: readonly ApiResource[],
+  operators?: readonly OperatorDescription[],
+): ResourceType[] {
+  const kinds = operatorKindsOf(operators).flatMap(({ group, version, kind, resource }) => {
+    const served = resources.find((each) => each.group === group && each.name === resource);
+    return served ? { group, version, kind, resource, namespaced: served.namespaced, isOfOperators: true } : [];
+  });
+  const hasCustom = resources.some(({ group }) => group.includes(".") && !group.endsWith(".k8s.io"));
+  return hasCustom ? [DEFINITIONS, ...kinds] : kinds;
+}
+
+export function pathOf({ group, resource, version = "v1" }: ResourceType, namespace: string | undefined): string {
   const scope = namespace === undefined ? "" : `/namespaces/${encodeURIComponent(namespace)}`;
-  return `${group === "" ? "/api" : `/apis/${group}`}/v1${scope}/${resource}`;
+  return `${group === "" ? "/api" : `/apis/${group}`}/${version}${scope}/${resource}`;
 }
 
 export function acceptOf({ metadataOnly }: ResourceType, shape: "List" | ""): string | undefined {

@@ -1,4 +1,5 @@
 /** The cluster of an imaginary online shop. Its mistakes are deliberate, and each is marked. */
+import { flux } from "./flux.ts";
 import { people } from "./people.ts";
 import {
   account,
@@ -175,6 +176,7 @@ export function demoFiles(): { name: string; text: string }[] {
     "teams.yaml": teams(),
     "operators.yaml": operators(),
     "platform.yaml": platform(),
+    "flux.yaml": flux(),
     "legacy.yaml": mistakes(),
     "people.yaml": people(),
   };

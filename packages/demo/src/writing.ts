@@ -82,9 +82,9 @@ export function account(id: string): string {
 }
 
 /** A workload and the account of the same name that it runs as. */
-export function app(id: string, kind = "Deployment"): string[] {
+export function app(id: string, kind = "Deployment", image?: string): string[] {
   const name = id.split("/").at(-1) ?? id;
-  const pod = `    metadata:\n      labels: { app: ${name} }\n    spec:\n      serviceAccountName: ${name}\n      containers: [{ name: main, image: ${name} }]\n`;
+  const pod = `    metadata:\n      labels: { app: ${name} }\n    spec:\n      serviceAccountName: ${name}\n      containers: [{ name: main, image: ${image ?? name} }]\n`;
   return [
     account(id),
     `${head("apps/v1", kind, id)}spec:\n  selector:\n    matchLabels: { app: ${name} }\n  template:\n${pod}`,

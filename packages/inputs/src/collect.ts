@@ -37,7 +37,11 @@ export async function readRepository(
   reader: Reader,
 ): Promise<Repository> {
   const { paths, mayBeEmpty = false, exclude = [], render = false } = input;
-  const { ignore, contexts: rules = [] } = input.ignore ? { ...input, ignore: input.ignore } : configFor(paths);
+  const {
+    ignore,
+    operators,
+    contexts: rules = [],
+  } = input.ignore ? { ...input, ignore: input.ignore } : configFor(paths);
   const all = discover(input, exclusionsOf(exclude, ignore), toolbox, revision);
   const { valuesFiles, ...options } = await expandOptionsOf(input, target, toolbox, revision);
   const candidates = all.flatMap((found) =>
@@ -138,6 +142,7 @@ export async function readRepository(
       bundles,
       landmarks,
       ignore,
+      operators,
       replaced: collection.replaced,
       taken: new Map([...collection.taken, ...foreign.called.map(partOf)]),
       parsed: toolbox.parsed,

@@ -32,8 +32,9 @@ export function configFor(paths: readonly string[], revision?: string): Config {
       const name = path.relative(process.cwd(), file);
       const absolute = (pattern: string): string => path.join(path.dirname(file), pattern.replaceAll("\\", "/"));
       try {
-        const { contexts, ignore } = readConfig({ name, text: textIn(file) ?? "" });
+        const { contexts, ignore, operators } = readConfig({ name, text: textIn(file) ?? "" });
         return {
+          operators,
           contexts: contexts.map((rule) => ({ ...rule, paths: rule.paths.map(absolute) })),
           ignore: ignore.map((rule) =>
             rule.target === "path" ? { ...rule, pattern: path.join(path.dirname(file), rule.pattern) } : rule,
@@ -46,5 +47,9 @@ export function configFor(paths: readonly string[], revision?: string): Config {
       }
     },
   );
-  return { contexts: configs.flatMap(({ contexts }) => contexts), ignore: configs.flatMap(({ ignore }) => ignore) };
+  return {
+    contexts: configs.flatMap(({ contexts }) => contexts),
+    ignore: configs.flatMap(({ ignore }) => ignore),
+    operators: configs.flatMap(({ operators }) => operators),
+  };
 }

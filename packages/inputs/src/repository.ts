@@ -40,7 +40,7 @@ export interface ReadPaths {
   readonly files: Iterable<string>;
 }
 
-export interface Repository extends Pick<Surroundings, "ignore" | "folder"> {
+export interface Repository extends Pick<Surroundings, "ignore" | "operators" | "folder"> {
   readonly bundles: readonly Bundle[];
   readonly parsed: ParsedTexts;
   /** The contexts of rolegraph.yaml that get anything. Absent if it names none. */

@@ -1,4 +1,11 @@
-import { keyOf, type Labels, type ObjectRef, RBAC_GROUP, type SourceLocation } from "@rolegraph/rbac";
+import {
+  keyOf,
+  type Labels,
+  type ObjectRef,
+  type OperatorDescription,
+  RBAC_GROUP,
+  type SourceLocation,
+} from "@rolegraph/rbac";
 import { type Inventory, NOT_KUBERNETES } from "./collect/inventory.ts";
 import { asJsonPatch, asKustomization, asMergePatch } from "./collect/kustomize.ts";
 import { asBareRules, asMisplacedRbac, asMistypedRbac } from "./collect/misplaced-rbac.ts";
@@ -21,6 +28,7 @@ import type { ObjectReader, ReadContext } from "./objects/object-reader.ts";
 import { instantiate } from "./objects/openshift-template.ts";
 import { ReadLocation } from "./objects/private-metadata.ts";
 import type { SnapshotPart } from "./objects/snapshot-part.ts";
+import { operatorObjectOf } from "./operators/objects.ts";
 import { isTerraformOutput, type PlanSide, readTerraformOutput, TERRAFORM_PLAN } from "./terraform/plan.ts";
 import { isRecord, placeAtLines, textAt } from "./text/document.ts";
 import { NotInPieces } from "./text/json-list.ts";
@@ -39,6 +47,7 @@ export class Collector {
     private readonly objectGaps: ObjectGaps,
     private readonly givenNamespace: string | undefined,
     private readonly planSide: PlanSide = "after",
+    private readonly operators?: readonly OperatorDescription[],
   ) {}
 
   add(value: unknown, site: ValueLocation): void {
@@ -77,7 +86,20 @@ export class Collector {
       this.refuse(error, object, kind, site);
     }
     this.objectGaps.addRead(object, type, site);
+    if (group !== RBAC_GROUP) this.addOperatorObject(object, type, site);
     return true;
+  }
+
+  private addOperatorObject(object: Json, type: ObjectType, site: ValueLocation): void {
+    if (!type.group.includes(".")) return;
+    const operatorObject = operatorObjectOf(
+      object,
+      type,
+      this.operators,
+      this.givenNamespace ?? "default",
+      this.sourceOf(site),
+    );
+    if (operatorObject) this.inventory.keep({ operatorObject }, false);
   }
 
   private readWith(reader: ObjectReader, object: Json, type: ObjectType, site: ValueLocation): void {
@@ -102,6 +124,7 @@ export class Collector {
         validNames,
         source,
         place: site.place,
+        operators: this.operators,
       });
     } catch (error) {
       if (this.reportPatchOrUnknown(fields, type, site)) return;
@@ -195,6 +218,7 @@ export class Collector {
     if (complaint) return this.inventory.report(site, complaint);
     this.inventory.count("ignored", kind.slice(0, 63) || NOT_KUBERNETES);
     this.objectGaps.addOther(object, type, site);
+    this.addOperatorObject(object, type, site);
   }
 
   private refuse(error: unknown, object: Json, kind: string, site: ValueLocation): void {

@@ -1,6 +1,8 @@
 /** Reads rolegraph.yaml. The published JSON Schema is made from the same shape, so the two cannot differ. */
-import { closest, count, joinWords, type SourceLocation, UserError } from "@rolegraph/rbac";
+import { closest, count, joinWords, type OperatorDescription, type SourceLocation, UserError } from "@rolegraph/rbac";
 import * as z from "zod/mini";
+import { faultOfOperator, operatorSchema } from "./operators/schema.ts";
+import { OPERATORS } from "./operators/table.ts";
 import { dig, type FieldPath } from "./text/document.ts";
 import { readSettings } from "./text/settings.ts";
 
@@ -16,7 +18,8 @@ const TARGETS = {
   role: "A role that bindings name and the manifests do not define.",
   group: "A group whose members nobody listed.",
   user: "A user whose groups nobody listed.",
-  operator: "An operator's name, for the objects that make it create RBAC objects.",
+  operator:
+    "An operator's name, for the objects that make it create RBAC objects; or the API group of one that nobody described.",
   object: "KIND/NAME or KIND/NAMESPACE/NAME of an object that is not expanded.",
 } as const;
 
@@ -37,6 +40,7 @@ export interface ContextRule {
 export interface Config {
   readonly contexts: readonly ContextRule[];
   readonly ignore: readonly IgnoreRule[];
+  readonly operators: readonly OperatorDescription[];
 }
 
 const TARGET_NAMES = Object.keys(TARGETS) as IgnoreRule["target"][];
@@ -62,6 +66,11 @@ function buildSchemas() {
       z.nullable(z.array(context).check(z.describe("The clusters, where the layout does not tell."))),
     ),
     ignore: z.optional(z.nullable(z.array(entry).check(z.describe("The gaps to close. Reports count them.")))),
+    operators: z.optional(
+      z.nullable(
+        z.array(operatorSchema()).check(z.describe("What your own operators do for whoever writes their resources.")),
+      ),
+    ),
   });
   return { entry, context, file };
 }
@@ -98,6 +107,26 @@ function describeIssue(issue: z.core.$ZodIssue, known: readonly string[]): [Fiel
   ];
 }
 
+function describeOperatorIssue(issue: z.core.$ZodIssue): [FieldPath, string] {
+  const path = issue.path as FieldPath;
+  const field = String(path.findLast((key) => typeof key === "string"));
+  if (issue.code === "unrecognized_keys")
+    return [[...path, issue.keys[0] ?? ""], `There is no key "${issue.keys[0] ?? ""}" here.`];
+  if (issue.input === undefined) return [path, `${field} is missing.`];
+  if (issue.code === "invalid_value")
+    return [path, `${field} must be ${joinWords(issue.values.map(String), Infinity, "or")}.`];
+  if (issue.code === "invalid_type")
+    return [
+      path,
+      `${field} must be ${{ array: "a list", object: "a map", record: "a map", string: "text" }[issue.expected as string] ?? "true or false"}.`,
+    ];
+  if (field === "when") return [path, "This is no test."];
+  return [
+    path,
+    `${field} must be spelt ${field === "account" ? "NAMESPACE/NAME" : field === "name" ? "out" : "as RESOURCE.GROUP"}.`,
+  ];
+}
+
 /** Throws a UserError with the line of the first mistake. Going on without the file would answer another question. */
 export function readConfig({ name: file, text }: { name: string; text: string }): Config {
   const refuse = (line: number, message: string): UserError =>
@@ -112,7 +141,7 @@ export function readConfig({ name: file, text }: { name: string; text: string })
     problems: [problem],
   } = readSettings(text);
   if (problem) throw refuse(problem.line, problem.message);
-  if (!document) return { contexts: [], ignore: [] };
+  if (!document) return { contexts: [], ignore: [], operators: [] };
   const { value, place } = document;
   const version = Number(dig(value, "version"));
   if (dig(value, "format") === FORMAT && version > VERSION)
@@ -123,6 +152,10 @@ export function readConfig({ name: file, text }: { name: string; text: string })
   const { data, error } = schemas.file.safeParse({ ...(value as object), version }, { reportInput: true });
   // A misspelt key is one mistake, not also a missing key.
   const issue = error?.issues.find(({ code }) => code === "unrecognized_keys") ?? error?.issues[0];
+  if (issue && issue.path.length > 1 && issue.path[0] === "operators") {
+    const [path, message] = describeOperatorIssue(issue);
+    throw refuse(place.at(...path).line, `${message} docs/operators.md has the form.`);
+  }
   if (issue) {
     const { shape } =
       issue.path.length === 0 ? schemas.file : issue.path[0] === "contexts" ? schemas.context : schemas.entry;
@@ -148,5 +181,13 @@ export function readConfig({ name: file, text }: { name: string; text: string })
       throw refuse(line, `An earlier context is named ${name} too. Give one entry all its paths.`);
     return { name: name.trim(), paths: paths.map((each) => each.trim()), source: { file, line } };
   });
-  return { contexts, ignore };
+  const operators = data?.operators ?? [];
+  for (const [index, operator] of operators.entries()) {
+    const isTaken = [...OPERATORS, ...operators.slice(0, index)].some(({ name }) => name === operator.name);
+    const fault = isTaken
+      ? `Another operator is named ${operator.name}. Choose another name.`
+      : faultOfOperator(operator);
+    if (fault) throw refuse(place.at("operators", index).line, fault);
+  }
+  return { contexts, ignore, operators };
 }

@@ -46,3 +46,6 @@ export { ParsedTexts } from "./text/parsed-texts.ts";
 export { privateMetadataOf } from "./objects/private-metadata.ts";
 export { canonicalJson, canonicalYaml, valuesIn } from "./text/canonical.ts";
 export { GRANT_TEXT, mentionsAccess, withoutInertValues, withoutKeys } from "./collect/inert-values.ts";
+export { operatorKindsOf } from "./operators/objects.ts";
+export { namesOperatorFlag, operatorsOfWorkload } from "./operators/recognise.ts";
+export { OPERATORS } from "./operators/table.ts";

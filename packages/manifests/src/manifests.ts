@@ -1,5 +1,5 @@
 /** What goes into reading manifests, and what comes out. */
-import type { Deployer, Labels, ObjectRef, Problem, Snapshot } from "@rolegraph/rbac";
+import type { Deployer, Labels, ObjectRef, OperatorDescription, Problem, Snapshot } from "@rolegraph/rbac";
 import type { Definition } from "./collect/definitions.ts";
 import type { IgnoreRule } from "./config.ts";
 import type { FoundGap } from "./gaps.ts";
@@ -44,6 +44,7 @@ export interface Surroundings {
   /** The paths that were read through a chart or kustomization. */
   readonly built?: readonly string[];
   readonly ignore?: readonly IgnoreRule[];
+  readonly operators?: readonly OperatorDescription[];
   /** The folder that the files' `root` is below, as the user calls it. */
   readonly folder?: string;
   readonly problems?: readonly Problem[];

@@ -64,6 +64,8 @@ export function modelSchemas(): Schemas<Model> {
       serviceAccount: text,
       noToken: flag,
       ignore: list,
+      images: list,
+      operators: optional(array(object({ name: text, flags: optional(z.record(text, z.nullable(text))) }))),
     }),
     gap,
     storedGap: z.pipe(

@@ -52,7 +52,7 @@ function readAll(
 ): Manifests {
   const inventory = new Inventory();
   const objectGaps = new ObjectGaps(defaultNamespace ?? "default");
-  const collector = new Collector(inventory, objectGaps, defaultNamespace, around.planSide);
+  const collector = new Collector(inventory, objectGaps, defaultNamespace, around.planSide, around.operators);
   // Shared, since many small documents that each stay under the limit would otherwise add up to hours of work.
   let aliasAllowance: number = LIMITS.aliasedValues;
   let base: SnapshotFile | undefined;

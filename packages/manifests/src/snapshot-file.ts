@@ -4,6 +4,7 @@ import type { Snapshot } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { modelSchemas } from "./model-schemas.ts";
 import { formatPath } from "./objects/fields.ts";
+import { operatorSchema } from "./operators/schema.ts";
 import { dig } from "./text/document.ts";
 
 const FORMAT = "rolegraph-snapshot";
@@ -104,8 +105,13 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
           verbs: texts,
           kind: maybeText,
           shortNames: maybeTexts,
+          runsPods: flag,
         }),
       ),
+      operatorObjects: z.optional(
+        z.array(z.object({ kind: text, ...declared, namespace: maybeText, fields: z.record(text, texts) })),
+      ),
+      operators: z.optional(z.array(operatorSchema())),
       gaps: list(storedGap),
       problems: list(problem),
       closed: z.optional(z.object({ patterns: texts, count: z.number() })),

@@ -12,9 +12,9 @@ export const ROLE_LISTS = ["clusterroles", "roles"] as const;
 export const RBAC_LISTS = [...ROLE_LISTS, "clusterrolebindings", "rolebindings"] as const;
 export const OBJECT_LISTS = [...RBAC_LISTS, "namespaces", "serviceaccounts", "workloads"] as const;
 /** What the audits rest on. */
-export const AUDIT_LISTS = [...OBJECT_LISTS, "members"] as const;
-export const ALL_LISTS = [...AUDIT_LISTS, "discovery"] as const;
-export type ListName = (typeof ALL_LISTS)[number];
+export const AUDIT_LISTS = [...OBJECT_LISTS, "members", "operator"] as const;
+export const ALL_LISTS = [...OBJECT_LISTS, "members", "discovery"] as const;
+export type ListName = (typeof ALL_LISTS | typeof AUDIT_LISTS)[number];
 
 /** One call of a question. */
 export interface Call<Params = unknown> {

@@ -97,6 +97,7 @@ function inferSchemas() {
     gives: text,
     object: optional(ref),
     condition: maybeText,
+    operator: optional(object({ name: text, title: text, workload: optional(ref), closedBy: optional(text) })),
     grants,
   });
   const escalation: Schema<Escalation> = object({
@@ -107,6 +108,8 @@ function inferSchemas() {
     severity,
     length: number,
     steps: list(step),
+    subjects: optional(list(subject)),
+    subjectCount: optional(number),
   });
   const counts = z.record(severity, number);
   const located = object({ ...ref.shape, source });

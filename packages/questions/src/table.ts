@@ -24,6 +24,7 @@ import { lint } from "./answers/lint.ts";
 import { namespaceQuestion } from "./answers/namespace.ts";
 import { namespaces } from "./answers/namespaces.ts";
 import { object } from "./answers/object.ts";
+import { operatorFeeders } from "./answers/operator-feeders.ts";
 import { powerful } from "./answers/powerful.ts";
 import { profile } from "./answers/profile.ts";
 import { proof } from "./answers/proof.ts";
@@ -57,6 +58,7 @@ export const QUESTIONS = {
   "role-rules": roleRules,
   "role-subjects": roleSubjects,
   aggregation,
+  "operator-feeders": operatorFeeders,
   subjects,
   subject,
   "subject-bindings": subjectBindings,

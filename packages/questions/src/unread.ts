@@ -1,4 +1,5 @@
 /** Which gaps bear on an answer. An answer that no gap can change stays certain, so that the warning keeps its meaning. */
+import { gapsOverOperators } from "@rolegraph/audit";
 import {
   type Gap,
   hidesIn,
@@ -26,7 +27,10 @@ export function unreadFor(
       ? subjectOfUser(user).kind === "User" && user !== call.policy.snapshot.viewer?.user
       : lists.includes("members");
   const gaps = states
-    .flatMap(({ policy }) => policy.snapshot.gaps)
+    .flatMap(({ policy }) => [
+      ...policy.snapshot.gaps,
+      ...(lists.includes("operator") ? gapsOverOperators(policy) : []),
+    ])
     .filter((gap) =>
       gap.type === "members"
         ? needsMembers

@@ -100,6 +100,7 @@ function nameOfGap(gap: Gap): string {
     members: "who is in which group",
     "access-policy": "what access policies outside RBAC allow",
     "audit-log": "part of the audit log",
+    operator: "what operators do for others",
     "undefined-role": "the roles that are bound and not defined",
     "unknown-groups": "who is in which group",
     "unplaced-binding": "where the bindings without a namespace are applied",

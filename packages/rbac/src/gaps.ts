@@ -83,6 +83,7 @@ export function gapOf(type: Exclude<GapType, "list">, reason: string, details?: 
     type === "namespace" ||
     type === "members" ||
     type === "access-policy" ||
+    type === "operator" ||
     type === "audit-log";
   return { type, resource: isOwnResource ? type : "input", group: "", reason, ...details };
 }

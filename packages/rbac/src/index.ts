@@ -136,6 +136,7 @@ export {
   type SourceLocation,
   type Subject,
   type SubjectKind,
+  type OperatorObject,
   type Workload,
 } from "./model.ts";
 export { allNamed, namedBy } from "./named-subjects.ts";
@@ -193,3 +194,4 @@ export { type AllowedSubject, bindingsCounting, whoCan, whoCanAnywhere, whoCanOn
 /** @public The library's declarations name it. */
 export type { RoleDiff } from "./change/diff.ts";
 export { withVariantsBound } from "./variants.ts";
+export * from "./operator-model.ts";

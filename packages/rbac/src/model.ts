@@ -1,4 +1,5 @@
 /** The plain data that every source produces. It holds only fields that answers need, so it is safe to share. */
+import type { OperatorDescription, RecognisedOperator } from "./operator-model.ts";
 
 export const RBAC_GROUP = "rbac.authorization.k8s.io";
 
@@ -124,6 +125,14 @@ export interface Workload extends ObjectRef, Declared, Pick<RbacMetadata, "ignor
   readonly serviceAccount: string;
   /** The workload's pods opt out of the account's token. */
   readonly noToken?: boolean;
+  /** Without registry, tag and digest. Absent in what an earlier release stored, where operators are therefore unknown. */
+  readonly images?: readonly string[];
+  readonly operators?: readonly RecognisedOperator[];
+}
+
+/** An object on which an operator's steps depend, such as an AppProject, with the fields that the catalogue asks for. */
+export interface OperatorObject extends ObjectRef, Declared {
+  readonly fields: Readonly<Record<string, readonly string[]>>;
 }
 
 /** Who is in a group. Kubernetes itself does not know: an identity provider tells it with each sign-in. */
@@ -161,6 +170,8 @@ export interface ApiResource {
   readonly verbs: readonly string[];
   readonly kind?: string;
   readonly shortNames?: readonly string[];
+  /** Its schema holds containers and a `serviceAccountName`. */
+  readonly runsPods?: boolean;
 }
 
 export const GAP_TYPES = [
@@ -194,6 +205,8 @@ export const GAP_TYPES = [
   "generator",
   /** In a proposed change, a definition that one of another file replaces. */
   "conflict",
+  /** An operator's resources that could not be listed, or an operator of which it is not known what it does. */
+  "operator",
   /** For a proof alone: a role that the manifests bind and do not define. */
   "undefined-role",
   /** For a proof alone: a user whose groups nobody listed. */
@@ -266,6 +279,9 @@ export interface Snapshot {
   /** OpenShift's Group objects. The members of a group that is neither here nor in `memberLists` are unknown. */
   readonly groups?: readonly GroupMembers[];
   readonly memberLists?: readonly MemberList[];
+  readonly operatorObjects?: readonly OperatorObject[];
+  /** Those that rolegraph.yaml describes. */
+  readonly operators?: readonly OperatorDescription[];
   /** Read from a cluster: an object that is absent, outside the gaps, does not exist. */
   readonly fromCluster?: boolean;
   /** That cluster's version, such as `1.34`. It tells which grants came with Kubernetes. */

@@ -28,6 +28,12 @@ export function overlay(base: Snapshot, top: Snapshot): Snapshot {
     resources: replaceByKey(base.resources, top.resources, ({ group, name }) => `${group}/${name}`),
     ...((base.groups ?? top.groups) && { groups: objects(({ groups = [] }) => groups) }),
     ...((base.memberLists ?? top.memberLists) && { memberLists: objects(({ memberLists = [] }) => memberLists) }),
+    ...((base.operatorObjects ?? top.operatorObjects) && {
+      operatorObjects: objects(({ operatorObjects = [] }) => operatorObjects),
+    }),
+    ...((base.operators ?? top.operators) && {
+      operators: replaceByKey(base.operators ?? [], top.operators ?? [], ({ name }) => name),
+    }),
     gaps: [...base.gaps, ...top.gaps],
     problems: [...base.problems, ...top.problems],
     ...((base.closed ?? top.closed) && {

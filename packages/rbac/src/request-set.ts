@@ -95,6 +95,13 @@ export class RequestSet {
     if (future) yield* wild.flatMap((glob) => glob.instance((name) => this.known.has(name)) ?? []);
   }
 
+  /** The same, but a set that names no namespace has all. */
+  *allNamespaces(future = true): Generator<string> {
+    if (this.patterns.namespaces) return yield* this.namespaces(future);
+    yield* this.known;
+    if (future) yield new Glob("*").instance((name) => this.known.has(name)) ?? "";
+  }
+
   /** Where a binding must be to count: undefined for the cluster, and then each of the set's namespaces that exists. */
   scopes(): (string | undefined)[] {
     return (this.bindingScopes ??= [

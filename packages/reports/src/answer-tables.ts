@@ -1,6 +1,7 @@
 import type { Escalation } from "@rolegraph/audit";
 import type { AnswerOf } from "@rolegraph/questions";
 import {
+  count,
   formatGroup,
   formatRef,
   formatRoute,
@@ -147,8 +148,8 @@ const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
   }),
   escalations: ({ items }) => ({
     header: ["Subject", "Target", "Steps", "Only if"],
-    rows: items.map(({ subject, target, steps }) => [
-      formatRef(subject),
+    rows: items.map(({ subject, subjectCount, target, steps }) => [
+      formatRef(subject) + (subjectCount === undefined ? "" : ` and ${count(subjectCount - 1, "other")}`),
       target,
       stepsInWords(steps, false),
       steps.flatMap(({ condition }) => condition ?? []).join(" "),

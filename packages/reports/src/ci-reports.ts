@@ -1,7 +1,7 @@
 /** Findings, risks and escalation paths for SARIF and GitHub's annotations. */
 import { fingerprintOfPath, LINT_RULES, RISK_RULES, TARGETS } from "@rolegraph/audit";
 import type { AnswerOf } from "@rolegraph/questions";
-import { capitalized, formatRef, keyOf } from "@rolegraph/rbac";
+import { capitalized, count, formatRef, keyOf } from "@rolegraph/rbac";
 import { type CiReport, verdictPartOf } from "./sarif.ts";
 
 export function ciReportOfFindings(answer: AnswerOf<"lint">): CiReport {
@@ -39,7 +39,7 @@ export function ciReportOfPaths(answer: AnswerOf<"escalations">): CiReport {
       rule: path.target,
       severity: path.severity,
       about: formatRef(path.subject),
-      message: `${capitalized(path.summary)}: it can ${path.steps.map(({ action }) => action).join(", then ")}.`,
+      message: `${capitalized(path.summary)}: it can ${path.steps.map(({ action }) => action).join(", then ")}.${path.subjectCount === undefined ? "" : ` So can ${count(path.subjectCount - 1, "other")}.`}`,
       ...path.steps[0]?.grants[0]?.binding.source,
       fingerprint: fingerprintOfPath(path),
     })),

@@ -37,11 +37,12 @@ function causeBlock({ object, side, rules, members, memberCount }: ItemOf<"diff-
   return `Through **${code(object)}**${placeOf(object.source)}, ${who} ${verb}:\n\n${rulesBlock({ [side]: rules }, SHOWN.rules)}`;
 }
 
-function pathItem({ subject, summary, steps, length }: Escalation): string {
+function pathItem({ subject, summary, steps, length, subjectCount }: Escalation): string {
   const way = steps
     .filter(({ rule }) => rule !== "cluster-admin")
     .map(({ action, namespace }) => action + (namespace ? ` in ${namespace}` : ""));
-  return `${code(subject)} ${length === 0 ? "is cluster-admin" : `${summary}: ${sentence(way.join(", then "))}`}.`;
+  const others = subjectCount === undefined ? "" : ` and ${count(subjectCount - 1, "other")}`;
+  return `${code(subject)}${others} ${length === 0 ? "is cluster-admin" : `${summary}: ${sentence(way.join(", then "))}`}.`;
 }
 
 function riskItem({ title, message, cause }: Risk): string {

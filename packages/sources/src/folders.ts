@@ -14,6 +14,7 @@ import {
   memoize,
   type ObjectRef,
   roleRefOf,
+  type Snapshot,
   unique,
 } from "@rolegraph/rbac";
 import { surplus } from "./changed-gaps.ts";
@@ -99,7 +100,7 @@ function withMovesUndone(
   return before.map((each) => moved.get(each) ?? each);
 }
 
-/** The folder's own objects, the Namespaces that they are in and, if it binds a role that it lacks, the roles of the others. */
+/** The folder's own objects, the Namespaces that they are in, the operators and, if it binds a role that it lacks, the roles of the others. */
 function aloneIn(
   all: readonly Definition[],
   folder: string,
@@ -116,9 +117,13 @@ function aloneIn(
   );
   const homes = new Set(objects.map(({ namespace }) => namespace));
   for (const { part } of own) if ("namespace" in part) homes.delete(part.namespace.name);
-  const namespaces = all.filter(
-    ({ part, origin }) => "namespace" in part && homes.has(part.namespace.name) && !isOther(origin.root),
-  );
+  // Without its workload, an operator would count as installed with its default flags.
+  const isSetting = ({ part, origin }: Definition): boolean =>
+    "namespace" in part
+      ? homes.has(part.namespace.name)
+      : ("operatorObject" in part || ("workload" in part && part.workload.operators !== undefined)) &&
+        !isUnder(folder, origin.root);
+  const namespaces = all.filter((each) => isSetting(each) && !isOther(each.origin.root));
   if (lacking.size === 0) return [...namespaces, ...own];
   const isLent = ({ part, origin }: Definition): boolean =>
     "rbac" in part &&
@@ -127,6 +132,13 @@ function aloneIn(
     (part.rbac.kind === "ClusterRole" || lacking.has(keyOf(part.rbac))) &&
     !isOther(origin.root);
   return [...namespaces, ...all.filter(isLent), ...own];
+}
+
+function withOperators(
+  { objects, order }: ReturnType<typeof settle>,
+  { operators }: Snapshot,
+): ReturnType<typeof settle> {
+  return { objects: { ...objects, operators }, order };
 }
 
 type Selection = (all: readonly Definition[]) => Definition[];
@@ -140,7 +152,7 @@ function comparisonOf(
   const stateWith = ({ read, state }: Side, definitions: readonly Definition[]): State =>
     stateOver(state.policy.defaults, {
       ...read,
-      manifests: read.manifests && { ...read.manifests, ...settle(definitions) },
+      manifests: read.manifests && { ...read.manifests, ...withOperators(settle(definitions), read.manifests.objects) },
     });
   return { before: stateWith(first, before), after: stateWith(second, after), isFolder: true };
 }

@@ -129,6 +129,8 @@ export function cutSlice(
       }),
       serviceAccounts: snapshot.serviceAccounts.filter(({ name, namespace }) => isOwn(name, namespace)),
       workloads: snapshot.workloads.filter(({ serviceAccount, namespace }) => isOwn(serviceAccount, namespace)),
+      operatorObjects: undefined,
+      operators: undefined,
       groups: groups?.filter((group) => group.users.length > 0),
       // An empty list still tells that a user is in none.
       memberLists:

@@ -1,6 +1,6 @@
 /** Describes any source as plain data. `resolveSource` turns the description into what questions are asked about. */
 import type { ContextRule, IgnoreRule, ManifestFile, PlanSide } from "@rolegraph/manifests";
-import type { ApplyOptions, ObjectRef } from "@rolegraph/rbac";
+import type { ApplyOptions, ObjectRef, OperatorDescription } from "@rolegraph/rbac";
 import type { StateOrComparison } from "./comparison.ts";
 import type { Layers } from "./state.ts";
 
@@ -26,8 +26,9 @@ export interface PathInput {
   readonly exclude?: readonly string[];
   /** The rules of rolegraph.yaml that count, each `path` as an absolute pattern. By default, all of the file that is found. */
   readonly ignore?: readonly IgnoreRule[];
-  /** The same for its contexts. */
+  /** The same for its contexts and operators. */
   readonly contexts?: readonly ContextRule[];
+  readonly operators?: readonly OperatorDescription[];
   /** The one of the repository's clusters to read. By default all are read together. */
   readonly context?: string;
   /** `context` is a live cluster's, which the repository need not know by that name. */

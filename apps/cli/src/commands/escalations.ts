@@ -31,7 +31,16 @@ export const command: CommandDefinition<AuditOptions & { readonly target?: strin
     const { state } = await run.load(options);
     run.note(notesOnPatterns([state], namespace));
     const paths = (params: ParamsOf<"escalations">): AnswerOf<"escalations"> =>
-      ask(state, "escalations", { user, group, builtIn, target, namespace, baseline, ...params });
+      ask(state, "escalations", {
+        user,
+        group,
+        builtIn,
+        target,
+        namespace,
+        baseline,
+        each: output === "wide",
+        ...params,
+      });
     if (editsBaseline(options))
       return writeBaselineFile(run, options, "escalations", paths({ limit: 0, entries: true }));
     const isSummed = output === "table" && (user ?? group) === undefined;

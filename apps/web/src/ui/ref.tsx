@@ -2,6 +2,7 @@ import type { ObjectRef } from "@rolegraph/rbac";
 import {
   Bot,
   Box,
+  Cog,
   FolderOpen,
   Layers,
   Link2,
@@ -27,6 +28,7 @@ const KINDS = new Map<string, [LucideIcon, string]>([
   ["User", [User, "user"]],
   ["Group", [Users, "group"]],
   ["ServiceAccount", [Bot, "account"]],
+  ["Operator", [Cog, "warn"]],
   ["Resource", [Shapes, "muted"]],
   ["Namespace", [FolderOpen, "muted"]],
 ]);

@@ -12,7 +12,7 @@ import {
   unique,
 } from "@rolegraph/rbac";
 import { workloadsOf } from "../accounts.ts";
-import { subjectAt, type Vertex } from "../escalations/graph.ts";
+import { subjectAt, type Vertex } from "../escalations/vertex.ts";
 import { describeSteps, type Path } from "../escalations/paths.ts";
 import { idOf } from "../risks/risk-rule.ts";
 import { type Hop, selectHops, type Selection } from "./hops.ts";
@@ -20,6 +20,7 @@ import {
   type AccessEdge,
   type AccessNode,
   foldNode,
+  operatorNode,
   roleNode,
   subjectNode,
   vertexNode,
@@ -59,12 +60,23 @@ function bindingOf({ capability }: Hop): SubjectBinding | undefined {
 /** Names from one template differ in their numbers. */
 function lookOf(hop: Hop): string {
   const { roleRef, namespace } = bindingOf(hop)?.binding ?? {};
-  return [hop.capability?.riskRule.name, roleRef?.name.replace(/\d+/g, "#"), namespace === undefined].join();
+  return [
+    hop.capability?.riskRule.name,
+    hop.capability?.outline.offer?.installation.title,
+    roleRef?.name.replace(/\d+/g, "#"),
+    namespace === undefined,
+  ].join();
 }
 
 function stepOf(hop: Hop): string {
   const { roleRef, namespace } = bindingOf(hop)?.binding ?? {};
-  return [hop.capability?.riskRule.name, roleRef?.kind, roleRef?.name, namespace].join();
+  return [
+    hop.capability?.riskRule.name,
+    hop.capability?.outline.offer?.installation.title,
+    roleRef?.kind,
+    roleRef?.name,
+    namespace,
+  ].join();
 }
 
 class Drawing {
@@ -148,8 +160,15 @@ class Drawing {
     }
   }
 
-  private drawBranch({ id, parent, hops, weight }: Branch): void {
+  private drawBranch({ id, parent: reached, hops, weight }: Branch): void {
     const { policy } = this;
+    const installation = hops[0]?.capability?.outline.offer?.installation;
+    const operator = installation && operatorNode(installation);
+    const parent = operator?.id ?? reached;
+    if (operator) {
+      this.nodes.set(parent, operator);
+      this.link(parent, reached, this.nodes.get(reached)?.type === "subject" ? "acts as" : "gives", hops[0]);
+    }
     const held = hops.flatMap((hop) => bindingOf(hop) ?? []);
     const role = held.length > 0 ? roleNode("", held) : undefined;
     const via = role ? `r${shortHash([role.label, role.detail, role.object ? "" : id].join())}` : parent;
@@ -181,6 +200,10 @@ class Drawing {
     }
   }
 
+  private actsAs(id: string): boolean {
+    return [...this.edges.values()].some(({ to, label }) => to === id && label === "acts as");
+  }
+
   /** The workloads that run as an account, where there is room, and the members of an expanded group. */
   private drawLeaves(id: string, subject: Subject): void {
     const isExpanded = this.timesExpanded(id) > 0;
@@ -188,7 +211,10 @@ class Drawing {
     const members = isExpanded && subject.kind === "Group" ? (membersOf(this.policy, subject.name) ?? []) : [];
     const leaves = [
       ...members.map((user) => subjectNode(this.policy, subjectOfUser(user))),
-      ...workloadsOf(this.policy, subject).map(workloadNode),
+      // An operator that is drawn stands for its workload.
+      ...workloadsOf(this.policy, subject)
+        .filter(({ operators }) => !operators || !this.actsAs(id))
+        .map(workloadNode),
     ];
     const foldId = `l${shortHash(id)}`;
     const shown = (this.timesExpanded(foldId) + Number(isExpanded)) * BRANCHES;

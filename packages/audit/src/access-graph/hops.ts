@@ -1,6 +1,6 @@
 /** The part of the escalation graph that a picture is drawn from: the paths, and the other steps of expanded subjects. */
 import { append, getOrCreate, keyOf, unique } from "@rolegraph/rbac";
-import { type Edge, isSet, subjectAt, type Vertex } from "../escalations/graph.ts";
+import { type Edge, isSet, subjectAt, type Vertex } from "../escalations/vertex.ts";
 import { edgesOf, type Path } from "../escalations/paths.ts";
 import { HeldCapability } from "../risks/held-capability.ts";
 import { keyOfTarget } from "../risks/risk-rule.ts";

@@ -1,5 +1,6 @@
 /** The nodes and edges of the access graph, as plain data with their words. */
 import {
+  capitalized,
   count,
   joinWords,
   keyOf,
@@ -8,19 +9,21 @@ import {
   Policy,
   refOf,
   roleRefOf,
+  shortHash,
   type Subject,
   type SubjectBinding,
   type SubjectKind,
   unique,
   type Workload,
 } from "@rolegraph/rbac";
-import { subjectAt, type Vertex } from "../escalations/graph.ts";
+import { subjectAt, type Vertex } from "../escalations/vertex.ts";
 import { type PathStep, TARGETS } from "../escalations/paths.ts";
+import type { Installation } from "../operators/installations.ts";
 import { SYNTHETIC } from "../risks/reachable-accounts.ts";
 import { EVERY_NAMESPACE } from "../risks/scoped-permissions.ts";
 import { idOfVertex } from "./hops.ts";
 
-export const ACCESS_NODE_TYPES = ["subject", "role", "workload", "target"] as const;
+export const ACCESS_NODE_TYPES = ["subject", "role", "workload", "operator", "target"] as const;
 
 export interface AccessNode {
   readonly id: string;
@@ -110,6 +113,16 @@ export function roleNode(id: string, held: readonly SubjectBinding[]): AccessNod
     scopeOf(held.map(({ binding }) => binding.namespace)),
   ];
   return { id, type: "role", kind: first?.kind ?? "", label, detail, object: isOne ? first : undefined };
+}
+
+export function operatorNode({ description, title, workload, isAssumed }: Installation): AccessNode {
+  return {
+    id: `o${shortHash(`${description.name} ${workload ? keyOf(workload) : ""}`)}`,
+    type: "operator",
+    kind: "Operator",
+    label: capitalized(title),
+    detail: workload ? `operator in ${workload.namespace}` : isAssumed ? "operator, assumed" : "operator",
+  };
 }
 
 export function workloadNode(workload: Workload): AccessNode {

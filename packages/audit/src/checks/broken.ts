@@ -1,6 +1,6 @@
 /** What a change does to a check. A violation that was there before counts again if it now reaches further. */
 import { identityIn, keyOf, type Request, ruleKey, verdictOf } from "@rolegraph/rbac";
-import type { Edge } from "../escalations/graph.ts";
+import type { Edge } from "../escalations/vertex.ts";
 import { idOf } from "../risks/risk-rule.ts";
 import { type CheckEvaluation, type RawViolation, refusalsOf } from "./violations.ts";
 
@@ -42,7 +42,7 @@ function newPartOf(
 
 /** Names a first step by what it is and where it is taken, not by the binding that allows it. */
 function keyOfStep({ capability }: Edge): string {
-  return `${capability?.riskRule.name ?? ""} ${capability?.scope.namespace ?? ""}`;
+  return `${capability?.riskRule.name ?? ""} ${capability?.outline.offer?.installation.description.name ?? ""} ${capability?.scope.namespace ?? ""}`;
 }
 
 /** The violations of `after` that `before` lacks, or has only in a narrower form. */

@@ -28,7 +28,7 @@ import {
   unique,
   verdictOf,
 } from "@rolegraph/rbac";
-import type { Edge } from "../escalations/graph.ts";
+import type { Edge } from "../escalations/vertex.ts";
 import type { PathStep } from "../escalations/paths.ts";
 import { HeldCapability } from "../risks/held-capability.ts";
 import { ADMIN, idOf } from "../risks/risk-rule.ts";
@@ -36,6 +36,7 @@ import { isNamedRule } from "../risks/scoped-permissions.ts";
 import { type CutEdit, smallestCut } from "./cut.ts";
 import type { Check } from "./resolve.ts";
 import { formatPattern } from "./resource-names.ts";
+import { NAMESPACE } from "./subject-patterns.ts";
 import { type CheckEvaluation, type RawViolation, refusalsOf } from "./violations.ts";
 
 const NAMESPACES_SHOWN = 20;
@@ -86,7 +87,10 @@ export function sentenceOf({
         : who === ""
           ? "Nobody may"
           : `Only ${who} may`;
-  return `${lead} ${what}${spec.indirect ? ", even indirectly" : ""}${limits.size > 0 ? `, ${limits.size === subjects.length ? "each" : "some"} in certain namespaces only` : ""}.`;
+  const own = subjects.some(({ template }) => template !== undefined)
+    ? `, where ${NAMESPACE} is the request's own`
+    : "";
+  return `${lead} ${what}${spec.indirect ? ", even indirectly" : ""}${limits.size > 0 ? `, ${limits.size === subjects.length ? "each" : "some"} in certain namespaces only` : ""}${own}.`;
 }
 
 function wordsFor(policy: Policy, request: Request, { requests }: Check): string {
@@ -102,13 +106,13 @@ function wordsFor(policy: Policy, request: Request, { requests }: Check): string
 function requestOfStep(
   policy: Policy,
   identity: Identity,
-  { riskRule, confinedTo, matches }: HeldCapability,
+  { permissions, confinedTo, matches }: HeldCapability,
   towards: string | undefined,
 ): Request | undefined {
   for (const { subjectBinding, rules } of matches) {
     const namespace = subjectBinding.binding.namespace ?? confinedTo ?? towards;
     for (const { rule } of rules) {
-      for (const wanted of riskRule.permissions.filter((each) => allowsSomeName(rule, each))) {
+      for (const wanted of permissions.filter((each) => allowsSomeName(rule, each))) {
         const request = realRequest(policy.catalog, {
           ...wanted,
           name: rule.resourceNames?.[0] || undefined,
@@ -180,7 +184,7 @@ export function describeViolation(evaluation: CheckEvaluation, violation: RawVio
     : EVERYTHING;
   const witness = (): Request | undefined => {
     if (way && firstStep?.capability)
-      return requestOfStep(policy, identity, firstStep.capability, namespaceOf(way.goal));
+      return requestOfStep(policy, identity, firstStep.capability, namespaceOf(way.goal)) ?? way.goal;
     for (const rule of rules)
       for (const request of set.allowedBy(rule, first?.subjectBinding.binding.namespace)) return request;
     return undefined;

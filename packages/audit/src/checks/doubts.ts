@@ -21,9 +21,10 @@ import {
 } from "@rolegraph/rbac";
 import { idOf } from "../risks/risk-rule.ts";
 import { violationsBeyond } from "./broken.ts";
+import { namedBy } from "./named-subjects.ts";
 import type { Check } from "./resolve.ts";
 import { type SubjectPattern, SubjectSet } from "./subject-patterns.ts";
-import { type Supposition, withUnknownRoles, withUnplacedBindings } from "./suppositions.ts";
+import { type Supposition, withUndescribedOperators, withUnknownRoles, withUnplacedBindings } from "./suppositions.ts";
 import { type CheckEvaluation, CheckEvaluator, type RawViolation } from "./violations.ts";
 
 const evaluatorOf = memoize((policy: Policy) => new CheckEvaluator(policy));
@@ -113,8 +114,14 @@ function doubtsAboutGroups(evaluation: CheckEvaluation, before: CheckEvaluation 
 function gapsBehind(
   { ways }: CheckEvaluation,
   { matches, firstSteps = [] }: RawViolation,
-  { gaps }: Supposition,
+  { gaps, operators }: Supposition,
 ): Gap[] {
+  if (operators) {
+    const used = firstSteps.flatMap(
+      (edge) => ways?.follow(edge).steps.flatMap(({ operator }) => operators.get(operator?.name ?? "") ?? []) ?? [],
+    );
+    return used.length > 0 ? used : [...operators.values()];
+  }
   const own = [...matches, ...firstSteps.flatMap(({ capability }) => capability?.matches ?? [])].flatMap(
     ({ subjectBinding }) => gaps.get(subjectBinding.binding) ?? [],
   );
@@ -162,7 +169,7 @@ function accessPoliciesAgainst({ policy, check, set }: CheckEvaluation): Map<str
   if (holders.length === 0) return found;
   const named = new SubjectSet(check.subjects, policy);
   const isBarred = (user: string, scope: string | undefined): boolean => {
-    if (check.kind === "only") return !evaluatorOf(policy).allowedIn(check)(scope).has(subjectOfUser(user));
+    if (check.kind === "only") return !namedBy(policy)(check).has(subjectOfUser(user), scope);
     const template = templateOf(user);
     const mayFit = ({ kind, name }: SubjectPattern): boolean =>
       kind === "User" && template !== undefined && mayOverlap(template, name);
@@ -199,6 +206,7 @@ export function doubtsOf(evaluation: CheckEvaluation, before?: CheckEvaluation):
     ...[...accessPoliciesAgainst(evaluation)].flatMap(([key, gap]) => (known?.has(key) ? [] : gap)),
     ...doubtsAboutGroups(evaluation, before),
     ...doubtsUnder(withUnknownRoles, evaluation, before),
+    ...(evaluation.check.spec.indirect ? doubtsUnder(withUndescribedOperators, evaluation, before) : []),
     ...doubtsUnder((policy) => withUnplacedBindings(policy, evaluation), evaluation, before),
   ]);
 }

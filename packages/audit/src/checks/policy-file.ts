@@ -68,7 +68,7 @@ function faultsOfCombination({ indirect, existingNamespaces, can, ...spec }: Che
   if (!kind) return [["name", "This check needs one of only, never and must."]];
   if (second)
     return [[second, `A check takes one of only, never and must, and this has ${kind} too. Make it two checks.`]];
-  if (spec.onlyIn && (kind !== "only" || indirect)) return [["onlyIn", "onlyIn goes with only, and without indirect."]];
+  if (spec.onlyIn && kind !== "only") return [["onlyIn", "onlyIn goes with only."]];
   if (indirect && kind === "must")
     return [["indirect", "indirect goes with only or never: access that someone must have is direct."]];
   return existingNamespaces && !(kind === "must" && can.namespaces)

@@ -291,6 +291,11 @@ export function resolveCheck(
   const [onlyIn, limits] = [new Map(Object.entries(spec.onlyIn ?? {})), new Map<SubjectPattern, Glob[]>()];
   const subjects = named.flatMap((word) => {
     const patterns = resolveSubject(policy, word, kind, kind !== "only" || named.length <= MAX_SPELLCHECKED);
+    if (
+      patterns.some(({ template }) => template !== undefined) &&
+      !EVERYTHING.some((rule) => requestSetIn(policy, { ...requests, namespaces: undefined }).isMetBy(rule, "default"))
+    )
+      word.error(`These requests are in no namespace, so "${word.text}" can stand for nobody.`);
     const globs = wordsOf(onlyIn.get(word.text), "onlyIn", word.text).map(({ text }) => new Glob(text));
     for (const pattern of globs.length > 0 ? patterns : []) limits.set(pattern, globs);
     return patterns;
@@ -317,7 +322,11 @@ export function resolveCheck(
   const takesAll = (wanted: Subject["kind"]): boolean =>
     subjects.some(
       (each) =>
-        !limits.has(each) && each.kind === wanted && each.name.matchesAll && each.namespace?.matchesAll !== false,
+        !limits.has(each) &&
+        each.template === undefined &&
+        each.kind === wanted &&
+        each.name.matchesAll &&
+        each.namespace?.matchesAll !== false,
     );
   if (kind === "only" && takesAll("User") && takesAll("Group") && takesAll("ServiceAccount"))
     named[0]?.error("This lets everyone in, so the check can match nothing.");

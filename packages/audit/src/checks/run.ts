@@ -10,6 +10,7 @@ import {
   type Problem,
   type SourceLocation,
 } from "@rolegraph/rbac";
+import { gapsOverOperators } from "../operators/installations.ts";
 import { tracked } from "../progress.ts";
 import { sentenceOf } from "./describe.ts";
 import { doubtsOf } from "./doubts.ts";
@@ -53,7 +54,8 @@ export function gapBearsOnCheck(gap: Gap, { indirect, existingNamespaces }: Chec
   const list = listOfGap(gap);
   return (
     indirect === true ||
-    (list === "namespaces" ? existingNamespaces === true : list !== "workloads" && list !== "serviceaccounts")
+    (gap.type !== "operator" &&
+      (list === "namespaces" ? existingNamespaces === true : list !== "workloads" && list !== "serviceaccounts"))
   );
 }
 
@@ -94,7 +96,9 @@ export function summaryOfCheck(
     inputGaps.length > 0 ||
     (evaluation && gapsOfCheck(evaluation).length > 0) ||
     problems.some(dropsInput) ||
-    hidingGaps(gaps).some((gap) => spec && gapBearsOnCheck(gap, spec));
+    [...hidingGaps(gaps), ...(spec?.indirect ? gapsOverOperators(policy) : [])].some(
+      (gap) => spec && gapBearsOnCheck(gap, spec),
+    );
   const verdict =
     violations > 0 ? "violated" : !evaluation || typos.length > 0 ? "invalid" : isUnread ? "unknown" : "holds";
   return {

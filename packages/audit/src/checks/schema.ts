@@ -9,7 +9,8 @@ function buildSchemas() {
   const words = (description: string, least = 1) =>
     z.union([word, z.array(word).check(z.minLength(least))]).check(z.describe(description));
   const flag = (description: string) => z.optional(z.boolean().check(z.describe(description)));
-  const spelling = "Each is User/NAME, Group/NAME or ServiceAccount/NAMESPACE/NAME, with * and ? as wildcards.";
+  const spelling =
+    "Each is User/NAME, Group/NAME or ServiceAccount/NAMESPACE/NAME, with * and ? as wildcards, and {namespace} for the namespace of the request.";
   const can = z.strictObject({
     verbs: words('Such as get or create. "*" is every verb.'),
     resources: words(

@@ -24,7 +24,13 @@ export interface SubjectPattern {
   readonly name: Glob;
   /** Only for a ServiceAccount. */
   readonly namespace?: Glob;
+  /** The text, if it has NAMESPACE in it. In `name` and `namespace` a star stands for that. */
+  readonly template?: string;
 }
+
+/** In a subject: the namespace of the request. */
+export const NAMESPACE = "{namespace}";
+const PLACEHOLDER = /\$?\{\{? ?namespace ?\}\}?/gi;
 
 const KINDS: readonly [RegExp, Subject["kind"]][] = [
   [/^users?$/i, "User"],
@@ -35,6 +41,11 @@ const ACCOUNTS_OF = `${SERVICE_ACCOUNTS}:`;
 
 /** Undefined for a text that names no subject. */
 export function parseSubjectPattern(text: string): SubjectPattern | undefined {
+  const template = text.replace(PLACEHOLDER, NAMESPACE);
+  if (template.includes(NAMESPACE)) {
+    const pattern = parseSubjectPattern(template.replaceAll(NAMESPACE, "*"));
+    return pattern && { ...pattern, template };
+  }
   const { resource: word, subresource: rest = "" } = splitResource(
     text.trim().replace(/^(?:users?\/)?system:serviceaccount:([^:]*):/i, "sa/$1/"),
   );
@@ -45,6 +56,13 @@ export function parseSubjectPattern(text: string): SubjectPattern | undefined {
   return namespace && name && more.length === 0
     ? { kind, namespace: new Glob(namespace), name: new Glob(name) }
     : undefined;
+}
+
+/** The patterns with NAMESPACE in them, as they are for one namespace. */
+export function patternsIn(namespace: string, patterns: readonly SubjectPattern[]): SubjectPattern[] {
+  return patterns.flatMap(({ template }) =>
+    template === undefined ? [] : (parseSubjectPattern(template.replaceAll(NAMESPACE, namespace)) ?? []),
+  );
 }
 
 /** The text of a pattern for this subject alone. */

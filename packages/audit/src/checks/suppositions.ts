@@ -11,6 +11,7 @@ import {
   qualifiedName,
   type Role,
 } from "@rolegraph/rbac";
+import { undescribedOperatorsIn } from "../operators/undescribed.ts";
 import { unknownBindingsOf } from "../undefined-roles.ts";
 import type { CheckEvaluation } from "./violations.ts";
 
@@ -18,6 +19,8 @@ export interface Supposition {
   readonly policy: Policy;
   /** The bindings that are supposed, each with the gap that it stands for. */
   readonly gaps: ReadonlyMap<Binding, Gap>;
+  /** The same for operators, by name. */
+  readonly operators?: ReadonlyMap<string, Gap>;
 }
 
 /** No real name has a slash in it. */
@@ -51,6 +54,20 @@ export const withUnknownRoles = memoize((policy: Policy): Supposition | undefine
     gaps.set(copyOf(binding, role), gap);
   }
   return suppose(policy, [...roles], gaps);
+});
+
+/** Each operator that nobody described does, with its own account, whatever the writers of its resources want. */
+export const withUndescribedOperators = memoize((policy: Policy): Supposition | undefined => {
+  const [undescribed, { snapshot }] = [undescribedOperatorsIn(policy), policy];
+  if (undescribed.length === 0) return undefined;
+  return {
+    policy: new Policy(
+      { ...snapshot, operators: [...(snapshot.operators ?? []), ...undescribed.map(({ description }) => description)] },
+      policy,
+    ),
+    gaps: new Map(),
+    operators: new Map(undescribed.map(({ description, gap }) => [description.name, gap])),
+  };
 });
 
 function gapOfUnplaced(binding: Binding): Gap {

@@ -2,7 +2,6 @@
 import {
   allBindingsFor,
   getOrCreate,
-  groupBy,
   identityIn,
   identityOf,
   isSuperuser,
@@ -22,7 +21,8 @@ import {
   whoCanAny,
 } from "@rolegraph/rbac";
 import { isComponentGrant, isDefaultName } from "../default-policy.ts";
-import { type Edge, EscalationGraph, reachedFrom, subjectAt, type Vertex } from "../escalations/graph.ts";
+import { EscalationGraph, reachedFrom } from "../escalations/graph.ts";
+import { type Edge, subjectAt, type Vertex } from "../escalations/vertex.ts";
 import { chainedGraphOf } from "../escalations/indirect-holders.ts";
 import {
   type VertexIndex,
@@ -33,8 +33,9 @@ import {
 import { chainedCapabilitiesOf } from "../risks/capability-index.ts";
 import { HeldCapability } from "../risks/held-capability.ts";
 import { idOf } from "../risks/risk-rule.ts";
+import { namedBy, type NamedSubjects } from "./named-subjects.ts";
 import { type Check, requestSetIn } from "./resolve.ts";
-import { canonical, SubjectSet } from "./subject-patterns.ts";
+import { canonical, patternsIn, SubjectSet } from "./subject-patterns.ts";
 
 export interface RawViolation {
   readonly check: Check;
@@ -58,6 +59,17 @@ export interface CheckEvaluation {
 
 const SUPERUSERS: Subject = { kind: "Group", name: MASTERS };
 
+/** For `must`: the subjects that {namespace} stands for, each with its namespaces among those that exist. */
+const ownNamespacesIn = memoize((set: RequestSet) =>
+  memoize((named: NamedSubjects) => {
+    const found = new Map<string, { subject: Subject; namespaces: string[] }>();
+    for (const namespace of named.differsByNamespace ? set.allNamespaces(false) : [])
+      for (const subject of named.onlyIn(namespace).known())
+        getOrCreate(found, idOf(subject), () => ({ subject, namespaces: [] })).namespaces.push(namespace);
+    return found;
+  }),
+);
+
 /** The requests of a `must` check that the subject is certainly refused, the first of each scope. `all` gives every one. */
 export function* refusalsOf(
   { policy, check, set }: Pick<CheckEvaluation, "policy" | "check" | "set">,
@@ -67,7 +79,15 @@ export function* refusalsOf(
   const identity = identityIn(policy, subject);
   const roles = unique(allBindingsFor(policy, identity).flatMap(({ role }) => role ?? []));
   const rules = roles.flatMap((role) => plainRulesOf(policy, role)).filter((rule) => set.mayMeet(rule));
-  for (const namespace of check.requests.namespaces ? set.namespaces(!check.spec.existingNamespaces) : [undefined]) {
+  const named = namedBy(policy)(check);
+  // A subject that is named by its namespace is owed nothing in the others.
+  const places =
+    !named.differsByNamespace || named.everywhere.has(subject)
+      ? check.requests.namespaces
+        ? set.namespaces(!check.spec.existingNamespaces)
+        : [undefined]
+      : (ownNamespacesIn(set)(named).get(idOf(subject))?.namespaces ?? []);
+  for (const namespace of places) {
     for (const request of set.representatives(rules, namespace)) {
       if (verdictOf(policy, identity, request) !== "no") continue;
       yield request;
@@ -97,7 +117,11 @@ export class CheckEvaluator {
     const { policy } = this;
     const [set, subjects] = [requestSetIn(policy, check.requests), new SubjectSet(check.subjects, policy)];
     if (check.kind === "must") {
-      const violations = subjects.known().flatMap((subject) => {
+      const named = namedBy(policy)(check);
+      const own = Array.from(ownNamespacesIn(set)(named).values(), ({ subject }) => subject).filter(
+        (each) => !named.everywhere.has(each),
+      );
+      const violations = [...named.everywhere.known(), ...own].flatMap((subject) => {
         const [request] = refusalsOf({ policy, check, set }, subject);
         return request ? { check, subject, matches: [], request } : [];
       });
@@ -105,7 +129,14 @@ export class CheckEvaluator {
     }
     const suspects =
       check.kind === "never"
-        ? [...new Map([...subjects.known(), ...subjects.future()].map((each) => [idOf(each), each])).values()]
+        ? [
+            ...new Map(
+              [...subjects.known(), ...subjects.future(), ...this.unnamedOwners(check, set)].map((each) => [
+                idOf(each),
+                each,
+              ]),
+            ).values(),
+          ]
         : undefined;
 
     const direct = suspects ? this.allowedAmong(check, set, suspects) : this.outsiders(check, set);
@@ -113,38 +144,40 @@ export class CheckEvaluator {
     return check.spec.indirect ? this.withIndirect(evaluation, subjects, suspects) : evaluation;
   }
 
-  /** For `only`: whom the check allows in a namespace or, without one, cluster-wide. */
-  readonly allowedIn = memoize(
-    ({ subjects, limits }: Check): ((namespace: string | undefined) => Pick<SubjectSet, "has">) => {
-      const everywhere = new SubjectSet(
-        subjects.filter((each) => !limits.has(each)),
-        this.policy,
-      );
-      const entries = [...limits].flatMap(([pattern, globs]) => globs.map((glob) => ({ pattern, glob })));
-      const [byNamespace, sets] = [groupBy(entries, ({ glob }) => glob.literal), new Map<string, SubjectSet>()];
-      const limitedTo = (namespace: string): SubjectSet => {
-        const near = [...(byNamespace.get(namespace) ?? []), ...(byNamespace.get(undefined) ?? [])];
-        return new SubjectSet(
-          near.flatMap(({ pattern, glob }) => (glob.matches(namespace) ? pattern : [])),
-          this.policy,
-        );
-      };
-      return (namespace) =>
-        namespace === undefined || limits.size === 0
-          ? everywhere
-          : {
-              has: (subject) =>
-                everywhere.has(subject) || getOrCreate(sets, namespace, () => limitedTo(namespace)).has(subject),
-            };
-    },
-  );
+  /** For `never` with {namespace}: those whom it stands for, and whom no binding names. */
+  private unnamedOwners({ subjects }: Check, set: RequestSet): Subject[] {
+    const templates = subjects.filter(({ template }) => template !== undefined);
+    return (templates.length > 0 ? [...set.allNamespaces()] : []).flatMap((namespace) =>
+      patternsIn(namespace, templates).map(({ kind, name, namespace: home }): Subject => ({
+        kind,
+        name: name.instance() ?? "",
+        ...(home && { namespace: home.instance() }),
+      })),
+    );
+  }
+
+  /** Where a request of the subject counts against the check. Undefined if that is the same everywhere. */
+  private placesAgainst(
+    check: Check,
+    set: RequestSet,
+    subject: Subject,
+  ): ((namespace: string | undefined) => boolean) | undefined {
+    const named = namedBy(this.policy)(check);
+    if (!named.differsByNamespace || named.everywhere.has(subject)) return undefined;
+    if (check.kind === "only") return (namespace) => !named.has(subject, namespace);
+    let isOwner: boolean | undefined;
+    return (namespace) =>
+      namespace === undefined
+        ? (isOwner ??= [...set.allNamespaces()].some((each) => named.has(subject, each)))
+        : named.has(subject, namespace);
+  }
 
   /** For `only`. A group answers for its members, unless the grant is Kubernetes' own: a person who joins that group is not exempt. */
   private outsiders(check: Check, set: RequestSet): Map<string, RawViolation> {
-    const [found, allowedIn] = [new Map<string, RawViolation>(), this.allowedIn(check)];
-    const allowed = allowedIn(undefined);
+    const [found, named] = [new Map<string, RawViolation>(), namedBy(this.policy)(check)];
+    const allowed = named.everywhere;
     const add = (subject: Subject, all: readonly Match[]): void => {
-      const matches = all.filter(({ subjectBinding }) => !allowedIn(subjectBinding.binding.namespace).has(subject));
+      const matches = all.filter(({ subjectBinding }) => !named.has(subject, subjectBinding.binding.namespace));
       if (matches.length > 0)
         found.set(idOf(subject), {
           check,
@@ -170,7 +203,7 @@ export class CheckEvaluator {
     const { policy } = this;
     const within = rulesWithin(policy, set);
     return suspects.flatMap((subject) => {
-      const identity = identityIn(policy, subject);
+      const [identity, counts] = [identityIn(policy, subject), this.placesAgainst(check, set, subject)];
       const held = allBindingsFor(policy, identity).map((subjectBinding) => ({
         subjectBinding,
         rules: subjectBinding.role ? within(subjectBinding.role, subjectBinding.binding.namespace) : [],
@@ -179,7 +212,9 @@ export class CheckEvaluator {
         policy,
         check,
         subject,
-        held.filter(({ rules }) => rules.length > 0),
+        held.filter(
+          ({ rules, subjectBinding }) => rules.length > 0 && (counts?.(subjectBinding.binding.namespace) ?? true),
+        ),
       );
       const isAbove = isSuperuser(identity) && (subject.kind !== "Group" || check.spec.builtIn === true);
       return matches.length > 0 || isAbove ? { check, subject, matches } : [];
@@ -203,13 +238,12 @@ export class CheckEvaluator {
         capability?.subjectBinding !== undefined &&
         (check.spec.builtIn === true || !this.isExempt(check, subject, capability));
       // Under `only`, a way that starts from an implicit group is that group's violation.
+      const counts = suspects || subjects.has(subject) ? this.placesAgainst(check, set, subject) : undefined;
       const stepsFrom = (vertex: Vertex): Edge[] =>
-        ways
-          .firstSteps(vertex)
-          .flatMap((edge) =>
-            isOwn(edge) ? edge : suspects && !edge.capability ? ways.firstSteps(edge.to).filter(isOwn) : [],
-          );
-      const firstSteps = stepsFrom(start);
+        counts ? ways.firstStepsTo(vertex, counts) : ways.firstSteps(vertex);
+      const firstSteps = stepsFrom(start).flatMap((edge) =>
+        isOwn(edge) ? edge : suspects && !edge.capability ? stepsFrom(edge.to).filter(isOwn) : [],
+      );
       if (firstSteps.length > 0)
         found.set(idOf(subject), { check, subject, matches: [], ...found.get(idOf(subject)), firstSteps });
     };
@@ -217,7 +251,7 @@ export class CheckEvaluator {
     else
       for (const vertex of ways.reached) {
         const subject = vertex.capabilities?.length ? subjectAt(vertex) : undefined;
-        if (subject && !subjects.has(subject)) consider(subject, vertex);
+        if (subject && !namedBy(policy)(check).everywhere.has(subject)) consider(subject, vertex);
       }
     return { ...evaluation, ways, violations: [...found.values()] };
   }

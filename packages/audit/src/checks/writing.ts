@@ -18,6 +18,7 @@ import { formatPattern, resolveResource } from "./resource-names.ts";
 import { type CheckSpec, POLICY_FORMAT, POLICY_VERSION } from "./schema.ts";
 import { patternOf } from "./subject-patterns.ts";
 import { withUnknownRoles } from "./suppositions.ts";
+import { byTemplates } from "./templates.ts";
 import { CheckEvaluator } from "./violations.ts";
 
 type Requests = CheckSpec["can"];
@@ -95,6 +96,7 @@ const DANGEROUS: readonly { name: string; why: string; can: Requests }[] = [
 const GUIDE = `# Rules for who may do what, which "rolegraph check --policy FILE" proves over all requests.
 # Each list below is who holds the permission today, so a new holder fails the check.
 # "onlyIn" keeps a holder to today's namespaces, so one more namespace fails it too.
+# {namespace} is the namespace of the request, so one line allows each tenant in its own.
 # Read the lists, and take out whoever should not be there.
 #
 # A check has "can" and one of these. Subjects and namespaces take * and ?.
@@ -136,17 +138,22 @@ function entryFor(policy: Policy, name: string, can: Requests): string {
   // Whoever is bound to a role that is not defined may be a holder today.
   const supposition = withUnknownRoles(policy);
   const { violations } = new CheckEvaluator(supposition?.policy ?? policy).decide(check);
-  const holders = violations.map(({ subject, matches }) => {
-    const ways = unique(
-      matches.map(({ subjectBinding: { binding } }) => {
-        const gap = supposition?.gaps.get(binding);
-        const where = binding.namespace === undefined ? "cluster-wide" : `in ${binding.namespace}`;
-        return gap ? `perhaps: ${gap.reason}` : `${binding.roleRef.name} ${where}`;
-      }),
-    );
-    return `    - ${toYaml(patternOf(subject)).trimEnd()} # ${asComment(joinWords(ways, 2))}\n`;
-  });
-  const limits = violations.flatMap(({ subject, matches }) => {
+  const { templates, rest } = byTemplates(violations, can.namespaces === undefined);
+  const entry = (text: string, comment: string): string => `    - ${toYaml(text).trimEnd()} # ${asComment(comment)}\n`;
+  const holders = [
+    ...[...templates].map(([text, namespaces]) => entry(text, `today in ${joinWords([...namespaces], 3)}`)),
+    ...rest.map(({ subject, matches }) => {
+      const ways = unique(
+        matches.map(({ subjectBinding: { binding } }) => {
+          const gap = supposition?.gaps.get(binding);
+          const where = binding.namespace === undefined ? "cluster-wide" : `in ${binding.namespace}`;
+          return gap ? `perhaps: ${gap.reason}` : `${binding.roleRef.name} ${where}`;
+        }),
+      );
+      return entry(patternOf(subject), joinWords(ways, 2));
+    }),
+  ];
+  const limits = rest.flatMap(({ subject, matches }) => {
     const scopes = unique(matches.map(({ subjectBinding }) => subjectBinding.binding.namespace));
     return can.namespaces || scopes.includes(undefined) ? [] : [[patternOf(subject), scopes] as const];
   });

@@ -24,7 +24,7 @@ import { isDefaultBinding, isDefaultRule } from "../default-policy.ts";
 import { HeldCapability, type StepOutline } from "../risks/held-capability.ts";
 import { SYNTHETIC } from "../risks/reachable-accounts.ts";
 import { ADMIN, toTarget } from "../risks/risk-rule.ts";
-import type { Vertex } from "./graph.ts";
+import type { Vertex } from "./vertex.ts";
 import { edgesOf, type Path, waysTo } from "./paths.ts";
 import { isBinding, reachingWithout, type Removable, withoutRule } from "./removal.ts";
 
@@ -149,6 +149,7 @@ export function chokePointsOf(paths: readonly Path[]): ChokePoints {
       goals,
       (vertex) => ways.has(vertex) || waysToAdmin?.has(vertex) === true,
       candidate,
+      (capability) => requiredFor(capability).includes(candidate),
     );
     const cut = paths.filter(({ start }) => !reaching.has(start));
     if (cut.length > 0) items.push(describe(graph.policy, candidate, cut));

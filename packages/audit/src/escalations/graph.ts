@@ -9,7 +9,6 @@ import {
   type Policy,
   type Subject,
   SubjectMap,
-  subjectOfIdentity,
   userNameOf,
 } from "@rolegraph/rbac";
 import { isBroad } from "../default-policy.ts";
@@ -20,40 +19,8 @@ import { HeldCapability } from "../risks/held-capability.ts";
 import { SYNTHETIC, mayExist } from "../risks/reachable-accounts.ts";
 import { ADMIN, keyOfTarget, toTarget } from "../risks/risk-rule.ts";
 import type { StepTarget } from "../risks/step-target.ts";
-
-/** The id of a vertex that is in no graph, such as the goal of one search. */
-export const OUTSIDE = -1;
-
-export interface Vertex {
-  /** Its place in the graph's `vertices`, or `OUTSIDE`. */
-  readonly id: number;
-
-  /** Absent for an identity that was typed in, and for a member. */
-  readonly target?: StepTarget;
-  readonly identity?: Identity;
-  /** A person with the groups that they sign in with. Whoever impersonates the user gets none of those. */
-  readonly member?: Subject;
-  readonly into: Edge[];
-  readonly out: Edge[];
-  /** What the identity or role holds, once its steps have been followed. */
-  capabilities?: readonly HeldCapability[];
-}
-
-/** An edge without `capability` is no step: a member of a set is chosen, or an identity is in a group. */
-export interface Edge {
-  readonly from: Vertex;
-  readonly to: Vertex;
-  readonly capability?: HeldCapability;
-}
-
-/** The subject that a vertex stands for, if it is one. */
-export function subjectAt({ target, identity, member }: Vertex): Subject | undefined {
-  return target?.type === "subject" ? target.subject : identity ? subjectOfIdentity(identity) : member;
-}
-
-export function isSet({ target }: Vertex): boolean {
-  return target?.type === "accounts" || target?.type === "anyone";
-}
+import { type JoinedWay, Joiner } from "./joining.ts";
+import type { Edge, Vertex } from "./vertex.ts";
 
 /** What a vertex holds, and where it leads without a step. */
 interface Successors {
@@ -128,11 +95,13 @@ export class EscalationGraph {
   /** Of the groups that Kubernetes puts identities in, those that have a capability. */
   private readonly capableGroups: ReadonlySet<string>;
   private readonly waiting: Vertex[] = [];
+  private readonly joiner: Joiner;
 
   constructor(
     readonly policy: Policy,
     readonly capabilities: CapabilityIndex = capabilitiesOf(policy),
   ) {
+    this.joiner = new Joiner(capabilities, this.vertices);
     this.capableGroups = new Set(
       boundSubjects(policy)
         .filter((each) => isBroad(each) && capabilities.ofSubject(each).length > 0)
@@ -175,7 +144,12 @@ export class EscalationGraph {
   /** Follows every step, and gives the targets that are reached. */
   complete(): ReadonlyMap<string | undefined, Vertex> {
     for (const vertex of tracked("Following every step", this.waiting)) this.expand(vertex);
-    this.waiting.length = 0;
+    const hasGrown = this.waiting.splice(0).length > 0;
+    for (let ways = hasGrown ? this.joiner.newWays() : []; ways.length > 0; ways = this.joiner.newWays()) {
+      for (const way of ways) this.addJoined(way);
+      for (const vertex of this.waiting) this.expand(vertex);
+      this.waiting.length = 0;
+    }
     return this.targets;
   }
 
@@ -214,7 +188,7 @@ export class EscalationGraph {
         return { capabilities: capabilities.ofRole(role, target.namespace), free: [] };
       }
       default:
-        return { free: [] };
+        return { capabilities: target && capabilities.ofTarget(target.name), free: [] };
     }
   }
 
@@ -252,6 +226,18 @@ export class EscalationGraph {
     from.out.push(edge);
   }
 
+  private addJoined({ start, edges, capability, joins }: JoinedWay): void {
+    const connect = (edge: Edge): Vertex => (edge.from.out.push(edge), edge.to.into.push(edge), edge.to);
+    let from = start;
+    for (const { to, capability: step } of edges) {
+      const copy = { id: this.vertices.length, target: to.target, isCopy: true, into: [], out: [] };
+      this.vertices.push(copy);
+      from = connect({ from, to: copy, capability: step });
+    }
+    for (const target of targetsOf(this.policy, capability))
+      connect({ from, to: this.vertex(target), capability, joins });
+  }
+
   private expand(vertex: Vertex): void {
     const { capabilities, free } = this.successorsOf(vertex);
     vertex.capabilities = capabilities;
@@ -273,7 +259,7 @@ export function reachedFrom(starts: readonly Vertex[]): Set<Vertex> {
 
 /** Having cluster-admin is not a step of its own: whoever reaches an administrator has reached the target. */
 export function costOf({ capability }: Edge): number {
-  return capability && capability.riskRule.name !== ADMIN ? 1 : 0;
+  return capability && !capability.riskRule.coversAll ? 1 : 0;
 }
 
 /** For each vertex that reaches a goal, the first edge of a shortest way there. */

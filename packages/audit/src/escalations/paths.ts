@@ -22,7 +22,8 @@ import { SYNTHETIC } from "../risks/reachable-accounts.ts";
 import { ADMIN } from "../risks/risk-rule.ts";
 import { EVERY_NAMESPACE, mergeMatches } from "../risks/scoped-permissions.ts";
 import type { StepTarget } from "../risks/step-target.ts";
-import { type Edge, EscalationGraph, isSet, shortestWaysTo, subjectAt, type Vertex, Ways } from "./graph.ts";
+import { EscalationGraph, shortestWaysTo, Ways } from "./graph.ts";
+import { type Edge, isSet, subjectAt, type Vertex } from "./vertex.ts";
 
 interface Target {
   readonly title: string;
@@ -51,6 +52,11 @@ export const TARGETS: Readonly<Record<string, Target>> = {
     outcome: "add to what view, edit and admin give",
   },
   "pod-security": { title: "Pod Security switched off", severity: "warning", outcome: "switch Pod Security off" },
+  credentials: {
+    title: "Credentials that operators hold",
+    severity: "note",
+    outcome: "get credentials that an operator holds",
+  },
   traffic: { title: "Redirecting traffic and pods", severity: "note", outcome: "redirect traffic and pods" },
   "future-access": {
     title: "Whatever is installed later",
@@ -82,6 +88,13 @@ export interface PathStep {
   readonly gives: string;
   readonly object?: ObjectRef;
   readonly condition?: string;
+  /** The operator that takes the step, by its name in the catalogue, and its workload. */
+  readonly operator?: {
+    readonly name: string;
+    readonly title: string;
+    readonly workload?: ObjectRef;
+    readonly closedBy?: string;
+  };
   /** Empty where the rights come from the step before. */
   readonly grants: readonly Grant[];
 }
@@ -96,6 +109,9 @@ export interface Escalation {
   readonly severity: Severity;
   readonly length: number;
   readonly steps: readonly PathStep[];
+  /** In a folded result, the first hundred subjects that have such a path. `subject` and `steps` are the first one's. */
+  readonly subjects?: readonly Subject[];
+  readonly subjectCount?: number;
 }
 
 export function edgesOf({ start, ways }: Pick<Path, "start" | "ways">): Edge[] {
@@ -231,7 +247,7 @@ export function describeSteps(policy: Policy, edges: readonly Edge[]): PathStep[
     const unseen =
       target?.type === "subject" &&
       target.subject.kind === "ServiceAccount" &&
-      riskRule.name !== "impersonate-accounts" &&
+      !step.needsNoAccount &&
       !accountExists(policy, target.subject);
     const condition =
       [step.condition, unseen && "The account exists, or is created first."].filter(Boolean).join(" ") || undefined;
@@ -240,7 +256,19 @@ export function describeSteps(policy: Policy, edges: readonly Edge[]): PathStep[
       matches.map(({ subjectBinding, rules }) => ({ subjectBinding, rules: rules.slice(0, RULES_SHOWN) })),
     );
 
-    return [{ rule: riskRule.name, action: step.action, namespace, ...describe(target), condition, grants }];
+    const { installation: by, step: described } = step.offer ?? {};
+    const operator = by && {
+      name: by.description.name,
+      title: by.title,
+      workload: by.workload && refOf(by.workload),
+      closedBy: described?.closedBy,
+    };
+    const action = edge.joins
+      ? `join the rights of ${edge.joins.map(formatRef).join(" and ")}, and ${step.action}`
+      : step.action;
+    return [
+      { rule: riskRule.name, action, namespace, ...describe(target), condition, ...(operator && { operator }), grants },
+    ];
   });
 }
 

@@ -13,11 +13,11 @@ import {
 } from "@rolegraph/rbac";
 import { isBroad } from "../default-policy.ts";
 import { CapabilityIndex } from "../risks/capability-index.ts";
+import type { HeldCapability } from "../risks/held-capability.ts";
 import { keyOfTarget } from "../risks/risk-rule.ts";
-import { bind } from "../risks/rules/bind.ts";
-import { escalate } from "../risks/rules/escalate.ts";
 import type { StepTarget } from "../risks/step-target.ts";
-import { EscalationGraph, OUTSIDE, targetsOf, type Vertex } from "./graph.ts";
+import { EscalationGraph, targetsOf } from "./graph.ts";
+import { OUTSIDE, type Vertex } from "./vertex.ts";
 
 /** A binding, or the rule at `index` of a role. */
 export type Removable = Binding | Origin;
@@ -51,10 +51,8 @@ function policyWithout(policy: Policy, removed: Removable): Policy {
 /** The vertices whose steps depend on roles and bindings that they do not hold, or that are no single subject. */
 const alwaysAffected = memoize(({ vertices }: EscalationGraph) =>
   vertices.filter(
-    ({ target, capabilities }) =>
-      !target ||
-      target.type === "role" ||
-      capabilities?.some(({ riskRule }) => riskRule === bind || riskRule === escalate),
+    ({ target, capabilities, isCopy }) =>
+      !isCopy && (!target || target.type === "role" || capabilities?.some(({ outline }) => outline.restsOnOthers)),
   ),
 );
 
@@ -67,8 +65,8 @@ function affectedBy(graph: EscalationGraph, removed: Removable): Vertex[] {
       );
   const subjects = bindings.flatMap((binding) => binding.subjects);
   const broad = new Set(subjects.filter(isBroad).map(({ name }) => name));
-  const isInBroad = ({ target }: Vertex): boolean =>
-    target?.type === "subject" && identityOf(target.subject).groups.some((group) => broad.has(group));
+  const isInBroad = ({ target, isCopy }: Vertex): boolean =>
+    !isCopy && target?.type === "subject" && identityOf(target.subject).groups.some((group) => broad.has(group));
   return [
     ...alwaysAffected(graph),
     ...subjects.flatMap((subject) => graph.find({ type: "subject", subject }) ?? []),
@@ -85,6 +83,7 @@ export function reachingWithout(
   goals: readonly Vertex[],
   reaching: (vertex: Vertex) => boolean,
   removed: Removable,
+  needsRemoved: (capability: HeldCapability) => boolean,
 ): Pick<ReadonlySet<Vertex>, "has"> {
   const capabilities = new CapabilityIndex(policyWithout(graph.policy, removed), graph.capabilities.riskRules);
   const redone = new Set(affectedBy(graph, removed).filter(reaching));
@@ -115,7 +114,9 @@ export function reachingWithout(
   for (const { id } of redone) if (id !== OUTSIDE) isRedone[id] = 1;
   goals.forEach(reach);
   for (const vertex of reached) {
-    for (const { from } of vertex.into) if (!isRedone[from.id]) reach(from);
+    for (const { from, capability, joins } of vertex.into)
+      // A way that joins two identities is not worked out again.
+      if ((vertex.isCopy ?? joins) ? !(capability && needsRemoved(capability)) : !isRedone[from.id]) reach(from);
     into.get(vertex)?.forEach(reach);
   }
   return { has };

@@ -3,6 +3,7 @@ import {
   append,
   type BindingsByScope,
   EVERYTHING,
+  memoize,
   type Policy,
   type PolicyRule,
   type Request,
@@ -13,19 +14,17 @@ import {
 import { workloadsByNamespace } from "../accounts.ts";
 import type { CapabilityIndex } from "../risks/capability-index.ts";
 import { HeldCapability } from "../risks/held-capability.ts";
-import { ADMIN, toTarget } from "../risks/risk-rule.ts";
-import { enterPods } from "../risks/rules/enter-pods.ts";
-import { runPods } from "../risks/rules/run-pods.ts";
+import { ADMIN, type Allowance, toTarget } from "../risks/risk-rule.ts";
 import { EVERY_NAMESPACE } from "../risks/scoped-permissions.ts";
-import { type Edge, OUTSIDE, shortestWaysTo, type Vertex } from "./graph.ts";
+import { shortestWaysTo } from "./graph.ts";
+import { type Edge, OUTSIDE, type Vertex } from "./vertex.ts";
 import { describeSteps, edgesOf, type PathStep } from "./paths.ts";
-
-/** What a pod is handed without any permission of its own. */
-const MOUNTED = new Map(Object.entries({ secrets: "Secret", configmaps: "ConfigMap" }));
 
 export interface WaysToRequests {
   /** The edges out of a vertex that lead to the goal, the first of a shortest way first. */
   firstSteps(start: Vertex): Edge[];
+  /** Those of them that lead to a request in a namespace for which `counts`. Undefined is the cluster scope, or every namespace. */
+  firstStepsTo(start: Vertex, counts: (namespace: string | undefined) => boolean): Edge[];
   /** The way that begins with this edge, and the request at its end. */
   follow(first: Edge): { steps: PathStep[]; goal: Request };
   /** The vertices that have a way. */
@@ -36,15 +35,14 @@ export interface WaysToRequests {
 interface LastEdge extends Edge {
   readonly rule?: PolicyRule;
   readonly namespace?: string;
+  /** It allows the request in every namespace, of which `namespace` is one. */
+  readonly isWide?: boolean;
+  readonly allowance?: Allowance;
 }
 
-/** The kinds in the set that a pod can mount. */
-export function mountableIn(set: RequestSet): { rule: PolicyRule; kind: string }[] {
-  const rules = [...MOUNTED].map(([resource, kind]) => ({
-    rule: { apiGroups: [""], resources: [resource], verbs: ["get", "list", "watch"] },
-    kind,
-  }));
-  return rules.filter(({ rule }) => set.isMetBy(rule, undefined));
+/** The first edge of a way that need not be the shortest. */
+interface RoutedEdge extends Edge {
+  readonly route?: readonly Edge[];
 }
 
 /** What the vertices of a complete graph hold, by scope, so that each set of requests looks only at its own scopes. */
@@ -55,7 +53,8 @@ export interface VertexIndex {
     string | undefined,
     readonly { readonly role: Role; readonly vertices: readonly Vertex[] }[]
   >;
-  readonly podSteps: ReadonlyMap<
+  /** The steps that get the result of some requests by themselves. */
+  readonly allowing: ReadonlyMap<
     string | undefined,
     readonly { readonly vertex: Vertex; readonly capability: HeldCapability }[]
   >;
@@ -63,23 +62,25 @@ export interface VertexIndex {
 
 export function vertexIndexOf(index: CapabilityIndex, vertices: Iterable<Vertex>): VertexIndex {
   const roles = new Map<string | undefined, { role: Role; vertices: Vertex[] }[]>();
-  const podSteps = new Map<string | undefined, { vertex: Vertex; capability: HeldCapability }[]>();
+  const allowing = new Map<string | undefined, { vertex: Vertex; capability: HeldCapability }[]>();
   const sharing = new Map<BindingsByScope, Vertex[]>();
   let admin: Vertex | undefined;
   for (const vertex of vertices) {
     const { target, capabilities = [] } = vertex;
+    if (vertex.isCopy) continue;
     if (target?.type === "target" && target.name === ADMIN) admin = vertex;
     else if (target?.type === "role") append(roles, target.namespace, { role: target.role, vertices: [vertex] });
     else if (target?.type === "subject")
       for (const scopes of index.heldBy(target.subject)) append(sharing, scopes, vertex);
     for (const capability of capabilities)
-      if (capability.riskRule === runPods || capability.riskRule === enterPods)
-        append(podSteps, capability.confinedTo, { vertex, capability });
+      if (capability.outline.allows)
+        for (const scope of capability.outline.within ?? [capability.confinedTo])
+          append(allowing, scope, { vertex, capability });
   }
   for (const [scopes, holders] of sharing)
     for (const [scope, held] of scopes)
       for (const { role } of held) if (role) append(roles, scope, { role, vertices: holders });
-  return { admin, roles, podSteps };
+  return { admin, roles, allowing };
 }
 
 /** Ways end only at the vertices in `vertexIndex`. With `among`, they also pass through no others. */
@@ -89,23 +90,11 @@ export function waysToRequests(
   vertexIndex: VertexIndex,
   among?: ReadonlySet<Vertex>,
 ): WaysToRequests {
-  const [mounted] = mountableIn(set);
-  const goal: Vertex = {
-    target: toTarget(mounted ? `any ${mounted.kind} that a pod mounts` : "the request"),
-    id: OUTSIDE,
-    into: [],
-    out: [],
-  };
-  const lastEdges = new Map<Vertex, Edge[]>();
-  const end = (
-    from: Vertex,
-    rule: PolicyRule | undefined,
-    namespace: string | undefined,
-    capability?: HeldCapability,
-  ): void => {
-    const edge: LastEdge = { from, to: goal, capability, rule, namespace };
+  const goal: Vertex = { target: toTarget("the request"), id: OUTSIDE, into: [], out: [] };
+  const lastEdges = new Map<Vertex, LastEdge[]>();
+  const end = (edge: LastEdge): void => {
     goal.into.push(edge);
-    if (capability) append(lastEdges, from, edge);
+    append(lastEdges, edge.from, edge);
   };
 
   const within = rulesWithin(policy, set);
@@ -116,53 +105,86 @@ export function waysToRequests(
       : workloadsByNamespace(policy).has(namespace)
         ? namespace
         : undefined;
-  if (vertexIndex.admin) end(vertexIndex.admin, undefined, undefined);
+  if (vertexIndex.admin) end({ from: vertexIndex.admin, to: goal, isWide: true });
+  const allowanceAmong = memoize((allows: readonly Allowance[]) =>
+    allows.find(({ rule }) => set.isMetBy(rule, undefined)),
+  );
 
   for (const scope of [...set.scopes(), EVERY_NAMESPACE]) {
     const namespace = scope === EVERY_NAMESPACE ? anyNamespace : scope;
+    const isWide = scope === undefined || scope === EVERY_NAMESPACE;
     for (const { role, vertices } of vertexIndex.roles.get(scope) ?? []) {
       const rule =
         role.kind === "Role"
           ? role.rules.find((each) => set.isMetBy(each, namespace))
           : within(role, namespace)[0]?.rule;
       if (!rule) continue;
-      for (const vertex of vertices) end(vertex, rule, namespace);
+      for (const vertex of vertices) end({ from: vertex, to: goal, rule, namespace, isWide });
     }
-    if (!mounted) continue;
-    for (const { vertex, capability } of vertexIndex.podSteps.get(scope) ?? []) {
-      const where = capability.riskRule === runPods ? (scope ?? anyNamespace) : running(scope);
-      if (where !== undefined) end(vertex, mounted.rule, where, capability);
+    for (const { vertex, capability } of vertexIndex.allowing.get(scope) ?? []) {
+      const allowance = capability.outline.allows && allowanceAmong(capability.outline.allows);
+      const where = allowance && (allowance.needsPod ? running(scope) : (scope ?? anyNamespace));
+      if (allowance && where !== undefined)
+        end({ from: vertex, to: goal, capability, rule: allowance.rule, namespace: where, isWide, allowance });
     }
   }
 
   const ways = shortestWaysTo(goal, among && (({ from }) => among.has(from)));
+  const firstSteps = (start: Vertex): Edge[] => {
+    const shortest = ways.get(start);
+    const all = [
+      ...(lastEdges.get(start) ?? []).filter(({ capability }) => capability),
+      ...start.out.filter(({ to }) => ways.has(to)),
+    ];
+    return shortest && all.length > 1 && all.includes(shortest)
+      ? [shortest, ...all.filter((edge) => edge !== shortest)]
+      : all;
+  };
+
+  /** The edge, with a namespace that counts. */
+  const counted = (edge: LastEdge, counts: (namespace: string | undefined) => boolean): LastEdge | undefined => {
+    if (!edge.isWide) return counts(edge.namespace) ? edge : undefined;
+    if (edge.namespace === undefined && counts(undefined)) return edge;
+    for (const namespace of set.allNamespaces())
+      if (counts(namespace) && (!edge.allowance?.needsPod || running(namespace) !== undefined))
+        return { ...edge, namespace };
+    return undefined;
+  };
+  const routeFrom = (first: Edge, counts: (namespace: string | undefined) => boolean): Edge[] | undefined => {
+    if (first.to === goal) return [counted(first, counts) ?? []].flat();
+    const cameBy = new Map([[first.to, first]]);
+    const routeTo = (edge: Edge): Edge[] =>
+      edge === first ? [edge] : [...routeTo(cameBy.get(edge.from) ?? first), edge];
+    for (const [vertex, by] of cameBy) {
+      for (const each of lastEdges.get(vertex) ?? []) {
+        const last = counted(each, counts);
+        if (last) return [...routeTo(by), last];
+      }
+      for (const edge of vertex.out)
+        if (edge.to !== first.from && ways.has(edge.to) && !cameBy.has(edge.to)) cameBy.set(edge.to, edge);
+    }
+    return undefined;
+  };
+
   return {
     reached: ways.keys(),
-    firstSteps(start) {
-      const shortest = ways.get(start);
-      const all = [...(lastEdges.get(start) ?? []), ...start.out.filter(({ to }) => ways.has(to))];
-      return shortest && all.length > 1 && all.includes(shortest)
-        ? [shortest, ...all.filter((edge) => edge !== shortest)]
-        : all;
-    },
-    follow(first) {
-      const edges = [first, ...edgesOf({ start: first.to, ways })];
-      const last: LastEdge = edges.at(-1) ?? first;
-      const { rule, namespace } = last;
+    firstSteps,
+    firstStepsTo: (start, counts) =>
+      firstSteps(start).flatMap((edge): RoutedEdge | [] => {
+        const route = routeFrom(edge, counts);
+        return route?.length ? { ...edge, route } : [];
+      }),
+    follow(first: RoutedEdge) {
+      const edges = first.route ?? [first, ...edgesOf({ start: first.to, ways })];
+      const { rule, namespace, allowance }: LastEdge = edges.at(-1) ?? first;
       const [request] = (rule ? [rule] : EVERYTHING).flatMap(
         (each) => (set.allowedBy(each, namespace).next().value as Request | undefined) ?? [],
       );
       if (!request) throw new Error("A way ends in no request.");
-      const steps = describeSteps(policy, last.capability ? edges : edges.slice(0, -1));
-      const isEntered = last.capability?.riskRule === enterPods;
-      const withCondition = (step: PathStep): PathStep => ({
-        ...step,
-        condition: [step.condition, `A pod there mounts the ${mounted?.kind ?? ""}.`].join(" ").trim(),
-      });
-      return {
-        steps: steps.map((step, index) => (isEntered && index === steps.length - 1 ? withCondition(step) : step)),
-        goal: request,
-      };
+      const steps = describeSteps(policy, allowance ? edges : edges.slice(0, -1));
+      const last = allowance && steps.pop();
+      const condition = [last?.condition, allowance?.condition].filter(Boolean).join(" ") || undefined;
+      return { steps: last ? [...steps, { ...last, gives: allowance.gives, condition }] : steps, goal: request };
     },
   };
 }

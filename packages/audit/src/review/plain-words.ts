@@ -16,7 +16,7 @@ import {
   unique,
   withinNamespace,
 } from "@rolegraph/rbac";
-import { permission, type Permission, WRITE } from "../risks/scoped-permissions.ts";
+import { permission, type Permission, WRITE } from "../risks/permission.ts";
 
 /** In the order in which they are told: the most sensitive first. */
 const TOPICS: readonly (readonly [string, string])[] = [

@@ -2,7 +2,10 @@ import { keyOf, type Match, type Policy, type Severity, type Subject, type Subje
 import { HeldCapability } from "./held-capability.ts";
 import type { RiskRule } from "./risk-rule.ts";
 
-export interface RiskRuleInfo extends Pick<RiskRule, "name" | "title" | "why" | "cis" | "severity" | "narrower"> {
+export interface RiskRuleInfo extends Pick<
+  RiskRule,
+  "name" | "title" | "why" | "cis" | "severity" | "narrower" | "coversAll" | "isPotential" | "isPlain" | "hasFixedPlace"
+> {
   /** A more exact title for one subject, if there is one. */
   titleFor?(subject: Subject): string | undefined;
 }
@@ -26,7 +29,7 @@ export interface BindingRule extends RiskRuleInfo {
   severityOf(
     policy: Policy,
     subjectBinding: SubjectBinding,
-    worst: (except?: RiskRule) => Severity | undefined,
+    worst: (counts?: (rule: RiskRule) => boolean) => Severity | undefined,
   ): Severity | undefined;
 }
 

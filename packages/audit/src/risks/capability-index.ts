@@ -18,8 +18,8 @@ import { CAPABILITY_RULES, CHAINED_RULES } from "./capability-rules.ts";
 import { HeldCapability, type IsOwn, outlineOf, type Scope, type StepOutline } from "./held-capability.ts";
 import type { RiskRule } from "./risk-rule.ts";
 import { HARMLESS, RoleClasses } from "./role-classes.ts";
-import { clusterAdmin } from "./rules/cluster-admin.ts";
 import { ScopedPermissions, traitsOf } from "./scoped-permissions.ts";
+import { TARGET_STEPS } from "./target-steps.ts";
 
 const always = (): boolean => true;
 const MIN_KEPT = 100_000;
@@ -77,9 +77,9 @@ interface Lasting {
   written: number;
 }
 
-const lastingIn = memoize((_: Policy) =>
-  memoize((__: readonly RiskRule[]): Lasting => ({
-    roles: new RoleClasses(),
+const lastingIn = memoize((policy: Policy) =>
+  memoize((_: readonly RiskRule[]): Lasting => ({
+    roles: new RoleClasses(policy),
     classes: new ClassKey(),
     subjects: new SubjectMap(),
     written: 0,
@@ -152,6 +152,18 @@ export class CapabilityIndex {
     return this.inScope([{ subject: { kind: "User", name: "" }, binding, role }], namespace);
   }
 
+  /** Where a target leads on to. */
+  ofTarget(name: string): HeldCapability[] {
+    const [rule, scope] = [
+      TARGET_STEPS.get(name),
+      { policy: this.unbound, subjectBindings: NONE, namespace: undefined },
+    ];
+    const steps = rule?.steps(new ScopedPermissions(this.unbound, NONE, undefined)) ?? [];
+    return steps.flatMap((step, index) =>
+      rule ? new HeldCapability(outlineOf(scope, rule, index, step, always), scope) : [],
+    );
+  }
+
   /** The last identity is remembered: a subject's page asks for its risks and then for its paths. */
   ofIdentity(identity: Identity): readonly HeldCapability[] {
     const key = JSON.stringify(identity);
@@ -203,7 +215,7 @@ export class CapabilityIndex {
     };
     const everywhere = joined(NONE, undefined);
     const found = scopes.includes(undefined) ? this.inScope(everywhere, undefined, isOwn) : [];
-    if (found[0]?.riskRule === clusterAdmin) return found;
+    if (found[0]?.riskRule.coversAll) return found;
     for (const namespace of scopes)
       if (namespace !== undefined) this.inScope(joined(everywhere, namespace), namespace, isOwn, found);
     return found;
@@ -215,9 +227,12 @@ export class CapabilityIndex {
     namespace: string | undefined,
     isOwn: IsOwn,
   ): ClassKey | undefined {
-    const { isClusterWide, reachesSystem, isGuarded } = traitsOf(this.unbound, namespace);
+    const { isClusterWide, reachesSystem, isGuarded, operators } = traitsOf(this.unbound, namespace);
     let key = this.lasting.classes.next(
-      Number(isClusterWide) + 2 * Number(reachesSystem) + (isGuarded === undefined ? 0 : isGuarded ? 4 : 8),
+      Number(isClusterWide) +
+        2 * Number(reachesSystem) +
+        (isGuarded === undefined ? 0 : isGuarded ? 4 : 8) +
+        16 * operators.id,
     );
     for (const subjectBinding of subjectBindings) {
       const role = this.lasting.roles.of(subjectBinding.role);
@@ -233,7 +248,7 @@ export class CapabilityIndex {
     let outlines: StepOutline[] = [];
     for (const riskRule of this.riskRules) {
       const own = riskRule.steps(permissions).map((step, index) => outlineOf(scope, riskRule, index, step, isOwn));
-      const isAdmin = riskRule === clusterAdmin && own.length > 0;
+      const isAdmin = riskRule.coversAll === true && own.length > 0;
       if (own.length > 0) outlines = isAdmin ? own : outlines.concat(own.filter(({ cause }) => cause));
       if (isAdmin) break;
     }

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { overDefaults } from "../testing/audit.ts";
 import { CAPABILITY_RULES } from "./capability-rules.ts";
-import { ALIKE_REQUESTS, ScopedPermissions } from "./scoped-permissions.ts";
+import { ALIKE_REQUESTS } from "./permission.ts";
+import { ScopedPermissions } from "./scoped-permissions.ts";
 
 test.each(CAPABILITY_RULES)("$name declares every permission that it asks about", (riskRule) => {
   const asked = [];

@@ -14,8 +14,10 @@ import { interceptRequests } from "./rules/intercept-requests.ts";
 import { issueCertificates } from "./rules/issue-certificates.ts";
 import { mintTokenSecrets } from "./rules/mint-token-secrets.ts";
 import { nodeProxy } from "./rules/node-proxy.ts";
+import { operatorAccount } from "./rules/operator-account.ts";
+import { operatorCredentials } from "./rules/operator-credentials.ts";
 import { privilegedScc } from "./rules/privileged-scc.ts";
-import { readSecrets } from "./rules/read-secrets.ts";
+import { readSecrets, secretContents } from "./rules/read-secrets.ts";
 import { redirectTraffic } from "./rules/redirect-traffic.ts";
 import { relabelNamespaces } from "./rules/relabel-namespaces.ts";
 import { runPods } from "./rules/run-pods.ts";
@@ -23,8 +25,8 @@ import { systemConfig } from "./rules/system-config.ts";
 import { wildcard } from "./rules/wildcard.ts";
 import { writeClusterRoles } from "./rules/write-cluster-roles.ts";
 
-/** The rules that give further permissions. The most direct first: of equally short paths, the one with the earlier rule is shown. */
-export const CHAINED_RULES: readonly RiskRule[] = [
+/** The most direct first: of equally short paths, the one with the earlier rule is shown. */
+const TO_IDENTITIES = [
   clusterAdmin,
   bind,
   escalate,
@@ -33,15 +35,26 @@ export const CHAINED_RULES: readonly RiskRule[] = [
   impersonateAccounts,
   createTokens,
   issueCertificates,
+  operatorAccount,
   runPods,
   mintTokenSecrets,
   enterPods,
   impersonateConstrained,
 ];
 
-/** Those, and the rules that lead to a target of their own and no further. */
+/** The rules that give further permissions. */
+export const CHAINED_RULES: readonly RiskRule[] = [
+  ...TO_IDENTITIES,
+  secretContents,
+  nodeProxy,
+  hostPods,
+  createVolumes,
+  privilegedScc,
+];
+
+/** With the rules that lead to a target of their own and no further. */
 export const CAPABILITY_RULES: readonly RiskRule[] = [
-  ...CHAINED_RULES,
+  ...TO_IDENTITIES,
   readSecrets,
   nodeProxy,
   systemConfig,
@@ -52,5 +65,6 @@ export const CAPABILITY_RULES: readonly RiskRule[] = [
   writeClusterRoles,
   relabelNamespaces,
   redirectTraffic,
+  operatorCredentials,
   wildcard,
 ];

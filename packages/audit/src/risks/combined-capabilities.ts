@@ -20,10 +20,11 @@ import {
   unique,
   withoutImplicitGroups,
 } from "@rolegraph/rbac";
+import { operatorPermissionsIn } from "../operators/offers.ts";
 import { boundSubjects, CapabilityIndex } from "./capability-index.ts";
 import { CHAINED_RULES } from "./capability-rules.ts";
 import { HeldCapability } from "./held-capability.ts";
-import { ADMIN, idOf, keyOfTarget } from "./risk-rule.ts";
+import { idOf, keyOfTarget } from "./risk-rule.ts";
 
 const STEP_PERMISSIONS = CHAINED_RULES.flatMap(({ permissions }) => permissions);
 
@@ -34,7 +35,9 @@ const relevantRolesIn = memoize((policy: Policy) =>
       .some(
         ({ rule }) =>
           rule.verbs.some((verb) => verb.startsWith("impersonate")) ||
-          STEP_PERMISSIONS.some((request) => allowsSomeName(rule, request)),
+          [STEP_PERMISSIONS, operatorPermissionsIn(policy)].some((each) =>
+            each.some((request) => allowsSomeName(rule, request)),
+          ),
       ),
   ),
 );
@@ -73,7 +76,7 @@ function sharedScopes(policy: Policy, parts: readonly Subject[]): (string | unde
   return unique(sets.flatMap((set) => [...set.keys()])).filter(isShared);
 }
 
-function gainsOf({ riskRule, to }: HeldCapability): string[] {
+export function gainsOf({ riskRule, to }: HeldCapability): string[] {
   return to.length === 0 ? [riskRule.name] : to.map((target) => `${riskRule.name} ${keyOfTarget(target)}`);
 }
 
@@ -85,7 +88,7 @@ function combine(index: CapabilityIndex, user: string, parts: readonly Subject[]
     parts.flatMap((part) => heldBy(identityOf(part), scope));
   const scopes = sharedScopes(policy, parts);
   const everywhere = scopes.length > 0 ? alone(undefined) : [];
-  if (everywhere.some(({ riskRule }) => riskRule.name === ADMIN) || isSuperuser(signedInTo(policy, user))) return [];
+  if (everywhere.some(({ riskRule }) => riskRule.coversAll) || isSuperuser(signedInTo(policy, user))) return [];
   return scopes.flatMap((scope) => {
     const known = new Set([...everywhere, ...alone(scope)].flatMap(gainsOf));
     return heldBy(signedInTo(policy, user), scope).filter((each) => gainsOf(each).some((gain) => !known.has(gain)));

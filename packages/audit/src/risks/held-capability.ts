@@ -1,11 +1,12 @@
 import { type Match, memoize, Policy, type Role, type SubjectBinding } from "@rolegraph/rbac";
 import { isDefaultMatch } from "../default-policy.ts";
+import type { Permission } from "./permission.ts";
 import type { EscalationStep, RiskRule } from "./risk-rule.ts";
 import { EVERY_NAMESPACE, isNamedRule, ScopedPermissions } from "./scoped-permissions.ts";
 import type { StepTarget } from "./step-target.ts";
 
 /** An escalation step without its scope and its proof, so that all scopes of a class share it. */
-export interface StepOutline {
+export interface StepOutline extends Pick<EscalationStep, "allows" | "offer" | "within" | "restsOnOthers"> {
   readonly riskRule: RiskRule;
   /** Among the rule's steps. */
   readonly index: number;
@@ -35,7 +36,7 @@ export function outlineOf(
   { policy, subjectBindings, namespace }: Scope,
   riskRule: RiskRule,
   index: number,
-  { needs, to, condition }: EscalationStep,
+  { needs, to, condition, allows, offer, within, restsOnOthers }: EscalationStep,
   isOwn: IsOwn,
 ): StepOutline {
   const first = needs[0]?.matches[0]?.subjectBinding;
@@ -56,6 +57,10 @@ export function outlineOf(
     riskRule,
     index,
     to,
+    allows,
+    offer,
+    within,
+    restsOnOthers,
     isConditional: condition !== undefined,
     isNamed: needs[0]?.names !== undefined,
     isLimited: needs.some(({ names, among }) => names ?? among),
@@ -86,10 +91,17 @@ export class HeldCapability {
   }
 
   get to(): readonly StepTarget[] {
-    const { to } = this.outline;
+    const { to, within } = this.outline;
     const first = to[0];
     // The accounts that a step reaches are always those of its own scope.
-    return first?.type === "accounts" ? [{ type: "accounts", which: first.which, namespace: this.confinedTo }] : to;
+    if (first?.type !== "accounts") return to;
+    const { type, which } = first;
+    return within?.map((namespace) => ({ type, which, namespace })) ?? [{ type, which, namespace: this.confinedTo }];
+  }
+
+  /** The requests that the step may be taken by. */
+  get permissions(): Permission {
+    return this.outline.offer?.needs.flat() ?? this.riskRule.permissions;
   }
 
   get isConditional(): boolean {

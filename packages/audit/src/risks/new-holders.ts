@@ -20,7 +20,6 @@ import { allPaths, type Path } from "../escalations/paths.ts";
 import type { RiskRuleInfo, SubjectRisk } from "./binding-rule.ts";
 import { capabilitiesOf } from "./capability-index.ts";
 import { ADMIN, idOf } from "./risk-rule.ts";
-import { wildcard } from "./rules/wildcard.ts";
 import { allSubjectRisks, risksOfSubject } from "./subject-risks.ts";
 
 export interface Results {
@@ -113,7 +112,7 @@ function risksOfRole(policy: Policy, role: Role): SubjectRisk[] {
   const binding = { kind: "ClusterRoleBinding", name: "(any)", roleRef: role, subjects: [HOLDERS] } as const;
   const capabilities = capabilitiesOf(policy).inScope([{ subject: HOLDERS, binding, role }], undefined);
   // Operators commonly give edit every verb on their own resources. A wildcard that is dangerous shows as what it gives.
-  return risksOfSubject(policy, HOLDERS, capabilities, []).filter(({ rule }) => rule !== wildcard);
+  return risksOfSubject(policy, HOLDERS, capabilities, []).filter(({ rule }) => !rule.isPotential);
 }
 
 /** For each of view, edit and admin whose rules differ, its risks on both sides. A cluster shows all holders itself. */

@@ -59,7 +59,7 @@ function isCovered(risk: SubjectRisk, theirs: readonly SubjectRisk[], index: num
   if (theirs[index]?.namespace === namespace && isSame(theirs[index])) return true;
   const scopes = byScope(theirs);
   const covers = (each: SubjectRisk): boolean =>
-    isSame(each) || (each.rule.name === ADMIN && risk.capability !== undefined);
+    isSame(each) || (each.rule.coversAll === true && risk.capability !== undefined);
   return Boolean(scopes.get(namespace)?.some(isSame) || scopes.get(undefined)?.some(covers));
 }
 

@@ -1,6 +1,7 @@
 import { EVERYTHING, gapOver, memoize, unique, type Policy, type Role, type Subject } from "@rolegraph/rbac";
 import { accountExists } from "../accounts.ts";
-import { permission, type HeldPermission, type ScopedPermissions } from "./scoped-permissions.ts";
+import { permission } from "./permission.ts";
+import { type HeldPermission, type ScopedPermissions } from "./scoped-permissions.ts";
 import type { StepTarget } from "./step-target.ts";
 
 export const CREATE_ACCOUNTS = permission("create", "", "serviceaccounts");

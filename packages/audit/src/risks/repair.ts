@@ -48,6 +48,7 @@ export function mainRepairOf(policy: Policy, risk: SubjectRisk, subjectCount: nu
 
 /** The edit, and a way short of it if the rule has one. */
 export function repairOf(policy: Policy, risk: SubjectRisk, subjectCount: number): string {
-  const [edit, { narrower }] = [mainRepairOf(policy, risk, subjectCount), risk.rule];
+  const [edit, offer] = [mainRepairOf(policy, risk, subjectCount), risk.capability?.outline.offer];
+  const narrower = offer ? offer.step.closedBy : risk.rule.narrower;
   return narrower ? `${edit} Or ${uncapitalized(narrower)}` : edit;
 }

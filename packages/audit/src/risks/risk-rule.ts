@@ -1,8 +1,20 @@
-import { keyOf, type Severity, type Subject, userNameOf } from "@rolegraph/rbac";
-import type { HeldPermission, Permission, ScopedPermissions } from "./scoped-permissions.ts";
+import { keyOf, type PolicyRule, type Severity, type Subject, userNameOf } from "@rolegraph/rbac";
+import type { OpenOffer } from "../operators/offers.ts";
+import type { Permission } from "./permission.ts";
+import type { HeldPermission, ScopedPermissions } from "./scoped-permissions.ts";
 import type { StepTarget } from "./step-target.ts";
 
 export const ADMIN = "cluster-admin";
+
+/** Requests whose result a step gets for its holder, although no rule allows them. */
+export interface Allowance {
+  readonly rule: PolicyRule;
+  /** As in "… and so gets any Secret that a pod mounts". */
+  readonly gives: string;
+  /** It takes a pod that runs in the namespace already. */
+  readonly needsPod?: boolean;
+  readonly condition?: string;
+}
 
 export interface EscalationStep {
   /** What the holder does, as in "… can create a token". */
@@ -12,6 +24,15 @@ export interface EscalationStep {
   readonly to: readonly StepTarget[];
   /** What must also be true, and cannot be seen in RBAC. */
   readonly condition?: string;
+  readonly allows?: readonly Allowance[];
+  /** An operator takes the step for the holder. */
+  readonly offer?: OpenOffer;
+  /** Of a cluster-wide step that works in some namespaces only: those. */
+  readonly within?: readonly string[];
+  /** It works for an account that does not exist, too. */
+  readonly needsNoAccount?: boolean;
+  /** It depends on roles or bindings that the holder does not hold. */
+  readonly restsOnOthers?: boolean;
 }
 
 /** A permission, or several together, that leads to more than it says. */
@@ -25,8 +46,23 @@ export interface RiskRule {
   readonly severity: Severity;
   /** A repair short of taking the permission away. */
   readonly narrower?: string;
-  /** Every request that `steps` asks about. A change that allows none of any rule's needs no new audit. */
+  /** Every request that `steps` asks about, beside those of operators. */
   readonly permissions: Permission;
+  /** It stands for all other rules, and to have it is no step. */
+  readonly coversAll?: boolean;
+  /** It is about what may be installed later. Whatever is dangerous today shows under another rule. */
+  readonly isPotential?: boolean;
+  /** It is as severe in one namespace, since it leads out of that. */
+  readonly leavesNamespace?: boolean;
+  /** Everyone understands it, so it is told before others of its severity. */
+  readonly isPlain?: boolean;
+  /** Its title says where it holds. */
+  readonly hasFixedPlace?: boolean;
+  /** The rare one of its permissions, which counts together with the others of another identity. */
+  readonly half?: {
+    readonly permission: Permission;
+    /** Each identity can do its part by itself. */ readonly needsNoBinding?: boolean;
+  };
   steps(scope: ScopedPermissions): readonly EscalationStep[];
 }
 

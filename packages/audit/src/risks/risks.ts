@@ -24,8 +24,8 @@ import {
 import { workloadsOf } from "../accounts.ts";
 import { isBroad, isDefaultRule } from "../default-policy.ts";
 import { type RiskRuleInfo, type SubjectRisk, titleOfRisk } from "./binding-rule.ts";
+import type { HeldCapability } from "./held-capability.ts";
 import { repairOf } from "./repair.ts";
-import type { RiskRule } from "./risk-rule.ts";
 import { mergeMatches } from "./scoped-permissions.ts";
 import { RISK_RULES } from "./subject-risks.ts";
 
@@ -88,7 +88,7 @@ export function groupRisks(subjectRisks: readonly SubjectRisk[]): (readonly Subj
 }
 
 /** A long rule is told by its first few words, and those must be the ones that give the risk. */
-function withDangerFirst(rule: PolicyRule, { permissions }: RiskRule): PolicyRule {
+function withDangerFirst(rule: PolicyRule, { permissions }: HeldCapability): PolicyRule {
   const given = permissions.filter((request) => allowsSomeName(rule, request));
   const ordered = (words: readonly string[], first: readonly string[]): readonly string[] =>
     words.length > WORDS_TOLD + 1 ? unique([...first.filter((word) => words.includes(word)), ...words]) : words;
@@ -131,7 +131,7 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
       : "";
   const who = subjectCount > 1 ? `${count(subjectCount, "subject")} have` : `${formatRef(subject)} has`;
   const what = written
-    ? describeRule(withDangerFirst(effective.rule, capability.riskRule), WORDS_TOLD)
+    ? describeRule(withDangerFirst(effective.rule, capability), WORDS_TOLD)
     : `${role ? "" : "the missing "}${formatRef(roleRefOf(binding))}`;
   const through = subjectCount > 1 || namespaces > 1 ? `bindings such as ${formatRef(binding)}` : formatRef(binding);
 
@@ -141,7 +141,7 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
     subject,
     namespace,
     title: members.every((each) => titleOfRisk(each) === titleOfRisk(first)) ? titleOfRisk(first) : rule.title,
-    message: `${who} ${what} ${where}, through ${through}${via}.`,
+    message: `${who} ${what} ${where}, through ${through}${via}.${capability?.outline.offer ? ` With that, ${subjectCount > 1 ? "they" : "it"} can ${capability.step.action}.` : ""}`,
     why: rule.why,
     condition,
     cis: rule.cis,

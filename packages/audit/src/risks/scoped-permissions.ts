@@ -9,7 +9,6 @@ import {
   memoize,
   type Policy,
   type PolicyRule,
-  type ResourceRequest,
   type Role,
   roleBindingScope,
   rulesAllowing,
@@ -18,25 +17,9 @@ import {
   type SubjectBinding,
   unique,
 } from "@rolegraph/rbac";
+import { type OperatorPlace, operatorPlaceOf } from "../operators/offers.ts";
+import type { Permission } from "./permission.ts";
 import type { StepTarget } from "./step-target.ts";
-
-/** Any of these requests. */
-export type Permission = readonly ResourceRequest[];
-
-export const WRITE = "create update patch";
-export const CHANGE = "update patch";
-
-/** For each request, those that were named with it on its resource. A permission has all of them or none. */
-export const ALIKE_REQUESTS = new WeakMap<ResourceRequest, Permission>();
-
-/** Lists are words with spaces between. */
-export function permission(verbs: string, group: string, resources: string): Permission {
-  return resources.split(" ").flatMap((name) => {
-    const alike = verbs.split(" ").map((verb) => ({ verb, group, ...splitResource(name) }));
-    for (const request of alike) ALIKE_REQUESTS.set(request, alike);
-    return alike;
-  });
-}
 
 /** How far a permission is held. */
 export interface HeldPermission {
@@ -162,6 +145,7 @@ export interface ScopeTraits {
   readonly reachesSystem: boolean;
   /** Pod Security enforces baseline or restricted, in every namespace of the scope. Undefined if that was not read. */
   readonly isGuarded: boolean | undefined;
+  readonly operators: OperatorPlace;
 }
 
 export function traitsOf(policy: Policy, namespace: string | undefined): ScopeTraits {
@@ -170,6 +154,7 @@ export function traitsOf(policy: Policy, namespace: string | undefined): ScopeTr
     isClusterWide: namespace === undefined,
     reachesSystem: one === undefined || one === "kube-system",
     isGuarded: guardedIn(policy.withoutBindings).get(one),
+    operators: operatorPlaceOf(policy, namespace, namespace === EVERY_NAMESPACE),
   };
 }
 
@@ -216,8 +201,16 @@ export class ScopedPermissions {
     return traitsOf(this.source, this.name);
   }
 
+  get operators(): OperatorPlace {
+    return this.traits.operators;
+  }
+
   get catalog(): Catalog {
     return this.source.catalog;
+  }
+
+  clusterRole(name: string): Role | undefined {
+    return this.source.role(name);
   }
 
   /** The accounts of the scope's own namespace, or of all. */

@@ -43,7 +43,7 @@ export function severityOfCapability(
   { riskRule, isNamed, scope: { namespace } }: HeldCapability,
   broad: boolean,
 ): Severity {
-  const isConfined = namespace !== undefined && namespace !== "kube-system";
+  const isConfined = namespace !== undefined && namespace !== "kube-system" && !riskRule.leavesNamespace;
   const level = SEVERITIES.indexOf(riskRule.severity) + Number(isConfined || isNamed) - Number(broad);
   return SEVERITIES[Math.max(0, Math.min(2, level))] ?? riskRule.severity;
 }
@@ -89,7 +89,7 @@ export function risksOfSubject(
     subjectRisks.push(new CapabilityRisk(subject, severityOfCapability(capability, broad), capability));
   }
   let bySubjectBinding: Map<SubjectBinding, HeldCapability[]> | undefined;
-  const worstOf = (subjectBinding: SubjectBinding, except?: RiskRule): Severity | undefined => {
+  const worstOf = (subjectBinding: SubjectBinding, counts?: (rule: RiskRule) => boolean): Severity | undefined => {
     if (!bySubjectBinding) {
       bySubjectBinding = new Map();
       for (const capability of capabilities)
@@ -97,13 +97,13 @@ export function risksOfSubject(
     }
     const given = bySubjectBinding
       .get(subjectBinding)
-      ?.filter(({ riskRule }) => riskRule !== except)
+      ?.filter(({ riskRule }) => counts?.(riskRule) ?? true)
       .map((each) => severityOfCapability(each, broad));
     return SEVERITIES.find((severity) => given?.includes(severity));
   };
   for (const subjectBindings of byScope)
     for (const subjectBinding of subjectBindings) {
-      const worst = (except?: RiskRule): Severity | undefined => worstOf(subjectBinding, except);
+      const worst = (counts?: (rule: RiskRule) => boolean): Severity | undefined => worstOf(subjectBinding, counts);
       for (const rule of BINDING_RULES) {
         const severity = rule.severityOf(policy, subjectBinding, worst);
         if (!severity) continue;

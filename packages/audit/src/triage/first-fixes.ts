@@ -40,7 +40,7 @@ export interface FirstFix {
 /** A team that is plainly bound to cluster-admin, or people who hold one of Kubernetes' roles in namespaces and get no further. */
 function isLikelyMeant(policy: Policy, { subject, unorderedRisks: risks, paths }: SubjectTriage): boolean {
   if (subject.kind === "ServiceAccount" || isBroad(subject) || isUnlisted(policy, subject)) return false;
-  if (risks.some(({ rule }) => rule.name === ADMIN)) return subject.kind === "Group";
+  if (risks.some(({ rule }) => rule.coversAll)) return subject.kind === "Group";
   return (
     !paths.some(({ target }) => target === ADMIN) &&
     risks.every(({ namespace, subjectBinding }) => namespace !== undefined && subjectBinding.role?.builtIn)

@@ -19,10 +19,6 @@ import { isBroad } from "../default-policy.ts";
 import { type Path, summaryOfPath, TARGETS } from "../escalations/paths.ts";
 import { type SubjectRisk, titleOfRisk } from "../risks/binding-rule.ts";
 import { ADMIN } from "../risks/risk-rule.ts";
-import { clusterAdmin } from "../risks/rules/cluster-admin.ts";
-import { readSecrets } from "../risks/rules/read-secrets.ts";
-import { runPods } from "../risks/rules/run-pods.ts";
-import { systemConfig } from "../risks/rules/system-config.ts";
 import { RISK_RULES } from "../risks/subject-risks.ts";
 import { addOnOf } from "./add-ons.ts";
 
@@ -41,10 +37,10 @@ export interface TriageGroup {
 }
 
 export function weightOfRisk({ rule, severity }: SubjectRisk): number {
-  return rule.name === ADMIN ? 1e7 : ([1e4, 1, 0.01][SEVERITIES.indexOf(severity)] ?? 0);
+  return rule.coversAll ? 1e7 : ([1e4, 1, 0.01][SEVERITIES.indexOf(severity)] ?? 0);
 }
 
-const plainness = ({ rule }: SubjectRisk): number => Number(rule === readSecrets || rule === runPods);
+const plainness = ({ rule }: SubjectRisk): number => Number(rule.isPlain === true);
 
 /** Of equally severe risks, those that everyone understands are told first. */
 function compareRisks(a: SubjectRisk, b: SubjectRisk): number {
@@ -105,7 +101,7 @@ export class SubjectTriage {
 
 function scopeOfRisks(same: readonly SubjectRisk[]): string {
   const namespaces = unique(same.map(({ namespace }) => namespace));
-  if (same[0]?.rule === clusterAdmin || same[0]?.rule === systemConfig) return "";
+  if (same[0]?.rule.hasFixedPlace) return "";
   if (!same[0]?.capability && namespaces.includes(undefined)) return "";
   return namespaces.includes(undefined)
     ? " cluster-wide"

@@ -66,7 +66,7 @@ export function select(
   context: string | undefined,
   pairing?: Pairing,
 ): FoundInputs {
-  const { ignore, folder, parsed } = repository;
+  const { ignore, operators, folder, parsed } = repository;
   const present = repository.bundles.filter((bundle) => !pairing || !isDeployedOpposite(bundle, pairing));
   const isOwn = (bundle: Bundle): boolean =>
     context === undefined || (layout.contextsOf(bundle)?.includes(context) ?? true);
@@ -99,6 +99,6 @@ export function select(
     problems: own.flatMap(({ problems = [] }) => problems),
     built: own.flatMap(({ read = [] }) => read),
     ignored: own.flatMap(({ ignored = [] }) => ignored),
-    ...{ ignore, folder, parsed, isOneOfSeveral: context !== undefined || undefined },
+    ...{ ignore, operators, folder, parsed, isOneOfSeveral: context !== undefined || undefined },
   };
 }

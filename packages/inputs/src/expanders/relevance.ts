@@ -1,5 +1,5 @@
 /** Tells what bears on access in text that cannot be built, so that a new image or a Service leaves a gap as it was. */
-import { canonicalJson, dig, GRANT_TEXT, textAt, valuesIn, withoutKeys } from "@rolegraph/manifests";
+import { canonicalJson, dig, GRANT_TEXT, namesOperatorFlag, textAt, valuesIn, withoutKeys } from "@rolegraph/manifests";
 
 /** RBAC's kinds, and those that make RBAC objects or hold them. */
 export const GRANTING_KIND =
@@ -17,9 +17,11 @@ export function relevantPartOf(text: string, target?: string): string {
     const kind = target ?? textAt(value, "kind") ?? "";
     if (value === null || (INERT_KIND.test(kind) && !GRANT_TEXT.test(JSON.stringify(value)))) return [];
     if (WORKLOAD_KIND.exec(kind)?.[0] !== kind) return [value];
-    if (!Array.isArray(value)) return [withoutKeys(value, (key) => INERT_FIELD.test(key))];
+    const hasFlag = (each: unknown): boolean => namesOperatorFlag(JSON.stringify(each ?? null));
+    if (!Array.isArray(value)) return [withoutKeys(value, (key, each) => INERT_FIELD.test(key) && !hasFlag(each))];
     return value.filter(
       (step) =>
+        hasFlag(step) ||
         !String(dig(step, "path"))
           .split("/")
           .some((key) => INERT_FIELD.test(key)),

@@ -7,7 +7,7 @@ import { Inventory } from "./inventory.ts";
 
 export function assemble(
   { definitions, problems, gaps: own }: Inventory,
-  { gaps: found = [], ignored = [], built = [], ignore = [], problems: around = [] }: Surroundings,
+  { gaps: found = [], ignored = [], built = [], ignore = [], operators = [], problems: around = [] }: Surroundings,
   files: readonly ManifestFile[],
   withoutObjects: ReadonlySet<string>,
 ): Pick<Manifests, "objects" | "order" | "inputs"> {
@@ -39,6 +39,7 @@ export function assemble(
       gaps,
       problems: [...problems, ...around, ...objects.problems],
       ...(ignore.length > 0 && { closed }),
+      ...(operators.length > 0 && { operators }),
     },
     order,
     inputs: [...entries.values()].sort((a, b) => compareText(a.path, b.path)),
@@ -48,10 +49,16 @@ export function assemble(
 /** The manifests as one `kubectl apply` would write them. */
 export function asOneApply(manifests: Manifests): Settled {
   const { objects, order } = settle(manifests.definitions, true);
-  const { gaps, problems, closed } = manifests.objects;
+  const { gaps, problems, closed, operators } = manifests.objects;
   const own = problems.filter(({ code }) => code !== "duplicate-object" && code !== "operator-group");
   return {
-    objects: { ...objects, gaps: [...gaps, ...objects.gaps], problems: [...own, ...objects.problems], closed },
+    objects: {
+      ...objects,
+      gaps: [...gaps, ...objects.gaps],
+      problems: [...own, ...objects.problems],
+      closed,
+      operators,
+    },
     order,
   };
 }

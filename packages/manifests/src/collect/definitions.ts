@@ -49,6 +49,7 @@ function objectOf(part: NamedPart): ObjectRef & Declared {
   if ("account" in part) return part.account;
   if ("group" in part) return part.group;
   if ("memberList" in part) return part.memberList;
+  if ("operatorObject" in part) return part.operatorObject;
   return "namespace" in part ? part.namespace : part.workload;
 }
 
@@ -97,6 +98,7 @@ function variantOf({ part, origin }: Definition, later: Origin, taken: Set<strin
   for (let number = 2; taken.has(keyOf({ ...object, name })); number++) name = `${object.name} (${label} ${number})`;
   taken.add(keyOf({ ...object, name }));
   if ("workload" in part) return { workload: { ...part.workload, name } };
+  if ("operatorObject" in part) return { operatorObject: { ...part.operatorObject, name } };
   const { rbac } = part as { rbac: RbacObject };
   return { rbac: { ...rbac, name, ...(isRole(rbac) && { variantOf: rbac.name }) } };
 }
@@ -157,7 +159,7 @@ export function settle(definitions: readonly Definition[], asOneApply = false): 
     others.delete(contentOf(later.part));
     for (const [content, other] of others) {
       const { source } = refOfPart(other.part);
-      if (!("rbac" in other.part || "workload" in other.part))
+      if (!("rbac" in other.part || "workload" in other.part || "operatorObject" in other.part))
         parts[place] = merged(parts[place] ?? later.part, other.part);
       else if (asOneApply) {
         const reason = `${formatRef(refOfPart(other.part))} is defined again in another file of the change, which replaces this one`;

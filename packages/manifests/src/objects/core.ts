@@ -1,8 +1,11 @@
-import { type ApiResource, labelValue, STANDARD_VERBS, type Workload } from "@rolegraph/rbac";
+import { type ApiResource, labelValue, type ObjectRef, STANDARD_VERBS, type Workload } from "@rolegraph/rbac";
+import { holdsPodSpec } from "../operators/objects.ts";
+import { containersOfPod } from "../operators/recognise.ts";
+import { dig } from "../text/document.ts";
 import type { Fields } from "./fields.ts";
 import { readMarks, readName, readNamespace, silencedBy } from "./metadata.ts";
 import { dnsLabel, dnsSubdomain } from "./names.ts";
-import type { ObjectReader } from "./object-reader.ts";
+import type { ObjectReader, ReadContext } from "./object-reader.ts";
 
 export const readServiceAccount: ObjectReader = (object, reading) => {
   const metadata = object.child("metadata");
@@ -29,11 +32,17 @@ export const readNamespaceObject: ObjectReader = (object, reading) => {
   return [{ namespace: { kind: "Namespace", name, podSecurity, source: reading.source } }];
 };
 
-/** The only two things that are taken from a pod's spec. */
-export function accountOfPod(spec: Fields): Pick<Workload, "serviceAccount" | "noToken"> {
+/** All that is taken from a pod's spec. */
+export function workloadOf(ref: ObjectRef & { namespace: string }, spec: Fields, { operators }: ReadContext): Workload {
+  const { images, operators: recognised } = containersOfPod(spec.raw, ref, operators);
   return {
+    kind: ref.kind,
+    name: ref.name,
+    namespace: ref.namespace,
     serviceAccount: spec.string("serviceAccountName") || spec.string("serviceAccount") || "default",
     noToken: spec.raw.automountServiceAccountToken === false || undefined,
+    images,
+    operators: recognised,
   };
 }
 
@@ -54,11 +63,17 @@ export function workloadReader(...path: readonly string[]): ObjectReader {
     const metadata = object.child("metadata");
     const owned = metadata.children("ownerReferences").some((owner) => LISTED_OWNERS.has(owner.string("kind")));
     if (reading.live && owned) return [];
-    const workload: Workload = {
+    const ref = {
       kind: reading.kind,
       name: readName(metadata, reading, dnsSubdomain),
       namespace: readNamespace(metadata, reading),
-      ...accountOfPod(path.reduce((fields, key) => fields.child(key), object)),
+    };
+    const workload: Workload = {
+      ...workloadOf(
+        ref,
+        path.reduce((fields, key) => fields.child(key), object),
+        reading,
+      ),
       ignore: silencedBy(metadata.child("annotations").raw),
       source: reading.source,
     };
@@ -85,6 +100,8 @@ export const readCustomResourceDefinition: ObjectReader = (object) => {
       verbs: STANDARD_VERBS,
       kind: names.string("kind"),
       shortNames: names.strings("shortNames"),
+      runsPods:
+        holders.some(({ raw }) => holdsPodSpec(dig(raw.schema ?? raw.validation, "openAPIV3Schema"))) || undefined,
     },
     ...subresources.map((each) => ({ group, name: `${name}/${each}`, namespaced, verbs: ["get", "patch", "update"] })),
   ];

@@ -1,4 +1,5 @@
-import { getOrCreate, RBAC_GROUP } from "@rolegraph/rbac";
+import { getOrCreate, type OperatorDescription, RBAC_GROUP } from "@rolegraph/rbac";
+import { operatorObjectOf } from "../operators/objects.ts";
 import { readCustomResourceDefinition, readNamespaceObject, readServiceAccount, workloadReader } from "./core.ts";
 import { Fields } from "./fields.ts";
 import type { ObjectReader } from "./object-reader.ts";
@@ -46,7 +47,15 @@ export function isReadKind(kind: string): boolean {
 }
 
 /** What an item of an API server's list adds to a snapshot. Everything else in it is dropped. */
-export function readLiveObject(group: string, kind: string, item: Readonly<Record<string, unknown>>): SnapshotPart[] {
-  const reading = { kind, version: "v1", defaultNamespace: "default", live: true };
+export function readLiveObject(
+  group: string,
+  kind: string,
+  item: Readonly<Record<string, unknown>>,
+  operators?: readonly OperatorDescription[],
+): SnapshotPart[] {
+  const operatorObject =
+    group.includes(".") && group !== RBAC_GROUP && operatorObjectOf(item, { group, kind }, operators, "");
+  if (operatorObject) return [{ operatorObject }];
+  const reading = { kind, version: "v1", defaultNamespace: "default", live: true, operators };
   return readerOf(group, kind)?.(new Fields(item), reading) ?? [];
 }

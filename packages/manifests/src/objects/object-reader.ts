@@ -1,4 +1,4 @@
-import type { SourceLocation } from "@rolegraph/rbac";
+import type { OperatorDescription, SourceLocation } from "@rolegraph/rbac";
 import type { FieldPath, Place } from "../text/document.ts";
 import type { Fields } from "./fields.ts";
 import type { NameRule } from "./names.ts";
@@ -18,6 +18,8 @@ export interface ReadContext {
   /** Where the object starts, and the places of its parts. A live object has neither. */
   readonly source?: SourceLocation;
   readonly place?: Place;
+  /** Those that rolegraph.yaml describes. */
+  readonly operators?: readonly OperatorDescription[];
 }
 
 export type ObjectReader = (object: Fields, reading: ReadContext) => SnapshotPart[];

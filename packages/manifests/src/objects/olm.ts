@@ -1,5 +1,5 @@
 import { type Binding, type Declared, type PolicyRule, RBAC_GROUP, type Role } from "@rolegraph/rbac";
-import { accountOfPod } from "./core.ts";
+import { workloadOf } from "./core.ts";
 import type { Fields } from "./fields.ts";
 import { readName, readNamespace } from "./metadata.ts";
 import { dnsSubdomain } from "./names.ts";
@@ -118,10 +118,11 @@ export const readClusterServiceVersion: ObjectReader = (object, reading) => {
     ...install.children("clusterPermissions").flatMap((entry) => grant(entry, undefined)),
     ...install.children("deployments").map((deployment) => ({
       workload: {
-        kind: "Deployment",
-        name: deployment.string("name"),
-        namespace: home,
-        ...accountOfPod(deployment.child("spec").child("template").child("spec")),
+        ...workloadOf(
+          { kind: "Deployment", name: deployment.string("name"), namespace: home },
+          deployment.child("spec").child("template").child("spec"),
+          reading,
+        ),
         derivedFrom,
         source: sourceAt(reading, deployment.path),
       },

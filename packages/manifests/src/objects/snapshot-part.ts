@@ -8,6 +8,7 @@ import {
   type MemberList,
   type Namespace,
   type ObjectRef,
+  type OperatorObject,
   type RbacObject,
   type Role,
   type ServiceAccount,
@@ -24,6 +25,7 @@ export type SnapshotPart =
   | { readonly group: GroupMembers }
   | { readonly memberList: MemberList }
   | { readonly resource: ApiResource }
+  | { readonly operatorObject: OperatorObject }
   | OlmPart;
 
 /** Where the operators of one namespace work: in all namespaces, in those that a label selector picks, or in these. */
@@ -47,6 +49,7 @@ export function snapshotOf(parts: Iterable<SnapshotPart>): Snapshot {
   const [serviceAccounts, namespaces]: [ServiceAccount[], Namespace[]] = [[], []];
   const [workloads, resources]: [Workload[], ApiResource[]] = [[], []];
   const [groups, memberLists]: [GroupMembers[], MemberList[]] = [[], []];
+  const operatorObjects: OperatorObject[] = [];
   for (const part of parts) {
     if ("rbac" in part) {
       if (isRole(part.rbac)) roles.push(part.rbac);
@@ -57,6 +60,7 @@ export function snapshotOf(parts: Iterable<SnapshotPart>): Snapshot {
     else if ("group" in part) groups.push(part.group);
     else if ("memberList" in part) memberLists.push(part.memberList);
     else if ("resource" in part) resources.push(part.resource);
+    else if ("operatorObject" in part) operatorObjects.push(part.operatorObject);
   }
   return {
     ...EMPTY_SNAPSHOT,
@@ -68,5 +72,6 @@ export function snapshotOf(parts: Iterable<SnapshotPart>): Snapshot {
     resources,
     ...(groups.length > 0 && { groups }),
     ...(memberLists.length > 0 && { memberLists }),
+    ...(operatorObjects.length > 0 && { operatorObjects }),
   };
 }

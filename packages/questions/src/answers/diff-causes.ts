@@ -29,7 +29,9 @@ export const diffCauses = question({
   handler(_, page, comparison) {
     const { before, after } = requireComparison(comparison);
     const { subjects, ...overview } = diffOf(requireComparison(comparison), page.namespace);
-    const isDangerous = memoize((rules: readonly PolicyRule[]) => !rules.every(isRiskNeutral));
+    const isDangerous = memoize(
+      (rules: readonly PolicyRule[]) => !rules.every((rule) => isRiskNeutral(after.policy, rule)),
+    );
     const ranked = causesOf(before.policy, after.policy, subjects).map((cause) => {
       const { side, members } = cause;
       const marks = [

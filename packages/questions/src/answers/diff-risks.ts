@@ -1,9 +1,10 @@
 import {
   ADMIN,
-  describePath,
+  describeFold,
   describeRisk,
   edgesOf,
   EMPTY_BASELINE,
+  foldPaths,
   groupRisks,
   parseBaseline,
   type Path,
@@ -97,7 +98,7 @@ export const diffRisks = question({
     const { opened, closed, accepted } = riskChangesOf(requireComparison(comparison), params);
     const described = ({ policy }: State, { risks, paths }: Results) => ({
       risks: pageOf(groupRisks(risks), params, (members) => describeRisk(policy, members)),
-      paths: pageOf(paths, params, (path) => describePath(policy, path)),
+      paths: pageOf(foldPaths(paths), params, (same) => describeFold(policy, same)),
     });
     return { opened: described(after, opened), closed: described(before, closed), accepted };
   },

@@ -1,4 +1,4 @@
-import { ADMIN, describePath, TARGETS } from "@rolegraph/audit";
+import { ADMIN, describeFold, foldPaths, TARGETS } from "@rolegraph/audit";
 import { formatRef } from "@rolegraph/rbac";
 import {
   applyBaselineToPaths,
@@ -18,8 +18,8 @@ import { GATE_VERDICTS, verdictOnSeverities } from "../verdict.ts";
 
 export const escalations = question({
   summary:
-    "The shortest chain from each subject to cluster-admin and to each other target. With a user or group, that subject's alone. `chokePoints=false` spares their ranking.",
-  params: { ...auditParams, target: optional, chokePoints: flag },
+    "The shortest chain from each subject to cluster-admin and to each other target. With a user or group, that subject's alone. `chokePoints=false` spares their ranking. More than 20 subjects with the same path are one result, unless `each` is set.",
+  params: { ...auditParams, target: optional, chokePoints: flag, each: flag },
   refinements: { failOn: failOnParam, ...filtering },
   cost: "slow",
   dependsOn: AUDIT_DEPENDS_ON,
@@ -43,15 +43,15 @@ export const escalations = question({
     const found = q === undefined ? fresh : fresh.filter(({ subject }) => matches(formatRef(subject)));
     const ranked = pathsTo(q === undefined ? wanted : found, target ?? ADMIN);
     const { items: chokePoints, isComplete } = chokePointsAmong(ranked, params.chokePoints);
-    const targets = targetsOf(found);
+    const [targets, listed] = [targetsOf(found), target === undefined ? found : pathsTo(found, target)];
     // Whoever is or can become cluster-admin reaches every target.
     const reached = targets.flatMap(({ name }) =>
       name === ADMIN || name === (target ?? name) ? (TARGETS[target ?? name]?.severity ?? []) : [],
     );
     return {
       verdict: verdictOnSeverities(reached, params.failOn, state.policy.snapshot.problems),
-      ...pageOf(target === undefined ? found : pathsTo(found, target), params, (path) =>
-        describePath(state.policy, path),
+      ...pageOf(params.each ? listed.map((path) => [path]) : foldPaths(listed), params, (paths) =>
+        describeFold(state.policy, paths),
       ),
       targets,
       chokePoints,

@@ -26,10 +26,11 @@ function chokePointLines(
 }
 
 /** The first few paths to one target, under its title. */
-export function targetLines(name: string, { items, total }: AnswerOf<"escalations">): Line[] {
+export function targetLines(name: string, { items, total, targets }: AnswerOf<"escalations">): Line[] {
+  const subjects = targets.find((each) => each.name === name)?.count ?? total;
   const { title = name, severity = "error" } = TARGETS[name] ?? {};
   return [
-    [tone(SEVERITY_TONES[severity], title), tone("dim", `: ${count(total, "subject")}`)],
+    [tone(SEVERITY_TONES[severity], title), tone("dim", `: ${count(subjects, "subject")}`)],
     ...items.flatMap(pathLines),
     ...(total > items.length ? [tone("dim", `and ${total - items.length} more; -o wide lists all`)] : []),
     "",

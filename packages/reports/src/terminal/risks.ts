@@ -57,9 +57,16 @@ export function stepLines(steps: Escalation["steps"], target?: string): Line[] {
   ]);
 }
 
-export function pathLines({ subject, target, summary, severity, steps }: Escalation): Line[] {
+export function pathLines({ subject, target, summary, severity, steps, subjectCount }: Escalation): Line[] {
+  const others = subjectCount === undefined ? "" : ` and ${count(subjectCount - 1, "other")} with the same path`;
   return [
-    [tone("bold", formatRef(subject)), " ", tone(SEVERITY_TONES[severity], summary), tone("dim", ` [${target}]`)],
+    [
+      tone("bold", formatRef(subject)),
+      others,
+      " ",
+      tone(SEVERITY_TONES[severity], summary),
+      tone("dim", ` [${target}]`),
+    ],
     ...stepLines(steps, target),
   ];
 }

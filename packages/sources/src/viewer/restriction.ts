@@ -1,7 +1,9 @@
 /** The part of a snapshot that somebody may read. What they may not list is a gap, as for any account that reads a part. */
+import { operatorKindsOf } from "@rolegraph/manifests";
 import {
   EMPTY_SNAPSHOT,
   type Gap,
+  gapOf,
   groupBy,
   memoize,
   NOT_PERMITTED,
@@ -70,6 +72,20 @@ function gapsUnder(own: readonly Gap[], restriction: Restriction): Gap[] {
   return [...narrowed, ...own.filter((gap) => !restriction.some(({ resource }) => resource === gap.resource))];
 }
 
+/** Of these objects only names of namespaces and accounts are kept, which whoever may list everything else sees anyway. */
+export function mayReadOperatorObjects(restriction: Restriction): boolean {
+  return restriction.length === 0;
+}
+
+function hiddenOperatorKinds({ resources, operators }: Snapshot, restriction: Restriction): Gap[] {
+  if (mayReadOperatorObjects(restriction) || !mayDiscover(restriction)) return [];
+  return operatorKindsOf(operators)
+    .filter(({ group, resource }) => resources.some((each) => each.name === resource && each.group === group))
+    .map(({ group, resource }) =>
+      gapOf("operator", `${NOT_PERMITTED} see the ${resource}.${group}`, { group, resource }),
+    );
+}
+
 /** Each field is named, so that one which is added to snapshots stays hidden until it is given a rule here. */
 export function restrictSnapshot(whole: Snapshot, restriction: Restriction): Snapshot {
   const snapshot = mayReadMembers(restriction) ? whole : withoutMemberLists(whole, MEMBERS_HIDDEN);
@@ -80,7 +96,9 @@ export function restrictSnapshot(whole: Snapshot, restriction: Restriction): Sna
     namespaces: readableAmong(snapshot.namespaces, restriction),
     workloads: readableAmong(snapshot.workloads, restriction),
     resources: mayDiscover(restriction) ? snapshot.resources : EMPTY_SNAPSHOT.resources,
-    gaps: gapsUnder(snapshot.gaps, restriction),
+    gaps: [...gapsUnder(snapshot.gaps, restriction), ...hiddenOperatorKinds(snapshot, restriction)],
+    operatorObjects: mayReadOperatorObjects(restriction) ? snapshot.operatorObjects : undefined,
+    operators: mayDiscover(restriction) ? snapshot.operators : undefined,
     problems: memberListsOf(snapshot).problems,
     groups: snapshot.groups,
     memberLists: snapshot.memberLists,

@@ -10,7 +10,7 @@ import {
   ruleKey,
   type Snapshot,
 } from "@rolegraph/rbac";
-import { mayDiscover, mayRead, mayReadMembers, type Restriction } from "./restriction.ts";
+import { mayDiscover, mayRead, mayReadMembers, mayReadOperatorObjects, type Restriction } from "./restriction.ts";
 
 /** `view` is the viewer's own. What stands in for hidden objects passes if it tells nothing that they do not hold. */
 export function mayReadAll(shared: Snapshot, restriction: Restriction, view: Snapshot): boolean {
@@ -27,6 +27,7 @@ export function mayReadAll(shared: Snapshot, restriction: Restriction, view: Sna
     [...shared.serviceAccounts, ...shared.namespaces].every(isShown) &&
     // Manifests may hold kinds of workload that no right is reviewed for. All of them come down to pods.
     shared.workloads.every((workload) => isShown(workload) && isShown({ ...workload, kind: "Pod" })) &&
+    (!shared.operatorObjects?.length || mayReadOperatorObjects(restriction)) &&
     shared.problems.every(({ object }) => !object || isShown(object)) &&
     shared.gaps.every(namesOnlyShown) &&
     (shared.resources.length === 0 || mayDiscover(restriction)) &&

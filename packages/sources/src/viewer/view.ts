@@ -44,7 +44,8 @@ function isSameView(a: Snapshot, b: Snapshot): boolean {
     ) &&
     a.bindings.length === b.bindings.length &&
     a.bindings.every((binding, index) => isSameBinding(binding, b.bindings[index])) &&
-    JSON.stringify([a.gaps, a.kubernetesVersion]) === JSON.stringify([b.gaps, b.kubernetesVersion])
+    JSON.stringify([a.gaps, a.kubernetesVersion, a.operatorObjects]) ===
+      JSON.stringify([b.gaps, b.kubernetesVersion, b.operatorObjects])
   );
 }
 

@@ -1,5 +1,15 @@
 import type { Escalation } from "@rolegraph/audit";
-import { count, type Grant, type Identity, keyOf, RULE_STATUS_NOTES, subjectOfUser, userNameOf } from "@rolegraph/rbac";
+import {
+  capitalized,
+  count,
+  type Grant,
+  type Identity,
+  keyOf,
+  RULE_STATUS_NOTES,
+  subjectOfUser,
+  uncapitalized,
+  userNameOf,
+} from "@rolegraph/rbac";
 import { Fragment, type ReactNode, useState } from "react";
 import { toRole } from "../../routing/destinations.ts";
 import { Button } from "../../ui/controls.tsx";
@@ -113,6 +123,12 @@ export function StepProof({ step, identity }: { step: Escalation["steps"][number
         <Notice tone="warning">
           <b>Only if:</b> {step.condition}
         </Notice>
+      )}
+      {step.operator && (
+        <p className="muted">
+          {capitalized(step.operator.title)} takes this step for whoever writes its resources.{" "}
+          {step.operator.closedBy && `To close it: ${uncapitalized(step.operator.closedBy)}`}
+        </p>
       )}
       {step.grants.length > 0 ? (
         <Grants grants={step.grants} identity={identity} />

@@ -1,5 +1,5 @@
 import type { Escalation } from "@rolegraph/audit";
-import { keyOf } from "@rolegraph/rbac";
+import { count, keyOf } from "@rolegraph/rbac";
 import { Crown, Flag, KeyRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParam } from "../../routing/address.ts";
@@ -11,9 +11,9 @@ import "./risks.css";
 
 /** A path from left to right. It is a list to a screen reader, and each step opens its proof below. */
 export function PathGraph({
-  path: { subject, target, title, steps },
+  path: { subject, target, title, steps, subjectCount },
 }: {
-  path: Pick<Escalation, "subject" | "target" | "title" | "steps">;
+  path: Pick<Escalation, "subject" | "target" | "title" | "steps" | "subjectCount">;
 }): ReactNode {
   const open = useParam("open");
   const idOf = (index: number): string => `${target}:${keyOf(subject)}:${index}`;
@@ -32,6 +32,7 @@ export function PathGraph({
         <li>
           <span className="stop">
             <Ref to={subject} />
+            {subjectCount !== undefined && <span className="badge">and {count(subjectCount - 1, "other")}</span>}
           </span>
         </li>
         {steps.map((step, index) => (

@@ -4,6 +4,7 @@ import { useWidth } from "../../ui/use-width.ts";
 import { layOut } from "./graph-layout.ts";
 import { modelOf, type GraphEdge, type GraphNode } from "./graph-model.ts";
 import { FindingMark, NodeBody } from "./graph-node.tsx";
+import { OperatorMark, useOperatorFeeders } from "./operator-feeders.tsx";
 import { useFindings } from "./use-findings.ts";
 import "./graph.css";
 
@@ -39,6 +40,7 @@ function edgesOnwards(edges: readonly GraphEdge[], starts: readonly GraphNode[])
 
 export const RoleGraph = memo(function RoleGraph({ aggregation, selected, givers }: Props): ReactNode {
   const [attach, available] = useWidth();
+  const operatorFeeders = useOperatorFeeders(aggregation);
   const serious = useFindings(aggregation.role).data?.items.filter(({ severity }) => severity !== "note") ?? [];
   const [pointed, setPointed] = useState<number>();
   const roomy = (available ?? 0) >= ROOM_FOR_SUBJECTS;
@@ -112,6 +114,7 @@ export const RoleGraph = memo(function RoleGraph({ aggregation, selected, givers
               />
               {node.added && <span className="stamp">Added</span>}
               <FindingMark content={node.content} findings={serious} />
+              <OperatorMark content={node.content} items={operatorFeeders} />
             </div>
           ))}
         </div>

@@ -38,7 +38,9 @@ export function wordsOfEdge({ nodes }: AccessAnswer, edge: DrawnEdge): [string, 
       ? edge.label
       : edge.step.rule === "cluster-admin"
         ? "is"
-        : `can ${edge.label}, and so ${to?.type === "target" ? "reach the target" : to?.type === "role" ? "get" : "become"}`;
+        : to?.type === "operator"
+          ? `can ${edge.label}, through`
+          : `can ${edge.label}, and so ${to?.type === "target" ? "reach the target" : to?.type === "role" ? "get" : "become"}`;
   return [name(from), from?.type === "role" ? verb.replace(/^can /, "lets its holder ") : verb, name(to)];
 }
 

@@ -133,7 +133,7 @@ function Fixes(): ReactNode {
 }
 
 function Paths(): ReactNode {
-  const query = useAnswer("escalations", { target: "cluster-admin", limit: ROWS });
+  const query = useAnswer("escalations", { target: "cluster-admin", limit: ROWS, each: true });
   return (
     <Card icon={Crown} title="Paths to cluster-admin" more={allOf(query.data)} to={{ screen: "access-graph" }}>
       <Answered query={query} what="Following every step">

@@ -89,7 +89,7 @@ function Paths(): ReactNode {
         <span className="grow" />
         <Toggle param="builtIn">Show {query.data?.builtIn} of Kubernetes' own</Toggle>
         <Filter label="Filter subjects" param="q" />
-        <TableExport question="escalations" params={asked} source={source} />{" "}
+        <TableExport question="escalations" params={{ ...asked, each: true }} source={source} />{" "}
       </div>
       {query.data && <BaselineNotice counts={[query.data]} />}
       <p className="toolbar muted small">

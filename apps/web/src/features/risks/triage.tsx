@@ -100,7 +100,7 @@ export function Triage(): ReactNode {
   const asked = { q, builtIn, namespace, baseline };
   const formats = [
     ...useTableFormats("risks", { ...asked, severity }, "Risks", source),
-    ...useTableFormats("escalations", asked, "Paths", source),
+    ...useTableFormats("escalations", { ...asked, each: true }, "Paths", source),
   ];
   return (
     <>

@@ -5,6 +5,7 @@ import { Braces, List, SearchX, ShieldOff, Workflow, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { ExportMenu, type Format, useTableFormats } from "../../components/export-menu.tsx";
+import { OperatorNotice, useOperatorFeeders } from "../../components/role-graph/operator-feeders.tsx";
 import { RoleGraph } from "../../components/role-graph/role-graph.tsx";
 import { RolePanels } from "../../components/role-graph/role-panels.tsx";
 import { useFindings } from "../../components/role-graph/use-findings.ts";
@@ -49,6 +50,7 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
     { title: "Graph as DOT", extension: "dot", make: () => toDot(aggregation) },
     ...useTableFormats("role-rules", { role: role.name, namespace: role.namespace, feeder, q }, "Rules"),
   ];
+  const operatorFeeders = useOperatorFeeders(aggregation);
   const serious = findings.find(({ object, severity }) => object.name === role.name && severity !== "note");
   return (
     <header className="heading">
@@ -86,6 +88,7 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
         {sentenceOf(aggregation)} {role.source && <SourceLink source={role.source} />}
       </p>
       <UnreadNote unread={aggregation.unread} lead="The graph may be incomplete." />
+      <OperatorNotice items={operatorFeeders} />
       {serious && (
         <Notice tone={serious.severity}>
           {serious.message} {serious.fix && <TextLink to={toPanel("findings")}>See the fix</TextLink>}

@@ -1,13 +1,7 @@
 import { RBAC_GROUP, unique, type Role } from "@rolegraph/rbac";
 import type { EscalationStep, RiskRule } from "../risk-rule.ts";
-import {
-  CHANGE,
-  coversName,
-  EVERY_NAMESPACE,
-  permission,
-  type HeldPermission,
-  type ScopedPermissions,
-} from "../scoped-permissions.ts";
+import { CHANGE, permission } from "../permission.ts";
+import { coversName, EVERY_NAMESPACE, type HeldPermission, type ScopedPermissions } from "../scoped-permissions.ts";
 
 const BIND = {
   ClusterRole: permission("bind", RBAC_GROUP, "clusterroles"),
@@ -66,6 +60,7 @@ export const bind: RiskRule = {
   severity: "error",
   narrower: "Limit bind with resourceNames to the roles that the subject must hand out.",
   permissions: [BIND, CREATE_BINDINGS, CHANGE_BINDINGS].flatMap((each) => Object.values(each).flat()),
+  half: { permission: Object.values(BIND).flat() },
   steps(scope) {
     const steps: EscalationStep[] = [];
     for (const kind of ["ClusterRole", "Role"] as const) {
@@ -74,6 +69,6 @@ export const bind: RiskRule = {
       if (kind === "ClusterRole" && scope.namespace === undefined) steps.push(...stepsIn(scope, kind, held, undefined));
       steps.push(...stepsIn(scope, kind, held, scope.namespace ?? EVERY_NAMESPACE));
     }
-    return steps;
+    return steps.map((step) => ({ ...step, restsOnOthers: true }));
   },
 };

@@ -1,5 +1,5 @@
 import { ADMIN, toTarget, type RiskRule } from "../risk-rule.ts";
-import { permission } from "../scoped-permissions.ts";
+import { permission } from "../permission.ts";
 
 /** Only a rule of three stars matches this request. */
 const ANYTHING = permission("*", "*", "*");
@@ -11,6 +11,8 @@ export const clusterAdmin: RiskRule = {
   cis: "5.1.1",
   severity: "error",
   narrower: "Bind a role that lists what the subject needs.",
+  coversAll: true,
+  hasFixedPlace: true,
   permissions: ANYTHING,
   steps(scope) {
     const held = scope.traits.isClusterWide ? scope.heldForNames(ANYTHING) : undefined;

@@ -1,6 +1,6 @@
 import { accountsWithin, CREATE_ACCOUNTS } from "../reachable-accounts.ts";
 import type { RiskRule } from "../risk-rule.ts";
-import { permission } from "../scoped-permissions.ts";
+import { permission } from "../permission.ts";
 
 const CREATE_TOKENS = permission("create", "", "serviceaccounts/token");
 

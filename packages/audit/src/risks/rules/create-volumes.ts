@@ -1,5 +1,5 @@
 import { stepToTarget, type RiskRule } from "../risk-rule.ts";
-import { permission } from "../scoped-permissions.ts";
+import { permission } from "../permission.ts";
 
 export const createVolumes: RiskRule = {
   name: "create-volumes",

@@ -1,5 +1,6 @@
+import { READ_MOUNTED } from "../mounts.ts";
 import type { RiskRule } from "../risk-rule.ts";
-import { CHANGE, permission } from "../scoped-permissions.ts";
+import { CHANGE, permission } from "../permission.ts";
 import type { StepTarget } from "../step-target.ts";
 
 const WAYS = [
@@ -50,6 +51,7 @@ export const enterPods: RiskRule = {
           needs: [held],
           to: to ?? scope.accounts("running"),
           condition,
+          allows: READ_MOUNTED,
         },
       ];
     }

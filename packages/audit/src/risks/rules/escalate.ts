@@ -1,14 +1,8 @@
 import { RBAC_GROUP, type Role } from "@rolegraph/rbac";
 import { ANY_RULES } from "../reachable-accounts.ts";
 import type { EscalationStep, RiskRule } from "../risk-rule.ts";
-import {
-  CHANGE,
-  coversName,
-  EVERY_NAMESPACE,
-  permission,
-  type HeldPermission,
-  type ScopedPermissions,
-} from "../scoped-permissions.ts";
+import { CHANGE, permission } from "../permission.ts";
+import { coversName, EVERY_NAMESPACE, type HeldPermission, type ScopedPermissions } from "../scoped-permissions.ts";
 import { CREATE_BINDINGS } from "./bind.ts";
 
 const on = (resource: string) => ({
@@ -70,11 +64,12 @@ export const escalate: RiskRule = {
   permissions: [PERMISSIONS.ClusterRole, PERMISSIONS.Role, CREATE_BINDINGS].flatMap((each) =>
     Object.values(each).flat(),
   ),
+  half: { permission: [...PERMISSIONS.ClusterRole.escalate, ...PERMISSIONS.Role.escalate] },
   steps(scope) {
     const [clusterRoles, roles] = [scope.held(PERMISSIONS.ClusterRole.escalate), scope.held(PERMISSIONS.Role.escalate)];
     return [
       ...(clusterRoles ? stepsOn(scope, "ClusterRole", clusterRoles) : []),
       ...(roles ? stepsOn(scope, "Role", roles) : []),
-    ];
+    ].map((step) => ({ ...step, restsOnOthers: true }));
   },
 };

@@ -1,4 +1,6 @@
-import { type RiskRule, toTarget } from "../risk-rule.ts";
+import { operatorSteps } from "../../operators/steps.ts";
+import { CHANGE_NAMESPACES, relabelNamespaces } from "./relabel-namespaces.ts";
+import { type EscalationStep, type RiskRule, toTarget } from "../risk-rule.ts";
 import { RUN_PODS } from "./run-pods.ts";
 
 const TO = [toTarget("node")];
@@ -10,15 +12,30 @@ export const hostPods: RiskRule = {
   cis: "5.1.4",
   severity: "warning",
   narrower: "Label the namespace pod-security.kubernetes.io/enforce: baseline.",
-  permissions: RUN_PODS,
+  permissions: [...RUN_PODS, ...CHANGE_NAMESPACES],
   steps(scope) {
-    const held = scope.held(RUN_PODS);
-    if (!held) return [];
     const { isGuarded } = scope.traits;
+    const relabel = isGuarded ? relabelNamespaces.steps(scope)[0]?.needs : [];
+    if (!relabel) return [];
     const condition =
       isGuarded === undefined
         ? "Pod Security is not enforced there. The Namespace was not read."
         : "No cluster-wide default or other admission policy forbids it.";
-    return isGuarded ? [] : [{ action: "run a privileged pod", needs: [held], to: TO, condition }];
+    const held = scope.held(RUN_PODS);
+    const steps: EscalationStep[] = held
+      ? [{ action: "run a privileged pod", needs: [held], to: TO, condition }]
+      : operatorSteps(
+          scope,
+          ["pods"],
+          ({ installation }) => ({ action: `have ${installation.title} run a privileged pod`, to: TO, condition }),
+          false,
+        );
+    return isGuarded
+      ? steps.map((step) => ({
+          ...step,
+          action: `switch Pod Security off and ${step.action}`,
+          needs: [...step.needs, ...relabel],
+        }))
+      : steps;
   },
 };

@@ -1,6 +1,7 @@
+import { operatorSteps } from "../../operators/steps.ts";
 import { accountsWithin } from "../reachable-accounts.ts";
 import type { RiskRule } from "../risk-rule.ts";
-import { permission } from "../scoped-permissions.ts";
+import { permission } from "../permission.ts";
 
 export const IMPERSONATE_ACCOUNTS = permission("impersonate", "", "serviceaccounts");
 
@@ -14,8 +15,24 @@ export const impersonateAccounts: RiskRule = {
   permissions: IMPERSONATE_ACCOUNTS,
   steps(scope) {
     const held = scope.held(IMPERSONATE_ACCOUNTS);
-    return held
-      ? [{ action: "impersonate a service account", needs: [held], to: accountsWithin(scope, held, false) }]
+    const own = held
+      ? [
+          {
+            action: "impersonate a service account",
+            needs: [held],
+            to: accountsWithin(scope, held, false),
+            needsNoAccount: true,
+          },
+        ]
       : [];
+    if (held && !held.names) return own;
+    // An operator that asks for a token needs the account to exist.
+    return [
+      ...own,
+      ...operatorSteps(scope, ["accounts"], ({ step }) => {
+        const needsNoAccount = step.operatorCreates === undefined;
+        return { to: scope.accounts(needsNoAccount ? "any" : "existing"), needsNoAccount };
+      }),
+    ];
   },
 };

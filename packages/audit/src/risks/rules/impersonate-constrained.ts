@@ -24,7 +24,8 @@ import {
 import { IMPERSONATION_GROUP } from "../../api-names.ts";
 import { SYNTHETIC } from "../reachable-accounts.ts";
 import type { EscalationStep, RiskRule } from "../risk-rule.ts";
-import { coversName, type HeldPermission, permission, ScopedPermissions } from "../scoped-permissions.ts";
+import { permission } from "../permission.ts";
+import { coversName, type HeldPermission, ScopedPermissions } from "../scoped-permissions.ts";
 import type { StepTarget } from "../step-target.ts";
 import { IMPERSONATE_ACCOUNTS } from "./impersonate-accounts.ts";
 

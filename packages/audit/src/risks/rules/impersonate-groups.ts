@@ -1,6 +1,6 @@
 import { MASTERS } from "@rolegraph/rbac";
 import type { RiskRule } from "../risk-rule.ts";
-import { permission } from "../scoped-permissions.ts";
+import { permission } from "../permission.ts";
 import { IMPERSONATE_ACCOUNTS } from "./impersonate-accounts.ts";
 import { IMPERSONATE_USERS } from "./impersonate-users.ts";
 
@@ -14,6 +14,7 @@ export const impersonateGroups: RiskRule = {
   severity: "error",
   narrower: "Limit the rule with resourceNames to the groups that the subject must act as.",
   permissions: [...IMPERSONATE_GROUPS, ...IMPERSONATE_USERS, ...IMPERSONATE_ACCOUNTS],
+  half: { permission: IMPERSONATE_GROUPS },
   steps(scope) {
     const groups = scope.held(IMPERSONATE_GROUPS);
     const someone = groups && (scope.held(IMPERSONATE_USERS) ?? scope.held(IMPERSONATE_ACCOUNTS));

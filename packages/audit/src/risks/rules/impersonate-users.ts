@@ -1,6 +1,6 @@
 import { subjectOfUser } from "@rolegraph/rbac";
 import type { RiskRule } from "../risk-rule.ts";
-import { permission } from "../scoped-permissions.ts";
+import { permission } from "../permission.ts";
 import type { StepTarget } from "../step-target.ts";
 
 export const IMPERSONATE_USERS = permission("impersonate", "", "users");

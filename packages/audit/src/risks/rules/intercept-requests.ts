@@ -1,6 +1,6 @@
 import { groupBy } from "@rolegraph/rbac";
 import { type RiskRule, toTarget } from "../risk-rule.ts";
-import { permission, WRITE } from "../scoped-permissions.ts";
+import { permission, WRITE } from "../permission.ts";
 
 const ADMISSION =
   "mutatingwebhookconfigurations validatingwebhookconfigurations validatingadmissionpolicies validatingadmissionpolicybindings mutatingadmissionpolicies mutatingadmissionpolicybindings";

@@ -1,5 +1,5 @@
 import type { RiskRule } from "../risk-rule.ts";
-import { CHANGE, permission } from "../scoped-permissions.ts";
+import { CHANGE, permission } from "../permission.ts";
 
 const GROUP = "certificates.k8s.io";
 const CREATE = permission("create", GROUP, "certificatesigningrequests");
@@ -14,6 +14,7 @@ export const issueCertificates: RiskRule = {
   severity: "error",
   narrower: "Limit approve with resourceNames to the subject's own signer.",
   permissions: [...SIGNERS, ...CREATE, ...APPROVAL],
+  half: { permission: SIGNERS },
   steps(scope) {
     const signer = scope.heldForNames(SIGNERS, "kubernetes.io/kube-apiserver-client", "kubernetes.io/*");
     const [create, approval] = signer ? [scope.held(CREATE), scope.held(APPROVAL)] : [];

@@ -1,7 +1,7 @@
 import { accountsWithin, CREATE_ACCOUNTS } from "../reachable-accounts.ts";
 import type { RiskRule } from "../risk-rule.ts";
-import { permission } from "../scoped-permissions.ts";
-import { READ_SECRETS } from "./read-secrets.ts";
+import { permission } from "../permission.ts";
+import { CHANGE_SECRETS, READ_SECRETS } from "./read-secrets.ts";
 
 const CREATE_SECRETS = permission("create", "", "secrets");
 
@@ -12,10 +12,11 @@ export const mintTokenSecrets: RiskRule = {
   cis: "5.1.2",
   severity: "error",
   narrower: "Limit reading with resourceNames, and bind the role only in the namespaces that need it.",
-  permissions: [...CREATE_SECRETS, ...READ_SECRETS, ...CREATE_ACCOUNTS],
+  permissions: [...CREATE_SECRETS, ...READ_SECRETS, ...CHANGE_SECRETS, ...CREATE_ACCOUNTS],
+  half: { permission: CREATE_SECRETS, needsNoBinding: true },
   steps(scope) {
     const create = scope.held(CREATE_SECRETS);
-    const read = create && scope.heldForNames(READ_SECRETS);
+    const read = create && (scope.heldForNames(READ_SECRETS) ?? scope.heldForNames(CHANGE_SECRETS));
     if (!create || !read) return [];
     const to = accountsWithin(scope, { names: undefined }, true);
     return [{ action: "create a token Secret and read it", needs: [create, read], to }];

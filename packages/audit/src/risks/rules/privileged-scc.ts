@@ -1,5 +1,5 @@
 import { toTarget, type RiskRule } from "../risk-rule.ts";
-import { permission } from "../scoped-permissions.ts";
+import { permission } from "../permission.ts";
 
 const USE = permission("use", "security.openshift.io", "securitycontextconstraints");
 

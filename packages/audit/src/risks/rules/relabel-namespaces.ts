@@ -1,7 +1,7 @@
 import { toTarget, type RiskRule } from "../risk-rule.ts";
-import { CHANGE, permission } from "../scoped-permissions.ts";
+import { CHANGE, permission } from "../permission.ts";
 
-const CHANGE_NAMESPACES = permission(CHANGE, "", "namespaces");
+export const CHANGE_NAMESPACES = permission(CHANGE, "", "namespaces");
 
 export const relabelNamespaces: RiskRule = {
   name: "relabel-namespaces",

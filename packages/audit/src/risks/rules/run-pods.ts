@@ -1,6 +1,8 @@
+import { operatorSteps } from "../../operators/steps.ts";
+import { MOUNT_ANY } from "../mounts.ts";
 import { accountsWithin, CREATE_ACCOUNTS } from "../reachable-accounts.ts";
-import type { RiskRule } from "../risk-rule.ts";
-import { permission, WRITE } from "../scoped-permissions.ts";
+import type { EscalationStep, RiskRule } from "../risk-rule.ts";
+import { permission, WRITE } from "../permission.ts";
 
 /** A pod's account, and a Job's template, cannot change once they exist. */
 export const RUN_PODS = [
@@ -9,7 +11,6 @@ export const RUN_PODS = [
   ...permission(WRITE, "apps", "deployments statefulsets daemonsets replicasets"),
   ...permission("create", "batch", "jobs"),
   ...permission(WRITE, "batch", "cronjobs"),
-  ...permission(WRITE, "apps.openshift.io", "deploymentconfigs"),
 ];
 
 export const runPods: RiskRule = {
@@ -19,11 +20,17 @@ export const runPods: RiskRule = {
   cis: "5.1.4",
   severity: "error",
   narrower: "Bind the role only in namespaces that hold no powerful account; to scale, give the scale subresource.",
+  isPlain: true,
   permissions: [...RUN_PODS, ...CREATE_ACCOUNTS],
   steps(scope) {
     const held = scope.held(RUN_PODS);
-    if (!held) return [];
-    const condition = held.names && "A workload of one of the allowed names exists.";
-    return [{ action: "run a pod", needs: [held], to: accountsWithin(scope, { names: undefined }, true), condition }];
+    const rest = (): Pick<EscalationStep, "to" | "allows"> => ({
+      to: accountsWithin(scope, { names: undefined }, true),
+      allows: MOUNT_ANY,
+    });
+    const condition = held?.names && "A workload of one of the allowed names exists.";
+    const own = held ? [{ action: "run a pod", needs: [held], condition, ...rest() }] : [];
+    // An operator adds nothing for whoever can run pods anyway.
+    return held && !held.names ? own : [...own, ...operatorSteps(scope, ["pods", "confined-pods"], rest)];
   },
 };

@@ -1,5 +1,5 @@
 import { toTarget, type RiskRule } from "../risk-rule.ts";
-import { CHANGE, permission } from "../scoped-permissions.ts";
+import { CHANGE, permission } from "../permission.ts";
 
 const CHANGE_CONFIG = permission(CHANGE, "", "configmaps");
 
@@ -9,6 +9,7 @@ export const systemConfig: RiskRule = {
   why: "aws-auth decides who is a cluster administrator on EKS, and coredns decides where every name leads.",
   severity: "error",
   narrower: "Limit the rule with resourceNames to the subject's own ConfigMaps.",
+  hasFixedPlace: true,
   permissions: CHANGE_CONFIG,
   steps(scope) {
     if (!scope.traits.reachesSystem) return [];

@@ -1,6 +1,5 @@
 import { workloadsOf } from "../../accounts.ts";
 import type { BindingRule } from "../binding-rule.ts";
-import { wildcard } from "./wildcard.ts";
 
 export const tokenOnEveryNode: BindingRule = {
   name: "token-on-every-node",
@@ -11,8 +10,7 @@ export const tokenOnEveryNode: BindingRule = {
   narrower: "Move the powerful work into a Deployment with an account of its own.",
   severityOf(policy, { subject }, worst) {
     if (!workloadsOf(policy, subject).some(({ kind, noToken }) => kind === "DaemonSet" && !noToken)) return undefined;
-    // A wildcard that gives anything dangerous shows as that capability too.
-    const severity = worst(wildcard);
+    const severity = worst(({ isPotential }) => !isPotential);
     return severity === "note" ? undefined : severity;
   },
 };

@@ -10,6 +10,7 @@ export const wildcard: RiskRule = {
   severity: "warning",
   narrower: "List the verbs, groups and resources.",
   permissions: [],
+  isPotential: true,
   steps(scope) {
     const matches = scope.wildcards();
     return matches.length > 0

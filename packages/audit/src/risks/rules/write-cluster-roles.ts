@@ -1,6 +1,6 @@
 import { RBAC_GROUP } from "@rolegraph/rbac";
 import { stepToTarget, type RiskRule } from "../risk-rule.ts";
-import { permission, WRITE } from "../scoped-permissions.ts";
+import { permission, WRITE } from "../permission.ts";
 
 export const writeClusterRoles: RiskRule = {
   name: "write-cluster-roles",

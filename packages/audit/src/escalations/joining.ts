@@ -1,0 +1,160 @@
+/**
+ * Steps whose permissions are split between two identities. Whoever controls both can have one of them bind its rights to
+ * the other, if either may write bindings. The search starts from the rare half, such as `bind`, so it is mostly empty.
+ */
+import {
+  allowsSomeName,
+  type BindingsByScope,
+  getOrCreate,
+  memoize,
+  type Role,
+  type Subject,
+  type SubjectBinding,
+  unique,
+} from "@rolegraph/rbac";
+import type { CapabilityIndex } from "../risks/capability-index.ts";
+import { gainsOf } from "../risks/combined-capabilities.ts";
+import type { HeldCapability } from "../risks/held-capability.ts";
+import { ADMIN, type RiskRule } from "../risks/risk-rule.ts";
+import { CREATE_BINDINGS } from "../risks/rules/bind.ts";
+import { ScopedPermissions } from "../risks/scoped-permissions.ts";
+import { type Edge, subjectAt, type Vertex } from "./vertex.ts";
+
+export interface JoinedWay {
+  readonly start: Vertex;
+  /** From `start` to the one identity, and then from `start` to the other. */
+  readonly edges: readonly Edge[];
+  readonly capability: HeldCapability;
+  readonly joins: readonly Subject[];
+}
+
+interface Half {
+  readonly holder: Vertex;
+  readonly rule: RiskRule;
+  readonly namespace: string | undefined;
+}
+
+/** The vertices that reach `end`, each with the first edge of its way. None leads through a vertex for which `stops`. */
+function waysInto(
+  end: Vertex,
+  into: (vertex: Vertex) => readonly Edge[],
+  stops?: (vertex: Vertex) => boolean,
+): Map<Vertex, Edge | undefined> {
+  const ways = new Map<Vertex, Edge | undefined>([[end, undefined]]);
+  for (const vertex of ways.keys())
+    if (!stops?.(vertex)) for (const edge of into(vertex)) if (!ways.has(edge.from)) ways.set(edge.from, edge);
+  return ways;
+}
+
+function edgesFrom(start: Vertex, ways: ReadonlyMap<Vertex, Edge | undefined>): Edge[] {
+  const edge = ways.get(start);
+  return edge ? [edge, ...edgesFrom(edge.to, ways)] : [];
+}
+
+const halvesIn = memoize((policy: CapabilityIndex["policy"]) =>
+  memoize((rules: readonly RiskRule[]) =>
+    memoize((role: Role) =>
+      rules.filter(
+        ({ half }) =>
+          half &&
+          policy.rulesOf(role).some(({ rule }) => half.permission.some((request) => allowsSomeName(rule, request))),
+      ),
+    ),
+  ),
+);
+
+export class Joiner {
+  private readonly halves: Half[] = [];
+  private looked = 0;
+  private readonly done = new Set<string>();
+
+  constructor(
+    private readonly index: CapabilityIndex,
+    private readonly vertices: readonly Vertex[],
+  ) {}
+
+  /** Those that no earlier call gave. All vertices must have been expanded. */
+  newWays(): JoinedWay[] {
+    for (; this.looked < this.vertices.length; this.looked++) this.lookAt(this.vertices[this.looked] as Vertex);
+    if (this.halves.length === 0) return [];
+    // Whoever can become an administrator has nothing to gain.
+    const admin = this.vertices.find(({ target }) => target?.type === "target" && target.name === ADMIN);
+    const isAdmin = admin ? waysInto(admin, ({ into }) => into) : new Map<Vertex, undefined>();
+    const into = memoize((vertex: Vertex) => vertex.into.filter(({ from }) => !isAdmin.has(from) && !from.isCopy));
+    return this.halves.flatMap((half) =>
+      isAdmin.has(half.holder) ? [] : this.waysWith(half, waysInto(half.holder, into)),
+    );
+  }
+
+  private heldBy({ target, identity }: Vertex): readonly BindingsByScope[] {
+    if (identity) return this.index.policy.bindingsByScope(identity);
+    const own = target?.type === "subject" ? this.index.audit(target.subject)?.own : undefined;
+    return own ? [own] : [];
+  }
+
+  private bindingsOf(vertex: Vertex, namespace: string | undefined): SubjectBinding[] {
+    return unique([undefined, namespace]).flatMap((scope) =>
+      this.heldBy(vertex).flatMap((each) => each.get(scope) ?? []),
+    );
+  }
+
+  private lookAt(holder: Vertex): void {
+    const { capabilities } = holder;
+    if (!capabilities || capabilities[0]?.riskRule.coversAll) return;
+    const halvesOf = halvesIn(this.index.policy.withoutBindings)(this.index.riskRules);
+    for (const scopes of this.heldBy(holder))
+      for (const [namespace, held] of scopes)
+        for (const { role, binding } of held)
+          for (const rule of role && !binding.builtIn ? halvesOf(role) : [])
+            if (!capabilities.some((each) => each.riskRule === rule && each.scope.namespace === namespace))
+              this.halves.push({ holder, rule, namespace });
+  }
+
+  private waysWith(half: Half, toHolder: ReadonlyMap<Vertex, Edge | undefined>): JoinedWay[] {
+    const { holder, namespace } = half;
+    const controlled = new Set(toHolder.keys());
+    for (const { out } of controlled) for (const { to } of out) if (!to.isCopy) controlled.add(to);
+    const intos = new Map<Vertex, Edge[]>();
+    const into = (vertex: Vertex): Edge[] =>
+      getOrCreate(intos, vertex, () => vertex.into.filter(({ from }) => controlled.has(from)));
+    return [...controlled].flatMap((partner) => {
+      const scopes = partner === holder ? [] : unique(this.heldBy(partner).flatMap((each) => [...each.keys()]));
+      const shared =
+        namespace === undefined ? scopes : scopes.includes(namespace) || scopes.includes(undefined) ? [namespace] : [];
+      const gained = shared.flatMap((scope) => this.gainsWith(half, partner, scope));
+      if (gained.length === 0) return [];
+      // Whoever reaches one that controls both gets the step through that one.
+      const toPartner = waysInto(partner, into, (vertex) => toHolder.has(vertex));
+      const joins = [holder, partner].flatMap((each) => subjectAt(each) ?? []);
+      return [...toPartner.keys()].flatMap((start) =>
+        toHolder.has(start)
+          ? gained.flatMap((capability) => {
+              const key = [start.id, holder.id, partner.id, capability.scope.namespace, ...gainsOf(capability)].join();
+              if (this.done.has(key)) return [];
+              this.done.add(key);
+              return {
+                start,
+                edges: [...edgesFrom(start, toHolder), ...edgesFrom(start, toPartner)],
+                capability,
+                joins,
+              };
+            })
+          : [],
+      );
+    });
+  }
+
+  private gainsWith({ holder, rule }: Half, partner: Vertex, scope: string | undefined): HeldCapability[] {
+    const { index } = this;
+    const [one, other] = [this.bindingsOf(holder, scope), this.bindingsOf(partner, scope)];
+    const ofRule = (bindings: readonly SubjectBinding[]): HeldCapability[] =>
+      index.inScope(bindings, scope).filter(({ riskRule }) => riskRule === rule);
+    const together = ofRule([...one, ...other]);
+    if (together.length === 0) return [];
+    const permissions = new ScopedPermissions(index.policy, [...one, ...other], scope);
+    const mayBind = permissions.held(CREATE_BINDINGS.cluster) ?? permissions.held(CREATE_BINDINGS.local);
+    if (!mayBind && !rule.half?.needsNoBinding) return [];
+    const known = new Set([...ofRule(one), ...ofRule(other)].flatMap(gainsOf));
+    return together.filter((each) => gainsOf(each).some((gain) => !known.has(gain)));
+  }
+}

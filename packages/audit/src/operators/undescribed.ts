@@ -1,0 +1,128 @@
+/** The operators that nobody described: accounts that watch a custom resource of which it is not known what writing it gives. */
+import {
+  allowsSomeName,
+  formatRef,
+  type Gap,
+  gapOf,
+  groupBy,
+  joinWords,
+  keyOf,
+  memoize,
+  openGaps,
+  type OperatorDescription,
+  type Policy,
+  qualifiedName,
+  type Subject,
+  unique,
+  whoCanAnywhere,
+} from "@rolegraph/rbac";
+import { gapOverWorkloads, workloadsOf } from "../accounts.ts";
+import { isDefaultBinding } from "../default-policy.ts";
+import { customResourcesInRules, describes, installationsIn, isCustomGroup, targetOf } from "./installations.ts";
+
+/** As it would be at worst, with the gap that it stands for. */
+export interface UndescribedOperator {
+  readonly description: OperatorDescription;
+  readonly gap: Gap;
+}
+
+function customResourcesOf(policy: Policy): string[] {
+  const served = policy.catalog.resources.flatMap(({ group, name, verbs }) =>
+    isCustomGroup(policy, group) && !name.includes("/") && verbs.includes("watch") ? `${name}.${group}` : [],
+  );
+  const named = policy.snapshot.fromCluster
+    ? []
+    : [...customResourcesInRules(policy.withoutBindings)].filter((name) => !name.includes("/"));
+  return unique([...served, ...named]);
+}
+
+/** Of the accounts that watch it: those that write its status, or else those whose rule names its group, or else those with a wildcard. */
+function controllersOf(policy: Policy, name: string, known: ReadonlySet<string>): Subject[] {
+  const { group, resource } = targetOf(name);
+  const mayRun = (subject: Subject): boolean =>
+    workloadsOf(policy, subject).length > 0 ||
+    !policy.snapshot.fromCluster ||
+    gapOverWorkloads(policy, subject.namespace) !== undefined;
+  const watchers = whoCanAnywhere(policy, { verb: "watch", group, resource }).allowed.flatMap(
+    ({ subject, matches }) => {
+      // Through view, edit and admin everybody watches everything.
+      const own = matches.filter(
+        ({ subjectBinding }) =>
+          !isDefaultBinding(policy, subjectBinding) && !(subjectBinding.role?.builtIn && subjectBinding.role.selectors),
+      );
+      if (subject.kind !== "ServiceAccount" || own.length === 0 || !mayRun(subject)) return [];
+      const naming = own
+        .flatMap(({ subjectBinding: { role } }) => (role ? policy.rulesOf(role) : []))
+        .filter(({ rule }) => rule.apiGroups?.includes(group));
+      const writesStatus = naming.some(({ rule }) =>
+        ["update", "patch"].some((verb) => allowsSomeName(rule, { verb, group, resource, subresource: "status" })),
+      );
+      const mayBeOne = workloadsOf(policy, subject).length > 0 && !known.has(keyOf(subject));
+      return { subject, rank: writesStatus ? 3 : naming.length > 0 ? 2 : Number(mayBeOne) };
+    },
+  );
+  const best = watchers.reduce((most, { rank }) => Math.max(most, rank), 1);
+  return watchers.flatMap(({ subject, rank }) => (rank === best ? subject : []));
+}
+
+export const undescribedOperatorsIn = memoize((policy: Policy): readonly UndescribedOperator[] => {
+  const installations = installationsIn(policy);
+  const known = new Set(installations.flatMap(({ account }) => (account ? keyOf(account) : [])));
+  const watched = customResourcesOf(policy)
+    .filter((name) => !installations.some(({ description }) => describes(description, name)))
+    .flatMap((name) => controllersOf(policy, name, known).map((account) => ({ name, account })));
+  const found = [
+    ...groupBy(watched, ({ name, account }) => `${targetOf(name).group} ${qualifiedName(account)}`),
+  ].flatMap(([key, same]): UndescribedOperator | [] => {
+    const [{ name, account } = { name: "" }, write] = [same[0], same.map((each) => each.name)];
+    if (!account) return [];
+    const { group } = targetOf(name);
+    const gap = gapOf(
+      "operator",
+      `Nobody has described the operator of ${group}, ${formatRef(account)}, which may act for whoever writes ${joinWords(
+        write.map((each) => targetOf(each).resource.replace("*", "its resources")),
+        3,
+        "or",
+      )}`,
+      {
+        group,
+        source: workloadsOf(policy, account)[0]?.source,
+        hint: `Describe it under operators in rolegraph.yaml, or close the gap there with operator: ${group}`,
+        names: [`operator:${group}`, `operator:${account.name}`],
+      },
+    );
+    return {
+      description: {
+        name: key,
+        title: account.name,
+        account: qualifiedName(account),
+        steps: [{ write, gives: "own-account" }],
+      },
+      gap,
+    };
+  });
+  const unseen = installations.flatMap(({ description, isAssumed, title }): UndescribedOperator | [] => {
+    const steps = description.steps.filter(({ gives }) => gives === "own-account");
+    if (!isAssumed || description.usually?.clusterRole !== undefined || steps.length === 0) return [];
+    const gap = gapOf(
+      "operator",
+      `The workload of ${title} is not in the input, so it is not known as which account it acts`,
+      {
+        hint: `Add its manifests, or close the gap in rolegraph.yaml with operator: ${description.name}`,
+        names: [`operator:${description.name}`],
+      },
+    );
+    return {
+      description: {
+        ...description,
+        name: `${description.name} (supposed)`,
+        containers: undefined,
+        withoutWorkload: true,
+        usually: { clusterRole: "cluster-admin" },
+        steps,
+      },
+      gap,
+    };
+  });
+  return [...found, ...unseen].filter(({ gap }) => openGaps([gap], policy.snapshot).length > 0);
+});
