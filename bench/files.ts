@@ -1,6 +1,6 @@
 /** Whole processes on files. */
 import { toYaml } from "@rolegraph/manifests";
-import { feeder, feeds, generate, manifests, range } from "./generate.ts";
+import { feeder, feeds, generate, manifests, operatorsOfGitOps, range } from "./generate.ts";
 import { listOf, node, race, report, rolegraph, save } from "./measure.ts";
 
 const WHO_CAN = "who-can get secrets -n tenant-7";
@@ -112,5 +112,21 @@ export async function benchScale(): Promise<void> {
       "MiB",
       name === "who-can" ? { atMost: 1024 } : { baseline: small.mib, of: "62,200", atMost: 11 },
     );
+  }
+}
+
+export async function benchOperators(): Promise<void> {
+  const withOperators = (name: string, namespaces: number): string =>
+    save(name, listOf([...generate(namespaces), ...operatorsOfGitOps()]));
+  const [one, ten] = [withOperators("gitops.json", 5000), withOperators("gitops-huge.json", 50_000)];
+  const parse = node(`JSON.parse(require("fs").readFileSync(${JSON.stringify(one)}, "utf8"))`);
+  for (const name of ["escalations", "risks"] as const) {
+    const costs = await race({ parse, small: audits(one)[name], large: audits(ten)[name] }, 3);
+    report(`\`${name}\` with Flux and Argo CD`, costs.small.ms, "ms", {
+      baseline: costs.parse.ms,
+      of: "JSON.parse",
+      atMost: 5,
+    });
+    report("Ten times the objects", costs.large.ms, "ms", { baseline: costs.small.ms, of: "62,200", atMost: 11 });
   }
 }

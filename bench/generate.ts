@@ -43,6 +43,37 @@ export function grant(
   return { kind, name, namespace, roleRef: { kind: local ? "Role" : "ClusterRole", name: role }, subjects: [subject] };
 }
 
+/** Stock Flux, Argo CD and a DaemonSet, by which every tenant has a path to cluster-admin. */
+export function operatorsOfGitOps(): Manifest[] {
+  const workload = (kind: string, name: string, image: string, args: readonly string[] = []): Manifest[] => [
+    { apiVersion: "v1", kind: "ServiceAccount", metadata: { name, namespace: "gitops" } },
+    {
+      apiVersion: "apps/v1",
+      kind,
+      metadata: { name, namespace: "gitops" },
+      spec: { template: { spec: { serviceAccountName: name, containers: [{ name, image, args }] } } },
+    } as Manifest,
+  ];
+  const admins = ["kustomize-controller", "helm-controller", "argocd"];
+  const groups = ["kustomize", "helm", "source"].map((each) => `${each}.toolkit.fluxcd.io`);
+  return [
+    ...admins.slice(0, 2).flatMap((name) => workload("Deployment", name, `fluxcd/${name}`)),
+    ...workload("StatefulSet", "argocd", "argoproj/argocd", ["argocd-application-controller"]),
+    ...workload("DaemonSet", "agent", "agent"),
+    ...manifests([
+      feeder("flux-edit", feeds("edit"), [
+        { apiGroups: groups, resources: ["*"], verbs: ["create", "update", "patch", "delete"] },
+      ]),
+      {
+        kind: "ClusterRoleBinding",
+        name: "gitops",
+        roleRef: { kind: "ClusterRole", name: "cluster-admin" },
+        subjects: admins.map((name) => ({ kind: "ServiceAccount", name, namespace: "gitops" })),
+      },
+    ]),
+  ];
+}
+
 export function generate(namespaces: number): Manifest[] {
   const next = numbers();
   const operators = Math.ceil(namespaces / 25);

@@ -2,7 +2,7 @@
 import { cpus, totalmem } from "node:os";
 import type { ControlPlane } from "../scripts/control-plane.ts";
 import { benchBrowser } from "./browser.ts";
-import { benchChecks, benchFiles, benchScale } from "./files.ts";
+import { benchChecks, benchFiles, benchOperators, benchScale } from "./files.ts";
 import { benchFleet } from "./fleet.ts";
 import { benchHistory } from "./history.ts";
 import { benchChange, benchLive, benchLoad, startBigCluster } from "./live.ts";
@@ -21,6 +21,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   files: benchFiles,
   checks: benchChecks,
   scale: benchScale,
+  operators: benchOperators,
   shapes: benchShapes,
   repository: benchRepository,
   scanner: benchScanner,

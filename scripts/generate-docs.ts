@@ -5,7 +5,7 @@ import { createProgram } from "../apps/cli/src/program.ts";
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { CHECK_KINDS, LINT_RULES, policySchemas, RISK_RULES, TARGETS } from "@rolegraph/audit";
-import { configJsonSchema, dig } from "@rolegraph/manifests";
+import { configJsonSchema, OPERATORS, dig } from "@rolegraph/manifests";
 import { answerSchemaOf, paramsSchemaOf, QUESTION_ENTRIES } from "@rolegraph/questions";
 import { Command, Help, type Option } from "commander";
 import { format } from "oxfmt";
@@ -100,6 +100,25 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
     table(
       ["Target", "Meaning", "Severity"],
       Object.entries(TARGETS).map(([name, { title, severity }]) => [`\`${name}\``, title, severity]),
+    ),
+  ],
+  "operators.md": () => [
+    table(
+      ["Operator", "To write", "Gives", "Flags that count"],
+      OPERATORS.flatMap(({ name, flags = {}, steps }) =>
+        steps.map(({ write, alsoWrite, gives }, index) => [
+          index === 0 ? `\`${name}\`` : "",
+          [write, ...(alsoWrite ? [alsoWrite] : [])]
+            .map((names) => names.map((each) => each.replace(/\.[^/]*/, "")).join(" or "))
+            .join(", with "),
+          `\`${gives}\``,
+          index === 0
+            ? Object.keys(flags)
+                .map((flag) => `\`${flag}\``)
+                .join(", ")
+            : "",
+        ]),
+      ),
     ),
   ],
   "findings.md": () =>

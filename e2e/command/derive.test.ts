@@ -43,7 +43,7 @@ test("edit without Secrets needs no cluster, and warns that pods still lead to t
     undefined,
   ]);
   expect(stderr).toMatch(
-    /warning: With pods, .*deployments\.apps.* run a pod, and so read any Secret of the namespace\./,
+    /warning: With pods, .*deployments\.apps.* run a pod, and so read any Secret that a pod mounts\./,
   );
 });
 

@@ -78,7 +78,7 @@ test("an acceptance has a reason, an owner and an expiry; it ends, and is pruned
   });
   expect((await risks([])).status).toBe(0);
 
-  scratchFile("accepted.json", written.replace("2999-12-31", "2020-01-31"));
+  scratchFile("triage-accepted.json", written.replace("2999-12-31", "2020-01-31"));
   expect(await risks([])).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/has expired\.\n +read-secrets User\/\/ann a +On call, owner sre, until 2020-01-31/),
@@ -112,7 +112,7 @@ test("no entry is called stale while part of the input is unread", async () => {
 test("many risks are printed by add-on and subject, under the five things to fix", async () => {
   const { stdout } = await rolegraph("risks --demo");
   expect(stdout).toMatch(
-    /^Fix these first\n1\. ClusterRoleBinding migration is the only way to cluster-admin for 4 subjects.*\n5\. .*Add-on certificates-operator/s,
+    /^Fix these first\n1\. ClusterRoleBinding cluster-reconciler is the only way to cluster-admin for 9 subjects.*\n5\. .*Add-on certificates-operator/s,
   );
   expect(stdout.split("\n").length).toBeLessThan(
     (await rolegraph("risks --demo -o wide")).stdout.split("\n").length / 2,

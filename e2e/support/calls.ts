@@ -53,7 +53,7 @@ export function callsAbout({ policy: { snapshot } }, namespaces) {
       ["namespace", "user", "resource"].map((field) => ({ field })),
     ),
     ...each(
-      "roles role-rules role-subjects aggregation lint",
+      "roles role-rules role-subjects aggregation operator-feeders lint",
       roles.map(({ name, namespace }) => ({ role: name, namespace })),
     ),
     ...each(

@@ -63,7 +63,7 @@ export const CALLS = {
   ],
   "who-can": [
     { verb: "get", resource: "secrets", namespace: "payments" },
-    { total: 15, limited: { total: 2 }, items: containing({ subject: { kind: "Group", name: "auditors" } }) },
+    { total: 16, limited: { total: 2 }, items: containing({ subject: { kind: "Group", name: "auditors" } }) },
   ],
   complete: [{ field: "resource", q: "deploy" }, { items: including("deployments.apps", "deployments.apps/scale") }],
   search: [
@@ -93,7 +93,11 @@ export const CALLS = {
     {},
     {
       namespaceAdmin: false,
-      items: [{ subject: { name: "platform-admins" } }, { subject: { name: "system:masters" } }],
+      items: [
+        { subject: { name: "platform-admins" } },
+        { subject: { name: "system:masters" } },
+        { subject: { name: "kustomize-controller" } },
+      ],
     },
   ],
   explain: [{ text: DENIAL }, { items: [{ verdict: "no", nearMisses: containing({ cause: "group" }) }] }],
@@ -102,7 +106,7 @@ export const CALLS = {
     { entries: true },
     { entries: containing({ id: "cluster-admin ServiceAccount/operators/certificates-operator" }) },
   ],
-  powerful: [{ limit: 3 }, { total: 18, items: containing({ powers: ["Is cluster-admin"] }) }],
+  powerful: [{ limit: 3 }, { total: 20, items: containing({ powers: ["Is cluster-admin"] }) }],
   "diff-causes": [
     {},
     {
@@ -132,10 +136,22 @@ export const CALLS = {
       fixes: containing({ culprit: { kind: "Group", name: "auditors" }, problem: "Can read Secrets cluster-wide." }),
     },
   ],
+  "operator-feeders": [
+    { role: "admin" },
+    {
+      items: [
+        {
+          feeder: "flux-edit",
+          account: { name: "kustomize-controller" },
+          holders: containing({ subject: { name: "checkout-developers" } }),
+        },
+      ],
+    },
+  ],
   "access-graph": [
     {},
     {
-      paths: 2,
+      paths: 13,
       nodes: containing({ type: "workload", label: "certificates-operator" }),
       chokePoints: containing({ action: "Delete ClusterRoleBinding certificates-operator" }),
     },
@@ -144,7 +160,7 @@ export const CALLS = {
     { user: "intern-1" },
     {
       total: 2,
-      items: containing({ namespace: "storefront-staging", through: "storefront-developers", risk: "warning" }),
+      items: containing({ namespace: "storefront-staging", through: "storefront-developers", risk: "error" }),
     },
   ],
   namespaces: [

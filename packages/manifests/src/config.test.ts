@@ -15,7 +15,7 @@ test("each entry of ignore has its target, reason and line", () => {
     },
     { target: "chart", pattern: "podinfo", reason: "Has no RBAC", source: { file: "rolegraph.yaml", line: 6 } },
   ]);
-  expect([read(""), read(`${HEAD}ignore:\n`)]).toEqual(Array(2).fill({ contexts: [], ignore: [] }));
+  expect([read(""), read(`${HEAD}ignore:\n`)]).toEqual(Array(2).fill({ contexts: [], ignore: [], operators: [] }));
 });
 
 test.each([

@@ -94,7 +94,7 @@ test("the matrix's filter finds the wildcard row for a custom resource", () => {
 test("choke points follow the filter", async () => {
   const demo = await buildState({ base: defaultsBase(), manifests: readManifests(demoFiles()) });
   const { chokePoints } = ask(demo, "escalations", { q: "storefront-developers" });
-  expect(chokePoints.filter(({ index }) => index === undefined).map(({ count }) => count)).toEqual([1, 1]);
+  expect(chokePoints.filter(({ index }) => index === undefined).map(({ count }) => count)).toEqual([1]);
   expect(ask(demo, "escalations", {}).chokePoints).toContainEqual(
     expect.objectContaining({ object: expect.objectContaining({ name: "migration" }), count: 4 }),
   );

@@ -13,7 +13,7 @@ const PAGE = 1000;
 const PATHS_IN_FULL = 25;
 const PATHS_OF_OTHERS = 3;
 
-export const command: CommandDefinition<AuditOptions & { readonly target?: string }> = {
+export const command: CommandDefinition<AuditOptions & { readonly target?: string; readonly each?: boolean }> = {
   description: "find the shortest chain from each subject to cluster-admin and other targets",
   examples: [
     "escalations --target cluster-admin",
@@ -23,7 +23,9 @@ export const command: CommandDefinition<AuditOptions & { readonly target?: strin
   oneSource: BASELINE_EDITS,
   flags: (each) =>
     withAudit(
-      each.addOption(new Option("--target <name>", "only the paths to this target").choices(Object.keys(TARGETS))),
+      each
+        .addOption(new Option("--target <name>", "only the paths to this target").choices(Object.keys(TARGETS)))
+        .option("--each", "list each subject, where many have the same path"),
     ),
   async run(run, options) {
     const { as: user, asGroup: group, builtIn, target, namespace, output } = options;
@@ -38,7 +40,7 @@ export const command: CommandDefinition<AuditOptions & { readonly target?: strin
         target,
         namespace,
         baseline,
-        each: output === "wide",
+        each: options.each ?? output === "wide",
         ...params,
       });
     if (editsBaseline(options))

@@ -116,7 +116,7 @@ test.each([
   ],
   ["pods/*", [running(), ...within("ops", rule("*", "core", "pods/*"))]],
   ["reading Secrets alone", within("ops", rule("get list", "core", "secrets"))],
-  ["writing Secrets alone", within("ops", rule("create update", "core", "secrets"))],
+  ["creating Secrets alone", within("ops", rule("create delete", "core", "secrets"))],
   [
     "approving for another signer",
     everywhere(...CSR, rule("approve", "certificates.k8s.io", "signers", "example.test/*")),

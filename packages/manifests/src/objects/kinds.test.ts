@@ -254,7 +254,7 @@ describe("workloads", () => {
     ["apps.openshift.io/v1", "DeploymentConfig", { template: pod }],
   ])("%s %s gives its account", (apiVersion, kind, spec) => {
     const { workloads } = contentOf(of({ apiVersion, kind, metadata: { name: "a" }, spec }));
-    expect(workloads).toEqual([{ kind, name: "a", namespace: "home", serviceAccount: "runner" }]);
+    expect(workloads).toEqual([{ kind, name: "a", namespace: "home", serviceAccount: "runner", images: ["app"] }]);
   });
 
   test.each([

@@ -1,13 +1,14 @@
 import type { PolicyRule } from "@rolegraph/rbac";
 import { operatorSteps } from "../../operators/steps.ts";
-import { CHANGE, permission } from "../permission.ts";
+import { permission } from "../permission.ts";
 import { SYNTHETIC } from "../reachable-accounts.ts";
 import type { Allowance, EscalationStep, RiskRule } from "../risk-rule.ts";
 import type { HeldPermission, ScopedPermissions } from "../scoped-permissions.ts";
 import type { StepTarget } from "../step-target.ts";
 
 export const READ_SECRETS = permission("get list watch", "", "secrets");
-export const CHANGE_SECRETS = permission(CHANGE, "", "secrets");
+const PATCH_SECRETS = permission("patch", "", "secrets");
+export const CHANGE_SECRETS = [...PATCH_SECRETS, ...permission("update", "", "secrets")];
 
 const GET: PolicyRule = { apiGroups: [""], resources: ["secrets"], verbs: ["get"] };
 const ALL_SECRETS: StepTarget = {
@@ -27,8 +28,20 @@ const contentsOf = (resourceNames?: readonly string[]): Allowance[] => [
 
 /** The ways to a Secret's contents without the right to read it. */
 function otherSteps(scope: ScopedPermissions, change: HeldPermission | undefined): EscalationStep[] {
+  const condition =
+    change && !scope.held(PATCH_SECRETS)
+      ? "The answer to the update holds what is stored, as where a webhook or a controller fills it in."
+      : undefined;
   const own = change
-    ? [{ action: "write a Secret, and read the answer", needs: [change], to: [], allows: contentsOf(change.names) }]
+    ? [
+        {
+          action: "write a Secret, and read the answer",
+          needs: [change],
+          to: [],
+          allows: contentsOf(change.names),
+          condition,
+        },
+      ]
     : [];
   return [
     ...own,
@@ -42,7 +55,7 @@ function otherSteps(scope: ScopedPermissions, change: HeldPermission | undefined
 export const readSecrets: RiskRule = {
   name: "read-secrets",
   title: "Can read Secrets",
-  why: "The subject sees the contents of every Secret in that scope, token Secrets included. list and watch return them, as get does, and so do patch and update.",
+  why: "The subject sees the contents of every Secret in that scope, token Secrets included. list, watch and the answer to a write return them, as get does.",
   cis: "5.1.2",
   severity: "error",
   narrower: "Give get with resourceNames, only in the namespaces that the subject needs.",

@@ -48,14 +48,17 @@ interface Shared {
 const sharedIn = memoize((_: Toolbox): Shared => ({ bodies: new Map(), gaps: new Map() }));
 
 /** Whether the module's findings rest on its own files alone. */
-function isSelfContained({ blocks, folder, input }: Module, paths: ReadonlySet<string>, modules: Modules): boolean {
+function isSelfContained(
+  { blocks, folder, input }: Module,
+  paths: ReadonlySet<string>,
+  { variables }: Findings,
+  modules: Modules,
+): boolean {
   const callsLocally = [...blocks].some(
     ([address, all]) =>
       address.startsWith("module.") && all.some(({ block }) => block.attributes.get("source")?.startsWith('".')),
   );
-  const readsValues = [...blocks.keys()].some(
-    (address) => address.startsWith("var.") && modules.hasValueFor(address.slice("var.".length)),
-  );
+  const readsValues = [...variables].some((name) => modules.hasValueFor(name));
   return !callsLocally && !readsValues && filesAtPaths([...paths], folder, input).length === 0;
 }
 
@@ -144,7 +147,7 @@ class Search {
       const source = { file: found.file.name, line: found.block.line };
       findings.gaps.push(gapOfFile(found.file, { ...words, source, content: [content, ...sources].join("\n") }));
     }
-    if (findings.files.length === 0 && isSelfContained(module, module.paths, this.modules))
+    if (findings.files.length === 0 && isSelfContained(module, module.paths, findings, this.modules))
       this.shared.gaps.set(module.files[0]?.body, { module, findings });
     return findings;
   }
@@ -155,7 +158,7 @@ class Search {
     const isSame =
       other?.files.length === files.length &&
       other.files.every(({ file, body }, index) => body === files[index]?.body && file.root === files[index].file.root);
-    if (!isSame || !findings || !isSelfContained(module, other.paths, this.modules)) return undefined;
+    if (!isSame || !findings || !isSelfContained(module, other.paths, findings, this.modules)) return undefined;
     const nameOf = (root: string): string => files.find(({ file }) => file.root === root)?.file.name ?? root;
     const own = {
       ...findings,
