@@ -50,7 +50,7 @@ test("with only its own role Rolegraph works in full, and uses all of that role"
   // These are listed only where there are operators.
   expect(
     JSON.parse(stdout)
-      .items.flatMap(({ name, unused }) => (unused.length > 0 ? name : []))
+      .items.flatMap(({ name, unused }) => (unused.length > 0 ? name.split(".")[0] : []))
       .sort(),
   ).toEqual(["appprojects", "customresourcedefinitions", "operatorgroups", "prometheuses"]);
 });

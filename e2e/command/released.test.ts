@@ -23,7 +23,7 @@ describe.each(readdirSync(path.join(ROOT, "e2e/frozen")))("release %s", async (r
 
   test.each(Object.entries(contract.commands))("%s keeps its exit status and JSON fields", async (args, released) => {
     // The demo has since got Flux, which keeps open the paths that the released deletion closed.
-    const more = args.includes("--delete") ? " clusterrolebinding/cluster-reconciler" : "";
+    const more = args.includes("--delete") ? " --delete clusterrolebinding/cluster-reconciler" : "";
     const { status, stdout } = await rolegraph(`${args}${more} --demo -o json`);
     const fields = stdout === "" ? [] : fieldsOf(JSON.parse(stdout));
     expect([status, missing(released.fields.split(" "), fields)]).toEqual([released.status, []]);

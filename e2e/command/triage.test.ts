@@ -118,6 +118,6 @@ test("many risks are printed by add-on and subject, under the five things to fix
     (await rolegraph("risks --demo -o wide")).stdout.split("\n").length / 2,
   );
   expect((await rolegraph("escalations --demo")).stdout).toMatch(
-    /Choke points\nRemoving ClusterRoleBinding migration leaves 4 subjects/,
+    /Choke points\nRemoving ClusterRoleBinding cluster-reconciler leaves 9 subjects/,
   );
 });

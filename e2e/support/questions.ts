@@ -143,7 +143,7 @@ export const CALLS = {
         {
           feeder: "flux-edit",
           account: { name: "kustomize-controller" },
-          holders: containing({ subject: { name: "checkout-developers" } }),
+          holders: containing({ subject: { kind: "Group", name: "checkout-developers" } }),
         },
       ],
     },

@@ -96,7 +96,7 @@ test("choke points follow the filter", async () => {
   const { chokePoints } = ask(demo, "escalations", { q: "storefront-developers" });
   expect(chokePoints.filter(({ index }) => index === undefined).map(({ count }) => count)).toEqual([1]);
   expect(ask(demo, "escalations", {}).chokePoints).toContainEqual(
-    expect.objectContaining({ object: expect.objectContaining({ name: "migration" }), count: 4 }),
+    expect.objectContaining({ object: expect.objectContaining({ name: "cluster-reconciler" }), count: 9 }),
   );
 });
 

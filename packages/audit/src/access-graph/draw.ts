@@ -117,7 +117,10 @@ class Drawing {
   private link(from: string, to: string, label: string, hop?: Hop): void {
     const id = shortHash(`${from} ${to}`);
     if (from === to || this.edges.has(id)) return;
-    const [step] = hop ? describeSteps(this.policy, hop.edges) : [];
+    const [told] = hop ? describeSteps(this.policy, hop.edges) : [];
+    // The operator's own node tells the rest.
+    const written = this.nodes.get(to)?.type === "operator" && hop?.capability?.outline.offer?.needs[0]?.[0]?.resource;
+    const step = told && written ? { ...told, action: `write ${written}` } : told;
     this.edges.set(id, {
       id,
       from,

@@ -126,7 +126,7 @@ const installationsOf = memoize((policy: Policy): readonly Installation[] => {
           flags,
         });
     }
-  const seen = [...found.values()];
+  const seen = [...found.values()].sort((a, b) => all.indexOf(a.description) - all.indexOf(b.description));
   const others = all.flatMap((description) => {
     const rest = seen.some((each) => each.description === description)
       ? undefined

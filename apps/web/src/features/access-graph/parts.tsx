@@ -39,7 +39,7 @@ export function wordsOfEdge({ nodes }: AccessAnswer, edge: DrawnEdge): [string, 
       : edge.step.rule === "cluster-admin"
         ? "is"
         : to?.type === "operator"
-          ? `can ${edge.label}, through`
+          ? `can ${edge.label}, and so instruct`
           : `can ${edge.label}, and so ${to?.type === "target" ? "reach the target" : to?.type === "role" ? "get" : "become"}`;
   return [name(from), from?.type === "role" ? verb.replace(/^can /, "lets its holder ") : verb, name(to)];
 }
