@@ -7,7 +7,7 @@ const POLICY =
   "{format: rolegraph-policy, version: 1, checks: [{name: c0, can: {verbs: bind, resources: roles}, only: []}, {name: c1}]}";
 /** An address, what is there once it is drawn, and buttons to press first. */
 const VIEWS = [
-  ["overview", "storefront-developers"],
+  ["overview", "marketplace-partners"],
   ["roles?role=on-call&feeder=cordon-nodes", "Only cordon-nodes gives"],
   ["roles?role=cloud-provisioner&view=list&panel=yaml&p.kind=ClusterRole&p.name=observer", "clusterRoleSelectors"],
   ["subjects", "Choose a subject"],

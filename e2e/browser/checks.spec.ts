@@ -51,7 +51,7 @@ test("verdicts follow the text, a mistake names its line, and the file is kept a
   await page.reload();
   await page.getByRole("link", { name: "Why storefront-developers violates mine" }).click();
   await expect(card(page, "mine").getByRole("list", { name: /^From storefront-developers/ })).toContainText(
-    "migration",
+    "kustomize-controller",
   );
   expect(String(await downloaded(page, page.getByRole("button", { name: "Save the policy file" })))).toMatch(
     /^# Rules for who[^]*name: typo/,

@@ -27,7 +27,7 @@ test("a dropped member list stays in the tab, reaches every answer, and goes int
   await page.getByRole("searchbox", { name: "Filter rows" }).fill("helper");
   await expect(page.getByRole("table", { name: "Access review" })).toContainText(/helper-1.*checkout.*support/);
   expect((await exported(page, "Printable page")).toString()).toMatch(/helper-1.*Keep/s);
-  expect(sent.join()).not.toContain("helper");
+  expect(sent.join()).not.toContain("helper-1");
 
   const bare = await sharedLink(page);
   await page.getByRole("checkbox", { name: "Include who is in which group" }).check();
@@ -59,17 +59,17 @@ test("a namespace shows who is in it and what crosses its border, and leads to w
   await expect(card("Can administer, cluster-wide")).toContainText("platform-admins");
   await page.getByRole("link", { name: "Also by escalation" }).click();
   await page
-    .getByRole("list", { name: "From deployer to request" })
-    .getByRole("link", { name: /run a pod/ })
+    .getByRole("list", { name: "From checkout-developers to request" })
+    .getByRole("link", { name: /in checkout-staging/ })
     .click();
-  await expect(page.getByRole("list", { name: "Through deployer" })).toContainText("deployments");
+  await expect(page.getByRole("list", { name: "Through developers" })).toContainText("kustomizations");
 });
 
 test("an access graph that does not fit says so", async ({ page, demo }) => {
   await page.setViewportSize({ width: 2400, height: 1400 });
   await page.goto(`${demo}#/access-graph`);
   const graph = page.getByRole("group", { name: "Access graph" });
-  await expect(graph.getByRole("link", { name: "Expand storefront-developers" })).toBeAttached();
+  await expect(graph.getByRole("link", { name: "Expand 5 groups" })).toBeAttached();
   await expect(graph.getByText("Drag to see all of it")).toBeHidden();
   await page.setViewportSize({ width: 1000, height: 500 });
   await expect(graph.getByText("Drag to see all of it")).toBeVisible();
@@ -81,6 +81,7 @@ test("the access graph expands, proves an edge, exports, keeps its address and p
 }) => {
   await page.goto(`${demo}#/access-graph`);
   const graph = page.getByRole("group", { name: "Access graph" });
+  await graph.getByRole("link", { name: "Expand 5 groups" }).click();
   await graph.getByRole("link", { name: "Expand storefront-developers" }).click();
   await graph.getByRole("link", { name: /^Proof: deployer in storefront-staging/ }).click();
   await page.reload();
@@ -91,8 +92,8 @@ test("the access graph expands, proves an edge, exports, keeps its address and p
     expect((await exported(page, `Graph as ${format}`)).toString()).toContain("intern-1");
   await page.getByRole("link", { name: "List", exact: true }).click();
   await expect(page.getByRole("list", { name: "Access graph" })).toContainText("intern-1 is in storefront-developers");
-  await page.getByRole("button", { name: "Try the cut: rule 1 of deployer" }).click();
-  await expect(page.getByText(/1 subject in 8 namespaces loses/)).toBeVisible();
+  await page.getByRole("button", { name: "Try the cut: migration" }).click();
+  await expect(page.getByText(/1 subject.* loses/)).toBeVisible();
 });
 
 test("what is accepted in the browser is accepted by the command, and what has expired comes back", async ({

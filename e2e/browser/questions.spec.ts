@@ -12,7 +12,7 @@ import { ROOT } from "../support/command.ts";
 import { fieldsOf } from "../support/fields.ts";
 import { send } from "../support/http.ts";
 import { STATE_QUESTIONS } from "../support/calls.ts";
-import { CALLS, CHANGE_FILE, DELETION, DEMO_WITH_CHANGE } from "../support/questions.ts";
+import { CALLS, CHANGE_FILE, DELETIONS, DEMO_WITH_CHANGE } from "../support/questions.ts";
 
 const files = [{ name: CHANGE_FILE, text: readFileSync(path.join(ROOT, CHANGE_FILE), "utf8") }];
 const applyOptions = { method: "apply" };
@@ -43,7 +43,7 @@ test("every question has the right answer, the same on all three ways, with all 
   start,
 }) => {
   const demo = await buildState({ name: "demo", base: defaultsBase(), manifests: readManifests(demoFiles()) });
-  const comparison = compareWithChange(demo, changeOf(readManifests(files), applyOptions, [DELETION]));
+  const comparison = compareWithChange(demo, changeOf(readManifests(files), applyOptions, DELETIONS));
   const url = await start(DEMO_WITH_CHANGE);
   const worker = await workerOf(page, url);
   await worker.define(1, { kind: "demo" });
@@ -52,7 +52,7 @@ test("every question has the right answer, the same on all three ways, with all 
     base: { kind: "nothing" },
     input: { files },
     ...applyOptions,
-    deletions: [DELETION],
+    deletions: DELETIONS,
   };
   await worker.define(2, change, 1);
   const frozen = path.join(ROOT, "e2e/frozen");

@@ -5,19 +5,19 @@ test("the overview leads to a path, and each step opens its proof", async ({ pag
   await page.goto(demo);
   await page
     .getByRole("region", { name: "Paths to cluster-admin" })
-    .getByRole("link", { name: /^storefront-developers/ })
+    .getByRole("link", { name: /^checkout-developers/ })
     .click();
-  const path = page.getByRole("list", { name: "From storefront-developers to cluster-admin" });
-  await expect(path).toContainText(/in storefront-staging.*migration.*cluster-admin/);
-  await path.getByRole("link", { name: /in storefront-staging/ }).click();
-  await expect(page.getByRole("list", { name: "Through developers" })).toContainText(/edit.*system:aggregate-to-edit/);
+  const path = page.getByRole("list", { name: "From checkout-developers to cluster-admin" });
+  await expect(path).toContainText(/in checkout-staging.*kustomize-controller.*cluster-admin/);
+  await path.getByRole("link", { name: /in checkout-staging/ }).click();
+  await expect(page.getByRole("list", { name: "Through developers" })).toContainText(/edit.*flux-edit/);
 
   await go(page, "Risks");
   await page.getByRole("link", { name: "Every risk" }).click();
   await page.getByRole("link", { name: "Why: Is cluster-admin, migration" }).click();
   await expect(page.getByText("Take migration out of ClusterRoleBinding migration")).toBeVisible();
   await page.getByRole("link", { name: "Escalation paths" }).click();
-  await expect(page.getByRole("group", { name: "Choke points" })).toContainText("migration");
+  await expect(page.getByRole("group", { name: "Choke points" })).toContainText("cluster-reconciler");
 });
 
 test("a change shows the risks that it opens", async ({ page, demo }) => {

@@ -62,7 +62,7 @@ test("an HTML file opens from disk with the whole explorer, and can make another
     await expect(page.getByRole("group", { name: "Graph of on-call" })).toContainText("restart-workloads");
   }
   await page.goto(pathToFileURL(scratchFile("made.html", (await rolegraph("link --demo -o html")).stdout)).href);
-  await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText("storefront-developers");
+  await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText("marketplace-partners");
   await go(page, "Changes");
   await page.getByRole("button", { name: "A new feeder of edit" }).click();
   await expect(page.getByText("9 subjects in 8 namespaces gain")).toBeVisible();

@@ -3,8 +3,13 @@ import { expect } from "@playwright/test";
 import { policyText } from "./checks.ts";
 
 export const CHANGE_FILE = "e2e/cases/changes/demo-change.yaml";
-export const DELETION = { kind: "ClusterRoleBinding", name: "migration" };
-export const DEMO_WITH_CHANGE = ["--demo", "--change", CHANGE_FILE, "--delete", "clusterrolebinding/migration"];
+export const DELETIONS = ["migration", "cluster-reconciler"].map((name) => ({ kind: "ClusterRoleBinding", name }));
+export const DEMO_WITH_CHANGE = [
+  "--demo",
+  "--change",
+  CHANGE_FILE,
+  ...DELETIONS.flatMap(({ name }) => ["--delete", `clusterrolebinding/${name}`]),
+];
 
 const LEDGER = "system:serviceaccount:payments:ledger";
 const DENIAL =
@@ -63,7 +68,7 @@ export const CALLS = {
   ],
   "who-can": [
     { verb: "get", resource: "secrets", namespace: "payments" },
-    { total: 16, limited: { total: 2 }, items: containing({ subject: { kind: "Group", name: "auditors" } }) },
+    { total: 15, limited: { total: 2 }, items: containing({ subject: { kind: "Group", name: "auditors" } }) },
   ],
   complete: [{ field: "resource", q: "deploy" }, { items: including("deployments.apps", "deployments.apps/scale") }],
   search: [
@@ -79,7 +84,13 @@ export const CALLS = {
     { role: "support", candidate: "support-read" },
     { items: [{ matches: false, requirements: [{ holds: true }, { holds: false }] }] },
   ],
-  diff: [{}, { total: 7, outcomes: [{ outcome: "deleted" }, { outcome: "created" }, { outcome: "created" }] }],
+  diff: [
+    {},
+    {
+      total: 8,
+      outcomes: [{ outcome: "deleted" }, { outcome: "deleted" }, { outcome: "created" }, { outcome: "created" }],
+    },
+  ],
   "diff-groups": [{}, { items: [{ memberCount: 6, gained: [{ resources: ["secrets"] }] }, { memberCount: 1 }] }],
   compare: [
     { left: "observer", right: "on-call" },
@@ -193,7 +204,7 @@ export const CALLS = {
     {},
     {
       opened: { risks: { items: containing({ rule: "read-secrets" }) } },
-      closed: { risks: { items: [{ rule: "cluster-admin" }] } },
+      closed: { risks: { items: containing({ rule: "cluster-admin" }) } },
     },
   ],
 };

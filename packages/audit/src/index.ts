@@ -58,7 +58,6 @@ export { changeForCut, type ChokePoint, type ChokePoints, chokePointsOf } from "
 export { type IndirectHolder, indirectHolders } from "./escalations/indirect-holders.ts";
 export {
   allPaths,
-  describePath,
   edgesOf,
   type Escalation,
   fingerprintOfPath,
@@ -108,3 +107,4 @@ export { loosenedBaseline, loosenedChecks, type Loosening } from "./loosening.ts
 export { describeFold, foldPaths } from "./escalations/alike-paths.ts";
 export { gapsOverOperators } from "./operators/installations.ts";
 export { operatorFeedersOf } from "./operators/feeders.ts";
+export { newWaysThroughUndescribed, notesOnUndescribed } from "./operators/undescribed-ways.ts";

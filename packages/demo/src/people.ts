@@ -7,6 +7,7 @@ const GROUPS = {
   auditors: "auditor-1",
   "checkout-leads": "checkout-lead",
   "checkout-developers": "checkout-dev-1 checkout-dev-2",
+  "marketplace-partners": "partner-1",
   "payments-leads": "payments-lead",
   "payments-developers": "payments-dev-1 checkout-dev-2",
   "search-leads": "search-lead",

@@ -45,6 +45,8 @@ export interface OperatorStep {
   readonly write: readonly string[];
   /** And any of these too. */
   readonly alsoWrite?: readonly string[];
+  /** To create one gives nothing: the writer must change one that is in use. A list names those that count. */
+  readonly existing?: true | readonly string[];
   /** The resources are cluster-scoped. */
   readonly clusterWide?: boolean;
   readonly gives: OperatorEffect;
@@ -103,8 +105,8 @@ export interface OperatorDescription {
   readonly account?: string;
   /** It may run inside the control plane, so that only its resources show it. */
   readonly withoutWorkload?: boolean;
-  /** Its stock install, which counts where manifests show its resources and not its workload. */
-  readonly usually?: { readonly namespace?: string; readonly clusterRole?: string };
+  /** Its stock install, which counts where manifests show its resources and not its workload. A `workload` of that name is the operator, whatever its image. */
+  readonly usually?: { readonly namespace?: string; readonly clusterRole?: string; readonly workload?: string };
   /** By `--flag`, or by the name of a variable. */
   readonly flags?: Readonly<Record<string, OperatorFlag>>;
   readonly reads?: readonly OperatorKind[];

@@ -97,9 +97,9 @@ export class RequestSet {
 
   /** The same, but a set that names no namespace has all. */
   *allNamespaces(future = true): Generator<string> {
-    if (this.patterns.namespaces) return yield* this.namespaces(future);
-    yield* this.known;
-    if (future) yield new Glob("*").instance((name) => this.known.has(name)) ?? "";
+    const isAny = !this.patterns.namespaces;
+    yield* isAny ? this.known : this.namespaces(future);
+    if (isAny && future) yield new Glob("*").instance((name) => this.known.has(name)) ?? "";
   }
 
   /** Where a binding must be to count: undefined for the cluster, and then each of the set's namespaces that exists. */

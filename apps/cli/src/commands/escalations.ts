@@ -47,6 +47,7 @@ export const command: CommandDefinition<AuditOptions & { readonly target?: strin
       return writeBaselineFile(run, options, "escalations", paths({ limit: 0, entries: true }));
     const isSummed = output === "table" && (user ?? group) === undefined;
     const answer = paths({ failOn: options.failOn, limit: output === "table" || output === "wide" ? 0 : undefined });
+    run.note(answer.notes);
     const reached = answer.targets.map(({ name }) => name).filter((name) => name === (target ?? name));
     return {
       answer,

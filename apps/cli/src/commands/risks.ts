@@ -38,6 +38,7 @@ export const command: CommandDefinition<AuditOptions & { readonly ignore?: strin
       failOn: options.failOn,
       entries: editsBaseline(options),
     });
+    run.note(answer.notes);
     if (editsBaseline(options)) return writeBaselineFile(run, options, "risks", answer);
     return {
       answer,

@@ -42,6 +42,7 @@ import type { CheckSpec } from "./schema.ts";
 import {
   literalOf,
   matchesSubject,
+  NAMESPACE,
   parseSubjectPattern,
   patternOf,
   type SubjectPattern,
@@ -190,6 +191,13 @@ function resolveSubject(policy: Policy, word: Word, kind: Check["kind"], spellch
   const pattern = parseSubjectPattern(word.text);
   if (!pattern) {
     word.error(`"${word.text}" names no subject. Write User/NAME, Group/NAME or ServiceAccount/NAMESPACE/NAME.`);
+    return [];
+  }
+  const placeholder = [...word.text.matchAll(/\{(\w+)\}/g)].find(
+    ([, name = ""]) => name.toLowerCase() !== "namespace" && (name === "ns" || closest(name, ["namespace"])),
+  );
+  if (placeholder) {
+    word.error(`There is no placeholder ${placeholder[0]}. Did you mean ${NAMESPACE}?`);
     return [];
   }
   const [subject, known] = [literalOf(pattern), subjectsIn(policy)];

@@ -77,3 +77,10 @@ test("a starting policy has a line for all tenants, which holds today and keeps 
     "red-lead may get secrets in namespace green",
   ]);
 });
+
+test("a misspelt placeholder is an error", () => {
+  const text = `format: rolegraph-policy\nversion: 1\nchecks:\n- {name: c, can: {verbs: [get], resources: [secrets]}, never: ["User/{namepsace}-lead"]}\n`;
+  expect(runChecks(policyOfManifests(TENANTS), [{ name: "p.yaml", text }]).problems).toMatchObject([
+    { severity: "error", message: expect.stringContaining("Did you mean {namespace}?") },
+  ]);
+});

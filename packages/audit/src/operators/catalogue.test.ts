@@ -56,6 +56,24 @@ const ROWS = [
     operator("mirror.example:5000/helm-controller", "--watch-all-namespaces=false"),
   ],
   [
+    "a source that Flux applies",
+    operator("ghcr.io/fluxcd/kustomize-controller:v1", "--default-service-account=default"),
+    allowed("ann", "patch", "gitrepositories.source.toolkit.fluxcd.io", "ops"),
+    allowed("ann", "patch", "gitrepositories.source.toolkit.fluxcd.io", "team"),
+  ],
+  [
+    "Argo CD's ConfigMaps",
+    operator(...ARGO),
+    allowed("ann", "patch", "configmaps", "ops", ["argocd-rbac-cm"]),
+    [allowed("ann", "patch", "configmaps", "ops", ["other"]), allowed("ann", "create", "configmaps", "ops")],
+  ],
+  [
+    "Argo CD's Secret",
+    operator(...ARGO),
+    allowed("ann", "update", "secrets", "ops", ["argocd-secret"]),
+    allowed("ann", "update", "secrets", "team", ["argocd-secret"]),
+  ],
+  [
     "an Application in Argo CD's namespace",
     operator(...ARGO),
     writes("applications.argoproj.io", "ops"),

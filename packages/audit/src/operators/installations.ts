@@ -1,6 +1,7 @@
 /** Which operators a policy has, where they run, and with which flags. */
 import { OPERATORS, operatorsOfWorkload } from "@rolegraph/manifests";
 import {
+  closest,
   type Gap,
   gapOf,
   Glob,
@@ -62,6 +63,11 @@ const lacksImages = memoize(({ snapshot }: Policy) => snapshot.workloads.some(({
 
 const writtenBy = ({ steps }: OperatorDescription): string[] => steps.flatMap(({ write }) => write);
 
+/** The resources that the operator itself serves, as against those that it only takes from others. */
+export function ownResourcesOf({ steps }: OperatorDescription): string[] {
+  return steps.flatMap(({ write, existing }) => (existing ? [] : write));
+}
+
 function isShown(policy: Policy, description: OperatorDescription): boolean {
   const named = policy.snapshot.fromCluster ? undefined : customResourcesInRules(policy);
   return writtenBy(description).some((name) => {
@@ -89,7 +95,7 @@ function withoutWorkload(
   if (snapshot.fromCluster === true || lacksImages(policy) || !isShown(policy, description)) return undefined;
   // Where one part of a project is in the manifests, those that are not there are not installed.
   const hasSibling = seen.some((each) =>
-    writtenBy(description).some((written) => describes(each.description, written)),
+    ownResourcesOf(description).some((written) => describes(each.description, written)),
   );
   const isIgnored = openGaps([gapOf("operator", "", { names: [`operator:${name}`] })], snapshot).length === 0;
   return hasSibling || isIgnored ? undefined : { isAssumed: true, namespace: usually?.namespace };
@@ -112,7 +118,8 @@ const installationsOf = memoize((policy: Policy): readonly Installation[] => {
   const { workloads, operators: described = [] } = policy.snapshot;
   const all = [...OPERATORS, ...described];
   const found = new Map<string, Installation>();
-  for (const workload of workloads)
+  // A pod that only pulls the image has no token and no account of its own.
+  for (const workload of workloads.filter(({ noToken, serviceAccount }) => !noToken || serviceAccount !== "default"))
     for (const { name, flags } of operatorsOfWorkload(workload, policy.snapshot.operators)) {
       const [description, account] = [all.find((each) => each.name === name), accountOf(workload)];
       const key = JSON.stringify([name, account, flags]);
@@ -147,12 +154,33 @@ export function installationsIn(policy: Policy): readonly Installation[] {
   return installationsOf(policy.withoutBindings);
 }
 
-/** For a snapshot of an earlier release that has custom resources. */
+/** A step on a misspelt resource never counts, and would pass for a closed one. */
+function misspeltResources({ catalog, snapshot }: Policy): Gap[] {
+  return (snapshot.operators ?? []).flatMap((description) =>
+    description.steps
+      .flatMap(({ write, alsoWrite = [] }) => [...write, ...alsoWrite])
+      .flatMap((name) => {
+        const { group, resource } = targetOf(name);
+        const served = catalog.inGroup(group).map((each) => each.name);
+        const meant = served.includes(resource) ? undefined : closest(resource, served);
+        return meant === undefined
+          ? []
+          : gapOf("operator", `The description of ${description.name} names ${name}, which is no resource`, {
+              hint: `In rolegraph.yaml, did you mean ${meant}.${group}?`,
+            });
+      }),
+  );
+}
+
+/** For a description that cannot be right, and for a snapshot of an earlier release that has custom resources. */
 export const gapsOverOperators = memoize((policy: Policy): Gap[] => {
   const unbound = policy.withoutBindings;
   const hasCustom = (): boolean =>
     [...policy.catalog.groups()].some((group) => isCustomGroup(policy, group)) ||
     customResourcesInRules(unbound).size > 0;
   const reason = "An earlier release stored this snapshot without its workloads' images, so its operators are unknown";
-  return lacksImages(unbound) && hasCustom() ? [gapOf("operator", reason, { hint: "Take a new snapshot." })] : [];
+  return [
+    ...misspeltResources(policy),
+    ...(lacksImages(unbound) && hasCustom() ? [gapOf("operator", reason, { hint: "Take a new snapshot." })] : []),
+  ];
 });

@@ -1,6 +1,6 @@
 /** What the operators of a policy offer to whoever writes their resources, place by place. */
 import { getOrCreate, memoize, type OperatorStep, type Policy, type Subject, unique } from "@rolegraph/rbac";
-import { type Permission, permission, WRITE } from "../risks/permission.ts";
+import { CHANGE, type Permission, permission, WRITE } from "../risks/permission.ts";
 import { type Installation, installationsIn, targetOf } from "./installations.ts";
 import { allOf, anyOf, notableNamespaces, objectsOfKind, type Outcome, outcomeOf } from "./preconditions.ts";
 
@@ -32,10 +32,10 @@ const ANY_OTHER = "(any other)";
 /** One list for each spelling, since what a role gives is remembered by the list. */
 const permissions = new Map<string, Permission>();
 
-function writing(name: string): Permission {
-  return getOrCreate(permissions, name, () => {
+function writing(name: string, verbs: string): Permission {
+  return getOrCreate(permissions, `${verbs} ${name}`, () => {
     const { group, resource, subresource } = targetOf(name);
-    return permission(WRITE, group, subresource === undefined ? resource : `${resource}/${subresource}`);
+    return permission(verbs, group, subresource === undefined ? resource : `${resource}/${subresource}`);
   });
 }
 
@@ -47,7 +47,7 @@ const offersOf = memoize((policy: Policy): readonly Offer[] => {
   return installationsIn(policy).flatMap((installation) =>
     installation.description.steps.flatMap((step) => {
       const needs = [step.write, ...(step.alsoWrite ? [step.alsoWrite] : [])].map((names) =>
-        names.filter(isServed).flatMap(writing),
+        names.filter(isServed).flatMap((name) => writing(name, step.existing ? CHANGE : WRITE)),
       );
       return needs.every(({ length }) => length > 0) ? { installation, step, needs } : [];
     }),

@@ -20,6 +20,7 @@ import {
 } from "../testing/operators.ts";
 import { operatorFeedersOf } from "./feeders.ts";
 import { gapsOverOperators } from "./installations.ts";
+import { newWaysThroughUndescribed, notesOnUndescribed } from "./undescribed-ways.ts";
 
 const KUSTOMIZATIONS = "kustomizations.kustomize.toolkit.fluxcd.io";
 const FEEDER = {
@@ -94,8 +95,46 @@ describe("Flux", () => {
     ["--watch-all-namespaces=0", false],
     ["--watch-all-namespaces false", true],
     ["--default-service-account=$(UNSET)", true],
+    [`--enable-leader-election ${LOCKED}`, false],
+    [`--events-addr ${LOCKED}`, true],
   ])("reads %s as the controller does", (words, isOpen) => {
     expect(wayOfAnn(policyOfManifests([flux(words), TENANT])) !== undefined).toBe(isOpen);
+  });
+
+  test.each([
+    [["sh", "-c", "exec kustomize-controller"], true],
+    [["sh", "-c", 'exec kustomize-controller "$@"', "sh"], false],
+    [["sh", "-c", `kustomize-controller # ${LOCKED}`], true],
+  ])("started by %j, it has its arguments only if the shell hands them on", (command, isOpen) => {
+    const [workload, ...rest] = flux(LOCKED);
+    workload.spec.template.spec.containers[0].command = command;
+    expect(wayOfAnn(policyOfManifests([workload, rest, TENANT])) !== undefined).toBe(isOpen);
+  });
+
+  test("is recognised under a renamed image, and is a gap if its workload is renamed too", () => {
+    const renamed = (id) =>
+      policyOfManifests([
+        deployment("gitops/h", "fluxcd/helm-controller", LOCKED),
+        deployment(id, "corp.example/flux-kc"),
+        bound(id, "cluster-admin"),
+        definition(KUSTOMIZATIONS),
+        FEEDER,
+        TENANT,
+      ]);
+    expect(["gitops/kustomize-controller", "gitops/kc"].map((id) => verdictIn(renamed(id))[0])).toEqual([
+      "violated",
+      "unknown",
+    ]);
+  });
+
+  test("a pod that only pulls its image is no controller", () => {
+    const puller = deployment("gitops/default", "fluxcd/kustomize-controller");
+    puller.spec.template.spec.automountServiceAccountToken = false;
+    const opened = risksBeyond(
+      policyOfManifests([flux(LOCKED), puller, TENANT]),
+      policyOfManifests([flux(LOCKED), TENANT]),
+    );
+    expect(opened).toEqual({ risks: [], paths: [] });
   });
 
   test("to drop its flag, or to install it, opens a path, and a new version opens none", () => {
@@ -155,6 +194,20 @@ test("a snapshot keeps the names of images and the flags that are asked for, and
       operators: [{ name: "flux-kustomize-controller", flags: { "--default-service-account": "default" } }],
     },
   ]);
+});
+
+test.each(["--default-service-account --token=hunter2", "--default-service-account=a=hunter2"])(
+  "the value in %s is no name, and is not kept",
+  (words) => {
+    const { workloads } = snapshotOfManifests([deployment("gitops/k", "kustomize-controller", words)]);
+    expect(workloads[0].operators[0].flags).toEqual({ "--default-service-account": null });
+  },
+);
+
+test("a RoleBinding to cluster-admin gives no hold on other people's requests", () => {
+  expect(
+    wayOfAnn(policyOfManifests([guarded("team"), bound("ann", "cluster-admin", "team")]), "api-requests"),
+  ).toBeUndefined();
 });
 
 test("in a snapshot without images, operators are unknown", () => {
@@ -219,6 +272,26 @@ describe("an operator that nobody described", () => {
     expect(
       verdictIn(policyOfManifests([...base, deployment("ops/backup", "backup"), bound("ops/backup", "cluster-admin")])),
     ).toEqual(["holds"]);
+  });
+
+  test("is a note on a list of risks, and a gap for a change that gives it a writer", () => {
+    const [before, after] = [all.toSpliced(2, 1), all].map((each) => policyOfManifests(each));
+    expect([before, after].map((each) => notesOnUndescribed(each).length)).toEqual([0, 1]);
+    expect(newWaysThroughUndescribed(before, after)).toMatchObject([
+      { reason: expect.stringMatching(/as User ann now may$/) },
+    ]);
+    expect(newWaysThroughUndescribed(after, policyOfManifests([...all, bound("bob", "view")]))).toEqual([]);
+  });
+
+  test("a misspelt resource in its description is a gap", () => {
+    const typo = config(
+      "operators: [{name: w, account: ops/widgets, harmless: ['*.acme.example'], steps: [{write: [widget.acme.example], gives: own-account}]}]",
+    );
+    const policy = policyOfManifests(all, typo);
+    expect([verdictIn(policy), gapsOverOperators(policy)[0].hint]).toEqual([
+      ["unknown"],
+      `In rolegraph.yaml, did you mean ${WIDGETS}?`,
+    ]);
   });
 
   test("is ignored or described in rolegraph.yaml", () => {

@@ -48,10 +48,11 @@ export function operatorSteps(
   for (const offer of scope.operators.offers) {
     const { installation, step, isPartial } = offer;
     if (!effects.includes(step.gives)) continue;
-    const needs = offer.needs.map((each) => scope.held(each));
+    const names = typeof step.existing === "object" ? step.existing : undefined;
+    const needs = offer.needs.map((each) => (names ? scope.heldForNames(each, ...names) : scope.held(each)));
     if (!needs.every((each) => each !== undefined) || !isAble(scope, offer)) continue;
     const rest = restOf(offer);
-    const named = needs.some(({ names }) => names) && "An object of one of the allowed names exists.";
+    const named = needs.some((each) => each.names) && "An object of one of the allowed names exists.";
     steps.push({
       action: step.action ?? `have ${installation.title} ${ACTIONS[step.gives]}`,
       needs,

@@ -1,4 +1,5 @@
 /** The operators that nobody described: accounts that watch a custom resource of which it is not known what writing it gives. */
+import { OPERATORS } from "@rolegraph/manifests";
 import {
   allowsSomeName,
   formatRef,
@@ -18,7 +19,14 @@ import {
 } from "@rolegraph/rbac";
 import { gapOverWorkloads, workloadsOf } from "../accounts.ts";
 import { isDefaultBinding } from "../default-policy.ts";
-import { customResourcesInRules, describes, installationsIn, isCustomGroup, targetOf } from "./installations.ts";
+import {
+  customResourcesInRules,
+  describes,
+  installationsIn,
+  isCustomGroup,
+  ownResourcesOf,
+  targetOf,
+} from "./installations.ts";
 
 /** As it would be at worst, with the gap that it stands for. */
 export interface UndescribedOperator {
@@ -43,8 +51,9 @@ function controllersOf(policy: Policy, name: string, known: ReadonlySet<string>)
     workloadsOf(policy, subject).length > 0 ||
     !policy.snapshot.fromCluster ||
     gapOverWorkloads(policy, subject.namespace) !== undefined;
-  const watchers = whoCanAnywhere(policy, { verb: "watch", group, resource }).allowed.flatMap(
-    ({ subject, matches }) => {
+  const watchers = ["watch", "list"]
+    .flatMap((verb) => whoCanAnywhere(policy, { verb, group, resource }).allowed)
+    .flatMap(({ subject, matches }) => {
       // Through view, edit and admin everybody watches everything.
       const own = matches.filter(
         ({ subjectBinding }) =>
@@ -59,18 +68,33 @@ function controllersOf(policy: Policy, name: string, known: ReadonlySet<string>)
       );
       const mayBeOne = workloadsOf(policy, subject).length > 0 && !known.has(keyOf(subject));
       return { subject, rank: writesStatus ? 3 : naming.length > 0 ? 2 : Number(mayBeOne) };
-    },
-  );
+    });
   const best = watchers.reduce((most, { rank }) => Math.max(most, rank), 1);
-  return watchers.flatMap(({ subject, rank }) => (rank === best ? subject : []));
+  const found = watchers.flatMap(({ subject, rank }) => (rank === best ? subject : []));
+  return [...new Map(found.map((subject) => [keyOf(subject), subject])).values()];
+}
+
+/** A known operator's resource is served, and only a sibling of that operator was recognised. It may run under another name. */
+function isOrphaned(policy: Policy, name: string): boolean {
+  const { group, resource } = targetOf(name);
+  const owners = OPERATORS.filter((each) => ownResourcesOf(each).includes(name));
+  return (
+    owners.length > 0 &&
+    policy.catalog.find(group, resource) !== undefined &&
+    !installationsIn(policy).some(({ description }) => ownResourcesOf(description).includes(name))
+  );
 }
 
 export const undescribedOperatorsIn = memoize((policy: Policy): readonly UndescribedOperator[] => {
   const installations = installationsIn(policy);
   const known = new Set(installations.flatMap(({ account }) => (account ? keyOf(account) : [])));
-  const watched = customResourcesOf(policy)
-    .filter((name) => !installations.some(({ description }) => describes(description, name)))
-    .flatMap((name) => controllersOf(policy, name, known).map((account) => ({ name, account })));
+  const watched = customResourcesOf(policy).flatMap((name) => {
+    const isDescribed = installations.some(({ description }) => describes(description, name));
+    if (isDescribed && !isOrphaned(policy, name)) return [];
+    return controllersOf(policy, name, known).flatMap((account) =>
+      isDescribed && (known.has(keyOf(account)) || workloadsOf(policy, account).length === 0) ? [] : { name, account },
+    );
+  });
   const found = [
     ...groupBy(watched, ({ name, account }) => `${targetOf(name).group} ${qualifiedName(account)}`),
   ].flatMap(([key, same]): UndescribedOperator | [] => {
@@ -87,7 +111,7 @@ export const undescribedOperatorsIn = memoize((policy: Policy): readonly Undescr
       {
         group,
         source: workloadsOf(policy, account)[0]?.source,
-        hint: `Describe it under operators in rolegraph.yaml, or close the gap there with operator: ${group}`,
+        hint: `In rolegraph.yaml, describe these resources under operators, as a step or as harmless, or close the gap with operator: ${group}`,
         names: [`operator:${group}`, `operator:${account.name}`],
       },
     );

@@ -1,4 +1,5 @@
 import { type ApiResource, labelValue, type ObjectRef, STANDARD_VERBS, type Workload } from "@rolegraph/rbac";
+import { listAt } from "../operators/flags.ts";
 import { holdsPodSpec } from "../operators/objects.ts";
 import { containersOfPod } from "../operators/recognise.ts";
 import { dig } from "../text/document.ts";
@@ -32,6 +33,13 @@ export const readNamespaceObject: ObjectReader = (object, reading) => {
   return [{ namespace: { kind: "Namespace", name, podSecurity, source: reading.source } }];
 };
 
+/** A token with an audience of its own is not for the API server. */
+function projectsToken(spec: unknown): boolean {
+  return listAt(spec, "volumes")
+    .flatMap((volume) => listAt(dig(volume, "projected"), "sources"))
+    .some((source) => dig(source, "serviceAccountToken") && !dig(source, "serviceAccountToken", "audience"));
+}
+
 /** All that is taken from a pod's spec. */
 export function workloadOf(ref: ObjectRef & { namespace: string }, spec: Fields, { operators }: ReadContext): Workload {
   const { images, operators: recognised } = containersOfPod(spec.raw, ref, operators);
@@ -40,7 +48,7 @@ export function workloadOf(ref: ObjectRef & { namespace: string }, spec: Fields,
     name: ref.name,
     namespace: ref.namespace,
     serviceAccount: spec.string("serviceAccountName") || spec.string("serviceAccount") || "default",
-    noToken: spec.raw.automountServiceAccountToken === false || undefined,
+    noToken: (spec.raw.automountServiceAccountToken === false && !projectsToken(spec.raw)) || undefined,
     images,
     operators: recognised,
   };

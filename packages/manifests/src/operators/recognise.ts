@@ -5,12 +5,12 @@ import {
   memoize,
   type OperatorContainer,
   type OperatorDescription,
-  type OperatorFlag,
   type RecognisedOperator,
   unique,
   type Workload,
 } from "@rolegraph/rbac";
-import { dig, isRecord, textAt } from "../text/document.ts";
+import { textAt } from "../text/document.ts";
+import { flagsOf, listAt, wordsOf } from "./flags.ts";
 import { OPERATORS } from "./table.ts";
 
 const NONE: readonly never[] = [];
@@ -19,10 +19,6 @@ const MAX_REMEMBERED = 10_000;
 const globs = new Map<string, Glob>();
 const matches = (pattern: string, text: string): boolean =>
   getOrCreate(globs, pattern, () => new Glob(pattern)).matches(text);
-const listAt = (value: unknown, key: string): readonly unknown[] => {
-  const found = dig(value, key);
-  return Array.isArray(found) ? found : NONE;
-};
 
 /** A registry's host may be private, and a tag changes with each release. */
 function imageName(reference: string): string {
@@ -57,50 +53,12 @@ const imagesUnder = memoize((described: readonly OperatorDescription[]) => {
   };
 });
 
-/** Undefined for a variable that is not set, and null for one whose value is elsewhere. */
-function variableOf(container: unknown, name: string, namespace: string): string | null | undefined {
-  const entry = listAt(container, "env").findLast((each) => dig(each, "name") === name);
-  if (!isRecord(entry)) return listAt(container, "envFrom").length > 0 ? null : undefined;
-  if (!isRecord(entry.valueFrom)) return String(dig(entry, "value") ?? "");
-  return dig(entry.valueFrom, "fieldRef", "fieldPath") === "metadata.namespace" ? namespace : null;
-}
-
-function wordsOf(container: unknown): string[] {
-  const words = [...listAt(container, "command"), ...listAt(container, "args")].map(String);
-  return /(?:^|\/)(?:ba|a)?sh$/.test(words[0] ?? "") ? words.flatMap((each) => each.split(/\s+/)) : words;
-}
-
-/** As Go's programs read flags: with one dash or two, and up to a `--`. */
-function givenValues(words: readonly string[], flag: string, isSwitch: boolean): string[] {
-  const name = flag.replace(/^-+/, "");
-  const end = words.indexOf(
-    "--",
-    words.findIndex((each) => /^--?\w/.test(each)),
-  );
-  return words.slice(0, end < 0 ? undefined : end).flatMap((word, index) => {
-    const [, key, value] = /^--?([^=]+)(?:=([^]*))?$/.exec(word) ?? [];
-    return key === name ? (value ?? (isSwitch ? "true" : (words[index + 1] ?? ""))) : [];
-  });
-}
-
-function valueOf(
-  container: unknown,
-  flag: string,
-  settings: OperatorFlag,
-  namespace: string,
-): string | null | undefined {
-  const isSwitch = settings.default === "true" || settings.default === "false";
-  const given = flag.startsWith("-") ? givenValues(wordsOf(container), flag, isSwitch) : [];
-  const variable = flag.startsWith("-") ? settings.env : flag;
-  const written =
-    given.length > 0
-      ? (settings.list ? given : given.slice(-1)).join(",")
-      : variable && variableOf(container, variable, namespace);
-  const value = written?.replace(/\$\((\w+)\)/g, (all, name: string) => variableOf(container, name, namespace) ?? all);
-  if (typeof value !== "string") return written;
-  if (/\$|\{\{/.test(value.replace(/\/[^,]*\//g, ""))) return null;
-  return isSwitch && value !== "" ? String(/^(?:1|t|true)$/i.test(value)) : value.replace(/^""$/, "");
-}
+const byStockWorkload = memoize(
+  (described: readonly OperatorDescription[]) =>
+    new Map(
+      [...OPERATORS, ...described].flatMap((each) => (each.usually?.workload ? [[each.usually.workload, each]] : [])),
+    ),
+);
 
 /** A container that says nothing of its command goes by the name of its workload. */
 function hasArguments(
@@ -127,15 +85,13 @@ export function containersOfPod(
     images = images.length === 0 ? names : unique([...images, ...names]);
     if (candidates.length === 0) continue;
     const fitting = candidates.filter(([, each]) => hasArguments(each, wordsOf(container), name));
-    for (const operator of unique(fitting.map(([each]) => each))) {
-      const flags = Object.entries(operator.flags ?? {}).flatMap(([flag, settings]) => {
-        const value = valueOf(container, flag, settings, namespace);
-        return value === undefined ? [] : [[flag, value] as const];
-      });
-      (operators ??= []).push({ name: operator.name, ...(flags.length > 0 && { flags: Object.fromEntries(flags) }) });
-    }
+    for (const operator of unique(fitting.map(([each]) => each)))
+      (operators ??= []).push(flagsOf(container, operator, namespace));
   }
-  return { images, operators };
+  // A mirror may give the image any name.
+  const stock = operators ? undefined : byStockWorkload(described).get(name);
+  const [first] = stock ? listAt(spec, "containers") : NONE;
+  return { images, operators: stock && first ? [flagsOf(first, stock, namespace)] : operators };
 }
 
 /** Also those that were described after the workload was read, whose flags therefore cannot be seen. */

@@ -8,7 +8,9 @@ export function operatorSchema(): z.ZodMiniType<OperatorDescription> {
   const told = (description: string): z.ZodMiniString<string> => z.string().check(z.describe(description));
   const [maybeText, texts, flag] = [optional(text), array(text), optional(z.boolean())];
   const resources = array(
-    told("RESOURCE.GROUP, such as widgets.example.com.").check(z.regex(/^[a-z\d-]+\.[a-z\d.-]+(?:\/[a-z]+)?$/)),
+    told("RESOURCE.GROUP, such as widgets.example.com.").check(
+      z.regex(/^(?:configmaps|secrets|[a-z\d-]+\.[a-z\d.-]+(?:\/[a-z]+)?)$/),
+    ),
   ).check(z.minLength(1));
   const test: z.ZodMiniType<OperatorTest> = z.lazy(() =>
     z.union([
@@ -26,6 +28,7 @@ export function operatorSchema(): z.ZodMiniType<OperatorDescription> {
   const step = object({
     write: resources,
     alsoWrite: optional(resources),
+    existing: optional(z.union([z.literal(true), texts])),
     clusterWide: flag,
     gives: z.enum(OPERATOR_EFFECTS),
     action: maybeText,
@@ -51,7 +54,7 @@ export function operatorSchema(): z.ZodMiniType<OperatorDescription> {
     ),
     account: optional(told("NAMESPACE/NAME, where no container tells it.").check(z.regex(/^[^/]+\/[^/]+$/))),
     withoutWorkload: flag,
-    usually: optional(object({ namespace: maybeText, clusterRole: maybeText })),
+    usually: optional(object({ namespace: maybeText, clusterRole: maybeText, workload: maybeText })),
     flags: optional(z.record(text, object({ env: maybeText, default: maybeText, list: flag }))),
     reads: optional(array(object({ group: text, version: text, kind: text, resource: text, fields: texts }))),
     harmless: optional(texts),

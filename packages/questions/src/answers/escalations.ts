@@ -1,4 +1,4 @@
-import { ADMIN, describeFold, foldPaths, TARGETS } from "@rolegraph/audit";
+import { ADMIN, describeFold, foldPaths, notesOnUndescribed, TARGETS } from "@rolegraph/audit";
 import { formatRef } from "@rolegraph/rbac";
 import {
   applyBaselineToPaths,
@@ -33,6 +33,7 @@ export const escalations = question({
       chokePoints: t.list(t.chokePoint),
       /** False if there were too many candidates to remove each, so that `chokePoints` may lack one. */
       chokePointsComplete: t.boolean,
+      notes: t.texts,
       verdict: t.optional(t.oneOf(GATE_VERDICTS)),
     }),
   handler(state, params) {
@@ -56,6 +57,7 @@ export const escalations = question({
       targets,
       chokePoints,
       chokePointsComplete: isComplete,
+      notes: notesOnUndescribed(state.policy),
       ...baselineCounts,
     };
   },

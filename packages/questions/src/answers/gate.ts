@@ -1,4 +1,10 @@
-import { loosenedBaseline, loosenedChecks, type Loosening, parseBaseline } from "@rolegraph/audit";
+import {
+  loosenedBaseline,
+  loosenedChecks,
+  type Loosening,
+  newWaysThroughUndescribed,
+  parseBaseline,
+} from "@rolegraph/audit";
 import { dropsInput, hidesInput } from "@rolegraph/manifests";
 import { count, formatGap, hidingGaps, isInputGap, joinWords, UserError } from "@rolegraph/rbac";
 import { newProblemsOf } from "@rolegraph/sources";
@@ -161,7 +167,11 @@ export const gate = question({
 
     const checks = policy === undefined ? undefined : runQuestion(diffChecks, comparison, { policy, file, limit: 0 });
     const replayed = inputs.auditLog && runQuestion(replayQuestion, comparison, { namespace }, inputs);
-    const unknown = [...newUnknownBindingsOf(comparison), ...newAccessPoliciesOf(comparison)];
+    const unknown = [
+      ...newUnknownBindingsOf(comparison),
+      ...newAccessPoliciesOf(comparison),
+      ...newWaysThroughUndescribed(comparison.before.policy, comparison.after.policy),
+    ];
     const read = mergeGaps([
       runQuestion(diff, comparison, { namespace, limit: 0 }),
       runQuestion(diffRisks, comparison, { namespace, limit: 0 }),

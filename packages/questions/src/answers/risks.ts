@@ -1,4 +1,4 @@
-import { describeRisk, groupRisks, RISK_RULES, type SubjectRisk } from "@rolegraph/audit";
+import { describeRisk, groupRisks, notesOnUndescribed, RISK_RULES, type SubjectRisk } from "@rolegraph/audit";
 import { formatRef, memoize, SEVERITIES } from "@rolegraph/rbac";
 import { applyBaselineToRisks, AUDIT_DEPENDS_ON, baselineCountSchemas, countsOf } from "../audit-results.ts";
 import { checkNames } from "../lookup.ts";
@@ -22,6 +22,7 @@ export const risks = question({
       ...t.page(t.risk),
       ...baselineCountSchemas(t),
       counts: t.counts,
+      notes: t.texts,
       verdict: t.optional(t.oneOf(GATE_VERDICTS)),
     }),
   handler(state, params) {
@@ -38,6 +39,7 @@ export const risks = question({
     return {
       ...pageOf(shown, params, (members) => describeRisk(policy, members)),
       counts,
+      notes: notesOnUndescribed(policy),
       verdict: verdictOnSeverities(
         SEVERITIES.filter((each) => counts[each] > 0),
         params.failOn,

@@ -1,4 +1,11 @@
-import { idOf, type IndirectHolder, indirectHolders, resolveRequest, type TypedRequest } from "@rolegraph/audit";
+import {
+  idOf,
+  type IndirectHolder,
+  indirectHolders,
+  notesOnUndescribed,
+  resolveRequest,
+  type TypedRequest,
+} from "@rolegraph/audit";
 import {
   allAccessPolicies,
   type AllowedSubject,
@@ -258,6 +265,7 @@ export const whoCanQuestion = question({
       request,
       notes: [
         ...notes,
+        ...(params.indirect ? notesOnUndescribed(policy) : []),
         ...notesOnNamespace(state, params.anywhere ? undefined : namespaceOf(request)),
         ...notesOnUndefinedRoles(policy, (each) => params.anywhere === true || each === namespaceOf(request)),
       ],

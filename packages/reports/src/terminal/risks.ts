@@ -51,7 +51,7 @@ export function riskLines(risk: Risk): Line[] {
 /** What a step gives goes unsaid where it is the `target`. */
 export function stepLines(steps: Escalation["steps"], target?: string): Line[] {
   return steps.flatMap(({ action, namespace, gives, condition, grants }): Line[] => [
-    `  can ${action}${namespace === undefined ? "" : ` in ${namespace}`}${gives === target ? "" : `, which gives ${gives}`}`,
+    `  can ${action}${namespace === undefined ? "" : ` in ${namespace}`}${gives === target ? "" : `, which gives ${gives === "node" ? "control of a node" : gives}`}`,
     ...(condition ? [tone("yellow", `    Only if: ${condition}`)] : []),
     ...routesOf(grants).map((route) => tone("dim", `    ${route}`)),
   ]);

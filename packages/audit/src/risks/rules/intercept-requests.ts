@@ -22,7 +22,8 @@ export const interceptRequests: RiskRule = {
   narrower: "Install these objects with the manifests, so that the subject need not write them.",
   permissions: PERMISSIONS,
   steps(scope) {
-    const held = scope.held(PERMISSIONS);
+    // All are cluster-scoped, also those that this version of Kubernetes does not serve.
+    const held = scope.traits.isClusterWide && scope.held(PERMISSIONS);
     if (!held) return [];
     // Many operators write CRDs, and far fewer write webhooks, so each kind counts by itself.
     const among = BY_RESOURCE.flatMap(([resource, wanted]) => {

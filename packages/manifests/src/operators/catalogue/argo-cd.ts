@@ -14,7 +14,7 @@ export const argoCd: OperatorDescription = {
   name: "argo-cd",
   title: "Argo CD",
   containers: containersOf("*application-controller"),
-  usually: USUALLY,
+  usually: { ...USUALLY, workload: "argocd-application-controller" },
   flags: { "--application-namespaces": { env: "ARGOCD_APPLICATION_NAMESPACES", list: true } },
   reads: [
     {
@@ -61,6 +61,16 @@ export const argoCd: OperatorDescription = {
       when: [HOME],
       condition: "The subject controls an Application of the project, or its repository.",
     },
+    ...[
+      { write: ["configmaps"], existing: ["argocd-rbac-cm", "argocd-cm"] },
+      { write: ["secrets"], existing: ["argocd-secret"] },
+    ].map((settings) => ({
+      ...settings,
+      gives: "own-account" as const,
+      action: "change Argo CD's settings, and sign in as its administrator",
+      when: [HOME],
+      condition: "The subject can reach Argo CD's API server.",
+    })),
   ],
 };
 

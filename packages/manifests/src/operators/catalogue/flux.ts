@@ -6,12 +6,17 @@ const WATCHED: OperatorTest = {
 const UNLOCKED: OperatorTest = { flag: "--default-service-account", is: "" };
 
 /** The two controllers have the same flags, and each is locked down by itself. */
-function controller(name: string, resource: string, exceptImage?: readonly string[]): OperatorDescription {
+function controller(
+  name: string,
+  resource: string,
+  sources: string,
+  exceptImage?: readonly string[],
+): OperatorDescription {
   return {
     name: `flux-${name}`,
     title: `Flux's ${name}`,
     containers: [{ image: `*${name}*`, exceptImage }],
-    usually: { namespace: "flux-system", clusterRole: "cluster-admin" },
+    usually: { namespace: "flux-system", clusterRole: "cluster-admin", workload: name },
     flags: { "--watch-all-namespaces": { default: "true" }, "--default-service-account": {} },
     harmless: ["*.toolkit.fluxcd.io", "*.extensions.fluxcd.io"],
     steps: [
@@ -23,9 +28,28 @@ function controller(name: string, resource: string, exceptImage?: readonly strin
       },
       // The writer still picks spec.serviceAccountName, in the object's own namespace.
       { write: [resource], gives: "accounts", when: [WATCHED] },
+      // In Flux's own namespace, the root object names the controller's account even when the flag is set.
+      {
+        write: sources.split(" ").map((each) => `${each}.source.toolkit.fluxcd.io`),
+        existing: true,
+        gives: "own-account",
+        action: `change a source that Flux's ${name} applies`,
+        when: [WATCHED, { any: [UNLOCKED, { ownNamespace: true }] }],
+        condition: "The controller applies that source with its own account.",
+        closedBy: `Start ${name} with --default-service-account.`,
+      },
     ],
   };
 }
 
-export const fluxKustomize = controller("kustomize-controller", "kustomizations.kustomize.toolkit.fluxcd.io");
-export const fluxHelm = controller("helm-controller", "helmreleases.helm.toolkit.fluxcd.io", ["*rancher*", "*k3s*"]);
+export const fluxKustomize = controller(
+  "kustomize-controller",
+  "kustomizations.kustomize.toolkit.fluxcd.io",
+  "gitrepositories ocirepositories buckets",
+);
+export const fluxHelm = controller(
+  "helm-controller",
+  "helmreleases.helm.toolkit.fluxcd.io",
+  "helmrepositories ocirepositories",
+  ["*rancher*", "*k3s*"],
+);
