@@ -141,17 +141,18 @@ export function chokePointsOf(paths: readonly Path[]): ChokePoints {
     ([a, ofA], [b, ofB]) => ofB.length - ofA.length || Number(isBinding(b)) - Number(isBinding(a)),
   );
   const [goals, items]: [Vertex[], ChokePoint[]] = [unique([goal, admin ?? goal]), []];
-  for (const [tried, [candidate, { length: atMost }]] of candidates.entries()) {
-    if ((items[SHOWN - 1]?.count ?? 0) >= atMost) break;
-    if (tried === MAX_REMOVALS) return { items: items.slice(0, SHOWN), isComplete: false };
+  let tried = 0;
+  for (const [candidate, exposed] of candidates) {
+    if ((items[SHOWN - 1]?.count ?? 0) >= exposed.length) break;
+    if (tried++ === MAX_REMOVALS) return { items: items.slice(0, SHOWN), isComplete: false };
     const reaching = reachingWithout(
       graph,
       goals,
-      (vertex) => ways.has(vertex) || waysToAdmin?.has(vertex) === true,
+      (vertex) => ways.get(vertex) ?? waysToAdmin?.get(vertex),
       candidate,
       (capability) => requiredFor(capability).includes(candidate),
     );
-    const cut = paths.filter(({ start }) => !reaching.has(start));
+    const cut = exposed.filter(({ start }) => !reaching.has(start));
     if (cut.length > 0) items.push(describe(graph.policy, candidate, cut));
     items.sort((a, b) => b.count - a.count || b.indirect - a.indirect);
   }

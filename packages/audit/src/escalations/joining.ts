@@ -6,6 +6,7 @@ import {
   allowsSomeName,
   type BindingsByScope,
   getOrCreate,
+  groupBy,
   memoize,
   type Role,
   type Subject,
@@ -102,11 +103,17 @@ export class Joiner {
     const { capabilities } = holder;
     if (!capabilities || capabilities[0]?.riskRule.coversAll) return;
     const halvesOf = halvesIn(this.index.policy.withoutBindings)(this.index.riskRules);
+    // One account may be bound in thousands of namespaces.
+    const byScope = capabilities.length > 50 ? groupBy(capabilities, ({ scope }) => scope.namespace) : undefined;
     for (const scopes of this.heldBy(holder))
       for (const [namespace, held] of scopes)
         for (const { role, binding } of held)
           for (const rule of role && !binding.builtIn ? halvesOf(role) : [])
-            if (!capabilities.some((each) => each.riskRule === rule && each.scope.namespace === namespace))
+            if (
+              !(byScope ? byScope.get(namespace) : capabilities)?.some(
+                (each) => each.riskRule === rule && each.scope.namespace === namespace,
+              )
+            )
               this.halves.push({ holder, rule, namespace });
   }
 

@@ -17,7 +17,7 @@ import type { HeldCapability } from "../risks/held-capability.ts";
 import { keyOfTarget } from "../risks/risk-rule.ts";
 import type { StepTarget } from "../risks/step-target.ts";
 import { EscalationGraph, targetsOf } from "./graph.ts";
-import { OUTSIDE, type Vertex } from "./vertex.ts";
+import { type Edge, OUTSIDE, type Vertex } from "./vertex.ts";
 
 /** A binding, or the rule at `index` of a role. */
 export type Removable = Binding | Origin;
@@ -74,19 +74,30 @@ function affectedBy(graph: EscalationGraph, removed: Removable): Vertex[] {
   ];
 }
 
+/** A way that joins two identities is not worked out again. */
+const isJoined = ({ to, joins }: Edge): boolean => to.isCopy === true || joins !== undefined;
+const joinedEdgesOf = memoize(({ vertices }: EscalationGraph) =>
+  vertices.some(({ isCopy }) => isCopy) ? vertices.flatMap(({ out }) => out.filter(isJoined)) : [],
+);
+
 /**
- * The vertices that reach one of `goals` once `removed` is gone. Only the steps of those that it touches are worked
- * out again. A removal opens no way, so a vertex outside `reaching`, which has none now, needs no second look.
+ * The vertices that reach one of `goals` once `removed` is gone. `wayOf` gives the first edge of a vertex's way now. A
+ * removal opens no way, so only the vertices whose way passes one that it touches need a second look.
  */
 export function reachingWithout(
   graph: EscalationGraph,
   goals: readonly Vertex[],
-  reaching: (vertex: Vertex) => boolean,
+  wayOf: (vertex: Vertex) => Edge | undefined,
   removed: Removable,
   needsRemoved: (capability: HeldCapability) => boolean,
 ): Pick<ReadonlySet<Vertex>, "has"> {
   const capabilities = new CapabilityIndex(policyWithout(graph.policy, removed), graph.capabilities.riskRules);
-  const redone = new Set(affectedBy(graph, removed).filter(reaching));
+  const isCut = (edge: Edge): boolean =>
+    isJoined(edge) && edge.capability !== undefined && needsRemoved(edge.capability);
+  const redone = new Set(affectedBy(graph, removed).filter(wayOf));
+  const unsure = new Set([...redone, ...joinedEdgesOf(graph).flatMap((edge) => (isCut(edge) ? edge.from : []))]);
+  for (const { into } of unsure) for (const edge of into) if (wayOf(edge.from) === edge) unsure.add(edge.from);
+  for (const goal of goals) unsure.delete(goal);
   const [into, fresh] = [new Map<Vertex, Vertex[]>(), new Map<string, Vertex>()];
   // Losing cluster-admin lays bare the lesser steps, which may lead to vertices that the graph lacks.
   const vertexFor = (target: StepTarget): Vertex =>
@@ -94,30 +105,24 @@ export function reachingWithout(
     getOrCreate(fresh, keyOfTarget(target), () => {
       const vertex = { id: OUTSIDE, target, into: [], out: [] };
       redone.add(vertex);
+      unsure.add(vertex);
       return vertex;
     });
-  for (const vertex of redone) {
+  const isSure = (vertex: Vertex): boolean =>
+    !unsure.has(vertex) && (goals.includes(vertex) || wayOf(vertex) !== undefined);
+  const reached = new Set<Vertex>();
+  const follow = (from: Vertex, to: Vertex): void => {
+    if (isSure(to)) reached.add(from);
+    else append(into, to, from);
+  };
+  for (const vertex of unsure) {
+    const isRedone = redone.has(vertex);
+    for (const edge of vertex.out) if (isJoined(edge) ? !isCut(edge) : !isRedone) follow(vertex, edge.to);
+    if (!isRedone) continue;
     const { capabilities: held = [], free } = graph.successorsOf(vertex, capabilities);
     for (const targets of [free, ...held.map((each) => targetsOf(graph.policy, each))])
-      for (const target of targets) append(into, vertexFor(target), vertex);
+      for (const target of targets) follow(vertex, vertexFor(target));
   }
-  // By id, since this search runs over the whole graph for each removal. The few fresh vertices have none.
-  const [isReached, isRedone] = [new Uint8Array(graph.vertices.length), new Uint8Array(graph.vertices.length)];
-  const [reached, outside]: [Vertex[], Set<Vertex>] = [[], new Set()];
-  const has = (vertex: Vertex): boolean => (vertex.id === OUTSIDE ? outside.has(vertex) : isReached[vertex.id] === 1);
-  const reach = (vertex: Vertex): void => {
-    if (has(vertex)) return;
-    if (vertex.id === OUTSIDE) outside.add(vertex);
-    else isReached[vertex.id] = 1;
-    reached.push(vertex);
-  };
-  for (const { id } of redone) if (id !== OUTSIDE) isRedone[id] = 1;
-  goals.forEach(reach);
-  for (const vertex of reached) {
-    for (const { from, capability, joins } of vertex.into)
-      // A way that joins two identities is not worked out again.
-      if ((vertex.isCopy ?? joins) ? !(capability && needsRemoved(capability)) : !isRedone[from.id]) reach(from);
-    into.get(vertex)?.forEach(reach);
-  }
-  return { has };
+  for (const vertex of reached) for (const from of into.get(vertex) ?? []) reached.add(from);
+  return { has: (vertex) => reached.has(vertex) || isSure(vertex) };
 }

@@ -2,7 +2,15 @@
 import { getOrCreate, memoize, type OperatorStep, type Policy, type Subject, unique } from "@rolegraph/rbac";
 import { CHANGE, type Permission, permission, WRITE } from "../risks/permission.ts";
 import { type Installation, installationsIn, targetOf } from "./installations.ts";
-import { allOf, anyOf, notableNamespaces, objectsOfKind, type Outcome, outcomeOf } from "./preconditions.ts";
+import {
+  allOf,
+  anyOf,
+  notableNamespaces,
+  notableTestOf,
+  objectsOfKind,
+  type Outcome,
+  outcomeOf,
+} from "./preconditions.ts";
 
 /** One step of one installation. */
 export interface Offer {
@@ -104,10 +112,12 @@ const placesOf = memoize((policy: Policy) => {
     ]);
     return getOrCreate(byContent, key, () => ({ id: byContent.size + 1, offers: all.flat() }));
   };
-  return (scope: string | undefined, isEvery: boolean): OperatorPlace =>
-    offers.length === 0
-      ? NOTHING
-      : getOrCreate(byScope, scope, () => placeOf(isEvery ? undefined : scope, scope !== undefined));
+  const isNotable = notableTestOf(policy);
+  return (scope: string | undefined, isEvery: boolean): OperatorPlace => {
+    if (offers.length === 0) return NOTHING;
+    const standIn = scope === undefined || isEvery || isNotable(scope) ? scope : ANY_OTHER;
+    return getOrCreate(byScope, standIn, () => placeOf(isEvery ? undefined : standIn, scope !== undefined));
+  };
 });
 
 /** `isEvery`: the scope stands for a RoleBinding in each namespace. */

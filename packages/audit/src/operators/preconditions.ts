@@ -7,6 +7,7 @@ import {
   type OperatorObject,
   type OperatorTest,
   type Policy,
+  unique,
 } from "@rolegraph/rbac";
 import { operatorKindsOf } from "@rolegraph/manifests";
 import { type Installation, installationsIn } from "./installations.ts";
@@ -120,13 +121,30 @@ export function outcomeOf(policy: Policy, installation: Installation, test: Oper
   );
 }
 
-/** The namespaces for which the installation's tests may come out otherwise than for any other. */
-export function notableNamespaces(policy: Policy, { namespace, flags = {} }: Installation): string[] {
-  const objects = policy.snapshot.operatorObjects ?? [];
-  const patterns = [
+function patternsOf(policy: Policy, { flags = {} }: Installation): string[] {
+  return [
     ...Object.values(flags).flatMap((value) => itemsOf(value ?? "")),
-    ...objects.flatMap(({ fields }) => Object.values(fields).flat()),
+    ...(policy.snapshot.operatorObjects ?? []).flatMap(({ fields }) => Object.values(fields).flat()),
   ];
+}
+
+/** False for a namespace in which every test of every operator comes out as in one that nothing names. */
+export function notableTestOf(policy: Policy): (namespace: string) => boolean {
+  const installations = installationsIn(policy);
+  const named = new Set(installations.flatMap((each) => notableNamespaces(policy, each)));
+  const wild = unique([
+    ...installations.flatMap((each) => patternsOf(policy, each)),
+    ...installations.flatMap(({ description: { flags = {} } }) =>
+      Object.values(flags).flatMap((each) => itemsOf(each.default ?? "")),
+    ),
+  ]).filter((each) => !named.has(each));
+  return (namespace) => named.has(namespace) || wild.some((each) => fits(policy, each, namespace) === true);
+}
+
+/** The namespaces for which the installation's tests may come out otherwise than for any other. */
+export function notableNamespaces(policy: Policy, installation: Installation): string[] {
+  const [{ namespace }, patterns] = [installation, patternsOf(policy, installation)];
+  const objects = policy.snapshot.operatorObjects ?? [];
   return [
     ...new Set([
       ...(namespace === undefined ? [] : [namespace]),

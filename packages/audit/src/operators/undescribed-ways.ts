@@ -6,15 +6,15 @@ import {
   keyOf,
   memoize,
   type Policy,
+  type Role,
   splitResource,
   type Subject,
   unique,
-  whoCanAnywhere,
 } from "@rolegraph/rbac";
-import { isDefaultBinding } from "../default-policy.ts";
 import { capabilitiesOf } from "../risks/capability-index.ts";
 import { WRITE } from "../risks/permission.ts";
-import { targetOf } from "./installations.ts";
+import { ADMIN } from "../risks/risk-rule.ts";
+import { holdersIn, rolesAllowing } from "./custom-roles.ts";
 import { undescribedOperatorsIn } from "./undescribed.ts";
 
 interface DangerousOperator {
@@ -22,8 +22,8 @@ interface DangerousOperator {
   readonly account: Subject;
   /** The rules of the severe risks that its account has. */
   readonly risks: readonly string[];
-  /** Those who write its resources and lack one of those risks. */
-  readonly writers: readonly Subject[];
+  /** Those that allow writing its resources. */
+  readonly roles: readonly Role[];
 }
 
 function severeRisksOf(policy: Policy, subject: Subject): string[] {
@@ -42,41 +42,65 @@ const dangerousOperatorsIn = memoize((policy: Policy): DangerousOperator[] =>
     const account: Subject = { kind: "ServiceAccount", namespace, name: name ?? "" };
     const risks = name === undefined ? [] : severeRisksOf(policy, account);
     if (risks.length === 0) return [];
-    const requests = description.steps
+    const roles = description.steps
       .flatMap(({ write }) => write)
-      .flatMap((each) => WRITE.split(" ").map((verb) => ({ verb, ...targetOf(each) })));
-    const all = requests
-      .flatMap((request) => whoCanAnywhere(policy, request).allowed)
-      .filter(({ matches }) => matches.some(({ subjectBinding }) => !isDefaultBinding(policy, subjectBinding)));
-    const writers = [...new Map(all.map(({ subject }) => [keyOf(subject), subject])).values()].filter((writer) => {
-      const own = severeRisksOf(policy, writer);
-      return !own.includes("cluster-admin") && risks.some((each) => !own.includes(each));
-    });
-    return writers.length > 0 ? { gap, account, risks, writers } : [];
+      .flatMap((each) =>
+        (["name", "wildcard"] as const).flatMap((by) => rolesAllowing(policy, WRITE.split(" "), each, by)),
+      );
+    return { gap, account, risks, roles: unique(roles) };
   }),
 );
 
+/** The first who holds one of its roles and lacks one of its risks. */
+function firstToGain(
+  policy: Policy,
+  { roles, risks }: DangerousOperator,
+  holdersOf: (role: Role) => Iterable<Subject>,
+): Subject | undefined {
+  for (const role of roles)
+    for (const writer of holdersOf(role)) {
+      const own = severeRisksOf(policy, writer);
+      if (!own.includes(ADMIN) && risks.some((each) => !own.includes(each))) return writer;
+    }
+  return undefined;
+}
+
 /** For a list of risks or paths, which lacks those that lead through such an operator. */
-export function notesOnUndescribed(policy: Policy): string[] {
-  const accounts = unique(dangerousOperatorsIn(policy).map(({ account }) => account.name));
-  return accounts.length > 0
+export const notesOnUndescribed = memoize((policy: Policy): string[] => {
+  const names = unique(
+    dangerousOperatorsIn(policy).flatMap((each) =>
+      firstToGain(policy, each, (role) => holdersIn(policy)(role).values()) ? each.account.name : [],
+    ),
+  );
+  return names.length > 0
     ? [
-        `Nobody has described ${joinWords(accounts, 3)}. Whoever writes ${accounts.length > 1 ? "their" : "its"} custom resources may get dangerous access that is not listed here. Describe or ignore each operator in rolegraph.yaml.`,
+        `Nobody has described ${joinWords(names, 3)}. Whoever writes ${names.length > 1 ? "their" : "its"} custom resources may get dangerous access that is not listed here. Describe or ignore each operator in rolegraph.yaml.`,
       ]
     : [];
-}
+});
 
 /** The gaps of the operators that a change gives a new writer, or a new severe risk. */
 export function newWaysThroughUndescribed(before: Policy, after: Policy): Gap[] {
   const now = dangerousOperatorsIn(after);
-  const then = now.length > 0 ? dangerousOperatorsIn(before) : [];
-  return now.flatMap(({ gap, account, risks, writers }): Gap | [] => {
-    const earlier = then.find((each) => each.gap.group === gap.group && keyOf(each.account) === keyOf(account));
-    const known = new Set(
-      earlier && risks.every((each) => earlier.risks.includes(each)) ? earlier.writers.map(keyOf) : [],
+  const idOf = ({ gap, account }: DangerousOperator): string => `${gap.group} ${keyOf(account)}`;
+  const then = new Map((now.length > 0 ? dangerousOperatorsIn(before) : []).map((each) => [idOf(each), each]));
+  const newHoldersOf = memoize((role: Role) => {
+    const earlier = before.role(role.name, role.namespace);
+    const known = earlier && holdersIn(before)(earlier);
+    return [...holdersIn(after)(role)].flatMap(([key, subject]) => (known?.has(key) ? [] : subject));
+  });
+  return now.flatMap((operator): Gap | [] => {
+    const earlier = then.get(idOf(operator));
+    const old = earlier && operator.risks.every((each) => earlier.risks.includes(each)) ? earlier.roles : [];
+    const oldKeys = new Set(old.map(keyOf));
+    const writer = firstToGain(after, operator, (role) =>
+      (oldKeys.has(keyOf(role)) ? newHoldersOf(role) : [...holdersIn(after)(role).values()]).filter(
+        (subject) => !old.some((each) => holdersIn(before)(each).has(keyOf(subject))),
+      ),
     );
-    const added = writers.filter((each) => !known.has(keyOf(each)));
-    const reason = `${gap.reason}, as ${joinWords(added.map(formatRef), 2)} now may`;
-    return added.length > 0 ? { ...gap, reason, resource: "input", change: "new" } : [];
+    const { gap } = operator;
+    return writer
+      ? { ...gap, reason: `${gap.reason}, as ${formatRef(writer)} now may`, resource: "input", change: "new" }
+      : [];
   });
 }

@@ -1,7 +1,6 @@
 /** The operators that nobody described: accounts that watch a custom resource of which it is not known what writing it gives. */
 import { OPERATORS } from "@rolegraph/manifests";
 import {
-  allowsSomeName,
   formatRef,
   type Gap,
   gapOf,
@@ -13,12 +12,12 @@ import {
   type OperatorDescription,
   type Policy,
   qualifiedName,
+  type Role,
   type Subject,
   unique,
-  whoCanAnywhere,
 } from "@rolegraph/rbac";
 import { gapOverWorkloads, workloadsOf } from "../accounts.ts";
-import { isDefaultBinding } from "../default-policy.ts";
+import { holdersIn, rolesAllowing } from "./custom-roles.ts";
 import {
   customResourcesInRules,
   describes,
@@ -44,34 +43,35 @@ function customResourcesOf(policy: Policy): string[] {
   return unique([...served, ...named]);
 }
 
+const WATCH = ["watch", "list"];
+
+/** The accounts that hold the role and may be running. Through view, edit and admin everybody watches everything. */
+const accountsIn = memoize((policy: Policy) =>
+  memoize((role: Role): readonly Subject[] =>
+    role.builtIn && role.selectors
+      ? []
+      : [...holdersIn(policy)(role).values()].filter(
+          (subject) =>
+            subject.kind === "ServiceAccount" &&
+            (workloadsOf(policy, subject).length > 0 ||
+              !policy.snapshot.fromCluster ||
+              gapOverWorkloads(policy, subject.namespace) !== undefined),
+        ),
+  ),
+);
+
 /** Of the accounts that watch it: those that write its status, or else those whose rule names its group, or else those with a wildcard. */
 function controllersOf(policy: Policy, name: string, known: ReadonlySet<string>): Subject[] {
-  const { group, resource } = targetOf(name);
-  const mayRun = (subject: Subject): boolean =>
-    workloadsOf(policy, subject).length > 0 ||
-    !policy.snapshot.fromCluster ||
-    gapOverWorkloads(policy, subject.namespace) !== undefined;
-  const watchers = ["watch", "list"]
-    .flatMap((verb) => whoCanAnywhere(policy, { verb, group, resource }).allowed)
-    .flatMap(({ subject, matches }) => {
-      // Through view, edit and admin everybody watches everything.
-      const own = matches.filter(
-        ({ subjectBinding }) =>
-          !isDefaultBinding(policy, subjectBinding) && !(subjectBinding.role?.builtIn && subjectBinding.role.selectors),
-      );
-      if (subject.kind !== "ServiceAccount" || own.length === 0 || !mayRun(subject)) return [];
-      const naming = own
-        .flatMap(({ subjectBinding: { role } }) => (role ? policy.rulesOf(role) : []))
-        .filter(({ rule }) => rule.apiGroups?.includes(group));
-      const writesStatus = naming.some(({ rule }) =>
-        ["update", "patch"].some((verb) => allowsSomeName(rule, { verb, group, resource, subresource: "status" })),
-      );
-      const mayBeOne = workloadsOf(policy, subject).length > 0 && !known.has(keyOf(subject));
-      return { subject, rank: writesStatus ? 3 : naming.length > 0 ? 2 : Number(mayBeOne) };
-    });
-  const best = watchers.reduce((most, { rank }) => Math.max(most, rank), 1);
-  const found = watchers.flatMap(({ subject, rank }) => (rank === best ? subject : []));
-  return [...new Map(found.map((subject) => [keyOf(subject), subject])).values()];
+  const holding = (roles: readonly Role[]): Map<string, Subject> =>
+    new Map(roles.flatMap(accountsIn(policy)).map((subject) => [keyOf(subject), subject]));
+  const watchers = holding(rolesAllowing(policy, WATCH, name, "name"));
+  if (watchers.size === 0)
+    return [...holding(rolesAllowing(policy, WATCH, name, "wildcard"))].flatMap(([key, subject]) =>
+      workloadsOf(policy, subject).length > 0 && !known.has(key) ? subject : [],
+    );
+  const ofStatus = holding(rolesAllowing(policy, ["update", "patch"], `${name}/status`, "name"));
+  const both = [...watchers].flatMap(([key, subject]) => (ofStatus.has(key) ? subject : []));
+  return both.length > 0 ? both : [...watchers.values()];
 }
 
 /** A known operator's resource is served, and only a sibling of that operator was recognised. It may run under another name. */
