@@ -121,7 +121,7 @@ export async function benchOperators(): Promise<void> {
   const [one, ten] = [withOperators("gitops.json", 5000), withOperators("gitops-huge.json", 50_000)];
   const parse = node(`JSON.parse(require("fs").readFileSync(${JSON.stringify(one)}, "utf8"))`);
   for (const name of ["escalations", "risks"] as const) {
-    const costs = await race({ parse, small: audits(one)[name], large: audits(ten)[name] }, 3);
+    const costs = await race({ parse, small: audits(one)[name], large: audits(ten)[name] }, 1);
     report(`\`${name}\` with Flux and Argo CD`, costs.small.ms, "ms", {
       baseline: costs.parse.ms,
       of: "JSON.parse",
