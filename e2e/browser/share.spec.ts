@@ -65,7 +65,7 @@ test("an HTML file opens from disk with the whole explorer, and can make another
   await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText("marketplace-partners");
   await go(page, "Changes");
   await page.getByRole("button", { name: "A new feeder of edit" }).click();
-  await expect(page.getByText("9 subjects in 8 namespaces gain")).toBeVisible();
+  await expect(page.getByText("10 subjects in 9 namespaces gain")).toBeVisible();
 });
 
 test("a short link is uploaded only when asked for, and opens after signing in", async ({ page, freshPage, start }) => {

@@ -6,7 +6,7 @@ import { policyText } from "../support/checks.ts";
 import { ROOT, SCRATCH, serve } from "../support/command.ts";
 import { queryOf, send } from "../support/http.ts";
 import { validatorOf } from "../support/openapi.ts";
-import { CALLS, CHANGE_FILE } from "../support/questions.ts";
+import { CALLS, CHANGE_FILE, DELETIONS } from "../support/questions.ts";
 
 const DATA = path.join(SCRATCH, "api-data");
 const server = await serve(["--demo", "--data-dir", DATA]);
@@ -33,7 +33,7 @@ test.each(Object.entries(CALLS))(
       ...(params.group && { group: [params.group] }),
       ...(params.without && { without: [params.without] }),
       change,
-      delete: ["clusterrolebinding/migration"],
+      delete: DELETIONS.map(({ name }) => `clusterrolebinding/${name}`),
     };
     const posted = await post(`contexts/demo/${name}`, body);
     expect(named(posted.text)).toMatchObject({ ...expected, changeProblems: [] });

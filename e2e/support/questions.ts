@@ -91,7 +91,7 @@ export const CALLS = {
       outcomes: [{ outcome: "deleted" }, { outcome: "deleted" }, { outcome: "created" }, { outcome: "created" }],
     },
   ],
-  "diff-groups": [{}, { items: [{ memberCount: 6, gained: [{ resources: ["secrets"] }] }, { memberCount: 1 }] }],
+  "diff-groups": [{}, { items: [{ memberCount: 6, gained: [{ resources: ["secrets"] }] }, { memberCount: 2 }] }],
   compare: [
     { left: "observer", right: "on-call" },
     { items: [{ only: [] }, { only: containing({ resources: ["pods/eviction"] }) }] },
