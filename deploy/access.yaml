@@ -45,6 +45,13 @@ rules:
   - apiGroups: [monitoring.coreos.com]
     resources: [prometheuses]
     verbs: [list, watch]
+  # On OpenShift: who is in which group, and whom each SCC admits.
+  - apiGroups: [user.openshift.io]
+    resources: [groups]
+    verbs: [list, watch]
+  - apiGroups: [security.openshift.io]
+    resources: [securitycontextconstraints]
+    verbs: [list, watch]
   # For each viewer's rights, and for "Check with the API server". A review stores nothing.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]

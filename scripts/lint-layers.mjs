@@ -4,7 +4,7 @@ import path from "node:path";
 
 /** Each package may import those before it. */
 const PACKAGES =
-  "rbac demo defaults manifests audit sources questions links reports library inputs cluster history runtime server cli web".split(
+  "rbac demo defaults manifests clouds audit sources questions links reports library inputs cluster history runtime server cli web".split(
     " ",
   );
 const NODE_ONLY = ["cluster", "inputs", "history", "runtime", "server", "cli"];

@@ -52,5 +52,12 @@ test("with only its own role Rolegraph works in full, and uses all of that role"
     JSON.parse(stdout)
       .items.flatMap(({ name, unused }) => (unused.length > 0 ? name.split(".")[0] : []))
       .sort(),
-  ).toEqual(["appprojects", "customresourcedefinitions", "operatorgroups", "prometheuses"]);
+  ).toEqual([
+    "appprojects",
+    "customresourcedefinitions",
+    "groups",
+    "operatorgroups",
+    "prometheuses",
+    "securitycontextconstraints",
+  ]);
 });

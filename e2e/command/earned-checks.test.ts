@@ -3,7 +3,7 @@ import { objectsToYaml, readManifests } from "@rolegraph/manifests";
 import { ask } from "@rolegraph/questions";
 import { buildState, defaultsBase } from "@rolegraph/sources";
 import { describe, expect, test } from "vitest";
-import { readMembers } from "@rolegraph/manifests/members";
+import { readExports } from "@rolegraph/clouds/exports";
 import { aggregated, binding, role, rule, urlRule } from "../../packages/rbac/src/testing/build.ts";
 import { policyText } from "../support/checks.ts";
 import { inputText } from "../support/inputs.ts";
@@ -17,7 +17,7 @@ function stateOf(parts, { members, namespace, closed = [] } = {}) {
   return buildState({
     base: defaultsBase(),
     manifests: readManifests([{ name: "a.yaml", text: textOf(parts) }], namespace, { ignore }),
-    members: members && readMembers([{ name: "members", text: members }]),
+    members: members && readExports([{ name: "members", text: members }]),
   });
 }
 

@@ -9,6 +9,7 @@ import { baseOf, inputOf, objectsOf, sourceOf, stateSourceOf } from "./source.ts
 
 export interface SideOptions extends SourceOptions {
   readonly to?: readonly string[];
+  readonly toMembers?: readonly string[];
   readonly toValues?: readonly string[];
   readonly toContext?: string;
   readonly toDefaults?: string;
@@ -47,6 +48,14 @@ export function withSides(command: Command): Command {
         .argParser(collect)
         .conflicts([...others, "toContext", "toAt"]),
     )
+    .addOption(
+      new Option(
+        "--to-members <file>",
+        "compare with these member lists or exports, in the place of --members (repeatable)",
+      )
+        .argParser(collect)
+        .conflicts([...others, "to", "since", "pending", "toValues", "toContext", "toAt"]),
+    )
     .addOption(new Option("--to-context <name>", "compare with another context").conflicts([...others, "to"]))
     .addOption(
       new Option("--to-at <time>", "with --at: compare with the state that was recorded at this time").conflicts([
@@ -78,13 +87,14 @@ export function isPlanAlone({
   since,
   to,
   toValues,
+  toMembers,
   toContext,
   toAt,
   toDefaults,
 }: SideOptions): boolean {
   return (
     filename !== undefined &&
-    (change ?? deletions ?? since ?? to ?? toValues ?? toContext ?? toAt ?? toDefaults) === undefined
+    (change ?? deletions ?? since ?? to ?? toValues ?? toMembers ?? toContext ?? toAt ?? toDefaults) === undefined
   );
 }
 
@@ -103,6 +113,12 @@ export function comparedSourceOf(options: SideOptions, configs?: SideConfigs): S
   const compared = (base: Source, other: OtherSide): Source => ({ kind: "comparison", base, other });
   const between = (first: Input | undefined, input: PathInput): Source =>
     compared(stateSourceOf(options, first), { input, defaultNamespace, defaults });
+  if (options.toMembers)
+    return compared(stateSourceOf(options), {
+      members: { paths: options.toMembers },
+      userPrefix: options.userPrefix,
+      groupPrefix: options.groupPrefix,
+    });
   if (toValues && filename.length === 0)
     throw new UserError("--to-values is for charts, and none is named.", "Give them with -f FOLDER --render.");
   // With values for the second side alone, the first has the charts' own.

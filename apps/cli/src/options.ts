@@ -142,7 +142,7 @@ export function withSource(command: Command, { past = true, fleet = true } = {})
     .option("--default-namespace <name>", "the namespace of manifests that name none", namespaceName)
     .option(
       "--members <file>",
-      "who is in which group: CSV, SCIM, aws-auth, EKS access entries or OpenShift Groups (repeatable)",
+      "who is in which group (CSV, SCIM, aws-auth, OpenShift Groups), or what EKS, GKE or AKS grants (repeatable)",
       collect,
     )
     .option(

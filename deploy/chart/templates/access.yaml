@@ -39,6 +39,13 @@ rules:
   - apiGroups: [monitoring.coreos.com]
     resources: [prometheuses]
     verbs: [list, watch]
+  # On OpenShift: who is in which group, and whom each SCC admits.
+  - apiGroups: [user.openshift.io]
+    resources: [groups]
+    verbs: [list, watch]
+  - apiGroups: [security.openshift.io]
+    resources: [securitycontextconstraints]
+    verbs: [list, watch]
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]

@@ -77,9 +77,9 @@ export function isDefaultMatch(policy: Policy, { subjectBinding, rules }: Match)
   return !original || rules.every(({ rule }) => isWithin(rule, original));
 }
 
-/** Whether Kubernetes itself wrote this rule into the role. A stand-in's rules count too: nobody can edit those either. */
+/** Whether Kubernetes itself wrote this rule into the role. A stand-in's rules and a cloud's count too: nobody can edit those in the cluster. */
 export function isDefaultRule({ defaults }: Policy, role: Role, rule: PolicyRule): boolean {
-  if (role.derivedFrom === HELD_RULES) return true;
+  if (role.derivedFrom === HELD_RULES || role.authorizer) return true;
   const original = role.builtIn ? defaultPolicyOf(defaults).role(role.name, role.namespace) : undefined;
   return original ? isWithin(rule, original) : role.builtIn === true;
 }

@@ -274,7 +274,11 @@ export function driftOf(
     roles: declared.roles.filter(isComparable),
     bindings: declared.bindings.filter(isComparable),
   });
-  const present = new Map([...live.snapshot.roles, ...live.snapshot.bindings].map((object) => [keyOf(object), object]));
+  const present = new Map(
+    [...live.snapshot.roles, ...live.snapshot.bindings]
+      .filter(({ authorizer }) => !authorizer)
+      .map((object) => [keyOf(object), object]),
+  );
   const found: RawDrift[] = [];
   const counts = { inSync: 0, unknown: 0 };
   for (const object of all) {

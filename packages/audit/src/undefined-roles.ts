@@ -1,4 +1,5 @@
 /** Bindings whose effect the manifests do not tell. A question about the given objects can leave them aside, and a proof cannot. */
+import { unjudgedGapOf } from "@rolegraph/clouds";
 import {
   type Binding,
   formatRef,
@@ -26,7 +27,10 @@ function isRestored(role: Role, original: Role): boolean {
 
 /** In a cluster, an absent role is known not to exist. Gaps that rolegraph.yaml closes are among them: see `openGaps`. */
 export function unknownBindingsAmong(policy: Policy, bindings: readonly Binding[]): UnknownBinding[] {
-  if (policy.snapshot.fromCluster) return [];
+  const outside = bindings.flatMap((binding) =>
+    binding.authorizer && !policy.roleOf(binding) ? { binding, gap: unjudgedGapOf(binding) } : [],
+  );
+  if (policy.snapshot.fromCluster) return outside;
   const restored = new Set(
     policy.defaults.roles.flatMap((original) => {
       const role = policy.role(original.name, original.namespace);
@@ -35,9 +39,9 @@ export function unknownBindingsAmong(policy: Policy, bindings: readonly Binding[
   );
   const isInDoubt = (binding: Binding): boolean => {
     const role = policy.roleOf(binding);
-    return (!role || restored.has(role)) && !(binding.builtIn && !binding.source);
+    return !binding.authorizer && (!role || restored.has(role)) && !(binding.builtIn && !binding.source);
   };
-  return bindings.filter(isInDoubt).flatMap((binding) => {
+  const inside = bindings.filter(isInDoubt).flatMap((binding) => {
     const [role, ref] = [policy.roleOf(binding), roleRefOf(binding)];
     // OpenShift makes a role for each SCC, whose name tells what it allows.
     if (binding.subjects.length === 0 || ref.name.startsWith("system:openshift:scc:")) return [];
@@ -57,6 +61,7 @@ export function unknownBindingsAmong(policy: Policy, bindings: readonly Binding[
     });
     return { binding, gap };
   });
+  return [...inside, ...outside];
 }
 
 export const unknownBindingsOf = memoize((policy: Policy): readonly UnknownBinding[] =>

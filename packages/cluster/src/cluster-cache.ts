@@ -8,7 +8,7 @@ import { listReadable } from "./listing.ts";
 import { assemble, type ClusterOptions } from "./load.ts";
 import { pause } from "./pause.ts";
 import { Reflector, type ReflectorHost, type Timing } from "./reflector.ts";
-import { ALL_TYPES, operatorTypesFor } from "./resource-types.ts";
+import { ALL_TYPES, optionalTypesFor } from "./resource-types.ts";
 
 const TIMING: Timing = { retryMs: 3000, pollMs: 30_000 };
 
@@ -84,9 +84,9 @@ export class ClusterCache {
   /** Returns the same object until the cluster changes. */
   snapshot(): Snapshot {
     return (this.assembled ??= assemble(
-      this.reflectors.flatMap(({ readable, resourceType: { isOfOperators, group } }) =>
+      this.reflectors.flatMap(({ readable, resourceType: { isOptional, group } }) =>
         // An operator that was uninstalled leaves no gap.
-        isOfOperators && readable.gap && this.discovery.resources.every((each) => each.group !== group) ? [] : readable,
+        isOptional && readable.gap && this.discovery.resources.every((each) => each.group !== group) ? [] : readable,
       ),
       this.discovery,
       this.config,
@@ -109,10 +109,10 @@ export class ClusterCache {
     return this.reflectors.flatMap(({ failures }) => [...failures.values()])[0];
   }
 
-  /** For the operators' lists that are served and not yet followed. */
+  /** For the optional lists that are served and not yet followed. */
   private newReflectorsFor({ resources }: Discovery): Promise<Reflector[]> {
     const { client, host } = this;
-    const fresh = operatorTypesFor(resources, client.operators).filter(({ group, resource }) =>
+    const fresh = optionalTypesFor(resources, client.operators).filter(({ group, resource }) =>
       this.reflectors.every(({ resourceType: each }) => each.resource !== resource || each.group !== group),
     );
     return Promise.all(

@@ -7,7 +7,7 @@ import { acceptOf, pathOf, RBAC_TYPES, type ResourceType } from "./resource-type
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** Each page costs the API server a pass of its own, and is held whole here. A workload is many times a binding's size. */
-const PAGE_SIZES = { operators: 100, workloads: 2000, others: 5000 };
+const PAGE_SIZES = { schemas: 100, workloads: 2000, others: 5000 };
 /** After this many expired continue tokens, the list is asked for in one piece. */
 const PAGED_ATTEMPTS = 3;
 
@@ -52,8 +52,8 @@ export async function list(
   client: ApiClient,
   resourceType: ResourceType,
   namespace: string | undefined,
-  pageSize = resourceType.isOfOperators
-    ? PAGE_SIZES.operators
+  pageSize = resourceType.kind === "CustomResourceDefinition"
+    ? PAGE_SIZES.schemas
     : resourceType.metadataOnly || RBAC_TYPES.includes(resourceType)
       ? PAGE_SIZES.others
       : PAGE_SIZES.workloads,
@@ -110,11 +110,18 @@ export async function listReadable(
     whole.apiStatus === 403
       ? `listing them ${resourceType.namespaced ? "in all namespaces " : ""}is forbidden`
       : "the server does not serve them";
-  const { group, resource, isOfOperators } = resourceType;
-  if (!isOfOperators) return { listings, gap: { type: "list", group, resource, readIn, reason } };
+  const { group, resource, isOptional } = resourceType;
+  if (!isOptional) return { listings, gap: { type: "list", group, resource, readIn, reason } };
   const hint = `Allow list and watch on ${resource}.${group}.`;
   return {
     listings,
-    gap: { type: "operator", group, resource, readIn, reason: `${resource}.${group}: ${reason}`, hint },
+    gap: {
+      type: resourceType.kind === "Group" ? "members" : "operator",
+      group,
+      resource,
+      readIn,
+      reason: `${resource}.${group}: ${reason}`,
+      hint,
+    },
   };
 }

@@ -5,7 +5,7 @@ import { discover, type Discovery } from "./discovery.ts";
 import { ClusterError } from "./errors.ts";
 import { type Context, serverOf } from "./kubeconfig.ts";
 import { type Listing, listReadable, type ReadableListings } from "./listing.ts";
-import { ALL_TYPES, operatorTypesFor, RBAC_TYPES, type ResourceType } from "./resource-types.ts";
+import { ALL_TYPES, optionalTypesFor, RBAC_TYPES, type ResourceType } from "./resource-types.ts";
 
 export interface ClusterOptions {
   /** Where to read if listing in all namespaces is forbidden. By default the context's namespace. */
@@ -16,12 +16,15 @@ export interface ClusterOptions {
   readonly withNamespaces?: boolean;
   /** Called every second while the lists are read. */
   readonly onProgress?: (progress: { bytes: number; waitingFor: readonly string[] }) => void;
-  /** Of rolegraph.yaml, only what it says about operators counts for a cluster. */
+  /** rolegraph.yaml, for its operators and for the gaps that it closes. */
   readonly config?: Config;
   readonly env?: NodeJS.ProcessEnv;
   /** Gives up after waiting this long. Time in which the process was busy with other work does not count. */
   readonly timeoutSeconds?: number;
 }
+
+/** The others are about files. */
+const CLOSED_IN_CLUSTERS = ["operator", "cloud", "role", "user", "group"];
 
 const markedIn = memoize((_: Discovery): { key?: string; resources?: readonly ApiResource[] } => ({}));
 
@@ -45,8 +48,11 @@ export function assemble(readables: readonly ReadableListings[], discovery: Disc
     .map((listing) => (listing.sorted ??= snapshotOf(partsIn(listing))));
   const all = <Item>(list: (each: Snapshot) => readonly Item[]): Item[] => ([] as Item[]).concat(...sorted.map(list));
   const operatorObjects = all((each) => each.operatorObjects ?? []);
+  const groups = all((each) => each.groups ?? []);
   const patterns =
-    config?.ignore.flatMap(({ target, pattern }) => (target === "operator" ? `${target}:${pattern}` : [])) ?? [];
+    config?.ignore.flatMap(({ target, pattern }) =>
+      CLOSED_IN_CLUSTERS.includes(target) ? `${target}:${pattern}` : [],
+    ) ?? [];
   return {
     ...EMPTY_SNAPSHOT,
     roles: all(({ roles }) => roles),
@@ -59,6 +65,7 @@ export function assemble(readables: readonly ReadableListings[], discovery: Disc
       all(({ resources }) => resources),
     ),
     ...(operatorObjects.length > 0 && { operatorObjects }),
+    ...(groups.length > 0 && { groups }),
     ...(config?.operators.length && { operators: config.operators }),
     ...(patterns.length > 0 && { closed: { patterns, count: 0 } }),
     gaps: [...readables.flatMap(({ gap }) => gap ?? []), ...discovery.gaps],
@@ -118,10 +125,14 @@ export async function loadSnapshot(
     };
     const lists = Promise.all(collections.map((each) => (each.namespaced ? read(each) : inTurn(() => read(each)))));
     const discovering = inTurn(() => discover(client, options.defaultsVersion));
-    const ofOperators = discovering.then(({ resources }) =>
-      Promise.all(extent === "all" ? operatorTypesFor(resources, client.operators).map(read) : []),
+    const optional = discovering.then(({ resources }) =>
+      Promise.all(
+        optionalTypesFor(resources, client.operators)
+          .filter(({ group }) => extent === "all" || group.endsWith(".openshift.io"))
+          .map(read),
+      ),
     );
-    const [readables, discovery, more] = await Promise.race([Promise.all([lists, discovering, ofOperators]), timedOut]);
+    const [readables, discovery, more] = await Promise.race([Promise.all([lists, discovering, optional]), timedOut]);
     return assemble([...readables, ...more], discovery, options.config);
   } finally {
     clearInterval(reporting);

@@ -11,8 +11,8 @@ export interface ResourceType {
   readonly metadataOnly?: boolean;
   /** By default v1. */
   readonly version?: string;
-  /** It tells what operators do. */
-  readonly isOfOperators?: boolean;
+  /** It is listed only where it is served. */
+  readonly isOptional?: boolean;
 }
 
 /** Enough to decide any request. */
@@ -43,18 +43,27 @@ const DEFINITIONS: ResourceType = {
   resource: "customresourcedefinitions",
   kind: "CustomResourceDefinition",
   namespaced: false,
-  isOfOperators: true,
+  isOptional: true,
+};
+
+const GROUPS: ResourceType = {
+  group: "user.openshift.io",
+  resource: "groups",
+  kind: "Group",
+  namespaced: false,
+  isOptional: true,
 };
 
 /** The further lists of a cluster that serves these resources. Schemas are large, so they are read only where there are custom groups. */
-export function operatorTypesFor(
+export function optionalTypesFor(
   resources: readonly ApiResource[],
   operators?: readonly OperatorDescription[],
 ): ResourceType[] {
-  const kinds = operatorKindsOf(operators).flatMap(({ group, version, kind, resource }) => {
+  const kinds: ResourceType[] = operatorKindsOf(operators).flatMap(({ group, version, kind, resource }) => {
     const served = resources.find((each) => each.group === group && each.name === resource);
-    return served ? { group, version, kind, resource, namespaced: served.namespaced, isOfOperators: true } : [];
+    return served ? { group, version, kind, resource, namespaced: served.namespaced, isOptional: true } : [];
   });
+  if (resources.some(({ group, name }) => group === GROUPS.group && name === GROUPS.resource)) kinds.push(GROUPS);
   const hasCustom = resources.some(({ group }) => group.includes(".") && !group.endsWith(".k8s.io"));
   return hasCustom ? [DEFINITIONS, ...kinds] : kinds;
 }

@@ -31,7 +31,7 @@ export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
     workloads,
     snapshot.operatorObjects ?? [],
     groups ?? [],
-    memberLists?.flatMap((list) => [list, ...list.members]) ?? [],
+    memberLists?.flatMap((list) => [list, ...list.members, ...(list.grants ?? [])]) ?? [],
     problems,
     gaps,
   ];
@@ -75,7 +75,11 @@ export function withoutLocalPaths(snapshot: Snapshot): Snapshot {
     workloads: workloads.map(renamed),
     operatorObjects: snapshot.operatorObjects?.map(renamed),
     groups: groups?.map(renamed),
-    memberLists: memberLists?.map((list) => ({ ...renamed(list), members: list.members.map(renamed) })),
+    memberLists: memberLists?.map((list) => ({
+      ...renamed(list),
+      members: list.members.map(renamed),
+      grants: list.grants?.map(renamed),
+    })),
     gaps: gaps.map((gap) => ({ ...renamed(gap), reason: shorten(gap.reason) })),
     problems: problems.map((problem) => ({ ...renamed(problem), message: shorten(problem.message) })),
   };

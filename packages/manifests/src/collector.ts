@@ -21,6 +21,7 @@ import {
   within,
 } from "./collect/value-location.ts";
 import { LIMITS, nestsTooDeeply } from "./limits.ts";
+import { AccessEntries } from "./members/eks.ts";
 import { isAwsAuth, readAwsAuth } from "./objects/aws-auth.ts";
 import { Fields, InvalidField } from "./objects/fields.ts";
 import { RBAC_KINDS, readerOf } from "./objects/kinds.ts";
@@ -183,13 +184,18 @@ export class Collector {
     const { isPlan, resources } = readTerraformOutput(output, this.planSide);
     this.relevant++;
     this.inventory.count("ignored", isPlan ? TERRAFORM_PLAN : "Terraform state");
-    for (const { address, path, objects, gap, deleted } of resources) {
+    const entries = new AccessEntries();
+    for (const { address, path, objects, gap, deleted, access } of resources) {
       const own = { file: site.file, place: site.place.at(...path), via: { name: address } };
       // No part of an object has a place of its own.
       for (const object of objects) this.add(object, { ...own, place: placeAtLines(() => ({ line: own.place.line })) });
       if (gap) this.objectGaps.addFound(gap, own);
+      if (access) entries.add(access, this.sourceOf(own));
       for (const object of deleted) this.inventory.deletions.push(this.refOf(object, textOf(object.kind)));
     }
+    const list = entries.list();
+    if (list)
+      this.inventory.keep({ memberList: { kind: "MemberList", name: "Terraform's access entries", ...list } }, false);
   }
 
   private addOther(object: Json, site: ValueLocation): void {

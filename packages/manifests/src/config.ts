@@ -20,6 +20,7 @@ const TARGETS = {
   user: "A user whose groups nobody listed.",
   operator:
     "An operator's name, for the objects that make it create RBAC objects; or the API group of one that nobody described.",
+  cloud: "eks, gke or aks, for a cluster whose export of that cloud's access is not given.",
   object: "KIND/NAME or KIND/NAMESPACE/NAME of an object that is not expanded.",
 } as const;
 

@@ -1,6 +1,6 @@
 /** The stored form of a snapshot, in files and in links. A released version of it must stay readable. */
 import { DEFAULTS_VERSIONS } from "@rolegraph/defaults";
-import type { Snapshot } from "@rolegraph/rbac";
+import { AUTHORIZERS, CLOUDS, type Snapshot } from "@rolegraph/rbac";
 import * as z from "zod/mini";
 import { modelSchemas } from "./model-schemas.ts";
 import { formatPath } from "./objects/fields.ts";
@@ -40,6 +40,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
   );
   const { location, rule, requirement, subject, workload, storedGap, problem } = modelSchemas();
   const declared = { name: text, source: z.optional(location), derivedFrom: maybeText };
+  const [cloud, authorizer] = [z.enum(CLOUDS), z.optional(z.enum(AUTHORIZERS))];
   const metadata = {
     ...declared,
     namespace: maybeText,
@@ -50,6 +51,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
     manager: maybeText,
     ignore: maybeTexts,
     unplaced: flag,
+    authorizer,
   };
   const scoped = ({ kind, namespace }: { kind: string; namespace?: string }): boolean =>
     (namespace === undefined) === /^(Cluster|User$|Group$)/.test(kind);
@@ -70,13 +72,26 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
   const binding = z.object({
     kind: z.enum(["RoleBinding", "ClusterRoleBinding"]),
     ...metadata,
-    roleRef: z.object({ kind: roleKind, name: text }),
+    roleRef: z.object({ kind: roleKind, name: text, authorizer }),
     subjects: z.array(subject.check(z.refine(scoped))),
     emptySubjectsList: flag,
     unplacedAccounts: maybeTexts,
   });
   const accessPolicies = z.optional(z.array(z.object({ name: text, namespaces: maybeTexts })));
-  const member = z.object({ ...declared, groups: texts, principal: maybeText, accessPolicies });
+  const member = z.object({ ...declared, groups: texts, principal: maybeText, accessPolicies, isAccessEntry: flag });
+  const memberList = z.object({
+    kind: z.literal("MemberList"),
+    ...declared,
+    members: z.array(member),
+    clouds: z.optional(z.array(cloud)),
+    grants: z.optional(
+      z.array(z.object({ ...declared, cloud, subject, namespaces: maybeTexts, title: maybeText, isConditional: flag })),
+    ),
+    roles: z.optional(
+      z.array(z.object({ cloud, name: text, parts: z.array(z.object({ permissions: texts, excluded: maybeTexts })) })),
+    ),
+    authenticationMode: maybeText,
+  });
   const list = <Item extends z.ZodMiniType>(item: Item): z.ZodMiniDefault<z.ZodMiniArray<Item>> =>
     z._default(z.array(item), () => []);
   return z.object({
@@ -94,9 +109,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
       namespaces: list(z.object({ kind: z.literal("Namespace"), ...declared, podSecurity: maybeText })),
       workloads: list(workload),
       groups: z.optional(z.array(z.object({ kind: z.literal("Group"), ...declared, users: texts }))),
-      memberLists: z.optional(
-        z.array(z.object({ kind: z.literal("MemberList"), ...declared, members: z.array(member) })),
-      ),
+      memberLists: z.optional(z.array(memberList)),
       resources: list(
         z.object({
           group: text,

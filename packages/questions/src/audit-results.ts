@@ -23,7 +23,7 @@ import { namespaceFilter, namespacePatterns } from "./params/namespace.ts";
 import { AUDIT_LISTS } from "./question.ts";
 import type { Schemas } from "./schemas.ts";
 
-export const AUDIT_DEPENDS_ON = { lists: AUDIT_LISTS, namespacePatterns };
+export const AUDIT_DEPENDS_ON = { lists: [...AUDIT_LISTS, "access-policy"] as const, namespacePatterns };
 
 // oxlint-disable-next-line typescript/explicit-module-boundary-types -- the schema is the type's declaration
 export function baselineCountSchemas(t: Schemas) {

@@ -11,18 +11,7 @@ import {
   type Usage,
 } from "@rolegraph/audit";
 import type { ManifestFile } from "@rolegraph/manifests";
-import {
-  allMembers,
-  describeAccessPolicy,
-  type Gap,
-  gapOf,
-  keyOf,
-  memoize,
-  openGaps,
-  type Policy,
-  roleRefOf,
-  unique,
-} from "@rolegraph/rbac";
+import { allMembers, type Gap, gapOf, keyOf, memoize, openGaps, type Policy, roleRefOf, unique } from "@rolegraph/rbac";
 import type { Comparison, FolderComparison } from "@rolegraph/sources";
 import { checkChangesOf } from "./answers/diff-checks.ts";
 import { riskChangesOf } from "./answers/diff-risks.ts";
@@ -120,23 +109,6 @@ export function openedEntriesOf(comparison: Comparison, namespace: string | unde
     risks: opened.flatMap(({ risks }) => risks.map(entryOfRisk)),
     escalations: opened.flatMap(({ paths }) => paths.map(entryOfPath)),
   };
-}
-
-/** The gaps of the EKS access policies that a principal gets, or gets in more namespaces. */
-export function newAccessPoliciesOf({ before, after }: Comparison): Gap[] {
-  const grantsIn = (policy: Policy): (readonly [string, Gap])[] =>
-    allMembers(policy).flatMap(({ name, principal = name, source, accessPolicies = [] }) =>
-      accessPolicies.flatMap((each) => {
-        const gap = gapOf("access-policy", describeAccessPolicy(name, each), {
-          ...{ resource: "input", source, names: [`user:${name}`], change: "new" },
-          hint: "Have a reviewer check what the policy allows, and add --approved.",
-        });
-        return (each.namespaces ?? [""]).map((scope) => [[principal, each.name, scope].join("\n"), gap] as const);
-      }),
-    );
-  const known = new Map(grantsIn(before.policy));
-  const added = grantsIn(after.policy).flatMap(([key, gap]) => (known.has(key) ? [] : gap));
-  return openGaps(unique(added), after.policy.snapshot);
 }
 
 /** The gaps of the bindings that give a subject a role whose rules are unknown, and did not before. */

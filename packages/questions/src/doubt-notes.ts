@@ -1,6 +1,8 @@
 /** What would keep a proof from holding is a note on a question about the given objects. */
 import { groupsOfUnknownMembers, mayBeInAnyGroup, unknownBindingsAmong } from "@rolegraph/audit";
 import {
+  type AccessPolicy,
+  accessPolicyOf,
   type Binding,
   formatRef,
   type Identity,
@@ -13,6 +15,7 @@ import {
   roleRefOf,
   subjectOfUser,
   unique,
+  unjudgedBindings,
   verdictOf,
 } from "@rolegraph/rbac";
 
@@ -33,7 +36,7 @@ export function bindingsToUndefinedRoles(policy: Policy, isInScope: (namespace: 
   if (policy.snapshot.fromCluster) return [];
   const inScope = policy.snapshot.bindings.filter(({ namespace }) => namespace === undefined || isInScope(namespace));
   return unknownBindingsAmong(policy, inScope).flatMap(({ binding, gap }) =>
-    !policy.roleOf(binding) && openGaps([gap], policy.snapshot).length > 0 ? binding : [],
+    !binding.authorizer && !policy.roleOf(binding) && openGaps([gap], policy.snapshot).length > 0 ? binding : [],
   );
 }
 
@@ -43,4 +46,17 @@ export function notesOnUndefinedRoles(policy: Policy, isInScope: (namespace: str
   return roles.length > 0
     ? [`The manifests bind and do not define ${joinWords(unique(roles), 3)}, so more subjects may be allowed.`]
     : [];
+}
+
+/** The bindings that stand for what a cloud allows and that cannot be judged, in a namespace, cluster-wide without one, or anywhere. */
+export function unjudgedIn(policy: Policy, namespace: string | undefined, anywhere = false): Binding[] {
+  return unjudgedBindings(policy).filter((each) =>
+    anywhere ? each.pattern === undefined : (each.namespace ?? namespace) === namespace,
+  );
+}
+
+export function outsideRbacOf(bindings: readonly Binding[]): { user: string; policy: AccessPolicy }[] {
+  return bindings.flatMap((binding) =>
+    binding.subjects.map(({ name }) => ({ user: name, policy: accessPolicyOf(binding) })),
+  );
 }

@@ -14,7 +14,7 @@ export const OBJECT_LISTS = [...RBAC_LISTS, "namespaces", "serviceaccounts", "wo
 /** What the audits rest on. */
 export const AUDIT_LISTS = [...OBJECT_LISTS, "members", "operator"] as const;
 export const ALL_LISTS = [...OBJECT_LISTS, "members", "discovery"] as const;
-export type ListName = (typeof ALL_LISTS | typeof AUDIT_LISTS)[number];
+export type ListName = (typeof ALL_LISTS | typeof AUDIT_LISTS)[number] | "access-policy";
 
 /** One call of a question. */
 export interface Call<Params = unknown> {

@@ -1,5 +1,6 @@
 /** Runs a handler, and adds what every answer has. It knows no table, so one question can ask another. */
 import { unknownBindingsOf } from "@rolegraph/audit";
+import { policyCovering } from "@rolegraph/clouds";
 import { dropsInput } from "@rolegraph/manifests";
 import { EMPTY_SNAPSHOT, formatGap, type Gap, memoize, openGaps, Policy, UserError } from "@rolegraph/rbac";
 import { changedGapsOf, newProblemsOf, requireCoverage, type StateOrComparison, unwrap } from "@rolegraph/sources";
@@ -35,6 +36,16 @@ function sidesOf(about: StateOrComparison | undefined, isStateless: boolean): Re
   throw new UserError("This question is about roles and bindings, and none are given.", "Pass a state to `ask`.");
 }
 
+/** With what the clouds grant in the namespace, and on the custom resource, that the question names. */
+function covering(about: StateOrComparison, { namespace, resource }: Record<string, unknown>): StateOrComparison {
+  if ("after" in about) return about;
+  const policy = policyCovering(about.policy, {
+    namespaces: typeof namespace === "string" && !/[*?,]/.test(namespace) ? [namespace] : [],
+    groups: typeof resource === "string" ? (/^[^./]*\.([^/]*)/.exec(resource)?.slice(1) ?? []) : [],
+  });
+  return policy === about.policy ? about : { ...about, policy };
+}
+
 /** `params` are parsed already. A handler's own `partial` and `unread` are kept. */
 export function runQuestion<Entry extends Pick<Question, "handler">>(
   entry: Entry,
@@ -46,7 +57,7 @@ export function runQuestion<Entry extends Pick<Question, "handler">>(
   const parsed: Record<string, unknown> = params;
   const { dependsOn } = question;
   requireInputs(question.needs ?? [], inputs);
-  const { state, comparison } = sidesOf(about, question.isStateless?.(parsed) ?? false);
+  const { state, comparison } = sidesOf(about && covering(about, parsed), question.isStateless?.(parsed) ?? false);
   const states = comparison ? [comparison.before, state] : [state];
   for (const each of states) requireCoverage(each, () => dependsOn.focus?.(each.policy, parsed));
   if (typeof parsed.namespace === "string" && dependsOn.namespace) checkNamespace(state.policy, parsed.namespace);

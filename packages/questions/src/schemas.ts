@@ -3,6 +3,7 @@ import type { ChokePoint, Escalation, Finding, LogSummary, Risk } from "@rolegra
 import { type Edit, modelSchemas } from "@rolegraph/manifests";
 import {
   type AccessPolicy,
+  AUTHORIZERS,
   type DenialHint,
   type Grant,
   HINT_CAUSES,
@@ -29,9 +30,16 @@ function inferSchemas() {
   const [source, labels] = [optional(location), optional(z.record(text, text))];
   const [rules, workloads, gaps, problems] = [list(rule), list(workload), list(gap), list(problem)];
 
-  const ref = object({ kind: text, ...named });
-  const roleRef = object({ kind: oneOf(["Role", "ClusterRole"]), ...named });
-  const bindingRef = object({ kind: oneOf(["RoleBinding", "ClusterRoleBinding"]), ...named });
+  /** Of a role or binding that stands for what another authorizer allows. */
+  const authorizer = optional(oneOf(AUTHORIZERS));
+  const ref = object({ kind: text, ...named, authorizer });
+  const roleRef = object({ kind: oneOf(["Role", "ClusterRole"]), ...named, authorizer });
+  const bindingRef = object({
+    kind: oneOf(["RoleBinding", "ClusterRoleBinding"]),
+    ...named,
+    authorizer,
+    pattern: maybeText,
+  });
 
   const identity: Schema<Identity> = object({ user: maybeText, groups: texts });
 

@@ -1,4 +1,5 @@
 /** What to tell about a source before any answer, in the words of the command's flags. */
+import { gapsOverClouds } from "@rolegraph/clouds";
 import {
   formatRef,
   formatUnbound,
@@ -34,5 +35,10 @@ function notesOnPlacement({ snapshot: { serviceAccounts, bindings } }: Policy): 
 
 export function notesOnSource({ policy }: State, identity: { user?: string; group?: readonly string[] }): string[] {
   const unbound = unboundAmong(policy, subjectsNamed(identity)).map((each) => formatUnbound(each, flagFor));
-  return [...unbound, ...notesOnMembers(policy), ...notesOnPlacement(policy)];
+  return [
+    ...unbound,
+    ...notesOnMembers(policy),
+    ...gapsOverClouds(policy).map(({ reason, hint = "" }) => `${reason}. ${hint}`),
+    ...notesOnPlacement(policy),
+  ];
 }

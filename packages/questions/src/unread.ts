@@ -1,6 +1,10 @@
 /** Which gaps bear on an answer. An answer that no gap can change stays certain, so that the warning keeps its meaning. */
 import { gapsOverOperators } from "@rolegraph/audit";
+import { unjudgedGapOf } from "@rolegraph/clouds";
 import {
+  allBindingsFor,
+  openGaps,
+  signedInTo,
   type Gap,
   hidesIn,
   isUrlRequest,
@@ -11,6 +15,7 @@ import {
   subjectOfUser,
 } from "@rolegraph/rbac";
 import { changedGapsOf, inputGaps, sliceGaps, type State } from "@rolegraph/sources";
+import { unjudgedIn } from "./doubt-notes.ts";
 import { ALL_LISTS, type Call, type Question } from "./question.ts";
 
 export function unreadFor(
@@ -38,6 +43,18 @@ export function unreadFor(
     );
   const beyondRbac = (answer as { gaps?: readonly Gap[] }).gaps?.filter(({ type }) => type === "access-policy") ?? [];
   const change = dependsOn.isAboutChange ? call.comparison : undefined;
+  const { policy: own } = call;
+  if (lists.includes("access-policy") && !change && call.params.user === undefined)
+    beyondRbac.push(...openGaps(unjudgedIn(own, undefined, true).map(unjudgedGapOf), own.snapshot));
+  else if (lists.includes("access-policy") && !change && typeof user === "string")
+    beyondRbac.push(
+      ...openGaps(
+        allBindingsFor(own, signedInTo(own, user)).flatMap(({ binding, role }) =>
+          binding.authorizer && !role ? unjudgedGapOf(binding) : [],
+        ),
+        own.snapshot,
+      ),
+    );
   const input = dependsOn.lists.length === 0 ? [] : change ? changedGapsOf(change).touched : states.flatMap(inputGaps);
   // Only a slice's own description gets past its refusal while resting on everything.
   const outside = dependsOn.lists === ALL_LISTS ? states.flatMap(({ file }) => sliceGaps(file)) : [];

@@ -3,7 +3,7 @@ import type { RuleStatus } from "./aggregation.ts";
 import { groupBy, unique } from "./collections.ts";
 import { hidingGaps, listOfGap } from "./gaps.ts";
 import type { Route } from "./grant.ts";
-import type { Gap, GapType, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
+import type { Authorizer, Gap, GapType, ObjectRef, PolicyRule, SourceLocation } from "./model.ts";
 import { isUrlRequest, joinResource, type Request } from "./rule.ts";
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
@@ -32,7 +32,8 @@ export function qualifiedName({ name, namespace }: Omit<ObjectRef, "kind">): str
 }
 
 export function formatRef(ref: ObjectRef): string {
-  return `${ref.kind} ${qualifiedName(ref)}`;
+  // The name of what stands for another authorizer says what it is.
+  return ref.authorizer ? ref.name : `${ref.kind} ${qualifiedName(ref)}`;
 }
 
 export function formatSource({ file, line }: SourceLocation): string {
@@ -98,7 +99,7 @@ export function formatGap(gap: Gap): string {
 function nameOfGap(gap: Gap): string {
   const names: Partial<Record<GapType, string>> = {
     members: "who is in which group",
-    "access-policy": "what access policies outside RBAC allow",
+    "access-policy": "what is allowed outside RBAC",
     "audit-log": "part of the audit log",
     operator: "what operators do for others",
     "undefined-role": "the roles that are bound and not defined",
@@ -162,7 +163,17 @@ export const RULE_STATUS_NOTES: Readonly<Record<RuleStatus, string | undefined>>
 };
 
 /** `RoleBinding shop/lead → ClusterRole admin ← edit ← widgets-edit` */
+/** What each authorizer calls the thing that gives a role to someone. */
+export const GRANT_NOUNS: Readonly<Record<Authorizer, string>> = {
+  eks: "access entry",
+  gke: "IAM policy",
+  aks: "role assignment",
+  openshift: "SCC's own list",
+};
+
 export function formatRoute({ binding, role, chains: [shortest = []] }: Route): string {
+  const { authorizer, namespace, pattern = namespace } = binding;
+  if (authorizer) return `${GRANT_NOUNS[authorizer]} → ${role.name}${pattern === undefined ? "" : ` in ${pattern}`}`;
   return [`${formatRef(binding)} → ${formatRef(role)}`, ...shortest].join(" ← ");
 }
 

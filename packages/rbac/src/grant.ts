@@ -1,5 +1,5 @@
 import { ruleStatusOf, type Origin, type RuleStatus } from "./aggregation.ts";
-import type { BindingKind, ObjectRef, PolicyRule, RoleKind, SourceLocation, Subject } from "./model.ts";
+import type { Binding, BindingKind, ObjectRef, PolicyRule, RoleKind, SourceLocation, Subject } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { roleRefOf } from "./refs.ts";
 import type { Match } from "./traversal.ts";
@@ -16,7 +16,7 @@ export interface RuleOrigin extends ObjectRef<RoleKind> {
 export interface Grant {
   /** The subject that the binding names, which may be a group of the identity that was asked about. */
   readonly subject: Subject;
-  readonly binding: ObjectRef<BindingKind> & { readonly source?: SourceLocation };
+  readonly binding: ObjectRef<BindingKind> & Pick<Binding, "source" | "pattern">;
   readonly role: ObjectRef<RoleKind>;
   /** The ways from `role` to `origin`, shortest first, each ending in `origin`. `[[]]` when they are the same role. */
   readonly chains: readonly (readonly string[])[];
@@ -38,8 +38,9 @@ export function describeOrigin(policy: Policy, { role, index }: Origin): RuleOri
 export function grantsOf(policy: Policy, matches: readonly Match[]): Grant[] {
   const grants: Grant[] = [];
   for (const { subjectBinding, rules } of matches) {
-    const { kind, name, namespace, source } = subjectBinding.binding;
-    const [binding, role] = [{ kind, name, namespace, source }, roleRefOf(subjectBinding.binding)];
+    const { kind, name, namespace, source, authorizer, pattern } = subjectBinding.binding;
+    const binding = { kind, name, namespace, source, ...(authorizer && { authorizer, pattern }) };
+    const role = roleRefOf(subjectBinding.binding);
     for (const { rule, origins } of rules) {
       for (const origin of origins) {
         const { chains, more } = policy.chains(subjectBinding.role ?? origin.role, origin.role);

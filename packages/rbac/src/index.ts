@@ -1,4 +1,4 @@
-export { accessPoliciesOf, allAccessPolicies, appliesIn, describeAccessPolicy } from "./access-policies.ts";
+export { accessPolicyOf, describeAccessPolicy, isOfCloud, unjudgedBindings } from "./outside-rbac.ts";
 export type { EffectiveRule, Origin } from "./aggregation.ts";
 export { differenceOf } from "./binding-index.ts";
 export { Catalog } from "./catalog.ts";
@@ -26,6 +26,7 @@ export {
   formatRequest,
   formatResource,
   formatRoute,
+  GRANT_NOUNS,
   formatRule,
   formatSource,
   formatUnread,
@@ -95,7 +96,6 @@ export {
   hasUnknownGroups,
   hasUnknownMembers,
   membershipsOf,
-  templateOf,
   membersInWords,
   membersOf,
   signedInTo,
@@ -103,6 +103,12 @@ export {
 } from "./members.ts";
 export {
   type AccessPolicy,
+  type Authorizer,
+  AUTHORIZERS,
+  type Cloud,
+  type CloudGrant,
+  type CloudRole,
+  CLOUDS,
   type ApiResource,
   type Binding,
   type BindingKind,
@@ -195,3 +201,4 @@ export { type AllowedSubject, bindingsCounting, whoCan, whoCanAnywhere, whoCanOn
 export type { RoleDiff } from "./change/diff.ts";
 export { withVariantsBound } from "./variants.ts";
 export * from "./operator-model.ts";
+export { templateOf } from "./name-templates.ts";

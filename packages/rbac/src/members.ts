@@ -1,7 +1,6 @@
 /** The groups that a user signs in with, as far as the source tells. */
 import { append, compareText, groupBy, memoize, unique } from "./collections.ts";
 import { count } from "./format.ts";
-import { Glob } from "./glob.ts";
 import {
   AUTHENTICATED,
   type Identity,
@@ -12,14 +11,13 @@ import {
   userNameOf,
 } from "./identity.ts";
 import type { Member, Snapshot, SourceLocation, Subject } from "./model.ts";
+import { NameTemplates } from "./name-templates.ts";
 import { Policy } from "./policy.ts";
 import { compareRefs, keyOf } from "./refs.ts";
 import type { AllowedSubject } from "./who-can.ts";
 
 /** On OpenShift, everyone who signs in through its OAuth server, as people do. */
 const OAUTH = `${AUTHENTICATED}:oauth`;
-
-const TEMPLATE = /\{\{[^{}]*\}\}/;
 
 /** The step "alice is in sre", and where it is written. */
 export interface Membership {
@@ -31,9 +29,9 @@ export interface Membership {
 interface Directory {
   readonly entries: ReadonlyMap<string, readonly Member[]>;
   readonly members: ReadonlyMap<string, readonly string[]>;
-  /** The names that stand for many users. One that is nothing but a template could be anybody, and is not among them. */
-  readonly templates: readonly Glob[];
-  readonly byTemplate: ReadonlyMap<Glob, readonly Member[]>;
+  readonly templates: NameTemplates;
+  /** The user name of each cloud principal. */
+  readonly principals: ReadonlyMap<string | undefined, string>;
 }
 
 /** Every entry of every member list, and one for each user of an OpenShift Group. */
@@ -44,22 +42,16 @@ export function allMembers({ snapshot: { groups = [], memberLists = [] } }: Poli
   return [...ofGroups, ...memberLists.flatMap(({ members }) => members)];
 }
 
-/** The user names that a name such as `sso:{{SessionName}}` stands for. Undefined for a plain name. */
-export function templateOf(name: string): Glob | undefined {
-  const parts = name.split(TEMPLATE);
-  return parts.length > 1 ? new Glob(parts.map((part) => Glob.escape(part)).join("*")) : undefined;
-}
-
 const directoryOf = memoize((policy: Policy): Directory => {
-  const entries = groupBy(allMembers(policy), ({ name }) => name);
-  const [members, byTemplate] = [new Map<string, string[]>(), new Map<Glob, readonly Member[]>()];
-  for (const [user, own] of entries) {
+  const all = allMembers(policy);
+  const [entries, members] = [groupBy(all, ({ name }) => name), new Map<string, string[]>()];
+  for (const [user, own] of entries)
     for (const group of new Set(own.flatMap((entry) => entry.groups))) append(members, group, user);
-    const template = templateOf(user);
-    if (template && !template.matchesAll) byTemplate.set(template, own);
-  }
   for (const users of members.values()) users.sort(compareText);
-  return { entries, members, templates: [...byTemplate.keys()], byTemplate };
+  const principals = new Map(
+    all.flatMap(({ principal, name }) => (principal === undefined ? [] : [[principal, name] as const])),
+  );
+  return { entries, members, templates: new NameTemplates(entries.keys()), principals };
 });
 
 export function hasMemberLists({ groups, memberLists }: Snapshot): boolean {
@@ -83,8 +75,12 @@ export function knownGroups(policy: Policy): Iterable<string> {
 
 /** What the member lists say of a user, by name or by a template. */
 export function entriesOfUser(policy: Policy, user: string): readonly Member[] {
-  const { entries, templates, byTemplate } = directoryOf(policy);
-  return entries.get(user) ?? templates.flatMap((glob) => (glob.matches(user) ? (byTemplate.get(glob) ?? []) : []));
+  const { entries, templates, principals } = directoryOf(policy);
+  return (
+    entries.get(user) ??
+    entries.get(principals.get(user) ?? "") ??
+    templates.fitting(user).flatMap((name) => entries.get(name) ?? [])
+  );
 }
 
 export function listedGroupsOf(policy: Policy, user: string): string[] {
@@ -103,7 +99,7 @@ export function isUnlisted(policy: Policy, { kind, name }: Subject): boolean {
   return (
     kind === "User" &&
     !/^(?:system|eks):/.test(name) &&
-    hasMemberLists(policy.snapshot) &&
+    directoryOf(policy).entries.size > 0 &&
     entriesOfUser(policy, name).length === 0
   );
 }
@@ -126,8 +122,13 @@ export function hasUnknownMembers(policy: Policy, { kind, name }: Subject): bool
 }
 
 /** Like `signedIn`, with the groups that the user is known to be in. */
-export function signedInTo(policy: Policy, user: string | undefined, groups: readonly string[] = []): Identity {
-  if (user === undefined) return signedIn(user, groups);
+export function signedInTo(policy: Policy, name: string | undefined, groups: readonly string[] = []): Identity {
+  if (name === undefined) return signedIn(name, groups);
+  // A principal's ARN stands for the user that it signs in as.
+  const user =
+    name.startsWith("arn:") && !directoryOf(policy).entries.has(name)
+      ? (directoryOf(policy).principals.get(name) ?? name)
+      : name;
   const { viewer } = policy.snapshot;
   if (user === viewer?.user) return signedIn(user, [...groups, ...viewer.groups, ...listedGroupsOf(policy, user)]);
   const usesOauth = !user.startsWith("system:") && policy.bindingsByScope({ groups: [OAUTH] }).length > 0;

@@ -45,7 +45,14 @@ export interface ObjectRef<Kind extends string = string> {
   readonly kind: Kind;
   readonly name: string;
   readonly namespace?: string;
+  /** Of a role or binding that is no Kubernetes object, and stands for what this authorizer allows beside RBAC. */
+  readonly authorizer?: Authorizer;
 }
+
+export const CLOUDS = ["eks", "gke", "aks"] as const;
+export type Cloud = (typeof CLOUDS)[number];
+export const AUTHORIZERS = [...CLOUDS, "openshift"] as const;
+export type Authorizer = (typeof AUTHORIZERS)[number];
 
 export interface Declared {
   readonly source?: SourceLocation;
@@ -99,7 +106,9 @@ export type Subject = ObjectRef<SubjectKind>;
 export type BindingKind = "RoleBinding" | "ClusterRoleBinding";
 
 export interface Binding extends ObjectRef<BindingKind>, RbacMetadata {
-  readonly roleRef: { readonly kind: RoleKind; readonly name: string };
+  readonly roleRef: Omit<ObjectRef<RoleKind>, "namespace">;
+  /** With `authorizer`: the pattern of namespaces, such as `dev-*`, by which it counts in this one. */
+  readonly pattern?: string;
   readonly subjects: readonly Subject[];
   /** The manifest spells out `subjects: []`. */
   readonly emptySubjectsList?: boolean;
@@ -140,7 +149,7 @@ export interface GroupMembers extends ObjectRef<"Group">, Declared {
   readonly users: readonly string[];
 }
 
-/** Access that EKS gives beside RBAC. Rolegraph knows the policy's name, and not what it allows. */
+/** An EKS access policy, or a role of GKE or AKS, and where its holder has it. */
 export interface AccessPolicy {
   readonly name: string;
   /** Patterns. Absent for the whole cluster. */
@@ -155,11 +164,37 @@ export interface Member extends Declared {
   /** The cloud identity that signs in as this user, such as an IAM role's ARN. */
   readonly principal?: string;
   readonly accessPolicies?: readonly AccessPolicy[];
+  /** It is an access entry of EKS, which takes the place of what aws-auth says of its principal. */
+  readonly isAccessEntry?: boolean;
 }
 
-/** An export of an identity provider, or the `aws-auth` ConfigMap. A list replaces one of the same name. */
+/** A binding of a GKE project's IAM policy, or a role assignment of AKS. It does not tell its holder's groups. */
+export interface CloudGrant extends AccessPolicy, Declared {
+  readonly cloud: Cloud;
+  readonly subject: Subject;
+  /** What people call a holder that goes by an ID. */
+  readonly title?: string;
+  readonly isConditional?: boolean;
+}
+
+/** What a role of GKE or AKS allows, in that cloud's own words. */
+export interface CloudRole {
+  readonly cloud: Cloud;
+  readonly name: string;
+  /** Each gives its `permissions` but for those that it has `excluded`. */
+  readonly parts: readonly { readonly permissions: readonly string[]; readonly excluded?: readonly string[] }[];
+}
+
+/** An export of an identity provider or a cloud, or the `aws-auth` ConfigMap. A list replaces one of the same name. */
 export interface MemberList extends ObjectRef<"MemberList">, Declared {
   readonly members: readonly Member[];
+  /** The clouds whose export it holds. */
+  readonly clouds?: readonly Cloud[];
+  readonly grants?: readonly CloudGrant[];
+  /** Those that `grants` name, as far as they are known. */
+  readonly roles?: readonly CloudRole[];
+  /** Of EKS. In mode `API`, aws-auth does not count. */
+  readonly authenticationMode?: string;
 }
 
 export interface ApiResource {
@@ -183,7 +218,7 @@ export const GAP_TYPES = [
   "namespace",
   /** Member lists that a link left out, or that a viewer may not see. */
   "members",
-  /** Access that a cloud gives beside RBAC. */
+  /** Access beside RBAC that cannot be judged: an unknown policy or role, a condition, or a cloud without its export. */
   "access-policy",
   /** Records of an audit log that could not be read, or requests in it that could not be judged. */
   "audit-log",

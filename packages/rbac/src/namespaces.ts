@@ -2,7 +2,7 @@ import { memoize } from "./collections.ts";
 import type { Policy } from "./policy.ts";
 
 /** The namespaces that are defined, or that some object is in. */
-export const namespacesIn = memoize(({ snapshot }: Policy): ReadonlySet<string> => {
+export const namespacesIn = memoize(({ snapshot }: Pick<Policy, "snapshot">): ReadonlySet<string> => {
   const { namespaces, roles, bindings, serviceAccounts, workloads } = snapshot;
   const known = new Set(namespaces.map(({ name }) => name));
   for (const list of [roles, bindings, serviceAccounts, workloads])

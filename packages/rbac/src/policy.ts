@@ -6,6 +6,7 @@ import { getOrCreate, groupBy, isSameList, memoize, unique } from "./collections
 import { FeederGraph } from "./feeder-graph.ts";
 import { type Identity, userNameOf } from "./identity.ts";
 import { type Binding, EMPTY_SNAPSHOT, type ObjectRef, type Role, type Snapshot, type Subject } from "./model.ts";
+import { NameTemplates } from "./name-templates.ts";
 import { SCC_ROLES } from "./openshift-roles.ts";
 import { type BindingsByScope, type BindingSubject, BY_GROUP, BY_USER, resolveRoles } from "./subject-index.ts";
 
@@ -15,6 +16,14 @@ const ITSELF: Chains = { chains: [[]], more: false };
 const resolvedWith = memoize((_: object) => new WeakMap<readonly BindingSubject[], BindingsByScope>());
 const byRole = memoize((bindings: readonly Binding[]) =>
   groupBy(bindings, ({ roleRef }) => (roleRef.kind === "Role" ? roleRef.name : undefined)),
+);
+
+/** A cloud gives access to a principal, whatever name its session has. */
+const templatesOf = memoize(
+  ({ snapshot }: Policy) =>
+    new NameTemplates(
+      new Set(snapshot.bindings.flatMap(({ authorizer, subjects }) => (authorizer && subjects[0]?.name) || [])),
+    ),
 );
 
 let revisions = 0;
@@ -45,7 +54,7 @@ export class Policy {
     this.defaults = defaults;
     this.roles =
       previous && isSameList(previous.snapshot.roles, snapshot.roles) ? previous.roles : byName(snapshot.roles);
-    this.clusterRoles = [...(this.roles.get(undefined)?.values() ?? [])];
+    this.clusterRoles = [...(this.roles.get(undefined)?.values() ?? [])].filter(({ authorizer }) => !authorizer);
     const alike = previous && isSameList(previous.clusterRoles, this.clusterRoles) ? previous : undefined;
     this.graph = alike?.graph ?? new FeederGraph(this.clusterRoles);
     this.aggregated = alike?.aggregated ?? aggregate(this.graph);
@@ -117,6 +126,8 @@ export class Policy {
     const found: BindingsByScope[] = [];
     const own = user === undefined ? undefined : this.bindingsOfUser(user);
     if (own) found.push(own);
+    if (user !== undefined && this.snapshot.memberLists)
+      for (const name of templatesOf(this).fitting(user)) found.push(this.bindingsOfUser(name) ?? new Map());
     for (const group of groups) {
       const shared = this.bindingsOfGroup(group);
       if (shared) found.push(shared);

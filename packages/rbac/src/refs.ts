@@ -7,8 +7,9 @@ export function keyOf({ kind, namespace, name }: ObjectRef): string {
 }
 
 /** An object's identity without its content. */
-export function refOf<Kind extends string>({ kind, name, namespace }: ObjectRef<Kind>): ObjectRef<Kind> {
-  return namespace === undefined ? { kind, name } : { kind, name, namespace };
+export function refOf<Kind extends string>({ kind, name, namespace, authorizer }: ObjectRef<Kind>): ObjectRef<Kind> {
+  const ref = namespace === undefined ? { kind, name } : { kind, name, namespace };
+  return authorizer ? { ...ref, authorizer } : ref;
 }
 
 export function roleRefOf({ roleRef, namespace }: Binding): ObjectRef<RoleKind> {

@@ -23,10 +23,7 @@ export function noteOnSubject({
   unlisted,
   accessPolicies = [],
 }: Pick<ItemOf<"subjects">, "unlisted" | "accessPolicies">): string {
-  return [
-    ...(unlisted ? [UNLISTED] : []),
-    ...accessPolicies.map(({ name }) => `access policy ${name}, outside RBAC`),
-  ].join("; ");
+  return [...(unlisted ? [UNLISTED] : []), ...accessPolicies.map(({ name }) => `${name}, outside RBAC`)].join("; ");
 }
 
 export function noteOnRow({ subject, unlisted, membersUnknown, outsideRbac }: Row): string {

@@ -1,3 +1,4 @@
+import { withCloudAccess, withoutCloudAccess } from "@rolegraph/clouds";
 import { asOneApply, type Manifests } from "@rolegraph/manifests";
 import {
   applyChange,
@@ -62,9 +63,10 @@ export function changeOf(
 }
 
 export function compareWithChange(before: State, change: Change): Comparison {
-  const { snapshot, outcomes } = applyChange(before.policy, change);
+  const { snapshot: changed, outcomes } = applyChange(before.policy, change);
+  const snapshot = withoutCloudAccess(changed);
   const { name, takenAt, slice } = before.file;
-  const policy = new Policy(snapshot, undefined, before.policy.defaults);
+  const policy = new Policy(withCloudAccess(snapshot), undefined, before.policy.defaults);
   return {
     before,
     after: { policy, file: { name, takenAt, slice, covers: slice === undefined ? undefined : [], snapshot } },

@@ -1,24 +1,22 @@
 /** Member lists as part of a source. They are personal data, so whatever leaves the machine goes without them by default. */
+import { unjudgedGapOf, withoutCloudAccess } from "@rolegraph/clouds";
 import { MEMBERS_PROBLEM, type SnapshotFile } from "@rolegraph/manifests";
 import {
-  accessPoliciesOf,
-  allAccessPolicies,
   allNamed,
-  appliesIn,
-  describeAccessPolicy,
+  bindingsFor,
   EMPTY_SNAPSHOT,
   type Gap,
   gapOf,
   hasMemberLists,
-  joinWords,
+  type Identity,
   knownGroups,
   knownMembers,
   memoize,
+  openGaps,
   overlay,
   Policy,
   type Snapshot,
   subjectOfUser,
-  unique,
 } from "@rolegraph/rbac";
 
 const LEFT_OUT: Gap = gapOf("members", "The sender left out who is in which group");
@@ -38,7 +36,7 @@ export function memberListsOf({ groups, memberLists, problems }: Snapshot): Snap
 /** A gap takes the place of the lists, so that no answer that rested on them passes for whole. */
 export function withoutMemberLists(snapshot: Snapshot, reason = LEFT_OUT.reason): Snapshot {
   if (!hasMemberLists(snapshot)) return snapshot;
-  const { groups, memberLists, ...rest } = snapshot;
+  const { groups, memberLists, ...rest } = withoutCloudAccess(snapshot);
   return {
     ...rest,
     gaps: [...rest.gaps, { ...LEFT_OUT, reason }],
@@ -49,16 +47,15 @@ export function withoutMemberLists(snapshot: Snapshot, reason = LEFT_OUT.reason)
 export const MEMBERS_LEFT_OUT: Snapshot = { ...EMPTY_SNAPSHOT, gaps: [LEFT_OUT] };
 
 /** What may give a person more than the State shows, in a namespace or, without one, cluster-wide. */
-export function gapsOverUser(policy: Policy, user: string | undefined, namespace: string | undefined): Gap[] {
-  const { gaps, memberLists } = policy.snapshot;
-  if (user === undefined || (gaps.length === 0 && !memberLists)) return [];
+export function gapsOverUser(policy: Policy, identity: Identity, namespace: string | undefined): Gap[] {
+  const [{ gaps, memberLists, viewer }, { user }] = [policy.snapshot, identity];
+  if (gaps.length === 0 && !memberLists) return [];
   // A viewer's groups are known from their sign-in.
-  const needsLists = subjectOfUser(user).kind === "User" && user !== policy.snapshot.viewer?.user;
-  const outside = accessPoliciesOf(policy, user).filter((each) => appliesIn(each, namespace));
-  return [
-    ...(needsLists ? gaps.filter(({ type }) => type === "members") : []),
-    ...outside.map((each) => gapOf("access-policy", describeAccessPolicy(user, each))),
-  ];
+  const needsLists = user !== undefined && subjectOfUser(user).kind === "User" && user !== viewer?.user;
+  const unjudged = bindingsFor(policy, identity, namespace).flatMap(({ binding, role }) =>
+    binding.authorizer && !role ? unjudgedGapOf(binding) : [],
+  );
+  return [...(needsLists ? gaps.filter(({ type }) => type === "members") : []), ...openGaps(unjudged, policy.snapshot)];
 }
 
 function looksOf(name: string): string {
@@ -92,11 +89,5 @@ export const notesOnMembers = memoize((policy: Policy): readonly string[] => {
     }
     return [];
   });
-  const outside = unique(allAccessPolicies(policy).map(({ user }) => user));
-  return outside.length === 0
-    ? notes
-    : [
-        ...notes,
-        `EKS access policies give ${joinWords(outside, 3)} access outside RBAC. Rolegraph names those policies, and does not judge them.`,
-      ];
+  return notes;
 });

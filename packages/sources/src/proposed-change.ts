@@ -16,7 +16,7 @@ import type { State } from "./state.ts";
 
 /** Deleting nothing changes nothing, which would read as "safe to delete". */
 function requireExisting({ snapshot }: Policy, ref: ObjectRef): void {
-  const objects = [...snapshot.roles, ...snapshot.bindings];
+  const objects = [...snapshot.roles, ...snapshot.bindings].filter(({ authorizer }) => !authorizer);
   const named = (name: string | undefined): ObjectRef[] => objects.filter((each) => each.name === name);
   const namesakes = named(ref.name);
   if (namesakes.some((each) => keyOf(each) === keyOf(ref))) return;

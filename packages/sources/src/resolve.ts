@@ -1,7 +1,7 @@
 /** From the description of a source to a State or Comparison, for the command, the server, the browser and the library. */
 import { loadDefaults } from "@rolegraph/defaults";
 import { readManifests } from "@rolegraph/manifests";
-import { readMembers } from "@rolegraph/manifests/members";
+import { readExports } from "@rolegraph/clouds/exports";
 import { UserError } from "@rolegraph/rbac";
 import { compareWithChange, type Comparison, type FolderComparison, unwrap } from "./comparison.ts";
 import { foldersOf } from "./folders.ts";
@@ -68,7 +68,7 @@ function* read(source: Source, ports: Ports): Steps<ReadSource> {
     case "members": {
       const { input } = source;
       // First, so that a wrong file is refused before a cluster is read.
-      const members = readMembers(
+      const members = readExports(
         "files" in input ? input.files : yield* resultOf(portOf(ports, "files")(input.paths)),
         source,
       );
@@ -102,7 +102,22 @@ function* compare(source: Source & { kind: "comparison" }, ports: Ports): Steps<
       ? yield* read(other.source, ports)
       : "input" in other
         ? yield* withOtherManifests(first, before, other, ports)
-        : withOtherDefaults(first, before, other.defaults);
+        : "members" in other
+          ? {
+              ...first,
+              members: (yield* read(
+                {
+                  kind: "members",
+                  base: { kind: "nothing" },
+                  input: other.members,
+                  userPrefix: other.userPrefix,
+                  groupPrefix: other.groupPrefix,
+                },
+                ports,
+              )).members,
+              notes: [],
+            }
+          : withOtherDefaults(first, before, other.defaults);
   const second = withSameMembers(first, before, own);
   const after = yield* indexed(second, ports);
   const folders = (): Iterable<FolderComparison> =>

@@ -97,9 +97,11 @@ export function cutSlice(
   const users = new Set(needs.users);
   const groups = snapshot.groups?.map((group) => ({ ...group, users: group.users.filter((user) => users.has(user)) }));
   const entries = new Set([...users].flatMap((user) => entriesOfUser(policy, user)));
+  const holders = new Set(needs.bindings.flatMap(({ binding, subject }) => (binding.authorizer ? subject.name : [])));
   const memberLists = snapshot.memberLists?.map((list) => ({
     ...list,
-    members: list.members.filter((each) => entries.has(each)),
+    members: list.members.filter((each) => entries.has(each) || holders.has(each.name)),
+    grants: list.grants?.filter(({ subject }) => holders.has(subject.name)),
   }));
   const resources = new Set(resourcesFor(policy, roles, needs));
   return {
@@ -136,7 +138,7 @@ export function cutSlice(
       memberLists:
         needs.account?.kind === "User" && hasMemberLists(snapshot)
           ? (memberLists ?? [EMPTY_LIST])
-          : memberLists?.filter(({ members }) => members.length > 0),
+          : memberLists?.filter(({ members, grants, clouds }) => members.length > 0 || grants?.length || clouds),
       gaps: snapshot.gaps.filter(
         ({ type }) =>
           type !== "members" ||
@@ -144,7 +146,10 @@ export function cutSlice(
           needs.account?.kind === "Group",
       ),
       namespaces: snapshot.namespaces.filter(({ name }) => name === needs.namespace),
-      resources: snapshot.resources.filter((each) => resources.has(each)),
+      // The rules of a cloud's role are spelt out from the catalogue.
+      resources: snapshot.resources.filter(
+        (each) => resources.has(each) || memberLists?.some(({ grants }) => grants?.length),
+      ),
       // The messages are about objects that the slice leaves out. Only the fact that input is missing matters.
       problems: snapshot.problems.filter(dropsInput).map(({ code, severity, field }) => ({
         code,

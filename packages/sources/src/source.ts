@@ -55,10 +55,11 @@ export interface ProposedChange extends Partial<ManifestInput>, Partial<ApplyOpt
   readonly deletions?: readonly (string | ObjectRef)[];
 }
 
-/** The second side of a comparison: another source, other manifests in the place of the first side's, or the same objects over other defaults. */
+/** The second side of a comparison: another source, other manifests in the place of the first side's, or the same objects with other member lists or over other defaults. */
 export type OtherSide =
   | { readonly source: Source }
   | (ManifestInput & { readonly defaults?: string })
+  | { readonly members: Input; readonly userPrefix?: string; readonly groupPrefix?: string }
   | { readonly defaults: string };
 
 /** A whole snapshot that the port of the same name reads. */

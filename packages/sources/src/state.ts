@@ -1,3 +1,4 @@
+import { policyCovering, withCloudAccess } from "@rolegraph/clouds";
 import { CURRENT_DEFAULTS, loadDefaults, nearestDefaults } from "@rolegraph/defaults";
 import { digestOf, hidesInput, type Manifests, type SnapshotFile } from "@rolegraph/manifests";
 import {
@@ -7,6 +8,7 @@ import {
   gapOf,
   type Identity,
   isInputGap,
+  isUrlRequest,
   keyOf,
   memoize,
   namespaceOf,
@@ -72,8 +74,10 @@ function snapshotFileOf({ base = { snapshot: EMPTY_SNAPSHOT }, manifests, member
  * unless they bring a cluster's own: the catalogue tells which resources are cluster-scoped.
  */
 export function layOverDefaults({ snapshot, defaults: version }: SnapshotFile, defaults: Snapshot): Snapshot {
-  if (version !== undefined) return overlay(defaults, snapshot);
-  return snapshot.fromCluster ? snapshot : overlay({ ...EMPTY_SNAPSHOT, resources: defaults.resources }, snapshot);
+  if (version !== undefined) return withCloudAccess(overlay(defaults, snapshot));
+  return withCloudAccess(
+    snapshot.fromCluster ? snapshot : overlay({ ...EMPTY_SNAPSHOT, resources: defaults.resources }, snapshot),
+  );
 }
 
 /** The Kubernetes version whose defaults the layers need. */
@@ -132,9 +136,12 @@ export function sliceGaps({ slice }: SnapshotFile): Gap[] {
 
 /** The engine's verdict, except that a refusal is unknown while part of the input, or of the user's access, is. */
 export function verdictIn(state: State, identity: Identity, request: Request): Verdict {
-  const verdict = verdictOf(state.policy, identity, request);
+  const asked = {
+    namespaces: [namespaceOf(request) ?? []].flat(),
+    groups: isUrlRequest(request) ? [] : [request.group],
+  };
+  const policy = policyCovering(state.policy, asked);
+  const verdict = verdictOf(policy, identity, request);
   if (verdict !== "no") return verdict;
-  return inputGaps(state).length + gapsOverUser(state.policy, identity.user, namespaceOf(request)).length > 0
-    ? "unknown"
-    : "no";
+  return inputGaps(state).length + gapsOverUser(policy, identity, namespaceOf(request)).length > 0 ? "unknown" : "no";
 }

@@ -20,7 +20,7 @@ import {
   shareView,
 } from "@rolegraph/links";
 import { parseSnapshotFile } from "@rolegraph/manifests";
-import { readMembers } from "@rolegraph/manifests/members";
+import { readExports } from "@rolegraph/clouds/exports";
 import {
   ask,
   askAboutChange,
@@ -137,7 +137,7 @@ const api = {
   bareDenials,
   editBaseline,
   parseBaseline,
-  readMembers,
+  readMembers: readExports,
 };
 
 export type WorkerApi = typeof api;

@@ -1,9 +1,7 @@
 /** What keeps a check from being proved although nothing violates it. Only a doubt that bears on the very check counts. */
+import { gapsOverClouds } from "@rolegraph/clouds";
 import {
-  type AccessPolicy,
-  allMembers,
   allNamed,
-  describeAccessPolicy,
   formatRef,
   type Gap,
   gapOf,
@@ -15,13 +13,10 @@ import {
   openGaps,
   type Policy,
   type Subject,
-  subjectOfUser,
-  templateOf,
   unique,
 } from "@rolegraph/rbac";
 import { idOf } from "../risks/risk-rule.ts";
 import { violationsBeyond } from "./broken.ts";
-import { namedBy } from "./named-subjects.ts";
 import type { Check } from "./resolve.ts";
 import { type SubjectPattern, SubjectSet } from "./subject-patterns.ts";
 import { type Supposition, withUndescribedOperators, withUnknownRoles, withUnplacedBindings } from "./suppositions.ts";
@@ -151,59 +146,19 @@ function doubtsUnder(
   );
 }
 
-/** Whether some name may match both. Between two wildcards anything may stand, so only the ends are compared. */
-function mayOverlap(one: Glob, other: Glob): boolean {
-  if (one.literal !== undefined) return other.matches(one.literal);
-  if (other.literal !== undefined) return one.matches(other.literal);
-  const [[head = "", ...rest], [otherHead = "", ...otherRest]] = [one.text.split(/[*?]/), other.text.split(/[*?]/)];
-  const [tail, otherTail] = [rest.at(-1) ?? "", otherRest.at(-1) ?? ""];
-  return (
-    (head.startsWith(otherHead) || otherHead.startsWith(head)) && (tail.endsWith(otherTail) || otherTail.endsWith(tail))
-  );
-}
-
-/** A gap for each access policy that may give a request of the check to someone who must not have it, by who has what where. */
-function accessPoliciesAgainst({ policy, check, set }: CheckEvaluation): Map<string, Gap> {
-  const found = new Map<string, Gap>();
-  const holders = allMembers(policy).filter(({ accessPolicies }) => accessPolicies);
-  if (holders.length === 0) return found;
-  const named = new SubjectSet(check.subjects, policy);
-  const isBarred = (user: string, scope: string | undefined): boolean => {
-    if (check.kind === "only") return !namedBy(policy)(check).has(subjectOfUser(user), scope);
-    const template = templateOf(user);
-    const mayFit = ({ kind, name }: SubjectPattern): boolean =>
-      kind === "User" && template !== undefined && mayOverlap(template, name);
-    return named.has(subjectOfUser(user)) || check.subjects.some(mayFit);
-  };
-  const [place = "default"] = set.namespaces();
-  const isNamespaced = set.isMetBy({ apiGroups: ["*"], resources: ["*"], verbs: ["*"] }, place);
-  const reaches = (scope: string | undefined): boolean =>
-    scope === undefined ||
-    check.spec.indirect === true ||
-    (isNamespaced && (check.requests.namespaces?.some((glob) => mayOverlap(glob, new Glob(scope))) ?? true));
-  const scopesOf = ({ namespaces }: AccessPolicy): readonly (string | undefined)[] => namespaces ?? [undefined];
-  for (const { name: user, principal, source, accessPolicies = [] } of holders) {
-    for (const each of isOpen(policy, `user:${user}`) ? accessPolicies : []) {
-      const gap = gapOf("access-policy", describeAccessPolicy(user, each), {
-        source,
-        hint: `If the access is as it should be, allow the user in the check, or close the gap in rolegraph.yaml with user: ${user}`,
-        names: [`user:${user}`],
-      });
-      for (const scope of scopesOf(each))
-        if (reaches(scope) && isBarred(user, scope))
-          found.set([principal, idOf(subjectOfUser(user)), each.name, scope].join("\n"), gap);
-    }
-  }
-  return found;
+/** A cloud gives nothing to service accounts. */
+function doubtsAboutClouds({ policy, check }: CheckEvaluation): readonly Gap[] {
+  return check.kind === "only" || check.subjects.some(({ kind }) => kind !== "ServiceAccount")
+    ? gapsOverClouds(policy)
+    : [];
 }
 
 /** With `before`, the same check's evaluation before a change: only the doubts that the change brings or widens. */
 export function doubtsOf(evaluation: CheckEvaluation, before?: CheckEvaluation): Gap[] {
   // More access cannot violate such a check.
   if (evaluation.check.kind === "must") return [];
-  const known = before && accessPoliciesAgainst(before);
   return unique([
-    ...[...accessPoliciesAgainst(evaluation)].flatMap(([key, gap]) => (known?.has(key) ? [] : gap)),
+    ...(before ? [] : doubtsAboutClouds(evaluation)),
     ...doubtsAboutGroups(evaluation, before),
     ...doubtsUnder(withUnknownRoles, evaluation, before),
     ...(evaluation.check.spec.indirect ? doubtsUnder(withUndescribedOperators, evaluation, before) : []),

@@ -2,6 +2,7 @@
 import {
   allNamed,
   ANONYMOUS,
+  entriesOfUser,
   Glob,
   hasMemberLists,
   identityIn,
@@ -103,6 +104,7 @@ export class SubjectSet {
   private readonly wild: readonly SubjectPattern[];
   /** Whether anyone can be in the set through a group. Most checks spare that question. */
   private readonly hasMembers: boolean;
+  private readonly namesPrincipals: boolean;
 
   constructor(
     patterns: readonly SubjectPattern[],
@@ -113,6 +115,7 @@ export class SubjectSet {
     );
     this.literalNames = new Set(Array.from(this.literals.values(), ({ name }) => name));
     this.wild = patterns.filter((each) => !literalOf(each));
+    this.namesPrincipals = patterns.some(({ name }) => name.text.startsWith("arn:"));
     this.hasMembers = patterns.some(
       ({ kind, name }) => kind === "Group" && (hasMemberLists(policy.snapshot) || name.text.startsWith("system:")),
     );
@@ -129,7 +132,7 @@ export class SubjectSet {
   /** The set's subjects that are spelled out or known. A group stands for those members who have nothing but its access. */
   known(): Subject[] {
     const others =
-      this.wild.length > 0 || this.hasMembers
+      this.wild.length > 0 || this.hasMembers || this.namesPrincipals
         ? [...subjectsIn(this.policy)].filter(([id, subject]) => !this.literals.has(id) && this.isListed(subject))
         : [];
     return [...this.literals.values(), ...others.map(([, subject]) => subject)];
@@ -165,8 +168,16 @@ export class SubjectSet {
   private isListed(subject: Subject): boolean {
     return (
       this.isNamed(subject) ||
+      (this.namesPrincipals && this.hasAllPrincipalsOf(subject)) ||
       (this.hasMembers && identityIn(this.policy, subject).groups.some((name) => this.hasMembersOf(name)))
     );
+  }
+
+  /** A user that cloud principals sign in as goes by their ARNs too. */
+  private hasAllPrincipalsOf({ kind, name }: Subject): boolean {
+    const principals =
+      kind === "User" ? entriesOfUser(this.policy, name).flatMap(({ principal }) => principal ?? []) : [];
+    return principals.length > 0 && principals.every((each) => this.isNamed({ kind, name: each }));
   }
 
   private isNamed(subject: Subject): boolean {

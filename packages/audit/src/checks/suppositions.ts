@@ -35,8 +35,8 @@ function suppose(policy: Policy, roles: readonly Role[], gaps: ReadonlyMap<Bindi
   return { policy: new Policy(whole, policy), gaps };
 }
 
-function copyOf({ kind, name, namespace, subjects }: Binding, role: Role): Binding {
-  return { kind, name: supposed(name), namespace, subjects, roleRef: { kind: role.kind, name: role.name } };
+function copyOf({ kind, name, namespace, subjects, authorizer }: Binding, role: Role): Binding {
+  return { kind, name: supposed(name), namespace, subjects, authorizer, roleRef: { kind: role.kind, name: role.name } };
 }
 
 /** A role that is not defined allows everything, and a default role that is narrowed has its rules back. */

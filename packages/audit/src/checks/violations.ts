@@ -1,4 +1,5 @@
 /** Decides checks. A violation is found without its proof, which is built only for those that are shown. */
+import { policyCovering } from "@rolegraph/clouds";
 import {
   allBindingsFor,
   getOrCreate,
@@ -114,6 +115,15 @@ export class CheckEvaluator {
   constructor(private readonly policy: Policy) {}
 
   decide(check: Check): CheckEvaluation {
+    const { policy } = this;
+    const covering = policyCovering(policy, {
+      namespaces: check.requests.namespaces?.map(({ text }) => text),
+      groups: check.requests.resources.map(({ group }) => group),
+    });
+    return covering === policy ? this.decideCovered(check) : new CheckEvaluator(covering).decideCovered(check);
+  }
+
+  private decideCovered(check: Check): CheckEvaluation {
     const { policy } = this;
     const [set, subjects] = [requestSetIn(policy, check.requests), new SubjectSet(check.subjects, policy)];
     if (check.kind === "must") {

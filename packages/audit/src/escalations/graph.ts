@@ -70,6 +70,24 @@ function accountsIn(policy: Policy, { which, namespace }: StepTarget & { type: "
   return accounts;
 }
 
+const eksUsersIn = memoize(
+  ({ snapshot }: Policy) =>
+    new Set(
+      snapshot.memberLists
+        ? snapshot.bindings.flatMap(({ authorizer, subjects }) =>
+            authorizer === "eks" ? subjects.map(({ name }) => name) : [],
+          )
+        : [],
+    ),
+);
+
+/** Only impersonation and certificates lead to a user. */
+function borrowed(policy: Policy, target: StepTarget): StepTarget {
+  const isOfEks =
+    target.type === "subject" && target.subject.kind === "User" && eksUsersIn(policy).has(target.subject.name);
+  return isOfEks ? { ...target, isBorrowed: true } : target;
+}
+
 /** Where the step leads. A set without a member is no place to go. */
 export function targetsOf(policy: Policy, capability: HeldCapability): readonly StepTarget[] {
   const [first] = capability.outline.to;
@@ -78,7 +96,8 @@ export function targetsOf(policy: Policy, capability: HeldCapability): readonly 
     first.which === "running" &&
     capability.confinedTo !== undefined &&
     !tokenHoldersByNamespace(policy).has(capability.confinedTo);
-  return isEmpty ? NOWHERE : capability.to;
+  if (isEmpty) return NOWHERE;
+  return first?.type === "subject" ? capability.to.map((each) => borrowed(policy, each)) : capability.to;
 }
 
 /** Holds what can be reached from the vertices that were asked for, and no more. */
@@ -112,7 +131,7 @@ export class EscalationGraph {
   find(target: StepTarget): Vertex | undefined {
     // These come up hundreds of thousands of times, and need no key built.
     if (target.type === "target") return this.targets.get(target.name);
-    if (target.type === "subject") return this.subjects.get(target.subject);
+    if (target.type === "subject" && !target.isBorrowed) return this.subjects.get(target.subject);
     return target.type === "accounts"
       ? this.accounts[target.which].get(target.namespace)
       : this.others.get(keyOfTarget(target));
@@ -124,7 +143,7 @@ export class EscalationGraph {
     const vertex = this.add({ target });
     if (target.type === "target") this.targets.set(target.name, vertex);
     else if (target.type === "accounts") this.accounts[target.which].set(target.namespace, vertex);
-    else if (target.type === "subject") this.subjects.set(target.subject, vertex);
+    else if (target.type === "subject" && !target.isBorrowed) this.subjects.set(target.subject, vertex);
     else this.others.set(keyOfTarget(target), vertex);
     return vertex;
   }
@@ -170,7 +189,7 @@ export class EscalationGraph {
         const free = groups
           .filter((name) => this.capableGroups.has(name))
           .map((name) => toSubject({ kind: "Group", name }));
-        return { capabilities: capabilities.ofSubject(target.subject), free };
+        return { capabilities: capabilities.indexFor(target).ofSubject(target.subject), free };
       }
       case "accounts":
         return { free: accountsIn(this.policy, target).map(toSubject) };
@@ -178,7 +197,7 @@ export class EscalationGraph {
         return {
           free: boundSubjects(this.policy)
             .filter(({ kind, name }) => (target.groups ? name !== MASTERS : kind === "User"))
-            .map(toSubject),
+            .map((subject) => borrowed(this.policy, toSubject(subject))),
         };
       case "role": {
         const role =

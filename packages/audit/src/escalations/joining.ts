@@ -89,7 +89,7 @@ export class Joiner {
 
   private heldBy({ target, identity }: Vertex): readonly BindingsByScope[] {
     if (identity) return this.index.policy.bindingsByScope(identity);
-    const own = target?.type === "subject" ? this.index.audit(target.subject)?.own : undefined;
+    const own = target?.type === "subject" ? this.index.indexFor(target).audit(target.subject)?.own : undefined;
     return own ? [own] : [];
   }
 

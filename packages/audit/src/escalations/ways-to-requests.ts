@@ -71,7 +71,7 @@ export function vertexIndexOf(index: CapabilityIndex, vertices: Iterable<Vertex>
     if (target?.type === "target" && target.name === ADMIN) admin = vertex;
     else if (target?.type === "role") append(roles, target.namespace, { role: target.role, vertices: [vertex] });
     else if (target?.type === "subject")
-      for (const scopes of index.heldBy(target.subject)) append(sharing, scopes, vertex);
+      for (const scopes of index.indexFor(target).heldBy(target.subject)) append(sharing, scopes, vertex);
     for (const capability of capabilities)
       if (capability.outline.allows)
         for (const scope of capability.outline.within ?? [capability.confinedTo])

@@ -36,8 +36,10 @@ function isSilenced(policy: Policy, object: ObjectRef, rule: string): boolean {
     : object.kind.endsWith("Binding")
       ? policy.binding(object)
       : policy.role(object.name, object.namespace);
-  const { ignore, derivedFrom } = (found ?? {}) as RbacMetadata;
-  return derivedFrom === HELD_RULES || Boolean(ignore?.includes(rule) || ignore?.includes("all"));
+  const { ignore, derivedFrom, authorizer } = (found ?? {}) as RbacMetadata & Partial<ObjectRef>;
+  return (
+    authorizer !== undefined || derivedFrom === HELD_RULES || Boolean(ignore?.includes(rule) || ignore?.includes("all"))
+  );
 }
 
 /** Every finding that no annotation silences: the most severe first, then in the order of the files. */

@@ -47,7 +47,9 @@ export function ownRoles(policy: Policy): readonly Role[] {
   return ownRolesIn(policy.withoutBindings);
 }
 
-const ownRolesIn = memoize((policy: Policy) => policy.snapshot.roles.filter((role) => !isDefaultObject(policy, role)));
+const ownRolesIn = memoize((policy: Policy) =>
+  policy.snapshot.roles.filter((role) => !role.authorizer && !isDefaultObject(policy, role)),
+);
 
 export class WrittenRule {
   constructor(

@@ -1,6 +1,5 @@
 /** The access review: one row for each person, namespace and role. */
 import {
-  allAccessPolicies,
   allNamed,
   type Binding,
   compareRefs,
@@ -56,7 +55,6 @@ export interface ReviewRow {
   readonly subject: Subject;
   /** Absent for cluster-wide. */
   readonly namespace?: string;
-  /** Of the kind `AccessPolicy` for access outside RBAC. */
   readonly role: ObjectRef;
   /** The group that gives the role, if any. `groups` has all that do, and `direct` is set if a binding names the person. */
   readonly through?: string;
@@ -90,20 +88,11 @@ export function groupOfEntry({ subject, held }: ReviewEntry): string | undefined
 }
 
 function outsideEntries(policy: Policy): ReviewEntry[] {
-  const ofPolicies = allAccessPolicies(policy).flatMap(({ user, name, namespaces = [undefined] }) =>
-    namespaces.map((namespace) => ({
-      subject: subjectOfUser(user),
-      namespace,
-      role: { kind: "AccessPolicy", name },
-      held: [],
-    })),
-  );
   // system:masters needs no binding, though Kubernetes' defaults have one.
   const superusers = policy.bindingsByScope({ groups: [MASTERS] }).some((scopes) => scopes.has(undefined))
     ? []
     : (membersOf(policy, MASTERS) ?? []);
   return [
-    ...ofPolicies,
     ...superusers.map((user) => ({
       subject: subjectOfUser(user),
       namespace: undefined,
@@ -186,19 +175,18 @@ const risksIn = memoize((policy: Policy) => {
 
 function wordsOf(
   policy: Policy,
-  { role: { kind }, held: [first] }: ReviewEntry,
+  { held: [first] }: ReviewEntry,
 ): Pick<ReviewRow, "allows" | "risk" | "risks" | "outsideRbac"> {
-  if (!first && kind === "Group")
-    return { allows: "Everything, whatever the bindings say.", risk: "error", risks: [clusterAdmin.title] };
-  if (!first)
-    return {
-      allows: "An EKS access policy, outside RBAC. Rolegraph does not know what it allows.",
-      risks: [],
-      outsideRbac: true,
-    };
+  if (!first) return { allows: "Everything, whatever the bindings say.", risk: "error", risks: [clusterAdmin.title] };
   const { role, binding } = first;
   if (role)
     return { allows: roleInWords(policy, role, binding.namespace !== undefined).allows, ...risksIn(policy)(binding) };
+  if (binding.authorizer)
+    return {
+      allows: "Unknown: it is outside RBAC, and its rules or its condition cannot be judged.",
+      risks: [],
+      outsideRbac: true,
+    };
   const isUnknown = gapOverRoleOf(policy, binding) !== undefined || !policy.snapshot.fromCluster;
   return {
     allows: isUnknown ? "Unknown: the role was not read." : "Nothing today: the role does not exist.",

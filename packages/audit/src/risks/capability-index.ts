@@ -92,6 +92,7 @@ export class CapabilityIndex {
   private readonly implicitIn = new Map<string | undefined, readonly BindingsByScope[]>();
   private readonly unbound: Policy;
   private readonly lasting: Lasting;
+  private withoutEks?: CapabilityIndex;
   private scopeDependentCount = 0;
   private last?: { readonly key: string; readonly found: readonly HeldCapability[] };
 
@@ -150,6 +151,19 @@ export class CapabilityIndex {
     const kind = namespace === undefined ? "ClusterRoleBinding" : "RoleBinding";
     const binding = { kind, name: "", namespace, roleRef: role, subjects: [] } as const;
     return this.inScope([{ subject: { kind: "User", name: "" }, binding, role }], namespace);
+  }
+
+  /** The index for a target, since EKS's access policies do not apply under impersonation. */
+  indexFor({ isBorrowed }: { readonly isBorrowed?: boolean }): CapabilityIndex {
+    if (!isBorrowed) return this;
+    const { snapshot } = this.policy;
+    return (this.withoutEks ??= new CapabilityIndex(
+      new Policy(
+        { ...snapshot, bindings: snapshot.bindings.filter(({ authorizer }) => authorizer !== "eks") },
+        this.policy,
+      ),
+      this.riskRules,
+    ));
   }
 
   /** Where a target leads on to. */

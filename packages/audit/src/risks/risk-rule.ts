@@ -71,7 +71,7 @@ export function keyOfTarget(target: StepTarget): string {
     case "target":
       return `t${target.name}`;
     case "subject":
-      return idOf(target.subject);
+      return (target.isBorrowed ? "b" : "") + idOf(target.subject);
     case "accounts":
       return `a${target.which}/${target.namespace ?? ""}`;
     case "anyone":

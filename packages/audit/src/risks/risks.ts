@@ -126,7 +126,7 @@ export function describeRisk(policy: Policy, members: readonly SubjectRisk[]): R
     ? origin.name === role?.name
       ? ""
       : ` and the feeder ${origin.name}`
-    : written
+    : written && !binding.authorizer
       ? ` to ${formatRef(roleRefOf(binding))}`
       : "";
   const who = subjectCount > 1 ? `${count(subjectCount, "subject")} have` : `${formatRef(subject)} has`;

@@ -13,6 +13,7 @@ import {
   roleBindingScope,
   rulesAllowing,
   type RuleTest,
+  type Snapshot,
   splitResource,
   type SubjectBinding,
   unique,
@@ -207,6 +208,11 @@ export class ScopedPermissions {
 
   get catalog(): Catalog {
     return this.source.catalog;
+  }
+
+  /** All of the snapshot but its bindings, which is the same for every scope. */
+  get unbound(): Snapshot {
+    return this.source.withoutBindings.snapshot;
   }
 
   clusterRole(name: string): Role | undefined {

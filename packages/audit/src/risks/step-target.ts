@@ -4,7 +4,8 @@ import type { Role, Subject } from "@rolegraph/rbac";
 export type StepTarget =
   /** `cluster-admin`, or one of the ends, which are not chained further. */
   | { readonly type: "target"; readonly name: string }
-  | { readonly type: "subject"; readonly subject: Subject }
+  /** `isBorrowed`: somebody else acts under the name, and so lacks what EKS gives its principal. */
+  | { readonly type: "subject"; readonly subject: Subject; readonly isBorrowed?: boolean }
   /** The service accounts of one namespace or of all: any name, those that exist, or those that pods run as. */
   | {
       readonly type: "accounts";

@@ -77,7 +77,11 @@ function merged(later: SnapshotPart, earlier: SnapshotPart): SnapshotPart {
     return { group: { ...later.group, users: unique([...earlier.group.users, ...later.group.users]) } };
   if ("memberList" in later && "memberList" in earlier)
     return {
-      memberList: { ...later.memberList, members: [...earlier.memberList.members, ...later.memberList.members] },
+      memberList: {
+        ...earlier.memberList,
+        ...later.memberList,
+        members: [...earlier.memberList.members, ...later.memberList.members],
+      },
     };
   const strictness = (part: SnapshotPart): number =>
     "namespace" in part ? POD_SECURITY.indexOf(part.namespace.podSecurity) : 0;

@@ -115,11 +115,14 @@ const mutatesRbac = ({ spec }: Json): boolean =>
   valuesUnder(spec, /^(?:apiGroups|groups)$/).some((group) => group === "*" || textOf(group).startsWith("rbac.")) &&
   valuesUnder(spec, /^(?:resources|kinds)$/).some((each) => /role|\*/i.test(JSON.stringify(each)));
 
-const eksctl: Judge = ({ iamIdentityMappings, accessConfig, identityProviders, gitops }) => {
-  const part = [iamIdentityMappings, accessConfig, identityProviders, gitops];
-  return part.some(Boolean)
-    ? { type: "generator", does: "makes eksctl grant access", names: ["operator:eksctl"], part }
-    : undefined;
+const eksctl: Judge = ({ accessConfig, identityProviders, gitops }) => {
+  const hasCreator =
+    accessConfig !== undefined && dig(accessConfig, "bootstrapClusterCreatorAdminPermissions") !== false;
+  const part = [hasCreator, identityProviders, gitops];
+  const does = hasCreator
+    ? "makes whoever creates the cluster its administrator, and does not say who that is"
+    : "makes eksctl grant access";
+  return part.some(Boolean) ? { type: "generator", does, names: ["operator:eksctl"], part } : undefined;
 };
 
 const skaffold: Judge = ({ deploy, manifests, profiles, requires }) => {
@@ -128,8 +131,6 @@ const skaffold: Judge = ({ deploy, manifests, profiles, requires }) => {
     ? { type: "unexpanded", does: "deploys charts or remote manifests", part }
     : undefined;
 };
-
-const hasHolders = ({ users, groups }: Json): boolean => listOf(users).length + listOf(groups).length > 0;
 
 const GKE_ROLE = /roles\/(?:container\.|gke|owner|editor|viewer)|(?:projects|organizations)\/[^"]*\/roles\//;
 
@@ -204,7 +205,6 @@ const TABLE: readonly (readonly [RegExp, RegExp, Judge])[] = [
     /^(?:Namespace|Group|User)Config$|^Patch$/,
     generator("namespace-configuration-operator", mentions(/Role/)),
   ],
-  [/^(?:security\.openshift\.io)?$/, /^SecurityContextConstraints$/, generator("openshift", hasHolders)],
   [/^$/, /^LDAPSyncConfig$/, generator("openshift")],
   [/^template\.openshift\.io$/, /^TemplateInstance$/, generator("openshift", mentions(/Role/))],
   [/^eks\.services\.k8s\.aws$/, /^(?:AccessEntry|IdentityProviderConfig|Addon)$/, generator("ack")],

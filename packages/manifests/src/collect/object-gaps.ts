@@ -81,7 +81,9 @@ export class ObjectGaps {
     if (kind === "OperatorGroup")
       return this.keep(object, kind, site, { ...WITHOUT_OPERATOR, part: object.spec ?? {} });
     const cause =
-      causeOfEncryption(object, kind) ?? causeBeyondReader(object, kind, this.mayHaveVariables && !site.template);
+      causeOfEncryption(object, kind) ??
+      (kind === "ClusterConfig" ? judgeOf(type.group, kind)?.(object) : undefined) ??
+      causeBeyondReader(object, kind, this.mayHaveVariables && !site.template);
     if (cause) this.keep(object, kind, site, cause);
   }
 

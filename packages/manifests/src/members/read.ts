@@ -5,15 +5,18 @@ import {
   type GroupMembers,
   hasMemberLists,
   type Member,
+  type MemberList,
   type Problem,
   type Snapshot,
+  type SourceLocation,
+  unique,
   UserError,
 } from "@rolegraph/rbac";
 import type { ManifestFile } from "../manifests.ts";
 import { memberOfMapping } from "../objects/aws-auth.ts";
 import { dropsInput, readManifests } from "../read.ts";
 import { normalize } from "../text/decode.ts";
-import { Place } from "../text/document.ts";
+import { dig, Place, textAt, type TextProblem } from "../text/document.ts";
 import { documentsOf } from "../text/documents.ts";
 import { readMemberTable } from "./csv.ts";
 import { AccessEntries } from "./eks.ts";
@@ -26,17 +29,21 @@ export interface Prefixes {
   readonly groupPrefix?: string;
 }
 
+/** Reads further forms, and may say what a file that nothing reads was meant to be. */
+export interface ExportReader {
+  /** False for a value that is none of its forms. */
+  add(value: unknown, source: SourceLocation): boolean;
+  refusalOf(file: ManifestFile): UserError | undefined;
+  /** Once all files are read. */
+  finish(entries: AccessEntries, report: (problem: Problem) => void): Pick<MemberList, "clouds" | "grants" | "roles">;
+}
+
 const FORMS =
-  'Give CSV with the columns "user" and "group", SCIM, the aws-auth ConfigMap, EKS access entries or OpenShift Groups.';
+  'Give CSV with the columns "user" and "group", SCIM, aws-auth, OpenShift Groups, or an export of EKS, GKE or AKS as docs/clouds.md makes it.';
 
 function refusalOf({ name, text }: ManifestFile, problem: Problem | undefined): UserError {
   if (text.includes("\0"))
     return new UserError(`${name} is not text.`, 'If it is a workbook, save its sheet as "CSV UTF-8".');
-  if (/"?accessEntries"?:/.test(text))
-    return new UserError(
-      `${name} lists access entries without their groups.`,
-      "Give what aws eks describe-access-entry prints for each.",
-    );
   if (problem?.source) return new UserError(`${formatSource(problem.source)}: ${problem.message}`, FORMS);
   return new UserError(
     /\S/.test(text)
@@ -53,21 +60,25 @@ function refusalOf({ name, text }: ManifestFile, problem: Problem | undefined): 
 export function readMembers(
   files: readonly ManifestFile[],
   { userPrefix = "", groupPrefix = "" }: Prefixes = {},
+  clouds?: ExportReader,
 ): Snapshot {
   const [scim, eks] = [new ScimDirectory(), new AccessEntries()];
   const [rows, mapped, problems]: [Member[], Member[], Problem[]] = [[], [], []];
   const report = (problem: Problem): void => void problems.push(problem);
   const add = (value: unknown, file: string, place: Place): boolean => {
-    if (Array.isArray(value)) return value.map((each, index) => add(each, file, place.at(index))).includes(true);
     const source = { file, line: place.line };
-    const mapping = memberOfMapping(value, source);
+    if (clouds?.add(value, source)) return true;
+    if (Array.isArray(value)) return value.map((each, index) => add(each, file, place.at(index))).includes(true);
+    if (textAt(value, "kind") !== undefined) return false;
+    const mapping = dig(value, "accessEntry") ? undefined : memberOfMapping(value, source);
     return mapping ? mapped.push(mapping) > 0 : eks.add(value, source) || scim.add(value, file, place);
   };
-  const groups: GroupMembers[] = [];
+  const [groups, lists]: [GroupMembers[], Pick<MemberList, "members" | "clouds" | "authenticationMode">[]] = [[], []];
   for (const file of files) {
-    const isStructured = /^\s*(?:[{[]|---|- |(?:apiVersion|kind|accessEntry):)/.test(
-      normalize(file.text.slice(0, 200)),
-    );
+    const isStructured =
+      /^\s*(?:[{[]|---|- |(?:apiVersion|kind|accessEntr\w+|associatedAccessPolicies|cluster(?:Name)?|principalArn|auditConfigs|bindings|etag|description|includedPermissions|aadProfile):)/.test(
+        normalize(file.text.slice(0, 200)),
+      );
     const table = isStructured ? undefined : readMemberTable(file, report);
     for (const row of table ?? []) rows.push(row);
     if (table?.every((row) => row.groups.length === 0))
@@ -78,15 +89,28 @@ export function readMembers(
         message: "This list puts nobody in any group.",
       });
     if (table) continue;
-    const { objects } = readManifests([file]);
-    const isRead = [...documentsOf(file.text, () => undefined)]
-      .map(({ value, place }) => add(value, file.name, place))
-      .includes(true);
+    const remarks: TextProblem[] = [];
+    const read = Array.from(
+      documentsOf(file.text, (remark) => remarks.push(remark)),
+      ({ value, place }) => add(value, file.name, place),
+    );
+    const isRead = read.includes(true);
+    // An export of ten thousand entries is not parsed again.
+    const isWhole = isRead && !read.includes(false) && remarks.length === 0;
+    const { objects } = readManifests(isWhole ? [] : [file]);
+    for (const list of objects.memberLists ?? []) lists.push(list);
+    for (const { reason, source } of hasMemberLists(objects) ? objects.gaps : [])
+      if (/eks/i.test(reason) || reason.startsWith("ClusterConfig"))
+        report({
+          code: MEMBERS_PROBLEM,
+          severity: reason.startsWith("Terraform") ? "error" : "warning",
+          source,
+          message: `${reason}.`,
+        });
     const errors = objects.problems.filter(dropsInput);
     if (!isRead && !hasMemberLists(objects))
-      throw refusalOf(file, errors[0] ?? (isStructured ? objects.problems[0] : undefined));
+      throw clouds?.refusalOf(file) ?? refusalOf(file, errors[0] ?? (isStructured ? objects.problems[0] : undefined));
     for (const group of objects.groups ?? []) groups.push(group);
-    for (const member of objects.memberLists?.flatMap(({ members }) => members) ?? []) mapped.push(member);
     for (const error of errors) report({ ...error, code: MEMBERS_PROBLEM });
   }
   const prefixed = [...rows, ...scim.members(report)].map((each) => ({
@@ -97,6 +121,15 @@ export function readMembers(
   const ofGroups = groups.flatMap(({ name, users, source }) =>
     users.map((user) => ({ name: user, groups: [name], source })),
   );
-  const members = [...prefixed, ...ofGroups, ...mapped, ...eks.members()];
-  return { ...EMPTY_SNAPSHOT, memberLists: [{ kind: "MemberList", name: GIVEN_LIST, members }], problems };
+  const [rest, all] = [clouds?.finish(eks, report), [...lists, ...[eks.list() ?? []].flat()]];
+  const given = unique([...all, rest].flatMap((each) => each?.clouds ?? []));
+  const list: MemberList = {
+    kind: "MemberList",
+    name: GIVEN_LIST,
+    members: [...prefixed, ...ofGroups, ...mapped, ...all.flatMap(({ members }) => members)],
+    ...rest,
+    clouds: given.length > 0 ? given : undefined,
+    authenticationMode: all.findLast((each) => each.authenticationMode)?.authenticationMode,
+  };
+  return { ...EMPTY_SNAPSHOT, memberLists: [list], problems };
 }

@@ -1,11 +1,13 @@
 import { getOrCreate, type OperatorDescription, RBAC_GROUP } from "@rolegraph/rbac";
 import { operatorObjectOf } from "../operators/objects.ts";
 import { readCustomResourceDefinition, readNamespaceObject, readServiceAccount, workloadReader } from "./core.ts";
+import { readClusterConfig } from "./eksctl.ts";
 import { Fields } from "./fields.ts";
 import type { ObjectReader } from "./object-reader.ts";
 import { readClusterServiceVersion, readOperatorGroup } from "./olm.ts";
 import { readOpenShiftBinding, readOpenShiftGroup, readOpenShiftRole } from "./openshift-rbac.ts";
 import { readBinding, readRole } from "./rbac.ts";
+import { readSecurityContextConstraints } from "./scc.ts";
 import type { SnapshotPart } from "./snapshot-part.ts";
 
 export const RBAC_KINDS: readonly string[] = ["ClusterRole", "Role", "ClusterRoleBinding", "RoleBinding"];
@@ -30,6 +32,8 @@ const TABLE: readonly [readonly string[], readonly string[], ObjectReader][] = [
   [["operators.coreos.com"], ["ClusterServiceVersion"], readClusterServiceVersion],
   [["operators.coreos.com"], ["OperatorGroup"], readOperatorGroup],
   [["user.openshift.io", ""], ["Group"], readOpenShiftGroup],
+  [["security.openshift.io", ""], ["SecurityContextConstraints"], readSecurityContextConstraints],
+  [["eksctl.io"], ["ClusterConfig"], readClusterConfig],
 ];
 
 const READERS = new Map<string, Map<string, ObjectReader>>();
@@ -55,7 +59,8 @@ export function readLiveObject(
 ): SnapshotPart[] {
   const operatorObject =
     group.includes(".") && group !== RBAC_GROUP && operatorObjectOf(item, { group, kind }, operators, "");
-  if (operatorObject) return [{ operatorObject }];
   const reading = { kind, version: "v1", defaultNamespace: "default", live: true, operators };
-  return readerOf(group, kind)?.(new Fields(item), reading) ?? [];
+  const parts = readerOf(group, kind)?.(new Fields(item), reading) ?? [];
+  // What OLM makes of an OperatorGroup is in the cluster already.
+  return operatorObject ? [...parts.filter((part) => "rbac" in part), { operatorObject }] : parts;
 }

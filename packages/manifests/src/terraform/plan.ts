@@ -24,6 +24,8 @@ export interface ReadResource {
   /** The roles and bindings that the plan destroys, also in order to create them anew. */
   readonly deleted: readonly Json[];
   readonly gap?: ResourceGap;
+  /** The values of an EKS access entry, or of a policy's association with one. */
+  readonly access?: Json;
 }
 
 const GRANTING_TYPE =
@@ -104,7 +106,22 @@ function gapOfOther(instance: Instance): ResourceGap | undefined {
   return chart !== undefined && isKnown(chart) ? { ...gap, names: [...(gap.names ?? []), chartName(chart)] } : gap;
 }
 
-function read(instance: Instance): Pick<ReadResource, "objects" | "gap"> {
+/** Undefined for another type, and where a value that matters is not known. */
+function accessOf({ type, values, raw, isChanging }: Instance): Json | undefined {
+  if (!/^aws_eks_access_(?:entry|policy_association)$/.test(type)) return undefined;
+  // EKS fills in these two where the configuration has none, and a new entry's plan calls them unknown.
+  const isLeftOpen = (key: string): boolean =>
+    isChanging === true && raw[key] === undefined && /^(?:user_name|kubernetes_groups)$/.test(key);
+  const keys = ["principal_arn", "user_name", "kubernetes_groups", "type", "policy_arn", "access_scope"];
+  const access = Object.fromEntries(
+    keys.flatMap((key) => (values[key] === undefined || isLeftOpen(key) ? [] : [[key, values[key]]])),
+  );
+  return isKnown(access) ? access : undefined;
+}
+
+function read(instance: Instance): Pick<ReadResource, "objects" | "gap" | "access"> {
+  const access = accessOf(instance);
+  if (access) return { objects: [], access };
   const objects = objectsOf(instance);
   if (!objects) return { objects: [], gap: gapOfOther(instance) };
   const open = objects.filter((each) => !isKnown(each) && mayGrant(each));

@@ -108,7 +108,7 @@ export const access = question({
       ...page,
       identity,
       superuser: isSuperuser(identity),
-      gaps: [...gaps, ...inputGaps(state), ...gapsOverUser(policy, identity.user, namespace)],
+      gaps: [...gaps, ...inputGaps(state), ...gapsOverUser(policy, identity, namespace)],
       notes,
     };
   },

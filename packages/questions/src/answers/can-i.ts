@@ -62,7 +62,7 @@ export function explainDecision(
 } {
   const { policy } = state;
   const { gaps, ...rest } = decide(policy, identity, request);
-  const unknown = rest.verdict === "yes" ? [] : gapsOverUser(policy, identity.user, namespaceOf(request));
+  const unknown = rest.verdict === "yes" ? [] : gapsOverUser(policy, identity, namespaceOf(request));
   const decision = {
     ...rest,
     verdict: verdictIn(state, identity, request),

@@ -15,7 +15,6 @@ import {
   findingsOf,
   GATE_CAUSES,
   type GateCause,
-  newAccessPoliciesOf,
   newUnknownBindingsOf,
 } from "../change-findings.ts";
 import { checkNames } from "../lookup.ts";
@@ -169,7 +168,6 @@ export const gate = question({
     const replayed = inputs.auditLog && runQuestion(replayQuestion, comparison, { namespace }, inputs);
     const unknown = [
       ...newUnknownBindingsOf(comparison),
-      ...newAccessPoliciesOf(comparison),
       ...newWaysThroughUndescribed(comparison.before.policy, comparison.after.policy),
     ];
     const read = mergeGaps([

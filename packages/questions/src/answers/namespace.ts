@@ -11,10 +11,8 @@ import {
   workloadsOf,
 } from "@rolegraph/audit";
 import {
-  allAccessPolicies,
   allBindingsFor,
   allNamed,
-  appliesIn,
   compareRefs,
   groupBy,
   isSubject,
@@ -31,6 +29,7 @@ import {
   unique,
   withoutImplicitGroups,
 } from "@rolegraph/rbac";
+import { outsideRbacOf, unjudgedIn } from "../doubt-notes.ts";
 import { pageOf } from "../page.ts";
 import { paging, required } from "../params/common.ts";
 import { ALL_LISTS, question } from "../question.ts";
@@ -181,9 +180,7 @@ export const namespaceQuestion = question({
         accounts.sort((a, b) => b.workloads.length - a.workloads.length),
         { limit },
       ),
-      outsideRbac: allAccessPolicies(policy)
-        .filter((each) => appliesIn(each, namespace))
-        .map(({ user, ...each }) => ({ user, policy: each })),
+      outsideRbac: outsideRbacOf(unjudgedIn(policy, namespace)),
       notes: notesOnNamespace(state, namespace),
     };
   },

@@ -1,6 +1,7 @@
 import {
-  accessPoliciesOf,
   type AccessPolicy,
+  accessPolicyOf,
+  isOfCloud,
   compareRefs,
   compareText,
   getOrCreate,
@@ -81,7 +82,9 @@ export function listingOf(policy: Policy, subject: Subject): Listing {
     const members = membersOf(policy, subject.name);
     return { groups: [], members, membersUnknown: (!members && !isImplicitGroup(subject.name)) || undefined };
   }
-  const policies = accessPoliciesOf(policy, userNameOf(subject));
+  const policies = [...(policy.snapshot.memberLists ? (policy.bindingsOf(subject)?.values() ?? []) : [])]
+    .flat()
+    .flatMap(({ binding }) => (isOfCloud(binding) && binding.pattern === undefined ? accessPolicyOf(binding) : []));
   return {
     groups: listedGroupsOf(policy, userNameOf(subject)).sort(compareText),
     unlisted: isUnlisted(policy, subject) || undefined,
@@ -99,7 +102,7 @@ export function listingSchemas(t: Schemas) {
     membersUnknown: t.flag,
     /** A binding names this user, and no member list does. */
     unlisted: t.flag,
-    /** Access that EKS gives outside RBAC. */
+    /** The policies and roles that a cloud gives the user outside RBAC. */
     accessPolicies: t.optional(t.list(t.accessPolicy)),
   };
 }

@@ -30,14 +30,19 @@ export function readerRoleYaml(gaps: readonly Gap[]): string | undefined {
   return rules.length > 0 ? objectsToYaml([{ kind: "ClusterRole", name: "rolegraph-reader", rules }]) : undefined;
 }
 
-/** Without what only stands in for objects that a viewer may not read. */
+/** Without what only stands in for objects that a viewer may not read, or for another authorizer. */
 function countObjects(objects: readonly RbacObject[]): number {
-  return objects.reduce((sum, { derivedFrom }) => sum + Number(derivedFrom !== HELD_RULES), 0);
+  return objects.reduce(
+    (sum, { derivedFrom, authorizer }) => sum + Number(derivedFrom !== HELD_RULES && !authorizer),
+    0,
+  );
 }
 
 function mostTellingRole(policy: Policy): ObjectRef | undefined {
   const { graph, snapshot } = policy;
-  const own = snapshot.roles.filter(({ builtIn, derivedFrom }) => !builtIn && derivedFrom !== HELD_RULES);
+  const own = snapshot.roles.filter(
+    ({ builtIn, derivedFrom, authorizer }) => !builtIn && !authorizer && derivedFrom !== HELD_RULES,
+  );
   const largest = (roles: readonly Role[]): Role | undefined =>
     roles.reduce<Role | undefined>(
       (best, role) => (!best || policy.rulesOf(role).length > policy.rulesOf(best).length ? role : best),

@@ -7,9 +7,7 @@ import {
   type TypedRequest,
 } from "@rolegraph/audit";
 import {
-  allAccessPolicies,
   type AllowedSubject,
-  appliesIn,
   compareRefs,
   count,
   type Gap,
@@ -37,7 +35,7 @@ import {
   withMembers,
 } from "@rolegraph/rbac";
 import { type Focus, inputGaps, type SliceNeeds } from "@rolegraph/sources";
-import { bindingsToUndefinedRoles, notesOnUndefinedRoles } from "../doubt-notes.ts";
+import { bindingsToUndefinedRoles, notesOnUndefinedRoles, outsideRbacOf, unjudgedIn } from "../doubt-notes.ts";
 import { pageOf, remembering } from "../page.ts";
 import { filtering, flag, paging, requestParams } from "../params/common.ts";
 import { AUDIT_LISTS, type Call, question } from "../question.ts";
@@ -107,18 +105,16 @@ function requestFocus(policy: Policy, params: Params): Focus | undefined {
       ? []
       : policy.catalog.inGroup(request.group).filter((each) => splitResource(each.name).resource === request.resource);
     // The answer's note rests on these.
-    const inDoubt = bindingsToUndefinedRoles(policy, (each) => anywhere || each === namespaceOf(request)).flatMap(
-      (binding) => binding.subjects.map((subject) => ({ binding, subject })),
-    );
+    const inDoubt = [
+      ...bindingsToUndefinedRoles(policy, (each) => anywhere || each === namespaceOf(request)),
+      ...unjudgedIn(policy, namespaceOf(request), anywhere),
+    ].flatMap((binding) => binding.subjects.map((subject) => ({ binding, subject })));
     return {
       roles: [],
       bindings: [...own, ...inDoubt, ...equivalents.flatMap(({ subjects }) => subjects)],
       resources,
       namespace,
-      users: [
-        ...[...allowed, ...limited].map(({ subject }) => userNameOf(subject)),
-        ...allAccessPolicies(policy).map(({ user }) => user),
-      ],
+      users: [...[...allowed, ...limited].map(({ subject }) => userNameOf(subject))],
     };
   };
   const key = JSON.stringify([verb, resource, subresource, name, namespace, anywhere]);
@@ -245,9 +241,6 @@ export const whoCanQuestion = question({
     const { request, notes, allowed, limited, gaps, equivalents } = subjectsFor(policy, params);
     const matches = matcher(params.q);
     const byStep = params.indirect ? indirectly(policy, request, params.anywhere === true, allowed) : undefined;
-    const outside = allAccessPolicies(policy).filter(
-      (each) => params.anywhere === true || appliesIn(each, namespaceOf(request)),
-    );
     let builtIn = 0;
     const shown = (holders: readonly Holder[]): Holder[] => {
       const [own, fromDefaults]: [Holder[], Holder[]] = [[], []];
@@ -274,7 +267,7 @@ export const whoCanQuestion = question({
         names: namesOf(policy, request, holder),
       })),
       counts: { allowed: allowed.length, limited: limited.length, indirect: byStep?.length },
-      outsideRbac: outside.map(({ user, ...each }) => ({ user, policy: each })),
+      outsideRbac: outsideRbacOf(unjudgedIn(policy, namespaceOf(request), params.anywhere)),
       equivalents: equivalents
         .filter(({ subjects }) => subjects.length > 0)
         .map(({ verb, why, subjects: { length } }) => ({

@@ -1,7 +1,8 @@
 /** Who gets more by a change of the member lists, and not of any binding. */
 import { groupBy, isSameList, memoize } from "../collections.ts";
 import { AUTHENTICATED, subjectOfUser, userNameOf } from "../identity.ts";
-import { allMembers, entriesOfUser, signedInTo, templateOf } from "../members.ts";
+import { allMembers, entriesOfUser, signedInTo } from "../members.ts";
+import { templateOf } from "../name-templates.ts";
 import type { Member, SourceLocation, Subject } from "../model.ts";
 import { allNamed } from "../named-subjects.ts";
 import type { Policy } from "../policy.ts";

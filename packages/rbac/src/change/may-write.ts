@@ -7,6 +7,7 @@ import { type Identity, isSuperuser } from "../identity.ts";
 import { type ObjectRef, type PolicyRule, RBAC_GROUP, type RbacObject } from "../model.ts";
 import { isRole, keyOf, refOf, roleRefOf } from "../refs.ts";
 import { EVERYTHING, type ResourceRequest, ruleAllows, ruleFor } from "../rule.ts";
+import { bindingsFor } from "../traversal.ts";
 import { type Change, type PendingWrites, stepsOf, type WriteStep } from "./pending-writes.ts";
 import type { ApplyOptions, WriteResult } from "./write.ts";
 
@@ -46,11 +47,12 @@ function verbsFor({ given }: WriteStep, { outcome }: WriteResult, { method }: Ap
 function escalation(
   writes: PendingWrites,
   held: readonly PolicyRule[],
+  beside: readonly PolicyRule[],
   object: RbacObject,
   creating: boolean,
 ): Refusal | undefined {
   const permit = isRole(object) ? requestOn(object, "escalate", !creating) : requestOn(roleRefOf(object), "bind");
-  if (held.some((rule) => ruleAllows(rule, permit))) return undefined;
+  if ([...held, ...beside].some((rule) => ruleAllows(rule, permit))) return undefined;
   const needs = [ruleFor(permit)];
   if (!isRole(object)) {
     const role = roleRefOf(object);
@@ -120,6 +122,8 @@ function isUncertain(
   { ref, given }: WriteStep,
   refused: boolean,
 ): boolean {
+  if (refused && bindingsFor(policy, identity, ref.namespace).some(({ binding, role }) => binding.authorizer && !role))
+    return true;
   if (policy.snapshot.gaps.length === 0) return false;
   const roleUnread = given && !isRole(given) && !policy.roleOf(given) && gapOverRoleOf(policy, given);
   const ownUnread = gapsOverAccess(policy, identity, ref.namespace).length > 0;
@@ -148,10 +152,10 @@ export function* writeVerdicts(
     const { ref } = step;
     const planned = writes.plan(step, change);
     const { outcome, result, reason } = planned;
-    const held = heldIn(ref.namespace);
+    const [held, beside] = [heldIn(ref.namespace), writes.allowedBeside(identity, ref.namespace)];
     const refusedVerbs = verbsFor(step, planned, change)
       .map((verb) => requestOn(ref, verb))
-      .filter((request) => !held.some((rule) => ruleAllows(rule, request)));
+      .filter((request) => ![...held, ...beside].some((rule) => ruleAllows(rule, request)));
     const refusals: Refusal[] = refusedVerbs.map((request) => {
       const needs = [ruleFor(request)];
       return { reason: `The writer may not ${request.verb} ${request.resource}.`, missing: needs, needs };
@@ -168,20 +172,21 @@ export function* writeVerdicts(
       if (deletes) writes.commit(step, { outcome: "deleted", result: undefined });
       const now = deletes ? heldIn(ref.namespace) : held;
       const create = requestOn(ref, "create");
-      if (deletes && refusedVerbs.length === 0 && !now.some((rule) => ruleAllows(rule, create))) {
+      if (deletes && refusedVerbs.length === 0 && ![...now, ...beside].some((rule) => ruleAllows(rule, create))) {
         refusals.push({
           reason: "Deleting the old binding takes away the writer's right to create it.",
           missing: [ruleFor(create)],
           needs: [ruleFor(create)],
         });
       }
-      const refusal = escalation(writes, now, result, outcome !== "updated");
+      const refusal = escalation(writes, now, beside, result, outcome !== "updated");
       if (refusal) refusals.push(refusal);
     }
     // The first verb is needed whether the object exists or not.
     const isBarred =
       refusedVerbs[0]?.verb === verbsFor(step, planned, change)[0] &&
-      gapsOverAccess(writes.policy, identity, ref.namespace).length === 0;
+      gapsOverAccess(writes.policy, identity, ref.namespace).length === 0 &&
+      bindingsFor(writes.policy, identity, ref.namespace).every(({ binding, role }) => role ?? !binding.authorizer);
     const partial = isUncertain(writes, identity, step, refusals.length > 0);
     if (refusals.length === 0 || regardless) writes.commit(step, planned);
     const needs = refusals.flatMap((each) => each.needs ?? []);

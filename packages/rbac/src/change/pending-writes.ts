@@ -40,7 +40,8 @@ export class PendingWrites {
 
   find(ref: ObjectRef): RbacObject | undefined {
     if (this.written.has(keyOf(ref))) return this.written.get(keyOf(ref));
-    return ref.kind.endsWith("Role") ? this.policy.role(ref.name, ref.namespace) : this.policy.binding(ref);
+    const found = ref.kind.endsWith("Role") ? this.policy.role(ref.name, ref.namespace) : this.policy.binding(ref);
+    return found?.authorizer ? undefined : found;
   }
 
   rulesOf(ref: ObjectRef): readonly PolicyRule[] {
@@ -64,6 +65,11 @@ export class PendingWrites {
 
   commit({ ref }: WriteStep, { outcome, result }: WriteResult): void {
     if (outcome !== "refused" && outcome !== "unchanged") this.written.set(keyOf(ref), result);
+  }
+
+  /** What other authorizers allow the identity. It lets a request pass, but does not count as held when a role is written or bound. */
+  allowedBeside(identity: Identity, namespace: string | undefined): PolicyRule[] {
+    return bindingsFor(this.policy, identity, namespace).flatMap(({ role }) => (role?.authorizer ? role.rules : []));
   }
 
   /** The rules that the identity holds cluster-wide and in the namespace. */

@@ -52,10 +52,10 @@ function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {
       </p>
       <div className="drop-zone" {...droppingFiles(add.mutate)}>
         <Contact size={20} aria-hidden />
-        <b>Drop member lists here</b>
+        <b>Drop member lists or a cloud's export here</b>
         <p className="muted small">
-          CSV with the columns <code>user</code> and <code>group</code>, SCIM, <code>aws-auth</code>, EKS access entries
-          or OpenShift Groups. They stay in this tab.
+          CSV with the columns <code>user</code> and <code>group</code>, SCIM, <code>aws-auth</code> or OpenShift
+          Groups; EKS access entries, a GKE project's IAM policy or AKS role assignments. They stay in this tab.
         </p>
         <FileButton icon={Upload} label="Choose files" onChoose={add.mutate} />
       </div>

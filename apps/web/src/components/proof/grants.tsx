@@ -3,6 +3,7 @@ import {
   capitalized,
   count,
   type Grant,
+  GRANT_NOUNS,
   type Identity,
   keyOf,
   RULE_STATUS_NOTES,
@@ -55,8 +56,14 @@ function GrantChain({ grant, identity }: { grant: Grant; identity?: Identity }):
       <Step lead={member === undefined ? "Subject" : "is in"}>
         <Ref to={subject} />
       </Step>
-      <Step lead="bound by">
-        <Ref to={binding} /> {binding.namespace === undefined && <span className="muted small">cluster-wide</span>}
+      <Step lead={binding.authorizer ? "named in" : "bound by"}>
+        {binding.authorizer ? <b>{GRANT_NOUNS[binding.authorizer]}</b> : <Ref to={binding} />}{" "}
+        {(binding.namespace === undefined || binding.authorizer) && (
+          <span className="muted small">
+            {binding.namespace === undefined ? "cluster-wide" : `in ${binding.pattern ?? binding.namespace}`}
+          </span>
+        )}{" "}
+        {binding.authorizer && <span className="badge">Outside RBAC</span>}
       </Step>
       <Step lead="to role">
         <Ref to={role} aggregated={shortest.length > 0} target={toRole(role, shortest.at(-1))} />

@@ -17,7 +17,7 @@ export function CutButton({ object, index }: Props): ReactNode {
   const { description, unchanged } = useSource();
   const { mutate, error, isPending } = useMutation({ mutationFn: () => tryCut(description, object, index) });
   // The cut is of the state after a change, and would be proposed for the state before it.
-  if (unchanged) return null;
+  if (unchanged ?? object.authorizer) return null;
   return (
     <>
       <ErrorNotice error={error} />

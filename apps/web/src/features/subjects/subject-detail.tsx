@@ -2,7 +2,6 @@ import { type AnswerOf, formatUnbound } from "@rolegraph/questions";
 import {
   capitalized,
   countRead,
-  describeAccessPolicy,
   formatUnread,
   joinWords,
   keyOf,
@@ -48,19 +47,8 @@ interface HeadingProps {
 
 /** The audit of the subject waits until its access is `settled`: on a small machine the two would compete. */
 function Heading({ who, subject, detail, settled, children }: HeadingProps): ReactNode {
-  const {
-    identity,
-    exists,
-    workloads,
-    bindingCount,
-    superuser,
-    unbound,
-    unread,
-    members,
-    membersUnknown,
-    unlisted,
-    accessPolicies = [],
-  } = detail;
+  const { identity, exists, workloads, bindingCount, superuser, unbound, unread, members, membersUnknown, unlisted } =
+    detail;
   const unreadBindings = unread.filter(({ resource }) => /bindings$|^input$/.test(resource));
   const groups = identity.groups.filter((group) => subject.kind !== "Group" || group !== subject.name);
   return (
@@ -124,11 +112,6 @@ function Heading({ who, subject, detail, settled, children }: HeadingProps): Rea
           </Folded>
         </div>
       )}
-      <Warnings
-        texts={accessPolicies.map(
-          (each) => `${describeAccessPolicy(subject.name, each)}. What it allows is not shown here.`,
-        )}
-      />
       {unbound.map(({ subject: named, meant }) => (
         <Notice key={keyOf(named)}>
           {formatUnbound({ subject: named })}{" "}

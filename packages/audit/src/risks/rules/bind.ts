@@ -31,7 +31,9 @@ function* stepsIn(
   if (create) {
     const roles =
       kind === "ClusterRole"
-        ? unique(bind.names ?? ["cluster-admin"]).flatMap((name) => policy.role(name) ?? [])
+        ? unique(bind.names ?? ["cluster-admin"])
+            .flatMap((name) => policy.role(name) ?? [])
+            .filter(({ authorizer }) => !authorizer)
         : policy.snapshot.roles.filter((role) => role.kind === "Role" && isHere(role) && coversName(bind, role.name));
     const to = roles.map((role) => ({ type: "role", role, namespace: role.namespace ?? namespace }) as const);
     if (to.length > 0) yield { action: "bind itself to a role that it does not hold", needs: [bind, create], to };
@@ -40,6 +42,7 @@ function* stepsIn(
     const bindings = (namespace === EVERY_NAMESPACE ? policy.snapshot.bindings : policy.bindingsIn(namespace)).filter(
       (binding) =>
         isHere(binding) &&
+        !binding.authorizer &&
         coversName(change, binding.name) &&
         binding.roleRef.kind === kind &&
         coversName(bind, binding.roleRef.name),

@@ -19,7 +19,11 @@ function* stepsOn(
 ): Generator<EscalationStep, void, void> {
   const change = scope.held(PERMISSIONS[kind].change);
   const mayRewrite = (role: Role): boolean =>
-    role.kind === kind && change !== undefined && coversName(escalate, role.name) && coversName(change, role.name);
+    role.kind === kind &&
+    !role.authorizer &&
+    change !== undefined &&
+    coversName(escalate, role.name) &&
+    coversName(change, role.name);
   const step = (action: string, namespace: string | undefined, ...needs: HeldPermission[]): EscalationStep => ({
     action,
     needs: [escalate, ...needs],

@@ -13,7 +13,10 @@ export const privilegedScc: RiskRule = {
   narrower: "Limit use with resourceNames to restricted-v2 or nonroot-v2.",
   permissions: USE,
   steps(scope) {
-    const held = scope.heldForNames(USE, ...PRIVILEGED);
+    const custom = (scope.unbound.operatorObjects ?? []).flatMap(({ kind, name, fields }) =>
+      kind === "SecurityContextConstraints" && Object.values(fields).flat().includes("true") ? name : [],
+    );
+    const held = scope.heldForNames(USE, ...PRIVILEGED, ...custom);
     // A wildcard gives `use` on every cluster, but only OpenShift has SCCs.
     const isOpenShift =
       scope.catalog.inGroup("security.openshift.io").length > 0 ||

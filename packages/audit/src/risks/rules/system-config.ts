@@ -13,8 +13,11 @@ export const systemConfig: RiskRule = {
   permissions: CHANGE_CONFIG,
   steps(scope) {
     if (!scope.traits.reachesSystem) return [];
-    const held = scope.heldForNames(CHANGE_CONFIG, "aws-auth", "coredns");
+    const names = scope.unbound.memberLists?.some(({ authenticationMode }) => authenticationMode === "API")
+      ? ["coredns"]
+      : ["aws-auth", "coredns"];
+    const held = scope.heldForNames(CHANGE_CONFIG, ...names);
     const [to, condition] = [[toTarget("system-config")], "The cluster uses that ConfigMap."];
-    return held ? [{ action: "change aws-auth or coredns", needs: [held], to, condition }] : [];
+    return held ? [{ action: `change ${names.join(" or ")}`, needs: [held], to, condition }] : [];
   },
 };

@@ -7,6 +7,16 @@ export const openShift: OperatorDescription = {
   name: "openshift",
   title: "OpenShift",
   withoutWorkload: true,
+  reads: [
+    {
+      group: "security.openshift.io",
+      version: "v1",
+      kind: "SecurityContextConstraints",
+      resource: "securitycontextconstraints",
+      // Each of these lets a pod reach the node.
+      fields: ["allowPrivilegedContainer", "allowHostDirVolumePlugin", "allowHostPID"],
+    },
+  ],
   harmless: ["*.apps.openshift.io", "*.build.openshift.io", "*.image.openshift.io", "*.route.openshift.io"],
   steps: [
     { write: ["deploymentconfigs.apps.openshift.io"], gives: "pods" },

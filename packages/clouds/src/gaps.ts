@@ -1,0 +1,63 @@
+/** What a cloud allows and Rolegraph cannot judge. */
+import {
+  accessPolicyOf,
+  type Binding,
+  type Cloud,
+  CLOUDS,
+  describeAccessPolicy,
+  type Gap,
+  gapOf,
+  memoize,
+  openGaps,
+  type Policy,
+} from "@rolegraph/rbac";
+import { CLOUD_NAMES, exportHint } from "./commands.ts";
+
+/** The bindings that each cloud puts into its clusters. */
+const OWN_BINDINGS: Readonly<Record<Cloud, RegExp>> = {
+  eks: /^eks:(?:node-manager|addon-manager|node-bootstrapper|cluster-event-watcher)$/,
+  gke: /^(?:gce:(?:beta:)?kubelet-certificate-(?:bootstrap|rotation)|system:gcp-controller-manager|system:gke-common-webhooks)$/,
+  aks: /^aks-(?:service-rolebinding|cluster-admin-binding(?:-aad)?)$/,
+};
+
+/** One for a cluster that is recognisably a cloud's, and whose export is not given. */
+export const gapsOverClouds = memoize((policy: Policy): readonly Gap[] => {
+  const { memberLists = [], gaps } = policy.snapshot;
+  // Whoever was not given the lists is told so already.
+  if (gaps.some(({ type }) => type === "members")) return [];
+  const isGiven = (cloud: Cloud): boolean =>
+    memberLists.some(
+      ({ clouds, members }) =>
+        clouds?.includes(cloud) ?? (cloud === "eks" && members.some(({ accessPolicies }) => accessPolicies)),
+    );
+  const lacking = CLOUDS.filter(
+    (cloud) => policy.bindingsIn(undefined).some(({ name }) => OWN_BINDINGS[cloud].test(name)) && !isGiven(cloud),
+  );
+  const all = lacking.map((cloud) =>
+    gapOf(
+      "access-policy",
+      `This is a cluster of ${CLOUD_NAMES[cloud]}, which also grants access outside RBAC, and its export is not given`,
+      {
+        hint: exportHint(cloud),
+        names: [`cloud:${cloud}`],
+      },
+    ),
+  );
+  return openGaps(all, policy.snapshot);
+});
+
+/** For a binding whose role is not known. */
+export function unjudgedGapOf(binding: Binding): Gap {
+  const { roleRef, subjects, source, authorizer } = binding;
+  const holder = subjects[0]?.name ?? "";
+  const definition = {
+    gke: "Add what gcloud iam roles describe prints of a custom role",
+    aks: "Add what az role definition list prints of a custom role",
+  };
+  const first = authorizer === "gke" || authorizer === "aks" ? `${definition[authorizer]}, or review it` : "Review it";
+  return gapOf("access-policy", describeAccessPolicy(holder, accessPolicyOf(binding)), {
+    source,
+    hint: `${first} and close the gap in rolegraph.yaml with role: ${roleRef.name}`,
+    names: [`role:${roleRef.name}`, `${subjects[0]?.kind === "Group" ? "group" : "user"}:${holder}`],
+  });
+}

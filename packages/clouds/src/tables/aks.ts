@@ -1,0 +1,120 @@
+/** Written by `npm run generate:clouds` from github.com/iann0036/iam-dataset (MIT), commit 2073fa52a of 2026-08-22. */
+import type { AzureRole } from "../azure-roles.ts";
+
+/** By ID. Of the other built-in roles, which allow nothing in a cluster, only the start of the ID is kept. */
+export const AKS_ROLES: Readonly<Record<string, AzureRole>> = {
+  "0ab0b1a8-8aac-4efd-b8c2-3ee1fb270be8": {
+    name: "Azure Kubernetes Service Cluster Admin Role",
+    parts: [],
+    getsAdminCredential: true,
+  },
+  "b24988ac-6180-42a0-ab88-20f7382dd24c": { name: "Contributor", parts: [], getsAdminCredential: true },
+  "8e3af657-a8ff-443c-a75c-2fe8c4bcb635": { name: "Owner", parts: [], getsAdminCredential: true },
+  "ed7f3fbd-7b88-4dd4-9017-9adb7ce333f8": {
+    name: "Azure Kubernetes Service Contributor Role",
+    parts: [],
+    getsAdminCredential: true,
+  },
+  "b1ff04bb-8a4e-4dc4-8eb5-8693973ce19b": {
+    name: "Azure Kubernetes Service RBAC Cluster Admin",
+    parts: [{ permissions: ["*"], excluded: [] }],
+  },
+  "3498e952-d568-435e-9b2c-8d77e338d7f7": {
+    name: "Azure Kubernetes Service RBAC Admin",
+    parts: [
+      {
+        permissions: ["*"],
+        excluded: ["resourcequotas/write", "resourcequotas/delete", "namespaces/write", "namespaces/delete"],
+      },
+    ],
+  },
+  "7f6c6a51-bcf8-42ba-9220-52d62157d7db": {
+    name: "Azure Kubernetes Service RBAC Reader",
+    parts: [
+      {
+        permissions: [
+          "apps/controllerrevisions/read",
+          "apps/daemonsets/read",
+          "apps/deployments/read",
+          "apps/replicasets/read",
+          "apps/statefulsets/read",
+          "autoscaling/horizontalpodautoscalers/read",
+          "batch/cronjobs/read",
+          "batch/jobs/read",
+          "configmaps/read",
+          "discovery.k8s.io/endpointslices/read",
+          "endpoints/read",
+          "events.k8s.io/events/read",
+          "events/read",
+          "extensions/daemonsets/read",
+          "extensions/deployments/read",
+          "extensions/ingresses/read",
+          "extensions/networkpolicies/read",
+          "extensions/replicasets/read",
+          "limitranges/read",
+          "metrics.k8s.io/pods/read",
+          "metrics.k8s.io/nodes/read",
+          "namespaces/read",
+          "networking.k8s.io/ingresses/read",
+          "networking.k8s.io/networkpolicies/read",
+          "persistentvolumeclaims/read",
+          "pods/read",
+          "policy/poddisruptionbudgets/read",
+          "replicationcontrollers/read",
+          "resourcequotas/read",
+          "serviceaccounts/read",
+          "services/read",
+        ],
+        excluded: [],
+      },
+    ],
+  },
+  "a7ffa36f-339b-4b5c-8bdf-e2c188b2c0eb": {
+    name: "Azure Kubernetes Service RBAC Writer",
+    parts: [
+      {
+        permissions: [
+          "apps/controllerrevisions/read",
+          "apps/daemonsets/*",
+          "apps/deployments/*",
+          "apps/replicasets/*",
+          "apps/statefulsets/*",
+          "autoscaling/horizontalpodautoscalers/*",
+          "batch/cronjobs/*",
+          "coordination.k8s.io/leases/read",
+          "coordination.k8s.io/leases/write",
+          "coordination.k8s.io/leases/delete",
+          "discovery.k8s.io/endpointslices/read",
+          "batch/jobs/*",
+          "configmaps/*",
+          "endpoints/*",
+          "events.k8s.io/events/read",
+          "events/*",
+          "extensions/daemonsets/*",
+          "extensions/deployments/*",
+          "extensions/ingresses/*",
+          "extensions/networkpolicies/*",
+          "extensions/replicasets/*",
+          "limitranges/read",
+          "metrics.k8s.io/pods/read",
+          "metrics.k8s.io/nodes/read",
+          "namespaces/read",
+          "networking.k8s.io/ingresses/*",
+          "networking.k8s.io/networkpolicies/*",
+          "persistentvolumeclaims/*",
+          "pods/*",
+          "policy/poddisruptionbudgets/*",
+          "replicationcontrollers/*",
+          "resourcequotas/read",
+          "secrets/*",
+          "serviceaccounts/*",
+          "services/*",
+        ],
+        excluded: [],
+      },
+    ],
+  },
+};
+
+export const AKS_OTHER_ROLES: string =
+  "8311e382-0749 312a565d-c81f 7f951dda-4ed3 6cef56e8-d556 c2f4ef07-c644 cdda3590-29a3 c8d4ff99-41c3 e022efe7-f5ba 71522526-b88f ae349356-3a1b 08954f03-6346 fd1bd22b-8476 4fe576fe-1146 5fb5aef8-1081 d3881f73-407a 4f8fab4f-1852 c025889f-8102 4abbcc35-e782 423170ca-a8f6 6f12a6df-dd06 5e467623-bb1f fa23ad8b-c56e a795c7a0-d4a2 31a002a1-acaf 5e3c6656-6cfa 426e0c7f-0c7e ec156ff8-a8d1 8f96442b-4075 b34d265f-36f7 86e8f5dc-a6e9 985d6b00-f706 9106cda0-8a86 d73bb868-a0df a97b65f3-24c7 b59867f0-fa02 25fbc0a9-bd7c db7b14f2-5adf fbdf93bf-df7d 434105ed-43f6 72fafb9e-0641 add466c9-e687 028f4ed7-e2a9 673868aa-7521 150f5e0c-0603 47b7735b-770e 76283e04-6283 5bd9cd88-fe45 befefa01-2a29 428e0ff0-5e57 2414bbcf-6497 b60367af-1334 8d8d5a11-05d3 03a6d094-3444 f25e0fa2-a7c8 ee361c5d-f7b5 b97fb8bc-a8b2 73c42c96-874c 92aaf0da-9dab 515c2055-d9d4 87a39d53-fc1b c7393b34-138c b9331d33-8a36 f1a07417-d97a e40ec5ca-96e0 5d58bcaf-24a5 ac63b705-f282 43d0d8ad-25c7 4d97b98b-1d4f 5d28c62d-5b37 acdd72a7-3385 e0f68234-74aa c12c1c16-33a1 36243c78-bf99 188a0f2f-5c9e 7ca78c08-252a e3d13bf0-dd5a 39bc4728-0917 8bbe83f1-e2a6 6670b86e-a3f7 494ae006-db33 5d51204f-eb77 dbaa88c4-0c30 70bbe301-9835 4939a1f6-9ae0 9b7fa17d-e63e 056cd41c-7e88 17d1049b-9a84 6d8ee4ec-f05a 81a9662b-bebf ba92f5b4-2d11 b7e6dc6d-f1e8 2a2b9908-6ea1 974c5e8b-45b9 8a0f0c08-91a1 c6a89b2d-59bc 19e7f393-937e cfd33db0-3dd1 a4b10055-b0c7 18d7d88d-d35e 9980e02c-c2be 2cc479cb-7b4d de139f84-1756 090c5cfd-751d f526a384-b230 bbf86eb8-f7b4 61ed4efc-fab3 230815da-be43 48b40c6e-82e0 5d1e5ee4-7c68 a638d3c7-ab3a 2b629674-e913 4f6d3b9b-027b 69a216fc-b8fb aba4ae5f-2193 0c867c2a-1d8c b12aa53e-6015 db58b8e5-c6ad 1d18fff3-a72a a7264617-510b 41077137-e803 437d2ced-4a38 ab8e14d6-4a74 3e150937-b8fe 8d289c81-5878 66bb4e9e-b016 04165923-9d83 8cf5e20a-e4b2 b64e21ea-ac4e 91c1777a-f3dc 5ae67dd6-50cb 516239f1-63e1 34e09817-6cbe 7f646f1b-fa08 466ccd10-b268 f4cc2bf9-21be 7f646f1b-fa08 3df8b902-2a6f d39065c4-c120 641177b8-a67a 612c2aa1-cb24 4a9ae827-6dc8 c7aa55d3-1abb a41e2c5b-bd99 d57506d4-4c8d bcd981a7-7f74 350f8d15-c687 5a1fc7df-4bf1 3db33094-8700 4c8d0bbc-75d3 3f88fce4-5892 49632ef5-d9ac 4dd61c23-6743 8f5e0ce6-4f7b c1ff6cc2-c111 5c4089e1-6d96 88424f51-ebe7 93586559-c37d 0a5ae4ab-0d65 00482a5a-887f 12338af0-0e69 b86a8fe4-44ce 4633458b-17de a4417e6f-fecd 21090545-7ca7 e147488a-f6f5 63f0a09d-1495 5b999177-9696 8393591c-06b9 dffb1e0c-446f 82200a5b-e217 d18777c0-1514 fd53cd77-2268 daa9e50b-21df e9dba6fb-3d52 02ca0879-e8e4 0378884a-3af5 d1ee9a80-8b14 cb43c632-a144 3b20f47b-3825 2c56ea50-c6b3 5dffeca3-4936 7ec7ccdc-f61e 8508508a-4469 f8da80de-1ff9 18500a29-7fe2 0b555d9b-b4a7 ddde6b66-c0df 7e4f1700-ea5a f7b75c60-3036 635dd51f-9968 e5e2a7ff-d759 6188b7c9-7d01 9ef4ef9c-a049 c8d896ba-346d 05b7651b-dc44 ca6382a4-1721 49a72310-ab8d 082f0a83-3be5 21efdde3-836f ea4bfff8-7fb4 2ad6aaab-ead9 ceadfde2-b300 e307426c-f9b6 aebf23d0-b568 86240b0e-9422 0fa44ee9-7a7d 3e5e47e6-65f7 b50d9833-a0cb 7efff54f-a5b4 5548b2cf-c94c a37b566d-3efa 352470b3-6a9c 7a6f0e70-c033 5432c526-bc82 a1705bd2-3a8f 0e5f05e5-9ab9 1e241071-0855 28241645-39f8 4a167cdf-cb95 ca0835dd-bacc d17ce0a2-0697 b5537268-8956 0e75ca1e-0464 9894cab4-e18a 1ec5b3c1-b17e a2138dac-4907 b447c946-2db7 494bdba2-168f 4ea46cd5-c1b2 4fc6c259-987e 15e0f5a1-3450 1407120a-92aa 8ebe5a00-799e 76199698-9eea 0a9a7e1f-b9d0 e89c7a3c-2f64 58a3b984-7adf d5a91429-5739 60fc6e62-5479 f6c7c914-8db3 22926164-76b3 e8113dce-c529 26baccc8-eea7 2787bf04-f1f5 26e0b698-aa6d 60921a7e-fef1 a79a5197-3a5c f353d9bd-d4a6 85cb6faf-e071 10745317-c249 dfce44e4-17b7 2837e146-70d7 cff1b556-2399 f5880b48-c26d d04c6db6-4947 a06f5c24-21a7 6ae96244-5829 6be48352-4f82 dba33070-676a b748a06d-6150 ce551c02-7c42 ddc140ed-e463 f72c8140-2111 7628b7b8-a8b2 f2310ca1-dc64 f07febfe-79bc 18e81cdc-4e98 6322a993-d5c9 a9a19cc5-31f4 749a398d-560b 45bb0b16-2f0c 0c8b84dc-067c 3ae3fb29-0000 b2de6794-95db f69b8690-cc87 2a5c394f-5eb7 ce40b423-cede a36e6959-b6be 5daaa2af-1fe8 fb1c8493-542b 12cf5a90-567b bfb1c7d2-fb1a 420fcaa2-552c fb879df8-f326 1c0163c0-47e6 cd570a14-e51a 00c29273-979b e8ddcd69-c73f b279062a-9be3 749f88d5-cbae 3913510d-42f4 8a3c2885-9b38 200bba9e-f0c8 ff100721-1b9d b8b15564-4fa6 27f8b550-c507 d63b75f7-47ea 14b46e9e-c2b7 49e2f5d2-7741 e4237640-0e3d 67d33e57-3129 f4c81013-99ee 871e35f6-b5c1 f2dc8367-1007 a6333a3e-0164 18ed5180-3e48 088ab73d-1256 361898ef-9ed1 eeaeda52-9324 0f2ebee7-ffd4 00493d72-78f6 959f8984-c045 6b77f0a0-0d89 1ef6a3be-d0ac cd08ab90-6b14 45d50f46-0b78 331c37c6-af14 602da2ba-a5c2 c0781e91-8102 e582369a-e17b 6aac74c4-6311 a92dfd61-77f9 fd036e6b-1266 7656b436-37d4 4465e953-8ced bcf28286-af25 c031e6a8-4391 d24ecba3-c1f4 80dcbedb-47ef af6a70f8-3c9f 489581de-a3bd a959dbd1-f747 40c5ff49-9181 76cc9ee4-d5d3 a8281131-f312 4339b7cf-9826 a2c4a527-7dc0 b0d8363b-8ddd 30b27cfc-9c84 18ab4d3d-a1bf 434fb43a-c01c 5af6afb3-c06c 63bb64ad-9799 ba79058c-0414 c6decf44-fd0a f58310d9-a9f6 392ae280-861d 1c9b6475-caf0 51d6186e-6489 18e40d4e-8d2e 80558df3-64f9 a99b0159-1064 1823dd4f-9b8c e503ece1-11d0 05352d14-a920 aabbc5dd-1af0 7b0c7e81-271f fbc52c3f-28ad 4ba50f17-9666 a001fd3d-188f 5e0bd9bd-7b93 36e80216-a7e8 68ff5d27-c7f5 ad2dd5fb-cd4b 1afdec4b-e479 f5819b54-e033 189207d4-bb67 c4bc862a-3b64 ef29765d-0d37 0105a6b0-4bb9 6d949e1d-41e2 d5a2ae44-610b f0310ce6-e953 96062cf7-95ca 1d335eef-eee1 ae8036db-e102 a9b99099-ead7 0ab34830-df19 3f2eb865-5811 0f99d363-226e 0db238c4-885e d18ad5f3-1baf a8835c7d-b5cb bda0d508-adf1 bfc3b73d-c6ff 7392c568-9289 d6470a16-71bd ef1c2c96-4a77 73c2c328-d004 56328988-075d d59a3e9c-6d52 9565a273-41b9 0c34c906-8d99 b8eda974-7b85 69566ab7-960f 7eabc9a4-85f7 1f135831-5bbe 3d55a8f6-4133 0f37683f-2463 ffc6bbe0-e443 8b9dfcab-4b77 e9b8712a-cbcf c8ae6279-5a0b 6d994134-994b be1a1ac2-09d3 ea01e6af-a1c1 79b01272-bf9f 7ac06ca7-21ca 5e28a61e-8040 9c1607d1-791d 8b54135c-b56d 1e7ca9b1-60d1 df2711a6-406d fa6cecf6-5db3 bba48692-92b0 c088a766-074b a02f7c31-354d 66f75aeb-eabe 4accf36b-2c05 523776ba-4eb2 ad710c24-b039 b70c96e9-66fe 7b3e853f-ad5d e9c9ed2b-2a99 0b962ed2-6d56 1c4770c0-34f7 90e8b822-3e73 49435da6-99fe 4b0f2fd7-60b4 a12b0b94-b317 d1a38570-4b05 8a90fa6b-6997 b73a14ee-91f5 bb6577c4-ea0a fa0d39e6-28e5 38863829-c2a4 8fe6e843-6d9e 865ae368-6a45 4dae6930-7baf 7b1f81f9-4196 874d1c73-6003 4b3fe76c-f777 64702f94-c441 eb960402-bf75 1d8c3fe3-8864 78cbd9e7-9798 3afb7f49-54cb 65a14201-8f6c c64499e0-74c3 8aac15f0-d885 a8d4b70f-0fb9 0f641de8-0b88 662802e2-50f6 86fede04-b259 b5092dac-c796 fc3f91a1-40bf e7037d40-443a 3d5f3eff-eb94 e6aadb6b-e64f 19feefae-eacc 44f0a1a8-6fea a316ed6d-1efe 08bbd89e-9f13 0cd9749a-3aaf 609c0c20-e0a0 db79e9a7-68ee 4301dc2a-25a9 52fd16bd-6ed5 6593e776-2a30 207bcc4b-86a6 c7244dfb-f447 dfb2f09d-25f8 8bb6f106-b146 5b7237c5-45e1 4436bae4-7702 0d7aedc0-15fd 8b32b316-c2f5 be7a6435-15ae a1f96423-95ce 0358943c-7e01 0336e1d3-7a87 5a382001-fe36 e2217c0e-04bb d0f495dc-44ef 539283cd-c185 8480c0f0-4509 6b534d80-e337 c9c97b9c-105d b7b8f583-43d0 eb5a76d5-50e7 af854a69-80ce f1082fec-a70f c20923c5-b089 b556d68e-0be0 08d4c71a-cc63 95dd08a6-00bd 95de85bd-744d 5d3f1697-4507 233ca253-b031 b29efa5f-7782 c2a970b4-16a7 f54b6d04-23c6 3d24a3a0-c154 399c3b2b-64c2 b6ee44de-fe58 5e93ba01-8f92 ede9aaa3-4627 6cba8790-29c5 dd24193f-ef65 b5b192c1-773c 4caf51ec-f9f5 4562aac9-b209 d623d097-b882 e9ce8739-6fa2 4cfdd23b-aece 25211fc6-dc78 f27b7598-bc64 5d9c6a55-fc0e c18f9900-27b8 0fb8eba5-a2bb 83ee7727-862c ef318e2a-8334 39138f76-04e6 b67fe603-310e e82342c9-ac7f b459aa1d-e3c8 91422e52-bb88 a5eb8433-97a5 05fdd44c-adc6 adb29209-aa1d bf7f8882-3383 74252426-c508 bfdb9389-c9a5 2efddaa5-3f1f b93aa761-3e63 2a1e307c-b015 78e4b983-1a0b 28bf596f-4eb7 b1e6a0dd-ea0f 39fcb0de-8844 85a2d0d9-2eba c5826735-177b 2ccf8795-8983 a3ab03bc-5350 4d8c6f2e-3fd6 c99c945f-8bd1 dfce8971-25e3 0847e196-2fd2 4aa368ec-fba9 5d977122-f97e 6cdbb904-5ff3 8ad4d0ee-9bfb 41e04612-9dac 136d308c-0937 1af232de-e806 9295f069-25d0 b78c5d69-af96 cf7c76d2-98a3 edd66693-d32a 358470bc-b998 f3bd1b5c-91fa af61e8fc-2633 f7669afb-68b2 57cc5028-e6a7 1b32c00b-7eff 4e3d2b60-56ae 0ad04412-c4d5 1a5682fc-4f12 d715fb95-a0f0 db7003cd-07a9 2a740172-0fc2 2142ea27-02ad a68e7c17-0ab2 b5b0c71d-aca9 b9a307c4-5aa3 77be276d-fb44 4e9d0bd4-5aab 8d6517c1-e434 9fc6112f-f48e 175b81b9-6e0d fe86443c-f201 83f80186-3729 577a9874-89fd a35466a1-cfd6 8c87871d-6201 b6efc156-f0da 6e0c8711-85a0 1dfc38e8-6ce7 80d0d6b0-f522 78eacb5e-e318 21bffb94-04c0 bf2b6809-e9a5 2718b1f7-eb07 0b6ca2e8-2cdc 11076f67-66f6 29fe4964-1e60 48e5e92e-a480 6aaa78f1-f7de 5c2d7e57-b7c2 d5adeb5b-107f 19c28022-e58e bd80684d-2f5f 1dc4cd5a-de51 1a40e87e-6645 29e2da8a-229c 7c2e40b7-25eb 6f4fe6fc-f04f ff478a4e-8633 3bc748fc-213d 566f0da3-e2a5 69b07be0-09bf bf94e731-3a51 97dfb3ce-e936 e9701b4d-e6e7 8ea85a25-eb16 ada52afe-776a c1410b24-3e69 09976791-48a7 59c05558-2358 11102f94-c441 fb382eab-e894 afc680e2-a938 49fc33c1-886f 53e48117-a530 d6a5505f-6ebb 1a6f9009-515c 53747cdd-e97c 1363e94d-546f 59a618e3-3c9a a8d01690-9418 a227fb39-f479 31ef6312-5b0c fc6e3395-6a8c 1b7f3653-4324 68ac31b4-936a 96ebd254-ecc7 2bed379c-9fba 1df7cd83-1d3f 7e559ce2-48d7 92b92042-07d9 754c1a27-40dc 88366f10-ed47 a00ed373-f085 58b80de8-4b34 2c7a01fe-5518 61eb6405-5f4a f094fb07-0703 c357b964-0002 29093635-9924 0869d06d-e3d1 8d7ecc5c-f27b df87f177-bb12 2593f4c7-8bf4 babe7770-cdbc 33cdeeac-0940 db9875ba-bd2b eadc314b-1a2d 0618ae3d-2930 e47c6f54-e4a2 5c227a58-cff3 53ca6127-db72 c0ff367d-66d8 fc0c873f-45e9 de2b316d-7a2c 63304235-eaf4 f6e92014-8af2 8e253927-1f29 5f569efd-4da5 adc3c795-c41e 47be4a87-7950 765a04e0-5de8 965033a5-c8eb 7ee386e9-84f0 6fbca9a8-3561 b6d9c0f6-d69f 8b9beb50-e28c c9f76ca8-b262 289d8817-ee69 76153a9e-0edb 4c6569b6-f23e 32c34659-0f83 1a928ab0-1fee 12b8206a-0216 2016c9ed-c18d 69a41f41-6dce 548d7e7c-65ee 804db8d3-32c7 3bb7c424-af4e 7a2b6e6c-472e 01288891-85ee 5bc02df6-6cd5 7b7c71ed-33fa c459b115-f629 1abf4029-2200 61aed14c-6c9a 35ffec73-9cb8 29f61507-bdfb 81b67e46-ef5b d68eeb8d-afae 225efd4d-4ca0 a60da355-bdec 285ce6d6-fa11 fa96a588-3fac 79732128-7761 46c70067-0f50 374a1cc6-96cb b3eb788f-5426 eded264d-1796 bf41e52e-617f 3f99eaab-6f59 f4eb044f-76b9 59f98be6-0817 1cd7e4da-2789 85546f1f-f28b d683b71b-2b91 6d6f52ba-a7de 4037dd68-1cc7 25cabde7-1a6c 3b5a0aa9-eccd dd799a69-ffc8 246fffca-69ee 44a00263-b2a0 dca88c6f-5090 376d0802-aca8 ff09793b-be48 e131102b-11a5 c914561b-1575 d2e8fe82-9212 f24a559b-c2fc c5c82243-e78e fdb3df26-8dd6 d0a94e7a-d791 40ead2a5-466e 478d20ba-a53e cbb820e9-e561 2a94a2fd-3c4f 04f6c337-ffae 1694e55a-2496 d9cd91b9-dada 7021ea36-e168 1fd5d8bf-9037 78b7345a-1e1b 625a1cea-653b ca62263b-07d5 1bacae94-6c0f 679dc20a-52e8 2d50f159-7b96 fd8ea4d5-6509 7859c0b0-0bb9 ba480ccd-6499 1cfa4eac-9a23 98c206fe-ea1b a4b156ac-253f f0f57965-de58 a235d3ee-5935 b256d512-9a3a 53b2724d-1e51 e79298df-d852 2d84a65a-63b2 850c5848-fc51 3b03c2da-16b3 89f7a3ec-e9d0 77789c21-1643 4bad4d9e-2a13 55077723-1b30 bd8acdb0-202c 34013b0a-565b 56e95fdc-3337 da9adf61-39cd 0a7c2fa1-6f28 bbf004e3-0e4b 68899692-f960 13d06eae-ec82 4c7fd853-7345 481d9636-d9f0 8210e6a3-4e4c 517781b0-5ad4 a5c3590a-3a1a 09267e11-2e06 5d5dddae-e124 547f7f0a-69c0 9d3ef640-3c86 a2b7cc47-30ec 3910633d-19d0 39ea2c4e-798a 852e55ca-96ce 463ad26c-fcce d1f699ed-700a 50346970-0998 79a36d98-eb96 5eaf7b81-a48f b54df9c1-53dc 05b1aaf9-00c9 eb64ab4c-23eb 5052f0f9-7e27 2e481b5d-5af3 512ef07a-840c 5a2ec2f1-2375 344b740c-5e7c e4c7f620-39b8 82c6a823-ae9c dc0882cc-bc27 a51d5f27-deba 46023a6a-0702 5d9bac3f-34b2 35c49d44-ccc1 9d819e60-1b9f 14f26b53-9d80 45265627-32f7 19d36063-d00b 78cf819f-0969 6f91a4f9-10ee 7d0c0268-1199 d56b031f-8d90 a954a0e0-f57f 980cf6f7-edec 045b6ee5-0c68 ee99642a-225b c883944f-8b7b 42f3c60f-e7b1 8da79822-b118 92318126-08be 98d40527-c073 0343f3e8-01ac a6a9a135-9048 0e2ecf2a-0574 4b2b8358-764b 9a0e5da3-6c70 17e4de9d-139f d2acaa63-2a62 99626c15-0799 d9468a2b-1820 a366d631-94bf e1663658-d5f7 673366d4-9664 f82fbe13-0f98 20cf746c-c765 ff8eb232-5069 78b19ac9-582c ef3729d8-2861 1dc24dd8-b00e 585db2ed-219e fc896ebc-f9a8 955d0cb2-de4e 78739afa-3ece 6fe711ec-654d 12675fd7-7f59 cd50fd1f-0421 d622af9a-030e eef9d654-743f 971cce9f-2680 c6c9b2d8-9a5e 4f1e6fca-3fde f1641a58-a144 8ec773c5-7ce6 63342533-d951 f287ba2f-f923 3015e5ed-6856 c24cf47c-5077 4417a88f-3e58 0e91b552-ae32 64375caa-ac3e b66c1f7c-c685 b130f7de-5374 5ca51376-e049 32109304-a0e2 ab24b16e-fd5d 3e9f3756-203e 6d461258-d39c 360cab3d-4340 6c74a7c5-4a87 76315a85-9e6b 469a0cf0-3794 4b42bd01-da42 59a2dba3-6303 379c52cb-64de a2425b74-61f3 c9ba051b-aad6 dbc9c667-e97f 93ef01d8-7600 bafa5965-3211 e7560e73-ee25 5d0402fa-1042 b0ffeab8-d678 646a9378-973f 063e4498-230d 9c77f8a7-b0b9 413f2675-4911 223653d0-bf85 f680209a-a2a2 f5db7409-a2c6 eed3b665-ab3a 142bfaed-a13f 1cfa4eac-9a23 fd8ea4d5-6509 27ddfca1-add5 281928aa-9782 93f83a62-9a8b c8a487a2-c85b e7a9e73d-4397 11b23f7a-6229 9cf8853f-1e61 cc733c34-b633 82b2f1a9-9593 dab09fbf-28d0 97922edc-56af 5e523d62-66de ac7d1e6d-3070 c883607b-5c40 27af9d98-85b7 84c36cf8-7fcd 4f772c11-8026 ed915fdf-c373 d6c7ff7d-dd03 222f0527-8571 9697f39a-3a08 a51eacd1-6976 3e43f27e-8f98 345f07df-7946 53ad7cb7-33cc";
