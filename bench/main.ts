@@ -2,6 +2,7 @@
 import { cpus, totalmem } from "node:os";
 import type { ControlPlane } from "../scripts/control-plane.ts";
 import { benchBrowser } from "./browser.ts";
+import { benchClouds } from "./clouds.ts";
 import { benchChecks, benchFiles, benchOperators, benchScale } from "./files.ts";
 import { benchFleet } from "./fleet.ts";
 import { benchHistory } from "./history.ts";
@@ -22,6 +23,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   checks: benchChecks,
   scale: benchScale,
   operators: benchOperators,
+  clouds: benchClouds,
   shapes: benchShapes,
   repository: benchRepository,
   scanner: benchScanner,

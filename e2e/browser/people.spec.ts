@@ -22,7 +22,7 @@ test("a dropped member list stays in the tab, reaches every answer, and goes int
     return transfer;
   });
   await page.getByText("Drop member lists here").dispatchEvent("drop", { dataTransfer });
-  await expect(page.getByText("16 users in 12 groups are known.")).toBeVisible();
+  await expect(page.getByText("Answers know 17 users in 13 groups.")).toBeVisible();
   await page.keyboard.press("Escape");
   await page.getByRole("searchbox", { name: "Filter rows" }).fill("helper");
   await expect(page.getByRole("table", { name: "Access review" })).toContainText(/helper-1.*checkout.*support/);

@@ -54,17 +54,21 @@ const secretsIn = (...namespaces) => ({ verbs: ["get"], resources: ["secrets"], 
 const ONLY_SRE = { can: secretsIn("prod-*"), only: ["Group/sre"] };
 const NEVER_ANN = { can: secretsIn("prod-*"), never: ["User/ann"] };
 const EKS = { members: inputText("members/access-entries.json") };
+const ODD_EKS = { members: EKS.members.replace("AmazonEKSEditPolicy", "AmazonEKSNewPolicy") };
 
 test.each([
-  [
-    "an access policy in the check's namespaces",
-    [],
-    { can: secretsIn("dev-a"), only: [] },
-    EKS,
-    "unknown access-policy",
-  ],
+  ["an access policy in the check's namespaces", [], { can: secretsIn("dev-a"), only: [] }, EKS, "violated"],
+  ["an unknown access policy there", [], { can: secretsIn("dev-a"), only: [] }, ODD_EKS, "unknown access-policy"],
+  ["an unknown access policy elsewhere", [], { can: secretsIn("shop"), only: [] }, ODD_EKS, "holds"],
   ["an access policy elsewhere", [], { can: secretsIn("shop"), never: ["User/dana"] }, EKS, "holds"],
   ["an access policy of somebody else", [], { can: secretsIn("dev-a"), never: ["User/ann"] }, EKS, "holds"],
+  [
+    "a role whose session may take a name",
+    [],
+    { can: secretsIn("dev-a"), never: ["User/*@vendor.example"] },
+    { members: EKS.members.replace('"dana"', '"sso:{{SessionName}}"') },
+    "violated",
+  ],
   ["a user of unknown groups", [SRE], NEVER_ANN, {}, "unknown unknown-groups"],
   ["a user whom a list names", [SRE], NEVER_ANN, { members: "user,group\nann,devs" }, "holds"],
   ["a group whose members are listed", [SRE], NEVER_ANN, { members: "user,group\nbob,sre" }, "holds"],
@@ -188,12 +192,9 @@ describe("the starting policy", () => {
     expect(ask(state, "check", { policy: text }).verdict).toBe("pass");
   });
 
-  test("names the gaps that keep its checks from holding", async () => {
-    const { text, unread } = ask(await stateOf([], EKS), "starting-policy", {});
-    expect([text, unread[0].type]).toEqual([
-      expect.stringContaining("dana has the EKS access policy"),
-      "access-policy",
-    ]);
+  test("says who may be a holder through an unknown access policy", async () => {
+    const { text } = ask(await stateOf([], ODD_EKS), "starting-policy", {});
+    expect(text).toContain("User/dana # perhaps: dana has AmazonEKSNewPolicy in dev-*");
   });
 });
 
@@ -347,8 +348,8 @@ test.each([
   expect(ask(await changeOf([base], [base, added]), "gate", { namespace }).verdict).toBe(verdict);
 });
 
-test("a new access policy keeps the gate from passing", async () => {
-  const [before, after] = [await stateOf([]), await stateOf([], EKS)];
+test("a new access policy that is unknown keeps the gate from passing", async () => {
+  const [before, after] = [await stateOf([]), await stateOf([], ODD_EKS)];
   expect(ask({ before, after }, "gate", { failOn: ["loss"] }).verdict).toBe("unknown");
   expect(ask({ before: after, after }, "gate", {}).verdict).toBe("pass");
 });

@@ -90,11 +90,11 @@ test("a prefix that the list lacks is suggested, and then counts", async () => {
   ).toMatchObject({ status: 0, stderr: "" });
 });
 
-test("an access policy is named, and makes a refusal unknown only where it counts", async () => {
+test("an access policy counts in the namespaces of its pattern", async () => {
   const source = `${RBAC} --members ${INPUTS}/access-entries.json`;
   expect(await rolegraph(`can-i list secrets -n dev-shop --as dana ${source}`)).toMatchObject({
-    status: 2,
-    stdout: expect.stringMatching(/^unknown.*AmazonEKSEditPolicy in dev-\*, which is outside RBAC/s),
+    status: 0,
+    stdout: expect.stringContaining("User dana: access entry → AmazonEKSEditPolicy in dev-*"),
   });
   expect((await rolegraph(`can-i list secrets -n default --as dana ${source}`)).status).toBe(1);
   expect(await rowsOf(`${source} --as dana`)).toEqual(["dana dev-* AmazonEKSEditPolicy -", "dana prod-shop admin sre"]);

@@ -36,6 +36,8 @@ export interface LoadOptions {
   readonly source?: Source;
   /** The command itself tells of the source's problems. */
   readonly isQuiet?: boolean;
+  /** What is elsewhere a note is a gap of this answer. */
+  readonly isProof?: boolean;
   /** Only the problems that the change brings are told. */
   readonly isChange?: boolean;
   /** What else to do if no cluster is configured, where "read manifests with -f" does not fit the command. */
@@ -93,7 +95,13 @@ export class Run {
     const { state, comparison } = unwrap(about);
     this.note(read.notes);
     if (!how.isQuiet)
-      this.warn(sourceLines(about, notesOnSource(state, { user: options.as, group: options.asGroup }), how.isChange));
+      this.warn(
+        sourceLines(
+          about,
+          notesOnSource(state, { user: options.as, group: options.asGroup }, how.isProof),
+          how.isChange,
+        ),
+      );
     const defaultNamespace = read.namespace ?? "default";
     const namespace = options.allNamespaces ? undefined : (options.namespace ?? defaultNamespace);
     return { about, state, comparison, namespace, defaultNamespace };

@@ -203,21 +203,8 @@ const lastCovering = memoize((_: Policy): { key?: string; policy?: Policy } => (
 export function policyCovering(policy: Policy, asked: Asked): Policy {
   const { snapshot, catalog } = policy;
   if (!snapshot.memberLists) return policy;
-  const overlapping = (text: string): string[] => {
-    const own = new Glob(text);
-    const instance = own.instance() ?? "";
-    return patternsIn(policy).flatMap((pattern) =>
-      [
-        instance,
-        ...(own.literal === undefined
-          ? [pattern.text.replace("*", instance), text.replace("*", pattern.instance() ?? "")]
-          : []),
-      ]
-        .map((each) => new Glob(each).instance() ?? "")
-        .filter((each) => own.matches(each) && pattern.matches(each))
-        .slice(0, 1),
-    );
-  };
+  const overlapping = (text: string): string[] =>
+    patternsIn(policy).flatMap((each) => each.commonWith(new Glob(text)) ?? []);
   const namespaces = unique([...(asked.namespaces ?? [])].flatMap(overlapping)).filter(
     (each) => !namespacesIn(policy).has(each),
   );

@@ -11,7 +11,7 @@ import {
   openGaps,
   type Policy,
 } from "@rolegraph/rbac";
-import { CLOUD_NAMES, exportHint } from "./commands.ts";
+import { CLOUD_NAMES, EXPORT_COMMANDS, exportHint } from "./commands.ts";
 
 /** The bindings that each cloud puts into its clusters. */
 const OWN_BINDINGS: Readonly<Record<Cloud, RegExp>> = {
@@ -45,6 +45,11 @@ export const gapsOverClouds = memoize((policy: Policy): readonly Gap[] => {
   );
   return openGaps(all, policy.snapshot);
 });
+
+export function missingExportOf(policy: Policy): { cloud: string; command: string } | undefined {
+  const cloud = CLOUDS.find((each) => gapsOverClouds(policy).some(({ names }) => names?.includes(`cloud:${each}`)));
+  return cloud && { cloud: CLOUD_NAMES[cloud], command: EXPORT_COMMANDS[cloud] };
+}
 
 /** For a binding whose role is not known. */
 export function unjudgedGapOf(binding: Binding): Gap {

@@ -1,2 +1,2 @@
-export { gapsOverClouds, unjudgedGapOf } from "./gaps.ts";
+export { gapsOverClouds, missingExportOf, unjudgedGapOf } from "./gaps.ts";
 export { policyCovering, withCloudAccess, withoutCloudAccess } from "./derive.ts";

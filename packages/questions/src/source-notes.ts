@@ -33,12 +33,17 @@ function notesOnPlacement({ snapshot: { serviceAccounts, bindings } }: Policy): 
       ];
 }
 
-export function notesOnSource({ policy }: State, identity: { user?: string; group?: readonly string[] }): string[] {
+/** A proof has a missing export among its gaps. */
+export function notesOnSource(
+  { policy }: State,
+  identity: { user?: string; group?: readonly string[] },
+  isProof = false,
+): string[] {
   const unbound = unboundAmong(policy, subjectsNamed(identity)).map((each) => formatUnbound(each, flagFor));
   return [
     ...unbound,
     ...notesOnMembers(policy),
-    ...gapsOverClouds(policy).map(({ reason, hint = "" }) => `${reason}. ${hint}`),
+    ...(isProof ? [] : gapsOverClouds(policy)).map(({ reason, hint = "" }) => `${reason}. ${hint}`),
     ...notesOnPlacement(policy),
   ];
 }

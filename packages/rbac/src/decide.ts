@@ -40,6 +40,12 @@ export function verdictOf(policy: Policy, identity: Identity, request: Request):
   if (user !== undefined && allowsIn(policy, policy.bindingsOfUser(user), namespace, request)) return "yes";
   for (const group of groups) if (allowsIn(policy, policy.bindingsOfGroup(group), namespace, request)) return "yes";
   if (isSuperuser(identity)) return "yes";
+  // A cloud binds names such as sso:{{SessionName}}.
+  if (
+    policy.snapshot.memberLists &&
+    policy.bindingsByScope({ user, groups: [] }).some((each) => allowsIn(policy, each, namespace, request))
+  )
+    return "yes";
   return gapsOverAccess(policy, identity, namespace).length > 0 ? "unknown" : "no";
 }
 

@@ -26,3 +26,16 @@ test("an instance matches and is free, until none is left", () => {
   expect([taken.size, [...taken].every((name) => new Glob("n?").matches(name))]).toEqual([36, true]);
   expect(new Glob("prod-*").instance((name) => name === "prod-new")).toBe("prod-new1");
 });
+
+test.each([
+  ["dev-*", "*-shop", true],
+  ["a*b", "a?", true],
+  ["*", "prod", true],
+  ["dev-*", "prod-*", false],
+  ["a??", "a?", false],
+])("%s and %s have a name in common: %s", (one, other, expected) => {
+  const globs = [new Glob(one), new Glob(other)];
+  const name = globs[0].commonWith(globs[1]);
+  expect(name !== undefined && globs.every((each) => each.matches(name))).toBe(expected);
+  expect(name === undefined).toBe(!expected);
+});

@@ -43,6 +43,27 @@ export class Glob {
     return part === this.parts.length;
   }
 
+  /** A name that both patterns match, if there is one. */
+  commonWith(other: Glob): string | undefined {
+    const [mine, theirs] = [this.parts, other.parts];
+    // For each pair of places in the two patterns, a text that leads there.
+    const texts = new Map<string, readonly [number, number, string]>([["0,0", [0, 0, ""]]]);
+    const reach = (here: number, there: number, text: string): void => {
+      if (!texts.has(`${here},${there}`)) texts.set(`${here},${there}`, [here, there, text]);
+    };
+    for (const [here, there, text] of texts.values()) {
+      const [one, two] = [mine[here], theirs[there]];
+      if (one === undefined && two === undefined) return text;
+      const filled = one === ANY_TEXT && two === ANY_TEXT ? `${text}new` : text;
+      if (one === ANY_TEXT) reach(here + 1, there, filled);
+      if (two === ANY_TEXT) reach(here, there + 1, filled);
+      const letters = [one, two].filter((part) => typeof part === "string");
+      if (one !== undefined && two !== undefined && letters.every((each) => each === letters[0]))
+        reach(here + Number(one !== ANY_TEXT), there + Number(two !== ANY_TEXT), text + (letters[0] ?? "0"));
+    }
+    return undefined;
+  }
+
   /** A name that matches and is not taken, if there is one. */
   instance(isTaken: (name: string) => boolean = () => false): string | undefined {
     const singles = this.parts.filter((part) => part === ANY_CHARACTER).length;

@@ -99,7 +99,9 @@ export function isUnlisted(policy: Policy, { kind, name }: Subject): boolean {
   return (
     kind === "User" &&
     !/^(?:system|eks):/.test(name) &&
-    directoryOf(policy).entries.size > 0 &&
+    hasMemberLists(policy.snapshot) &&
+    // A cloud's export alone lists no people.
+    (directoryOf(policy).entries.size > 0 || !policy.snapshot.memberLists?.some(({ clouds }) => clouds)) &&
     entriesOfUser(policy, name).length === 0
   );
 }

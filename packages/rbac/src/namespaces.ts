@@ -7,5 +7,7 @@ export const namespacesIn = memoize(({ snapshot }: Pick<Policy, "snapshot">): Re
   const known = new Set(namespaces.map(({ name }) => name));
   for (const list of [roles, bindings, serviceAccounts, workloads])
     for (const { namespace } of list) if (namespace) known.add(namespace);
+  // A cloud grants in patterns such as dev-*, which are no namespaces.
+  if (snapshot.memberLists) for (const name of known) if (/[*?]/.test(name)) known.delete(name);
   return known;
 });

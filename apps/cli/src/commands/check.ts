@@ -65,7 +65,7 @@ export const command: CommandDefinition<Options> = {
       throw new UserError("No policy file is named.", "Give one with --policy FILE, or start one with --init.");
     const policy = await run.policy(options.policy);
     const each = output === "table" ? VIOLATIONS_SHOWN : output === "markdown" ? VIOLATIONS_IN_COMMENT : undefined;
-    const answer = ask((await run.load(options)).state, "check", { ...policy, each });
+    const answer = ask((await run.load(options, { isProof: true })).state, "check", { ...policy, each });
     run.warn(problemLines(answer.problems));
     return {
       answer,

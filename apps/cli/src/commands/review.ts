@@ -35,7 +35,7 @@ export const command: CommandDefinition<Options> = {
   },
   async run(run, options) {
     const { as: user, asGroup: group, namespace, by, accounts, builtIn, unlisted, auditLog, output } = options;
-    const { state } = await run.load(options);
+    const { state } = await run.load(options, { isProof: true });
     const inputs = { auditLog: auditLog && (await readLogs(run, auditLog)) };
     const answer = ask(state, "access-review", { user, group, namespace, by, accounts, builtIn, unlisted }, inputs);
     if (unlisted && !answer.hasMembers)

@@ -3,7 +3,7 @@ import { dropsInput } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, formatUnread } from "@rolegraph/rbac";
 import type { ContextStatus } from "@rolegraph/sources";
-import { Contact, EyeOff, History } from "lucide-react";
+import { Cloud, Contact, EyeOff, History } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { AdoptButton } from "../components/editor/adopt-button.tsx";
 import { SourceLink } from "../components/source-link.tsx";
@@ -188,8 +188,15 @@ export function Notices(): ReactNode {
       {origin.kind === "manifests" && <AppliedFix />}
       {hasOwnMembers && summary?.members && screen !== "review" && (
         <Notice icon={Contact}>
-          Answers know {count(summary.members.users, "user")} from a member list, and are worked out in this tab.{" "}
-          <TextLink to={{ screen: "review" }}>See them</TextLink>
+          Answers know {summary.members.users > 0 && `${count(summary.members.users, "user")} from a member list`}
+          {summary.members.cloudGrants > 0 && `${summary.members.users > 0 ? " and " : ""}what the cloud grants`}, and
+          are worked out in this tab. <TextLink to={{ screen: "review" }}>See them</TextLink>
+        </Notice>
+      )}
+      {summary?.missingExport && !viewer && screen !== "review" && (
+        <Notice icon={Cloud}>
+          {summary.missingExport.cloud} also grants access outside RBAC, which is not shown.{" "}
+          <TextLink to={{ screen: "review" }}>Add its export to the members</TextLink>
         </Notice>
       )}
       {summary &&

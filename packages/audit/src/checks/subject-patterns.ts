@@ -16,6 +16,7 @@ import {
   splitResource,
   type Subject,
   subjectOfUser,
+  templateOf,
 } from "@rolegraph/rbac";
 import { isBroad } from "../default-policy.ts";
 import { idOf } from "../risks/risk-rule.ts";
@@ -162,7 +163,22 @@ export class SubjectSet {
       });
     });
     const anonymous: Subject = { kind: "User", name: ANONYMOUS };
-    return [...unnamed, ...(this.wild.some((pattern) => matchesSubject(pattern, anonymous)) ? [anonymous] : [])];
+    return [
+      ...unnamed,
+      ...this.sessionsOfTemplates(),
+      ...(this.wild.some((pattern) => matchesSubject(pattern, anonymous)) ? [anonymous] : []),
+    ];
+  }
+
+  /** Whoever assumes a cloud's role picks a part of the user name, and so may make it match a pattern. */
+  private sessionsOfTemplates(): Subject[] {
+    const patterns = this.policy.snapshot.memberLists ? this.wild.filter(({ kind }) => kind === "User") : [];
+    return (patterns.length > 0 ? [...subjectsIn(this.policy).values()] : []).flatMap((subject) => {
+      const template = subject.kind === "User" && !this.isNamed(subject) ? templateOf(subject.name) : undefined;
+      const names =
+        template && !template.matchesAll ? patterns.flatMap(({ name }) => name.commonWith(template) ?? []) : [];
+      return names.slice(0, 1).map(subjectOfUser);
+    });
   }
 
   private isListed(subject: Subject): boolean {

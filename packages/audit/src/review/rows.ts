@@ -46,7 +46,7 @@ export interface ReviewEntry {
   readonly subject: Subject;
   readonly namespace: string | undefined;
   readonly role: ObjectRef;
-  /** Each way in which the subject has the role there. Empty for access outside RBAC. */
+  /** Each way in which the subject has the role there. Empty for a member of system:masters. */
   readonly held: SubjectBinding[];
 }
 
@@ -87,7 +87,7 @@ export function groupOfEntry({ subject, held }: ReviewEntry): string | undefined
   return subject.kind === "Group" ? subject.name : held.find((each) => each.subject.kind === "Group")?.subject.name;
 }
 
-function outsideEntries(policy: Policy): ReviewEntry[] {
+function superuserEntries(policy: Policy): ReviewEntry[] {
   // system:masters needs no binding, though Kubernetes' defaults have one.
   const superusers = policy.bindingsByScope({ groups: [MASTERS] }).some((scopes) => scopes.has(undefined))
     ? []
@@ -105,6 +105,9 @@ function outsideEntries(policy: Policy): ReviewEntry[] {
 export function reviewEntries(policy: Policy, scope: ReviewScope, order: ReviewOrder): ReviewEntry[] {
   const { accounts, builtIn, inNamespace = () => true, isNamed = () => true, isPerson = () => true } = scope;
   const people = new Map<string, { subject: Subject; entries: Map<string, ReviewEntry> }>();
+  // The row of a pattern such as dev-* stands for the namespaces that match it.
+  const isShown = ({ namespace, pattern }: Binding): boolean =>
+    namespace === undefined || (inNamespace(namespace) && !(pattern !== undefined && inNamespace(pattern)));
   let size = 0;
   for (const { subject: named, subjectBindings } of allNamed(policy)) {
     const subject = canonical(named);
@@ -117,9 +120,7 @@ export function reviewEntries(policy: Policy, scope: ReviewScope, order: ReviewO
     // A person who joins one of Kubernetes' own groups is not Kubernetes.
     const isOwn = (held: SubjectBinding): boolean =>
       builtIn === true || members !== undefined || !isDefaultBinding(policy, held);
-    const bindings = subjectBindings.filter(
-      (held) => isOwn(held) && (held.binding.namespace === undefined || inNamespace(held.binding.namespace)),
-    );
+    const bindings = subjectBindings.filter((held) => isOwn(held) && isShown(held.binding));
     if ((size += bindings.length * wanted.length) > MAX_ROWS)
       throw new UserError(
         `This review has more than the limit of ${count(MAX_ROWS, "row")}.`,
@@ -137,12 +138,7 @@ export function reviewEntries(policy: Policy, scope: ReviewScope, order: ReviewO
       }
     }
   }
-  const outside = outsideEntries(policy).filter(
-    ({ subject, namespace }) =>
-      isNamed(subject) &&
-      isPerson(subject) &&
-      (namespace === undefined || namespace.includes("*") || inNamespace(namespace)),
-  );
+  const outside = superuserEntries(policy).filter(({ subject }) => isNamed(subject) && isPerson(subject));
   const byPerson = (a: ReviewEntry, b: ReviewEntry): number =>
     compareText(b.subject.kind, a.subject.kind) || compareRefs(a.subject, b.subject);
   const byNamespace = (a: ReviewEntry, b: ReviewEntry): number => compareText(a.namespace ?? "", b.namespace ?? "");

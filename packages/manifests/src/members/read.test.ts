@@ -42,7 +42,6 @@ test.each([
   ["title\nuser,group\nann,sre,devs", /f0:3: This row has more cells/],
   ['user,group\nann,sre\nbob,"devs\neve,sre', /f0:3: A quoted cell/],
   ["user,group\nzo\uFFFD,sre", /f0:2: .*not UTF-8/],
-  ['{"accessEntries": ["arn:aws:iam::1:role/a"]}', /without their groups/],
   [
     "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: aws-auth}\ndata:\n  mapRoles: nonsense",
     /f0:5: .*must hold a YAML list/,

@@ -22,6 +22,7 @@ import { readMemberTable } from "./csv.ts";
 import { AccessEntries } from "./eks.ts";
 import { GIVEN_LIST, MEMBERS_PROBLEM } from "./problem.ts";
 import { ScimDirectory } from "./scim.ts";
+import { outputsIn } from "./yaml-outputs.ts";
 
 /** What the API server puts before the names that an identity provider gives, such as `oidc:`. */
 export interface Prefixes {
@@ -65,10 +66,11 @@ export function readMembers(
   const [scim, eks] = [new ScimDirectory(), new AccessEntries()];
   const [rows, mapped, problems]: [Member[], Member[], Problem[]] = [[], [], []];
   const report = (problem: Problem): void => void problems.push(problem);
-  const add = (value: unknown, file: string, place: Place): boolean => {
-    const source = { file, line: place.line };
+  const add = (value: unknown, file: string, place: Place, offset: number): boolean => {
+    const source = { file, line: place.line + offset };
     if (clouds?.add(value, source)) return true;
-    if (Array.isArray(value)) return value.map((each, index) => add(each, file, place.at(index))).includes(true);
+    if (Array.isArray(value))
+      return value.map((each, index) => add(each, file, place.at(index), offset)).includes(true);
     if (textAt(value, "kind") !== undefined) return false;
     const mapping = dig(value, "accessEntry") ? undefined : memberOfMapping(value, source);
     return mapping ? mapped.push(mapping) > 0 : eks.add(value, source) || scim.add(value, file, place);
@@ -90,9 +92,11 @@ export function readMembers(
       });
     if (table) continue;
     const remarks: TextProblem[] = [];
-    const read = Array.from(
-      documentsOf(file.text, (remark) => remarks.push(remark)),
-      ({ value, place }) => add(value, file.name, place),
+    const read = outputsIn(file.text).flatMap(({ text, offset }) =>
+      Array.from(
+        documentsOf(text, (remark) => remarks.push(remark)),
+        ({ value, place }) => add(value, file.name, place, offset),
+      ),
     );
     const isRead = read.includes(true);
     // An export of ten thousand entries is not parsed again.

@@ -12,6 +12,7 @@ import {
   unknownBindingsOf,
   withLastUse,
 } from "@rolegraph/audit";
+import { gapsOverClouds } from "@rolegraph/clouds";
 import {
   type Gap,
   hasMemberLists,
@@ -31,7 +32,7 @@ import { AUDIT_DEPENDS_ON } from "../audit-results.ts";
 import { pageOf, remembering } from "../page.ts";
 import { filtering, flag, identityParams, oneOf, optional } from "../params/common.ts";
 import { namespaceFilter } from "../params/namespace.ts";
-import { question } from "../question.ts";
+import { AUDIT_LISTS, question } from "../question.ts";
 import { matcher } from "../text-filter.ts";
 
 interface Scope {
@@ -84,7 +85,11 @@ const entriesOf = remembering(
     const subjects = unique(entries.map(({ subject }) => subject));
     return {
       entries,
-      unread: [...gapsOverRoles(policy, entries), ...gapsOverPerson(policy, { user, group, namespace })],
+      unread: [
+        ...gapsOverRoles(policy, entries),
+        ...gapsOverPerson(policy, { user, group, namespace }),
+        ...(person?.kind === "ServiceAccount" ? [] : gapsOverClouds(policy)),
+      ],
       people: new Set(subjects.filter(({ kind }) => kind === "User").map(({ name }) => name)).size,
       unlisted: subjects.filter((subject) => isUnlisted(policy, subject)).map(({ name }) => name),
       membersUnknown: subjects
@@ -106,7 +111,7 @@ export const accessReview = question({
     unlisted: "Keeps the users whom a binding names and no member list does.",
   },
   cost: "slow",
-  dependsOn: AUDIT_DEPENDS_ON,
+  dependsOn: { ...AUDIT_DEPENDS_ON, lists: AUDIT_LISTS },
   answer(t) {
     const row = t.object({
       ...{

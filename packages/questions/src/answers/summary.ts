@@ -1,9 +1,11 @@
+import { missingExportOf } from "@rolegraph/clouds";
 import { objectsToYaml } from "@rolegraph/manifests";
 import {
   type Gap,
   groupBy,
   hasMemberLists,
   HELD_RULES,
+  isOfCloud,
   knownGroups,
   knownMembers,
   listOfGap,
@@ -75,7 +77,9 @@ export const summary = question({
       /** Whether a snapshot file was among the manifests. Its objects are not in `read`. */
       hasSnapshot: t.boolean,
       /** If there are member lists: how many users and groups they name, and what to know about them. */
-      members: t.optional(t.object({ users: t.number, groups: t.number, notes: t.texts })),
+      members: t.optional(t.object({ users: t.number, groups: t.number, cloudGrants: t.number, notes: t.texts })),
+      /** For a cluster that is recognisably a cloud's, and has no export of what that grants. */
+      missingExport: t.optional(t.object({ cloud: t.text, command: t.text })),
       /** The role that a newcomer to this source most likely wants to see. */
       focus: t.optional(t.ref),
       ...{ gaps: t.gaps, mend: t.maybeText, read: kinds, ignored: kinds },
@@ -103,9 +107,11 @@ export const summary = question({
         ? {
             users: [...knownMembers(policy)].length,
             groups: [...knownGroups(policy)].length,
+            cloudGrants: new Set(bindings.filter(isOfCloud).map(({ name }) => name)).size,
             notes: notesOnMembers(policy),
           }
         : undefined,
+      missingExport: missingExportOf(policy),
       focus: mostTellingRole(policy),
       gaps,
       mend: readerRoleYaml(gaps),

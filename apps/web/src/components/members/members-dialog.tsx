@@ -1,4 +1,5 @@
 import { MEMBERS_PROBLEM } from "@rolegraph/manifests";
+import type { AnswerOf } from "@rolegraph/questions";
 import { count, formatSource } from "@rolegraph/rbac";
 import { useMutation, type UseMutationResult } from "@tanstack/react-query";
 import { Contact, FileText, Upload, X } from "lucide-react";
@@ -9,6 +10,7 @@ import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { inWorker } from "../../data/worker-client.ts";
 import { useStore } from "../../routing/store.ts";
+import { Code } from "../../ui/code.tsx";
 import { IconButton, TextField } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { droppingFiles } from "../../ui/drop-zone.tsx";
@@ -39,10 +41,16 @@ function PrefixField({ label, name }: { label: string; name: "userPrefix" | "gro
   return <TextField label={label} placeholder="None" spellCheck={false} value={value} onChange={onChange} />;
 }
 
+function describeMembers({ users, groups, cloudGrants }: NonNullable<AnswerOf<"summary">["members"]>): string {
+  const people = `${count(users, "user")}${groups > 0 ? ` in ${count(groups, "group")}` : ""}`;
+  const grants = `${count(cloudGrants, "grant")} outside RBAC`;
+  return cloudGrants === 0 ? people : users === 0 ? grants : `${people}, and ${grants}`;
+}
+
 function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [{ place }, draft, add] = [useSource(), useStore(membersDraft), useAddMembers()];
   const files = draft.source === place ? draft.files : [];
-  const { members, problems = [] } = useAnswer("summary", {}).data ?? {};
+  const { members, missingExport, problems = [] } = useAnswer("summary", {}).data ?? {};
   const remarks = problems.filter(({ code }) => code === MEMBERS_PROBLEM).slice(0, 5);
   return (
     <Dialog title="Who is in which group" onClose={onClose}>
@@ -59,6 +67,14 @@ function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {
         </p>
         <FileButton icon={Upload} label="Choose files" onChoose={add.mutate} />
       </div>
+      {missingExport && (
+        <div className="stack tight">
+          <p className="muted small">
+            This command makes the export of {missingExport.cloud}. Fill in the words in capitals.
+          </p>
+          <Code text={missingExport.command} label="the command" wrapped />
+        </div>
+      )}
       <ErrorNotice error={add.error} />
       {files.map((file) => (
         <div key={file.name} className="row">
@@ -89,9 +105,7 @@ function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {
       )}
       {members && (
         <div role="status">
-          <Notice tone="good">
-            {count(members.users, "user")} in {count(members.groups, "group")} are known.
-          </Notice>
+          <Notice tone="good">Answers know {describeMembers(members)}.</Notice>
         </div>
       )}
       <Warnings
@@ -110,7 +124,10 @@ export function MembersButton({ primary }: { primary?: boolean }): ReactNode {
   return (
     <>
       <button className={primary && !members ? "button primary" : "button"} onClick={() => setOpen(true)}>
-        <Contact size={14} aria-hidden /> {members ? `Members: ${count(members.users, "user")}` : "Add members"}
+        <Contact size={14} aria-hidden />{" "}
+        {members
+          ? `Members: ${members.users === 0 && members.cloudGrants > 0 ? count(members.cloudGrants, "grant") : count(members.users, "user")}`
+          : "Add members"}
       </button>
       {isOpen && <MembersDialog onClose={() => setOpen(false)} />}
     </>
