@@ -1,4 +1,7 @@
+import { decodeLinkData, parseAddress } from "@rolegraph/links";
 import { objectsToYaml, toYaml } from "@rolegraph/manifests";
+import { ask } from "@rolegraph/questions";
+import { buildState } from "@rolegraph/sources";
 import { describe, expect, test } from "vitest";
 import { binding, role, rule } from "../../packages/rbac/src/testing/build.ts";
 import { policyText } from "../support/checks.ts";
@@ -179,11 +182,16 @@ describe("EKS", () => {
       ).items,
     ).toEqual([]);
     expect((await rolegraph(`snapshot ${source}`)).stdout).not.toMatch(/Amazon|arn:|"ann"/);
-    const opened = (flags) =>
-      rolegraph(`link ${source}${flags}`).then(({ stdout }) =>
-        rolegraph(["can-i", "get", "secrets", "-n", "dev-a", "--as", "ann", "--link", stdout.trim()]),
-      );
-    expect([(await opened("")).status, (await opened(" --with-members")).status]).toEqual([2, 0]);
+    const verdictIn = async (flags) => {
+      const { params } = parseAddress(new URL((await rolegraph(`link ${flags} ${source}`)).stdout).hash);
+      const state = await buildState({ base: decodeLinkData(params.get("data")) });
+      return ask(state, "can-i", { user: "ann", verb: "get", resource: "secrets", namespace: "dev-a" }).verdict;
+    };
+    expect(await inTurn(["--whole", "--whole --with-members", "--as ann --with-members"], verdictIn)).toEqual([
+      "unknown",
+      "yes",
+      "yes",
+    ]);
   });
 
   test.each([

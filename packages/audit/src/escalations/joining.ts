@@ -4,6 +4,7 @@
  */
 import {
   allowsSomeName,
+  append,
   type BindingsByScope,
   getOrCreate,
   groupBy,
@@ -47,6 +48,15 @@ function waysInto(
   return ways;
 }
 
+/** All that a vertex with more steps than this reaches is worked out once. One account may be bound in every namespace. */
+const HUB = 200;
+
+function reachFrom(starts: Iterable<Vertex>, isEnd?: (vertex: Vertex) => boolean): Set<Vertex> {
+  const reached = new Set(starts);
+  for (const vertex of reached) if (!isEnd?.(vertex)) for (const { to } of vertex.out) if (!to.isCopy) reached.add(to);
+  return reached;
+}
+
 function edgesFrom(start: Vertex, ways: ReadonlyMap<Vertex, Edge | undefined>): Edge[] {
   const edge = ways.get(start);
   return edge ? [edge, ...edgesFrom(edge.to, ways)] : [];
@@ -66,6 +76,7 @@ const halvesIn = memoize((policy: CapabilityIndex["policy"]) =>
 
 export class Joiner {
   private readonly halves: Half[] = [];
+  private readonly holdersIn = new Map<string | undefined, Vertex[]>();
   private looked = 0;
   private readonly done = new Set<string>();
 
@@ -82,9 +93,13 @@ export class Joiner {
     const admin = this.vertices.find(({ target }) => target?.type === "target" && target.name === ADMIN);
     const isAdmin = admin ? waysInto(admin, ({ into }) => into) : new Map<Vertex, undefined>();
     const into = memoize((vertex: Vertex) => vertex.into.filter(({ from }) => !isAdmin.has(from) && !from.isCopy));
-    return this.halves.flatMap((half) =>
-      isAdmin.has(half.holder) ? [] : this.waysWith(half, waysInto(half.holder, into)),
-    );
+    const [isHub, ofHub] = [({ out }: Vertex): boolean => out.length > HUB, memoize((hub: Vertex) => reachFrom([hub]))];
+    return this.halves.flatMap((half) => {
+      if (isAdmin.has(half.holder)) return [];
+      const toHolder = waysInto(half.holder, into);
+      const near = reachFrom(toHolder.keys(), isHub);
+      return this.waysWith(half, toHolder, [near, ...[...near].filter(isHub).map(ofHub)]);
+    });
   }
 
   private heldBy({ target, identity }: Vertex): readonly BindingsByScope[] {
@@ -106,7 +121,8 @@ export class Joiner {
     // One account may be bound in thousands of namespaces.
     const byScope = capabilities.length > 50 ? groupBy(capabilities, ({ scope }) => scope.namespace) : undefined;
     for (const scopes of this.heldBy(holder))
-      for (const [namespace, held] of scopes)
+      for (const [namespace, held] of scopes) {
+        append(this.holdersIn, namespace, holder);
         for (const { role, binding } of held)
           for (const rule of role && !binding.builtIn ? halvesOf(role) : [])
             if (
@@ -115,19 +131,27 @@ export class Joiner {
               )
             )
               this.halves.push({ holder, rule, namespace });
+      }
   }
 
-  private waysWith(half: Half, toHolder: ReadonlyMap<Vertex, Edge | undefined>): JoinedWay[] {
+  private waysWith(
+    half: Half,
+    toHolder: ReadonlyMap<Vertex, Edge | undefined>,
+    controlled: readonly ReadonlySet<Vertex>[],
+  ): JoinedWay[] {
     const { holder, namespace } = half;
-    const controlled = new Set(toHolder.keys());
-    for (const { out } of controlled) for (const { to } of out) if (!to.isCopy) controlled.add(to);
+    const isControlled = (vertex: Vertex): boolean => controlled.some((each) => each.has(vertex));
+    const partners =
+      namespace === undefined
+        ? controlled.flatMap((each) => [...each])
+        : [namespace, undefined].flatMap((scope) => this.holdersIn.get(scope)?.filter(isControlled) ?? []);
     const intos = new Map<Vertex, Edge[]>();
     const into = (vertex: Vertex): Edge[] =>
-      getOrCreate(intos, vertex, () => vertex.into.filter(({ from }) => controlled.has(from)));
-    return [...controlled].flatMap((partner) => {
-      const scopes = partner === holder ? [] : unique(this.heldBy(partner).flatMap((each) => [...each.keys()]));
+      getOrCreate(intos, vertex, () => vertex.into.filter(({ from }) => isControlled(from)));
+    return unique(partners).flatMap((partner) => {
+      if (partner === holder) return [];
       const shared =
-        namespace === undefined ? scopes : scopes.includes(namespace) || scopes.includes(undefined) ? [namespace] : [];
+        namespace === undefined ? unique(this.heldBy(partner).flatMap((each) => [...each.keys()])) : [namespace];
       const gained = shared.flatMap((scope) => this.gainsWith(half, partner, scope));
       if (gained.length === 0) return [];
       // Whoever reaches one that controls both gets the step through that one.

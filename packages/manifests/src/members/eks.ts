@@ -14,7 +14,8 @@ function fieldOf(value: unknown, ...keys: readonly string[]): unknown {
   return value[Object.keys(value).find((key) => wanted.includes(plain(key))) ?? ""];
 }
 
-const listIn = (value: unknown): unknown[] => [value ?? []].flat();
+const listIn = (value: unknown): unknown[] =>
+  Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
 const textsIn = (value: unknown): string[] => listIn(value).filter((each) => typeof each === "string");
 const textIn = (value: unknown): string | undefined => (typeof value === "string" && value !== "" ? value : undefined);
 

@@ -68,11 +68,12 @@ export function readMembers(
   const report = (problem: Problem): void => void problems.push(problem);
   const add = (value: unknown, file: string, place: Place, offset: number): boolean => {
     const source = { file, line: place.line + offset };
+    if (dig(value, "accessEntry") ?? dig(value, "associatedAccessPolicies")) return eks.add(value, source);
     if (clouds?.add(value, source)) return true;
     if (Array.isArray(value))
       return value.map((each, index) => add(each, file, place.at(index), offset)).includes(true);
     if (textAt(value, "kind") !== undefined) return false;
-    const mapping = dig(value, "accessEntry") ? undefined : memberOfMapping(value, source);
+    const mapping = memberOfMapping(value, source);
     return mapping ? mapped.push(mapping) > 0 : eks.add(value, source) || scim.add(value, file, place);
   };
   const [groups, lists]: [GroupMembers[], Pick<MemberList, "members" | "clouds" | "authenticationMode">[]] = [[], []];
