@@ -87,8 +87,8 @@ const azure = (
     permissions: unknown[];
   }[]
 ).map(({ name, roleName, permissions: own }) => [name.toLowerCase(), azureRoleOf(roleName, own)] as const);
-const matters = ([, { parts, getsAdminCredential }]: (typeof azure)[number]): boolean =>
-  parts.length > 0 || getsAdminCredential === true;
+const matters = ([, { parts, getsAdminCredential, getsUserCredential }]: (typeof azure)[number]): boolean =>
+  parts.length > 0 || (getsAdminCredential ?? getsUserCredential) === true;
 save(
   "aks",
   DATASET,

@@ -250,6 +250,7 @@ describe("GKE", () => {
       "user:night@example.com",
       { expression: "request.time < timestamp('2030-01-01T00:00:00Z')" },
     ],
+    ["roles/container.viewer", "principalSet://iam.googleapis.com/pool/*"],
     [CUSTOM, "user:ops@example.com"],
   );
 
@@ -264,6 +265,7 @@ describe("GKE", () => {
       "viewer@example.com get pods --subresource log -n prod no",
       "joe@partner.example get pods --subresource log -n prod yes",
       "ci@p.iam.gserviceaccount.com escalate clusterroles yes",
+      "principal://iam.googleapis.com/pool/subject/eve get pods -n prod yes",
       "data@example.com get pods -n prod no",
       "night@example.com get pods -n prod unknown",
       "ops@example.com delete pods -n prod unknown",
@@ -327,6 +329,30 @@ describe("AKS", () => {
       "owner@example.com delete namespaces no",
     ]);
   });
+});
+
+const checked = async (text) =>
+  (
+    await rolegraph(
+      `check --policy ${saved(policyText({ can: { verbs: "get", resources: "secrets" }, only: [] }), "yaml")} ${sourceOf(text)}`,
+    )
+  ).status;
+const inMode = (authenticationMode) => ({ cluster: { name: "shop", accessConfig: { authenticationMode } } });
+const aksWith = (aadProfile) => ({ id: AKS_CLUSTER, aadProfile });
+const CLUSTER_USER = assignment("eve", "4abbcc35-e782-43d8-92c5-2d3f1bd2253f");
+
+test.each([
+  ["a whole export of EKS", [inMode("API"), ENTRIES[2]], 0],
+  ["the cluster alone", [inMode("API")], 2],
+  ["an entry without its policies", [ENTRIES[2][0]], 2],
+  ["a first page of policies alone", [ENTRIES[2][0], { ...ENTRIES[2][1], nextToken: "a" }], 2],
+  ["no aws-auth where that counts", [inMode("API_AND_CONFIG_MAP"), ENTRIES[2]], 2],
+  ["a cluster of AKS alone", [aksWith({ enableAzureRbac: true })], 2],
+  ["an admin group of AKS", [aksWith({ adminGroupObjectIDs: ["33"] }), CLUSTER_USER], 1],
+  ["the user kubeconfig with Entra ID", [aksWith({ managed: true }), CLUSTER_USER], 0],
+  ["the same without Entra ID", [aksWith(null), CLUSTER_USER], 1],
+])("a check that nobody reads Secrets, given %s", async (_, outputs, status) => {
+  expect(await checked(printed(...outputs))).toBe(status);
 });
 
 test("an SCC's own users and groups may use it", async () => {

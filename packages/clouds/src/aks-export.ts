@@ -16,6 +16,17 @@ interface Assignment {
   readonly source: SourceLocation;
 }
 
+interface Cluster {
+  readonly id: string;
+  readonly usesEntra: boolean;
+  readonly usesAzureRbac: boolean;
+  readonly hasLocalAccounts: boolean;
+  readonly adminGroups: readonly string[];
+  readonly source: SourceLocation;
+}
+
+const ADMIN_GROUP: CloudRole = { cloud: "aks", name: "the cluster's admin group", parts: [{ permissions: ["*"] }] };
+
 const idOf = (text = ""): string => text.toLowerCase().split("/").at(-1) ?? "";
 
 export class AksExport {
@@ -23,7 +34,11 @@ export class AksExport {
   private readonly assignments: Assignment[] = [];
   /** By ID and by name. */
   private readonly custom = new Map<string, AzureRole>();
-  private cluster?: { readonly id: string; readonly usesAzureRbac: boolean; readonly hasLocalAccounts: boolean };
+  private cluster?: Cluster;
+
+  get lacksAssignments(): boolean {
+    return this.cluster !== undefined && !this.isGiven;
+  }
 
   add(given: unknown, source: SourceLocation): boolean {
     const page = dig(given, "value");
@@ -42,9 +57,22 @@ export class AksExport {
         if (key !== "") this.custom.set(key, role);
       return true;
     }
-    if (!CLUSTER.test(id) || dig(value, "kubernetesVersion") === undefined) return false;
-    const usesAzureRbac = ["enableAzureRbac", "enableAzureRBAC"].some((key) => dig(value, "aadProfile", key) === true);
-    this.cluster = { id, usesAzureRbac, hasLocalAccounts: dig(value, "disableLocalAccounts") !== true };
+    const profile = dig(value, "aadProfile");
+    if (
+      !CLUSTER.test(id) ||
+      [profile, dig(value, "kubernetesVersion"), dig(value, "disableLocalAccounts")].every((each) => each === undefined)
+    )
+      return false;
+    // A query may have left the profile out. Then whatever may count does.
+    const isUnseen = profile === undefined && dig(value, "kubernetesVersion") === undefined;
+    this.cluster = {
+      id,
+      usesEntra: Boolean(profile),
+      usesAzureRbac: isUnseen || ["enableAzureRbac", "enableAzureRBAC"].some((key) => dig(profile, key) === true),
+      hasLocalAccounts: dig(value, "disableLocalAccounts") !== true,
+      adminGroups: ["adminGroupObjectIDs", "adminGroupObjectIds"].flatMap((key) => dig(profile, key) ?? []).map(String),
+      source,
+    };
     return true;
   }
 
@@ -79,7 +107,7 @@ export class AksExport {
   /** Without the assignments that are about something else. */
   finish(): { grants: CloudGrant[]; roles: CloudRole[] } {
     const [id, roles] = [this.clusterId(), new Map<string, CloudRole>()];
-    const { usesAzureRbac = true, hasLocalAccounts = true } = this.cluster ?? {};
+    const { usesEntra = true, usesAzureRbac = true, hasLocalAccounts = true, adminGroups = [] } = this.cluster ?? {};
     const grants = this.assignments.flatMap((assignment): CloudGrant[] => {
       const { value, scope, source } = assignment;
       const [, cluster, namespace] = CLUSTER.exec(scope) ?? [];
@@ -106,15 +134,26 @@ export class AksExport {
       } as const;
       const own = { ...common, name: role.name, namespaces: namespace === undefined ? undefined : [namespace] };
       if (!role.parts) return [own];
-      const admin = `${role.name}, by the admin kubeconfig`;
+      const admin = `${role.name}, by the ${role.getsAdminCredential ? "admin" : "user"} kubeconfig`;
       const [hasData, isAdmin] = [
         usesAzureRbac && role.parts.length > 0,
-        role.getsAdminCredential === true && hasLocalAccounts && namespace === undefined,
+        (role.getsAdminCredential === true || (role.getsUserCredential === true && !usesEntra)) &&
+          hasLocalAccounts &&
+          namespace === undefined,
       ];
       if (hasData) roles.set(role.name, { cloud: "aks", name: role.name, parts: role.parts });
       if (isAdmin) roles.set(admin, { cloud: "aks", name: admin, parts: [{ permissions: ["*"] }] });
       return [...(hasData ? [own] : []), ...(isAdmin ? [{ ...common, name: admin }] : [])];
     });
+    for (const name of adminGroups) {
+      roles.set(ADMIN_GROUP.name, ADMIN_GROUP);
+      grants.push({
+        cloud: "aks",
+        name: ADMIN_GROUP.name,
+        subject: { kind: "Group", name },
+        source: this.cluster?.source,
+      });
+    }
     return { grants, roles: [...roles.values()] };
   }
 }

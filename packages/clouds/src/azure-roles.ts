@@ -4,11 +4,14 @@ import { type CloudRole, Glob } from "@rolegraph/rbac";
 const PREFIX = "microsoft.containerservice/managedclusters/";
 /** Fetches the kubeconfig of the cluster's local administrator. */
 const ADMIN_CREDENTIAL = `${PREFIX}listclusteradmincredential/action`;
+/** Without Entra ID, the user kubeconfig is an administrator's too. */
+const USER_CREDENTIAL = `${PREFIX}listclusterusercredential/action`;
 
 export interface AzureRole {
   readonly name: string;
   readonly parts: CloudRole["parts"];
   readonly getsAdminCredential?: boolean;
+  readonly getsUserCredential?: boolean;
 }
 
 /** Azure spells its keys with a capital letter in some places. */
@@ -29,8 +32,10 @@ function belowCluster(patterns: readonly string[]): string[] {
 }
 
 export function azureRoleOf(name: string, permissions: readonly unknown[]): AzureRole {
-  const has = (block: unknown, key: string): boolean =>
-    listAt(block, key).some((each) => new Glob(each).matches(ADMIN_CREDENTIAL));
+  const has = (block: unknown, key: string, action: string): boolean =>
+    listAt(block, key).some((each) => new Glob(each).matches(action));
+  const allows = (action: string): true | undefined =>
+    permissions.some((block) => has(block, "actions", action) && !has(block, "notActions", action)) || undefined;
   const parts = permissions
     .map((block) => ({
       permissions: belowCluster(listAt(block, "dataActions")),
@@ -40,6 +45,7 @@ export function azureRoleOf(name: string, permissions: readonly unknown[]): Azur
   return {
     name,
     parts,
-    getsAdminCredential: permissions.some((block) => has(block, "actions") && !has(block, "notActions")) || undefined,
+    getsAdminCredential: allows(ADMIN_CREDENTIAL),
+    getsUserCredential: allows(USER_CREDENTIAL),
   };
 }

@@ -7,7 +7,6 @@ import {
   gapOf,
   getOrCreate,
   Glob,
-  GRANT_NOUNS,
   isOfCloud,
   type Member,
   type MemberList,
@@ -22,6 +21,7 @@ import {
 } from "@rolegraph/rbac";
 import { rulesOfAks } from "./aks-rules.ts";
 import { CLOUD_NAMES } from "./commands.ts";
+import { CONDITIONAL } from "./gaps.ts";
 import { rulesOfGke } from "./gke-rules.ts";
 import { servedAmong } from "./requests.ts";
 import { EKS_POLICIES } from "./tables/eks.ts";
@@ -116,8 +116,7 @@ function rolesIn(
       // A ClusterRole of that name is another thing, and a binding to the name means that one.
       const isTaken =
         roles.some((each) => each.name === grant.name) || bindings.some(({ roleRef }) => roleRef.name === grant.name);
-      const name =
-        grant.name + (isConditional ? " under a condition" : isTaken ? ` of ${CLOUD_NAMES[authorizer]}` : "");
+      const name = grant.name + (isConditional ? CONDITIONAL : isTaken ? ` of ${CLOUD_NAMES[authorizer]}` : "");
       const [ref, key] = [{ kind: "ClusterRole", name, authorizer } as const, [authorizer, name, ...groups].join()];
       const earlier = rolesOver(memberLists).get(key);
       if (earlier?.resources === resources) return [ref, earlier.role];
@@ -157,7 +156,7 @@ export function withCloudAccess(given: Snapshot, asked: Asked = {}): Snapshot {
     if (role) roles.add(role);
     if (role?.rules.length === 0 || bindings.size > MAX_BINDINGS) continue;
     const [name, subjects, derivedFrom] = [
-      `the ${GRANT_NOUNS[authorizer]} of ${title} with ${roleRef.name}`,
+      `the grant of ${roleRef.name} to ${title} in ${CLOUD_NAMES[authorizer]}`,
       [subject],
       `the export of ${CLOUD_NAMES[authorizer]}`,
     ];

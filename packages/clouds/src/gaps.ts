@@ -1,4 +1,5 @@
 /** What a cloud allows and Rolegraph cannot judge. */
+import { GIVEN_LIST } from "@rolegraph/manifests";
 import {
   accessPolicyOf,
   type Binding,
@@ -7,11 +8,15 @@ import {
   describeAccessPolicy,
   type Gap,
   gapOf,
+  type MemberList,
   memoize,
   openGaps,
   type Policy,
 } from "@rolegraph/rbac";
 import { CLOUD_NAMES, EXPORT_COMMANDS, exportHint } from "./commands.ts";
+
+/** Ends the name of a role that is given under a condition. */
+export const CONDITIONAL = " under a condition";
 
 /** The bindings that each cloud puts into its clusters. */
 const OWN_BINDINGS: Readonly<Record<Cloud, RegExp>> = {
@@ -20,7 +25,20 @@ const OWN_BINDINGS: Readonly<Record<Cloud, RegExp>> = {
   aks: /^aks-(?:service-rolebinding|cluster-admin-binding(?:-aad)?)$/,
 };
 
-/** One for a cluster that is recognisably a cloud's, and whose export is not given. */
+/** In this mode EKS reads aws-auth too, which Rolegraph never takes from a cluster. */
+function lacksAwsAuth(lists: readonly MemberList[]): boolean {
+  return (
+    lists.some(
+      ({ name, authenticationMode = "" }) => name === GIVEN_LIST && authenticationMode.includes("CONFIG_MAP"),
+    ) &&
+    !lists.some(
+      ({ name, members }) =>
+        name.includes("aws-auth") || members.some(({ principal, isAccessEntry }) => principal && !isAccessEntry),
+    )
+  );
+}
+
+/** For a cluster that is recognisably a cloud's and whose export is not given, and for an export that is not whole. */
 export const gapsOverClouds = memoize((policy: Policy): readonly Gap[] => {
   const { memberLists = [], gaps } = policy.snapshot;
   // Whoever was not given the lists is told so already.
@@ -30,8 +48,12 @@ export const gapsOverClouds = memoize((policy: Policy): readonly Gap[] => {
       ({ clouds, members }) =>
         clouds?.includes(cloud) ?? (cloud === "eks" && members.some(({ accessPolicies }) => accessPolicies)),
     );
+  const omissions = memberLists.flatMap((each) => each.omissions ?? []);
   const lacking = CLOUDS.filter(
-    (cloud) => policy.bindingsIn(undefined).some(({ name }) => OWN_BINDINGS[cloud].test(name)) && !isGiven(cloud),
+    (cloud) =>
+      !omissions.some((each) => each.cloud === cloud) &&
+      policy.bindingsIn(undefined).some(({ name }) => OWN_BINDINGS[cloud].test(name)) &&
+      !isGiven(cloud),
   );
   const all = lacking.map((cloud) =>
     gapOf(
@@ -43,11 +65,25 @@ export const gapsOverClouds = memoize((policy: Policy): readonly Gap[] => {
       },
     ),
   );
+  for (const { cloud, what } of omissions)
+    all.push(
+      gapOf("access-policy", `The export of ${CLOUD_NAMES[cloud]} lacks ${what}`, {
+        hint: exportHint(cloud),
+        names: [`cloud:${cloud}`],
+      }),
+    );
+  if (lacksAwsAuth(memberLists))
+    all.push(
+      gapOf("access-policy", "This cluster of EKS also lets in whom aws-auth names, and that ConfigMap is not given", {
+        hint: "Give what kubectl get configmap aws-auth -n kube-system -o yaml prints with --members. If there is none, close the gap in rolegraph.yaml with cloud: aws-auth",
+        names: ["cloud:aws-auth", "cloud:eks"],
+      }),
+    );
   return openGaps(all, policy.snapshot);
 });
 
 export function missingExportOf(policy: Policy): { cloud: string; command: string } | undefined {
-  const cloud = CLOUDS.find((each) => gapsOverClouds(policy).some(({ names }) => names?.includes(`cloud:${each}`)));
+  const cloud = CLOUDS.find((each) => gapsOverClouds(policy).some(({ names }) => names?.[0] === `cloud:${each}`));
   return cloud && { cloud: CLOUD_NAMES[cloud], command: EXPORT_COMMANDS[cloud] };
 }
 
@@ -59,7 +95,11 @@ export function unjudgedGapOf(binding: Binding): Gap {
     gke: "Add what gcloud iam roles describe prints of a custom role",
     aks: "Add what az role definition list prints of a custom role",
   };
-  const first = authorizer === "gke" || authorizer === "aks" ? `${definition[authorizer]}, or review it` : "Review it";
+  const first = roleRef.name.endsWith(CONDITIONAL)
+    ? "Review the condition,"
+    : authorizer === "gke" || authorizer === "aks"
+      ? `${definition[authorizer]}, or review it`
+      : "Review it";
   return gapOf("access-policy", describeAccessPolicy(holder, accessPolicyOf(binding)), {
     source,
     hint: `${first} and close the gap in rolegraph.yaml with role: ${roleRef.name}`,

@@ -22,6 +22,8 @@ function subjectOf(member: string): Subject | undefined {
   const [, type = member, name = ""] = /^(\w+):(?!\/\/)(.*)$/.exec(member) ?? [];
   if (type === "deleted") return undefined;
   if (type === "allUsers" || type === "allAuthenticatedUsers") return { kind: "Group", name: AUTHENTICATED };
+  const pool = /^principalSet:(\/\/.*)\/\*$/.exec(member)?.[1];
+  if (pool !== undefined) return { kind: "User", name: `principal:${pool}/subject/{{anyone}}` };
   if (type === "domain") return { kind: "User", name: `{{anyone}}@${name}` };
   if (type === "user" || (type === "serviceAccount" && name.includes("@"))) return { kind: "User", name };
   if (type === "group") return { kind: "Group", name };

@@ -44,9 +44,15 @@ function exportReader(): ExportReader {
         });
       const found = [gke.finish(), aks.finish()];
       const clouds: Cloud[] = [...(gke.isGiven ? (["gke"] as const) : []), ...(aks.isGiven ? (["aks"] as const) : [])];
-      return clouds.length > 0
-        ? { clouds, grants: found.flatMap(({ grants }) => grants), roles: found.flatMap(({ roles }) => roles) }
-        : {};
+      const omissions = [
+        ...entries.omissions.map((what) => ({ cloud: "eks" as const, what })),
+        ...(aks.lacksAssignments ? [{ cloud: "aks" as const, what: "the role assignments" }] : []),
+      ];
+      const [grants, roles] = [found.flatMap((each) => each.grants), found.flatMap((each) => each.roles)];
+      return {
+        ...((clouds.length > 0 || grants.length > 0) && { clouds, grants, roles }),
+        ...(omissions.length > 0 && { omissions }),
+      };
     },
   };
 }

@@ -91,6 +91,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
       z.array(z.object({ cloud, name: text, parts: z.array(z.object({ permissions: texts, excluded: maybeTexts })) })),
     ),
     authenticationMode: maybeText,
+    omissions: z.optional(z.array(z.object({ cloud, what: text }))),
   });
   const list = <Item extends z.ZodMiniType>(item: Item): z.ZodMiniDefault<z.ZodMiniArray<Item>> =>
     z._default(z.array(item), () => []);

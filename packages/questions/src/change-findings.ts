@@ -10,6 +10,7 @@ import {
   unknownBindingsOf,
   type Usage,
 } from "@rolegraph/audit";
+import { gapsOverClouds } from "@rolegraph/clouds";
 import type { ManifestFile } from "@rolegraph/manifests";
 import { allMembers, type Gap, gapOf, keyOf, memoize, openGaps, type Policy, roleRefOf, unique } from "@rolegraph/rbac";
 import type { Comparison, FolderComparison } from "@rolegraph/sources";
@@ -120,5 +121,13 @@ export function newUnknownBindingsOf({ before, after }: Comparison): Gap[] {
   return openGaps(
     added.map(({ gap }): Gap => ({ ...gap, change: "new" })),
     after.policy.snapshot,
+  );
+}
+
+/** What the clouds' exports lack after the change, and did not before. */
+export function newGapsOverClouds({ before, after }: Comparison): Gap[] {
+  const known = new Set(gapsOverClouds(before.policy).map(({ reason }) => reason));
+  return gapsOverClouds(after.policy).flatMap((gap): Gap | [] =>
+    known.has(gap.reason) ? [] : { ...gap, resource: "input", change: "new" },
   );
 }

@@ -195,6 +195,8 @@ export interface MemberList extends ObjectRef<"MemberList">, Declared {
   readonly roles?: readonly CloudRole[];
   /** Of EKS. In mode `API`, aws-auth does not count. */
   readonly authenticationMode?: string;
+  /** What an export should hold and does not, as in "it lacks …". */
+  readonly omissions?: readonly { readonly cloud: Cloud; readonly what: string }[];
 }
 
 export interface ApiResource {

@@ -76,8 +76,9 @@ export function smallestCut(
 
   return [
     ...[...forced, ...mostBindings.left].map(({ binding, subject }): CutEdit => {
-      const message =
-        binding.subjects.length > 1
+      const message = binding.authorizer
+        ? `Remove ${formatRef(binding)}`
+        : binding.subjects.length > 1
           ? `Take ${formatRef(subject)} out of ${formatRef(binding)}`
           : `Delete ${formatRef(binding)}`;
       return { object: refOf(binding), subject, source: binding.source, message };

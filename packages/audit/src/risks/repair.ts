@@ -34,6 +34,7 @@ export function mainRepairOf(policy: Policy, risk: SubjectRisk, subjectCount: nu
   const { subject, cause } = risk;
   const { binding, role, subject: named } = cause.subjectBinding;
   const isMember = subject.kind !== "Group" && named.kind === "Group" && !isBroad(named);
+  if (subject.kind !== "Group" && isBroad(named) && binding.builtIn) return `Do not let ${subject.name} sign in.`;
   if (binding.authorizer) return `Remove ${formatRef(binding)}, or give a lesser role in its place.`;
   const behind = rulesBehind(risk);
   // While one of Kubernetes' own rules gives it too, no edit to the others helps.

@@ -115,10 +115,12 @@ const mutatesRbac = ({ spec }: Json): boolean =>
   valuesUnder(spec, /^(?:apiGroups|groups)$/).some((group) => group === "*" || textOf(group).startsWith("rbac.")) &&
   valuesUnder(spec, /^(?:resources|kinds)$/).some((each) => /role|\*/i.test(JSON.stringify(each)));
 
-const eksctl: Judge = ({ accessConfig, identityProviders, gitops }) => {
+const eksctl: Judge = ({ accessConfig, identityProviders, gitops, iamIdentityMappings }) => {
   const hasCreator =
     accessConfig !== undefined && dig(accessConfig, "bootstrapClusterCreatorAdminPermissions") !== false;
-  const part = [hasCreator, identityProviders, gitops];
+  // For a service such as EMR, eksctl writes a role and a binding itself.
+  const services = [iamIdentityMappings].flat().filter((each) => dig(each, "serviceName"));
+  const part = [hasCreator, identityProviders, gitops, services.length > 0 && services];
   const does = hasCreator
     ? "makes whoever creates the cluster its administrator, and does not say who that is"
     : "makes eksctl grant access";

@@ -1,5 +1,12 @@
 /** EKS access entries, as the CLI, eksctl and Terraform spell them. An entry and its policies are joined by the principal. */
-import { type AccessPolicy, type Member, type MemberList, type SourceLocation, unique } from "@rolegraph/rbac";
+import {
+  type AccessPolicy,
+  joinWords,
+  type Member,
+  type MemberList,
+  type SourceLocation,
+  unique,
+} from "@rolegraph/rbac";
 import { dig, isRecord, textAt } from "../text/document.ts";
 
 /** The groups that EKS gives the entries of nodes. */
@@ -44,6 +51,8 @@ export class AccessEntries {
   private readonly byPrincipal = new Map<string, Member>();
   private readonly described = new Set<string>();
   private readonly listed = new Set<string>();
+  /** For each principal that the CLI described or gave policies of: whether the last page of its policies was seen. */
+  private readonly hasPolicies = new Map<string, boolean>();
   readonly clusters = new Set<string>();
   private mode?: string;
   private hasAny = false;
@@ -53,10 +62,19 @@ export class AccessEntries {
     return [...this.listed].filter((each) => !this.described.has(each));
   }
 
+  /** What the CLI's outputs should hold and do not. */
+  get omissions(): string[] {
+    const open = [...this.hasPolicies].flatMap(([principal, isWhole]) => (isWhole ? [] : principal));
+    if (open.length > 0) return [`the access policies of ${joinWords(open, 2)}`];
+    return !this.hasAny && this.mode?.startsWith("API") ? ["the access entries"] : [];
+  }
+
   /** False for a value that is none of the forms. */
   add(value: unknown, source: SourceLocation | undefined): boolean {
     const config = dig(value, "cluster", "accessConfig") ?? dig(value, "accessConfig");
     this.mode = textAt(config, "authenticationMode") ?? this.mode;
+    const cluster = textAt(value, "cluster", "name");
+    if (cluster !== undefined) this.clusters.add(cluster);
     const entries = dig(config, "accessEntries") ?? dig(value, "accessEntries");
     if (Array.isArray(entries)) {
       for (const each of entries) {
@@ -88,6 +106,14 @@ export class AccessEntries {
         undefined
     )
       this.described.add(principal);
+    if (dig(value, "associatedAccessPolicies") !== undefined && !this.hasPolicies.get(principal))
+      this.hasPolicies.set(principal, (textAt(value, "nextToken") ?? textAt(value, "NextToken")) === undefined);
+    else if (
+      entry !== value &&
+      !this.hasPolicies.has(principal) &&
+      (textAt(entry, "type") ?? "STANDARD") === "STANDARD"
+    )
+      this.hasPolicies.set(principal, false);
     const known = this.byPrincipal.get(principal);
     const isNode = (textAt(entry, "type") ?? "STANDARD") !== "STANDARD";
     const groups = unique([

@@ -36,7 +36,10 @@ export interface ExportReader {
   add(value: unknown, source: SourceLocation): boolean;
   refusalOf(file: ManifestFile): UserError | undefined;
   /** Once all files are read. */
-  finish(entries: AccessEntries, report: (problem: Problem) => void): Pick<MemberList, "clouds" | "grants" | "roles">;
+  finish(
+    entries: AccessEntries,
+    report: (problem: Problem) => void,
+  ): Pick<MemberList, "clouds" | "grants" | "roles" | "omissions">;
 }
 
 const FORMS =

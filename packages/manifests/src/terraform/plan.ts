@@ -100,7 +100,14 @@ function gapOfOther(instance: Instance): ResourceGap | undefined {
   if (!GRANTING_TYPE.test(type)) return undefined;
   const hint = "Review it by hand, or give the cluster or a snapshot of it.";
   if (type !== "helm_release")
-    return gapOf(instance, "may grant access, and is of a type that is not read", hint, values);
+    return gapOf(
+      instance,
+      type.startsWith("aws_eks_access_")
+        ? "grants access to EKS with values that are not known yet"
+        : "may grant access, and is of a type that is not read",
+      hint,
+      values,
+    );
   const gap = gapOf(instance, "installs a chart that is not rendered", hint, withoutInertValues(values));
   const chart = textAt(values, "chart");
   return chart !== undefined && isKnown(chart) ? { ...gap, names: [...(gap.names ?? []), chartName(chart)] } : gap;

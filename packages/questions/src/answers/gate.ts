@@ -15,6 +15,7 @@ import {
   findingsOf,
   GATE_CAUSES,
   type GateCause,
+  newGapsOverClouds,
   newUnknownBindingsOf,
 } from "../change-findings.ts";
 import { checkNames } from "../lookup.ts";
@@ -169,6 +170,7 @@ export const gate = question({
     const unknown = [
       ...newUnknownBindingsOf(comparison),
       ...newWaysThroughUndescribed(comparison.before.policy, comparison.after.policy),
+      ...newGapsOverClouds(comparison),
     ];
     const read = mergeGaps([
       runQuestion(diff, comparison, { namespace, limit: 0 }),

@@ -55,7 +55,10 @@ function violationLines({ subject, message, request, grants, steps, cut, nearMis
       ? [tone("dim", `    and ${count(grants.length - GRANTS_SHOWN, "more grant")}`)]
       : []),
     ...hintLines(nearMisses.slice(0, GRANTS_SHOWN)).map(within),
-    tone("dim", `    Confirm: ${confirmationOf(request)}`),
+    // EKS's access policies do not apply under --as, so kubectl would say no.
+    ...(grants.length > 0 && grants.every(({ binding }) => binding.authorizer === "eks")
+      ? []
+      : [tone("dim", `    Confirm: ${confirmationOf(request)}`)]),
     ...cut
       .slice(0, EDITS_SHOWN)
       .map((edit, index): Line => [
