@@ -11,14 +11,14 @@ import {
   withSource,
 } from "./options.ts";
 
-export type AuditOptions = CommonOptions<"wide" | "sarif" | "github"> &
+export type AuditOptions<Format extends string = never> = CommonOptions<"wide" | "sarif" | "github" | Format> &
   GateOptions &
   BaselineOptions & { readonly builtIn?: boolean };
 
 /** These write one file. */
 export const BASELINE_EDITS = ["writeBaseline", "accept", "prune"] as const;
 
-export function withAudit(command: Command): Command {
+export function withAudit(command: Command, ...formats: readonly string[]): Command {
   command.option("--built-in", "also show what Kubernetes' own bindings give");
   return withSource(
     withOutput(
@@ -26,6 +26,7 @@ export function withAudit(command: Command): Command {
       "wide",
       "sarif",
       "github",
+      ...formats,
     ),
   );
 }

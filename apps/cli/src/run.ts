@@ -1,7 +1,7 @@
 /** One run of a command for one source: its files, its cluster, and what it has to tell beside the answer. */
 import type { Context } from "@rolegraph/cluster";
 import { type BuildProgress, LocalFiles, type PipedTexts, Repositories, Toolbox } from "@rolegraph/inputs";
-import { formatMebibytes } from "@rolegraph/manifests";
+import { formatMebibytes, type Manifests } from "@rolegraph/manifests";
 import { notesOnSource, type PolicyTexts } from "@rolegraph/questions";
 import { count, joinWords, UserError } from "@rolegraph/rbac";
 import { type Line, sourceLines } from "@rolegraph/reports";
@@ -27,6 +27,7 @@ export interface Loaded {
   readonly namespace?: string;
   /** The source's own. */
   readonly defaultNamespace: string;
+  readonly manifests?: Manifests;
 }
 
 export interface LoadOptions {
@@ -104,7 +105,7 @@ export class Run {
       );
     const defaultNamespace = read.namespace ?? "default";
     const namespace = options.allNamespaces ? undefined : (options.namespace ?? defaultNamespace);
-    return { about, state, comparison, namespace, defaultNamespace };
+    return { about, state, comparison, namespace, defaultNamespace, manifests: read.manifests };
   }
 
   /** Who is meant. On a live cluster that is, as with kubectl, the user themselves unless they name another. */

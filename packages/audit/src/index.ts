@@ -84,7 +84,14 @@ export { describeRisk, groupRisks, type Risk } from "./risks/risks.ts";
 export { RISK_RULES } from "./risks/subject-risks.ts";
 export { formatTime, parseSpan, parseTime } from "./times.ts";
 export { addOnOf } from "./triage/add-ons.ts";
-export { firstFixes } from "./triage/first-fixes.ts";
+export { carryOut } from "./fixes/carry-out.ts";
+export { wordingOf } from "./fixes/describe.ts";
+export { EDIT_KINDS } from "./fixes/edit.ts";
+export { type Effect, effectOf, effectOfFix, effectOfObjects } from "./fixes/effect.ts";
+export { type Goals, goalsOfChecks, goalsOfTargets, refuseInvalidChecks } from "./fixes/goals.ts";
+export { type Closed, closedBetween, outcomeOf, type Plan, planFixes, type PlanItem } from "./fixes/plan.ts";
+export { describeRemaining, REMAINING_TYPES, remainingWays } from "./fixes/remaining.ts";
+export { CONTROL_STATUSES, controlsOf } from "./risks/controls.ts";
 export {
   groupTriage,
   sentenceOfTriage,

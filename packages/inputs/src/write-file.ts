@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ChangedFile } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 import { codeOf, unwritable } from "./file-errors.ts";
 
@@ -28,7 +29,8 @@ function targetOf(file: string): string {
   }
 }
 
-function replace(target: string, content: string | Buffer, { ownerOnly }: WriteOptions): void {
+/** Writes the content beside the target, and gives that copy's path. */
+function prepare(target: string, content: string | Buffer, { ownerOnly }: WriteOptions): string {
   const old = fs.statSync(target, { throwIfNoEntry: false });
   if (old && !old.isFile()) throw new UserError(`Cannot write ${target}: it is no regular file.`, "Name a file.");
   // A rename asks for the folder's permission alone, and would replace a read-only file.
@@ -47,6 +49,16 @@ function replace(target: string, content: string | Buffer, { ownerOnly }: WriteO
     }
     if (!fs.readFileSync(copy).equals(bytes))
       throw new UserError(`Cannot write ${target}: the disk did not keep what was written.`, "Check the room there.");
+    return copy;
+  } catch (error) {
+    fs.rmSync(copy, { force: true });
+    throw error;
+  }
+}
+
+function replace(target: string, content: string | Buffer, options: WriteOptions): void {
+  const copy = prepare(target, content, options);
+  try {
     fs.renameSync(copy, target);
   } finally {
     fs.rmSync(copy, { force: true });
@@ -78,6 +90,43 @@ export function writeWhole(file: string, content: string, options: WriteOptions 
     replace(targetOf(file), content, options);
   } catch (error) {
     throw explained(file, error);
+  }
+}
+
+/**
+ * Writes all files or none. It refuses if one no longer holds `before`, or was touched after the time `readAt`, at which
+ * the reading of what the change rests on began.
+ */
+export function writeAll(files: readonly ChangedFile[], readAt: number): void {
+  const prepared: { file: ChangedFile; target: string; copy: string }[] = [];
+  let [done, current] = [0, ""];
+  try {
+    for (const file of files) {
+      const target = targetOf((current = file.name));
+      prepared.push({ file, target, copy: prepare(target, file.after, {}) });
+    }
+    for (const { file, target } of prepared) {
+      const touched = fs.statSync(target, { throwIfNoEntry: false })?.ctimeMs;
+      const text = touched === undefined ? undefined : fs.readFileSync(target, "utf8");
+      if (text !== file.before || (touched !== undefined && touched > readAt && touched <= Date.now()))
+        throw new UserError(
+          `${file.name} has changed since it was read.`,
+          "Nothing was written. Run the command again.",
+        );
+    }
+    for (const { file, target, copy } of prepared) {
+      current = file.name;
+      fs.renameSync(copy, target);
+      done++;
+    }
+  } catch (error) {
+    for (const { file, target } of prepared.slice(0, done)) {
+      if (file.before === undefined) fs.rmSync(target);
+      else replace(target, file.before, {});
+    }
+    throw explained(current, error);
+  } finally {
+    for (const { copy } of prepared) fs.rmSync(copy, { force: true });
   }
 }
 

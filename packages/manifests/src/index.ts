@@ -1,5 +1,9 @@
 export { applyFix } from "./edit/apply-fix.ts";
-export type { Edit, Fix } from "./edit/fix.ts";
+export { type Edit, editValue, type Fix } from "./edit/fix.ts";
+export { kubectlCommandsOf } from "./edit/kubectl.ts";
+export type { Operation } from "./edit/operation.ts";
+export { patchOf } from "./edit/patch.ts";
+export { type ChangedFile, rewrite, type Rewritten } from "./edit/rewrite.ts";
 export { formatMebibytes, LIMITS, nestsTooDeeply } from "./limits.ts";
 export { GIVEN_LIST, MEMBERS_PROBLEM } from "./members/problem.ts";
 export { modelSchemas } from "./model-schemas.ts";

@@ -65,7 +65,11 @@ export function modelSchemas(): Schemas<Model> {
       noToken: flag,
       ignore: list,
       images: list,
-      operators: optional(array(object({ name: text, flags: optional(z.record(text, z.nullable(text))) }))),
+      operators: optional(
+        array(
+          object({ name: text, flags: optional(z.record(text, z.nullable(text))), container: optional(z.number()) }),
+        ),
+      ),
     }),
     gap,
     storedGap: z.pipe(

@@ -5,6 +5,7 @@ import {
   accessPolicyOf,
   type Binding,
   formatRef,
+  type Gap,
   type Identity,
   identityOf,
   isImplicitGroup,
@@ -58,5 +59,12 @@ export function unjudgedIn(policy: Policy, namespace: string | undefined, anywhe
 export function outsideRbacOf(bindings: readonly Binding[]): { user: string; policy: AccessPolicy }[] {
   return bindings.flatMap((binding) =>
     binding.subjects.map(({ name }) => ({ user: name, policy: accessPolicyOf(binding) })),
+  );
+}
+
+export function unknownRoleGapsOf(policy: Policy): Gap[] {
+  return openGaps(
+    unknownBindingsAmong(policy, policy.snapshot.bindings).map(({ gap }) => gap),
+    policy.snapshot,
   );
 }

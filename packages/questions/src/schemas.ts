@@ -1,5 +1,5 @@
 /** The parts that answers are made of. Each schema of an engine's type is checked against that type. */
-import type { ChokePoint, Escalation, Finding, LogSummary, Risk } from "@rolegraph/audit";
+import type { ChokePoint, Effect, Escalation, Finding, LogSummary, Risk } from "@rolegraph/audit";
 import { type Edit, modelSchemas } from "@rolegraph/manifests";
 import {
   type AccessPolicy,
@@ -69,10 +69,12 @@ function inferSchemas() {
     feederCount: number,
   });
 
+  const affected = object({ count: number, first: list(object({ subject, namespace: maybeText, rules })) });
+  const effect: Schema<Effect> = object({ gains: affected, losses: affected, sentence: text });
   // An edit's other fields depend on its `op`.
   const edit = z.looseObject({ op: text, path }) as Schema<unknown> as Schema<Edit>;
   const fix = optional(object({ title: text, object: ref, source, edits: list(edit) }));
-  const finding: Schema<Finding> = object({
+  const finding: Schema<Finding & { effect?: Effect }> = object({
     rule: text,
     severity,
     object: ref,
@@ -80,6 +82,7 @@ function inferSchemas() {
     file: maybeText,
     line: optional(number),
     fix,
+    effect: optional(effect),
   });
   const scoped = { subject, namespace: maybeText };
   const risk: Schema<Risk> = object({
@@ -157,6 +160,7 @@ function inferSchemas() {
     problems,
     severity,
     counts,
+    effect,
     finding,
     risk,
     step,

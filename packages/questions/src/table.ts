@@ -8,6 +8,7 @@ import { canI } from "./answers/can-i.ts";
 import { check } from "./answers/check.ts";
 import { compare } from "./answers/compare.ts";
 import { complete } from "./answers/complete.ts";
+import { controls } from "./answers/controls.ts";
 import { derive } from "./answers/derive.ts";
 import { diffCauses } from "./answers/diff-causes.ts";
 import { diffChecks } from "./answers/diff-checks.ts";
@@ -17,6 +18,7 @@ import { diff } from "./answers/diff.ts";
 import { drift } from "./answers/drift.ts";
 import { escalations } from "./answers/escalations.ts";
 import { explain } from "./answers/explain.ts";
+import { fix } from "./answers/fix.ts";
 import { gate } from "./answers/gate.ts";
 import { history } from "./answers/history.ts";
 import { inputsQuestion } from "./answers/inputs.ts";
@@ -88,6 +90,8 @@ export const QUESTIONS = {
   "starting-policy": startingPolicyQuestion,
   derive,
   triage,
+  fix,
+  controls,
   "access-graph": accessGraph,
   "access-review": accessReview,
   namespaces,

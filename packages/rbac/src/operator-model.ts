@@ -69,6 +69,8 @@ export interface OperatorStep {
   readonly condition?: string;
   /** What closes the step, as advice. */
   readonly closedBy?: string;
+  /** The setting that closes it, for a fix. `stops` says what else then no longer works. */
+  readonly closingFlag?: { readonly flag: string; readonly value: string; readonly stops?: string };
 }
 
 export interface OperatorFlag {
@@ -119,4 +121,6 @@ export interface OperatorDescription {
 export interface RecognisedOperator {
   readonly name: string;
   readonly flags?: Readonly<Record<string, string | null>>;
+  /** The index of its container, unless that is the first. */
+  readonly container?: number;
 }

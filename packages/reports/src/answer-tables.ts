@@ -13,6 +13,7 @@ import {
   qualifiedName,
   unique,
 } from "@rolegraph/rbac";
+import { controlsTable } from "./controls.ts";
 import { noteOnSubject, reviewTable, RISK_LEVELS } from "./review.ts";
 import type { Table } from "./tables.ts";
 
@@ -36,6 +37,7 @@ export type TableName =
   | "who-can"
   | "lint"
   | "risks"
+  | "controls"
   | "escalations"
   | "subjects"
   | "access-review"
@@ -146,6 +148,7 @@ const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
       ),
     ]),
   }),
+  controls: controlsTable,
   escalations: ({ items }) => ({
     header: ["Subject", "Target", "Steps", "Only if"],
     rows: items.map(({ subject, subjectCount, target, steps }) => [

@@ -14,7 +14,6 @@ export { scopeOfBound, toDot, toMermaid } from "./graphs.ts";
 export { describeHistoryCause, describeWrite, historyTable, longestGaps, timelineTable } from "./history.ts";
 export {
   aboutReview,
-  escapeMarkup,
   lastUseOfRow,
   noteOnRow,
   remarksOnReview,
@@ -51,3 +50,7 @@ export { diffJson } from "./diff-json.ts";
 export { inputLines } from "./terminal/inputs.ts";
 export { ciReportOfChange, suiteOfChange } from "./diff-ci.ts";
 export { alikeGaps, describeGap, describeOtherGaps, hasRemarks, VERDICT_WORDS } from "./verdict.ts";
+export { controlLines } from "./controls.ts";
+export { describeClosed, describeReach, describeRefusals, notesOnPlan, REMAINING_TITLES, scriptOf } from "./fixes.ts";
+export { escapeMarkup, tablePage } from "./printable.ts";
+export { fixLines } from "./terminal/fix.ts";

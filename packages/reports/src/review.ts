@@ -10,6 +10,7 @@ import {
   qualifiedName,
   type Severity,
 } from "@rolegraph/rbac";
+import { element, escapeMarkup, printablePage } from "./printable.ts";
 import type { Table } from "./tables.ts";
 
 type Review = AnswerOf<"access-review">;
@@ -98,29 +99,9 @@ export function reviewTable({ items }: Review): Table {
   };
 }
 
-const STYLE = `
-@page { size: landscape; margin: 14mm }
-body { max-width: 1200px; margin: 32px auto; padding: 0 16px; font: 12px/1.45 Inter, system-ui, sans-serif; color: #181c25 }
-h1 { margin: 0; font-size: 22px } p { margin: 4px 0 } small, .muted, thead { color: #596273 } small { display: block; min-width: 130px }
-table { width: 100%; margin-top: 18px; border-collapse: collapse }
-th, td { padding: 5px 10px 5px 0; border-bottom: 1px solid #e3e6eb; text-align: left; vertical-align: top; overflow-wrap: break-word }
-tbody th { padding-top: 16px; border-color: #181c25; font-size: 13px } tr { break-inside: avoid } tr:has(th) { break-after: avoid }
-.remark { padding: 4px 10px; border-left: 3px solid #8f5200; background: #fff5e0 }
-.error { color: #ba2230 } .warning { color: #8f5200 } td:last-child { white-space: nowrap }
-footer { display: flex; gap: 40px; margin-top: 56px; break-inside: avoid } footer span { flex: 1; border-top: 1px solid #181c25 }
-@media print { body { max-width: none; margin: 0; padding: 0 } }`;
-
-export function escapeMarkup(text: string): string {
-  return text
-    .replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF\u202A-\u202E\u2066-\u2069]/gu, " ")
-    .replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
-}
-
 /** One file without scripts. `about` are lines for the heading, such as the source and the log's period. */
 export function reviewPage(review: Review, about: readonly string[]): string {
   const { by, items } = review;
-  const element = (name: string, text: string, className?: string): string =>
-    `<${name}${className ? ` class="${className}"` : ""}>${escapeMarkup(text)}</${name}>`;
   const columns: ([string, (row: Row) => string] | false)[] = [
     by !== "person" && ["Person", (row) => escapeMarkup(sectionOfRow(row, "person"))],
     by !== "namespace" && ["Namespace", (row) => escapeMarkup(row.namespace ?? "cluster-wide")],
@@ -144,16 +125,14 @@ export function reviewPage(review: Review, about: readonly string[]): string {
     ].join("\n"),
   );
   const remarks = [partialWarning(review) ?? [], remarksOnReview(review)].flat();
-  return [
-    '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
-    `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">`,
-    `<title>Access review</title>\n<style>${STYLE}\n</style>\n<h1>Access review, by ${by}</h1>`,
-    ...[...about, `${count(items.length, "row")}.`].map((line) => element("p", line, "muted")),
-    ...remarks.map((remark) => element("p", remark, "remark")),
-    `<table>\n<thead><tr>${shown.map(([title]) => element("th", title)).join("")}</tr></thead>`,
-    ...sections,
-    "</table>\n<footer><span>Reviewed by</span><span>Date</span><span>Signature</span></footer>\n</html>\n",
-  ].join("\n");
+  const header = shown.map(([title]) => title);
+  return printablePage(
+    `Access review, by ${by}`,
+    [...about, `${count(items.length, "row")}.`],
+    remarks,
+    header,
+    sections,
+  );
 }
 
 /** The line that says what a review is of. */

@@ -21,7 +21,7 @@ export const command: CommandDefinition<CommonOptions & GateOptions & { readonly
   async run(run, options) {
     const { ignore, namespace, failOn } = options;
     const { state } = await run.load(options, { isQuiet: true });
-    const answer = ask(state, "lint", { ignore, namespace, failOn });
+    const answer = ask(state, "lint", { ignore, namespace, failOn, effects: true });
     run.note(notesOnPatterns([state], namespace));
     const reported = new Set(
       (namespace === undefined ? answer : ask(state, "lint", {})).items.map(({ message }) => message),

@@ -21,6 +21,7 @@ export const COMMANDS = new Map<string, () => Promise<{ command: CommandDefiniti
   ["explain", () => import("./explain.ts")],
   ["risks", () => import("./risks.ts")],
   ["escalations", () => import("./escalations.ts")],
+  ["fix", () => import("./fix.ts")],
   ["usage", () => import("./usage.ts")],
   ["derive", () => import("./derive.ts")],
   ["snapshot", () => import("./snapshot.ts")],

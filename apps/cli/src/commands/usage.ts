@@ -31,6 +31,11 @@ export const command: CommandDefinition<CommonOptions<"yaml"> & { readonly audit
     const logged = loggedGroups(auditLog, user);
     const { state } = await run.load({ ...options, asGroup: [...(group ?? []), ...logged] }, { lists: "rbac" });
     const answer = ask(state, "usage", { user, group, namespace }, { auditLog });
+    run.note(
+      answer.effect?.gains.count
+        ? [`These roles allow more than the source does today. ${answer.effect.sentence}`]
+        : [],
+    );
     if (output !== "yaml") return { answer, lines: () => usageLines(answer, logged) };
     run.warn([summaryOfUsage(answer, logged), ...(answer.kept ?? []).map(describeUnloggedPermission)]);
     return { answer, lines: () => (answer.yaml === undefined ? [] : indented(answer.yaml, 0)) };

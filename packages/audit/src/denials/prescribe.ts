@@ -50,7 +50,7 @@ function patchCommand(object: RbacObject): string {
 export function manifestsFor(
   policy: Policy,
   prescriptions: readonly (Prescription & { readonly namespace: string | undefined })[],
-): { yaml: string | undefined; patches: string[] } {
+): { yaml: string | undefined; patches: string[]; objects: RbacObject[] } {
   const changed = new Map<string, RbacObject>();
   const accounts = new Map<string, Subject>();
   const wanted = new Map<string, Map<string | undefined, PolicyRule[]>>();
@@ -79,5 +79,5 @@ export function manifestsFor(
     ),
     ...[...whole, ...generated].map((object) => objectsToYaml([object])),
   ];
-  return { yaml: documents.join("---\n") || undefined, patches };
+  return { yaml: documents.join("---\n") || undefined, patches, objects: [...changed.values(), ...generated] };
 }

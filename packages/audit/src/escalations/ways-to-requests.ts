@@ -29,6 +29,8 @@ export interface WaysToRequests {
   follow(first: Edge): { steps: PathStep[]; goal: Request };
   /** The vertices that have a way. */
   readonly reached: Iterable<Vertex>;
+  /** Its edges are not among those of the vertices that they come from. */
+  readonly goal: Vertex;
 }
 
 /** An edge into the goal, with the rule that allows the request and where the rule counts. */
@@ -167,6 +169,7 @@ export function waysToRequests(
   };
 
   return {
+    goal,
     reached: ways.keys(),
     firstSteps,
     firstStepsTo: (start, counts) =>

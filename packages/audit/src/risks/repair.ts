@@ -30,7 +30,7 @@ function rulesBehind({ cause, capability }: SubjectRisk): WrittenCause[] {
   return strongest.flatMap(({ rule, origins }) => origins.map((origin) => ({ origin, rule })));
 }
 
-export function mainRepairOf(policy: Policy, risk: SubjectRisk, subjectCount: number): string {
+function mainRepairOf(policy: Policy, risk: SubjectRisk, subjectCount: number): string {
   const { subject, cause } = risk;
   const { binding, role, subject: named } = cause.subjectBinding;
   const isMember = subject.kind !== "Group" && named.kind === "Group" && !isBroad(named);

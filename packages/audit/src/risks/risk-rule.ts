@@ -56,6 +56,8 @@ export interface RiskRule {
   readonly leavesNamespace?: boolean;
   /** Everyone understands it, so it is told before others of its severity. */
   readonly isPlain?: boolean;
+  /** In a namespace that enforces Pod Security, it takes a further permission. */
+  readonly yieldsToPodSecurity?: boolean;
   /** Its title says where it holds. */
   readonly hasFixedPlace?: boolean;
   /** The rare one of its permissions, which counts together with the others of another identity. */

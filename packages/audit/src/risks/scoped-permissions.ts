@@ -29,6 +29,8 @@ export interface HeldPermission {
   /** Where a step needs only one of several objects: those of them that are held, unless any name is. */
   readonly among?: readonly string[];
   readonly matches: readonly Match[];
+  /** What was asked for. */
+  readonly wanted?: Permission;
 }
 
 export function coversName({ names }: HeldPermission, name: string): boolean {
@@ -255,7 +257,7 @@ export class ScopedPermissions {
       if (matches) matches.push(match);
       else matches = [match];
     }
-    return matches && { names, matches };
+    return matches && { names, matches, wanted };
   }
 
   /** The permission, if held for one of `names` or, with none given, for every name. The result has no name limit. */
@@ -265,11 +267,11 @@ export class ScopedPermissions {
     const held = this.held(wanted);
     const among = held?.names && names.filter((name) => coversName(held, name));
     if (!held || held.matches.every(({ rules }) => rules.every(gives)))
-      return held && { names: undefined, among, matches: held.matches };
+      return held && { names: undefined, among, matches: held.matches, wanted };
     const matches = held.matches
       .map(({ subjectBinding, rules }) => ({ subjectBinding, rules: rules.filter(gives) }))
       .filter(({ rules }) => rules.length > 0);
-    return matches.length > 0 ? { names: undefined, among, matches } : undefined;
+    return matches.length > 0 ? { names: undefined, among, matches, wanted } : undefined;
   }
 }
 

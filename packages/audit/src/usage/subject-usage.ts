@@ -14,6 +14,7 @@ export interface SubjectUsage {
   readonly denied: number;
   /** Roles and bindings that allow what was used. Absent if it takes none. */
   readonly yaml?: string;
+  readonly objects: readonly RbacObject[];
 }
 
 /** They never allow more than the group has. */
@@ -43,6 +44,7 @@ export function usageOf(
     kept,
     requests: actors.reduce((sum, each) => sum + each.allowed, 0),
     denied: actors.reduce((sum, each) => sum + each.denied, 0),
+    objects,
     yaml: objects.length > 0 ? objectsToYaml(objects) : undefined,
   };
 }

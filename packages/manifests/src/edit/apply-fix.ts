@@ -1,9 +1,10 @@
-import { compareText } from "@rolegraph/rbac";
+import { compareText, type ObjectRef } from "@rolegraph/rbac";
 import { partAsWritten } from "../text/as-written.ts";
 import { normalize, withoutControls } from "../text/decode.ts";
 import { dig, isRecord, type FieldPath, type Place } from "../text/document.ts";
 import { documentsOf } from "../text/documents.ts";
-import { segmentsOf } from "../text/segments.ts";
+import { type Segment, segmentsOf } from "../text/segments.ts";
+import type { YamlOutline } from "../text/yaml-outline.ts";
 import { parseYaml } from "../text/yaml.ts";
 import { withCommentsKept } from "./comments.ts";
 import { editText } from "./edit-text.ts";
@@ -25,17 +26,31 @@ function canonical(value: unknown): string {
   );
 }
 
-function isTarget({ object, source }: Fix, value: unknown, place: Place): boolean {
+/** An object of a text, by any of its lines. Without a name, it is one that has none, such as a kustomization. */
+export interface ObjectInText {
+  readonly object: Partial<ObjectRef>;
+  readonly source?: { readonly line: number };
+}
+
+function isTarget({ object, source }: ObjectInText, value: unknown, place: Place): boolean {
   const namespace = dig(value, "metadata", "namespace") ?? object.namespace;
   return (
-    dig(value, "metadata", "name") === object.name &&
+    (object.name === undefined || dig(value, "metadata", "name") === object.name) &&
     (dig(value, "kind") ?? object.kind) === object.kind &&
     (object.namespace === undefined || namespace === object.namespace) &&
     place.line <= (source?.line ?? Infinity)
   );
 }
 
-function applyEdit(text: string, fix: Fix, edit: Edit): string | undefined {
+interface Found {
+  readonly segment: Pick<Segment, "lines" | "firstLine">;
+  readonly outline: YamlOutline;
+  readonly place: Place;
+  readonly objects: ReturnType<typeof objectsIn>;
+  readonly target: ReturnType<typeof objectsIn>[number];
+}
+
+function find(text: string, fix: ObjectInText): Found | undefined {
   const { intact, rest } = partAsWritten(withoutControls(text).replace(/^\uFEFF/, ""));
   const segment = [...intact, ...segmentsOf(normalize(rest), quietly)]
     .sort((a, b) => a.firstLine - b.firstLine)
@@ -46,7 +61,19 @@ function applyEdit(text: string, fix: Fix, edit: Edit): string | undefined {
   const { value, place } = parsed.documents[0];
   const objects = objectsIn(value);
   const target = objects.findLast((each) => isTarget(fix, each.value, place.at(...each.path)));
-  if (!target) return undefined;
+  return target && { segment, outline, place, objects, target };
+}
+
+/** The object as it is written, and whether it is an item of a list. */
+export function objectInText(text: string, where: ObjectInText): { value: unknown; isItem: boolean } | undefined {
+  const target = find(text.replaceAll("\r\n", "\n"), where)?.target;
+  return target && { value: target.value, isItem: target.path.length > 0 };
+}
+
+function applyEdit(text: string, fix: ObjectInText, edit: Edit): string | undefined {
+  const found = find(text, fix);
+  if (!found) return undefined;
+  const { segment, outline, place, objects, target } = found;
   const old = valueAt(target.value, edit.path);
   const part = partAt(outline, place.entry.node, [...target.path, ...edit.path]);
   const edited = editText(outline, place.entry.node, target.path, edit, old);
@@ -63,7 +90,9 @@ function applyEdit(text: string, fix: Fix, edit: Edit): string | undefined {
   // The text is read again: an edit that changed anything but what it should is not offered.
   const changed = editValue(target.value, edit, outline.text.slice(part.value.from, part.value.to));
   const added = edit.op === "extract" ? [{ ...edit.into, [edit.path[0]]: old }] : [];
-  const expected = objects.flatMap((each) => (each === target ? [changed, ...added] : [each.value]));
+  const expected = objects.flatMap((each) =>
+    each !== target ? [each.value] : edit.path.length === 0 && edit.op === "remove" ? [] : [changed, ...added],
+  );
   const actual = [...documentsOf(lines.join("\n"), quietly)].flatMap((document) => objectsIn(document.value));
   if (canonical(expected) !== canonical(actual.map((each) => each.value))) return undefined;
   return [...raw.slice(0, start), ...lines, ...raw.slice(start + segment.lines.length)].join("\n");
@@ -81,7 +110,7 @@ function carryOver(raw: readonly string[], before: readonly string[], after: rea
 }
 
 /** The text of the fix's file after the fix, with comments and layout kept. Undefined if that cannot be done safely. */
-export function applyFix(text: string, fix: Fix): string | undefined {
+export function applyFix(text: string, fix: ObjectInText & Pick<Fix, "edits">): string | undefined {
   const fixed = fix.edits.reduce<string | undefined>(
     (current, edit) => (current === undefined ? current : applyEdit(current, fix, edit)),
     text.replaceAll("\r\n", "\n"),

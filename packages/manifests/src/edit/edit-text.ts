@@ -64,6 +64,25 @@ export function editText(
         part.value,
         edit.values.map((each) => render(outline, part, each)).join(part.inFlow ? ", " : `\n${lead}`),
       );
+    case "follow": {
+      const { key, value: added, block } = edit;
+      if (part.inFlow) {
+        // In JSON with an entry on each line, the new one gets a line too.
+        const gap = lead.trim() === "" ? `\n${lead}` : " ";
+        return put(
+          text,
+          { from: part.to, to: part.to },
+          `,${gap}${key === undefined ? "" : `${inline(key)}: `}${inline(added)}`,
+        );
+      }
+      const end = lineEnd(text, text.slice(0, part.to).trimEnd().length);
+      const written = block ?? toYaml(key === undefined ? added : { [key]: added });
+      return put(
+        text,
+        { from: end, to: end },
+        `\n${key === undefined ? lead : " ".repeat(lead.length)}${indented(written, lead.length)}`,
+      );
+    }
     case "remove":
       return put(text, removal(text, part), "");
     case "rename":

@@ -6,6 +6,14 @@ export type Edit =
   | { readonly op: "replace"; readonly path: FieldPath; readonly value: unknown }
   /** Puts several items in the place of one item of a list. */
   | { readonly op: "splice"; readonly path: FieldPath; readonly values: readonly unknown[] }
+  /** Adds an item after an item, or with `key` an entry after an entry. `block` is how to spell it in block style. */
+  | {
+      readonly op: "follow";
+      readonly path: FieldPath;
+      readonly key?: string;
+      readonly value: unknown;
+      readonly block?: string;
+    }
   | { readonly op: "remove"; readonly path: FieldPath }
   | { readonly op: "rename"; readonly path: FieldPath; readonly key: string }
   /** Turns a boolean or a number into the text that it is written as. */
@@ -42,6 +50,9 @@ export function editValue(object: unknown, edit: Edit, written: string): unknown
   if (edit.op === "quote") return update(object, edit.path, () => written);
   const last = edit.path.at(-1) ?? "";
   return update(object, edit.path.slice(0, -1), (parent) => {
+    if (edit.op === "follow" && Array.isArray(parent))
+      return (parent as unknown[]).toSpliced(Number(last) + 1, 0, edit.value);
+    if (edit.op === "follow" && isRecord(parent)) return { ...parent, [edit.key ?? ""]: edit.value };
     if (Array.isArray(parent))
       return (parent as unknown[]).toSpliced(Number(last), 1, ...(edit.op === "splice" ? edit.values : []));
     if (!isRecord(parent)) return parent;

@@ -80,13 +80,13 @@ export function containersOfPod(
   const imageOf = imagesUnder(described);
   let images: readonly string[] = NONE;
   let operators: RecognisedOperator[] | undefined;
-  for (const container of listAt(spec, "containers")) {
+  for (const [index, container] of listAt(spec, "containers").entries()) {
     const { names, candidates } = imageOf(textAt(container, "image") ?? "");
     images = images.length === 0 ? names : unique([...images, ...names]);
     if (candidates.length === 0) continue;
     const fitting = candidates.filter(([, each]) => hasArguments(each, wordsOf(container), name));
     for (const operator of unique(fitting.map(([each]) => each)))
-      (operators ??= []).push(flagsOf(container, operator, namespace));
+      (operators ??= []).push({ ...flagsOf(container, operator, namespace), ...(index > 0 && { container: index }) });
   }
   // A mirror may give the image any name.
   const stock = operators ? undefined : byStockWorkload(described).get(name);

@@ -38,6 +38,7 @@ export function operatorSchema(): z.ZodMiniType<OperatorDescription> {
     accountOf: optional(object({ object: text, field: text, default: maybeText, unless: maybeText, here: flag })),
     condition: optional(told("What must also be true, and cannot be seen.")),
     closedBy: maybeText,
+    closingFlag: optional(object({ flag: text, value: text, stops: maybeText })),
   });
   return object({
     name: text.check(z.regex(/\S/)),
@@ -89,7 +90,7 @@ export function faultOfOperator({
             ? each.listedIn
             : undefined,
     ),
-    ...steps.map(({ roleFlag }) => roleFlag),
+    ...steps.flatMap(({ roleFlag, closingFlag }) => [roleFlag, closingFlag?.flag]),
   ].find((each) => each !== undefined && !Object.hasOwn(flags, each));
   if (flag !== undefined) return `A step uses the flag ${flag}, which is not under flags.`;
   const fields = [

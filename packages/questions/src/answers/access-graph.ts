@@ -6,7 +6,7 @@ import {
   pathsToSubject,
   withoutDefaultPaths,
 } from "@rolegraph/audit";
-import { isSubject, UserError, parseRef } from "@rolegraph/rbac";
+import { isSubject, memoize, parseRef, type Policy, UserError } from "@rolegraph/rbac";
 import type { State } from "@rolegraph/sources";
 import {
   applyBaselineToPaths,
@@ -19,6 +19,7 @@ import {
 import { remembering } from "../page.ts";
 import { flag, identityParams, optional, repeated } from "../params/common.ts";
 import { question } from "../question.ts";
+import { policyAfterFixes } from "./fix.ts";
 
 function pathsFor(
   state: State,
@@ -52,15 +53,18 @@ function pathsFor(
   return { all, shown: target === undefined && isOfOne ? all : pathsTo(all, target ?? ADMIN) };
 }
 
+const stateWith = memoize((state: State) => memoize((policy: Policy): State => ({ ...state, policy })));
 const becoming = remembering(pathsToSubject);
 
 export const accessGraph = question({
   summary:
     "The ways to a `target`, or `to` a subject, or from a user or group, as a graph with look-alikes folded. `expand` takes ids of nodes, and `chokePoints=false` spares their ranking.",
   params: { ...identityParams, target: optional, to: optional, namespace: optional },
-  refinements: { expand: repeated, builtIn: flag, chokePoints: flag },
+  refinements: { expand: repeated, builtIn: flag, chokePoints: flag, fixed: flag, skip: repeated },
   meanings: {
     to: "The subject that the paths lead to, as KIND/NAME or KIND/NAMESPACE/NAME, in the place of a target.",
+    fixed: "Draws what is left after the plan of the question fix for `target`.",
+    skip: "With fixed: the ids of the plan's edits to leave out.",
     expand: "The ids of folded nodes to unfold.",
   },
   cost: "slow",
@@ -98,9 +102,10 @@ export const accessGraph = question({
       cutOff: t.text,
     });
   },
-  handler(state, params) {
-    const { expand = [], builtIn = false } = params;
-    checkTarget(params.target);
+  handler(given, params) {
+    const { expand = [], builtIn = false, target, skip = [] } = params;
+    checkTarget(target);
+    const state = params.fixed ? stateWith(given)(policyAfterFixes(given.policy, { target }, skip)) : given;
     const { all, shown } = pathsFor(state, params);
     const cutOff = shown[0]?.target ?? params.target ?? ADMIN;
     const { items, isComplete } = chokePointsAmong(

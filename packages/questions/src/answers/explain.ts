@@ -4,6 +4,7 @@ import {
   type DenialContext,
   diagnose,
   DIAGNOSIS_CAUSES,
+  effectOfObjects,
   manifestsFor,
   namesNothing,
   parseDenials,
@@ -143,6 +144,8 @@ export const explain = question({
       yaml: t.maybeText,
       /** To run after that. */
       commands: t.texts,
+      /** Who gains and loses by the roles and bindings in `yaml` and `commands`. */
+      effect: t.optional(t.effect),
       /** How many denials are beyond the limit, and not among `items`. */
       omitted: t.number,
     }),
@@ -156,7 +159,7 @@ export const explain = question({
     const denials = parseDenials(text);
     const results = denials.slice(0, MAX_DENIALS).map((denial) => explainOne(state, denial, { ...context, ownerRule }));
     const items = results.map(({ item }) => item);
-    const { yaml, patches } = manifestsFor(
+    const { yaml, patches, objects } = manifestsFor(
       policy,
       results.flatMap(({ item, prescription }) => (prescription ? { ...prescription, namespace: item.namespace } : [])),
     );
@@ -167,6 +170,7 @@ export const explain = question({
         ...patches,
         ...items.flatMap(({ diagnoses }) => diagnoses.flatMap(({ commands = [] }) => commands)),
       ]),
+      effect: objects.length > 0 ? effectOfObjects(policy, objects) : undefined,
       omitted: denials.length - items.length,
     };
   },

@@ -1,7 +1,5 @@
 import {
   addOnOf,
-  ADMIN,
-  firstFixes,
   groupTriage,
   type Path,
   RISK_RULES,
@@ -18,9 +16,7 @@ import {
   applyBaselineToRisks,
   AUDIT_DEPENDS_ON,
   baselineCountSchemas,
-  chokePointsAmong,
   countsOf,
-  pathsTo,
 } from "../audit-results.ts";
 import { checkNames } from "../lookup.ts";
 import { pageOf, remembering } from "../page.ts";
@@ -53,7 +49,7 @@ function itemOf(policy: Policy, each: SubjectTriage) {
 
 export const triage = question({
   summary:
-    "Risks and paths by add-on or by subject, the worst first, with the five things to fix. `subjects` caps each group, and `risksOnly` leaves out those who have nothing but a path.",
+    "Risks and paths by add-on or by subject, the worst first. `subjects` caps each group, and `risksOnly` leaves out those who have nothing but a path.",
   params: { namespace: optional, builtIn: flag, baseline: optional, ignore: repeated, risksOnly: flag },
   refinements: {
     by: z.optional(oneOf(["add-on", "subject"])),
@@ -79,21 +75,10 @@ export const triage = question({
       subjects: t.list(subject),
       subjectCount: t.number,
     });
-    const fix = t.object({
-      severity: t.severity,
-      culprit: t.ref,
-      problem: t.text,
-      action: t.text,
-      object: t.located,
-      index: t.optional(t.number),
-      cut: t.boolean,
-      subject: t.subject,
-    });
     const baselineCounts = t.object(baselineCountSchemas(t));
     // `counts` are of groups, before `severity` narrows them. `risks` and `paths` are as those questions have them.
     return t.object({
       ...t.page(group),
-      fixes: t.list(fix),
       counts: t.counts,
       risks: baselineCounts,
       paths: baselineCounts,
@@ -144,7 +129,6 @@ export const triage = question({
         };
       },
     );
-    const fixes = firstFixes(policy, groupsOf(policy)(all, true), chokePointsAmong(pathsTo(paths.fresh, ADMIN)).items);
-    return { ...page, fixes, counts: countsOf(worst), risks: risks.baselineCounts, paths: paths.baselineCounts };
+    return { ...page, counts: countsOf(worst), risks: risks.baselineCounts, paths: paths.baselineCounts };
   },
 });

@@ -1,4 +1,5 @@
 import {
+  effectOfObjects,
   gapsOfLog,
   loggedGroups,
   logSummaryOf,
@@ -110,6 +111,8 @@ export const usage = question({
       /** These are about the subject, and absent without one. `groups` are the given and the logged ones. */
       ...{ requests: t.optional(t.number), denied: t.optional(t.number) },
       ...{ groups: t.maybeTexts, loggedGroups: t.maybeTexts, yaml: t.maybeText },
+      /** Who gains by applying `yaml`, before any binding is removed. */
+      effect: t.optional(t.effect),
       kept: t.optional(t.list(t.object({ namespace: t.maybeText, rules: t.rules, reason: t.text }))),
       ...t.page(z.union([row, user])),
     });
@@ -134,6 +137,7 @@ export const usage = question({
         loggedGroups: loggedGroups(auditLog, user),
         kept,
         yaml,
+        effect: yaml === undefined ? undefined : effectOfObjects(state.policy, own.objects),
       },
       ...pageOf(rowsOf(state, who, own, namespace), page),
     };

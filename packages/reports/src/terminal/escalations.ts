@@ -13,16 +13,23 @@ function chokePointLines(
   }: Pick<AnswerOf<"escalations">, "chokePoints" | "chokePointsComplete" | "unread">,
   target: string,
 ): Line[] {
-  const lines = chokePoints.map(({ object, index, count: subjects }) =>
-    tone(
-      "green",
+  const lines = chokePoints.map(
+    ({ object, index, count: subjects }) =>
       `Removing ${index === undefined ? "" : `rule ${index + 1} of `}${formatRef(object)} leaves ${count(subjects, "subject")} without a ${unread.length > 0 ? "known " : ""}path to ${target}.`,
-    ),
   );
   const doubt = chokePointsComplete
     ? []
     : [tone("dim", "There were too many candidates to remove each, so this ranking may lack one.")];
-  return section("Choke points", [...lines, ...doubt]);
+  const advice =
+    lines.length > 0
+      ? [
+          tone(
+            "dim",
+            "An add-on may need these. rolegraph fix plans edits that leave add-ons working, and says who loses what.",
+          ),
+        ]
+      : [];
+  return section("Choke points", [...lines, ...doubt, ...advice]);
 }
 
 /** The first few paths to one target, under its title. */

@@ -26,21 +26,23 @@ function itemLines(item: ItemOf<"explain">): Line[] {
   ];
 }
 
-export function explainLines({ items, yaml, commands }: AnswerOf<"explain">): Line[] {
+export function explainLines({ items, yaml, commands, effect }: AnswerOf<"explain">): Line[] {
   return [
     ...items.flatMap(itemLines),
     ...[
       ...section("Manifests to apply", yaml === undefined ? [] : indented(yaml, 0)),
       ...section("Commands to run", commands),
+      ...section("What that changes", effect ? [effect.sentence] : []),
     ].slice(1),
   ];
 }
 
 /** What whoever applies the manifests alone must be told. */
-export function notesOnManifests({ items, commands }: AnswerOf<"explain">): string[] {
+export function notesOnManifests({ items, commands, effect }: AnswerOf<"explain">): string[] {
   return unique([
     ...items.flatMap(({ diagnoses }) => diagnoses.map(({ message, fix = "" }) => `${message} ${fix}`)),
     ...items.flatMap(({ notes }) => notes),
     ...commands.map((each) => `then run: ${each}`),
+    ...(effect ? [effect.sentence] : []),
   ]);
 }

@@ -1,9 +1,8 @@
-import type { Finding } from "@rolegraph/audit";
-import type { AnswerOf } from "@rolegraph/questions";
+import type { AnswerOf, ItemOf } from "@rolegraph/questions";
 import { count, formatRef, SEVERITIES } from "@rolegraph/rbac";
 import { type Line, SEVERITY_TONES, tone, totalsLine } from "./lines.ts";
 
-function linesOf({ rule, severity, object, message, file, line, fix }: Finding): Line[] {
+function linesOf({ rule, severity, object, message, file, line, fix, effect }: ItemOf<"lint">): Line[] {
   return [
     [
       file === undefined ? "" : `${file}:${line ?? 1}: `,
@@ -14,6 +13,7 @@ function linesOf({ rule, severity, object, message, file, line, fix }: Finding):
     ],
     `  ${message}`,
     ...(fix ? [tone("green", `  Fix: ${fix.title}`)] : []),
+    ...(effect ? [tone(effect.gains.count > 0 ? "yellow" : "dim", `  With that: ${effect.sentence}`)] : []),
   ];
 }
 

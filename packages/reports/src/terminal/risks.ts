@@ -111,15 +111,9 @@ export function leftOutLines(
   ];
 }
 
-export function triageLines({ items, total, fixes }: AnswerOf<"triage">): Line[] {
+export function triageLines({ items, total }: AnswerOf<"triage">): Line[] {
   const severityOf = (severity: Severity): Span => tone(SEVERITY_TONES[severity], severity.padEnd("warning ".length));
   return [
-    tone("bold", "Fix these first"),
-    ...fixes.flatMap(({ culprit, problem, action, object }, index): Line[] => [
-      [`${index + 1}. `, tone("bold", formatRef(culprit)), ` ${uncapitalized(problem)}`],
-      [tone("green", `   ${action}`), tone("dim", object.source ? `  ${formatPlace(object.source)}` : "")],
-    ]),
-    "",
     ...items.flatMap(({ type, title, severity, subjects, subjectCount }): Line[] => {
       const lines = subjects.flatMap((each): Line[] => [
         [
@@ -149,7 +143,10 @@ export function triageLines({ items, total, fixes }: AnswerOf<"triage">): Line[]
       ? [`and ${count(total - items.length, "more subject or add-on", "more subjects and add-ons")}`]
       : []),
     "",
-    tone("dim", "-o wide has every risk with its proof and repair, and --as has one subject's."),
+    tone(
+      "dim",
+      "-o wide has every risk with its proof and repair, and --as has one subject's. rolegraph fix plans the edits.",
+    ),
     ...(items.some(({ pathCount }) => pathCount > 0)
       ? [
           tone(

@@ -12,6 +12,7 @@ export const hostPods: RiskRule = {
   cis: "5.1.4",
   severity: "warning",
   narrower: "Label the namespace pod-security.kubernetes.io/enforce: baseline.",
+  yieldsToPodSecurity: true,
   permissions: [...RUN_PODS, ...CHANGE_NAMESPACES],
   steps(scope) {
     const { isGuarded } = scope.traits;

@@ -92,6 +92,11 @@ export const argoCdApplicationSets: OperatorDescription = {
         { not: { flag: "--token-ref-strict-mode", is: "true" } },
       ],
       closedBy: "Start the controller with --token-ref-strict-mode.",
+      closingFlag: {
+        flag: "--token-ref-strict-mode",
+        value: "true",
+        stops: "Generators can then use only the Secrets with the label argocd.argoproj.io/secret-type: scm-creds.",
+      },
     },
   ],
 };

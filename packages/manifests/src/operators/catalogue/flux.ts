@@ -12,6 +12,11 @@ function controller(
   sources: string,
   exceptImage?: readonly string[],
 ): OperatorDescription {
+  const stops = `Each of the ${resource.split(".")[0] ?? ""} without spec.serviceAccountName then acts as the account default of its namespace, and fails unless that may apply it. First give yours in Flux's own namespace serviceAccountName: ${name}, and give each tenant an account.`;
+  const closing = {
+    closedBy: `Start ${name} with --default-service-account.`,
+    closingFlag: { flag: "--default-service-account", value: "default", stops },
+  };
   return {
     name: `flux-${name}`,
     title: `Flux's ${name}`,
@@ -24,7 +29,7 @@ function controller(
         write: [resource],
         gives: "own-account",
         when: [WATCHED, UNLOCKED],
-        closedBy: `Start ${name} with --default-service-account.`,
+        ...closing,
       },
       // The writer still picks spec.serviceAccountName, in the object's own namespace.
       { write: [resource], gives: "accounts", when: [WATCHED] },
@@ -36,7 +41,7 @@ function controller(
         action: `change a source that Flux's ${name} applies`,
         when: [WATCHED, { any: [UNLOCKED, { ownNamespace: true }] }],
         condition: "The controller applies that source with its own account.",
-        closedBy: `Start ${name} with --default-service-account.`,
+        ...closing,
       },
     ],
   };

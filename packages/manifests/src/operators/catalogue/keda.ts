@@ -17,6 +17,11 @@ export const keda: OperatorDescription = {
       gives: "secrets",
       when: [WATCHED, { not: { flag: "KEDA_RESTRICT_SECRET_ACCESS", is: "true" } }],
       closedBy: "Set KEDA_RESTRICT_SECRET_ACCESS=true.",
+      closingFlag: {
+        flag: "KEDA_RESTRICT_SECRET_ACCESS",
+        value: "true",
+        stops: "Scalers can then use only the Secrets of KEDA's own namespace.",
+      },
     },
     {
       write: ["triggerauthentications.keda.sh"],
