@@ -4,6 +4,7 @@ import type { ControlPlane } from "../scripts/control-plane.ts";
 import { benchBrowser } from "./browser.ts";
 import { benchClouds } from "./clouds.ts";
 import { benchChecks, benchFiles, benchOperators, benchScale } from "./files.ts";
+import { benchFixes } from "./fixes.ts";
 import { benchFleet } from "./fleet.ts";
 import { benchHistory } from "./history.ts";
 import { benchChange, benchLive, benchLoad, startBigCluster } from "./live.ts";
@@ -24,6 +25,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   scale: benchScale,
   operators: benchOperators,
   clouds: benchClouds,
+  fixes: benchFixes,
   shapes: benchShapes,
   repository: benchRepository,
   scanner: benchScanner,

@@ -75,10 +75,7 @@ test("an access graph that does not fit says so", async ({ page, demo }) => {
   await expect(graph.getByText("Drag to see all of it")).toBeVisible();
 });
 
-test("the access graph expands, proves an edge, exports, keeps its address and proposes a cut", async ({
-  page,
-  demo,
-}) => {
+test("the access graph expands, proves an edge, exports, and keeps its address", async ({ page, demo }) => {
   await page.goto(`${demo}#/access-graph`);
   const graph = page.getByRole("group", { name: "Access graph" });
   await graph.getByRole("link", { name: "Expand 5 groups" }).click();
@@ -92,8 +89,6 @@ test("the access graph expands, proves an edge, exports, keeps its address and p
     expect((await exported(page, `Graph as ${format}`)).toString()).toContain("intern-1");
   await page.getByRole("link", { name: "List", exact: true }).click();
   await expect(page.getByRole("list", { name: "Access graph" })).toContainText("intern-1 is in storefront-developers");
-  await page.getByRole("button", { name: "Try the cut: migration" }).click();
-  await expect(page.getByText(/1 subject.* loses/)).toBeVisible();
 });
 
 test("what is accepted in the browser is accepted by the command, and what has expired comes back", async ({

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { go, test } from "../support/browser.ts";
+import { downloaded, go, test } from "../support/browser.ts";
 
 test("the overview leads to a path, and each step opens its proof", async ({ page, demo }) => {
   await page.goto(demo);
@@ -17,7 +17,8 @@ test("the overview leads to a path, and each step opens its proof", async ({ pag
   await page.getByRole("link", { name: "Why: Is cluster-admin, migration" }).click();
   await expect(page.getByText("Take migration out of ClusterRoleBinding migration")).toBeVisible();
   await page.getByRole("link", { name: "Escalation paths" }).click();
-  await expect(page.getByRole("group", { name: "Choke points" })).toContainText("cluster-reconciler");
+  await page.getByRole("link", { name: "See the edits that close these" }).click();
+  await expect(page.getByRole("complementary", { name: "Plan of fixes" })).toContainText("--default-service-account");
 });
 
 test("a change shows the risks that it opens", async ({ page, demo }) => {
@@ -72,4 +73,27 @@ test("a cancelled audit stays cancelled when a new revision arrives, until it is
   await page.unroute("**/triage?*");
   await page.getByRole("button", { name: "Try again" }).click();
   await expect(page.getByRole("list", { name: "Risks" })).toContainText("platform-admins");
+});
+
+test("the plan's edits are ticked, the graph shows what is left, and the patch has the ticked ones", async ({
+  page,
+  demo,
+}) => {
+  await page.goto(demo);
+  await page
+    .getByRole("region", { name: "What to fix" })
+    .getByRole("link", { name: /Start Flux/ })
+    .click();
+  const [plan, graph] = [
+    page.getByRole("complementary", { name: "Plan of fixes" }),
+    page.getByRole("group", { name: "Access graph" }),
+  ];
+  await expect(plan).toContainText("without spec.serviceAccountName");
+  await expect(graph).toContainText("checkout-developers");
+  await page.getByRole("link", { name: "After the edits" }).click();
+  await expect(graph).not.toContainText("-developers");
+  await plan.getByRole("checkbox", { name: /^Move/ }).uncheck();
+  await expect(graph).toContainText("storefront-developers");
+  const patch = String(await downloaded(page, plan.getByRole("button", { name: "Download the patch" })));
+  expect([patch.includes("--default-service-account=default"), patch.includes("migration")]).toEqual([true, false]);
 });

@@ -111,9 +111,7 @@ test("no entry is called stale while part of the input is unread", async () => {
 
 test("many risks are printed by add-on and subject, under the five things to fix", async () => {
   const { stdout } = await rolegraph("risks --demo");
-  expect(stdout).toMatch(
-    /^Fix these first\n1\. ClusterRoleBinding cluster-reconciler is the only way to cluster-admin for 9 subjects.*\n5\. .*Add-on certificates-operator/s,
-  );
+  expect(stdout).toMatch(/Add-on certificates-operator.*rolegraph fix plans the edits/s);
   expect(stdout.split("\n").length).toBeLessThan(
     (await rolegraph("risks --demo -o wide")).stdout.split("\n").length / 2,
   );

@@ -29,7 +29,7 @@ export function callsAbout({ policy: { snapshot } }, namespaces) {
     `User "${user}" cannot get resource "secrets" in API group "" in the namespace "${namespace}"`;
   const calls = [
     ...each(
-      "summary inputs roles role-list subjects search lint risks escalations powerful diff diff-groups diff-causes diff-risks who-can-apply triage access-graph access-review namespaces drift profile starting-policy gate",
+      "summary inputs roles role-list subjects search lint risks escalations powerful diff diff-groups diff-causes diff-risks who-can-apply triage access-graph access-review namespaces drift profile starting-policy gate fix controls",
       [{}],
     ),
     ...each("role-list", [{ clusterOnly: true }]),

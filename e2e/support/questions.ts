@@ -144,7 +144,6 @@ export const CALLS = {
     {},
     {
       items: containing({ type: "add-on", title: "certificates-operator", severity: "error" }),
-      fixes: containing({ culprit: { kind: "Group", name: "auditors" }, problem: "Can read Secrets cluster-wide." }),
     },
   ],
   "operator-feeders": [
@@ -196,6 +195,8 @@ export const CALLS = {
     { user: "intern-1" },
     { roles: [{ role: { name: "edit" }, namespaces: ["storefront-staging"] }, { role: { name: "view" } }] },
   ],
+  fix: [{ target: "cluster-admin" }, { stuck: 0, remaining: { items: containing({ type: "administrator" }) } }],
+  controls: [{}, { total: 13, items: containing({ control: "5.1.2", status: "fail" }) }],
   derive: [
     { role: "edit", without: "secrets" },
     { name: "edit-without-secrets", items: containing({ rule: "run-pods" }) },

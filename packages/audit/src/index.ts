@@ -54,7 +54,7 @@ export { bareDenials, parseDenials } from "./denials/parse.ts";
 export { manifestsFor, risksOfGrant } from "./denials/prescribe.ts";
 export { deriveRole } from "./derive.ts";
 export { DRIFT_STATES, driftOf, type RawDrift } from "./drift.ts";
-export { changeForCut, type ChokePoint, type ChokePoints, chokePointsOf } from "./escalations/choke-points.ts";
+export { type ChokePoint, type ChokePoints, chokePointsOf } from "./escalations/choke-points.ts";
 export { type IndirectHolder, indirectHolders } from "./escalations/indirect-holders.ts";
 export {
   allPaths,

@@ -24,6 +24,6 @@ export {
 } from "./routes.ts";
 export { sliceFor } from "./view-slice.ts";
 export { linkToChange } from "./change-link.ts";
-export { encodeCut, linkDataOf } from "./view-data.ts";
+export { encodeDeletion, linkDataOf } from "./view-data.ts";
 export { type Sender, type SharedView, shareView } from "./shared-view.ts";
 export { contentOfLink, parseView } from "./view-link.ts";

@@ -85,8 +85,10 @@ const ROUTES = {
   namespaces: texts("namespace", "q", "open"),
   "access-graph": {
     ...IDENTITY,
-    ...texts("target", "to", "namespace"),
+    ...texts("target", "to", "namespace", "open"),
     expand: list,
+    skip: list,
+    fixed: oneOf("1"),
     builtIn: flag,
     view: oneOf("list"),
   },

@@ -1,6 +1,5 @@
 /** What a link to a view carries in its parameters. */
-import { changeForCut } from "@rolegraph/audit";
-import { type ObjectRef, UserError } from "@rolegraph/rbac";
+import { EMPTY_SNAPSHOT, type ObjectRef, UserError } from "@rolegraph/rbac";
 import { type State, type StateOrComparison, unwrap } from "@rolegraph/sources";
 import { parseAddress } from "./address.ts";
 import { encodeChange, encodeLinkData } from "./link-data.ts";
@@ -31,6 +30,6 @@ export function changeParamsOf(
 }
 
 /** The change that deletes an object or, with `index`, one rule of a role. */
-export function encodeCut({ policy }: State, object: ObjectRef, index?: number): string {
-  return encodeChange(changeForCut(policy, { object, index }));
+export function encodeDeletion(object: ObjectRef): string {
+  return encodeChange({ method: "apply", snapshot: EMPTY_SNAPSHOT, order: [], deletions: [object] });
 }

@@ -12,14 +12,21 @@ import { demoFiles } from "@rolegraph/demo";
 import {
   decodeChange,
   decodeLinkData,
-  encodeCut,
+  encodeDeletion,
   linkDataOf,
   linkToChange,
   type Sender,
   type SharedView,
   shareView,
 } from "@rolegraph/links";
-import { parseSnapshotFile } from "@rolegraph/manifests";
+import {
+  type ChangedFile,
+  type ManifestFile,
+  type Operation,
+  parseSnapshotFile,
+  patchOf,
+  rewrite,
+} from "@rolegraph/manifests";
 import { readExports } from "@rolegraph/clouds/exports";
 import {
   ask,
@@ -30,7 +37,7 @@ import {
   type QuestionName,
   requireComparison,
 } from "@rolegraph/questions";
-import { type Request, UserError } from "@rolegraph/rbac";
+import { type Request, unique, UserError } from "@rolegraph/rbac";
 import { diffComment } from "@rolegraph/reports";
 import {
   draftFilesOf,
@@ -94,6 +101,15 @@ function commentOn(about: StateOrComparison, baseUrl: string, files?: PolicyText
   return diffComment(review, linkToChange(comparison, review, baseUrl, files?.policy));
 }
 
+/** Without `texts`, in the demo's files. */
+function rewriteTexts(
+  operations: readonly Operation[],
+  texts: readonly ManifestFile[] = demoFiles(),
+): { files: readonly ChangedFile[]; patch: string; unmade: string[] } {
+  const { files, unmade } = rewrite(operations, (file) => texts.find(({ name }) => name === file)?.text);
+  return { files, patch: patchOf(files), unmade: unique(unmade.map(({ instead }) => instead)) };
+}
+
 const api = {
   /** With `baseId`, that source takes the place of this one's base, and is not read again. */
   define(id: SourceId, source: Source, baseId?: SourceId): void {
@@ -128,12 +144,13 @@ const api = {
   commentOn: ofSource(commentOn),
   draftOfChange: ofSource(draftOfChange),
   draftFilesOf: ofState(draftFilesOf),
-  encodeCut: ofState(encodeCut),
+  encodeDeletion,
   linkDataOf: ofState(linkDataOf),
   shareView: (id: SourceId, hash: string, sender: Sender): Promise<SharedView> =>
     shareView(hash, sender, async () => (await sourceWith(id)()).about),
   snapshotTextOf: ofState(snapshotTextOf),
   withCheckFor: ofState(({ policy }, text: string, request: Request) => withCheckFor(policy, text, request)),
+  rewrite: rewriteTexts,
   bareDenials,
   editBaseline,
   parseBaseline,

@@ -1,9 +1,9 @@
-import { applyChange, identityIn, Policy, RBAC_GROUP } from "@rolegraph/rbac";
+import { applyChange, EMPTY_SNAPSHOT, identityIn, keyOf, Policy, RBAC_GROUP } from "@rolegraph/rbac";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { SEED } from "../../../../e2e/support/seed.ts";
 import { aggregated, binding, overDefaults, role, rule } from "../testing/audit.ts";
-import { changeForCut, chokePointsOf } from "./choke-points.ts";
+import { chokePointsOf } from "./choke-points.ts";
 import { allPaths, pathsOf, withoutDefaultPaths } from "./paths.ts";
 
 const pathsTo = (policy, target) => withoutDefaultPaths(allPaths(policy)).filter((path) => path.target === target);
@@ -117,3 +117,16 @@ test("each count is what the proposed cut really does, and no binding would do b
   );
   expect(counted).toBeGreaterThan(40);
 });
+
+function changeForCut(policy, { object, index }) {
+  const role = index === undefined ? undefined : policy.role(object.name, object.namespace);
+  const roles = role
+    ? [{ ...role, rules: role.rules.toSpliced(index, 1), emptyRulesList: role.rules.length === 1 }]
+    : [];
+  return {
+    method: "apply",
+    snapshot: { ...EMPTY_SNAPSHOT, roles },
+    order: roles.map(keyOf),
+    deletions: role ? [] : [object],
+  };
+}

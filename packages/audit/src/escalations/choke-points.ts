@@ -1,13 +1,10 @@
 /** The bindings and rules whose removal takes the most subjects off their way to a target. */
 import {
   append,
-  type Change,
   describeOrigin,
   describeRule,
-  EMPTY_SNAPSHOT,
   formatRef,
   getOrCreate,
-  keyOf,
   memoize,
   type ObjectRef,
   type Origin,
@@ -26,7 +23,7 @@ import { SYNTHETIC } from "../risks/reachable-accounts.ts";
 import { ADMIN, toTarget } from "../risks/risk-rule.ts";
 import type { Vertex } from "./vertex.ts";
 import { edgesOf, type Path, waysTo } from "./paths.ts";
-import { isBinding, reachingWithout, type Removable, withoutRule } from "./removal.ts";
+import { isBinding, reachingWithout, type Removable } from "./removal.ts";
 
 const SHOWN = 8;
 const SUBJECTS_NAMED = 5;
@@ -157,16 +154,4 @@ export function chokePointsOf(paths: readonly Path[]): ChokePoints {
     items.sort((a, b) => b.count - a.count || b.indirect - a.indirect);
   }
   return { items: items.slice(0, SHOWN), isComplete: true };
-}
-
-/** The change that makes the cut. */
-export function changeForCut(policy: Policy, { object, index }: Pick<ChokePoint, "object" | "index">): Change {
-  const role = index === undefined ? undefined : policy.role(object.name, object.namespace);
-  const roles = role && index !== undefined ? [withoutRule({ role, index })] : [];
-  return {
-    method: "apply",
-    snapshot: { ...EMPTY_SNAPSHOT, roles },
-    order: roles.map(keyOf),
-    deletions: index === undefined ? [refOf(object)] : [],
-  };
 }

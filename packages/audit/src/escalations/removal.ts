@@ -26,7 +26,7 @@ export function isBinding(removable: Removable): removable is Binding {
   return "roleRef" in removable;
 }
 
-export function withoutRule({ role, index }: Origin): Role {
+function withoutRule({ role, index }: Origin): Role {
   const rules = role.rules.toSpliced(index, 1);
   return {
     ...role,

@@ -60,11 +60,12 @@ export const accessGraph = question({
   summary:
     "The ways to a `target`, or `to` a subject, or from a user or group, as a graph with look-alikes folded. `expand` takes ids of nodes, and `chokePoints=false` spares their ranking.",
   params: { ...identityParams, target: optional, to: optional, namespace: optional },
-  refinements: { expand: repeated, builtIn: flag, chokePoints: flag, fixed: flag, skip: repeated },
+  refinements: { expand: repeated, builtIn: flag, chokePoints: flag, fixed: flag, skip: repeated, baseline: optional },
   meanings: {
     to: "The subject that the paths lead to, as KIND/NAME or KIND/NAMESPACE/NAME, in the place of a target.",
     fixed: "Draws what is left after the plan of the question fix for `target`.",
     skip: "With fixed: the ids of the plan's edits to leave out.",
+    baseline: "With fixed: the text of the baseline that the plan was made with.",
     expand: "The ids of folded nodes to unfold.",
   },
   cost: "slow",
@@ -105,7 +106,9 @@ export const accessGraph = question({
   handler(given, params) {
     const { expand = [], builtIn = false, target, skip = [] } = params;
     checkTarget(target);
-    const state = params.fixed ? stateWith(given)(policyAfterFixes(given.policy, { target }, skip)) : given;
+    const state = params.fixed
+      ? stateWith(given)(policyAfterFixes(given.policy, { target, baseline: params.baseline }, skip))
+      : given;
     const { all, shown } = pathsFor(state, params);
     const cutOff = shown[0]?.target ?? params.target ?? ADMIN;
     const { items, isComplete } = chokePointsAmong(

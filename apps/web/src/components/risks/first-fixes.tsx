@@ -1,46 +1,61 @@
-import type { AnswerOf } from "@rolegraph/questions";
-import { keyOf, type Subject } from "@rolegraph/rbac";
-import { RISK_LEVELS } from "@rolegraph/reports";
-import { FileCode2, ShieldCheck } from "lucide-react";
+import { count, keyOf, type Subject } from "@rolegraph/rbac";
+import { describeClosed } from "@rolegraph/reports";
+import { ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
+import { useAnswer } from "../../data/use-answer.ts";
+import { useBaseline } from "../../data/use-baseline.ts";
 import type { Destination } from "../../routing/address.ts";
-import { toYaml, withParams } from "../../routing/destinations.ts";
-import { ButtonLink } from "../../ui/link.tsx";
-import { Ref } from "../../ui/ref.tsx";
+import { withParams } from "../../routing/destinations.ts";
+import { Link, TextLink } from "../../ui/link.tsx";
 import { Nothing } from "../../ui/states.tsx";
-import { CutButton } from "./cut-button.tsx";
+import { Answered } from "../answered.tsx";
 import "./risks.css";
+
+const SHOWN = 5;
 
 export function toTriaged(subject: Subject): Destination {
   return withParams({ screen: "risks", params: { subject: keyOf(subject) } }, { panel: "risks" });
 }
 
-export function FirstFixes({ answer: { fixes, unread } }: { answer: AnswerOf<"triage"> }): ReactNode {
-  if (fixes.length === 0)
-    return <Nothing icon={ShieldCheck} title="Nothing is waiting to be fixed" noun="risk" unread={unread} />;
+export const TO_PLAN: Destination = { screen: "access-graph" };
+
+/** The first edits of the plan. Each leads to its proof, beside the graph. */
+export function FirstFixes(): ReactNode {
+  const { baseline, source } = useBaseline();
+  const query = useAnswer("fix", { baseline, limit: SHOWN }, source);
   return (
-    <ol className="fixes">
-      {fixes.map(({ severity, culprit, problem, action, object, index, cut, subject }, at) => (
-        <li key={keyOf(object)}>
-          <span className={`badge ${severity}`} title={RISK_LEVELS[severity]}>
-            {at + 1}
-          </span>
-          <div className="grow">
-            <Ref to={culprit} target={cut ? { screen: "access-graph" } : toTriaged(subject)} />
-            <span className="problem">{problem}</span>
-            <p className="muted" title={action}>
-              {action}
-            </p>
-          </div>
-          {cut ? (
-            <CutButton object={object} index={index} />
-          ) : (
-            <ButtonLink to={toYaml(object)} aria-label={`Open ${object.name}`}>
-              <FileCode2 size={13} aria-hidden /> Open
-            </ButtonLink>
-          )}
-        </li>
-      ))}
-    </ol>
+    <Answered query={query} what="Planning the fixes">
+      {({ items, total, stuck, unread }) =>
+        total === 0 ? (
+          <Nothing icon={ShieldCheck} title="There is no edit to make" noun="edit to make" unread={unread}>
+            {stuck > 0
+              ? `${count(stuck, "subject has", "subjects have")} a way that no edit here can close.`
+              : "Only administrators and add-ons have dangerous access."}{" "}
+            <TextLink to={TO_PLAN}>See who</TextLink>
+          </Nothing>
+        ) : (
+          <ol className="fixes">
+            {items.map(({ id, title, closes = [], effect }, at) => (
+              <li key={id}>
+                <Link className="entry" to={withParams(TO_PLAN, { open: id })}>
+                  <span className={`badge ${closes[0]?.severity ?? "error"}`}>{at + 1}</span>
+                  <span className="grow">
+                    <b>{title}</b>
+                    <small>
+                      {describeClosed(closes)[0]} {effect.sentence}
+                    </small>
+                  </span>
+                </Link>
+              </li>
+            ))}
+            {total > items.length && (
+              <li className="more">
+                <TextLink to={TO_PLAN}>and {count(total - items.length, "more edit")}</TextLink>
+              </li>
+            )}
+          </ol>
+        )
+      }
+    </Answered>
   );
 }

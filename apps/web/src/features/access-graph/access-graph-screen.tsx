@@ -1,12 +1,13 @@
-import { capitalized, countRead, formatRoute, partialWarning, unique } from "@rolegraph/rbac";
+import { capitalized, countRead, formatRoute, type ObjectRef, partialWarning, unique } from "@rolegraph/rbac";
 import { type Table, throughAdmin, toDot, toMermaid } from "@rolegraph/reports";
 import { ShieldAlert, ShieldCheck } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useMemo, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { ExportMenu, tableFormats } from "../../components/export-menu.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
 import { SubjectField, useSubject } from "../../components/subject-field.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
+import { useBaseline } from "../../data/use-baseline.ts";
 import { navigate, useParams } from "../../routing/address.ts";
 import { Toggle } from "../../ui/controls.tsx";
 import { Segments, TextLink } from "../../ui/link.tsx";
@@ -15,7 +16,7 @@ import { shortCount } from "../../ui/severity-choice.tsx";
 import { Nothing, UnreadNote } from "../../ui/states.tsx";
 import { toPng } from "../../ui/svg.ts";
 import { AccessCanvas } from "./canvas.tsx";
-import { ChokePointList } from "./choke-points.tsx";
+import { FixPlan } from "./fix-plan.tsx";
 import type { AccessAnswer } from "./layout.ts";
 import { AccessOutline } from "./outline.tsx";
 import { EdgePanel, NodePanel } from "./panels.tsx";
@@ -27,6 +28,11 @@ import "./access-graph.css";
 const VIEWS = [
   { value: undefined, label: "Graph" },
   { value: "list", label: "List" },
+] as const;
+
+const STAGES = [
+  { value: undefined, label: "Today" },
+  { value: "1", label: "After the edits" },
 ] as const;
 
 const FRESH = { expand: [], panel: undefined, "p.id": undefined };
@@ -54,11 +60,8 @@ function GraphExport({ answer }: { answer: AccessAnswer }): ReactNode {
   return <ExportMenu name="access-graph" formats={formats} />;
 }
 
-function Drawn({ answer }: { answer: AccessAnswer }): ReactNode {
-  const { view, panel, "p.id": id, user, group, target, to, namespace, builtIn } = useParams();
-  // Each choke point takes a search of its own, so the picture does not wait for them.
-  const ranking = useAnswer("access-graph", { user, group, target, to, namespace, builtIn });
-  const [pointed, setPointed] = useState<AccessAnswer["chokePoints"][number]>();
+function Drawn({ answer, edited, pointed }: ComponentProps<typeof AccessCanvas>): ReactNode {
+  const { view, panel, "p.id": id, user, group, target, to } = useParams();
   const [edge, node] = [answer.edges.find((each) => each.id === id), answer.nodes.find((each) => each.id === id)];
   const byAdmin = to === undefined ? throughAdmin(target, answer.targets, answer.unread) : undefined;
   if (answer.paths === 0) {
@@ -74,32 +77,43 @@ function Drawn({ answer }: { answer: AccessAnswer }): ReactNode {
             : `No ${byAdmin ? "direct " : ""}path leads to ${answer.cutOff}`
         }
       >
-        {byAdmin} Kubernetes' own components are left out unless you ask for them. Operators and cloud roles can give
-        more than RBAC shows.
+        {byAdmin} Kubernetes' own components are left out unless you ask for them.
       </Nothing>
     );
   }
   return (
-    <div className="screen">
-      <ChokePointList query={ranking} onPoint={setPointed} />
+    <>
       <div className="pane">
         {view === "list" ? (
           <AccessOutline answer={answer} />
         ) : (
-          <AccessCanvas answer={answer} chokePoints={ranking.data?.chokePoints} pointed={pointed} />
+          <AccessCanvas answer={answer} edited={edited} pointed={pointed} />
         )}
         {byAdmin && <p className="toolbar muted small">{byAdmin}</p>}
         <UnreadNote unread={answer.unread} lead="There may be more ways." />
       </div>
       {panel === "edge" && edge && <EdgePanel answer={answer} edge={edge} />}
       {panel === "node" && node && <NodePanel answer={answer} node={node} />}
-    </div>
+    </>
   );
 }
 
 export function AccessGraphScreen(): ReactNode {
-  const { user, group, target, to, namespace, expand, builtIn } = useParams();
-  const query = useAnswer("access-graph", { user, group, target, to, namespace, expand, builtIn, chokePoints: false });
+  const { user, group, target, to, namespace, expand, builtIn, fixed, skip } = useParams();
+  const { baseline, source } = useBaseline();
+  const after = fixed && { fixed, skip, baseline };
+  const query = useAnswer(
+    "access-graph",
+    { user, group, target, to, namespace, expand, builtIn, chokePoints: false, ...after },
+    source,
+  );
+  // A plan takes several searches, so the picture comes first.
+  const plan = useAnswer("fix", query.isPending ? undefined : { target, baseline, skip }, source);
+  const edited = useMemo(
+    () => (fixed ? [] : (plan.data?.items.flatMap(({ objects, skipped }) => (skipped ? [] : objects)) ?? [])),
+    [plan.data, fixed],
+  );
+  const [pointed, setPointed] = useState<readonly ObjectRef[]>();
   const from = useSubject();
   const { targets = [], unread = [] } = query.data ?? {};
   const chosen = to ?? target ?? (from ? "" : "cluster-admin");
@@ -107,18 +121,25 @@ export function AccessGraphScreen(): ReactNode {
     <div className="pane">
       <ScreenHeading title="Access graph">
         <Toggle param="builtIn">Kubernetes' own too</Toggle>
+        {(fixed ?? Boolean(plan.data?.total)) && (
+          <Segments label="Before or after the plan" param="fixed" clears={FRESH} choices={STAGES} />
+        )}
         <Segments label="View" param="view" choices={VIEWS} />
         {query.data && <GraphExport answer={query.data} />}
       </ScreenHeading>
       <div className="toolbar access-ends">
-        <SubjectField label="From" placeholder="Anyone" resets={{ ...FRESH, to: undefined, target: undefined }} />
+        <SubjectField
+          label="From"
+          placeholder="Anyone"
+          resets={{ ...FRESH, skip: [], to: undefined, target: undefined }}
+        />
         <label className="row">
           <span className="muted small">To</span>
           <select
             className="input"
             value={chosen}
             onChange={({ target: { value } }) =>
-              navigate({ params: { ...FRESH, to: undefined, target: value || undefined } })
+              navigate({ params: { ...FRESH, skip: [], to: undefined, target: value || undefined } })
             }
           >
             {from && <option value="">Any target</option>}
@@ -137,9 +158,12 @@ export function AccessGraphScreen(): ReactNode {
         {expand.length > 0 && <TextLink to={{ params: FRESH }}>Fold again</TextLink>}
         {query.data && <span className="muted">{capitalized(countRead(query.data.paths, "path", unread))}</span>}
       </div>
-      <Answered query={query} what="Following every step">
-        {(answer) => <Drawn answer={answer} />}
-      </Answered>
+      <div className="screen">
+        <FixPlan query={plan} onPoint={setPointed} />
+        <Answered query={query} what="Following every step">
+          {(answer) => <Drawn answer={answer} edited={edited} pointed={pointed} />}
+        </Answered>
+      </div>
     </div>
   );
 }

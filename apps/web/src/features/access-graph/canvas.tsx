@@ -1,4 +1,4 @@
-import { count } from "@rolegraph/rbac";
+import { count, type ObjectRef } from "@rolegraph/rbac";
 import {
   Background,
   Controls,
@@ -28,7 +28,7 @@ type FlowEdge = Edge<
   Pick<Layout["edges"][number], "edge" | "path" | "x" | "y" | "isWritten"> & {
     title: string;
     isLit: boolean;
-    isChoke: boolean;
+    isEdited: boolean;
   }
 >;
 
@@ -77,7 +77,7 @@ function NodeBox({ data: { node, caption, isDocked, isLit } }: NodeProps<FlowNod
 
 function EdgeLine({ data }: EdgeProps<FlowEdge>): ReactNode {
   if (!data) return null;
-  const { edge, path, x, y, title, isLit, isChoke, isWritten } = data;
+  const { edge, path, x, y, title, isLit, isEdited, isWritten } = data;
   return (
     <>
       <path
@@ -87,14 +87,14 @@ function EdgeLine({ data }: EdgeProps<FlowEdge>): ReactNode {
       />
       <EdgeLabelRenderer>
         <Link
-          className={`access-label nopan ${isWritten ? "step" : "dot"} ${isChoke ? "choke" : ""}`}
+          className={`access-label nopan ${isWritten ? "step" : "dot"} ${isEdited ? "edited" : ""}`}
           style={{ left: x, top: y }}
           to={toEdge(edge)}
           aria-label={`Proof: ${title}`}
           title={title}
           oneOfMany
         >
-          {isChoke && <Scissors size={11} aria-hidden />} {isWritten && edge.label}
+          {isEdited && <Scissors size={11} aria-hidden />} {isWritten && edge.label}
         </Link>
       </EdgeLabelRenderer>
     </>
@@ -136,22 +136,21 @@ function edgesOnward({ edges }: AccessAnswer, start: string | undefined): Set<Dr
 
 interface Props {
   readonly answer: AccessAnswer;
-  /** Undefined until they are ranked. */
-  readonly chokePoints: AccessAnswer["chokePoints"] | undefined;
-  /** The choke point that is pointed at. */
-  readonly pointed: AccessAnswer["chokePoints"][number] | undefined;
+  /** The objects that the ticked edits change. */
+  readonly edited: readonly ObjectRef[];
+  /** Those of the edit that is pointed at. */
+  readonly pointed: readonly ObjectRef[] | undefined;
 }
 
-export function AccessCanvas({ answer, chokePoints, pointed }: Props): ReactNode {
+export function AccessCanvas({ answer, edited, pointed }: Props): ReactNode {
   const placed = useMemo(() => layOutAccess(answer), [answer]);
   const [hovered, setHovered] = useState<string>();
   const chosen = useParam("p.id");
   const [nodes, edges] = useMemo((): [FlowNode[], FlowEdge[]] => {
     const lit = pointed
-      ? new Set(answer.edges.filter((edge) => restsOn(edge, pointed)))
+      ? new Set(answer.edges.filter((edge) => pointed.some((object) => restsOn(edge, object))))
       : edgesOnward(answer, hovered ?? chosen);
     const litNodes = new Set([...lit].flatMap(({ from, to }) => [from, to]));
-    const chokes = (chokePoints ?? []).filter(({ count: subjects }) => subjects > 1);
     return [
       placed.nodes.map(({ node, x, y, width, height, caption, isDocked }) => {
         const size = { width, height };
@@ -170,12 +169,12 @@ export function AccessCanvas({ answer, chokePoints, pointed }: Props): ReactNode
           ...each,
           title: wordsOfEdge(answer, edge).join(" "),
           isLit: lit.has(edge) || chosen === edge.id,
-          isChoke: chokes.some((point) => restsOn(edge, point)),
+          isEdited: edited.some((object) => restsOn(edge, object)),
         };
         return { id: edge.id, type: "line", source: edge.from, target: edge.to, data };
       }),
     ];
-  }, [answer, placed, chokePoints, pointed, hovered, chosen]);
+  }, [answer, placed, edited, pointed, hovered, chosen]);
   const idAt = (target: EventTarget): string | undefined =>
     target instanceof Element ? target.closest<HTMLElement>(".react-flow__node")?.dataset.id : undefined;
   return (

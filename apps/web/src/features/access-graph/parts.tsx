@@ -1,5 +1,5 @@
 /** What the picture, the list and the panels share. */
-import { keyOf, qualifiedName } from "@rolegraph/rbac";
+import { keyOf, type ObjectRef, qualifiedName } from "@rolegraph/rbac";
 import { Crown, Flag } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Destination } from "../../routing/address.ts";
@@ -44,11 +44,16 @@ export function wordsOfEdge({ nodes }: AccessAnswer, edge: DrawnEdge): [string, 
   return [name(from), from?.type === "role" ? verb.replace(/^can /, "lets its holder ") : verb, name(to)];
 }
 
-/** Whether the edge's proof rests on this binding or rule. */
-export function restsOn({ step, label }: DrawnEdge, { object, index }: AccessAnswer["chokePoints"][number]): boolean {
+/** Whether an edit of this object bears on the edge. */
+export function restsOn({ step, label }: DrawnEdge, object: ObjectRef): boolean {
+  if (!step) return false;
+  const isIt = (ref: ObjectRef | undefined): boolean => ref !== undefined && keyOf(ref) === keyOf(object);
   // A binding is the edge into a role, and a rule the edge out of it.
-  if (!step || (index === undefined) === (step.action === label)) return false;
-  return step.grants.some(({ binding, origin }) =>
-    index === undefined ? keyOf(binding) === keyOf(object) : keyOf(origin) === keyOf(object) && origin.index === index,
+  if (step.action !== label) return step.grants.some(({ binding }) => isIt(binding));
+  return (
+    isIt(step.operator?.workload) ||
+    isIt(step.object) ||
+    step.grants.some(({ origin }) => isIt(origin)) ||
+    (step.gives === "node" && object.kind === "Namespace" && step.namespace === object.name)
   );
 }

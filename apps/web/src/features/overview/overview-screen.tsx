@@ -27,10 +27,9 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { FirstFixes } from "../../components/risks/first-fixes.tsx";
+import { FirstFixes, TO_PLAN } from "../../components/risks/first-fixes.tsx";
 import { shortFileName } from "../../components/source-link.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
-import { useBaseline } from "../../data/use-baseline.ts";
 import type { Destination } from "../../routing/address.ts";
 import { toPanel, toRole, toSubject, withParams } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
@@ -116,24 +115,15 @@ function allOf(answer: { total: number; partial: boolean } | undefined): string 
 }
 
 function Fixes(): ReactNode {
-  const { baseline, source } = useBaseline();
-  const query = useAnswer("triage", { baseline, limit: 0 }, source);
   return (
-    <Card icon={Wrench} title="Fix these first" more="Triage" to={{ screen: "risks" }}>
-      <Answered query={query} what="Looking at every subject">
-        {(answer) => (
-          <>
-            <FirstFixes answer={answer} />
-            {answer.fixes.length > 0 && <UnreadNote unread={answer.unread} />}
-          </>
-        )}
-      </Answered>
+    <Card icon={Wrench} title="What to fix" more="Open the plan" to={TO_PLAN}>
+      <FirstFixes />
     </Card>
   );
 }
 
 function Paths(): ReactNode {
-  const query = useAnswer("escalations", { target: "cluster-admin", limit: ROWS, each: true });
+  const query = useAnswer("escalations", { target: "cluster-admin", limit: ROWS, each: true, chokePoints: false });
   return (
     <Card icon={Crown} title="Paths to cluster-admin" more={allOf(query.data)} to={{ screen: "access-graph" }}>
       <Answered query={query} what="Following every step">

@@ -1,6 +1,6 @@
-import { count, keyOf } from "@rolegraph/rbac";
+import { keyOf } from "@rolegraph/rbac";
 import { RISK_LEVELS, throughAdmin } from "@rolegraph/reports";
-import { ClipboardCheck, Scissors, ShieldAlert, ShieldCheck } from "lucide-react";
+import { ClipboardCheck, ShieldAlert, ShieldCheck } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { TableExport } from "../../components/export-menu.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
@@ -13,7 +13,6 @@ import { navigate, useParams } from "../../routing/address.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { ButtonLink, Link, Segments, TextLink } from "../../ui/link.tsx";
-import { Ref } from "../../ui/ref.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { SeverityChoice, shortCount } from "../../ui/severity-choice.tsx";
 import { BaselineNotice, BaselinePanel } from "./baseline-panel.tsx";
@@ -67,9 +66,9 @@ function Risks(): ReactNode {
 function Paths(): ReactNode {
   const { q, target = "cluster-admin", builtIn, namespace } = useParams();
   const { baseline, source } = useBaseline();
-  const asked = { q, target, builtIn, namespace, baseline };
+  const asked = { q, target, builtIn, namespace, baseline, chokePoints: false };
   const [query, more] = usePagedAnswer("escalations", asked, PAGE, source);
-  const { targets = [], chokePoints = [], unread = [] } = query.data ?? {};
+  const { targets = [], unread = [] } = query.data ?? {};
   const title = targets.find(({ name }) => name === target)?.title;
   const byAdmin = throughAdmin(target, targets, unread);
   return (
@@ -93,21 +92,9 @@ function Paths(): ReactNode {
       </div>
       {query.data && <BaselineNotice counts={[query.data]} />}
       <p className="toolbar muted small">
-        {title && `${title}. `}Each arrow is a step that the subject can take, and opens its proof. {byAdmin}
+        {title && `${title}. `}Each arrow is a step that the subject can take, and opens its proof. {byAdmin}{" "}
+        <TextLink to={{ screen: "access-graph", params: { target } }}>See the edits that close these</TextLink>
       </p>
-      {chokePoints.length > 0 && (
-        <div className="toolbar cuts" role="group" aria-label="Choke points">
-          <Scissors size={14} aria-hidden />{" "}
-          <b>Subjects left without a {unread.length > 0 && "known "}path if you remove</b>
-          {chokePoints.slice(0, 2).map(({ object, index, count: subjects }) => (
-            <span key={`${keyOf(object)}/${index ?? ""}`} className="row">
-              {index !== undefined && `rule ${index + 1} of`} <Ref to={object} />{" "}
-              <span className="badge good">{count(subjects, "subject")}</span>
-            </span>
-          ))}
-          <TextLink to={{ screen: "access-graph", params: { target, namespace } }}>See them in the graph</TextLink>
-        </div>
-      )}
       <PagedList
         label="Paths"
         query={query}
@@ -120,7 +107,7 @@ function Paths(): ReactNode {
         none={{
           icon: byAdmin ? ShieldAlert : ShieldCheck,
           title: `No ${byAdmin ? "direct " : ""}path leads to ${target}`,
-          children: byAdmin ?? "Operators and cloud roles can give more than RBAC shows.",
+          children: byAdmin ?? "Kubernetes' own components are left out.",
         }}
       >
         {(path) => <PathGraph key={keyOf(path.subject) + path.target} path={path} />}

@@ -115,12 +115,10 @@ export function Triage(): ReactNode {
       </div>
       {data && <BaselineNotice counts={[data.risks, data.paths]} />}
       <div className="triage">
-        {data && data.fixes.length > 0 && (
-          <aside aria-label="Fix these first" tabIndex={0}>
-            <h2>Fix these first</h2>
-            <FirstFixes answer={data} />
-          </aside>
-        )}
+        <aside aria-label="What to fix" tabIndex={0}>
+          <h2>What to fix</h2>
+          <FirstFixes />
+        </aside>
         <div className="pane">
           <PagedList
             label="Risks"

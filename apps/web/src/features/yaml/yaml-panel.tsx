@@ -4,7 +4,7 @@ import { Answered } from "../../components/answered.tsx";
 import { DeployedBy, SourceLink } from "../../components/source-link.tsx";
 import { changeDraft } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
-import { tryCut } from "../../data/try-cut.ts";
+import { tryDeletion } from "../../data/try-deletion.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { navigate, useParams } from "../../routing/address.ts";
 import { Code } from "../../ui/code.tsx";
@@ -92,9 +92,7 @@ export function YamlPanel(): ReactNode {
               />
               <div className="row wrap">
                 <Button onClick={() => download(`${name}.yaml`, yaml)}>Download</Button>
-                <Button onClick={() => void tryCut(unchanged ?? description, ref)}>
-                  What breaks if it is deleted?
-                </Button>
+                <Button onClick={() => void tryDeletion(ref)}>What breaks if it is deleted?</Button>
                 <button className="button quiet" onClick={() => addDeletion(ref)}>
                   Delete it in my change
                 </button>
