@@ -21,7 +21,7 @@ test("a dropped member list stays in the tab, reaches every answer, and goes int
     transfer.items.add(new File(["User;Group\nhelper-1;support"], "people.csv"));
     return transfer;
   });
-  await page.getByText("Drop member lists here").dispatchEvent("drop", { dataTransfer });
+  await page.getByText("Drop member lists").dispatchEvent("drop", { dataTransfer });
   await expect(page.getByText("Answers know 17 users in 13 groups.")).toBeVisible();
   await page.keyboard.press("Escape");
   await page.getByRole("searchbox", { name: "Filter rows" }).fill("helper");

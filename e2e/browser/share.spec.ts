@@ -99,7 +99,7 @@ test("a short link is uploaded only when asked for, and opens after signing in",
     window.dispatchEvent(new StorageEvent("storage"));
   });
   await go(page, "Findings");
-  await expect(page.getByRole("alert")).toContainText("Your sign-in has ended");
+  await expect(page.getByRole("alert").first()).toContainText("Your sign-in has ended");
   await page.getByRole("button", { name: "Sign in again" }).click();
   await signIn(page);
   await expect(page.getByRole("list", { name: "Findings" })).toContainText("pause-queues");

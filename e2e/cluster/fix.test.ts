@@ -45,9 +45,7 @@ test("after the commands no tenant has a way, nobody has gained, no add-on has l
   );
   for (const text of [flux, objects.map((each) => `---\n${JSON.stringify(each)}\n`).join("")])
     expect(plane.kubectl(["apply", "--server-side", "-f", "-"], text).status).toBe(0);
-  await until("edit has Flux's rules", () =>
-    may("ann", "create", "kustomizations", "a", "kustomize.toolkit.fluxcd.io"),
-  );
+  await plane.settle();
   expect(await withWays()).toEqual(["ann", "bob", "cy", "dan"]);
   const before = scratchFile("before-fix.json", (await rolegraph(`snapshot ${source}`)).stdout);
   const plan = await rolegraphJson(`fix --target cluster-admin ${source}`);

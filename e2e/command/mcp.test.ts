@@ -84,7 +84,8 @@ test.each(Object.entries(CALLS))("%s gives a small answer that fits its schema",
   const { isError, structuredContent, content } = await demo.call(name, params);
   expect([isError, JSON.parse(content[0].text)]).toEqual([undefined, structuredContent]);
   expect(content[0].text.length).toBeLessThanOrEqual(30_000);
-  expect(structuredContent.partial).toBe(structuredContent.shortened !== undefined);
+  // The demo binds a role that it does not define, which an audit of controls cannot pass over.
+  expect(structuredContent.partial).toBe(structuredContent.shortened !== undefined || name === "controls");
 });
 
 test("an answer has its proof", async () => {

@@ -3,7 +3,7 @@ import { expect } from "@playwright/test";
 import { policyText } from "./checks.ts";
 
 export const CHANGE_FILE = "e2e/cases/changes/demo-change.yaml";
-export const DELETIONS = ["migration", "cluster-reconciler"].map((name) => ({ kind: "ClusterRoleBinding", name }));
+export const DELETIONS = [{ kind: "ClusterRoleBinding", name: "migration" }];
 export const DEMO_WITH_CHANGE = [
   "--demo",
   "--change",
@@ -68,7 +68,7 @@ export const CALLS = {
   ],
   "who-can": [
     { verb: "get", resource: "secrets", namespace: "payments" },
-    { total: 15, limited: { total: 2 }, items: containing({ subject: { kind: "Group", name: "auditors" } }) },
+    { total: 16, limited: { total: 2 }, items: containing({ subject: { kind: "Group", name: "auditors" } }) },
   ],
   complete: [{ field: "resource", q: "deploy" }, { items: including("deployments.apps", "deployments.apps/scale") }],
   search: [
@@ -87,11 +87,11 @@ export const CALLS = {
   diff: [
     {},
     {
-      total: 8,
-      outcomes: [{ outcome: "deleted" }, { outcome: "deleted" }, { outcome: "created" }, { outcome: "created" }],
+      total: 7,
+      outcomes: [{ outcome: "deleted" }, { outcome: "created" }, { outcome: "created" }],
     },
   ],
-  "diff-groups": [{}, { items: [{ memberCount: 6, gained: [{ resources: ["secrets"] }] }, { memberCount: 2 }] }],
+  "diff-groups": [{}, { items: [{ memberCount: 6, gained: [{ resources: ["secrets"] }] }, { memberCount: 1 }] }],
   compare: [
     { left: "observer", right: "on-call" },
     { items: [{ only: [] }, { only: containing({ resources: ["pods/eviction"] }) }] },

@@ -53,4 +53,4 @@ export { GRANT_TEXT, mentionsAccess, withoutInertValues, withoutKeys } from "./c
 export { operatorKindsOf } from "./operators/objects.ts";
 export { namesOperatorFlag, operatorsOfWorkload } from "./operators/recognise.ts";
 export { OPERATORS } from "./operators/table.ts";
-export { type AccessEntries, keyOfPrincipal } from "./members/eks.ts";
+export { keyOfPrincipal } from "./members/eks.ts";

@@ -12,7 +12,7 @@ import {
 } from "@rolegraph/audit";
 import { gapsOverClouds } from "@rolegraph/clouds";
 import type { ManifestFile } from "@rolegraph/manifests";
-import { allMembers, type Gap, gapOf, keyOf, memoize, openGaps, type Policy, roleRefOf, unique } from "@rolegraph/rbac";
+import { type Gap, keyOf, memoize, openGaps, roleRefOf } from "@rolegraph/rbac";
 import type { Comparison, FolderComparison } from "@rolegraph/sources";
 import { checkChangesOf } from "./answers/diff-checks.ts";
 import { riskChangesOf } from "./answers/diff-risks.ts";

@@ -103,7 +103,6 @@ export {
 } from "./members.ts";
 export {
   type AccessPolicy,
-  type Authorizer,
   AUTHORIZERS,
   type Cloud,
   type CloudGrant,

@@ -15,7 +15,6 @@ import {
   type Subject,
   unique,
 } from "@rolegraph/rbac";
-import { idOf } from "../risks/risk-rule.ts";
 import { violationsBeyond } from "./broken.ts";
 import type { Check } from "./resolve.ts";
 import { type SubjectPattern, SubjectSet } from "./subject-patterns.ts";

@@ -12,7 +12,7 @@ export const EDIT_KINDS = [
   "narrow",
   "unbind",
 ] as const;
-export type EditKind = (typeof EDIT_KINDS)[number];
+type EditKind = (typeof EDIT_KINDS)[number];
 
 /** Some requests that a role is to lose. */
 export interface Unwanted {

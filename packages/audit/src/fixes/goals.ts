@@ -33,7 +33,7 @@ export interface Goal {
   readonly severity: Severity;
   readonly ways: readonly OpenWay[];
   readonly ends: readonly Vertex[];
-  unwantedIn?(binding: Binding): Unwanted;
+  readonly unwantedIn?: (binding: Binding) => Unwanted;
 }
 
 export interface Goals {

@@ -23,7 +23,7 @@ interface Control {
   /** Whoever holds one of these, and has no risk by that, is for a person to judge. */
   readonly requests?: Permission;
   /** Those who fail it without being a risk. */
-  failing?(policy: Policy): Subject[];
+  readonly failing?: (policy: Policy) => Subject[];
   /** What no object shows, so that it never passes by itself. */
   readonly unseen?: string;
 }

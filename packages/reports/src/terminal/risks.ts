@@ -11,7 +11,6 @@ import {
   keyOf,
   SEVERITIES,
   type Severity,
-  uncapitalized,
   unique,
 } from "@rolegraph/rbac";
 import { type Line, SEVERITY_TONES, type Span, tone, totalsLine } from "./lines.ts";

@@ -3,7 +3,6 @@ import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { DeployedBy, SourceLink } from "../../components/source-link.tsx";
 import { changeDraft } from "../../data/drafts.ts";
-import { useSource } from "../../data/source.ts";
 import { tryDeletion } from "../../data/try-deletion.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { navigate, useParams } from "../../routing/address.ts";
@@ -44,7 +43,6 @@ function addDeletion(ref: ObjectRef): void {
 export function YamlPanel(): ReactNode {
   const { "p.kind": kind = "ClusterRole", "p.name": name = "", "p.namespace": namespace, "p.rule": rule } = useParams();
   const ref = { kind, name, namespace };
-  const { description, unchanged } = useSource();
   const query = useAnswer("object", ref);
   return (
     <Panel eyebrow={kind} title={qualifiedName({ name, namespace })}>
