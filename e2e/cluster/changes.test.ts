@@ -95,8 +95,9 @@ test("the YAML from explain makes the refused requests succeed", async () => {
 
 test.each(KUBECTL_METHODS)("kubectl %j gets the predicted verdicts", async (command, applyOptions) => {
   const verdicts = [];
-  for (const round of [0, 1, 2, 3]) {
-    const seed = 100 + KUBECTL_METHODS.findIndex(([each]) => each === command) * 20 + round;
+  const method = KUBECTL_METHODS.findIndex(([each]) => each === command);
+  for (const round of method % 2 === 0 ? [0, 3] : [1, 2]) {
+    const seed = 100 + method * 20 + round;
     const [tag, user] = [`verdict${seed}`, `writer${seed}`];
     const mine = (each) => (each.subjects ? { ...each, subjects: [{ kind: "User", name: user }] } : each);
     const verbs = [

@@ -14,6 +14,11 @@ export function describeClosed(closes: Plan["closes"]): string[] {
   return closes.map(({ subjects, count: total, outcome }) => `${whoAmong(subjects, total)} can no longer ${outcome}.`);
 }
 
+/** One edit may close only one of several ways. */
+export function describeNeed({ closes = [] }: ItemOf<"fix">): string[] {
+  return closes.map(({ subjects, count: total, outcome }) => `Without it, ${whoAmong(subjects, total)} can ${outcome}.`);
+}
+
 export function describeRefusals({ refused }: ItemOf<"fix">): string[] {
   if (!refused) return [];
   if (refused.total === 0) return ["No logged request would have been refused."];

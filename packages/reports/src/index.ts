@@ -51,6 +51,6 @@ export { inputLines } from "./terminal/inputs.ts";
 export { ciReportOfChange, suiteOfChange } from "./diff-ci.ts";
 export { alikeGaps, describeGap, describeOtherGaps, hasRemarks, VERDICT_WORDS } from "./verdict.ts";
 export { controlLines } from "./controls.ts";
-export { describeClosed, describeReach, notesOnPlan, REMAINING_TITLES, scriptOf } from "./fixes.ts";
+export { describeClosed, describeNeed, describeReach, notesOnPlan, REMAINING_TITLES, scriptOf } from "./fixes.ts";
 export { escapeMarkup, tablePage } from "./printable.ts";
 export { fixLines } from "./terminal/fix.ts";

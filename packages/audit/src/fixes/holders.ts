@@ -8,13 +8,16 @@ import type { Usage } from "../usage/log.ts";
 import { usageOf } from "../usage/subject-usage.ts";
 import { actorsOf } from "../usage/used.ts";
 
-/** An operator's account, or one that an add-on or a workload has with a role of its own or cluster-wide. A tenant's account with `edit` is none. */
+/** An operator's account, one with a ClusterRole of its own, or one that an add-on or a workload has with a Role or cluster-wide. A tenant's account with `edit` is none. */
 export const isAddOnIn = memoize((policy: Policy) =>
   memoize((subject: Subject): boolean => {
     if (subject.kind !== "ServiceAccount") return false;
     const workloads = workloadsOf(policy, subject);
     if (workloads.some(({ operators }) => operators)) return true;
     const held = [...(policy.bindingsOf(subject)?.values() ?? [])].flat();
+    // Its workload may not have been read, or may run outside the cluster.
+    const hasClusterRole = held.some(({ binding, role }) => binding.namespace === undefined && role && !role.builtIn);
+    if (hasClusterRole && mayExist(policy, subject)) return true;
     const isWide = held.some(({ binding, role }) => binding.namespace === undefined || !role?.builtIn);
     return isWide && (workloads.length > 0 || addOnOf(policy, subject) !== undefined);
   }),

@@ -84,6 +84,9 @@ interface Chunk {
   readonly growth: [line: number, by: number][];
 }
 
+/** Each edit reads its whole document again. A larger one is a dump of a cluster, which nobody deploys from. */
+const MAX_DOCUMENT_CHARS = 2 ** 20;
+
 const countLines = (text: string): number => text.split("\n").length - 1;
 
 export class EditedFile {
@@ -120,7 +123,7 @@ export class EditedFile {
   /** `line` is any line of the object in the file as it was read. False if the edits have no place, and then nothing changes. */
   edit(object: Partial<ObjectRef>, line: number, editsOf: (value: unknown) => readonly Edit[] | undefined): boolean {
     const chunk = this.chunks.findLast(({ firstLine }) => firstLine <= line);
-    if (!chunk) return false;
+    if (!chunk || chunk.text.length > MAX_DOCUMENT_CHARS) return false;
     const shift = chunk.growth.reduce((sum, [at, by]) => sum + (at < line ? by : 0), 0);
     const where = { object, source: { line: line - chunk.firstLine + 1 + shift } };
     const found = objectInText(chunk.text, where);

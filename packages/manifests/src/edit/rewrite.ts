@@ -66,7 +66,7 @@ class Rewriter {
     const [, overlay] = /^the overlay (.*)/.exec(via?.name ?? "") ?? [];
     const [, kind, namespace, name] = /^(HelmRelease|Kustomization) (?:(.*)\/)?(.*)/.exec(via?.name ?? "") ?? [];
     const own = this.open(file);
-    const isGenerated = /^.{0,300}#.*DO NOT EDIT/s.test(own?.original ?? "");
+    const isGenerated = /#.*DO NOT EDIT/s.test(own?.original.slice(0, 500) ?? "");
     const inPlace = (): boolean =>
       own !== undefined &&
       !IS_TEMPLATE.test(file) &&
@@ -167,7 +167,7 @@ class Rewriter {
     if (operation.op === "create") return `Deploy ${what} beside it:\n${toYaml(operation.manifest, 3).trimEnd()}`;
     return IS_TEMPLATE.test(source.file)
       ? `A chart writes ${what}. Give helm a post-renderer that runs kustomize with:\npatches:\n  - ${kustomizePatchOf(operation, false)[1].trimEnd().replaceAll("\n", "\n    ")}`
-      : `Edit ${what} by hand: its text in ${source.file} is not what is deployed, or cannot be edited safely.`;
+      : `Edit ${what} by hand: its text in ${source.file} is not what is deployed, cannot be edited safely, or lies in a document of over 1 MiB.`;
   }
 }
 

@@ -1,18 +1,18 @@
 import type { AnswerOf, ItemOf } from "@rolegraph/questions";
 import { count, formatPlace, formatRef, groupBy, joinWords, noneRead, unique } from "@rolegraph/rbac";
-import { describeClosed, describeReach, describeRefusals, notesOnPlan, REMAINING_TITLES } from "../fixes.ts";
+import { describeClosed, describeNeed, describeReach, describeRefusals, notesOnPlan, REMAINING_TITLES } from "../fixes.ts";
 import { type Line, section, tone } from "./lines.ts";
 
 const REMAINING_SHOWN = 25;
 
 function itemLines(item: ItemOf<"fix">, index: number): Line[] {
-  const { id, title, objects, closes = [], effect, caveats, skipped } = item;
+  const { id, title, objects, effect, caveats, skipped } = item;
   const places = unique(objects.flatMap(({ source }) => (source ? formatPlace(source) : [])));
   if (skipped) return [tone("dim", `${index + 1}. Skipped: ${title} [${id}]`), ""];
   return [
     [`${index + 1}. `, tone("bold", title), tone("dim", ` [${id}]`)],
     ...(places.length > 0 ? [tone("dim", `   ${joinWords(places, 3)}`)] : []),
-    ...describeClosed(closes).map((each) => tone("green", `   ${each}`)),
+    ...describeNeed(item).map((each) => `   ${each}`),
     ...[effect.sentence, ...describeRefusals(item)].map((each) => `   ${each}`),
     ...caveats.map((each) => tone("yellow", `   Check first: ${each}`)),
     "",

@@ -1,6 +1,6 @@
 import type { AnswerOf, ItemOf } from "@rolegraph/questions";
 import { count, groupBy, keyOf, type ObjectRef } from "@rolegraph/rbac";
-import { describeClosed, describeReach, notesOnPlan, REMAINING_TITLES } from "@rolegraph/reports";
+import { describeClosed, describeNeed, describeReach, notesOnPlan, REMAINING_TITLES } from "@rolegraph/reports";
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
@@ -44,7 +44,7 @@ function Proof({ item: { effect, caveats, objects } }: { item: ItemOf<"fix"> }):
 
 function Edit({ item, onPoint }: { item: ItemOf<"fix">; onPoint: OnPoint }): ReactNode {
   const { skip, open } = useParams();
-  const { id, title, closes = [], effect, objects } = item;
+  const { id, title, effect, objects } = item;
   const choose = (isChosen: boolean): void =>
     navigate(
       { params: { skip: isChosen ? skip.filter((each) => each !== id) : [...skip, id], expand: [] } },
@@ -56,7 +56,7 @@ function Edit({ item, onPoint }: { item: ItemOf<"fix">; onPoint: OnPoint }): Rea
         <input type="checkbox" checked={!skip.includes(id)} onChange={({ target }) => choose(target.checked)} />
         <b>{title}</b>
       </label>
-      <p className="closes">{describeClosed(closes).join(" ")}</p>
+      <p className="closes">{describeNeed(item)[0]}</p>
       <p className="muted">{effect.sentence}</p>
       <WhyLink id={id} open={open === id} aria-label={`Why: ${title}`} />
       {open === id && <Proof item={item} />}
