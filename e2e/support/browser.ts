@@ -73,8 +73,11 @@ export async function paste(page, text, editor = "Manifests") {
   }, text);
 }
 
-export const go = (page, screen) =>
-  page.getByRole("navigation", { name: "Screens" }).getByRole("link", { name: screen }).click();
+export async function go(page, screen) {
+  const link = (name) => page.getByRole("navigation", { name: "Screens" }).getByRole("link", { name });
+  if (["Findings", "Access graph"].includes(screen) && !(await link(screen).isVisible())) await link("Risks").click();
+  await link(screen).click();
+}
 
 export async function sharedLink(page) {
   await page.getByRole("button", { name: "Share" }).click();

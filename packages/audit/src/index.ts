@@ -72,7 +72,13 @@ export { LINT_RULES } from "./findings/rules/index.ts";
 export { onProgress, type Progress, tracked } from "./progress.ts";
 export { resolveRequest, type TypedRequest } from "./resolve-request.ts";
 export { withLastUse } from "./review/last-use.ts";
-export { ACCESS_LEVELS, type AccessLevel, roleInWords } from "./review/plain-words.ts";
+export {
+  ACCESS_LEVELS,
+  type AccessLevel,
+  accessInWords,
+  rulesInWords,
+  SUPERUSER_IN_WORDS,
+} from "./words/access-in-words.ts";
 export { describeEntry, REVIEW_ORDERS, reviewEntries, type ReviewEntry, type ReviewOrder } from "./review/rows.ts";
 export { fingerprintOf, type SubjectRisk, titleOfRisk } from "./risks/binding-rule.ts";
 export { isOfUnseenHolders, type Results } from "./risks/new-holders.ts";

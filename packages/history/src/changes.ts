@@ -28,7 +28,7 @@ import {
 import { type PastRestriction, resolveSourceSync, restrictPast, unwrap } from "@rolegraph/sources";
 import { HistoryDatabase } from "./database.ts";
 import { type Observation, observationsOf, recordAt, type RecordInfo, requireRecords, stateAt } from "./past.ts";
-import { type Moment, playRecords, type ReplayOptions } from "./replay.ts";
+import { type Blamed, type Moment, playRecords, type ReplayOptions } from "./replay.ts";
 import { deletionsOfNamespaces } from "./reused-names.ts";
 
 const GAPS_LISTED = 1000;
@@ -118,7 +118,7 @@ class HistoryReader implements HistoryChanges {
   }
 
   *items(): Generator<HistoryItem> {
-    for (const { record, subjects, causes } of this.moments(this.asked())) {
+    for (const { record, subjects, causes, unread } of this.moments(this.asked())) {
       const byMember = new Map<SubjectDiff, HistoryCause[]>();
       for (const cause of causes) {
         const told = this.describeCause(cause);
@@ -127,6 +127,16 @@ class HistoryReader implements HistoryChanges {
             append(byMember, member, told);
       }
       const dated = this.dated(record);
+      for (const grant of unread)
+        for (const member of grant.members.filter((each) => this.keeps(each)))
+          yield {
+            ...dated,
+            ...member,
+            gained: [],
+            lost: [],
+            unreadRole: grant.side,
+            causes: [this.describeCause(grant)],
+          };
       for (const each of subjects.filter((member) => this.keeps(member))) {
         const [gained, lost] = [this.rulesAmong(each.gained.rules), this.rulesAmong(each.lost.rules)];
         if (gained.length + lost.length > 0)
@@ -144,8 +154,18 @@ class HistoryReader implements HistoryChanges {
 
   /** One for each cause, the earliest first. */
   private *events(records: readonly RecordInfo[]): Generator<HistoryEvent> {
-    for (const { record, causes } of this.moments(records)) {
+    for (const { record, causes, unread } of this.moments(records)) {
       const previous = formatTime(record.time - 1);
+      for (const grant of unread) {
+        const members = grant.members.filter((each) => this.keeps(each));
+        const told = {
+          side: grant.side,
+          rules: [],
+          members: members.slice(0, MEMBERS_SHOWN),
+          memberCount: members.length,
+        };
+        if (members.length > 0) yield { ...this.dated(record), previous, ...this.describeCause(grant), ...told };
+      }
       for (const same of groupBy(causes, ({ object, side }) => side + keyOf(object)).values()) {
         const [first] = same as [Moment["causes"][number]];
         const members = unique(same.flatMap((cause) => cause.members)).filter(
@@ -214,7 +234,7 @@ class HistoryReader implements HistoryChanges {
     }
   }
 
-  private keeps({ subject, namespace }: SubjectDiff): boolean {
+  private keeps({ subject, namespace }: Pick<SubjectDiff, "subject" | "namespace">): boolean {
     const { isSubject, inNamespace } = this.query;
     return (isSubject?.(subject) ?? true) && (namespace === undefined || (inNamespace?.(namespace) ?? true));
   }
@@ -235,13 +255,7 @@ class HistoryReader implements HistoryChanges {
     return { time: formatTime(record.time), after: after === undefined ? undefined : formatTime(after) };
   }
 
-  private describeCause({
-    object,
-    role,
-    change,
-    manager,
-    between: [previous, record],
-  }: Moment["causes"][number]): HistoryCause {
+  private describeCause({ object, role, change, manager, between: [previous, record] }: Blamed): HistoryCause {
     const { writes } = this.query;
     const from = this.gapBefore(record) ?? previous.time;
     const writers = writes ? writersOf(writes, object, change === "deleted", from, record.time) : [];

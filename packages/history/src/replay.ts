@@ -7,6 +7,7 @@ import {
   causesOf,
   diffPolicies,
   type Gap,
+  gapOverRoleOf,
   isRole,
   keyOf,
   type ObjectRef,
@@ -39,10 +40,17 @@ export interface Blamed {
   readonly between: readonly [RecordInfo, RecordInfo];
 }
 
+/** Subjects got or lost a role whose rules were not read, so no difference in access shows it. */
+export interface UnreadGrant extends Blamed {
+  readonly side: Cause["side"];
+  readonly members: readonly Pick<SubjectDiff, "subject" | "namespace">[];
+}
+
 export interface Moment {
   readonly record: RecordInfo;
   readonly subjects: readonly SubjectDiff[];
   readonly causes: readonly (Cause & Omit<Blamed, "object">)[];
+  readonly unread: readonly UnreadGrant[];
 }
 
 interface RecentRole extends Blamed {
@@ -59,6 +67,28 @@ function blame({ before, after }: ObjectChange, between: Blamed["between"]): Bla
     manager: after?.manager,
     between,
   };
+}
+
+function unreadGrantsOf(
+  change: ObjectChange,
+  between: Blamed["between"],
+  before: Policy,
+  after: Policy,
+): UnreadGrant[] {
+  const sides = [
+    ["gained", after, change.after, change.before],
+    ["lost", before, change.before, change.after],
+  ] as const;
+  return sides.flatMap(([side, policy, own, other]) => {
+    if (!own || isRole(own) || policy.roleOf(own) || !gapOverRoleOf(policy, own)) return [];
+    const kept = new Set(
+      other && !isRole(other) && keyOf(other.roleRef) === keyOf(own.roleRef) ? other.subjects.map(keyOf) : [],
+    );
+    const members = own.subjects.flatMap((subject) =>
+      kept.has(keyOf(subject)) ? [] : { subject, namespace: own.namespace },
+    );
+    return members.length > 0 ? { ...blame(change, between), role: own.roleRef.name, side, members } : [];
+  });
 }
 
 /** Whether only the rules that the controller stores in an aggregated role differ. */
@@ -186,6 +216,7 @@ export function* playRecords(
       const { object, role, change, manager, between: written } = blamedFor(cause);
       return { ...cause, object, role, change, manager, between: written };
     });
-    if (subjects.length > 0) yield { record, subjects, causes };
+    const unread = changes.flatMap((change) => unreadGrantsOf(change, between, before, after));
+    if (subjects.length + unread.length > 0) yield { record, subjects, causes, unread };
   }
 }

@@ -16,7 +16,7 @@ import {
 /** Files like this one are on users' disks. Never change it: add another for a new version. */
 const VERSION_1 = `{"format":"rolegraph-snapshot","version":1,"name":"prod","takenAt":"2025-01-02T03:04:05.000Z","defaults":"1.34","snapshot":{
 "roles":[{"kind":"ClusterRole","name":"all","labels":{"__proto__":"a"},"builtIn":true,"protected":true,"appliedLabels":["a"],"ignore":["b"],
-"source":{"file":"a.yaml","line":1},"derivedFrom":"Template app","ruleLines":[5,8],"stored":"exported","emptyRulesList":true,
+"source":{"file":"a.yaml","line":1},"derivedFrom":"Template app","ruleLines":[5,8],"stored":"exported","incomplete":true,"emptyRulesList":true,
 "rules":[{"apiGroups":[""],"resources":["pods"],"resourceNames":["a"],"verbs":["get"]},{"nonResourceURLs":["/a"],"verbs":["get"]}],
 "selectors":[{"matchLabels":{"a":"b"},"matchExpressions":[{"key":"c","operator":"In","values":["d"]}]}]}],
 "bindings":[{"kind":"RoleBinding","name":"b","namespace":"shop","roleRef":{"kind":"ClusterRole","name":"all"},

@@ -65,6 +65,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
       z.array(z.object({ matchLabels: labels, matchExpressions: z.optional(z.array(requirement)) })),
     ),
     stored: z.optional(z.enum(["live", "exported"])),
+    incomplete: flag,
     emptyRulesList: flag,
     variantOf: maybeText,
   });

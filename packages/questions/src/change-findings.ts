@@ -6,6 +6,7 @@ import {
   fingerprintOf,
   fingerprintOfPath,
   isOfUnseenHolders,
+  TARGETS,
   type UnknownBinding,
   unknownBindingsOf,
   type Usage,
@@ -35,7 +36,7 @@ export interface ChangeQuery {
 export interface Findings {
   /** Absent for the whole source. */
   readonly folder?: FolderComparison;
-  /** For each cause, a key for each subject, risk, request or check that it is about. */
+  /** For each cause, a key for each subject, risk, request or check that it is about. A risk's starts with its severity. */
   readonly keys: ReadonlyMap<GateCause, ReadonlySet<string>>;
 }
 
@@ -56,7 +57,13 @@ function keysOf(
   return new Map<GateCause, Set<string>>([
     ["gain", new Set(who("gained"))],
     ["loss", new Set(who("lost"))],
-    ["risk", new Set([...risks.map(fingerprintOf), ...paths.map(fingerprintOfPath)])],
+    [
+      "risk",
+      new Set([
+        ...risks.map((risk) => `${risk.severity} ${fingerprintOf(risk)}`),
+        ...paths.map((path) => `${TARGETS[path.target]?.severity ?? "error"} ${fingerprintOfPath(path)}`),
+      ]),
+    ],
     ["break", new Set(breaks.map(({ user, request }) => JSON.stringify([user, request])))],
     [
       "check",

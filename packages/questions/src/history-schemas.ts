@@ -14,7 +14,11 @@ export function historySchemas(t: Schemas) {
     cause,
     // `gaps` are the longest thousand stretches without a record. From each of `restarts` on, the context was another cluster.
     coverage: t.object({ ...period.shape, gaps: t.list(period), gapCount: t.number, restarts: t.texts }),
-    item: t.object({ ...dated, ...t.scoped, gained: t.rules, lost: t.rules, causes: t.list(cause) }),
+    // `unreadRole`: the subject gained or lost a role whose rules were not read. An event of that kind has no `rules`.
+    item: t.object({
+      ...{ ...dated, ...t.scoped, gained: t.rules, lost: t.rules },
+      ...{ unreadRole: t.optional(t.oneOf(["gained", "lost"])), causes: t.list(cause) },
+    }),
     // One for each cause, with the first few of those who gained or lost by it. `previous` is just before its record.
     event: t.object({
       ...{ ...dated, ...cause.shape, previous: t.text, side: t.oneOf(["gained", "lost"]), rules: t.rules },

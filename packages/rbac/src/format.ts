@@ -130,7 +130,7 @@ export function partialWarning({ partial, unread }: { partial: boolean; unread: 
 /** A count that claims no more than was read. */
 export function countRead(amount: number, noun: string, unread: readonly Gap[]): string {
   if (hidingGaps(unread).length === 0) return count(amount, noun);
-  return amount === 0 ? `an unknown number of ${noun}s` : `at least ${count(amount, noun)}`;
+  return amount === 0 ? `no known ${noun}` : `at least ${count(amount, noun)}`;
 }
 
 /** "3 more subjects", for a sentence that goes on with "can get there". */

@@ -19,7 +19,7 @@ export function gapOverRoleOf(policy: Policy, { roleRef, namespace }: Binding): 
 
 /** An aggregated role may have unread feeders, unless a cluster has stored its rules. */
 function isFullyRead(role: Role | undefined): boolean {
-  return role !== undefined && (!role.selectors || role.stored === "live");
+  return role !== undefined && !role.incomplete && (!role.selectors || role.stored === "live");
 }
 
 /** The unread lists that could add to what these bindings allow in a namespace or, without one, cluster-wide. */

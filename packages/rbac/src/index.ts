@@ -201,3 +201,5 @@ export type { RoleDiff } from "./change/diff.ts";
 export { withVariantsBound } from "./variants.ts";
 export * from "./operator-model.ts";
 export { templateOf } from "./name-templates.ts";
+export { nameInTyped, subjectTyped } from "./typed-subject.ts";
+export { severityCalled } from "./severity-words.ts";

@@ -92,6 +92,8 @@ export interface Role extends ObjectRef<RoleKind>, RbacMetadata {
    * stored, so they count beside present feeders. Absent: an author's text, which the controller will overwrite.
    */
   readonly stored?: "live" | "exported";
+  /** It has further rules, which the viewer may not see. */
+  readonly incomplete?: boolean;
   /** The manifest spells out `rules: []`, which an apply tells from no `rules` at all. */
   readonly emptyRulesList?: boolean;
   /** Another root defines the role of this name differently, and this definition stands beside that one. */

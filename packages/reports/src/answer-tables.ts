@@ -4,6 +4,7 @@ import {
   count,
   formatGroup,
   formatRef,
+  formatRequest,
   formatRoute,
   formatRule,
   formatSource,
@@ -11,6 +12,7 @@ import {
   type MatrixCell,
   partialWarning,
   qualifiedName,
+  type Request,
   unique,
 } from "@rolegraph/rbac";
 import { controlsTable } from "./controls.ts";
@@ -21,6 +23,12 @@ const routes = (grants: readonly Grant[]): string => unique(grants.map(formatRou
 const words = (list: readonly string[] = []): string => list.join(", ");
 const verbs = (cells: readonly MatrixCell[]): string =>
   words(cells.map(({ verb, names }) => (names ? `${verb} (only ${words(names)})` : verb)));
+
+/** A request without a namespace may have been asked of every one. */
+function requestIn(request: Request, grants?: readonly Grant[]): string {
+  const isWide = grants?.some(({ binding }) => binding.namespace === undefined);
+  return isWide ? formatRequest(request) : formatRequest(request).replace(/ cluster-wide$/, "");
+}
 
 function stepsInWords(steps: Escalation["steps"], withConditions: boolean): string {
   return steps
@@ -62,26 +70,39 @@ const COLUMNS: { [Name in TableName]: (answer: AnswerOf<Name>) => Table } = {
     ]),
   }),
   access: ({ items }) => ({
-    header: ["Namespace", "API group", "Resource", "Verbs", "Comes from"],
+    header: ["Namespace", "API group", "Resource", "Verbs", "Comes from", "Through group"],
     rows: items.map((row) => [
       row.namespace ?? "cluster-wide",
       row.url === undefined ? formatGroup(row.group ?? "") : "",
       row.url ?? row.resource ?? "",
       verbs(row.verbs),
       words(row.from),
+      words(unique(row.grants?.flatMap(({ subject }) => (subject.kind === "Group" ? subject.name : [])) ?? [])),
     ]),
   }),
-  "who-can": ({ items, limited }) => ({
-    header: ["Kind", "Subject", "Only for names", "Through"],
-    rows: [...items.map((item) => ({ ...item, names: [] })), ...limited.items].map(
-      ({ subject, names, grants, superuser, through, steps: way }) => [
-        subject.kind,
-        qualifiedName(subject),
-        words(names),
-        (through === undefined ? "" : `Group ${through}: `) +
-          (superuser ? "always allowed" : way ? `indirectly: ${stepsInWords(way, true)}` : routes(grants)),
-      ],
-    ),
+  "who-can": ({ items, limited, request, equivalents }) => ({
+    header: ["Kind", "Subject", "Only for names", "Through", "Request"],
+    rows: [
+      ...[...items.map((item) => ({ ...item, names: [] })), ...limited.items].map(
+        ({ subject, names, grants, superuser, through, steps: way }) => [
+          subject.kind,
+          qualifiedName(subject),
+          words(names),
+          (through === undefined ? "" : `Group ${through}: `) +
+            (superuser ? "always allowed" : way ? `indirectly: ${stepsInWords(way, true)}` : routes(grants)),
+          requestIn(request, grants),
+        ],
+      ),
+      ...equivalents.flatMap(({ verb, holders }) =>
+        holders.map(({ subject, routes: own }) => [
+          subject.kind,
+          qualifiedName(subject),
+          "",
+          words(own),
+          `${requestIn({ ...request, verb })}, which has the same effect`,
+        ]),
+      ),
+    ],
   }),
   subjects: ({ items }) => ({
     header: ["Kind", "Subject", "Groups", "Members", "Bindings", "Note"],

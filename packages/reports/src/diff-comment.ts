@@ -1,14 +1,24 @@
 /** A change as a comment that is read in ten seconds: the verdict, what it breaks and opens, and who gains what. The rest is folded. */
-import type { Escalation, Risk } from "@rolegraph/audit";
+import { headlinesOf, isRoutine, isToldBy } from "./headlines.ts";
+import { type Escalation, type Risk } from "@rolegraph/audit";
 import type { AnswerOf, ChangeAnswers, ChangeEffects, ItemOf } from "@rolegraph/questions";
-import { count, describeRule, joinWords, type PolicyRule, type SourceLocation, uncapitalized } from "@rolegraph/rbac";
+import {
+  compareSeverities,
+  count,
+  describeRule,
+  joinWords,
+  keyOf,
+  type PolicyRule,
+  type SourceLocation,
+  uncapitalized,
+} from "@rolegraph/rbac";
 import { policyProblemBlocks, violatedCheckBlock } from "./check-comment.ts";
 import { CHECK_VERDICTS, describeBreak, verdictOfReplay } from "./checks.ts";
 import { code, comment, gapItems, heading, list, placeOf, type Section, sentence, titled } from "./comment.ts";
 import { markdownCode } from "./tables.ts";
 import { adviceOnGate, describeOtherGaps, hasRemarks } from "./verdict.ts";
 
-const SHOWN = { paths: 5, causes: 5, rules: 4, members: 3, breaks: 5, folded: 25 };
+const SHOWN = { headlines: 10, paths: 5, causes: 5, rules: 4, members: 3, breaks: 5, folded: 25 };
 
 function rulesBlock(
   { gained = [], lost = [] }: { gained?: readonly PolicyRule[]; lost?: readonly PolicyRule[] },
@@ -56,7 +66,34 @@ function brokenCheckBlocks(checks: AnswerOf<"diff-checks"> | undefined): string[
   );
 }
 
-function openedItems({ opened: { paths, risks } }: AnswerOf<"diff-risks">): string[] {
+type Results = AnswerOf<"diff-risks">["opened"];
+
+/** Without the risks that a routine line has told. Of the paths that such a binding opens, only the worst is kept. */
+function withoutTold({ risks, paths }: Results, all: readonly ItemOf<"diff-causes">[], side: string): Results {
+  const causes = all.filter((each) => each.side === side);
+  const routine = new Set(causes.filter(isRoutine).map(({ object }) => keyOf(object)));
+  const seen = new Set<string>();
+  const isWorthTelling = ({ subject, steps }: Escalation): boolean =>
+    !steps[0]?.grants.some(({ binding }) => routine.has(keyOf(binding))) ||
+    (side === "gained" && seen.size < seen.add(keyOf(subject)).size);
+  const keeping = <Page extends { items: readonly Item[]; total: number }, Item>(page: Page, items: Item[]): Page => ({
+    ...page,
+    items,
+    total: page.total - page.items.length + items.length,
+  });
+  return {
+    risks: keeping(
+      risks,
+      risks.items.filter((risk) => !isToldBy(causes, risk)),
+    ),
+    paths: keeping(
+      paths,
+      paths.items.toSorted((a, b) => compareSeverities(a.severity, b.severity)).filter(isWorthTelling),
+    ),
+  };
+}
+
+function openedItems({ paths, risks }: Results): string[] {
   return list(
     [...paths.items.slice(0, SHOWN.paths).map(pathItem), ...risks.items.slice(0, SHOWN.paths).map(riskItem)],
     paths.total + risks.total,
@@ -74,7 +111,7 @@ function folderSection({ name, causes, risks, checks, replay }: ChangeAnswers["f
   return titled(`In ${sentence(name)}`, [
     "This folder may go to a cluster of its own. With all folders together, the following does not show.",
     ...brokenCheckBlocks(checks),
-    ...openedItems(risks),
+    ...openedItems(risks.opened),
     ...breakItems(replay),
     ...causes().items.slice(0, SHOWN.causes).map(causeBlock),
   ]);
@@ -103,11 +140,26 @@ function doubtSections({ gate, earlierChecks }: ChangeAnswers): Section[] {
 
 export function diffComment(answers: ChangeAnswers, link?: string): string {
   const { gate, risks, checks, replay } = answers;
-  const [causes, { opened, closed }] = [answers.causes(), risks];
+  const causes = answers.causes();
+  const [opened, closed] = [
+    withoutTold(risks.opened, causes.items, "gained"),
+    withoutTold(risks.closed, causes.items, "lost"),
+  ];
   const broken = checks?.checks.filter(({ added }) => added > 0) ?? [];
-  const gains = causes.items.filter(({ side }) => side === "gained").slice(0, SHOWN.causes);
-  const losses = causes.items.filter(({ side }) => side === "lost").slice(0, Math.max(1, SHOWN.causes - gains.length));
-  const others = causes.items.filter((each) => !gains.includes(each) && !losses.includes(each));
+  const headlines = headlinesOf(causes.items).slice(0, SHOWN.headlines);
+  const told = new Set(headlines.flatMap((each) => each.causes));
+  const untold = causes.items.filter((each) => !(told.has(each) && isRoutine(each)));
+  const gains = untold.filter(({ side }) => side === "gained").slice(0, SHOWN.causes);
+  const losses = untold.filter(({ side }) => side === "lost").slice(0, Math.max(1, SHOWN.causes - gains.length));
+  const others = untold.filter((each) => !gains.includes(each) && !losses.includes(each));
+  const isAllTold = told.size === causes.total && told.size > 0 && answers.folders.length === 0;
+  const lines = headlines.map(({ text, causes: [first] }) => text + placeOf(first?.object.source));
+  // One binding is the whole story, unless something else fails the change.
+  const isOneLine =
+    isAllTold && lines.length === 1 && broken.length + gate.loosened.length === 0 && gate.verdict !== "unknown";
+  const verdict = isAllTold
+    ? gate.sentence.replace(/[\d,]+ risks? or escalation paths?/, "dangerous access")
+    : gate.sentence;
   const [paths, serious] = [opened.paths.items.slice(0, SHOWN.paths), opened.risks.items.slice(0, SHOWN.paths)];
   const notes = [
     ...causes.hints.map(({ object, message }) => `${code(object)}: ${sentence(message)}`),
@@ -128,11 +180,14 @@ export function diffComment(answers: ChangeAnswers, link?: string): string {
     [
       {
         blocks: [
-          heading(gate.verdict, gate.sentence, hasRemarks(gate)),
+          heading(gate.verdict, isOneLine ? (headlines[0]?.text ?? "") : verdict, hasRemarks(gate)),
+          ...(isOneLine ? [verdict + placeOf(causes.items[0]?.object.source)] : list(lines)),
           ...[
             answers.folders.length > 0
               ? `With all folders together: ${uncapitalized(causes.sentence)}`
-              : causes.sentence,
+              : isAllTold && !causes.partial
+                ? ""
+                : causes.sentence,
             describeOtherGaps(gate),
             risks.accepted > 0 ? `The baseline accepts ${count(risks.accepted, "new result")}.` : "",
           ]
@@ -146,7 +201,7 @@ export function diffComment(answers: ChangeAnswers, link?: string): string {
           : [],
       },
       titled("Broken checks", brokenCheckBlocks(checks)),
-      titled("New paths and risks", openedItems(risks)),
+      titled("New paths and risks", openedItems(opened)),
       titled("Would be refused", breakItems(replay)),
       ...doubtSections(answers),
       ...answers.folders.map(folderSection),
@@ -187,7 +242,7 @@ export function diffComment(answers: ChangeAnswers, link?: string): string {
       },
       { summary: "The audit log", blocks: replay ? [sentence(verdictOfReplay(replay, causes.unread))] : [] },
       {
-        summary: count(causes.total - gains.length - losses.length, "more cause"),
+        summary: count(others.length + causes.total - causes.items.length, "more cause"),
         blocks: [...others.map(causeBlock), ...list([], causes.total - causes.items.length)],
       },
       {

@@ -16,7 +16,9 @@ export function describeClosed(closes: Plan["closes"]): string[] {
 
 /** One edit may close only one of several ways. */
 export function describeNeed({ closes = [] }: ItemOf<"fix">): string[] {
-  return closes.map(({ subjects, count: total, outcome }) => `Without it, ${whoAmong(subjects, total)} can ${outcome}.`);
+  return closes.map(
+    ({ subjects, count: total, outcome }) => `Without it, ${whoAmong(subjects, total)} can ${outcome}.`,
+  );
 }
 
 export function describeRefusals({ refused }: ItemOf<"fix">): string[] {

@@ -24,8 +24,10 @@ function diagramOfRole(aggregation: Aggregation): Diagram {
   const idOf = (name: string): number => ids.get(name) ?? (ids.set(name, labels.length), labels.push(name) - 1);
   for (const { name, selectors } of aggregates) {
     for (const { requirements, feeders, nearMisses } of selectors) {
-      const label = requirements.join(", ") || "every ClusterRole";
+      const label = requirements.join(" and ") || "every ClusterRole";
       for (const feeder of feeders) edges.push({ from: idOf(feeder), to: idOf(name), label });
+      if (feeders.length === 0)
+        edges.push({ from: labels.push("no ClusterRole matches") - 1, to: idOf(name), label, dashed: true });
       for (const miss of nearMisses)
         edges.push({ from: idOf(miss.name), to: idOf(name), label: `near miss: ${miss.reason}`, dashed: true });
     }

@@ -26,21 +26,25 @@ export function describeHistoryMembers({ members, memberCount, side }: HistoryEv
 
 type Read = Pick<AnswerOf<"timeline">, "gaps" | "partial" | "unread">;
 
-function rules(list: readonly PolicyRule[]): string {
-  return list.map(formatRule).join("; ");
+export const UNREAD_ROLE = "a role whose rules were not read";
+
+function rules(list: readonly PolicyRule[], isUnread: boolean): string {
+  return isUnread ? UNREAD_ROLE : list.map(formatRule).join("; ");
 }
 
 /** A row for each subject and scope. */
 export function historyTable({ items, ...read }: Read & { items: readonly HistoryItem[] }): Table {
-  const rows = items.map(({ time, after = "", subject, namespace = "cluster-wide", gained, lost, causes }) => [
-    time,
-    after,
-    formatRef(subject),
-    namespace,
-    rules(gained),
-    rules(lost),
-    causes.map(describeHistoryCause).join("; "),
-  ]);
+  const rows = items.map(
+    ({ time, after = "", subject, namespace = "cluster-wide", gained, lost, unreadRole, causes }) => [
+      time,
+      after,
+      formatRef(subject),
+      namespace,
+      rules(gained, unreadRole === "gained"),
+      rules(lost, unreadRole === "lost"),
+      causes.map(describeHistoryCause).join("; "),
+    ],
+  );
   return withGaps(rows, read);
 }
 
@@ -51,7 +55,8 @@ export function timelineTable({ items, ...read }: Read & Pick<AnswerOf<"timeline
     const named = members.map(({ subject, namespace = "cluster-wide" }) => [formatRef(subject), namespace]);
     const others =
       memberCount > members.length ? [[`${memberCount - members.length} more, which rolegraph history lists`, ""]] : [];
-    const sides = side === "gained" ? [rules(event.rules), ""] : ["", rules(event.rules)];
+    const told = rules(event.rules, event.rules.length === 0);
+    const sides = side === "gained" ? [told, ""] : ["", told];
     return [...named, ...others].map((who) => [time, after, ...who, ...sides, describeHistoryCause(event)]);
   });
   return withGaps(rows, read);

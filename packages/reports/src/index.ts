@@ -14,6 +14,7 @@ export { scopeOfBound, toDot, toMermaid } from "./graphs.ts";
 export { describeHistoryCause, describeWrite, historyTable, longestGaps, timelineTable } from "./history.ts";
 export {
   aboutReview,
+  filtersOfReview,
   lastUseOfRow,
   noteOnRow,
   remarksOnReview,
@@ -54,3 +55,4 @@ export { controlLines } from "./controls.ts";
 export { describeClosed, describeNeed, describeReach, notesOnPlan, REMAINING_TITLES, scriptOf } from "./fixes.ts";
 export { escapeMarkup, tablePage } from "./printable.ts";
 export { fixLines } from "./terminal/fix.ts";
+export { UNREAD_ROLE } from "./history.ts";

@@ -1,5 +1,5 @@
 /** The access review as a table, and as a page to print and sign. */
-import type { AnswerOf, ItemOf } from "@rolegraph/questions";
+import { type AnswerOf, type ItemOf, type ParamsOf } from "@rolegraph/questions";
 import {
   capitalized,
   count,
@@ -133,6 +133,28 @@ export function reviewPage(review: Review, about: readonly string[]): string {
     header,
     sections,
   );
+}
+
+/** A page that is signed must say what it leaves out. */
+export function filtersOfReview({
+  q,
+  namespace,
+  user,
+  group = [],
+  unlisted,
+  accounts,
+}: ParamsOf<"access-review">): string[] {
+  const filters = [
+    user !== undefined && `the user ${user}`,
+    group.length > 0 && `the groups ${[group].flat().join(", ")}`,
+    namespace !== undefined && `the namespaces ${namespace}, and what holds cluster-wide`,
+    q !== undefined && `rows with "${q}"`,
+    unlisted === true && "users in no member list",
+  ].filter((each) => each !== false);
+  return [
+    ...(filters.length > 0 ? [`Filtered to ${filters.join("; ")}.`] : []),
+    ...(accounts ? [] : ["Service accounts are left out."]),
+  ];
 }
 
 /** The line that says what a review is of. */

@@ -7,7 +7,7 @@ export {
   unwrap,
 } from "./comparison.ts";
 export { type ContextInfo, type ContextList, type ContextStatus, type ProblemDetails } from "./context.ts";
-export { draftFilesOf, draftOfChange, snapshotTextOf } from "./draft-files.ts";
+export { draftFilesOf, draftOfChange, snapshotTextOf, usualNamespaceOf } from "./draft-files.ts";
 export { gapsOverUser, memberListsOf, notesOnMembers, withMemberLists, withoutMemberLists } from "./members.ts";
 export { cutSlice, requireCoverage, type Focus, type SliceNeeds } from "./slice.ts";
 export {

@@ -2,7 +2,7 @@ import { UsageLog } from "@rolegraph/audit";
 import { revisionBeforePendingWork } from "@rolegraph/inputs";
 import { TERRAFORM_PLAN } from "@rolegraph/manifests";
 import { askAboutChange, notesOnPatterns, openedEntriesOf, requireComparison } from "@rolegraph/questions";
-import { joinWords } from "@rolegraph/rbac";
+import { joinWords, severityCalled } from "@rolegraph/rbac";
 import {
   ciReportOfChange,
   diffComment,
@@ -32,11 +32,11 @@ type Options = CommonOptions<"markdown" | "sarif" | "github" | "junit"> &
   BaselineOptions &
   RuleOptions & { readonly failOn?: string[]; readonly baseUrl?: string; readonly link: boolean };
 
-const FAILURES = ["gain", "loss", "risk", "break", "never"];
+const FAILURES = ["gain", "loss", "risk", "break", "never", "high", "medium", "low"];
 
 function failures(text: string, earlier: readonly string[] = []): string[] {
   const named = collectList(text.toLowerCase());
-  if (named.every((word) => FAILURES.includes(word))) return [...earlier, ...named];
+  if (named.every((word) => FAILURES.includes(word) || severityCalled(word))) return [...earlier, ...named];
   throw new InvalidArgumentError(`Choose from ${joinWords(FAILURES)}.`);
 }
 
@@ -65,7 +65,7 @@ export const command: CommandDefinition<Options> = {
       .option("--audit-log <file>", `list the logged requests that would now be refused: ${AUDIT_LOG_FORMATS}`, collect)
       .option(
         "--fail-on <what>",
-        "exit with 1 on any gain, any loss, a new or worse risk or path, a break of a logged request, or never (with commas, or repeated)",
+        "exit with 1 on any gain, any loss, a new or worse risk or path (with high, medium or low: of that severity or above), a break of a logged request, or never (with commas, or repeated)",
         failures,
       )
       .option("--baseline <file>", "leave out the new risks and paths that this file accepts")

@@ -11,12 +11,12 @@ import {
   withSource,
 } from "../options.ts";
 
-export const command: CommandDefinition<CommonOptions & GateOptions & { readonly ignore?: string[] }> = {
+export const command: CommandDefinition<CommonOptions<"wide"> & GateOptions & { readonly ignore?: string[] }> = {
   description: "find the RBAC mistakes that Kubernetes accepts without a word",
   examples: ["lint -f deploy/", "lint -f deploy/ --fail-on warning --ignore unused-role -o github"],
   flags(each) {
     each.option("--ignore <rules>", "leave out these rules (with commas, or repeated)", collectList);
-    return withSource(withOutput(withGate(withNamespacePatterns(each), "error"), "sarif", "github"));
+    return withSource(withOutput(withGate(withNamespacePatterns(each), "error"), "wide", "sarif", "github"));
   },
   async run(run, options) {
     const { ignore, namespace, failOn } = options;
@@ -31,7 +31,7 @@ export const command: CommandDefinition<CommonOptions & GateOptions & { readonly
       answer,
       verdict: answer.verdict,
       ci: () => ciReportOfFindings(answer),
-      lines: () => lintLines(answer),
+      lines: () => lintLines(answer, options.output === "wide"),
     };
   },
 };

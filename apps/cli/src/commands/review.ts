@@ -1,7 +1,7 @@
 import { periodOf, REVIEW_ORDERS } from "@rolegraph/audit";
 import { ask, notesOnPatterns, type ParamsOf } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
-import { aboutReview, remarksOnReview, reviewLines, reviewPage, tableOf } from "@rolegraph/reports";
+import { aboutReview, filtersOfReview, remarksOnReview, reviewLines, reviewPage, tableOf } from "@rolegraph/reports";
 import { Option } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import type { CommandDefinition } from "../command.ts";
@@ -47,7 +47,11 @@ export const command: CommandDefinition<Options> = {
       ...notesOnPatterns([state], namespace),
       ...(output === "table" ? [] : remarksOnReview({ ...answer, notes: [] })),
     ]);
-    const about = [aboutReview(state.file.name, state.file.takenAt), ...(answer.log ? [periodOf(answer.log)] : [])];
+    const about = [
+      aboutReview(state.file.name, state.file.takenAt),
+      ...filtersOfReview({ user, group, namespace, accounts, unlisted }),
+      ...(answer.log ? [periodOf(answer.log)] : []),
+    ];
     return {
       answer,
       table: () => tableOf("access-review", answer),

@@ -1,13 +1,14 @@
 /** What must stay in view for as long as it is true: that answers are partial, or old. */
+import { Dropped } from "./dropped.tsx";
+import { describeGap } from "@rolegraph/reports";
+import { useGapsOfScreen } from "../ui/unread.tsx";
 import { dropsInput } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, formatUnread } from "@rolegraph/rbac";
+import { capitalized, count, formatUnread, listOfGap, NOT_PERMITTED } from "@rolegraph/rbac";
 import type { ContextStatus } from "@rolegraph/sources";
 import { Cloud, Contact, EyeOff, History } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { AdoptButton } from "../components/editor/adopt-button.tsx";
-import { SourceLink } from "../components/source-link.tsx";
-import { GapList } from "../components/verdict.tsx";
 import { baseSetting, FIX_LABEL, manifestsDraft, type ManifestsDraft } from "../data/drafts.ts";
 import { paramsOfSource, type RequestedSource } from "../data/requested-source.ts";
 import { signedOut } from "../data/sign-in-state.ts";
@@ -15,10 +16,9 @@ import { useSource } from "../data/source.ts";
 import { useAnswer } from "../data/use-answer.ts";
 import { useViewer } from "../data/use-viewer.ts";
 import { inWorker } from "../data/worker-client.ts";
-import { useAddress, useParam } from "../routing/address.ts";
+import { useAddress, useParam, useParams } from "../routing/address.ts";
 import { toPanel, toSource } from "../routing/destinations.ts";
 import { useStore } from "../routing/store.ts";
-import { Code } from "../ui/code.tsx";
 import { TextButton } from "../ui/controls.tsx";
 import { TextLink } from "../ui/link.tsx";
 import { Notice } from "../ui/states.tsx";
@@ -45,51 +45,34 @@ function Stale({ stale }: { stale: NonNullable<ContextStatus["stale"]> }): React
   );
 }
 
-function Partial({ summary }: { summary: AnswerOf<"summary"> }): ReactNode {
-  const [{ gaps }, viewer] = [summary, useViewer()];
-  const readerRoleYaml = viewer ? undefined : summary.mend;
-  const errors = summary.problems.filter(({ severity }) => severity === "error");
-  const { origin } = useSource();
-  if (origin.kind === "server" && origin.context.kind === "files" && summary.unread.length > 0 && errors.length === 0)
-    return (
-      <Notice tone="warning">
-        <b>Answers are partial.</b> {formatUnread(summary.unread)}{" "}
-        <TextLink to={toPanel("inputs")}>See what was not read</TextLink>
-      </Notice>
-    );
+/** The one place on a screen that says what was not read. */
+function Partial({ summary }: { summary: AnswerOf<"summary"> | undefined }): ReactNode {
+  const [{ screen }, viewer] = [useAddress(), useViewer()];
+  // The editor shows its own errors at their lines, and a viewer's own access is known in full.
+  const ofSource = screen === "me" && viewer ? undefined : summary;
+  const all = useGapsOfScreen(ofSource?.gaps).filter(({ type }) => type !== "unreadable" || screen !== "manifests");
+  const errors = screen === "manifests" ? [] : (ofSource?.problems.filter(dropsInput) ?? []);
+  const gaps = all.filter(({ type }) => type !== "slice" || summary?.slice === undefined);
+  const [first] = gaps;
+  if (!first && errors.length === 0) return null;
+  const cause = !first
+    ? `${count(errors.length, "error")} in the input left objects out.`
+    : viewer && gaps.every(({ reason }) => reason.startsWith(NOT_PERMITTED))
+      ? "You see what your own rights let you read. The rest is unknown, not absent."
+      : gaps.every(listOfGap)
+        ? `${formatUnread(gaps)} ${capitalized(first.reason)}`
+        : capitalized(describeGap({ ...first, source: undefined, hint: undefined }));
+  const others = gaps.every(listOfGap) ? 0 : gaps.length - 1;
   return (
     <Notice {...(viewer ? { icon: EyeOff } : { tone: "warning" })}>
-      {" "}
-      <details>
-        {" "}
-        <summary>
-          {" "}
-          <b>Answers are partial.</b>{" "}
-          {viewer
-            ? "You see what your own rights let you read. The rest is unknown, not absent."
-            : summary.unread.length > 0
-              ? formatUnread(summary.unread)
-              : `Part of the input was left out: ${count(errors.length, "error")}.`}
-        </summary>
-        <div className="stack notice-details" tabIndex={0}>
-          <GapList gaps={gaps.filter(({ type }) => type !== "unreadable")} />
-          <ul>
-            {errors.map(({ source, message }, index) => (
-              <li key={index}>
-                {source && <SourceLink source={source} />} {message}
-              </li>
-            ))}
-          </ul>
-          {readerRoleYaml && (
-            <p>
-              {" "}
-              Bound to you with a ClusterRoleBinding, this ClusterRole lets Rolegraph read the rest. Until then,{" "}
-              <code>--namespaces</code> names more namespaces to try.
-            </p>
-          )}
-          {readerRoleYaml && <Code text={readerRoleYaml} label="the ClusterRole that mends it" />}
-        </div>
-      </details>
+      <div className="row partial">
+        <span className="clip" title={cause}>
+          <b>Answers are partial.</b> {cause}
+        </span>
+        <TextLink to={toPanel("inputs")}>
+          {others > 0 ? `See this and ${count(others, "more", "more")}` : "See what was not read"}
+        </TextLink>
+      </div>
     </Notice>
   );
 }
@@ -104,11 +87,13 @@ function useFormerSource(): RequestedSource | undefined {
 
 function SharedObjects({ slice }: { slice: string | undefined }): ReactNode {
   const { description, unchanged } = useSource();
+  const { role, namespace, feeder } = useParams();
+  const drawn = useAddress().screen === "roles" ? { role, namespace, feeder } : {};
   const make = async (): Promise<Partial<ManifestsDraft>> =>
     inWorker(async (api, id) => {
       const source = id(unchanged ?? description);
       const { defaults } = (await api.ask(source, "summary", {})) as AnswerOf<"summary">;
-      return { files: await api.draftFilesOf(source), base: baseSetting(defaults) };
+      return { ...(await api.draftOf(source)), base: baseSetting(defaults) };
     });
   return (
     <Notice tone={slice === undefined ? "note" : "warning"}>
@@ -123,7 +108,7 @@ function SharedObjects({ slice }: { slice: string | undefined }): ReactNode {
         className="link"
         draft={manifestsDraft}
         make={make}
-        then={toSource("manifests", { source: "manifests" })}
+        then={toSource("manifests", { source: "manifests", ...drawn })}
       >
         Edit as a draft
       </AdoptButton>
@@ -132,10 +117,14 @@ function SharedObjects({ slice }: { slice: string | undefined }): ReactNode {
 }
 
 function Past({ at, takenAt }: { at: string; takenAt: string | undefined }): ReactNode {
+  const [now] = useState(Date.now);
+  const isFuture = Date.parse(at) > now;
+  if (useAddress().screen === "fleet")
+    return <Notice icon={History}>Fleet shows the present, and not the moment that you chose.</Notice>;
   return (
     <Notice tone="warning" icon={History}>
       <b>
-        This is the past: <Time at={at} />.
+        {isFuture ? "This time has not come yet" : "This is the past"}: <Time at={at} />.
       </b>{" "}
       {takenAt !== undefined && Date.parse(takenAt) < Date.parse(at) && (
         <>
@@ -199,11 +188,8 @@ export function Notices(): ReactNode {
           <TextLink to={{ screen: "review" }}>Add its export to the members</TextLink>
         </Notice>
       )}
-      {summary &&
-        !(screen === "me" && viewer) &&
-        (summary.gaps.some(({ type }) => type !== "unreadable") || (!editing && summary.problems.some(dropsInput))) && (
-          <Partial summary={summary} />
-        )}
+      <Partial summary={summary} />
+      <Dropped />
       {unchanged && screen !== "changes" && (
         <Notice tone="warning">
           <b>This is the state after the proposed change.</b>{" "}

@@ -1,4 +1,4 @@
-import { type Address, PANEL_PARAMS, type ScreenName, SOURCE_PARAMS } from "@rolegraph/links";
+import { type Address, PANEL_PARAMS, paramsOf, type ScreenName, SOURCE_PARAMS } from "@rolegraph/links";
 import { groupBy } from "@rolegraph/rbac";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useSource } from "../data/source.ts";
@@ -7,14 +7,15 @@ import { useViewer } from "../data/use-viewer.ts";
 import { type Destination, useAddress } from "../routing/address.ts";
 import { toSource } from "../routing/destinations.ts";
 import { Link } from "../ui/link.tsx";
-import { screenCalled, SCREENS } from "./screens.ts";
+import { type Screen, screenCalled, SCREENS } from "./screens.ts";
 
 /** So long after the source is read, the first screen has all that it needs. */
 const PRELOAD_AFTER_MS = 2000;
 
 export function NavigationRail(): ReactNode {
   const address = useAddress();
-  const [{ key }, viewer] = [useSource(), useViewer()];
+  const [source, viewer] = [useSource(), useViewer()];
+  const { key } = source;
   const current = screenCalled(address.screen)?.name;
   // Coming back to a screen shows what was last open there.
   const [last, setLast] = useState<ReadonlyMap<string, Address>>(new Map());
@@ -35,28 +36,37 @@ export function NavigationRail(): ReactNode {
   }, [isRead]);
 
   const targetOf = (screen: ScreenName): Destination => {
-    if (screen === "manifests") return toSource(screen, { source: "manifests" });
+    if (screen === "manifests") {
+      const view = [...last].findLast(([name]) => name.endsWith("/manifests"))?.[1];
+      const { file, role, namespace } = view ? paramsOf(view) : {};
+      return toSource(screen, { source: "manifests", file, role, namespace });
+    }
     if (screen === "me") return { screen };
     const view = last.get(`${key}/${screen}`)?.params ?? new URLSearchParams();
     const kept = [...view.keys()].filter((name) => !SOURCE_PARAMS.includes(name) && !PANEL_PARAMS.includes(name));
     return { screen, params: Object.fromEntries(kept.map((name) => [name, view.getAll(name)])) };
   };
+  const family = screenCalled(address.screen)?.under ?? current;
+  const isListed = ({ name, needsViewer, isOffered, under }: Screen): boolean =>
+    name === current ||
+    ((!needsViewer || viewer !== undefined) && (isOffered?.(source) ?? true) && (under ?? family) === family);
   return (
     <nav ref={rail} className="rail" aria-label="Screens">
-      {[
-        ...groupBy(
-          SCREENS.filter(({ needsViewer }) => !needsViewer || viewer),
-          ({ purpose }) => purpose,
-        ),
-      ].map(([purpose, screens]) => (
+      {[...groupBy(SCREENS.filter(isListed), ({ purpose }) => purpose)].map(([purpose, screens]) => (
         <div key={purpose ?? ""} role={purpose && "group"} aria-label={purpose}>
           {purpose && (
             <span className="eyebrow" aria-hidden>
               {purpose}
             </span>
           )}
-          {screens.map(({ name, title, icon: Icon, view }) => (
-            <Link key={name} to={targetOf(name)} current={name === current} onPointerEnter={view.preload}>
+          {screens.map(({ name, title, icon: Icon, view, under }) => (
+            <Link
+              key={name}
+              className={under && "under"}
+              to={targetOf(name)}
+              current={name === current}
+              onPointerEnter={view.preload}
+            >
               <Icon size={15} strokeWidth={1.9} aria-hidden />
               {title}
             </Link>

@@ -1,3 +1,4 @@
+import { type AnswerSource } from "../data/source.ts";
 import type { ScreenName } from "@rolegraph/links";
 import {
   Boxes,
@@ -47,7 +48,7 @@ const Fleet = onDemand("fleet", async () => (await import("../features/fleet/fle
 const Past = onDemand("history", async () => (await import("../features/history/history-screen.tsx")).HistoryScreen);
 
 /** What people come to do. */
-export type Purpose = "Explore" | "Audit" | "Change" | "Follow";
+export type Purpose = "Browse" | "Paste" | "Audit";
 
 export interface Screen {
   readonly purpose?: Purpose;
@@ -61,26 +62,46 @@ export interface Screen {
   readonly standsAlone?: boolean;
   /** The screen is offered only to a viewer who is signed in. */
   readonly needsViewer?: boolean;
+  /** Whether the source has anything to show there. Its address opens in any case. */
+  readonly isOffered?: (source: AnswerSource) => boolean;
+  /** It is another view of that screen's results, and is listed only while one of them is open. */
+  readonly under?: ScreenName;
 }
 
 /** The first is the one that an empty address opens. */
 export const SCREENS: readonly Screen[] = [
   { name: "overview", title: "Overview", icon: LayoutDashboard, view: OverviewScreen },
   { name: "me", title: "My access", icon: CircleUser, view: MyAccessScreen, needsViewer: true },
-  { name: "roles", purpose: "Explore", title: "Roles", icon: Layers, view: RolesScreen },
-  { name: "subjects", purpose: "Explore", title: "Subjects", icon: Users, view: SubjectsScreen },
-  { name: "namespaces", purpose: "Explore", title: "Namespaces", icon: FolderOpen, view: NamespacesScreen },
-  { name: "who-can", purpose: "Explore", title: "Who can", icon: UserSearch, view: WhoCanScreen },
+  { name: "roles", purpose: "Browse", title: "Roles", icon: Layers, view: RolesScreen },
+  { name: "subjects", purpose: "Browse", title: "Subjects", icon: Users, view: SubjectsScreen },
+  { name: "namespaces", purpose: "Browse", title: "Namespaces", icon: FolderOpen, view: NamespacesScreen },
+  { name: "who-can", purpose: "Browse", title: "Who can", icon: UserSearch, view: WhoCanScreen },
+  {
+    name: "fleet",
+    purpose: "Browse",
+    title: "Fleet",
+    icon: Boxes,
+    view: Fleet,
+    standsAlone: true,
+    isOffered: ({ contexts }) => contexts.length > 1,
+  },
+  { name: "manifests", purpose: "Paste", title: "Manifests", icon: FileCode2, view: Manifests, edits: true },
+  { name: "changes", purpose: "Paste", title: "Changes", icon: GitCompareArrows, view: Changes, edits: true },
+  { name: "explain", purpose: "Paste", title: "Explain", icon: MessageCircleQuestion, view: Explain, edits: true },
   { name: "risks", purpose: "Audit", title: "Risks", icon: ShieldAlert, view: RisksScreen },
-  { name: "access-graph", purpose: "Audit", title: "Access graph", icon: Waypoints, view: AccessGraph },
+  { name: "access-graph", purpose: "Audit", title: "Access graph", icon: Waypoints, view: AccessGraph, under: "risks" },
+  { name: "findings", purpose: "Audit", title: "Findings", icon: Stethoscope, view: FindingsScreen, under: "risks" },
   { name: "review", purpose: "Audit", title: "Review", icon: ClipboardList, view: ReviewScreen },
-  { name: "findings", purpose: "Audit", title: "Findings", icon: Stethoscope, view: FindingsScreen },
   { name: "checks", purpose: "Audit", title: "Checks", icon: ListChecks, view: Checks, edits: true },
-  { name: "manifests", purpose: "Change", title: "Manifests", icon: FileCode2, view: Manifests, edits: true },
-  { name: "changes", purpose: "Change", title: "Changes", icon: GitCompareArrows, view: Changes, edits: true },
-  { name: "explain", purpose: "Change", title: "Explain", icon: MessageCircleQuestion, view: Explain, edits: true },
-  { name: "fleet", purpose: "Follow", title: "Fleet", icon: Boxes, view: Fleet, standsAlone: true },
-  { name: "history", purpose: "Follow", title: "History", icon: History, view: Past, standsAlone: true },
+  {
+    name: "history",
+    purpose: "Audit",
+    title: "History",
+    icon: History,
+    view: Past,
+    standsAlone: true,
+    isOffered: ({ origin }) => origin.kind === "server" && origin.context.hasHistory === true,
+  },
 ];
 
 export function screenCalled(name: string): Screen | undefined {

@@ -10,6 +10,9 @@ import { download } from "../ui/download.ts";
 
 export const ALL_ROWS = 999_999_999;
 
+/** Without it, Excel does not read a file as UTF-8. */
+const BYTE_ORDER_MARK = "\uFEFF";
+
 export interface Format {
   readonly title: string;
   readonly extension: string;
@@ -18,7 +21,7 @@ export interface Format {
 
 export function tableFormats(noun: string, table: () => Table | Promise<Table>): Format[] {
   return [
-    { title: `${noun} as CSV`, extension: "csv", make: async () => toCsv(await table()) },
+    { title: `${noun} as CSV`, extension: "csv", make: async () => BYTE_ORDER_MARK + toCsv(await table()) },
     { title: `${noun} as Markdown`, extension: "md", make: async () => toMarkdown(await table()) },
   ];
 }

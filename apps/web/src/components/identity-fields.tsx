@@ -2,9 +2,9 @@ import type { ViewParams } from "@rolegraph/links";
 import { unique } from "@rolegraph/rbac";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { useNothing, useUsers } from "../data/completions.ts";
+import { useNothing } from "../data/completions.ts";
 import { navigate, useParams } from "../routing/address.ts";
-import { CompletingField, ParamField } from "../ui/completing-field.tsx";
+import { CompletingField } from "../ui/completing-field.tsx";
 
 export type Who = Pick<ViewParams, "user" | "group">;
 
@@ -12,10 +12,6 @@ export type Who = Pick<ViewParams, "user" | "group">;
 export function useIdentity(): Who | undefined {
   const { user, group } = useParams();
   return user !== undefined || group.length > 0 ? { user, group } : undefined;
-}
-
-export function UserField({ label }: { label: string }): ReactNode {
-  return <ParamField label={label} placeholder="A user name" param="user" useOptions={useUsers} />;
 }
 
 export function GroupsField(): ReactNode {

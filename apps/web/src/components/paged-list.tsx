@@ -1,8 +1,9 @@
+import { Unread } from "../ui/unread.tsx";
 import type { Gap } from "@rolegraph/rbac";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
-import { Nothing, UnreadNote, type EmptyProps } from "../ui/states.tsx";
+import { Nothing, type EmptyProps } from "../ui/states.tsx";
 import { VirtualList } from "../ui/virtual-list.tsx";
 import { Answered } from "./answered.tsx";
 
@@ -35,7 +36,7 @@ export function PagedList<Item>({ query, what, noun, filtered, none, ...list }: 
         ) : (
           <>
             <VirtualList {...list} items={items} total={total} />
-            <UnreadNote unread={unread} />
+            <Unread gaps={unread} />
           </>
         )
       }

@@ -2,7 +2,7 @@ import { type Deployer, formatSource, type ObjectRef, type SourceLocation } from
 import type { ReactNode } from "react";
 import { manifestsDraft } from "../data/drafts.ts";
 import { useSource } from "../data/source.ts";
-import type { Destination } from "../routing/address.ts";
+import { type Destination, useAddress } from "../routing/address.ts";
 import { toYaml } from "../routing/destinations.ts";
 import { Link } from "../ui/link.tsx";
 
@@ -10,9 +10,9 @@ import { Link } from "../ui/link.tsx";
 export function SourceLink({ source, otherwise }: { source: SourceLocation; otherwise?: Destination }): ReactNode {
   const editable =
     useSource().origin.kind === "manifests" && manifestsDraft.get().files.some(({ name }) => name === source.file);
-  const target: Destination | undefined = editable
-    ? { screen: "manifests", params: { file: source.file, line: String(source.line) } }
-    : otherwise;
+  const params = { file: source.file, line: String(source.line) };
+  const inEditor: Destination = useAddress().screen === "manifests" ? { params } : { screen: "manifests", params };
+  const target = editable ? inEditor : otherwise;
   const text = formatSource({ ...source, file: shortFileName(source.file) });
   if (!target)
     return (

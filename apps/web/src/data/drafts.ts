@@ -32,14 +32,24 @@ export interface ChangeDraft extends FileDraft {
   readonly deletions: readonly ObjectRef[];
 }
 
-export const changeDraft = new Draft<ChangeDraft>("rolegraph.change", {
+const NO_CHANGE: ChangeDraft = {
   files: [],
   mode: "apply",
   defaultNamespace: "",
   removeExtraPermissions: false,
   removeExtraSubjects: false,
   deletions: [],
-});
+};
+
+export const changeDraft = new Draft<ChangeDraft>("rolegraph.change", NO_CHANGE);
+
+/** The repository that Drift compares with. A change that is being tried is no part of it. */
+export const driftDraft = new Draft<ChangeDraft>("rolegraph.drift", NO_CHANGE);
+
+/** The draft that a view of a change is about. */
+export function changeDraftOf(tab: string | undefined): Draft<ChangeDraft> {
+  return tab === "drift" ? driftDraft : changeDraft;
+}
 
 export const logDraft = new Draft<FileDraft>("rolegraph.log", { files: [] });
 
@@ -62,7 +72,7 @@ export const membersDraft = new Draft<MembersDraft>("rolegraph.members", {
 
 export const baselineDraft = new Draft<FileDraft>("rolegraph.baseline", { files: [] });
 
-for (const draft of [manifestsDraft, changeDraft, logDraft, policyDraft, membersDraft, baselineDraft]) {
+for (const draft of [manifestsDraft, changeDraft, driftDraft, logDraft, policyDraft, membersDraft, baselineDraft]) {
   document.addEventListener("visibilitychange", () => draft.flush());
   window.addEventListener("beforeunload", (event) => {
     draft.flush();

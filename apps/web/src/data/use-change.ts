@@ -1,14 +1,20 @@
+import { type Draft } from "./draft.ts";
 import { METHODS } from "@rolegraph/rbac";
 import type { ContextInfo, ContextStatus, Source } from "@rolegraph/sources";
 import { useMemo } from "react";
 import { useParam } from "../routing/address.ts";
 import { useStore } from "../routing/store.ts";
-import { changeDraft, contextIn, typingPause } from "./drafts.ts";
+import { changeDraft, type ChangeDraft, contextIn, driftDraft, typingPause } from "./drafts.ts";
 import { isBlank, sizeOf } from "./file-draft.ts";
 import { contextUrl } from "./http.ts";
 import { secondContextOf } from "./requested-source.ts";
 import { useContextStatus } from "./status.ts";
 import { useSettled } from "./use-settled.ts";
+
+function useSettledDraft(draft: Draft<ChangeDraft>): ChangeDraft {
+  const typed = useStore(draft);
+  return useSettled(typed, typingPause(sizeOf(typed.files)));
+}
 
 /**
  * The Comparison with the proposed change: the link's, else the one in this tab. Undefined without one, and
@@ -21,8 +27,8 @@ export function useChangeOver(
   shown: string | undefined,
   contexts: readonly ContextInfo[],
 ): { changed?: Source; other?: ContextStatus } {
-  const typed = useStore(changeDraft);
-  const draft = useSettled(typed, typingPause(sizeOf(typed.files)));
+  const [tried, declared] = [useSettledDraft(changeDraft), useSettledDraft(driftDraft)];
+  const draft = useParam("tab") === "drift" ? declared : tried;
   const [change, versus, at] = [useParam("change"), useParam("versus"), useParam("versusAt")];
   const [versusContext, versusCluster] = [useParam("versusContext"), useParam("versusCluster")];
   const second = secondContextOf({ versusContext, versusCluster }, contexts, shown) ?? contextIn(draft.mode);

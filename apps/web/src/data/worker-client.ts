@@ -92,7 +92,7 @@ function define(session: Session, source: Source): SourceId {
 /**
  * Calls the worker's functions. `id` makes a source known there. Rejects when the user cancels.
  *
- * @example inWorker((api, id) => api.draftFilesOf(id(source)))
+ * @example inWorker((api, id) => api.draftOf(id(source)))
  */
 export function inWorker<Result>(
   call: (api: Session["api"], id: (source: Source) => SourceId) => Promise<Result>,

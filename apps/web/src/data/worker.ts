@@ -50,6 +50,7 @@ import {
   type State,
   type StateOrComparison,
   unwrap,
+  usualNamespaceOf,
 } from "@rolegraph/sources";
 import { expose } from "comlink";
 import { passReceiptsTo } from "./receipts.ts";
@@ -143,13 +144,15 @@ const api = {
   ask: ofSource<[QuestionName, ParamsOf<QuestionName>, Inputs?], unknown>(ask),
   commentOn: ofSource(commentOn),
   draftOfChange: ofSource(draftOfChange),
-  draftFilesOf: ofState(draftFilesOf),
+  draftOf: ofState((state) => ({ files: draftFilesOf(state), defaultNamespace: usualNamespaceOf(state) })),
   encodeDeletion,
   linkDataOf: ofState(linkDataOf),
   shareView: (id: SourceId, hash: string, sender: Sender): Promise<SharedView> =>
     shareView(hash, sender, async () => (await sourceWith(id)()).about),
   snapshotTextOf: ofState(snapshotTextOf),
-  withCheckFor: ofState(({ policy }, text: string, request: Request) => withCheckFor(policy, text, request)),
+  withCheckFor: ofState(({ policy }, text: string, request: Request, indirect?: boolean) =>
+    withCheckFor(policy, text, request, indirect),
+  ),
   rewrite: rewriteTexts,
   bareDenials,
   editBaseline,

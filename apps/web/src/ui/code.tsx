@@ -5,13 +5,15 @@ interface Props {
   readonly text: string;
   readonly label: string;
   readonly wrapped?: boolean;
+  /** Stands at the end of a line, and is not copied. */
+  readonly noteOf?: (index: number) => string | undefined;
   readonly markOf?: (line: string, index: number) => "marked" | "added" | "removed" | undefined;
 }
 
 const MAX_LINES = 2000;
 
 /** YAML to read and copy. The first marked line is scrolled into view. */
-export function Code({ text, label, wrapped, markOf }: Props): ReactNode {
+export function Code({ text, label, wrapped, markOf, noteOf }: Props): ReactNode {
   const block = useRef<HTMLPreElement>(null);
   const lines = text.trimEnd().split("\n");
   const firstMarked = lines.findIndex((line, index) => markOf?.(line, index) === "marked");
@@ -30,6 +32,7 @@ export function Code({ text, label, wrapped, markOf }: Props): ReactNode {
             <span
               key={index}
               className={markOf?.(line, index)}
+              data-note={noteOf?.(index)}
               style={wrapped ? { textIndent: `-${indent}`, paddingLeft: `calc(12px + ${indent})` } : undefined}
             >
               <span className="key">{key}</span>

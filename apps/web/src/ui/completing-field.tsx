@@ -11,15 +11,19 @@ interface Props {
   readonly useOptions: (typed: string | undefined) => readonly string[];
   /** Called on Enter, on leaving the field, and on choosing a completion. Any text is allowed. */
   readonly onCommit: (value: string) => void;
+  /** Why the last text was not taken. It stays in the field. */
+  readonly fault?: string;
 }
 
-export function CompletingField({ label, value, placeholder, useOptions, onCommit }: Props): ReactNode {
+export function CompletingField({ label, value, placeholder, useOptions, onCommit, fault }: Props): ReactNode {
   const [typed, setTyped] = useState<string>();
   const [isOpen, setOpen] = useState(false);
+  const [committed, setCommitted] = useState("");
   const items = [...useOptions(isOpen ? (typed ?? "") : undefined)];
   const { InputBlur } = useCombobox.stateChangeTypes;
   const commit = (text: string | undefined): void => {
-    if (text !== undefined && text.trim() !== value) onCommit(text.trim());
+    if (text !== undefined && (text.trim() !== value || fault)) onCommit(text.trim());
+    if (text !== undefined) setCommitted(text);
     setTyped(undefined);
     setOpen(false);
   };
@@ -27,7 +31,7 @@ export function CompletingField({ label, value, placeholder, useOptions, onCommi
     items,
     isOpen: isOpen && items.length > 0,
     selectedItem: null,
-    inputValue: typed ?? value,
+    inputValue: typed ?? (fault ? committed : value),
     onIsOpenChange: (changes) => setOpen(changes.isOpen),
     // A completion that is only pointed at is not chosen by leaving the field.
     onSelectedItemChange: ({ type, selectedItem }) => type !== InputBlur && commit(selectedItem ?? undefined),
@@ -45,6 +49,11 @@ export function CompletingField({ label, value, placeholder, useOptions, onCommi
         spellCheck={false}
         {...getInputProps({ placeholder, onKeyDown, onChange, onBlur: () => commit(typed) })}
       />
+      {fault && !isOpen && (
+        <p className="popup small" role="alert">
+          {fault}
+        </p>
+      )}
       <ul
         className="popup"
         hidden={!isOpen || items.length === 0}
@@ -66,11 +75,11 @@ export function CompletingField({ label, value, placeholder, useOptions, onCommi
 
 interface ParamFieldProps extends Omit<Props, "value" | "onCommit"> {
   readonly param: ParamName<string | undefined>;
-  readonly byDefault?: string;
 }
 
 /** A field that is kept in a parameter of the address. A new value is a new question, so the open row closes. */
-export function ParamField({ param, byDefault = "", ...rest }: ParamFieldProps): ReactNode {
-  const commit = (value: string): void => navigate({ params: { [param]: value || undefined, open: undefined } });
-  return <CompletingField {...rest} value={useParam(param) ?? byDefault} onCommit={commit} />;
+export function ParamField({ param, ...rest }: ParamFieldProps): ReactNode {
+  const commit = (value: string): void =>
+    navigate({ params: { [param]: value || undefined, open: undefined, until: undefined } });
+  return <CompletingField {...rest} value={useParam(param) ?? ""} onCommit={commit} />;
 }

@@ -13,13 +13,13 @@ interface Props {
 export function SeverityChoice({ answer, titles = TITLES }: Props): ReactNode {
   const choices = SEVERITIES.map((value) => ({
     value,
-    label: `${titles[value]} ${answer ? shortCount(answer.counts[value], answer.unread) : ""}`,
+    label: `${titles[value]} ${answer ? shortCount(answer.counts[value], answer.unread, "") : ""}`,
     icon: <SeverityIcon severity={value} label="" size={13} />,
   }));
   return <Segments label="Severity" param="severity" choices={[{ value: undefined, label: "All" }, ...choices]} />;
 }
 
-/** A count for a tab or a badge: "3+" or "?" while more may be unread. */
-export function shortCount(amount: number, unread: readonly Gap[]): string {
-  return hidingGaps(unread).length === 0 ? String(amount) : amount === 0 ? "?" : `${amount}+`;
+/** A count for a tab or a badge: "3+", or `none`, while more may be unread. */
+export function shortCount(amount: number, unread: readonly Gap[], none = "none seen"): string {
+  return hidingGaps(unread).length === 0 ? String(amount) : amount === 0 ? none : `${amount}+`;
 }

@@ -1,4 +1,5 @@
-import { describeError, formatUnread, hidingGaps, type Gap, type Severity } from "@rolegraph/rbac";
+import { useReportedGaps } from "./unread.tsx";
+import { describeError, type Gap, type Severity } from "@rolegraph/rbac";
 import {
   CircleAlert,
   CircleCheck,
@@ -141,30 +142,10 @@ interface NothingProps extends EmptyProps {
 
 /** An empty answer. `title` and `children` claim that there is none, so they show only if nothing unread could hold one. */
 export function Nothing({ noun, unread, ...claim }: NothingProps): ReactNode {
-  const hiding = hidingGaps(unread);
-  if (hiding.length === 0) return <Empty {...claim} />;
-  return (
-    <Empty icon={EyeOff} title={`No ${noun} among what could be read`}>
-      {formatUnread(hiding)}
-    </Empty>
-  );
-}
-
-/** Goes with a list or a count that may lack something. */
-export function UnreadNote({
-  unread,
-  lead = "There may be more.",
-}: {
-  unread: readonly Gap[];
-  lead?: string;
-}): ReactNode {
-  const hiding = hidingGaps(unread);
-  return (
-    hiding.length > 0 && (
-      <p className="unread">
-        <EyeOff size={13} aria-hidden /> {lead} {formatUnread(hiding)}
-      </p>
-    )
+  return useReportedGaps(unread) ? (
+    <Empty icon={EyeOff} title={`No ${noun} among what could be read`} />
+  ) : (
+    <Empty {...claim} />
   );
 }
 

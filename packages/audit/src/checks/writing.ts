@@ -124,10 +124,10 @@ export function asComment(text: string): string {
 }
 
 /** A check that lets in exactly those who may make the requests today, as an entry of a list without indentation. */
-function entryFor(policy: Policy, name: string, can: Requests): string {
+function entryFor(policy: Policy, name: string, can: Requests, indirect?: boolean): string {
   const { check, problems } = resolveCheck(policy, {
     name,
-    spec: { name, can, only: [] },
+    spec: { name, can, only: [], indirect },
     known: new Set(),
     sourceAt: () => ({ file: "", line: 1 }),
   });
@@ -139,7 +139,7 @@ function entryFor(policy: Policy, name: string, can: Requests): string {
   // Whoever is bound to a role that is not defined may be a holder today.
   const supposition = withUnknownRoles(policy);
   const { violations } = new CheckEvaluator(supposition?.policy ?? policy).decide(check);
-  const { templates, rest } = byTemplates(violations, can.namespaces === undefined);
+  const { templates, rest } = byTemplates(violations, can.namespaces === undefined && !indirect);
   const entry = (text: string, comment: string): string => `    - ${toYaml(text).trimEnd()} # ${asComment(comment)}\n`;
   const holders = [
     ...[...templates].map(([text, namespaces]) => entry(text, `today in ${joinWords([...namespaces], 3)}`)),
@@ -151,16 +151,16 @@ function entryFor(policy: Policy, name: string, can: Requests): string {
           return gap ? `perhaps: ${gap.reason}` : `${binding.roleRef.name} ${where}`;
         }),
       );
-      return entry(patternOf(subject), joinWords(ways, 2));
+      return entry(patternOf(subject), joinWords(ways, 2) || "by escalation");
     }),
   ];
   const limits = rest.flatMap(({ subject, matches }) => {
     const scopes = unique(matches.map(({ subjectBinding }) => subjectBinding.binding.namespace));
-    return can.namespaces || scopes.includes(undefined) ? [] : [[patternOf(subject), scopes] as const];
+    return can.namespaces || indirect || scopes.includes(undefined) ? [] : [[patternOf(subject), scopes] as const];
   });
   const onlyIn = limits.length > 0 ? `  onlyIn:\n${indent(toYaml(Object.fromEntries(limits), 1), "    ")}` : "";
   const requests = toYaml(can, 1).replace(/^(?=.)/gm, "    ");
-  return `- ${toYaml({ name })}  can:\n${requests}  only:${holders.length === 0 ? " []" : ""}\n${holders.join("")}${onlyIn}`;
+  return `- ${toYaml({ name })}  can:\n${requests}${indirect ? "  indirect: true\n" : ""}  only:${holders.length === 0 ? " []" : ""}\n${holders.join("")}${onlyIn}`;
 }
 
 function indent(text: string, by: string): string {
@@ -184,6 +184,7 @@ export function withCheckFor(
   policy: Policy,
   text: string,
   request: Request,
+  indirect?: boolean,
 ): { text: string; name: string; line: number } {
   const [resource, scope] = isUrlRequest(request) ? [request.path, {}] : [formatPattern(request), request];
   const { name: object, namespace }: Partial<ResourceRequest> = scope;
@@ -212,7 +213,7 @@ export function withCheckFor(
         whole.slice(list.index + list[0].length),
       ]
     : ["", ""];
-  const added = `${before}${indent(entryFor(policy, name, can), /^( *)-/m.exec(rest)?.[1] ?? "  ")}${rest && "\n"}${rest}`;
+  const added = `${before}${indent(entryFor(policy, name, can, indirect), /^( *)-/m.exec(rest)?.[1] ?? "  ")}${rest && "\n"}${rest}`;
   if (list && namesIn(added).length === taken.length + 1) return { text: added, name, line: before.split("\n").length };
   throw new UserError(
     "The check could not be added to the policy file.",

@@ -79,7 +79,9 @@ function likelyScope(policy: Policy, identity: Identity, request: Request, notes
 export function resolveDenial(policy: Policy, denial: Denial, context: DenialContext): ResolvedDenial {
   const notes: string[] = [];
   const user = denial.user ?? context.user;
-  const identity = signedInTo(policy, user, [...(denial.groups ?? []), ...(context.group ?? [])]);
+  // An account has no groups but its own, and those that are given with a user are that user's alone.
+  const isMeant = subjectOfUser(user ?? "").kind === "User" && (context.user ?? user) === user;
+  const identity = signedInTo(policy, user, [...(denial.groups ?? []), ...(isMeant ? (context.group ?? []) : [])]);
   let { request, namespace = denial.namespaced ? context.namespace : undefined } = denial;
   if (denial.scopeUnknown && request && !isUrlRequest(request)) {
     request = realRequest(policy.catalog, {

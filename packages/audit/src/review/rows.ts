@@ -6,8 +6,8 @@ import {
   compareSeverities,
   compareText,
   count,
-  gapOverRoleOf,
   getOrCreate,
+  groupBy,
   isImplicitGroup,
   isUnlisted,
   keyOf,
@@ -33,7 +33,7 @@ import { ADMIN } from "../risks/risk-rule.ts";
 import { clusterAdmin } from "../risks/rules/cluster-admin.ts";
 import type { StepTarget } from "../risks/step-target.ts";
 import { severityOfCapability } from "../risks/subject-risks.ts";
-import { roleInWords } from "./plain-words.ts";
+import { accessInWords } from "../words/access-in-words.ts";
 
 export const REVIEW_ORDERS = ["person", "namespace", "group"] as const;
 export type ReviewOrder = (typeof REVIEW_ORDERS)[number];
@@ -85,6 +85,12 @@ export interface ReviewScope {
 
 export function groupOfEntry({ subject, held }: ReviewEntry): string | undefined {
   return subject.kind === "Group" ? subject.name : held.find((each) => each.subject.kind === "Group")?.subject.name;
+}
+
+/** Whoever reviews one group must find all its members there, also those who have the role in another way too. */
+function byWay(entry: ReviewEntry): ReviewEntry[] {
+  const ways = groupBy(entry.held, ({ subject }) => (subject.kind === "Group" ? subject.name : undefined));
+  return Array.from(ways.values(), (held) => ({ ...entry, held }));
 }
 
 function superuserEntries(policy: Policy): ReviewEntry[] {
@@ -145,7 +151,7 @@ export function reviewEntries(policy: Policy, scope: ReviewScope, order: ReviewO
   const byGroup = (a: ReviewEntry, b: ReviewEntry): number => compareText(groupOfEntry(a) ?? "", groupOfEntry(b) ?? "");
   const first = { person: byPerson, namespace: byNamespace, group: byGroup }[order];
   return [...people.values()]
-    .flatMap(({ entries }) => [...entries.values()])
+    .flatMap(({ entries }) => (order === "group" ? [...entries.values()].flatMap(byWay) : [...entries.values()]))
     .concat(outside)
     .sort((a, b) => first(a, b) || byPerson(a, b) || byNamespace(a, b) || compareRefs(a.role, b.role));
 }
@@ -175,19 +181,9 @@ function wordsOf(
 ): Pick<ReviewRow, "allows" | "risk" | "risks" | "outsideRbac"> {
   if (!first) return { allows: "Everything, whatever the bindings say.", risk: "error", risks: [clusterAdmin.title] };
   const { role, binding } = first;
-  if (role)
-    return { allows: roleInWords(policy, role, binding.namespace !== undefined).allows, ...risksIn(policy)(binding) };
-  if (binding.authorizer)
-    return {
-      allows: "Unknown: it is outside RBAC, and its rules or its condition cannot be judged.",
-      risks: [],
-      outsideRbac: true,
-    };
-  const isUnknown = gapOverRoleOf(policy, binding) !== undefined || !policy.snapshot.fromCluster;
-  return {
-    allows: isUnknown ? "Unknown: the role was not read." : "Nothing today: the role does not exist.",
-    risks: [],
-  };
+  const { allows } = accessInWords(policy, [first], binding.namespace !== undefined);
+  if (role) return { allows, ...risksIn(policy)(binding) };
+  return { allows, risks: [], outsideRbac: binding.authorizer && true };
 }
 
 export function describeEntry(policy: Policy, entry: ReviewEntry): ReviewRow {

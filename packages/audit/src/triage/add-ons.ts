@@ -52,6 +52,8 @@ export function addOnOf(policy: Policy, subject: Subject): string | undefined {
   const own = capabilitiesOf(policy).audit(subject)?.own;
   if (!own || !hasMarks(own)) return undefined;
   const held = [...own.values()].flat();
+  // An add-on may bind one of Kubernetes' own accounts, as KEDA does the autoscaler's.
+  if (held.some(({ binding }) => binding.builtIn && !binding.source)) return undefined;
   if (subject.kind !== "ServiceAccount") {
     const names = unique(held.map(({ binding }) => addOnOfObject(binding)));
     return names.length === 1 ? names[0] || undefined : undefined;

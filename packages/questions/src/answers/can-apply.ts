@@ -120,13 +120,15 @@ export const canApply = question({
     const judged = [...writeVerdicts(new PendingWrites(policy), identity, change)].map(
       ({ needs, trimmed, ...rest }) => {
         const role = roles.get(keyOf(rest));
+        // Only the change's own rules can go, and not those of a role that it binds.
+        const own = role ? rest.missing : [];
         return {
           ...rest,
           // Text that could not be read may hold a binding that gives the writer more.
           verdict: rest.verdict === "no" && rest.missing.length > 0 && isInputUnread ? "unknown" : rest.verdict,
           allowed: rest.verdict === "yes",
-          namesNothing: unique(rest.missing.flatMap((rule) => namesNothing(state.policy, rule))),
-          spareVerbs: unique(rest.missing.flatMap((rule) => spareVerbs(state.policy, rule)).map(formatSpareVerbs)),
+          namesNothing: unique(own.flatMap((rule) => namesNothing(state.policy, rule))),
+          spareVerbs: unique(own.flatMap((rule) => spareVerbs(state.policy, rule)).map(formatSpareVerbs)),
           trimmed: role && trimmed && trimmedYaml(change, role, trimmed),
         };
       },

@@ -1,3 +1,4 @@
+import { subjectsInOrder } from "./subjects.ts";
 import {
   bindingsFor,
   compact,
@@ -10,7 +11,6 @@ import {
   isSubject,
   isSuperuser,
   joinWords,
-  keyOf,
   namespaceGroupsOf,
   type ObjectRef,
   parseRef,
@@ -21,8 +21,7 @@ import {
   refOf,
   sharedRules,
   type Subject,
-  subjectOfUser,
-  subjectsCalled,
+  subjectTyped,
   unboundAmong,
   uncovered,
   unique,
@@ -35,20 +34,20 @@ import { type Call, question, RBAC_LISTS } from "../question.ts";
 import { notesOnNamespace } from "../unknown-namespaces.ts";
 import { affectsRules } from "../unread.ts";
 
-/** A name without a kind is a ClusterRole's, an account's user name, or that of the one Role or subject that has it. */
+/** A name without a kind is a ClusterRole's, or that of the one Role or subject that has it. */
 function sideOf(policy: Policy, typed: string, namespace: string | undefined): ObjectRef {
   const text = typed.trim();
-  const known = policy.role(text) ?? subjectOfUser(text);
-  if (known.kind !== "User") return refOf(known);
-  const local = [...policy.snapshot.roles, ...policy.snapshot.serviceAccounts].filter(
-    (each) => qualifiedName(each) === text,
-  );
-  const [only, ...others] = new Map(
-    [...subjectsCalled(policy, text), ...local].map((each) => [keyOf(each), each]),
-  ).values();
-  if (others.length === 0) return only ? refOf(only) : parseRef(text, namespace);
-  const choices = [only ?? [], others].flat().map((each) => `${each.kind}/${qualifiedName(each)}`);
-  throw new UserError(`"${text}" is the name of ${choices.length} objects.`, `Write ${joinWords(choices, 4, "or")}.`);
+  if (/^(?:cluster)?role(?:binding)?s?(?:\.[^/]*)?\/|^(?:sa|serviceaccounts?)\/[^/]*$/i.test(text))
+    return parseRef(text, namespace);
+  const known = subjectsInOrder(policy).map(({ subject }) => subject);
+  const isKnown = known.some((each) => qualifiedName(each) === text);
+  const role = policy.role(text) ?? policy.snapshot.roles.find((each) => qualifiedName(each) === text);
+  if (role?.namespace !== undefined && isKnown)
+    throw new UserError(`"${text}" is the name of 2 objects.`, `Write Role/${text} or ServiceAccount/${text}.`);
+  if (role) return refOf(role);
+  const subject = subjectTyped(text, known);
+  // A misspelt role must not pass for a user who has nothing.
+  return known.includes(subject) || text.includes(":") ? subject : parseRef(text, namespace);
 }
 
 interface Sides {

@@ -1,4 +1,4 @@
-import { isRiskNeutral } from "@rolegraph/audit";
+import { accessInWords, isRiskNeutral, rulesInWords } from "@rolegraph/audit";
 import { causesOf, groupBy, memoize, type PolicyRule, refOf } from "@rolegraph/rbac";
 import { pageOf } from "../page.ts";
 import { paging } from "../params/common.ts";
@@ -23,6 +23,10 @@ export const diffCauses = question({
       /** The first few, each once, with the scopes in which it gains or loses. Without `namespaces`, cluster-wide. */
       members: t.list(t.object({ subject: t.subject, namespaces: t.maybeTexts })),
       memberCount: t.number,
+      /** For a binding: its role, and whether that is one of Kubernetes' own. */
+      role: t.optional(t.object({ name: t.text, builtIn: t.boolean })),
+      /** What is dangerous about `rules`, each in words that follow "can". */
+      powers: t.texts,
     });
     return t.object({ ...diff.answer(t).shape, ...t.page(cause) });
   },
@@ -52,10 +56,18 @@ export const diffCauses = question({
           ? undefined
           : scopes.flatMap(({ namespace }) => namespace ?? []),
       }));
+      const { policy } = cause.side === "gained" ? after : before;
+      const binding = cause.object.kind.endsWith("Binding") ? policy.binding(cause.object) : undefined;
+      const [role, rules] = [binding && policy.roleOf(binding), cause.rules()];
       return {
+        role: role && { name: role.name, builtIn: role.builtIn === true && !role.source },
+        powers: (binding && role
+          ? accessInWords(policy, [{ binding, role }], binding.namespace !== undefined)
+          : rulesInWords(rules)
+        ).powers,
         object: { ...refOf(cause.object), source: cause.object.source },
         side: cause.side,
-        rules: cause.rules(),
+        rules,
         members,
         memberCount: bySubject.length,
       };

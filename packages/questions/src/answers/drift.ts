@@ -1,4 +1,4 @@
-import { DRIFT_STATES, driftOf, type RawDrift, roleInWords } from "@rolegraph/audit";
+import { accessInWords, DRIFT_STATES, driftOf, type RawDrift } from "@rolegraph/audit";
 import { dropsInput } from "@rolegraph/manifests";
 import {
   count,
@@ -99,8 +99,8 @@ export const drift = question({
     const shown = all.filter((each) => (state ?? each.state) === each.state && matches(formatRef(objectOf(each))));
     const items = pageOf(shown, page, (each) => {
       const { gained, lost, notes, risk, declared, live } = each;
-      const role = !declared && live && !isRole(live) ? policy.roleOf(live) : undefined;
-      const allows = role && roleInWords(policy, role, live?.namespace !== undefined).allows;
+      const held = !declared && live && !isRole(live) && { binding: live, role: policy.roleOf(live) };
+      const allows = held ? accessInWords(policy, [held], held.binding.namespace !== undefined).allows : undefined;
       return {
         ...refOf(objectOf(each)),
         state: each.state,

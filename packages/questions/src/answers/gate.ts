@@ -6,7 +6,17 @@ import {
   parseBaseline,
 } from "@rolegraph/audit";
 import { dropsInput, hidesInput } from "@rolegraph/manifests";
-import { count, formatGap, hidingGaps, isInputGap, joinWords, UserError } from "@rolegraph/rbac";
+import {
+  compareSeverities,
+  count,
+  formatGap,
+  hidingGaps,
+  isInputGap,
+  joinWords,
+  SEVERITIES,
+  severityCalled,
+  UserError,
+} from "@rolegraph/rbac";
 import { newProblemsOf } from "@rolegraph/sources";
 import * as z from "zod/mini";
 import {
@@ -23,7 +33,7 @@ import { policyFilesOf, policyParams } from "../params/checks.ts";
 import { flag, optional, repeated } from "../params/common.ts";
 import { question, requireComparison } from "../question.ts";
 import { mergeGaps, runQuestion } from "../run-question.ts";
-import { GATE_VERDICTS, earnedVerdict } from "../verdict.ts";
+import { earnedVerdict, GATE_VERDICTS } from "../verdict.ts";
 import { diffChecks } from "./diff-checks.ts";
 import { diffRisks } from "./diff-risks.ts";
 import { diff, diffParams } from "./diff.ts";
@@ -117,7 +127,8 @@ export const gate = question({
   params: gateParams,
   takes: ["auditLog"],
   meanings: {
-    failOn: "What fails the change: any of gain, loss, risk and break, or never.",
+    failOn:
+      "What fails the change: any of gain, loss, risk and break, or never. high, medium or low stands for the risks of that severity or above.",
     earlierPolicy: "The policy's text before the change. Loosening it fails the change.",
     earlierBaseline: "The baseline's text before the change. Accepting more fails the change.",
     loosened: "A sentence for each other rule that the change loosens.",
@@ -142,8 +153,12 @@ export const gate = question({
   handler(_, params, given, inputs) {
     const { namespace, failOn = ["risk"], policy, file, approved } = params;
     const comparison = requireComparison(given);
+    const failing = SEVERITIES.filter((each) =>
+      failOn.some((word) => compareSeverities(each, severityCalled(word) ?? "error") <= 0 && severityCalled(word)),
+    );
+    const isSevere = (key: string): boolean => failing.some((each) => key.startsWith(`${each} `));
     checkNames(
-      failOn,
+      failOn.filter((word) => !severityCalled(word)),
       [...GATE_CAUSES, "never"].map((name) => ({ name })),
       "cause to fail on",
     );
@@ -158,7 +173,9 @@ export const gate = question({
           : {
               cause,
               count: amountOf(cause, [...own]),
-              fails: isGate && (cause === "check" || failOn.includes(cause)),
+              fails:
+                isGate &&
+                (cause === "check" || failOn.includes(cause) || (cause === "risk" && [...own].some(isSevere))),
               folder: folder?.name,
             },
       ),

@@ -1,21 +1,26 @@
 import {
   ACCESS_LEVELS,
+  accessInWords,
   type AccessLevel,
   accountOf,
   canonical,
   isDefaultBinding,
   knownAccountsIn,
   mayExist,
-  roleInWords,
+  SUPERUSER_IN_WORDS,
   workloadsByNamespace,
   workloadsOf,
 } from "@rolegraph/audit";
 import {
   allBindingsFor,
   allNamed,
+  AUTHENTICATED,
+  bindingsFor,
   compareRefs,
   groupBy,
+  identityIn,
   isSubject,
+  isSuperuser,
   keyOf,
   membersInWords,
   memoize,
@@ -38,45 +43,61 @@ import { notesOnNamespace } from "../unknown-namespaces.ts";
 const LISTED = 200;
 const ROLES_SHOWN = 6;
 
-/** A subject with the roles that it has in one scope, the strongest first. */
-function holderOf(policy: Policy, subject: Subject, held: readonly SubjectBinding[], local: boolean) {
-  const rank = (level: AccessLevel | undefined): number =>
-    level ? ACCESS_LEVELS.indexOf(level) : ACCESS_LEVELS.length;
-  const roles = held.map(({ binding, role }) => ({
-    role: roleRefOf(binding),
-    binding: refOf(binding),
-    ...(role ? roleInWords(policy, role, local) : { level: undefined, allows: "Unknown: the role was not read." }),
-  }));
-  roles.sort((a, b) => rank(a.level) - rank(b.level));
-  const members = membersInWords(policy, subject);
-  const builtIn = held.every((each) => isDefaultBinding(policy, each));
+const rankOf = (level: AccessLevel | undefined): number =>
+  level ? ACCESS_LEVELS.indexOf(level) : ACCESS_LEVELS.length;
+
+/** `named` are the bindings that list the subject here, and `held` all that count for it in that scope. */
+function holderOf(
+  policy: Policy,
+  subject: Subject,
+  named: readonly SubjectBinding[],
+  held: readonly SubjectBinding[],
+  local: boolean,
+) {
+  const roles = unique([...named, ...held])
+    .map((each) => {
+      const { level, allows } = accessInWords(policy, [each], local);
+      return {
+        role: roleRefOf(each.binding),
+        binding: refOf(each.binding),
+        level,
+        allows,
+        isNamed: named.includes(each),
+      };
+    })
+    .filter(({ level, isNamed }) => isNamed || level)
+    .sort((a, b) => rankOf(a.level) - rankOf(b.level))
+    .map(({ isNamed, ...role }) => role);
+  const { level, allows, isUnknown } = isSuperuser(identityIn(policy, subject))
+    ? SUPERUSER_IN_WORDS
+    : accessInWords(policy, held, local);
   return {
     subject,
-    level: roles[0]?.level,
-    rank: rank(roles[0]?.level),
-    members,
-    builtIn,
+    level,
+    allows,
+    unknown: isUnknown || undefined,
+    members: membersInWords(policy, subject),
+    builtIn: named.every((each) => isDefaultBinding(policy, each)),
     roles: roles.slice(0, ROLES_SHOWN),
+    roleCount: roles.length,
   };
 }
 
-type Holder = Omit<ReturnType<typeof holderOf>, "rank">;
+type Holder = ReturnType<typeof holderOf>;
 
 function holdersIn(policy: Policy, scope: string | undefined): Holder[] {
-  return (
-    namedBy(policy, policy.bindingsIn(scope))
-      // A cluster-wide binding whose role gives nothing inside namespaces is not inherited.
-      .map(({ subject, subjectBindings }) => ({
-        subject,
-        held: subjectBindings.filter(
-          ({ role }) => scope !== undefined || !role || roleInWords(policy, role, true).level,
-        ),
-      }))
-      .filter(({ held }) => held.length > 0)
-      .map(({ subject, held }) => holderOf(policy, canonical(subject), held, true))
-      .sort((a, b) => Number(a.builtIn) - Number(b.builtIn) || a.rank - b.rank)
-      .map(({ rank, ...holder }) => holder)
-  );
+  // A cluster-wide binding whose role gives nothing inside namespaces is not inherited.
+  const counts = (each: SubjectBinding): boolean =>
+    each.binding.namespace !== undefined || !each.role || accessInWords(policy, [each], true).level !== undefined;
+  const named = namedBy(policy, policy.bindingsIn(scope)).flatMap(({ subjectBindings }) => subjectBindings);
+  return [...groupBy(named.filter(counts), ({ subject }) => keyOf(canonical(subject))).values()]
+    .map((own) => {
+      const subject = canonical((own[0] as SubjectBinding).subject);
+      const all = bindingsFor(policy, identityIn(policy, subject), scope).filter(counts);
+      const others = all.filter(({ binding }) => !own.some((each) => each.binding === binding));
+      return holderOf(policy, subject, own, [...own, ...others], true);
+    })
+    .sort((a, b) => Number(a.builtIn) - Number(b.builtIn) || rankOf(a.level) - rankOf(b.level));
 }
 
 const inheritedIn = memoize((policy: Policy) => holdersIn(policy, undefined));
@@ -90,6 +111,10 @@ function homeOf({ kind, name, namespace }: Subject): string | undefined {
     : namespace;
 }
 
+function takesInAllAccounts({ kind, name }: Subject): boolean {
+  return kind === "Group" && (name === SERVICE_ACCOUNTS || name === AUTHENTICATED);
+}
+
 /** The bindings of the namespace's accounts that lie outside it, one entry for each subject and role. */
 function reachingOut(policy: Policy, subjects: readonly Subject[], namespace: string) {
   return subjects
@@ -97,13 +122,14 @@ function reachingOut(policy: Policy, subjects: readonly Subject[], namespace: st
       const outside = allBindingsFor(policy, withoutImplicitGroups(subject)).filter(
         ({ binding }) => binding.namespace !== namespace,
       );
-      return [...groupBy(outside, ({ binding }) => `${binding.kind} ${keyOf(binding.roleRef)}`).values()].map(
-        (held) => {
-          const scopes = unique(held.flatMap(({ binding }) => binding.namespace ?? []));
-          const { rank, ...holder } = holderOf(policy, subject, held.slice(0, 1), scopes.length > 0);
-          return { ...holder, namespaces: scopes.slice(0, ROLES_SHOWN), namespaceCount: scopes.length };
-        },
-      );
+      // Roles of one name may differ from one namespace to the next.
+      const lookOf = (each: SubjectBinding): string =>
+        `${each.binding.kind} ${keyOf(each.binding.roleRef)} ${accessInWords(policy, [each], true).allows}`;
+      return Array.from(groupBy(outside, lookOf).values(), (held) => {
+        const [scopes, first] = [unique(held.flatMap(({ binding }) => binding.namespace ?? [])), held.slice(0, 1)];
+        const holder = holderOf(policy, subject, first, first, scopes.length > 0);
+        return { ...holder, namespaces: scopes.slice(0, ROLES_SHOWN), namespaceCount: scopes.length };
+      });
     })
     .sort(
       (a, b) => Number(a.builtIn) - Number(b.builtIn) || Number(a.namespaceCount > 0) - Number(b.namespaceCount > 0),
@@ -122,7 +148,11 @@ export const namespaceQuestion = question({
   answer(t) {
     const level = t.optional(t.oneOf(ACCESS_LEVELS));
     const roles = t.list(t.object({ role: t.roleRef, binding: t.bindingRef, level, allows: t.text }));
-    const holder = t.object({ subject: t.subject, level, members: t.maybeText, builtIn: t.boolean, roles });
+    // `level` and `allows` are of all that the subject holds here. `unknown`: a role's rules are unknown, so there may be more.
+    const holder = t.object({
+      ...{ subject: t.subject, level, allows: t.text, unknown: t.flag },
+      ...{ members: t.maybeText, builtIn: t.boolean, roles, roleCount: t.number },
+    });
     const holders = t.object(t.page(holder));
     return t.object({
       name: t.text,
@@ -172,7 +202,7 @@ export const namespaceQuestion = question({
       holders: pageOf(holders, { limit }),
       inherited: pageOf(inheritedIn(policy), { limit }),
       reachingIn: pageOf(
-        holders.filter(({ subject }) => (homeOf(subject) ?? namespace) !== namespace),
+        holders.filter(({ subject }) => takesInAllAccounts(subject) || (homeOf(subject) ?? namespace) !== namespace),
         { limit },
       ),
       reachingOut: pageOf(reachingOut(policy, own, namespace), { limit }),

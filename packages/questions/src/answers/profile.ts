@@ -1,11 +1,11 @@
 import {
+  accessInWords,
   ADMIN,
   allPaths,
   isBroad,
   isDefaultBinding,
   ownRisks,
   RISK_RULES,
-  roleInWords,
   runChecks,
   summaryOfCheck,
   withoutDefaultPaths,
@@ -56,9 +56,10 @@ function rolesOf(policy: Policy, identity: Identity) {
   return [...groupBy(held, ({ binding }) => `${binding.kind} ${binding.roleRef.kind} ${binding.roleRef.name}`)]
     .sort(([a], [b]) => compareText(a, b))
     .map(([, same]) => {
-      const [{ binding, role }] = same as [SubjectBinding];
+      const [{ binding }] = same as [SubjectBinding];
       const namespaces = unique(same.flatMap((each) => each.binding.namespace ?? [])).sort(compareText);
-      const allows = role ? roleInWords(policy, role, namespaces.length > 0).allows : "Unknown: the role was not read.";
+      // Roles of one name may differ from one namespace to the next.
+      const { allows } = accessInWords(policy, same, namespaces.length > 0);
       const rules = unique(same.flatMap((each) => each.role ?? [])).flatMap((each) =>
         plainRulesOf(policy, each).map(ruleKey),
       );

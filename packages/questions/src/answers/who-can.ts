@@ -10,6 +10,7 @@ import {
   type AllowedSubject,
   compareRefs,
   count,
+  formatRef,
   type Gap,
   grantsOf,
   isUrlRequest,
@@ -25,6 +26,7 @@ import {
   type Request,
   type ResourceRequest,
   roleBindingScope,
+  roleRefOf,
   splitResource,
   subjectOfUser,
   unique,
@@ -229,7 +231,13 @@ export const whoCanQuestion = question({
       /** Users with an EKS access policy in that scope, which may allow the request outside RBAC. */
       outsideRbac: t.list(t.object({ user: t.text, policy: t.accessPolicy })),
       /** Other verbs that reach the same end, each with the number of further subjects that have it. */
-      equivalents: t.list(t.object({ verb: t.text, count: t.number, message: t.text })),
+      equivalents: t.list(
+        t.object({
+          ...{ verb: t.text, count: t.number, message: t.text },
+          /** As many of them as `limit` allows. */
+          holders: t.list(t.object({ subject: t.subject, routes: t.texts })),
+        }),
+      ),
       /** How many of the subjects only Kubernetes' own bindings allow. */
       builtIn: t.number,
       /** With any gap, there may be more subjects. */
@@ -270,10 +278,14 @@ export const whoCanQuestion = question({
       outsideRbac: outsideRbacOf(unjudgedIn(policy, namespaceOf(request), params.anywhere)),
       equivalents: equivalents
         .filter(({ subjects }) => subjects.length > 0)
-        .map(({ verb, why, subjects: { length } }) => ({
+        .map(({ verb, why, subjects }) => ({
           verb,
-          count: length,
-          message: `${count(length, "more subject")} may ${verb}, which ${why}.`,
+          count: subjects.length,
+          message: `${count(subjects.length, "more subject")} may ${verb}, which ${why}.`,
+          holders: subjects.slice(0, params.limit).map(({ subject, binding }) => ({
+            subject,
+            routes: [`${formatRef(binding)} → ${formatRef(roleRefOf(binding))}`],
+          })),
         })),
       builtIn,
       gaps: [...gaps, ...inputGaps(state)],

@@ -1,6 +1,13 @@
 import type { AnswerOf, ItemOf } from "@rolegraph/questions";
 import { count, formatPlace, formatRef, groupBy, joinWords, noneRead, unique } from "@rolegraph/rbac";
-import { describeClosed, describeNeed, describeReach, describeRefusals, notesOnPlan, REMAINING_TITLES } from "../fixes.ts";
+import {
+  describeClosed,
+  describeNeed,
+  describeReach,
+  describeRefusals,
+  notesOnPlan,
+  REMAINING_TITLES,
+} from "../fixes.ts";
 import { type Line, section, tone } from "./lines.ts";
 
 const REMAINING_SHOWN = 25;

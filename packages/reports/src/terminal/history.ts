@@ -1,6 +1,6 @@
 import { count, describeRule, noneRead } from "@rolegraph/rbac";
 import type { AnswerOf, Coverage, HistoryEvent } from "@rolegraph/questions";
-import { describeHistoryCause, describeHistoryMembers, longestGaps } from "../history.ts";
+import { describeHistoryCause, describeHistoryMembers, longestGaps, UNREAD_ROLE } from "../history.ts";
 import { type Line, tone } from "./lines.ts";
 
 const RULES_SHOWN = 6;
@@ -16,6 +16,7 @@ function eventLines(event: HistoryEvent): Line[] {
       tone("yellow", after === undefined ? "" : `  (some time after ${after})`),
     ],
     `  ${describeHistoryMembers(event)}`,
+    ...(rules.length === 0 ? [tone(colour, `  ${sign} ${UNREAD_ROLE}`)] : []),
     ...rules.slice(0, RULES_SHOWN).map((rule) => tone(colour, `  ${sign} ${describeRule(rule, 8)}`)),
     ...(rules.length > RULES_SHOWN ? [tone("dim", `    and ${count(rules.length - RULES_SHOWN, "more rule")}`)] : []),
   ];

@@ -1,5 +1,5 @@
 import type { AnswerOf, ItemOf } from "@rolegraph/questions";
-import { count, formatRef, SEVERITIES } from "@rolegraph/rbac";
+import { count, formatRef, groupBy, joinWords, SEVERITIES, unique } from "@rolegraph/rbac";
 import { type Line, SEVERITY_TONES, tone, totalsLine } from "./lines.ts";
 
 function linesOf({ rule, severity, object, message, file, line, fix, effect }: ItemOf<"lint">): Line[] {
@@ -17,7 +17,21 @@ function linesOf({ rule, severity, object, message, file, line, fix, effect }: I
   ];
 }
 
-export function lintLines(answer: AnswerOf<"lint">): Line[] {
+/** Up to so many findings of a rule are each told. */
+const TOLD_ONE_BY_ONE = 5;
+
+function foldedLines([first, ...others]: readonly ItemOf<"lint">[]): Line[] {
+  const names = unique(others.map(({ object }) => formatRef(object)));
+  const more = `  And ${count(others.length, "more", "more")} like it, in ${joinWords(names, 2)}. -o wide lists all.`;
+  return first ? [...linesOf(first), tone("dim", more)] : [];
+}
+
+export function lintLines(answer: AnswerOf<"lint">, isWide = false): Line[] {
   const counts = SEVERITIES.map((each) => count(answer.counts[each], each));
-  return [...answer.items.flatMap(linesOf), totalsLine(counts, "finding", answer)];
+  const alike = groupBy(answer.items, ({ rule, severity }) => `${rule} ${severity}`);
+  const lines = answer.items.flatMap((finding) => {
+    const same = alike.get(`${finding.rule} ${finding.severity}`) ?? [];
+    return isWide || same.length <= TOLD_ONE_BY_ONE ? linesOf(finding) : same[0] === finding ? foldedLines(same) : [];
+  });
+  return [...lines, totalsLine(counts, "finding", answer)];
 }

@@ -1,7 +1,16 @@
 /** What goes to standard error: faults of the input, and what an answer could not see. */
 import { dropsInput } from "@rolegraph/manifests";
 import type { Completeness, GateVerdict } from "@rolegraph/questions";
-import { count, formatRef, formatSource, formatUnread, type Gap, type Problem } from "@rolegraph/rbac";
+import {
+  count,
+  formatRef,
+  formatSource,
+  formatUnread,
+  type Gap,
+  groupBy,
+  joinWords,
+  type Problem,
+} from "@rolegraph/rbac";
 import { newProblemsOf, type StateOrComparison, unwrap } from "@rolegraph/sources";
 import { describeGaps, describeOtherGaps, VERDICT_WORDS } from "../verdict.ts";
 import { indented, type Line, SEVERITY_TONES, tone } from "./lines.ts";
@@ -10,16 +19,17 @@ const MAX_SHOWN = 50;
 
 export function problemLines(problems: readonly Problem[]): Line[] {
   const ordered = [...problems.filter(dropsInput), ...problems.filter((each) => !dropsInput(each))];
-  return [
-    ...ordered
-      .slice(0, MAX_SHOWN)
-      .map(({ severity, source, message }) => [
-        source ? `${formatSource(source)}: ` : "",
-        tone(SEVERITY_TONES[severity], severity),
-        `: ${message}`,
-      ]),
-    ...(problems.length > MAX_SHOWN ? [`… and ${count(problems.length - MAX_SHOWN, "more problem")}`] : []),
-  ];
+  const alike = [...groupBy(ordered, ({ severity, message }) => severity + message).values()];
+  const lines = alike.slice(0, MAX_SHOWN).map((same): Line => {
+    const [{ severity, source, message }] = same as [Problem];
+    const others = same.slice(1).flatMap((each) => (each.source ? formatSource(each.source) : []));
+    return [
+      source ? `${formatSource(source)}: ` : "",
+      tone(SEVERITY_TONES[severity], severity),
+      `: ${message}${others.length > 0 ? ` The same at ${joinWords(others, 3)}.` : ""}`,
+    ];
+  });
+  return alike.length > MAX_SHOWN ? [...lines, `… and ${count(alike.length - MAX_SHOWN, "more problem")}`] : lines;
 }
 
 export function warningLine(text: string): Line {

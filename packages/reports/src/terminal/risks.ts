@@ -142,18 +142,6 @@ export function triageLines({ items, total }: AnswerOf<"triage">): Line[] {
       ? [`and ${count(total - items.length, "more subject or add-on", "more subjects and add-ons")}`]
       : []),
     "",
-    tone(
-      "dim",
-      "-o wide has every risk with its proof and repair, and --as has one subject's. rolegraph fix plans the edits.",
-    ),
-    ...(items.some(({ pathCount }) => pathCount > 0)
-      ? [
-          tone(
-            "dim",
-            "A subject's level counts its paths too. The totals and --fail-on count risks alone; escalations --fail-on gates paths.",
-          ),
-        ]
-      : []),
   ];
 }
 

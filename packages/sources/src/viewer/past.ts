@@ -24,15 +24,15 @@ export function shownOfPast({ restriction, held }: PastRestriction, object: Rbac
   );
   if (!present || !isRole(object)) return undefined;
   const still = new Set(present.rules.map(ruleKey));
-  return { ...present, rules: object.rules.filter((rule) => still.has(ruleKey(rule))) };
+  const rules = object.rules.filter((rule) => still.has(ruleKey(rule)));
+  return { ...present, rules, ...(rules.length < object.rules.length && { incomplete: true }) };
 }
 
 export function restrictPast({ name, takenAt, snapshot }: SnapshotFile, past: PastRestriction): SnapshotFile {
   const readable = restrictSnapshot(snapshot, past.restriction);
-  // A role with a rule left out would pass for whole, and refuse what it allowed. It stays unread.
   const held = snapshot.roles.flatMap((role) => {
     const shown = shownOfPast(past, role);
-    return shown && shown !== role && isRole(shown) && shown.rules.length === role.rules.length ? shown : [];
+    return shown && shown !== role && isRole(shown) ? shown : [];
   });
   return { name, takenAt, snapshot: { ...readable, roles: readable.roles.concat(held) } };
 }

@@ -25,6 +25,7 @@ interface Props {
   readonly marks: readonly Mark[];
   /** A line to bring into view. */
   readonly line?: number;
+  readonly onLineShown: () => void;
   readonly onChange: (text: string) => void;
 }
 
@@ -61,11 +62,12 @@ const BASICS: Extension = [
   ),
 ];
 
-export function CodeEditor({ label, hint, prose, text, marks, line, onChange }: Props): ReactNode {
+export function CodeEditor({ label, hint, prose, text, marks, line, onChange, onLineShown }: Props): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const known = useRef("");
   const changed = useEffectEvent(onChange);
+  const shown = useEffectEvent(onLineShown);
 
   useEffect(() => {
     const listener = EditorView.updateListener.of(({ docChanged, transactions, state }) => {
@@ -121,6 +123,7 @@ export function CodeEditor({ label, hint, prose, text, marks, line, onChange }: 
     const { from } = editor.state.doc.line(Math.max(1, Math.min(Math.floor(line), editor.state.doc.lines)));
     editor.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
     editor.focus();
+    shown();
   }, [line]);
 
   return <div ref={host} className="editor" />;

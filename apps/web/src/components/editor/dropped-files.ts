@@ -3,6 +3,7 @@ import { compareText, UserError } from "@rolegraph/rbac";
 import { markSaved } from "../../data/saved-files.ts";
 
 const MANIFEST = /\.(?:ya?ml|jsonl?|ndjson)$/i;
+const FOREIGN = /(?:^|\/)(?:\.git|node_modules)(?:\/|$)/;
 
 export interface NamedFile {
   readonly name: string;
@@ -15,7 +16,7 @@ async function filesUnder(entry: FileSystemEntry, nested: boolean): Promise<Name
     const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
     return [{ name: entry.fullPath.replace(/^\//, ""), file }];
   }
-  if (entry.name === ".git" || entry.name === "node_modules") return [];
+  if (FOREIGN.test(entry.name)) return [];
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const found: NamedFile[] = [];
   // A folder is listed in batches, until one is empty.
@@ -35,7 +36,7 @@ export async function droppedFiles({ items, files }: DataTransfer): Promise<Name
 
 export function chosenFiles(files: Iterable<File>): NamedFile[] {
   const named = [...files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
-  return named.filter(({ name, file }) => !file.webkitRelativePath || MANIFEST.test(name));
+  return named.filter(({ name, file }) => !file.webkitRelativePath || (MANIFEST.test(name) && !FOREIGN.test(name)));
 }
 
 export function checkRoom(bytes: number): void {

@@ -6,15 +6,15 @@ import { type ClipboardEvent, type MouseEvent, type ReactNode, useMemo } from "r
 import type { Draft } from "../../data/draft.ts";
 import { MAX_EDITED_CHARS } from "../../data/drafts.ts";
 import { type FileDraft, sizeOf } from "../../data/file-draft.ts";
-import { useParams } from "../../routing/address.ts";
+import { navigate, useParams } from "../../routing/address.ts";
 import { useStore } from "../../routing/store.ts";
 import { IconButton } from "../../ui/controls.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
 import { Empty, ErrorNotice, Notice } from "../../ui/states.tsx";
-import { addFiles, openFile } from "./add-files.ts";
+import { addFiles, openFile, replaceFiles } from "./add-files.ts";
 import { CodeEditor } from "./code-editor.tsx";
-import { checkRoom, chosenFiles, droppedFiles, type NamedFile, readTexts } from "./dropped-files.ts";
-import { useFileDrop, useUndoKeys } from "./editor-events.ts";
+import { checkRoom, chosenFiles, type NamedFile, readTexts } from "./dropped-files.ts";
+import { useUndoKeys } from "./editor-events.ts";
 import { saveFile, saveFiles } from "./save-files.ts";
 
 import "./editor.css";
@@ -46,7 +46,7 @@ const STORAGE_WARNINGS = {
   nothing: "The browser has no room to keep this text over a reload. Save the text before you leave.",
 };
 
-/** An editor for a draft's files, which also takes files and folders by drop or by button. */
+/** An editor for a draft's files, which also takes files and folders by button. */
 export function FileEditor<Value extends FileDraft>({
   draft,
   label,
@@ -68,13 +68,10 @@ export function FileEditor<Value extends FileDraft>({
     [marked, open.name],
   );
 
-  const adding = useMutation({
-    mutationFn: async (read: () => Promise<readonly ManifestFile[]>) => addFiles(draft, await read()),
-  });
+  const adding = useMutation({ mutationFn: (work: () => Promise<void>) => work() });
   const saving = useMutation({ mutationFn: saveFiles });
-  const add = (found: NamedFile[] | Promise<NamedFile[]>): void =>
-    adding.mutate(async () => readTexts(await found, sizeOf(files)));
-  const dragging = useFileDrop((transfer) => add(droppedFiles(transfer)));
+  const add = (found: NamedFile[]): void =>
+    adding.mutate(async () => replaceFiles(draft, await readTexts(found, sizeOf(files))));
   const travel = (direction: "undo" | "redo"): void => openFile(draft[direction]());
   useUndoKeys(travel);
   // The second click of a double click would fall on the next file.
@@ -94,13 +91,14 @@ export function FileEditor<Value extends FileDraft>({
     event.stopPropagation();
     adding.mutate(() => {
       checkRoom(sizeOf(files) + text.length);
-      return Promise.resolve([{ name: PASTED, text }]);
+      addFiles(draft, [{ name: PASTED, text }]);
+      return Promise.resolve();
     });
   };
 
   return (
     <section
-      className={`pane file-editor ${dragging ? "dragging" : ""}`}
+      className="pane file-editor"
       aria-label={`${label} editor`}
 
       onPasteCapture={onPaste}
@@ -169,6 +167,8 @@ export function FileEditor<Value extends FileDraft>({
           text={open.text}
           marks={marks}
           line={line === undefined ? undefined : Number(line)}
+          // The same link must lead there again.
+          onLineShown={() => navigate({ params: { line: undefined } }, "replace")}
           onChange={(text) => draft.type(open.name, text)}
         />
       )}

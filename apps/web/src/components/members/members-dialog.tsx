@@ -1,38 +1,22 @@
+import { addMembers } from "./add-members.ts";
 import { MEMBERS_PROBLEM } from "@rolegraph/manifests";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, formatSource } from "@rolegraph/rbac";
-import { useMutation, type UseMutationResult } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { Contact, FileText, Upload, X } from "lucide-react";
 import { type ChangeEvent, type ReactNode, useState } from "react";
 import { membersDraft } from "../../data/drafts.ts";
-import { sizeOf } from "../../data/file-draft.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
-import { inWorker } from "../../data/worker-client.ts";
 import { useStore } from "../../routing/store.ts";
 import { Code } from "../../ui/code.tsx";
 import { IconButton, TextField } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { droppingFiles } from "../../ui/drop-zone.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
 import { ErrorNotice, Notice, Warnings } from "../../ui/states.tsx";
-import { chosenFiles, readTexts } from "../editor/dropped-files.ts";
+import { chosenFiles } from "../editor/dropped-files.ts";
 
 import "./members.css";
-
-/** Reads dropped files as member lists of the source that is shown. A file that is none changes nothing. */
-export function useAddMembers(): UseMutationResult<void, Error, File[]> {
-  const { place } = useSource();
-  return useMutation({
-    mutationFn: async (chosen: File[]) => {
-      const earlier = membersDraft.get().source === place ? membersDraft.get().files : [];
-      const added = await readTexts(chosenFiles(chosen), sizeOf(earlier));
-      const files = [...earlier.filter(({ name }) => !added.some((each) => each.name === name)), ...added];
-      await inWorker((api) => api.readMembers(files, {}));
-      membersDraft.update({ files, source: place }, "addition of a member list");
-    },
-  });
-}
 
 function PrefixField({ label, name }: { label: string; name: "userPrefix" | "groupPrefix" }): ReactNode {
   const value = useStore(membersDraft)[name];
@@ -48,7 +32,8 @@ function describeMembers({ users, groups, cloudGrants }: NonNullable<AnswerOf<"s
 }
 
 function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const [{ place }, draft, add] = [useSource(), useStore(membersDraft), useAddMembers()];
+  const [{ place }, draft] = [useSource(), useStore(membersDraft)];
+  const add = useMutation({ mutationFn: (chosen: File[]) => addMembers(chosenFiles(chosen), place) });
   const files = draft.source === place ? draft.files : [];
   const { members, missingExport, problems = [] } = useAnswer("summary", {}).data ?? {};
   const remarks = problems.filter(({ code }) => code === MEMBERS_PROBLEM).slice(0, 5);
@@ -58,7 +43,7 @@ function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {
         Kubernetes learns a person's groups at each sign-in, and keeps no list. Give one, and every answer knows the
         people.
       </p>
-      <div className="drop-zone" {...droppingFiles(add.mutate)}>
+      <div className="drop-zone">
         <Contact size={20} aria-hidden />
         <b>Drop member lists or a cloud's export here</b>
         <p className="muted small">

@@ -23,8 +23,8 @@ export function ServerCheck({ identity, request }: { identity: Identity; request
     ...target,
   });
   const { data, error, isFetching, refetch } = useQuery({
-    queryKey: ["review", url, status?.revision],
-    queryFn: () => getJson<ServerVerdict>(url),
+    queryKey: ["review", url],
+    queryFn: async () => ({ ...(await getJson<ServerVerdict>(url)), revision: status?.revision }),
     enabled: false,
     gcTime: 0,
   });
@@ -41,6 +41,7 @@ export function ServerCheck({ identity, request }: { identity: Identity; request
         {data && !error && (
           <Notice tone={data.agrees ? "good" : "warning"}>
             <b>The API server says {data.allowed ? "yes" : "no"}</b> to {formatRequest(request)}. {data.explanation}
+            {data.revision !== status?.revision && " The cluster has changed since."}
             {data.reason && <p className="muted small">{data.reason}</p>}
           </Notice>
         )}

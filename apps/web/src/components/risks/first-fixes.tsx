@@ -1,8 +1,9 @@
+import { Button } from "../../ui/controls.tsx";
+import { Store, useStore } from "../../routing/store.ts";
 import { count, keyOf, type Subject } from "@rolegraph/rbac";
-import { describeClosed } from "@rolegraph/reports";
 import { ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { useAnswer } from "../../data/use-answer.ts";
+import { type Answering, useAnswer } from "../../data/use-answer.ts";
 import { useBaseline } from "../../data/use-baseline.ts";
 import type { Destination } from "../../routing/address.ts";
 import { withParams } from "../../routing/destinations.ts";
@@ -19,10 +20,28 @@ export function toTriaged(subject: Subject): Destination {
 
 export const TO_PLAN: Destination = { screen: "access-graph" };
 
+/** Beyond so many roles and bindings a plan takes seconds, and would keep the other audits waiting. */
+const PLANNED_UNASKED = 5000;
+const askedFor = new Store<string | undefined>(undefined);
+
+export function useFirstFixes(): { query: Answering<"fix">; ask?: () => void } {
+  const { baseline, source } = useBaseline();
+  const { roles = Infinity, bindings = 0 } = useAnswer("summary", {}).data?.counts ?? {};
+  const isWanted = useStore(askedFor) === source.key || roles + bindings <= PLANNED_UNASKED;
+  const query = useAnswer("fix", isWanted ? { baseline, limit: SHOWN } : undefined, source);
+  return { query, ask: isWanted ? undefined : () => askedFor.set(source.key) };
+}
+
 /** The first edits of the plan. Each leads to its proof, beside the graph. */
 export function FirstFixes(): ReactNode {
-  const { baseline, source } = useBaseline();
-  const query = useAnswer("fix", { baseline, limit: SHOWN }, source);
+  const { query, ask } = useFirstFixes();
+  if (ask)
+    return (
+      <p className="pad">
+        <Button onClick={ask}>Plan the fixes</Button>{" "}
+        <span className="muted">On a cluster of this size, that takes some seconds.</span>
+      </p>
+    );
   return (
     <Answered query={query} what="Planning the fixes">
       {({ items, total, stuck, unread }) =>
@@ -41,9 +60,7 @@ export function FirstFixes(): ReactNode {
                   <span className={`badge ${closes[0]?.severity ?? "error"}`}>{at + 1}</span>
                   <span className="grow">
                     <b>{title}</b>
-                    <small>
-                      {describeClosed(closes)[0]} {effect.sentence}
-                    </small>
+                    <small>{effect.sentence}</small>
                   </span>
                 </Link>
               </li>

@@ -3,7 +3,7 @@ import { count, keyOf } from "@rolegraph/rbac";
 import { RISK_LEVELS } from "@rolegraph/reports";
 import type { ReactNode } from "react";
 import { useParam } from "../../routing/address.ts";
-import { toSubject } from "../../routing/destinations.ts";
+import { toSubject, toYaml } from "../../routing/destinations.ts";
 import { Folded } from "../../ui/folded.tsx";
 import { WhyLink } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
@@ -22,6 +22,7 @@ export function RiskItem({ risk, action }: { risk: Risk; action?: ReactNode }): 
   const { severity, title, subject, namespace, subjects, subjectCount, workloads, cis, condition } = risk;
   // Links from the first release name the role even where the binding is the cause.
   const keys = [risk.cause, risk.grants[0]?.origin ?? risk.cause].map((cause) => keyOfRisk({ ...risk, cause }));
+  const cited = risk.grants.map(({ origin }) => origin).find((origin) => keyOf(origin) === keyOf(risk.cause));
   const open = keys.includes(useParam("open") ?? "");
 
   return (
@@ -61,7 +62,8 @@ export function RiskItem({ risk, action }: { risk: Risk; action?: ReactNode }): 
               )}
             </p>
             <Notice tone="good">
-              <b>Narrowest repair.</b> {risk.repair} <Ref to={risk.cause} />
+              <b>Narrowest repair.</b> {risk.repair}{" "}
+              <Ref to={risk.cause} target={cited && toYaml(cited, cited.index)} />
             </Notice>
             {subjects.length > 1 && (
               <div className="row wrap holders">

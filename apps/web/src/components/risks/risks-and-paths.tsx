@@ -17,18 +17,40 @@ interface Props {
   readonly accepting?: { readonly namespace: string | undefined };
 }
 
+/** Of a result that stands for several subjects, only the one that it names is accepted. */
+export function AcceptableRisk({ risk, namespace }: { risk: Risk; namespace: string | undefined }): ReactNode {
+  const { subject, rule, title, subjectCount } = risk;
+  const who = subjectCount > 1 ? subject.name : "it";
+  return (
+    <RiskItem
+      risk={risk}
+      action={<AcceptButton what={{ subject, rule, namespace }} title={`that ${who} ${uncapitalized(title)}`} />}
+    />
+  );
+}
+
+export function AcceptablePath({ path }: { path: Escalation }): ReactNode {
+  const { subject, target, subjectCount } = path;
+  return (
+    <div className="accepting">
+      <PathGraph path={path} />
+      <AcceptButton
+        what={{ subject, target }}
+        title={`the path ${subjectCount ? `of ${subject.name} ` : ""}to ${target}`}
+      />
+    </div>
+  );
+}
+
 /** The escalation paths and the risks of one subject. */
 export function RisksAndPaths({ risks, paths, onMore, accepting }: Props): ReactNode {
-  const acceptRisk = ({ subject, rule, title }: Risk): ReactNode =>
-    accepting && <AcceptButton what={{ subject, rule, ...accepting }} title={`that it ${uncapitalized(title)}`} />;
   const drawPath = (path: Escalation): ReactNode =>
+    accepting ? <AcceptablePath key={path.target} path={path} /> : <PathGraph key={path.target} path={path} />;
+  const drawRisk = (risk: Risk): ReactNode =>
     accepting ? (
-      <div key={path.target} className="accepting">
-        <PathGraph path={path} />
-        <AcceptButton what={{ subject: path.subject, target: path.target }} title={`the path to ${path.target}`} />
-      </div>
+      <AcceptableRisk key={keyOfRisk(risk)} risk={risk} {...accepting} />
     ) : (
-      <PathGraph key={path.target} path={path} />
+      <RiskItem key={keyOfRisk(risk)} risk={risk} />
     );
   return (
     <div className="scroll">
@@ -44,9 +66,7 @@ export function RisksAndPaths({ risks, paths, onMore, accepting }: Props): React
       <Answered query={risks}>
         {({ items, unread, accepted }) => (
           <OrNone noun="risk" unread={unread} accepted={accepted}>
-            {items.map((risk) => (
-              <RiskItem key={keyOfRisk(risk)} risk={risk} action={acceptRisk(risk)} />
-            ))}
+            {items.map(drawRisk)}
           </OrNone>
         )}
       </Answered>

@@ -1,3 +1,4 @@
+import { Unread } from "../../ui/unread.tsx";
 import { capitalized, countRead, formatRoute, type ObjectRef, partialWarning, unique } from "@rolegraph/rbac";
 import { type Table, throughAdmin, toDot, toMermaid } from "@rolegraph/reports";
 import { ShieldAlert, ShieldCheck } from "lucide-react";
@@ -13,7 +14,7 @@ import { Toggle } from "../../ui/controls.tsx";
 import { Segments, TextLink } from "../../ui/link.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
 import { shortCount } from "../../ui/severity-choice.tsx";
-import { Nothing, UnreadNote } from "../../ui/states.tsx";
+import { Nothing } from "../../ui/states.tsx";
 import { toPng } from "../../ui/svg.ts";
 import { AccessCanvas } from "./canvas.tsx";
 import { FixPlan } from "./fix-plan.tsx";
@@ -90,7 +91,7 @@ function Drawn({ answer, edited, pointed }: ComponentProps<typeof AccessCanvas>)
           <AccessCanvas answer={answer} edited={edited} pointed={pointed} />
         )}
         {byAdmin && <p className="toolbar muted small">{byAdmin}</p>}
-        <UnreadNote unread={answer.unread} lead="There may be more ways." />
+        <Unread gaps={answer.unread} />
       </div>
       {panel === "edge" && edge && <EdgePanel answer={answer} edge={edge} />}
       {panel === "node" && node && <NodePanel answer={answer} node={node} />}

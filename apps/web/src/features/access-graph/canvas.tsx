@@ -1,25 +1,35 @@
+import { condense, type Condensed } from "./condense.ts";
+import { IconButton } from "../../ui/controls.tsx";
 import { count, type ObjectRef } from "@rolegraph/rbac";
 import {
   Background,
-  Controls,
   type Edge,
   EdgeLabelRenderer,
   type EdgeProps,
   Handle,
   type Node,
   type NodeProps,
-  Panel,
   Position,
   ReactFlow,
+  ReactFlowProvider,
   useReactFlow,
   useViewportStore,
 } from "@xyflow/react";
-import { Scissors } from "lucide-react";
+import { Minus, Plus, Scissors } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { useParam, useParams } from "../../routing/address.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
-import { type AccessAnswer, captionLines, type DrawnEdge, isStep, type Layout, layOutAccess } from "./layout.ts";
+import {
+  type AccessAnswer,
+  captionLines,
+  type DrawnEdge,
+  isReadable,
+  isStep,
+  type Layout,
+  layOutAccess,
+  SMALLEST_ZOOM,
+} from "./layout.ts";
 import { canExpand, expanding, NodeIcon, restsOn, toEdge, wordsOfEdge } from "./parts.tsx";
 import "@xyflow/react/dist/base.css";
 
@@ -31,9 +41,6 @@ type FlowEdge = Edge<
     isEdited: boolean;
   }
 >;
-
-/** Smaller than this, names cannot be read, so the picture starts at its target and is panned. */
-const SMALLEST_FIT = 0.64;
 
 function NodeBox({ data: { node, caption, isDocked, isLit } }: NodeProps<FlowNode>): ReactNode {
   const { expand, "p.id": chosen } = useParams();
@@ -103,27 +110,24 @@ function EdgeLine({ data }: EdgeProps<FlowEdge>): ReactNode {
 
 const [NODE_TYPES, EDGE_TYPES] = [{ box: NodeBox }, { line: EdgeLine }];
 
-/** Shows the whole picture whenever it, or the room for it, changes, or says that it does not fit. */
-function Fit({ placed: { width, height, nodes } }: { placed: Layout }): ReactNode {
-  const { setViewport } = useReactFlow();
+/** Shows the whole picture whenever it, or the room for it, changes. One that is too large is shown at a readable size, and scrolls. */
+function ViewBar({ placed: { width, height }, isCondensed }: { placed: Layout; isCondensed: boolean }): ReactNode {
+  const { setViewport, zoomIn, zoomOut } = useReactFlow();
   const [roomX, roomY] = [useViewportStore((state) => state.width), useViewportStore((state) => state.height)];
-  const middle = nodes[0]?.y ?? 0;
-  const fit = Math.min(1.1, roomX / width, roomY / height);
+  const zoom = Math.max(SMALLEST_ZOOM, Math.min(1.1, roomX / width, roomY / height));
+  const [spareX, spareY] = [roomX - width * zoom, roomY - height * zoom];
   useEffect(() => {
-    const zoom = Math.max(SMALLEST_FIT, fit);
-    const [spareX, spareY] = [roomX - width * zoom, roomY - height * zoom];
-    void setViewport({
-      zoom,
-      x: spareX < 0 ? spareX : spareX / 2,
-      y: spareY < 0 ? Math.min(0, Math.max(spareY, roomY / 2 - middle * zoom)) : spareY / 2,
-    });
-  }, [setViewport, width, height, middle, roomX, roomY, fit]);
-  // The room is zero until it is measured.
-  if (fit === 0 || fit >= SMALLEST_FIT) return null;
+    void setViewport({ zoom, x: Math.max(0, spareX / 2), y: Math.max(0, spareY / 2) });
+  }, [setViewport, zoom, spareX, spareY]);
   return (
-    <Panel position="top-left" className="access-hint muted">
-      This graph is large. Drag to see all of it, or zoom out.
-    </Panel>
+    <div className="toolbar access-bar muted small">
+      <span className="grow">
+        {roomX > 0 && Math.min(spareX, spareY) < -10 && "Scroll or drag to see the rest. "}
+        {isCondensed ? "Select a line to see the role behind it." : "Select a line to see why."}
+      </span>
+      <IconButton icon={Minus} label="Zoom out" onClick={() => void zoomOut()} />
+      <IconButton icon={Plus} label="Zoom in" onClick={() => void zoomIn()} />
+    </div>
   );
 }
 
@@ -142,13 +146,21 @@ interface Props {
   readonly pointed: readonly ObjectRef[] | undefined;
 }
 
-export function AccessCanvas({ answer, edited, pointed }: Props): ReactNode {
-  const placed = useMemo(() => layOutAccess(answer), [answer]);
+export function AccessCanvas({ answer: whole, edited, pointed }: Props): ReactNode {
+  const isExpanded = useParam("expand").length > 0;
+  const [answer, placed] = useMemo((): [Condensed, Layout] => {
+    const full = layOutAccess(whole);
+    if (isExpanded || isReadable(full)) return [{ ...whole, onward: new Map() }, full];
+    const condensed = condense(whole);
+    return [condensed, layOutAccess(condensed)];
+  }, [whole, isExpanded]);
   const [hovered, setHovered] = useState<string>();
   const chosen = useParam("p.id");
   const [nodes, edges] = useMemo((): [FlowNode[], FlowEdge[]] => {
+    const restsOnAny = (edge: DrawnEdge, objects: readonly ObjectRef[]): boolean =>
+      [edge, answer.onward.get(edge.id) ?? edge].some((each) => objects.some((object) => restsOn(each, object)));
     const lit = pointed
-      ? new Set(answer.edges.filter((edge) => pointed.some((object) => restsOn(edge, object))))
+      ? new Set(answer.edges.filter((edge) => restsOnAny(edge, pointed)))
       : edgesOnward(answer, hovered ?? chosen);
     const litNodes = new Set([...lit].flatMap(({ from, to }) => [from, to]));
     return [
@@ -167,58 +179,60 @@ export function AccessCanvas({ answer, edited, pointed }: Props): ReactNode {
         const { edge } = each;
         const data = {
           ...each,
-          title: wordsOfEdge(answer, edge).join(" "),
+          title: wordsOfEdge(whole, whole.edges.find(({ id }) => id === edge.id) ?? edge).join(" "),
           isLit: lit.has(edge) || chosen === edge.id,
-          isEdited: edited.some((object) => restsOn(edge, object)),
+          isEdited: restsOnAny(edge, edited),
         };
         return { id: edge.id, type: "line", source: edge.from, target: edge.to, data };
       }),
     ];
-  }, [answer, placed, edited, pointed, hovered, chosen]);
+  }, [whole, answer, placed, edited, pointed, hovered, chosen]);
   const idAt = (target: EventTarget): string | undefined =>
     target instanceof Element ? target.closest<HTMLElement>(".react-flow__node")?.dataset.id : undefined;
   return (
-    <div
-      className="access-canvas"
-      role="group"
-      aria-label="Access graph"
-      onFocus={({ target }) => setHovered(idAt(target))}
-      onPointerOver={({ target }) => setHovered(idAt(target))}
-    >
-      <svg className="hidden" aria-hidden>
-        {["tip", "lit-tip"].map((id) => (
-          <marker
-            key={id}
-            id={id}
-            viewBox="0 0 8 8"
-            refX="7"
-            refY="4"
-            markerWidth="7"
-            markerHeight="7"
-            markerUnits="userSpaceOnUse"
-            orient="auto"
-          >
-            <path d="M0 0L8 4L0 8z" fill={id === "tip" ? "var(--line-strong)" : "var(--accent)"} />
-          </marker>
-        ))}
-      </svg>
-      <ReactFlow
-        nodes={nodes}
-        edges={edges}
-        nodeTypes={NODE_TYPES}
-        edgeTypes={EDGE_TYPES}
-        minZoom={0.15}
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        disableKeyboardA11y
-        deleteKeyCode={null}
+    <ReactFlowProvider>
+      <div
+        className="access-canvas"
+        role="group"
+        aria-label="Access graph"
+        onFocus={({ target }) => setHovered(idAt(target))}
+        onPointerOver={({ target }) => setHovered(idAt(target))}
       >
-        <Background gap={20} />
-        <Controls showInteractive={false} />
-        <Fit placed={placed} />
-      </ReactFlow>
-    </div>
+        <svg className="hidden" aria-hidden>
+          {["tip", "lit-tip"].map((id) => (
+            <marker
+              key={id}
+              id={id}
+              viewBox="0 0 8 8"
+              refX="7"
+              refY="4"
+              markerWidth="7"
+              markerHeight="7"
+              markerUnits="userSpaceOnUse"
+              orient="auto"
+            >
+              <path d="M0 0L8 4L0 8z" fill={id === "tip" ? "var(--line-strong)" : "var(--accent)"} />
+            </marker>
+          ))}
+        </svg>
+        <ReactFlow
+          nodes={nodes}
+          edges={edges}
+          nodeTypes={NODE_TYPES}
+          edgeTypes={EDGE_TYPES}
+          minZoom={0.15}
+          panOnScroll
+          nodesDraggable={false}
+          nodesConnectable={false}
+          nodesFocusable={false}
+          edgesFocusable={false}
+          disableKeyboardA11y
+          deleteKeyCode={null}
+        >
+          <Background gap={20} />
+        </ReactFlow>
+      </div>
+      <ViewBar placed={placed} isCondensed={answer.onward.size > 0} />
+    </ReactFlowProvider>
   );
 }

@@ -56,7 +56,7 @@ function Edit({ item, onPoint }: { item: ItemOf<"fix">; onPoint: OnPoint }): Rea
         <input type="checkbox" checked={!skip.includes(id)} onChange={({ target }) => choose(target.checked)} />
         <b>{title}</b>
       </label>
-      <p className="closes">{describeNeed(item)[0]}</p>
+      <p>{describeNeed(item)[0]}</p>
       <p className="muted">{effect.sentence}</p>
       <WhyLink id={id} open={open === id} aria-label={`Why: ${title}`} />
       {open === id && <Proof item={item} />}

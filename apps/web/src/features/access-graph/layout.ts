@@ -9,7 +9,7 @@ export type DrawnEdge = AccessAnswer["edges"][number];
 
 const [NODE_HEIGHT, LINE_HEIGHT, DOCKED_HEIGHT] = [44, 14, 24];
 export const LABEL_WIDTH = 76;
-const [NARROWEST, WIDEST] = [120, 196];
+const [NARROWEST, WIDEST] = [120, 250];
 
 interface Point {
   readonly x: number;
@@ -67,16 +67,23 @@ function curveThrough(points: readonly Point[], isDownward: boolean): string {
     .join("");
 }
 
-/** The canvas in a window of 1280 by 800. */
-const [ROOM_WIDTH, ROOM_HEIGHT] = [880, 640];
+/** The canvas in a window of 1280 by 720. */
+const [ROOM_WIDTH, ROOM_HEIGHT] = [830, 520];
+/** Smaller than this, names cannot be read. */
+export const SMALLEST_ZOOM = 0.8;
+
+const zoomOf = ({ width, height }: Layout): number => Math.min(ROOM_WIDTH / width, ROOM_HEIGHT / height);
 
 /** From left to right. A long thin chain would be too small to read that way, and runs downward. */
 export function layOutAccess(answer: AccessAnswer): Layout {
-  const zoomOf = ({ width, height }: Layout): number => Math.min(ROOM_WIDTH / width, ROOM_HEIGHT / height);
   const across = layOut(answer, false);
-  if (zoomOf(across) > 0.75 || across.height > ROOM_HEIGHT / 2) return across;
+  if (zoomOf(across) >= SMALLEST_ZOOM || across.height > ROOM_HEIGHT / 2) return across;
   const down = layOut(answer, true);
   return zoomOf(down) > zoomOf(across) ? down : across;
+}
+
+export function isReadable(layout: Layout): boolean {
+  return zoomOf(layout) >= SMALLEST_ZOOM;
 }
 
 /** Captions and docking each spare a column, which keeps the picture narrow enough to read. */
@@ -108,9 +115,9 @@ function layOut({ nodes, edges: all }: AccessAnswer, isDownward: boolean): Layou
   const graph = new Graph().setGraph({
     rankdir: isDownward ? "TB" : "LR",
     ranksep: 24,
-    nodesep: 16,
-    edgesep: 8,
-    marginx: 18,
+    nodesep: 10,
+    edgesep: 4,
+    marginx: 14,
     marginy: 18,
   });
   // dagre keeps names as the keys of objects, so it gets numbers and none of the users' text.

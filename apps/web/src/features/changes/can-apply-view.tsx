@@ -1,15 +1,17 @@
+import { SubjectField } from "../../components/subject-field.tsx";
+import { Unread } from "../../ui/unread.tsx";
 import type { ItemOf } from "@rolegraph/questions";
 import { count, formatRef, joinWords, keyOf } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { GroupsField, useIdentity, UserField } from "../../components/identity-fields.tsx";
+import { GroupsField, useIdentity } from "../../components/identity-fields.tsx";
 import { useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { paramsOfSubject } from "../../routing/destinations.ts";
 import { Code } from "../../ui/code.tsx";
 import { More } from "../../ui/folded.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
+import { Notice, Warnings } from "../../ui/states.tsx";
 import { ChangeProblems } from "./diff-view.tsx";
 
 const SUBJECTS_SHOWN = 30;
@@ -54,7 +56,7 @@ function WhoMay(): ReactNode {
         <section className="stack tight" aria-label="Who may apply it">
           <h2 className="lead-sentence">{sentence}</h2>
           <Warnings texts={notes} />
-          <UnreadNote unread={unread} />
+          <Unread gaps={unread} />
           <div className="row wrap" style={{ columnGap: 16 }}>
             {items.map(({ subject }) => (
               <Ref key={keyOf(subject)} to={subject} target={{ params: paramsOfSubject(subject) }} />
@@ -75,7 +77,7 @@ export function CanApplyView(): ReactNode {
       <WhoMay />
       <ChangeProblems />
       <div className="fields">
-        <UserField label="May this user apply it?" />
+        <SubjectField label="May this user apply it?" placeholder="A user, group or account" stacked />
         <GroupsField />
       </div>
       {who && (
@@ -88,7 +90,7 @@ export function CanApplyView(): ReactNode {
                   {verdict === "unknown" && items.length > 0 && ", as far as is known"}.
                 </b>
               </Notice>
-              <UnreadNote unread={unread} lead="The verdicts may differ." />
+              <Unread gaps={unread} />
               <ul className="stack tight" aria-label="Verdicts">
                 {items.map((item, index) => (
                   <Item key={index} item={item} />

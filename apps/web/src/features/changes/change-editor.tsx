@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { FileEditor } from "../../components/editor/file-editor.tsx";
 import { NamespaceSetting } from "../../components/editor/namespace-setting.tsx";
 import { SharedText } from "../../components/editor/shared-text.tsx";
-import { type ChangeDraft, changeDraft, contextIn } from "../../data/drafts.ts";
+import { changeDraft, type ChangeDraft, changeDraftOf, contextIn, driftDraft } from "../../data/drafts.ts";
 import { useSource } from "../../data/source.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { idOf, inWorker } from "../../data/worker-client.ts";
@@ -67,6 +67,16 @@ function Settings(): ReactNode {
   );
 }
 
+function DriftSettings(): ReactNode {
+  return (
+    <NamespaceSetting
+      value={useStore(driftDraft).defaultNamespace}
+      fallback={useSource().namespace}
+      onChange={(defaultNamespace) => driftDraft.update({ defaultNamespace })}
+    />
+  );
+}
+
 function TwoMoments({ from, to }: { from: string | undefined; to: string }): ReactNode {
   return (
     <aside className="sidebar" aria-label="The two moments">
@@ -98,7 +108,7 @@ function TwoContexts({ to }: { to: string }): ReactNode {
 }
 
 function SharedChange(): ReactNode {
-  const { description } = useSource();
+  const [{ description }, { tab }] = [useSource(), useParams()];
   const { data: shared = {} } = useQuery({
     queryKey: ["shared-change", idOf(description)],
     queryFn: () => inWorker<Partial<ChangeDraft>>((api, id) => api.draftOfChange(id(description))),
@@ -106,7 +116,7 @@ function SharedChange(): ReactNode {
   return (
     <SharedText
       noun="change"
-      draft={changeDraft}
+      draft={changeDraftOf(tab)}
       shared={shared}
       own={{ params: { change: undefined, versus: undefined } }}
     >
@@ -132,14 +142,15 @@ export function ChangeEditor(): ReactNode {
   if (versusContext !== undefined) return <TwoContexts to={versusContext} />;
   return (
     <FileEditor
-      draft={changeDraft}
+      key={tab === "drift" ? tab : "change"}
+      draft={changeDraftOf(tab)}
       label="Change"
       hint={
         tab === "drift" ? "Paste or drop your repository's manifests." : "Paste the manifests that you mean to apply."
       }
       marked={problems}
     >
-      <Settings />
+      {tab === "drift" ? <DriftSettings /> : <Settings />}
     </FileEditor>
   );
 }

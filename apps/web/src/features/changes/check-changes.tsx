@@ -26,7 +26,7 @@ export function CheckChanges(): ReactNode {
           <section className="stack tight" aria-label="Checks">
             <Notice tone={tone}>
               <b role="status">{verdictOfChange(answer)}</b>{" "}
-              <TextLink to={{ screen: "checks" }}>See all checks</TextLink>
+              <TextLink to={{ screen: "checks", params: { after: true } }}>See all checks</TextLink>
             </Notice>
             <Problems problems={answer.problems} limit={4} />
             {broken.length > 0 && (

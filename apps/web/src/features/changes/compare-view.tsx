@@ -1,4 +1,5 @@
-import { noneRead, qualifiedName, type Gap, type ObjectRef, type PolicyRule } from "@rolegraph/rbac";
+import { Unread } from "../../ui/unread.tsx";
+import { type Gap, hidingGaps, type ObjectRef, type PolicyRule, qualifiedName } from "@rolegraph/rbac";
 import { Columns2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
@@ -9,7 +10,7 @@ import { ParamField } from "../../ui/completing-field.tsx";
 import { ButtonLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
-import { Empty, UnreadNote, Warnings } from "../../ui/states.tsx";
+import { Empty, Warnings } from "../../ui/states.tsx";
 
 function useComparable(typed: string | undefined): readonly string[] {
   const q = typed?.replace(/^(ClusterRole|Role|User|Group|ServiceAccount)\//i, "");
@@ -37,7 +38,9 @@ function Side({
       {rules.length > 0 ? (
         <RuleList rules={rules} />
       ) : (
-        <p className="verdict muted">{noneRead("Nothing.", "rule", unread)}</p>
+        <p className="verdict muted">
+          {hidingGaps(unread).length > 0 ? "No rule among what could be read." : "Nothing."}
+        </p>
       )}
     </section>
   );
@@ -66,7 +69,7 @@ export function CompareView(): ReactNode {
           {({ items, both, notes, unread }) => (
             <>
               <Warnings texts={notes} />
-              <UnreadNote unread={unread} lead="Each side may have more." />
+              <Unread gaps={unread} />
               <div className="side-by-side">
                 {items.map((side, index) => (
                   <Side key={index} only={side} rules={side.only} unread={unread} />

@@ -16,7 +16,6 @@ import { KindIcon, Ref } from "../../ui/ref.tsx";
 import { RuleList } from "../../ui/rule-list.tsx";
 import { shortCount } from "../../ui/severity-choice.tsx";
 import { Empty, Warnings } from "../../ui/states.tsx";
-import { ChangeProblems } from "./diff-view.tsx";
 
 const PAGE = 40;
 
@@ -89,7 +88,7 @@ export function DriftView(): ReactNode {
   }
   const states = (["changed", "missing", "unmanaged"] as const).map((value) => ({
     value,
-    label: `${capitalized(value)} ${data ? shortCount(data.counts[value], data.unread) : ""}`,
+    label: `${capitalized(value)} ${data ? shortCount(data.counts[value], data.unread, "") : ""}`,
   }));
   return (
     <div className="pane">
@@ -101,7 +100,6 @@ export function DriftView(): ReactNode {
           The riskiest first. A plus is what the source has beyond the repository, and a minus what it lacks.
         </p>
         <Warnings texts={data?.notes ?? []} />
-        <ChangeProblems />
       </div>
       <div className="toolbar">
         <Segments label="State" param="state" choices={[{ value: undefined, label: "All" }, ...states]} />

@@ -1,4 +1,4 @@
-import { count, keyOf, noneRead } from "@rolegraph/rbac";
+import { count, hidingGaps, keyOf } from "@rolegraph/rbac";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { PathGraph } from "../../components/risks/path-graph.tsx";
@@ -23,7 +23,9 @@ export function RiskChanges(): ReactNode {
         if (sides.length === 0)
           return (
             <p className="muted">
-              {noneRead("The change opens and closes no risk and no escalation path.", "opened or closed risk", unread)}
+              {hidingGaps(unread).length > 0
+                ? "No opened or closed risk among what could be read."
+                : "The change opens and closes no risk and no escalation path."}
             </p>
           );
         return sides.map(([verb, { risks, paths }]) => (

@@ -1,3 +1,5 @@
+import { SubjectField } from "../../components/subject-field.tsx";
+import { Unread } from "../../ui/unread.tsx";
 import { DENIAL_EXAMPLE } from "@rolegraph/demo";
 import { count } from "@rolegraph/rbac";
 import { omittedDenials } from "@rolegraph/reports";
@@ -7,7 +9,7 @@ import { Answered } from "../../components/answered.tsx";
 import { Examples } from "../../components/editor/examples.tsx";
 import { FileEditor } from "../../components/editor/file-editor.tsx";
 import { SharedText } from "../../components/editor/shared-text.tsx";
-import { GroupsField, useIdentity, UserField } from "../../components/identity-fields.tsx";
+import { GroupsField, useIdentity } from "../../components/identity-fields.tsx";
 import { useNamespaces, useResources } from "../../data/completions.ts";
 import { logDraft, typingPause } from "../../data/drafts.ts";
 import { sizeOf } from "../../data/file-draft.ts";
@@ -19,7 +21,7 @@ import { useStore } from "../../routing/store.ts";
 import { Code } from "../../ui/code.tsx";
 import { ParamField } from "../../ui/completing-field.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
-import { Empty, Notice, UnreadNote } from "../../ui/states.tsx";
+import { Empty, Notice } from "../../ui/states.tsx";
 import { DenialCard } from "./denial.tsx";
 import "./explain.css";
 
@@ -39,7 +41,9 @@ function Results({ text }: { text: string }): ReactNode {
               {count(items.length, "denial")}
             </h2>
             <div className="fields">
-              {items.some((item) => item.kind === "hidden") && <UserField label="Who was refused" />}
+              {items.some((item) => item.kind === "hidden") && (
+                <SubjectField label="Who was refused" placeholder="A user, group or account" stacked />
+              )}
               {items.some((item) => item.kind === "hidden" || item.kind === "escalation") && (
                 <ParamField label="Namespace" param="namespace" useOptions={useNamespaces} />
               )}
@@ -48,14 +52,7 @@ function Results({ text }: { text: string }): ReactNode {
               )}
               <GroupsField />
             </div>
-            <UnreadNote
-              unread={unread}
-              lead={
-                items.every(({ verdict }) => verdict === "no")
-                  ? "There may be another cause."
-                  : "The requests may be allowed by now."
-              }
-            />
+            <Unread gaps={unread} />
             {omitted > 0 && <Notice tone="warning">{omittedDenials({ items, omitted })}</Notice>}
             <ul className="stack" aria-label="Denials">
               {items.map((item) => (

@@ -39,7 +39,8 @@ function Unanswered({ failures }: Pick<FleetState, "failures">): ReactNode {
 }
 
 export function FleetScreen(): ReactNode {
-  const { tab, role, user, group, contexts: patterns } = useParams();
+  const { tab, role: typedRole, user, group, contexts: patterns } = useParams();
+  const role = typedRole?.replace(/^clusterroles?\//i, "");
   const [{ contexts: all, origin }, policy, subject] = [useSource(), usePolicy(), useSubject()];
   const [round, setRound] = useState(0);
   const contexts = useMemo(() => {
@@ -65,7 +66,7 @@ export function FleetScreen(): ReactNode {
         <Notice>A fleet is the server's contexts. Pasted manifests and links are not part of it.</Notice>
       )}
       <div className="toolbar">
-        {tab === "subject" && <SubjectField label="Subject" placeholder="A user, or Group/NAME" />}
+        {tab === "subject" && <SubjectField label="Subject" placeholder="A user, group or account" />}
         {tab === "role" && (
           <div className="inline-field wide">
             <ParamField label="ClusterRole" param="role" placeholder="edit" useOptions={useClusterRoles} />

@@ -1,5 +1,5 @@
 import { compareText, count } from "@rolegraph/rbac";
-import { describeWrite, longestGaps } from "@rolegraph/reports";
+import { describeWrite, longestGaps, UNREAD_ROLE } from "@rolegraph/reports";
 import type { AnswerOf, HistoryEvent } from "@rolegraph/questions";
 import { GitCompareArrows, History, Minus, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -85,14 +85,16 @@ function EventRow({ event }: { event: HistoryEvent }): ReactNode {
           {memberCount > members.length && (
             <span className="muted">and {count(memberCount - members.length, "more", "more")}</span>
           )}
-          <span>{side}</span>
+          <span>
+            {side} {rules.length === 0 && UNREAD_ROLE}
+          </span>
           {rules.length > RULES_SHOWN && (
             <button className="link" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
               {count(rules.length, "rule")}
             </button>
           )}
         </div>
-        {(isOpen || rules.length <= RULES_SHOWN) && (
+        {rules.length > 0 && (isOpen || rules.length <= RULES_SHOWN) && (
           <div className="card clipped">
             <RuleList rules={rules} mark={side} />
           </div>

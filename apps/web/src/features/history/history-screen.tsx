@@ -1,3 +1,5 @@
+import { RequestFields } from "../../components/request-fields.tsx";
+import { Unread } from "../../ui/unread.tsx";
 import { compareText, splitResource } from "@rolegraph/rbac";
 import type { AnswerOf } from "@rolegraph/questions";
 import { useQuery } from "@tanstack/react-query";
@@ -7,16 +9,14 @@ import { Answered } from "../../components/answered.tsx";
 import { ExportMenu, tableFormats } from "../../components/export-menu.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
 import { SubjectField } from "../../components/subject-field.tsx";
-import { useResources, useVerbs } from "../../data/completions.ts";
 import { contextUrl } from "../../data/http.ts";
 import { getJson } from "../../data/request.ts";
 import { useSource } from "../../data/source.ts";
 import { useSettled } from "../../data/use-settled.ts";
 import { navigate, useParam, useParams } from "../../routing/address.ts";
-import { ParamField } from "../../ui/completing-field.tsx";
 import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
-import { Empty, Nothing, UnreadNote } from "../../ui/states.tsx";
+import { Empty, Nothing } from "../../ui/states.tsx";
 import { asOf, comparing, Events } from "./events.tsx";
 import { TimelineBar } from "./timeline-bar.tsx";
 import { wholeTable } from "./whole-table.ts";
@@ -104,11 +104,12 @@ function Recorded({ context }: { context: string }): ReactNode {
     <>
       <div className="toolbar">
         <SubjectField label="Subject" placeholder="Anyone" resets={{ until: undefined }} />
-        <div className="inline-field">
-          <ParamField label="Verb" param="verb" placeholder="Any" useOptions={useVerbs} />
-        </div>
-        <div className="inline-field">
-          <ParamField label="Resource" param="resource" placeholder="Any" useOptions={useResources} />
+        <div className="inline-field row wrap">
+          <RequestFields
+            value={{ verb, resource }}
+            any="Any"
+            onChange={(request) => navigate({ params: { ...request, until: undefined } })}
+          />
         </div>
         <NamespaceFilter />
         <span className="grow" />
@@ -143,7 +144,7 @@ function Recorded({ context }: { context: string }): ReactNode {
                 </div>
               )}
             </div>
-            <UnreadNote unread={timeline.unread} lead="There may have been more." />
+            <Unread gaps={timeline.unread} />
           </>
         )}
       </Answered>
@@ -161,6 +162,10 @@ export function HistoryScreen(): ReactNode {
       />
       {origin.kind === "server" && origin.context.hasHistory ? (
         <Recorded key={origin.context.name} context={origin.context.name} />
+      ) : origin.kind === "link" ? (
+        <Empty icon={History} title="A frozen link holds one moment">
+          To share the history, the sender chooses "A pointer to the live view".
+        </Empty>
       ) : (
         <Empty icon={History} title="No history is kept of this source">
           {origin.kind !== "server" && "Only a cluster has one. "}

@@ -1,4 +1,9 @@
 /** What became of each file of the source, and what was not analysed. */
+import { dropsInput } from "@rolegraph/manifests";
+import { useViewer } from "../../data/use-viewer.ts";
+import { Problems } from "../../components/problems.tsx";
+import { Code } from "../../ui/code.tsx";
+import { useGapsOfScreen } from "../../ui/unread.tsx";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, type Gap, hidingGaps } from "@rolegraph/rbac";
 import { alikeGaps, describeGap, describeOtherGaps } from "@rolegraph/reports";
@@ -117,9 +122,13 @@ function Paths({ state, filter }: { state: InputState; filter: string }): ReactN
 }
 
 function Content({ answer }: { answer: Inputs }): ReactNode {
-  const [gaps, { counts }] = [useMemo(() => hidingGaps(answer.unread), [answer]), answer];
+  const [summary, viewer, { counts }] = [useAnswer("summary", {}).data, useViewer(), answer];
+  const gaps = useGapsOfScreen(
+    useMemo(() => [...hidingGaps(answer.unread), ...(summary?.gaps ?? [])], [answer, summary]),
+  );
+  const errors = summary?.problems.filter(dropsInput) ?? [];
   const hasPaths = counts.read + counts.unread + counts.ignored > 0;
-  const [state, setState] = useState<InputState>(hasPaths && gaps.length === 0 ? "read" : "unread");
+  const [state, setState] = useState<InputState>(hasPaths && gaps.length + errors.length === 0 ? "read" : "unread");
   const [filter, setFilter] = useState("");
   const closed = describeOtherGaps(answer);
   return (
@@ -143,7 +152,19 @@ function Content({ answer }: { answer: Inputs }): ReactNode {
       )}
       <div className="scroll pad stack" tabIndex={0}>
         {state === "unread" ? (
-          <Causes gaps={gaps} filter={filter} />
+          <>
+            <Problems problems={errors} limit={10} />
+            {(gaps.length > 0 || errors.length === 0) && <Causes gaps={gaps} filter={filter} />}
+            {summary?.mend !== undefined && !viewer && (
+              <>
+                <p>
+                  Bound to you with a ClusterRoleBinding, this ClusterRole lets Rolegraph read the rest. Until then,{" "}
+                  <code>--namespaces</code> names more namespaces to try.
+                </p>
+                <Code text={summary.mend} label="the ClusterRole that mends it" />
+              </>
+            )}
+          </>
         ) : (
           <Paths key={state} state={state} filter={filter} />
         )}

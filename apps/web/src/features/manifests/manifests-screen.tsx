@@ -15,6 +15,7 @@ const MAX_FINDINGS = 1000;
 function Settings(): ReactNode {
   const { contexts } = useSource();
   const { defaultNamespace, base } = useStore(manifestsDraft);
+  const hasSnapshot = useAnswer("summary", {}).data?.hasSnapshot;
   return (
     <>
       <NamespaceSetting
@@ -24,7 +25,13 @@ function Settings(): ReactNode {
       />
       <label className="row small muted">
         Laid over
-        <select className="input" value={base} onChange={({ target }) => manifestsDraft.update({ base: target.value })}>
+        <select
+          className="input"
+          disabled={hasSnapshot}
+          value={hasSnapshot ? "snapshot" : base}
+          onChange={({ target }) => manifestsDraft.update({ base: target.value })}
+        >
+          {hasSnapshot && <option value="snapshot">The snapshot among the files</option>}
           {DEFAULTS_VERSIONS.toReversed().map((version) => (
             <option key={version} value={version === CURRENT_DEFAULTS ? "defaults" : `defaults:${version}`}>
               Defaults of Kubernetes {version}

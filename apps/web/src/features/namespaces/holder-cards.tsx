@@ -1,6 +1,6 @@
 import type { ComponentProps } from "react";
 import type { AnswerOf } from "@rolegraph/questions";
-import { count, formatRef, type Gap, keyOf } from "@rolegraph/rbac";
+import { count, formatRef, type Gap, groupBy, hidingGaps, keyOf } from "@rolegraph/rbac";
 import { CircleHelp, Eye, KeyRound, type LucideIcon, Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import { toSubject, toYaml } from "../../routing/destinations.ts";
@@ -43,7 +43,7 @@ export function HolderLine({
   namespace: string;
   where?: ReactNode;
 }): ReactNode {
-  const { subject, members, roles } = holder;
+  const { subject, members, roles, roleCount, allows } = holder;
   return (
     <div className="namespace-row">
       <div className="row wrap">
@@ -56,22 +56,17 @@ export function HolderLine({
               {role.name}
             </Link>
           ))}
+          {roleCount > roles.length && <span className="muted small">and {roleCount - roles.length} more</span>}
         </span>
       </div>
-      <p className="muted small" title={roles[0]?.allows}>
-        {roles[0]?.allows}
-      </p>
+      <p className="muted small">{allows}</p>
     </div>
   );
 }
 
 /** The first few of `children`. `unread` tells whether there may be more. */
 export function ShortList(props: ComponentProps<typeof OrNone>): ReactNode {
-  return props.children.length === 0 ? (
-    <OrNone {...props} brief />
-  ) : (
-    <Folded first={FIRST_SHOWN}>{props.children}</Folded>
-  );
+  return props.children.length === 0 ? <OrNone {...props} /> : <Folded first={FIRST_SHOWN}>{props.children}</Folded>;
 }
 
 const LEVELS = [
@@ -95,28 +90,35 @@ export function LevelCards({
     holders.items
       .filter((each) => each.level === level)
       .map((each, index) => <HolderLine key={index} holder={each} namespace={namespace} />);
-  const idle = lines(undefined);
-  const none = inherited ? undefined : "No RoleBinding here gives just that.";
+  const rest = holders.items.filter(({ level }) => level === undefined);
+  // While something is unread, a reader may hold more.
+  const titleOf = (title: string): string => (hidingGaps(unread).length > 0 ? title.replace("only ", "") : title);
+  const none = inherited ? undefined : "Nobody who is bound here.";
   const isCut = holders.total > holders.items.length;
   return (
     <>
       <div className="namespace-grid">
         {LEVELS.map(({ level, title, ...card }) => (
-          <SectionCard key={level} {...card} title={inherited ? `${title}, cluster-wide` : title}>
+          <SectionCard key={level} {...card} title={titleOf(title) + (inherited ? ", cluster-wide" : "")}>
             <ShortList noun="subject" none={isCut ? "None among those that are listed." : none} unread={unread}>
               {lines(level)}
             </ShortList>
           </SectionCard>
         ))}
       </div>
-      {idle.length > 0 && (
+      {[...groupBy(rest, ({ unknown }) => unknown)].map(([unknown, own]) => (
         <SectionCard
+          key={String(unknown)}
           icon={CircleHelp}
-          title={`Bound${inherited ? " cluster-wide" : ""} to a role that is ${unread.length > 0 ? "unread, " : ""}missing or gives nothing`}
+          title={`Bound${inherited ? " cluster-wide" : ""} to a role ${unknown ? "whose rules are unknown" : "that gives nothing"}`}
         >
-          <Folded first={FIRST_SHOWN}>{idle}</Folded>
+          <Folded first={FIRST_SHOWN}>
+            {own.map((each, index) => (
+              <HolderLine key={index} holder={each} namespace={namespace} />
+            ))}
+          </Folded>
         </SectionCard>
-      )}
+      ))}
       {isCut && (
         <p className="muted">
           These are the {holders.items.length} strongest of {count(holders.total, "subject")}. Review has all people.

@@ -1,3 +1,4 @@
+import { Unread } from "../../ui/unread.tsx";
 import type { AnswerOf } from "@rolegraph/questions";
 import { count, countRead, describeAccessPolicy, joinWords, keyOf } from "@rolegraph/rbac";
 import { RISK_LEVELS } from "@rolegraph/reports";
@@ -12,7 +13,7 @@ import { toSubject, withParams } from "../../routing/destinations.ts";
 import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { OrNone } from "../../ui/or-none.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
-import { SeverityIcon, UnreadNote, Warnings } from "../../ui/states.tsx";
+import { SeverityIcon, Warnings } from "../../ui/states.tsx";
 import { HolderLine, LevelCards, SectionCard, ShortList } from "./holder-cards.tsx";
 
 type Detail = AnswerOf<"namespace">;
@@ -108,7 +109,7 @@ function Audits({ namespace }: { namespace: string }): ReactNode {
       <SectionCard icon={ShieldAlert} title="Risks" about={all("risks", risks.data?.total)}>
         <Answered query={risks} what="Looking at every subject">
           {({ items, unread, risks: { accepted } }) => (
-            <OrNone noun="risk" unread={unread} accepted={accepted} brief>
+            <OrNone noun="risk" unread={unread} accepted={accepted}>
               {items
                 .flatMap(({ subjects }) => subjects)
                 .map(({ subject, severity, sentence }) => (
@@ -127,7 +128,7 @@ function Audits({ namespace }: { namespace: string }): ReactNode {
       <SectionCard icon={Stethoscope} title="Findings" about={all("findings", findings.data?.total)}>
         <Answered query={findings} what="Checking every role and binding">
           {({ items, unread }) => (
-            <OrNone noun="finding" unread={unread} brief>
+            <OrNone noun="finding" unread={unread}>
               {items.map((each) => (
                 <FindingItem key={keyOfFinding(each)} finding={each} />
               ))}
@@ -168,7 +169,7 @@ export function NamespaceDetail({ namespace }: { namespace: string }): ReactNode
                 ...detail.outsideRbac.map(({ user, policy }) => `${describeAccessPolicy(user, policy)}.`),
               ]}
             />
-            <UnreadNote unread={detail.unread} />
+            <Unread gaps={detail.unread} />
             <LevelCards holders={detail.holders} namespace={namespace} unread={detail.unread} />
             <Inherited detail={detail} />
             <Crossings detail={detail} />

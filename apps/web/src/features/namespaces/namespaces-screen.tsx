@@ -21,7 +21,7 @@ export function NamespacesScreen(): ReactNode {
   }, [namespace, first]);
   return (
     <div className="screen">
-      <nav className="sidebar" aria-label="Namespaces">
+      <nav className="sidebar picker" aria-label="Namespaces">
         <div className="stack">
           <Filter label="Filter namespaces" param="q" />
         </div>

@@ -1,3 +1,5 @@
+import { Standing } from "./standing.tsx";
+import { Unread } from "../../ui/unread.tsx";
 import type { Finding } from "@rolegraph/audit";
 import type { AnswerOf } from "@rolegraph/questions";
 import {
@@ -15,26 +17,16 @@ import {
   type Subject,
   uncapitalized,
 } from "@rolegraph/rbac";
-import {
-  ArrowRight,
-  CircleCheck,
-  Crown,
-  Layers,
-  type LucideIcon,
-  ShieldAlert,
-  Stethoscope,
-  Wrench,
-} from "lucide-react";
+import { ArrowRight, CircleCheck, Crown, Layers, type LucideIcon, ShieldAlert, Stethoscope } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { FirstFixes, TO_PLAN } from "../../components/risks/first-fixes.tsx";
 import { shortFileName } from "../../components/source-link.tsx";
-import { useAnswer } from "../../data/use-answer.ts";
+import { type Answering, useAnswer } from "../../data/use-answer.ts";
 import type { Destination } from "../../routing/address.ts";
 import { toPanel, toRole, toSubject, withParams } from "../../routing/destinations.ts";
 import { Link } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { Nothing, SeverityIcon, UnreadNote } from "../../ui/states.tsx";
+import { Nothing, SeverityIcon } from "../../ui/states.tsx";
 
 import "./overview.css";
 
@@ -100,7 +92,7 @@ function Rows({ rows, noun, none, unread }: RowsProps): ReactNode {
           </li>
         ))}
       </ul>
-      <UnreadNote unread={unread} />
+      <Unread gaps={unread} />
     </>
   );
 }
@@ -114,16 +106,7 @@ function allOf(answer: { total: number; partial: boolean } | undefined): string 
   return answer?.total && !answer.partial ? `All ${answer.total}` : "All";
 }
 
-function Fixes(): ReactNode {
-  return (
-    <Card icon={Wrench} title="What to fix" more="Open the plan" to={TO_PLAN}>
-      <FirstFixes />
-    </Card>
-  );
-}
-
-function Paths(): ReactNode {
-  const query = useAnswer("escalations", { target: "cluster-admin", limit: ROWS, each: true, chokePoints: false });
+function Paths({ query }: { query: Answering<"escalations"> }): ReactNode {
   return (
     <Card icon={Crown} title="Paths to cluster-admin" more={allOf(query.data)} to={{ screen: "access-graph" }}>
       <Answered query={query} what="Following every step">
@@ -153,12 +136,11 @@ function Paths(): ReactNode {
 
 function Powerful(): ReactNode {
   const query = useAnswer("powerful", { limit: ROWS });
-  const total = useAnswer("risks", query.data && { limit: 0 }).data?.total;
   return (
     <Card
       icon={ShieldAlert}
       title="Most powerful subjects"
-      more={total && total > 1 && !query.data?.partial ? `All ${count(total, "risk")}` : "All risks"}
+      more="All risks"
       to={{ screen: "risks", params: { tab: "all" } }}
     >
       <Answered query={query} what="Looking at every subject">
@@ -262,14 +244,15 @@ function Counts({ summary: { counts, unread } }: { summary: AnswerOf<"summary"> 
 
 export function OverviewScreen(): ReactNode {
   const { data: summary } = useAnswer("summary", {});
+  const paths = useAnswer("escalations", { target: "cluster-admin", limit: ROWS, each: true, chokePoints: false });
   return (
     <div className="scroll overview">
       <header>
-        <h1>What to look at</h1>
+        <h1>Overview</h1>
         {summary && <Counts summary={summary} />}
       </header>
       <div>
-        <Fixes /> <Paths /> <Powerful /> <Aggregates /> <Findings />
+        <Standing paths={paths} /> <Paths query={paths} /> <Powerful /> <Aggregates /> <Findings />
       </div>
     </div>
   );

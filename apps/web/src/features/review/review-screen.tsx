@@ -1,23 +1,23 @@
+import { Unread } from "../../ui/unread.tsx";
 import { periodOf } from "@rolegraph/audit";
 import type { AnswerOf, ParamsOf } from "@rolegraph/questions";
 import { capitalized, countRead } from "@rolegraph/rbac";
-import { aboutReview, remarksOnReview, reviewPage, tableOf } from "@rolegraph/reports";
+import { aboutReview, filtersOfReview, remarksOnReview, reviewPage, tableOf } from "@rolegraph/reports";
 import { ScrollText, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { ALL_ROWS, ExportMenu, tableFormats } from "../../components/export-menu.tsx";
-import { MembersButton, useAddMembers } from "../../components/members/members-dialog.tsx";
+import { MembersButton } from "../../components/members/members-dialog.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
 import { useSource } from "../../data/source.ts";
 import { forgetUsage, readUsage, useUsage } from "../../data/usage.ts";
 import { askSource, useAnswer, usePagedAnswer } from "../../data/use-answer.ts";
 import { useParams } from "../../routing/address.ts";
 import { Filter, TextButton, Toggle } from "../../ui/controls.tsx";
-import { droppingFiles } from "../../ui/drop-zone.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
 import { Segments } from "../../ui/link.tsx";
 import { ScreenHeading } from "../../ui/screen-heading.tsx";
-import { ErrorNotice, Nothing, Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
+import { Nothing, Notice, Warnings } from "../../ui/states.tsx";
 import { ReviewTable } from "./review-table.tsx";
 
 const ORDERS = [
@@ -34,7 +34,11 @@ function ReviewExport({ asked }: { asked: ParamsOf<"access-review"> }): ReactNod
   const [source, { usage }, summary] = [useSource(), useUsage(), useAnswer("summary", {}).data];
   const whole = (): Promise<Review> =>
     askSource(source, "access-review", { ...asked, limit: ALL_ROWS }, { auditLog: usage });
-  const about = (): string[] => [aboutReview(summary?.name, summary?.takenAt), ...(usage ? [periodOf(usage)] : [])];
+  const about = (): string[] => [
+    aboutReview(summary?.name, summary?.takenAt),
+    ...filtersOfReview(asked),
+    ...(usage ? [periodOf(usage)] : []),
+  ];
   const formats = [
     ...tableFormats("Review", async () => tableOf("access-review", await whole())),
     { title: "Printable page", extension: "html", make: async () => reviewPage(await whole(), about()) },
@@ -62,12 +66,12 @@ function LogStatus(): ReactNode {
 
 export function ReviewScreen(): ReactNode {
   const { q, namespace, by, accounts, unlisted } = useParams();
-  const [{ usage }, addMembers] = [useUsage(), useAddMembers()];
+  const { usage } = useUsage();
   const asked = { q, namespace, by: by === "subject" ? undefined : by, accounts, unlisted };
   const [query, more] = usePagedAnswer("access-review", asked, PAGE, undefined, usage);
   const { data } = query;
   return (
-    <div className="pane" {...droppingFiles(addMembers.mutate)}>
+    <div className="pane">
       <ScreenHeading
         title="Access review"
         about="One row for each person, namespace and role. Export it for the reviewers to sign."
@@ -91,7 +95,6 @@ export function ReviewScreen(): ReactNode {
         <Filter label="Filter rows" param="q" />
       </div>
       <div className="notices">
-        <ErrorNotice error={addMembers.error} />
         <LogStatus />
         {data && <Warnings texts={remarksOnReview(data)} />}
       </div>
@@ -116,7 +119,7 @@ export function ReviewScreen(): ReactNode {
                 resetKey={JSON.stringify(asked)}
                 onMore={more}
               />
-              <UnreadNote unread={review.unread} />
+              <Unread gaps={review.unread} />
             </>
           )
         }

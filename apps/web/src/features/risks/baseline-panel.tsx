@@ -1,3 +1,4 @@
+import { Unread } from "../../ui/unread.tsx";
 import { type BaselineEntry, describeAcceptance } from "@rolegraph/audit";
 import type { BaselineCounts } from "@rolegraph/questions";
 import { capitalized, count } from "@rolegraph/rbac";
@@ -13,12 +14,11 @@ import { inWorker } from "../../data/worker-client.ts";
 import { toPanel } from "../../routing/destinations.ts";
 import { useStore } from "../../routing/store.ts";
 import { Button, IconButton } from "../../ui/controls.tsx";
-import { droppingFiles } from "../../ui/drop-zone.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
 import { Folded } from "../../ui/folded.tsx";
 import { TextLink } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
-import { ErrorNotice, Notice, UnreadNote } from "../../ui/states.tsx";
+import { ErrorNotice, Notice } from "../../ui/states.tsx";
 
 const ENTRIES_FIRST = 20;
 
@@ -127,16 +127,14 @@ export function BaselinePanel(): ReactNode {
           </button>
         )}
       </div>
-      <div className="scroll" {...droppingFiles(open.mutate)}>
+      <div className="scroll">
         <div className="pad stack">
           <p className="muted">
             A baseline stays in this tab until you save it. <code>rolegraph risks --baseline</code> and{" "}
             <code>escalations</code> read the same file. Drop one here, or accept a result to start one.
           </p>
           <ErrorNotice error={open.error ?? remove.error ?? parsed.error} />
-          {data && !data.risks.stale && (
-            <UnreadNote unread={data.unread} lead="Whether an entry still occurs is unknown." />
-          )}
+          {data && !data.risks.stale && <Unread gaps={data.unread} />}
         </div>
         <Entries title="Expired" entries={having("expired")} onRemove={remove.mutate} />
         <Entries title="Worse than when accepted" entries={having("worse")} onRemove={remove.mutate} />

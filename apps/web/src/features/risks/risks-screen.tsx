@@ -1,3 +1,4 @@
+import { AcceptablePath, AcceptableRisk } from "../../components/risks/risks-and-paths.tsx";
 import { keyOf } from "@rolegraph/rbac";
 import { RISK_LEVELS, throughAdmin } from "@rolegraph/reports";
 import { ClipboardCheck, ShieldAlert, ShieldCheck } from "lucide-react";
@@ -5,8 +6,7 @@ import { type ReactNode, useEffect } from "react";
 import { TableExport } from "../../components/export-menu.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
 import { PagedList } from "../../components/paged-list.tsx";
-import { PathGraph } from "../../components/risks/path-graph.tsx";
-import { keyOfRisk, RiskItem } from "../../components/risks/risk.tsx";
+import { keyOfRisk } from "../../components/risks/risk.tsx";
 import { usePagedAnswer } from "../../data/use-answer.ts";
 import { useBaseline } from "../../data/use-baseline.ts";
 import { navigate, useParams } from "../../routing/address.ts";
@@ -57,7 +57,7 @@ function Risks(): ReactNode {
           children: "Nobody but Kubernetes itself holds dangerous access.",
         }}
       >
-        {(risk) => <RiskItem key={keyOfRisk(risk)} risk={risk} />}
+        {(risk) => <AcceptableRisk key={keyOfRisk(risk)} risk={risk} namespace={namespace} />}
       </PagedList>
     </>
   );
@@ -110,7 +110,7 @@ function Paths(): ReactNode {
           children: byAdmin ?? "Kubernetes' own components are left out.",
         }}
       >
-        {(path) => <PathGraph key={keyOf(path.subject) + path.target} path={path} />}
+        {(path) => <AcceptablePath key={keyOf(path.subject) + path.target} path={path} />}
       </PagedList>
     </>
   );

@@ -15,7 +15,9 @@ function wordsOf({ content }: GraphNode, width: number): [string[], string[]] {
     case "role":
       return [
         nameLines(content.role.name, width),
-        content.ports.length > 0 || content.part === "root" ? [count(content.role.ruleCount, "rule")] : [],
+        content.ports.length > 0 || content.part === "root"
+          ? [count(content.role.ruleCount, "rule") + (content.role.namespace ? `, in ${content.role.namespace}` : "")]
+          : [],
       ];
     case "miss":
       return [
@@ -36,23 +38,30 @@ function wordsOf({ content }: GraphNode, width: number): [string[], string[]] {
   }
 }
 
-function drawNode(node: GraphNode, { x, y, width, height }: Box): string {
+function drawNode(node: GraphNode, { x, y, width, height }: Box, selected: string | undefined): string {
   const { content, column } = node;
+  const isLit = column === 0 || (content.type === "role" && content.role.name === selected);
   const [names, details] = wordsOf(node, width);
   const dashed = ["miss", "removed", "nobody"].includes(content.type);
   let bottom = headHeight(content, width);
   const top = (bottom - 14 * (names.length + details.length)) / 2 + 11;
   const parts = [
-    `<rect x="1" y="1" width="${width - 2}" height="${height - 2}" rx="8" fill="${column === 0 ? "#eef0ff" : "#fff"}" stroke="${column === 0 ? ACCENT : dashed ? WARN : LINE}"${dashed ? ' stroke-dasharray="4 3"' : ""}/>`,
+    `<rect x="1" y="1" width="${width - 2}" height="${height - 2}" rx="8" fill="${isLit ? "#eef0ff" : "#fff"}" stroke="${isLit ? ACCENT : dashed ? WARN : LINE}"${dashed ? ' stroke-dasharray="4 3"' : ""}/>`,
     ...names.map((line, index) =>
       svgText(10, top + 14 * index, line + (node.added && index === 0 ? " (added)" : ""), 12, INK, 600),
     ),
     ...details.map((line, index) => svgText(10, top + 14 * (names.length + index), line, 11, dashed ? WARN : MUTED)),
   ];
+  if (content.type === "role" && details.length === 0)
+    parts.push(
+      `<g text-anchor="end">${svgText(width - 10, top, count(content.role.ruleCount, "rule"), 11, MUTED)}</g>`,
+    );
   for (const port of content.type === "role" ? content.ports : []) {
     const lines = port.requirements
       .map((each) => requirementLines(each, width))
-      .flatMap(({ prefix, lines: rest }) => [prefix ?? [], rest].flat());
+      .flatMap(({ prefix, lines: rest }, at) =>
+        [prefix ?? [], rest].flat().map((line, index) => (at > 0 && index === 0 ? `and ${line}` : line)),
+      );
     parts.push(
       `<path d="M1 ${bottom}h${width - 2}" stroke="${LINE}"/>`,
       ...(lines.length > 0 ? lines : ["every ClusterRole"]).map((line, index) =>
@@ -73,14 +82,14 @@ function widthFor({ nodes }: GraphModel): number {
     const requirements = content.type === "role" ? content.ports.flatMap((port) => port.requirements) : [];
     // A near miss has two lines for its reason.
     return [
-      widthOf(`${names.join()} (added)`, 13),
+      widthOf(`${names.join()} (added)`, 13) + 24,
       ...[...details, ...requirements].map((line) => widthOf(line, 11) / (content.type === "miss" ? 1.7 : 1)),
     ];
   });
   return Math.ceil(Math.max(NARROWEST, ...widths.map((each) => each + 24)));
 }
 
-export function toSvg(aggregation: Aggregation): string {
+export function toSvg(aggregation: Aggregation, selected?: string): string {
   const model = modelOf(aggregation, true);
   const column = widthFor(model);
   const { nodes, edges, captions, ...size } = layOut(
@@ -99,7 +108,7 @@ export function toSvg(aggregation: Aggregation): string {
         `<path d="${path}" fill="none" stroke="${MUTED}"${edge.dashed ? ' stroke-dasharray="4 3"' : ""}/><path d="${tip}" fill="${MUTED}"/>`,
     ),
     ...captions.map((caption) => svgText(caption.x, 24, caption.text, 11, MUTED, 600)),
-    ...nodes.map(({ node, box }) => drawNode(node, box)),
+    ...nodes.map(({ node, box }) => drawNode(node, box, selected)),
   ];
   return svgDocument(width, height, parts);
 }

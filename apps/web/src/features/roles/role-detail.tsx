@@ -1,3 +1,4 @@
+import { Unread } from "../../ui/unread.tsx";
 import type { Aggregation } from "@rolegraph/questions";
 import { count, countRead, joinNames, joinWords, type ObjectRef, qualifiedName } from "@rolegraph/rbac";
 import { toDot, toMermaid } from "@rolegraph/reports";
@@ -16,7 +17,7 @@ import { toPanel, toYaml } from "../../routing/destinations.ts";
 import { Filter } from "../../ui/controls.tsx";
 import { ButtonLink, Link, Segments, TextLink } from "../../ui/link.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { Nothing, Notice, UnreadNote } from "../../ui/states.tsx";
+import { Nothing, Notice } from "../../ui/states.tsx";
 import { toPng } from "../../ui/svg.ts";
 import { toSvg } from "./graph-image.ts";
 import { RoleOutline } from "./role-outline.tsx";
@@ -44,8 +45,8 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
   const [lint, { feeder, filter: q }] = [useFindings(role), useParams()];
   const findings = lint.data?.items ?? [];
   const formats: Format[] = [
-    { title: "Graph as SVG", extension: "svg", make: () => toSvg(aggregation) },
-    { title: "Graph as PNG", extension: "png", make: () => toPng(toSvg(aggregation)) },
+    { title: "Graph as SVG", extension: "svg", make: () => toSvg(aggregation, feeder) },
+    { title: "Graph as PNG", extension: "png", make: () => toPng(toSvg(aggregation, feeder)) },
     { title: "Graph as Mermaid", extension: "mmd", make: () => toMermaid(aggregation) },
     { title: "Graph as DOT", extension: "dot", make: () => toDot(aggregation) },
     ...useTableFormats("role-rules", { role: role.name, namespace: role.namespace, feeder, q }, "Rules"),
@@ -87,7 +88,7 @@ function Heading({ aggregation }: { aggregation: Aggregation }): ReactNode {
       <p className="muted">
         {sentenceOf(aggregation)} {role.source && <SourceLink source={role.source} />}
       </p>
-      <UnreadNote unread={aggregation.unread} lead="The graph may be incomplete." />
+      <Unread gaps={aggregation.unread} />
       <OperatorNotice items={operatorFeeders} />
       {serious && (
         <Notice tone={serious.severity}>

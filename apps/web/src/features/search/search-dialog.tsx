@@ -1,3 +1,4 @@
+import { Unread } from "../../ui/unread.tsx";
 import type { ItemOf } from "@rolegraph/questions";
 import { keyOf, qualifiedName, subjectOfUser } from "@rolegraph/rbac";
 import { Command } from "cmdk";
@@ -9,7 +10,6 @@ import { navigate, type Destination } from "../../routing/address.ts";
 import { toObject, toSubject } from "../../routing/destinations.ts";
 import { Dialog } from "../../ui/dialog.tsx";
 import { KindIcon } from "../../ui/ref.tsx";
-import { UnreadNote } from "../../ui/states.tsx";
 import "./search.css";
 
 const SHOWN = 30;
@@ -90,7 +90,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
             </Command.Item>
           )}
         </Command.List>
-        <UnreadNote unread={data?.unread ?? []} />
+        <Unread gaps={data?.unread ?? []} />
         <p className="muted small">
           {error?.message ??
             (data && data.total > SHOWN

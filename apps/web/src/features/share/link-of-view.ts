@@ -6,7 +6,7 @@ import {
   type Sender,
   withLinkSource,
 } from "@rolegraph/links";
-import { baselineDraft, changeDraft, contextIn, logDraft, policyDraft } from "../../data/drafts.ts";
+import { baselineDraft, changeDraftOf, contextIn, logDraft, policyDraft } from "../../data/drafts.ts";
 import type { AnswerSource } from "../../data/source.ts";
 import { inWorker } from "../../data/worker-client.ts";
 import { pageUrl } from "../../routing/page.ts";
@@ -23,7 +23,7 @@ export async function viewToShare(
   { description, unchanged, hasOwnMembers, contexts }: AnswerSource,
   choices: Pick<Sender, "isPointer" | "withMembers">,
 ): Promise<ViewToShare> {
-  const name = contextIn(changeDraft.get().mode);
+  const name = contextIn(changeDraftOf(address.params.get("tab") ?? undefined).get().mode);
   const other = name === undefined ? "text" : (contexts.find((each) => each.name === name) ?? { name });
   const sender: Sender = {
     ...choices,

@@ -1,14 +1,16 @@
+import { paramsOfSubject } from "../../routing/destinations.ts";
+import { subjectIn } from "../../components/subject-field.tsx";
 import type { Identity } from "@rolegraph/rbac";
 import { useMutation } from "@tanstack/react-query";
 import { CircleUser, Keyboard } from "lucide-react";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { contextUrl } from "../../data/http.ts";
 import { getJson } from "../../data/request.ts";
-import { useCluster } from "../../data/source.ts";
+import { useCluster, useSource } from "../../data/source.ts";
 import { navigate, useParams } from "../../routing/address.ts";
 import { Button, TextField } from "../../ui/controls.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { Notice } from "../../ui/states.tsx";
+import { ErrorNotice, Notice } from "../../ui/states.tsx";
 
 function open({ user, groups }: Identity): void {
   navigate({ screen: "subjects", params: { user, group: groups } });
@@ -22,10 +24,17 @@ function IdentityDialog({ onClose }: { onClose: () => void }): ReactNode {
     .split("\n")
     .map((line) => line.trim())
     .filter(Boolean);
+  const source = useSource();
+  const show = useMutation({
+    async mutationFn() {
+      const who = user.trim() === "" ? undefined : paramsOfSubject(await subjectIn(source, user.trim()));
+      onClose();
+      open({ user: who?.user, groups: [...(who?.group ?? []), ...groups] });
+    },
+  });
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    onClose();
-    open({ user: user.trim() || undefined, groups });
+    show.mutate();
   };
   return (
     <Dialog title="See anyone's access" onClose={onClose}>
@@ -50,6 +59,7 @@ function IdentityDialog({ onClose }: { onClose: () => void }): ReactNode {
             onChange={({ target }) => setLines(target.value)}
           />
         </label>
+        <ErrorNotice error={show.error} />
         <div>
           <button className="button primary" disabled={user.trim() === "" && groups.length === 0}>
             Show access

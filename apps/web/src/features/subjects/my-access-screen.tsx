@@ -1,16 +1,17 @@
-import { isImplicitGroup, joinResource, splitResource } from "@rolegraph/rbac";
+import { useSource } from "../../data/source.ts";
+import { RequestFields, type TypedRequest } from "../../components/request-fields.tsx";
+import { useMutation } from "@tanstack/react-query";
+import { isImplicitGroup, isUrlRequest, joinResource, splitResource } from "@rolegraph/rbac";
 import { CircleUser, MessageCircleQuestion } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
 import type { Who } from "../../components/identity-fields.tsx";
-import { useResources, useVerbs } from "../../data/completions.ts";
-import { useAnswer } from "../../data/use-answer.ts";
+import { askSource, useAnswer } from "../../data/use-answer.ts";
 import { useViewer } from "../../data/use-viewer.ts";
 import { navigate, useParams } from "../../routing/address.ts";
 import { toPanel } from "../../routing/destinations.ts";
-import { CompletingField } from "../../ui/completing-field.tsx";
 import { ButtonLink } from "../../ui/link.tsx";
-import { Empty } from "../../ui/states.tsx";
+import { Empty, ErrorNotice, Warnings } from "../../ui/states.tsx";
 import { SubjectDetail } from "./subject-detail.tsx";
 import { SubjectsScreen } from "./subjects-screen.tsx";
 
@@ -24,18 +25,27 @@ function AskForMore({
   namespace: string | undefined;
   hasStandIns: boolean;
 }): ReactNode {
-  const [verb, setVerb] = useState("get");
-  const open = (typed: string): void => {
-    const { resource: type, subresource } = splitResource(typed);
-    const [name = "", ...group] = type.split(".");
-    navigate(
-      toPanel(
-        "proof",
-        typed.startsWith("/")
-          ? { verb, url: typed }
-          : { verb, group: group.join("."), resource: joinResource({ resource: name, subresource }) },
-      ),
-    );
+  const [typed, setTyped] = useState<TypedRequest>({ verb: "get" });
+  const source = useSource();
+  const {
+    mutate,
+    data: notes = [],
+    error,
+  } = useMutation({
+    async mutationFn({ verb = "get", resource: text }: TypedRequest) {
+      if (text === undefined) return [];
+      const asked = { ...who, verb, ...(text.startsWith("/") ? { resource: text } : splitResource(text)) };
+      const { request, notes: remarks } = await askSource(source, "can-i", { ...asked, namespace });
+      const row = isUrlRequest(request)
+        ? { url: request.path }
+        : { group: request.group, resource: joinResource(request) };
+      navigate(toPanel("proof", { verb, ...row }));
+      return remarks;
+    },
+  });
+  const ask = (request: TypedRequest): void => {
+    setTyped(request);
+    mutate(request);
   };
   return (
     <>
@@ -45,18 +55,13 @@ function AskForMore({
         lack, choose an empty cell or name a request.
       </p>
       <div className="fields in-a-row">
-        <CompletingField label="Verb" value={verb} useOptions={useVerbs} onCommit={setVerb} />
-        <CompletingField
-          label="Resource"
-          placeholder="Such as deployments.apps"
-          value=""
-          useOptions={useResources}
-          onCommit={open}
-        />
+        <RequestFields value={typed} onChange={ask} />
         <ButtonLink to={{ screen: "explain", params: { ...who, namespace } }}>
           <MessageCircleQuestion size={13} aria-hidden /> Explain a denial
         </ButtonLink>
       </div>
+      <ErrorNotice error={error} />
+      <Warnings texts={notes} />
     </>
   );
 }
@@ -65,13 +70,12 @@ function AskForMore({
 export function MyAccessScreen(): ReactNode {
   const [viewer, { user, group, namespace }] = [useViewer(), useParams()];
   const isOwn = user !== undefined && user === viewer?.user;
+  // The viewer's groups are those of the present sign-in, whatever an older address says.
+  const own = useMemo(() => viewer?.groups.filter((name) => !isImplicitGroup(name)) ?? [], [viewer]);
   useEffect(() => {
-    if (user === undefined && viewer)
-      navigate(
-        { params: { user: viewer.user, group: viewer.groups.filter((name) => !isImplicitGroup(name)) } },
-        "replace",
-      );
-  }, [user, viewer]);
+    if (viewer && (user === undefined || (isOwn && group.join("\n") !== own.join("\n"))))
+      navigate({ params: { user: viewer.user, group: own } }, "replace");
+  }, [user, isOwn, viewer, own, group]);
   const query = useAnswer("subject", isOwn ? { user, group } : undefined);
   if (user !== undefined && !isOwn) return <SubjectsScreen />;
   if (!viewer) {

@@ -1,3 +1,4 @@
+import { Unread } from "../../ui/unread.tsx";
 import type { AnswerOf, ParamsOf } from "@rolegraph/questions";
 import {
   count,
@@ -20,7 +21,7 @@ import { useParams } from "../../routing/address.ts";
 import { Code } from "../../ui/code.tsx";
 import { Button } from "../../ui/controls.tsx";
 import { Panel } from "../../ui/panel.tsx";
-import { Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
+import { Notice, Warnings } from "../../ui/states.tsx";
 
 function Verdict({
   proof: { verdict, request, superuser, grants, limited, gaps },
@@ -124,7 +125,7 @@ export function ProofPanel({ who }: { who: Pick<ParamsOf<"proof">, "user" | "gro
             <NearMisses
               misses={proof.nearMisses.filter(({ cause }) => cause !== "name" || proof.limited.length === 0)}
             />
-            {proof.allowed && <UnreadNote unread={proof.unread} lead="There may be more grants." />}
+            {proof.allowed && <Unread gaps={proof.unread} />}
             {!proof.allowed && who.user !== undefined && (
               <AskForIt key={formatRequest(proof.request)} user={who.user} proof={proof} />
             )}

@@ -1,3 +1,4 @@
+import { Unread } from "../../ui/unread.tsx";
 import { type AnswerOf, formatUnbound } from "@rolegraph/questions";
 import {
   capitalized,
@@ -20,12 +21,11 @@ import { type Answering, usePagedAnswer } from "../../data/use-answer.ts";
 import { navigate, useParam } from "../../routing/address.ts";
 import { toPanel, toSubject } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
-import { droppingFiles } from "../../ui/drop-zone.tsx";
 import { FileButton } from "../../ui/file-button.tsx";
 import { Folded } from "../../ui/folded.tsx";
 import { ButtonLink, Link } from "../../ui/link.tsx";
 import { KindIcon, Ref } from "../../ui/ref.tsx";
-import { Nothing, Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
+import { Nothing, Notice, Warnings } from "../../ui/states.tsx";
 import { BindingsPanel } from "./bindings-panel.tsx";
 import { Legend, Matrix } from "./matrix.tsx";
 import { ProofPanel } from "./proof-panel.tsx";
@@ -164,7 +164,7 @@ export function SubjectDetail({ who, detail, children }: Pick<HeadingProps, "who
     [];
 
   return (
-    <div className="pane" {...droppingFiles(readUsage)}>
+    <div className="pane">
       <Heading who={who} subject={subject} detail={detail} settled={settled}>
         {children}
       </Heading>
@@ -175,7 +175,7 @@ export function SubjectDetail({ who, detail, children }: Pick<HeadingProps, "who
         <span className="muted small grow clip">{alike.length > 0 && `The same in ${joinWords(alike, 3)}`}</span>
         {namespace !== "" && <Toggle param="local">Hide what is held cluster-wide</Toggle>}
         <Filter label="Filter resources" param="filter" />
-        <TableExport question="access" params={{ ...who, namespace, q, local, grants: false }} />
+        <TableExport question="access" params={{ ...who, namespace, q, local, grants: true }} />
       </div>
       {Boolean(query.data?.notes.length) && (
         <div className="toolbar">
@@ -187,7 +187,7 @@ export function SubjectDetail({ who, detail, children }: Pick<HeadingProps, "who
           access.total > 0 ? (
             <>
               <Matrix access={access} used={used} onMore={more} resetKey={namespace + (q ?? "")} />
-              <UnreadNote unread={access.unread} lead="The subject may have more." />
+              <Unread gaps={access.unread} />
               <Legend unknown={access.gaps.length > 0} usage={used !== undefined} />
             </>
           ) : q ? (

@@ -1,3 +1,4 @@
+import { Unread } from "../../ui/unread.tsx";
 import { actorsOf, describeUnloggedPermission, loggedGroups, periodOf, type Used } from "@rolegraph/audit";
 import { count, joinWords } from "@rolegraph/rbac";
 import { X } from "lucide-react";
@@ -11,7 +12,7 @@ import { Code } from "../../ui/code.tsx";
 import { IconButton } from "../../ui/controls.tsx";
 import { ButtonLink, TextLink } from "../../ui/link.tsx";
 import { Panel } from "../../ui/panel.tsx";
-import { Notice, UnreadNote } from "../../ui/states.tsx";
+import { Notice } from "../../ui/states.tsx";
 
 /** Undefined until a log has been read. */
 export function useUsed({ user, group }: Who): readonly Used[] | undefined {
@@ -71,7 +72,7 @@ export function GeneratedRolesPanel({ who, title }: { who: Who; title: string })
           <Answered query={query}>
             {({ yaml, kept = [], unread }) => (
               <>
-                <UnreadNote unread={unread} lead="These roles may lack something." />
+                <Unread gaps={unread} />
                 <Notice tone="warning">
                   These roles allow what this log shows. They lack what is needed more rarely, and what the audit policy
                   left out. Some rules are wider than the log: generated and very many names are not listed.

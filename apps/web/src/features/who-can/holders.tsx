@@ -1,3 +1,4 @@
+import { Unread } from "../../ui/unread.tsx";
 import type { AnswerOf, ItemOf, ParamsOf } from "@rolegraph/questions";
 import {
   capitalized,
@@ -29,7 +30,7 @@ import { toRole, toSubject } from "../../routing/destinations.ts";
 import { Filter, Toggle } from "../../ui/controls.tsx";
 import { TextLink, WhyLink } from "../../ui/link.tsx";
 import { Ref } from "../../ui/ref.tsx";
-import { Nothing, Notice, UnreadNote, Warnings } from "../../ui/states.tsx";
+import { Nothing, Notice, Warnings } from "../../ui/states.tsx";
 import { sectionStart, VirtualList } from "../../ui/virtual-list.tsx";
 import { MakeCheck } from "./make-check.tsx";
 
@@ -200,7 +201,7 @@ export function AllowedSubjects({ answer, asked, anywhere, onMore }: AllowedSubj
           }}
         </VirtualList>
       )}
-      {items.length > 0 && <UnreadNote unread={unread} />}
+      {items.length > 0 && <Unread gaps={unread} />}
     </>
   );
 }

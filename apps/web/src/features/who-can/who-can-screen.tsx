@@ -1,10 +1,11 @@
+import { RequestFields } from "../../components/request-fields.tsx";
 import { whoCanParams } from "@rolegraph/links";
 import { UserSearch } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
-import { useNamespaces, useNothing, useResources, useVerbs } from "../../data/completions.ts";
+import { useNamespaces, useNothing } from "../../data/completions.ts";
 import { usePagedAnswer } from "../../data/use-answer.ts";
-import { useParams } from "../../routing/address.ts";
+import { navigate, useParams } from "../../routing/address.ts";
 import { ParamField } from "../../ui/completing-field.tsx";
 import { ButtonLink } from "../../ui/link.tsx";
 import { Empty } from "../../ui/states.tsx";
@@ -33,15 +34,12 @@ export function WhoCanScreen(): ReactNode {
   );
 
   return (
-    <div className="pane">
+    <div className="pane who-can-screen">
       <header className="heading who-can">
         <h1>Who can</h1>
-        <ParamField label="Verb" param="verb" byDefault="get" useOptions={useVerbs} />
-        <ParamField
-          label="Resource or URL"
-          param="resource"
-          placeholder="secrets, pods/exec, /metrics"
-          useOptions={useResources}
+        <RequestFields
+          value={{ verb: params.verb ?? "get", resource: params.resource }}
+          onChange={(request) => navigate({ params: { ...request, open: undefined } })}
         />
         <ParamField label="Namespace" param="namespace" placeholder="Any namespace" useOptions={useNamespaces} />
         <ParamField label="Name" param="name" placeholder="Every object" useOptions={useNothing} />

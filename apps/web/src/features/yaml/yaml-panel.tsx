@@ -86,6 +86,9 @@ export function YamlPanel(): ReactNode {
                 text={yaml}
                 label="YAML"
                 wrapped
+                noteOf={(index) =>
+                  rules[index] === (rules[index - 1] ?? -1) ? undefined : `rule ${(rules[index] ?? 0) + 1}`
+                }
                 markOf={(_, index) => (rule !== undefined && rules[index] === Number(rule) ? "marked" : undefined)}
               />
               <div className="row wrap">

@@ -58,6 +58,8 @@ export const missingServiceAccount: LintRule = {
   ),
   *check(policy) {
     const { serviceAccounts, bindings, fromCluster } = policy.snapshot;
+    // A slice leaves the accounts out.
+    if (policy.snapshot.gaps.some(({ type }) => type === "slice")) return;
     const byName = groupBy(serviceAccounts, ({ name }) => name);
     for (const object of bindings) {
       if (isDefaultObject(policy, object)) continue;
