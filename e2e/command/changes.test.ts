@@ -54,7 +54,7 @@ test("names stay text in a pull-request comment", async () => {
   ]);
   const { stdout } = await rolegraph(`diff ${BEFORE} --change ${file} -o markdown`);
   expect(stdout).toContain(", `` User a`|[x](y) # b `` cluster-wide gains:");
-  expect(stdout).toContain("on ```` ``` ```` `#.@team<img>`.");
+  expect(stdout).toContain("pass. User `` a`|[x](y) # b `` gets `r`");
   expect(stdout).toContain("+ get on ``` # (");
 });
 

@@ -109,9 +109,9 @@ test("no entry is called stale while part of the input is unread", async () => {
   expect((await rolegraph(`${args} --prune`)).status).toBe(2);
 });
 
-test("many risks are printed by add-on and subject, under the five things to fix", async () => {
+test("many risks are printed by add-on and subject", async () => {
   const { stdout } = await rolegraph("risks --demo");
-  expect(stdout).toMatch(/Add-on certificates-operator.*rolegraph fix plans the edits/s);
+  expect(stdout).toMatch(/Add-on certificates-operator/);
   expect(stdout.split("\n").length).toBeLessThan(
     (await rolegraph("risks --demo -o wide")).stdout.split("\n").length / 2,
   );

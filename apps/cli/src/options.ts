@@ -1,7 +1,7 @@
 import { parseSpan } from "@rolegraph/audit";
 import { CURRENT_DEFAULTS, DEFAULTS_VERSIONS, minorVersionIn } from "@rolegraph/defaults";
 import { dnsLabel, dnsSubdomain } from "@rolegraph/manifests";
-import { type ApplyOptions, joinWords, METHODS, type Severity, severityCalled } from "@rolegraph/rbac";
+import { type ApplyOptions, joinWords, METHODS, SEVERITIES, type Severity, severityCalled } from "@rolegraph/rbac";
 import type { PathInput } from "@rolegraph/sources";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
@@ -212,9 +212,9 @@ export function withGate(command: Command, byDefault: GateOptions["failOn"]): Co
     if (severity) return severity;
     throw new InvalidArgumentError("Choose from high (or error), medium (or warning), low (or note) and never.");
   };
-  const about =
-    "exit with 1 for a result of this severity or above: high or error, medium or warning, low or note, or never";
-  return command.option("--fail-on <severity>", about, parse, byDefault);
+  const about = "exit with 1 for a result of this severity or above";
+  const option = new Option("--fail-on <severity>", about).choices([...SEVERITIES, "high", "medium", "low", "never"]);
+  return command.addOption(option.argParser(parse).default(byDefault));
 }
 
 export function baseUrl(text: string): string {

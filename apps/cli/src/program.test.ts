@@ -31,7 +31,7 @@ test.each([
   ["who-can get pods -n shop --anywhere", "cannot be used with"],
   ["roles --demo -f a", "cannot be used with"],
   ["diff --to a --change b", "cannot be used with"],
-  ["lint -o csv", "table, json, sarif, github"],
+  ["lint -o csv", "table, json, wide, sarif, github"],
   ["roles --default-namespace Shop", "A namespace must"],
   ["--port 65536", "from 0 to 65535"],
   ["--base-path /a/../b", "A base path has"],

@@ -33,11 +33,13 @@ describe("who can", () => {
   ])("%j names the holders of %s", (params, verb) => {
     const answer = ask(state, "who-can", params);
     expect(names(answer)).not.toContain("wes");
-    expect(answer.equivalents).toContainEqual({
-      verb,
-      count: 1,
-      message: expect.stringContaining(`1 more subject may ${verb}`),
-    });
+    expect(answer.equivalents).toContainEqual(
+      expect.objectContaining({
+        verb,
+        count: 1,
+        message: expect.stringContaining(`1 more subject may ${verb}`),
+      }),
+    );
   });
 
   test.each([{ namespace: "shop" }, { anywhere: true }])(

@@ -1,17 +1,8 @@
 /** A change as a comment that is read in ten seconds: the verdict, what it breaks and opens, and who gains what. The rest is folded. */
-import { headlinesOf, isRoutine, isToldBy } from "./headlines.ts";
+import { headlinesOf, isRoutine, withoutTold } from "./headlines.ts";
 import { type Escalation, type Risk } from "@rolegraph/audit";
 import type { AnswerOf, ChangeAnswers, ChangeEffects, ItemOf } from "@rolegraph/questions";
-import {
-  compareSeverities,
-  count,
-  describeRule,
-  joinWords,
-  keyOf,
-  type PolicyRule,
-  type SourceLocation,
-  uncapitalized,
-} from "@rolegraph/rbac";
+import { count, describeRule, joinWords, type PolicyRule, type SourceLocation, uncapitalized } from "@rolegraph/rbac";
 import { policyProblemBlocks, violatedCheckBlock } from "./check-comment.ts";
 import { CHECK_VERDICTS, describeBreak, verdictOfReplay } from "./checks.ts";
 import { code, comment, gapItems, heading, list, placeOf, type Section, sentence, titled } from "./comment.ts";
@@ -66,34 +57,7 @@ function brokenCheckBlocks(checks: AnswerOf<"diff-checks"> | undefined): string[
   );
 }
 
-type Results = AnswerOf<"diff-risks">["opened"];
-
-/** Without the risks that a routine line has told. Of the paths that such a binding opens, only the worst is kept. */
-function withoutTold({ risks, paths }: Results, all: readonly ItemOf<"diff-causes">[], side: string): Results {
-  const causes = all.filter((each) => each.side === side);
-  const routine = new Set(causes.filter(isRoutine).map(({ object }) => keyOf(object)));
-  const seen = new Set<string>();
-  const isWorthTelling = ({ subject, steps }: Escalation): boolean =>
-    !steps[0]?.grants.some(({ binding }) => routine.has(keyOf(binding))) ||
-    (side === "gained" && seen.size < seen.add(keyOf(subject)).size);
-  const keeping = <Page extends { items: readonly Item[]; total: number }, Item>(page: Page, items: Item[]): Page => ({
-    ...page,
-    items,
-    total: page.total - page.items.length + items.length,
-  });
-  return {
-    risks: keeping(
-      risks,
-      risks.items.filter((risk) => !isToldBy(causes, risk)),
-    ),
-    paths: keeping(
-      paths,
-      paths.items.toSorted((a, b) => compareSeverities(a.severity, b.severity)).filter(isWorthTelling),
-    ),
-  };
-}
-
-function openedItems({ paths, risks }: Results): string[] {
+function openedItems({ paths, risks }: AnswerOf<"diff-risks">["opened"]): string[] {
   return list(
     [...paths.items.slice(0, SHOWN.paths).map(pathItem), ...risks.items.slice(0, SHOWN.paths).map(riskItem)],
     paths.total + risks.total,

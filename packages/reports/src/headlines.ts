@@ -1,7 +1,7 @@
 /** A change as a reviewer would tell it: who gets which role where, and what that lets them do. */
-import type { Risk } from "@rolegraph/audit";
-import type { ItemOf } from "@rolegraph/questions";
-import { count, isImplicitGroup, joinWords, keyOf, qualifiedName } from "@rolegraph/rbac";
+import { type Escalation, type Risk } from "@rolegraph/audit";
+import { type AnswerOf, type ItemOf } from "@rolegraph/questions";
+import { compareSeverities, count, isImplicitGroup, joinWords, keyOf, qualifiedName } from "@rolegraph/rbac";
 import { markdownCode } from "./tables.ts";
 
 type Cause = ItemOf<"diff-causes">;
@@ -25,7 +25,7 @@ export function isRoutine({ role, object, members, memberCount }: Cause): boolea
 }
 
 /** Whether the lines of the routine ones among `causes` have told the risk already. */
-export function isToldBy(causes: readonly Cause[], { rule, subjects, subjectCount, grants }: Risk): boolean {
+function isToldBy(causes: readonly Cause[], { rule, subjects, subjectCount, grants }: Risk): boolean {
   const routine = causes.filter(isRoutine);
   return (
     !OF_THE_HOLDER.has(rule) &&
@@ -38,6 +38,33 @@ export function isToldBy(causes: readonly Cause[], { rule, subjects, subjectCoun
       ),
     )
   );
+}
+
+type Results = AnswerOf<"diff-risks">["opened"];
+
+/** Without the risks that a routine line has told. Of the paths that such a binding opens, only the worst is kept. */
+export function withoutTold({ risks, paths }: Results, all: readonly ItemOf<"diff-causes">[], side: string): Results {
+  const causes = all.filter((each) => each.side === side);
+  const routine = new Set(causes.filter(isRoutine).map(({ object }) => keyOf(object)));
+  const seen = new Set<string>();
+  const isWorthTelling = ({ subject, steps }: Escalation): boolean =>
+    !steps[0]?.grants.some(({ binding }) => routine.has(keyOf(binding))) ||
+    (side === "gained" && seen.size < seen.add(keyOf(subject)).size);
+  const keeping = <Page extends { items: readonly Item[]; total: number }, Item>(page: Page, items: Item[]): Page => ({
+    ...page,
+    items,
+    total: page.total - page.items.length + items.length,
+  });
+  return {
+    risks: keeping(
+      risks,
+      risks.items.filter((risk) => !isToldBy(causes, risk)),
+    ),
+    paths: keeping(
+      paths,
+      paths.items.toSorted((a, b) => compareSeverities(a.severity, b.severity)).filter(isWorthTelling),
+    ),
+  };
 }
 
 function whoOf({ members, memberCount }: Cause, code: (text: string) => string): string {

@@ -5,7 +5,7 @@ import { capabilitiesOf } from "../risks/capability-index.ts";
 import { CAPABILITY_RULES } from "../risks/capability-rules.ts";
 import { binding, overDefaults, role, rule } from "../testing/audit.ts";
 import { accessInWords } from "./access-in-words.ts";
-import { powerOfStep, POWERS } from "./powers.ts";
+import { powersOfSteps, POWERS } from "./powers.ts";
 import { TOPICS } from "./topics.ts";
 
 function described(rules, namespace) {
@@ -23,7 +23,11 @@ test.each([
     "read",
     "Can read certain Secrets. Reads workloads and logs.",
   ],
-  [[rule("*", "keda.sh", "*"), rule("get", "core", "secrets")], "change", "Can read Secrets. Changes all of keda.sh."],
+  [
+    [rule("*", "keda.sh", "*"), rule("get", "core", "secrets")],
+    "change",
+    "Can read Secrets and use the access of KEDA. Changes all of keda.sh.",
+  ],
   [[rule("create", RBAC_GROUP, "rolebindings")], "administer", "Can grant roles. Changes roles and bindings."],
   [[rule("get", "example.test", "secrets")], "read", "Reads secrets.example.test."],
   [[rule("get", "metrics.k8s.io", "nodes")], "read", "Reads nodes.metrics.k8s.io."],
@@ -71,9 +75,14 @@ test("whatever a summary says is allowed is allowed, and no dangerous permission
               (each) =>
                 !isUrlRequest(each) &&
                 (each.verb === "*" || /^(?:get|list|watch)$/.test(each.verb) === (verb === "Reads")) &&
-                resources.includes(
-                  formatResource(each.group.replace("*", ""), [each.resource, each.subresource ?? []].flat().join("/")),
-                ),
+                resources
+                  .map((name) => (each.group === "*" ? name.replace(/\..*/, "") : name))
+                  .includes(
+                    formatResource(
+                      each.group.replace("*", ""),
+                      [each.resource, each.subresource ?? []].flat().join("/"),
+                    ),
+                  ),
             ),
             `${allows} ${topic}`,
           ).toBe(true);
@@ -82,7 +91,8 @@ test("whatever a summary says is allowed is allowed, and no dangerous permission
     for (const step of capabilitiesOf(policy).ofRole(held.role, namespace))
       if (!step.riskRule.isPotential && !powers.includes("do everything"))
         expect(
-          powers.includes(powerOfStep(step)) || step.permissions.some((each) => covered.has(JSON.stringify(each))),
+          powers.includes(powersOfSteps([step])[0]) ||
+            step.permissions.some((each) => covered.has(JSON.stringify(each))),
           `${step.riskRule.name}: ${allows}`,
         ).toBe(true);
     for (const power of powers) expect(allows).toContain(power);

@@ -12,13 +12,16 @@ import {
   plainRulesOf,
   type Policy,
   type PolicyRule,
+  type ResourceRequest,
   type Role,
+  roleBindingScope,
+  splitResource,
   type SubjectBinding,
   unique,
   withinNamespace,
 } from "@rolegraph/rbac";
 import { capabilitiesOf } from "../risks/capability-index.ts";
-import { GRANT_ROLES, powerOfStep, powersOf, WRITE_ROLES } from "./powers.ts";
+import { GRANT_ROLES, powersOfSteps, powersOf, WRITE_ROLES } from "./powers.ts";
 import { EVERYTHING_TOPIC, topicsOf } from "./topics.ts";
 
 export const ACCESS_LEVELS = ["administer", "change", "read"] as const;
@@ -58,10 +61,14 @@ function clause(verb: string, topics: readonly string[]): string[] {
   return told.length > 0 ? [`${verb} ${joinWords(told)}`] : [];
 }
 
-/** `further` are powers that the rules alone do not tell. */
-export function rulesInWords(rules: readonly PolicyRule[], further: readonly string[] = []): AccessInWords {
+/** `further` are powers that the rules alone do not tell. `counts` is false for a request beyond the binding's reach. */
+export function rulesInWords(
+  rules: readonly PolicyRule[],
+  further: readonly string[] = [],
+  counts: (request: ResourceRequest) => boolean = () => true,
+): AccessInWords {
   if (rules.some(isEverything)) return SUPERUSER_IN_WORDS;
-  const powers = [...powersOf(rules), ...further];
+  const powers = [...powersOf(rules, counts), ...further];
   const topicsFor = (verbs: readonly string[]): string[] =>
     topicsOf(rules.filter((rule) => rule.verbs.some((verb) => verbs.includes(verb))));
   const [changed, read] = [topicsFor(CHANGES), topicsFor(READS)];
@@ -80,7 +87,9 @@ export function rulesInWords(rules: readonly PolicyRule[], further: readonly str
     ),
   ];
   const others = clauses.length === 0 ? rules.slice(0, 2).map((rule) => describeRule(rule, 3)) : [];
-  const administers = rules.some((rule) => [...GRANT_ROLES, ...WRITE_ROLES].some((each) => allowsSomeName(rule, each)));
+  const administers = rules.some((rule) =>
+    [...GRANT_ROLES, ...WRITE_ROLES].some((each) => allowsSomeName(rule, each) && counts(each)),
+  );
   const acts = changed.length > 0 || powers.some((each) => !each.startsWith("read "));
   return {
     level: administers ? "administer" : acts ? "change" : read.length > 0 ? "read" : undefined,
@@ -97,9 +106,22 @@ function whyUnknown(policy: Policy, { binding }: Held): string | undefined {
   return policy.snapshot.fromCluster ? undefined : `the manifests do not define the role ${binding.roleRef.name}`;
 }
 
+/** Whether a resource lies in namespaces is known only with its API group. */
+function withKnownGroups({ catalog }: Policy, rule: PolicyRule): PolicyRule[] {
+  if (!rule.apiGroups?.includes("*") || rule.resources?.includes("*")) return [rule];
+  return (rule.resources ?? []).map((name) => {
+    const groups = catalog.called(splitResource(name).resource).map(({ group }) => group);
+    return { ...rule, resources: [name], apiGroups: groups.length > 0 ? groups : ["*"] };
+  });
+}
+
 const cacheOf = memoize((policy: Policy) => ({
   words: new Map<string, AccessInWords>(),
-  local: memoize((role: Role) => plainRulesOf(policy, role).flatMap((rule) => withinNamespace(policy.catalog, rule))),
+  local: memoize((role: Role) =>
+    plainRulesOf(policy, role)
+      .flatMap((rule) => withKnownGroups(policy, rule))
+      .flatMap((rule) => withinNamespace(policy.catalog, rule)),
+  ),
 }));
 
 /** What these bindings give together. With `local`, only what counts inside a namespace. */
@@ -108,12 +130,13 @@ export function accessInWords(policy: Policy, held: readonly Held[], local: bool
   const steps = held.flatMap(({ role, binding }) =>
     role ? capabilitiesOf(policy).ofRole(role, binding.namespace) : [],
   );
-  const further = unique(steps.flatMap((step) => powerOfStep(step) ?? []));
+  const further = powersOfSteps(steps);
   const cache = cacheOf(policy.withoutBindings);
   const known = getOrCreate(cache.words, JSON.stringify([local, roles.map(keyOf), further]), () =>
     rulesInWords(
       roles.flatMap((role) => (local ? cache.local(role) : plainRulesOf(policy, role))),
       further,
+      (request) => !local || roleBindingScope(policy.catalog, request) !== "none",
     ),
   );
   const [cause] = held.flatMap((each) => (each.role ? [] : (whyUnknown(policy, each) ?? [])));

@@ -1,5 +1,5 @@
 /** The dangerous things that rules can allow, in words that follow "can". */
-import { allowsSomeName, type PolicyRule, RBAC_GROUP } from "@rolegraph/rbac";
+import { allowsSomeName, count, type PolicyRule, RBAC_GROUP, type ResourceRequest, unique } from "@rolegraph/rbac";
 import type { HeldCapability } from "../risks/held-capability.ts";
 import { CHANGE, permission, type Permission, WRITE } from "../risks/permission.ts";
 import { interceptRequests } from "../risks/rules/intercept-requests.ts";
@@ -61,9 +61,9 @@ export const POWERS: readonly Power[] = [
   { words: "redirect traffic", permission: redirectTraffic.permissions },
 ];
 
-export function powersOf(rules: readonly PolicyRule[]): string[] {
+export function powersOf(rules: readonly PolicyRule[], counts: (request: ResourceRequest) => boolean): string[] {
   return POWERS.flatMap(({ words, limited = words, permission: wanted }) => {
-    const giving = rules.filter((rule) => wanted.some((request) => allowsSomeName(rule, request)));
+    const giving = rules.filter((rule) => wanted.some((request) => allowsSomeName(rule, request) && counts(request)));
     return giving.length === 0 ? [] : giving.every(({ resourceNames }) => resourceNames?.length) ? limited : words;
   });
 }
@@ -75,7 +75,12 @@ const OF_THE_CLUSTER = new Map([
   ["impersonate-constrained", "act as others for certain requests"],
 ]);
 
-/** For a step that no entry of `POWERS` tells. */
-export function powerOfStep({ outline: { offer }, riskRule }: HeldCapability): string | undefined {
-  return offer ? `instruct ${offer.installation.description.title}` : OF_THE_CLUSTER.get(riskRule.name);
+/** What these steps give that no entry of `POWERS` tells. */
+export function powersOfSteps(steps: readonly HeldCapability[]): string[] {
+  const operators = unique(steps.flatMap(({ outline: { offer } }) => offer?.installation.description.title ?? []));
+  const told = operators.length > 1 ? count(operators.length, "operator") : operators[0];
+  return [
+    ...(told === undefined ? [] : [`use the access of ${told}`]),
+    ...unique(steps.flatMap(({ riskRule }) => OF_THE_CLUSTER.get(riskRule.name) ?? [])),
+  ];
 }

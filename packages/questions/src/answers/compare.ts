@@ -43,7 +43,7 @@ function sideOf(policy: Policy, typed: string, namespace: string | undefined): O
   const isKnown = known.some((each) => qualifiedName(each) === text);
   const role = policy.role(text) ?? policy.snapshot.roles.find((each) => qualifiedName(each) === text);
   if (role?.namespace !== undefined && isKnown)
-    throw new UserError(`"${text}" is the name of 2 objects.`, `Write Role/${text} or ServiceAccount/${text}.`);
+    throw new UserError(`"${text}" is the name of 2 objects.`, `Write ServiceAccount/${text} or Role/${text}.`);
   if (role) return refOf(role);
   const subject = subjectTyped(text, known);
   // A misspelt role must not pass for a user who has nothing.

@@ -1,3 +1,4 @@
+import { headlinesOf, isRoutine, withoutTold } from "../headlines.ts";
 import type { Replay } from "@rolegraph/audit";
 import type { AnswerOf, ChangeAnswers, ChangeEffects } from "@rolegraph/questions";
 import {
@@ -9,6 +10,7 @@ import {
   formatSource,
   type Gap,
   hidingGaps,
+  joinWords,
   type PolicyRule,
   unique,
 } from "@rolegraph/rbac";
@@ -28,13 +30,20 @@ function ruleLines({ gained, lost }: { gained: readonly PolicyRule[]; lost: read
   ];
 }
 
-function accessChangeLines({ sentence, items, roles, outcomes, hints }: AnswerOf<"diff-groups">): Line[] {
+function remarkLines({ outcomes, hints }: AnswerOf<"diff-groups">): Line[] {
   return [
-    tone("bold", sentence),
     ...hints.map(({ object, message }) => tone("yellow", `${formatRef(object)}: ${message}`)),
     ...outcomes
       .filter(({ reason, outcome }) => reason && outcome !== "refused")
       .map((each) => tone("yellow", `${formatRef(each)} is ${each.outcome}. ${each.reason ?? ""}`)),
+  ];
+}
+
+function accessChangeLines(answer: AnswerOf<"diff-groups">): Line[] {
+  const { sentence, items, roles } = answer;
+  return [
+    tone("bold", sentence),
+    ...remarkLines(answer),
     ...items.flatMap((group) => [
       "",
       ...group.members.flatMap(({ subject, namespace, gainedBy, lostBy }): Line[] => [
@@ -60,10 +69,14 @@ function accessChangeLines({ sentence, items, roles, outcomes, hints }: AnswerOf
 
 function riskChangeLines(verb: string, { risks, paths }: AnswerOf<"diff-risks">["opened"]): Line[] {
   if (risks.total + paths.total === 0) return [];
+  const amounts = [
+    ...(risks.total > 0 ? [count(risks.total, "risk")] : []),
+    ...(paths.total > 0 ? [count(paths.total, "escalation path")] : []),
+  ];
   const more = risks.total + paths.total > risks.items.length + paths.items.length ? "; -o json lists all" : "";
   return [
     "",
-    tone("bold", `${verb} ${count(risks.total, "risk")} and ${count(paths.total, "escalation path")}${more}`),
+    tone("bold", `${verb} ${joinWords(amounts)}${more}`),
     ...risks.items.flatMap(riskLines),
     ...paths.items.flatMap(pathLines),
   ];
@@ -96,13 +109,20 @@ function replayLines(replayed: Replay, unread: readonly Gap[]): Line[] {
   ];
 }
 
-function effectLines({ risks, checks, replay, groups }: ChangeEffects): Line[] {
+/** Beyond so many subjects, a change is more than a few bindings. */
+const FEW_SUBJECTS = 20;
+
+function effectLines({ risks, checks, replay, groups, causes }: ChangeEffects): Line[] {
+  const all = groups();
+  const own = all.gainers + all.losers <= FEW_SUBJECTS ? causes().items : [];
+  const headlines = headlinesOf(own, (text) => text).map(({ text }) => tone("bold", text));
+  const isAllRoutine = own.length > 0 && own.every(isRoutine) && all.roles.length === 0 && !all.partial;
   return [
     ...(checks ? brokenCheckLines(checks) : []),
     ...(replay ? replayLines(replay, replay.unread) : []),
-    ...accessChangeLines(groups()),
-    ...riskChangeLines("Opens", risks.opened),
-    ...riskChangeLines("Closes", risks.closed),
+    ...(isAllRoutine ? [...headlines, ...remarkLines(all)] : accessChangeLines(all)),
+    ...riskChangeLines("Opens", isAllRoutine ? withoutTold(risks.opened, own, "gained") : risks.opened),
+    ...riskChangeLines("Closes", isAllRoutine ? withoutTold(risks.closed, own, "lost") : risks.closed),
     ...(risks.accepted > 0 ? [tone("dim", `The baseline accepts ${count(risks.accepted, "new result")}.`)] : []),
   ];
 }

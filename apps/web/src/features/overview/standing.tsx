@@ -23,7 +23,7 @@ function standingOf(paths: AnswerOf<"escalations">, plan: AnswerOf<"fix"> | unde
   if (worst)
     return [
       "fail",
-      `${count(worst.count, "subject")} can ${worst.outcome}, and need not.`,
+      `Beside administrators and add-ons, ${count(worst.count, "subject")} can ${worst.outcome}.`,
       `After ${count(plan.total, "edit")}, ${describeClosed(plan.closes)[0] ?? ""} ${stuck}`,
     ];
   if (stuck) return ["fail", stuck, ""];
