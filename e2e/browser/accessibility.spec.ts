@@ -84,7 +84,7 @@ async function activate(page, target, key?) {
 
 test("browsing from a role to a subject's proof works by keyboard alone", async ({ page, demo }) => {
   await page.goto(demo);
-  await page.getByRole("heading", { name: "What to look at" }).waitFor();
+  await page.getByRole("heading", { name: "Overview" }).waitFor();
   await page.keyboard.press("Control+k");
   await expect(page.getByRole("combobox")).toBeFocused();
   await page.keyboard.type("observer");

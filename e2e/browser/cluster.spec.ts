@@ -79,7 +79,7 @@ test.describe("a real cluster", { tag: "@cluster" }, () => {
       `${await start(["--kubeconfig", plane.kubeconfig("limited", "corner", "corner")])}#/subjects?user=limited`,
     );
     await expect(page.getByRole("link", { name: "delete roles.rbac.authorization.k8s.io: unknown" })).toBeVisible();
-    await page.getByText("Answers are partial.").click();
+    await page.getByRole("link", { name: "See what was not read" }).click();
     await expect(page.getByRole("group", { name: "the ClusterRole that mends it" })).toContainText(
       "clusterrolebindings",
     );

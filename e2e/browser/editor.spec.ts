@@ -124,3 +124,33 @@ test("closing the tab asks first, until the files are saved", async ({ page, dem
   const contentOf = (name) => String(inflateRawSync(archive.subarray(archive.indexOf(name) + name.length)));
   expect(["pasted.yaml", "b.yaml"].map(contentOf)).toEqual([text, "# b"]);
 });
+
+test("dropped files go where they belong, and a newer version replaces the older, with undo", async ({
+  page,
+  demo,
+}) => {
+  const drop = async (name, text) => {
+    const dataTransfer = await page.evaluateHandle(
+      (file) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([file.text], file.name));
+        return transfer;
+      },
+      { name, text },
+    );
+    await page.locator("main").dispatchEvent("drop", { dataTransfer });
+  };
+  const roleCalled = (name) =>
+    `apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: ${name}}\n`;
+  await page.goto(`${demo}#/changes`);
+  await drop("events.json", caseText("../inputs/audit/raw.log"));
+  await expect(page.getByText("Took events.json as an audit log.")).toBeVisible();
+
+  await go(page, "Roles");
+  await drop("a.yaml", roleCalled("older"));
+  await expect(page.getByRole("group", { name: "Graph of older" })).toBeVisible();
+  await drop("a.yaml", roleCalled("newer"));
+  await expect(page.getByRole("combobox", { name: "Role to draw" })).toHaveText(/viewnewer$/);
+  await page.getByRole("button", { name: "Undo", exact: true }).click();
+  await expect(page.getByRole("combobox", { name: "Role to draw" })).toHaveText(/viewolder$/);
+});

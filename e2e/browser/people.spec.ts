@@ -70,9 +70,9 @@ test("an access graph that does not fit says so", async ({ page, demo }) => {
   await page.goto(`${demo}#/access-graph`);
   const graph = page.getByRole("group", { name: "Access graph" });
   await expect(graph.getByRole("link", { name: "Expand 5 groups" })).toBeAttached();
-  await expect(graph.getByText("Drag to see all of it")).toBeHidden();
+  await expect(page.getByText("Scroll or drag to see the rest")).toBeHidden();
   await page.setViewportSize({ width: 1000, height: 500 });
-  await expect(graph.getByText("Drag to see all of it")).toBeVisible();
+  await expect(page.getByText("Scroll or drag to see the rest")).toBeVisible();
 });
 
 test("the access graph expands, proves an edge, exports, and keeps its address", async ({ page, demo }) => {

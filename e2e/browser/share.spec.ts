@@ -224,7 +224,7 @@ test("exports follow the filter, and a picture has room for a long name", async 
     .locator("svg svg text")
     .evaluateAll((texts) =>
       texts
-        .filter((text) => text.getBBox().x + text.getBBox().width > text.parentElement.width.baseVal.value)
+        .filter((text) => text.getBBox().x + text.getBBox().width > text.ownerSVGElement.width.baseVal.value)
         .map((text) => text.textContent),
     );
   expect([cut, await page.getByText(name).count()]).toEqual([[], 2]);
@@ -235,6 +235,6 @@ test("a proxy that redirects to its sign-in page is not taken for an outage", as
   await settled(page);
   await page.route("**/api/v1/**", (route) => route.fulfill({ status: 302, headers: { location: `${demo}sign-in` } }));
   await go(page, "Risks");
-  await expect(page.getByRole("alert")).toContainText("Your sign-in has ended");
+  await expect(page.getByRole("alert").last()).toContainText("Your sign-in has ended");
   await expect(page.getByRole("button", { name: "Sign in again" })).toBeVisible();
 });

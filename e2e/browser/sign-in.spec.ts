@@ -108,7 +108,7 @@ test("a tenant signs in through oauth2-proxy, and lands on the shared link's vie
     await page.keyboard.press("Escape");
     for (const [name, value] of [
       ["Verb", "create"],
-      ["Resource", "resourcequotas"],
+      ["Resource or URL", "quota"],
     ]) {
       await page.getByRole("combobox", { name, exact: true }).fill(value);
       await page.keyboard.press("Enter");

@@ -54,8 +54,9 @@ test.describe("unknown is never told as none", { tag: "@cluster" }, () => {
       if (reader !== "shop-admin") return;
       await go(page, "Overview");
       await expect(page.getByRole("region", { name: "Paths to cluster-admin" })).toContainText(
-        /No path among what could be read.*could not read clusterroles/,
+        "No path among what could be read",
       );
+      await expect(page.getByText(/could not read/)).toHaveCount(1);
     });
 
   test("in any export", async ({ page, start }) => {

@@ -92,6 +92,6 @@ test("a role's graph and a matrix are exported", async () => {
     /^flowchart LR\n(?:.*\n)*.*"observe-logs"/,
   );
   expect((await rolegraph("access --as-group on-call -A --demo -o csv")).stdout).toContain(
-    '"cluster-wide","core","pods/log","get","observe-logs"\r\n',
+    '"cluster-wide","core","pods/log","get","observe-logs","on-call"\r\n',
   );
 });

@@ -65,10 +65,15 @@ export const RoleGraph = memo(function RoleGraph({ aggregation, selected, givers
     if (!box || x === undefined) return;
     const nearest = (now: number, start: number, size: number, room: number): number =>
       Math.min(start - EDGE_ROOM, Math.max(now, start + size + EDGE_ROOM - room));
-    box.scrollTo(
-      nearest(box.scrollLeft, x, width, box.clientWidth),
-      nearest(box.scrollTop, y, height, box.clientHeight),
-    );
+    const show = (): void =>
+      box.scrollTo(
+        nearest(box.scrollLeft, x, width, box.clientWidth),
+        nearest(box.scrollTop, y, height, box.clientHeight),
+      );
+    // The box shrinks when a notice arrives above it.
+    const observer = new ResizeObserver(show);
+    observer.observe(box);
+    return () => observer.disconnect();
   }, [x, y, width, height]);
   const lit = edgesOnwards(model.edges, [...chosen, ...model.nodes.filter(({ id }) => id === pointed)]);
   // Lit edges are drawn last, over the trunk that they share with others.
