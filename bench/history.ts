@@ -79,5 +79,9 @@ export async function benchHistory(): Promise<void> {
     ),
   });
   report("`who-can --at`", past.ms, "ms", { baseline: file.ms, of: "the same on that snapshot", atMost: 1.5 });
-  report("`history` of about a hundred changes", lately.ms, "ms");
+  report("`history` of about a hundred changes", lately.ms, "ms", {
+    baseline: past.ms,
+    of: "`who-can --at`",
+    atMost: 2,
+  });
 }

@@ -1,4 +1,5 @@
 /** `npm run bench [PART…]` measures Rolegraph beside its baselines and prints a Markdown table. */
+import { benchHostile } from "./hostile.ts";
 import { cpus, totalmem } from "node:os";
 import type { ControlPlane } from "../scripts/control-plane.ts";
 import { benchBrowser } from "./browser.ts";
@@ -32,6 +33,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   usage: benchUsage,
   waits: benchWaits,
   history: benchHistory,
+  hostile: benchHostile,
   fleet: benchFleet,
   live: async () => benchLive(await cluster()),
   change: async () => benchChange(await cluster()),

@@ -63,7 +63,7 @@ spec:
             - { name: account, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true }
             - { name: secret, mountPath: /secret, readOnly: true }
         - name: oauth2-proxy
-          image: quay.io/oauth2-proxy/oauth2-proxy:v7.15.1
+          image: quay.io/oauth2-proxy/oauth2-proxy:v7.15.3
           args:
             - --http-address=0.0.0.0:4180
             - --upstream=http://127.0.0.1:7222/
@@ -71,7 +71,7 @@ spec:
             - --provider=oidc
             - --oidc-issuer-url=$(ISSUER_URL)
             - --redirect-url=https://$(PUBLIC_HOST)/oauth2/callback
-            - --scope=openid email groups
+            - --scope=openid email profile
             - --code-challenge-method=S256
             - --email-domain=*
             - --cookie-expire=8h

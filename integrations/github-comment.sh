@@ -2,13 +2,18 @@
 # Posts the gate's result for action.yml, in the place of its earlier comment on the same paths.
 set -euo pipefail
 
+# Without these, gh would send the token of a GitHub Enterprise server to github.com.
+export GH_HOST="${GITHUB_SERVER_URL#*://}" GH_ENTERPRISE_TOKEN="$GH_TOKEN"
+
 mark="<!-- rolegraph $(git hash-object --stdin <<<"$INPUT_PATH") -->"
 body="$RUNNER_TEMP/rolegraph-comment.md"
 { echo "$mark" && cat "$RUNNER_TEMP/rolegraph.md"; } >"$body"
 
 post() {
-  local issues="repos/$GITHUB_REPOSITORY/issues" earlier
-  earlier=$(gh api --paginate "$issues/$PULL_REQUEST/comments" --jq ".[] | select(.user.type == \"Bot\" and (.body | startswith(\"$mark\"))) | .id") || return
+  local issues="repos/$GITHUB_REPOSITORY/issues" earlier me
+  # A personal token comments as its owner. A job's or an app's token has none, and comments as a bot.
+  me=$(gh api user --jq .id 2>/dev/null) || me=0
+  earlier=$(gh api --paginate "$issues/$PULL_REQUEST/comments" --jq ".[] | select((.user.type == \"Bot\" or .user.id == $me) and (.body | startswith(\"$mark\"))) | .id") || return
   if [ -n "$earlier" ]; then
     gh api --silent --method PATCH "$issues/comments/${earlier##*$'\n'}" --field "body=@$body"
   else

@@ -8,7 +8,7 @@ rbac:
     RBAC_PATH: deploy
     RBAC_POLICY: rbac-policy.yaml
   before_script:
-    - npm install --global --install-links "$ROLEGRAPH_GIT_URL"
+    - npm install --global --install-links --allow-git=root "$ROLEGRAPH_GIT_URL"
   script:
     # A merged result is compared with its first parent, the target branch as it is now. A plain branch is compared with where it began.
     - if [ "${CI_MERGE_REQUEST_EVENT_TYPE:-detached}" = detached ]; then since="$CI_MERGE_REQUEST_DIFF_BASE_SHA"; else since="$(git rev-parse HEAD^1)"; fi

@@ -17,7 +17,8 @@ signIn:
   mode: oidc
   # The identity provider that the API server trusts.
   issuerUrl: https://login.example.com
-  scope: openid email groups
+  # Add groups for Dex and Okta. Entra ID, Google and a default Keycloak refuse that scope.
+  scope: openid email profile
   # As the API server's --oidc-username-claim and --oidc-groups-claim.
   userClaim: email
   groupsClaim: groups
@@ -25,7 +26,7 @@ signIn:
   # `kubectl auth whoami` shows both.
   userPrefix: null
   groupPrefix: null
-  proxyImage: quay.io/oauth2-proxy/oauth2-proxy:v7.15.1
+  proxyImage: quay.io/oauth2-proxy/oauth2-proxy:v7.15.3
   extraProxyArgs: []
 
 ingress:

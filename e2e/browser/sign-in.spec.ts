@@ -28,7 +28,7 @@ async function startProvider(callback) {
   const url = `http://127.0.0.1:${server.address().port}`;
   const provider = new Provider(url, {
     clients: [{ client_id: "rolegraph", client_secret: "client-secret", redirect_uris: [callback] }],
-    claims: { email: ["email", "email_verified"], groups: ["groups"] },
+    claims: { email: ["email", "email_verified"], profile: ["groups"] },
     conformIdTokenClaims: false,
     features: { devInteractions: { enabled: false } },
     findAccount: (_, accountId) => ({ accountId, claims: () => claimsOf(accountId) }),
@@ -41,7 +41,7 @@ async function startProvider(callback) {
     if (!accountId)
       return response.setHeader("content-type", "text/html").end('<form><input name="name" aria-label="Name"></form>');
     const grant = new provider.Grant({ accountId, clientId: "rolegraph" });
-    grant.addOIDCScope("openid email groups");
+    grant.addOIDCScope("openid email profile");
     return provider.interactionFinished(request, response, {
       login: { accountId },
       consent: { grantId: await grant.save() },
@@ -49,7 +49,7 @@ async function startProvider(callback) {
   });
   async function idTokenOf(name) {
     const token = new provider.IdToken(claimsOf(name), { client: await provider.Client.find("rolegraph") });
-    return Object.assign(token, { scope: "openid email groups" }).issue({ use: "idtoken" });
+    return Object.assign(token, { scope: "openid email profile" }).issue({ use: "idtoken" });
   }
   return { url, idTokenOf, stop: () => server.close().closeAllConnections() };
 }

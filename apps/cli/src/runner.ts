@@ -24,8 +24,8 @@ import type { CommonOptions } from "./options.ts";
 import { Run } from "./run.ts";
 import { paintFor, Terminal } from "./terminal.ts";
 
-/** GitHub's limit for one run. */
-const MAX_SARIF_RESULTS = 25_000;
+/** GitHub's limits for one run. */
+const SARIF_RESULTS = { shown: 5000, taken: 25_000 };
 
 type Options = CommonOptions<string>;
 
@@ -140,9 +140,15 @@ async function overSource(
   return finish(definition, run, options, args);
 }
 
+/** GitHub takes a path to start at the repository's root, wherever the command ran. */
+function repositoryAround(folder: string): string | undefined {
+  if (existsSync(path.join(folder, ".git"))) return folder;
+  return path.dirname(folder) === folder ? undefined : repositoryAround(path.dirname(folder));
+}
+
 function uriOf(file: string): string | undefined {
   if (file === "stdin" || !existsSync(file) || /^\/(?:dev|proc)\//.test(file)) return undefined;
-  const relative = path.relative(process.cwd(), file);
+  const relative = path.relative(repositoryAround(process.cwd()) ?? process.cwd(), file);
   return relative.startsWith("..")
     ? pathToFileURL(file).href
     : relative.split(path.sep).map(encodeURIComponent).join("/");
@@ -158,10 +164,10 @@ export async function runCommand(
   const paint = paintFor(terminal.streams.stdout);
   await terminal.writeAll(textOf(output, options.output, { paint, version: manifest.version, uriOf }));
   terminal.warn(warnings);
-  if (options.output === "sarif" && (output.ci?.results.length ?? 0) > MAX_SARIF_RESULTS)
+  if (options.output === "sarif" && (output.ci?.results.length ?? 0) > SARIF_RESULTS.shown)
     terminal.warn([
       warningLine(
-        `GitHub refuses more than ${count(MAX_SARIF_RESULTS, "result")}. Leave some out with --ignore, --target or a baseline.`,
+        `GitHub shows only the worst ${count(SARIF_RESULTS.shown, "result")}, and refuses more than ${count(SARIF_RESULTS.taken, "result")}. Leave some out with --ignore, --target or a baseline.`,
       ),
     ]);
   return EXIT_STATUS[verdict];

@@ -2,10 +2,10 @@ import { pipeline } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { snapshotFilePieces } from "@rolegraph/manifests";
 import { ask, type ParamsOf } from "@rolegraph/questions";
-import { type Access, HistoryThread } from "@rolegraph/runtime";
+import { type Access, type HistoryJob, type JobThread } from "@rolegraph/runtime";
 import { type ContextStatus, unwrap } from "@rolegraph/sources";
 import { type Request, type Response, Router } from "express";
-import { accessOf } from "./callers.ts";
+import { accessOf, askerOf } from "./callers.ts";
 import { historyRouter, sendPast, timeOf } from "./history.ts";
 import { callIn, questionBody } from "./questions.ts";
 import { checkWithServer } from "./server-verdict.ts";
@@ -33,7 +33,7 @@ async function streamStatus(access: Access, name: string, response: Response): P
 }
 
 /** The routes about one context. No part of a request ever becomes part of a path on the API server. */
-export function apiRouter(history: HistoryThread | undefined): Router {
+export function apiRouter(history: JobThread<HistoryJob> | undefined): Router {
   const router = Router();
   let [turn, bulkTurn] = [Promise.resolve(), Promise.resolve()];
 
@@ -77,8 +77,7 @@ export function apiRouter(history: HistoryThread | undefined): Router {
     const view = await accessOf(request).use(context);
     // One answer for each turn of the event loop, so that a crowd of clients cannot keep the watches from being read.
     await (turn = turn.then(() => nextTurn()));
-    if (!response.destroyed)
-      response.type("json").send(await view.answer(call, { revision, isWanted: () => !response.destroyed }));
+    if (!response.destroyed) response.type("json").send(await view.answer(call, { revision, ...askerOf(response) }));
   }
   router.route("/contexts/:context/:question").get(answer).post(questionBody, answer);
 

@@ -1,6 +1,6 @@
 import { type Identity, signedIn, UserError } from "@rolegraph/rbac";
-import { type Access, Contexts, FullAccess, ViewerAccess, Viewers } from "@rolegraph/runtime";
-import type { Request, RequestHandler } from "express";
+import { type Access, type Asker, Contexts, FullAccess, ViewerAccess, Viewers } from "@rolegraph/runtime";
+import { type Request, type RequestHandler, type Response } from "express";
 
 /** Tells who is asking, and gives each request the access that goes with that. */
 
@@ -48,6 +48,12 @@ export function viewerOf(request: Request): Identity | undefined {
 
 export function userOf(request: Request): string | undefined {
   return viewerOf(request)?.user;
+}
+
+/** Who asks, for taking turns: the viewer or, where there are none, the address. */
+export function askerOf(response: Response): Asker {
+  const user = userOf(response.req);
+  return { caller: user === undefined ? (response.req.ip ?? "") : `user ${user}`, isWanted: () => !response.destroyed };
 }
 
 export function everyCaller(contexts: Contexts): RequestHandler {

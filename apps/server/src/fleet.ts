@@ -1,16 +1,17 @@
 import { answerCall } from "@rolegraph/questions";
-import { UserError } from "@rolegraph/rbac";
-import { Contexts, type FleetPart, isSlow, joinAnswers } from "@rolegraph/runtime";
+import { getOrCreate } from "@rolegraph/rbac";
+import { clientLeft, Contexts, type FleetPart, isSlow, joinAnswers } from "@rolegraph/runtime";
 import { contextsMatching, overFleet } from "@rolegraph/runtime/fleet";
 import { type Request, type Response, Router } from "express";
-import pLimit from "p-limit";
-import { accessOf } from "./callers.ts";
+import pLimit, { type LimitFunction } from "p-limit";
+import { accessOf, askerOf } from "./callers.ts";
 import { callIn, questionBody, single } from "./questions.ts";
 
 /** One question over many contexts. Those that are not open are read once, a few at a time. */
 export function fleetRouter(auditOnce: Contexts["auditOnce"]): Router {
-  // One fleet at a time, or many callers would hold many clusters in memory.
+  // One fleet at a time, or many callers would hold many clusters in memory. Each caller has one place in that line.
   const inTurn = pLimit(1);
+  const ownLines = new Map<string, LimitFunction>();
 
   async function answer(request: Request<{ question: string }>, response: Response): Promise<void> {
     const access = accessOf(request);
@@ -19,13 +20,17 @@ export function fleetRouter(auditOnce: Contexts["auditOnce"]): Router {
       access.list().map(({ name }) => name),
       single(patterns, "contexts"),
     );
-    const isWanted = (): boolean => !response.destroyed;
+    const asker = askerOf(response);
     const answerIn = async (context: string): Promise<FleetPart> => {
-      if (!isWanted()) throw new UserError("The client left.", "Ask again.", "abandoned");
+      if (!asker.isWanted()) throw clientLeft();
       const about = await access.peek(context);
-      return isSlow(call) ? (JSON.parse(await auditOnce(about, call, isWanted)) as FleetPart) : answerCall(about, call);
+      return isSlow(call) ? (JSON.parse(await auditOnce(about, call, asker)) as FleetPart) : answerCall(about, call);
     };
-    response.json(joinAnswers(await inTurn(() => overFleet(names, answerIn))));
+    const ownLine = getOrCreate(ownLines, asker.caller ?? "", () => pLimit(1));
+    const fleet = await ownLine(() => inTurn(() => overFleet(names, answerIn))).finally(() => {
+      if (ownLine.pendingCount + ownLine.activeCount === 0) ownLines.delete(asker.caller ?? "");
+    });
+    response.json(joinAnswers(fleet));
   }
   const router = Router();
   router.route("/fleet/:question").get(answer).post(questionBody, answer);

@@ -1,8 +1,8 @@
 import { parseTime } from "@rolegraph/audit";
 import { UserError } from "@rolegraph/rbac";
-import { type HistoryJob, HistoryThread } from "@rolegraph/runtime";
+import { type HistoryJob, type JobThread } from "@rolegraph/runtime";
 import { type Response, Router } from "express";
-import { accessOf } from "./callers.ts";
+import { accessOf, askerOf } from "./callers.ts";
 import { single } from "./questions.ts";
 
 export function timeOf(at: unknown): number {
@@ -10,17 +10,19 @@ export function timeOf(at: unknown): number {
 }
 
 /** The one way to the past, so that every job carries its caller's rights. */
-export async function sendPast(history: HistoryThread | undefined, job: HistoryJob, response: Response): Promise<void> {
-  const abort = new AbortController();
-  response.once("close", () => abort.abort());
+export async function sendPast(
+  history: JobThread<HistoryJob> | undefined,
+  job: HistoryJob,
+  response: Response,
+): Promise<void> {
   const viewer = await accessOf(response.req).restrictionOfPast(job.context);
   if (!history)
     throw new UserError("This server keeps no history.", "Start it with --data-dir FOLDER --history.", "not-found");
-  response.type("json").send(await history.run({ ...job, viewer }, abort.signal));
+  response.type("json").send(await history.run({ ...job, viewer }, askerOf(response)));
 }
 
 /** A context's changes, and its snapshot at a time. */
-export function historyRouter(history: HistoryThread | undefined): Router {
+export function historyRouter(history: JobThread<HistoryJob> | undefined): Router {
   return Router()
     .get("/contexts/:context/history", ({ params: { context }, query }, response) =>
       sendPast(history, { type: "history", context, params: { ...query } }, response),

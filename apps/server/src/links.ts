@@ -1,14 +1,14 @@
+import { type LinkThread, type SharedLink } from "@rolegraph/runtime";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import { updateFile, writeWhole } from "@rolegraph/inputs/write-file";
-import { decodeLinkData } from "@rolegraph/links";
-import { formatMebibytes, type SnapshotFile } from "@rolegraph/manifests";
+import { formatMebibytes } from "@rolegraph/manifests";
 import { UserError } from "@rolegraph/rbac";
 import express, { Router } from "express";
 import pLimit from "p-limit";
-import { accessOf, userOf } from "./callers.ts";
+import { accessOf, askerOf, userOf } from "./callers.ts";
 import { limiter } from "./limits.ts";
 import { MAX_BODY_BYTES } from "./questions.ts";
 
@@ -71,7 +71,7 @@ async function isSender({ folder }: LinkStore, id: string, user: string): Promis
 }
 
 /** Servers may share a folder, so one that was narrowed to some contexts must not hand out the others'. */
-function requireServed({ name }: SnapshotFile, contexts: readonly string[] | undefined): void {
+function requireServed({ name }: { readonly name?: string }, contexts: readonly string[] | undefined): void {
   if (contexts && name !== undefined && name !== "demo" && !contexts.includes(name))
     throw new UserError(
       "This short link is about a context that this server does not serve.",
@@ -81,7 +81,7 @@ function requireServed({ name }: SnapshotFile, contexts: readonly string[] | und
 }
 
 /** Short links: the data of a link, stored under its hash. */
-export function linksRouter(links: LinkStore, onlyContexts?: readonly string[]): Router {
+export function linksRouter(links: LinkStore, thread: LinkThread, onlyContexts?: readonly string[]): Router {
   const router = Router();
   // One upload at a time, or two could both find room.
   const inTurn = pLimit(1);
@@ -89,7 +89,7 @@ export function linksRouter(links: LinkStore, onlyContexts?: readonly string[]):
   router.post("/", limiter(UPLOADS_A_MINUTE), express.text({ limit: MAX_BODY_BYTES }), async (request, response) => {
     const data = typeof request.body === "string" ? request.body : "";
     const [id, user] = [idOf(data), userOf(request)];
-    requireServed(decodeLinkData(data), onlyContexts);
+    requireServed(await thread.open(id, data, askerOf(response)), onlyContexts);
     await inTurn(async () => {
       await store(links, data);
       if (user !== undefined && !(await isSender(links, id, user)))
@@ -109,12 +109,10 @@ export function linksRouter(links: LinkStore, onlyContexts?: readonly string[]):
     const data = ID.test(id) ? await readFile(path.join(links.folder, id), "utf8").catch(() => undefined) : undefined;
     if (data === undefined || idOf(data) !== id)
       throw new UserError("This server has no such short link.", "Open it on the server that made it.", "not-found");
-    if (onlyContexts) requireServed(decodeLinkData(data), onlyContexts);
+    const open = (): Promise<SharedLink> => thread.open(id, data, askerOf(response));
+    if (onlyContexts) requireServed(await open(), onlyContexts);
     const user = userOf(request);
-    if (
-      !(user !== undefined && (await isSender(links, id, user))) &&
-      !(await access.mayOpen(() => decodeLinkData(data)))
-    )
+    if (!(user !== undefined && (await isSender(links, id, user))) && !(await access.mayOpen(open)))
       throw new UserError(
         "This short link holds objects that you may not read.",
         "Ask its sender for a live link, which shows you the part that you may.",

@@ -12,6 +12,7 @@ const STATUSES: Record<ErrorKind, number> = {
   "not-found": 404,
   abandoned: 408,
   conflict: 409,
+  "too-large": 413,
   "outside-slice": 422,
   "rate-limited": 429,
   internal: 500,

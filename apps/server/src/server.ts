@@ -4,7 +4,15 @@ import path from "node:path";
 import { codeOf } from "@rolegraph/inputs";
 import type { PolicyTexts } from "@rolegraph/questions";
 import { describeError, unique, UserError } from "@rolegraph/rbac";
-import { type ContextProvider, Contexts, HistoryThread, startRecording, Viewers } from "@rolegraph/runtime";
+import {
+  type ContextProvider,
+  Contexts,
+  type HistoryJob,
+  JobThread,
+  LinkThread,
+  startRecording,
+  Viewers,
+} from "@rolegraph/runtime";
 import type { ContextList } from "@rolegraph/sources";
 import compression from "compression";
 import express, { type Request, type RequestHandler, type Response, Router } from "express";
@@ -148,7 +156,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   });
 
   const { history } = options;
-  const past = history && new HistoryThread(history.script, history.folder);
+  const past = history && new JobThread<HistoryJob>(history.script, history.folder);
+  const linkThread = new LinkThread(options.auditScript);
   const onFailure = (context: string, error: unknown): void =>
     log.error({ context, cause: describeError(error).message }, "a state could not be recorded");
   const stopRecording = history?.recorded.length
@@ -180,7 +189,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const receipts = single(request.query.receipts, "receipts")?.split(",") ?? [];
     response.json({ isCurrent: await accessOf(request).confirms(receipts) });
   });
-  api.use("/links", links ? linksRouter(links, options.onlyContexts) : refuseLinks);
+  api.use("/links", links ? linksRouter(links, linkThread, options.onlyContexts) : refuseLinks);
   api.use(
     apiRouter(past),
     fleetRouter((...args) => contexts.auditOnce(...args)),
@@ -251,6 +260,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       await closed;
       timers.forEach(clearTimeout);
       past?.close();
+      linkThread.close();
       contexts.close();
     },
   };

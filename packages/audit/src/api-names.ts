@@ -13,16 +13,13 @@ import {
   unique,
 } from "@rolegraph/rbac";
 
-/** Permissions that are checked though nothing serves them, and resources behind feature gates. */
+/** Permissions that are checked though nothing serves them. */
 const UNLISTED = new Set(
   Object.entries({
     "": "uids endpoints/restricted nodes/metrics nodes/stats nodes/log nodes/pods nodes/configz nodes/healthz nodes/spec nodes/checkpoint",
-    "certificates.k8s.io":
-      "certificatesigningrequests/nodeclient certificatesigningrequests/selfnodeclient clustertrustbundles podcertificaterequests",
-    "admissionregistration.k8s.io": "mutatingadmissionpolicies mutatingadmissionpolicybindings",
-    "coordination.k8s.io": "leasecandidates",
+    "certificates.k8s.io": "certificatesigningrequests/nodeclient certificatesigningrequests/selfnodeclient",
     "discovery.k8s.io": "endpointslices/restricted",
-    "resource.k8s.io": "devicetaintrules resourceclaims/binding resourceclaims/driver",
+    "resource.k8s.io": "resourceclaims/binding resourceclaims/driver",
   }).flatMap(([group, names]) => names.split(" ").map((name) => `${group}/${name}`)),
 );
 

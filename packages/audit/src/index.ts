@@ -107,7 +107,15 @@ export {
   weightOfRisk,
 } from "./triage/triage.ts";
 export { describeUnloggedPermission, whyNoEvent } from "./usage/unlogged-permissions.ts";
-export { gapsOfLog, type LogSummary, logSummaryOf, type Usage, UsageLog, type Used } from "./usage/log.ts";
+export {
+  GAP_OVER_READS,
+  gapsOfLog,
+  type LogSummary,
+  logSummaryOf,
+  type Usage,
+  UsageLog,
+  type Used,
+} from "./usage/log.ts";
 /** @public The library exports this type. */
 export type { AuditLogFile } from "./usage/read.ts";
 export { collectUsage, readAuditLog, readAuditLogs } from "./usage/read.ts";
@@ -121,3 +129,4 @@ export { describeFold, foldPaths } from "./escalations/alike-paths.ts";
 export { gapsOverOperators } from "./operators/installations.ts";
 export { operatorFeedersOf } from "./operators/feeders.ts";
 export { newWaysThroughUndescribed, notesOnUndescribed } from "./operators/undescribed-ways.ts";
+export { diagnoseAbsentAccount } from "./denials/causes/absent-account.ts";

@@ -14,8 +14,9 @@ import { isLoopback } from "./proxy.ts";
 import type { Transport } from "./transport.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
-/** A healthy watch sends a bookmark every minute. */
-const SILENCE_TIMEOUT_MS = 90_000;
+/** Bookmarks are not promised, so only a watch that the API server ends in time can be told from a dead connection. */
+export const WATCH_SECONDS = 70;
+const SILENCE_TIMEOUT_MS = (WATCH_SECONDS + 20) * 1000;
 /** The API server has a page ready before it sends the first byte. */
 const STALL_TIMEOUT_MS = 20_000;
 const THROTTLED_ATTEMPTS = 10;

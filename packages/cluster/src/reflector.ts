@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { dig } from "@rolegraph/manifests";
-import type { ApiClient } from "./client.ts";
+import { type ApiClient, WATCH_SECONDS } from "./client.ts";
 import { ClusterError } from "./errors.ts";
 import {
   hasStatus,
@@ -151,7 +151,7 @@ export class Reflector {
 
   /** Applies events until the watch ends. */
   private async watch(listing: Listing, signal: AbortSignal): Promise<void> {
-    const query = `watch=1&allowWatchBookmarks=true&timeoutSeconds=600&resourceVersion=${encodeURIComponent(listing.resourceVersion)}`;
+    const query = `watch=1&allowWatchBookmarks=true&timeoutSeconds=${WATCH_SECONDS}&resourceVersion=${encodeURIComponent(listing.resourceVersion)}`;
     const events = await this.host.client.watch(
       `${pathOf(this.resourceType, listing.namespace)}?${query}`,
       acceptOf(this.resourceType, ""),

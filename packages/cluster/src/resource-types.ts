@@ -27,7 +27,7 @@ export const RBAC_TYPES: readonly ResourceType[] = [
 export const ALL_TYPES: readonly ResourceType[] = [
   ...RBAC_TYPES,
   { group: "", resource: "namespaces", kind: "Namespace", namespaced: false, metadataOnly: true },
-  { group: "", resource: "serviceaccounts", kind: "ServiceAccount", namespaced: true, metadataOnly: true },
+  { group: "", resource: "serviceaccounts", kind: "ServiceAccount", namespaced: true },
   { group: "", resource: "pods", kind: "Pod", namespaced: true },
   { group: "", resource: "replicationcontrollers", kind: "ReplicationController", namespaced: true },
   { group: "apps", resource: "deployments", kind: "Deployment", namespaced: true },

@@ -20,6 +20,8 @@ CREATE TABLE spans (id INTEGER PRIMARY KEY, timeline INTEGER NOT NULL, object IN
 PRAGMA application_id = ${APPLICATION_ID};
 PRAGMA user_version = ${VERSION};`;
 
+const RESTORE = "Restore it from a backup, or move it away to start anew.";
+
 const CAUSES: readonly (readonly [RegExp, string, string])[] = [
   [
     /FULL|IOERR|ENOSPC|EDQUOT/,
@@ -27,7 +29,7 @@ const CAUSES: readonly (readonly [RegExp, string, string])[] = [
     "Make room, or prune with --keep. Every finished record is still there.",
   ],
   [/BUSY|LOCKED/, "another process has held it for too long", "Try again."],
-  [/NOTADB|CORRUPT/, "it is damaged, or no SQLite file", "Restore it from a backup, or move it away to start anew."],
+  [/NOTADB|CORRUPT/, "it is damaged, or no SQLite file", RESTORE],
   [
     /READONLY|CANTOPEN|PERM|EACCES|EROFS|Unable to open/,
     "permission is denied",
@@ -84,7 +86,7 @@ export class HistoryDatabase {
   }
 
   /** Each row is an array of its columns. */
-  rows<Row extends readonly Value[]>(sql: string, ...values: Value[]): Row[] {
+  rows<Row extends readonly (Value | Uint8Array)[]>(sql: string, ...values: Value[]): Row[] {
     return explaining(this.file, () => this.database.prepare(sql).raw().all(values) as Row[]);
   }
 
@@ -101,6 +103,14 @@ export class HistoryDatabase {
   /** All of the work is stored, or none of it. */
   writing<Result>(work: () => Result): Result {
     return this.transaction("BEGIN IMMEDIATE", work);
+  }
+
+  damaged(): never {
+    throw new UserError(
+      `Cannot use ${this.file}: it is damaged. An object in it does not match its hash.`,
+      RESTORE,
+      "unavailable",
+    );
   }
 
   close(): void {

@@ -1,5 +1,5 @@
 /** How a state is cut into objects, each of which is stored once. */
-import { createHash } from "node:crypto";
+import { hash as hashOf } from "node:crypto";
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import { withGapType } from "@rolegraph/rbac";
@@ -42,7 +42,7 @@ export function fileOfObjects(lists: ReadonlyMap<StoredList, readonly object[]>)
 }
 
 export function hashOfBody(json: string): string {
-  return createHash("sha256").update(json).digest("base64url").slice(0, 20);
+  return hashOf("sha256", json, "base64url").slice(0, 20);
 }
 
 export function packBody(json: string): [packed: number, body: string] {
@@ -50,6 +50,12 @@ export function packBody(json: string): [packed: number, body: string] {
   return [1, brotliCompressSync(json, { params: { [constants.BROTLI_PARAM_QUALITY]: 5 } }).toString("base64")];
 }
 
-export function unpackBody(body: string): object {
-  return JSON.parse(brotliDecompressSync(Buffer.from(body, "base64")).toString()) as object;
+/** Undefined if the body is not the one that was stored under `hash`. */
+export function objectInBody(body: string, isPacked: boolean, hash: string): object | undefined {
+  try {
+    const json = isPacked ? brotliDecompressSync(Buffer.from(body, "base64")).toString() : body;
+    return hashOfBody(json) === hash ? (JSON.parse(json) as object) : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -3,7 +3,12 @@ import { formatTime } from "@rolegraph/audit";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import { append, UserError } from "@rolegraph/rbac";
 import { HistoryDatabase } from "./database.ts";
-import { fileOfObjects, STORED_LISTS, STORED_PARTS, type StoredList, unpackBody } from "./objects.ts";
+import { fileOfObjects, objectInBody, STORED_LISTS, STORED_PARTS, type StoredList } from "./objects.ts";
+
+const ALL_LISTS = [...STORED_LISTS, ...STORED_PARTS];
+
+/** A time this near to the present means the present. */
+const NOW_MS = 60_000;
 
 export interface RecordInfo {
   readonly id: number;
@@ -42,9 +47,16 @@ export function requireRecords(database: HistoryDatabase, context: string): Reco
   );
 }
 
-/** The last record at or before `time`. Throws a UserError if there is none. */
+/** The last record at or before `time`. The present has every record, whatever a clock made of its date. */
+export function lastRecordBy(records: readonly RecordInfo[], time: number): RecordInfo | undefined {
+  const now = Date.now();
+  const isPresent = time > now - NOW_MS && (records.at(-1)?.time ?? 0) > now;
+  return isPresent ? records.at(-1) : records.findLast((each) => each.time <= time);
+}
+
+/** The same. Throws a UserError if there is none. */
 export function recordAt(records: readonly RecordInfo[], context: string, time: number): RecordInfo {
-  const record = records.findLast((each) => each.time <= time);
+  const record = lastRecordBy(records, time);
   if (record) return record;
   throw new UserError(
     `${formatTime(time)} is before the first record of "${context}".`,
@@ -82,31 +94,32 @@ export function forEachSpan(
   lists: readonly StoredList[],
   take: (span: StoredSpan) => void,
 ): void {
-  const [[json] = ["[]"]] = database.rows<[string]>(
-    `SELECT '[' || coalesce(group_concat(row), '') || ']' FROM (
-       SELECT '[' || spans.id || ',"' || list || '",' || since || ',' || coalesce(until, 'null') || ',' || iif(packed, '"' || body || '"', body) || ']' AS row
+  // One value crosses from SQLite much sooner than a row for each object. As bytes, it crosses even if it is damaged.
+  const [[bytes] = []] = database.rows<[Uint8Array | null]>(
+    `SELECT CAST(group_concat(spans.id || char(9) || list || char(9) || since || char(9) || coalesce(until, '') || char(9) || packed || char(9) || hash || char(9) || body, char(10)) AS BLOB)
        FROM spans CROSS JOIN objects ON objects.id = object
-       WHERE timeline = ? AND since <= ? AND (until IS NULL OR until > ?) AND list IN (SELECT value FROM json_each(?)))`,
+       WHERE timeline = ? AND since <= ? AND (until IS NULL OR until > ?) AND list NOT IN (SELECT value FROM json_each(?))`,
     first.timeline,
     last.id,
     first.id,
-    JSON.stringify(lists),
+    JSON.stringify(ALL_LISTS.filter((list) => !lists.includes(list))),
   );
-  const rows = (JSON.parse(json) as [number, StoredList, number, number | null, string | object][]).sort(
-    ([a], [b]) => a - b,
-  );
-  for (const [, list, since, until, body] of rows) {
+  const rows = (bytes ? new TextDecoder().decode(bytes).split("\n") : []).map((row) => row.split("\t"));
+  for (const [, name, since, until, packed, hash = "", body = ""] of rows.sort(([a], [b]) => Number(a) - Number(b))) {
+    const list = lists.find((each) => each === name) ?? database.damaged();
+    const read = (): object => objectInBody(body, packed !== "0", hash) ?? database.damaged();
+    const span = { list, since: Number(since), until: until ? Number(until) : null };
     // A long body is unpacked when it is needed, and not kept.
-    if (typeof body === "string")
-      take({
-        list,
-        since,
-        until,
-        get object() {
-          return unpackBody(body);
-        },
-      });
-    else take({ list, since, until, object: body });
+    take(
+      packed === "0"
+        ? { ...span, object: read() }
+        : {
+            ...span,
+            get object() {
+              return read();
+            },
+          },
+    );
   }
 }
 
@@ -122,9 +135,7 @@ export function stateAt(database: HistoryDatabase, context: string, time: number
     const records = requireRecords(database, context);
     const record = recordAt(records, context, time);
     const lists = new Map<StoredList, object[]>();
-    forEachSpan(database, record, record, [...STORED_LISTS, ...STORED_PARTS], ({ list, object }) =>
-      append(lists, list, object),
-    );
+    forEachSpan(database, record, record, ALL_LISTS, ({ list, object }) => append(lists, list, object));
     const observations = observationsOf(database, context);
     const seen = Math.max(record.time, Math.min(time, observations.findLast(({ first }) => first <= time)?.last ?? 0));
     const next = observations.find(({ first }) => first > time)?.first;
@@ -132,6 +143,8 @@ export function stateAt(database: HistoryDatabase, context: string, time: number
       seen < time &&
         time < Infinity &&
         `Nothing was recorded ${next === undefined ? `after ${formatTime(seen)}` : `between ${formatTime(seen)} and ${formatTime(next)}`}. This is the state at the start of that gap.`,
+      record.time > Date.now() + NOW_MS &&
+        `The last record is dated ${formatTime(record.time)}, which is in the future. Check the clock of the machine that records.`,
       record.timeline !== records.at(-1)?.timeline &&
         `At that time "${context}" pointed to another cluster than it does now.`,
     ];

@@ -1,4 +1,5 @@
 /** Adds one context's states to the history. */
+import { CLOCK_SLACK_MS, redateFuture } from "./future.ts";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import { listOfGap } from "@rolegraph/rbac";
 import { HistoryDatabase } from "./database.ts";
@@ -20,6 +21,8 @@ export interface Recorded {
   /** How many versions of objects began and ended. */
   readonly added: number;
   readonly removed: number;
+  /** The history held this time, which is in the future. Unless `time` is in the future too, such records were dated anew. */
+  readonly future?: number;
 }
 
 export interface RecordOptions {
@@ -69,17 +72,27 @@ export class Recorder {
       versions: { present },
     } = this;
     const { timeline, isNew, hadOther } = this.timelineOf(source);
+    const now = options.now ?? Date.now();
+    const lastSeen = (): number =>
+      database.rows<[number | null]>(
+        "SELECT max(last) FROM observations WHERE timeline IN (SELECT id FROM timelines WHERE context = ?)",
+        source.context,
+      )[0]?.[0] ?? 0;
+    const seen = lastSeen();
+    const isRedated = seen > now && redateFuture(database, source.context, now);
     const [[last, lastTime] = []] = database.rows<[number, number]>(
       "SELECT id, time FROM records WHERE timeline = ? ORDER BY id DESC LIMIT 1",
       timeline,
     );
-    const [[seen] = []] = database.rows<[number | null]>(
-      "SELECT max(last) FROM observations WHERE timeline IN (SELECT id FROM timelines WHERE context = ?)",
-      source.context,
-    );
     // A clock that was set back must not put a state before the one that it follows.
-    const time = Math.max(options.now ?? Date.now(), (seen ?? 0) + 1);
-    if (lastTime !== undefined && options.readAt !== undefined && options.readAt < lastTime && lastTime <= Date.now())
+    const time = Math.max(now, (isRedated ? lastSeen() : seen) + 1);
+    if (
+      !isRedated &&
+      lastTime !== undefined &&
+      options.readAt !== undefined &&
+      options.readAt < lastTime &&
+      lastTime <= Date.now()
+    )
       return [{ outcome: "overtaken", time: lastTime, added: 0, removed: 0 }, undefined];
     const isKnown = known?.timeline === timeline;
     const spans = isKnown && known.record === last ? known.spans : this.openSpans(timeline, 0);
@@ -111,6 +124,7 @@ export class Recorder {
     }
     const goesOn =
       options.isContinuous &&
+      !isRedated &&
       isKnown &&
       database.rows("SELECT id FROM observations WHERE id = ?", known.observation).length > 0;
     if (goesOn) database.run("UPDATE observations SET last = ? WHERE id = ?", time, known.observation);
@@ -119,7 +133,13 @@ export class Recorder {
       : database.run("INSERT INTO observations (timeline, first, last) VALUES (?, ?, ?)", timeline, time, time);
     const outcome = isNew ? (hadOther ? "restarted" : "first") : record === last ? "unchanged" : "changed";
     return [
-      { outcome, time, added: added.length, removed: removed.length },
+      {
+        outcome,
+        time,
+        added: added.length,
+        removed: removed.length,
+        future: seen > now + CLOCK_SLACK_MS ? seen : undefined,
+      },
       { timeline, record, observation, spans },
     ];
   }

@@ -10,6 +10,7 @@ const CAUSES = new Map([
   ["ENOENT", "it does not exist"],
   ["EACCES", "permission is denied"],
   ["EISDIR", "it is a folder"],
+  ["ELOOP", "it is a link that leads back to itself"],
   ["ENOSPC", "the disk is full"],
   ["EDQUOT", "the disk quota is used up"],
   ["EFBIG", "the file would pass the limit on a file's size"],

@@ -28,7 +28,8 @@ interface Ended {
   readonly ending?: string;
 }
 
-const BOUNDS = { timeout: TIMEOUT_MINUTES * 60_000, maxBuffer: LIMITS.fileBytes };
+/** A program may ignore any other signal. */
+const BOUNDS = { timeout: TIMEOUT_MINUTES * 60_000, maxBuffer: LIMITS.fileBytes, killSignal: "SIGKILL" } as const;
 
 function outputOf(program: string, { purpose, hint }: Invocation, { error, stdout, stderr, ending }: Ended): string {
   if (!error && ending === undefined) return decodeText(stdout);

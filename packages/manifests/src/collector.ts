@@ -1,3 +1,4 @@
+import { hookOf, withHook } from "./objects/hook.ts";
 import {
   keyOf,
   type Labels,
@@ -135,13 +136,13 @@ export class Collector {
     if ((group !== RBAC_GROUP || fields.unknown.length > 0) && this.reportPatchOrUnknown(fields, type, site)) return;
     if (template) demandParameters(template.unset, parts);
     const annotations = (object.metadata as { annotations?: Labels } | undefined)?.annotations;
-    const isHook = (annotations?.["helm.sh/hook"] ?? annotations?.["argocd.argoproj.io/hook"]) !== undefined;
+    const hook = hookOf(annotations ?? undefined);
     // The API server makes up the end of such a name, so the object replaces none, and none replaces it.
     const isGenerated = !textAt(object, "metadata", "name");
     for (const part of parts)
       inventory.keep(
-        template && "rbac" in part ? { rbac: { ...part.rbac, derivedFrom: template.name } } : part,
-        isHook || isGenerated,
+        template && "rbac" in part ? { rbac: { ...part.rbac, derivedFrom: template.name } } : withHook(part, hook),
+        hook !== undefined || isGenerated,
       );
     inventory.count("read", kind);
     if (annotations && (kind === "Role" || kind === "ClusterRole"))

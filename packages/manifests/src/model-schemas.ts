@@ -3,6 +3,7 @@ import {
   type Gap,
   GAP_CHANGES,
   GAP_TYPES,
+  type Hook,
   type PolicyRule,
   type Problem,
   type Requirement,
@@ -21,6 +22,7 @@ interface Model {
   rule: PolicyRule;
   requirement: Requirement;
   subject: Subject;
+  hook: Hook;
   workload: Workload;
   gap: Gap;
   storedGap: Gap;
@@ -52,8 +54,10 @@ export function modelSchemas(): Schemas<Model> {
     roles: list,
     change: optional(z.enum(GAP_CHANGES)),
   });
+  const hook = object({ events: array(text), weight: number });
   return {
     location,
+    hook,
     rule: object({ apiGroups: list, resources: list, resourceNames: list, nonResourceURLs: list, verbs: array(text) }),
     requirement: object({ key: text, operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]), values: list }),
     subject: object({ kind: z.enum(["User", "Group", "ServiceAccount"]), ...named }),
@@ -63,6 +67,8 @@ export function modelSchemas(): Schemas<Model> {
       derivedFrom: maybeText,
       serviceAccount: text,
       noToken: flag,
+      ownToken: flag,
+      hook: optional(hook),
       ignore: list,
       images: list,
       operators: optional(

@@ -18,6 +18,12 @@ const UNREADABLE = {
   message: "This file was left out: it is not UTF-8 text. Save the file as UTF-8.",
 } as const;
 
+const ENCRYPTED = {
+  ...UNREADABLE,
+  message:
+    "This file was left out: git-crypt has encrypted it. Run git-crypt unlock, or ignore its path in rolegraph.yaml.",
+} as const;
+
 const REPLACED = {
   code: "encoding",
   severity: "warning",
@@ -70,6 +76,7 @@ function readAll(
       void inventory.problems.push({ ...remark, source: { file, line: lineAt(line) } });
     aliasAllowance += text.length;
     const firstPart = inventory.definitions.length;
+    if (text.startsWith("\0GITCRYPT\0")) return report({ ...ENCRYPTED, line: 1 });
     if (text.includes("\0")) return report({ ...UNREADABLE, line: 1 });
     for (const { value, place, remarks, aliased = 0, isPiece } of objects ?? documentsIn(text, report)) {
       if (aliased > aliasAllowance) {

@@ -38,8 +38,8 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
         typeof value === "object" && value !== null && Object.values(value).every((each) => typeof each === "string"),
     ),
   );
-  const { location, rule, requirement, subject, workload, storedGap, problem } = modelSchemas();
-  const declared = { name: text, source: z.optional(location), derivedFrom: maybeText };
+  const { location, rule, requirement, subject, workload, storedGap, problem, hook } = modelSchemas();
+  const declared = { hook: z.optional(hook), name: text, source: z.optional(location), derivedFrom: maybeText };
   const [cloud, authorizer] = [z.enum(CLOUDS), z.optional(z.enum(AUTHORIZERS))];
   const metadata = {
     ...declared,
@@ -79,11 +79,20 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
     unplacedAccounts: maybeTexts,
   });
   const accessPolicies = z.optional(z.array(z.object({ name: text, namespaces: maybeTexts })));
-  const member = z.object({ ...declared, groups: texts, principal: maybeText, accessPolicies, isAccessEntry: flag });
+  const member = z.object({
+    ...declared,
+    groups: texts,
+    principal: maybeText,
+    accessPolicies,
+    isAccessEntry: flag,
+    otherNames: maybeTexts,
+    otherGroups: z.optional(z.array(z.object({ name: text, replaces: maybeTexts }))),
+  });
   const memberList = z.object({
     kind: z.literal("MemberList"),
     ...declared,
     members: z.array(member),
+    readings: maybeTexts,
     clouds: z.optional(z.array(cloud)),
     grants: z.optional(
       z.array(z.object({ ...declared, cloud, subject, namespaces: maybeTexts, title: maybeText, isConditional: flag })),
@@ -106,7 +115,7 @@ export function snapshotFileSchema(): z.ZodMiniType<SnapshotFile> {
       roles: list(role.check(z.refine(scoped))),
       bindings: list(binding.check(z.refine(scoped))),
       serviceAccounts: list(
-        z.object({ kind: z.literal("ServiceAccount"), ...declared, namespace: text, unplaced: flag }),
+        z.object({ kind: z.literal("ServiceAccount"), ...declared, namespace: text, unplaced: flag, noToken: flag }),
       ),
       namespaces: list(z.object({ kind: z.literal("Namespace"), ...declared, podSecurity: maybeText })),
       workloads: list(workload),

@@ -35,8 +35,8 @@ export function manifestOf(object: RbacObject & PrivateMetadata): Record<string,
   return { ...head, aggregationRule: { clusterRoleSelectors: object.selectors }, rules };
 }
 
-/** What the reader takes for damage from a web page, and would mend in a name that really holds it. */
-const TYPOGRAPHY = /[\u00AB\u2000-\u200B\u2018-\u201E\u202F\u3000]/g;
+/** What the reader takes for damage from a web page, and would mend in a name that really holds it, and what a terminal is not shown. */
+const TYPOGRAPHY = /[\u00AB\u061C\u2000-\u200B\u200E\u200F\u2018-\u201E\u202A-\u202F\u2066-\u2069\u3000]/g;
 
 function quoteTypography(documents: Document[]): void {
   visit(documents, (node) => {

@@ -136,7 +136,15 @@ function inferSchemas() {
   const membership: Schema<Membership> = object({ user: text, group: text, source });
   const accessPolicy: Schema<AccessPolicy> = object({ name: text, namespaces: maybeTexts });
 
-  const log: Schema<LogSummary> = object({ from: maybeText, to: maybeText, requests: number, skipped: number });
+  const log: Schema<LogSummary> = object({
+    from: maybeText,
+    to: maybeText,
+    requests: number,
+    skipped: number,
+    ignored: optional(number),
+    cutOff: maybeTexts,
+    lacksReads: flag,
+  });
 
   const basics = { object, optional, oneOf, list, page, text, number, boolean, maybeText, flag, texts, maybeTexts };
   const objects = {

@@ -10,7 +10,7 @@ import {
   unboundAmong,
   userNameOf,
 } from "@rolegraph/rbac";
-import { notesOnMembers, type State } from "@rolegraph/sources";
+import { notesOnMembers, readingsOfMembers, type State } from "@rolegraph/sources";
 
 function flagFor(subject: Subject): string {
   return `${subject.kind === "Group" ? "--as-group" : "--as"} ${userNameOf(subject)}`;
@@ -42,6 +42,7 @@ export function notesOnSource(
   const unbound = unboundAmong(policy, subjectsNamed(identity)).map((each) => formatUnbound(each, flagFor));
   return [
     ...unbound,
+    ...readingsOfMembers(policy),
     ...notesOnMembers(policy),
     ...(isProof ? [] : gapsOverClouds(policy)).map(({ reason, hint = "" }) => `${reason}. ${hint}`),
     ...notesOnPlacement(policy),

@@ -1,4 +1,5 @@
-import { append, getOrCreate } from "./collections.ts";
+import { NEWER_RESOURCES } from "./newer-resources.ts";
+import { append, getOrCreate, groupBy } from "./collections.ts";
 import type { ApiResource } from "./model.ts";
 
 /** Resources that the API server checks permissions on although it serves no such thing. All are cluster-scoped. */
@@ -9,6 +10,8 @@ const CHECKED_ONLY: readonly ApiResource[] = [
   { group: "authentication.k8s.io", name: "userextras", namespaced: false, verbs: ["impersonate"] },
   { group: "certificates.k8s.io", name: "signers", namespaced: false, verbs: ["approve", "sign", "attest"] },
 ];
+
+const NEWER = groupBy(NEWER_RESOURCES, ({ name }) => name);
 
 /** The resources that an API server knows, in its own order of preference. */
 export class Catalog {
@@ -22,15 +25,16 @@ export class Catalog {
   constructor(resources: readonly ApiResource[], builtIn: readonly ApiResource[] = []) {
     this.builtInGroups = new Set(builtIn.map(({ group }) => group));
     this.resources = [...resources, ...CHECKED_ONLY].filter((resource) => {
-      if (this.find(resource.group, resource.name)) return false;
+      if (this.byName.get(resource.group)?.has(resource.name)) return false;
       getOrCreate(this.byName, resource.group, () => new Map<string, ApiResource>()).set(resource.name, resource);
       append(this.byGroup, resource.group, resource);
       return true;
     });
   }
 
+  /** It also finds a resource that only a newer Kubernetes serves, so that a rule for one is no typo. */
   find(group: string, name: string): ApiResource | undefined {
-    return this.byName.get(group)?.get(name);
+    return this.byName.get(group)?.get(name) ?? NEWER.get(name)?.find((each) => each.group === group);
   }
 
   groups(): Iterable<string> {
@@ -59,6 +63,10 @@ export class Catalog {
       for (const word of new Set([resource.name, resource.kind?.toLowerCase()])) {
         if (word) append(spellings, word, resource);
       }
+    }
+    for (const resource of NEWER_RESOURCES) {
+      for (const word of resource.kind ? [resource.name, resource.kind.toLowerCase()] : [])
+        if (!spellings.has(word)) append(spellings, word, resource);
     }
     for (const resource of main) {
       for (const word of resource.shortNames ?? []) {

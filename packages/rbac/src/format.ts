@@ -162,7 +162,6 @@ export const RULE_STATUS_NOTES: Readonly<Record<RuleStatus, string | undefined>>
   uncertain: "own rule of a role in a cycle; whether it survives depends on the controller's timing",
 };
 
-/** `RoleBinding shop/lead → ClusterRole admin ← edit ← widgets-edit` */
 /** What each authorizer calls the thing that gives a role to someone. */
 export const GRANT_NOUNS: Readonly<Record<Authorizer, string>> = {
   eks: "access entry",
@@ -171,13 +170,25 @@ export const GRANT_NOUNS: Readonly<Record<Authorizer, string>> = {
   openshift: "SCC's own list",
 };
 
+/** `RoleBinding shop/lead → ClusterRole admin ← edit ← widgets-edit` */
 export function formatRoute({ binding, role, chains: [shortest = []] }: Route): string {
   const { authorizer, namespace, pattern = namespace } = binding;
   if (authorizer) return `${GRANT_NOUNS[authorizer]} → ${role.name}${pattern === undefined ? "" : ` in ${pattern}`}`;
   return [`${formatRef(binding)} → ${formatRef(role)}`, ...shortest].join(" ← ");
 }
 
+const INVISIBLE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
+
+/** An invisible character is written as its bytes, since a terminal or a clipboard would change it. */
+function quoteWord(word: string): string {
+  if (/^[\w./:=@,+-]+$/.test(word)) return word;
+  if (word.search(INVISIBLE) < 0) return `'${word.replaceAll("'", `'\\''`)}'`;
+  const inOctal = (char: string): string =>
+    Array.from(new TextEncoder().encode(char), (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
+  return `$'${word.replace(/['\\]/g, "\\$&").replace(INVISIBLE, inOctal)}'`;
+}
+
 /** A command line for a POSIX shell, in which each word stays one word. */
 export function formatCommand(...words: readonly string[]): string {
-  return words.map((word) => (/^[\w./:=@,+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
+  return words.map(quoteWord).join(" ");
 }

@@ -97,6 +97,7 @@ export {
   hasUnknownMembers,
   membershipsOf,
   membersInWords,
+  mappingsWithPath,
   membersOf,
   signedInTo,
   withMembers,
@@ -120,6 +121,8 @@ export {
   GAP_TYPES,
   type GapType,
   type GroupMembers,
+  type Hook,
+  type OtherGroup,
   HELD_RULES,
   type Labels,
   type LabelSelector,
@@ -175,7 +178,7 @@ export {
 } from "./rule.ts";
 export { formatRequirement, formatSelector, labelValue, needsKey, requirementsOf, satisfies } from "./selector.ts";
 export { isWholeAccount, type Joiner, joinersOf, principalOfAccount } from "./change/joiners.ts";
-export { closest, closestName, closestOutsideSeries, closestPattern } from "./spelling.ts";
+export { closest, closestName, closestOutsideSeries, closestPattern, namesWithLettersOf } from "./spelling.ts";
 export type { BindingSubject, SubjectBinding } from "./subject-index.ts";
 export { type BindingsByScope } from "./subject-index.ts";
 export { SubjectMap } from "./subject-map.ts";

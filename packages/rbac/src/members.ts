@@ -116,6 +116,19 @@ export function hasUnknownGroups(policy: Policy, { kind, name }: Subject): boole
   );
 }
 
+/** The entries of aws-auth that EKS cannot match. They count all the same, since one edit makes them work. */
+export function mappingsWithPath({
+  snapshot: { memberLists = [] },
+}: Policy): { message: string; source?: SourceLocation }[] {
+  return memberLists
+    .flatMap(({ members }) => members)
+    .flatMap(({ name, principal = "", isAccessEntry, source }) => {
+      const meant = isAccessEntry ? principal : principal.replace(/(?<=:role\/).*\//, "");
+      const message = `The entry of aws-auth for ${name} has a path in its role's ARN, so it matches nobody. Write ${meant}.`;
+      return meant === principal ? [] : { message, source };
+    });
+}
+
 const KUBERNETES_GROUP = /^system:(?:masters|nodes|monitoring|bootstrappers(?::.*)?)$/;
 
 /** Whether this is a group that any person may be in: no list names a member, and it is none of Kubernetes' own. */

@@ -54,8 +54,17 @@ export type Cloud = (typeof CLOUDS)[number];
 export const AUTHORIZERS = [...CLOUDS, "openshift"] as const;
 export type Authorizer = (typeof AUTHORIZERS)[number];
 
+/** When Helm or Argo CD applies an object that is a hook. */
+export interface Hook {
+  /** In lower case, such as `pre-install` or `presync`. */
+  readonly events: readonly string[];
+  /** Or the sync wave. The lowest goes first. */
+  readonly weight: number;
+}
+
 export interface Declared {
   readonly source?: SourceLocation;
+  readonly hook?: Hook;
   /** The object that this one was worked out from, such as `ClusterServiceVersion etcd.v1`. */
   readonly derivedFrom?: string;
 }
@@ -124,6 +133,8 @@ export interface ServiceAccount extends ObjectRef<"ServiceAccount">, Declared {
   readonly namespace: string;
   /** The manifest names no namespace, so `namespace` is the default one. */
   readonly unplaced?: boolean;
+  /** Its pods get no token unless they ask for one. */
+  readonly noToken?: boolean;
 }
 
 export interface Namespace extends ObjectRef<"Namespace">, Declared {
@@ -136,6 +147,8 @@ export interface Workload extends ObjectRef, Declared, Pick<RbacMetadata, "ignor
   readonly serviceAccount: string;
   /** The workload's pods opt out of the account's token. */
   readonly noToken?: boolean;
+  /** They ask for the token, or mount one themselves, whatever the account says. */
+  readonly ownToken?: boolean;
   /** Without registry, tag and digest. Absent in what an earlier release stored, where operators are therefore unknown. */
   readonly images?: readonly string[];
   readonly operators?: readonly RecognisedOperator[];
@@ -168,6 +181,16 @@ export interface Member extends Declared {
   readonly accessPolicies?: readonly AccessPolicy[];
   /** It is an access entry of EKS, which takes the place of what aws-auth says of its principal. */
   readonly isAccessEntry?: boolean;
+  /** What else an export calls the user, in the same order for all its users. Bindings tell which name counts. */
+  readonly otherNames?: readonly string[];
+  readonly otherGroups?: readonly OtherGroup[];
+}
+
+/** Another reading of a group in an export, such as its ID. It counts only where a binding names it. */
+export interface OtherGroup {
+  readonly name: string;
+  /** The groups that are then wrong. */
+  readonly replaces?: readonly string[];
 }
 
 /** A binding of a GKE project's IAM policy, or a role assignment of AKS. It does not tell its holder's groups. */
@@ -190,6 +213,8 @@ export interface CloudRole {
 /** An export of an identity provider or a cloud, or the `aws-auth` ConfigMap. A list replaces one of the same name. */
 export interface MemberList extends ObjectRef<"MemberList">, Declared {
   readonly members: readonly Member[];
+  /** For people: what was taken from the files, and what was ignored. */
+  readonly readings?: readonly string[];
   /** The clouds whose export it holds. */
   readonly clouds?: readonly Cloud[];
   readonly grants?: readonly CloudGrant[];

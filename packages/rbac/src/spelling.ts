@@ -2,8 +2,14 @@ import { groupBy, memoize } from "./collections.ts";
 import { Glob } from "./glob.ts";
 
 /** Edits (insert, delete, replace, swap) between two words, or `limit + 1` if there are more than `limit`. */
-export function editDistance(a: string, b: string, limit: number): number {
-  if (Math.abs(a.length - b.length) > limit) return limit + 1;
+export function editDistance(first: string, second: string, limit: number): number {
+  if (Math.abs(first.length - second.length) > limit) return limit + 1;
+  // Names often share a long start or end, such as a domain, which costs no edit.
+  let [start, end] = [0, 0];
+  const shorter = Math.min(first.length, second.length);
+  while (start < shorter && first[start] === second[start]) start++;
+  while (start + end < shorter && first.at(-1 - end) === second.at(-1 - end)) end++;
+  const [a, b] = [first.slice(start, first.length - end), second.slice(start, second.length - end)];
   let before: number[] = [];
   let previous = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 1; i <= a.length; i++) {
@@ -48,15 +54,42 @@ export function closestName(word: string, objects: readonly { readonly name: str
 }
 
 const seriesOf = (name: string): string => name.replace(/\d+|(?<=^|-)[a-z](?=-|$)/g, "#");
-const bySeries = memoize((names: ReadonlySet<string>) => [...groupBy(names, seriesOf)]);
+/** One bit for each letter or digit in the text. An edit changes at most two, which rules out most names at a glance. */
+function lettersOf(text: string): number {
+  let bits = 0;
+  for (const [letter] of text.toLowerCase().matchAll(/[a-z]|\d/g))
+    bits |= 1 << (letter < "a" ? 26 + (Number(letter) % 5) : letter.charCodeAt(0) - 97);
+  return bits;
+}
+
+function hasAtMost(bits: number, most: number): boolean {
+  let rest = bits;
+  for (let left = most; left > 0; left--) rest &= rest - 1;
+  return rest === 0;
+}
+
+const byLetters = memoize((names: ReadonlySet<string>) =>
+  Array.from(groupBy(names, lettersOf), ([letters, same]) => ({ letters, series: [...groupBy(same, seriesOf)] })),
+);
 
 /** Like `closest`, for names that come in series: `team-a` is no typo of `team-b`, nor `ns1` of `ns2`. */
 export function closestOutsideSeries(word: string, candidates: ReadonlySet<string>): string | undefined {
-  const own = seriesOf(word);
+  const [own, ownLetters] = [seriesOf(word), lettersOf(word)];
   const near: string[] = [];
-  for (const [series, names] of bySeries(candidates))
-    if (series !== own) for (const name of names) if (Math.abs(name.length - word.length) <= 2) near.push(name);
+  for (const { letters, series } of byLetters(candidates)) {
+    if (!hasAtMost(letters & ~ownLetters, 2) || !hasAtMost(ownLetters & ~letters, 2)) continue;
+    for (const [each, names] of series)
+      if (each !== own) for (const name of names) if (Math.abs(name.length - word.length) <= 2) near.push(name);
+  }
   return closest(word, near);
+}
+
+/** The names that have all letters of the pattern but for `missing`. No other can match it, or a pattern that many slips away. */
+export function namesWithLettersOf({ text }: Glob, names: ReadonlySet<string>, missing = 0): string[] {
+  const wanted = lettersOf(text);
+  return byLetters(names)
+    .filter(({ letters }) => hasAtMost(wanted & ~letters, missing))
+    .flatMap(({ series }) => series.flatMap(([, each]) => each));
 }
 
 const NAME_CHARACTERS = Array.from("abcdefghijklmnopqrstuvwxyz0123456789-:._@");
@@ -79,12 +112,20 @@ function* slipsOf(text: string, isShort: boolean): Generator<readonly [string, s
 
 /** For a name or pattern that matches none of `names`: one that does, and that it is likely a typo for. */
 export function closestPattern(glob: Glob, names: ReadonlySet<string>): string | undefined {
-  const [{ text }, all] = [glob, [...names]];
+  const { text, literal } = glob;
   const letters = text.replace(/[^\p{L}\d]/gu, "").length;
-  if (letters < 2 || text.length > 100 || all.some((name) => glob.matches(name))) return undefined;
-  const near = glob.literal === undefined ? undefined : closestOutsideSeries(glob.literal, names);
+  if (letters < 2 || text.length > 100) return undefined;
+  if (literal === undefined ? namesWithLettersOf(glob, names).some((name) => glob.matches(name)) : names.has(literal))
+    return undefined;
+  const near = literal === undefined ? undefined : closestOutsideSeries(literal, names);
   if (near !== undefined) return Glob.escape(near);
-  if (glob.literal !== undefined && letters >= 4) return undefined;
+  if (literal !== undefined && letters >= 4) return undefined;
+  const [, start = ""] = /^([^*?\\]*)/.exec(text.toLowerCase()) ?? [];
+  // One slip leaves the pattern's start nearly as it is.
+  const startsAlike = (name: string): boolean =>
+    [-1, 0, 1].some((more) => editDistance(start, name.slice(0, start.length + more).toLowerCase(), 1) <= 1);
+  const all = namesWithLettersOf(glob, names, 1).filter(startsAlike);
+  if (all.length === 0) return undefined;
   for (const [head, middle, tail] of slipsOf(text, letters < 4)) {
     const wide = new Glob(`${head}${middle ?? "?"}${tail}`);
     const found = all.filter((name) => wide.matches(name));

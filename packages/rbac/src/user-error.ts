@@ -11,6 +11,7 @@ export type ErrorKind =
   /** The source is a slice, which does not hold the answer. */
   | "outside-slice"
   | "rate-limited"
+  | "too-large"
   /** This installation lacks an optional part. */
   | "unsupported"
   /** The cluster gave no usable answer. */

@@ -1,7 +1,7 @@
 /** An answer in the shape that one format takes, and its text. */
 import { type Suite, toJunit } from "./junit.ts";
 import { type CiReport, toGithubAnnotations, toSarif } from "./sarif.ts";
-import { type Table, toCsv, toMarkdown } from "./tables.ts";
+import { csvRows, markdownRows, type Table, toCsv, toMarkdown } from "./tables.ts";
 import { formatLine, indented, type Line, type Paint, printable } from "./terminal/lines.ts";
 
 export interface JsonAnswer {
@@ -73,14 +73,17 @@ export interface TextOptions {
 export function* textOf(output: Output, format: string, { paint, version, uriOf }: TextOptions): Generator<string> {
   const { json, table, ci, junit, text } = output;
   if (json) yield* jsonPieces(json);
-  if (table)
-    yield (format === "csv" ? toCsv : toMarkdown)({ ...table, rows: table.rows.map((row) => row.map(printable)) });
+  if (table) {
+    const [whole, more] = format === "csv" ? [toCsv, csvRows] : [toMarkdown, markdownRows];
+    yield whole({ ...table, rows: table.rows.map((row) => row.map(printable)) });
+    for (const rows of table.more ?? []) yield more(rows.map((row) => row.map(printable)));
+  }
   if (ci && format === "sarif") yield `${toJson(toSarif(ci, version, uriOf), 2)}\n`;
   if (text !== undefined) yield text;
   const lines = junit
     ? indented(toJunit(junit), 0)
     : ci && format === "github"
-      ? toGithubAnnotations(ci)
+      ? toGithubAnnotations(ci, uriOf)
       : output.lines;
   for (const line of lines ?? []) yield formatLine(line, paint);
 }

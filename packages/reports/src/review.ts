@@ -64,8 +64,8 @@ export function remarksOnReview({ hasMembers, unlisted, membersUnknown, notes }:
   ];
 }
 
-export function reviewTable({ items }: Review): Table {
-  const hasLog = items.some(({ lastUse }) => lastUse !== undefined);
+export function reviewTable({ items, log }: Review): Table {
+  const hasLog = log !== undefined || items.some(({ lastUse }) => lastUse !== undefined);
   return {
     header: [
       "Kind",

@@ -1,11 +1,13 @@
 import { type Completeness, earnedVerdict, EXIT_STATUS, type GateVerdict } from "@rolegraph/questions";
 import {
+  compareSeverities,
   type Gap,
   groupBy,
   hidingGaps,
   partialWarning,
   SEVERITIES,
   type Severity,
+  shortHash,
   type SourceLocation,
 } from "@rolegraph/rbac";
 import { describeGap, describeOtherGaps } from "./verdict.ts";
@@ -93,12 +95,38 @@ function physicalLocationOf({ about, line = 1 }: CiResult, uri: string | undefin
   };
 }
 
+const NOT_ANALYSED: CiRule = {
+  name: "not-analysed",
+  title: "Part of the input was not analysed",
+  help: "What was not analysed may grant access, so the absence of other results proves nothing.",
+  severity: "warning",
+};
+
+/** GitHub drops a whole run that is marked unsuccessful, and shows no notifications, so a partial run says so by a result. */
+function unreadResults({ warning, verdict, gaps }: CiReport): CiResult[] {
+  if (!warning && verdict !== "unknown") return [];
+  const { file, line } = gaps.find(({ source }) => source)?.source ?? {};
+  const message = warning ?? "The verdict is unknown.";
+  return [
+    {
+      rule: NOT_ANALYSED.name,
+      severity: "warning",
+      about: "Rolegraph input",
+      message,
+      file,
+      line,
+      fingerprint: NOT_ANALYSED.name,
+    },
+  ];
+}
+
 /** `uriOf` turns a file's name into the address that SARIF wants, if there is such a file. */
-export function toSarif(
-  { results, rules, warning, verdict, gaps, note }: CiReport,
-  version: string,
-  uriOf: (file: string) => string | undefined,
-): object {
+export function toSarif(report: CiReport, version: string, uriOf: (file: string) => string | undefined): object {
+  const { warning, verdict, gaps, note } = report;
+  const unread = unreadResults(report);
+  const results = [...unread, ...report.results.toSorted((a, b) => compareSeverities(a.severity, b.severity))];
+  const rules = [...report.rules, ...(unread.length > 0 ? [NOT_ANALYSED] : [])];
+  const seen = new Map<string, number>();
   const byRule = groupBy(results, ({ rule }) => rule);
   const driver = { name: "Rolegraph", version, rules: rules.map((rule) => descriptorOf(rule, byRule.get(rule.name))) };
   const notifications = [
@@ -116,7 +144,7 @@ export function toSarif(
     tool: { driver },
     invocations: [
       {
-        executionSuccessful: !warning && verdict !== "unknown",
+        executionSuccessful: true,
         exitCode: EXIT_STATUS[verdict],
         toolExecutionNotifications: notifications.length > 0 ? notifications : undefined,
       },
@@ -125,12 +153,15 @@ export function toSarif(
     results: results.map((result) => {
       const { rule, severity, about, message, file, fingerprint } = result;
       const physicalLocation = physicalLocationOf(result, file === undefined ? undefined : uriOf(file));
+      // GitHub tells results apart by this key alone, and would otherwise hash the line that many of them share.
+      const hash = shortHash(`${rule} ${about} ${fingerprint ?? message}`);
+      seen.set(hash, (seen.get(hash) ?? 0) + 1);
       return {
         ruleId: rule,
         level: severity,
         message: messageOf(`${about}: ${message}`),
         locations: [{ physicalLocation, logicalLocations: [{ fullyQualifiedName: about }] }],
-        partialFingerprints: fingerprint === undefined ? undefined : { "rolegraph/v1": fingerprint },
+        partialFingerprints: { "rolegraph/v1": fingerprint, primaryLocationLineHash: `${hash}:${seen.get(hash) ?? 1}` },
       };
     }),
   };
@@ -138,7 +169,10 @@ export function toSarif(
 }
 
 /** GitHub's workflow commands, one a line. */
-export function toGithubAnnotations({ results, warning, gaps, note }: CiReport): string[] {
+export function toGithubAnnotations(
+  { results, warning, gaps, note }: CiReport,
+  uriOf: (file: string) => string | undefined,
+): string[] {
   const told = (rule: string, severity: Severity, message: string | undefined, source?: SourceLocation): CiResult[] =>
     message ? [{ rule, severity, about: "Rolegraph", message, ...source }] : [];
   const partial = [
@@ -147,7 +181,9 @@ export function toGithubAnnotations({ results, warning, gaps, note }: CiReport):
     ...told("closed-gaps", "note", note),
   ];
   return [...results, ...partial].map(({ rule, severity, about, message, file, line = 1 }) => {
-    const place = file === undefined ? "" : `file=${file.replace(/[%\r\n:,]/g, encodeURIComponent)},line=${line},`;
+    const uri = file === undefined ? undefined : uriOf(file);
+    const name = uri === undefined || uri.startsWith("file:") ? file : decodeURIComponent(uri);
+    const place = name === undefined ? "" : `file=${name.replace(/[%\r\n:,]/g, encodeURIComponent)},line=${line},`;
     const text = `${about}: ${message}`.replace(/[%\r\n]/g, encodeURIComponent);
     return `::${severity === "note" ? "notice" : severity} ${place}title=${rule}::${text}`;
   });

@@ -3,6 +3,8 @@
 export interface Table {
   readonly header: readonly string[];
   readonly rows: readonly (readonly string[])[];
+  /** Further rows, each batch of which is made only when it is written. */
+  readonly more?: Iterable<Table["rows"]>;
 }
 
 /** As a code span, where no markup, link, mention or emoji comes alive. */
@@ -24,19 +26,28 @@ export function markdownText(text: string): string {
   });
 }
 
-export function toMarkdown({ header, rows }: Table): string {
+export function markdownRows(rows: Table["rows"]): string {
   // Inside a table a pipe ends the cell even in code. Parsers differ on a backslash before its escape, so that leaves the code.
   const cell = (text: string): string =>
     text
       .split(/(?<!\\)(\\+)(?=\|)/)
       .map((part, index) => (index % 2 ? "&#92;".repeat(part.length) : markdownCode(part).replaceAll("|", "\\|")))
       .join("");
-  const lines = [header, header.map(() => "---"), ...rows.map((row) => row.map(cell))];
-  return lines.map((cells) => `| ${cells.join(" | ")} |\n`).join("");
+  return rows.map((row) => markdownLine(row.map(cell))).join("");
+}
+
+const markdownLine = (cells: readonly string[]): string => `| ${cells.join(" | ")} |\n`;
+
+export function toMarkdown({ header, rows }: Table): string {
+  return markdownLine(header) + markdownLine(header.map(() => "---")) + markdownRows(rows);
 }
 
 /** A cell that a spreadsheet would take for a formula gets an apostrophe in front. */
-export function toCsv({ header, rows }: Table): string {
+export function csvRows(rows: Table["rows"]): string {
   const cell = (text: string): string => `"${text.replace(/^\s*[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
-  return [header, ...rows].map((row) => `${row.map(cell).join(",")}\r\n`).join("");
+  return rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");
+}
+
+export function toCsv({ header, rows }: Table): string {
+  return csvRows([header, ...rows]);
 }

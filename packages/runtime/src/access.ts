@@ -1,14 +1,14 @@
 /** What one caller may ask of the contexts. Routes and tools get nothing but this, so none of them can forget a right. */
+import { type SharedLink } from "./link-thread.ts";
+import { type Asker } from "./turns.ts";
 import type { SubjectAccessReviewStatus } from "@rolegraph/cluster";
-import type { SnapshotFile } from "@rolegraph/manifests";
 import { costOf, type ProposedCall, QUESTIONS } from "@rolegraph/questions";
 import { type Identity, type Request, UserError } from "@rolegraph/rbac";
 import type { ContextInfo, ContextStatus, PastRestriction, StateOrComparison } from "@rolegraph/sources";
 
-export interface AskOptions {
+export interface AskOptions extends Asker {
   /** Fail unless the answer is of this revision. */
   readonly revision?: unknown;
-  readonly isWanted: () => boolean;
 }
 
 /** An open context, as one caller sees it. */
@@ -39,18 +39,26 @@ export interface Access {
   /** Undefined if all of the context's past may be shown. */
   restrictionOfPast(name: string): Promise<PastRestriction | undefined>;
   mayReadAllOf(name: string): Promise<boolean>;
-  mayOpen(shared: () => SnapshotFile): Promise<boolean>;
+  mayOpen(shared: () => Promise<SharedLink>): Promise<boolean>;
   /** Whether the caller's rights are still those that these receipts stand for. It reads no cluster. */
   confirms(receipts: readonly string[]): Promise<boolean>;
 }
 
-/** The thread also takes what is costly only by its text: a proposed change, or a long log to explain. */
-export function isSlow({ name, params, proposal }: ProposedCall): boolean {
+/** Whether the caller's own text decides the cost: a proposed change, checks, or a long log to explain. */
+export function bringsWork({ params, proposal }: ProposedCall): boolean {
+  return proposal !== undefined || "policy" in params || isLong(params);
+}
+
+function isLong(params: object): boolean {
   return (
-    costOf(QUESTIONS[name], params) === "slow" ||
-    proposal !== undefined ||
-    Object.values(params).some((value) => typeof value === "string" && value.length > LONG_TEXT_CHARS)
+    Object.values(params)
+      .flat()
+      .reduce<number>((chars, value) => chars + (typeof value === "string" ? value.length : 0), 0) > LONG_TEXT_CHARS
   );
+}
+
+export function isSlow({ name, params, proposal }: ProposedCall): boolean {
+  return costOf(QUESTIONS[name], params) === "slow" || proposal !== undefined || isLong(params);
 }
 
 const LONG_TEXT_CHARS = 16_384;

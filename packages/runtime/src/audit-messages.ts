@@ -1,3 +1,4 @@
+import { type PastRestriction, type LinkReader } from "@rolegraph/sources";
 import type { Progress } from "@rolegraph/audit";
 import type { SnapshotFile } from "@rolegraph/manifests";
 import type { ProposedCall } from "@rolegraph/questions";
@@ -27,6 +28,18 @@ export interface Job extends ProposedCall {
   readonly change?: Change;
   /** Whose view the State is, for this job alone. */
   readonly viewer?: Identity;
+}
+
+export type HistoryJob = { readonly context: string; readonly viewer?: PastRestriction } & (
+  | { readonly type: "timeline" | "history"; readonly params: object }
+  | { readonly type: "snapshot"; readonly at: number }
+  | { readonly type: "question"; readonly at: number; readonly call: ProposedCall }
+);
+
+/** The data of a short link to unpack, and perhaps the rights to hold it against. */
+export interface LinkJob {
+  readonly link: string;
+  readonly reader?: LinkReader;
 }
 
 export type Message = Result | { readonly progress: Progress };

@@ -1,3 +1,4 @@
+import { type Asker, type Budget, clientLeft, Turns, withinBudget } from "./turns.ts";
 import { on } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
@@ -16,39 +17,47 @@ const IDLE_MS = 30_000;
 /** Gives the newest State of a context, or of a view of it. Jobs with the same function are about the same thing. */
 export type Latest = () => StateOrComparison;
 
-interface Waiting {
+interface Waiting extends Asker {
   readonly job: Job;
   readonly latest: Latest;
-  readonly isWanted: () => boolean;
+  /** Counts the jobs in the order of their arrival. */
+  readonly number: number;
   readonly resolve: (answer: { json: string; state: StateOrComparison }) => void;
   readonly reject: (error: unknown) => void;
 }
 
+export interface AuditorOptions {
+  readonly onProgress?: () => void;
+  readonly isWatched?: () => boolean;
+  /** For work whose size the callers choose. */
+  readonly budget?: Budget;
+}
+
 /** Has one context's slow questions answered off the event loop, so that quick ones never wait for them. */
 export class Auditor {
-  private readonly queue: Waiting[] = [];
+  private readonly queue = new Turns<Waiting>();
+  private arrived = 0;
   private thread?: { readonly worker: Worker; sent?: StateOrComparison };
 
   isBusy = false;
-  /** The job that is running, and those that will be answered from the same state. */
-  private round: Waiting[] = [];
   /** Set to 1, it makes the thread give up its job. */
   private readonly abandoned = new Int32Array(new SharedArrayBuffer(4));
-  private readonly idle = setInterval(() => this.isBusy || this.isWatched() || this.endThread(), IDLE_MS).unref();
+  private readonly idle = setInterval(
+    () => this.isBusy || this.options.isWatched?.() || this.endThread(),
+    IDLE_MS,
+  ).unref();
   private running?: Latest;
   private progress?: Progress;
 
   constructor(
     private readonly script: URL,
-
-    private readonly onProgress: () => void,
-    private readonly isWatched: () => boolean,
+    private readonly options: AuditorOptions,
   ) {}
 
   /** The answer as JSON, and the state that it is about. One that is no longer wanted is dropped, or stopped. */
-  ask(job: Job, latest: Latest, isWanted: () => boolean): Promise<{ json: string; state: StateOrComparison }> {
+  ask(job: Job, latest: Latest, { caller, isWanted }: Asker): Promise<{ json: string; state: StateOrComparison }> {
     return new Promise((resolve, reject) => {
-      this.queue.push({ job, latest, isWanted, resolve, reject });
+      this.queue.add({ job, latest, caller, isWanted, number: ++this.arrived, resolve, reject });
       if (!this.isBusy) void this.drain();
     });
   }
@@ -70,21 +79,25 @@ export class Auditor {
   /** All that wait are answered from one state, the newest, so that a storm of changes cannot cost an audit each. */
   private async drain(): Promise<void> {
     this.isBusy = true;
-    while (this.queue.length > 0) {
-      const states = new Map<Latest, StateOrComparison>();
-      for (const { job, latest, isWanted, resolve, reject } of (this.round = this.queue.splice(0))) {
-        const state = getOrCreate(states, (this.running = latest), latest);
-        if (isWanted()) await this.run(job, state).then((json) => resolve({ json, state }), reject);
-        else reject(new UserError("The client left before its turn.", "Ask again.", "abandoned"));
-      }
+    const states = new Map<Latest, { state: StateOrComparison; upTo: number }>();
+    for (let next = this.queue.next(); next; next = this.queue.next()) {
+      const { latest, number, resolve, reject } = next;
+      if (number > (states.get(latest)?.upTo ?? 0)) states.delete(latest);
+      const { state } = getOrCreate(states, (this.running = latest), () => ({ state: latest(), upTo: this.arrived }));
+      if (next.isWanted()) await this.run(next, state).then((json) => resolve({ json, state }), reject);
+      else reject(clientLeft());
+      const waitedFor = new Set(this.queue.wanted().map((each) => each.latest));
+      for (const each of states.keys()) if (!waitedFor.has(each)) states.delete(each);
     }
-    this.round = [];
     this.isBusy = false;
     this.idle.refresh();
   }
 
-  private async run(job: Job, state: StateOrComparison): Promise<string> {
-    const thread = (this.thread ??= { worker: new Worker(this.script, { workerData: this.abandoned }) });
+  private async run(waiting: Waiting, state: StateOrComparison): Promise<string> {
+    const resourceLimits = { maxOldGenerationSizeMb: this.options.budget?.mebibytes };
+    const thread = (this.thread ??= {
+      worker: new Worker(this.script, { workerData: this.abandoned, resourceLimits }),
+    });
     thread.worker.ref();
 
     Atomics.store(this.abandoned, 0, 0);
@@ -92,22 +105,28 @@ export class Auditor {
       thread.sent === state
         ? {}
         : { delta: await sendDifference(thread.worker, thread.sent, state), change: unwrap(state).comparison?.change };
-    thread.worker.postMessage({ ...job, ...input });
+    thread.worker.postMessage({ ...waiting.job, ...input });
     thread.sent = state;
-    const result = await this.resultFrom(thread.worker);
+    const result = await this.resultFrom(thread.worker, waiting);
     if ("json" in result) return result.json;
     throw new UserError(result.message, result.hint, result.kind);
   }
 
-  private async resultFrom(worker: Worker): Promise<Result> {
+  private async awaitResult(worker: Worker, { isWanted }: Asker): Promise<Result> {
+    for await (const [message] of on(worker, "message") as AsyncIterable<[Message]>) {
+      if (!("progress" in message)) return message;
+      if (worker !== this.thread?.worker) break;
+      this.report(message.progress);
+      // The next job often needs the same audit, so the work stops only when no job at all is wanted.
+      if (!isWanted() && this.queue.wanted().length === 0) Atomics.store(this.abandoned, 0, 1);
+    }
+    throw new Error("The audit thread ended without an answer.");
+  }
+
+  private async resultFrom(worker: Worker, asker: Asker): Promise<Result> {
+    const [{ budget }, result] = [this.options, this.awaitResult(worker, asker)];
     try {
-      for await (const [message] of on(worker, "message") as AsyncIterable<[Message]>) {
-        if (!("progress" in message)) return message;
-        this.report(message.progress);
-        // The next job often needs the same audit, so the work stops only when no job at all is wanted.
-        if (![...this.round, ...this.queue].some(({ isWanted }) => isWanted())) Atomics.store(this.abandoned, 0, 1);
-      }
-      throw new Error("The audit thread ended without an answer.");
+      return await (budget ? withinBudget(result, budget, asker, () => this.queue.wanted()) : result);
     } catch (error) {
       this.endThread();
       throw error;
@@ -120,7 +139,7 @@ export class Auditor {
 
   private report(progress: Progress | undefined): void {
     this.progress = progress;
-    this.onProgress();
+    this.options.onProgress?.();
   }
 }
 

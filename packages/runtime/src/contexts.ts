@@ -1,3 +1,5 @@
+import { bringsWork } from "./access.ts";
+import { type Asker, BUDGET } from "./turns.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Progress } from "@rolegraph/audit";
 import { getOrCreate, UserError } from "@rolegraph/rbac";
@@ -10,8 +12,11 @@ import { warmUp } from "./warm-up.ts";
 const READY_WAIT_MS = 800;
 const IDLE_MS = 10 * 60_000;
 
-/** Each lane has a thread of its own, so that the audit of one namespace never waits for that of the whole cluster. */
-export type Lane = "whole" | "large views" | "small views";
+/**
+ * Each lane has a thread of its own, so that the audit of one namespace never waits for that of the whole cluster, and no
+ * audit for the changes and checks that callers bring.
+ */
+export type Lane = "whole" | "large views" | "small views" | "brought";
 
 interface ContextsOptions {
   /** The built `@rolegraph/runtime/audit-worker`. */
@@ -66,19 +71,24 @@ export class Contexts {
   }
 
   /** Answers one slow question on a thread that ends with it. */
-  async auditOnce(about: StateOrComparison, job: Job, isWanted: () => boolean): Promise<string> {
-    const auditor = new Auditor(
-      this.options.auditScript,
-      () => undefined,
-      () => false,
-    );
-    return (await auditor.ask(job, () => about, isWanted).finally(() => auditor.close())).json;
+  async auditOnce(about: StateOrComparison, job: Job, asker: Asker): Promise<string> {
+    const auditor = new Auditor(this.options.auditScript, { budget: bringsWork(job) ? BUDGET : undefined });
+    return (await auditor.ask(job, () => about, asker).finally(() => auditor.close())).json;
   }
 
   auditor(name: string, lane: Lane): Auditor {
     const { auditors, listeners } = this.slot(name);
     const report = (): void => listeners.forEach((listener) => listener.changed());
-    return getOrCreate(auditors, lane, () => new Auditor(this.options.auditScript, report, () => listeners.size > 0));
+    return getOrCreate(
+      auditors,
+      lane,
+      () =>
+        new Auditor(this.options.auditScript, {
+          onProgress: report,
+          isWatched: () => listeners.size > 0,
+          budget: lane === "brought" ? BUDGET : undefined,
+        }),
+    );
   }
 
   progressOf(name: string, latest: Latest): Progress | undefined {

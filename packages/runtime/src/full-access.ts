@@ -2,7 +2,15 @@ import { ApiClient, reviewAccess, whoAmI } from "@rolegraph/cluster";
 import { answerCall } from "@rolegraph/questions";
 import { memoize, UserError } from "@rolegraph/rbac";
 import type { ContextInfo, ContextStatus, StateOrComparison } from "@rolegraph/sources";
-import { type Access, type ContextView, isSlow, requireRevision, type StatusListener, withStatus } from "./access.ts";
+import {
+  type Access,
+  bringsWork,
+  type ContextView,
+  isSlow,
+  requireRevision,
+  type StatusListener,
+  withStatus,
+} from "./access.ts";
 import type { Latest } from "./audit-thread.ts";
 import { Contexts } from "./contexts.ts";
 import { type OpenContext, revisionOf } from "./provider.ts";
@@ -42,7 +50,8 @@ export class FullAccess implements Access {
         const now = latest();
         const status = requireRevision(statusAt(now), options);
         if (!isSlow(call)) return JSON.stringify({ ...answerCall(now, call), ...status });
-        const { json, state } = await contexts.auditor(name, "whole").ask(call, latest, options.isWanted);
+        const lane = options.caller !== undefined && bringsWork(call) ? "brought" : "whole";
+        const { json, state } = await contexts.auditor(name, lane).ask(call, latest, options);
         return withStatus(json, requireRevision(statusAt(state), options));
       },
       me: () => whoAmI(clientOf(open)),

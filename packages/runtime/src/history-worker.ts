@@ -1,13 +1,20 @@
 /** Answers about the past, on a thread of its own. */
 import { parentPort, workerData } from "node:worker_threads";
 import { formatTime } from "@rolegraph/audit";
-import { deletionsOfNamespaces, HistoryDatabase, historyOf, recordsOf, stateAt, viewerAt } from "@rolegraph/history";
+import {
+  deletionsOfNamespaces,
+  HistoryDatabase,
+  historyOf,
+  lastRecordBy,
+  recordsOf,
+  stateAt,
+  viewerAt,
+} from "@rolegraph/history";
 import { writeSnapshotFile } from "@rolegraph/manifests";
 import { answerCall, ask } from "@rolegraph/questions";
 import { count, describeError, UserError } from "@rolegraph/rbac";
 import { resolveSource, restrictPast, type State, unwrap } from "@rolegraph/sources";
-import type { Result } from "./audit-messages.ts";
-import type { HistoryJob } from "./history-thread.ts";
+import { type HistoryJob, type Result } from "./audit-messages.ts";
 
 const EVENTS_A_PAGE = 50;
 const MAX_ITEMS = 10_000;
@@ -20,7 +27,7 @@ async function pastState(
   at: number,
 ): Promise<NonNullable<typeof cached>> {
   const records = recordsOf(database, context);
-  const record = records.findLast(({ time }) => time <= at);
+  const record = lastRecordBy(records, at);
   if (viewer && record && record.timeline !== records.at(-1)?.timeline)
     throw new UserError(
       `At that time "${context}" pointed to another cluster, in which your rights cannot be reviewed.`,

@@ -1,8 +1,10 @@
 /** Member lists as part of a source. They are personal data, so whatever leaves the machine goes without them by default. */
+import { withBoundNames } from "./member-names.ts";
 import { unjudgedGapOf, withoutCloudAccess } from "@rolegraph/clouds";
 import { MEMBERS_PROBLEM, type SnapshotFile } from "@rolegraph/manifests";
 import {
   allNamed,
+  type Binding,
   bindingsFor,
   EMPTY_SNAPSHOT,
   type Gap,
@@ -11,6 +13,7 @@ import {
   type Identity,
   knownGroups,
   knownMembers,
+  mappingsWithPath,
   memoize,
   openGaps,
   overlay,
@@ -21,11 +24,17 @@ import {
 
 const LEFT_OUT: Gap = gapOf("members", "The sender left out who is in which group");
 
-export function withMemberLists(file: SnapshotFile, members: Snapshot | undefined): SnapshotFile {
+/** `later` are the bindings that will be laid over the result. */
+export function withMemberLists(
+  file: SnapshotFile,
+  members: Snapshot | undefined,
+  later: readonly Binding[] = [],
+): SnapshotFile {
   if (!members) return file;
 
   const gaps = file.snapshot.gaps.filter(({ type }) => type !== "members");
-  return { ...file, snapshot: overlay({ ...file.snapshot, gaps }, members) };
+  const memberLists = members.memberLists?.map((list) => withBoundNames(list, [...file.snapshot.bindings, ...later]));
+  return { ...file, snapshot: overlay({ ...file.snapshot, gaps }, { ...members, memberLists }) };
 }
 
 /** The lists alone, to lay over another snapshot. */
@@ -89,5 +98,15 @@ export const notesOnMembers = memoize((policy: Policy): readonly string[] => {
     }
     return [];
   });
-  return notes;
+  return [
+    ...notes,
+    ...mappingsWithPath(policy)
+      .slice(0, 3)
+      .map(({ message }) => message),
+  ];
 });
+
+/** What was taken from the files that were given as member lists, and what was ignored. */
+export function readingsOfMembers({ snapshot: { memberLists = [] } }: Policy): string[] {
+  return memberLists.flatMap(({ readings = [] }) => readings);
+}

@@ -100,6 +100,7 @@ export function cutSlice(
   const holders = new Set(needs.bindings.flatMap(({ binding, subject }) => (binding.authorizer ? subject.name : [])));
   const memberLists = snapshot.memberLists?.map((list) => ({
     ...list,
+    readings: undefined,
     members: list.members.filter((each) => entries.has(each) || holders.has(each.name)),
     grants: list.grants?.filter(({ subject }) => holders.has(subject.name)),
   }));

@@ -57,7 +57,7 @@ function withoutObjects(snapshot: Snapshot, deletions: readonly ObjectRef[]): Sn
 }
 
 function snapshotFileOf({ base = { snapshot: EMPTY_SNAPSHOT }, manifests, members, name }: Layers): SnapshotFile {
-  const under = withMemberLists(manifests?.base ?? base, members);
+  const under = withMemberLists(manifests?.base ?? base, members, manifests?.objects.bindings);
   return {
     ...under,
     // What is laid over a slice may reach beyond what the slice holds.

@@ -43,10 +43,15 @@ export const command: CommandDefinition<Options> = {
       const recorded = new Recorder(database).record({ context, ...cluster }, state.file, {
         readAt: cluster && readAt,
       });
+      const { future, ...rest } = recorded;
+      if (future !== undefined)
+        run.note([
+          `The history had a record dated ${formatTime(future)}, which is in the future. ${recorded.time > future ? "This record is dated after it. Check this machine's clock." : "It is now dated just before this one. Check the clock of the machine that made it."}`,
+        ]);
       const pruned = keep === undefined ? 0 : prune(database, context, Date.now() - keep);
       const { partial, unread } = ask(state, "summary", {});
       return {
-        answer: { partial, unread, items: [{ context, ...recorded, time: formatTime(recorded.time), pruned }] },
+        answer: { partial, unread, items: [{ context, ...rest, time: formatTime(recorded.time), pruned }] },
         // The record holds its own gaps, so writing it is no claim about them.
         verdict: "pass",
         lines: () => [

@@ -1,7 +1,15 @@
 import { periodOf, REVIEW_ORDERS } from "@rolegraph/audit";
-import { ask, notesOnPatterns, type ParamsOf } from "@rolegraph/questions";
+import { type AnswerOf, ask, notesOnPatterns, type ParamsOf } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
-import { aboutReview, filtersOfReview, remarksOnReview, reviewLines, reviewPage, tableOf } from "@rolegraph/reports";
+import {
+  aboutReview,
+  filtersOfReview,
+  remarksOnReview,
+  reviewLines,
+  reviewPage,
+  type Table,
+  tableOf,
+} from "@rolegraph/reports";
 import { Option } from "commander";
 import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import type { CommandDefinition } from "../command.ts";
@@ -17,6 +25,8 @@ import {
 
 type Options = CommonOptions<"csv" | "markdown" | "html"> &
   Pick<ParamsOf<"access-review">, "by" | "accounts" | "builtIn" | "unlisted">;
+
+const ROWS_A_BATCH = 5000;
 
 export const command: CommandDefinition<Options> = {
   description: "write an access review: one row for each person, namespace and role",
@@ -37,7 +47,17 @@ export const command: CommandDefinition<Options> = {
     const { as: user, asGroup: group, namespace, by, accounts, builtIn, unlisted, auditLog, output } = options;
     const { state } = await run.load(options, { isProof: true });
     const inputs = { auditLog: auditLog && (await readLogs(run, auditLog)) };
-    const answer = ask(state, "access-review", { user, group, namespace, by, accounts, builtIn, unlisted }, inputs);
+    // A table may have millions of rows. A fleet's tables are joined whole.
+    const limit = !run.fleet && (output === "csv" || output === "markdown") ? ROWS_A_BATCH : undefined;
+    const pageAt = (offset: number): AnswerOf<"access-review"> =>
+      ask(state, "access-review", { user, group, namespace, by, accounts, builtIn, unlisted, offset, limit }, inputs);
+    const answer = pageAt(0);
+    function* laterRows(): Generator<Table["rows"]> {
+      for (let offset = answer.items.length; offset < answer.total; offset += ROWS_A_BATCH) {
+        const page = pageAt(offset);
+        yield tableOf("access-review", { ...page, partial: page.partial && offset + ROWS_A_BATCH >= page.total }).rows;
+      }
+    }
     if (unlisted && !answer.hasMembers)
       throw new UserError(
         "--unlisted compares the bindings with a member list, and none is given.",
@@ -54,7 +74,10 @@ export const command: CommandDefinition<Options> = {
     ];
     return {
       answer,
-      table: () => tableOf("access-review", answer),
+      table: () =>
+        answer.items.length < answer.total
+          ? { ...tableOf("access-review", { ...answer, partial: false }), more: laterRows() }
+          : tableOf("access-review", answer),
       ...(output === "html" ? { text: () => reviewPage(answer, about) } : { lines: () => reviewLines(answer) }),
     };
   },

@@ -1,4 +1,7 @@
 /** The table of questions as MCP tools. */
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { formatMebibytes } from "@rolegraph/manifests";
+import { limitLines } from "./limit-lines.ts";
 import { once } from "node:events";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import {
@@ -25,6 +28,8 @@ export interface McpOptions extends ToolInputs {
   readonly version: string;
   readonly tools: ToolSet;
 }
+
+const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 
 const INPUT_FLAGS: Readonly<Record<InputName, string>> = { auditLog: "--audit-log FILE", history: "--data-dir FOLDER" };
 
@@ -81,7 +86,14 @@ export async function serveMcp(access: Access, options: McpOptions): Promise<voi
     calls.add(call);
     return call.finally(() => calls.delete(call));
   });
-  await server.connect(new StdioServerTransport());
-  await once(process.stdin, "end");
+  const input = limitLines(MAX_MESSAGE_BYTES, (id) => {
+    const message = `The message is longer than the limit of ${formatMebibytes(MAX_MESSAGE_BYTES)}. Give large manifests to rolegraph mcp with -f.`;
+    void transport.send({ jsonrpc: "2.0", id, error: { code: ErrorCode.InvalidRequest, message } });
+  });
+  const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: 2 * MAX_MESSAGE_BYTES });
+  await server.connect(transport);
+  await once(process.stdin.pipe(input), "end");
+  // The SDK starts the call of the last message a moment after it has read it.
+  await nextTurn();
   await Promise.all(calls);
 }

@@ -62,6 +62,7 @@ const unlistedUsersOf = memoize(({ policy, check }: CheckEvaluation): string[] =
   check.kind === "never"
     ? check.subjects.flatMap((pattern) => {
         if (pattern.kind !== "User") return [];
+        if (mayBeInAnyGroup(policy, { kind: "User", name: pattern.name.instance() ?? "" })) return pattern.name.text;
         const set = new SubjectSet([pattern], policy);
         return [...set.known(), ...set.future()].some((each) => mayBeInAnyGroup(policy, each)) ? pattern.name.text : [];
       })
@@ -93,7 +94,8 @@ function doubtsAboutGroups(evaluation: CheckEvaluation, before: CheckEvaluation 
   };
   const users = unlistedUsersOf(evaluation);
   if (!withUnknownGroups(evaluation)) return [];
-  const isAsBefore = before && users.every((user) => unlistedUsersOf(before).includes(user));
+  const earlier = new Set(before && unlistedUsersOf(before));
+  const isAsBefore = before && users.every((user) => earlier.has(user));
   const found = possibleViolations(evaluation, decided(evaluation), isAsBefore ? decided(before) : undefined);
   const source =
     found[0]?.matches[0]?.subjectBinding.binding.source ??

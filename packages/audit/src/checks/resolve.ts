@@ -16,6 +16,7 @@ import {
   joinWords,
   memoize,
   namespacesIn,
+  namesWithLettersOf,
   type Policy,
   type PolicyRule,
   type Problem,
@@ -26,7 +27,6 @@ import {
   type ResourcePattern,
   roleBindingScope,
   type Severity,
-  splitResource,
   STANDARD_VERBS,
   type Subject,
   unique,
@@ -152,23 +152,36 @@ const subjectsByName = memoize((policy: Policy) => {
   return { byName, nearestTo };
 });
 
-const namesByKind = memoize((policy: Policy) => {
+/** By kind, the subjects of each name. */
+const subjectsByKind = memoize((policy: Policy) => {
   const byKind = groupBy(subjectsIn(policy).values(), ({ kind }) => kind);
-  return new Map(Array.from(byKind, ([kind, subjects]) => [kind, new Set(subjects.map(qualifiedName))]));
+  return new Map(
+    Array.from(byKind, ([kind, subjects]) => {
+      const byName = groupBy(subjects, ({ name }) => name);
+      return [kind, { byName, names: new Set(byName.keys()) }];
+    }),
+  );
 });
+
+function isMatched(policy: Policy, pattern: SubjectPattern): boolean {
+  const known = subjectsByKind(policy).get(pattern.kind);
+  return (known ? namesWithLettersOf(pattern.name, known.names) : []).some(
+    (name) => pattern.name.matches(name) && known?.byName.get(name)?.some((each) => matchesSubject(pattern, each)),
+  );
+}
 
 /** For a pattern that matches no known subject: the one that it is likely a typo for. */
 function patternMeant(policy: Policy, { kind, namespace, name }: SubjectPattern): string | undefined {
   const place = namespace && closestPattern(namespace, namespacesIn(policy));
   if (place) return `${kind}/${place}/${name.text}`;
-  const names = [...(namesByKind(policy).get(kind) ?? [])];
-  const inPlace =
-    namespace &&
-    names.flatMap((each) => {
-      const { resource, subresource = "" } = splitResource(each);
-      return namespace.matches(resource) ? subresource : [];
-    });
-  const meant = closestPattern(name, new Set(inPlace ?? names));
+  const known = subjectsByKind(policy).get(kind);
+  if (!known) return undefined;
+  const isInPlace = (each: string): boolean | undefined =>
+    known.byName.get(each)?.some((account) => namespace?.matches(account.namespace ?? ""));
+  const meant = closestPattern(
+    name,
+    namespace ? new Set(namesWithLettersOf(name, known.names, 2).filter(isInPlace)) : known.names,
+  );
   return meant && [kind, namespace?.text ?? [], meant].flat().join("/");
 }
 
@@ -207,7 +220,7 @@ function resolveSubject(policy: Policy, word: Word, kind: Check["kind"], spellch
   ) {
     word.error(`No service account can be called "${word.text}": names have lower-case letters, digits and dashes.`);
   } else if (!subject) {
-    if (kind === "only" || [...known.values()].some((each) => matchesSubject(pattern, each))) return [pattern];
+    if (kind === "only" || isMatched(policy, pattern)) return [pattern];
     if (kind === "must") word.error(`No subject that was read matches "${word.text}", so the check can match nothing.`);
     else {
       const [message, meant] = [

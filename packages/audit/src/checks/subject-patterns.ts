@@ -4,6 +4,7 @@ import {
   ANONYMOUS,
   entriesOfUser,
   Glob,
+  groupBy,
   hasMemberLists,
   identityIn,
   knownGroups,
@@ -17,6 +18,7 @@ import {
   type Subject,
   subjectOfUser,
   templateOf,
+  unique,
 } from "@rolegraph/rbac";
 import { isBroad } from "../default-policy.ts";
 import { idOf } from "../risks/risk-rule.ts";
@@ -103,6 +105,9 @@ export class SubjectSet {
   /** It spares building a key for nearly every subject. */
   private readonly literalNames: ReadonlySet<string>;
   private readonly wild: readonly SubjectPattern[];
+  /** Those, by the text before their first wildcard, so that thousands cost a subject little more than one. */
+  private readonly byStart: ReadonlyMap<string, readonly SubjectPattern[]>;
+  private readonly startLengths: readonly number[];
   /** Whether anyone can be in the set through a group. Most checks spare that question. */
   private readonly hasMembers: boolean;
   private readonly namesPrincipals: boolean;
@@ -116,6 +121,8 @@ export class SubjectSet {
     );
     this.literalNames = new Set(Array.from(this.literals.values(), ({ name }) => name));
     this.wild = patterns.filter((each) => !literalOf(each));
+    this.byStart = groupBy(this.wild, ({ name }) => name.text.replace(/[*?\\].*/s, ""));
+    this.startLengths = unique(Array.from(this.byStart.keys(), ({ length }) => length));
     this.namesPrincipals = patterns.some(({ name }) => name.text.startsWith("arn:"));
     this.hasMembers = patterns.some(
       ({ kind, name }) => kind === "Group" && (hasMemberLists(policy.snapshot) || name.text.startsWith("system:")),
@@ -197,7 +204,9 @@ export class SubjectSet {
   }
 
   private isNamed(subject: Subject): boolean {
-    for (const pattern of this.wild) if (matchesSubject(pattern, subject)) return true;
+    for (const length of this.startLengths)
+      if (this.byStart.get(subject.name.slice(0, length))?.some((pattern) => matchesSubject(pattern, subject)))
+        return true;
     return this.literalNames.has(subject.name) && this.literals.has(idOf(subject));
   }
 

@@ -1,4 +1,4 @@
-import type { PolicyRule, Request } from "@rolegraph/rbac";
+import { type PolicyRule, type Request, type Subject } from "@rolegraph/rbac";
 
 export const DENIAL_KINDS = ["request", "escalation", "hidden", "invalid", "other", "unknown"] as const;
 
@@ -24,5 +24,11 @@ export interface Denial {
   readonly scopeUnknown?: boolean;
   /** The permission is on the finalizers of an owner that the message does not name. */
   readonly needsOwner?: boolean;
+  /** In the place of each resource, `rules` and `request` have its kind. */
+  readonly namesKinds?: boolean;
+  /** A proxy asks for this permission before it serves a request of its own, so the resource need not exist. */
+  readonly isOfProxy?: boolean;
+  /** The service account that a pod was refused for want of. */
+  readonly absentAccount?: Subject;
   readonly explanation?: string;
 }

@@ -1,13 +1,12 @@
 /** Looks for what is really wrong before any role is offered. */
+import { otherLetterCase } from "./causes/letter-case.ts";
+import { otherNamespace } from "./causes/other-namespace.ts";
 import {
   formatResource,
-  type Identity,
   isUrlRequest,
   joinResource,
   joinWords,
-  type Policy,
   type PolicyRule,
-  type Request,
   requestsOf,
   type Subject,
   subjectOfIdentity,
@@ -21,10 +20,10 @@ import { defaultAccountRemedy, otherAccount } from "./causes/default-account.ts"
 import { misnamedRole } from "./causes/missing-role.ts";
 import { misspeltRule } from "./causes/misspelt-rule.ts";
 import { otherSubject } from "./causes/other-subject.ts";
-import { isSweeping, type RefusedRequest, type Remedy } from "./diagnosis.ts";
+import { isSweeping, type Need, type RefusedRequest, type Remedy } from "./diagnosis.ts";
 
 /** The first that finds something has the word. */
-const NEAR_MISSES = [otherSubject, misnamedRole, misspeltRule, aggregationLabel, otherAccount];
+const NEAR_MISSES = [otherSubject, otherNamespace, misnamedRole, misspeltRule, aggregationLabel, otherAccount];
 
 const ANONYMOUS_REMEDY: Remedy = {
   cause: "anonymous",
@@ -34,23 +33,14 @@ const ANONYMOUS_REMEDY: Remedy = {
   grantTo: "nobody",
 };
 
-export interface Need {
-  readonly policy: Policy;
-  readonly identity: Identity;
-  readonly namespace: string | undefined;
-  readonly rules: readonly PolicyRule[];
-  /** Set if the denial is of one request. Otherwise `rules` are what the writer of a role or binding must hold. */
-  readonly request?: Request;
-}
-
 export interface Prescription {
   readonly remedies: readonly Remedy[];
   /** The rules of a new role, and who gets it. Absent where a remedy takes its place. */
   readonly grant?: { readonly subject: Subject; readonly rules: readonly PolicyRule[] };
 }
 
-function noSuchResource({ policy, rules, request }: Need): Remedy | undefined {
-  const absent = unique(rules.flatMap((rule) => namesNothing(policy, rule)));
+function noSuchResource({ policy, rules, request, isOfProxy }: Need): Remedy | undefined {
+  const absent = isOfProxy ? [] : unique(rules.flatMap((rule) => namesNothing(policy, rule)));
   if (absent.length === 0) return undefined;
   const message = `No such resource exists: ${joinWords(absent, 8)}.`;
   const diagnosis = { cause: "no-such-resource", message } as const;
@@ -101,6 +91,8 @@ export function diagnose(need: Need): Prescription {
   const { policy, identity, namespace, request } = need;
   const subject = subjectOfIdentity(identity);
   if (isAnonymous(subject)) return { remedies: [ANONYMOUS_REMEDY] };
+  const misspelt = otherLetterCase(need);
+  if (misspelt) return { remedies: [misspelt] };
   const unfit = [administrator(need), noSuchResource(need)].filter((each) => each !== undefined);
   if (unfit.some(({ grantTo }) => grantTo)) return { remedies: unfit.filter(({ grantTo }) => grantTo) };
   const [first = request] = request || !need.rules[0] ? [] : requestsOf(need.rules[0], namespace, 1);

@@ -16,6 +16,7 @@ import {
 export const DIAGNOSIS_CAUSES = [
   ...["anonymous", "default-account", "other-subject", "other-account", "missing-role", "aggregation-label"],
   ...["misspelt-rule", "no-such-resource", "administrator", "passing-name"],
+  ...["letter-case", "other-namespace", "hook-order", "missing-account"],
 ] as const;
 
 /** What is really wrong behind a denial. */
@@ -37,6 +38,17 @@ export interface Remedy extends Diagnosis {
   edit?(objects: Map<string, RbacObject>): void;
   /** Who gets a new role with what was refused: nobody, or a new account in place of the one that was refused. */
   readonly grantTo?: "nobody" | Subject;
+}
+
+export interface Need {
+  readonly policy: Policy;
+  readonly identity: Identity;
+  readonly namespace: string | undefined;
+  readonly rules: readonly PolicyRule[];
+  /** Set if the denial is of one request. Otherwise all of `rules` are needed, as by the writer of a role or binding. */
+  readonly request?: Request;
+  /** A proxy asks for the permission, so the resource need not exist. */
+  readonly isOfProxy?: boolean;
 }
 
 /** One refused request. */

@@ -20,7 +20,7 @@ import {
   verdictOf,
 } from "@rolegraph/rbac";
 import type { Denial } from "./denial.ts";
-import type { Need } from "./diagnose.ts";
+import type { Need } from "./diagnosis.ts";
 
 export interface DenialContext {
   readonly user?: string;
@@ -76,7 +76,36 @@ function likelyScope(policy: Policy, identity: Identity, request: Request, notes
   return namespace;
 }
 
-export function resolveDenial(policy: Policy, denial: Denial, context: DenialContext): ResolvedDenial {
+/** A kind that no API serves here is taken to have a regular plural. */
+function resourceOfKind({ catalog }: Policy, group: string, kind: string): string {
+  const regular = kind
+    .toLowerCase()
+    .replace(/(?<![aeiou])y$/, "ie")
+    .replace(/(?<=s|x|ch|sh)$/, "e");
+  return catalog.called(kind).find((each) => each.group === group)?.name ?? `${regular}s`;
+}
+
+/** Looks up what a message names by its kind, or without its API group. */
+function withResources(policy: Policy, denial: Denial): Denial {
+  const { request, rules = [], namesKinds, isOfProxy } = denial;
+  const target = request && !isUrlRequest(request) ? request : undefined;
+  if (isOfProxy && target)
+    return { ...denial, request: { ...target, group: policy.catalog.called(target.resource)[0]?.group ?? "" } };
+  if (!namesKinds) return denial;
+  return {
+    ...denial,
+    request: target && { ...target, resource: resourceOfKind(policy, target.group, target.resource) },
+    rules: rules.map((rule) => ({
+      ...rule,
+      resources: rule.resources?.map((name) =>
+        name.replace(/^\w+/, (kind) => resourceOfKind(policy, rule.apiGroups?.[0] ?? "", kind)),
+      ),
+    })),
+  };
+}
+
+export function resolveDenial(policy: Policy, given: Denial, context: DenialContext): ResolvedDenial {
+  const denial = withResources(policy, given);
   const notes: string[] = [];
   const user = denial.user ?? context.user;
   // An account has no groups but its own, and those that are given with a user are that user's alone.
@@ -102,5 +131,5 @@ export function resolveDenial(policy: Policy, denial: Denial, context: DenialCon
   const rules = denial.needsOwner ? ofOwner() : (denial.rules ?? (request ? [ruleFor(request)] : []));
   if (user === undefined && (rules.length > 0 || denial.needsOwner))
     notes.push("The message does not say who was refused. Name the user to get a role that allows the request.");
-  return { policy, identity, namespace, namespaceUnknown, request, rules, notes };
+  return { policy, identity, namespace, namespaceUnknown, request, rules, notes, isOfProxy: denial.isOfProxy };
 }

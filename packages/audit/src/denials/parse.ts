@@ -1,4 +1,5 @@
 /** Finds Kubernetes' refusals in any text: a terminal's output, an event, a JSON log. */
+import { KYVERNO_MESSAGES } from "./messages/kyverno.ts";
 import { getOrCreate, memoize } from "@rolegraph/rbac";
 import type { Denial } from "./denial.ts";
 import { FORBIDDEN, type Captures, type Message, type ParsedDenial } from "./message.ts";
@@ -34,7 +35,13 @@ const UNRECOGNISED: readonly Message[] = [
   },
 ];
 
-const MESSAGES = [...ESCALATION_MESSAGES, ...AUTHORIZER_MESSAGES, ...ADMISSION_MESSAGES, ...UNRECOGNISED];
+const MESSAGES = [
+  ...ESCALATION_MESSAGES,
+  ...AUTHORIZER_MESSAGES,
+  ...KYVERNO_MESSAGES,
+  ...ADMISSION_MESSAGES,
+  ...UNRECOGNISED,
+];
 const compiled = memoize(({ pattern }: Message) => new RegExp(pattern.source, "gm"));
 const PREFIX = new RegExp(`(?<=(?<prefix>${FORBIDDEN.source}))`, "y");
 

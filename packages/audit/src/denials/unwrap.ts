@@ -1,4 +1,5 @@
 /** Undoes what terminals, log collectors and serialisers do to a message. */
+import { restoreQuotes } from "./restore-quotes.ts";
 import { normalize } from "@rolegraph/manifests";
 
 const FRAME = "│┃║╎╏┆┇|";
@@ -31,10 +32,10 @@ function withoutMargins(line: string): string {
 export function unframe(text: string): string {
   return normalize(text)
     .replaceAll("\0", "")
-    .replace(/[“”]/g, '"')
-    .replace(/[‘’]/g, "'")
+    .replace(/«\s?|\s?»|[“”„‟″＂]/g, '"')
+    .replace(/[‘’‚‛′]/g, "'")
     .split("\n")
-    .map(withoutMargins)
+    .map((line) => restoreQuotes(withoutMargins(line)))
     .join("\n");
 }
 

@@ -4,7 +4,7 @@ import { workloadsOf } from "../accounts.ts";
 import type { Permission } from "../risks/permission.ts";
 import { mayExist } from "../risks/reachable-accounts.ts";
 import { addOnOf } from "../triage/add-ons.ts";
-import type { Usage } from "../usage/log.ts";
+import { gapsOfLog, type Usage } from "../usage/log.ts";
 import { usageOf } from "../usage/subject-usage.ts";
 import { actorsOf } from "../usage/used.ts";
 
@@ -33,7 +33,7 @@ export function whyDead(policy: Policy, subject: Subject): string | undefined {
 export function isUnused(policy: Policy, log: Usage, account: Subject, wanted: Permission): boolean {
   const user = userNameOf(account);
   const actors = actorsOf(log, user, []);
-  if (log.skipped > 0 || !actors.some(({ allowed }) => allowed > 0)) return false;
+  if (gapsOfLog(log).length > 0 || !actors.some(({ allowed }) => allowed > 0)) return false;
   const seen = actors.flatMap(({ used, doubtful }) => [...used, ...doubtful]).map(({ request }) => request);
   const kept = usageOf(policy, log, { user }).kept.flatMap(({ rules }) => rules);
   return wanted.every(

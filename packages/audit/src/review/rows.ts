@@ -47,7 +47,7 @@ export interface ReviewEntry {
   readonly namespace: string | undefined;
   readonly role: ObjectRef;
   /** Each way in which the subject has the role there. Empty for a member of system:masters. */
-  readonly held: SubjectBinding[];
+  readonly held: readonly SubjectBinding[];
 }
 
 export interface ReviewRow {
@@ -93,6 +93,16 @@ function byWay(entry: ReviewEntry): ReviewEntry[] {
   return Array.from(ways.values(), (held) => ({ ...entry, held }));
 }
 
+/** One entry for each namespace and role. The members of a group share its `held`, since there may be millions of entries. */
+function joined(subject: Subject, all: readonly Omit<ReviewEntry, "subject">[]): ReviewEntry[] {
+  const entries = new Map<string, ReviewEntry>();
+  for (const { namespace, role, held } of all) {
+    const key = `${namespace ?? ""} ${role.kind} ${role.name}`;
+    entries.set(key, { subject, namespace, role, held: entries.get(key)?.held.concat(held) ?? held });
+  }
+  return [...entries.values()];
+}
+
 function superuserEntries(policy: Policy): ReviewEntry[] {
   // system:masters needs no binding, though Kubernetes' defaults have one.
   const superusers = policy.bindingsByScope({ groups: [MASTERS] }).some((scopes) => scopes.has(undefined))
@@ -110,39 +120,36 @@ function superuserEntries(policy: Policy): ReviewEntry[] {
 
 export function reviewEntries(policy: Policy, scope: ReviewScope, order: ReviewOrder): ReviewEntry[] {
   const { accounts, builtIn, inNamespace = () => true, isNamed = () => true, isPerson = () => true } = scope;
-  const people = new Map<string, { subject: Subject; entries: Map<string, ReviewEntry> }>();
+  const people = new Map<string, { subject: Subject; lists: (readonly Omit<ReviewEntry, "subject">[])[] }>();
   // The row of a pattern such as dev-* stands for the namespaces that match it.
   const isShown = ({ namespace, pattern }: Binding): boolean =>
     namespace === undefined || (inNamespace(namespace) && !(pattern !== undefined && inNamespace(pattern)));
-  let size = 0;
-  for (const { subject: named, subjectBindings } of allNamed(policy)) {
+  const sources = allNamed(policy).flatMap(({ subject: named, subjectBindings }) => {
     const subject = canonical(named);
-    if (!isNamed(subject)) continue;
+    if (!isNamed(subject)) return [];
     const members = subject.kind === "Group" ? membersOf(policy, subject.name) : undefined;
     const wanted = (members?.map(subjectOfUser) ?? [subject]).filter(
       (each) => (accounts || each.kind !== "ServiceAccount") && isPerson(each),
     );
-    if (wanted.length === 0) continue;
+    if (wanted.length === 0) return [];
     // A person who joins one of Kubernetes' own groups is not Kubernetes.
     const isOwn = (held: SubjectBinding): boolean =>
       builtIn === true || members !== undefined || !isDefaultBinding(policy, held);
-    const bindings = subjectBindings.filter((held) => isOwn(held) && isShown(held.binding));
-    if ((size += bindings.length * wanted.length) > MAX_ROWS)
-      throw new UserError(
-        `This review has more than the limit of ${count(MAX_ROWS, "row")}.`,
-        "Review some namespaces, or one group, at a time.",
-      );
-    for (const held of bindings) {
-      const [{ namespace }, role] = [held.binding, roleRefOf(held.binding)];
-      const key = `${namespace ?? ""} ${role.kind} ${role.name}`;
-      for (const person of wanted) {
-        const own = getOrCreate(people, keyOf(person), () => ({
-          subject: person,
-          entries: new Map<string, ReviewEntry>(),
-        }));
-        getOrCreate(own.entries, key, () => ({ subject: own.subject, namespace, role, held: [] })).held.push(held);
-      }
-    }
+    return { wanted, bindings: subjectBindings.filter((held) => isOwn(held) && isShown(held.binding)) };
+  });
+  if (sources.reduce((rows, { wanted, bindings }) => rows + wanted.length * bindings.length, 0) > MAX_ROWS)
+    throw new UserError(
+      `This review has more than the limit of ${count(MAX_ROWS, "row")}.`,
+      "Review some namespaces, or one group, at a time.",
+    );
+  for (const { wanted, bindings } of sources) {
+    const entries = bindings.map((held) => ({
+      namespace: held.binding.namespace,
+      role: roleRefOf(held.binding),
+      held: [held],
+    }));
+    for (const subject of wanted)
+      getOrCreate(people, keyOf(subject), () => ({ subject, lists: [] })).lists.push(entries);
   }
   const outside = superuserEntries(policy).filter(({ subject }) => isNamed(subject) && isPerson(subject));
   const byPerson = (a: ReviewEntry, b: ReviewEntry): number =>
@@ -151,7 +158,10 @@ export function reviewEntries(policy: Policy, scope: ReviewScope, order: ReviewO
   const byGroup = (a: ReviewEntry, b: ReviewEntry): number => compareText(groupOfEntry(a) ?? "", groupOfEntry(b) ?? "");
   const first = { person: byPerson, namespace: byNamespace, group: byGroup }[order];
   return [...people.values()]
-    .flatMap(({ entries }) => (order === "group" ? [...entries.values()].flatMap(byWay) : [...entries.values()]))
+    .flatMap(({ subject, lists }) => {
+      const entries = joined(subject, lists.flat());
+      return order === "group" ? entries.flatMap(byWay) : entries;
+    })
     .concat(outside)
     .sort((a, b) => first(a, b) || byPerson(a, b) || byNamespace(a, b) || compareRefs(a.role, b.role));
 }

@@ -14,11 +14,17 @@ import { type AuditEvent, DECISION } from "./audit-event.ts";
 
 export interface Authorization {
   readonly request: Request;
-  /** The log does not tell whether this was asked for. */
-  readonly isDoubtful?: boolean;
+  /** Why it may be needed, if the log does not show that it was asked for. */
+  readonly doubt?: string;
   /** What a further check without an event was about: a signer's name, or the key of a role or binding. */
   readonly about?: string;
 }
+
+export const DOUBTS = {
+  groups: "The log does not tell whether the client named these groups, or the API server added them.",
+  list: "The client starts with a streaming watch, and lists when that fails.",
+  create: "A patch may be a server-side apply that creates the object, and this log does not tell.",
+};
 
 export function groupsOf(user: unknown): string[] {
   const groups = dig(user, "groups");
@@ -59,8 +65,17 @@ export function authorizationsOf(event: AuditEvent): Authorization[] {
   // A stream over WebSocket is logged as get, and from Kubernetes 1.35 takes create too.
   if (verb === "get" && group === "" && resource === "pods" && POD_STREAMS.includes(subresource ?? ""))
     return [own, { request: { ...request, verb: "create" } }];
-  const created = (verb === "patch" || verb === "update") && dig(event, "responseStatus", "code") === 201;
-  return created ? [own, { ...own, request: { ...request, verb: "create", name: undefined } }] : [own];
+  const uri = textAt(event, "requestURI") ?? "";
+  if (verb === "watch" && uri.includes("sendInitialEvents=true"))
+    return [own, { request: { ...request, verb: "list" }, doubt: DOUBTS.list }];
+  if (verb !== "patch" && verb !== "update") return [own];
+  const [code, create] = [
+    dig(event, "responseStatus", "code"),
+    { ...own, request: { ...request, verb: "create", name: undefined } },
+  ];
+  if (code === 201) return [own, create];
+  const mayCreate = code === undefined && verb === "patch" && subresource === undefined;
+  return mayCreate ? [own, { request: create.request, doubt: DOUBTS.create }] : [own];
 }
 
 /** What the real user needed in order to make `own` as the event's impersonated user. */
@@ -82,7 +97,10 @@ export function impersonationsOf(event: AuditEvent, own: readonly Authorization[
 
   // The API server adds these groups by itself, and a proxy passes them on.
   const added = signedIn(textAt(target, "username")).groups;
-  const groups = groupsOf(target).map((group) => ({ ...on("groups", group), isDoubtful: added.includes(group) }));
+  const groups = groupsOf(target).map((group) => ({
+    ...on("groups", group),
+    doubt: added.includes(group) ? DOUBTS.groups : undefined,
+  }));
   const [uid, extra] = [textAt(target, "uid"), dig(target, "extra")];
   const extras = Object.entries(isRecord(extra) ? extra : {}).flatMap(([subresource, values]) =>
     [values].flat().map((value) => on("userextras", String(value), { group: IMPERSONATION_GROUP, subresource })),

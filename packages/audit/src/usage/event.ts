@@ -51,6 +51,11 @@ function isOfAnotherLog(record: AuditEvent): boolean {
   );
 }
 
+/** A part of a row of CloudWatch Logs Insights, which is no record by itself. */
+export function isField(record: unknown): boolean {
+  return textAt(record, "field") !== undefined;
+}
+
 /** The events in a record. Undefined stands for a part that should have been an event, and is none. */
 export function eventsIn(value: unknown, depth = 0): (AuditEvent | undefined)[] {
   const record = parsed(value);

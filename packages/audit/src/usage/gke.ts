@@ -8,6 +8,11 @@ const REFUSALS = new Map<unknown, number>([
   [16, 401],
 ]);
 
+/** Any other code but 0 is a failure. Success has no status, since the entry does not tell 200 from 201. */
+function statusOf(code: unknown): number | undefined {
+  return code ? (REFUSALS.get(code) ?? 500) : undefined;
+}
+
 /** From `io.k8s.core.v1.pods.exec.create` and `core/v1/namespaces/shop/pods/web/exec/web`. Undefined for a URL. */
 function objectRefOf(method: readonly string[], path: string): object | undefined {
   const [group = "", version = "", ...rest] = path.split("/");
@@ -53,7 +58,7 @@ export function fromGkeEntry({
     objectRef: objectRefOf(method, path),
     requestURI: `/${path.replace(/^\//, "")}`,
     requestObject: dig(payload, "request"),
-    responseStatus: { code: REFUSALS.get(dig(payload, "status", "code")) },
+    responseStatus: { code: statusOf(dig(payload, "status", "code")) },
     annotations: { [DECISION]: textAt(labels, DECISION) ?? decision },
     requestReceivedTimestamp: timestamp,
   };

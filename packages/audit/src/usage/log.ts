@@ -1,6 +1,7 @@
 /** Reduces an audit log to who made which requests. Memory grows with the kinds of request, not with their number. */
+import { Exports } from "./cut-off.ts";
 import { isRecord, textAt } from "@rolegraph/manifests";
-import { count, type Gap, gapOf, getOrCreate, type Request } from "@rolegraph/rbac";
+import { count, type Gap, gapOf, getOrCreate, POD_STREAMS, type Request } from "@rolegraph/rbac";
 import type { AuditEvent } from "./audit-event.ts";
 import { type Authorization, authorizationsOf, groupsOf, impersonationsOf, isAllowed } from "./authorizations.ts";
 import { skimmerFor } from "./skim.ts";
@@ -25,6 +26,8 @@ export interface Used {
   /** The signers, roles and bindings that these requests were about, if the log names them all. */
   about: string[] | undefined;
   count: number;
+  /** Of a doubtful one: why it may be needed. */
+  readonly doubt?: string;
   /** The time of the latest of them. */
   last?: string;
   /** In a detailed log: how many of these requests had each name, with "" for none. The rest had other names. */
@@ -49,6 +52,12 @@ export interface LogSummary {
   readonly requests: number;
   /** Records that are no audit events, and requests that had no room. With any, the answer is partial. */
   readonly skipped: number;
+  /** Records of other logs in the same export. */
+  readonly ignored?: number;
+  /** The signs that an export is not all of the log. With any, the answer is partial. */
+  readonly cutOff?: readonly string[];
+  /** No request in it is a get, list or watch, as in kube-audit-admin of AKS and Admin Activity of GKE. */
+  readonly lacksReads?: boolean;
 }
 
 export interface Usage extends LogSummary {
@@ -59,15 +68,29 @@ export interface Usage extends LogSummary {
   readonly writes: Writes;
 }
 
-export function logSummaryOf({ from, to, requests, skipped }: Usage): LogSummary {
-  return { from, to, requests, skipped };
+export function logSummaryOf({ from, to, requests, skipped, ignored, cutOff, lacksReads }: Usage): LogSummary {
+  return { from, to, requests, skipped, ignored, cutOff, lacksReads };
 }
 
 /** An unread record may be any request. */
-export function gapsOfLog({ skipped, problems: [first] }: Usage): Gap[] {
+export function gapsOfLog({ skipped, cutOff = [], problems: [first] }: Usage): Gap[] {
   const reason = `${count(skipped, "record")} of the log could not be read${first ? ` (${first})` : ""}`;
-  return skipped > 0 ? [gapOf("audit-log", reason, { hint: "Export the log again, or take those records out." })] : [];
+  return [
+    ...(skipped > 0 ? [gapOf("audit-log", reason, { hint: "Export the log again, or take those records out." })] : []),
+    ...cutOff.map((cause) => gapOf("audit-log", cause, { hint: "Export all of it, if need be in several files." })),
+  ];
 }
+
+export const READ_VERBS: readonly string[] = ["get", "list", "watch"];
+
+/** For an answer that would take a read for unused. */
+export const GAP_OVER_READS = gapOf(
+  "audit-log",
+  "The log holds no get, list or watch, so it cannot show that a read is unused",
+  {
+    hint: "Give a log with reads: kube-audit on AKS, or the Data Access log on GKE.",
+  },
+);
 
 interface ActorCounts extends Pick<Actor, "user" | "groups"> {
   readonly used: Map<string, Used>;
@@ -84,6 +107,7 @@ function withWord(words: string[] | undefined, word: string | undefined, limit: 
 }
 
 export class UsageLog {
+  readonly exports = new Exports();
   private readonly actors = new Map<string, ActorCounts>();
   /** By audit id: an event that waits for its response, or null for a long request that was counted when it started. */
   private readonly open = new Map<string, AuditEvent | null>();
@@ -93,6 +117,8 @@ export class UsageLog {
   private to?: string;
   private requests = 0;
   private skipped = 0;
+  private ignored = 0;
+  private hasReads = false;
   private countedNames = 0;
   private readonly skimmer: ReturnType<typeof skimmerFor>;
 
@@ -105,7 +131,8 @@ export class UsageLog {
   }
 
   skim(line: string): boolean {
-    const event = this.skimmer?.(line);
+    // A skimmed line does not tell its verb.
+    const event = this.hasReads ? this.skimmer?.(line) : undefined;
     if (event) this.add(event);
     return event !== undefined;
   }
@@ -128,6 +155,10 @@ export class UsageLog {
     }
   }
 
+  ignore(): void {
+    this.ignored++;
+  }
+
   skip(problem: string): void {
     this.skipped++;
     if (this.problems.size < MAX_PROBLEMS) this.problems.add(problem);
@@ -145,7 +176,13 @@ export class UsageLog {
       denied,
     }));
     const { from, to, requests, skipped, writes } = this;
-    return { from, to, requests, skipped, problems: [...this.problems], actors, writes };
+    const { causes } = this.exports;
+    const signs = {
+      ignored: this.ignored || undefined,
+      cutOff: causes.length > 0 ? causes : undefined,
+      lacksReads: !this.hasReads || undefined,
+    };
+    return { from, to, requests, skipped, ...signs, problems: [...this.problems], actors, writes };
   }
 
   private count(event: AuditEvent): void {
@@ -153,6 +190,10 @@ export class UsageLog {
     const time = textAt(event, "requestReceivedTimestamp") ?? textAt(event, "stageTimestamp");
     if (time !== undefined && time < (this.from ?? "~")) this.from = time;
     if (time !== undefined && time > (this.to ?? "")) this.to = time;
+    // Opening a shell over WebSocket is a get, which logs of writes have too.
+    this.hasReads ||=
+      READ_VERBS.includes(textAt(event, "verb") ?? "") &&
+      !POD_STREAMS.includes(textAt(event, "objectRef", "subresource") ?? "");
     if (event.user === undefined) return;
     const authorizations = authorizationsOf(event);
     const isImpersonated = isRecord(event.impersonatedUser);
@@ -184,16 +225,17 @@ export class UsageLog {
       urls: 0,
     }));
     actor[authorizations ? "allowed" : "denied"]++;
-    for (const { request, about, isDoubtful } of authorizations ?? []) {
+    for (const { request, about, doubt } of authorizations ?? []) {
       const { name, ...nameless } = { name: undefined, ...request };
       const key = Object.values(nameless).join("\n");
       if ("path" in request && !actor.used.has(key) && ++actor.urls > MAX_URLS)
         return this.skip(`${user} asked for more than the limit of ${count(MAX_URLS, "URL")}`);
-      const used = getOrCreate(isDoubtful ? actor.doubtful : actor.used, key, (): Used => ({
+      const used = getOrCreate(doubt ? actor.doubtful : actor.used, key, (): Used => ({
         request: nameless,
         names: [],
         about: [],
         count: 0,
+        doubt,
         ...(this.isDetailed && { byName: new Map([["", 0]]) }),
       }));
       used.count++;

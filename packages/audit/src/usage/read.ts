@@ -1,22 +1,42 @@
 import { streamDecoder } from "@rolegraph/manifests";
 import { joinWords, UserError } from "@rolegraph/rbac";
 import type { Gunzip } from "fflate";
-import { eventsIn } from "./event.ts";
+import { eventsIn, isField } from "./event.ts";
 import { type Usage, UsageLog } from "./log.ts";
 import { RecordSplitter } from "./records.ts";
 
 /** Deflate expands at most about a thousandfold, which bounds what one step holds. */
 const GZIP_STEP = 16_384;
 
-/** False if the archive is damaged. An empty chunk ends it. */
-function inflate(gunzip: Gunzip, chunk: Uint8Array): boolean {
-  try {
-    for (let at = 0; at < chunk.length; at += GZIP_STEP) gunzip.push(chunk.subarray(at, at + GZIP_STEP));
-    if (chunk.length === 0) gunzip.push(chunk, true);
-    return true;
-  } catch {
-    return false;
-  }
+/** Firehose may compress what CloudWatch has compressed already. */
+const MAX_GZIP_LAYERS = 3;
+
+class DamagedArchive extends Error {}
+
+/** Takes bytes, and an empty chunk at their end. */
+type ByteSink = (chunk: Uint8Array) => void;
+
+/** Passes on the bytes as they are under any gzip. */
+function unzipping(Unzip: typeof Gunzip, take: ByteSink, layers = MAX_GZIP_LAYERS): ByteSink {
+  let sink: ByteSink | undefined;
+  const inflating = (): ByteSink => {
+    const [inner, inflated] = [unzipping(Unzip, take, layers - 1), [] as Uint8Array[]];
+    const gunzip = new Unzip((bytes) => bytes.length > 0 && inflated.push(bytes));
+    const push = (bytes: Uint8Array): void => {
+      try {
+        gunzip.push(bytes, bytes.length === 0);
+      } catch {
+        throw new DamagedArchive();
+      } finally {
+        for (const each of inflated.splice(0)) inner(each);
+      }
+    };
+    return (chunk) => {
+      for (let at = 0; at < chunk.length; at += GZIP_STEP) push(chunk.subarray(at, at + GZIP_STEP));
+      if (chunk.length === 0) for (const end of [push, inner]) end(chunk);
+    };
+  };
+  return (chunk) => (sink ??= chunk[0] === 0x1f && layers > 0 ? inflating() : take)(chunk);
 }
 
 export interface AuditLogFile {
@@ -64,27 +84,31 @@ export async function readAuditLog(
   const damage = (cause: string, line: number): void => log.skip(`${name}:${line}: ${cause}`);
   const splitter = new RecordSplitter({
     damage,
+    wrapper: (beside, rows) => log.exports.add(name, beside, rows),
     skim: (line) => log.skim(line),
     record(value, line) {
-      for (const event of eventsIn(value)) {
+      const events = eventsIn(value);
+      if (events.length === 0 && !isField(value)) log.ignore();
+      for (const event of events) {
         if (event) log.add(event);
         else damage("the record is no audit event", line);
       }
     },
   });
   const decode = streamDecoder();
-  const take = (bytes: Uint8Array): void => {
+  const take = unzipping((await import("fflate")).Gunzip, (bytes) => {
     if (bytes.length > 0) splitter.push(decode(bytes));
-  };
-  let [read, gunzip]: [number, Gunzip | undefined] = [0, undefined];
-  const damaged = (): void => log.skip(`${name}: the archive is damaged or cut off`);
-  for await (const chunk of chunks) {
-    if (read === 0 && chunk[0] === 0x1f) gunzip = new (await import("fflate")).Gunzip(take);
-    if (!gunzip) take(chunk);
-    else if (chunk.length > 0 && !inflate(gunzip, chunk)) return damaged();
-    read += chunk.length;
-    onProgress?.(read);
+  });
+  let read = 0;
+  try {
+    for await (const chunk of chunks) {
+      if (chunk.length > 0) take(chunk);
+      onProgress?.((read += chunk.length));
+    }
+    take(new Uint8Array());
+  } catch (error) {
+    if (error instanceof DamagedArchive) return log.skip(`${name}: the archive is damaged or cut off`);
+    throw error;
   }
-  if (gunzip && !inflate(gunzip, new Uint8Array())) return damaged();
   splitter.end();
 }

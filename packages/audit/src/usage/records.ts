@@ -2,15 +2,21 @@
  * Cuts a stream of text into JSON records: one a line behind any prefix, indented over many lines, or the items of a list of any
  * length. A damaged record costs only itself.
  */
+import { isRecord } from "@rolegraph/manifests";
 import { count } from "@rolegraph/rbac";
 
 export const MAX_RECORD_CHARS = 32_000_000;
 /** A line that is still incomplete at this length is scanned as it comes. */
 const MAX_WAITING_CHARS = 1_000_000;
 
+/** How much is kept of the fields before a list of records, and of those after it. */
+const BESIDE_CHARS = 100_000;
+
 /** Where Kubernetes and the clouds put a list of records. */
 export const LIST_KEYS = ["items", "events", "logEvents", "records", "entries", "results", "value"];
 const LIST_KEY = new RegExp(String.raw`"(?:${LIST_KEYS.join("|")})"\s*:\s*$`);
+/** CloudWatch sends such a list to see that a subscription works. */
+const CONTROL_MESSAGE = "CONTROL_MESSAGE";
 const CSV_FIELD = /"(\{"".*\})"/;
 
 export interface RecordSink {
@@ -18,6 +24,8 @@ export interface RecordSink {
   skim(line: string): boolean;
   record(value: unknown, line: number): void;
   damage(cause: string, line: number): void;
+  /** An object with a list of `rows` records has ended. `beside` is the JSON of its other fields. */
+  wrapper(beside: string, rows: number): void;
 }
 
 interface OpenRecord {
@@ -34,6 +42,8 @@ export class RecordSplitter {
   /** The brackets that are open around records. Only what is directly in a list is a record. */
   private readonly around: ("list" | "other")[] = [];
   private open?: OpenRecord;
+  /** The outermost object around a list of records. */
+  private wrapper?: { readonly depth: number; beside: string; rows: number };
   private quoting: "none" | "string" | "escape" = "none";
   /** What the current line has had outside every bracket. */
   private seen: "nothing" | "text" | "json" = "nothing";
@@ -78,7 +88,11 @@ export class RecordSplitter {
     } catch {
       return false;
     }
-    this.sink.record(value, this.line);
+    const fields = isRecord(value) ? value : {};
+    const key = LIST_KEYS.find((each) => Array.isArray(fields[each]));
+    if (key !== undefined)
+      this.sink.wrapper(JSON.stringify({ ...fields, [key]: undefined }), (fields[key] as unknown[]).length);
+    if (fields.messageType !== CONTROL_MESSAGE) this.sink.record(value, this.line);
     return true;
   }
 
@@ -87,6 +101,9 @@ export class RecordSplitter {
     let from = 0;
     for (let at = 0; at < text.length; at++) {
       const char = text[at] ?? "";
+      const { wrapper } = this;
+      if (wrapper && !this.open && this.around.at(-1) === "other" && wrapper.beside.length < 2 * BESIDE_CHARS)
+        wrapper.beside += char;
       if (this.quoting !== "none") {
         this.quoting =
           this.quoting === "escape" ? "string" : char === "\\" ? "escape" : char === '"' ? "none" : "string";
@@ -95,6 +112,8 @@ export class RecordSplitter {
         this.between(char);
         from = at;
       } else if (char === "[" && this.open.depth === 1 && LIST_KEY.test(this.tailOf(text, from, at))) {
+        const beside = ((this.open.text ?? "") + text.slice(from, at)).slice(0, BESIDE_CHARS);
+        this.wrapper ??= { depth: this.around.length, beside, rows: 0 };
         this.open = undefined;
         this.around.push("other", "list");
       } else if (char === "{" || char === "[") this.open.depth++;
@@ -109,11 +128,18 @@ export class RecordSplitter {
 
   private between(char: string): void {
     const inner = this.around.at(-1) ?? "list";
+    const { wrapper } = this;
+    // A row of CloudWatch Logs Insights is a list of fields.
+    if (wrapper && (char === "{" || char === "[") && inner === "list" && this.around.length === wrapper.depth + 2)
+      wrapper.rows++;
     if (char === "{" && inner === "list") this.open = { line: this.line, text: "", depth: 1 };
     else if (char === "{" || char === "[") this.around.push(inner);
     else if ((char === "}" || char === "]") && this.around.length > 0) this.around.pop();
     else if (this.around.length === 0 && this.seen === "nothing" && /[^\s,]/.test(char)) this.seen = "text";
     if (char === "{") this.seen = "json";
+    if (!wrapper || this.around.length > wrapper.depth) return;
+    this.sink.wrapper(wrapper.beside, wrapper.rows);
+    this.wrapper = undefined;
   }
 
   private extend(part: string): void {
@@ -133,7 +159,7 @@ export class RecordSplitter {
     } catch {
       return this.sink.damage("the record is not valid JSON", line);
     }
-    this.sink.record(value, line);
+    if (!this.wrapper?.beside.includes(CONTROL_MESSAGE)) this.sink.record(value, line);
   }
 
   private abandon(): void {

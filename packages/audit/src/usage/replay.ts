@@ -1,10 +1,12 @@
 /** Replays logged requests against a change, to find those that worked and would be refused. */
+import { DOUBTS } from "./authorizations.ts";
 import {
   allowsSomeName,
   bindingsFor,
   compareText,
   count,
   decide,
+  diffPolicies,
   formatRequest,
   formatRoute,
   type Gap,
@@ -24,7 +26,7 @@ import {
   verdictOf,
 } from "@rolegraph/rbac";
 import { hiddenLosses } from "./hidden-losses.ts";
-import { type Actor, gapsOfLog, type Usage, type Used } from "./log.ts";
+import { type Actor, GAP_OVER_READS, gapsOfLog, READ_VERBS, type Usage, type Used } from "./log.ts";
 
 const NAMES_SHOWN = 5;
 /** Stands for the names that were not counted. No object can be called this. */
@@ -63,6 +65,12 @@ function hasUncountedName(policy: Policy, identity: Identity, { request, byName 
   return matches.some(({ rules }) => rules.some(({ rule }) => rule.resourceNames?.some((name) => !byName?.has(name))));
 }
 
+function takesReads(before: Policy, after: Policy): boolean {
+  return diffPolicies(before, after).subjects.some(({ lost }) =>
+    lost.rules.some(({ verbs }) => verbs.some((verb) => verb === "*" || READ_VERBS.includes(verb))),
+  );
+}
+
 /** `usage` must come from a detailed log. */
 export function replay(before: Policy, after: Policy, usage: Usage): Replay {
   const breaks = new Map<string, Break>();
@@ -72,6 +80,11 @@ export function replay(before: Policy, after: Policy, usage: Usage): Replay {
   let [replayed, unexplained] = [0, 0];
   for (const actor of usage.actors) {
     const [was, is] = [identityOfActor(before, actor), identityOfActor(after, actor)];
+    for (const { request, names, doubt } of actor.doubtful) {
+      const asked = isUrlRequest(request) ? request : { ...request, name: names?.[0] };
+      if (doubt !== DOUBTS.groups && verdictOf(before, was, asked) === "yes" && verdictOf(after, is, asked) !== "yes")
+        doubts.add(`${actor.user} may no longer ${formatRequest(asked)}, and may need to. ${doubt ?? ""}`);
+    }
     for (const used of actor.used) {
       const named = (name: string): Request =>
         isUrlRequest(used.request) ? used.request : withName(before, used.request, name);
@@ -122,6 +135,7 @@ export function replay(before: Policy, after: Policy, usage: Usage): Replay {
   const unjudged = atRisk.reduce((sum, { times }) => sum + times, 0);
   const unread = [
     ...gapsOfLog(usage),
+    ...(usage.lacksReads && takesReads(before, after) ? [GAP_OVER_READS] : []),
     ...[...doubts].map((reason) => gapOf("audit-log", reason)),
     ...atRisk.slice(0, 1).map(({ text }) =>
       gapOf(

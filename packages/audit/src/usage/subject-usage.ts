@@ -21,7 +21,7 @@ export interface SubjectUsage {
 function rolesForGroup(policy: Policy, usage: Usage, name: string): RbacObject[] {
   const [identity, members] = [signedIn(undefined, [name]), actorsOf(usage, undefined, [name])];
   const used = members.flatMap((actor) => actor.used);
-  const kept = used.length > 0 ? unloggedPermissionsOf(policy, identity, members) : [];
+  const kept = used.length > 0 ? unloggedPermissionsOf(policy, identity, members, usage) : [];
   return rolesForUsage(policy, { kind: "Group", name }, usedThrough(policy, identity, used), kept);
 }
 
@@ -33,7 +33,7 @@ export function usageOf(
   const actors = actorsOf(usage, user, group);
   const used = actors.flatMap((actor) => actor.used);
   const groups = unique([...group, ...loggedGroups(usage, user)]);
-  const kept = used.length > 0 ? unloggedPermissionsOf(policy, signedInTo(policy, user, groups), actors) : [];
+  const kept = used.length > 0 ? unloggedPermissionsOf(policy, signedInTo(policy, user, groups), actors, usage) : [];
   const objects =
     user === undefined
       ? group.flatMap((name) => rolesForGroup(policy, usage, name))
@@ -50,8 +50,16 @@ export function usageOf(
 }
 
 /** What the log covers, and that anything rarer is not in it. */
-export function periodOf({ from, to, requests, skipped }: LogSummary): string {
+export function periodOf({ from, to, requests, skipped, ignored, cutOff, lacksReads }: LogSummary): string {
   const time = (stamp: string): string => `${stamp.slice(0, 16).replace("T", " ")} UTC`;
   const period = from && to ? ` from ${time(from)} to ${time(to)}` : "";
-  return `The log holds ${count(requests, "request")}${period}.${skipped > 0 ? ` It is partial: ${count(skipped, "record")} could not be used.` : ""}`;
+  return [
+    `The log holds ${count(requests, "request")}${period}.`,
+    lacksReads && "None of them is a read.",
+    ignored && `Ignored: ${count(ignored, "record")} of other logs.`,
+    skipped > 0 && `It is partial: ${count(skipped, "record")} could not be used.`,
+    cutOff && "The export is cut off.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

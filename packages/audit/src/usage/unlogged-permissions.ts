@@ -12,6 +12,7 @@ import {
   isUrlRequest,
   joinResource,
   joinWords,
+  namespaceOf,
   type ObjectRef,
   plainRulesOf,
   type Policy,
@@ -27,7 +28,7 @@ import {
   withinNamespace,
 } from "@rolegraph/rbac";
 import { isBroad, isDefaultBinding } from "../default-policy.ts";
-import type { Actor, Used } from "./log.ts";
+import { type Actor, type LogSummary, READ_VERBS, type Used } from "./log.ts";
 
 export interface UnloggedPermission {
   /** Absent for cluster-wide. */
@@ -146,6 +147,7 @@ export function unloggedPermissionsOf(
   policy: Policy,
   identity: Identity,
   actors: readonly Actor[],
+  { lacksReads }: LogSummary,
 ): UnloggedPermission[] {
   const rulesOf = (subjectBindings: readonly SubjectBinding[]): PolicyRule[] =>
     subjectBindings.flatMap((subjectBinding) =>
@@ -166,15 +168,19 @@ export function unloggedPermissionsOf(
     });
   const doubtful = actors
     .flatMap((actor) => actor.doubtful)
-    .flatMap(({ request, names }): UnloggedPermission | [] => {
-      const rules = sharedRules([{ ...ruleFor(request), resourceNames: names }], heldIn(undefined));
-      return rules.length > 0
-        ? {
-            rules,
-            reason: "The log does not tell whether the client named these groups, or the API server added them.",
-          }
-        : [];
+    .flatMap(({ request, names, doubt: reason = "" }): UnloggedPermission | [] => {
+      const namespace = namespaceOf(request);
+      const rules = sharedRules([{ ...ruleFor(request), resourceNames: names }], heldIn(namespace));
+      return rules.length > 0 ? { namespace, rules, reason } : [];
     });
+  const reads = (lacksReads ? allBindingsFor(policy, identity) : []).flatMap((held): UnloggedPermission | [] => {
+    const rules = sharedRules(
+      EVERYTHING.map((rule) => ({ ...rule, verbs: READ_VERBS })),
+      rulesOf([held]),
+    );
+    const reason = "The log holds no reads, so it cannot show these unused.";
+    return rules.length > 0 ? { namespace: held.binding.namespace, rules, reason } : [];
+  });
   const outright = allBindingsFor(policy, identity).flatMap((subjectBinding) =>
     rulesOf([subjectBinding]).flatMap((rule) => {
       const { namespace } = subjectBinding.binding;
@@ -185,7 +191,7 @@ export function unloggedPermissionsOf(
   );
   return [
     ...groupBy(
-      [...needed, ...doubtful, ...outright],
+      [...needed, ...doubtful, ...reads, ...outright],
       ({ namespace = "", reason }) => `${namespace} ${reason}`,
     ).values(),
   ].flatMap((alike) =>

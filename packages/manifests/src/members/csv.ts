@@ -1,127 +1,163 @@
-/** A member list as a spreadsheet saves it. */
-import { type Member, type Problem, UserError } from "@rolegraph/rbac";
+/** A member list as a spreadsheet or a directory saves it. */
+import { append, joinWords, type Member, type Problem, quoted, unique, UserError } from "@rolegraph/rbac";
 import { CsvError, parse } from "csv-parse/browser/esm/sync";
 import type { ManifestFile } from "../manifests.ts";
 import { normalize } from "../text/decode.ts";
+import { groupsIn, isActiveBy, isTypeName, listIn } from "./cells.ts";
+import { type Columns, columnsOf, headerIn, plainTitle } from "./columns.ts";
+import { nestingOf } from "./nesting.ts";
 import { MEMBERS_PROBLEM } from "./problem.ts";
-
-const DELIMITERS = [",", ";", "\t", "|"];
-
-/** How many lines may stand above the header. */
-const TITLE_LINES = 50;
-
-/** The titles of a column without case and punctuation. Where a file has several, the earliest here counts. */
-const TITLES = {
-  user: ["user", "username", "users", "login", "userprincipalname", "member", "email", "mail", "members"],
-  group: ["group", "groups", "groupname", "team", "teams", "memberof"],
-};
-
-interface Header {
-  readonly line: number;
-  readonly delimiter: string;
-  readonly cells: readonly string[];
-  readonly user: number;
-  readonly group: number;
-}
+import { countMembers, fileNames, inactiveInWords, type ReadList } from "./reading.ts";
 
 interface Row {
-  readonly record: string[];
-  readonly info: { readonly lines: number };
+  readonly cells: readonly string[];
+  readonly line: number;
 }
 
-const plainTitle = (cell: string): string => cell.toLowerCase().replace(/[^a-z]/g, "");
-
-function rowsOf(text: string, delimiter: string): Row[] {
-  // The types do not follow the `info` option.
-  return parse(text, {
+/** The header and what follows it. `above` lines come before. */
+function rowsOf(file: string, lines: readonly string[], above: number, delimiter: string): Row[] {
+  const own = lines.slice(above);
+  const options = {
     delimiter,
     info: true,
     relax_column_count: true,
     relax_quotes: true,
     trim: true,
     record_delimiter: "\n",
-  }) as unknown as Row[];
-}
-
-function headerIn(lines: readonly string[]): Header | undefined {
-  for (const [line, text] of lines.slice(0, TITLE_LINES).entries()) {
-    for (const delimiter of DELIMITERS) {
-      const cells = text.split(delimiter).map(plainTitle);
-      const [user, group] = [TITLES.user, TITLES.group].map((titles) =>
-        titles.map((title) => cells.indexOf(title)).find((at) => at >= 0),
-      );
-      if (user !== undefined && group !== undefined) return { line, delimiter, cells, user, group };
-    }
+  };
+  try {
+    // The types do not follow the `info` option.
+    const rows = parse(own.join("\n"), options) as unknown as { record: string[]; info: { lines: number } }[];
+    return rows.map(({ record, info }) => ({ cells: record, line: above + info.lines }));
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const opened = own.findIndex((line) => line.split('"').length % 2 === 0) + 1;
+    throw new UserError(
+      `${file}:${above + (opened || Number(error.lines))}: A quoted cell does not end at its closing quote.`,
+      "Close the quote, or save the file as CSV again.",
+    );
   }
-  return undefined;
 }
 
-/** Only a column with a plural title holds lists. The commas of an LDAP name separate nothing. */
-function namesIn(cell: string | undefined, title: string | undefined): string[] {
-  const text = cell ?? "";
-  const names = /s$|of$/.test(title ?? "") ? text.split(text.includes("=") ? /[;|\n]/ : /[;|\n,]/) : [text];
-  return names.map((name) => name.trim()).filter(Boolean);
+/** A column that is mostly filled, and has no display names with their spaces, goes before the others. */
+function inOrderOfUse(users: readonly number[], rows: readonly Row[]): number[] {
+  const isPoor = (at: number): number =>
+    Number(rows.filter(({ cells }) => /^$|^[^@,;]* [^@]*$/.test(cells[at] ?? "")).length * 2 > rows.length);
+  return users.length > 1 ? users.toSorted((a, b) => isPoor(a) - isPoor(b)) : [...users];
+}
+
+function faultOfNames(names: readonly string[]): readonly [cause: string, hint: string] | undefined {
+  if (names.some(isTypeName))
+    return [
+      "A cell holds the name of a type where the groups should be.",
+      "Join the list before you export it. In PowerShell: Select-Object UserPrincipalName, @{n='MemberOf'; e={$_.MemberOf -join ';'}}",
+    ];
+  if (names.some((name) => name.includes("\uFFFD")))
+    return ["A name here has a character that is not UTF-8.", 'Save the file as "CSV UTF-8".'];
+  return names.some((name) => /\p{Cc}/u.test(name))
+    ? ["A name here holds a line break, a tab or another control character.", "Remove it."]
+    : undefined;
+}
+
+function columnsInWords(header: readonly string[], columns: Columns): string[] {
+  const titles = (places: readonly number[], conjunction?: string): string =>
+    joinWords(quoted(unique(places.map((at) => header[at] ?? ""))), 5, conjunction);
+  const either = (main: readonly number[], others: readonly number[]): string =>
+    titles(main) + (others.length > 0 ? ` (or ${titles(others, "or")}, if bindings name those)` : "");
+  const { users, groups, groupSpellings } = columns;
+  const used = Object.values({ ...columns }).flat();
+  const ignored = header.flatMap((title, at) => (title === "" || used.includes(at) ? [] : at));
+  return [
+    `Users are from ${either(users.slice(0, 1), users.slice(1))}, and groups from ${either(groups, groupSpellings)}.`,
+    ...(ignored.length > 0 ? [`Ignored: ${titles(ignored)}.`] : []),
+  ];
 }
 
 /** Undefined if the text has no header with a user and a group column. */
 export function readMemberTable(
   { name: file, text }: ManifestFile,
   report: (problem: Problem) => void,
-): Member[] | undefined {
+): ReadList | undefined {
   const lines = normalize(text).split("\n");
-  const header = headerIn(lines);
-  if (!header) return undefined;
-  const fault = (line: number, cause: string, hint: string): UserError =>
-    new UserError(`${file}:${header.line + line}: ${cause}`, hint);
-  let rows: Row[];
-  try {
-    rows = rowsOf(lines.slice(header.line).join("\n"), header.delimiter);
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    const opened = lines.slice(header.line).findIndex((line) => line.split('"').length % 2 === 0) + 1;
-    throw fault(
-      opened || Number(error.lines),
-      "A quoted cell does not end at its closing quote.",
-      "Close the quote, or save the file as CSV again.",
-    );
-  }
-  const width = rows[0]?.record.length ?? 0;
-  const [userAt, groupAt] = [header.user, header.group].map(
-    (at) => rows[0]?.record.findIndex((cell) => plainTitle(cell) === header.cells[at]) ?? at,
-  ) as [number, number];
-  return rows.flatMap(({ record, info: { lines: line } }) => {
-    const [users, groups] = [
-      namesIn(record[userAt], header.cells[header.user]),
-      namesIn(record[groupAt], header.cells[header.group]),
-    ];
-    const isHeader =
-      plainTitle(record[userAt] ?? "") === header.cells[header.user] &&
-      plainTitle(record[groupAt] ?? "") === header.cells[header.group];
-    if (isHeader || record[0]?.startsWith("#")) return [];
-    if (record.slice(width).some(Boolean))
-      throw fault(
-        line,
-        `This row has more cells than the header's ${width}.`,
-        `Put a name that holds "${header.delimiter}" in quotes, and give each group a row of its own.`,
+  const found = headerIn(lines);
+  if (!found) return undefined;
+  const [first, ...rest] = rowsOf(file, lines, found.line, found.delimiter);
+  const header = first?.cells ?? [];
+  const isHeader = ({ cells }: Row): boolean =>
+    header.every((title, at) => plainTitle(cells[at] ?? "") === plainTitle(title));
+  // A lone cell is a title or a total: a user without a group has an empty cell beside it.
+  const rows = rest.filter(
+    (row) => row.cells.length > 1 && row.cells.some(Boolean) && !row.cells[0]?.startsWith("#") && !isHeader(row),
+  );
+  const titled = columnsOf(header);
+  const columns = { ...titled, users: inOrderOfUse(titled.users, rows) };
+  const holdsLists = plainTitle(header[columns.users[0] ?? 0] ?? "").endsWith("s");
+  const [members, inactive, parents]: [Member[], string[], Map<string, string[]>] = [
+    [],
+    [],
+    new Map<string, string[]>(),
+  ];
+  const unknownStates = new Set<string>();
+
+  for (const { cells, line } of rows) {
+    const source = { file, line };
+    const warn = (message: string): void => report({ code: MEMBERS_PROBLEM, severity: "warning", source, message });
+    const at = (places: readonly number[]): string[] => places.map((place) => cells[place] ?? "");
+    if (cells.slice(header.length).some(Boolean))
+      throw new UserError(
+        `${file}:${line}: This row has more cells than the header's ${header.length}.`,
+        `Put a name or a list that holds "${found.delimiter}" in quotes.`,
       );
-    if ([...users, ...groups].some((name) => name.includes("\uFFFD")))
-      throw fault(line, "A name here has a character that is not UTF-8.", 'Save the file as "CSV UTF-8".');
-    if ([...users, ...groups].some((name) => /\p{Cc}/u.test(name)))
-      throw fault(
-        line,
-        "A name here holds a line break, a tab or another control character.",
-        "Remove it, and give each group a row of its own.",
-      );
-    const source = { file, line: header.line + line };
+    const [own = "", ...otherNames] = at(columns.users);
+    const cell = own || (otherNames.find(Boolean) ?? "");
+    const listed = listIn(cell);
+    const users = holdsLists || listed.every((name) => name.includes("@")) ? listed : [cell];
+    const size = columns.groupCount.length > 0 ? Number(at(columns.groupCount)[0]) : undefined;
+    const read = at(columns.groups).map((each) => groupsIn(each, size));
+    const groups = unique(read.flatMap((each) => each.groups));
+    const fault = faultOfNames([...users, ...groups, ...at(columns.groups).filter(isTypeName)]);
+    if (fault) throw new UserError(`${file}:${line}: ${fault[0]}`, fault[1]);
     if (users.length === 0 && groups.length > 0)
-      report({
-        code: MEMBERS_PROBLEM,
-        severity: "warning",
-        source,
-        message:
-          "This row names a group and no user, and was skipped. If the user's cell is merged, repeat the name in each row.",
-      });
-    // A lone cell is a title or a total: a user without a group has an empty cell beside it.
-    return record.length < 2 ? [] : users.map((name) => ({ name, groups, source }));
-  });
+      warn(
+        "This row names a group and no user, and was skipped. If the user's cell is merged, repeat the name in each row.",
+      );
+    if (at(columns.type).some((type) => /(?:^|\.)group$/i.test(type))) {
+      for (const name of users) for (const group of groups) append(parents, name, group);
+      continue;
+    }
+    const states = [...columns.active, ...columns.inactive].map((place) => {
+      const state = cells[place] ?? "";
+      const isActive = isActiveBy(state, columns.inactive.includes(place));
+      if (isActive === undefined && !unknownStates.has(state) && unknownStates.add(state).size <= 3)
+        warn(
+          `Rolegraph does not know whether "${state}" under "${header[place] ?? ""}" means active, and counts such users as members.`,
+        );
+      return isActive;
+    });
+    const otherGroups = [
+      ...read.flatMap(({ others }) => others),
+      ...at(columns.groupSpellings)
+        .filter(Boolean)
+        .map((name) => ({ name })),
+    ];
+    for (const name of users) {
+      if (states.includes(false)) inactive.push(name);
+      else
+        members.push({
+          ...{ name, groups, source },
+          ...(otherNames.length > 0 && users.length === 1 && { otherNames }),
+          ...(otherGroups.length > 0 && { otherGroups }),
+        });
+    }
+  }
+  const withParents = nestingOf(parents, file);
+  const all =
+    parents.size > 0 ? members.map((each) => ({ ...each, groups: unique(each.groups.flatMap(withParents)) })) : members;
+  const reading = [
+    `${fileNames([file])} gave ${countMembers(all)}.`,
+    ...columnsInWords(header, columns),
+    ...(parents.size > 0 ? [`Taken for nested groups: ${joinWords([...parents.keys()], 3)}.`] : []),
+    ...inactiveInWords(inactive),
+  ];
+  return { members: all, reading: reading.join(" ") };
 }

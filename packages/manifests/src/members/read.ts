@@ -1,5 +1,8 @@
 /** Reads who is in which group, from whatever form each file has. */
+import { Directory } from "./directory.ts";
 import {
+  count,
+  type Declared,
   EMPTY_SNAPSHOT,
   formatSource,
   type GroupMembers,
@@ -21,10 +24,10 @@ import { documentsOf } from "../text/documents.ts";
 import { readMemberTable } from "./csv.ts";
 import { AccessEntries } from "./eks.ts";
 import { GIVEN_LIST, MEMBERS_PROBLEM } from "./problem.ts";
-import { ScimDirectory } from "./scim.ts";
+import { countMembers, fileNames } from "./reading.ts";
 import { outputsIn } from "./yaml-outputs.ts";
 
-/** What the API server puts before the names that an identity provider gives, such as `oidc:`. */
+/** What the API server puts before the names that an identity provider gives, such as `oidc:`. As there, `-` means none. */
 export interface Prefixes {
   readonly userPrefix?: string;
   readonly groupPrefix?: string;
@@ -43,9 +46,18 @@ export interface ExportReader {
 }
 
 const FORMS =
-  'Give CSV with the columns "user" and "group", SCIM, aws-auth, OpenShift Groups, or an export of EKS, GKE or AKS as docs/clouds.md makes it.';
+  'Give CSV with the columns "user" and "group", JSON of SCIM, Entra ID, Okta or Keycloak, aws-auth, OpenShift Groups, or an export of EKS, GKE or AKS as docs/clouds.md makes it.';
+
+/** Exports that are known, and not read. */
+const OTHER_FORMATS: readonly (readonly [name: string, sign: RegExp])[] = [
+  ["LDIF, in which members go by their DN and not by their user name", /^dn::? /m],
+  ["from Google's Directory API, which does not name the group", /"admin#directory#/],
+  ["XML", /^\s*<\?xml|^\s*<Objs /],
+];
 
 function refusalOf({ name, text }: ManifestFile, problem: Problem | undefined): UserError {
+  const [format] = OTHER_FORMATS.find(([, sign]) => sign.test(text)) ?? [];
+  if (format !== undefined) return new UserError(`${name} is ${format}. Rolegraph does not read that.`, FORMS);
   if (text.includes("\0"))
     return new UserError(`${name} is not text.`, 'If it is a workbook, save its sheet as "CSV UTF-8".');
   if (problem?.source) return new UserError(`${formatSource(problem.source)}: ${problem.message}`, FORMS);
@@ -57,16 +69,32 @@ function refusalOf({ name, text }: ManifestFile, problem: Problem | undefined): 
   );
 }
 
+function withPrefixes(member: Member, prefixes: Prefixes): Member {
+  const [user, group] = [prefixes.userPrefix, prefixes.groupPrefix].map((each = "") => (each === "-" ? "" : each)) as [
+    string,
+    string,
+  ];
+  if (user + group === "") return member;
+  const inGroups = (names: readonly string[]): string[] => names.map((name) => group + name);
+  return {
+    ...member,
+    name: user + member.name,
+    groups: inGroups(member.groups),
+    otherNames: member.otherNames?.map((name) => name && user + name),
+    otherGroups: member.otherGroups?.map(({ name, replaces }) => ({
+      name: group + name,
+      replaces: replaces && inGroups(replaces),
+    })),
+  };
+}
+
 /**
- * A snapshot that holds only members, to lay over another. The prefixes go before the names from CSV and SCIM: the
+ * A snapshot that holds only members, to lay over another. The prefixes go before the names from CSV and directories: the
  * other forms hold the cluster's own names. Throws a UserError for a file that is no member list.
  */
-export function readMembers(
-  files: readonly ManifestFile[],
-  { userPrefix = "", groupPrefix = "" }: Prefixes = {},
-  clouds?: ExportReader,
-): Snapshot {
-  const [scim, eks] = [new ScimDirectory(), new AccessEntries()];
+export function readMembers(files: readonly ManifestFile[], prefixes: Prefixes = {}, clouds?: ExportReader): Snapshot {
+  const readings: string[] = [];
+  const [directory, eks] = [new Directory(), new AccessEntries()];
   const [rows, mapped, problems]: [Member[], Member[], Problem[]] = [[], [], []];
   const report = (problem: Problem): void => void problems.push(problem);
   const add = (value: unknown, file: string, place: Place, offset: number): boolean => {
@@ -77,7 +105,7 @@ export function readMembers(
       return value.map((each, index) => add(each, file, place.at(index), offset)).includes(true);
     if (textAt(value, "kind") !== undefined) return false;
     const mapping = memberOfMapping(value, source);
-    return mapping ? mapped.push(mapping) > 0 : eks.add(value, source) || scim.add(value, file, place);
+    return mapping ? mapped.push(mapping) > 0 : eks.add(value, source) || directory.add(value, file, place);
   };
   const [groups, lists]: [GroupMembers[], Pick<MemberList, "members" | "clouds" | "authenticationMode">[]] = [[], []];
   for (const file of files) {
@@ -86,8 +114,9 @@ export function readMembers(
         normalize(file.text.slice(0, 200)),
       );
     const table = isStructured ? undefined : readMemberTable(file, report);
-    for (const row of table ?? []) rows.push(row);
-    if (table?.every((row) => row.groups.length === 0))
+    for (const row of table?.members ?? []) rows.push(row);
+    if (table) readings.push(table.reading);
+    if (table?.members.every((row) => row.groups.length === 0))
       report({
         code: MEMBERS_PROBLEM,
         severity: "warning",
@@ -121,20 +150,27 @@ export function readMembers(
     for (const group of objects.groups ?? []) groups.push(group);
     for (const error of errors) report({ ...error, code: MEMBERS_PROBLEM });
   }
-  const prefixed = [...rows, ...scim.members(report)].map((each) => ({
-    ...each,
-    name: userPrefix + each.name,
-    groups: each.groups.map((group) => groupPrefix + group),
-  }));
+  const listed = directory.read(
+    report,
+    rows.some((row) => row.groups.length > 0),
+  );
+  if (listed) readings.push(listed.reading);
+  const prefixed = [...rows, ...(listed?.members ?? [])].map((each) => withPrefixes(each, prefixes));
   const ofGroups = groups.flatMap(({ name, users, source }) =>
     users.map((user) => ({ name: user, groups: [name], source })),
   );
   const [rest, all] = [clouds?.finish(eks, report), [...lists, ...[eks.list() ?? []].flat()]];
   const given = unique([...all, rest].flatMap((each) => each?.clouds ?? []));
+  const ofCluster = [...ofGroups, ...mapped, ...all.flatMap(({ members }) => members)];
+  const filesOf = (found: readonly Declared[]): string => fileNames(found.flatMap(({ source }) => source?.file ?? []));
+  if (ofCluster.length > 0) readings.push(`${filesOf(ofCluster)} gave ${countMembers(ofCluster)}.`);
+  if (rest?.grants?.length)
+    readings.push(`${filesOf(rest.grants)} gave ${count(rest.grants.length, "grant")} outside RBAC.`);
   const list: MemberList = {
     kind: "MemberList",
     name: GIVEN_LIST,
-    members: [...prefixed, ...ofGroups, ...mapped, ...all.flatMap(({ members }) => members)],
+    members: [...prefixed, ...ofCluster],
+    readings,
     ...rest,
     clouds: given.length > 0 ? given : undefined,
     authenticationMode: all.findLast((each) => each.authenticationMode)?.authenticationMode,

@@ -2,7 +2,7 @@ import { type ApiResource, labelValue, type ObjectRef, STANDARD_VERBS, type Work
 import { listAt } from "../operators/flags.ts";
 import { holdsPodSpec } from "../operators/objects.ts";
 import { containersOfPod } from "../operators/recognise.ts";
-import { dig } from "../text/document.ts";
+import { dig, textAt } from "../text/document.ts";
 import type { Fields } from "./fields.ts";
 import { readMarks, readName, readNamespace, silencedBy } from "./metadata.ts";
 import { dnsLabel, dnsSubdomain } from "./names.ts";
@@ -20,6 +20,7 @@ export const readServiceAccount: ObjectReader = (object, reading) => {
         name,
         namespace,
         unplaced: !metadata.has("namespace") || undefined,
+        noToken: object.raw.automountServiceAccountToken === false || undefined,
         source: reading.source,
       },
     },
@@ -40,6 +41,13 @@ function projectsToken(spec: unknown): boolean {
     .some((source) => dig(source, "serviceAccountToken") && !dig(source, "serviceAccountToken", "audience"));
 }
 
+function mountsToken(spec: unknown): boolean {
+  return (
+    projectsToken(spec) ||
+    listAt(spec, "volumes").some((each) => textAt(each, "secret", "secretName")?.includes("token"))
+  );
+}
+
 /** All that is taken from a pod's spec. */
 export function workloadOf(ref: ObjectRef & { namespace: string }, spec: Fields, { operators }: ReadContext): Workload {
   const { images, operators: recognised } = containersOfPod(spec.raw, ref, operators);
@@ -49,6 +57,7 @@ export function workloadOf(ref: ObjectRef & { namespace: string }, spec: Fields,
     namespace: ref.namespace,
     serviceAccount: spec.string("serviceAccountName") || spec.string("serviceAccount") || "default",
     noToken: (spec.raw.automountServiceAccountToken === false && !projectsToken(spec.raw)) || undefined,
+    ownToken: spec.raw.automountServiceAccountToken === true || mountsToken(spec.raw) || undefined,
     images,
     operators: recognised,
   };

@@ -17,6 +17,12 @@ const HELM: Omit<TextProblem, "line"> = {
   message:
     "This is an unrendered Helm template. Render it first: helm template RELEASE CHART, or the command's --render",
 };
+const TEMPLATE = {
+  ...HELM,
+  message:
+    "This is a template, with {{ … }} where a key or value should be. Render it first, with the tool that it is for.",
+};
+const HELM_SIGN = /\{\{.*?(?:\.(?:Values|Release|Chart|Capabilities|Files)\b|\b(?:include|toYaml|nindent) )/;
 const ZERO_WIDTH: Omit<TextProblem, "line"> = {
   code: "zero-width-space",
   severity: "note",
@@ -59,7 +65,8 @@ function* repairedDocuments(text: string, report: (remark: TextProblem) => void)
 
   let sawTemplate = false;
   const once = (remark: TextProblem): void => {
-    if (remark.code !== HELM.code || !sawTemplate) report(remark);
+    if (remark.code !== HELM.code) report(remark);
+    else if (!sawTemplate) report(HELM_SIGN.test(text) ? remark : { ...remark, ...TEMPLATE });
     sawTemplate ||= remark.code === HELM.code;
   };
   for (const batch of batchesOf(segmentsOf(normalize(text), report))) {

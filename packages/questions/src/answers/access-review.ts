@@ -1,7 +1,8 @@
 import {
   describeEntry,
-  gapsOfLog,
+  GAP_OVER_READS,
   gapOverGroups,
+  gapsOfLog,
   groupsOfUnknownMembers,
   logSummaryOf,
   mayBeInAnyGroup,
@@ -166,7 +167,7 @@ export const accessReview = question({
         log: logSummaryOf(auditLog),
       }),
       ...{ by, hasMembers: hasMemberLists(policy.snapshot), ...found, notes: notesOnMembers(policy) },
-      unread: [...unread, ...(auditLog ? gapsOfLog(auditLog) : [])],
+      unread: [...unread, ...(auditLog ? gapsOfLog(auditLog) : []), ...(auditLog?.lacksReads ? [GAP_OVER_READS] : [])],
     };
   },
 });

@@ -3,6 +3,7 @@ import {
   DENIAL_KINDS,
   type DenialContext,
   diagnose,
+  diagnoseAbsentAccount,
   DIAGNOSIS_CAUSES,
   effectOfObjects,
   manifestsFor,
@@ -71,6 +72,8 @@ function explainOne(
   const { policy } = state;
   const { text, kind, explanation, alternatives = [] } = denial;
   const item = { text, kind, explanation, rules: [], diagnoses: [], nearMisses: [], notes: [] };
+  if (denial.absentAccount)
+    return { item: { ...item, diagnoses: diagnoseAbsentAccount(policy, denial.absentAccount) } };
   if (kind === "other" || kind === "unknown" || kind === "invalid") return { item };
   const need = resolveDenial(policy, denial, context);
   const { identity, namespace, namespaceUnknown, request, rules } = need;
@@ -113,7 +116,9 @@ function explainOne(
 
 /** Beside the verdict, a diagnosis rests on accounts, on workloads, and on who else is bound to a role. */
 function affectsDenials(gap: Gap, _: Call, answer: { items: readonly Explained[] }): boolean {
-  return answer.items.some(({ kind, user = "", rules, verdict, namespace }) => {
+  return answer.items.some(({ kind, user = "", rules, verdict, namespace, diagnoses }) => {
+    // The account of a pod that was not created.
+    if (kind === "other") return diagnoses.length > 0 && listOfGap(gap) === "workloads";
     if (verdict === "yes" || !(rules.length > 0 || kind === "hidden")) return false;
     const home = subjectOfUser(user).namespace;
     const list = listOfGap(gap);

@@ -16,7 +16,7 @@ import {
   type Role,
   SEVERITIES,
 } from "@rolegraph/rbac";
-import { notesOnMembers } from "@rolegraph/sources";
+import { notesOnMembers, readingsOfMembers } from "@rolegraph/sources";
 import { ALL_LISTS, question } from "../question.ts";
 
 export const MAX_PROBLEMS = 500;
@@ -77,7 +77,9 @@ export const summary = question({
       /** Whether a snapshot file was among the manifests. Its objects are not in `read`. */
       hasSnapshot: t.boolean,
       /** If there are member lists: how many users and groups they name, and what to know about them. */
-      members: t.optional(t.object({ users: t.number, groups: t.number, cloudGrants: t.number, notes: t.texts })),
+      members: t.optional(
+        t.object({ users: t.number, groups: t.number, cloudGrants: t.number, readings: t.texts, notes: t.texts }),
+      ),
       /** For a cluster that is recognisably a cloud's, and has no export of what that grants. */
       missingExport: t.optional(t.object({ cloud: t.text, command: t.text })),
       /** The role that a newcomer to this source most likely wants to see. */
@@ -109,6 +111,7 @@ export const summary = question({
             groups: [...knownGroups(policy)].length,
             cloudGrants: new Set(bindings.filter(isOfCloud).map(({ name }) => name)).size,
             notes: notesOnMembers(policy),
+            readings: readingsOfMembers(policy),
           }
         : undefined,
       missingExport: missingExportOf(policy),

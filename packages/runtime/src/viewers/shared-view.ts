@@ -1,5 +1,7 @@
 /** One view of a cluster, for all viewers who have the same rights and hold the same rules. */
 
+import { type Asker } from "../turns.ts";
+import { bringsWork } from "../access.ts";
 import { type Identity, memoize } from "@rolegraph/rbac";
 import { type Restriction, type State, type StateOrComparison, unwrap, viewOf } from "@rolegraph/sources";
 import { LRUCache } from "lru-cache";
@@ -35,19 +37,16 @@ export class SharedView {
   async audit(
     auditorIn: (lane: Lane) => Auditor,
     job: Job,
-    isWanted: () => boolean,
+    asker: Asker,
   ): Promise<{ json: string; state: StateOrComparison }> {
     const now = this.latest();
     // What a caller proposed or pasted is theirs alone, and is not kept.
-    const key = (job.proposal ?? job.viewer ?? "policy" in job.params) ? undefined : JSON.stringify(job);
+    const key = bringsWork(job) || job.viewer ? undefined : JSON.stringify(job);
     const known = key === undefined ? undefined : answersAbout(now).get(key);
     if (known !== undefined) return { json: known, state: now };
     const size = now.file.snapshot.roles.length + now.file.snapshot.bindings.length;
-    const answer = await auditorIn(size > LARGE_OBJECTS ? "large views" : "small views").ask(
-      job,
-      this.latest,
-      isWanted,
-    );
+    const lane = bringsWork(job) ? "brought" : size > LARGE_OBJECTS ? "large views" : "small views";
+    const answer = await auditorIn(lane).ask(job, this.latest, asker);
     if (key !== undefined) answersAbout(answer.state).set(key, answer.json);
     return answer;
   }

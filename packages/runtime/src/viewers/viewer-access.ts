@@ -1,13 +1,13 @@
+import { type SharedLink } from "../link-thread.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import { reviewAccess } from "@rolegraph/cluster";
-import type { SnapshotFile } from "@rolegraph/manifests";
 import { answerCall, costOf, QUESTIONS } from "@rolegraph/questions";
 import { getOrCreate, type Identity, isPartOf, memoize, type Request, unique, UserError } from "@rolegraph/rbac";
 import {
   completesAccess,
   type ContextInfo,
   type ContextStatus,
-  mayReadAll,
+  linkReaderOf,
   type PastRestriction,
   pastRestrictionOf,
   type Restriction,
@@ -143,13 +143,15 @@ export class ViewerAccess implements Access {
   }
 
   /** Nothing tells which cluster pasted manifests describe, so a link that names no context must pass in all. */
-  async mayOpen(shared: () => SnapshotFile): Promise<boolean> {
-    const { name, snapshot } = shared();
+  async mayOpen(shared: () => Promise<SharedLink>): Promise<boolean> {
+    const link = await shared();
+    const { name } = link;
     const names = this.contexts.list().map((info) => info.name);
     for (const context of name !== undefined && names.includes(name) ? [name] : names) {
       if (await this.mayReadAllOf(context)) continue;
       const { whole, restriction } = await this.peeked(context);
-      if (!mayReadAll(snapshot, restriction, viewOf(whole, this.viewer, restriction).file.snapshot)) return false;
+      const reader = linkReaderOf(restriction, viewOf(whole, this.viewer, restriction).file.snapshot);
+      if (!(await link.isReadableBy(reader))) return false;
     }
     return true;
   }
@@ -203,7 +205,7 @@ export class ViewerAccess implements Access {
         if (!isSlow(call)) return JSON.stringify({ ...answerCall(own(now), call), ...status });
         // An audit is partial whoever asks, so the viewers of a view share it.
         const job = costOf(QUESTIONS[call.name], call.params) === "quick" && isComplete() ? { ...call, viewer } : call;
-        const { json, state } = await view.audit((lane) => contexts.auditor(name, lane), job, options.isWanted);
+        const { json, state } = await view.audit((lane) => contexts.auditor(name, lane), job, options);
         return withStatus(json, requireRevision(statusAt(state), options));
       },
       async review(identity, request) {

@@ -12,11 +12,22 @@ import {
 } from "@rolegraph/rbac";
 import { mayDiscover, mayRead, mayReadMembers, mayReadOperatorObjects, type Restriction } from "./restriction.ts";
 
-/** `view` is the viewer's own. What stands in for hidden objects passes if it tells nothing that they do not hold. */
-export function mayReadAll(shared: Snapshot, restriction: Restriction, view: Snapshot): boolean {
-  const own = new Set(
-    [...view.roles, ...view.bindings].filter(({ derivedFrom }) => derivedFrom === HELD_RULES).map(contentOf),
-  );
+export interface LinkReader {
+  readonly restriction: Restriction;
+  /** What stands in for hidden objects in the viewer's own view. */
+  readonly held: readonly string[];
+}
+
+export function linkReaderOf(restriction: Restriction, { roles, bindings }: Snapshot): LinkReader {
+  return {
+    restriction,
+    held: [...roles, ...bindings].filter(({ derivedFrom }) => derivedFrom === HELD_RULES).map(contentOf),
+  };
+}
+
+/** What stands in for hidden objects passes if it tells nothing that the viewer does not hold. */
+export function mayReadAll(shared: Snapshot, { restriction, held }: LinkReader): boolean {
+  const own = new Set(held);
   const isShown = (object: ObjectRef): boolean => mayRead(restriction, object);
   const namesOnlyShown = ({ resource, readIn = [] }: Gap): boolean => {
     const gap = restriction.find((each) => each.resource === resource);

@@ -47,8 +47,9 @@ function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {
         <Contact size={20} aria-hidden />
         <b>Drop member lists or a cloud's export here</b>
         <p className="muted small">
-          CSV with the columns <code>user</code> and <code>group</code>, SCIM, <code>aws-auth</code> or OpenShift
-          Groups; EKS access entries, a GKE project's IAM policy or AKS role assignments. They stay in this tab.
+          CSV with the columns <code>user</code> and <code>group</code>; SCIM, Entra ID, Okta or Keycloak as JSON;{" "}
+          <code>aws-auth</code> or OpenShift Groups; EKS access entries, a GKE project's IAM policy or AKS role
+          assignments. They stay in this tab.
         </p>
         <FileButton icon={Upload} label="Choose files" onChoose={add.mutate} />
       </div>
@@ -84,7 +85,7 @@ function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {
             <PrefixField label="Group prefix" name="groupPrefix" />
           </div>
           <p className="muted small">
-            What the cluster puts before the names from CSV and SCIM, such as <code>oidc:</code>.
+            What the cluster puts before the names from CSV and directories, such as <code>oidc:</code>.
           </p>
         </div>
       )}
@@ -93,6 +94,11 @@ function MembersDialog({ onClose }: { onClose: () => void }): ReactNode {
           <Notice tone="good">Answers know {describeMembers(members)}.</Notice>
         </div>
       )}
+      {members?.readings.map((reading) => (
+        <p key={reading} className="muted small">
+          {reading}
+        </p>
+      ))}
       <Warnings
         texts={[
           ...(members?.notes ?? []),

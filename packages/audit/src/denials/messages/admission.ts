@@ -96,7 +96,8 @@ export const ADMISSION_MESSAGES: readonly Message[] = [
   ),
   says(
     "other",
-    wording`admission webhook ${inQuotes("webhook")} denied the request`,
+    // A webhook that passes on a refusal of its own is explained by that refusal, which has been taken out by now.
+    wording`admission webhook ${inQuotes("webhook")} denied the request${regex(String.raw`(?![^\n]{0,300}\0)`)}`,
     "An admission webhook refused the request, after RBAC had allowed it.",
   ),
   says(
@@ -104,11 +105,17 @@ export const ADMISSION_MESSAGES: readonly Message[] = [
     wording`ValidatingAdmissionPolicy ${inQuotes("policy")}`,
     "An admission policy refused the request, after RBAC had allowed it.",
   ),
-  says(
-    "other",
-    wording`error looking up service account ${regex(String.raw`[\w./-]{1,320}`)}`,
-    "The pod's service account does not exist, so no pod is created. Create the account, or correct serviceAccountName.",
-  ),
+  {
+    pattern: wording`error looking up service account ${regex(String.raw`(?<account>[\w./-]{1,320})`)}`,
+    read({ account = "" }: Captures): ParsedDenial {
+      const [namespace, name = ""] = account.split("/");
+      return {
+        kind: "other",
+        absentAccount: { kind: "ServiceAccount", name, namespace },
+        explanation: "The pod's service account did not exist, so no pod was created.",
+      };
+    },
+  },
   says(
     "other",
     wording`unable to create new content in namespace ${bareWord("namespace")} because it is being terminated`,

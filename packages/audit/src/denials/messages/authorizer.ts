@@ -62,6 +62,26 @@ function refusedOn(captures: Captures, target: ReturnType<typeof splitType>): Pa
   return refused(captures, { verb, ...target, name, namespace });
 }
 
+/** kube-rbac-proxy words its refusals as the kubelet does. It names neither the API group, the namespace nor the URL. */
+function refusedByProxy(found: Captures): ParsedDenial {
+  const [verb = "", resource, subresource] = [found.verb, found.resource, found.subresources].map(nameIn);
+  const denial = { kind: "request", user: userIn(found.user), isOfProxy: true } as const;
+  if (resource === undefined)
+    return {
+      ...denial,
+      request: { verb, path: "/metrics" },
+      explanation:
+        "kube-rbac-proxy asked whether the user may request a URL. The message does not name the URL, so the usual one, /metrics, was assumed.",
+    };
+  return {
+    ...denial,
+    request: { verb, group: "", resource, subresource: subresource || undefined },
+    scopeUnknown: true,
+    explanation:
+      "kube-rbac-proxy asked for this permission, which the resourceAttributes of its configuration name. No API has to serve the resource.",
+  };
+}
+
 const VERBS_OF_METHODS = new Map(Object.entries({ post: "create", put: "update" }));
 
 export const AUTHORIZER_MESSAGES: readonly Message[] = [
@@ -83,8 +103,9 @@ export const AUTHORIZER_MESSAGES: readonly Message[] = [
     read: (found) => refusedOn(found, splitType(nameIn(found.resource))),
   },
   {
-    pattern: wording`Forbidden (user=${regex("(?<user>[^=]{1,300}|.{1,300}?)")}, verb=${bareWord("verb")}, resource=${bareWord("resource")}, subresource${maybe(wording`(s)`)}=${regex(String.raw`(?<subresources>[\w\s/[\]]{0,100})`)})`,
+    pattern: wording`Forbidden (user=${regex("(?<user>[^=]{1,300}|.{1,300}?)")}, verb=${bareWord("verb")}, resource=${maybe(bareWord("resource"))}, subresource${maybe(wording`(s)`)}=${regex(String.raw`(?<subresources>[\w\s/.[\]-]{0,260})`)})`,
     read({ user, verb, resource, subresources = "" }: Captures): ParsedDenial {
+      if (nameIn(resource) !== "nodes") return refusedByProxy({ user, verb, resource, subresources });
       const names = subresources.replace(/[[\]]/g, "").replace(/\s(?!(?:\n?p\n?r\n?o\n?x\n?y)\s*$)/g, "");
       const [request, ...alternatives] = names
         .trim()

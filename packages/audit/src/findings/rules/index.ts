@@ -1,3 +1,6 @@
+import { awsAuthRolePath } from "./aws-auth-role-path.ts";
+import { tokenNotMounted } from "./token-not-mounted.ts";
+import { hookBeforeAccount } from "./hook-before-account.ts";
 import type { LintRule } from "../rule.ts";
 import { aggregatedRulesEmptyList } from "./aggregated-rules-empty-list.ts";
 import { aggregatedRulesOverwritten } from "./aggregated-rules-overwritten.ts";
@@ -47,7 +50,10 @@ export const LINT_RULES: readonly LintRule[] = [
   missingServiceAccount,
   workloadAccountMissing,
   workloadOmitsAccount,
+  tokenNotMounted,
+  hookBeforeAccount,
   subjectWrongKind,
+  awsAuthRolePath,
   lookAlikeCharacters,
   unusedRole,
   duplicateObject,

@@ -1,8 +1,17 @@
 import type { Fix } from "@rolegraph/manifests";
 import type { Catalog, PolicyRule } from "@rolegraph/rbac";
-import { isPartialWildcard } from "../../api-names.ts";
+import { isPartialWildcard, namesIdentities } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
 import { fixOf, doubtfulRules, type LintRule, type WrittenRule } from "../rule.ts";
+
+/** The API server itself asks for these names: for a domain of signers, for four groups or more at once, for every API group. */
+function isAskedFor(name: string, rule: PolicyRule): boolean {
+  const isStarred = (resource: string): boolean =>
+    resource === "admissionReviewAPIGroups" || (/^(?:groups|userextras\/.+)$/.test(resource) && namesIdentities(rule));
+  return Boolean(
+    name === "*" ? rule.resources?.some(isStarred) : name.endsWith("/*") && rule.resources?.includes("signers"),
+  );
+}
 
 const LITERALS: readonly [keyof PolicyRule, (word: string, rule: PolicyRule) => boolean, string][] = [
   ["apiGroups", isPartialWildcard, "Only a whole * stands for every group."],
@@ -14,7 +23,7 @@ const LITERALS: readonly [keyof PolicyRule, (word: string, rule: PolicyRule) => 
   ],
   [
     "resourceNames",
-    (word, { resources }) => word.includes("*") && !(word.endsWith("/*") && resources?.includes("signers")),
+    (word, rule) => word.includes("*") && !isAskedFor(word, rule),
     "Names match exactly; leave resourceNames out for every name.",
   ],
   ["nonResourceURLs", (word) => /\*[^*]/.test(word), "In a URL only a * at the end is a wildcard."],

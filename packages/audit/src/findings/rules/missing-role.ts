@@ -18,11 +18,16 @@ export const missingRole: LintRule = {
       const otherKind = policy.role(name) ?? policy.role(name, object.namespace);
       const namesake = otherKind ?? byName.get(name)?.[0];
       const meant = namesake || byName.size > 5000 ? undefined : closest(name, byName.keys());
-      const hint = namesake ? ` There is a ${formatRef(namesake)}.` : meant ? ` Did you mean ${meant}?` : "";
-      // A namesake that has bindings of its own is somebody else's role.
+      const hint = namesake
+        ? ` There is a ${formatRef(namesake)}.${otherKind ? "" : " A RoleBinding finds a Role only in its own namespace."}`
+        : meant
+          ? ` Did you mean ${meant}?`
+          : "";
+      // A namesake that has bindings of its own is somebody else's role, unless Kubernetes ships it for others to bind.
       const certain =
         fromCluster === true ||
         otherKind !== undefined ||
+        namesake?.builtIn === true ||
         (namesake !== undefined && policy.bindingsTo(namesake).length === 0);
       yield {
         object,

@@ -1,4 +1,4 @@
-import { capitalized, describeGroups, type Policy, type Severity, splitResource } from "@rolegraph/rbac";
+import { capitalized, describeGroups, memoize, type Policy, type Severity, splitResource } from "@rolegraph/rbac";
 import { groupsServing, isForeign, isRetired, resourceMeant, serves } from "../../api-names.ts";
 import { roleWith } from "../examples.ts";
 import { type LintRule, respell, doubtfulRules } from "../rule.ts";
@@ -9,7 +9,13 @@ interface Fault {
   readonly meant?: string;
 }
 
-function faultOf({ catalog }: Policy, groups: readonly string[], name: string): Fault | undefined {
+/** kube-rbac-proxy may be set to ask for any subresource. */
+const runsProxy = memoize(({ snapshot }: Policy) =>
+  snapshot.workloads.some(({ images }) => images?.some((image) => image.endsWith("kube-rbac-proxy"))),
+);
+
+function faultOf(policy: Policy, groups: readonly string[], name: string): Fault | undefined {
+  const { catalog } = policy;
   // A resource that exists in another group is the business of wrong-api-group.
   if (name.includes("*") || groupsServing(catalog, name).length > 0) return undefined;
   if (groups.some((group) => isRetired(group, name)))
@@ -33,7 +39,7 @@ function faultOf({ catalog }: Policy, groups: readonly string[], name: string): 
   if (home !== undefined) {
     // Controllers check subresources of their own kinds that nothing serves.
     const certain = home === "*" ? groupsServing(catalog, resource).every(builtIn) : builtIn(home);
-    if (!certain && !meant) return undefined;
+    if (!meant && (!certain || runsProxy(policy))) return undefined;
     // Code generators add /status to everything.
     const harmless = subresource === "status" || !certain || (open && home !== "*");
     return {

@@ -109,7 +109,8 @@ function stepsAs(scope: ScopedPermissions, kind: Subject["kind"]): EscalationSte
   const isWithinReach = ({ name, namespace }: Subject): boolean =>
     name !== MASTERS &&
     who.matches.some(({ subjectBinding }) => (subjectBinding.binding.namespace ?? namespace) === namespace) &&
-    coversName(who, name);
+    // For four groups or more the API server asks for the name *, and anyone can name four.
+    (coversName(who, name) || (kind === "Group" && coversName(who, "*")));
   const subjects = allNamed(scope.policy)
     .map(({ subject }) => (subject.kind === "User" ? subjectOfUser(subject.name) : subject))
     .filter((subject) => subject.kind === kind && isWithinReach(subject));
