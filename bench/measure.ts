@@ -53,7 +53,8 @@ async function runOnce([program = "", ...args]: readonly string[]): Promise<Cost
   const timer = setInterval(() => (mib = memoryOf(child.pid, "VmHWM") || mib), 20);
   const [status] = (await once(child, "exit")) as [number | null];
   clearInterval(timer);
-  if (status !== 0 && (status !== 1 || errors.includes("error")))
+  // Status 2 without an error is the verdict "unknown".
+  if (status !== 0 && (status === null || status > 2 || /\berror\b/.test(errors)))
     throw new Error(`${args.join(" ")} failed: ${errors}`);
   return { ms: performance.now() - started, mib };
 }

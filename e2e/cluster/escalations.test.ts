@@ -216,6 +216,13 @@ test("a workload that approves a certificate, impersonates and creates a binding
     "yaml",
   ]);
   expect(stderr).toMatch(/Kept cluster-wide: approve on signers[^]*Kept in team: bind on clusterroles/);
+  const replayed = (...flags) =>
+    rolegraph(["diff", "--delete", "clusterrolebinding/issuer", "--audit-log", plane.auditLog, ...source, ...flags]);
+  expect(await replayed()).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/would be refused[^]*create rolebindings/),
+  });
+  expect((await replayed("--change", scratchFile("least.yaml", stdout))).status).not.toBe(1);
   plane.kubectl(["delete", "clusterrolebinding", "issuer"]);
   expect(plane.kubectl(["apply", "-f", "-"], stdout).status).toBe(0);
   expect(await work("second")).toEqual([]);

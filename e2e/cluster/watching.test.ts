@@ -300,3 +300,8 @@ test("the audit log holds Rolegraph's requests, so the closing check can fail", 
     expect(() => assertOnlyRead({ auditLog })).toThrow(listed.requestURI);
   }
 });
+
+test("the API server is asked to end each watch before its silence would count as a lost connection", () => {
+  const watches = requestsOfRolegraph(plane).filter(({ verb }) => verb === "watch");
+  expect(new Set(watches.map(({ requestURI }) => /timeoutSeconds=(\d+)/.exec(requestURI)[1]))).toEqual(new Set(["70"]));
+});

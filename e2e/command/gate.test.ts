@@ -264,10 +264,10 @@ describe("the files for CI systems", () => {
   const yamlAt = (name) => readSettings(readFileSync(path.join(ROOT, name), "utf8")).document.value;
   const bin = mkdtempSync(path.join(SCRATCH, "bin"));
   symlinkSync(BIN, path.join(bin, "rolegraph"));
-  // It stands in for GitHub: it notes each call, and knows one earlier comment once it has posted.
+  // It stands in for GitHub Enterprise with a personal token: it notes each call, and knows one earlier comment once it has posted.
   writeFileSync(
     path.join(bin, "gh"),
-    '#!/bin/sh\nif [ "$2" = --paginate ]; then [ ! -f "$RUNNER_TEMP/calls" ] || echo 7; else echo "$4 $5" >> "$RUNNER_TEMP/calls"; fi',
+    '#!/bin/sh\n[ "$GH_HOST" = git.example.test ] || exit 1\nif [ "$2" = user ]; then echo 5; elif [ "$2" = --paginate ]; then case "$5" in *"user.id == 5"*) ;; *) exit 1;; esac; [ ! -f "$RUNNER_TEMP/calls" ] || echo 7; else echo "$4 $5" >> "$RUNNER_TEMP/calls"; fi',
     { mode: 0o755 },
   );
   const shell = (script, cwd, env) =>
@@ -318,6 +318,7 @@ describe("the files for CI systems", () => {
       RUNNER_TEMP,
       GITHUB_ACTION_PATH: ROOT,
       GITHUB_REPOSITORY: "team/infra",
+      GITHUB_SERVER_URL: "https://git.example.test",
       GITHUB_OUTPUT: `${RUNNER_TEMP}/output`,
       GITHUB_STEP_SUMMARY: `${RUNNER_TEMP}/summary`,
     };

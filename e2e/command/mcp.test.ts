@@ -142,3 +142,8 @@ test("it answers what was asked before its input ended, and then ends", async ()
   expect([status, JSON.parse(stdout).result.structuredContent.total > 0]).toEqual([0, true]);
   expect(await spawnRolegraph("mcp", { input })).toMatchObject({ status: 2, stdout: "" });
 });
+
+test("a message that is too long gets an error, and the session goes on", async () => {
+  await expect(demo.call("explain", { text: "x".repeat(11_000_000) })).rejects.toThrow("limit of 10 MiB");
+  expect((await demo.call("summary", {})).isError).toBeUndefined();
+});

@@ -6,7 +6,7 @@ import { objectsToYaml } from "@rolegraph/manifests";
 import { toMarkdown } from "@rolegraph/reports";
 import { describe, expect, test } from "vitest";
 import { binding } from "../../packages/rbac/src/testing/build.ts";
-import { BIN, ENV, rolegraph, SCRATCH, scratchFile } from "../support/command.ts";
+import { BIN, ENV, rolegraph, ROOT, SCRATCH, scratchFile } from "../support/command.ts";
 import { sarifErrors } from "../support/sarif.ts";
 
 const inShell = (script, ...args) =>
@@ -89,4 +89,19 @@ test("Markdown tells a pipe from a backslash and a pipe", () => {
       .split("\n")
       .slice(2, 5),
   ).toEqual(["| `\\|` |", "| &#92;`\\|` |", "| `a`&#92;&#92;`\\|b` |"]);
+});
+
+test("SARIF tells results on one line apart, names files from the repository's root, and says by a result what was not read", async () => {
+  const { stdout } = await rolegraph(["lint", "-f", "rules-that-name-nothing.yaml", "-f", "-", "-o", "sarif"], {
+    cwd: `${ROOT}/e2e/cases`,
+    input: "kind: Role\nrules: [",
+  });
+  const [{ results, invocations }] = JSON.parse(stdout).runs;
+  expect(new Set(results.map(({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash)).size).toBe(
+    results.length,
+  );
+  expect([invocations[0].executionSuccessful, results[0].ruleId]).toEqual([true, "not-analysed"]);
+  expect(results.at(-1).locations[0].physicalLocation.artifactLocation.uri).toBe(
+    "e2e/cases/rules-that-name-nothing.yaml",
+  );
 });

@@ -87,7 +87,7 @@ test("a prefix that the list lacks is suggested, and then counts", async () => {
   });
   expect(
     await rolegraph(`can-i list pods --as id:alice@example.com ${source} --group-prefix oidc: --user-prefix id:`),
-  ).toMatchObject({ status: 0, stderr: "" });
+  ).toMatchObject({ status: 0, stderr: expect.stringMatching(/^note: people.csv gave 4 users in 3 groups[^\n]*\n$/) });
 });
 
 test("an access policy counts in the namespaces of its pattern", async () => {
@@ -137,4 +137,22 @@ test("a link carries members only on request, and otherwise says that answers ab
     true,
     false,
   ]);
+});
+
+test("a review that is written in batches has each row once, and its warning last", async () => {
+  const people = Array.from({ length: 5003 }, (_, index) => `person-${index},sre\n`);
+  const { stdout } = await rolegraph([
+    ...["review", "-o", "csv", "--members", scratchFile("crowd.csv", `user,group\n${people.join("")}`)],
+    ...[
+      "-f",
+      fileOf("crowd-roles.json", [binding("sre", "view", "Group sre")]),
+      "-f",
+      scratchFile("torn.yaml", "kind: Role\nrules: ["),
+    ],
+  ]);
+  const lines = stdout.trimEnd().split("\r\n");
+  expect([
+    new Set(lines.filter((line) => line.includes("person-"))).size,
+    lines.findIndex((line) => line.includes("Partial")),
+  ]).toEqual([5003, lines.length - 1]);
 });

@@ -99,9 +99,13 @@ describe("for a binding that was created", () => {
     const { policy } = await stateOfText(
       objectsToYaml([reader, role("own", held), binding("shop/own", "own", "lee"), ...objects]),
     );
-    const { kept } = usageOf(policy, await usageIn([Buffer.from(JSON.stringify({ ...event, ...body }))]), {
-      user: "lee",
-    });
+    const { kept } = usageOf(
+      policy,
+      { ...(await usageIn([Buffer.from(JSON.stringify({ ...event, ...body }))])), lacksReads: false },
+      {
+        user: "lee",
+      },
+    );
     expect(kept.map(({ namespace, rules }) => [namespace, rules.map(formatRule)])).toEqual([["shop", expected]]);
   });
 });

@@ -236,3 +236,39 @@ test("a tenant sees nothing of an earlier namespace of the same name, and all of
     0, 0, 1, 1, 1,
   ]);
 });
+
+test("a record from a clock that ran ahead is dated anew, and later ones keep their true time", async () => {
+  const now = Date.now();
+  const states = [[], ["ann"], ["ann", "bob"]].map((names) => fileOf([READER, binding("b", "reader", ...names)]));
+  const times = [now - hour(2), now + hour(9000), now - hour(1)];
+  const database = await recorded(states.slice(0, 2), (index) => ({ now: times[index] }));
+  expect(stateAt(database, "test", now)).toMatchObject({
+    file: { snapshot: { bindings: states[1].snapshot.bindings } },
+    notes: [expect.stringContaining("in the future")],
+  });
+  expect(new Recorder(database).record(SOURCE, states[2], { now: times[2] })).toMatchObject({
+    time: times[2],
+    future: times[1],
+  });
+  expect(recordsOf(database, "test").map(({ time }) => time)).toEqual([times[0], times[2] - 1, times[2]]);
+});
+
+test("a clock that is days behind dates nothing anew", async () => {
+  const start = Date.now() - hour(100);
+  const states = Array.from({ length: 8 }, (_, index) => fileOf([binding("b", "reader", `user-${index}`)]));
+  const database = await recorded(states, (index) => ({ now: start + hour(12 * index) }));
+  const before = recordsOf(database, "test");
+  new Recorder(database).record(SOURCE, states[0], { now: start + hour(1) });
+  expect(recordsOf(database, "test").slice(0, -1)).toEqual(before);
+});
+
+test.each([
+  "body = replace(body, 'reader', 'leader')",
+  "body = replace(body, '{', '[')",
+  "list = replace(list, 'roles', 'rules')",
+  "body = CAST(x'ff' AS TEXT) WHERE packed",
+])("a changed byte makes the history damaged: %s", async (change) => {
+  const database = await recorded([fileOf([READER, role("long", Array(99).fill(READER.rules[0]))])]);
+  database.run(`UPDATE objects SET ${change}`);
+  expect(() => stateAt(database, "test", Infinity)).toThrow("it is damaged");
+});

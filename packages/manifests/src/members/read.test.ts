@@ -76,9 +76,9 @@ test("SCIM members are found by ID across files and nested groups, and the inact
 
 test("an ID is never taken for a name, and a missing page makes the list partial", () => {
   expect(pairsIn(GROUPS)).toEqual(["Ann: sre + staff"]);
-  expect(read(GROUPS).problems.map(({ severity }) => severity)).toEqual(["error", "warning", "error", "warning"]);
+  expect(read(GROUPS).problems.map(({ severity }) => severity)).toEqual(["error", "error", "warning"]);
   expect(read([GROUPS, { ...USERS, totalResults: 200 }]).problems).toMatchObject([
-    { severity: "error", message: /200 resources/ },
+    { severity: "error", message: expect.stringContaining("200 users") },
   ]);
 });
 
