@@ -103,15 +103,11 @@ export async function benchHostile(): Promise<void> {
     times(10_000, (at) => `User/left.${at}@*`),
   );
 
-  const teams = save(
-    "teams.json",
-    listOf([...objects, ...times(5000, (at) => bindingOf("team", `tenant-${at}`, "Group", `team-${at % 100}`))]),
-  );
   const people = save(
     "people.csv",
-    `user,group\n${times(20_000, (at) => `person-${at}@example.com,team-${at % 100}\n`).join("")}`,
+    `user,group\n${times(20_000, (at) => `person-${at}@example.com,team-${at % 200}\n`).join("")}`,
   );
-  const { review } = await race({ review: rolegraph(`review -f ${teams} --members ${people} -o csv`) }, 1);
-  report("`review -o csv` of 20,000 people in a million rows: memory", review.mib, "MiB", { atMost: 600 });
+  const { review } = await race({ review: rolegraph(`review -f ${big} --members ${people} -o csv`) }, 1);
+  report("`review -o csv` of 20,000 people in 200 groups: memory", review.mib, "MiB", { atMost: 600 });
   await benchServer(big);
 }

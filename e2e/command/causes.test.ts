@@ -35,7 +35,7 @@ test.each([
   [
     "a group in other capitals",
     [binding("b", "cluster-admin", "Group sre")],
-    'user "ann" (groups=["SRE"]) is attempting to grant RBAC permissions not currently held:\n{APIGroups:["*"], Resources:["*"], Verbs:["*"]}',
+    'clusterroles.rbac.authorization.k8s.io "r" is forbidden: user "ann" (groups=["SRE"]) is attempting to grant RBAC permissions not currently held:\n{APIGroups:["*"], Resources:["*"], Verbs:["*"]}',
     "letter-case",
   ],
 ])("%s is mended where it is wrong", async (_, objects, text, cause) => {
@@ -77,7 +77,7 @@ test.each([
   ],
   [`User ${BOT} cannot list resource nodes in API group at the cluster scope`, "list on nodes in *"],
   [
-    `user ${BOT} (groups=[a b]) is attempting to grant RBAC permissions not currently held:\n{APIGroups:[], Resources:[nodes], Verbs:[get list]}`,
+    `clusterroles.rbac.authorization.k8s.io r is forbidden: user ${BOT} (groups=[a b]) is attempting to grant RBAC permissions not currently held:\n{APIGroups:[], Resources:[nodes], Verbs:[get list]}`,
     "get, list on nodes in *",
   ],
 ])("%s", async (text, needs) => {

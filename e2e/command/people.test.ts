@@ -140,7 +140,7 @@ test("a link carries members only on request, and otherwise says that answers ab
 });
 
 test("a review that is written in batches has each row once, and its warning last", async () => {
-  const people = Array.from({ length: 5003 }, (_, index) => `person-${index},sre\n`);
+  const people = Array.from({ length: 1003 }, (_, index) => `person-${index},sre\n`);
   const { stdout } = await rolegraph([
     ...["review", "-o", "csv", "--members", scratchFile("crowd.csv", `user,group\n${people.join("")}`)],
     ...[
@@ -154,5 +154,5 @@ test("a review that is written in batches has each row once, and its warning las
   expect([
     new Set(lines.filter((line) => line.includes("person-"))).size,
     lines.findIndex((line) => line.includes("Partial")),
-  ]).toEqual([5003, lines.length - 1]);
+  ]).toEqual([1003, lines.length - 1]);
 });

@@ -12,7 +12,6 @@ import type {
 } from "@rolegraph/questions";
 import {
   append,
-  compact,
   formatGap,
   type Gap,
   groupBy,
@@ -21,6 +20,7 @@ import {
   keyOf,
   type PolicyRule,
   RBAC_GROUP,
+  rulesOfAll,
   sharedRules,
   type SubjectDiff,
   unique,
@@ -172,12 +172,14 @@ class HistoryReader implements HistoryChanges {
           (each) => this.keeps(each) && this.rulesAmong(each[first.side].rules).length > 0,
         );
         if (members.length === 0) continue;
-        const theirs = compact(unique(members.map((each) => each[first.side].rules)).flat());
+        const isWhole = same.length === 1 && members.length === first.members.length;
         const rules = this.rulesAmong(
-          sharedRules(
-            same.flatMap((cause) => cause.rules()),
-            theirs,
-          ),
+          isWhole
+            ? first.rules()
+            : sharedRules(
+                same.flatMap((cause) => cause.rules()),
+                rulesOfAll(members, first.side),
+              ),
         );
         const shown = members.slice(0, MEMBERS_SHOWN).map(({ subject, namespace }) => ({ subject, namespace }));
         if (rules.length > 0)

@@ -139,13 +139,18 @@ export function* playRecords(
     first,
   ];
   let recent: RecentRole[] = [];
-  const policyOf = (file: SnapshotFile, namespaces: readonly string[] | undefined): Policy => {
+  const policyOf = (
+    file: SnapshotFile,
+    namespaces: readonly string[] | undefined,
+    like: Policy | undefined,
+  ): Policy => {
     const defaults = defaultsOf(file.defaults ?? nearestDefaults(file.snapshot.kubernetesVersion));
     const snapshot = layOverDefaults(
       { ...file, snapshot: { ...file.snapshot, ...known.objectsIn(namespaces) } },
       defaults,
     );
-    return (policy = new Policy(snapshot, policy, defaults));
+    // The last record may have been about other namespaces, whose bindings would cost more to take out than to index anew.
+    return (policy = new Policy(snapshot, like ?? policy?.withoutBindings, defaults));
   };
   for (const record of records) {
     const [added, removed, earlier]: [RbacObject[], RbacObject[], SnapshotFile | undefined] = [[], [], head];
@@ -188,7 +193,7 @@ export function* playRecords(
           : unique(changes.flatMap(({ before, after }) => (after ?? before)?.namespace ?? []));
     const before = policyOf(earlier, namespaces);
     known.apply(changes);
-    const after = policyOf(head, namespaces);
+    const after = policyOf(head, namespaces, before);
     const written = changes.filter((change) => !isByController(change)).map((change) => blame(change, between));
     const fresh = written.filter(({ object }) => object.kind === "ClusterRole").slice(0, RECENT_ROLES);
     recent = [

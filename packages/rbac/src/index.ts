@@ -3,7 +3,7 @@ export type { EffectiveRule, Origin } from "./aggregation.ts";
 export { differenceOf } from "./binding-index.ts";
 export { Catalog } from "./catalog.ts";
 export { applyChange, type WriteOutcome } from "./change/apply.ts";
-export { type Cause, causesOf } from "./change/causes.ts";
+export { type Cause, causesOf, rulesOfAll } from "./change/causes.ts";
 export { diffPolicies, type ExtraPermissions, type SubjectDiff } from "./change/diff.ts";
 export { requestOn, writeVerdicts } from "./change/may-write.ts";
 export { type Change, PendingWrites, stepsOf } from "./change/pending-writes.ts";

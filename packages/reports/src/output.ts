@@ -76,7 +76,7 @@ export function* textOf(output: Output, format: string, { paint, version, uriOf 
   if (table) {
     const [whole, more] = format === "csv" ? [toCsv, csvRows] : [toMarkdown, markdownRows];
     yield whole({ ...table, rows: table.rows.map((row) => row.map(printable)) });
-    for (const rows of table.more ?? []) yield more(rows.map((row) => row.map(printable)));
+    for (const rows of table.more ?? []) for (const row of rows) yield more([row.map(printable)]);
   }
   if (ci && format === "sarif") yield `${toJson(toSarif(ci, version, uriOf), 2)}\n`;
   if (text !== undefined) yield text;

@@ -26,7 +26,7 @@ import {
 type Options = CommonOptions<"csv" | "markdown" | "html"> &
   Pick<ParamsOf<"access-review">, "by" | "accounts" | "builtIn" | "unlisted">;
 
-const ROWS_A_BATCH = 5000;
+const ROWS_A_BATCH = 500;
 
 export const command: CommandDefinition<Options> = {
   description: "write an access review: one row for each person, namespace and role",

@@ -123,7 +123,8 @@ function readFile({ name: file, text }: ManifestFile, problems: Problem[]): Writ
     return refuse(`The file has more than the limit of ${count(MAX_CHECKS, "check")}.`, lineAt("checks"));
   const known = new Set([head.known ?? []].flat());
   return head.checks.map((raw, index): WrittenCheck => {
-    const sourceAt = (...path: FieldPath): SourceLocation => ({ file, line: lineAt("checks", index, ...path) });
+    const own = place.at("checks", index);
+    const sourceAt = (...path: FieldPath): SourceLocation => ({ file, line: own.at(...path).line });
     const spec = parse(policySchemas().check, raw, "checks", index);
     const faults = spec ? faultsOfCombination(spec) : [];
     for (const [key, message] of faults) refuse(message, sourceAt(key).line);

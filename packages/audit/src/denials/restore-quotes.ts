@@ -11,7 +11,10 @@ const REQUEST = new RegExp(
   "g",
 );
 const PATH = new RegExp(String.raw`User ${USER} cannot (\w+) path ${word(String.raw`/[\w./*-]*`)}`, "g");
-const ESCALATION = new RegExp(String.raw`user ${USER} \(groups=\[([^\]"'&]{0,5000})\]\)(?= is attempting)`, "g");
+const ESCALATION = new RegExp(
+  String.raw`${OBJECT}user ${USER} \(groups=\[([^\]"'&]{0,5000})\]\)(?= is attempting)`,
+  "g",
+);
 const RULE_FIELD = /(APIGroups|Resources|ResourceNames|NonResourceURLs|Verbs):\[([^\]"'&]{0,5000})\]/g;
 const SIGN = /[Uu]ser \\*[^\s"'\\&].{0,300}? (?:cannot |\(groups=)|\{(?:APIGroups|NonResourceURLs):\[\\*[^"'\\&]/;
 
@@ -29,11 +32,17 @@ function requestWithQuotes(...parts: (string | undefined)[]): string {
   return `${start}User "${user}" cannot ${verb} resource "${resource}" in API group "${group}" ${scope}`;
 }
 
+function escalationWithQuotes(...[, type, name, user, groups = ""]: (string | undefined)[]): string {
+  const isNamed = type?.includes("role");
+  const start = type === undefined ? "" : `${type} ${isNamed ? `"${name}"` : name} is forbidden: `;
+  return `${start}user "${user}" (groups=${quotedList(groups)})`;
+}
+
 export function restoreQuotes(line: string): string {
   if (!SIGN.test(line)) return line;
   return line
     .replace(REQUEST, requestWithQuotes)
     .replace(PATH, 'User "$1" cannot $2 path "$3"')
-    .replace(ESCALATION, (_, user: string, groups: string) => `user "${user}" (groups=${quotedList(groups)})`)
+    .replace(ESCALATION, escalationWithQuotes)
     .replace(RULE_FIELD, (_, field: string, list: string) => `${field}:${quotedList(list)}`);
 }

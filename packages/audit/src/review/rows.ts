@@ -185,16 +185,24 @@ const risksIn = memoize((policy: Policy) => {
   });
 });
 
-function wordsOf(
-  policy: Policy,
-  { held: [first] }: ReviewEntry,
-): Pick<ReviewRow, "allows" | "risk" | "risks" | "outsideRbac"> {
-  if (!first) return { allows: "Everything, whatever the bindings say.", risk: "error", risks: [clusterAdmin.title] };
-  const { role, binding } = first;
-  const { allows } = accessInWords(policy, [first], binding.namespace !== undefined);
-  if (role) return { allows, ...risksIn(policy)(binding) };
-  return { allows, risks: [], outsideRbac: binding.authorizer && true };
-}
+type Words = Pick<ReviewRow, "allows" | "risk" | "risks" | "outsideRbac">;
+
+const SUPERUSER_WORDS: Words = {
+  allows: "Everything, whatever the bindings say.",
+  risk: "error",
+  risks: [clusterAdmin.title],
+};
+
+/** Every member of a group has the same. */
+const wordsIn = memoize((policy: Policy) =>
+  memoize((held: SubjectBinding): Words => {
+    const { role, binding } = held;
+    const { allows } = accessInWords(policy, [held], binding.namespace !== undefined);
+    return role
+      ? { allows, ...risksIn(policy)(binding) }
+      : { allows, risks: [], outsideRbac: binding.authorizer && true };
+  }),
+);
 
 export function describeEntry(policy: Policy, entry: ReviewEntry): ReviewRow {
   const { subject, namespace, role, held } = entry;
@@ -210,7 +218,7 @@ export function describeEntry(policy: Policy, entry: ReviewEntry): ReviewRow {
     groups,
     direct: subject.kind === "Group" || held.length === 0 || held.some((each) => each.subject.kind !== "Group"),
     bindings: unique(held.map(({ binding }) => binding)).map(refOf),
-    ...wordsOf(policy, entry),
+    ...(held[0] ? wordsIn(policy)(held[0]) : SUPERUSER_WORDS),
     membersUnknown: (subject.kind === "Group" && !isImplicitGroup(subject.name)) || undefined,
     unlisted: isUnlisted(policy, subject) || undefined,
   };

@@ -17,7 +17,7 @@ export interface Cause {
   readonly side: "gained" | "lost";
   readonly members: readonly SubjectDiff[];
   /** All that any of the members gains or loses through the object. */
-  rules(): PolicyRule[];
+  rules(): readonly PolicyRule[];
 }
 
 function contentOfRole(role: Role | undefined): string {
@@ -28,18 +28,19 @@ function contentOfRole(role: Role | undefined): string {
 
 /** The causes of what `policy` gives beyond `other`. */
 function causesOnSide(policy: Policy, other: Policy, subjects: readonly SubjectDiff[], side: Cause["side"]): Cause[] {
-  const bindings = new Map(other.snapshot.bindings.map((each) => [keyOf(each), each]));
+  if (subjects.every((each) => each[side].rules.length === 0)) return [];
+  const kept = new Set(other.snapshot.bindings);
+  const byName = memoize((bindings: readonly Binding[]) => new Map(bindings.map((each) => [each.name, each])));
   const subjectKeys = memoize((binding: Binding) => new Set(binding.subjects.map(keyOf)));
   const isChanged = memoize(
     (role: Role) => contentOfRole(role) !== contentOfRole(other.role(role.name, role.namespace)),
   );
   const causeOf = ({ binding, subject, role }: SubjectBinding, origin: Role): RbacObject => {
-    const namesake = bindings.get(keyOf(binding));
+    const namesake = kept.has(binding) ? binding : byName(other.bindingsIn(binding.namespace)).get(binding.name);
+    if (!role || !namesake) return binding;
     if (
-      !role ||
-      !namesake ||
-      keyOf(namesake.roleRef) !== keyOf(binding.roleRef) ||
-      !subjectKeys(namesake).has(keyOf(subject))
+      namesake !== binding &&
+      (keyOf(namesake.roleRef) !== keyOf(binding.roleRef) || !subjectKeys(namesake).has(keyOf(subject)))
     )
       return binding;
     if (isChanged(origin)) return origin;
@@ -78,12 +79,25 @@ function causesOnSide(policy: Policy, other: Policy, subjects: readonly SubjectD
       }
     }
   }
+  const causeCounts = new Map<SubjectDiff, number>();
+  for (const { members } of found.values())
+    for (const member of members) causeCounts.set(member, (causeCounts.get(member) ?? 0) + 1);
   return [...found].map(([object, { members, given }]) => ({
     object,
     side,
     members: [...members],
-    rules: () => sharedRules([...given], compact(unique(Array.from(members, (each) => each[side].rules)).flat())),
+    rules() {
+      const all = rulesOfAll([...members], side);
+      // Mostly the object is all that changed for its members.
+      return [...members].every((member) => causeCounts.get(member) === 1) ? all : sharedRules([...given], all);
+    },
   }));
+}
+
+/** All that any of the subjects gains, or loses. */
+export function rulesOfAll(subjects: readonly SubjectDiff[], side: Cause["side"]): readonly PolicyRule[] {
+  const lists = unique(subjects.map((each) => each[side].rules));
+  return lists.length > 1 ? compact(lists.flat()) : (lists[0] ?? []);
 }
 
 /** A subject who gains through two objects is a member of both. */

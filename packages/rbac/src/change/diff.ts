@@ -1,4 +1,5 @@
 /** The difference in effective access between two policies. */
+import { type Catalog } from "../catalog.ts";
 import type { EffectiveRule } from "../aggregation.ts";
 import { differenceOf } from "../binding-index.ts";
 import { getOrCreate, memoize, unique } from "../collections.ts";
@@ -71,6 +72,43 @@ function heldIn(held: readonly BindingsByScope[], namespace: string | undefined)
 
 function bindingsOfAll(policy: Policy, subjects: readonly Subject[]): BindingsByScope[] {
   return unique(subjects.flatMap((subject) => policy.bindingsOf(subject) ?? []));
+}
+
+type RuleLists = readonly (readonly EffectiveRule[])[];
+
+const contentOf = memoize((list: readonly EffectiveRule[]) => plain(list).map(ruleKey).join());
+
+/** A history has change after change of who holds `admin`, whose rules are many. So the last few results about such a list are kept with it. */
+const LONG_LIST = { rules: 100, results: 20 };
+const resultsAbout = memoize((_: readonly EffectiveRule[]) =>
+  memoize((_catalog: Catalog) => new Map<string, Omit<Surplus, "candidates">>()),
+);
+
+function surplusAmong(
+  catalog: Catalog,
+  lists: RuleLists,
+  held: RuleLists,
+  isWide: boolean,
+): Omit<Surplus, "candidates"> {
+  const work = (): Omit<Surplus, "candidates"> => {
+    const had = plain(held.flat());
+    const parts = plain(lists.flat())
+      .map((rule) => ({ rule, extra: uncovered(isWide ? [rule] : withinNamespace(catalog, rule), had) }))
+      .filter(({ extra }) => extra.length > 0);
+    return {
+      rules: compact(parts.flatMap(({ extra }) => extra)),
+      giving: new Set(parts.map(({ rule }) => ruleKey(rule))),
+    };
+  };
+  const long = lists.find(({ length }) => length >= LONG_LIST.rules);
+  if (!long) return work();
+  const results = resultsAbout(long)(catalog);
+  if (results.size > LONG_LIST.results) results.clear();
+  const key = JSON.stringify([
+    isWide,
+    ...[lists, held].map((some) => some.map((list) => (list === long ? 0 : contentOf(list)))),
+  ]);
+  return getOrCreate(results, key, work);
 }
 
 /** Finds what `side` gives that `other` does not. */
@@ -166,27 +204,13 @@ class PermissionDiffer {
         .join();
 
     const key = `${String(isWide)}/${idsOf(lists)}/${idsOf(held)}`;
-    const surplus = getOrCreate(this.known, key, () => {
-      const had = plain(held.flat());
-      const parts = plain(lists.flat())
-        .map((rule) => ({
-          rule,
-          extra: uncovered(isWide ? [rule] : withinNamespace(this.side.catalog, rule), had),
-        }))
-        .filter(({ extra }) => extra.length > 0);
-      return {
-        rules: compact(parts.flatMap(({ extra }) => extra)),
-        giving: new Set(parts.map(({ rule }) => ruleKey(rule))),
-      };
-    });
+    const surplus = getOrCreate(this.known, key, () => surplusAmong(this.side.catalog, lists, held, isWide));
     return { ...surplus, candidates };
   }
 
   /** The same for lists of the same rules, so that tenants with equal roles share one answer. */
   private idOf(list: readonly EffectiveRule[]): number {
-    return getOrCreate(this.ids, list, () =>
-      getOrCreate(this.ids, plain(list).map(ruleKey).join(), () => this.ids.size),
-    );
+    return getOrCreate(this.ids, list, () => getOrCreate(this.ids, contentOf(list), () => this.ids.size));
   }
 }
 
