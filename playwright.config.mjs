@@ -4,7 +4,7 @@ import { CHROMIUM_FLAGS, findChromium } from "./scripts/test-tools.ts";
 export default defineConfig({
   testDir: "e2e/browser",
   timeout: 180_000,
-  expect: { timeout: Number(process.env.PATIENCE ?? 30_000) },
+  expect: { timeout: 30_000 },
   workers: 2,
   // Each worker that needs a control plane starts its own, so one worker takes all those tests.
   projects: [
@@ -15,7 +15,7 @@ export default defineConfig({
   reporter: "list",
   use: {
     viewport: { width: 1280, height: 800 },
-    actionTimeout: Number(process.env.PATIENCE ?? 30_000),
+    actionTimeout: 30_000,
     // Drawing a spinner in software, helper processes and optimising code that runs once would take a quarter of the processor time.
     reducedMotion: "reduce",
     launchOptions: {

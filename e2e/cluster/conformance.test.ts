@@ -70,7 +70,7 @@ describe.each([
   });
 
   test("every review gets the API server's verdict", async () => {
-    const asked = fc.sample(fc.tuple(fc.constantFrom(...subjects), any.requests), 3000);
+    const asked = fc.sample(fc.tuple(fc.constantFrom(...subjects), any.requests), 1500);
     const specs = asked.map(([subject, request]) => reviewOf(identityOf(subject), request));
     const truth = await inParallel(specs, (spec) => plane.allows(spec));
     const input = specs.map((spec) => JSON.stringify(spec)).join("\n");

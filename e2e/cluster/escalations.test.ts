@@ -217,7 +217,17 @@ test("a workload that approves a certificate, impersonates and creates a binding
   ]);
   expect(stderr).toMatch(/Kept cluster-wide: approve on signers[^]*Kept in team: bind on clusterroles/);
   const replayed = (...flags) =>
-    rolegraph(["diff", "--delete", "clusterrolebinding/issuer", "--audit-log", plane.auditLog, ...source, ...flags]);
+    rolegraph([
+      "diff",
+      "--delete",
+      "clusterrolebinding/issuer",
+      "--audit-log",
+      plane.auditLog,
+      "--fail-on",
+      "break",
+      ...source,
+      ...flags,
+    ]);
   expect(await replayed()).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/would be refused[^]*create rolebindings/),

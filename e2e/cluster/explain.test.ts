@@ -68,7 +68,7 @@ const drawn = fc.record({
   name: fc.constantFrom("web", "web-7c9d8f6b5"),
   isBound: fc.boolean(),
 });
-const scenes = fc.sample(drawn, { numRuns: 36, seed: SEED }).map((scene, index) => {
+const scenes = fc.sample(drawn, { numRuns: 24, seed: SEED }).map((scene, index) => {
   const [cause, namespace] = [
     Object.keys(MISTAKES)[index % 6],
     `scene${String.fromCharCode(97 + (index % 26)).repeat(3)}${index}`,

@@ -96,7 +96,7 @@ test.each([
   ["lint --ignore cluster-scope-unreachable", /^No finding among what could be read/],
   ["lint -o github", /::warning title=partial::/],
   ["risks", /^No risk among what could be read/],
-  ["risks -o sarif", /"executionSuccessful": false/],
+  ["risks -o sarif", /"ruleId": "not-analysed"/],
   [
     `check --policy ${scratchFile("unread-policy.yaml", policyText({ can: { verbs: "bind", resources: "roles" }, only: [] }))}`,
     /Of 1 check, 1 is unknown/,

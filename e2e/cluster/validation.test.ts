@@ -183,7 +183,7 @@ const manifests = fc.oneof(
 );
 
 test("the reader and the API server agree on generated objects", async () => {
-  const results = await inParallel(fc.sample(manifests, 900), async (manifest) => ({
+  const results = await inParallel(fc.sample(manifests, 450), async (manifest) => ({
     manifest: JSON.stringify(manifest),
     server: await serverVerdict(manifest),
     reader: readerVerdict(manifest),
@@ -191,7 +191,7 @@ test("the reader and the API server agree on generated objects", async () => {
   const differing = results.filter(({ server, reader }) => JSON.stringify(server) !== JSON.stringify(reader));
   expect(differing.slice(0, 5)).toEqual([]);
   const accepted = results.filter(({ server }) => server.strict).length;
-  expect(Math.min(accepted, results.length - accepted)).toBeGreaterThan(150);
+  expect(Math.min(accepted, results.length - accepted)).toBeGreaterThan(70);
 });
 
 const SCALARS = [

@@ -137,7 +137,7 @@ async function eventsOf(user) {
 
 const whole = await buildState({ base: parseSnapshotFile(await get("boss", "snapshot")) });
 const CALLS = callsAbout(whole, ["zzshop", "zzdepot"]).filter(
-  ([name], index, all) => name !== all[index - 2]?.[0] || index % (name === "can-i" ? 11 : 3) === 0,
+  ([name], index, all) => name !== all[index - 1]?.[0] || index % (name === "can-i" ? 17 : 7) === 0,
 );
 const ROUTES = [
   ...CALLS.map(([name, params]) => `contexts/test/${name}?${queryOf(params)}`),

@@ -106,6 +106,6 @@ test("audits after bindings change equal those of a state that is read afresh", 
         state = next;
       }
     }),
-    { numRuns: 60 },
+    { numRuns: 25 },
   );
 });

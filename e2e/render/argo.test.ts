@@ -62,7 +62,7 @@ describe("an app of apps for two clusters", () => {
 
   test("two clusters are compared", async () => {
     expect((await run("diff -f . --render --context staging --to-context prod")).stdout).toMatch(
-      /User ann in team\n.*RoleBinding team\/ann/,
+      /User ann gets edit in team[^]*RoleBinding team\/ann/,
     );
   });
 

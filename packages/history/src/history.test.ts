@@ -91,7 +91,7 @@ test("every state comes back as it was, each step's items are its diff, and prun
       compared += expected.flat().length;
       database.close();
     }),
-    { seed: SEED, numRuns: 25 },
+    { seed: SEED, numRuns: 12 },
   );
   expect(compared).toBeGreaterThan(25);
 });

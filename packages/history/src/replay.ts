@@ -139,11 +139,7 @@ export function* playRecords(
     first,
   ];
   let recent: RecentRole[] = [];
-  const policyOf = (
-    file: SnapshotFile,
-    namespaces: readonly string[] | undefined,
-    like: Policy | undefined,
-  ): Policy => {
+  const policyOf = (file: SnapshotFile, namespaces: readonly string[] | undefined, like?: Policy): Policy => {
     const defaults = defaultsOf(file.defaults ?? nearestDefaults(file.snapshot.kubernetesVersion));
     const snapshot = layOverDefaults(
       { ...file, snapshot: { ...file.snapshot, ...known.objectsIn(namespaces) } },

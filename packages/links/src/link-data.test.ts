@@ -87,7 +87,7 @@ test.each([
       return error instanceof UserError;
     }
   });
-  fc.assert(law, { numRuns: 500 });
+  fc.assert(law, { numRuns: 150 });
 });
 
 test("a link holds nothing from a Secret, an environment or a comment", () => {

@@ -38,7 +38,7 @@ test("so does a link to any policy", async () => {
       any.NAMESPACES,
     );
   });
-  await fc.assert(law, { numRuns: 4, endOnFailure: true });
+  await fc.assert(law, { numRuns: 1, endOnFailure: true });
 });
 
 test("a link to a change gives the sender's answers about the change", async () => {

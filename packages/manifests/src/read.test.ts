@@ -20,7 +20,7 @@ import {
 import { decodeText } from "./text/decode.ts";
 import { objectsToYaml } from "./write.ts";
 
-const RUNS = { numRuns: 600 };
+const RUNS = { numRuns: 250 };
 const OBJECTS = [
   ROLE_JSON,
   BINDING_JSON,

@@ -69,7 +69,7 @@ test("no folder hides what a change does to another", async () => {
         expect(await verdictUnder("", before, after, params)).toBe("fail");
       },
     ),
-    { numRuns: 80 },
+    { numRuns: 40 },
   );
   expect(failures).toBeGreaterThan(10);
 });

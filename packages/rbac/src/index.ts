@@ -92,7 +92,6 @@ export {
   knownMembers,
   listedGroupsOf,
   type Membership,
-  allMembers,
   hasUnknownGroups,
   hasUnknownMembers,
   membershipsOf,
@@ -193,7 +192,7 @@ export {
   rulesAllowing,
   type RuleTest,
 } from "./traversal.ts";
-export { formatUnbound, subjectsCalled, subjectsNamed, unboundAmong } from "./unbound-subjects.ts";
+export { formatUnbound, subjectsNamed, unboundAmong } from "./unbound-subjects.ts";
 export { describeError, type ErrorKind, UserError } from "./user-error.ts";
 export { adviceOnVerb, allowsWriting, isSpecialVerb, POD_STREAMS, WRITE_VERBS } from "./verbs.ts";
 export { smallestCover } from "./vertex-cover.ts";

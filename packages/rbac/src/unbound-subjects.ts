@@ -23,7 +23,7 @@ function isBound(policy: Policy, subject: Subject): boolean {
 const mentionedIn = memoize(({ snapshot }: Policy) => snapshot.bindings.flatMap(({ subjects }) => subjects));
 
 /** The bound subjects that go by this name, once for each mention. */
-export function subjectsCalled(policy: Policy, name: string | undefined): Subject[] {
+function subjectsCalled(policy: Policy, name: string | undefined): Subject[] {
   return mentionedIn(policy).filter((each) => each.name === name || qualifiedName(each) === name);
 }
 

@@ -17,6 +17,8 @@ export interface Delta {
   /** With its lists empty. */
   readonly file: SnapshotFile;
   readonly lists: ReadonlyMap<string, ListDelta>;
+  /** It has nothing to do with the state before. */
+  readonly isFirst: boolean;
 }
 
 /** Objects that the thread does not have yet, as JSON, which is quicker than cloning. They come in batches, before their job. */

@@ -66,6 +66,12 @@ export class Auditor {
     return this.running === latest ? this.progress : undefined;
   }
 
+  /** The next job is about another cluster. */
+  forget(): void {
+    this.running = undefined;
+    if (this.thread) this.thread.sent = undefined;
+  }
+
   close(): void {
     clearInterval(this.idle);
     this.endThread();
@@ -173,5 +179,6 @@ async function sendDifference(
       snapshot: { ...file.snapshot, ...Object.fromEntries(Array.from(lists.keys(), (name) => [name, []])) },
     },
     lists,
+    isFirst: sent === undefined,
   };
 }

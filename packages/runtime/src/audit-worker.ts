@@ -34,6 +34,7 @@ function fileAfter({ file, lists }: Delta): SnapshotFile {
 
 async function answer({ delta, change, viewer, ...call }: Job): Promise<unknown> {
   if (delta) {
+    if (delta.isFirst) state = undefined;
     state = state ? nextState(state, fileAfter(delta)) : await buildState({ base: fileAfter(delta) });
     about = change ? compareWithChange(state, change) : state;
   }

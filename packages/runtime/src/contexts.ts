@@ -1,5 +1,5 @@
 import { bringsWork } from "./access.ts";
-import { type Asker, BUDGET } from "./turns.ts";
+import { type Asker, type Budget, BUDGET } from "./turns.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Progress } from "@rolegraph/audit";
 import { getOrCreate, UserError } from "@rolegraph/rbac";
@@ -43,6 +43,8 @@ interface OpenEntry {
 export class Contexts {
   private readonly slots = new Map<string, OpenEntry>();
 
+  private readonly spareAuditors = new Map<Budget | undefined, Auditor[]>();
+
   /** `sources` may change in place. */
   constructor(
     private readonly sources: readonly ContextProvider[],
@@ -70,10 +72,17 @@ export class Contexts {
     return open ? open.state() : this.provider(name).read();
   }
 
-  /** Answers one slow question on a thread that ends with it. */
+  /** Answers one slow question about a State that is not kept. Starting a thread takes longer than most audits, so the next context gets it. */
   async auditOnce(about: StateOrComparison, job: Job, asker: Asker): Promise<string> {
-    const auditor = new Auditor(this.options.auditScript, { budget: bringsWork(job) ? BUDGET : undefined });
-    return (await auditor.ask(job, () => about, asker).finally(() => auditor.close())).json;
+    const budget = bringsWork(job) ? BUDGET : undefined;
+    const spare = getOrCreate(this.spareAuditors, budget, () => []);
+    const auditor = spare.pop() ?? new Auditor(this.options.auditScript, { budget });
+    try {
+      return (await auditor.ask(job, () => about, asker)).json;
+    } finally {
+      auditor.forget();
+      spare.push(auditor);
+    }
   }
 
   auditor(name: string, lane: Lane): Auditor {
@@ -126,6 +135,7 @@ export class Contexts {
 
   close(): void {
     for (const [name, slot] of this.slots) this.release(name, slot);
+    for (const auditor of [...this.spareAuditors.values()].flat()) auditor.close();
   }
 
   provider(name: string): ContextProvider {

@@ -12,4 +12,3 @@ export const useResources = (typed: string | undefined): readonly string[] => us
 export const useNamespaces = (typed: string | undefined): readonly string[] => useCompletions("namespace", typed);
 export const useNothing = (): readonly string[] => [];
 export const useClusterRoles = (typed: string | undefined): readonly string[] => useCompletions("clusterRole", typed);
-export const useUsers = (typed: string | undefined): readonly string[] => useCompletions("user", typed);

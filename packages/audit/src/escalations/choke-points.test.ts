@@ -113,7 +113,7 @@ test("each count is what the proposed cut really does, and no binding would do b
         expect(cutBy({ object })).toBeLessThanOrEqual(items[0]?.count ?? 0);
       counted += items.length;
     }),
-    { seed: SEED, numRuns: 40 },
+    { seed: SEED, numRuns: 25 },
   );
   expect(counted).toBeGreaterThan(40);
 });

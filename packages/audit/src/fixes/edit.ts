@@ -12,7 +12,6 @@ export const EDIT_KINDS = [
   "narrow",
   "unbind",
 ] as const;
-type EditKind = (typeof EDIT_KINDS)[number];
 
 /** Some requests that a role is to lose. */
 export interface Unwanted {

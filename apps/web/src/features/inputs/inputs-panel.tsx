@@ -122,7 +122,9 @@ function Paths({ state, filter }: { state: InputState; filter: string }): ReactN
 }
 
 function Content({ answer }: { answer: Inputs }): ReactNode {
-  const [summary, viewer, { counts }] = [useAnswer("summary", {}).data, useViewer(), answer];
+  const summary = useAnswer("summary", {}).data;
+  const viewer = useViewer();
+  const { counts } = answer;
   const gaps = useGapsOfScreen(
     useMemo(() => [...hidingGaps(answer.unread), ...(summary?.gaps ?? [])], [answer, summary]),
   );
