@@ -12,6 +12,8 @@ export default defineConfig({
     { name: "files", grepInvert: /@cluster/ },
   ],
   forbidOnly: true,
+  // Tests load the built command, which Playwright would spend many seconds on transpiling.
+  build: { external: ["**/dist/**"] },
   reporter: "list",
   use: {
     viewport: { width: 1280, height: 800 },

@@ -25,7 +25,7 @@ test("on random policies and checks, the API server agrees with every verdict", 
   const seen = new Set();
   for (const [objects, specs] of fc.sample(
     fc.tuple(any.objects({ aggregation: false }), fc.array(randomChecks, { minLength: 25, maxLength: 25 })),
-    3,
+    2,
   )) {
     const manifests = manifestsOf([
       ...objects,

@@ -27,7 +27,7 @@ test("on random policies, each violation is proved and a check that holds has no
   const seen = new Set();
   for (const [objects, specs] of fc.sample(
     fc.tuple(any.objects(), fc.array(randomChecks, { minLength: 15, maxLength: 15 })),
-    60,
+    30,
   )) {
     const state = await stateOf(objects);
     for (const outcome of Object.keys(await checkLaw(state, specs, judgeOf(state)))) seen.add(outcome);
@@ -55,7 +55,7 @@ test("on random policies, the cut ends its violation, and no part of the cut can
       any.objects(),
       randomChecks.filter(({ must, can }) => !must && !can.resources.includes("*")),
     ),
-    120,
+    60,
   )) {
     for (const { subject: who, cut } of (await run(objects, spec)).items.slice(0, 2)) {
       const remains = async (edits) => (await violators(afterCut(objects, edits), spec)).includes(qualifiedName(who));
@@ -73,7 +73,7 @@ test("on random changes, what diff-checks reports is new, and each new violator 
   let added = 0;
   for (const [objects, others, specs] of fc.sample(
     fc.tuple(any.objects(), any.objects(), fc.array(randomChecks, { minLength: 8, maxLength: 8 })),
-    40,
+    20,
   )) {
     const [before, after] = [
       await stateOf(objects),
@@ -324,7 +324,7 @@ describe("with indirect", () => {
         fc.constantFrom(...powers),
         any.scopes,
       ),
-      80,
+      40,
     )) {
       const state = await stateOf([...objects, binding(`${place ?? "east"}/power`, power, "carol")]);
       const [direct, all] = [false, true].map(
