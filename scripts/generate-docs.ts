@@ -1,34 +1,20 @@
-/** Writes the manual's pages that come from the code. With --check it only fails if they are out of date. */
+/** Writes the manual's pages that come from the code, and the output of its examples. It needs the built command. With --check it only fails if they are out of date. */
+import { withOutputs } from "./docs/examples.ts";
+import { questionsPage } from "./docs/questions.ts";
+import { fence, table } from "./docs/markdown.ts";
 import * as z from "zod/mini";
 import { withFleet, withSource } from "../apps/cli/src/options.ts";
 import { createProgram } from "../apps/cli/src/program.ts";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { CHECK_KINDS, LINT_RULES, policySchemas, RISK_RULES, TARGETS } from "@rolegraph/audit";
-import { configJsonSchema, OPERATORS, dig } from "@rolegraph/manifests";
-import { answerSchemaOf, paramsSchemaOf, QUESTION_ENTRIES } from "@rolegraph/questions";
+import { configJsonSchema, OPERATORS } from "@rolegraph/manifests";
 import { Command, Help, type Option } from "commander";
 import { format } from "oxfmt";
 import formatting from "../.oxfmtrc.json" with { type: "json" };
 
 /** Each page keeps its own text down to this line. */
 const MARK = "<!-- The rest of this page is written by `npm run generate:docs`. -->";
-
-const fence = (language: string, text: string): string => `\`\`\`${language}\n${text}\`\`\``;
-
-function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  return [header, header.map(() => "---"), ...rows]
-    .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
-    .join("\n");
-}
-
-function fieldsOf(schema: unknown): string {
-  const required = [dig(schema, "required")].flat();
-  return Object.keys(dig(schema, "properties") ?? {})
-    .filter((name) => !["partial", "unread", "closedGaps", "unchangedGaps"].includes(name))
-    .map((name) => `\`${name}${required.includes(name) ? "" : "?"}\``)
-    .join(", ");
-}
 
 const { commands } = await createProgram();
 
@@ -47,7 +33,7 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
       "Every command but `completion` and `history` takes these. `serve` and `record` are about the present, and take no `--at`.",
       flags(source),
       "## Fleet",
-      "These ask [many clusters](fleet.md).",
+      "These ask [many clusters](../fleet.md).",
       flags(fleet),
       ...commands.flatMap((command) => {
         const own = command.options.filter(
@@ -61,30 +47,7 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
       }),
     ];
   },
-  "api.md": () => [
-    "Every answer also has `partial` and `unread`, and may have `closedGaps` and `unchangedGaps`. A `?` marks a field that may be absent. The OpenAPI document has the types.",
-    ...QUESTION_ENTRIES.flatMap(([name, question]) => {
-      const answer = z.toJSONSchema(answerSchemaOf(question), { io: "input" });
-      const items = dig(answer, "properties", "items", "items");
-      const lines = [
-        [
-          "Parameters",
-          Object.keys(paramsSchemaOf(question).shape)
-            .map((each) => `\`${each}\``)
-            .join(", "),
-        ],
-        ["Needs", (question.needs ?? []).map((each) => `\`${each}\``).join(", ")],
-        ["Also takes", (question.takes ?? []).map((each) => `\`${each}\``).join(", ")],
-        ["Answer", fieldsOf(answer)],
-        ["Each of `items`", fieldsOf(items)],
-      ];
-      return [
-        `### ${name}`,
-        question.summary,
-        lines.flatMap(([label = "", fields]) => (fields ? `- ${label}: ${fields}` : [])).join("\n"),
-      ];
-    }),
-  ],
+  "questions.md": questionsPage,
   "risks.md": () => [
     table(
       ["Rule", "Result", "Cluster-wide", "CIS", "Why it matters"],
@@ -135,10 +98,10 @@ const PAGES: Readonly<Record<string, () => string[]>> = {
 };
 
 /** `make` gets the file's present text. */
-async function generate(name: string, make: (old: string) => string): Promise<void> {
+async function generate(name: string, make: (old: string) => string | Promise<string>): Promise<void> {
   const file = fileURLToPath(new URL(`../${name}`, import.meta.url));
   const old = readFileSync(file, "utf8");
-  const { code: fresh } = await format(file, make(old), { printWidth: formatting.printWidth });
+  const { code: fresh } = await format(file, await make(old), { printWidth: formatting.printWidth });
   if (!process.argv.includes("--check")) writeFileSync(file, fresh);
   else if (fresh !== old) {
     console.error(`${name} is out of date. Run: npm run generate:docs`);
@@ -147,7 +110,10 @@ async function generate(name: string, make: (old: string) => string): Promise<vo
 }
 
 for (const [name, paragraphs] of Object.entries(PAGES))
-  await generate(`docs/${name}`, (old) => [old.split(MARK)[0], MARK, ...paragraphs()].join("\n\n"));
+  await generate(`docs/reference/${name}`, (old) => [old.split(MARK)[0], MARK, ...paragraphs()].join("\n\n"));
+
+const taskPages = readdirSync(new URL("../docs", import.meta.url)).filter((name) => name.endsWith(".md"));
+for (const name of ["README.md", ...taskPages.map((each) => `docs/${each}`)]) await generate(name, withOutputs);
 
 await generate("schemas/policy.schema.json", () => {
   const schema = z.toJSONSchema(policySchemas().file, {

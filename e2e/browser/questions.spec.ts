@@ -71,7 +71,7 @@ test("every question has the right answer, the same on all three ways, with all 
       expect.soft(response.json(), "over HTTP").toEqual({ ...direct, revision: expect.any(String) });
       expect.soft(asJson(await worker.ask(2, name, params)), "in the worker").toEqual(direct);
 
-      const released = contracts.flatMap(({ questions }) => questions[name]?.fields.split(" ") ?? []);
+      const released = contracts.flatMap(({ questions }) => questions[name]?.fields.split(" ").filter(Boolean) ?? []);
       // The grants of what a change opens and closes have one shape, which the demo fills only in all of them together.
       const ofEitherSide = (fields) => fields.map((field) => field.replace(/^(?:opened|closed)\..*\.grants/, "grants"));
       expect.soft(ofEitherSide(fieldsOf(response.json()))).toEqual(expect.arrayContaining(ofEitherSide(released)));

@@ -1,5 +1,5 @@
 /** What each release left in browsers and in mail. */
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
 import { go, test } from "../support/browser.ts";
@@ -20,6 +20,8 @@ for (const release of readdirSync(path.join(ROOT, "e2e/frozen"))) {
     }
   });
 
+  // Drafts have had one format.
+  if (!existsSync(frozen("drafts.json"))) continue;
   test(`drafts of ${release} open with their text and settings`, async ({ page, demo }) => {
     await page.addInitScript((drafts) => {
       for (const [key, draft] of Object.entries(drafts)) sessionStorage.setItem(key, JSON.stringify(draft));

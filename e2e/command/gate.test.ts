@@ -277,37 +277,13 @@ describe("the files for CI systems", () => {
       env: { ...ENV, PATH: `${bin}:${ENV.PATH}`, ...env },
     });
 
-  test("the manual's page leads from nothing to a change that fails", async () => {
-    const blocks = (page, language) =>
-      Array.from(
-        readFileSync(path.join(ROOT, "docs", page), "utf8").matchAll(
-          new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, "g"),
-        ),
-        ([, text]) => text,
-      );
-    const { cwd, git, write } = scratchRepository({ "deploy/base.yaml": BASE });
-    git("config", "user.name", "Test");
-    git("config", "user.email", "test@example.test");
-    const [start, change, accept] = blocks("gate.md", "sh").map((script) =>
-      shell(script, cwd, { GIT_CONFIG_GLOBAL: "/dev/null" }),
-    );
-    expect(start.status).toBe(0);
-    expect(change).toMatchObject({
-      status: 1,
-      stdout: expect.stringMatching(
-        /read-secrets[^]*Group interns may get secrets in namespace prod[^]*deploy\/interns.yaml:1/,
-      ),
-    });
-
-    expect(accept.stderr).toMatch(/rbac-baseline.json now also accepts "\S+ Group\/\/interns prod"/);
+  test("a risk that a change accepts in the baseline still needs a reviewer's approval", async () => {
+    const { cwd } = repositoryWith({ "deploy/peek.yaml": FEEDER });
     const gate = "diff --since main -f deploy/ --baseline rbac-baseline.json --fail-on risk";
-    expect((await rolegraph(gate, { cwd })).status).toBe(1);
-    expect((await rolegraph(`${gate} --approved`, { cwd })).status).toBe(0);
-
-    write({ "example.yaml": blocks("checks.md", "yaml")[0] });
-    expect(
-      (await rolegraphJson("check --policy example.yaml -f deploy", { cwd })).checks.map(({ verdict }) => verdict),
-    ).toEqual(["holds", "violated", "violated"]);
+    expect((await rolegraph(`${gate} --accept * --reason Meant`, { cwd })).stderr).toContain("now also accepts");
+    expect([(await rolegraph(gate, { cwd })).status, (await rolegraph(`${gate} --approved`, { cwd })).status]).toEqual([
+      1, 0,
+    ]);
   });
 
   /** Runs the action's steps but the build, as a runner does. */

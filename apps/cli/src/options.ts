@@ -131,7 +131,12 @@ export function withSource(command: Command, { past = true, fleet = true } = {})
     .option("--namespaces <list>", "where to read if listing in all namespaces is forbidden", (list) =>
       list.split(",").map((each) => namespaceName(each.trim())),
     )
-    .addOption(new Option("--demo", "use the built-in demo cluster").conflicts(["filename", "kubeconfig", "context"]))
+    .addOption(
+      new Option("--demo", "use the built-in demo cluster; manifests of -f are laid over it").conflicts([
+        "kubeconfig",
+        "context",
+      ]),
+    )
     .option(
       "--defaults <version>",
       `the Kubernetes version under manifests, ${DEFAULTS_VERSIONS[0] ?? ""} to ${CURRENT_DEFAULTS} (default: ${CURRENT_DEFAULTS})`,

@@ -62,10 +62,9 @@ function refusingRepeats(command: Command): Command {
 }
 
 function withExamples(command: Command, examples: readonly string[]): Command {
-  return command.addHelpText(
-    "after",
-    `\nExamples:\n${examples.map((example) => `  rolegraph ${example}`.trimEnd()).join("\n")}`,
-  );
+  const lines = examples.map((example) => `  rolegraph ${example}`);
+  const note = "\n\nDrop --demo to ask the cluster of your kubeconfig, or give manifests with -f PATH.";
+  return command.addHelpText("after", `\nExamples:\n${lines.join("\n")}${lines.join().includes("--demo") ? note : ""}`);
 }
 
 /** If `only` names a command, no other one is loaded. */
@@ -88,7 +87,7 @@ export async function createProgram(
     if (name === only || !COMMANDS.has(only)) add(name, (await load()).command as CommandDefinition);
   // It is written from all the others.
   if (!COMMANDS.has(only)) add("completion", (await import("./completion.ts")).completionOf(program));
-  return withExamples(program, ["--demo", "roles admin", "who-can get secrets -n shop -f deploy/"]);
+  return withExamples(program, ["--demo", "roles admin --demo", "who-can get secrets -n payments --demo"]);
 }
 
 /**

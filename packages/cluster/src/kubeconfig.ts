@@ -1,4 +1,4 @@
-/** Finds and merges kubeconfig files as kubectl does. The client library differs: see docs/clusters.md. */
+/** Finds and merges kubeconfig files as kubectl does. The client library differs: see docs/reference/clusters.md. */
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";

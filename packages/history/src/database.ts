@@ -10,7 +10,7 @@ export const HISTORY_FILE = "history.db";
 const APPLICATION_ID = 0x52_47_52_48;
 const VERSION = 1;
 
-/** Times are milliseconds since 1970. docs/formats.md describes each table. */
+/** Times are milliseconds since 1970. docs/reference/formats.md describes each table. */
 const SCHEMA = `
 CREATE TABLE timelines (id INTEGER PRIMARY KEY, context TEXT NOT NULL, fingerprint TEXT, uid TEXT) STRICT;
 CREATE TABLE records (id INTEGER PRIMARY KEY AUTOINCREMENT, timeline INTEGER NOT NULL, time INTEGER NOT NULL, partial INTEGER NOT NULL) STRICT;

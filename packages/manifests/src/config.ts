@@ -133,7 +133,7 @@ export function readConfig({ name: file, text }: { name: string; text: string })
   const refuse = (line: number, message: string): UserError =>
     new UserError(
       `${file}:${line}: ${message}`,
-      "docs/gate.md describes the file, and schemas/config.schema.json lets an editor check it.",
+      "docs/reference/gate.md describes the file, and schemas/config.schema.json lets an editor check it.",
     );
   if (text.length > MAX_CHARS)
     throw refuse(1, `The file is longer than the limit of ${count(MAX_CHARS, "character")}.`);
@@ -155,7 +155,7 @@ export function readConfig({ name: file, text }: { name: string; text: string })
   const issue = error?.issues.find(({ code }) => code === "unrecognized_keys") ?? error?.issues[0];
   if (issue && issue.path.length > 1 && issue.path[0] === "operators") {
     const [path, message] = describeOperatorIssue(issue);
-    throw refuse(place.at(...path).line, `${message} docs/operators.md has the form.`);
+    throw refuse(place.at(...path).line, `${message} docs/reference/operators.md has the form.`);
   }
   if (issue) {
     const { shape } =

@@ -15,7 +15,10 @@ function* rowsEverywhere(state: State, who: Who, namespaces: readonly string[]):
 
 export const command: CommandDefinition = {
   description: "show all that a subject may do, and through which roles",
-  examples: ["access --as system:serviceaccount:shop:deployer -n shop", "access --as-group developers -A"],
+  examples: [
+    "access --as system:serviceaccount:payments:ledger -n payments --demo",
+    "access --as-group on-call -A --demo",
+  ],
   flags: (each) =>
     withSource(
       withOutput(withScope(withIdentity(each), "cluster-wide, and then what each namespace adds"), ...TABLE_FORMATS),

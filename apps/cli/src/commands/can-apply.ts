@@ -6,7 +6,11 @@ import { type CommonOptions, withIdentity, withOutput, withSource } from "../opt
 
 export const command: CommandDefinition<CommonOptions & { readonly who?: boolean }> = {
   description: "predict the API server's verdict on each RBAC object of a change",
-  examples: ["can-apply --as lead --change operator.yaml", "can-apply --who --change operator.yaml --method create"],
+  examples: [
+    "derive view --without configmaps --demo > role.yaml",
+    "can-apply --as search-lead --change role.yaml --demo",
+    "can-apply --who --change role.yaml --method create --demo",
+  ],
   flags: (each) =>
     withSource(
       withOutput(

@@ -8,9 +8,8 @@ import { type CommonOptions, withIdentity, withOutput, withScope, withSource } f
 export const command: CommandDefinition<CommonOptions & { readonly subresource?: string; readonly batch?: string }> = {
   description: "say whether a subject may make a request, and why",
   examples: [
-    "can-i get secrets --as-group developers -n shop",
-    "can-i create pods --subresource exec --as ci -f rbac/",
-    "can-i --batch reviews.jsonl",
+    "can-i get secrets --as-group payments-developers -n payments --demo",
+    "can-i create pods --subresource exec --as search-lead -n search --demo",
   ],
   oneSource: ["batch"],
   flags(each) {

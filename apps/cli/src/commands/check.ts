@@ -40,9 +40,9 @@ async function writeStartingFile(run: Run, options: Options): Promise<Result> {
 export const command: CommandDefinition<Options> = {
   description: "prove a team's own rules for who may do what, over all requests",
   examples: [
-    "check --init -f deploy/ > rbac-policy.yaml",
-    "check --policy rbac-policy.yaml -f deploy/",
-    "check --policy rbac-policy.yaml --render -f charts/ -o sarif",
+    "check --init --demo > rbac-policy.yaml",
+    "check --policy rbac-policy.yaml --demo",
+    "check --policy rbac-policy.yaml -o sarif --demo",
   ],
   oneSource: ["init", "schema"],
   flags(each) {

@@ -5,7 +5,7 @@ import { withOutput, withScope, withSource } from "../options.ts";
 
 export const command: CommandDefinition = {
   description: "put two roles or two subjects side by side",
-  examples: ["compare edit admin", "compare group/developers sa/delivery/deployer -n shop"],
+  examples: ["compare edit admin --demo", "compare group/on-call sa/delivery/deployer -n checkout --demo"],
   flags(each) {
     each.argument("<left>", "NAME, KIND/NAME or KIND/NAMESPACE/NAME").argument("<right>");
     return withSource(withOutput(withScope(each, "compare subjects' cluster-wide access")));

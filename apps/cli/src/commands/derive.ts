@@ -19,8 +19,8 @@ async function orDefaults(options: Options): Promise<Options> {
 export const command: CommandDefinition<Options> = {
   description: "write a ClusterRole with a role's rules but for some resources, and say what still leads to those",
   examples: [
-    "derive edit --without secrets",
-    "derive admin --without secrets,pods/exec --name tenant-admin -f deploy/",
+    "derive edit --without secrets --demo",
+    "derive admin --without secrets,pods/exec --name tenant-admin --demo",
   ],
   isOneDocument: () => true,
   flags: (each) =>

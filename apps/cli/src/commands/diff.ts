@@ -47,12 +47,9 @@ function withRevision(options: Options): Options {
 export const command: CommandDefinition<Options> = {
   description: "show who gains and loses what by a change, or between two states",
   examples: [
-    "diff --change new-role.yaml",
-    "diff --delete clusterrole/deployer --audit-log audit.log",
-    "diff --since origin/main -f deploy/ --policy rbac-policy.yaml -o markdown",
-    "diff -f plan.json",
-    "diff -f deploy/ --defaults 1.33 --to-defaults 1.34",
-    "diff --context staging --to-context production",
+    "diff --delete clusterrole/deployer --demo",
+    "diff --delete rolebinding/payments/developers --fail-on loss -o markdown --demo",
+    "diff --defaults 1.33 --to-defaults 1.34 --demo",
   ],
   oneSource: ["accept"],
   flags(each) {

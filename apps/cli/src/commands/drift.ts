@@ -14,9 +14,9 @@ import {
 export const command: CommandDefinition<CommonOptions<string> & { readonly failOn?: string[] }> = {
   description: "compare the roles and bindings that manifests declare with a cluster's",
   examples: [
-    "drift -f deploy/",
-    "drift --render -f charts/ --contexts 'prod-*' -n 'shop-*'",
-    "drift -f deploy/ --base production.json",
+    "derive view --without configmaps --demo > role.yaml",
+    "drift -f role.yaml --demo",
+    "drift -f role.yaml -n 'payments*' -o wide --demo",
   ],
   // The files are what is declared for every cluster.
   fleet: "kubeconfig",
@@ -43,7 +43,7 @@ export const command: CommandDefinition<CommonOptions<string> & { readonly failO
         "Drop --change and --delete, or use diff.",
       );
     const { about, state } = await run.load(
-      { base: "cluster", ...options, filename: undefined, change: filename },
+      { base: options.demo ? undefined : "cluster", ...options, filename: undefined, change: filename },
       { lists: "rbac", isQuiet: true, hintWithoutCluster: "or compare with a snapshot, by --base FILE" },
     );
     run.warn(problemLines(state.policy.snapshot.problems));

@@ -15,11 +15,7 @@ const PATHS_OF_OTHERS = 3;
 
 export const command: CommandDefinition<AuditOptions & { readonly target?: string; readonly each?: boolean }> = {
   description: "find the shortest chain from each subject to cluster-admin and other targets",
-  examples: [
-    "escalations --target cluster-admin",
-    "escalations --as-group developers",
-    "escalations -f deploy/ --baseline accepted.json --fail-on error",
-  ],
+  examples: ["escalations --target cluster-admin --demo", "escalations --as-group marketplace-partners --demo"],
   oneSource: BASELINE_EDITS,
   flags: (each) =>
     withAudit(

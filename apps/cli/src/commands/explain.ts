@@ -19,7 +19,10 @@ async function textOf({ files, terminal }: Run, inputs: readonly string[]): Prom
 
 export const command: CommandDefinition<CommonOptions<"yaml"> & { readonly owner?: string }> = {
   description: "say why requests were forbidden, and write the fix at the cause",
-  examples: ["explain operator.log", "explain operator.log -o yaml > access.yaml"],
+  examples: [
+    'explain \'User "sre-1" cannot delete resource "pods" in API group "" in the namespace "search"\' --demo',
+    'explain \'User "sre-1" cannot delete resource "pods" in API group "" in the namespace "search"\' --demo -o yaml > access.yaml',
+  ],
   flags(each) {
     each
       .argument("[message|file...]", "denial messages, or logs that hold them (default: standard input)")

@@ -31,12 +31,7 @@ function byHandLines({ unmade }: Rewritten): Line[] {
 
 export const command: CommandDefinition<Options> = {
   description: "plan the edits that close every way to a target, or every violation of a policy, and make them",
-  examples: [
-    "fix -f deploy/",
-    "fix -f deploy/ --target cluster-admin -o patch | git apply",
-    "fix --policy rbac-policy.yaml -f deploy/ --write",
-    "fix --audit-log audit.log -o commands",
-  ],
+  examples: ["fix --demo", "fix --target cluster-admin -o commands --demo"],
   flags(each) {
     each
       .addOption(

@@ -21,12 +21,7 @@ type Options = CommonOptions & { readonly since?: string; readonly until?: strin
 
 export const command: CommandDefinition<Options> = {
   description: "list who gained and lost what and when, and by which object",
-  examples: [
-    "history --demo",
-    "history --data-dir history/ --since 7d",
-    "history get secrets -n 'prod-*' --data-dir history/ --audit-log audit.log",
-    "who-can get secrets -n shop --at '2030-03-26 14:00' --data-dir history/",
-  ],
+  examples: ["history --demo", "history --since 3d --demo", "history get secrets -n 'payments*' --demo"],
   fleet: "recorded",
   flags(each) {
     each

@@ -6,7 +6,11 @@ import { TABLE_FORMATS, withOutput, withSource } from "../options.ts";
 
 export const command: CommandDefinition = {
   description: "list the files and folders that were read, not read and ignored, each with its reason",
-  examples: ["inputs -f . --render", "inputs -f . --exclude 'docs/**' -o wide"],
+  examples: [
+    "derive view --without configmaps --demo > role.yaml",
+    "inputs -f . -o wide --demo",
+    "inputs -f . --exclude 'test/**' --demo",
+  ],
   flags: (each) => withSource(withOutput(each, "wide", ...TABLE_FORMATS)),
   async run(run, options) {
     const { state } = await run.load(options, { lists: "rbac" });

@@ -49,11 +49,7 @@ function viewOf(
 
 export const command: CommandDefinition<LinkOptions> = {
   description: "make a link, or one HTML file, that opens a view without any cluster",
-  examples: [
-    "link admin -f deploy/ --base-url https://rolegraph.example.com/",
-    "link -f main/ --change pull-request/",
-    "link -o html > cluster.html",
-  ],
+  examples: ["link on-call --base-url https://rolegraph.example.com/ --demo", "link -o html --demo > cluster.html"],
   isOneDocument: () => true,
   flags(each) {
     each

@@ -13,7 +13,7 @@ import {
 
 export const command: CommandDefinition<CommonOptions<"wide"> & GateOptions & { readonly ignore?: string[] }> = {
   description: "find the RBAC mistakes that Kubernetes accepts without a word",
-  examples: ["lint -f deploy/", "lint -f deploy/ --fail-on warning --ignore unused-role -o github"],
+  examples: ["lint --demo", "lint --fail-on warning --ignore unused-role -o github --demo"],
   flags(each) {
     each.option("--ignore <rules>", "leave out these rules (with commas, or repeated)", collectList);
     return withSource(withOutput(withGate(withNamespacePatterns(each), "error"), "wide", "sarif", "github"));

@@ -27,7 +27,7 @@ async function historyIn(
 
 export const command: CommandDefinition<Options> = {
   description: "offer the questions to an assistant, as an MCP server on standard input and output",
-  examples: ["mcp", "mcp -f deploy/ --tools all", "mcp --context prod --audit-log audit.log --data-dir history/"],
+  examples: ["mcp --demo", "mcp --tools all --demo"],
   fleet: "own",
   flags(each) {
     const tools = new Option("--tools <set>", "the tools that an assistant needs most, or every question");

@@ -21,7 +21,7 @@ function sentenceOfRecord(context: string, { outcome, time, added, removed }: Re
 
 export const command: CommandDefinition<Options> = {
   description: "store the source's present state in a history",
-  examples: ["record --data-dir /var/lib/rolegraph", "record --all-contexts --data-dir history/ --keep 400d"],
+  examples: ["record --data-dir history/ --demo", "record --data-dir history/ --keep 400d --demo"],
   oneSource: ["name"],
   flags(each) {
     each

@@ -30,10 +30,7 @@ const ROWS_A_BATCH = 500;
 
 export const command: CommandDefinition<Options> = {
   description: "write an access review: one row for each person, namespace and role",
-  examples: [
-    "review --members people.csv -o csv > review.csv",
-    "review --members people.csv --by namespace -n 'prod-*' --audit-log audit.log -o html > review.html",
-  ],
+  examples: ["review -o csv --demo > review.csv", "review --by namespace -n 'payments*' -o html --demo > review.html"],
   flags(each) {
     each
       .addOption(new Option("--by <order>", "what the rows are grouped by").choices(REVIEW_ORDERS).default("person"))

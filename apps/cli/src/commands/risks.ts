@@ -84,12 +84,11 @@ function byControl(state: State, options: Options, baseline: string | undefined)
 export const command: CommandDefinition<Options> = {
   description: "list dangerous access, the furthest-reaching first",
   examples: [
-    "risks",
-    "risks -n 'prod-*' -o wide",
-    "risks --by control --baseline accepted.json -o html > cis.html",
-    "risks -f deploy/ --write-baseline accepted.json",
-    "risks --baseline accepted.json --accept '* ServiceAccount/vault/vault *' --reason 'Injects Secrets' --owner platform --expires 2030-06-30",
-    "risks -f deploy/ --baseline accepted.json --fail-on warning -o sarif",
+    "risks --demo",
+    "risks -n 'payments*' -o wide --demo",
+    "risks --write-baseline accepted.json --demo",
+    "risks --baseline accepted.json --fail-on warning -o sarif --demo",
+    "risks --by control --baseline accepted.json -o html --demo > cis.html",
   ],
   oneSource: BASELINE_EDITS,
   flags: (each) =>

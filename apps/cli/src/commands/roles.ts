@@ -39,7 +39,7 @@ function oneRole(state: State, params: { role: string; namespace?: string }, out
 
 export const command: CommandDefinition<Options> = {
   description: "show roles, with the tree of feeders of each aggregated one",
-  examples: ["roles admin", "roles view --why-not widgets-view", "roles -f deploy/ -o json"],
+  examples: ["roles admin --demo", "roles support --why-not support-read --demo", "roles -o json --demo"],
   flags(each) {
     each
       .argument("[name]", "one role, with its rules and where each comes from")

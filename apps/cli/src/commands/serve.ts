@@ -83,13 +83,7 @@ async function serve(run: Run, options: Options): Promise<Result> {
 
 export const command: CommandDefinition<Options> = {
   description: "open the explorer in a browser (the default command)",
-  examples: [
-    "",
-    "--demo",
-    "serve -f deploy/ --port 8080",
-    "serve --host 0.0.0.0 --token-file token --allowed-host rbac.example.com",
-    "serve --auth-proxy --user-header X-Forwarded-Email --group-header X-Forwarded-Groups --allowed-host rbac.example.com",
-  ],
+  examples: ["--demo", "serve --port 8080 --no-open --demo"],
   fleet: "own",
   flags(each) {
     each

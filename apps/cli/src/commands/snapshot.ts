@@ -20,11 +20,7 @@ function fileNameOf(name: string): string {
 
 export const command: CommandDefinition<SourceOptions & { readonly into?: string; readonly withMembers?: boolean }> = {
   description: "write the state as one file that -f and the editor open again",
-  examples: [
-    "snapshot --context production > production.json",
-    "snapshot --all-contexts --into fleet/",
-    "who-can get secrets -A -f production.json",
-  ],
+  examples: ["snapshot --demo > demo.json", "snapshot --into fleet/ --with-members --demo"],
   isOneDocument: ({ into }) => into === undefined,
   flags: (each) =>
     withSource(

@@ -11,7 +11,7 @@ export const command: CommandDefinition<
   CommonOptions & { readonly kind?: SubjectKind; readonly hideBuiltIn?: boolean }
 > = {
   description: "list every user, group and service account, and who is in which group",
-  examples: ["subjects --members people.csv --kind User", "subjects -f deploy/ -o csv"],
+  examples: ["subjects --kind User --demo", "subjects payments -o csv --demo"],
   flags(each) {
     each
       .argument("[words...]", "keep the names that hold all of these")

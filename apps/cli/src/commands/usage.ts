@@ -1,4 +1,5 @@
-import { describeUnloggedPermission, loggedGroups, UsageLog } from "@rolegraph/audit";
+import { type Run } from "../run.ts";
+import { collectUsage, describeUnloggedPermission, loggedGroups, type Usage, UsageLog } from "@rolegraph/audit";
 import { ask } from "@rolegraph/questions";
 import { UserError } from "@rolegraph/rbac";
 import { indented, loggedUserLines, summaryOfUsage, usageLines } from "@rolegraph/reports";
@@ -6,15 +7,21 @@ import { AUDIT_LOG_FORMATS, readLogs } from "../audit-logs.ts";
 import type { CommandDefinition } from "../command.ts";
 import { collect, type CommonOptions, withIdentity, withOutput, withSource } from "../options.ts";
 
-export const command: CommandDefinition<CommonOptions<"yaml"> & { readonly auditLog: string[] }> = {
+type Options = CommonOptions<"yaml"> & { readonly auditLog?: string[] };
+
+async function readLog(run: Run, { auditLog, demo }: Options, log = new UsageLog()): Promise<Usage> {
+  if (auditLog) return readLogs(run, auditLog, log);
+  if (!demo) throw new UserError("No audit log is named.", "Give it with --audit-log FILE, or try --demo.");
+  const { demoAuditLog } = await import("@rolegraph/demo");
+  return collectUsage(log, [{ name: "the demo's log", chunks: [Buffer.from(demoAuditLog())] }]);
+}
+
+export const command: CommandDefinition<Options> = {
   description: "mark a subject's access used or unused by audit logs, and write roles for what it used",
-  examples: [
-    "usage --audit-log audit.log.gz",
-    "usage --audit-log audit.log --as system:serviceaccount:shop:deployer -o yaml",
-  ],
+  examples: ["usage --demo", "usage --as system:serviceaccount:payments:ledger -o yaml --demo"],
   flags(each) {
     each
-      .requiredOption("--audit-log <file>", AUDIT_LOG_FORMATS, collect)
+      .option("--audit-log <file>", AUDIT_LOG_FORMATS, collect)
       .option("-n, --namespace <name>", "show this namespace's matrix alone");
     return withSource(withOutput(withIdentity(each), "yaml"));
   },
@@ -23,10 +30,10 @@ export const command: CommandDefinition<CommonOptions<"yaml"> & { readonly audit
     if (user === undefined && !group) {
       if (output === "yaml")
         throw new UserError("Roles are written for one subject.", "Name it with --as or --as-group.");
-      const answer = ask(undefined, "usage", {}, { auditLog: await readLogs(run, options.auditLog) });
+      const answer = ask(undefined, "usage", {}, { auditLog: await readLog(run, options) });
       return { answer, lines: () => loggedUserLines(answer) };
     }
-    const auditLog = await readLogs(run, options.auditLog, new UsageLog(false, user === undefined ? group : [user]));
+    const auditLog = await readLog(run, options, new UsageLog(false, user === undefined ? group : [user]));
     // The logged groups count as given, also for the note on names that no binding has.
     const logged = loggedGroups(auditLog, user);
     const { state } = await run.load({ ...options, asGroup: [...(group ?? []), ...logged] }, { lists: "rbac" });

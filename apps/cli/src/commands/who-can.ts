@@ -13,10 +13,10 @@ type Options = CommonOptions & {
 export const command: CommandDefinition<Options> = {
   description: "list the subjects that may make a request, and through what",
   examples: [
-    "who-can get secrets -n shop",
-    "who-can create pods --subresource exec --anywhere",
-    "who-can get secrets -n shop --indirect --members people.csv",
-    "who-can get /metrics",
+    "who-can get secrets -n payments --demo",
+    "who-can create pods --subresource exec --anywhere --demo",
+    "who-can get secrets -n payments --indirect --demo",
+    "who-can get /metrics --demo",
   ],
   flags(each) {
     each

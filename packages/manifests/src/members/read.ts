@@ -46,7 +46,7 @@ export interface ExportReader {
 }
 
 const FORMS =
-  'Give CSV with the columns "user" and "group", JSON of SCIM, Entra ID, Okta or Keycloak, aws-auth, OpenShift Groups, or an export of EKS, GKE or AKS as docs/clouds.md makes it.';
+  'Give CSV with the columns "user" and "group", JSON of SCIM, Entra ID, Okta or Keycloak, aws-auth, OpenShift Groups, or an export of EKS, GKE or AKS as docs/reference/clouds.md makes it.';
 
 /** Exports that are known, and not read. */
 const OTHER_FORMATS: readonly (readonly [name: string, sign: RegExp])[] = [
