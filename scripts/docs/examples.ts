@@ -5,7 +5,7 @@ import path from "node:path";
 import { runLine } from "./shell.ts";
 
 /** A file that the reader is told to save, or a session in which each command follows `$ `. */
-const BLOCKS = /[Ss]ave this as `([^`]+)`[^\n`]*:\n\n```\w+\n(.*?)```|```console\n(.*?)```/gs;
+const BLOCKS = /[Ss]ave\s+this\s+as\s+`([^`]+)`[^`]*?:\n\n```\w+\n(.*?)```|```console\n(.*?)```/gs;
 
 /** The demo's past counts back from the present. */
 const NOW = Date.UTC(2026, 0, 12, 12);
@@ -13,7 +13,7 @@ const NOW = Date.UTC(2026, 0, 12, 12);
 async function sessionIn(cwd: string, text: string): Promise<string> {
   let [session, status] = ["", 0];
   for (const [, line = ""] of text.matchAll(/^\$ ((?:.*\\\n)*.*)$/gm)) {
-    const ran = line === "echo $?" ? { status, output: `${status}\n` } : await runLine(line, cwd);
+    const ran = line === "echo $?" ? { status: 0, output: `${status}\n` } : await runLine(line, cwd);
     if (/^error: /m.test(ran.output) || (ran.status !== 0 && !line.startsWith("rolegraph ")))
       throw new Error(`${line}\n${ran.output}`);
     session += `$ ${line}\n${ran.output.replace(/\r$/gm, "")}`;
