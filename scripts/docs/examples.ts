@@ -24,7 +24,7 @@ async function sessionIn(cwd: string, text: string): Promise<string> {
 
 /** A page's examples run in order, in an empty folder of their own. */
 export async function withOutputs(page: string): Promise<string> {
-  const [cwd, { now }] = [mkdtempSync(path.join(tmpdir(), "rolegraph-manual-")), Date];
+  const [cwd, now] = [mkdtempSync(path.join(tmpdir(), "rolegraph-manual-")), Date.now.bind(Date)];
   const sessions: string[] = [];
   Date.now = (): number => NOW;
   try {

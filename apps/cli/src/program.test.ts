@@ -29,7 +29,7 @@ test.each([
 test.each([
   ["who-can get pods -n shop -A", "cannot be used with"],
   ["who-can get pods -n shop --anywhere", "cannot be used with"],
-  ["roles --demo -f a", "cannot be used with"],
+  ["roles --demo --context a", "cannot be used with"],
   ["diff --to a --change b", "cannot be used with"],
   ["lint -o csv", "table, json, wide, sarif, github"],
   ["roles --default-namespace Shop", "A namespace must"],

@@ -161,8 +161,6 @@ function mistakes(): string[] {
     // Deployments are not in the core group, and pods/* is no wildcard.
     role("search/reindexer", [rule("get patch", "", "deployments"), rule("get", "", "pods/*")]),
     binding("search/reindexer", "Role reindexer", ["ServiceAccount search/indexer"]),
-    // The role was deleted, and its binding was not.
-    binding("payments/exporter", "Role metrics-exporter", ["ServiceAccount payments/ledger"]),
     // The contractor has left, and is in no member list. The binding stayed.
     binding("payments-staging/contractor", "ClusterRole edit", ["User former-contractor"]),
     // Whoever may edit this namespace may run a pod as a cluster administrator.

@@ -107,7 +107,7 @@ test("a plan that is made in the text keeps its word", async () => {
       ).toEqual([]);
       expect(ask(after, "fix", goal).items.map(({ title }) => title)).toEqual([]);
     }),
-    { seed: SEED, numRuns: 20 },
+    { seed: SEED, numRuns: 40 },
   );
   expect([...kinds]).toEqual(
     expect.arrayContaining(["pod-security", "operator-flag", "feeder-label", "move-account", "narrow"]),

@@ -31,7 +31,7 @@ function byHandLines({ unmade }: Rewritten): Line[] {
 
 export const command: CommandDefinition<Options> = {
   description: "plan the edits that close every way to a target, or every violation of a policy, and make them",
-  examples: ["fix --demo", "fix --target cluster-admin -o commands --demo"],
+  examples: ["fix --demo", "fix --target cluster-admin --demo"],
   flags(each) {
     each
       .addOption(

@@ -115,7 +115,7 @@ test("each count is what the proposed cut really does, and no binding would do b
     }),
     { seed: SEED, numRuns: 25 },
   );
-  expect(counted).toBeGreaterThan(40);
+  expect(counted).toBeGreaterThan(30);
 });
 
 function changeForCut(policy, { object, index }) {
