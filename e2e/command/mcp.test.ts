@@ -84,8 +84,7 @@ test.each(Object.entries(CALLS))("%s gives a small answer that fits its schema",
   const { isError, structuredContent, content } = await demo.call(name, params);
   expect([isError, JSON.parse(content[0].text)]).toEqual([undefined, structuredContent]);
   expect(content[0].text.length).toBeLessThanOrEqual(30_000);
-  // The demo binds a role that it does not define, which an audit of controls cannot pass over.
-  expect(structuredContent.partial).toBe(structuredContent.shortened !== undefined || name === "controls");
+  expect(structuredContent.partial).toBe(structuredContent.shortened !== undefined);
 });
 
 test("an answer has its proof", async () => {

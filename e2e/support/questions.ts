@@ -40,7 +40,7 @@ export const CALLS = {
     { role: "view" },
     { aggregates: [{ name: "view", selectors: [{ added: ["secrets-view"], removed: [] }] }] },
   ],
-  subjects: [{ q: "ledger" }, { items: [{ subject: { namespace: "payments" }, bindingCount: 2 }] }],
+  subjects: [{ q: "ledger" }, { items: [{ subject: { namespace: "payments" }, bindingCount: 1 }] }],
   subject: [
     { user: LEDGER },
     { exists: true, scopes: [{ namespaces: ["payments"] }], workloads: [{ kind: "Deployment" }] },
@@ -117,7 +117,7 @@ export const CALLS = {
     { entries: true },
     { entries: containing({ id: "cluster-admin ServiceAccount/operators/certificates-operator" }) },
   ],
-  powerful: [{ limit: 3 }, { total: 20, items: containing({ powers: ["Is cluster-admin"] }) }],
+  powerful: [{ limit: 3 }, { total: 19, items: containing({ powers: ["Is cluster-admin"] }) }],
   "diff-causes": [
     {},
     {
