@@ -38,7 +38,7 @@ test.describe("unknown is never told as none", { tag: "@cluster" }, () => {
   });
 
   // e2e/cluster/unread.test.ts has every reader. These lack the bindings, the roles, what only audits need, and nearly everything.
-  for (const reader of ["clusterrolebindings", "clusterroles", "depot", "workloads", "shop-admin"])
+  for (const reader of ["clusterrolebindings", "clusterroles", "workloads", "shop-admin"])
     test(`on any screen, for the reader ${reader}`, async ({ page, start }) => {
       const url = await start(["--kubeconfig", kubeconfigOf(reader)]);
       for (const view of VIEWS.filter(

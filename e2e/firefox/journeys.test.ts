@@ -8,6 +8,18 @@ const server = await serve(["--demo"]);
 const browser = await puppeteer.launch({
   browser: "firefox",
   executablePath: findFirefox(),
+  // Processes that Firefox starts ahead of need, or for each site, would take half of its processor time.
+  extraPrefsFirefox: {
+    "dom.ipc.processPrelaunch.enabled": false,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.keepProcessesAlive.web": 1,
+    "fission.autostart": false,
+    "extensions.webextensions.remote": false,
+    "network.process.enabled": false,
+    "browser.newtab.preload": false,
+    "ui.prefersReducedMotion": 1,
+    "layout.frame_rate": 15,
+  },
   defaultViewport: { width: 1280, height: 800 },
 });
 afterAll(() => Promise.all([browser.close(), server.stop()]));

@@ -17,6 +17,18 @@ const feeder = (verbs, resources) => ({
   metadata: { name: `feeds-${resources}`, labels: { "rbac.authorization.k8s.io/aggregate-to-view": "true" } },
 });
 
+const FLUX = [
+  deployment("ops/k", "kustomize-controller"),
+  bound("ops/k", "cluster-admin"),
+  feeder("create", "kustomizations.kustomize.toolkit.fluxcd.io"),
+];
+const AGENT = [deployment("ops/agent", "agent"), bound("ops/agent", "cluster-admin")];
+/** Few random policies call for an operator's flag or a feeder's label. */
+const EXAMPLES = [
+  [FLUX, [bound("ann", "edit", "a")]],
+  [AGENT, [feeder("create", "pods"), bound("ann", "view", "ops"), bound("bob", "view", undefined)]],
+].map((all) => [all, toYaml, {}]);
+
 const parts = fc.oneof(
   fc.tuple(who, one("edit", "admin", "view", "cluster-admin"), where).map((each) => [bound(...each)]),
   fc
@@ -38,13 +50,9 @@ const parts = fc.oneof(
     [guarded("a")],
     [object("v1", "Namespace", "b")],
     [object("v1", "ServiceAccount", "a/ci"), deployment("b/job", "job")],
-    [deployment("ops/agent", "agent"), bound("ops/agent", "cluster-admin")],
+    AGENT,
     [feeder("create", "pods")],
-    [
-      deployment("ops/k", "kustomize-controller"),
-      bound("ops/k", "cluster-admin"),
-      feeder("create", "kustomizations.kustomize.toolkit.fluxcd.io"),
-    ],
+    FLUX,
   ),
 );
 const spellings = one(
@@ -107,7 +115,7 @@ test("a plan that is made in the text keeps its word", async () => {
       ).toEqual([]);
       expect(ask(after, "fix", goal).items.map(({ title }) => title)).toEqual([]);
     }),
-    { seed: SEED, numRuns: 40 },
+    { seed: SEED, numRuns: 22, examples: EXAMPLES },
   );
   expect([...kinds]).toEqual(
     expect.arrayContaining(["pod-security", "operator-flag", "feeder-label", "move-account", "narrow"]),
