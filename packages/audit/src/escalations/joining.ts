@@ -12,14 +12,14 @@ import {
   type Role,
   type Subject,
   type SubjectBinding,
-  unique,
 } from "@rolegraph/rbac";
-import type { CapabilityIndex } from "../risks/capability-index.ts";
+import { type CapabilityIndex, joinedLists } from "../risks/capability-index.ts";
 import { gainsOf } from "../risks/combined-capabilities.ts";
 import type { HeldCapability } from "../risks/held-capability.ts";
 import { ADMIN, type RiskRule } from "../risks/risk-rule.ts";
 import { CREATE_BINDINGS } from "../risks/rules/bind.ts";
 import { ScopedPermissions } from "../risks/scoped-permissions.ts";
+import { complementEachOther } from "./complement.ts";
 import { type Edge, subjectAt, type Vertex } from "./vertex.ts";
 
 export interface JoinedWay {
@@ -55,6 +55,14 @@ function reachFrom(starts: Iterable<Vertex>, isEnd?: (vertex: Vertex) => boolean
   const reached = new Set(starts);
   for (const vertex of reached) if (!isEnd?.(vertex)) for (const { to } of vertex.out) if (!to.isCopy) reached.add(to);
   return reached;
+}
+
+/** Sets that together hold all that these hubs reach. Hubs mostly reach each other, and then one set does for all. */
+function reachOfHubs(hubs: readonly Vertex[], known: Map<Vertex, Set<Vertex>>): Set<Vertex>[] {
+  const sets: Set<Vertex>[] = [];
+  for (const hub of [...hubs.filter((each) => known.has(each)), ...hubs])
+    if (!sets.some((each) => each.has(hub))) sets.push(getOrCreate(known, hub, () => reachFrom([hub])));
+  return sets;
 }
 
 function edgesFrom(start: Vertex, ways: ReadonlyMap<Vertex, Edge | undefined>): Edge[] {
@@ -93,12 +101,12 @@ export class Joiner {
     const admin = this.vertices.find(({ target }) => target?.type === "target" && target.name === ADMIN);
     const isAdmin = admin ? waysInto(admin, ({ into }) => into) : new Map<Vertex, undefined>();
     const into = memoize((vertex: Vertex) => vertex.into.filter(({ from }) => !isAdmin.has(from) && !from.isCopy));
-    const [isHub, ofHub] = [({ out }: Vertex): boolean => out.length > HUB, memoize((hub: Vertex) => reachFrom([hub]))];
+    const [isHub, ofHubs] = [({ out }: Vertex): boolean => out.length > HUB, new Map<Vertex, Set<Vertex>>()];
     return this.halves.flatMap((half) => {
       if (isAdmin.has(half.holder)) return [];
       const toHolder = waysInto(half.holder, into);
       const near = reachFrom(toHolder.keys(), isHub);
-      return this.waysWith(half, toHolder, [near, ...[...near].filter(isHub).map(ofHub)]);
+      return this.waysWith(half, toHolder, [near, ...reachOfHubs([...near].filter(isHub), ofHubs)]);
     });
   }
 
@@ -108,10 +116,12 @@ export class Joiner {
     return own ? [own] : [];
   }
 
-  private bindingsOf(vertex: Vertex, namespace: string | undefined): SubjectBinding[] {
-    return unique([undefined, namespace]).flatMap((scope) =>
-      this.heldBy(vertex).flatMap((each) => each.get(scope) ?? []),
-    );
+  private bindingsOf(vertex: Vertex, namespace: string | undefined): readonly SubjectBinding[] {
+    const held = this.heldBy(vertex);
+    let all: readonly SubjectBinding[] = [];
+    for (const scope of namespace === undefined ? [undefined] : [undefined, namespace])
+      for (const each of held) all = joinedLists(all, each.get(scope));
+    return all;
   }
 
   private lookAt(holder: Vertex): void {
@@ -139,21 +149,20 @@ export class Joiner {
     toHolder: ReadonlyMap<Vertex, Edge | undefined>,
     controlled: readonly ReadonlySet<Vertex>[],
   ): JoinedWay[] {
-    const { holder, namespace } = half;
+    const { holder, namespace, rule } = half;
     const isControlled = (vertex: Vertex): boolean => controlled.some((each) => each.has(vertex));
-    const partners =
-      namespace === undefined
-        ? controlled.flatMap((each) => [...each])
-        : [namespace, undefined].flatMap((scope) => this.holdersIn.get(scope)?.filter(isControlled) ?? []);
+    const gains = new Map<Vertex, HeldCapability[]>();
+    for (const [scope, partners] of this.partnersIn(namespace)) {
+      const own = this.bindingsOf(holder, scope);
+      for (const partner of partners)
+        if (partner !== holder && isControlled(partner))
+          for (const each of this.gainsWith(rule, own, this.bindingsOf(partner, scope), scope))
+            append(gains, partner, each);
+    }
     const intos = new Map<Vertex, Edge[]>();
     const into = (vertex: Vertex): Edge[] =>
       getOrCreate(intos, vertex, () => vertex.into.filter(({ from }) => isControlled(from)));
-    return unique(partners).flatMap((partner) => {
-      if (partner === holder) return [];
-      const shared =
-        namespace === undefined ? unique(this.heldBy(partner).flatMap((each) => [...each.keys()])) : [namespace];
-      const gained = shared.flatMap((scope) => this.gainsWith(half, partner, scope));
-      if (gained.length === 0) return [];
+    return [...gains].flatMap(([partner, gained]) => {
       // Whoever reaches one that controls both gets the step through that one.
       const toPartner = waysInto(partner, into, (vertex) => toHolder.has(vertex));
       const joins = [holder, partner].flatMap((each) => subjectAt(each) ?? []);
@@ -175,9 +184,21 @@ export class Joiner {
     });
   }
 
-  private gainsWith({ holder, rule }: Half, partner: Vertex, scope: string | undefined): HeldCapability[] {
+  /** Who has bindings in each scope where a half of this namespace counts. */
+  private partnersIn(namespace: string | undefined): Iterable<readonly [string | undefined, readonly Vertex[]]> {
+    return namespace === undefined
+      ? this.holdersIn
+      : [namespace, undefined].map((scope) => [namespace, this.holdersIn.get(scope) ?? []]);
+  }
+
+  private gainsWith(
+    rule: RiskRule,
+    one: readonly SubjectBinding[],
+    other: readonly SubjectBinding[],
+    scope: string | undefined,
+  ): HeldCapability[] {
     const { index } = this;
-    const [one, other] = [this.bindingsOf(holder, scope), this.bindingsOf(partner, scope)];
+    if (!complementEachOther(index.policy, rule, one, other)) return [];
     const ofRule = (bindings: readonly SubjectBinding[]): HeldCapability[] =>
       index.inScope(bindings, scope).filter(({ riskRule }) => riskRule === rule);
     const together = ofRule([...one, ...other]);

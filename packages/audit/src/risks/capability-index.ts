@@ -270,7 +270,7 @@ export class CapabilityIndex {
   }
 }
 
-function joinedLists<Item>(a: readonly Item[], b: readonly Item[] | undefined): readonly Item[] {
+export function joinedLists<Item>(a: readonly Item[], b: readonly Item[] | undefined): readonly Item[] {
   return !b ? a : a.length === 0 ? b : a.concat(b);
 }
 

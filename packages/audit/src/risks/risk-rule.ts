@@ -63,7 +63,10 @@ export interface RiskRule {
   /** The rare one of its permissions, which counts together with the others of another identity. */
   readonly half?: {
     readonly permission: Permission;
-    /** Each identity can do its part by itself. */ readonly needsNoBinding?: boolean;
+    /** Each identity can do its part by itself. */
+    readonly needsNoBinding?: boolean;
+    /** The other identity may help by merely being bound to a role, whatever that allows. */
+    readonly usesAnyRole?: boolean;
   };
   steps(scope: ScopedPermissions): readonly EscalationStep[];
 }

@@ -68,7 +68,7 @@ export const escalate: RiskRule = {
   permissions: [PERMISSIONS.ClusterRole, PERMISSIONS.Role, CREATE_BINDINGS].flatMap((each) =>
     Object.values(each).flat(),
   ),
-  half: { permission: [...PERMISSIONS.ClusterRole.escalate, ...PERMISSIONS.Role.escalate] },
+  half: { permission: [...PERMISSIONS.ClusterRole.escalate, ...PERMISSIONS.Role.escalate], usesAnyRole: true },
   steps(scope) {
     const [clusterRoles, roles] = [scope.held(PERMISSIONS.ClusterRole.escalate), scope.held(PERMISSIONS.Role.escalate)];
     return [
