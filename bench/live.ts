@@ -111,7 +111,11 @@ export async function benchLive(plane: ControlPlane): Promise<void> {
 }
 
 /** What the Overview asks. */
-const AUDITS = ["escalations?target=cluster-admin&limit=5&each=true&chokePoints=false", "powerful?limit=5", "lint?limit=500"];
+const AUDITS = [
+  "escalations?target=cluster-admin&limit=5&each=true&chokePoints=false",
+  "powerful?limit=5",
+  "lint?limit=500",
+];
 
 export async function benchChange(plane: ControlPlane): Promise<void> {
   const server = await serve(`--kubeconfig ${plane.kubeconfig("explorer")}`);
