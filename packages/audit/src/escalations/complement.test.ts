@@ -27,8 +27,13 @@ test.each(CAPABILITY_RULES.filter(({ half }) => half && !half.usesAnyRole))(
       const [one, other] = ["u0", "u1"].map((user) => bindingsFor(policy, { user, groups: [] }, "shop"));
       if (complementEachOther(policy, riskRule, one, other)) continue;
       const gains = (held) =>
-        capabilitiesOf(policy)
-          .inScope(held, "shop")
+        [
+          ...capabilitiesOf(policy).inScope(held, "shop"),
+          ...capabilitiesOf(policy).inScope(
+            held.filter((each) => each.binding.namespace === undefined),
+            undefined,
+          ),
+        ]
           .filter((each) => each.riskRule === riskRule)
           .flatMap(gainsOf);
       expect([...gains(one), ...gains(other)]).toEqual(expect.arrayContaining(gains([...one, ...other])));
