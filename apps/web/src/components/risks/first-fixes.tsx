@@ -1,5 +1,3 @@
-import { Button } from "../../ui/controls.tsx";
-import { Store, useStore } from "../../routing/store.ts";
 import { count, keyOf, type Subject } from "@rolegraph/rbac";
 import { ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
@@ -10,6 +8,7 @@ import { withParams } from "../../routing/destinations.ts";
 import { Link, TextLink } from "../../ui/link.tsx";
 import { Nothing } from "../../ui/states.tsx";
 import { Answered } from "../answered.tsx";
+import { AskToPlan, useIsPlanWanted } from "./planning.tsx";
 import "./risks.css";
 
 const SHOWN = 5;
@@ -20,28 +19,15 @@ export function toTriaged(subject: Subject): Destination {
 
 export const TO_PLAN: Destination = { screen: "access-graph" };
 
-/** Beyond so many roles and bindings a plan takes seconds, and would keep the other audits waiting. */
-const PLANNED_UNASKED = 5000;
-const askedFor = new Store<string | undefined>(undefined);
-
-export function useFirstFixes(): { query: Answering<"fix">; ask?: () => void } {
+export function useFirstFixes(): Answering<"fix"> {
   const { baseline, source } = useBaseline();
-  const { roles = Infinity, bindings = 0 } = useAnswer("summary", {}).data?.counts ?? {};
-  const isWanted = useStore(askedFor) === source.key || roles + bindings <= PLANNED_UNASKED;
-  const query = useAnswer("fix", isWanted ? { baseline, limit: SHOWN } : undefined, source);
-  return { query, ask: isWanted ? undefined : () => askedFor.set(source.key) };
+  return useAnswer("fix", useIsPlanWanted() ? { baseline, limit: SHOWN } : undefined, source);
 }
 
 /** The first edits of the plan. Each leads to its proof, beside the graph. */
 export function FirstFixes(): ReactNode {
-  const { query, ask } = useFirstFixes();
-  if (ask)
-    return (
-      <p className="pad">
-        <Button onClick={ask}>Plan the fixes</Button>{" "}
-        <span className="muted">On a cluster of this size, that takes some seconds.</span>
-      </p>
-    );
+  const query = useFirstFixes();
+  if (!useIsPlanWanted()) return <AskToPlan />;
   return (
     <Answered query={query} what="Planning the fixes">
       {({ items, total, stuck, unread }) =>

@@ -6,6 +6,7 @@ import { type ComponentProps, type ReactNode, useMemo, useState } from "react";
 import { Answered } from "../../components/answered.tsx";
 import { ExportMenu, tableFormats } from "../../components/export-menu.tsx";
 import { NamespaceFilter } from "../../components/namespace-filter.tsx";
+import { useIsPlanWanted } from "../../components/risks/planning.tsx";
 import { SubjectField, useSubject } from "../../components/subject-field.tsx";
 import { useAnswer } from "../../data/use-answer.ts";
 import { useBaseline } from "../../data/use-baseline.ts";
@@ -100,7 +101,7 @@ function Drawn({ answer, edited, pointed }: ComponentProps<typeof AccessCanvas>)
 }
 
 export function AccessGraphScreen(): ReactNode {
-  const { user, group, target, to, namespace, expand, builtIn, fixed, skip } = useParams();
+  const { user, group, target, to, namespace, expand, builtIn, fixed, skip, open } = useParams();
   const { baseline, source } = useBaseline();
   const after = fixed && { fixed, skip, baseline };
   const query = useAnswer(
@@ -108,8 +109,9 @@ export function AccessGraphScreen(): ReactNode {
     { user, group, target, to, namespace, expand, builtIn, chokePoints: false, ...after },
     source,
   );
+  const isPlanned = useIsPlanWanted() || Boolean(fixed) || open !== undefined || skip.length > 0;
   // A plan takes several searches, so the picture comes first.
-  const plan = useAnswer("fix", query.isPending ? undefined : { target, baseline, skip }, source);
+  const plan = useAnswer("fix", isPlanned && !query.isPending ? { target, baseline, skip } : undefined, source);
   const edited = useMemo(
     () => (fixed ? [] : (plan.data?.items.flatMap(({ objects, skipped }) => (skipped ? [] : objects)) ?? [])),
     [plan.data, fixed],
@@ -160,7 +162,7 @@ export function AccessGraphScreen(): ReactNode {
         {query.data && <span className="muted">{capitalized(countRead(query.data.paths, "path", unread))}</span>}
       </div>
       <div className="screen">
-        <FixPlan query={plan} onPoint={setPointed} />
+        <FixPlan query={isPlanned ? plan : undefined} onPoint={setPointed} />
         <Answered query={query} what="Following every step">
           {(answer) => <Drawn answer={answer} edited={edited} pointed={pointed} />}
         </Answered>

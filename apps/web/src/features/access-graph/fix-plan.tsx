@@ -4,6 +4,7 @@ import { describeClosed, describeNeed, describeReach, notesOnPlan, REMAINING_TIT
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Answered } from "../../components/answered.tsx";
+import { AskToPlan } from "../../components/risks/planning.tsx";
 import { SourceLink } from "../../components/source-link.tsx";
 import type { Answering } from "../../data/use-answer.ts";
 import { navigate, useParams } from "../../routing/address.ts";
@@ -83,7 +84,14 @@ function Remaining({ plan: { remaining } }: { plan: Plan }): ReactNode {
   ));
 }
 
-export function FixPlan({ query, onPoint }: { query: Answering<"fix">; onPoint: OnPoint }): ReactNode {
+/** Without a query, it offers to plan. */
+export function FixPlan({ query, onPoint }: { query?: Answering<"fix">; onPoint: OnPoint }): ReactNode {
+  if (!query)
+    return (
+      <aside className="sidebar fix-plan" aria-label="Plan of fixes">
+        <AskToPlan />
+      </aside>
+    );
   return (
     <aside className="sidebar fix-plan" aria-label="Plan of fixes">
       <Answered query={query} what="Planning the fixes">

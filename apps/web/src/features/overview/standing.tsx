@@ -34,7 +34,7 @@ function standingOf(paths: AnswerOf<"escalations">, plan: AnswerOf<"fix"> | unde
 
 /** Answers "am I all right, and what do I do next". */
 export function Standing({ paths }: { paths: Answering<"escalations"> }): ReactNode {
-  const { query } = useFirstFixes();
+  const query = useFirstFixes();
   if (!paths.data) return null;
   const [tone, headline, next] = standingOf(paths.data, query.data);
   const Icon = ICONS[tone];
