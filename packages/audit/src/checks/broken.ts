@@ -1,15 +1,27 @@
 /** What a change does to a check. A violation that was there before counts again if it now reaches further. */
-import { identityIn, keyOf, type Request, ruleKey, verdictOf } from "@rolegraph/rbac";
+import { getOrCreate, identityIn, keyOf, type Match, memoize, type Request, ruleKey, verdictOf } from "@rolegraph/rbac";
 import type { Edge } from "../escalations/vertex.ts";
+import type { StepOutline } from "../risks/held-capability.ts";
 import { idOf } from "../risks/risk-rule.ts";
 import { type CheckEvaluation, type RawViolation, refusalsOf } from "./violations.ts";
 
-function grantKeys({ matches }: RawViolation): Set<string> {
+function grantKeys(matches: readonly Match[]): Set<string> {
   return new Set(
     matches.flatMap(({ subjectBinding, rules }) =>
       rules.map(({ rule }) => keyOf(subjectBinding.binding) + ruleKey(rule)),
     ),
   );
+}
+
+/** Most matches are the very same objects on both sides, which spares building their keys. */
+function changedMatches(old: RawViolation, now: RawViolation): readonly Match[] {
+  return now.matches.filter(({ subjectBinding, rules }, at) => {
+    const earlier = old.matches[at];
+    return (
+      earlier?.subjectBinding.binding !== subjectBinding.binding ||
+      (earlier.rules !== rules && rules.some(({ rule }, index) => rule !== earlier.rules[index]?.rule))
+    );
+  });
 }
 
 /** The violation as far as it is new: with the grants that allow a request which was refused before, and one such request. */
@@ -26,8 +38,9 @@ function newPartOf(
     return undefined;
   };
   let request = now.check.kind === "must" ? firstThatWas(true, refusalsOf(after, now.subject, true)) : undefined;
-  const had = grantKeys(old);
-  const matches = now.matches.flatMap(({ subjectBinding, rules }) => {
+  const changed = changedMatches(old, now);
+  const had = grantKeys(changed.length > 0 ? old.matches : []);
+  const matches = changed.flatMap(({ subjectBinding, rules }) => {
     const fresh = rules.filter(({ rule }) => {
       const gained = had.has(keyOf(subjectBinding.binding) + ruleKey(rule))
         ? undefined
@@ -40,9 +53,16 @@ function newPartOf(
   return request && { check: now.check, subject: now.subject, matches, request };
 }
 
-/** Names a first step by what it is and where it is taken, not by the binding that allows it. */
-function keyOfStep({ capability }: Edge): string {
-  return `${capability?.riskRule.name ?? ""} ${capability?.outline.offer?.installation.description.name ?? ""} ${capability?.scope.namespace ?? ""}`;
+const kindOfStep = memoize(
+  ({ riskRule, offer }: StepOutline): string => `${riskRule.name} ${offer?.installation.description.name ?? ""}`,
+);
+
+/** A first step is known by what it is and where it is taken, not by the binding that allows it. */
+function stepsBeyond(now: readonly Edge[] = [], old: readonly Edge[] = []): Edge[] {
+  const kindOf = ({ capability }: Edge): string | undefined => capability && kindOfStep(capability.outline);
+  const had = new Map<string | undefined, Set<string | undefined>>();
+  for (const edge of old) getOrCreate(had, kindOf(edge), () => new Set()).add(edge.capability?.scope.namespace);
+  return now.filter((edge) => !had.get(kindOf(edge))?.has(edge.capability?.scope.namespace));
 }
 
 /** The violations of `after` that `before` lacks, or has only in a narrower form. */
@@ -53,10 +73,9 @@ export function violationsBeyond(after: CheckEvaluation, before: CheckEvaluation
     if (!old) return now;
     const widened = newPartOf(before, after, old, now);
     if (widened) return widened;
-    const had = new Set(old.firstSteps?.map(keyOfStep));
     // Whoever has the access cluster-wide gains nothing by another way to it.
     const hadAll = old.matches.some(({ subjectBinding }) => subjectBinding.binding.namespace === undefined);
-    const firstSteps = hadAll ? [] : (now.firstSteps?.filter((edge) => !had.has(keyOfStep(edge))) ?? []);
+    const firstSteps = hadAll ? [] : stepsBeyond(now.firstSteps, old.firstSteps);
     return firstSteps.length > 0 ? { ...now, matches: [], firstSteps } : [];
   });
 }

@@ -15,6 +15,8 @@ import {
   type Subject,
   unique,
 } from "@rolegraph/rbac";
+import { subjectAt } from "../escalations/vertex.ts";
+import { idOf } from "../risks/risk-rule.ts";
 import { violationsBeyond } from "./broken.ts";
 import type { Check } from "./resolve.ts";
 import { type SubjectPattern, SubjectSet } from "./subject-patterns.ts";
@@ -106,45 +108,63 @@ function doubtsAboutGroups(evaluation: CheckEvaluation, before: CheckEvaluation 
     : [];
 }
 
-/** The gaps of the supposed bindings that the violation rests on: the subject's own, or those of someone on its ways. */
-function gapsBehind(
+/** The gaps of the supposed operators on the violations' ways. */
+function gapsOfOperators(
   { ways }: CheckEvaluation,
-  { matches, firstSteps = [] }: RawViolation,
-  { gaps, operators }: Supposition,
+  violations: readonly RawViolation[],
+  operators: ReadonlyMap<string, Gap>,
 ): Gap[] {
-  if (operators) {
-    const used = firstSteps.flatMap(
-      (edge) => ways?.follow(edge).steps.flatMap(({ operator }) => operators.get(operator?.name ?? "") ?? []) ?? [],
-    );
-    return used.length > 0 ? used : [...operators.values()];
+  const used = new Set<Gap>();
+  for (const { firstSteps = [] } of violations) {
+    if (used.size === operators.size) break;
+    for (const { capability } of ways?.edgesAlong(firstSteps) ?? []) {
+      const gap = operators.get(capability?.outline.offer?.installation.description.name ?? "");
+      if (gap) used.add(gap);
+    }
   }
-  const own = [...matches, ...firstSteps.flatMap(({ capability }) => capability?.matches ?? [])].flatMap(
-    ({ subjectBinding }) => gaps.get(subjectBinding.binding) ?? [],
+  return [...(used.size > 0 ? used : operators.values())];
+}
+
+/** The gaps of the supposed bindings that the violations rest on: a subject's own, or those of someone on its ways. */
+function gapsOfBindings(
+  { ways }: CheckEvaluation,
+  violations: readonly RawViolation[],
+  gaps: Supposition["gaps"],
+): Gap[] {
+  const ownOf = ({ matches, firstSteps = [] }: RawViolation): Gap[] =>
+    [...matches, ...firstSteps.flatMap(({ capability }) => capability?.matches ?? [])].flatMap(
+      ({ subjectBinding }) => gaps.get(subjectBinding.binding) ?? [],
+    );
+  const own = violations.map(ownOf);
+  const borrowed = violations.flatMap(({ firstSteps = [] }, at) => (own[at]?.length ? [] : firstSteps));
+  if (borrowed.length === 0) return own.flat();
+  const passed = new Set<string>();
+  for (const { to } of ways?.edgesAlong(borrowed) ?? []) {
+    const subject = subjectAt(to);
+    if (subject) passed.add(idOf(subject));
+  }
+  const others = [...gaps].flatMap(([{ subjects }, gap]) =>
+    subjects.some((each) => passed.has(idOf(each))) ? gap : [],
   );
-  if (own.length > 0 || firstSteps.length === 0) return own;
-  const passed = firstSteps.flatMap((edge) => ways?.follow(edge).steps.flatMap(({ object }) => object ?? []) ?? []);
-  const isPassed = (subject: Subject): boolean =>
-    passed.some(({ name, namespace }) => name === subject.name && namespace === subject.namespace);
-  const others = [...gaps].flatMap(([{ subjects }, gap]) => (subjects.some(isPassed) ? gap : []));
-  return others.length > 0 ? others : [...gaps.values()];
+  return [...own.flat(), ...(others.length > 0 ? others : gaps.values())];
 }
 
 function doubtsUnder(
   suppose: (policy: Policy) => Supposition | undefined,
+  widened: (side: CheckEvaluation) => Check | undefined,
   evaluation: CheckEvaluation,
   before: CheckEvaluation | undefined,
 ): Gap[] {
   const decided = (side: CheckEvaluation, { policy }: Pick<Supposition, "policy"> = side): CheckEvaluation =>
-    evaluatorOf(policy).decide(withUnknownGroups(side) ?? side.check);
+    evaluatorOf(policy).decide(widened(side) ?? side.check);
   const supposition = suppose(evaluation.policy);
   if (!supposition) return [];
-  const [real, possible] = [
-    withUnknownGroups(evaluation) ? decided(evaluation) : evaluation,
-    decided(evaluation, supposition),
-  ];
-  return possibleViolations(real, possible, before && decided(before, suppose(before.policy))).flatMap((violation) =>
-    gapsBehind(possible, violation, supposition),
-  );
+  const [real, possible] = [widened(evaluation) ? decided(evaluation) : evaluation, decided(evaluation, supposition)];
+  const violations = possibleViolations(real, possible, before && decided(before, suppose(before.policy)));
+  if (violations.length === 0) return [];
+  return supposition.operators
+    ? gapsOfOperators(possible, violations, supposition.operators)
+    : gapsOfBindings(possible, violations, supposition.gaps);
 }
 
 /** A cloud gives nothing to service accounts. */
@@ -158,11 +178,17 @@ function doubtsAboutClouds({ policy, check }: CheckEvaluation): readonly Gap[] {
 export function doubtsOf(evaluation: CheckEvaluation, before?: CheckEvaluation): Gap[] {
   // More access cannot violate such a check.
   if (evaluation.check.kind === "must") return [];
+  const aboutGroups = doubtsAboutGroups(evaluation, before);
+  // Unknown groups and a supposition may violate a check only together. That needs no search if the groups do it alone.
+  const widened = aboutGroups.length > 0 ? (): undefined => undefined : withUnknownGroups;
+  const suppositions = [
+    withUnknownRoles,
+    ...(evaluation.check.spec.indirect ? [withUndescribedOperators] : []),
+    (policy: Policy) => withUnplacedBindings(policy, evaluation),
+  ];
   return unique([
     ...(before ? [] : doubtsAboutClouds(evaluation)),
-    ...doubtsAboutGroups(evaluation, before),
-    ...doubtsUnder(withUnknownRoles, evaluation, before),
-    ...(evaluation.check.spec.indirect ? doubtsUnder(withUndescribedOperators, evaluation, before) : []),
-    ...doubtsUnder((policy) => withUnplacedBindings(policy, evaluation), evaluation, before),
+    ...aboutGroups,
+    ...suppositions.flatMap((suppose) => doubtsUnder(suppose, widened, evaluation, before)),
   ]);
 }

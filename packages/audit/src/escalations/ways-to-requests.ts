@@ -27,6 +27,8 @@ export interface WaysToRequests {
   firstStepsTo(start: Vertex, counts: (namespace: string | undefined) => boolean): Edge[];
   /** The way that begins with this edge, and the request at its end. */
   follow(first: Edge): { steps: PathStep[]; goal: Request };
+  /** The edges of the ways that begin with these. Ways that meet are followed once. */
+  edgesAlong(firsts: Iterable<Edge>): Iterable<Edge>;
   /** The vertices that have a way. */
   readonly reached: Iterable<Vertex>;
   /** Its edges are not among those of the vertices that they come from. */
@@ -177,6 +179,18 @@ export function waysToRequests(
         const route = routeFrom(edge, counts);
         return route?.length ? { ...edge, route } : [];
       }),
+    *edgesAlong(firsts: Iterable<RoutedEdge>) {
+      const left = new Set<Vertex>();
+      for (const first of firsts) {
+        if (first.route) yield* first.route;
+        else
+          for (let edge: Edge | undefined = first; edge; edge = ways.get(edge.to)) {
+            yield edge;
+            if (left.has(edge.to)) break;
+            left.add(edge.to);
+          }
+      }
+    },
     follow(first: RoutedEdge) {
       const edges = first.route ?? [first, ...edgesOf({ start: first.to, ways })];
       const { rule, namespace, allowance }: LastEdge = edges.at(-1) ?? first;
