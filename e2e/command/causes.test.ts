@@ -45,6 +45,15 @@ test.each([
   expect((await explain(text, `${objectsToYaml(objects)}---\n${yaml}`)).items[0].verdict).toBe("yes");
 });
 
+test("a group's spelling that has members stays bound when another spelling is mended", async () => {
+  const members = scratchFile("people.csv", "user,group\nann,shop-team\ndi,Shop-Team\n");
+  const objects = [binding("shop/team", "view", "Group shop-team")];
+  const { items, yaml } = await explain(refusal("di", "shop"), objects, "--members", members);
+  expect(items[0].diagnoses.map(({ cause }) => cause)).toEqual(["letter-case"]);
+  const [{ subjects }] = readManifests([{ name: "fix", text: yaml }]).objects.bindings;
+  expect(subjects.map(({ name }) => name)).toEqual(["shop-team", "Shop-Team"]);
+});
+
 const WEBHOOK = 'admission webhook "validate-policy.kyverno.svc" denied the request: path: spec.rules[0].generate..: ';
 test.each([
   [
