@@ -308,6 +308,20 @@ describe("--approved", () => {
     });
   });
 
+  test("tells what the earlier check forbade, and no longer how to undo it", async () => {
+    const gate = pullRequest(
+      {},
+      {
+        "deploy/r.yaml": yaml(WIDE, binding("reader", "reader", "Group interns")),
+        "rbac-policy.yaml": policyText({ ...SECRETS_CHECK, only: ["Group/*"] }),
+      },
+    );
+    const [waiting, approved] = [(await gate("")).stdout, (await gate("--approved")).stdout];
+    expect(waiting).toMatch(/Without that loosening[^]*Group interns may[^]*Fix:/);
+    expect(approved).toMatch(/Without that loosening[^]*Group interns may/);
+    expect(approved).not.toContain("Fix:");
+  });
+
   test("does not let a new risk through", async () => {
     expect((await pullRequest({}, { "deploy/ci.yaml": ADMIN })("--approved")).status).toBe(FAIL);
   });

@@ -60,7 +60,10 @@ export function askAboutChange(
     earlierChecks: earlier && {
       ...earlier,
       checks: earlier.checks.filter(({ name }) => loosened.has(name)),
-      items: earlier.items.filter(({ check }) => loosened.has(check)),
+      // Access that a reviewer has approved needs no fix.
+      items: earlier.items.flatMap((item) =>
+        loosened.has(item.check) ? { ...item, cut: gate.approved ? [] : item.cut } : [],
+      ),
     },
     folders: folders.slice(0, shown.folders).map(({ name, comparison: own }) => ({ name, ...effectsOf(own) })),
   };

@@ -7,7 +7,7 @@ import { policyProblemBlocks, violatedCheckBlock } from "./check-comment.ts";
 import { CHECK_VERDICTS, describeBreak, verdictOfReplay } from "./checks.ts";
 import { code, comment, gapItems, heading, list, placeOf, type Section, sentence, titled } from "./comment.ts";
 import { markdownCode } from "./tables.ts";
-import { adviceOnGate, describeOtherGaps, hasRemarks } from "./verdict.ts";
+import { adviceOnGate, describeOtherGaps, hasRemarks, leadToEarlierChecks } from "./verdict.ts";
 
 const SHOWN = { headlines: 10, paths: 5, causes: 5, rules: 4, members: 3, breaks: 5, folded: 25 };
 
@@ -89,6 +89,7 @@ function doubtSections({ gate, earlierChecks }: ChangeAnswers): Section[] {
   return [
     titled("Loosened rules", [
       ...list(gate.loosened.slice(0, SHOWN.folded).map(placed), gate.loosened.length),
+      ...leadToEarlierChecks(earlierChecks),
       ...brokenCheckBlocks(earlierChecks),
     ]),
     titled("Not analysed", [

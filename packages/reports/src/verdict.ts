@@ -48,6 +48,13 @@ export function describeOtherGaps({ unchangedGaps = 0, closedGaps = 0 }: Complet
     .join(" ");
 }
 
+/** Leads to the violations of the checks that a change loosens. Empty if there are none. */
+export function leadToEarlierChecks(earlier: AnswerOf<"diff-checks"> | undefined): string[] {
+  return earlier?.checks.some(({ added }) => added > 0)
+    ? ["Without that loosening, the change would break these checks:"]
+    : [];
+}
+
 /** What a reviewer can do about an unknown or a loosened rule. Empty if there is nothing. */
 export function adviceOnGate({ approved, loosened, unread, invalid, verdict }: AnswerOf<"gate">): string {
   if (loosened.length + invalid.length === 0 && !unread.some(({ change }) => change)) return "";

@@ -96,6 +96,13 @@ export const command: CommandDefinition<Options> = {
     const answers = askAboutChange(comparison, params, inputs, output !== "table" && output !== "markdown");
     const { gate, checks } = answers;
     run.note([...notesOnPatterns([comparison.before, comparison.after], namespace), ...gate.notes]);
+    if (
+      options.policy &&
+      !options.failOn &&
+      gate.verdict === "pass" &&
+      gate.items.some(({ cause }) => cause === "risk")
+    )
+      run.note(["Only broken checks fail this change. Add --fail-on risk to fail on the new risks and paths too."]);
     run.warn(problemLines(checks?.problems ?? []));
     const link =
       output === "markdown" && options.link && options.baseUrl !== undefined

@@ -15,7 +15,7 @@ import {
   unique,
 } from "@rolegraph/rbac";
 import { verdictOfChange, verdictOfReplay } from "../checks.ts";
-import { adviceOnGate } from "../verdict.ts";
+import { adviceOnGate, leadToEarlierChecks } from "../verdict.ts";
 import { checkLines } from "./checks.ts";
 import { type Line, section, table, tone } from "./lines.ts";
 import { gapItemLines, verdictLine } from "./problems.ts";
@@ -142,6 +142,7 @@ export function diffLines(answers: ChangeAnswers, isGate: boolean): Line[] {
         `  ${message}`,
         tone("dim", source ? `  ${formatSource(source)}` : ""),
       ]),
+      ...leadToEarlierChecks(earlierChecks).flatMap((text) => ["", text]),
       ...(earlierChecks?.checks.flatMap((check) =>
         check.added > 0 ? checkLines(check, earlierChecks.items, check.added) : [],
       ) ?? []),
