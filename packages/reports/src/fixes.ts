@@ -45,7 +45,7 @@ export function notesOnPlan({ log, minimal, remaining }: Plan): string[] {
     ...(log
       ? [periodOf(log)]
       : remaining.items.some(({ type }) => type === "add-on")
-        ? ["Only an audit log can show that an add-on does not use a rule."]
+        ? ["Add-ons keep all their rules. With --audit-log, the plan can take away those that they never use."]
         : []),
     ...(minimal ? [] : ["The source is too large to search once without each edit, so an edit may be needless."]),
   ];

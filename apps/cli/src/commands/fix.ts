@@ -72,7 +72,7 @@ export const command: CommandDefinition<Options> = {
         "Give the manifests with -f, and no --change. For a cluster, -o commands prints what to run.",
       );
     if (output === "commands" && !state.policy.snapshot.fromCluster)
-      throw new UserError("Commands are for a cluster, and these objects come from files.", "Use -o patch or --write.");
+      throw new UserError("Commands are for a live cluster, and this source is not one.", "Use -o patch or --write.");
     const auditLog = options.auditLog && (await readLogs(run, options.auditLog, new UsageLog(true)));
     onProgress(({ stage, done, total }) => run.showProgress(`${stage}: ${done} of ${total}`));
     const answer = ask(

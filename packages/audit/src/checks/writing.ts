@@ -96,8 +96,8 @@ const DANGEROUS: readonly { name: string; why: string; can: Requests }[] = [
 const GUIDE = `# Rules for who may do what, which "rolegraph check --policy FILE" proves over all requests.
 # Each list below is who holds the permission today, so a new holder fails the check.
 # "onlyIn" keeps a holder to today's namespaces, so one more namespace fails it too.
-# {namespace} is the namespace of the request, so one line allows each tenant in its own,
-# also a tenant that is added later.
+# An entry such as Group/{namespace}-team allows each tenant in its own namespace, also a later one.
+# It is written for you where three or more namespaces follow one pattern.
 # Read the lists, and take out whoever should not be there.
 #
 # A check has "can" and one of these. Subjects and namespaces take * and ?.

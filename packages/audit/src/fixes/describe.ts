@@ -74,7 +74,7 @@ export function wordingOf(policy: Policy, edits: readonly PlannedEdit[]): Wordin
           4,
         )}`,
         caveats: [
-          "New pods that are privileged, or use the node's files, network or ports, are then refused, and Rolegraph does not read that of pods. kubectl label --dry-run=server namespace NAME pod-security.kubernetes.io/enforce=baseline lists them.",
+          "New pods that are privileged, or use the node's files, network or ports, are then refused. Rolegraph cannot tell which pods those are. kubectl label --dry-run=server namespace NAME pod-security.kubernetes.io/enforce=baseline lists them.",
         ],
       };
     case "operator-flag": {

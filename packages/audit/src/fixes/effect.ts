@@ -18,6 +18,7 @@ import {
 } from "@rolegraph/rbac";
 
 const SHOWN = 10;
+const RULES_TOLD = 2;
 
 export interface Affected {
   /** How many subjects. `first` has some of them, once for each scope. */
@@ -42,14 +43,15 @@ function sentenceOf({ count: total, first }: Affected, verb: string): string {
   if (!one) return "";
   const names = unique(first.map(({ subject }) => formatRef(subject))).slice(0, 3);
   const who = joinWords(total > names.length ? [...names, count(total - names.length, "other")] : names);
-  const what = joinWords(
-    one.rules.map((rule) => describeRule(rule, 4)),
-    2,
-  );
+  const isWhole = first.length === 1 && one.rules.length <= RULES_TOLD;
+  const what = one.rules
+    .slice(0, RULES_TOLD)
+    .map((rule) => describeRule(rule, 4))
+    .join(" and ");
   const where = one.namespace === undefined ? "cluster-wide" : `in ${one.namespace}`;
-  return first.length > 1
-    ? `${who} ${verb}${total > 1 ? "" : "s"} access, such as ${what} ${where}.`
-    : `${who} ${verb}s ${what} ${where}.`;
+  return isWhole
+    ? `${who} ${verb}s ${what} ${where}.`
+    : `${who} ${verb}${total > 1 ? "" : "s"} access, such as ${what} ${where}.`;
 }
 
 /** `moved` has the accounts that only get another name, by their new keys. */
