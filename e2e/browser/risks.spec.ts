@@ -62,6 +62,8 @@ test("a cancelled audit stays cancelled when a new revision arrives, until it is
   await page.route("**/events*", (route) => released.then(() => route.continue()));
   await page.route("**/triage?*", () => undefined);
   await page.goto(`${demo}#/risks`);
+  // The plan has a Cancel button of its own until it is there.
+  await expect(page.getByRole("complementary", { name: "What to fix" })).toContainText("kustomize-controller");
   await page.getByRole("button", { name: "Cancel" }).click();
   await expect(page.getByRole("alert")).toContainText("cancelled");
 
